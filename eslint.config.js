@@ -1,0 +1,74 @@
+import nx from '@nx/eslint-plugin';
+import tseslint from 'typescript-eslint';
+
+const TESTS = ['**/*.spec.ts', '**/*.fixture.ts'];
+const FRAMEWORKS = ['@nestjs/*', 'typeorm', 'pg', 'kafkajs', 'fastify', 'undici', '@electric-sql/*'];
+const LIBRARIES = ['type:pure', 'type:library'];
+
+const boundaries = (allow) => [
+  'error',
+  {
+    allow,
+    checkDynamicDependenciesExceptions: ['#*'],
+    depConstraints: [
+      { sourceTag: 'type:pure', onlyDependOnLibsWithTags: ['type:pure'], bannedExternalImports: FRAMEWORKS },
+      { sourceTag: 'type:library', onlyDependOnLibsWithTags: LIBRARIES },
+      { sourceTag: 'type:app', onlyDependOnLibsWithTags: LIBRARIES },
+      { sourceTag: 'type:composer', onlyDependOnLibsWithTags: LIBRARIES },
+      { sourceTag: 'type:testing', onlyDependOnLibsWithTags: [...LIBRARIES, 'type:testing'] },
+    ],
+  },
+];
+const APPS = [
+  '#gateway',
+  '#mandate-policy',
+  '#payment-executor',
+  '#ledger',
+  '#reconciliation',
+  '#paypal-simulator',
+];
+
+export default tseslint.config(
+  { ignores: ['**/dist', '.nx', '.cache', '.outlay'] },
+  tseslint.configs.recommended,
+  {
+    files: ['{apps,libs}/*/src/**/*.{ts,tsx}'],
+    ignores: TESTS,
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': boundaries([]),
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-non-null-assertion': 'error',
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    rules: {
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+    },
+  },
+  {
+    files: ['apps/cli/src/**/*.ts'],
+    ignores: TESTS,
+    rules: { '@nx/enforce-module-boundaries': boundaries(APPS) },
+  },
+  {
+    files: ['libs/{money,mandate-rules,ledger-proofs}/src/**/*.ts'],
+    ignores: TESTS,
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector:
+            "NewExpression[callee.name='Date'][arguments.length=0], MemberExpression[object.name=/^Date(Time)?$/][property.name='now']",
+          message: 'Rules take the time as an argument.',
+        },
+      ],
+    },
+  },
+);

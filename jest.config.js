@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+
+const { imports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
+const librarySources = Object.entries(imports).map(([name, built]) => [
+  `^${name}$`,
+  built.replace('./', '<rootDir>/').replace('/dist/index.js', '/src/index.ts'),
+]);
+
+export default {
+  testMatch: ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'],
+  testTimeout: 90_000,
+  extensionsToTreatAsEsm: ['.ts'],
+  modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
+  moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1', ...Object.fromEntries(librarySources) },
+  transform: {
+    '\\.ts$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2022',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+        },
+      },
+    ],
+    '\\.m?js$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'ecmascript' } } }],
+  },
+  // Fastify's CommonJS packages require these three, which ship only as ES modules.
+  transformIgnorePatterns: ['/node_modules/(?!(.*/)?(path-to-regexp|cookie|content-disposition)/)'],
+};

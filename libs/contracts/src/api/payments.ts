@@ -1,0 +1,83 @@
+import { z } from 'zod';
+import {
+  Actor,
+  Amount,
+  Instant,
+  Money,
+  pageOf,
+  PAYMENT_STATUSES,
+  PayPalIds,
+  RAILS,
+  RULES,
+  VERDICTS,
+} from '../values.js';
+import { Evidence } from './proposal.js';
+
+export const Breach = z.object({
+  rule: z.enum(RULES),
+  reason: z.string(),
+  message: z.string(),
+  mandateId: z.string().optional().describe('The mandate or task whose terms were breached.'),
+  remaining: Amount.optional(),
+  resetsAt: Instant.optional(),
+});
+export type Breach = z.infer<typeof Breach>;
+
+const decision = {
+  id: z.string(),
+  verdict: z.enum(VERDICTS),
+  rule: z.enum(RULES).nullable().describe('The first rule that failed.'),
+  reason: z.string().nullable(),
+  message: z.string(),
+  remaining: Amount.optional().describe('For a denial by a cap: what is left under it.'),
+  resetsAt: Instant.optional().describe('For a denial by a limit over time: when it frees up.'),
+  receipt: z.string().describe('The signed decision, as a compact JWS.'),
+  decidedAt: Instant,
+};
+
+export const Check = z.object(decision);
+export type Check = z.infer<typeof Check>;
+
+export const Review = z.object({ by: Actor, note: z.string().optional() });
+export type Review = z.infer<typeof Review>;
+
+export const Payment = z.object({
+  ...decision,
+  status: z.enum(PAYMENT_STATUSES),
+  mandateId: z.string(),
+  agent: z.string(),
+  task: z.string().nullable(),
+  amount: Amount,
+  currency: z.string(),
+  payee: z.string().nullable(),
+  payeeName: z.string().optional(),
+  rail: z.enum(RAILS).optional(),
+  audience: z.string().nullable(),
+  intent: z.string().nullable(),
+  invoice: z.string().optional(),
+  references: z.array(z.string()).describe('Every PayPal id so far.'),
+  paypalIds: PayPalIds.describe('The same ids, by kind.'),
+  approvalUrl: z.string().optional().describe('For an order: where the payer approves it at PayPal.'),
+  fee: Money.optional(),
+  statusDetail: z.string().optional(),
+  holdExpiresAt: Instant.optional(),
+  review: Review.optional().describe('Who approved or rejected a held payment.'),
+});
+export type Payment = z.infer<typeof Payment>;
+export const PaymentPage = pageOf(Payment);
+
+/** The free text of a proposal. Its hashes in the decision are SHA-256 of the salt followed by canonical JSON. */
+export const PaymentText = z.object({
+  reasoning: z.string().nullable(),
+  evidence: z.array(Evidence),
+  salt: z.string().nullable(),
+  erased: z.boolean(),
+});
+export type PaymentText = z.infer<typeof PaymentText>;
+
+export const Summary = z.object({
+  from: Instant,
+  spending: z.array(z.object({ day: z.string(), currency: z.string(), amount: Amount, count: z.int() })),
+  refusals: z.array(z.object({ rule: z.enum(RULES), count: z.int() })),
+});
+export type Summary = z.infer<typeof Summary>;

@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.js';
+import { Amount } from '../values.js';
+
+const Name = z.string().max(LIMITS.nameChars);
+
+export const Evidence = z.strictObject({
+  source: z.string().max(2_000).describe('Where the text was read: a URL or a file name.'),
+  text: z.string().describe('The text as it was read.'),
+});
+export type Evidence = z.infer<typeof Evidence>;
+
+/** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
+export const Proposal = z.strictObject({
+  mandateId: Name.describe('The mandate or task to pay under.'),
+  amount: Amount.describe('A decimal string in major units, such as "6.40".'),
+  currency: Name.describe('An ISO 4217 code, such as "EUR".'),
+  payee: Name.optional().describe('The id of a payee that the mandate lists; never an account.'),
+  audience: Name.optional().describe("Who the payment is for: one of the mandate's audiences."),
+  intent: Name.optional().describe("Why it is made: one of the mandate's intents."),
+  reasoning: z.string().max(LIMITS.reasoningChars).optional().describe('Why this payment is right.'),
+  evidence: z.array(Evidence).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
+  invoice: Name.regex(/\S/, { error: 'must not be blank' })
+    .optional()
+    .describe("The payee's invoice number. One invoice is paid once."),
+  captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
+});
+export type Proposal = z.infer<typeof Proposal>;
+
+/** A proposal without its free text, which events carry only as salted hashes. */
+export const ProposalFacts = z.object(Proposal.omit({ reasoning: true, evidence: true }).shape);
+export type ProposalFacts = z.infer<typeof ProposalFacts>;

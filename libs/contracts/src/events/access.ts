@@ -1,0 +1,24 @@
+import { z } from 'zod';
+import { Actor, Instant, ROLES } from '../values.js';
+
+export const ACCESS_EVENTS = {
+  'outlay.key.created.v1': z.object({
+    keyId: z.string(),
+    name: z.string(),
+    role: z.enum(ROLES),
+    /** SHA-256 of 256 random bits: it lets the key table be rebuilt, and gives nothing to guess from. */
+    keyHash: z.string(),
+    taskId: z.string().optional(),
+    expiresAt: Instant.optional(),
+    by: Actor,
+  }),
+  'outlay.key.expiry-set.v1': z.object({ keyId: z.string(), expiresAt: Instant, by: Actor }),
+  'outlay.key.revoked.v1': z.object({ keyId: z.string(), by: Actor }),
+  /** A proposal that could not be read. Its content may be personal, so only its hash is kept. */
+  'outlay.request.refused.v1': z.object({
+    route: z.string(),
+    bodyHash: z.string(),
+    status: z.int(),
+    by: Actor,
+  }),
+};

@@ -1,0 +1,5 @@
+export * from './canonical-json.js';
+export * from './hash.js';
+export * from './keys.js';
+export * from './signature.js';
+export * from './strict-json.js';

@@ -1,0 +1,43 @@
+import { sign, verify, type KeyObject } from 'node:crypto';
+import type { SigningKey } from './keys.js';
+
+/**
+ * Text with a detached JWS signature (EdDSA). One signature thus serves both the event on a topic and the
+ * receipt that a caller checks with any JOSE library.
+ */
+export interface SignedText {
+  readonly text: string;
+  readonly kid: string;
+  readonly signature: string;
+}
+
+const base64url = (text: string): string => Buffer.from(text).toString('base64url');
+
+function signingInput(text: string, kid: string): string {
+  return `${base64url(`{"alg":"EdDSA","kid":"${kid}"}`)}.${base64url(text)}`;
+}
+
+export function signText(text: string, { kid, privateKey }: SigningKey): SignedText {
+  const signature = sign(null, Buffer.from(signingInput(text, kid), 'latin1'), privateKey);
+  return { text, kid, signature: signature.toString('base64url') };
+}
+
+export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyObject): boolean {
+  const bytes = Buffer.from(signature, 'base64url');
+  // Node's decoder skips junk and spare bits, which would give one signature many spellings.
+  if (bytes.toString('base64url') !== signature) return false;
+  return verify(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes);
+}
+
+export function toCompactJws({ text, kid, signature }: SignedText): string {
+  return `${signingInput(text, kid)}.${signature}`;
+}
+
+/** The inverse of `toCompactJws`; it checks no signature. */
+export function fromCompactJws(jws: string): SignedText | undefined {
+  const [header = '', payload = '', signature = ''] = jws.split('.');
+  const kid = /^\{"alg":"EdDSA","kid":"([\w-]+)"\}$/.exec(Buffer.from(header, 'base64url').toString())?.[1];
+  return kid === undefined
+    ? undefined
+    : { text: Buffer.from(payload, 'base64url').toString(), kid, signature };
+}

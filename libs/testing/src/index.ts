@@ -1,0 +1,2 @@
+export * from './shared-data.js';
+export * from './needs.js';
