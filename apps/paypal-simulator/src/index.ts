@@ -1,1 +1,3 @@
-export {};
+export { simulatorOptionsFromEnv, type SimulatorClient, type SimulatorOptions } from './options.js';
+export { startSimulator, type RunningSimulator } from './server.js';
+export { SIMULATED_ACCOUNT } from './books/records.js';
