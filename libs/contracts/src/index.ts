@@ -1,4 +1,5 @@
 export * from './api/access.js';
+export * from './api/ledger.js';
 export * from './api/mandates.js';
 export * from './api/payments.js';
 export * from './api/problem.js';

@@ -1,1 +1,15 @@
-export {};
+export * from './anchor-segment.js';
+export * from './bundle.js';
+export * from './checkpoint.js';
+export * from './export-format.js';
+export * from './hash-list.js';
+export * from './lines.js';
+export * from './note.js';
+export * from './payment-text.js';
+export * from './proofs.js';
+export * from './record.js';
+export * from './tree.js';
+export * from './verify/export-verifier.js';
+export * from './verify/faults.js';
+export * from './verify/verify-lines.js';
+export * from './verify/writers.js';

@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { Instruction, Standing } from '../events/mandates.js';
+import { Outcome } from '../events/payments.js';
+import { Instant, PAYMENT_STATUSES, RULES, VERDICTS } from '../values.js';
+import { Budget } from './mandates.js';
+import { Breach, PaymentText, Review } from './payments.js';
+import { ProposalFacts } from './proposal.js';
+import { Terms } from './terms.js';
+
+/** `docs/ledger.md` says what each kind means and what evidence finds it. */
+export const FAULT_KINDS = [
+  'edited',
+  'removed',
+  'inserted',
+  'reordered',
+  'truncated',
+  'rewritten',
+  'resigned',
+  'checkpoint',
+  'signature',
+  'gap',
+  'duplicate',
+  'unapproved',
+  'cap',
+  'text',
+  'tree',
+  'anchor',
+] as const;
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export const LedgerFault = z.object({
+  kind: z.enum(FAULT_KINDS),
+  message: z.string(),
+  first: z.int().optional().describe('The index of the first record concerned, from 0.'),
+  last: z.int().optional(),
+  line: z.int().optional().describe('Where that is in the file or export, from 1.'),
+  lastLine: z.int().optional(),
+});
+export type LedgerFault = z.infer<typeof LedgerFault>;
+
+export const LedgerReport = z.object({
+  intact: z.boolean(),
+  records: z.int(),
+  faults: z.array(LedgerFault).describe('The first 1,000.'),
+  faultCount: z.int(),
+  pending: z
+    .array(z.string())
+    .describe('Payments whose approval may still be on its way to the ledger; the first 1,000.'),
+  unchecked: z.array(z.string()).describe('What this check could not show, as sentences.'),
+  checkpoint: z.object({ origin: z.string(), size: z.int(), root: z.string() }).nullable(),
+  writers: z
+    .array(z.object({ service: z.string(), kid: z.string(), x: z.string() }))
+    .describe('The keys that the ledger vouches for.'),
+});
+export type LedgerReport = z.infer<typeof LedgerReport>;
+
+export const LedgerVerification = LedgerReport.extend({
+  verifiedAt: Instant.describe('When the pass over the whole ledger began.'),
+});
+export type LedgerVerification = z.infer<typeof LedgerVerification>;
+
+export const ConsistencyProof = z.object({
+  from: z.int(),
+  to: z.int(),
+  proof: z.array(z.string()).describe('RFC 6962 hashes in base64, deepest first.'),
+});
+export type ConsistencyProof = z.infer<typeof ConsistencyProof>;
+
+export const ProvenRecord = z.object({
+  index: z.int(),
+  record: z.string().describe('The bytes that were hashed.'),
+  proof: z.array(z.string()).describe('RFC 6962 hashes in base64, deepest first.'),
+});
+export type ProvenRecord = z.infer<typeof ProvenRecord>;
+
+export const TraceEvent = z.object({
+  index: z.int(),
+  id: z.string(),
+  type: z.string(),
+  service: z.string(),
+  time: Instant,
+  data: z.unknown(),
+});
+export type TraceEvent = z.infer<typeof TraceEvent>;
+
+export const TraceDecision = z.object({
+  verdict: z.enum(VERDICTS),
+  rule: z.enum(RULES).nullable(),
+  reason: z.string().nullable(),
+  breaches: z.array(Breach),
+  decidedAt: Instant,
+  agent: z.string(),
+  task: z.string().nullable(),
+  proposal: ProposalFacts,
+  instruction: Instruction.nullable(),
+  reasoningHash: z.string().nullable(),
+  evidenceHash: z.string().nullable(),
+});
+export type TraceDecision = z.infer<typeof TraceDecision>;
+
+export const TraceMandate = Standing.extend({
+  task: z.string().nullable(),
+  terms: Terms.nullable().describe('For a task: with what it inherits.'),
+});
+export type TraceMandate = z.infer<typeof TraceMandate>;
+
+/** What the ledger alone can tell. */
+export const LedgerTrace = z.object({
+  reference: z.string(),
+  paymentId: z.string().nullable().describe('Null when the reference belongs to no payment of ours.'),
+  status: z.enum(PAYMENT_STATUSES).nullable(),
+  decision: TraceDecision.nullable(),
+  terms: Terms.nullable().describe('Of the mandate or task that the proposal named.'),
+  budget: Budget.nullable().describe('Its budget just before the decision.'),
+  mandates: z.array(TraceMandate).describe('The same for each level, root first.'),
+  review: Review.extend({ approved: z.boolean(), at: Instant }).nullable(),
+  attempts: z.array(TraceEvent),
+  outcomes: z.array(Outcome.extend({ at: Instant })),
+  references: z.array(z.string()).describe('Every PayPal id that the executor reported.'),
+  webhooks: z.array(
+    TraceEvent.extend({
+      matched: z.boolean().describe('False when it shares no PayPal id with this payment.'),
+    }),
+  ),
+  related: z.array(z.string()).describe('Other payments that records with this reference name.'),
+  events: z.array(TraceEvent).describe('Everything above and more, by time.'),
+  proof: z.object({
+    checkpoint: z.string().nullable(),
+    records: z.array(ProvenRecord),
+    verified: z.boolean().describe('Whether these records match the checkpoint and their signatures.'),
+    complete: z.boolean().describe('False while a record awaits its checkpoint, or past 1,000 records.'),
+  }),
+});
+export type LedgerTrace = z.infer<typeof LedgerTrace>;
+
+export const Trace = LedgerTrace.extend({
+  ...PaymentText.shape,
+  textVerified: z
+    .boolean()
+    .nullable()
+    .describe("Whether the text has the decision's hashes; null when it is erased or out of reach."),
+});
+export type Trace = z.infer<typeof Trace>;

@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import {
+  PaymentText,
+  type CloudEvent,
+  type LedgerFault,
+  type LedgerReport,
+  type ProvenRecord,
+} from '#contracts';
+import { canonicalJson } from '#signing';
+import { tryCheckpoint, type Checkpoint } from './checkpoint.js';
+import { parseJsonAs } from './export-format.js';
+import { FormatError, type VerifierKey } from './note.js';
+import { isTextOf } from './payment-text.js';
+import { provesInclusion } from './proofs.js';
+import { fromRecord } from './record.js';
+import { leafHash } from './tree.js';
+import { faultAt } from './verify/faults.js';
+import { serviceOf, Writers } from './verify/writers.js';
+
+/** A bundle's first line. The records follow, one a line, in the order of `proofs`. */
+const BundleHead = z.strictObject({
+  bundle: z.literal(1),
+  checkpoint: z.string(),
+  paymentId: z.string().nullable(),
+  proofs: z.array(z.strictObject({ index: z.int(), hashes: z.array(z.string()) })).min(1),
+  text: PaymentText.nullable(),
+});
+type BundleHead = z.infer<typeof BundleHead>;
+
+const Decision = z.object({
+  paymentId: z.string(),
+  standings: z.array(z.unknown()),
+  reasoningHash: z.string().optional(),
+  evidenceHash: z.string().optional(),
+});
+
+export interface Bundle extends Pick<BundleHead, 'checkpoint' | 'paymentId' | 'text'> {
+  readonly records: readonly ProvenRecord[];
+}
+
+export function toBundleLines({ checkpoint, paymentId, text, records }: Bundle): string[] {
+  const proofs = records.map(({ index, proof }) => ({ index, hashes: proof }));
+  const head: BundleHead = { bundle: 1, checkpoint, paymentId, proofs, text };
+  return [canonicalJson(head), ...records.map(({ record }) => record)];
+}
+
+export function isBundleHead(line: string): boolean {
+  return /^\{\s*"bundle"\s*:/.test(line);
+}
+
+const UNCHECKED =
+  'A bundle shows that its records are in the ledger. Only an export shows that there are no others, and audits the money.';
+
+export function verifyBundle(lines: readonly string[], keys: readonly VerifierKey[]): LedgerReport {
+  const [first, ...rest] = lines
+    .map((text, at) => ({ text, line: at + 1 }))
+    .filter(({ text }) => text !== '');
+  const head = first && parseJsonAs(BundleHead, first.text);
+  const headLine = first?.line ?? 1;
+  const opened = head && tryCheckpoint(head.checkpoint, keys);
+  const checkpoint = opened instanceof FormatError ? undefined : opened;
+  const writers = new Writers();
+  const faults: LedgerFault[] = [];
+  if (head && checkpoint) {
+    const events = checkRecords(head, checkpoint, rest, writers, faults);
+    const message = faults.length === 0 ? textProblem(head, events) : undefined;
+    if (message) faults.push({ kind: 'text', message, line: headLine, lastLine: headLine });
+  } else {
+    const message =
+      opened instanceof FormatError ? `The checkpoint ${opened.message}.` : "The bundle's head is damaged.";
+    faults.push({ kind: 'checkpoint', message, line: headLine, lastLine: headLine });
+  }
+  const lacksText = head?.paymentId && (!head.text || head.text.erased);
+  return {
+    intact: faults.length === 0,
+    records: rest.length,
+    faults,
+    faultCount: faults.length,
+    pending: [],
+    unchecked: [UNCHECKED, ...(lacksText ? ['The reasoning and evidence were erased or left out.'] : [])],
+    checkpoint: checkpoint ?? null,
+    writers: writers.list(),
+  };
+}
+
+function checkRecords(
+  head: BundleHead,
+  checkpoint: Checkpoint,
+  lines: readonly { text: string; line: number }[],
+  writers: Writers,
+  faults: LedgerFault[],
+): CloudEvent[] {
+  const proofs = new Map(head.proofs.map(({ index, hashes }) => [index, hashes]));
+  const events: CloudEvent[] = [];
+  for (const { text, line } of lines) {
+    const record = fromRecord(text);
+    const proof = record && proofs.get(record.index);
+    if (!record || !proof) {
+      faults.push({
+        kind: 'inserted',
+        message: 'This line is not a record of the bundle.',
+        line,
+        lastLine: line,
+      });
+      continue;
+    }
+    const place = { index: record.index, line };
+    const authorship = writers.check(record);
+    proofs.delete(record.index);
+    if (!provesInclusion(proof, record.index, leafHash(text), checkpoint))
+      faults.push(faultAt(place, 'edited', `Record ${record.index}, or its proof, was edited.`));
+    else if (authorship.kind === 'signed') events.push(authorship.event);
+    else if (authorship.kind !== 'unknown-key' || faults.length === 0)
+      faults.push(faultAt(place, 'signature', `Record ${record.index} lacks its writer's signature.`));
+  }
+  for (const index of proofs.keys())
+    faults.push({ kind: 'removed', message: `Record ${index} was removed.`, first: index, last: index });
+  return events;
+}
+
+function textProblem({ paymentId, text }: BundleHead, events: readonly CloudEvent[]): string | undefined {
+  if (!text || (text.reasoning === null && text.evidence.length === 0 && text.erased)) return undefined;
+  const decision = events
+    .filter((event) => serviceOf(event) === 'mandate-policy')
+    .map((event) => Decision.safeParse(event.data).data)
+    .find((data) => data?.paymentId === paymentId);
+  if (!decision) return 'The bundle holds no decision that its reasoning and evidence belong to.';
+  return isTextOf(decision, text)
+    ? undefined
+    : 'The reasoning or evidence is not what the decision was made on.';
+}

@@ -1,0 +1,158 @@
+import type { LedgerFault, LedgerReport } from '#contracts';
+import type { SignedLeaves } from '../anchor-segment.js';
+import { tryCheckpoint, type Checkpoint } from '../checkpoint.js';
+import { fromExportEnd, type ExportEnd } from '../export-format.js';
+import { FormatError, type VerifierKey } from '../note.js';
+import { fromRecord } from '../record.js';
+import { EMPTY_ROOT, type Hash } from '../tree.js';
+import { ChainScan } from './chain-scan.js';
+import { ContentCheck } from './content-check.js';
+import { diagnose, type Diagnosis, type Evidence } from './diagnosis.js';
+import { FaultList, MAX_LISTED } from './faults.js';
+
+export interface VerifyOptions {
+  readonly keys: readonly VerifierKey[];
+  /** Checkpoints that were kept outside the ledger, with their signatures checked. */
+  readonly kept?: readonly Checkpoint[];
+  readonly anchor?: SignedLeaves | undefined;
+  /** Skips the writers' signatures, the streams and the money, which take most of the time. */
+  readonly chainOnly?: boolean;
+}
+
+const MAX_LINES_WITHOUT_RECORD = 1_000;
+const NOT_AN_EXPORT = 'is not a ledger export or a trace bundle: it has no record on a line of its own';
+
+/** Takes an export line by line. */
+export class ExportVerifier {
+  /** Lines that have the form of a record. */
+  records = 0;
+  private line = 0;
+  private end: (ExportEnd & { readonly line: number; readonly entries: number }) | undefined;
+  private readonly scan: ChainScan;
+  private readonly content: ContentCheck | undefined;
+  private readonly kept: readonly Checkpoint[];
+  private readonly rootsAtKept = new Map<number, Hash | undefined>();
+
+  constructor(private readonly options: VerifyOptions) {
+    const { anchor, kept = [], chainOnly } = options;
+    this.scan = new ChainScan(anchor?.leaves);
+    this.content = chainOnly ? undefined : new ContentCheck();
+    this.kept = anchor ? [...kept, anchor.checkpoint] : kept;
+    for (const { size } of this.kept) this.rootsAtKept.set(size, size === 0 ? EMPTY_ROOT : undefined);
+  }
+
+  add(text: string): void {
+    const line = ++this.line;
+    if (text === '') return;
+    const { scan } = this;
+    const record = fromRecord(text);
+    const end = record || this.end ? undefined : fromExportEnd(text);
+    if (end) {
+      this.end = { ...end, line, entries: scan.tree.size };
+      return;
+    }
+    scan.add(text, record, line);
+    if (this.rootsAtKept.has(scan.tree.size)) this.rootsAtKept.set(scan.tree.size, scan.tree.root());
+    if (record) {
+      this.records++;
+      this.content?.add(record, line);
+    } else if (this.records === 0 && scan.tree.size >= MAX_LINES_WITHOUT_RECORD) {
+      throw new FormatError(NOT_AN_EXPORT);
+    }
+  }
+
+  finish(): LedgerReport {
+    if (this.records === 0 && (!this.end || this.scan.tree.size > 0))
+      throw new FormatError(this.scan.tree.size === 0 ? 'is empty' : NOT_AN_EXPORT);
+    const faults = new FaultList();
+    const evidence = this.openEnd(faults);
+    const diagnosis = this.agreesWith(evidence) ? undefined : diagnose(this.scan, evidence);
+    if (diagnosis) this.addDiagnosis(diagnosis, evidence, faults);
+    const { pending, unchecked } = this.addContent(diagnosis, faults);
+    return {
+      intact: faults.count === 0,
+      records: this.records,
+      faults: faults.listed.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+      faultCount: faults.count,
+      pending: pending.slice(0, MAX_LISTED),
+      unchecked: [...(diagnosis?.unchecked ?? []), ...unchecked, ...this.beyondKept()],
+      checkpoint: evidence.final ?? null,
+      writers: this.content?.writers.list() ?? [],
+    };
+  }
+
+  private openEnd(faults: FaultList): Evidence & { final: Checkpoint | undefined } {
+    const { end, kept } = this;
+    const open = (note: string, which: string): Checkpoint[] => {
+      const checkpoint = tryCheckpoint(note, this.options.keys);
+      if (!(checkpoint instanceof FormatError)) return [checkpoint];
+      faults.add(this.endFault('checkpoint', `${which} ${checkpoint.message}.`));
+      return [];
+    };
+    if (!end)
+      faults.add(this.endFault('truncated', 'The file is cut off: it does not end in a signed checkpoint.'));
+    const [final] = end ? open(end.checkpoint, 'The checkpoint') : [];
+    const earlier = (final ? (end?.earlier ?? []) : []).flatMap((note) =>
+      open(note, 'An earlier checkpoint'),
+    );
+    return { final, earlier, kept, lastLink: end?.last };
+  }
+
+  private agreesWith({ final, kept, lastLink }: Evidence): boolean {
+    const { unbroken, tree, lastHash } = this.scan;
+    const endsWell = this.end?.entries === tree.size && (lastLink ?? lastHash) === lastHash;
+    const keptAgree = kept.every(({ size, root }) => this.rootsAtKept.get(size) === root);
+    return unbroken && endsWell && keptAgree && final?.size === tree.size && final.root === tree.root();
+  }
+
+  private addDiagnosis({ alterations, spans }: Diagnosis, { final }: Evidence, faults: FaultList): void {
+    // The half line at which a file was cut off is no fault of its own.
+    faults.addAll(alterations, ({ kind, line }) => !(!this.end && kind === 'inserted' && line === this.line));
+    for (const span of spans) faults.add(span);
+    if (final && faults.count === 0)
+      faults.add(this.endFault('checkpoint', "The checkpoint's line was moved or edited."));
+  }
+
+  private addContent(
+    diagnosis: Diagnosis | undefined,
+    faults: FaultList,
+  ): { pending: string[]; unchecked: string[] } {
+    const { content } = this;
+    if (!content)
+      return {
+        pending: [],
+        unchecked: ["The writers' signatures, their streams and the money were not checked."],
+      };
+    const named = new Set(diagnosis?.alterations.listed.filter(isOfItsLine).map((fault) => fault.line));
+    if ((diagnosis?.alterations.count ?? 0) <= MAX_LISTED)
+      faults.addAll(content.forgeries, ({ line }) => !named.has(line));
+    if (content.forgeries.count > 0 || diagnosis?.alterations.listed.some(({ kind }) => kind !== 'truncated'))
+      return {
+        pending: [],
+        unchecked: ['The streams and the money cannot be audited from altered records.'],
+      };
+    const result = content.finish();
+    faults.addAll(content.findings);
+    return result;
+  }
+
+  private beyondKept(): string[] {
+    const keptSize = Math.max(0, ...this.kept.map(({ size }) => size));
+    const unknown = "the holder of the ledger's key cut the tail or signed another history";
+    if (keptSize === 0)
+      return [`Without a checkpoint kept elsewhere, it cannot be known whether ${unknown}.`];
+    if (keptSize >= this.records) return [];
+    return [
+      `From record ${keptSize} on, which no kept checkpoint covers, it cannot be known whether ${unknown}.`,
+    ];
+  }
+
+  private endFault(kind: LedgerFault['kind'], message: string): LedgerFault {
+    const line = this.end?.line ?? this.line;
+    return { kind, message, line, lastLine: line };
+  }
+}
+
+function isOfItsLine({ kind }: LedgerFault): boolean {
+  return kind === 'edited' || kind === 'inserted';
+}
