@@ -1,0 +1,151 @@
+import { z } from 'zod';
+import { replyOf, type Reply } from './replies.js';
+import {
+  BalancesReply,
+  SEARCH_LIMITS,
+  SearchReply,
+  WebhookEventReply,
+  WebhookEventsReply,
+  type Balances,
+  type SearchPage,
+  type SearchQuery,
+  type WebhookEvent,
+  type WebhookEventPage,
+  type WebhookEventQuery,
+} from './reports.js';
+import { pathSegment, type PayPalRequest } from './requests.js';
+import {
+  CaptureReply,
+  OrderReply,
+  PayoutBatchReply,
+  RefundReply,
+  type Movement,
+  type Order,
+  type PayoutBatch,
+} from './resources.js';
+import type { PayPalConnection } from './settings.js';
+import { TokenSource, type Grant } from './token.js';
+import { Transport, type HttpRequest } from './transport.js';
+
+const EVENTS_PATH = '/v1/notifications/webhooks-events';
+const EVENTS_PER_PAGE = 100;
+const JSON_BODY = { 'content-type': 'application/json' };
+
+const toSeconds = (date: Date): string => `${date.toISOString().slice(0, 19)}Z`;
+const withQuery = (path: string, query: string | Record<string, string>): string =>
+  `${path}?${new URLSearchParams(query).toString()}`;
+
+/** PayPal's REST API for one app. It repeats a call only for a dead token; any other retry is the caller's decision. */
+export class PayPalClient {
+  private readonly transport: Transport;
+  private readonly tokens: TokenSource;
+
+  constructor(readonly connection: PayPalConnection) {
+    this.transport = new Transport(connection);
+    this.tokens = new TokenSource(this.transport, connection);
+  }
+
+  async authenticate(): Promise<Reply<Grant>> {
+    const token = await this.tokens.get();
+    return token.kind === 'ok' ? { kind: 'ok', value: { scopes: token.value.scopes } } : token;
+  }
+
+  /** Past `notAfter` (epoch milliseconds) a request is not written, and the reply is `deferred`. */
+  sendPayout(request: PayPalRequest, notAfter?: number): Promise<Reply<PayoutBatch>> {
+    return this.send(request, PayoutBatchReply, notAfter);
+  }
+
+  /** Creates or captures an order. */
+  sendOrder(request: PayPalRequest, notAfter?: number): Promise<Reply<Order>> {
+    return this.send(request, OrderReply, notAfter);
+  }
+
+  sendRefund(request: PayPalRequest, notAfter?: number): Promise<Reply<Movement>> {
+    return this.send(request, RefundReply, notAfter);
+  }
+
+  readPayoutBatch(id: string): Promise<Reply<PayoutBatch>> {
+    return this.read(`/v1/payments/payouts/${pathSegment(id)}`, PayoutBatchReply);
+  }
+
+  readOrder(id: string): Promise<Reply<Order>> {
+    return this.read(`/v2/checkout/orders/${pathSegment(id)}`, OrderReply);
+  }
+
+  readCapture(id: string): Promise<Reply<Movement>> {
+    return this.read(`/v2/payments/captures/${pathSegment(id)}`, CaptureReply);
+  }
+
+  readRefund(id: string): Promise<Reply<Movement>> {
+    return this.read(`/v2/payments/refunds/${pathSegment(id)}`, RefundReply);
+  }
+
+  searchTransactions(query: SearchQuery): Promise<Reply<SearchPage>> {
+    const path = withQuery('/v1/reporting/transactions', {
+      start_date: toSeconds(query.from),
+      end_date: toSeconds(query.to),
+      fields: 'all',
+      balance_affecting_records_only: query.includeNonBalanceRows ? 'N' : 'Y',
+      page_size: String(query.pageSize ?? SEARCH_LIMITS.pageSize),
+      page: String(query.page ?? 1),
+    });
+    return this.read(path, SearchReply);
+  }
+
+  readBalances(asOf?: Date): Promise<Reply<Balances>> {
+    const path = '/v1/reporting/balances';
+    return this.read(asOf ? withQuery(path, { as_of_time: toSeconds(asOf) }) : path, BalancesReply);
+  }
+
+  /** Only this app's events: another app of the same account has a list of its own. */
+  listWebhookEvents({ from, to, cursor }: WebhookEventQuery): Promise<Reply<WebhookEventPage>> {
+    const first = {
+      start_time: toSeconds(from),
+      end_time: toSeconds(to),
+      page_size: String(EVENTS_PER_PAGE),
+    };
+    return this.read(withQuery(EVENTS_PATH, cursor ?? first), WebhookEventsReply);
+  }
+
+  readWebhookEvent(id: string): Promise<Reply<WebhookEvent>> {
+    return this.read(`${EVENTS_PATH}/${pathSegment(id)}`, WebhookEventReply);
+  }
+
+  resendWebhookEvent(id: string): Promise<Reply<unknown>> {
+    const path = `${EVENTS_PATH}/${pathSegment(id)}/resend`;
+    return this.call({ method: 'POST', path, headers: JSON_BODY, body: '{}' }, z.unknown());
+  }
+
+  /** Breaks off the calls in flight, whose replies are then `unknown`. */
+  close(): Promise<void> {
+    return this.transport.close();
+  }
+
+  private send<Value>(
+    { path, requestId, body }: PayPalRequest,
+    schema: z.ZodType<Value>,
+    notAfter?: number,
+  ): Promise<Reply<Value>> {
+    const headers = { ...JSON_BODY, 'paypal-request-id': requestId, prefer: 'return=representation' };
+    return this.call({ method: 'POST', path, headers, body, notAfter }, schema);
+  }
+
+  private read<Value>(path: string, schema: z.ZodType<Value>): Promise<Reply<Value>> {
+    return this.call({ method: 'GET', path, headers: {} }, schema);
+  }
+
+  private async call<Value>(
+    request: HttpRequest,
+    schema: z.ZodType<Value>,
+    mayRenew = true,
+  ): Promise<Reply<Value>> {
+    const token = await this.tokens.get();
+    if (token.kind !== 'ok') return { kind: 'deferred', detail: `No access token. ${token.detail}` };
+    const headers = { ...request.headers, authorization: `Bearer ${token.value.value}` };
+    const reply = replyOf(await this.transport.exchange({ ...request, headers }), schema);
+    if (reply.kind !== 'refused' || reply.status !== 401) return reply;
+    if (!mayRenew) return { kind: 'deferred', detail: reply.detail };
+    this.tokens.discard(token.value);
+    return this.call(request, schema, false);
+  }
+}
