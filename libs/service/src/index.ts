@@ -1,1 +1,15 @@
-export {};
+export * from './batcher.js';
+export * from './definition.js';
+export * from './http/cursor.js';
+export * from './http/internal-token.js';
+export * from './http/problem.js';
+export * from './http/request.js';
+export * from './infrastructure.js';
+export * from './logger.js';
+export * from './maintenance.js';
+export * from './metrics.js';
+export * from './settings/common.js';
+export * from './settings/setting.js';
+export * from './start.js';
+export * from './tracing.js';
+export * from './workers.js';

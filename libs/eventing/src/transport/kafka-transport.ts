@@ -1,0 +1,246 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import kafkajs, { type Admin, type Kafka, type Producer } from 'kafkajs';
+import type { Topic } from '#contracts';
+import type { EventingLogger } from '../logger.js';
+import { createKafka, type KafkaConnection } from './kafka-client.js';
+import { KafkaSubscription } from './kafka-subscription.js';
+import type {
+  IncomingBatch,
+  Mark,
+  OutgoingMessage,
+  PartitionRange,
+  Subscription,
+  Transport,
+} from './transport.js';
+
+export interface KafkaOptions {
+  readonly connection: KafkaConnection;
+  /** Begins the names of topics and consumer groups. */
+  readonly prefix: string;
+  readonly partitions: number;
+  /** -1 leaves it to the broker. */
+  readonly replicationFactor: number;
+  readonly sessionTimeoutMs: number;
+}
+
+const READ_STALL_MS = 30_000;
+
+export class KafkaTransport implements Transport {
+  private readonly kafka: Kafka;
+  private readonly groupId: string;
+  private producer: Producer | undefined;
+  /** The broker answers with a batch's first offset only, so its last is found by counting. */
+  private readonly partitionOf = new WeakMap<object, number>();
+  private readonly knownTopics = new Set<Topic>();
+
+  constructor(
+    private readonly options: KafkaOptions,
+    service: string,
+    private readonly logger: EventingLogger,
+  ) {
+    this.groupId = options.prefix + service;
+    this.kafka = createKafka(options.connection, this.groupId, logger);
+  }
+
+  /** The producer is not idempotent: kafkajs can then drop a different batch as a duplicate. Consumers deduplicate. */
+  async publish(messages: readonly OutgoingMessage[]): Promise<Mark[]> {
+    const topics = [...new Set(messages.map(({ topic }) => topic))];
+    try {
+      await this.ensureTopics(topics);
+      const producer = await this.connectedProducer();
+      const topicMessages = topics.map((topic) => ({
+        topic: this.nameOf(topic),
+        messages: messages
+          .filter((message) => message.topic === topic)
+          .map(({ key, message }) => ({ key, value: message })),
+      }));
+      const acknowledged = await producer.sendBatch({ acks: -1, topicMessages });
+      return acknowledged.map(({ topicName, partition, baseOffset }) => {
+        const sent = topicMessages.find(({ topic }) => topic === topicName)?.messages ?? [];
+        const count = sent.filter((message) => this.partitionOf.get(message) === partition).length;
+        return { topic: this.topicOf(topicName), partition, nextOffset: Number(baseOffset) + count };
+      });
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
+  }
+
+  subscribe(topics: readonly Topic[], handle: (batch: IncomingBatch) => Promise<void>): Subscription {
+    const { sessionTimeoutMs } = this.options;
+    return new KafkaSubscription({
+      kafka: this.kafka,
+      consumer: {
+        groupId: this.groupId,
+        sessionTimeout: sessionTimeoutMs,
+        rebalanceTimeout: 2 * sessionTimeoutMs,
+        heartbeatInterval: 1_000,
+        maxWaitTimeInMs: 1_000,
+        allowAutoTopicCreation: false,
+        retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
+      },
+      topicNames: topics.map((topic) => this.nameOf(topic)),
+      prepare: () => {
+        this.knownTopics.clear();
+        return this.ensureTopics(topics);
+      },
+      handle: ({ topicName, ...batch }) => handle({ ...batch, topic: this.topicOf(topicName) }),
+      logger: this.logger,
+    });
+  }
+
+  async ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
+    return this.withAdmin(async (admin) => {
+      const ranges: PartitionRange[] = [];
+      for (const topic of await this.existing(admin, topics)) {
+        for (const { partition, low, high } of await admin.fetchTopicOffsets(this.nameOf(topic))) {
+          ranges.push({ topic, partition, low: Number(low), high: Number(high) });
+        }
+      }
+      return ranges;
+    });
+  }
+
+  async committed(topics: readonly Topic[]): Promise<Mark[]> {
+    if (topics.length === 0) return [];
+    return this.withAdmin(async (admin) => {
+      const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
+      const offsets =
+        names.length > 0 ? await admin.fetchOffsets({ groupId: this.groupId, topics: names }) : [];
+      return offsets.flatMap(({ topic, partitions }) =>
+        partitions.map(({ partition, offset }) => ({
+          topic: this.topicOf(topic),
+          partition,
+          nextOffset: Math.max(0, Number(offset)),
+        })),
+      );
+    });
+  }
+
+  /** kafkajs reads only as a group, so this joins one of its own and commits nothing. */
+  async read(
+    ranges: readonly PartitionRange[],
+    take: (messages: readonly Buffer[]) => Promise<boolean>,
+  ): Promise<void> {
+    const unread = new Set(ranges.filter(({ low, high }) => low < high));
+    if (unread.size === 0) return;
+    const consumer = this.kafka.consumer({
+      groupId: `${this.groupId}.read.${randomUUID()}`,
+      maxWaitTimeInMs: 100,
+      retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
+    });
+    let stall: NodeJS.Timeout | undefined;
+    try {
+      await consumer.connect();
+      await consumer.subscribe({ topics: [...new Set([...unread].map(({ topic }) => this.nameOf(topic)))] });
+      await new Promise<void>((resolve, reject) => {
+        stall = setTimeout(() => reject(new Error('Reading a topic made no progress')), READ_STALL_MS);
+        consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error));
+        // The seeks must be in place before the first fetch, which follows the join.
+        consumer.on(consumer.events.GROUP_JOIN, () => {
+          for (const { topic, partition, low } of unread)
+            consumer.seek({ topic: this.nameOf(topic), partition, offset: `${low}` });
+        });
+        const eachBatch: kafkajs.EachBatchHandler = async (payload) => {
+          const { topic, partition, messages } = payload.batch;
+          const range = [...unread].find(
+            (open) => this.nameOf(open.topic) === topic && open.partition === partition,
+          );
+          if (!range) return;
+          stall?.refresh();
+          const wanted = await take(messages.flatMap(({ value }) => value ?? [])).catch(reject);
+          if (Number(payload.batch.lastOffset()) + 1 >= range.high) unread.delete(range);
+          if (!wanted) unread.clear();
+          if (unread.size === 0) resolve();
+        };
+        consumer.run({ autoCommit: false, eachBatch }).catch(reject);
+      });
+    } finally {
+      clearTimeout(stall);
+      await consumer.disconnect();
+    }
+  }
+
+  /** The group must be empty. Halted replicas leave it at once; killed ones when their session times out. */
+  async rewind(topics: readonly Topic[]): Promise<void> {
+    await this.withAdmin(async (admin) => {
+      const deadline = Date.now() + 4 * this.options.sessionTimeoutMs;
+      while ((await admin.describeGroups([this.groupId])).groups.some(({ members }) => members.length > 0)) {
+        if (Date.now() > deadline)
+          throw new Error(`Consumer group ${this.groupId} still has members. Stop them first.`);
+        await sleep(500);
+      }
+      for (const topic of await this.existing(admin, topics)) {
+        const partitions = await admin.fetchTopicOffsets(this.nameOf(topic));
+        await admin.setOffsets({
+          groupId: this.groupId,
+          topic: this.nameOf(topic),
+          partitions: partitions.map(({ partition, low }) => ({ partition, offset: low })),
+        });
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    const { producer } = this;
+    this.producer = undefined;
+    this.knownTopics.clear();
+    await producer?.disconnect().catch(() => undefined);
+  }
+
+  private async connectedProducer(): Promise<Producer> {
+    if (this.producer) return this.producer;
+    const byKey = kafkajs.Partitioners.DefaultPartitioner();
+    this.producer = this.kafka.producer({
+      allowAutoTopicCreation: false,
+      createPartitioner: () => (choice) => {
+        const partition = byKey(choice);
+        this.partitionOf.set(choice.message, partition);
+        return partition;
+      },
+    });
+    await this.producer.connect();
+    return this.producer;
+  }
+
+  /** Topics are kept for ever, because `outlay recover` reads them from the start. */
+  private async ensureTopics(topics: readonly Topic[]): Promise<void> {
+    if (topics.every((topic) => this.knownTopics.has(topic))) return;
+    await this.withAdmin(async (admin) => {
+      const existing = await this.existing(admin, topics);
+      for (const topic of topics.filter((wanted) => !existing.includes(wanted))) {
+        const { partitions: numPartitions, replicationFactor } = this.options;
+        const configEntries = [{ name: 'retention.ms', value: '-1' }];
+        await admin.createTopics({
+          waitForLeaders: false,
+          topics: [{ topic: this.nameOf(topic), numPartitions, replicationFactor, configEntries }],
+        });
+      }
+    });
+    for (const topic of topics) this.knownTopics.add(topic);
+  }
+
+  private async existing(admin: Admin, topics: readonly Topic[]): Promise<Topic[]> {
+    const names = await admin.listTopics();
+    return topics.filter((topic) => names.includes(this.nameOf(topic)));
+  }
+
+  private async withAdmin<Result>(work: (admin: Admin) => Promise<Result>): Promise<Result> {
+    const admin = this.kafka.admin();
+    try {
+      await admin.connect();
+      return await work(admin);
+    } finally {
+      await admin.disconnect();
+    }
+  }
+
+  private nameOf(topic: Topic): string {
+    return this.options.prefix + topic;
+  }
+
+  private topicOf(name: string): Topic {
+    return name.slice(this.options.prefix.length) as Topic;
+  }
+}

@@ -1,0 +1,84 @@
+export interface BatcherOptions<Job, Result> {
+  /** Gives one result for each job, in order. If it throws, every job of the batch fails. */
+  readonly run: (jobs: Job[]) => Promise<readonly Result[]>;
+  readonly maxBatch: number;
+  /** Batches in progress at once. */
+  readonly concurrency?: number;
+  /** Bounds a batch by the sum of its jobs' weights too; one job always fits. */
+  readonly weight?: { readonly of: (job: Job) => number; readonly maxPerBatch: number };
+}
+
+interface Waiting<Job, Result> {
+  readonly job: Job;
+  readonly resolve: (result: Result) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+/**
+ * Group commit. Jobs that arrive while a batch is in progress form the next one, so there is no timer and a lone job
+ * waits for nothing. Lanes take turns to fill a batch, so a flood in one lane does not delay another.
+ */
+export class Batcher<Job, Result> {
+  private readonly lanes = new Map<string, Waiting<Job, Result>[]>();
+  private inProgress = 0;
+  private scheduled = false;
+  /** Jobs that no batch has taken yet. Callers bound it. */
+  waiting = 0;
+
+  constructor(private readonly options: BatcherOptions<Job, Result>) {}
+
+  waitingIn(lane: string): number {
+    return this.lanes.get(lane)?.length ?? 0;
+  }
+
+  submit(job: Job, lane = ''): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const queue = this.lanes.get(lane) ?? [];
+      this.lanes.set(lane, queue);
+      queue.push({ job, resolve, reject });
+      this.waiting++;
+      this.schedule();
+    });
+  }
+
+  /** Deferred, so that everything read in this turn of the event loop goes together. */
+  private schedule(): void {
+    if (this.scheduled || this.waiting === 0 || this.inProgress >= (this.options.concurrency ?? 1)) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      void this.runBatch(this.take());
+      this.schedule();
+    });
+  }
+
+  private take(): Waiting<Job, Result>[] {
+    const { maxBatch, weight } = this.options;
+    const batch: Waiting<Job, Result>[] = [];
+    let room = weight?.maxPerBatch ?? 1;
+    // A lane that has more is put back last, and a Map's iterator comes round to it again.
+    for (const [lane, queue] of this.lanes) {
+      if (batch.length === maxBatch || room <= 0) break;
+      const next = queue.shift() as Waiting<Job, Result>;
+      batch.push(next);
+      room -= weight?.of(next.job) ?? 0;
+      this.lanes.delete(lane);
+      if (queue.length > 0) this.lanes.set(lane, queue);
+    }
+    this.waiting -= batch.length;
+    return batch;
+  }
+
+  private async runBatch(batch: readonly Waiting<Job, Result>[]): Promise<void> {
+    this.inProgress++;
+    try {
+      const results = await this.options.run(batch.map(({ job }) => job));
+      batch.forEach(({ resolve }, index) => resolve(results[index] as Result));
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    } finally {
+      this.inProgress--;
+      this.schedule();
+    }
+  }
+}

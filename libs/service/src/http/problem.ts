@@ -1,0 +1,56 @@
+import { STATUS_CODES } from 'node:http';
+import { describeFieldErrors, type FieldError, type Parsed, type ProblemBody } from '#contracts';
+
+/** Thrown at the HTTP edge, and answered as an RFC 9457 problem. `detail` names the cause and the mend. */
+export class Problem extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    detail: string,
+    readonly extras: { readonly errors?: readonly FieldError[]; readonly retryAfterSeconds?: number } = {},
+  ) {
+    super(detail);
+  }
+
+  static invalid(errors: readonly FieldError[]): Problem {
+    return new Problem(400, 'invalid-request', describeFieldErrors(errors), { errors });
+  }
+
+  static notFound(detail: string): Problem {
+    return new Problem(404, 'not-found', detail);
+  }
+
+  static conflict(detail: string): Problem {
+    return new Problem(409, 'conflict', detail);
+  }
+
+  static tooLarge(detail: string): Problem {
+    return new Problem(413, 'too-large', detail);
+  }
+
+  static unavailable(detail: string): Problem {
+    return new Problem(503, 'unavailable', detail, { retryAfterSeconds: 1 });
+  }
+
+  /** Passes on a problem that another service answered. */
+  static from({ status, type, detail, errors }: ProblemBody): Problem {
+    const retryAfterSeconds = status === 429 || status === 503 ? 1 : undefined;
+    return new Problem(status, type.slice(type.lastIndexOf(':') + 1), detail, { errors, retryAfterSeconds });
+  }
+
+  toBody(): ProblemBody {
+    return {
+      type: `urn:outlay:problem:${this.code}`,
+      title: STATUS_CODES[this.status] ?? 'Error',
+      status: this.status,
+      detail: this.message,
+      errors: this.extras.errors && [...this.extras.errors],
+    };
+  }
+}
+
+/** The value, or a 400 that names the fields. */
+export function valid<Value>(parsed: Parsed<Value>): Value {
+  if (!parsed.ok) throw Problem.invalid(parsed.errors);
+  return parsed.value;
+}

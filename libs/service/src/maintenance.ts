@@ -1,0 +1,76 @@
+import {
+  Keyring,
+  migrate,
+  openDatabase,
+  pendingMigrations,
+  type Database,
+  type ServiceStore,
+} from '#eventing';
+import type { ServiceDefinition, ServiceSettings } from './definition.js';
+import { schemaOf, type Infrastructure } from './infrastructure.js';
+import type { Logger } from './logger.js';
+import { COMMON_SETTINGS } from './settings/common.js';
+import { readSettings, SettingsError, type Environment, type SettingsSpec } from './settings/setting.js';
+
+export function readServiceSettings<Spec extends SettingsSpec>(
+  definition: ServiceDefinition<Spec>,
+  environment: Environment,
+): ServiceSettings<Spec> {
+  const settings = readSettings(
+    { ...COMMON_SETTINGS, ...definition.settings },
+    environment,
+  ) as ServiceSettings<Spec>;
+  const problems = definition.checkSettings?.(settings) ?? [];
+  if (
+    !settings.trustedKeys.some(
+      ({ kid, service }) => kid === settings.signingKey.kid && service === definition.name,
+    )
+  ) {
+    problems.push(
+      `OUTLAY_TRUSTED_KEYS does not list the public half of OUTLAY_SIGNING_KEY for ${definition.name}`,
+    );
+  }
+  if (problems.length > 0) throw new SettingsError(problems);
+  return settings;
+}
+
+export function openServiceDatabase(
+  definition: ServiceDefinition,
+  infrastructure: Pick<Infrastructure, 'connections'>,
+): Promise<Database> {
+  return openDatabase(infrastructure.connections(schemaOf(definition.name)), definition);
+}
+
+/** A service's database, migrated, and its link to the topics, with nothing running. */
+export async function openServiceStore(
+  definition: ServiceDefinition,
+  settings: ServiceSettings<SettingsSpec>,
+  infrastructure: Infrastructure,
+  logger: Logger,
+): Promise<ServiceStore> {
+  const database = await openServiceDatabase(definition, infrastructure);
+  try {
+    const pending = await pendingMigrations(database, definition);
+    if (pending.length > 0 && !settings.migrateOnStart) {
+      throw new Error(
+        `The database of ${definition.name} lacks ${pending.join(', ')}. Run "outlay migrate".`,
+      );
+    }
+    if (pending.length > 0) await migrate(database, definition);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  return {
+    service: definition.name,
+    database,
+    transport: infrastructure.transport(definition.name, logger),
+    keyring: new Keyring(settings.deployment, settings.trustedKeys),
+    consumedTopics: definition.subscription?.topics ?? [],
+  };
+}
+
+export async function closeServiceStore({ transport, database }: ServiceStore): Promise<void> {
+  await transport.close();
+  await database.close();
+}
