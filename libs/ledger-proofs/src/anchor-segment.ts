@@ -65,16 +65,15 @@ export interface SignedLeaves {
   readonly checkpoint: Checkpoint;
 }
 
-/** The anchor's leaves, to its end or to the segment that reaches `size`. Undefined when it is empty. */
+/** All of an anchor's leaves; undefined when it is empty. */
 export async function readAnchorLeaves(
   read: ReadAnchor,
   keys: readonly VerifierKey[],
-  size = Infinity,
 ): Promise<SignedLeaves | undefined> {
   const leaves = new HashList();
   const tree = new Frontier();
   let checkpoint: Checkpoint | undefined;
-  while (tree.size < size) {
+  for (;;) {
     const segment = await readSegment(read, tree.size, keys);
     if (!segment) break;
     for (const { hash } of segment.leaves) {

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { Database, parseStoredEvent } from '#eventing';
+import { FormatError, type OpenedSegment } from '#ledger-proofs';
+import { lockHead } from './head.js';
+import { Sequencer } from './sequencer.js';
+
+const BATCH_EVENTS = 1_000;
+
+/** Moves waiting events into the chain. */
+@Injectable()
+export class Backlog {
+  constructor(
+    private readonly database: Database,
+    private readonly sequencer: Sequencer,
+  ) {}
+
+  /** Chains one batch in the order of arrival. When nothing is left, it opens the chain and returns true. */
+  drain(): Promise<boolean> {
+    return this.database.transaction(async (tx) => {
+      const { size, haltedReason } = await lockHead(tx);
+      if (haltedReason !== null) return false;
+      const rows = await tx.query<{ message: string }>(
+        `WITH taken AS (DELETE FROM waiting WHERE seq IN (SELECT seq FROM waiting ORDER BY seq LIMIT $1) RETURNING *)
+         SELECT message FROM taken ORDER BY seq`,
+        [BATCH_EVENTS],
+      );
+      await this.sequencer.appendNew(tx, size, rows.map(({ message }) => parseStoredEvent(message)));
+      if (rows.length === 0) await tx.query('UPDATE head SET open_incarnation = incarnation(), restoring = false');
+      return rows.length === 0;
+    });
+  }
+
+  /** Puts lost records back where the anchor has them, as far as their events have come. Says whether any had. */
+  restore({ start, leaves }: OpenedSegment): Promise<boolean> {
+    return this.database.transaction(async (tx) => {
+      const { size } = await lockHead(tx);
+      if (size < start) return false;
+      const wanted = leaves.slice(size - start, size - start + BATCH_EVENTS);
+      const rows = await tx.query<{ id: string; message: string }>(
+        'SELECT event_id::text AS id, message FROM waiting WHERE event_id = ANY($1::uuid[])',
+        [wanted.map(({ id }) => id)],
+      );
+      const arrived = new Map(rows.map(({ id, message }) => [id, message]));
+      const messages = wanted.map(({ id, message }) => message ?? arrived.get(id));
+      const missingAt = messages.indexOf(undefined);
+      const ready = messages.slice(0, missingAt < 0 ? undefined : missingAt).filter((message) => message !== undefined);
+      const events = ready.map((message) => parseStoredEvent(message));
+      const hashes = await this.sequencer.append(tx, size, events);
+      const wrong = hashes.findIndex((hash, offset) => hash !== wanted[offset]?.hash);
+      if (wrong >= 0) throw new FormatError(`has another record ${size + wrong} than the ledger can make`);
+      await tx.query('DELETE FROM waiting WHERE event_id = ANY($1::uuid[])', [events.map(({ event }) => event.id)]);
+      return events.length > 0;
+    });
+  }
+}

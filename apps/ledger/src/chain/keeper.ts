@@ -1,0 +1,150 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import type { LedgerFault } from '#contracts';
+import { Database } from '#eventing';
+import { FormatError } from '#ledger-proofs';
+import { Metrics, Workers, type Worker } from '#service';
+import { Alerts } from '../alerts.js';
+import { Anchoring } from '../anchor/anchoring.js';
+import { Backlog } from './backlog.js';
+import { readHead, type Head } from './head.js';
+import { Disagreement, Notary } from './notary.js';
+import { Sequencer } from './sequencer.js';
+import { newestCheckpoint, type StoredCheckpoint } from './stored-checkpoints.js';
+import { MissingHash, treeSize } from './stored-tree.js';
+
+const IDLE_INTERVAL_MS = 500;
+/** Bounds the number of checkpoints, and of files in the anchor, while staying well within a second. */
+const CHECKPOINT_PAUSE_MS = 250;
+const COVER_WAIT_MS = 2_000;
+const COVER_POLL_MS = 25;
+
+/** Keeps chain, checkpoints and anchor level with each other, and halts the ledger when they cannot be. */
+@Injectable()
+export class Keeper {
+  private readonly worker: Worker;
+  /** How many leaves the anchor is known to hold; undefined until it has been compared with the database. */
+  private anchoredSize: number | undefined;
+  private coveredAtMs = Date.now();
+
+  constructor(
+    private readonly database: Database,
+    private readonly sequencer: Sequencer,
+    private readonly notary: Notary,
+    private readonly backlog: Backlog,
+    private readonly anchoring: Anchoring,
+    private readonly alerts: Alerts,
+    workers: Workers,
+    metrics: Metrics,
+  ) {
+    this.worker = workers.every('Signing a checkpoint', IDLE_INTERVAL_MS, () => this.round());
+    sequencer.onWork = () => this.worker.wake();
+    metrics.gauge(
+      'outlay_ledger_checkpoint_age_seconds',
+      'Time since a signed, anchored checkpoint last covered every record; near 0 in an idle ledger',
+      () => (Date.now() - this.coveredAtMs) / 1_000,
+    );
+  }
+
+  /** The newest checkpoint, after a short wait for one that covers the first `size` records: by default, all. */
+  async checkpointCovering(size?: number): Promise<StoredCheckpoint | undefined> {
+    const wanted = size ?? Math.max(1, await treeSize(this.database));
+    for (const deadline = Date.now() + COVER_WAIT_MS; ; await sleep(COVER_POLL_MS)) {
+      const checkpoint = await newestCheckpoint(this.database);
+      if ((checkpoint?.size ?? 0) >= wanted || Date.now() > deadline) return checkpoint;
+    }
+  }
+
+  /** Has the database compared with the anchor again before anything more is chained. */
+  distrust(): void {
+    this.sequencer.trustedSize = undefined;
+    this.worker.wake();
+  }
+
+  private async round(): Promise<boolean> {
+    const startedAtMs = Date.now();
+    const head = await readHead(this.database);
+    if (head.haltedReason !== null) return false;
+    try {
+      const { trustedSize = Infinity } = this.sequencer;
+      if (!head.isOpen || head.size < Math.max(trustedSize, head.signedSize)) return await this.open(head);
+      await this.cover(head, startedAtMs);
+    } catch (error) {
+      await this.halt(faultOf(error));
+    }
+    return false;
+  }
+
+  /** Says whether it got further, and so whether to go on at once. */
+  private async open(head: Head): Promise<boolean> {
+    this.sequencer.trustedSize = undefined;
+    // Without an anchor, a recovery accepts that what was signed after the backup is lost.
+    if (head.restoring) this.notary.remembered = undefined;
+    this.anchoredSize = await this.findInAnchor(head);
+    const blocked = await this.followAnchor(head.restoring);
+    if (blocked !== undefined) return blocked;
+    if (!head.restoring) await this.notary.ownCheckpoints();
+    if (await this.backlog.drain()) {
+      await this.notary.ownCheckpoints();
+      this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
+    }
+    return true;
+  }
+
+  /** Segments chain by their roots, so one that agrees with the database vouches for all before it. */
+  private async findInAnchor({ anchoredFrom, restoring, size }: Head): Promise<number> {
+    if (anchoredFrom === null || !this.anchoring.isConfigured) return 0;
+    const segment = await this.anchoring.segmentAt(anchoredFrom);
+    if (restoring && (!segment || segment.size > size)) {
+      await this.database.query('UPDATE head SET anchored_from = NULL');
+      return 0;
+    }
+    if (!segment) throw new FormatError(`lacks the segment from record ${anchoredFrom} on, which this ledger wrote`);
+    await this.notary.adopt(segment);
+    return segment.size;
+  }
+
+  /** Undefined once it is at the anchor's end; before that, whether records could be restored. */
+  private async followAnchor(restoring: boolean): Promise<boolean | undefined> {
+    for (;;) {
+      const segment = await this.anchoring.segmentAt(this.anchoredSize ?? 0);
+      if (!segment) return undefined;
+      if (restoring && (await treeSize(this.database)) < segment.size) return this.backlog.restore(segment);
+      await this.notary.adopt(segment);
+      this.anchoredSize = segment.size;
+    }
+  }
+
+  private async cover({ size, signedSize }: Head, startedAtMs: number): Promise<void> {
+    const coveredSize = (): number => (this.anchoring.isConfigured ? (this.anchoredSize ?? 0) : signedSize);
+    if (coveredSize() < size) await this.followAnchor(false);
+    const start = coveredSize();
+    if (start < size) await this.notary.sign(start, size);
+    const rememberedSize = this.notary.remembered?.size ?? 0;
+    if (this.sequencer.trustedSize !== undefined) this.sequencer.trustedSize = rememberedSize;
+    if (Math.max(start, rememberedSize) >= size) this.coveredAtMs = startedAtMs;
+    if (start >= size) return;
+    await sleep(CHECKPOINT_PAUSE_MS);
+    this.worker.wake();
+  }
+
+  private async halt(fault: LedgerFault): Promise<void> {
+    const message = `${fault.message} The ledger signs nothing further until "outlay recover ledger" has run.`;
+    this.sequencer.trustedSize = undefined;
+    await this.database.transaction(async (tx) => {
+      const halted = await tx.query(
+        'UPDATE head SET halted_reason = $1, open_incarnation = NULL WHERE halted_reason IS NULL RETURNING 1',
+        [message],
+      );
+      if (halted.length > 0) await this.alerts.raise(tx, { ...fault, message });
+    });
+  }
+}
+
+/** Anything else is an outage, and is thrown on to be retried. */
+function faultOf(error: unknown): LedgerFault {
+  if (error instanceof Disagreement) return { kind: error.kind, message: error.message, ...error.span };
+  if (error instanceof MissingHash) return { kind: 'tree', message: error.message };
+  if (error instanceof FormatError) return { kind: 'anchor', message: `The anchor ${error.message}.` };
+  throw error;
+}

@@ -1,0 +1,125 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { toMessage, type FaultKind } from '#contracts';
+import { Database } from '#eventing';
+import {
+  FormatError,
+  fromRecord,
+  planConsistency,
+  provesConsistency,
+  signCheckpoint,
+  tryCheckpoint,
+  type AnchorSegment,
+  type Checkpoint,
+  type OpenedSegment,
+  type TreeHead,
+  type VerifierKey,
+} from '#ledger-proofs';
+import { SETTINGS } from '#service';
+import { Anchoring } from '../anchor/anchoring.js';
+import { checkpointKeysOf, originOf, type LedgerSettings } from '../settings.js';
+import { newestCheckpoint } from './stored-checkpoints.js';
+import { hashAt, MissingHash, readEdge, readProof, treeSize } from './stored-tree.js';
+
+const SEGMENT_LEAVES = 10_000;
+
+/** The database is behind, or contradicts, something that the ledger has signed. */
+export class Disagreement extends Error {
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+    readonly span: { readonly first?: number; readonly last?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Signs checkpoints, and never one that no consistency proof connects with those before. */
+@Injectable()
+export class Notary {
+  /** The newest checkpoint that this process has seen stored. It outlasts a rollback of the database. */
+  remembered: Checkpoint | undefined;
+  private readonly keys: VerifierKey[];
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: LedgerSettings,
+    private readonly database: Database,
+    private readonly anchoring: Anchoring,
+  ) {
+    this.keys = checkpointKeysOf(settings);
+  }
+
+  /** Throws unless the stored tree begins with the tree that was signed. */
+  async assertHolds(signed: TreeHead, keeper: string): Promise<void> {
+    const size = await treeSize(this.database);
+    if (size < signed.size) {
+      const message = `The ledger is behind ${keeper}: it has ${size} records, and ${signed.size} were signed.`;
+      throw new Disagreement('truncated', message, { first: size, last: signed.size - 1 });
+    }
+    if ((await readEdge(this.database, signed.size)).tree.root() !== signed.root)
+      throw new Disagreement('rewritten', `The ledger's first ${signed.size} records are at odds with ${keeper}.`);
+  }
+
+  /** The checkpoints that the database and this process hold, each checked against the stored tree. */
+  async ownCheckpoints(): Promise<Checkpoint[]> {
+    const stored = await newestCheckpoint(this.database);
+    const opened = stored && tryCheckpoint(stored.note, this.keys);
+    if (opened instanceof FormatError) throw new Disagreement('checkpoint', `The newest checkpoint ${opened.message}.`);
+    const own = [this.remembered, opened?.root === this.remembered?.root ? undefined : opened].filter((one) => !!one);
+    for (const checkpoint of own) await this.assertHolds(checkpoint, 'its own checkpoint');
+    return own;
+  }
+
+  /** Takes over a checkpoint that another replica, or this ledger before a restore, put in the anchor. */
+  async adopt(segment: OpenedSegment): Promise<void> {
+    await this.assertHolds(segment, 'its anchor');
+    await this.store(segment, segment);
+  }
+
+  /**
+   * Signs the committed records from `start` on. The anchor gets the checkpoint before anyone else can see it,
+   * so a restored ledger finds there all that it ever showed.
+   */
+  async sign(start: number, size: number): Promise<void> {
+    const own = await this.ownCheckpoints();
+    const leaves = await this.readLeaves(start, Math.min(size, start + SEGMENT_LEAVES));
+    const { tree } = await readEdge(this.database, start);
+    for (const { hash } of leaves) tree.append(hash);
+    const checkpoint = { origin: originOf(this.settings), size: tree.size, root: tree.root() };
+    for (const other of own) await this.assertConsistent(checkpoint, other);
+    const { signingKey, previousKey } = this.settings;
+    const keys = previousKey && previousKey.kid !== signingKey.kid ? [signingKey, previousKey] : [signingKey];
+    const segment = { start, leaves, checkpoint: signCheckpoint(checkpoint, keys.map((key) => key.privateKey)) };
+    if (await this.anchoring.add(segment)) await this.store(checkpoint, segment);
+  }
+
+  private async assertConsistent(one: TreeHead, other: TreeHead): Promise<void> {
+    const [older, newer] = one.size < other.size ? [one, other] : [other, one];
+    const proof = await readProof(this.database, planConsistency(older.size, newer.size));
+    if (!provesConsistency(proof, older, newer))
+      throw new Disagreement('tree', `The stored tree does not lead from ${older.size} records to ${newer.size}.`);
+  }
+
+  private async readLeaves(start: number, end: number): Promise<AnchorSegment['leaves']> {
+    const rows = await this.database.query<{ index: number; id: string; hashes: Buffer; own: string | null }>(
+      `SELECT idx::float8 AS index, event_id::text AS id, hashes, CASE WHEN announces IS NOT NULL THEN record END AS own
+       FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx`,
+      [start, end],
+    );
+    return Array.from({ length: end - start }, (_, offset) => {
+      const row = rows[offset];
+      const hash = hashAt(row?.hashes, 0);
+      if (row?.index !== start + offset || !hash) throw new MissingHash(start + offset);
+      const own = fromRecord(row.own ?? '');
+      return { hash, id: row.id, message: own && toMessage(own) };
+    });
+  }
+
+  private async store({ origin, size, root }: Checkpoint, { start, checkpoint }: AnchorSegment): Promise<void> {
+    await this.database.query(
+      `WITH stored AS (INSERT INTO checkpoints VALUES ($1, $2) ON CONFLICT DO NOTHING)
+       UPDATE head SET anchored_from = greatest(anchored_from, $3) WHERE $4`,
+      [size, checkpoint, start, this.anchoring.isConfigured],
+    );
+    if (size > (this.remembered?.size ?? 0)) this.remembered = { origin, size, root };
+  }
+}

@@ -1,0 +1,140 @@
+import { randomUUID } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { ALERT_EVENTS, sourceOf, toMessage, type CloudEvent } from '#contracts';
+import { columnsOf, type EventHandler, type SignedEvent, type Sql, type Transaction } from '#eventing';
+import { KEY_RECORDED, leafHash, toRecord, type Hash } from '#ledger-proofs';
+import { Metrics, SETTINGS } from '#service';
+import { canonicalJson, signText } from '#signing';
+import type { LedgerSettings } from '../settings.js';
+import { refsOf } from '../trace/refs.js';
+import { addWaiting, lockHead } from './head.js';
+import { packHashes, readEdge } from './stored-tree.js';
+
+function announcedKid({ type, data }: CloudEvent): string | undefined {
+  return type === KEY_RECORDED ? ALERT_EVENTS[KEY_RECORDED].safeParse(data).data?.publicKey.kid : undefined;
+}
+
+/** Adds events to the chain. Every method needs the head's lock, which keeps replicas from forking it. */
+@Injectable()
+export class Sequencer implements EventHandler {
+  /**
+   * The size of the newest checkpoint that this process knows to be good. Until the chain has been compared with
+   * the anchor there is none, and events wait: a record chained in the wrong place could never be taken back.
+   */
+  trustedSize: number | undefined;
+  onWork: () => void = () => undefined;
+  private readonly appended: { inc(records: number): void };
+
+  constructor(
+    @Inject(SETTINGS) private readonly settings: LedgerSettings,
+    metrics: Metrics,
+  ) {
+    this.appended = metrics.counter('outlay_ledger_appended_total', 'Records that this replica has chained');
+  }
+
+  async handle(tx: Transaction, events: readonly SignedEvent[]): Promise<void> {
+    const trustedSize = this.trustedSize ?? Infinity;
+    const { isOpen, size, signedSize } = await lockHead(tx);
+    tx.afterCommit(this.onWork);
+    if (isOpen && size >= Math.max(signedSize, trustedSize)) return this.appendNew(tx, size, events);
+    await addWaiting(tx, events);
+    await tx.query('UPDATE head SET open_incarnation = NULL');
+  }
+
+  /** Chains the events that are not chained yet, each after its writer's key, and this ledger's key in any case. */
+  async appendNew(tx: Transaction, size: number, events: readonly SignedEvent[]): Promise<void> {
+    const known = await tx.query<{ id: string }>(
+      `SELECT event_id::text AS id FROM records WHERE event_id = ANY($1::uuid[])
+       UNION ALL SELECT announces FROM records WHERE announces IS NOT NULL`,
+      [events.map(({ event }) => event.id)],
+    );
+    const chained = new Set(known.map(({ id }) => id));
+    const ownKid = this.settings.signingKey.kid;
+    const ordered: SignedEvent[] = [];
+    const announce = (kid: string): void => {
+      if (chained.has(kid)) return;
+      chained.add(kid);
+      announce(ownKid);
+      ordered.push(this.announcementOf(kid));
+    };
+    for (const next of events.filter(({ event }) => !chained.has(event.id.toLowerCase()))) {
+      // Announcements come as input only from an export that is being restored.
+      const announced = announcedKid(next.event);
+      if (announced) chained.add(announced);
+      announce(next.signed.kid);
+      ordered.push(next);
+    }
+    if (events.length === 0) announce(ownKid);
+    await this.append(tx, size, ordered);
+  }
+
+  /** Chains exactly these events, and returns their leaf hashes. */
+  async append(tx: Transaction, size: number, events: readonly SignedEvent[]): Promise<Hash[]> {
+    if (events.length === 0) return [];
+    const edge = await readEdge(tx, size);
+    let link = edge.link;
+    const rows = events.map(({ event, signed }, offset) => {
+      const record = toRecord(signed, size + offset, link);
+      link = leafHash(record);
+      return { index: size + offset, event, record, leaf: link, hashes: edge.tree.append(link) };
+    });
+    await insertRecords(tx, rows);
+    tx.afterCommit(() => this.appended.inc(rows.length));
+    return rows.map(({ leaf }) => leaf);
+  }
+
+  /** It is chained without passing a topic, so that it is sure to come before the key's first record. */
+  private announcementOf(kid: string): SignedEvent {
+    const { trustedKeys, deployment, signingKey } = this.settings;
+    const key = trustedKeys.find((trusted) => trusted.kid === kid);
+    if (!key) throw new Error(`An event that waits for the ledger is signed by ${kid}, which OUTLAY_TRUSTED_KEYS lacks`);
+    const { service, ...publicKey } = key;
+    const id = randomUUID();
+    const event: CloudEvent = {
+      specversion: '1.0',
+      id,
+      source: sourceOf(deployment, 'ledger'),
+      type: KEY_RECORDED,
+      time: new Date().toISOString(),
+      streamid: `key-${id}`,
+      streamposition: 1,
+      partitionkey: kid,
+      data: { service, publicKey },
+    };
+    const signed = signText(canonicalJson(event), signingKey);
+    return { event, signed, message: toMessage(signed) };
+  }
+}
+
+interface NewRecord {
+  readonly index: number;
+  readonly event: CloudEvent;
+  readonly record: string;
+  readonly hashes: readonly Hash[];
+}
+
+/** Records hold no line break, so joining them spares both sides the escaping of an array literal. */
+async function insertRecords(tx: Sql, rows: readonly NewRecord[]): Promise<void> {
+  if (rows.some(({ record }) => /[\n\r]/.test(record))) throw new SyntaxError('The event is not canonical JSON');
+  const refs = rows.flatMap(({ event, index }) => refsOf(event).map((ref) => ({ ref, index })));
+  await tx.query(
+    `WITH chained AS (
+       INSERT INTO records (idx, event_id, announces, hashes, record)
+       SELECT idx, event_id, announces, decode(hashes, 'hex'), record
+       FROM unnest($1::bigint[], $2::uuid[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
+         AS given (idx, event_id, announces, hashes, record)
+     )
+     INSERT INTO refs SELECT * FROM unnest($6::text[], $7::bigint[]) ON CONFLICT DO NOTHING`,
+    [
+      ...columnsOf(
+        rows,
+        ({ index }) => index,
+        ({ event }) => event.id,
+        ({ event }) => announcedKid(event),
+        ({ hashes }) => packHashes(hashes).toString('hex'),
+      ),
+      rows.map(({ record }) => record).join('\n'),
+      ...columnsOf(refs, ({ ref }) => ref, ({ index }) => index),
+    ],
+  );
+}

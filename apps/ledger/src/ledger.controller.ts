@@ -1,0 +1,86 @@
+import { Readable } from 'node:stream';
+import { Controller, Get, Param, Query, StreamableFile } from '@nestjs/common';
+import type { ConsistencyProof, LedgerTrace, LedgerVerification } from '#contracts';
+import { Database } from '#eventing';
+import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan } from '#ledger-proofs';
+import { Problem } from '#service';
+import { Keeper } from './chain/keeper.js';
+import { exportEndOf, type StoredCheckpoint } from './chain/stored-checkpoints.js';
+import { MissingHash, readProof, readRecords, treeSize } from './chain/stored-tree.js';
+import { Tracer } from './trace/tracer.js';
+import { Watchman } from './verification/watchman.js';
+
+const EARLIER_CHECKPOINTS = 32;
+
+function wholeNumber(field: string, text: unknown, min: number): number {
+  if (typeof text === 'string' && /^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
+  throw Problem.invalid([{ field, message: `must be a whole number from ${min}` }]);
+}
+
+@Controller('internal')
+export class LedgerController {
+  constructor(
+    private readonly database: Database,
+    private readonly keeper: Keeper,
+    private readonly watchman: Watchman,
+    private readonly tracer: Tracer,
+  ) {}
+
+  @Get('trace/:reference')
+  trace(@Param('reference') reference: string, @Query('status') status?: string): Promise<LedgerTrace> {
+    return this.tracer.trace(reference, status);
+  }
+
+  @Get('ledger/verify')
+  verify(): Promise<LedgerVerification> {
+    return this.watchman.verify();
+  }
+
+  @Get('ledger/checkpoint')
+  async checkpoint(): Promise<{ text: string }> {
+    return { text: (await this.covering()).note };
+  }
+
+  @Get('ledger/proof/:index')
+  async proof(@Param('index') text: string): Promise<{ text: string }> {
+    const index = wholeNumber('index', text, 0);
+    const size = await treeSize(this.database);
+    if (index >= size) throw Problem.notFound(`The ledger has ${size} records, counted from 0.`);
+    const checkpoint = await this.covering(index + 1);
+    if (index >= checkpoint.size) throw Problem.unavailable(`No checkpoint covers record ${index} yet.`);
+    return { text: toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note) };
+  }
+
+  @Get('ledger/consistency')
+  async consistency(@Query('from') fromText?: string, @Query('to') toText?: string): Promise<ConsistencyProof> {
+    const from = wholeNumber('from', fromText, 1);
+    const { size } = await this.covering(1);
+    const to = toText === undefined ? size : wholeNumber('to', toText, from);
+    if (Math.max(from, to) > size) throw Problem.notFound(`The newest checkpoint covers only ${size} records.`);
+    return { from, to, proof: await this.prove(planConsistency(from, to)) };
+  }
+
+  @Get('ledger/export')
+  async export(): Promise<StreamableFile> {
+    const lines = Readable.from(this.exportLines(await this.covering()), { objectMode: false });
+    return new StreamableFile(lines, { type: 'application/jsonl; charset=utf-8' });
+  }
+
+  private async *exportLines(checkpoint: StoredCheckpoint): AsyncGenerator<string> {
+    for await (const page of readRecords(this.database, 0, checkpoint.size))
+      yield page.map(({ record }) => `${record}\n`).join('');
+    yield `${await exportEndOf(this.database, checkpoint, EARLIER_CHECKPOINTS)}\n`;
+  }
+
+  private async covering(size?: number): Promise<StoredCheckpoint> {
+    const checkpoint = await this.keeper.checkpointCovering(size);
+    if (!checkpoint) throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
+    return checkpoint;
+  }
+
+  private prove(plan: ProofPlan): Promise<Hash[]> {
+    return readProof(this.database, plan).catch((error: unknown) => {
+      throw error instanceof MissingHash ? Problem.conflict(`${error.message} Verify the ledger.`) : error;
+    });
+  }
+}

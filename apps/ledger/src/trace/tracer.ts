@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import { CloudEventEnvelope, type LedgerTrace } from '#contracts';
+import { Database } from '#eventing';
+import { fromRecord, parseJsonAs, planInclusion, toBundleLines, verifyBundle, type VerifierKey } from '#ledger-proofs';
+import { Problem, SETTINGS, Shutdown } from '#service';
+import { Keeper } from '../chain/keeper.js';
+import { MissingHash, readPlans } from '../chain/stored-tree.js';
+import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
+import { fieldsOf, idRef, paymentIdOf, termsRef } from './refs.js';
+import { decisionIn, isFirstHand, referencesIn, tellStory, type Chained, type Gathered } from './story.js';
+
+const MAX_RECORDS = 1_000;
+const CATCH_UP_MS = 2_000;
+const POLL_MS = 50;
+/** A record older than this is not waiting for others. */
+const FRESH_MS = 30_000;
+
+interface Row {
+  readonly index: number;
+  readonly record: string;
+}
+
+/** Finds the records behind a reference, and proves them. */
+@Injectable()
+export class Tracer {
+  private readonly keys: VerifierKey[];
+
+  constructor(
+    @Inject(SETTINGS) settings: LedgerSettings,
+    private readonly database: Database,
+    private readonly keeper: Keeper,
+    private readonly shutdown: Shutdown,
+  ) {
+    this.keys = checkpointKeysOf(settings);
+  }
+
+  /** The ledger runs a moment behind the answers that callers get, so it waits briefly for what is on its way. */
+  async trace(reference: string, expectedStatus?: string): Promise<LedgerTrace> {
+    for (const deadline = Date.now() + CATCH_UP_MS; ; await sleep(POLL_MS)) {
+      const rows = new Map<number, Row>();
+      const gathered = await this.gather(reference, rows);
+      const story = tellStory(gathered);
+      const isLate = Date.now() > deadline || this.shutdown.signal.aborted;
+      if (!isLate && (awaitsDecision(gathered) || (expectedStatus && story.status !== expectedStatus))) continue;
+      if (rows.size === 0)
+        throw Problem.notFound("The ledger has no record with this reference. Give a payment's id or a PayPal id.");
+      return { ...story, proof: await this.prove([...rows.values()], gathered) };
+    }
+  }
+
+  /** Adds the rows that it reads to `rows`. */
+  private async gather(reference: string, rows: Map<number, Row>): Promise<Gathered> {
+    const find = async (refs: readonly string[]): Promise<Chained[]> => {
+      const found = await this.database.query<Row>(
+        `SELECT idx::float8 AS index, record FROM records
+         WHERE idx IN (SELECT idx FROM refs WHERE ref = ANY($1) ORDER BY idx LIMIT $2) ORDER BY idx`,
+        [refs, MAX_RECORDS],
+      );
+      for (const row of found) rows.set(row.index, row);
+      return found.flatMap(toChained);
+    };
+    const direct = await find([idRef(reference)]);
+    const paymentId = direct.filter(isFirstHand).map(({ event }) => paymentIdOf(event)).find(Boolean);
+    let records = direct;
+    if (paymentId) {
+      const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
+      const all = await find([paymentId, ...referencesIn(own)].map(idRef));
+      // A batch or a capture can be shared with other payments, whose records are not part of this story.
+      records = all.filter((record) => !isFirstHand(record) || paymentIdOf(record.event) === paymentId);
+    }
+    const standings = decisionIn(records)?.data.standings ?? [];
+    const terms = await find(standings.map(({ mandateId }) => termsRef(mandateId)));
+    return { reference, paymentId, records, terms, direct };
+  }
+
+  private async prove(read: readonly Row[], { records, terms }: Gathered): Promise<LedgerTrace['proof']> {
+    const used = new Set([...records, ...terms].map(({ index }) => index));
+    // A row that cannot be read stays in, so that the proof fails and does not merely lack it.
+    const told = read.filter((row) => used.has(row.index) || toChained(row).length === 0);
+    const size = Math.max(...told.map(({ index }) => index)) + 1;
+    const checkpoint = await this.keeper.checkpointCovering(size);
+    const unproven = { checkpoint: checkpoint?.note ?? null, records: [], verified: false, complete: false };
+    if (!checkpoint) return unproven;
+    const keys = await this.database.query<Row>(
+      'SELECT idx::float8 AS index, record FROM records WHERE announces IS NOT NULL AND idx < $1',
+      [size],
+    );
+    const rows = [...keys, ...told].filter(({ index }) => index < checkpoint.size).sort((a, b) => a.index - b.index);
+    try {
+      const proofs = await readPlans(this.database, rows.map(({ index }) => planInclusion(index, checkpoint.size)));
+      const proven = rows.map((row, at) => ({ ...row, proof: proofs[at] ?? [] }));
+      const bundle = { checkpoint: checkpoint.note, records: proven };
+      const { intact } = verifyBundle(toBundleLines({ ...bundle, paymentId: null, text: null }), this.keys);
+      const isCovered = checkpoint.size >= size;
+      return { ...bundle, verified: intact && isCovered, complete: isCovered && read.length < MAX_RECORDS };
+    } catch (error) {
+      if (error instanceof MissingHash) return unproven;
+      throw error;
+    }
+  }
+}
+
+function toChained({ index, record }: Row): Chained[] {
+  const event = parseJsonAs(CloudEventEnvelope, fromRecord(record)?.text ?? '');
+  return event ? [{ index, event }] : [];
+}
+
+/** An outcome or a webhook can be chained before the decision that it follows from. */
+function awaitsDecision({ records }: Gathered): boolean {
+  const standsAlone = records.some(({ event }) => fieldsOf(event.data).checkId ?? fieldsOf(event.data).findingId);
+  if (decisionIn(records) || standsAlone) return false;
+  return records.every(({ event }) => Date.now() - Date.parse(event.time) < FRESH_MS);
+}

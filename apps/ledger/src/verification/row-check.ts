@@ -1,0 +1,15 @@
+import { FIRST_LINK, fromRecord, Frontier, leafHash, type Hash } from '#ledger-proofs';
+import { packHashes, type RecordRow } from '../chain/stored-tree.js';
+
+/** Recomputes the chain and the stored hashes, row by row, in constant memory. */
+export class RowCheck {
+  readonly tree = new Frontier();
+  private link: Hash = FIRST_LINK;
+
+  accepts({ index, record, hashes }: RecordRow): boolean {
+    const parts = fromRecord(record);
+    const isInPlace = index === this.tree.size && parts?.index === index && parts.prev === this.link;
+    this.link = leafHash(record);
+    return packHashes(this.tree.append(this.link)).equals(hashes) && isInPlace;
+  }
+}
