@@ -17,7 +17,7 @@ function wholeNumber(field: string, text: unknown, min: number): number {
   throw Problem.invalid([{ field, message: `must be a whole number from ${min}` }]);
 }
 
-@Controller('internal')
+@Controller()
 export class LedgerController {
   constructor(
     private readonly database: Database,
@@ -26,41 +26,45 @@ export class LedgerController {
     private readonly tracer: Tracer,
   ) {}
 
-  @Get('trace/:reference')
+  @Get('internal/trace/:reference')
   trace(@Param('reference') reference: string, @Query('status') status?: string): Promise<LedgerTrace> {
     return this.tracer.trace(reference, status);
   }
 
-  @Get('ledger/verify')
+  @Get('v1/ledger/verify')
   verify(): Promise<LedgerVerification> {
     return this.watchman.verify();
   }
 
-  @Get('ledger/checkpoint')
-  async checkpoint(): Promise<{ text: string }> {
-    return { text: (await this.covering()).note };
+  @Get('v1/ledger/checkpoint')
+  async checkpoint(): Promise<string> {
+    return (await this.covering()).note;
   }
 
-  @Get('ledger/proof/:index')
-  async proof(@Param('index') text: string): Promise<{ text: string }> {
+  @Get('v1/ledger/proof/:index')
+  async proof(@Param('index') text: string): Promise<string> {
     const index = wholeNumber('index', text, 0);
     const size = await treeSize(this.database);
     if (index >= size) throw Problem.notFound(`The ledger has ${size} records, counted from 0.`);
     const checkpoint = await this.covering(index + 1);
     if (index >= checkpoint.size) throw Problem.unavailable(`No checkpoint covers record ${index} yet.`);
-    return { text: toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note) };
+    return toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note);
   }
 
-  @Get('ledger/consistency')
-  async consistency(@Query('from') fromText?: string, @Query('to') toText?: string): Promise<ConsistencyProof> {
+  @Get('v1/ledger/consistency')
+  async consistency(
+    @Query('from') fromText?: string,
+    @Query('to') toText?: string,
+  ): Promise<ConsistencyProof> {
     const from = wholeNumber('from', fromText, 1);
     const { size } = await this.covering(1);
     const to = toText === undefined ? size : wholeNumber('to', toText, from);
-    if (Math.max(from, to) > size) throw Problem.notFound(`The newest checkpoint covers only ${size} records.`);
+    if (Math.max(from, to) > size)
+      throw Problem.notFound(`The newest checkpoint covers only ${size} records.`);
     return { from, to, proof: await this.prove(planConsistency(from, to)) };
   }
 
-  @Get('ledger/export')
+  @Get('v1/ledger/export')
   async export(): Promise<StreamableFile> {
     const lines = Readable.from(this.exportLines(await this.covering()), { objectMode: false });
     return new StreamableFile(lines, { type: 'application/jsonl; charset=utf-8' });
@@ -74,7 +78,8 @@ export class LedgerController {
 
   private async covering(size?: number): Promise<StoredCheckpoint> {
     const checkpoint = await this.keeper.checkpointCovering(size);
-    if (!checkpoint) throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
+    if (!checkpoint)
+      throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
     return checkpoint;
   }
 

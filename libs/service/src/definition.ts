@@ -26,5 +26,9 @@ export interface ServiceDefinition<Spec extends SettingsSpec = SettingsSpec> ext
   /** Runs before the server listens. */
   configure?(app: NestFastifyApplication): void | Promise<void>;
   /** Runs in `outlay recover`, after the service's own events are back and before its consumers are rewound. */
-  recover?(store: ServiceStore, settings: ServiceSettings<Spec>): Promise<void>;
+  recover?(
+    store: ServiceStore,
+    settings: ServiceSettings<Spec>,
+    archive?: AsyncIterable<string>,
+  ): Promise<void>;
 }

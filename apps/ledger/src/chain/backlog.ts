@@ -14,19 +14,20 @@ export class Backlog {
     private readonly sequencer: Sequencer,
   ) {}
 
-  /** Chains one batch in the order of arrival. When nothing is left, it opens the chain and returns true. */
-  drain(): Promise<boolean> {
+  /** Chains one batch in the order of arrival. When nothing is left, it opens the chain. */
+  drain(): Promise<void> {
     return this.database.transaction(async (tx) => {
       const { size, haltedReason } = await lockHead(tx);
-      if (haltedReason !== null) return false;
+      if (haltedReason !== null) return;
       const rows = await tx.query<{ message: string }>(
         `WITH taken AS (DELETE FROM waiting WHERE seq IN (SELECT seq FROM waiting ORDER BY seq LIMIT $1) RETURNING *)
          SELECT message FROM taken ORDER BY seq`,
         [BATCH_EVENTS],
       );
-      await this.sequencer.appendNew(tx, size, rows.map(({ message }) => parseStoredEvent(message)));
-      if (rows.length === 0) await tx.query('UPDATE head SET open_incarnation = incarnation(), restoring = false');
-      return rows.length === 0;
+      const isLast = rows.length < BATCH_EVENTS;
+      const events = rows.map(({ message }) => parseStoredEvent(message));
+      await this.sequencer.appendNew(tx, size, events, { announceOwnKey: isLast });
+      if (isLast) await tx.query('UPDATE head SET open_incarnation = incarnation(), restoring = false');
     });
   }
 
@@ -43,12 +44,16 @@ export class Backlog {
       const arrived = new Map(rows.map(({ id, message }) => [id, message]));
       const messages = wanted.map(({ id, message }) => message ?? arrived.get(id));
       const missingAt = messages.indexOf(undefined);
-      const ready = messages.slice(0, missingAt < 0 ? undefined : missingAt).filter((message) => message !== undefined);
+      const ready = messages
+        .slice(0, missingAt < 0 ? undefined : missingAt)
+        .filter((message) => message !== undefined);
       const events = ready.map((message) => parseStoredEvent(message));
       const hashes = await this.sequencer.append(tx, size, events);
       const wrong = hashes.findIndex((hash, offset) => hash !== wanted[offset]?.hash);
       if (wrong >= 0) throw new FormatError(`has another record ${size + wrong} than the ledger can make`);
-      await tx.query('DELETE FROM waiting WHERE event_id = ANY($1::uuid[])', [events.map(({ event }) => event.id)]);
+      await tx.query('DELETE FROM waiting WHERE event_id = ANY($1::uuid[])', [
+        events.map(({ event }) => event.id),
+      ]);
       return events.length > 0;
     });
   }

@@ -13,7 +13,7 @@ import { Sequencer } from './sequencer.js';
 import { newestCheckpoint, type StoredCheckpoint } from './stored-checkpoints.js';
 import { MissingHash, treeSize } from './stored-tree.js';
 
-const IDLE_INTERVAL_MS = 500;
+const IDLE_INTERVAL_MS = 1_000;
 /** Bounds the number of checkpoints, and of files in the anchor, while staying well within a second. */
 const CHECKPOINT_PAUSE_MS = 250;
 const COVER_WAIT_MS = 2_000;
@@ -23,8 +23,8 @@ const COVER_POLL_MS = 25;
 @Injectable()
 export class Keeper {
   private readonly worker: Worker;
-  /** How many leaves the anchor is known to hold; undefined until it has been compared with the database. */
-  private anchoredSize: number | undefined;
+  /** How many leaves the anchor is known to hold. */
+  private anchoredSize = 0;
   private coveredAtMs = Date.now();
 
   constructor(
@@ -77,17 +77,14 @@ export class Keeper {
 
   /** Says whether it got further, and so whether to go on at once. */
   private async open(head: Head): Promise<boolean> {
-    this.sequencer.trustedSize = undefined;
     // Without an anchor, a recovery accepts that what was signed after the backup is lost.
     if (head.restoring) this.notary.remembered = undefined;
     this.anchoredSize = await this.findInAnchor(head);
     const blocked = await this.followAnchor(head.restoring);
     if (blocked !== undefined) return blocked;
     if (!head.restoring) await this.notary.ownCheckpoints();
-    if (await this.backlog.drain()) {
-      await this.notary.ownCheckpoints();
-      this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
-    }
+    this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
+    await this.backlog.drain();
     return true;
   }
 
@@ -99,7 +96,8 @@ export class Keeper {
       await this.database.query('UPDATE head SET anchored_from = NULL');
       return 0;
     }
-    if (!segment) throw new FormatError(`lacks the segment from record ${anchoredFrom} on, which this ledger wrote`);
+    if (!segment)
+      throw new FormatError(`lacks the segment from record ${anchoredFrom} on, which this ledger wrote`);
     await this.notary.adopt(segment);
     return segment.size;
   }
@@ -107,7 +105,7 @@ export class Keeper {
   /** Undefined once it is at the anchor's end; before that, whether records could be restored. */
   private async followAnchor(restoring: boolean): Promise<boolean | undefined> {
     for (;;) {
-      const segment = await this.anchoring.segmentAt(this.anchoredSize ?? 0);
+      const segment = await this.anchoring.segmentAt(this.anchoredSize);
       if (!segment) return undefined;
       if (restoring && (await treeSize(this.database)) < segment.size) return this.backlog.restore(segment);
       await this.notary.adopt(segment);
@@ -116,13 +114,12 @@ export class Keeper {
   }
 
   private async cover({ size, signedSize }: Head, startedAtMs: number): Promise<void> {
-    const coveredSize = (): number => (this.anchoring.isConfigured ? (this.anchoredSize ?? 0) : signedSize);
-    if (coveredSize() < size) await this.followAnchor(false);
-    const start = coveredSize();
-    if (start < size) await this.notary.sign(start, size);
-    const rememberedSize = this.notary.remembered?.size ?? 0;
-    if (this.sequencer.trustedSize !== undefined) this.sequencer.trustedSize = rememberedSize;
-    if (Math.max(start, rememberedSize) >= size) this.coveredAtMs = startedAtMs;
+    if (this.anchoredSize < size) await this.followAnchor(false);
+    const start = this.anchoring.isConfigured ? this.anchoredSize : signedSize;
+    if (start < size) this.anchoredSize = await this.notary.sign(start, size);
+    if (this.sequencer.trustedSize !== undefined)
+      this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
+    if (Math.max(start, this.anchoredSize) >= size) this.coveredAtMs = startedAtMs;
     if (start >= size) return;
     await sleep(CHECKPOINT_PAUSE_MS);
     this.worker.wake();

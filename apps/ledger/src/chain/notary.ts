@@ -56,15 +56,21 @@ export class Notary {
       throw new Disagreement('truncated', message, { first: size, last: signed.size - 1 });
     }
     if ((await readEdge(this.database, signed.size)).tree.root() !== signed.root)
-      throw new Disagreement('rewritten', `The ledger's first ${signed.size} records are at odds with ${keeper}.`);
+      throw new Disagreement(
+        'rewritten',
+        `The ledger's first ${signed.size} records are at odds with ${keeper}.`,
+      );
   }
 
   /** The checkpoints that the database and this process hold, each checked against the stored tree. */
   async ownCheckpoints(): Promise<Checkpoint[]> {
     const stored = await newestCheckpoint(this.database);
     const opened = stored && tryCheckpoint(stored.note, this.keys);
-    if (opened instanceof FormatError) throw new Disagreement('checkpoint', `The newest checkpoint ${opened.message}.`);
-    const own = [this.remembered, opened?.root === this.remembered?.root ? undefined : opened].filter((one) => !!one);
+    if (opened instanceof FormatError)
+      throw new Disagreement('checkpoint', `The newest checkpoint ${opened.message}.`);
+    const own = [this.remembered, opened?.root === this.remembered?.root ? undefined : opened].filter(
+      (one) => !!one,
+    );
     for (const checkpoint of own) await this.assertHolds(checkpoint, 'its own checkpoint');
     return own;
   }
@@ -77,9 +83,9 @@ export class Notary {
 
   /**
    * Signs the committed records from `start` on. The anchor gets the checkpoint before anyone else can see it,
-   * so a restored ledger finds there all that it ever showed.
+   * so a restored ledger finds there all that it ever showed. Returns the size that it reached.
    */
-  async sign(start: number, size: number): Promise<void> {
+  async sign(start: number, size: number): Promise<number> {
     const own = await this.ownCheckpoints();
     const leaves = await this.readLeaves(start, Math.min(size, start + SEGMENT_LEAVES));
     const { tree } = await readEdge(this.database, start);
@@ -88,15 +94,27 @@ export class Notary {
     for (const other of own) await this.assertConsistent(checkpoint, other);
     const { signingKey, previousKey } = this.settings;
     const keys = previousKey && previousKey.kid !== signingKey.kid ? [signingKey, previousKey] : [signingKey];
-    const segment = { start, leaves, checkpoint: signCheckpoint(checkpoint, keys.map((key) => key.privateKey)) };
-    if (await this.anchoring.add(segment)) await this.store(checkpoint, segment);
+    const segment = {
+      start,
+      leaves,
+      checkpoint: signCheckpoint(
+        checkpoint,
+        keys.map((key) => key.privateKey),
+      ),
+    };
+    if (!(await this.anchoring.add(segment))) return start;
+    await this.store(checkpoint, segment);
+    return checkpoint.size;
   }
 
   private async assertConsistent(one: TreeHead, other: TreeHead): Promise<void> {
     const [older, newer] = one.size < other.size ? [one, other] : [other, one];
     const proof = await readProof(this.database, planConsistency(older.size, newer.size));
     if (!provesConsistency(proof, older, newer))
-      throw new Disagreement('tree', `The stored tree does not lead from ${older.size} records to ${newer.size}.`);
+      throw new Disagreement(
+        'tree',
+        `The stored tree does not lead from ${older.size} records to ${newer.size}.`,
+      );
   }
 
   private async readLeaves(start: number, end: number): Promise<AnchorSegment['leaves']> {
@@ -114,7 +132,10 @@ export class Notary {
     });
   }
 
-  private async store({ origin, size, root }: Checkpoint, { start, checkpoint }: AnchorSegment): Promise<void> {
+  private async store(
+    { origin, size, root }: Checkpoint,
+    { start, checkpoint }: AnchorSegment,
+  ): Promise<void> {
     await this.database.query(
       `WITH stored AS (INSERT INTO checkpoints VALUES ($1, $2) ON CONFLICT DO NOTHING)
        UPDATE head SET anchored_from = greatest(anchored_from, $3) WHERE $4`,

@@ -14,7 +14,7 @@ function announcedKid({ type, data }: CloudEvent): string | undefined {
   return type === KEY_RECORDED ? ALERT_EVENTS[KEY_RECORDED].safeParse(data).data?.publicKey.kid : undefined;
 }
 
-/** Adds events to the chain. Every method needs the head's lock, which keeps replicas from forking it. */
+/** Adds events to the chain. The head's lock keeps replicas from forking it. */
 @Injectable()
 export class Sequencer implements EventHandler {
   /**
@@ -41,8 +41,13 @@ export class Sequencer implements EventHandler {
     await tx.query('UPDATE head SET open_incarnation = NULL');
   }
 
-  /** Chains the events that are not chained yet, each after its writer's key, and this ledger's key in any case. */
-  async appendNew(tx: Transaction, size: number, events: readonly SignedEvent[]): Promise<void> {
+  /** Chains the events that are not chained yet, each after its writer's key. The caller holds the lock. */
+  async appendNew(
+    tx: Transaction,
+    size: number,
+    events: readonly SignedEvent[],
+    { announceOwnKey = false } = {},
+  ): Promise<void> {
     const known = await tx.query<{ id: string }>(
       `SELECT event_id::text AS id FROM records WHERE event_id = ANY($1::uuid[])
        UNION ALL SELECT announces FROM records WHERE announces IS NOT NULL`,
@@ -64,7 +69,7 @@ export class Sequencer implements EventHandler {
       announce(next.signed.kid);
       ordered.push(next);
     }
-    if (events.length === 0) announce(ownKid);
+    if (announceOwnKey) announce(ownKid);
     await this.append(tx, size, ordered);
   }
 
@@ -87,7 +92,10 @@ export class Sequencer implements EventHandler {
   private announcementOf(kid: string): SignedEvent {
     const { trustedKeys, deployment, signingKey } = this.settings;
     const key = trustedKeys.find((trusted) => trusted.kid === kid);
-    if (!key) throw new Error(`An event that waits for the ledger is signed by ${kid}, which OUTLAY_TRUSTED_KEYS lacks`);
+    if (!key)
+      throw new Error(
+        `An event that waits for the ledger is signed by ${kid}, which OUTLAY_TRUSTED_KEYS lacks`,
+      );
     const { service, ...publicKey } = key;
     const id = randomUUID();
     const event: CloudEvent = {
@@ -115,7 +123,8 @@ interface NewRecord {
 
 /** Records hold no line break, so joining them spares both sides the escaping of an array literal. */
 async function insertRecords(tx: Sql, rows: readonly NewRecord[]): Promise<void> {
-  if (rows.some(({ record }) => /[\n\r]/.test(record))) throw new SyntaxError('The event is not canonical JSON');
+  if (rows.some(({ record }) => /[\n\r]/.test(record)))
+    throw new SyntaxError('The event is not canonical JSON');
   const refs = rows.flatMap(({ event, index }) => refsOf(event).map((ref) => ({ ref, index })));
   await tx.query(
     `WITH chained AS (
@@ -134,7 +143,11 @@ async function insertRecords(tx: Sql, rows: readonly NewRecord[]): Promise<void>
         ({ hashes }) => packHashes(hashes).toString('hex'),
       ),
       rows.map(({ record }) => record).join('\n'),
-      ...columnsOf(refs, ({ ref }) => ref, ({ index }) => index),
+      ...columnsOf(
+        refs,
+        ({ ref }) => ref,
+        ({ index }) => index,
+      ),
     ],
   );
 }
