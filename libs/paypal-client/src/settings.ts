@@ -1,29 +1,39 @@
-import { z } from 'zod';
+import { asChoice, asHttpUrl, asInteger, asText, setting, SettingsError, type SettingsOf } from '#service';
 
 export const PAYPAL_ENVIRONMENTS = ['simulator', 'sandbox', 'live'] as const;
 export type PayPalEnvironment = (typeof PAYPAL_ENVIRONMENTS)[number];
 
 const HOSTS = { sandbox: 'https://api-m.sandbox.paypal.com', live: 'https://api-m.paypal.com' } as const;
 
-/** Spread these into a service's settings, and refine the whole with `checkPayPalSettings`. */
+/** Spread these into a service's settings, and call `checkPayPalSettings` from its `checkSettings`. */
 export const PAYPAL_SETTINGS = {
-  OUTLAY_PAYPAL_ENVIRONMENT: z
-    .enum(PAYPAL_ENVIRONMENTS)
-    .describe('Which PayPal to call: simulator, sandbox or live.'),
-  OUTLAY_PAYPAL_URL: z
-    .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
-    .optional()
-    .describe("The simulator's address. Refused with sandbox or live, whose hosts are fixed."),
-  OUTLAY_PAYPAL_CLIENT_ID: z.string().min(1).describe("The client id of this service's PayPal REST app."),
-  OUTLAY_PAYPAL_CLIENT_SECRET: z.string().min(1).describe("That app's secret."),
-  OUTLAY_PAYPAL_TIMEOUT_SECONDS: z.coerce
-    .number()
-    .min(0.1)
-    .max(300)
-    .default(30)
-    .describe('How long one call to PayPal may take.'),
+  paypalEnvironment: setting(
+    'OUTLAY_PAYPAL_ENVIRONMENT',
+    '`simulator`, `sandbox` or `live`',
+    asChoice(PAYPAL_ENVIRONMENTS),
+  ),
+  paypalUrl: setting(
+    'OUTLAY_PAYPAL_URL',
+    "The simulator's address; the sandbox and live hosts are fixed",
+    asHttpUrl,
+  ).optional(),
+  paypalClientId: setting(
+    'OUTLAY_PAYPAL_CLIENT_ID',
+    "The client id of this service's PayPal REST app",
+    asText,
+  ),
+  paypalClientSecret: setting(
+    'OUTLAY_PAYPAL_CLIENT_SECRET',
+    "The secret of this service's PayPal REST app",
+    asText,
+  ),
+  paypalTimeoutMs: setting(
+    'OUTLAY_PAYPAL_TIMEOUT_MS',
+    'How long one call to PayPal may take',
+    asInteger(100, 300_000),
+  ).default('30000'),
 };
-export type PayPalSettings = z.infer<z.ZodObject<typeof PAYPAL_SETTINGS>>;
+export type PayPalSettings = SettingsOf<typeof PAYPAL_SETTINGS>;
 
 export interface PayPalConnection {
   readonly environment: PayPalEnvironment;
@@ -34,33 +44,32 @@ export interface PayPalConnection {
 }
 
 /** Real credentials must reach only PayPal, and a setting that says "simulator" must never move real money. */
-function urlFault({
-  OUTLAY_PAYPAL_ENVIRONMENT: environment,
-  OUTLAY_PAYPAL_URL: url,
-}: PayPalSettings): string | undefined {
-  if (environment !== 'simulator')
-    return url === undefined ? undefined : `must not be set for ${environment} PayPal`;
-  if (url === undefined) return 'is required when OUTLAY_PAYPAL_ENVIRONMENT is simulator';
-  const isPayPal = URL.canParse(url) && /(^|\.)paypal\.com\.?$/.test(new URL(url).hostname);
-  return isPayPal
-    ? 'names PayPal itself: unset it, and set OUTLAY_PAYPAL_ENVIRONMENT to sandbox or live'
-    : undefined;
-}
-
-export function checkPayPalSettings(settings: PayPalSettings, context: z.RefinementCtx): void {
-  const message = urlFault(settings);
-  if (message) context.addIssue({ code: 'custom', path: ['OUTLAY_PAYPAL_URL'], message });
+export function checkPayPalSettings({
+  paypalEnvironment: environment,
+  paypalUrl: url,
+}: PayPalSettings): string[] {
+  if (environment !== 'simulator') {
+    return url === undefined
+      ? []
+      : [`OUTLAY_PAYPAL_URL must not be set when OUTLAY_PAYPAL_ENVIRONMENT is ${environment}`];
+  }
+  if (url === undefined) return ['OUTLAY_PAYPAL_URL is not set, and OUTLAY_PAYPAL_ENVIRONMENT is simulator'];
+  return /(^|\.)paypal\.com\.?$/.test(new URL(url).hostname)
+    ? [
+        'OUTLAY_PAYPAL_URL names PayPal itself; unset it, and set OUTLAY_PAYPAL_ENVIRONMENT to sandbox or live',
+      ]
+    : [];
 }
 
 export function payPalConnectionOf(settings: PayPalSettings): PayPalConnection {
-  const fault = urlFault(settings);
-  if (fault) throw new Error(`OUTLAY_PAYPAL_URL ${fault}.`);
-  const environment = settings.OUTLAY_PAYPAL_ENVIRONMENT;
+  const problems = checkPayPalSettings(settings);
+  if (problems.length > 0) throw new SettingsError(problems);
+  const environment = settings.paypalEnvironment;
   return {
     environment,
-    baseUrl: environment === 'simulator' ? (settings.OUTLAY_PAYPAL_URL ?? '') : HOSTS[environment],
-    clientId: settings.OUTLAY_PAYPAL_CLIENT_ID,
-    clientSecret: settings.OUTLAY_PAYPAL_CLIENT_SECRET,
-    timeoutMs: settings.OUTLAY_PAYPAL_TIMEOUT_SECONDS * 1000,
+    baseUrl: environment === 'simulator' ? (settings.paypalUrl ?? '') : HOSTS[environment],
+    clientId: settings.paypalClientId,
+    clientSecret: settings.paypalClientSecret,
+    timeoutMs: settings.paypalTimeoutMs,
   };
 }

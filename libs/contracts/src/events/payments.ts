@@ -1,12 +1,17 @@
 import { z } from 'zod';
-import { Actor, Instant, Money, OUTCOME_STATUSES, PayPalIds } from '../values.js';
+import { Actor, Instant, Money, OUTCOME_STATUSES, PayPalIds, RAILS } from '../values.js';
 
 /** Where a payment stands at PayPal. Each outcome is whole: it repeats every id known so far. */
 export const Outcome = z.object({
   status: z.enum(OUTCOME_STATUSES),
   paypalIds: PayPalIds,
   approvalUrl: z.string().optional(),
+  /** What PayPal charged this account on top of the amount. */
   fee: Money.optional(),
+  /** For an order: what PayPal took from the payee's share. */
+  payeeFee: Money.optional(),
+  /** For a refund: the part of the original fee that PayPal gave back. */
+  returnedFee: Money.optional(),
   /** Why, in a sentence for people. */
   detail: z.string().optional(),
   /** Set when a person settled it. */
@@ -14,10 +19,44 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
+/** The calls that change something at PayPal. An order takes two. */
+export const OPERATIONS = ['payout', 'create_order', 'capture', 'refund'] as const;
+export type Operation = (typeof OPERATIONS)[number];
+
+/** The part of an approval that the executor acts on. */
+export const ApprovedTerms = Money.extend({
+  rail: z.enum(RAILS),
+  account: z.string().optional(),
+  captureId: z.string().optional(),
+  approvedAt: Instant,
+  deadline: Instant,
+});
+export type ApprovedTerms = z.infer<typeof ApprovedTerms>;
+
 const ofPayment = { paymentId: z.string(), rootId: z.string() };
 
 /** Each payment has its own stream, so a later outcome has a higher position. */
 export const PAYMENT_EVENTS = {
+  /** Committed before the request is sent. Until an event says otherwise, the attempt may have moved money. */
+  'outlay.payment.attempt-started.v1': z.object({
+    ...ofPayment,
+    attempt: z.int().min(1),
+    operation: z.enum(OPERATIONS),
+    request: z.object({ path: z.string(), requestId: z.string(), body: z.string() }),
+    terms: ApprovedTerms,
+    /** For an order: the last instant at which its capture may begin. */
+    captureBy: Instant.optional(),
+  }),
+  /** This attempt certainly did nothing, and the payment is still open. */
+  'outlay.payment.attempt-refused.v1': z.object({
+    ...ofPayment,
+    attempt: z.int().min(1),
+    /** Throttled or never sent, as against declined. */
+    isTemporary: z.boolean(),
+    detail: z.string(),
+  }),
+  /** The database was restored after the approval, so an attempt may have been made whose record is lost. */
+  'outlay.payment.attempt-presumed.v1': z.object({ ...ofPayment, recoveredAt: Instant }),
   'outlay.payment.outcome-recorded.v1': z.object({
     ...ofPayment,
     outcome: Outcome,
@@ -27,5 +66,10 @@ export const PAYMENT_EVENTS = {
     paidAt: Instant.optional(),
   }),
   /** The executor cannot settle this payment by itself; a person must resolve it. */
-  'outlay.payment.escalated.v1': z.object({ ...ofPayment, reason: z.string() }),
+  'outlay.payment.escalated.v1': z.object({
+    ...ofPayment,
+    reason: z.string(),
+    /** Set when the executor has stopped calling PayPal about it. */
+    isHalted: z.boolean().optional(),
+  }),
 };

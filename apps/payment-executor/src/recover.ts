@@ -1,0 +1,30 @@
+import { parseStoredEvent, type ServiceStore } from '#eventing';
+import { streamOf } from './store/executions.js';
+import { enqueue } from './store/work.js';
+
+const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
+
+/**
+ * Queues every open payment again from its own events, since the topic may no longer hold its approval.
+ * Whether it may have been sent is settled when it next comes due.
+ */
+export async function requeueOpenPayments({ database }: ServiceStore): Promise<void> {
+  await database.transaction(async (tx) => {
+    const rows = await tx.query<{ message: string }>(
+      `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND type = $2
+       WHERE status NOT IN ('paid', 'failed', 'expired', 'returned')
+          OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
+      [streamOf(''), ATTEMPT_STARTED],
+    );
+    const approvals = rows.map(({ message }) => {
+      const {
+        data,
+        causationid: eventId,
+        traceparent,
+      } = parseStoredEvent<typeof ATTEMPT_STARTED>(message).event;
+      return { paymentId: data.paymentId, rootId: data.rootId, eventId, traceparent, terms: data.terms };
+    });
+    await enqueue(tx, approvals);
+    await tx.query('UPDATE work SET claim = NULL, due_at = now()');
+  });
+}

@@ -1,0 +1,65 @@
+import type { Outcome, PayPalIds } from '#contracts';
+import { evolve, statusOf, type Approval, type PaymentFact, type Progress } from './progress.js';
+
+export type OutcomeFields = Omit<Outcome, 'paypalIds'> & { readonly paypalIds?: PayPalIds };
+
+const definedIn = (ids: PayPalIds = {}): PayPalIds =>
+  Object.fromEntries(Object.entries(ids).filter(([, id]) => id !== undefined));
+
+/** The facts that the rules add to one payment at one instant, and its progress with them. It touches nothing else. */
+export class Turn {
+  readonly facts: PaymentFact[] = [];
+
+  constructor(
+    readonly approval: Approval,
+    public progress: Progress,
+    readonly now: number,
+  ) {}
+
+  get status(): ReturnType<typeof statusOf> {
+    return statusOf(this.progress);
+  }
+
+  get ids(): PayPalIds {
+    return this.progress.outcome?.paypalIds ?? {};
+  }
+
+  get subject(): { paymentId: string; rootId: string } {
+    return { paymentId: this.approval.paymentId, rootId: this.approval.rootId };
+  }
+
+  add(fact: PaymentFact): void {
+    this.facts.push(fact);
+    this.progress = evolve(this.progress, fact, this.now);
+  }
+
+  /** Adds the ids known so far. Following a payment for days adds no event until something changes. */
+  record(fields: OutcomeFields, paidAt?: string): void {
+    const paypalIds = { ...this.ids, ...definedIn(fields.paypalIds) };
+    const isSame = fields.status === this.status && JSON.stringify(paypalIds) === JSON.stringify(this.ids);
+    if (isSame && (fields.status === 'unknown' || fields.detail === this.progress.outcome?.detail)) return;
+    const { amount, currency, account } = this.approval.terms;
+    this.add({
+      type: 'outlay.payment.outcome-recorded.v1',
+      data: {
+        ...this.subject,
+        outcome: { ...fields, paypalIds },
+        transfer: { amount, currency, account },
+        paidAt,
+      },
+    });
+  }
+
+  /** Alerts once for each status, and again if the executor then gives up. */
+  escalate(reason: string, isHalted = false): void {
+    const { escalation } = this.progress;
+    if (escalation && (escalation.isHalted || !isHalted)) return;
+    this.add({ type: 'outlay.payment.escalated.v1', data: { ...this.subject, reason, isHalted } });
+  }
+
+  /** Keeps the reservation, stops calling PayPal and hands the payment to a person. */
+  halt(reason: string, paypalIds?: PayPalIds): void {
+    this.record({ status: this.status === 'pending' ? 'pending' : 'unknown', detail: reason, paypalIds });
+    this.escalate(reason, true);
+  }
+}
