@@ -18,3 +18,5 @@ export * from './field-errors.js';
 export * from './limits.js';
 export * from './topics.js';
 export * from './values.js';
+export * from './api/inline-checks.js';
+export * from './api/submissions.js';

@@ -1,1 +1,9 @@
-export {};
+export * from './check-terms.js';
+export * from './evidence.js';
+export * from './inline-check.js';
+export * from './judge.js';
+export * from './narrowing.js';
+export * from './periods.js';
+export * from './rules.js';
+export * from './signed-terms.js';
+export * from './usage.js';

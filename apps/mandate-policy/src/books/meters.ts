@@ -1,0 +1,97 @@
+import { columnsOf, type Sql } from '#eventing';
+import type { Meter, Window } from '#mandate-rules';
+import { idFloor } from '../ids.js';
+import type { Books } from './books.js';
+import { COUNTED_STATUSES } from './payment-row.js';
+
+export interface MeteredAccount {
+  readonly rootId: string;
+  readonly accountId: string;
+  readonly windows: readonly Window[];
+}
+
+/** The payments to add to a meter, or take from it, to move its start to the window's. */
+interface Shift {
+  readonly owner: MeteredAccount;
+  readonly window: Window;
+  readonly base: Meter | undefined;
+  readonly fromMs: number;
+  readonly toMs: number;
+}
+
+const END_OF_TIME_MS = 36 ** 10 - 1;
+
+const COUNTED_IN_ACCOUNT = `payments.stream = shift.root AND status IN ${COUNTED_STATUSES} AND shift.account = ANY(accounts)`;
+
+/**
+ * Brings meters to their windows. It reads only the payments that have entered or left a window since the last time,
+ * and nothing while a calendar period lasts. A meter that is new, after an amendment or a rebuild, is summed once.
+ */
+export async function advanceMeters(
+  sql: Sql,
+  books: Books,
+  owners: readonly MeteredAccount[],
+): Promise<void> {
+  const shifts = owners.flatMap((owner) => {
+    const { meters } = books.account(owner.accountId).usage;
+    return owner.windows.flatMap((window) => shiftOf(owner, window, meters[window.key]));
+  });
+  if (shifts.length === 0) return;
+  const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
+    `SELECT moved.cents::text, moved.count::int, (
+       SELECT decided_at FROM payments WHERE ${COUNTED_IN_ACCOUNT} AND id >= shift.oldest ORDER BY id LIMIT 1
+     ) AS oldest
+     FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[])
+       WITH ORDINALITY AS shift (root, account, low, high, oldest, nth),
+     LATERAL (
+       SELECT coalesce(sum(cents), 0) AS cents, count(*) FROM payments
+       WHERE ${COUNTED_IN_ACCOUNT} AND id >= shift.low AND id < shift.high
+     ) AS moved ORDER BY nth`,
+    columnsOf(
+      shifts,
+      ({ owner }) => owner.rootId,
+      ({ owner }) => owner.accountId,
+      ({ fromMs }) => idFloor('pay', fromMs),
+      ({ toMs }) => idFloor('pay', toMs),
+      (shift) => idFloor('pay', searchOldestFrom(shift)),
+    ),
+  );
+  shifts.forEach(({ owner, window, base }, index) => {
+    const { cents = '0', count = 0, oldest = null } = rows[index] ?? {};
+    const sign = base && base.startMs < window.startMs ? -1 : 1;
+    const meter: Meter = {
+      startMs: window.startMs,
+      cents: (base?.cents ?? 0n) + BigInt(sign) * BigInt(cents),
+      count: (base?.count ?? 0) + sign * count,
+      oldestMs: oldest?.getTime(),
+    };
+    const account = books.account(owner.accountId);
+    books.replaceAccount({
+      ...account,
+      usage: { ...account.usage, meters: { ...account.usage.meters, [window.key]: meter } },
+    });
+  });
+}
+
+function shiftOf(owner: MeteredAccount, window: Window, meter: Meter | undefined): Shift[] {
+  const { startMs } = window;
+  if (meter?.startMs === startMs) return [];
+  // A new calendar period is nearly empty, so summing it is cheaper than subtracting the last.
+  if (!meter || window.rollingMs === undefined)
+    return [{ owner, window, base: undefined, fromMs: startMs, toMs: END_OF_TIME_MS }];
+  // The start moves back when a replica's clock is behind another's.
+  return [
+    {
+      owner,
+      window,
+      base: meter,
+      fromMs: Math.min(meter.startMs, startMs),
+      toMs: Math.max(meter.startMs, startMs),
+    },
+  ];
+}
+
+function searchOldestFrom({ window, base }: Shift): number {
+  if (!base || base.startMs > window.startMs) return window.startMs;
+  return Math.max(window.startMs, base.oldestMs ?? END_OF_TIME_MS);
+}

@@ -1,0 +1,93 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Counter } from 'prom-client';
+import type { Submission, SubmissionResult } from '#contracts';
+import { causeOf, Database, isDefect, isUniqueViolation, Journal } from '#eventing';
+import { Batcher, Logger, Metrics, Problem, SETTINGS, Tracing } from '#service';
+import { Directory } from '../mandates/directory.js';
+import { RESPECT_FREEZE } from '../mandates/standing.js';
+import type { PolicySettings } from '../settings.js';
+import { prepareRequest, type DecisionRequest } from './request.js';
+import { Sitting } from './sitting.js';
+
+const MAX_BATCH = 256;
+const MAX_WAITING = 8_192;
+
+/** Decides all waiting proposals in one transaction, and answers none before it has committed. */
+@Injectable()
+export class Decider {
+  private readonly batcher = new Batcher<DecisionRequest, SubmissionResult>({
+    run: (requests) => this.decideBatch(requests),
+    maxBatch: MAX_BATCH,
+  });
+  private readonly decisions: Counter<'verdict' | 'rule'>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly journal: Journal,
+    private readonly directory: Directory,
+    private readonly tracing: Tracing,
+    private readonly logger: Logger,
+    metrics: Metrics,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
+  ) {
+    this.decisions = metrics.counter(
+      'outlay_decisions_total',
+      'Decisions on payments, by the rule that was named.',
+      ['verdict', 'rule'],
+    );
+    this.decisions.inc({ verdict: 'ALLOW', rule: 'none' }, 0);
+  }
+
+  async decide(submissions: readonly Submission[]): Promise<SubmissionResult[]> {
+    if (this.batcher.waiting > MAX_WAITING)
+      throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
+    const entries = await this.directory.find(submissions.map(({ proposal }) => proposal.mandateId));
+    return Promise.all(
+      submissions.map(async (submission) => {
+        const span = this.tracing.span('decide', submission.traceparent);
+        const request = prepareRequest(
+          { ...submission, traceparent: span.traceparent },
+          entries.get(submission.proposal.mandateId),
+        );
+        const result = await this.batcher.submit(request, submission.caller.name).finally(() => span.end());
+        if ('payment' in result && !result.replayed)
+          this.decisions.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
+        return result;
+      }),
+    );
+  }
+
+  private async decideBatch(
+    requests: readonly DecisionRequest[],
+    retried = false,
+  ): Promise<SubmissionResult[]> {
+    try {
+      return await this.database.transaction(
+        (tx) => Sitting.decideAll(tx, this.journal, this.settings, requests),
+        RESPECT_FREEZE,
+      );
+    } catch (error) {
+      // Another replica took the same idempotency key under another mandate's lock; now its decision can be seen.
+      if (isUniqueViolation(error) && !retried) return this.decideBatch(requests, true);
+      if (!isDefect(error)) throw error;
+      if (requests.length > 1) return this.decideOneByOne(requests);
+      this.logger.error({ cause: causeOf(error) }, 'A proposal could not be decided');
+      return [
+        {
+          problem: new Problem(
+            500,
+            'internal',
+            'The proposal could not be decided, and nothing was reserved.',
+          ).toBody(),
+        },
+      ];
+    }
+  }
+
+  /** One request that breaks a batch must not fail the others. */
+  private async decideOneByOne(requests: readonly DecisionRequest[]): Promise<SubmissionResult[]> {
+    const results: SubmissionResult[] = [];
+    for (const request of requests) results.push(...(await this.decideBatch([request])));
+    return results;
+  }
+}

@@ -1,0 +1,20 @@
+import { randomUUID } from 'node:crypto';
+
+let lastMs = 0;
+let sequence = 0;
+
+const base36 = (value: number, digits: number): string =>
+  value.toString(36).toUpperCase().padStart(digits, '0');
+
+/** Sorts below every id made at `ms` or later, so that a span of time is a range of the primary key. */
+export const idFloor = (prefix: string, ms: number): string => `${prefix}-${base36(Math.max(0, ms), 10)}`;
+
+/** The prefix and 26 characters: the time, a counter within the millisecond, and 52 random bits. */
+export function newId(prefix: 'pay' | 'chk' | 'task', ms: number): string {
+  sequence = ms === lastMs ? (sequence + 1) % 36 ** 3 : 0;
+  lastMs = ms;
+  const random = randomUUID();
+  return idFloor(prefix, ms) + base36(sequence, 3) + (random.slice(0, 5) + random.slice(-8)).toUpperCase();
+}
+
+export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;

@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { BUDGET_USE, type PaymentStatus } from '#contracts';
+import { Database } from '#eventing';
+import { Problem, Shutdown, Workers, type Worker } from '#service';
+
+interface Waiter {
+  readonly id: string;
+  readonly isOver: (status: PaymentStatus) => boolean;
+  readonly end: () => void;
+}
+
+const POLL_MS = 200;
+const MAX_WAITERS = 10_000;
+
+/** Lets callers wait for an outcome. One query serves them all, and sees what other replicas have booked. */
+@Injectable()
+export class OutcomeWatch {
+  private readonly waiters = new Set<Waiter>();
+  private readonly poller: Worker;
+
+  constructor(
+    private readonly database: Database,
+    private readonly shutdown: Shutdown,
+    workers: Workers,
+  ) {
+    this.poller = workers.every('Watching for outcomes', POLL_MS, () => this.poll());
+    shutdown.signal.addEventListener('abort', () => this.waiters.forEach(({ end }) => end()));
+  }
+
+  wake(): void {
+    this.poller.wake();
+  }
+
+  /** Resolves when the payment is settled, when it newly needs its payer, or when the time is up. */
+  async wait(id: string, since: PaymentStatus, seconds: number): Promise<void> {
+    const isOver = (status: PaymentStatus): boolean =>
+      BUDGET_USE[status] !== 'reserved' || (status === 'awaiting_payer' && since !== status);
+    if (isOver(since) || this.shutdown.signal.aborted) return;
+    if (this.waiters.size >= MAX_WAITERS)
+      throw Problem.unavailable('Too many callers are waiting. Ask again without wait.');
+    await new Promise<void>((resolve) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        this.waiters.delete(waiter);
+        resolve();
+      };
+      const timer = setTimeout(end, seconds * 1_000);
+      const waiter = { id, isOver, end };
+      this.waiters.add(waiter);
+    });
+  }
+
+  private async poll(): Promise<void> {
+    const waiters = [...this.waiters];
+    if (waiters.length === 0) return;
+    const rows = await this.database.query<{ id: string; status: PaymentStatus }>(
+      'SELECT id, status FROM payments WHERE id = ANY($1)',
+      [waiters.map(({ id }) => id)],
+    );
+    const statuses = new Map(rows.map(({ id, status }) => [id, status]));
+    for (const { id, isOver, end } of waiters) if (isOver(statuses.get(id) ?? 'unknown')) end();
+  }
+}

@@ -1,0 +1,206 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SERVICES, type ServiceName } from '#contracts';
+import { Api, type AnswerCheck } from '../api.js';
+import { Child, type Ran } from '../child.js';
+import { openApiCheck } from '../openapi-check.js';
+import { freePort, removeFolder, scratchFolder } from '../scratch.js';
+import { createScratchDatabase, queryOnce, type ScratchDatabase } from '../servers/databases.js';
+import { TEST_KAFKA, TEST_POSTGRES } from '../servers/stack.js';
+import { environmentWith, OUTLAY_BIN, runOutlay, type Settings } from './command.js';
+import { Outlay, type Access } from './outlay.js';
+
+export type Part = ServiceName | 'paypal-simulator';
+
+export interface SeparateOptions {
+  readonly settings?: Settings | undefined;
+  readonly settingsOf?: Partial<Record<Part, Settings>>;
+  /** The gateway spreads its calls over a service's replicas. */
+  readonly replicas?: Partial<Record<ServiceName, number>>;
+  readonly postgresUrl?: string;
+  readonly brokers?: string;
+  /** Another build of the command, and arguments for Node itself. */
+  readonly command?: (part: Part) => readonly string[];
+}
+
+/** One `outlay serve` process. Changes to `settings` apply from its next start. */
+export class Replica extends Child {
+  constructor(
+    readonly part: Part,
+    readonly url: string,
+    readonly settings: Settings,
+    command: readonly string[],
+  ) {
+    const probe = `/${part === 'paypal-simulator' ? 'healthz' : 'readyz'}`;
+    super(
+      process.execPath,
+      [...command, 'serve', part],
+      { env: settings },
+      async () => (await new Api(url).get(probe)).status === 200,
+    );
+  }
+
+  /** Prometheus text. */
+  async metrics(): Promise<string> {
+    return new Api(`http://127.0.0.1:${this.settings.OUTLAY_METRICS_PORT}`).must('GET', '/metrics');
+  }
+}
+
+const PARTS: readonly Part[] = ['paypal-simulator', ...SERVICES];
+const settingName = (part: Part): string => part.toUpperCase().replaceAll('-', '_');
+
+/** The services as separate processes, each with its own key and database role, as `outlay init` lays them out. */
+export class SeparateOutlay extends Outlay {
+  private constructor(
+    readonly replicas: readonly Replica[],
+    ...rest: [access: Access, check: AnswerCheck, folder: string, database: ScratchDatabase]
+  ) {
+    super(...rest);
+  }
+
+  static async start(options: SeparateOptions = {}): Promise<SeparateOutlay> {
+    const folder = scratchFolder('separate');
+    const database = await createScratchDatabase(options.postgresUrl ?? TEST_POSTGRES ?? '');
+    const replicas: Replica[] = [];
+    try {
+      const keys = await initialise(folder, database);
+      replicas.push(...(await layOut(folder, database, options)));
+      await Promise.all(replicas.map((replica) => replica.start()));
+      const urlOf = (part: Part): string => replicas.find((replica) => replica.part === part)?.url ?? '';
+      const access = { ...keys, url: urlOf('gateway'), simulatorUrl: urlOf('paypal-simulator') };
+      return new SeparateOutlay(replicas, access, await openApiCheck(access.url), folder, database);
+    } catch (error) {
+      await Promise.all(replicas.map((replica) => replica.kill()));
+      await database.drop();
+      removeFolder(folder);
+      throw error;
+    }
+  }
+
+  replicasOf(part: Part): Replica[] {
+    return this.replicas.filter((replica) => replica.part === part);
+  }
+
+  replica(part: Part, index = 0): Replica {
+    const found = this.replicasOf(part)[index];
+    if (!found) throw new RangeError(`${part} has no replica ${index}`);
+    return found;
+  }
+
+  /** The broker's name for a topic, or for a service's consumer group. */
+  kafkaName(topicOrService: string): string {
+    return `${this.replica('gateway').settings.OUTLAY_KAFKA_PREFIX}${topicOrService}`;
+  }
+
+  /** Runs a command with one service's settings, as an operator would inside its pod. */
+  runAs(service: ServiceName, ...args: string[]): Promise<Ran> {
+    return runOutlay(args, this.replica(service).settings);
+  }
+
+  async crashAndRestart(): Promise<void> {
+    await Promise.all(this.replicas.map((replica) => replica.kill()));
+    await Promise.all(this.replicas.map((replica) => replica.start()));
+  }
+
+  logs(): string {
+    return this.replicas.map((replica) => replica.output).join('');
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.replicas.map((replica) => replica.kill()));
+    await this.database?.drop();
+    removeFolder(this.folder);
+  }
+}
+
+async function mustRunOutlay(args: string[], settings?: Settings): Promise<string> {
+  const { status, stdout, stderr } = await runOutlay(args, settings);
+  if (status !== 0) throw new Error(`outlay ${args.join(' ')} failed: ${stderr}`);
+  return stdout;
+}
+
+async function initialise(
+  folder: string,
+  database: ScratchDatabase,
+): Promise<{ adminKey: string; ledgerKey: string }> {
+  const rolePrefix = ['--role-prefix', `${database.name}_`];
+  const printed = await mustRunOutlay([
+    'init',
+    '--deployment',
+    'test',
+    '--out',
+    join(folder, 'secrets'),
+    ...rolePrefix,
+    '--json',
+  ]);
+  const { sql, ledgerKey } = JSON.parse(printed) as { sql: string; ledgerKey: string };
+  await queryOnce(database.url, sql);
+  await mustRunOutlay(['migrate', ...rolePrefix], { OUTLAY_DATABASE_URL: database.url });
+  return { ledgerKey, adminKey: readFileSync(join(folder, 'secrets', 'admin-key'), 'utf8').trim() };
+}
+
+async function layOut(
+  folder: string,
+  database: ScratchDatabase,
+  options: SeparateOptions,
+): Promise<Replica[]> {
+  const places: { part: Part; port: number; metricsPort: number }[] = [];
+  for (const part of PARTS) {
+    const count = part === 'paypal-simulator' ? 1 : (options.replicas?.[part] ?? 1);
+    for (let index = 0; index < count; index++)
+      places.push({ part, port: await freePort(), metricsPort: await freePort() });
+  }
+  const urlsOf = (part: Part): string[] =>
+    places.filter((place) => place.part === part).map(({ port }) => `http://127.0.0.1:${port}`);
+  const shared: Settings = {
+    OUTLAY_DEPLOYMENT: 'test',
+    OUTLAY_TRUSTED_KEYS_FILE: join(folder, 'secrets', 'trusted-keys.json'),
+    OUTLAY_MIGRATE_ON_START: 'false',
+    OUTLAY_KAFKA_BROKERS: options.brokers ?? TEST_KAFKA,
+    OUTLAY_KAFKA_PREFIX: `${database.name}.`,
+    OUTLAY_KAFKA_PARTITIONS: '2',
+    OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '6000',
+    OUTLAY_PAYPAL_ENVIRONMENT: 'simulator',
+    OUTLAY_PAYPAL_URL: urlsOf('paypal-simulator')[0],
+    ...Object.fromEntries(
+      SERVICES.map((service) => [`OUTLAY_${settingName(service)}_URL`, urlsOf(service).join(',')]),
+    ),
+  };
+  return places.map(({ part, port, metricsPort }) => {
+    const settings = {
+      ...shared,
+      ...ownSettings(part, folder, database, `${urlsOf('gateway')[0]}/webhooks/paypal`),
+      OUTLAY_PORT: String(port),
+      OUTLAY_METRICS_PORT: String(metricsPort),
+      ...options.settings,
+      ...options.settingsOf?.[part],
+    };
+    return new Replica(
+      part,
+      `http://127.0.0.1:${port}`,
+      environmentWith(settings),
+      options.command?.(part) ?? [OUTLAY_BIN],
+    );
+  });
+}
+
+function ownSettings(part: Part, folder: string, database: ScratchDatabase, webhookUrl: string): Settings {
+  if (part === 'paypal-simulator')
+    return { OUTLAY_SIMULATOR_DATA: join(folder, 'simulator'), OUTLAY_SIMULATOR_WEBHOOK_URL: webhookUrl };
+  const secret = (name: string): string => join(folder, 'secrets', part, name);
+  const url = new URL(database.url);
+  url.username = `${database.name}_${part.replaceAll('-', '_')}`;
+  url.password = readFileSync(secret('database-password'), 'utf8').trim();
+  const particular: Record<ServiceName, Settings> = {
+    gateway: { OUTLAY_ADMIN_KEY_HASH_FILE: secret('admin-key-hash') },
+    'mandate-policy': { OUTLAY_ISSUER_KEY_FILE: secret('issuer-key') },
+    'payment-executor': {},
+    ledger: { OUTLAY_LEDGER_ANCHOR: join(folder, 'anchor') },
+    reconciliation: {},
+  };
+  return {
+    OUTLAY_DATABASE_URL: url.href,
+    OUTLAY_SIGNING_KEY_FILE: secret('signing-key'),
+    ...particular[part],
+  };
+}
