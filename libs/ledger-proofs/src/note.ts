@@ -4,6 +4,9 @@ import { readPublicKey } from '#signing';
 /** Input that is not what it was given as. The message is for the person who gave it. */
 export class FormatError extends Error {}
 
+/** A well-formed note that none of the given keys has signed. */
+export class UnknownSigner extends FormatError {}
+
 export interface VerifierKey {
   readonly name: string;
   /** Eight hex digits. */
@@ -90,5 +93,5 @@ export function openNote(note: string, keys: readonly VerifierKey[]): string {
   }
   if (signed) return text;
   const signers = signatures.map(({ name, id }) => `${name}+${id}`).join(', ');
-  throw new FormatError(`is not signed by the given key but by ${signers}`);
+  throw new UnknownSigner(`is not signed by the given key but by ${signers}`);
 }

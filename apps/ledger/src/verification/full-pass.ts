@@ -58,10 +58,16 @@ export class FullPass {
     const { report, rows } = await this.verify(end, options);
     if (!report.intact && !wholeAnchor && this.anchoring.isConfigured) return this.run({ wholeAnchor: true });
     const halt = head.haltedReason !== null && report.intact && !anchor.fault;
-    const more: LedgerFault[] = halt ? [{ kind: 'anchor', message: head.haltedReason }] : anchor.fault ? [anchor.fault] : [];
+    const more: LedgerFault[] = halt
+      ? [{ kind: 'anchor', message: head.haltedReason }]
+      : anchor.fault
+        ? [anchor.fault]
+        : [];
     const unchecked = [...report.unchecked, ...(anchor.unchecked ? [anchor.unchecked] : [])];
-    if (head.size > end.size) unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);
-    if (!this.anchoring.isConfigured) unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
+    if (head.size > end.size)
+      unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);
+    if (!this.anchoring.isConfigured)
+      unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
     return { report: withFaults({ ...report, unchecked }, more, more.length), rows };
   }
 
@@ -76,18 +82,22 @@ export class FullPass {
     const verifier = new ExportVerifier(options);
     const rows = new RowCheck();
     const storage = new FaultList();
-    for await (const page of readRecords(this.database, Number.MIN_SAFE_INTEGER, end.size)) {
+    const signedSize = Math.max(end.size, ...(options.kept ?? []).map(({ size }) => size));
+    for await (const page of readRecords(this.database, Number.MIN_SAFE_INTEGER, signedSize)) {
       this.shutdown.signal.throwIfAborted();
       for (const row of page) {
         verifier.add(row.record || ' ');
         const message = `The hashes or the index stored beside record ${row.index} are wrong.`;
-        if (!rows.accepts(row)) storage.add(faultAt({ index: row.index, line: rows.tree.size }, 'tree', message));
+        if (!rows.accepts(row))
+          storage.add(faultAt({ index: row.index, line: rows.tree.size }, 'tree', message));
       }
     }
     verifier.add(await exportEndOf(this.database, end, EARLIER_CHECKPOINTS));
     const report = verifier.finish();
     // An altered record disagrees with the hashes beside it too, which adds nothing.
-    const isAltered = report.faults.some(({ kind }) => !['gap', 'duplicate', 'unapproved', 'cap'].includes(kind));
+    const isAltered = report.faults.some(
+      ({ kind }) => !['gap', 'duplicate', 'unapproved', 'cap'].includes(kind),
+    );
     return { report: isAltered ? report : withFaults(report, storage.listed, storage.count), rows };
   }
 
@@ -103,7 +113,8 @@ export class FullPass {
       return { newest, leaves };
     } catch (error) {
       this.shutdown.signal.throwIfAborted();
-      if (error instanceof FormatError) return { newest, fault: { kind: 'anchor', message: `The anchor ${error.message}.` } };
+      if (error instanceof FormatError)
+        return { newest, fault: { kind: 'anchor', message: `The anchor ${error.message}.` } };
       return { unchecked: `The anchor could not be read: ${causeOf(error)}` };
     }
   }
@@ -111,5 +122,10 @@ export class FullPass {
 
 function withFaults(report: LedgerReport, faults: readonly LedgerFault[], count: number): LedgerReport {
   const faultCount = report.faultCount + count;
-  return { ...report, intact: faultCount === 0, faults: [...report.faults, ...faults].slice(0, MAX_LISTED), faultCount };
+  return {
+    ...report,
+    intact: faultCount === 0,
+    faults: [...report.faults, ...faults].slice(0, MAX_LISTED),
+    faultCount,
+  };
 }

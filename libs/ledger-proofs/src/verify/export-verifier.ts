@@ -2,7 +2,7 @@ import type { LedgerFault, LedgerReport } from '#contracts';
 import type { SignedLeaves } from '../anchor-segment.js';
 import { tryCheckpoint, type Checkpoint } from '../checkpoint.js';
 import { fromExportEnd, type ExportEnd } from '../export-format.js';
-import { FormatError, type VerifierKey } from '../note.js';
+import { FormatError, UnknownSigner, type VerifierKey } from '../note.js';
 import { fromRecord } from '../record.js';
 import { EMPTY_ROOT, type Hash } from '../tree.js';
 import { ChainScan } from './chain-scan.js';
@@ -19,13 +19,9 @@ export interface VerifyOptions {
   readonly chainOnly?: boolean;
 }
 
-const MAX_LINES_WITHOUT_RECORD = 1_000;
-const NOT_AN_EXPORT = 'is not a ledger export or a trace bundle: it has no record on a line of its own';
-
 /** Takes an export line by line. */
 export class ExportVerifier {
-  /** Lines that have the form of a record. */
-  records = 0;
+  private records = 0;
   private line = 0;
   private end: (ExportEnd & { readonly line: number; readonly entries: number }) | undefined;
   private readonly scan: ChainScan;
@@ -53,17 +49,17 @@ export class ExportVerifier {
     }
     scan.add(text, record, line);
     if (this.rootsAtKept.has(scan.tree.size)) this.rootsAtKept.set(scan.tree.size, scan.tree.root());
-    if (record) {
-      this.records++;
-      this.content?.add(record, line);
-    } else if (this.records === 0 && scan.tree.size >= MAX_LINES_WITHOUT_RECORD) {
-      throw new FormatError(NOT_AN_EXPORT);
-    }
+    if (!record) return;
+    this.records++;
+    this.content?.add(record, line);
+  }
+
+  /** Whether any line so far was a record or the end of an export. */
+  get recognises(): boolean {
+    return this.records > 0 || this.end !== undefined;
   }
 
   finish(): LedgerReport {
-    if (this.records === 0 && (!this.end || this.scan.tree.size > 0))
-      throw new FormatError(this.scan.tree.size === 0 ? 'is empty' : NOT_AN_EXPORT);
     const faults = new FaultList();
     const evidence = this.openEnd(faults);
     const diagnosis = this.agreesWith(evidence) ? undefined : diagnose(this.scan, evidence);
@@ -83,18 +79,20 @@ export class ExportVerifier {
 
   private openEnd(faults: FaultList): Evidence & { final: Checkpoint | undefined } {
     const { end, kept } = this;
-    const open = (note: string, which: string): Checkpoint[] => {
-      const checkpoint = tryCheckpoint(note, this.options.keys);
-      if (!(checkpoint instanceof FormatError)) return [checkpoint];
-      faults.add(this.endFault('checkpoint', `${which} ${checkpoint.message}.`));
-      return [];
-    };
     if (!end)
       faults.add(this.endFault('truncated', 'The file is cut off: it does not end in a signed checkpoint.'));
-    const [final] = end ? open(end.checkpoint, 'The checkpoint') : [];
-    const earlier = (final ? (end?.earlier ?? []) : []).flatMap((note) =>
-      open(note, 'An earlier checkpoint'),
-    );
+    const open = (note: string, isFinal: boolean): Checkpoint[] => {
+      const opened = tryCheckpoint(note, this.options.keys);
+      if (!(opened instanceof FormatError)) return [opened];
+      // Older checkpoints only narrow a span, so those under a retired key are passed over.
+      if (isFinal || !(opened instanceof UnknownSigner))
+        faults.add(
+          this.endFault('checkpoint', `${isFinal ? 'The' : 'An earlier'} checkpoint ${opened.message}.`),
+        );
+      return [];
+    };
+    const [final] = end ? open(end.checkpoint, true) : [];
+    const earlier = (final ? (end?.earlier ?? []) : []).flatMap((note) => open(note, false));
     return { final, earlier, kept, lastLink: end?.last };
   }
 

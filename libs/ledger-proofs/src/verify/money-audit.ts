@@ -22,10 +22,13 @@ const AUDITED = [
   'outlay.payment.rejected.v1',
   'outlay.payment.hold-expired.v1',
   'outlay.payment.booked.v1',
+  'outlay.payment.attempt-started.v1',
   'outlay.payment.outcome-recorded.v1',
 ] as const;
 type Audited = OutlayEvent<(typeof AUDITED)[number]>;
 type Reserving = OutlayEvent<'outlay.payment.approved.v1' | 'outlay.payment.held.v1'>;
+type Sending = OutlayEvent<'outlay.payment.attempt-started.v1' | 'outlay.payment.outcome-recorded.v1'>;
+type Transfer = Money & { readonly account?: string | undefined };
 
 const CLOCK_SKEW_MS = 5 * 60_000;
 /** Kafka's default retention: what has not arrived by then never will. */
@@ -85,8 +88,12 @@ export class MoneyAudit {
   }
 
   private apply(event: Audited, place: Place): void {
-    if (event.type === 'outlay.payment.outcome-recorded.v1')
-      return this.noteOutcome(event.data, event.time, place);
+    if (event.type === 'outlay.payment.attempt-started.v1')
+      return this.noteSent(event, event.data.terms, place);
+    if (event.type === 'outlay.payment.outcome-recorded.v1') {
+      if (wasSent(event.data.outcome.status)) this.noteSent(event, event.data.transfer, place);
+      return;
+    }
     if (event.data.rootId) this.rootTimesMs.set(event.data.rootId, Date.parse(event.time));
     switch (event.type) {
       case 'outlay.mandate.registered.v1':
@@ -136,14 +143,9 @@ export class MoneyAudit {
     this.change(paymentId, { counted: BUDGET_USE[outcome.status] !== 'none' });
   }
 
-  private noteOutcome(
-    data: EventData<'outlay.payment.outcome-recorded.v1'>,
-    time: string,
-    place: Place,
-  ): void {
-    const { paymentId, rootId, outcome } = data;
-    if (!wasSent(outcome.status)) return;
-    const sent = { ...place, rootId, timeMs: Date.parse(time), transfer: digestOf(data.transfer) };
+  private noteSent({ data, time }: Sending, transfer: Transfer, place: Place): void {
+    const { paymentId, rootId } = data;
+    const sent = { ...place, rootId, timeMs: Date.parse(time), transfer: digestOf(transfer) };
     const decided = this.load(paymentId);
     if (decided?.stage === 'approved') return this.compare(paymentId, sent, decided.transfer);
     const earlier = this.awaitingApproval.get(paymentId) ?? [];
@@ -193,7 +195,7 @@ function wasSent(status: OutcomeStatus): boolean {
   return status !== 'failed' && status !== 'expired';
 }
 
-function digestOf({ amount, currency, account }: Money & { account?: string | undefined }): string {
+function digestOf({ amount, currency, account }: Transfer): string {
   return hash('sha256', JSON.stringify([String(centsRoundedUp(amount)), currency, account]), 'base64').slice(
     0,
     22,

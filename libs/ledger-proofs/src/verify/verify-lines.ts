@@ -4,30 +4,66 @@ import { FormatError } from '../note.js';
 import { ExportVerifier, type VerifyOptions } from './export-verifier.js';
 
 const MAX_BUNDLE_CHARS = 64 * 1024 * 1024;
+const MAX_UNRECOGNISED_LINES = 1_000;
+const NOT_AN_EXPORT = 'is not a ledger export or a trace bundle: it has no record on a line of its own';
+
+interface Reader {
+  add(line: string): void;
+  finish(): LedgerReport;
+}
 
 /** Verifies an export or a trace bundle, whichever the lines are. Throws `FormatError` when they are neither. */
 export async function verifyLines(
   batches: AsyncIterable<readonly string[]> | Iterable<readonly string[]>,
   options: VerifyOptions,
 ): Promise<LedgerReport> {
-  const verifier = new ExportVerifier(options);
-  const bundle: string[] = [];
-  let bundleChars = 0;
-  let isBundle: boolean | undefined;
+  let reader: Reader | undefined;
+  let blankLines = 0;
   for await (const lines of batches) {
     for (const line of lines) {
-      if (line !== '') isBundle ??= isBundleHead(line);
-      if (!isBundle) verifier.add(line);
-      if (isBundle === false) continue;
-      bundle.push(line);
-      if ((bundleChars += line.length + 8) > MAX_BUNDLE_CHARS)
-        throw new FormatError('is too large for a bundle');
+      if (!reader && line === '') {
+        blankLines++;
+        continue;
+      }
+      reader ??= isBundleHead(line) ? bundleReader(options) : exportReader(options);
+      for (; blankLines > 0; blankLines--) reader.add('');
+      reader.add(line);
     }
   }
-  if (!isBundle) return verifier.finish();
-  if (options.anchor || options.kept?.length)
+  if (!reader) throw new FormatError('is empty');
+  return reader.finish();
+}
+
+function exportReader(options: VerifyOptions): Reader {
+  const verifier = new ExportVerifier(options);
+  let unrecognised = 0;
+  return {
+    add(line) {
+      verifier.add(line);
+      if (!verifier.recognises && line !== '' && ++unrecognised === MAX_UNRECOGNISED_LINES)
+        throw new FormatError(NOT_AN_EXPORT);
+    },
+    finish() {
+      if (!verifier.recognises) throw new FormatError(NOT_AN_EXPORT);
+      return verifier.finish();
+    },
+  };
+}
+
+function bundleReader({ keys, anchor, kept }: VerifyOptions): Reader {
+  if (anchor || kept?.length)
     throw new FormatError(
       'is a trace bundle; only an export can be compared with a kept checkpoint or an anchor',
     );
-  return verifyBundle(bundle, options.keys);
+  const lines: string[] = [];
+  let chars = 0;
+  return {
+    add(line) {
+      lines.push(line);
+      // Each line counts for more than its text, so that blank ones fill the limit too.
+      if ((chars += line.length + 64) > MAX_BUNDLE_CHARS)
+        throw new FormatError('is too large for a trace bundle');
+    },
+    finish: () => verifyBundle(lines, keys),
+  };
 }

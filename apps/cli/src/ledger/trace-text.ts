@@ -1,0 +1,128 @@
+import type { Trace, TraceDecision, TraceEvent, TraceMandate } from '#contracts';
+
+const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
+
+/** An agent's text is set off, so that none of its lines can pass for one of ours. */
+const quoted = (text: string): string[] => text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => `| ${line}`);
+
+const listed = (names: readonly string[]): string => names.join(', ') || 'none';
+
+/** A payment's story for a person, in the order in which it happened. */
+export function describeTrace(trace: Trace): string[] {
+  const { decision, review } = trace;
+  return [
+    headline(trace),
+    ...section(
+      'What the agent read',
+      trace.evidence.flatMap(({ source, text }) => [source, ...quoted(text)]),
+    ),
+    ...section('Its reasoning', trace.reasoning ? quoted(trace.reasoning) : []),
+    ...section('Evidence and reasoning', decision ? textNotice(trace) : []),
+    ...section('Decision', decision ? describeDecision(decision) : []),
+    ...trace.mandates.flatMap((mandate) =>
+      section(
+        `${mandate.task === null ? 'Mandate' : `Task "${mandate.task}"`} at that instant`,
+        describeMandate(mandate),
+      ),
+    ),
+    ...section(
+      'Review',
+      review
+        ? [
+            `${review.at}  ${review.approved ? 'approved' : 'rejected'} by ${review.by.name}`,
+            ...(review.note ? quoted(review.note) : []),
+          ]
+        : [],
+    ),
+    ...section(
+      'What followed',
+      trace.events.flatMap((event) => describeEvent(event, trace)),
+    ),
+    ...section('PayPal references', trace.references),
+    ...section('Other payments named beside this reference', trace.related),
+    ...section('Proof', [describeProof(trace.proof)]),
+  ];
+}
+
+function headline({ reference, paymentId, status, decision }: Trace): string {
+  if (!decision) return `${reference}: the ledger holds no payment decision for this reference.`;
+  const { amount, currency, payee = 'no payee' } = decision.proposal;
+  const subject = paymentId ? `Payment ${paymentId}` : `Check ${reference}`;
+  return `${subject}: ${amount} ${currency} to ${decision.instruction?.payeeName ?? payee}, ${status ?? 'a dry run'}`;
+}
+
+function textNotice({ erased, textVerified, paymentId }: Trace): string[] {
+  if (erased) return ['Erased by an admin; the ledger keeps their salted hashes.'];
+  if (textVerified === null)
+    return [paymentId ? 'Not available: mandate-policy did not answer.' : 'Not kept for a dry run.'];
+  return textVerified ? [] : ['ALTERED: this text is not what the decision was made on.'];
+}
+
+function describeDecision({
+  verdict,
+  decidedAt,
+  agent,
+  proposal,
+  instruction,
+  breaches,
+}: TraceDecision): string[] {
+  return [
+    `${decidedAt}  ${verdict} for ${agent}`,
+    `Audience ${proposal.audience ?? 'none'}, intent ${proposal.intent ?? 'none'}${proposal.invoice ? `, invoice ${proposal.invoice}` : ''}`,
+    ...(instruction ? [`By ${instruction.rail} to ${instruction.account ?? instruction.captureId}`] : []),
+    ...breaches.map(({ rule, reason, message }) => `Breach of ${rule} (${reason}): ${message}`),
+  ];
+}
+
+function describeMandate({ mandateId, terms, budget, limitUsage = [] }: TraceMandate): string[] {
+  const standing = `Budget ${budget.total}: ${budget.spent} spent, ${budget.reserved} reserved, ${budget.remaining} left`;
+  if (!terms) return [mandateId, standing];
+  return [
+    mandateId,
+    `At most ${terms.maxPerPayment} ${terms.currency} a payment, from ${terms.validFrom} until ${terms.validUntil}`,
+    standing,
+    ...limitUsage.map(
+      ({ period, rolling, usedAmount, maxAmount = 'any', usedCount, maxCount = 'any' }) =>
+        `Per ${period ?? rolling}: ${usedAmount} of ${maxAmount} in ${usedCount} of ${maxCount} payments`,
+    ),
+    `Payees ${listed(terms.payees.map(({ id }) => id))}; audiences ${listed(terms.audiences)}; intents ${listed(terms.intents)}`,
+    ...(terms.approvalAbove ? [`A person approves above ${terms.approvalAbove}`] : []),
+    ...(terms.requireEvidence ? ['Evidence is required'] : []),
+  ];
+}
+
+const TOLD_ELSEWHERE = /^outlay\.(payment\.(approved|held|denied|rejected|booked)|check\.recorded)\./;
+
+function describeEvent({ index, type, time, data }: TraceEvent, { webhooks, paymentId }: Trace): string[] {
+  if (TOLD_ELSEWHERE.test(type)) return [];
+  const { attempt, operation, eventType, verdict, outcome, detail, reason, message } = (data ?? {}) as Record<
+    string,
+    unknown
+  >;
+  const result = (outcome ?? {}) as Record<string, unknown>;
+  const details = [
+    attempt,
+    operation,
+    eventType,
+    verdict,
+    result.status,
+    result.detail,
+    detail,
+    reason,
+    message,
+  ].filter((value) => typeof value === 'string' || typeof value === 'number');
+  if (paymentId && webhooks.some((webhook) => webhook.index === index && !webhook.matched))
+    details.push('NOT MATCHED: it names this payment but none of its PayPal ids');
+  const name = type.replace(/^outlay\.(payment\.)?|\.v\d+$/g, '').replace(/[.-]/g, ' ');
+  return [`${time}  ${name}${details.length > 0 ? `: ${details.join(', ')}` : ''}`];
+}
+
+function describeProof({ checkpoint, records, verified, complete }: Trace['proof']): string {
+  const [origin, size] = checkpoint?.split('\n') ?? [];
+  if (verified)
+    return `${records.length} records match the signed checkpoint of ${origin} at size ${size}${complete ? '' : '; there are more'}.`;
+  return complete
+    ? 'ALTERED: these records do not match the signed checkpoint.'
+    : 'NOT VERIFIED: no checkpoint covers all of these records.';
+}
