@@ -1,22 +1,28 @@
-import type { EventData, TaskTerms, Terms } from '#contracts';
+import type { EventData, Limit, TaskTerms, Terms } from '#contracts';
+import { describePeriod, windowOf } from '#mandate-rules';
 import { centsRoundedUp, formatAmount, isSameAmount, type Cents } from '#money';
+import { PeriodMeter } from './period-meter.js';
 
 type Reservation = EventData<'outlay.payment.held.v1' | 'outlay.payment.approved.v1'>;
+type Caps = Pick<TaskTerms, 'maxPerPayment' | 'maxTotal' | 'limits'> & Pick<Terms, 'timeZone'>;
 
 /** A root mandate with all its amendments, or a task. */
 interface Account {
   readonly number: number;
   readonly parent: Account | undefined;
   mandateId: string;
-  caps: Pick<TaskTerms, 'maxPerPayment' | 'maxTotal' | 'limits'>;
+  caps: Caps;
   /** Reserved plus spent. */
   used: Cents;
+  /** By the key of a limit's window. */
+  meters?: Map<string, PeriodMeter>;
 }
+
+const isOver = (amount: Cents, cap: string | undefined): boolean =>
+  cap !== undefined && amount > centsRoundedUp(cap);
 
 /** Keeps every budget again from the records, to check each decision against the caps in force. */
 export class Budgets {
-  /** Whether any decision fell under a limit per period. */
-  sawPeriodLimits = false;
   private readonly accounts: Account[] = [];
   private readonly byId = new Map<string, Account>();
   private readonly rootTerms = new Map<Account, Pick<Terms, 'currency' | 'payees'>>();
@@ -30,7 +36,7 @@ export class Budgets {
 
   openTask({ mandateId, parentId, terms }: EventData<'outlay.task.opened.v1'>): void {
     const parent = this.byId.get(parentId);
-    if (parent) this.open(mandateId, parent, terms);
+    if (parent) this.open(mandateId, parent, { ...terms, timeZone: parent.caps.timeZone });
   }
 
   accountNumber(mandateId: string): number | undefined {
@@ -38,21 +44,34 @@ export class Budgets {
   }
 
   /** Adds to, or with a negative amount frees, the account and all above it. */
-  use(accountNumber: number, cents: Cents): void {
-    for (let account = this.accounts[accountNumber]; account; account = account.parent) account.used += cents;
+  use(accountNumber: number, cents: Cents, decidedAtMs: number): void {
+    for (let account = this.accounts[accountNumber]; account; account = account.parent) {
+      account.used += cents;
+      for (const meter of account.meters?.values() ?? []) meter.change(decidedAtMs, cents);
+    }
   }
 
   /** What the reservation breaches, as phrases. Call it before `use`. */
-  breaches(reservation: Reservation): string[] {
+  breaches(reservation: Reservation, timeMs: number): string[] {
     const { proposal, instruction } = reservation;
+    const cents = centsRoundedUp(instruction.amount);
     const breaches: string[] = [];
     let account = this.byId.get(proposal.mandateId);
     if (!account) return [`names the mandate ${proposal.mandateId}, which no earlier record registers`];
     if (!isSameAmount(proposal.amount, instruction.amount))
       breaches.push('pays another amount than was proposed');
-    if (centsRoundedUp(instruction.amount) <= 0n) breaches.push('pays an amount that is not positive');
+    if (cents <= 0n) breaches.push('pays an amount that is not positive');
     for (; account; account = account.parent) {
-      breaches.push(...this.capBreaches(account, reservation));
+      const { mandateId, caps, used } = account;
+      if (isOver(cents, caps.maxPerPayment))
+        breaches.push(`passes the cap of ${caps.maxPerPayment} per payment of ${mandateId}`);
+      if (isOver(used + cents, caps.maxTotal))
+        breaches.push(
+          `takes ${mandateId} to ${formatAmount(used + cents, instruction.currency)}, past its total of ${caps.maxTotal}`,
+        );
+      for (const limit of caps.limits ?? [])
+        if (passesLimit(account, limit, reservation, timeMs))
+          breaches.push(`passes the limit ${describePeriod(limit)} of ${mandateId}`);
       const terms = this.rootTerms.get(account);
       if (!terms) continue;
       const payee = terms.payees.find(({ id }) => id === instruction.payeeId);
@@ -64,30 +83,7 @@ export class Budgets {
     return breaches;
   }
 
-  private capBreaches({ mandateId, caps, used }: Account, { instruction, standings }: Reservation): string[] {
-    const cents = centsRoundedUp(instruction.amount);
-    const over = (amount: Cents, cap?: string): boolean => cap !== undefined && amount > centsRoundedUp(cap);
-    const breaches: string[] = [];
-    if (over(cents, caps.maxPerPayment))
-      breaches.push(`passes the cap of ${caps.maxPerPayment} per payment of ${mandateId}`);
-    if (over(used + cents, caps.maxTotal)) {
-      const total = formatAmount(used + cents, instruction.currency);
-      breaches.push(`takes ${mandateId} to ${total}, past its total of ${caps.maxTotal}`);
-    }
-    const usages = standings.find((standing) => standing.mandateId === mandateId)?.limitUsage;
-    for (const { period, rolling, maxAmount, maxCount = Infinity } of caps.limits ?? []) {
-      this.sawPeriodLimits = true;
-      const usage = usages?.find((limit) => limit.period === period && limit.rolling === rolling);
-      if (
-        over(centsRoundedUp(usage?.usedAmount ?? '0') + cents, maxAmount) ||
-        (usage?.usedCount ?? 0) >= maxCount
-      )
-        breaches.push(`passes the limit per ${period ?? rolling} of ${mandateId}`);
-    }
-    return breaches;
-  }
-
-  private open(mandateId: string, parent: Account | undefined, terms: Account['caps']): Account {
+  private open(mandateId: string, parent: Account | undefined, terms: Caps): Account {
     const account = { number: this.accounts.length, parent, mandateId, caps: capsOf(terms), used: 0n };
     this.accounts.push(account);
     this.byId.set(mandateId, account);
@@ -95,6 +91,27 @@ export class Budgets {
   }
 }
 
-function capsOf({ maxPerPayment, maxTotal, limits }: Account['caps']): Account['caps'] {
-  return { maxPerPayment, maxTotal, limits };
+function capsOf({ maxPerPayment, maxTotal, limits, timeZone }: Caps): Caps {
+  return { maxPerPayment, maxTotal, limits, timeZone };
+}
+
+/** The recount misses payments from before an amendment added the limit, so the stated usage is checked as well. */
+function passesLimit(
+  account: Account,
+  limit: Limit,
+  { instruction, standings }: Reservation,
+  timeMs: number,
+): boolean {
+  const { key, startMs } = windowOf(limit, account.caps.timeZone, timeMs);
+  const meter = account.meters?.get(key) ?? new PeriodMeter();
+  (account.meters ??= new Map()).set(key, meter);
+  meter.advance(startMs, timeMs);
+  const stated = standings
+    .find(({ mandateId }) => mandateId === account.mandateId)
+    ?.limitUsage?.find(({ period, rolling }) => period === limit.period && rolling === limit.rolling);
+  return [meter, { cents: centsRoundedUp(stated?.usedAmount ?? '0'), count: stated?.usedCount ?? 0 }].some(
+    ({ cents, count }) =>
+      isOver(cents + centsRoundedUp(instruction.amount), limit.maxAmount) ||
+      count >= (limit.maxCount ?? Infinity),
+  );
 }

@@ -45,10 +45,6 @@ export class ContentCheck {
     const unchecked: string[] = [];
     if (skipped > 0)
       unchecked.push(`The money audit left out ${skipped} events that follow a gap or cannot be read.`);
-    if (this.money.budgets.sawPeriodLimits)
-      unchecked.push(
-        'Limits per period were checked against the usage that each decision states, not recounted.',
-      );
     return { pending, unchecked };
   }
 }

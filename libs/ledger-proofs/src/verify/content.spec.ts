@@ -60,6 +60,17 @@ describe('the money audit', () => {
     ]);
   });
 
+  it.each([{ period: 'day' }, { rolling: 'PT24H' }])(
+    'recounts a limit of %j, whatever the decision states',
+    async (window) => {
+      const history = begin({ limits: [{ ...window, maxAmount: '10.00' }] });
+      history.pay('A', '10.00', 'failed').pay('B', '10.00');
+      history.timeMs += 25 * 3_600_000;
+      history.pay('C', '6.00').pay('D', '4.00').pay('E', '0.01');
+      expect(await messages(history)).toEqual([expect.stringContaining('payment E passes the limit')]);
+    },
+  );
+
   it('finds a payment of another amount or payee than was approved, or after a denial', async () => {
     const history = begin();
     history.outcome('A', '6.41');

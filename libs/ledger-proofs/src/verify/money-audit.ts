@@ -42,9 +42,10 @@ interface Decided {
   readonly counted: boolean;
   readonly account: number;
   readonly cents: bigint;
+  readonly timeMs: number;
   readonly transfer: string;
 }
-const DENIED: Decided = { stage: 'refused', counted: false, account: -1, cents: 0n, transfer: '' };
+const DENIED: Decided = { stage: 'refused', counted: false, account: -1, cents: 0n, timeMs: 0, transfer: '' };
 
 interface Sent extends Place {
   readonly rootId: string;
@@ -56,7 +57,7 @@ interface Sent extends Place {
 export class MoneyAudit {
   /** Events of a known type whose data could not be read. */
   unreadable = 0;
-  readonly budgets = new Budgets();
+  private readonly budgets = new Budgets();
   private readonly decided = new CompactMap();
   /** Topics are not ordered against each other, so an outcome can come before its approval. */
   private readonly awaitingApproval = new Map<string, Sent[]>();
@@ -113,7 +114,7 @@ export class MoneyAudit {
     }
   }
 
-  private reserve({ type, data }: Reserving, place: Place): void {
+  private reserve({ type, data, time }: Reserving, place: Place): void {
     const { paymentId, instruction, proposal } = data;
     const stage = type === 'outlay.payment.held.v1' ? 'held' : 'approved';
     const transfer = digestOf(instruction);
@@ -121,7 +122,8 @@ export class MoneyAudit {
     if (before?.stage === 'held' && stage === 'approved' && before.transfer === transfer) {
       this.change(paymentId, { stage });
     } else {
-      const breaches = this.budgets.breaches(data);
+      const timeMs = Date.parse(time);
+      const breaches = this.budgets.breaches(data, timeMs);
       if (before) breaches.push('decides a payment that was decided otherwise before');
       if (breaches.length > 0)
         this.faults.add(
@@ -129,8 +131,8 @@ export class MoneyAudit {
         );
       const account = this.budgets.accountNumber(proposal.mandateId) ?? -1;
       const cents = centsRoundedUp(instruction.amount);
-      this.budgets.use(account, cents);
-      this.save(paymentId, { stage, counted: true, account, cents, transfer });
+      this.budgets.use(account, cents, timeMs);
+      this.save(paymentId, { stage, counted: true, account, cents, timeMs, transfer });
     }
     if (stage !== 'approved') return;
     for (const sent of this.awaitingApproval.get(paymentId) ?? []) this.compare(paymentId, sent, transfer);
@@ -169,23 +171,30 @@ export class MoneyAudit {
     if (!before) return;
     const after = { ...before, ...changes };
     if (after.counted !== before.counted)
-      this.budgets.use(after.account, after.counted ? after.cents : -after.cents);
+      this.budgets.use(after.account, after.counted ? after.cents : -after.cents, after.timeMs);
     this.save(paymentId, after);
   }
 
-  private save(paymentId: string, { stage, counted, account, cents, transfer }: Decided): void {
+  private save(paymentId: string, { stage, counted, account, cents, timeMs, transfer }: Decided): void {
     this.decided.set(
       paymentId,
-      `${STAGES.indexOf(stage)} ${Number(counted)} ${account} ${cents} ${transfer}`,
+      `${STAGES.indexOf(stage)} ${Number(counted)} ${account} ${cents} ${timeMs} ${transfer}`,
     );
   }
 
   private load(paymentId: string): Decided | undefined {
-    const [stageNumber, counted, account, cents = '', transfer = ''] =
+    const [stageNumber, counted, account, cents = '', timeMs, transfer = ''] =
       this.decided.get(paymentId)?.split(' ') ?? [];
     const stage = STAGES[Number(stageNumber)];
     return (
-      stage && { stage, counted: counted === '1', account: Number(account), cents: BigInt(cents), transfer }
+      stage && {
+        stage,
+        counted: counted === '1',
+        account: Number(account),
+        cents: BigInt(cents),
+        timeMs: Number(timeMs),
+        transfer,
+      }
     );
   }
 }

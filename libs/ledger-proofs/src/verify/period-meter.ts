@@ -1,0 +1,43 @@
+import type { Cents } from '#money';
+
+interface Tick {
+  readonly timeMs: number;
+  cents: Cents;
+  count: number;
+}
+
+/** The payments within one limit's moving window. Where clocks disagree it counts too little, never too much. */
+export class PeriodMeter {
+  cents: Cents = 0n;
+  count = 0;
+  /** By time; those before `first` have left the window. */
+  private ticks: Tick[] = [];
+  private first = 0;
+
+  /** Moves the window on for a decision at `timeMs`. */
+  advance(startMs: number, timeMs: number): void {
+    for (let tick = this.ticks[this.first]; tick && tick.timeMs < startMs; tick = this.ticks[++this.first]) {
+      this.cents -= tick.cents;
+      this.count -= tick.count;
+    }
+    if (this.first > this.ticks.length / 2) [this.ticks, this.first] = [this.ticks.slice(this.first), 0];
+    if (timeMs > (this.ticks.at(-1)?.timeMs ?? -Infinity)) this.ticks.push({ timeMs, cents: 0n, count: 0 });
+  }
+
+  /** Counts, or with a negative amount frees, a payment that was decided at `timeMs`. */
+  change(timeMs: number, cents: Cents): void {
+    let [low, high] = [this.first, this.ticks.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((this.ticks[middle]?.timeMs ?? Infinity) < timeMs) low = middle + 1;
+      else high = middle;
+    }
+    const tick = this.ticks[low];
+    const step = cents < 0n ? -1 : 1;
+    if (tick?.timeMs !== timeMs || tick.count + step < 0) return;
+    for (const total of [tick, this]) {
+      total.cents += cents;
+      total.count += step;
+    }
+  }
+}
