@@ -6,6 +6,8 @@ export * from './outlay/command.js';
 export * from './outlay/outlay.js';
 export * from './outlay/separate.js';
 export * from './outlay/start.js';
+export * from './paypal/openapi.js';
+export * from './paypal/tap.js';
 export * from './scratch.js';
 export * from './servers/databases.js';
 export * from './servers/kafka.js';

@@ -1,0 +1,172 @@
+import { TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
+import { causeOf, pendingMigrations, type Database } from '#eventing';
+import { PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf } from '#paypal-client';
+import {
+  COMMON_SETTINGS,
+  createLogger,
+  kafkaFrom,
+  openServiceDatabase,
+  postgresFrom,
+  readServiceSettings,
+  readSettings,
+  SettingsError,
+  type Environment,
+  type ServiceDefinition,
+} from '#service';
+import { checkPayPalAccess } from './paypal-access.js';
+import { failed, passed, skipped, warned, type CheckResult } from './result.js';
+
+const KEY_SETTINGS = { signingKey: COMMON_SETTINGS.signingKey, trustedKeys: COMMON_SETTINGS.trustedKeys };
+const KEYS_MEND = 'Use the signing key and the trusted keys that one run of "outlay init" wrote.';
+
+/** The service that the environment's signing key belongs to, if it has one. */
+export function serviceOfKey(environment: Environment): ServiceName | undefined {
+  try {
+    const { signingKey, trustedKeys } = readSettings(KEY_SETTINGS, environment);
+    return trustedKeys.find(({ kid }) => kid === signingKey.kid)?.service;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkKeys({ name, subscription }: ServiceDefinition, environment: Environment): CheckResult[] {
+  const { signingKey, trustedKeys } = readSettings(KEY_SETTINGS, environment);
+  const owner = trustedKeys.find(({ kid }) => kid === signingKey.kid)?.service;
+  if (owner !== name)
+    return [
+      failed(
+        'keys',
+        `The signing key is ${owner ? `that of ${owner}` : 'not among the trusted keys'}.`,
+        KEYS_MEND,
+      ),
+    ];
+  const heardFrom = new Set<ServiceName>([
+    'gateway',
+    ...(subscription?.topics ?? []).map((topic) => TOPIC_WRITERS[topic]),
+  ]);
+  const untrusted = [...heardFrom].filter((other) => !trustedKeys.some(({ service }) => service === other));
+  if (untrusted.length > 0)
+    return [failed('keys', `OUTLAY_TRUSTED_KEYS has no key of ${untrusted.join(' or ')}.`, KEYS_MEND)];
+  return [passed('keys', `It signs with ${signingKey.kid}, and trusts ${[...heardFrom].join(', ')}.`)];
+}
+
+async function inspectDatabase(
+  database: Database,
+  definition: ServiceDefinition,
+  environment: Environment,
+): Promise<CheckResult> {
+  const pending = await pendingMigrations(database, definition);
+  if (pending.length > 0) {
+    const report = COMMON_SETTINGS.migrateOnStart.read(environment) ? warned : failed;
+    return report('database', `It answers, and lacks ${pending.join(', ')}.`, 'Run "outlay migrate".');
+  }
+  const [state] = await database.query<{ halted: string | null; canWrite: boolean }>(
+    `SELECT halted_reason AS halted, has_table_privilege('events', 'INSERT') AND NOT pg_is_in_recovery() AS "canWrite"
+     FROM service_state`,
+  );
+  if (state?.halted) return failed('database', state.halted, `Run "outlay recover ${definition.name}".`);
+  if (!state?.canWrite)
+    return failed(
+      'database',
+      'This role cannot add events.',
+      'Connect to the primary, and run "outlay migrate" for the grants.',
+    );
+  return passed('database', 'It answers, is migrated and can be written to.');
+}
+
+async function checkDatabase(
+  definition: ServiceDefinition,
+  environment: Environment,
+): Promise<CheckResult[]> {
+  const database = await openServiceDatabase(definition, { connections: postgresFrom(environment) });
+  try {
+    return [await inspectDatabase(database, definition, environment)];
+  } finally {
+    await database.close();
+  }
+}
+
+async function checkBroker(
+  { name, subscription }: ServiceDefinition,
+  environment: Environment,
+): Promise<CheckResult[]> {
+  const transport = kafkaFrom(environment)(name, createLogger(name, 'silent'));
+  const consumed = subscription?.topics ?? [];
+  const topics = TOPICS.filter((topic) => TOPIC_WRITERS[topic] === name || consumed.includes(topic));
+  try {
+    const ranges = await transport.ranges(topics);
+    await transport.committed(consumed);
+    const unseen = topics.filter((topic) => !ranges.some((range) => range.topic === topic));
+    if (unseen.length === 0) return [passed('broker', `It answers, and shows ${topics.join(', ')}.`)];
+    const mend = 'Topics are created on first use. If they exist, check OUTLAY_KAFKA_PREFIX and the ACLs.';
+    return [warned('broker', `It answers, and does not show ${unseen.join(', ')}.`, mend)];
+  } finally {
+    await transport.close();
+  }
+}
+
+async function checkPayPal(
+  { name, settings }: ServiceDefinition,
+  environment: Environment,
+): Promise<CheckResult[]> {
+  if (!Object.values(settings).some((each) => each.name === PAYPAL_SETTINGS.paypalClientId.name)) return [];
+  const isOptional =
+    name !== 'payment-executor' &&
+    !environment.OUTLAY_PAYPAL_CLIENT_ID &&
+    !environment.OUTLAY_PAYPAL_CLIENT_ID_FILE;
+  if (isOptional) return [skipped('PayPal credentials', 'None are set.')];
+  const paypal = new PayPalClient(payPalConnectionOf(readSettings(PAYPAL_SETTINGS, environment)));
+  try {
+    return await checkPayPalAccess(paypal, name === 'payment-executor' ? 'spending' : 'reading');
+  } finally {
+    await paypal.close();
+  }
+}
+
+function checkSettings(definition: ServiceDefinition, environment: Environment): CheckResult[] {
+  readServiceSettings(definition, environment);
+  return [passed('settings', `All that ${definition.name} needs are set and well-formed.`)];
+}
+
+const CHECKS = [
+  { check: 'settings', run: checkSettings, mend: undefined },
+  { check: 'keys', run: checkKeys, mend: KEYS_MEND },
+  {
+    check: 'database',
+    run: checkDatabase,
+    mend: 'Check that Postgres is running, and the host, role and password in OUTLAY_DATABASE_URL.',
+  },
+  {
+    check: 'broker',
+    run: checkBroker,
+    mend: 'Check that Kafka is running, OUTLAY_KAFKA_BROKERS, and the TLS and SASL settings.',
+  },
+  { check: 'PayPal credentials', run: checkPayPal, mend: undefined },
+];
+
+/** Every check runs whatever the others find, and none of them writes. */
+export async function examine(
+  definition: ServiceDefinition,
+  environment: Environment,
+): Promise<CheckResult[]> {
+  const results = await Promise.all(
+    CHECKS.map(async ({ check, run, mend }) => {
+      try {
+        return await run(definition, environment);
+      } catch (error) {
+        if (!(error instanceof SettingsError)) return [failed(check, causeOf(error), mend)];
+        return error.problems.map((problem) =>
+          failed(check, problem, `Set ${problem.split(' ', 1)[0]}; docs/operations.md describes it.`),
+        );
+      }
+    }),
+  );
+  // A setting that two checks need is reported by the first.
+  return results
+    .flat()
+    .filter(
+      (result, index, all) =>
+        result.status !== 'failed' ||
+        all.findIndex(({ detail, mend }) => detail === result.detail && mend === result.mend) === index,
+    );
+}
