@@ -1,1 +1,55 @@
-export {};
+import { APP_GUARD, APP_PIPE } from '@nestjs/core';
+import type { ServiceDefinition } from '#service';
+import { AccessGuard } from './access/access-guard.js';
+import { KeyEntity } from './access/key.entity.js';
+import { KeysController } from './access/keys.controller.js';
+import { Keys } from './access/keys.js';
+import { KeyVerifier } from './access/key-verifier.js';
+import { OidcVerifier } from './access/oidc-verifier.js';
+import { RateLimiter } from './access/rate-limiter.js';
+import { dtoPipe } from './http/dto-pipe.js';
+import { serveOpenApi } from './http/openapi.js';
+import { Upstreams } from './http/upstreams.js';
+import { FreezeController } from './mandates/freeze.controller.js';
+import { IssuersController } from './mandates/issuers.controller.js';
+import { MandatesController } from './mandates/mandates.controller.js';
+import { Tasks } from './mandates/tasks.js';
+import { PaymentsController } from './payments/payments.controller.js';
+import { ProposalsController } from './payments/proposals.controller.js';
+import { Proposals } from './payments/proposals.js';
+import { projection } from './projection.js';
+import { checkGatewaySettings, GATEWAY_SETTINGS } from './settings.js';
+import { GatewayTables1798000000001 } from './tables.js';
+
+export { hashOfKey, newKey } from './access/secret.js';
+
+export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
+  name: 'gateway',
+  settings: GATEWAY_SETTINGS,
+  checkSettings: checkGatewaySettings,
+  migrations: [GatewayTables1798000000001],
+  entities: [KeyEntity],
+  controllers: [
+    ProposalsController,
+    PaymentsController,
+    MandatesController,
+    FreezeController,
+    IssuersController,
+    KeysController,
+  ],
+  providers: [
+    { provide: APP_GUARD, useClass: AccessGuard },
+    { provide: APP_PIPE, useValue: dtoPipe },
+    Keys,
+    KeyVerifier,
+    OidcVerifier,
+    Proposals,
+    RateLimiter,
+    Tasks,
+    Upstreams,
+  ],
+  projection,
+  configure(app) {
+    serveOpenApi(app);
+  },
+};

@@ -8,8 +8,15 @@ export interface BatcherOptions<Job, Result> {
   readonly weight?: { readonly of: (job: Job) => number; readonly maxPerBatch: number };
 }
 
+/** Jobs that no batch has taken yet. Callers bound it. */
+export interface Backlog {
+  jobs: number;
+  weight: number;
+}
+
 interface Waiting<Job, Result> {
   readonly job: Job;
+  readonly weight: number;
   readonly resolve: (result: Result) => void;
   readonly reject: (error: unknown) => void;
 }
@@ -19,31 +26,35 @@ interface Waiting<Job, Result> {
  * waits for nothing. Lanes take turns to fill a batch, so a flood in one lane does not delay another.
  */
 export class Batcher<Job, Result> {
-  private readonly lanes = new Map<string, Waiting<Job, Result>[]>();
+  private readonly lanes = new Map<string, { queue: Waiting<Job, Result>[]; weight: number }>();
   private inProgress = 0;
   private scheduled = false;
-  /** Jobs that no batch has taken yet. Callers bound it. */
-  waiting = 0;
+  readonly waiting: Backlog = { jobs: 0, weight: 0 };
 
   constructor(private readonly options: BatcherOptions<Job, Result>) {}
 
-  waitingIn(lane: string): number {
-    return this.lanes.get(lane)?.length ?? 0;
+  waitingIn(name: string): Backlog {
+    const lane = this.lanes.get(name);
+    return { jobs: lane?.queue.length ?? 0, weight: lane?.weight ?? 0 };
   }
 
-  submit(job: Job, lane = ''): Promise<Result> {
+  submit(job: Job, name = ''): Promise<Result> {
     return new Promise((resolve, reject) => {
-      const queue = this.lanes.get(lane) ?? [];
-      this.lanes.set(lane, queue);
-      queue.push({ job, resolve, reject });
-      this.waiting++;
+      const weight = this.options.weight?.of(job) ?? 0;
+      const lane = this.lanes.get(name) ?? { queue: [], weight: 0 };
+      this.lanes.set(name, lane);
+      lane.queue.push({ job, weight, resolve, reject });
+      lane.weight += weight;
+      this.waiting.jobs++;
+      this.waiting.weight += weight;
       this.schedule();
     });
   }
 
   /** Deferred, so that everything read in this turn of the event loop goes together. */
   private schedule(): void {
-    if (this.scheduled || this.waiting === 0 || this.inProgress >= (this.options.concurrency ?? 1)) return;
+    if (this.scheduled || this.waiting.jobs === 0 || this.inProgress >= (this.options.concurrency ?? 1))
+      return;
     this.scheduled = true;
     setImmediate(() => {
       this.scheduled = false;
@@ -57,15 +68,17 @@ export class Batcher<Job, Result> {
     const batch: Waiting<Job, Result>[] = [];
     let room = weight?.maxPerBatch ?? 1;
     // A lane that has more is put back last, and a Map's iterator comes round to it again.
-    for (const [lane, queue] of this.lanes) {
+    for (const [name, lane] of this.lanes) {
       if (batch.length === maxBatch || room <= 0) break;
-      const next = queue.shift() as Waiting<Job, Result>;
+      const next = lane.queue.shift() as Waiting<Job, Result>;
       batch.push(next);
-      room -= weight?.of(next.job) ?? 0;
-      this.lanes.delete(lane);
-      if (queue.length > 0) this.lanes.set(lane, queue);
+      room -= next.weight;
+      lane.weight -= next.weight;
+      this.waiting.jobs--;
+      this.waiting.weight -= next.weight;
+      this.lanes.delete(name);
+      if (lane.queue.length > 0) this.lanes.set(name, lane);
     }
-    this.waiting -= batch.length;
     return batch;
   }
 

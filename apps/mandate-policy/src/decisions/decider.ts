@@ -39,7 +39,7 @@ export class Decider {
   }
 
   async decide(submissions: readonly Submission[]): Promise<SubmissionResult[]> {
-    if (this.batcher.waiting > MAX_WAITING)
+    if (this.batcher.waiting.jobs > MAX_WAITING)
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
     const entries = await this.directory.find(submissions.map(({ proposal }) => proposal.mandateId));
     return Promise.all(

@@ -9,6 +9,8 @@ export const ACCESS_EVENTS = {
     /** SHA-256 of 256 random bits: it lets the key table be rebuilt, and gives nothing to guess from. */
     keyHash: z.string(),
     taskId: z.string().optional(),
+    /** For a task's key, the key that opened the task. It stops working when that one does. */
+    parentKeyId: z.string().optional(),
     expiresAt: Instant.optional(),
     by: Actor,
   }),

@@ -1,0 +1,81 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { Caller, Role } from '#contracts';
+import { Database } from '#eventing';
+import { Problem, SETTINGS } from '#service';
+import type { GatewaySettings } from '../settings.js';
+import { hashOfKey } from './secret.js';
+
+interface KnownKey {
+  readonly id: string;
+  readonly name: string;
+  readonly role: Role;
+  readonly task_id: string | null;
+  /** Of the key or of any that it descends from. */
+  readonly revoked: boolean;
+  readonly expires_at: Date | null;
+}
+
+/** No request is served from a view of the keys older than this, which bounds how long a revocation takes. */
+const FRESH_FOR_MS = 500;
+const FIRST_ADMIN: Caller = { id: 'key-first-admin', name: 'admin', role: 'admin' };
+
+export const unauthenticated = (detail: string): Problem => new Problem(401, 'unauthenticated', detail);
+
+@Injectable()
+export class KeyVerifier {
+  private readonly known = new LRUCache<string, Promise<KnownKey | undefined>>({ max: 50_000 });
+  private changes: string | undefined;
+  private check = { startedAt: -Infinity, done: Promise.resolve() };
+
+  constructor(
+    private readonly database: Database,
+    @Inject(SETTINGS) private readonly settings: GatewaySettings,
+  ) {}
+
+  async callerFor(key: string): Promise<Caller> {
+    const hash = hashOfKey(key);
+    if (hash === this.settings.adminKeyHash) return FIRST_ADMIN;
+    if (performance.now() - this.check.startedAt > FRESH_FOR_MS)
+      this.check = { startedAt: performance.now(), done: this.dropStaleKeys() };
+    await this.check.done;
+    const found = await (this.known.get(hash) ?? this.lookUp(hash));
+    if (!found) throw unauthenticated('This key is not known. Check that it was copied whole.');
+    if (found.revoked) throw unauthenticated('This key has been revoked. Ask an admin for a new one.');
+    if (found.expires_at && found.expires_at.getTime() <= Date.now())
+      throw unauthenticated('This key has expired. Ask an admin for a new one.');
+    return { id: found.id, name: found.name, role: found.role, taskId: found.task_id ?? undefined };
+  }
+
+  checkForChangesNow(): void {
+    this.check.startedAt = -Infinity;
+  }
+
+  private async dropStaleKeys(): Promise<void> {
+    const [row] = await this.database.query<{ count: string | null }>(
+      'SELECT (SELECT count FROM key_changes) WHERE assert_fit()',
+    );
+    const changes = row?.count ?? '0';
+    if (changes !== this.changes) this.known.clear();
+    this.changes = changes;
+  }
+
+  /** The promise is cached, so a lookup that a revocation overtakes is dropped along with the rest. */
+  private lookUp(hash: string): Promise<KnownKey | undefined> {
+    const lookup = this.database
+      .query<KnownKey>(
+        `WITH RECURSIVE line AS (
+           SELECT * FROM keys WHERE hash = $1 UNION ALL SELECT keys.* FROM keys JOIN line ON keys.id = line.parent_id
+         )
+         SELECT id, name, role, task_id, (SELECT min(expires_at) FROM line) AS expires_at,
+           EXISTS (SELECT FROM line WHERE revoked_at IS NOT NULL) AS revoked
+         FROM keys WHERE hash = $1`,
+        [hash],
+      )
+      .then(([found]) => found);
+    this.known.set(hash, lookup);
+    const forget = (): boolean => this.known.delete(hash);
+    lookup.then((found) => found ?? forget(), forget);
+    return lookup;
+  }
+}

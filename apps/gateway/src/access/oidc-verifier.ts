@@ -1,0 +1,66 @@
+import { Inject, Injectable } from '@nestjs/common';
+import {
+  createLocalJWKSet,
+  createRemoteJWKSet,
+  errors,
+  jwtVerify,
+  type JWTPayload,
+  type JWTVerifyGetKey,
+} from 'jose';
+import type { Caller } from '#contracts';
+import { causeOf } from '#eventing';
+import { Problem, SETTINGS } from '#service';
+import type { GatewaySettings } from '../settings.js';
+import { unauthenticated } from './key-verifier.js';
+
+const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
+const ISSUER_FAULTS = ['ERR_JOSE_GENERIC', 'ERR_JWKS_TIMEOUT', 'ERR_JWKS_INVALID'];
+
+/** Accepts JWTs from one OIDC issuer, such as a Kubernetes cluster's for its service accounts. */
+@Injectable()
+export class OidcVerifier {
+  private keys: Promise<JWTVerifyGetKey> | undefined;
+
+  constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
+
+  async callerFor(token: string): Promise<Caller> {
+    const { oidcIssuer: issuer, oidcAudience: audience, oidcRoles = [] } = this.settings;
+    if (issuer === undefined) throw unauthenticated('This is not an Outlay key. Keys begin with "outlay_".');
+    let claims: JWTPayload;
+    try {
+      const getKey: JWTVerifyGetKey = async (...header) => (await this.issuerKeys(issuer))(...header);
+      const checks = {
+        issuer,
+        audience,
+        algorithms: ALGORITHMS,
+        requiredClaims: ['exp', 'sub'],
+        clockTolerance: 5,
+      };
+      claims = (await jwtVerify(token, getKey, checks)).payload;
+    } catch (error) {
+      if (error instanceof errors.JOSEError && !ISSUER_FAULTS.includes(error.code))
+        throw unauthenticated(`The token is refused: ${error.message}.`);
+      throw Problem.unavailable(`The OIDC issuer's keys cannot be read: ${causeOf(error)}.`);
+    }
+    const rule = oidcRoles.find(({ claim, value }) => [claims[claim]].flat().includes(value));
+    if (!rule)
+      throw new Problem(403, 'forbidden', 'The token is valid, but OUTLAY_OIDC_ROLES gives it no role.');
+    const subject = String(claims.sub).toWellFormed();
+    return { id: `oidc:${subject}`, name: rule.name ?? subject, role: rule.role };
+  }
+
+  private issuerKeys(issuer: string): Promise<JWTVerifyGetKey> {
+    const { oidcKeys } = this.settings;
+    this.keys ??= oidcKeys ? Promise.resolve(createLocalJWKSet(oidcKeys)) : discover(issuer);
+    this.keys.catch(() => (this.keys = undefined));
+    return this.keys;
+  }
+}
+
+async function discover(issuer: string): Promise<JWTVerifyGetKey> {
+  const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
+  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(5_000) });
+  if (!response.ok) throw new Error(`discovery answered ${response.status}`);
+  const { jwks_uri: keysUrl } = (await response.json()) as { jwks_uri: string };
+  return createRemoteJWKSet(new URL(keysUrl));
+}

@@ -1,0 +1,29 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Problem, SETTINGS } from '#service';
+import type { GatewaySettings } from '../settings.js';
+
+const BURST_SECONDS = 2;
+
+/** A token bucket for each key. */
+@Injectable()
+export class RateLimiter {
+  private readonly buckets = new LRUCache<string, { tokens: number; filledAt: number }>({ max: 50_000 });
+
+  constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
+
+  take(keyId: string): void {
+    const rate = this.settings.ratePerSecond;
+    const now = performance.now();
+    const { tokens: left = Infinity, filledAt = now } = this.buckets.get(keyId) ?? {};
+    const tokens = Math.min(BURST_SECONDS * rate, left + ((now - filledAt) / 1_000) * rate);
+    if (tokens < 1)
+      throw tooManyRequests(
+        `This key may make ${rate} requests a second. Wait, then send the same request again.`,
+      );
+    this.buckets.set(keyId, { tokens: tokens - 1, filledAt: now });
+  }
+}
+
+export const tooManyRequests = (detail: string): Problem =>
+  new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });

@@ -1,0 +1,33 @@
+import type { OutlayEvent } from '#contracts';
+import type { Projection, Sql } from '#eventing';
+
+export const projection: Projection = {
+  tables: ['keys', 'key_changes'],
+  async apply(tx, events) {
+    for (const { event } of events) await applyEvent(tx, event);
+  },
+};
+
+async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
+  switch (event.type) {
+    case 'outlay.key.created.v1': {
+      const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt } = event.data;
+      const values = [keyId, keyHash, name, role, taskId, parentKeyId, event.time, expiresAt];
+      return sql.query('INSERT INTO keys VALUES ($1, $2, $3, $4, $5, $6, $7, $8)', values);
+    }
+    case 'outlay.key.expiry-set.v1':
+      return changeKey(sql, 'expires_at = $2', event.data.keyId, event.data.expiresAt);
+    case 'outlay.key.revoked.v1':
+      return changeKey(sql, 'revoked_at = coalesce(revoked_at, $2)', event.data.keyId, event.time);
+    default:
+      return undefined;
+  }
+}
+
+function changeKey(sql: Sql, assignment: string, keyId: string, instant: string): Promise<unknown> {
+  return sql.query(
+    `WITH changed AS (UPDATE keys SET ${assignment} WHERE id = $1)
+     INSERT INTO key_changes (count) VALUES (1) ON CONFLICT (only_row) DO UPDATE SET count = key_changes.count + 1`,
+    [keyId, instant],
+  );
+}

@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { ROLES } from '#contracts';
+import {
+  asHttpUrl,
+  asInteger,
+  asList,
+  asMatching,
+  asText,
+  setting,
+  type Parser,
+  type ServiceSettings,
+} from '#service';
+
+const asUrls: Parser<string[]> = (text) => asList(text).map(asHttpUrl);
+
+function asJson<Value>(schema: z.ZodType<Value>, description: string): Parser<Value> {
+  return (text) => {
+    try {
+      return schema.parse(JSON.parse(text));
+    } catch {
+      throw new Error(`must be ${description}`);
+    }
+  };
+}
+
+const RoleRule = z.strictObject({
+  claim: z.string(),
+  value: z.string(),
+  role: z.enum(ROLES),
+  name: z.string().optional(),
+});
+const KeySet = z.object({ keys: z.array(z.record(z.string(), z.unknown())) });
+const REPLICAS = 'several, separated by commas, take turns';
+
+export const GATEWAY_SETTINGS = {
+  policyUrls: setting('OUTLAY_MANDATE_POLICY_URL', `Where \`mandate-policy\` listens; ${REPLICAS}`, asUrls),
+  executorUrls: setting('OUTLAY_PAYMENT_EXECUTOR_URL', 'Where `payment-executor` listens', asUrls),
+  ledgerUrls: setting('OUTLAY_LEDGER_URL', 'Where `ledger` listens', asUrls),
+  reconciliationUrls: setting('OUTLAY_RECONCILIATION_URL', 'Where `reconciliation` listens', asUrls),
+  adminKeyHash: setting(
+    'OUTLAY_ADMIN_KEY_HASH',
+    'SHA-256 of the first admin key, in hex. Unset it to withdraw that key',
+    asMatching(/^[0-9a-f]{64}$/, '64 hex digits, as "outlay init" writes them'),
+  ).optional(),
+  ratePerSecond: setting(
+    'OUTLAY_RATE_PER_SECOND',
+    'Requests a second for each key on each replica; two seconds of them may come at once',
+    asInteger(1, 1_000_000),
+  ).default('5000'),
+  oidcIssuer: setting(
+    'OUTLAY_OIDC_ISSUER',
+    'The `iss` of JWTs that are accepted besides keys',
+    asText,
+  ).optional(),
+  oidcAudience: setting('OUTLAY_OIDC_AUDIENCE', 'The `aud` that those JWTs must carry', asText).optional(),
+  oidcKeys: setting(
+    'OUTLAY_OIDC_JWKS',
+    "The issuer's keys, where discovery cannot be reached",
+    asJson(KeySet, 'a JWKS'),
+  ).optional(),
+  oidcRoles: setting(
+    'OUTLAY_OIDC_ROLES',
+    'A JSON list of `{claim, value, role, name?}`; the first that a JWT matches gives its role',
+    asJson(z.array(RoleRule), 'a JSON list of {"claim", "value", "role"}, each with an optional "name"'),
+  ).optional(),
+};
+
+export type GatewaySettings = ServiceSettings<typeof GATEWAY_SETTINGS>;
+
+export function checkGatewaySettings({ oidcIssuer, oidcAudience, oidcRoles }: GatewaySettings): string[] {
+  const given = [oidcIssuer, oidcAudience, oidcRoles].filter((value) => value !== undefined).length;
+  return given === 0 || given === 3
+    ? []
+    : ['OUTLAY_OIDC_ISSUER, OUTLAY_OIDC_AUDIENCE and OUTLAY_OIDC_ROLES must be set together'];
+}
