@@ -80,7 +80,7 @@ type RailCheck = (
   paypal: PayPalClient,
   terms: PaymentTerms,
   options: SandboxOptions,
-) => AsyncGenerator<CheckResult>;
+) => AsyncGenerator<CheckResult, void, void>;
 
 const checkPayout: RailCheck = async function* (paypal, terms, { receiver }) {
   const request = payoutRequest(terms, receiver);
