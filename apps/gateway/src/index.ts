@@ -10,6 +10,8 @@ import { RateLimiter } from './access/rate-limiter.js';
 import { dtoPipe } from './http/dto-pipe.js';
 import { serveOpenApi } from './http/openapi.js';
 import { Upstreams } from './http/upstreams.js';
+import { LedgerController } from './ledger/ledger.controller.js';
+import { TraceController } from './ledger/trace.controller.js';
 import { FreezeController } from './mandates/freeze.controller.js';
 import { IssuersController } from './mandates/issuers.controller.js';
 import { MandatesController } from './mandates/mandates.controller.js';
@@ -36,6 +38,8 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     FreezeController,
     IssuersController,
     KeysController,
+    TraceController,
+    LedgerController,
   ],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },

@@ -14,8 +14,6 @@ import { Tracer } from './trace/tracer.js';
 import { FullPass } from './verification/full-pass.js';
 import { Watchman } from './verification/watchman.js';
 
-export { FolderAnchor } from './anchor/folder-anchor.js';
-
 export const ledger: ServiceDefinition<typeof LEDGER_SETTINGS> = {
   name: 'ledger',
   settings: LEDGER_SETTINGS,

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { Controller, Get, Param, Query, StreamableFile } from '@nestjs/common';
-import type { ConsistencyProof, LedgerTrace, LedgerVerification } from '#contracts';
+import type { ConsistencyProof, LedgerTrace, LedgerVerification, PaymentStatus } from '#contracts';
 import { Database } from '#eventing';
 import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan } from '#ledger-proofs';
 import { Problem } from '#service';
@@ -27,7 +27,10 @@ export class LedgerController {
   ) {}
 
   @Get('internal/trace/:reference')
-  trace(@Param('reference') reference: string, @Query('status') status?: string): Promise<LedgerTrace> {
+  trace(
+    @Param('reference') reference: string,
+    @Query('status') status?: PaymentStatus,
+  ): Promise<LedgerTrace> {
     return this.tracer.trace(reference, status);
   }
 
@@ -67,7 +70,10 @@ export class LedgerController {
   @Get('v1/ledger/export')
   async export(): Promise<StreamableFile> {
     const lines = Readable.from(this.exportLines(await this.covering()), { objectMode: false });
-    return new StreamableFile(lines, { type: 'application/jsonl; charset=utf-8' });
+    return new StreamableFile(lines, {
+      type: 'application/jsonl; charset=utf-8',
+      disposition: 'attachment; filename="ledger.jsonl"',
+    });
   }
 
   private async *exportLines(checkpoint: StoredCheckpoint): AsyncGenerator<string> {

@@ -55,7 +55,7 @@ function headline({ reference, paymentId, status, decision }: Trace): string {
 function textNotice({ erased, textVerified, paymentId }: Trace): string[] {
   if (erased) return ['Erased by an admin; the ledger keeps their salted hashes.'];
   if (textVerified === null)
-    return [paymentId ? 'Not available: mandate-policy did not answer.' : 'Not kept for a dry run.'];
+    return [paymentId ? 'Not available: mandate-policy did not give them.' : 'Not kept for a dry run.'];
   return textVerified ? [] : ['ALTERED: this text is not what the decision was made on.'];
 }
 

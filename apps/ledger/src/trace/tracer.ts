@@ -1,8 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { CloudEventEnvelope, type LedgerTrace } from '#contracts';
+import { CloudEventEnvelope, isEarlierStatus, type LedgerTrace, type PaymentStatus } from '#contracts';
 import { Database } from '#eventing';
-import { fromRecord, parseJsonAs, planInclusion, toBundleLines, verifyBundle, type VerifierKey } from '#ledger-proofs';
+import {
+  fromRecord,
+  parseJsonAs,
+  planInclusion,
+  toBundleLines,
+  verifyBundle,
+  type VerifierKey,
+} from '#ledger-proofs';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { Keeper } from '../chain/keeper.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
@@ -36,15 +43,18 @@ export class Tracer {
   }
 
   /** The ledger runs a moment behind the answers that callers get, so it waits briefly for what is on its way. */
-  async trace(reference: string, expectedStatus?: string): Promise<LedgerTrace> {
+  async trace(reference: string, expectedStatus?: PaymentStatus): Promise<LedgerTrace> {
     for (const deadline = Date.now() + CATCH_UP_MS; ; await sleep(POLL_MS)) {
       const rows = new Map<number, Row>();
       const gathered = await this.gather(reference, rows);
       const story = tellStory(gathered);
       const isLate = Date.now() > deadline || this.shutdown.signal.aborted;
-      if (!isLate && (awaitsDecision(gathered) || (expectedStatus && story.status !== expectedStatus))) continue;
-      if (rows.size === 0)
-        throw Problem.notFound("The ledger has no record with this reference. Give a payment's id or a PayPal id.");
+      if (
+        !isLate &&
+        (awaitsDecision(gathered) || (expectedStatus && isEarlierStatus(story.status, expectedStatus)))
+      )
+        continue;
+      if (rows.size === 0) throw Problem.notFound('No record has this reference.');
       return { ...story, proof: await this.prove([...rows.values()], gathered) };
     }
   }
@@ -61,7 +71,10 @@ export class Tracer {
       return found.flatMap(toChained);
     };
     const direct = await find([idRef(reference)]);
-    const paymentId = direct.filter(isFirstHand).map(({ event }) => paymentIdOf(event)).find(Boolean);
+    const paymentId = direct
+      .filter(isFirstHand)
+      .map(({ event }) => paymentIdOf(event))
+      .find(Boolean);
     let records = direct;
     if (paymentId) {
       const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
@@ -86,9 +99,14 @@ export class Tracer {
       'SELECT idx::float8 AS index, record FROM records WHERE announces IS NOT NULL AND idx < $1',
       [size],
     );
-    const rows = [...keys, ...told].filter(({ index }) => index < checkpoint.size).sort((a, b) => a.index - b.index);
+    const rows = [...keys, ...told]
+      .filter(({ index }) => index < checkpoint.size)
+      .sort((a, b) => a.index - b.index);
     try {
-      const proofs = await readPlans(this.database, rows.map(({ index }) => planInclusion(index, checkpoint.size)));
+      const proofs = await readPlans(
+        this.database,
+        rows.map(({ index }) => planInclusion(index, checkpoint.size)),
+      );
       const proven = rows.map((row, at) => ({ ...row, proof: proofs[at] ?? [] }));
       const bundle = { checkpoint: checkpoint.note, records: proven };
       const { intact } = verifyBundle(toBundleLines({ ...bundle, paymentId: null, text: null }), this.keys);
@@ -108,7 +126,9 @@ function toChained({ index, record }: Row): Chained[] {
 
 /** An outcome or a webhook can be chained before the decision that it follows from. */
 function awaitsDecision({ records }: Gathered): boolean {
-  const standsAlone = records.some(({ event }) => fieldsOf(event.data).checkId ?? fieldsOf(event.data).findingId);
+  const standsAlone = records.some(
+    ({ event }) => fieldsOf(event.data).checkId ?? fieldsOf(event.data).findingId,
+  );
   if (decisionIn(records) || standsAlone) return false;
   return records.every(({ event }) => Date.now() - Date.parse(event.time) < FRESH_MS);
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Instruction, Standing } from '../events/mandates.js';
 import { Outcome } from '../events/payments.js';
-import { Instant, PAYMENT_STATUSES, RULES, VERDICTS } from '../values.js';
+import { Instant, PAYMENT_STATUSES, RULES, VERDICTS, BUDGET_USE, type PaymentStatus } from '../values.js';
 import { Budget } from './mandates.js';
 import { Breach, PaymentText, Review } from './payments.js';
 import { ProposalFacts } from './proposal.js';
@@ -103,6 +103,16 @@ export const TraceMandate = Standing.extend({
   terms: Terms.nullable().describe('For a task: with what it inherits.'),
 });
 export type TraceMandate = z.infer<typeof TraceMandate>;
+
+function stageOf(status: PaymentStatus | null): number {
+  const waiting = [null, 'held', 'approved'].indexOf(status);
+  return waiting >= 0 || status === null ? waiting : BUDGET_USE[status] === 'reserved' ? 3 : 4;
+}
+
+/** Whether a trace with one status has yet to catch up with a payment that has the other. */
+export function isEarlierStatus(status: PaymentStatus | null, other: PaymentStatus): boolean {
+  return stageOf(status) < stageOf(other);
+}
 
 /** What the ledger alone can tell. */
 export const LedgerTrace = z.object({
