@@ -1,1 +1,10 @@
-export {};
+import type { ServiceDefinition } from '#service';
+
+export const reconciliation: ServiceDefinition = {
+  name: 'reconciliation',
+  settings: {},
+  migrations: [],
+  controllers: [],
+  providers: [],
+  projection: { tables: [], apply: () => Promise.resolve() },
+};

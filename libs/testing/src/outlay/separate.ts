@@ -186,7 +186,7 @@ async function layOut(
 
 function ownSettings(part: Part, folder: string, database: ScratchDatabase, webhookUrl: string): Settings {
   if (part === 'paypal-simulator')
-    return { OUTLAY_SIMULATOR_DATA: join(folder, 'simulator'), OUTLAY_SIMULATOR_WEBHOOK_URL: webhookUrl };
+    return { OUTLAY_SIMULATOR_DATA_DIR: join(folder, 'simulator'), OUTLAY_SIMULATOR_WEBHOOK_URL: webhookUrl };
   const secret = (name: string): string => join(folder, 'secrets', part, name);
   const url = new URL(database.url);
   url.username = `${database.name}_${part.replaceAll('-', '_')}`;
@@ -194,13 +194,20 @@ function ownSettings(part: Part, folder: string, database: ScratchDatabase, webh
   const particular: Record<ServiceName, Settings> = {
     gateway: { OUTLAY_ADMIN_KEY_HASH_FILE: secret('admin-key-hash') },
     'mandate-policy': { OUTLAY_ISSUER_KEY_FILE: secret('issuer-key') },
-    'payment-executor': {},
+    'payment-executor': simulatorClient('spender'),
     ledger: { OUTLAY_LEDGER_ANCHOR: join(folder, 'anchor') },
-    reconciliation: {},
+    reconciliation: { ...simulatorClient('reader'), OUTLAY_PAYPAL_WEBHOOK_ID: 'SIMULATORWEBHOOK1' },
   };
   return {
     OUTLAY_DATABASE_URL: url.href,
     OUTLAY_SIGNING_KEY_FILE: secret('signing-key'),
     ...particular[part],
+  };
+}
+
+function simulatorClient(kind: 'spender' | 'reader'): Settings {
+  return {
+    OUTLAY_PAYPAL_CLIENT_ID: `simulator-${kind}`,
+    OUTLAY_PAYPAL_CLIENT_SECRET: `simulator-${kind}-secret`,
   };
 }

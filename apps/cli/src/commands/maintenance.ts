@@ -1,0 +1,127 @@
+import { open } from 'node:fs/promises';
+import { Argument, type Command } from 'commander';
+import type { ServiceName } from '#contracts';
+import { messageOf, UsageError } from '../failure.js';
+import { SERVICE_NAMES } from '../services.js';
+import { progressLine, report, type JsonOption } from '../terminal.js';
+import { rolePrefixOption } from './init.js';
+
+export interface ServiceOptions extends JsonOption {
+  readonly data?: string;
+}
+
+export function serviceCommand(parent: Command, name: string, description: string): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .addArgument(new Argument('<service>').choices(SERVICE_NAMES))
+    .option('--data <dir>', 'the folder of "outlay up", in place of the service\'s OUTLAY_* settings')
+    .option('--json', 'print JSON');
+}
+
+export function addMaintenance(program: Command): void {
+  program
+    .command('migrate')
+    .description("bring the services' schemas up to date, as the database's owner, and grant their roles")
+    .addArgument(new Argument('[services...]', 'all by default').choices(SERVICE_NAMES))
+    .addOption(rolePrefixOption())
+    .option('--json', 'print JSON')
+    .action(migrateAll);
+  serviceCommand(program, 'rebuild', "recreate a service's projections from its events").action(
+    rebuildService,
+  );
+  serviceCommand(
+    program,
+    'recover',
+    'bring a service that was restored from a backup level with what it had published',
+  )
+    .option('--from <export>', 'a ledger export, for events that the topic no longer holds')
+    .action(recoverService);
+  serviceCommand(program, 'republish', "publish a service's events again, after a topic was lost").action(
+    republishService,
+  );
+}
+
+async function migrateAll(named: ServiceName[], options: JsonOption & { rolePrefix: string }): Promise<void> {
+  const { migrate, pendingMigrations } = await import('#eventing');
+  const { roleOf } = await import('../grants.js');
+  const { withDatabase } = await import('../service-access.js');
+  const applied: Record<string, string[]> = {};
+  for (const service of named.length > 0 ? named : SERVICE_NAMES) {
+    await withDatabase(service, undefined, async (database, definition) => {
+      applied[service] = await pendingMigrations(database, definition);
+      await migrate(database, definition, roleOf(options.rolePrefix, service));
+    });
+  }
+  report(
+    options,
+    { applied },
+    ...Object.entries(applied).map(([service, names]) => `${service}: ${names.join(', ') || 'up to date'}`),
+  );
+}
+
+async function rebuildService(service: ServiceName, options: ServiceOptions): Promise<void> {
+  const { rebuild } = await import('#eventing');
+  const { withDatabase } = await import('../service-access.js');
+  const progress = progressLine('Events applied');
+  const events = await withDatabase(service, options.data, (database, { projection }) =>
+    rebuild(database, projection, progress.update),
+  );
+  progress.end();
+  report(options, { service, events }, `Rebuilt ${service} from ${events} events.`);
+}
+
+async function recoverService(
+  service: ServiceName,
+  options: ServiceOptions & { from?: string },
+): Promise<void> {
+  const { recover } = await import('#eventing');
+  const { withStore } = await import('../service-access.js');
+  const { from } = options;
+  const archive = from === undefined ? undefined : await archiveIn(from);
+  const progress = progressLine('Events recovered');
+  const events = await withStore(service, options.data, (store, definition, settings) =>
+    recover(store, {
+      projection: definition.projection,
+      archive: archive?.(),
+      beforeResuming: async () => definition.recover?.(store, settings, archive?.()),
+      onProgress: progress.update,
+    }),
+  );
+  progress.end();
+  report(
+    options,
+    { service, events },
+    `Recovered ${events} events of ${service} and rewound its consumers. It resumes by itself.`,
+  );
+}
+
+/** The file is tried first, so that a wrong name does not halt the service. */
+async function archiveIn(path: string): Promise<() => AsyncIterable<string>> {
+  const { readExportMessages } = await import('#ledger-proofs');
+  async function* messages(): AsyncGenerator<string> {
+    const file = await open(path);
+    try {
+      yield* readExportMessages(file.readLines());
+    } finally {
+      await file.close();
+    }
+  }
+  const trial = messages();
+  await trial
+    .next()
+    .catch((error: unknown) => Promise.reject(new UsageError(`${path} cannot be used: ${messageOf(error)}`)));
+  await trial.return(undefined);
+  return messages;
+}
+
+async function republishService(service: ServiceName, options: ServiceOptions): Promise<void> {
+  const { republish } = await import('#eventing');
+  const { withDatabase } = await import('../service-access.js');
+  const events = await withDatabase(service, options.data, republish);
+  report(
+    options,
+    { service, events },
+    `Queued ${events} events. The running ${service} publishes them; consumers drop those that they have.`,
+  );
+}

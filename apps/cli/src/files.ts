@@ -1,0 +1,33 @@
+import { isUtf8 } from 'node:buffer';
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf, UsageError } from './failure.js';
+
+const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
+
+/** A small text file as editors save it: UTF-8 or UTF-16, with or without a byte-order mark. `-` is standard input. */
+export function readTextFile(path: string): string {
+  let bytes: Buffer;
+  try {
+    if (path !== '-' && statSync(path).size > MAX_TEXT_FILE_BYTES)
+      throw new Error(`it is larger than ${MAX_TEXT_FILE_BYTES} bytes`);
+    bytes = readFileSync(path === '-' ? 0 : path);
+  } catch (error) {
+    throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0)
+    return new TextDecoder('utf-16le').decode(bytes);
+  if ((bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0)
+    return new TextDecoder('utf-16be').decode(bytes);
+  // Guessing a code page could change a payee's name, and that would be signed.
+  if (!isUtf8(bytes)) throw new UsageError(`${path} is not UTF-8 or UTF-16. Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
+}
+
+/** Readable by its owner only, and never seen half written. */
+export function writePrivateFile(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${process.pid}.tmp`;
+  writeFileSync(draft, text, { mode: 0o600, flush: true });
+  renameSync(draft, path);
+}

@@ -1,0 +1,33 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { addInit } from './commands/init.js';
+import { addIssuer } from './commands/issuer.js';
+import { addKey } from './commands/key.js';
+import { addMaintenance } from './commands/maintenance.js';
+import { addMandate } from './commands/mandate.js';
+import { addServe } from './commands/serve.js';
+import { addSetAside } from './commands/set-aside.js';
+import { addUp } from './commands/up.js';
+
+/** Each imports what is heavy only when it runs, so that the command starts at once. */
+const COMMANDS: readonly ((program: Command) => void)[] = [
+  addUp,
+  addServe,
+  addInit,
+  addMandate,
+  addIssuer,
+  addKey,
+  addMaintenance,
+  addSetAside,
+];
+
+export function createProgram(): Command {
+  const { version, description } = createRequire(import.meta.url)('../../../package.json') as Record<
+    'version' | 'description',
+    string
+  >;
+  const program = new Command('outlay').description(description).version(version).exitOverride();
+  program.showHelpAfterError('Add --help to see how the command is used.');
+  for (const add of COMMANDS) add(program);
+  return program;
+}

@@ -1,0 +1,70 @@
+const locale = process.env.LC_ALL || process.env.LC_CTYPE || process.env.LANG || '';
+const showsUnicode = process.platform === 'win32' || /utf-?8/i.test(locale);
+
+/** Control and direction characters could rewrite what a person reads. */
+const UNSAFE = showsUnicode ? /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu : /[^ -~]/gu;
+
+const escapeCharacter = (character: string): string =>
+  character
+    .split('')
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .join('');
+
+/** One line that any terminal shows as it is, whoever wrote the text. */
+export const plain = (text: string): string => text.replace(UNSAFE, escapeCharacter);
+
+export function print(...lines: string[]): void {
+  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(''));
+}
+
+export function printError(line: string): void {
+  process.stderr.write(`${plain(line)}\n`);
+}
+
+/** The escapes are JSON's own, so the value is unchanged. */
+export function printJson(value: unknown): void {
+  print(...JSON.stringify(value, null, 2).split('\n'));
+}
+
+export interface JsonOption {
+  readonly json?: boolean;
+}
+
+/** Prints `value` for a program, or `lines` for a person. */
+export function report(options: JsonOption, value: unknown, ...lines: string[]): void {
+  if (options.json) printJson(value);
+  else print(...lines);
+}
+
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(plain));
+  const widthOf = (column: number): number =>
+    cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0);
+  const widths = (cells[0] ?? []).map((_cell, column) => widthOf(column));
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+export interface ProgressLine {
+  readonly update: (done: number, total?: number) => void;
+  readonly end: () => void;
+}
+
+/** On standard error: one line that a terminal rewrites, or elsewhere a new one every few seconds. */
+export function progressLine(what: string): ProgressLine {
+  const { isTTY } = process.stderr;
+  let shownAt = -Infinity;
+  return {
+    update: (done, total) => {
+      if (performance.now() - shownAt < (isTTY ? 100 : 5_000)) return;
+      shownAt = performance.now();
+      const text = `${what}: ${done}${total === undefined ? '' : ` of ${total}`}`;
+      process.stderr.write(isTTY ? `\r${text}\x1b[K` : `${text}\n`);
+    },
+    end: () => void (isTTY && process.stderr.write('\r\x1b[K')),
+  };
+}
