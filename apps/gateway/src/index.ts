@@ -19,6 +19,7 @@ import { Tasks } from './mandates/tasks.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { ProposalsController } from './payments/proposals.controller.js';
 import { Proposals } from './payments/proposals.js';
+import { ResolutionsController } from './payments/resolutions.controller.js';
 import { projection } from './projection.js';
 import { checkGatewaySettings, GATEWAY_SETTINGS } from './settings.js';
 import { GatewayTables1798000000001 } from './tables.js';
@@ -34,6 +35,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
   controllers: [
     ProposalsController,
     PaymentsController,
+    ResolutionsController,
     MandatesController,
     FreezeController,
     IssuersController,
