@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { addInit } from './commands/init.js';
 import { addIssuer } from './commands/issuer.js';
 import { addKey } from './commands/key.js';
+import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
 import { addServe } from './commands/serve.js';
@@ -17,6 +18,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addMandate,
   addIssuer,
   addKey,
+  addLedger,
   addMaintenance,
   addSetAside,
 ];

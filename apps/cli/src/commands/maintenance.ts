@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import type { ServiceName } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
@@ -98,15 +98,8 @@ async function recoverService(
 
 /** The file is tried first, so that a wrong name does not halt the service. */
 async function archiveIn(path: string): Promise<() => AsyncIterable<string>> {
-  const { readExportMessages } = await import('#ledger-proofs');
-  async function* messages(): AsyncGenerator<string> {
-    const file = await open(path);
-    try {
-      yield* readExportMessages(file.readLines());
-    } finally {
-      await file.close();
-    }
-  }
+  const { readExportMessages, readLines } = await import('#ledger-proofs');
+  const messages = (): AsyncGenerator<string> => readExportMessages(readLines(createReadStream(path)));
   const trial = messages();
   await trial
     .next()

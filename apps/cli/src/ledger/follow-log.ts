@@ -1,4 +1,3 @@
-import { rename, writeFile } from 'node:fs/promises';
 import { ConsistencyProof } from '#contracts';
 import {
   FormatError,
@@ -8,6 +7,7 @@ import {
   type Checkpoint,
   type VerifierKey,
 } from '#ledger-proofs';
+import { writePrivateFile } from '../files.js';
 import { isAbsent, reading, readKeptCheckpoint } from './verify-file.js';
 
 export interface AuditResult {
@@ -44,9 +44,7 @@ export async function followLog(
   if (now instanceof FormatError) return result(false, `The ledger's checkpoint ${now.message}.`);
   const fault = before && (await faultBetween(before, now, get));
   if (fault) return result(false, fault);
-  // Renaming leaves the old checkpoint whole if the process dies.
-  await writeFile(`${stateFile}.new`, note, { flush: true });
-  await rename(`${stateFile}.new`, stateFile);
+  writePrivateFile(stateFile, note);
   if (!before)
     return result(true, `Now following ${now.origin} from ${now.size} records. Nothing before is proved.`);
   return result(true, `${now.origin} has only grown: from ${before.size} records to ${now.size}.`);
