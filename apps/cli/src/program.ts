@@ -1,11 +1,13 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addDoctor } from './commands/doctor.js';
 import { addInit } from './commands/init.js';
 import { addIssuer } from './commands/issuer.js';
 import { addKey } from './commands/key.js';
 import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
+import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addServe } from './commands/serve.js';
 import { addSetAside } from './commands/set-aside.js';
 import { addUp } from './commands/up.js';
@@ -19,6 +21,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addIssuer,
   addKey,
   addLedger,
+  addDoctor,
+  addSandboxCheck,
   addMaintenance,
   addSetAside,
 ];

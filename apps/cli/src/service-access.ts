@@ -25,7 +25,7 @@ import { loadService } from './services.js';
 const logger = createLogger('cli', 'warn', process.stderr);
 
 /** No service is called, but the gateway's settings insist on addresses. */
-const NO_ADDRESSES = Object.fromEntries(
+export const NO_ADDRESSES: Environment = Object.fromEntries(
   ['MANDATE_POLICY', 'PAYMENT_EXECUTOR', 'LEDGER', 'RECONCILIATION'].map((name) => [
     `OUTLAY_${name}_URL`,
     'http://127.0.0.1',

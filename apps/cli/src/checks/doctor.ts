@@ -144,13 +144,16 @@ const CHECKS = [
   { check: 'PayPal credentials', run: checkPayPal, mend: undefined },
 ];
 
-/** Every check runs whatever the others find, and none of them writes. */
+/** Every check runs whatever the others find, and none of them writes. `unused` says why one does not apply. */
 export async function examine(
   definition: ServiceDefinition,
   environment: Environment,
+  unused: Readonly<Record<string, string | undefined>> = {},
 ): Promise<CheckResult[]> {
   const results = await Promise.all(
     CHECKS.map(async ({ check, run, mend }) => {
+      const reason = unused[check];
+      if (reason !== undefined) return [skipped(check, reason)];
       try {
         return await run(definition, environment);
       } catch (error) {

@@ -1,3 +1,5 @@
+import { report, type JsonOption } from '../terminal.js';
+
 export interface CheckResult {
   readonly check: string;
   readonly status: 'ok' | 'warning' | 'failed' | 'skipped';
@@ -23,9 +25,16 @@ export const warned = (check: string, detail: string, mend: string): CheckResult
 export const isHealthy = (results: readonly CheckResult[]): boolean =>
   results.every(({ status }) => status !== 'failed');
 
-export function resultLines(results: readonly CheckResult[]): string[] {
+function resultLines(results: readonly CheckResult[]): string[] {
   return results.flatMap(({ check, status, detail, mend }) => [
     `${status.padEnd(8)} ${check}: ${detail}`,
     ...(mend === undefined ? [] : [`${''.padEnd(8)} Mend: ${mend}`]),
   ]);
+}
+
+/** A failed check makes the exit status 1. */
+export function reportChecks(options: JsonOption, checks: readonly CheckResult[]): void {
+  const healthy = isHealthy(checks);
+  report(options, { healthy, checks }, ...resultLines(checks));
+  if (!healthy) process.exitCode = 1;
 }

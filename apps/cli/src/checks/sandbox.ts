@@ -143,15 +143,6 @@ const checkRefund: RailCheck = async function* (paypal, terms, { capture }) {
 
 /** Moves a little test money on each rail, to see whether PayPal keeps the promises that paying once rests on. */
 export async function checkSandbox(paypal: PayPalClient, options: SandboxOptions): Promise<CheckResult[]> {
-  if (paypal.connection.environment === 'live') {
-    return [
-      failed(
-        'environment',
-        'This check moves money, so it never runs live.',
-        'Set OUTLAY_PAYPAL_ENVIRONMENT to sandbox.',
-      ),
-    ];
-  }
   const results = await checkPayPalAccess(paypal, 'spending');
   if (!isHealthy(results)) return results;
   for (const [rail, check] of Object.entries({
