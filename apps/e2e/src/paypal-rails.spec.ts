@@ -5,7 +5,7 @@ import { NEVER_PAID, PAID_ONCE, Purchase, RAILS, reservedWith } from './paypal.f
 let outlay: Outlay;
 
 beforeAll(async () => {
-  outlay = await startOutlay();
+  outlay = await startOutlay({ settings: { OUTLAY_EXECUTOR_LEASE_MS: '2000' } });
 });
 afterAll(() => outlay?.stop());
 afterEach(() => outlay.simulator.must('DELETE', '/_sim/faults'));
@@ -16,9 +16,13 @@ const fault = (name: string, more: object = {}): Promise<unknown> => sim('faults
 const resolve = ({ id }: Purchase, body: object): Promise<Answer<Payment>> =>
   outlay.admin.post(`/v1/payments/${id}/resolve`, { reason: 'Looked in the PayPal account.', ...body });
 
+async function aim(faults: string[]): Promise<void> {
+  for (const name of faults) for (const on of ['payout', 'capture', 'refund']) await fault(name, { on });
+}
+
 /** Runs one story on all three rails at once, after aiming a fault at each. */
 async function onEveryRail(faults: string[], story: (purchase: Purchase) => Promise<void>): Promise<void> {
-  for (const name of faults) for (const on of ['payout', 'capture', 'refund']) await fault(name, { on });
+  await aim(faults);
   await Promise.all(
     RAILS.map(async (rail) => story(await (await Purchase.make(outlay, rail)).approveAsPayer())),
   );
@@ -45,14 +49,16 @@ describe('every rail', () => {
     });
   });
 
-  it.each(['error_before_commit', 'error_after_commit', 'garble_after_commit', 'rate_limit'])(
-    'pays once after %s',
-    (name) =>
-      onEveryRail([name], async (purchase) => {
-        await purchase.reaches('paid');
-        expect(await purchase.books()).toEqual(PAID_ONCE);
-      }),
-  );
+  it('pays once through server errors, unreadable replies and throttling', async () => {
+    const faults = ['error_before_commit', 'error_after_commit', 'garble_after_commit', 'rate_limit'];
+    await aim(faults);
+    const story = async (purchase: Purchase): Promise<void> => {
+      await purchase.reaches('paid');
+      expect(await purchase.books()).toEqual(PAID_ONCE);
+    };
+    await Promise.all(faults.map(() => onEveryRail([], story)));
+    expect(await outlay.simulator.must('GET', '/_sim/faults')).toMatchObject({ waiting: [] });
+  });
 
   it.each(['decline', 'fail'])('frees the budget after %s', (name) =>
     onEveryRail([name], async (purchase) => {

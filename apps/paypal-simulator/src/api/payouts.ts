@@ -42,6 +42,10 @@ export function payoutDraft(books: Books, { receiver, amount, sender_item_id }: 
   };
 }
 
+export function batchUsing(books: Books, senderBatchId: string | undefined): string | undefined {
+  return senderBatchId && books.recall(`batch:${senderBatchId}`, BATCH_ID_RETENTION_MS);
+}
+
 export function openBatch(books: Books, drafts: readonly NewTransfer[], senderBatchId?: string): Batch {
   const items = drafts.map((draft) => ({ ...draft, id: newId(17) }));
   const transferIds = items.map(({ id }) => id);
@@ -51,6 +55,7 @@ export function openBatch(books: Books, drafts: readonly NewTransfer[], senderBa
     transferIds,
     createdAt: books.now(),
   });
+  if (senderBatchId) books.remember(`batch:${senderBatchId}`, batch.id);
   for (const item of items) books.open({ ...item, rowId: item.id, parentId: batch.id });
   return batch;
 }
@@ -79,7 +84,7 @@ function createBatch(context: Context, { body }: IdRequest): Answer {
   const { books } = context;
   const { sender_batch_header, items } = parse(NewBatch, body, 'VALIDATION_ERROR');
   const senderBatchId = sender_batch_header.sender_batch_id;
-  const earlier = senderBatchId && books.recall(`batch:${senderBatchId}`, BATCH_ID_RETENTION_MS);
+  const earlier = batchUsing(books, senderBatchId);
   if (earlier) {
     throw refusal(400, 'USER_BUSINESS_ERROR', 'User business error.', [
       {
@@ -93,7 +98,6 @@ function createBatch(context: Context, { body }: IdRequest): Answer {
   checkItems(books, items);
   const drafts = items.map((item) => withResultFault(context, 'payout', payoutDraft(books, item)));
   const batch = openBatch(books, drafts, senderBatchId);
-  if (senderBatchId) books.remember(`batch:${senderBatchId}`, batch.id);
   const header = { batch_header: batchHeaderView(batch, 'PENDING') };
   context.webhooks.publish('PAYMENT.PAYOUTSBATCH.PROCESSING', 'payouts', batch.id, () => header);
   return {

@@ -4,7 +4,7 @@ import { Approval } from '../api/approval-page.js';
 import type { IdRequest } from '../api/calls.js';
 import { notFound, parse, refusal } from '../api/errors.js';
 import { approveOrder, captureDraft, OTHER_PAYER } from '../api/orders.js';
-import { openBatch, payoutDraft } from '../api/payouts.js';
+import { batchUsing, openBatch, payoutDraft } from '../api/payouts.js';
 import { openRefund, refundDraft } from '../api/refunds.js';
 import { Time } from '../api/reporting.js';
 import { money, refundView, timeOf } from '../api/views.js';
@@ -68,7 +68,12 @@ function payOutside(books: Books, request: z.infer<typeof OutsidePayment>): Tran
       amount: { value: amount, currency },
       sender_item_id: reference,
     });
-    const batch = openBatch(books, [{ ...draft, status: 'SUCCESS', due: undefined, createdAt }], reference);
+    const senderBatchId = batchUsing(books, reference) ? undefined : reference;
+    const batch = openBatch(
+      books,
+      [{ ...draft, status: 'SUCCESS', due: undefined, createdAt }],
+      senderBatchId,
+    );
     return books.transfer(batch.transferIds[0] ?? '');
   }
   const terms = { amount, currency, fee: '0', payer: SIMULATED_ACCOUNT.email, receiver, reference, invoice };
