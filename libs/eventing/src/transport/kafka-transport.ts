@@ -171,15 +171,23 @@ export class KafkaTransport implements Transport {
           throw new Error(`Consumer group ${this.groupId} still has members. Stop them first.`);
         await sleep(500);
       }
-      for (const topic of await this.existing(admin, topics)) {
-        const partitions = await admin.fetchTopicOffsets(this.nameOf(topic));
-        await admin.setOffsets({
-          groupId: this.groupId,
-          topic: this.nameOf(topic),
-          partitions: partitions.map(({ partition, low }) => ({ partition, offset: low })),
-        });
-      }
     });
+    const starts = (await this.ranges(topics)).map(({ topic, partition, low }) => ({
+      topic: this.nameOf(topic),
+      partition,
+      offset: `${low}`,
+    }));
+    if (starts.length === 0) return;
+    // `admin.setOffsets` joins the group once for each topic, and waits out a five-second fetch each time.
+    const consumer = this.kafka.consumer({ groupId: this.groupId, maxWaitTimeInMs: 100 });
+    try {
+      await consumer.connect();
+      await consumer.subscribe({ topics: [...new Set(starts.map(({ topic }) => topic))] });
+      await consumer.run({ autoCommit: false, eachBatch: () => Promise.resolve() });
+      await consumer.commitOffsets(starts);
+    } finally {
+      await consumer.disconnect();
+    }
   }
 
   async close(): Promise<void> {
