@@ -64,6 +64,17 @@ export class Gate {
   }
 }
 
+/** Keeps approvals from the executor until `work` is done. */
+export async function withApprovalsDelayed<Result>(
+  outlay: Outlay,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const session = new pg.Client({ connectionString: outlay.database?.url });
+  await session.connect();
+  await session.query('BEGIN; LOCK TABLE payment_executor.inbox');
+  return work().finally(() => session.end());
+}
+
 export interface HeldCall {
   readonly isReached: Promise<void>;
   /** Lets the call go on, or cuts its connection. */

@@ -15,7 +15,7 @@ import {
   type Replica,
   type Settings,
 } from '#testing';
-import { CallHolder, Gate, installGates } from './executor-gates.fixture.js';
+import { CallHolder, Gate, installGates, withApprovalsDelayed } from './executor-gates.fixture.js';
 import { NEVER_PAID, PAID_ONCE, Purchase, RAILS, reservedWith } from './paypal.fixture.js';
 
 const DEADLINE_SECONDS = 10;
@@ -75,15 +75,15 @@ describeIn('separate')('operating the executor', () => {
   });
 
   it('fences a payment that is resolved before its approval arrives', async () => {
-    const gate = await Gate.shut(outlay, 'inbox');
-    await gate.isShut;
-    const [received, purchase] = [await count('inbox'), await Purchase.make(outlay, 'payout')];
-    await gate.caught();
-    await outlay.admin.must('POST', `/v1/payments/${purchase.id}/resolve`, {
-      outcome: 'failed',
-      reason: 'Ordered by mistake.',
+    const received = await count('inbox');
+    const purchase = await withApprovalsDelayed(outlay, async () => {
+      const made = await Purchase.make(outlay, 'payout');
+      await outlay.admin.must('POST', `/v1/payments/${made.id}/resolve`, {
+        outcome: 'failed',
+        reason: 'Ordered by mistake.',
+      });
+      return made;
     });
-    await gate.open();
     await eventually(async () =>
       expect([await count('inbox'), await count('work')]).toEqual([received + 1, 0]),
     );

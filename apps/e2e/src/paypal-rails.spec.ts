@@ -49,8 +49,10 @@ describe('every rail', () => {
     });
   });
 
-  it('pays once through server errors, unreadable replies and throttling', async () => {
-    const faults = ['error_before_commit', 'error_after_commit', 'garble_after_commit', 'rate_limit'];
+  it.each([
+    ['error_before_commit', 'error_after_commit'],
+    ['garble_after_commit', 'rate_limit'],
+  ])('pays once through %s and %s', async (...faults) => {
     await aim(faults);
     const story = async (purchase: Purchase): Promise<void> => {
       await purchase.reaches('paid');

@@ -63,16 +63,16 @@ export class ResolutionsController {
   private async record(approval: Approval, resolution: Resolution, by: Actor): Promise<Turn | undefined> {
     const { paymentId } = approval;
     const { turn, objection } = await this.database.transaction(async (tx) => {
+      // The row is what keeps a replica from starting an attempt meanwhile. It also has a payment that PayPal still
+      // holds followed to its end.
+      await enqueue(tx, [approval]);
       const hold = (await lockWork(tx, [paymentId])).get(paymentId);
-      const played = await takeTurns(tx, this.journal, [approval], (turnOf) => {
+      return takeTurns(tx, this.journal, [approval], (turnOf) => {
         const turn = turnOf(approval);
         return hold?.isLeased && isInDoubt(turn.progress)
           ? {}
           : { turn, objection: resolve(turn, resolution, by) };
       });
-      // If PayPal still holds the payment, it is followed to its end.
-      if (played.turn?.facts.length) await enqueue(tx, [approval]);
-      return played;
     });
     if (objection) throw Problem.conflict(objection);
     return turn;
