@@ -1,9 +1,14 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { captureRequest, PayPalClient } from '#paypal-client';
-import { createLogger, kafkaFrom } from '#service';
+import { sourceOf } from '#contracts';
+import { captureRequest, PayPalClient, type WebhookEventPage } from '#paypal-client';
+import { createLogger, InternalTokenSource, kafkaFrom } from '#service';
+import { readSigningKey } from '#signing';
 import {
+  Api,
   describeIn,
+  describeWith,
   eventually,
   freePort,
   mustRun,
@@ -11,6 +16,7 @@ import {
   postgresProgram,
   runOutlay,
   SeparateOutlay,
+  sharedData,
   until,
   type Replica,
   type Settings,
@@ -191,6 +197,29 @@ describeIn('separate')('operating the executor', () => {
     });
     expect(before.length).toBeGreaterThan(10);
     expect(await state()).toEqual(before);
+  });
+
+  it("lends the gateway its app's list of webhook events, and their resending", async () => {
+    const key = readSigningKey(
+      readFileSync(outlay.replica('gateway').settings.OUTLAY_SIGNING_KEY_FILE ?? '', 'utf8'),
+    );
+    const authorization = new InternalTokenSource(sourceOf('test', 'payment-executor'), key).authorization();
+    const api = new Api(executor.url, authorization.slice('Bearer '.length));
+    await outlay.simulator.must('POST', '/_sim/transfers', {
+      amount: '1.00',
+      currency: 'EUR',
+      receiver: 'a@example.com',
+      webhook: true,
+    });
+    const path = `/internal/webhook-events?from=2020-01-01T00:00:00Z&to=${new Date().toISOString()}`;
+    const { items } = await api.must<WebhookEventPage>('GET', path);
+    expect((await api.post(`/internal/webhook-events/${items[0]?.id}/resend`)).status).toBe(202);
+    expect(tap.calls.at(-1)).toMatchObject({ path: expect.stringContaining(`${items[0]?.id}/resend`) });
+    expect((await api.withKey(undefined).get(path)).status).toBe(401);
+  });
+
+  describeWith({ 'shared data': sharedData('paypal-openapi') })('its requests', () => {
+    it("are valid by PayPal's OpenAPI files", () => expect(tap.requestFaults()).toEqual([]));
   });
 
   describe('outlay doctor', () => {
