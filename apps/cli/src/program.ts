@@ -8,6 +8,7 @@ import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
+import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
 import { addSetAside } from './commands/set-aside.js';
 import { addUp } from './commands/up.js';
@@ -20,6 +21,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addMandate,
   addIssuer,
   addKey,
+  addMcp,
   addLedger,
   addDoctor,
   addSandboxCheck,

@@ -16,6 +16,9 @@ import { FreezeController } from './mandates/freeze.controller.js';
 import { IssuersController } from './mandates/issuers.controller.js';
 import { MandatesController } from './mandates/mandates.controller.js';
 import { Tasks } from './mandates/tasks.js';
+import { AgentTools } from './mcp/agent-tools.js';
+import { DriftTools } from './mcp/drift-tools.js';
+import { McpController } from './mcp/mcp.controller.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { ProposalsController } from './payments/proposals.controller.js';
 import { Proposals } from './payments/proposals.js';
@@ -40,12 +43,15 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     FreezeController,
     IssuersController,
     KeysController,
+    McpController,
     TraceController,
     LedgerController,
   ],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_PIPE, useValue: dtoPipe },
+    AgentTools,
+    DriftTools,
     Keys,
     KeyVerifier,
     OidcVerifier,

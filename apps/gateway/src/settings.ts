@@ -47,6 +47,11 @@ export const GATEWAY_SETTINGS = {
     'Requests a second for each key on each replica; two seconds of them may come at once',
     asInteger(1, 1_000_000),
   ).default('5000'),
+  mcpOrigins: setting(
+    'OUTLAY_MCP_ORIGINS',
+    'Web origins whose pages may call `/mcp`, separated by commas',
+    asUrls,
+  ).optional(),
   oidcIssuer: setting(
     'OUTLAY_OIDC_ISSUER',
     'The `iss` of JWTs that are accepted besides keys',

@@ -3,6 +3,7 @@ export * from './definition.js';
 export * from './http/cursor.js';
 export * from './http/internal-token.js';
 export * from './http/problem.js';
+export { problemFor } from './http/problem-filter.js';
 export * from './http/request.js';
 export * from './infrastructure.js';
 export * from './logger.js';

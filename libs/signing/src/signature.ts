@@ -35,7 +35,7 @@ export function toCompactJws({ text, kid, signature }: SignedText): string {
 
 /** The inverse of `toCompactJws`; it checks no signature. */
 export function fromCompactJws(jws: string): SignedText | undefined {
-  const [header = '', payload = '', signature = ''] = jws.split('.');
+  const [, header = '', payload = '', signature = ''] = /^([\w-]+)\.([\w-]+)\.([\w-]+)$/.exec(jws) ?? [];
   const kid = /^\{"alg":"EdDSA","kid":"([\w-]+)"\}$/.exec(Buffer.from(header, 'base64url').toString())?.[1];
   return kid === undefined
     ? undefined

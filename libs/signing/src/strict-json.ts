@@ -10,6 +10,8 @@ export class JsonError extends Error {
   }
 }
 
+export class JsonDepthError extends JsonError {}
+
 interface Level {
   /** Undefined inside an array. */
   readonly keys: Set<string> | undefined;
@@ -53,7 +55,8 @@ function checkStructure(text: string): void {
       expectsKey = false;
       at = end;
     } else if (char === '{' || char === '[') {
-      if (levels.length === MAX_JSON_DEPTH) refuse(`is nested deeper than ${MAX_JSON_DEPTH} levels`);
+      if (levels.length === MAX_JSON_DEPTH)
+        throw new JsonDepthError(`is nested deeper than ${MAX_JSON_DEPTH} levels`);
       expectsKey = char === '{';
       levels.push(expectsKey ? { keys: new Set(), member: '' } : { keys: undefined, member: 0 });
     } else if (char === '}' || char === ']') {

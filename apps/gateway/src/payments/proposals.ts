@@ -4,20 +4,20 @@ import {
   actorOf,
   BUDGET_USE,
   LIMITS,
-  parseWith,
-  Proposal,
   type Caller,
   type Check,
   type Payment,
+  type Proposal,
   type Submission,
   type SubmissionResult,
 } from '#contracts';
 import { Database, Journal, type Draft } from '#eventing';
-import { Batcher, Metrics, parseJsonBody, Problem, SETTINGS, Tracing, valid } from '#service';
+import { Batcher, Metrics, Problem, SETTINGS, Tracing } from '#service';
 import { sha256Hex } from '#signing';
 import { tooManyRequests } from '../access/rate-limiter.js';
 import { Upstreams } from '../http/upstreams.js';
 import type { GatewaySettings } from '../settings.js';
+import { readIdempotencyKey, readProposal } from './read-proposal.js';
 
 export interface PaymentOptions {
   readonly idempotencyKey: unknown;
@@ -103,15 +103,7 @@ export class Proposals {
   /** A body that cannot be read is on the record too, by its hash. */
   private async read(body: Buffer, caller: Caller, route: string): Promise<Proposal> {
     try {
-      const proposal = valid(parseWith(Proposal, parseJsonBody(body)));
-      const evidenceBytes = (proposal.evidence ?? []).reduce(
-        (bytes, { text }) => bytes + Buffer.byteLength(text),
-        0,
-      );
-      if (evidenceBytes <= LIMITS.evidenceBytes) return proposal;
-      throw Problem.tooLarge(
-        `evidence holds more than ${LIMITS.evidenceBytes} bytes of text. Send the part that shows the amount and the payee.`,
-      );
+      return readProposal(body);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const data = { route, bodyHash: sha256Hex(body), status: error.status, by: actorOf(caller) };
@@ -152,10 +144,4 @@ export class Proposals {
     if (isOver(this.submissions.waiting, 1))
       throw Problem.unavailable('The gateway is at capacity. Wait, then send the same request again.');
   }
-}
-
-function readIdempotencyKey(key: unknown): string {
-  if (typeof key === 'string' && key.trim() !== '' && key.length <= LIMITS.idempotencyKeyChars) return key;
-  const message = `must be 1 to ${LIMITS.idempotencyKeyChars} characters that name this payment, such as a UUID; send the same on a retry`;
-  throw Problem.invalid([{ field: 'Idempotency-Key', message }]);
 }

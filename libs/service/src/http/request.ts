@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Caller } from '#contracts';
-import { JsonError, parseStrictJson } from '#signing';
+import { JsonDepthError, JsonError, parseStrictJson } from '#signing';
 import { Problem } from './problem.js';
 
 /** How the gateway tells a service who is calling. */
@@ -43,6 +43,7 @@ export function parseJsonBody(bytes: Buffer): unknown {
   try {
     return parseStrictJson(bytes.toString());
   } catch (error) {
+    if (error instanceof JsonDepthError) throw Problem.tooLarge(`The body ${error.message}. Flatten it.`);
     if (!(error instanceof JsonError)) throw error;
     throw Problem.invalid([{ field: error.field ?? 'body', message: error.message }]);
   }

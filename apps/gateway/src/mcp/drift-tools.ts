@@ -1,0 +1,93 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import {
+  INLINE_RULES,
+  InlineAction,
+  InlineDecision,
+  InlineMandate,
+  InlineReport,
+  InlineResult,
+  InlineSession,
+  LIMITS,
+  parseWith,
+  type Caller,
+} from '#contracts';
+import { Problem, valid } from '#service';
+import { Upstreams } from '../http/upstreams.js';
+import { published, READS, RECORDS, type Tool } from './tool.js';
+
+const OneAction = z.object({ mandate: InlineMandate, action: InlineAction });
+
+const Explanation = z.object({
+  order_matters: z.boolean(),
+  rules: z.array(z.object({ n: z.int(), rule: z.string(), why: z.string() })),
+  default: z.string(),
+  principle: z.string(),
+});
+
+const EXPLANATION: z.infer<typeof Explanation> = {
+  order_matters: true,
+  rules: Object.entries(INLINE_RULES).map(([rule, why], index) => ({ n: index + 1, rule, why })),
+  default: 'DENY',
+  principle:
+    'Code decides, and denies what the mandate does not allow. The answer names the first rule that fails; the ledger keeps every breach.',
+};
+
+/** The drift checker's calls, on Outlay's rules. They judge a mandate that comes with the call, and cannot pay. */
+@Injectable()
+export class DriftTools {
+  constructor(private readonly upstreams: Upstreams) {}
+
+  readonly tools: readonly Tool[] = [
+    {
+      name: 'drift_check',
+      title: 'Judge one action',
+      description:
+        'Judges one action against the mandate given in the call. It never reserves or pays. The verdict is recorded.',
+      inputSchema: published(OneAction),
+      outputSchema: published(InlineDecision.omit({ at: true }).extend({ report: InlineReport })),
+      annotations: RECORDS,
+      run: async ({ args, caller }) => {
+        const { mandate, action } = valid(parseWith(OneAction, args, 'arguments'));
+        const { decisions, report } = await this.judge({ mandate, actions: [action] }, caller);
+        return { verdict: decisions[0]?.verdict, rule: decisions[0]?.rule, report };
+      },
+    },
+    {
+      name: 'drift_session',
+      title: 'Judge a batch of actions',
+      description:
+        'Judges each action by itself against the mandate given in the call, and answers in the order sent. ' +
+        'It never reserves or pays. The verdicts are recorded, and can be traced by the fingerprint.',
+      inputSchema: published(InlineSession),
+      outputSchema: published(InlineResult),
+      annotations: RECORDS,
+      run: ({ args, caller }) => {
+        if (Array.isArray(args.actions) && args.actions.length > LIMITS.batchActions) {
+          throw Problem.tooLarge(
+            `actions may hold ${LIMITS.batchActions} items. Send them in several calls.`,
+          );
+        }
+        return this.judge(valid(parseWith(InlineSession, args, 'arguments')), caller);
+      },
+    },
+    {
+      name: 'drift_explain',
+      title: 'Explain the rules',
+      description: 'Lists the six rules in the order in which they are checked.',
+      inputSchema: published(z.object({})),
+      outputSchema: published(Explanation),
+      annotations: READS,
+      run: () => EXPLANATION,
+    },
+  ];
+
+  private judge(body: InlineSession, caller: Caller): Promise<InlineResult> {
+    return this.upstreams.call('mandate-policy', {
+      method: 'POST',
+      path: '/internal/inline-checks',
+      caller,
+      body,
+    });
+  }
+}

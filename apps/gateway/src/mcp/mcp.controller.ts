@@ -1,0 +1,101 @@
+import { Controller, Header, Inject, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import type { Caller } from '#contracts';
+import { causeOf } from '#eventing';
+import { CallerOf, JsonBody, Logger, Problem, problemFor, SETTINGS } from '#service';
+import { Route } from '../http/route.js';
+import type { GatewaySettings } from '../settings.js';
+import { AgentTools } from './agent-tools.js';
+import { DriftTools } from './drift-tools.js';
+
+const JsonRpc = z.object({ jsonrpc: z.literal('2.0') });
+const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+const PROTOCOL_HEADERS = ['mcp-protocol-version', 'mcp-method', 'mcp-name'];
+
+@Controller()
+export class McpController {
+  constructor(
+    private readonly agentTools: AgentTools,
+    private readonly driftTools: DriftTools,
+    private readonly logger: Logger,
+    @Inject(SETTINGS) private readonly settings: GatewaySettings,
+  ) {}
+
+  @Route({
+    method: 'POST',
+    path: '/mcp',
+    roles: ['agent', 'admin', 'approver'],
+    summary: 'The Model Context Protocol, stateless',
+    description:
+      "A bare `tools/call` works too. Only an agent's key is offered the tools that pay or read payments.",
+    body: JsonRpc,
+    replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },
+  })
+  async exchange(
+    @JsonBody() message: unknown,
+    @CallerOf() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    this.checkOrigin(request);
+    // A batch would make many calls for the price of one against the rate limit. MCP itself dropped them in 2025.
+    if (Array.isArray(message))
+      throw Problem.invalid([{ field: 'body', message: 'must be one JSON-RPC message, not a batch' }]);
+    const { answer } = await import('./exchange.js');
+    let overLimit: Problem | undefined;
+    const { status, text } = await answer(webRequestOf(request), message, {
+      tools:
+        caller.role === 'agent'
+          ? [...this.agentTools.tools, ...this.driftTools.tools]
+          : this.driftTools.tools,
+      context: { caller, traceparent: request.headers.traceparent?.toString() },
+      explain: (error) => {
+        const problem = problemFor(error);
+        if (problem.status === 413 || problem.status === 429) overLimit = problem;
+        if (problem.status === 500) this.logger.error({ cause: causeOf(error) }, 'A tool failed');
+        return problem.message;
+      },
+    });
+    if (overLimit) throw overLimit;
+    await (text === ''
+      ? reply.code(status).send()
+      : reply.code(status).type('application/json').header('cache-control', 'no-store').send(text));
+  }
+
+  @Route({
+    method: 'GET',
+    path: '/mcp',
+    roles: 'public',
+    summary: 'Tells older MCP clients that there is no event stream',
+    replies: { 405: null },
+  })
+  @Header('allow', 'POST')
+  noStream(): void {}
+
+  /** An origin that merely equals the Host header is what DNS rebinding looks like, so only loopback passes that way. */
+  private checkOrigin({ headers: { origin, host = '' } }: FastifyRequest): void {
+    if (origin === undefined || this.settings.mcpOrigins?.includes(origin)) return;
+    if (LOOPBACK_HOST.test(host) && origin === `http://${host}`) return;
+    throw new Problem(
+      403,
+      'forbidden',
+      'Pages of this origin may not call MCP. An admin can list it in OUTLAY_MCP_ORIGINS.',
+    );
+  }
+}
+
+/** The SDK refuses a request unless it names these types, and every answer here is JSON anyway. */
+function webRequestOf({ headers }: FastifyRequest): Request {
+  const passed = PROTOCOL_HEADERS.flatMap((name) =>
+    headers[name] === undefined ? [] : [[name, String(headers[name])] as const],
+  );
+  return new Request('http://gateway/mcp', {
+    method: 'POST',
+    headers: {
+      ...Object.fromEntries(passed),
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    },
+  });
+}

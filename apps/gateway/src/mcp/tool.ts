@@ -1,0 +1,53 @@
+import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
+import { z } from 'zod';
+import type { Caller } from '#contracts';
+
+export interface ToolCall {
+  /** Not yet checked. */
+  readonly args: Record<string, unknown>;
+  readonly caller: Caller;
+  readonly traceparent: string | undefined;
+}
+
+export interface Tool {
+  readonly name: string;
+  readonly title: string;
+  readonly description: string;
+  readonly inputSchema: StandardSchemaWithJSON;
+  readonly outputSchema: StandardSchemaWithJSON;
+  readonly annotations: ToolAnnotations;
+  readonly run: (call: ToolCall) => Promise<object> | object;
+}
+
+/**
+ * Publishes a schema and leaves the checking to the code that REST runs, so that both give the same errors and put an
+ * unreadable proposal on the record.
+ */
+export function published(schema: z.ZodType): StandardSchemaWithJSON {
+  const json = z.toJSONSchema(schema, { io: 'input' });
+  // Older clients compile schemas as draft 7, and refuse one that names another dialect.
+  delete json.$schema;
+  return {
+    '~standard': {
+      version: 1,
+      vendor: 'outlay',
+      validate: (value) => ({ value }),
+      jsonSchema: { input: () => json, output: () => json },
+    },
+  };
+}
+
+export const READS: ToolAnnotations = {
+  readOnlyHint: true,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: false,
+};
+
+/** For a call that moves no money but adds to the ledger each time. */
+export const RECORDS: ToolAnnotations = {
+  readOnlyHint: false,
+  destructiveHint: false,
+  idempotentHint: false,
+  openWorldHint: false,
+};

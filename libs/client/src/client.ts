@@ -1,0 +1,149 @@
+import { randomUUID } from 'node:crypto';
+import type {
+  Check,
+  Jwks,
+  LIMITS,
+  Mandate,
+  OpenedTask,
+  Page,
+  Payment,
+  PaymentStatus,
+  Proposal,
+  Rule,
+  TaskRequest,
+  Verdict,
+} from '#contracts';
+import { Connection, type ClientOptions } from './connection.js';
+
+export interface WaitOptions {
+  /** How long to wait for the outcome. When the time is up, the payment is returned as it stands. */
+  readonly waitSeconds?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface PayOptions extends WaitOptions {
+  /** Made for you, and reused on every retry. Give your own to be safe across a restart of your program too. */
+  readonly idempotencyKey?: string;
+}
+
+export interface PaymentFilters {
+  readonly task?: string;
+  readonly mandateId?: string;
+  readonly verdict?: Verdict;
+  readonly rule?: Rule;
+  readonly status?: PaymentStatus;
+  readonly from?: string;
+  readonly to?: string;
+}
+
+const LONGEST_WAIT_SECONDS: typeof LIMITS.waitSeconds = 60;
+/** Outlay is at work on these. A hold and an order wait for a person. */
+const UNDER_WAY: readonly PaymentStatus[] = ['approved', 'pending', 'unknown'];
+const OPEN: readonly PaymentStatus[] = [...UNDER_WAY, 'held', 'awaiting_payer'];
+
+export class OutlayClient {
+  private readonly connection: Connection;
+
+  constructor(options: ClientOptions) {
+    this.connection = new Connection(options);
+  }
+
+  /** Resolves for every verdict, `DENY` too. It waits no further once a person has to act. */
+  async pay(
+    proposal: Proposal,
+    { idempotencyKey = randomUUID(), waitSeconds = 0, signal }: PayOptions = {},
+  ): Promise<Payment> {
+    const decided = await this.connection.send<Payment>({
+      method: 'POST',
+      path: '/v1/payments',
+      body: proposal,
+      idempotencyKey,
+      signal,
+    });
+    // The decision stands whatever happens to the wait; throwing now would invite paying again.
+    return this.follow(decided, UNDER_WAY, { waitSeconds, signal }).catch(() => decided);
+  }
+
+  /** The verdict that `pay` would give now. Nothing is reserved. */
+  check(proposal: Proposal): Promise<Check> {
+    return this.connection.send({ method: 'POST', path: '/v1/checks', body: proposal });
+  }
+
+  payment(id: string): Promise<Payment> {
+    return this.read(id, 0);
+  }
+
+  /** Waits through a hold too, but returns when an order first needs its payer. */
+  async waitForOutcome(
+    id: string,
+    { waitSeconds = LONGEST_WAIT_SECONDS, signal }: WaitOptions = {},
+  ): Promise<Payment> {
+    const payment = await this.read(id, 0, signal);
+    const statuses =
+      payment.status === 'awaiting_payer' ? OPEN : OPEN.filter((status) => status !== 'awaiting_payer');
+    return this.follow(payment, statuses, { waitSeconds, signal });
+  }
+
+  payments(filters: PaymentFilters = {}): AsyncGenerator<Payment> {
+    return this.list('/v1/payments', filters);
+  }
+
+  mandate(id: string): Promise<Mandate> {
+    return this.connection.send({ method: 'GET', path: `/v1/mandates/${encodeURIComponent(id)}` });
+  }
+
+  async mandates(): Promise<Mandate[]> {
+    const mandates: Mandate[] = [];
+    for await (const mandate of this.list<Mandate>('/v1/mandates', {})) mandates.push(mandate);
+    return mandates;
+  }
+
+  openTask(mandateId: string, request: TaskRequest): Promise<OpenedTask> {
+    const path = `/v1/mandates/${encodeURIComponent(mandateId)}/tasks`;
+    return this.connection.send({ method: 'POST', path, body: request, repeatable: false });
+  }
+
+  /** Keep these, and `verifyReceipt` needs no gateway. */
+  receiptKeys(): Promise<Jwks> {
+    return this.connection.send({ method: 'GET', path: '/.well-known/jwks.json' });
+  }
+
+  private read(id: string, waitSeconds: number, signal?: AbortSignal): Promise<Payment> {
+    return this.connection.send({
+      method: 'GET',
+      path: `/v1/payments/${encodeURIComponent(id)}`,
+      waitSeconds,
+      signal,
+    });
+  }
+
+  private async follow(
+    first: Payment,
+    statuses: readonly PaymentStatus[],
+    { waitSeconds = 0, signal }: WaitOptions,
+  ): Promise<Payment> {
+    const deadline = Date.now() + 1_000 * waitSeconds;
+    let payment = first;
+    // Waits start short, because one that begins just after an order was made lasts until its payer acts.
+    for (let seconds = 1; statuses.includes(payment.status) && Date.now() < deadline; seconds *= 2) {
+      const left = Math.ceil((deadline - Date.now()) / 1_000);
+      payment = await this.read(payment.id, Math.min(seconds, left, LONGEST_WAIT_SECONDS), signal);
+    }
+    return payment;
+  }
+
+  private async *list<Item>(path: string, filters: object): AsyncGenerator<Item> {
+    const query = new URLSearchParams(
+      Object.entries(filters).filter(([, value]) => value !== undefined) as [string, string][],
+    );
+    for (;;) {
+      const { items, next } = await this.connection.send<Page<Item>>({
+        method: 'GET',
+        path: `${path}?${query.toString()}`,
+      });
+      yield* items;
+      if (next === null) return;
+      query.set('cursor', next);
+    }
+  }
+}

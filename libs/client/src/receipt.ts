@@ -1,0 +1,42 @@
+import type { Jwks, OutlayEvent, ProposalFacts, Verdict } from '#contracts';
+import { fromCompactJws, isSignedBy, readPublicKey } from '#signing';
+
+const VERDICT_OF = {
+  'outlay.payment.approved.v1': 'ALLOW',
+  'outlay.payment.held.v1': 'HOLD',
+  'outlay.payment.denied.v1': 'DENY',
+} as const;
+
+/** What a receipt proves. */
+export interface SignedDecision {
+  readonly paymentId: string;
+  readonly verdict: Verdict;
+  readonly proposal: ProposalFacts;
+  /** The very event that the ledger chains, with the budgets at that instant and every breach. */
+  readonly event: OutlayEvent<keyof typeof VERDICT_OF>;
+}
+
+export class ReceiptError extends Error {
+  override readonly name = 'ReceiptError';
+}
+
+/** Checks a payment's receipt offline. Believe the fields that it returns, not those that came beside the receipt. */
+export function verifyReceipt(receipt: string, { keys }: Jwks): SignedDecision {
+  const signed = fromCompactJws(receipt);
+  if (!signed) throw new ReceiptError('This is not an Outlay receipt.');
+  const key = keys.find(({ kid }) => kid === signed.kid);
+  if (!key)
+    throw new ReceiptError('None of these keys signed the receipt. If a key was rotated, fetch them again.');
+  if (!isSignedBy(signed, readPublicKey(key)))
+    throw new ReceiptError('The receipt was changed after it was signed.');
+  const event = JSON.parse(signed.text) as SignedDecision['event'];
+  // The same key signs dry runs, and a dry run's ALLOW must not pass for a payment's.
+  if (!Object.hasOwn(VERDICT_OF, event.type))
+    throw new ReceiptError('This is signed, but it is not the decision on a payment.');
+  return {
+    paymentId: event.data.paymentId,
+    verdict: VERDICT_OF[event.type],
+    proposal: event.data.proposal,
+    event,
+  };
+}
