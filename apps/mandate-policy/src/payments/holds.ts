@@ -84,8 +84,8 @@ export class Holds {
 
   private async expireOverdue(): Promise<boolean> {
     const overdue = await this.database.query<{ id: string; stream: string }>(
-      `SELECT id, stream FROM payments WHERE status = 'held' AND hold_expires_at < $1 LIMIT ${EXPIRY_BATCH}`,
-      [new Date()],
+      `SELECT id, stream FROM payments WHERE status = 'held' AND hold_expires_at < to_timestamp($1) LIMIT ${EXPIRY_BATCH}`,
+      [Date.now() / 1_000],
     );
     if (overdue.length === 0) return false;
     await this.database.transaction(async (tx) => {

@@ -42,7 +42,7 @@ class BatchServerKafka extends ServerKafka {
   /** Unlike Nest's, it opens no producer: nothing is ever replied. */
   override async start(started: () => void): Promise<void> {
     const consumer = this.subscription.kafka.consumer(this.subscription.consumer);
-    this.consumer = consumer as unknown as ServerKafka['consumer'];
+    this.consumer = consumer;
     consumer.on(consumer.events.CRASH, ({ payload }) => this.onCrash(payload.error));
     await consumer.connect();
     await this.consumeBatches(consumer);

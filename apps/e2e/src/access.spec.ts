@@ -1,0 +1,192 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { exportJWK, generateKeyPair, SignJWT } from 'jose';
+import { officeTerms, startOutlay, type Outlay } from '#testing';
+
+const PEOPLE = 'admin approver auditor finance';
+const ALL = `${PEOPLE} agent`;
+
+/** Written out here, and not read from the document, so that a changed role fails a test. */
+const ROLES_OF = {
+  'GET /healthz': 'public',
+  'GET /readyz': 'public',
+  'GET /.well-known/jwks.json': 'public',
+  'GET /mcp': 'public',
+  'POST /mcp': 'admin approver agent',
+  'GET /v1/me': ALL,
+  'POST /v1/keys': 'admin',
+  'GET /v1/keys': 'admin auditor',
+  'POST /v1/keys/{id}/revoke': 'admin',
+  'POST /v1/keys/{id}/expire': 'admin',
+  'POST /v1/issuers': 'admin',
+  'GET /v1/issuers': PEOPLE,
+  'POST /v1/issuers/{id}/retire': 'admin',
+  'POST /v1/mandates': 'admin',
+  'GET /v1/mandates': ALL,
+  'GET /v1/mandates/{id}': ALL,
+  'POST /v1/mandates/{id}/tasks': 'admin agent',
+  'POST /v1/mandates/{id}/revoke': 'admin',
+  'POST /v1/mandates/{id}/pause': 'admin',
+  'POST /v1/mandates/{id}/resume': 'admin',
+  'GET /v1/freeze': PEOPLE,
+  'POST /v1/freeze': 'admin',
+  'POST /v1/unfreeze': 'admin',
+  'POST /v1/payments': 'agent',
+  'POST /v1/checks': 'admin approver agent',
+  'GET /v1/payments': ALL,
+  'GET /v1/payments/{id}': ALL,
+  'GET /v1/payments/{id}/text': ALL,
+  'POST /v1/payments/{id}/approve': 'admin approver',
+  'POST /v1/payments/{id}/reject': 'admin approver',
+  'POST /v1/payments/{id}/resolve': 'admin',
+  'POST /v1/payments/{id}/erase': 'admin',
+  'GET /v1/summary': PEOPLE,
+  'GET /v1/trace/{reference}': ALL,
+  'GET /v1/ledger/verify': PEOPLE,
+  'GET /v1/ledger/checkpoint': PEOPLE,
+  'GET /v1/ledger/export': PEOPLE,
+  'GET /v1/ledger/proof/{index}': PEOPLE,
+  'GET /v1/ledger/consistency': PEOPLE,
+};
+
+const RATE = 40;
+let outlay: Outlay;
+let issuer, issuerUrl, issuerKeys;
+
+beforeAll(async () => {
+  issuerKeys = await generateKeyPair('RS256');
+  const keys = [await exportJWK(issuerKeys.publicKey)];
+  issuer = createServer((request, response) =>
+    response.end(JSON.stringify(request.url === '/keys' ? { keys } : { jwks_uri: `${issuerUrl}/keys` })),
+  );
+  await once(issuer.listen(0, '127.0.0.1'), 'listening');
+  issuerUrl = `http://127.0.0.1:${issuer.address().port}`;
+  const roles = [
+    { claim: 'sub', value: 'system:serviceaccount:agents:buyer', role: 'agent', name: 'office-buyer' },
+    { claim: 'groups', value: 'controllers', role: 'finance' },
+  ];
+  outlay = await startOutlay({
+    settings: {
+      OUTLAY_RATE_PER_SECOND: String(RATE),
+      OUTLAY_OIDC_ISSUER: issuerUrl,
+      OUTLAY_OIDC_AUDIENCE: 'outlay',
+      OUTLAY_OIDC_ROLES: JSON.stringify(roles),
+    },
+  });
+});
+afterAll(async () => {
+  await outlay?.stop();
+  issuer.close().closeAllConnections();
+});
+
+it("holds every route to its roles, and an agent's things to that agent", async () => {
+  const owner = await outlay.newAgent();
+  const payment = (await owner.pay('6.40', { reasoning: 'private' }, { wait: 30 })).body;
+  const callers = {
+    nobody: outlay.admin.withKey(undefined),
+    agent: owner.api,
+    task: (await owner.openTask()).api,
+    stranger: (await outlay.newAgent()).api,
+    ...Object.fromEntries(
+      await Promise.all(PEOPLE.split(' ').map(async (role) => [role, await outlay.keyFor(role)])),
+    ),
+  };
+  const { paths } = await outlay.admin.must('GET', '/openapi.json');
+  const routes = Object.entries(paths).flatMap(([path, operations]) =>
+    Object.keys(operations).map((method) => `${method.toUpperCase()} ${path}`),
+  );
+  expect(routes.toSorted()).toEqual(Object.keys(ROLES_OF).sort());
+
+  const wrong = [];
+  for (const route of routes) {
+    const [method, template] = route.split(' ');
+    const owned = { mandates: owner.mandate.id, payments: payment.id, trace: payment.references[0] }[
+      template.split('/')[2]
+    ];
+    const path = template.replace(/\{\w+\}/, owned ?? '0');
+    for (const [who, api] of Object.entries(callers)) {
+      const outsider = who === 'task' || who === 'stranger';
+      // The body is invalid everywhere, so that a caller who is let in changes nothing.
+      const { status, bytes } = await api.send(
+        method,
+        path,
+        method === 'POST' ? { invalid: true } : undefined,
+      );
+      const allowed = ROLES_OF[route].split(' ').includes(outsider ? 'agent' : who);
+      const hidden = outsider && owned && path !== template;
+      const refusal =
+        ROLES_OF[route] === 'public'
+          ? undefined
+          : who === 'nobody'
+            ? 401
+            : !allowed
+              ? 403
+              : hidden
+                ? 404
+                : undefined;
+      const right = refusal
+        ? status === refusal
+        : status < 500 && status !== 403 && (status !== 401 || ROLES_OF[route] === 'public');
+      if (!right || (outsider && bytes.includes(payment.id))) wrong.push(`${route} as ${who}: ${status}`);
+    }
+  }
+  expect(wrong).toEqual([]);
+});
+
+it('expires keys, lists them without their secret, and never extends one', async () => {
+  const key = (await outlay.run('key', 'create', 'temp', 'auditor')).stdout.trim();
+  const { id } = await outlay.admin.withKey(key).must('GET', '/v1/me');
+  expect((await outlay.run('key', 'expire', id)).status).toBe(0);
+  expect((await outlay.admin.withKey(key).get('/v1/me')).body).toMatchObject({
+    status: 401,
+    detail: expect.stringContaining('expired'),
+  });
+  expect((await outlay.run('key', 'expire', id, '2100-01-01T00:00:00Z')).stderr).toContain(
+    'cannot be extended',
+  );
+  const { stdout } = await outlay.run('key', 'list');
+  expect([stdout.includes(id), stdout.includes(key)]).toEqual([true, false]);
+});
+
+it("maps an OIDC issuer's tokens to roles", async () => {
+  const tokenFor = async (claims, key = issuerKeys.privateKey) => {
+    const payload = {
+      iss: issuerUrl,
+      aud: 'outlay',
+      sub: 'system:serviceaccount:agents:buyer',
+      exp: Date.now() / 1000 + 60,
+      ...claims,
+    };
+    return outlay.admin.withKey(await new SignJWT(payload).setProtectedHeader({ alg: 'RS256' }).sign(key));
+  };
+  const mandate = await outlay.admin.must('POST', '/v1/mandates', officeTerms('office-buyer'));
+  const task = await (await tokenFor({})).must('POST', `/v1/mandates/${mandate.id}/tasks`, { task: 't' });
+  expect(await outlay.admin.withKey(task.key).must('GET', '/v1/me')).toMatchObject({
+    name: 'office-buyer',
+    taskId: task.id,
+  });
+  expect(
+    await (await tokenFor({ sub: 'u1', groups: ['staff', 'controllers'] })).must('GET', '/v1/me'),
+  ).toMatchObject({ name: 'u1', role: 'finance' });
+  const refused = [
+    await tokenFor({ aud: 'other' }),
+    await tokenFor({ iss: 'https://other.example' }),
+    await tokenFor({ exp: 1 }),
+    await tokenFor({}, (await generateKeyPair('RS256')).privateKey),
+    await tokenFor({ sub: 'unmapped' }),
+  ];
+  expect(await Promise.all(refused.map(async (api) => (await api.get('/v1/me')).status))).toEqual([
+    401, 401, 401, 401, 403,
+  ]);
+});
+
+it('slows a noisy key with 429 and Retry-After, and serves the others', async () => {
+  const [noisy, quiet] = [await outlay.newAgent(), await outlay.newAgent()];
+  const flood = Promise.all(Array.from({ length: 15 * RATE }, () => noisy.api.get('/v1/me')));
+  expect((await quiet.pay('1.00')).status).toBe(201);
+  expect((await flood).find(({ status }) => status === 429).headers['retry-after']).toBe('1');
+});
+
+it('serves a docs page', async () => {
+  expect((await outlay.admin.get('/docs')).body).toContain('swagger-ui');
+});

@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { sourceOf, toMessage } from '#contracts';
+import { connectPostgres, Database, DatabaseBus, rebuild } from '#eventing';
+import { CALLER_HEADER, createLogger, encodeCaller, InternalTokenSource, startService } from '#service';
+import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
+import { Api, createScratchDatabase, officeTerms, TEST_POSTGRES, until } from '#testing';
+import { mandatePolicy } from './index.js';
+
+const ADMIN = { id: 'key-admin', name: 'admin', role: 'admin' };
+const AGENT = { id: 'key-agent', name: 'buyer', role: 'agent' };
+
+/** Two replicas in this process on real Postgres, so that a test can set their clock and speak as the executor. */
+export async function startPolicy() {
+  const scratch = await createScratchDatabase(TEST_POSTGRES);
+  const pems = Object.fromEntries(
+    ['gateway', 'mandate-policy', 'payment-executor'].map((name) => [name, generateSigningKeyPem()]),
+  );
+  const keyOf = (service) => readSigningKey(pems[service]);
+  const connections = (schema) => connectPostgres({ url: scratch.url }, schema);
+  const busDatabase = new Database(connections('bus'));
+  const bus = await DatabaseBus.open(busDatabase);
+  const logger = createLogger('test', 'error');
+  const environment = {
+    OUTLAY_DEPLOYMENT: 'test',
+    OUTLAY_PORT: '0',
+    OUTLAY_SIGNING_KEY: pems['mandate-policy'],
+    OUTLAY_ISSUER_KEY: generateSigningKeyPem(),
+    OUTLAY_TRUSTED_KEYS: JSON.stringify({
+      keys: Object.keys(pems).map((service) => ({ ...keyOf(service).publicJwk, service })),
+    }),
+  };
+  const infrastructure = { connections, transport: (service) => bus.transportFor(service, logger) };
+  const replicas = await Promise.all(
+    [0, 1].map(() => startService(mandatePolicy, environment, infrastructure, logger)),
+  );
+  const database = replicas[0].get(Database);
+  const executor = bus.transportFor('payment-executor', logger);
+  const positions = new Map();
+  let turn = 0;
+
+  async function call(method, path, body) {
+    const authorization = new InternalTokenSource(
+      sourceOf('test', 'mandate-policy'),
+      keyOf('gateway'),
+    ).authorization();
+    const answer = await new Api(replicas[turn++ % 2].url).send(method, path, body, {
+      authorization,
+      [CALLER_HEADER]: encodeCaller(ADMIN),
+    });
+    if (answer.status >= 500) throw new Error(answer.bytes.toString());
+    return answer.body;
+  }
+
+  return {
+    database,
+    call,
+    register: (changes) =>
+      call('POST', '/v1/mandates', officeTerms('buyer', { nonce: randomUUID(), ...changes })),
+    async propose(mandate, amount, changes = {}) {
+      const proposal = {
+        mandateId: mandate.id,
+        amount,
+        currency: 'EUR',
+        payee: 'bookshop',
+        audience: 'office',
+        intent: 'purchase',
+        ...changes,
+      };
+      const [{ payment }] = await call('POST', '/internal/decisions', [
+        { caller: AGENT, proposal, idempotencyKey: randomUUID() },
+      ]);
+      return payment;
+    },
+    /** Publishes the executor's outcome, and returns once it has been consumed. */
+    async report(payment, rootId, status, position = (positions.get(payment.id) ?? 0) + 1) {
+      positions.set(payment.id, position);
+      const event = {
+        specversion: '1.0',
+        id: randomUUID(),
+        source: sourceOf('test', 'payment-executor'),
+        type: 'outlay.payment.outcome-recorded.v1',
+        time: new Date().toISOString(),
+        streamid: payment.id,
+        streamposition: position,
+        partitionkey: rootId,
+        data: {
+          paymentId: payment.id,
+          rootId,
+          outcome: { status, paypalIds: {} },
+          transfer: { amount: payment.amount, currency: 'EUR' },
+        },
+      };
+      await executor.publish([
+        {
+          topic: 'payments',
+          key: rootId,
+          message: toMessage(signText(canonicalJson(event), keyOf('payment-executor'))),
+        },
+      ]);
+      await until(
+        async () => (await database.query('SELECT FROM inbox WHERE event_id = $1', [event.id])).length > 0,
+      );
+    },
+    rebuild: () => rebuild(database, mandatePolicy.projection, () => {}),
+    async stop() {
+      await Promise.all(replicas.map((replica) => replica.stop()));
+      await busDatabase.close();
+      await scratch.drop();
+    },
+  };
+}
+
+/** Sets the clock, which goes on running from there. */
+export function travelTo(instant) {
+  const offset = new Date(instant).getTime() - performance.now();
+  Date.now = () => Math.floor(offset + performance.now());
+}
