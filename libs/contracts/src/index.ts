@@ -4,6 +4,7 @@ export * from './api/mandates.js';
 export * from './api/payments.js';
 export * from './api/problem.js';
 export * from './api/proposal.js';
+export * from './api/reconciliation.js';
 export * from './api/resolution.js';
 export * from './api/terms.js';
 export * from './events/access.js';
