@@ -1,14 +1,26 @@
+import { createHmac, hash, pbkdf2Sync, randomBytes } from 'node:crypto';
 import { SERVICES, TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
 import { schemaOf } from '#service';
+import type { SecretsFolder } from './secrets.js';
 import { loadService } from './services.js';
 
 export const roleOf = (prefix: string, service: ServiceName): string => prefix + schemaOf(service);
 
-/** Roles that can only log in. `outlay migrate` gives each its rights in its own schema. */
-export function rolesSql(prefix: string, passwordOf: (service: ServiceName) => string): string {
-  return SERVICES.map(
-    (service) => `CREATE ROLE ${roleOf(prefix, service)} LOGIN PASSWORD '${passwordOf(service)}';`,
-  ).join('\n');
+const SCRAM_ROUNDS = 4_096;
+
+/** What Postgres stores for a password. Sending this keeps the password itself out of terminals and server logs. */
+function scramVerifier(password: string): string {
+  const salt = randomBytes(16);
+  const salted = pbkdf2Sync(password, salt, SCRAM_ROUNDS, 32, 'sha256');
+  const keyFor = (party: string): Buffer => createHmac('sha256', salted).update(`${party} Key`).digest();
+  const keys = `${hash('sha256', keyFor('Client'), 'base64')}:${keyFor('Server').toString('base64')}`;
+  return `SCRAM-SHA-256$${SCRAM_ROUNDS}:${salt.toString('base64')}$${keys}`;
+}
+
+/** A role that can only log in. `outlay migrate` gives it its rights in its own schema. */
+export function createRoleSql(prefix: string, service: ServiceName, secrets: SecretsFolder): string {
+  const password = secrets.read(secrets.fileOf(service, 'database-password'));
+  return `CREATE ROLE ${roleOf(prefix, service)} LOGIN PASSWORD '${scramVerifier(password)}';`;
 }
 
 export interface KafkaAcl {

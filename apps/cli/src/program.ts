@@ -11,6 +11,7 @@ import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
 import { addSetAside } from './commands/set-aside.js';
+import { addSettings } from './commands/settings.js';
 import { addUp } from './commands/up.js';
 
 /** Each imports what is heavy only when it runs, so that the command starts at once. */
@@ -27,6 +28,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addSandboxCheck,
   addMaintenance,
   addSetAside,
+  addSettings,
 ];
 
 export function createProgram(): Command {

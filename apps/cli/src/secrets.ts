@@ -7,6 +7,10 @@ import { verifierKeyOf } from '#ledger-proofs';
 import { generateSigningKeyPem, readSigningKey } from '#signing';
 import { writePrivateFile } from './files.js';
 
+type SecretName = 'signing-key' | 'database-password' | 'kafka-password' | 'admin-key-hash' | 'issuer-key';
+
+const newPassword = (): string => randomBytes(24).toString('hex');
+
 /** A deployment's keys as files: a folder for each service, which holds only what that service may know. */
 export class SecretsFolder {
   /** Written last, so its presence means that the rest is there. */
@@ -14,24 +18,24 @@ export class SecretsFolder {
   readonly adminKeyFile: string;
 
   constructor(readonly path: string) {
-    this.trustedKeysFile = join(path, 'trusted-keys.json');
+    this.trustedKeysFile = join(path, 'public', 'trusted-keys.json');
     this.adminKeyFile = join(path, 'admin-key');
   }
 
-  fileOf(
-    service: ServiceName,
-    name: 'signing-key' | 'database-password' | 'admin-key-hash' | 'issuer-key',
-  ): string {
-    return join(this.path, service, name);
+  /** `owner` is the role that owns the database and runs the migrations. */
+  fileOf(holder: ServiceName | 'owner', name: SecretName): string {
+    return join(this.path, holder, name);
   }
 
   generate(): void {
     const keys = SERVICES.map((service) => {
       const pem = generateSigningKeyPem();
       writePrivateFile(this.fileOf(service, 'signing-key'), pem);
-      writePrivateFile(this.fileOf(service, 'database-password'), randomBytes(24).toString('hex'));
+      writePrivateFile(this.fileOf(service, 'database-password'), newPassword());
+      writePrivateFile(this.fileOf(service, 'kafka-password'), newPassword());
       return { ...readSigningKey(pem).publicJwk, service };
     });
+    writePrivateFile(this.fileOf('owner', 'database-password'), newPassword());
     const adminKey = newKey();
     writePrivateFile(this.adminKeyFile, `${adminKey}\n`);
     writePrivateFile(this.fileOf('gateway', 'admin-key-hash'), hashOfKey(adminKey));

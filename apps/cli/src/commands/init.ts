@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../failure.js';
+import { SERVICE_NAMES } from '../services.js';
 import { report, type JsonOption } from '../terminal.js';
 
 interface InitOptions extends JsonOption {
@@ -34,7 +35,7 @@ export function addInit(program: Command): void {
 async function init(options: InitOptions): Promise<void> {
   const { DEPLOYMENT_SETTING, KAFKA_SETTINGS, readSettings } = await import('#service');
   const { SecretsFolder } = await import('../secrets.js');
-  const { aclCommand, kafkaAcls, rolesSql } = await import('../grants.js');
+  const { aclCommand, createRoleSql, kafkaAcls } = await import('../grants.js');
   const { deployment, prefix } = readSettings(
     { deployment: DEPLOYMENT_SETTING, prefix: KAFKA_SETTINGS.prefix },
     { OUTLAY_DEPLOYMENT: options.deployment, OUTLAY_KAFKA_PREFIX: options.kafkaPrefix },
@@ -45,9 +46,7 @@ async function init(options: InitOptions): Promise<void> {
       throw new UsageError(`${options.out} holds part of a set of keys. Choose another --out.`);
     secrets.generate();
   }
-  const sql = rolesSql(options.rolePrefix, (service) =>
-    secrets.read(secrets.fileOf(service, 'database-password')),
-  );
+  const sql = SERVICE_NAMES.map((service) => createRoleSql(options.rolePrefix, service, secrets)).join('\n');
   const acls = await kafkaAcls(prefix);
   const ledgerKey = secrets.ledgerKey(`outlay/${deployment}`);
   report(
@@ -59,7 +58,7 @@ async function init(options: InitOptions): Promise<void> {
     'Run this as a Postgres admin, and then "outlay migrate" as the owner of the database:',
     ...sql.split('\n'),
     '',
-    'Give each service a Kafka user, and these ACLs. Under them only mandate-policy can write approvals:',
+    'Give each service a Kafka user with its kafka-password, and these ACLs. Under them only mandate-policy can write approvals:',
     ...acls.map(aclCommand),
   );
 }

@@ -3,7 +3,7 @@ import { Argument, type Command } from 'commander';
 import type { ServiceName } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
 import { SERVICE_NAMES } from '../services.js';
-import { progressLine, report, type JsonOption } from '../terminal.js';
+import { printError, progressLine, report, type JsonOption } from '../terminal.js';
 import { rolePrefixOption } from './init.js';
 
 export interface ServiceOptions extends JsonOption {
@@ -25,6 +25,10 @@ export function addMaintenance(program: Command): void {
     .description("bring the services' schemas up to date, as the database's owner, and grant their roles")
     .addArgument(new Argument('[services...]', 'all by default').choices(SERVICE_NAMES))
     .addOption(rolePrefixOption())
+    .option(
+      '--create-roles <dir>',
+      'first create missing roles, with the passwords in the folder from "outlay init"',
+    )
     .option('--json', 'print JSON')
     .action(migrateAll);
   serviceCommand(program, 'rebuild', "recreate a service's projections from its events").action(
@@ -42,15 +46,30 @@ export function addMaintenance(program: Command): void {
   );
 }
 
-async function migrateAll(named: ServiceName[], options: JsonOption & { rolePrefix: string }): Promise<void> {
+async function migrateAll(
+  named: ServiceName[],
+  options: JsonOption & { rolePrefix: string; createRoles?: string },
+): Promise<void> {
   const { migrate, pendingMigrations } = await import('#eventing');
-  const { roleOf } = await import('../grants.js');
+  const { createRoleSql, roleOf } = await import('../grants.js');
+  const { SecretsFolder } = await import('../secrets.js');
   const { withDatabase } = await import('../service-access.js');
   const applied: Record<string, string[]> = {};
   for (const service of named.length > 0 ? named : SERVICE_NAMES) {
     await withDatabase(service, undefined, async (database, definition) => {
+      const role = roleOf(options.rolePrefix, service);
+      const exists = (await database.query('SELECT FROM pg_roles WHERE rolname = $1', [role])).length > 0;
+      if (!exists && options.createRoles !== undefined) {
+        await database.query(
+          createRoleSql(options.rolePrefix, service, new SecretsFolder(options.createRoles)),
+        );
+      } else if (!exists) {
+        printError(
+          `There is no role ${role}, so nothing is granted to it. "outlay init" prints the SQL for it.`,
+        );
+      }
       applied[service] = await pendingMigrations(database, definition);
-      await migrate(database, definition, roleOf(options.rolePrefix, service));
+      await migrate(database, definition, role);
     });
   }
   report(

@@ -3,6 +3,7 @@ import type { Connections } from './database.js';
 
 export interface PostgresOptions {
   readonly url: string;
+  readonly password?: string | undefined;
   readonly poolSize?: number;
   /** PEM. With it, the server's certificate and name are checked. */
   readonly ca?: string | undefined;
@@ -11,12 +12,16 @@ export interface PostgresOptions {
 /** A replica that is paused inside a transaction must not hold its locks for longer than this. */
 const IDLE_IN_TRANSACTION_MS = 10_000;
 
-export function connectPostgres({ url, poolSize = 10, ca }: PostgresOptions, schema: string): Connections {
+export function connectPostgres(
+  { url, password, poolSize = 10, ca }: PostgresOptions,
+  schema: string,
+): Connections {
   const address = new URL(url);
+  if (password) address.password = encodeURIComponent(password);
   // pg lets `sslmode` in the URL replace the whole `ssl` option, which would drop the CA.
   if (ca) address.searchParams.delete('sslmode');
   const pool = new pg.Pool({
-    connectionString: ca ? address.href : url,
+    connectionString: address.href,
     ...(ca ? { ssl: { ca, host: address.hostname } } : {}),
     max: poolSize,
     application_name: `outlay ${schema}`,

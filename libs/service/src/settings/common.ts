@@ -94,6 +94,7 @@ export type CommonSettings = SettingsOf<typeof COMMON_SETTINGS>;
 
 export const DATABASE_SETTINGS = {
   url: setting('OUTLAY_DATABASE_URL', 'The Postgres URL; add `?sslmode=verify-full` for TLS', asPostgresUrl),
+  password: setting('OUTLAY_DATABASE_PASSWORD', 'The password, where the URL has none', asText).optional(),
   ca: setting(
     'OUTLAY_DATABASE_CA',
     'A CA certificate in PEM form; it turns verified TLS on',

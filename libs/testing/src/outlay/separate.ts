@@ -154,7 +154,7 @@ async function layOut(
     places.filter((place) => place.part === part).map(({ port }) => `http://127.0.0.1:${port}`);
   const shared: Settings = {
     OUTLAY_DEPLOYMENT: 'test',
-    OUTLAY_TRUSTED_KEYS_FILE: join(folder, 'secrets', 'trusted-keys.json'),
+    OUTLAY_TRUSTED_KEYS_FILE: join(folder, 'secrets', 'public', 'trusted-keys.json'),
     OUTLAY_MIGRATE_ON_START: 'false',
     OUTLAY_KAFKA_BROKERS: options.brokers ?? TEST_KAFKA,
     OUTLAY_KAFKA_PREFIX: `${database.name}.`,

@@ -1,0 +1,113 @@
+# The name given to `outlay init`. Mandates and events are bound to it, so it never changes.
+deployment: ''
+
+image:
+  # Where you pushed the image built from deploy/Dockerfile.
+  repository: ''
+  # The chart's appVersion by default.
+  tag: ''
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# A ConfigMap with the key trusted-keys.json, from the `public` folder of `outlay init`.
+trustedKeysConfigMap: outlay-trusted-keys
+
+database:
+  host: ''
+  port: 5432
+  name: outlay
+  # With `false`, connections are not encrypted.
+  tls: true
+  # A ConfigMap with the key ca.crt, for a certificate that no public authority signed.
+  caConfigMap: ''
+  rolePrefix: outlay_
+
+kafka:
+  brokers: []
+  prefix: outlay.
+  tls: true
+  caConfigMap: ''
+  # plain, scram-sha-256, scram-sha-512 or none. Each service logs in as outlay-<service>.
+  sasl: scram-sha-512
+
+paypal:
+  # simulator, sandbox or live
+  environment: sandbox
+  # For the simulator only.
+  url: ''
+  webhookId: ''
+  # The account that is reconciled, and the instant from which every payment must have a decision.
+  account: ''
+  goLive: ''
+
+migrations:
+  enabled: true
+  # The role that owns the database, and a Secret with its database-password.
+  owner: outlay_owner
+  secret: outlay-owner
+
+# OUTLAY_* variables for every service. Put no secret here.
+settings: {}
+
+# Each service can override these.
+defaults:
+  replicas: 2
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 768Mi }
+  autoscaling: { enabled: false, minReplicas: 2, maxReplicas: 6, cpuPercent: 70 }
+  # OUTLAY_* variables.
+  settings: {}
+  # What it may reach besides DNS, Postgres and Kafka: [{ cidr, except, ports }] or [{ namespaceLabels, podLabels, ports }].
+  egress: []
+  # An HTTP proxy for PayPal, the anchor, the OIDC issuer and notifications. List it under egress too.
+  proxy: ''
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+
+# Each Secret holds the service's folder from `outlay init`. A key listed in secretKeys becomes a setting:
+# paypal-client-id is read as OUTLAY_PAYPAL_CLIENT_ID. signing-key and the two passwords need no listing.
+services:
+  gateway:
+    secret: outlay-gateway
+    secretKeys: [admin-key-hash]
+  mandate-policy:
+    secret: outlay-mandate-policy
+    secretKeys: [issuer-key]
+  payment-executor:
+    secret: outlay-payment-executor
+    secretKeys: [paypal-client-id, paypal-client-secret]
+  ledger:
+    secret: outlay-ledger
+    secretKeys: []
+    # A full verification keeps some 40 bytes a record.
+    resources:
+      limits: { memory: 1Gi }
+  reconciliation:
+    secret: outlay-reconciliation
+    secretKeys: [paypal-client-id, paypal-client-secret]
+
+networkPolicy:
+  enabled: true
+  # Where Postgres and Kafka are, in the form of egress. Both are required while the policies are enabled.
+  database: []
+  kafka: []
+  # NetworkPolicy peers that may call the gateway; empty means anyone.
+  gatewayFrom: []
+  # Peers that may read metrics; empty means nobody.
+  metricsFrom: []
+
+ingress:
+  enabled: false
+  className: ''
+  host: ''
+  tlsSecret: ''
+  annotations: {}
+
+# These need the Prometheus Operator, and Grafana's dashboard sidecar.
+monitoring:
+  serviceMonitor: false
+  rules: false
+  dashboard: false
+  labels: {}

@@ -1,0 +1,40 @@
+# Values for a sandbox installation with everything switched on. Addresses and names are examples.
+deployment: finance-eu
+image:
+  repository: images.example.com/outlay
+database:
+  host: postgres.example.com
+  caConfigMap: postgres-ca
+kafka:
+  brokers: ['kafka.example.com:9093']
+  caConfigMap: kafka-ca
+paypal:
+  environment: sandbox
+  webhookId: 0EXAMPLE000000000
+  account: payments@example.com
+  goLive: '2027-01-01T00:00:00Z'
+services:
+  gateway:
+    autoscaling: { enabled: true }
+  payment-executor:
+    proxy: &proxy http://proxy.example.com:3128
+    egress: &to-proxy [{ cidr: 192.0.2.30/32, ports: [3128] }]
+  reconciliation:
+    proxy: *proxy
+    egress: *to-proxy
+  ledger:
+    secretKeys: [ledger-anchor-access-key-id, ledger-anchor-secret-access-key]
+    settings:
+      OUTLAY_LEDGER_ANCHOR: https://s3.example.com/outlay-anchor/finance-eu
+    egress: [{ cidr: 192.0.2.40/32, ports: [443] }]
+networkPolicy:
+  database: [{ cidr: 192.0.2.10/32, ports: [5432] }]
+  kafka: [{ namespaceLabels: { kubernetes.io/metadata.name: kafka }, ports: [9093] }]
+  metricsFrom:
+    - namespaceSelector:
+        matchLabels: { kubernetes.io/metadata.name: monitoring }
+ingress:
+  enabled: true
+  host: outlay.example.com
+  tlsSecret: outlay-tls
+monitoring: { serviceMonitor: true, rules: true, dashboard: true }
