@@ -7,6 +7,7 @@ import { Keys } from './access/keys.js';
 import { KeyVerifier } from './access/key-verifier.js';
 import { OidcVerifier } from './access/oidc-verifier.js';
 import { RateLimiter } from './access/rate-limiter.js';
+import { serveConsole } from './http/console-files.js';
 import { dtoPipe } from './http/dto-pipe.js';
 import { serveOpenApi } from './http/openapi.js';
 import { Upstreams } from './http/upstreams.js';
@@ -19,6 +20,11 @@ import { Tasks } from './mandates/tasks.js';
 import { AgentTools } from './mcp/agent-tools.js';
 import { DriftTools } from './mcp/drift-tools.js';
 import { McpController } from './mcp/mcp.controller.js';
+import { Courier } from './notifications/courier.js';
+import { Deliveries } from './notifications/deliveries.js';
+import { mayBeNews, NOTIFIED_TYPES } from './notifications/notice.js';
+import { NotificationsController } from './notifications/notifications.controller.js';
+import { Receivers } from './notifications/receivers.js';
 import { PaymentsController } from './payments/payments.controller.js';
 import { ProposalsController } from './payments/proposals.controller.js';
 import { Proposals } from './payments/proposals.js';
@@ -43,6 +49,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     FreezeController,
     IssuersController,
     KeysController,
+    NotificationsController,
     McpController,
     TraceController,
     LedgerController,
@@ -51,17 +58,27 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     { provide: APP_GUARD, useClass: AccessGuard },
     { provide: APP_PIPE, useValue: dtoPipe },
     AgentTools,
+    Courier,
+    Deliveries,
     DriftTools,
     Keys,
     KeyVerifier,
     OidcVerifier,
     Proposals,
     RateLimiter,
+    Receivers,
     Tasks,
     Upstreams,
   ],
   projection,
-  configure(app) {
+  subscription: {
+    topics: ['mandates', 'payments', 'findings', 'alerts'],
+    types: NOTIFIED_TYPES,
+    mayMatter: mayBeNews,
+    handler: Receivers,
+  },
+  async configure(app) {
+    await serveConsole(app);
     serveOpenApi(app);
   },
 };

@@ -2,7 +2,7 @@ import type { OutlayEvent } from '#contracts';
 import type { Projection, Sql } from '#eventing';
 
 export const projection: Projection = {
-  tables: ['keys', 'key_changes'],
+  tables: ['keys', 'key_changes', 'receivers'],
   async apply(tx, events) {
     for (const { event } of events) await applyEvent(tx, event);
   },
@@ -19,6 +19,17 @@ async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
       return changeKey(sql, 'expires_at = $2', event.data.keyId, event.data.expiresAt);
     case 'outlay.key.revoked.v1':
       return changeKey(sql, 'revoked_at = coalesce(revoked_at, $2)', event.data.keyId, event.time);
+    case 'outlay.receiver.registered.v1': {
+      const { receiverId, name, origin, format, kinds } = event.data;
+      const values = [receiverId, name, origin, format, kinds, event.time];
+      return sql.query('INSERT INTO receivers VALUES ($1, $2, $3, $4, $5, $6)', values);
+    }
+    case 'outlay.receiver.removed.v1':
+      return sql.query(
+        `WITH secrets AS (DELETE FROM receiver_secrets WHERE id = $1), queue AS (DELETE FROM deliveries WHERE receiver_id = $1)
+         DELETE FROM receivers WHERE id = $1`,
+        [event.data.receiverId],
+      );
     default:
       return undefined;
   }

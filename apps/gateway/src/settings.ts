@@ -10,6 +10,7 @@ import {
   type Parser,
   type ServiceSettings,
 } from '#service';
+import { asHosts } from './notifications/hosts.js';
 
 const asUrls: Parser<string[]> = (text) => asList(text).map(asHttpUrl);
 
@@ -52,6 +53,16 @@ export const GATEWAY_SETTINGS = {
     'Web origins whose pages may call `/mcp`, separated by commas',
     asUrls,
   ).optional(),
+  publicUrl: setting(
+    'OUTLAY_PUBLIC_URL',
+    "Where people open the console, for links in notifications; on loopback, the gateway's own address by default",
+    asHttpUrl,
+  ).optional(),
+  notificationHosts: setting(
+    'OUTLAY_NOTIFICATION_HOSTS',
+    'The only hosts that notifications may go to, separated by commas; add `:port` unless it is 443',
+    asHosts,
+  ).optional(),
   oidcIssuer: setting(
     'OUTLAY_OIDC_ISSUER',
     'The `iss` of JWTs that are accepted besides keys',
@@ -72,7 +83,17 @@ export const GATEWAY_SETTINGS = {
 
 export type GatewaySettings = ServiceSettings<typeof GATEWAY_SETTINGS>;
 
-export function checkGatewaySettings({ oidcIssuer, oidcAudience, oidcRoles }: GatewaySettings): string[] {
+export function checkGatewaySettings(settings: GatewaySettings): string[] {
+  return [...checkOidc(settings), ...checkLinks(settings)];
+}
+
+function checkLinks({ notificationHosts, publicUrl, host }: GatewaySettings): string[] {
+  return notificationHosts && !publicUrl && !['127.0.0.1', '::1', 'localhost'].includes(host)
+    ? ['OUTLAY_NOTIFICATION_HOSTS needs OUTLAY_PUBLIC_URL, because each notification links to the console']
+    : [];
+}
+
+function checkOidc({ oidcIssuer, oidcAudience, oidcRoles }: GatewaySettings): string[] {
   const given = [oidcIssuer, oidcAudience, oidcRoles].filter((value) => value !== undefined).length;
   return given === 0 || given === 3
     ? []

@@ -1,6 +1,7 @@
 export * from './api/access.js';
 export * from './api/ledger.js';
 export * from './api/mandates.js';
+export * from './api/notifications.js';
 export * from './api/payments.js';
 export * from './api/problem.js';
 export * from './api/proposal.js';

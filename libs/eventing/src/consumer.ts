@@ -1,4 +1,4 @@
-import { EVENT_CATALOG, TOPIC_WRITERS, type EventType, type Topic } from '#contracts';
+import { EVENT_CATALOG, TOPIC_WRITERS, type CloudEvent, type EventType, type Topic } from '#contracts';
 import type { Database, Sql, Transaction } from './database/database.js';
 import { isDefect } from './database/failures.js';
 import type { StoredEvent } from './journal.js';
@@ -20,6 +20,8 @@ export interface Interest {
   readonly topics: readonly Topic[];
   /** `'any'` passes every signed event with its data unchecked, even of a type that this release does not know. */
   readonly types: readonly EventType[] | 'any';
+  /** Passes over more events before their signature is checked, so it must not trust what it reads. */
+  readonly mayMatter?: (event: CloudEvent) => boolean;
 }
 
 export interface ConsumerOptions {
@@ -120,11 +122,12 @@ export class Consumer {
   private read(topic: Topic, message: Buffer): StoredEvent | Refusal | undefined {
     const decoded = decodeMessage(message);
     if ('refused' in decoded) return decoded;
-    const { types } = this.options.interest;
+    const { types, mayMatter } = this.options.interest;
     const entry = EVENT_CATALOG.get(decoded.event.type);
     if (entry && !entry.topics.includes(topic))
       return { refused: `has a type that does not belong on ${topic}` };
     if (entry && types !== 'any' && !types.includes(decoded.event.type as EventType)) return undefined;
+    if (mayMatter?.(decoded.event) === false) return undefined;
     const refusal = this.options.keyring.check(decoded, TOPIC_WRITERS[topic]);
     if (refusal || types === 'any') return refusal ?? (decoded as StoredEvent);
     if (!entry) return { refused: 'has a type that this release does not know; replay it after upgrading' };

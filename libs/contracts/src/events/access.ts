@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { NOTIFICATION_FORMATS, NOTIFICATION_KINDS } from '../api/notifications.js';
 import { Actor, Instant, ROLES } from '../values.js';
 
 export const ACCESS_EVENTS = {
@@ -16,6 +17,16 @@ export const ACCESS_EVENTS = {
   }),
   'outlay.key.expiry-set.v1': z.object({ keyId: z.string(), expiresAt: Instant, by: Actor }),
   'outlay.key.revoked.v1': z.object({ keyId: z.string(), by: Actor }),
+  /** The URL's path and the signing secret are kept out of the event. */
+  'outlay.receiver.registered.v1': z.object({
+    receiverId: z.string(),
+    name: z.string(),
+    origin: z.string(),
+    format: z.enum(NOTIFICATION_FORMATS),
+    kinds: z.array(z.enum(NOTIFICATION_KINDS)),
+    by: Actor,
+  }),
+  'outlay.receiver.removed.v1': z.object({ receiverId: z.string(), by: Actor }),
   /** A proposal that could not be read. Its content may be personal, so only its hash is kept. */
   'outlay.request.refused.v1': z.object({
     route: z.string(),
