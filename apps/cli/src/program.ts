@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addDemo } from './commands/demo.js';
 import { addDoctor } from './commands/doctor.js';
 import { addInit } from './commands/init.js';
 import { addIssuer } from './commands/issuer.js';
@@ -17,6 +18,7 @@ import { addUp } from './commands/up.js';
 /** Each imports what is heavy only when it runs, so that the command starts at once. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
   addUp,
+  addDemo,
   addServe,
   addInit,
   addMandate,

@@ -4,6 +4,7 @@ import type { ServiceName } from '#contracts';
 import { PAYPAL_SETTINGS } from '#paypal-client';
 import { simulatorOptionsFromEnv, type SimulatorOptions } from '#paypal-simulator';
 import { DEPLOYMENT_SETTING, readSettings, type Environment } from '#service';
+import type { DemoAgent } from '../demo/stage.js';
 import { UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { SecretsFolder } from '../secrets.js';
@@ -18,7 +19,8 @@ interface Identity {
 
 interface Remembered extends Identity {
   readonly simulatorPort: number;
-  readonly demoPlayed: boolean;
+  /** Set once the demo has been played. */
+  readonly demoAgent?: DemoAgent;
 }
 
 const SETTING_OF: Readonly<Record<keyof Identity, string>> = {
@@ -80,7 +82,7 @@ export class DataFolder {
   get remembered(): Remembered {
     return this.exists
       ? (JSON.parse(readFileSync(this.memoryFile, 'utf8')) as Remembered)
-      : { ...this.identity, simulatorPort: 0, demoPlayed: false };
+      : { ...this.identity, simulatorPort: 0 };
   }
 
   remember(changes: Partial<Remembered>): void {

@@ -19,6 +19,8 @@ export interface SeparateOptions {
   readonly replicas?: Partial<Record<ServiceName, number>>;
   readonly postgresUrl?: string;
   readonly brokers?: string;
+  /** Where the services reach Postgres, if that is a proxy. */
+  readonly databaseHost?: string;
   /** Another build of the command, and arguments for Node itself. */
   readonly command?: (part: Part) => readonly string[];
 }
@@ -152,6 +154,8 @@ async function layOut(
   }
   const urlsOf = (part: Part): string[] =>
     places.filter((place) => place.part === part).map(({ port }) => `http://127.0.0.1:${port}`);
+  const databaseUrl = new URL(database.url);
+  databaseUrl.host = options.databaseHost ?? databaseUrl.host;
   const shared: Settings = {
     OUTLAY_DEPLOYMENT: 'test',
     OUTLAY_TRUSTED_KEYS_FILE: join(folder, 'secrets', 'public', 'trusted-keys.json'),
@@ -169,7 +173,12 @@ async function layOut(
   return places.map(({ part, port, metricsPort }) => {
     const settings = {
       ...shared,
-      ...ownSettings(part, folder, database, `${urlsOf('gateway')[0]}/webhooks/paypal`),
+      ...ownSettings(
+        part,
+        folder,
+        { ...database, url: databaseUrl.href },
+        `${urlsOf('gateway')[0]}/webhooks/paypal`,
+      ),
       OUTLAY_PORT: String(port),
       OUTLAY_METRICS_PORT: String(metricsPort),
       ...options.settings,

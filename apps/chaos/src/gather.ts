@@ -1,0 +1,78 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { SERVICES, type Mandate, type Payment, type ReconciliationReport } from '#contracts';
+import { runOutlay, until, type SeparateOutlay } from '#testing';
+import type { Caller } from './caller.js';
+import { FINAL_STATUSES } from './checker.js';
+import type { Evidence, LedgerEvent, SimulatedTransfer } from './evidence.js';
+import type { Workload } from './workload.js';
+
+const SETTLE_MS = 120_000;
+
+/** Waits for the work to end. If it does not, the checker says what is left. */
+async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload): Promise<void> {
+  const isQuiet = async (): Promise<boolean> => {
+    await workload.answerWaitingPayments();
+    const [open] = await outlay.sql('SELECT FROM mandate_policy.payments WHERE status <> ALL($1) LIMIT 1', [
+      FINAL_STATUSES,
+    ]);
+    if (open) return false;
+    const metrics = await Promise.all(SERVICES.map((service) => outlay.replica(service).metrics()));
+    return !/^outlay_(outbox_events|consumer_lag_messages|ledger_waiting_events)\{.*\} [^0]/m.test(
+      metrics.join('\n'),
+    );
+  };
+  await until(isQuiet, { timeoutMs: SETTLE_MS }).catch(() => undefined);
+  await admin.send('GET', '/v1/ledger/checkpoint');
+}
+
+/** Lets a run settle, and collects what the checker needs. */
+export async function gatherEvidence(
+  outlay: SeparateOutlay,
+  admin: Caller,
+  workload: Workload,
+  startedAt: Date,
+): Promise<Evidence> {
+  await settle(outlay, admin, workload);
+  const period = `/v1/reconciliation?from=${startedAt.toISOString()}&to=${new Date().toISOString()}`;
+  const verdict = async (): Promise<string> =>
+    (await admin.body<ReconciliationReport>('GET', period)).verdict;
+  const verdictBeforeSearch = await verdict();
+  // PayPal's search goes by whole seconds.
+  await sleep(1_000);
+  await admin.send('POST', '/v1/reconciliation/sync');
+  await settle(outlay, admin, workload);
+
+  const state = async (): Promise<[Payment[], Mandate[], string]> => [
+    await admin.list('/v1/payments'),
+    await admin.list('/v1/mandates'),
+    await verdict(),
+  ];
+  const [payments, mandates, verdictAfterSearch] = await state();
+  const rebuilds = await Promise.all(SERVICES.map((service) => outlay.runAs(service, 'rebuild', service)));
+  const rebuildChanged =
+    rebuilds.some(({ status }) => status !== 0) ||
+    !isDeepStrictEqual(await state(), [payments, mandates, verdictAfterSearch]);
+
+  const exported = (await admin.send('GET', '/v1/ledger/export')).bytes.toString();
+  const verifies = async (text: string, ...flags: string[]): Promise<boolean> =>
+    (await runOutlay(['verify', '-', '--key', outlay.access.ledgerKey, ...flags], {}, text)).status === 0;
+  return {
+    answers: workload.answers,
+    transfers: await outlay.simulator.must<SimulatedTransfer[]>('GET', '/_sim/transfers'),
+    events: exported
+      .trimEnd()
+      .split('\n')
+      .flatMap((line) => (JSON.parse(line) as { event?: LedgerEvent }).event ?? []),
+    statuses: Object.fromEntries(payments.map(({ id, status }) => [id, status])),
+    budgets: Object.fromEntries(mandates.map(({ id, budget }) => [id, budget])),
+    rebuildChanged,
+    exportVerifies: await verifies(exported),
+    editedExportVerifies: await verifies(
+      exported.replace('"currency":"EUR"', '"currency":"USD"'),
+      '--chain-only',
+    ),
+    verdictBeforeSearch,
+    verdictAfterSearch,
+  };
+}

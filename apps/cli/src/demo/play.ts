@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import type { Access } from '../gateway.js';
+import { print, type JsonOption } from '../terminal.js';
+import { SCENES } from './scenes.js';
+import { purchaseUnder, SHOP_PAGE, Stage, type DemoAgent } from './stage.js';
+
+export interface PlayedDemo {
+  readonly agent: DemoAgent;
+  readonly scenes: { readonly title: string; readonly steps: [string, string][] }[];
+}
+
+const LABEL_COLUMNS = 15;
+
+/** Prints each scene as it ends, unless JSON is wanted. */
+export async function playDemo(access: Access, { json }: JsonOption): Promise<PlayedDemo> {
+  const show = json ? () => undefined : print;
+  const stage = await Stage.open(access);
+  const { agent, maxPerPayment, maxTotal, currency, payees, id: mandateId } = stage.mandate;
+  const names = payees.map(({ name }) => name).join(' or ');
+  show(
+    '',
+    `Mandate: ${agent} may pay ${names}, up to ${maxPerPayment} ${currency} a payment and ${maxTotal} in all.`,
+  );
+  const scenes: PlayedDemo['scenes'] = [];
+  for (const [index, { title, play }] of SCENES.entries()) {
+    const steps = await play(stage);
+    scenes.push({ title, steps });
+    show(
+      '',
+      `${index + 1}. ${title}`,
+      ...steps.map(([label, text]) => `   ${label.padEnd(LABEL_COLUMNS)}${text}`),
+    );
+  }
+  show('');
+  return { agent: { key: stage.agent.key, mandateId }, scenes };
+}
+
+/** One line for a shell: the demo's agent buys another ream. */
+export function curlLine(url: string, { key, mandateId }: DemoAgent): string {
+  const body = JSON.stringify({ ...purchaseUnder(mandateId, '6.40'), evidence: [SHOP_PAGE] });
+  const headers = [
+    `Authorization: Bearer ${key}`,
+    `Idempotency-Key: ${randomUUID()}`,
+    'Content-Type: application/json',
+  ];
+  return `curl -s '${url}/v1/payments?wait=10' ${headers.map((header) => `-H '${header}'`).join(' ')} -d '${body}'`;
+}
