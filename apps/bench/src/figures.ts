@@ -1,0 +1,59 @@
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
+}
+
+const rounded = (value: number): string =>
+  value.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
+
+/** Runs each contender once per round, after a round that warms them up, so that noise falls on all alike. */
+export async function interleave<Name extends string>(
+  rounds: number,
+  contenders: Readonly<Record<Name, () => Promise<number>>>,
+): Promise<Record<Name, number[]>> {
+  const entries = Object.entries(contenders) as [Name, () => Promise<number>][];
+  const samples = Object.fromEntries(entries.map(([name]) => [name, [] as number[]])) as Record<
+    Name,
+    number[]
+  >;
+  for (let round = 0; round <= rounds; round++) {
+    for (const [name, run] of entries) {
+      const value = await run();
+      if (round > 0) samples[name].push(value);
+    }
+  }
+  return samples;
+}
+
+export function showSamples(samples: Readonly<Record<string, readonly number[]>>, unit: string): void {
+  for (const [name, values] of Object.entries(samples)) {
+    console.log(
+      `  ${name}: ${rounded(median(values))} ${unit} (${rounded(Math.min(...values))} to ${rounded(Math.max(...values))})`,
+    );
+  }
+}
+
+export type Goal = { readonly atLeast: number } | { readonly atMost: number };
+
+export function showResult(name: string, value: number, goal: Goal, unit = ''): void {
+  const [met, target] =
+    'atLeast' in goal
+      ? [value >= goal.atLeast, `at least ${rounded(goal.atLeast)}`]
+      : [value <= goal.atMost, `at most ${goal.atMost}`];
+  console.log(`  ${met ? 'met   ' : 'MISSED'} ${name}: ${rounded(value)}${unit}; the target is ${target}`);
+}
+
+export function showRatio(
+  name: string,
+  ours: readonly number[],
+  baseline: readonly number[],
+  goal: Goal,
+): void {
+  showResult(name, median(ours) / median(baseline), goal);
+}
+
+export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from 'node:crypto';
+import { FIRST_LINK, fromRecord, Frontier, leafHash, toRecord, type LedgerRecord } from '#ledger-proofs';
+import type { SeparateOutlay } from '#testing';
+
+// A million payments through the API would take most of an hour, so the tables are filled with copies of a real one.
+// The copies have their own ids, positions and hashes, and the original's signature.
+
+const BATCH = 5_000;
+
+export const fillerId = (number: number): string => `pay-${String(number).padStart(26, '0')}`;
+
+/** The services must be idle meanwhile. */
+export async function fillWithCopies(
+  outlay: SeparateOutlay,
+  paymentId: string,
+  count: number,
+): Promise<void> {
+  await Promise.all([fillPolicy(outlay, paymentId, count), fillLedger(outlay, paymentId, count)]);
+  await outlay.sql('VACUUM (ANALYZE)');
+}
+
+async function fillPolicy(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {
+  await outlay.sql(
+    `WITH original AS (
+       SELECT payments, events, streams.position AS head FROM mandate_policy.payments
+       JOIN mandate_policy.events ON events.stream = payments.stream AND position = decision_position
+       JOIN mandate_policy.streams ON streams.id = payments.stream WHERE payments.id = $1
+     ), copies AS (
+       SELECT 'pay-' || lpad(n::text, 26, '0') AS id, head + n AS position FROM original, generate_series(1, $2::int) AS n
+     ), stored AS (
+       INSERT INTO mandate_policy.events (stream, position, type, partition_key, message)
+       SELECT (events).stream, position, (events).type, (events).partition_key, replace((events).message, $1, id) FROM copies, original
+     ), moved AS (
+       UPDATE mandate_policy.streams SET position = position + $2 FROM original WHERE id = (payments).stream
+     )
+     INSERT INTO mandate_policy.payments SELECT copy.* FROM copies, original, LATERAL jsonb_populate_record(payments,
+       jsonb_build_object('id', id, 'decision_position', position, 'idempotency_key', encode(sha256(id::bytea), 'hex'))) AS copy`,
+    [paymentId, count],
+  );
+}
+
+async function fillLedger(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {
+  const existing = await outlay.sql<{ record: string }>('SELECT record FROM ledger.records ORDER BY idx');
+  const original = fromRecord(
+    existing.find(({ record }) => record.includes('outlay.payment.approved'))?.record ?? '',
+  ) as LedgerRecord;
+  const tree = new Frontier();
+  let link = FIRST_LINK;
+  for (const { record } of existing) tree.append((link = leafHash(record)));
+  for (let first = 1; first <= count; first += BATCH) {
+    const rows = Array.from({ length: Math.min(BATCH, count - first + 1) }, (_unused, offset) => {
+      const [id, index] = [fillerId(first + offset), tree.size];
+      const record = toRecord({ ...original, text: original.text.replace(paymentId, id) }, index, link);
+      const hashes = tree
+        .append((link = leafHash(record)))
+        .map((hash) => Buffer.from(hash, 'base64').toString('hex'));
+      return { id, index, record, hashes: hashes.join(''), event_id: randomUUID() };
+    });
+    await outlay.sql(
+      `WITH given AS (SELECT * FROM json_to_recordset($1) AS given (id text, index bigint, record text, hashes text, event_id uuid)),
+         indexed AS (INSERT INTO ledger.refs SELECT id, index FROM given)
+       INSERT INTO ledger.records (idx, event_id, hashes, record) SELECT index, event_id, decode(hashes, 'hex'), record FROM given`,
+      [JSON.stringify(rows)],
+    );
+  }
+}

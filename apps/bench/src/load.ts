@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import autocannon from 'autocannon';
+import type { Mandate } from '#contracts';
+import { officeTerms, type Outlay } from '#testing';
+import { median } from './figures.js';
+
+export interface Target {
+  readonly url: string;
+  readonly key?: string | undefined;
+  /** Taken in turn. */
+  readonly bodies: readonly string[];
+}
+
+/** About 580 bytes, with reasoning and evidence to hash and store. */
+export function proposalUnder(mandateId: string): object {
+  const evidence = [
+    {
+      source: 'https://bookshop.example/paper',
+      text: 'The Corner Bookshop. Ream of A4 paper: 1,00 EUR. '.repeat(5),
+    },
+  ];
+  const reasoning =
+    'The printer tray is empty, and this is the cheapest ream that the listed shop has in stock.';
+  return {
+    mandateId,
+    amount: '1.00',
+    currency: 'EUR',
+    payee: 'bookshop',
+    audience: 'office',
+    intent: 'purchase',
+    reasoning,
+    evidence,
+  };
+}
+
+/** An agent with this many mandates, none of which a benchmark can use up. */
+export async function agentTarget(outlay: Outlay, mandates: number): Promise<Target> {
+  const agent = `agent-${randomUUID()}`;
+  const bodies: string[] = [];
+  while (bodies.length < mandates) {
+    const terms = officeTerms(agent, { maxTotal: '1000000000.00', nonce: String(bodies.length) });
+    bodies.push(
+      JSON.stringify(proposalUnder((await outlay.admin.must<Mandate>('POST', '/v1/mandates', terms)).id)),
+    );
+  }
+  return { url: `${outlay.access.url}/v1/payments`, key: (await outlay.keyFor('agent', agent)).key, bodies };
+}
+
+export interface Load {
+  readonly connections: number;
+  readonly seconds?: number;
+  readonly requests?: number;
+}
+
+/** Every answer must be an ALLOW: a fast refusal or error would flatter the figure. */
+export async function drive(
+  target: Target,
+  { connections, seconds = 0, requests }: Load,
+): Promise<{ perSecond: number; medianMs: number }> {
+  const latenciesMs: number[] = [];
+  let turn = 0;
+  const options: autocannon.Options = {
+    url: target.url,
+    method: 'POST',
+    connections,
+    sampleInt: 100,
+    ...(requests === undefined ? { duration: seconds } : { amount: requests }),
+    verifyBody: (body) => String(body).includes('"verdict":"ALLOW"'),
+    requests: [
+      {
+        setupRequest: (request) => ({
+          ...request,
+          body: target.bodies[turn++ % target.bodies.length],
+          headers: {
+            authorization: `Bearer ${target.key}`,
+            'content-type': 'application/json',
+            'idempotency-key': randomUUID(),
+          },
+        }),
+      },
+    ],
+  };
+  const startedAt = performance.now();
+  const result = await new Promise<autocannon.Result>((resolve, reject) => {
+    const running = autocannon(options, (error: Error | null, done) =>
+      error ? reject(error) : resolve(done),
+    );
+    running.on('response', (_client, _status, _bytes, ms) => latenciesMs.push(ms));
+  });
+  if (result.errors + result.mismatches > 0)
+    throw new Error(`${target.url}: ${result.errors} errors, ${result.mismatches} answers were no ALLOW`);
+  return {
+    perSecond: (1_000 * latenciesMs.length) / (performance.now() - startedAt),
+    medianMs: median(latenciesMs),
+  };
+}

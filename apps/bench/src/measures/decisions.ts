@@ -1,0 +1,54 @@
+import { startOpa, startRowLock } from '../baselines/servers.js';
+import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../figures.js';
+import { peakMegabytes } from '../gauges.js';
+import { agentTarget, drive, type Target } from '../load.js';
+import { baselineDatabase, deploy, outboxDrained, type Measure } from '../rig.js';
+
+const SECONDS = 4;
+
+export const decisions: Measure = async (rig, atEnd) => {
+  const outlay = await deploy(rig, atEnd, [
+    'payment-executor',
+    'ledger',
+    'reconciliation',
+    'paypal-simulator',
+  ]);
+  const [rowLock, opa] = [await startRowLock(await baselineDatabase(rig, atEnd)), await startOpa()];
+  atEnd(() => Promise.all([rowLock.process.kill(), opa?.process.kill()]));
+  const [one, many] = [await agentTarget(outlay, 1), await agentTarget(outlay, 1_000)];
+  const rateOf = (target: Target) => async (): Promise<number> =>
+    (await drive(target, { connections: 64, seconds: SECONDS })).perSecond;
+  // The time that the outbox takes to empty counts against the rate.
+  const publishedRateOf = (target: Target) => async (): Promise<number> =>
+    ((await rateOf(target)()) * SECONDS) / (SECONDS + (await elapsedMs(() => outboxDrained(outlay))) / 1_000);
+
+  const rates = await interleave(rig.rounds, {
+    'row lock': rateOf(rowLock),
+    OPA: opa ? rateOf(opa) : () => Promise.resolve(NaN),
+    'Outlay, one mandate': publishedRateOf(one),
+    'Outlay, 1,000 mandates': publishedRateOf(many),
+  });
+  showSamples(rates, 'a second');
+  showRatio('against row lock', rates['Outlay, one mandate'], rates['row lock'], { atLeast: 7 });
+  if (opa) showRatio('against OPA', rates['Outlay, one mandate'], rates.OPA, { atLeast: 0.35 });
+  else console.log('  OPA was skipped: there is no opa on the PATH');
+  showRatio('1,000 mandates against one', rates['Outlay, 1,000 mandates'], rates['Outlay, one mandate'], {
+    atLeast: 0.7,
+  });
+
+  const latencyOf = (target: Target) => async (): Promise<number> =>
+    (await drive(target, { connections: 1, seconds: 2 })).medianMs;
+  const latencies = await interleave(rig.rounds, {
+    'row lock, one connection': latencyOf(rowLock),
+    'Outlay, one connection': latencyOf(one),
+  });
+  showSamples(latencies, 'ms');
+  showRatio(
+    'latency against row lock',
+    latencies['Outlay, one connection'],
+    latencies['row lock, one connection'],
+    { atMost: 1.5 },
+  );
+  for (const part of ['gateway', 'mandate-policy'] as const)
+    showResult(`${part} at its peak`, peakMegabytes(outlay.replica(part).pid), { atMost: 300 }, ' MB');
+};
