@@ -1,6 +1,6 @@
 // Installs and builds what a checkout lacks. It is JavaScript because it runs before there is a compiler.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('../../..', import.meta.url)));
@@ -27,3 +27,18 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
 }
 if (!existsSync('apps/cli/dist')) console.error('Building...');
 node('node_modules/typescript/bin/tsc', '-b');
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const within = (folder) => [
+  folder,
+  ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
+];
+const consoleSources = [
+  ...['apps/console/src', 'libs/money/src', 'libs/contracts/templates'].flatMap(within),
+  'apps/console/index.html',
+  'apps/console/vite.config.js',
+  'package.json',
+];
+const consoleBuiltAt = changedAt('apps/console/dist/index.html');
+if (consoleSources.some((path) => changedAt(path) > consoleBuiltAt))
+  node('node_modules/vite/bin/vite.js', 'build', 'apps/console', '--logLevel', 'warn');

@@ -35,8 +35,8 @@ export class LedgerController {
   }
 
   @Get('v1/ledger/verify')
-  verify(): Promise<LedgerVerification> {
-    return this.watchman.verify();
+  verify(@Query('fresh') fresh?: string): Promise<LedgerVerification> {
+    return fresh === 'false' ? this.watchman.lastVerification() : this.watchman.verify();
   }
 
   @Get('v1/ledger/checkpoint')

@@ -1,5 +1,7 @@
 export * from './api.js';
 export * from './child.js';
+export * from './console/browser.js';
+export * from './console/office-day.js';
 export * from './needs.js';
 export * from './outlay/agent.js';
 export * from './outlay/command.js';

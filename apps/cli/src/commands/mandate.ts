@@ -56,7 +56,10 @@ export function addMandate(program: Command): void {
 async function template(name: string, options: JsonOption): Promise<void> {
   const { parseTerms } = await import('../terms-file.js');
   const year = new Date().getUTCFullYear();
-  const text = readFileSync(new URL(`../../templates/${name}.yaml`, import.meta.url), 'utf8')
+  const text = readFileSync(
+    new URL(`../../../../libs/contracts/templates/${name}.yaml`, import.meta.url),
+    'utf8',
+  )
     .replace('THIS_YEAR', String(year))
     .replace('NEXT_YEAR', String(year + 1));
   report(options, parseTerms(text, name), ...text.trimEnd().split('\n'));

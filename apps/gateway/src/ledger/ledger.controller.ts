@@ -1,11 +1,19 @@
 import { Controller, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ConsistencyProof, LedgerVerification } from '#contracts';
-import { WholeNumberField } from '../http/fields.js';
+import { ChoiceField, WholeNumberField } from '../http/fields.js';
 import { READERS, Route } from '../http/route.js';
 import { Upstreams } from '../http/upstreams.js';
 
 const MAX_SIZE = 999_999_999_999;
+
+class VerifyQueryDto {
+  @ChoiceField(['true', 'false'], {
+    optional: true,
+    description: 'False answers with the last finished pass, and starts none.',
+  })
+  fresh?: string;
+}
 
 class ConsistencyQueryDto {
   @WholeNumberField(1, MAX_SIZE, { description: 'The size of the older checkpoint.' })
@@ -29,7 +37,11 @@ export class LedgerController {
     description: 'If a fresh pass takes over 20 seconds, the answer is that of the last finished one.',
     replies: { 200: LedgerVerification },
   })
-  verify(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  verify(
+    @Query() _query: VerifyQueryDto,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.upstreams.forward('ledger', request, reply);
   }
 

@@ -39,15 +39,26 @@ export class Watchman {
     this.addMetrics(metrics);
   }
 
+  /** The last finished pass. It stands for what came since, because a bad new record sets off another. */
+  async lastVerification(): Promise<LedgerVerification> {
+    const { latest } = this;
+    const missesHalt = latest?.intact === true && (await readHead(this.database)).haltedReason !== null;
+    return latest && !missesHalt ? latest : this.verify();
+  }
+
   /** A pass that begins after this call or, where that takes too long, the last one that finished. */
   async verify(): Promise<LedgerVerification> {
     const checkpoint = await this.keeper.checkpointCovering();
     if (!checkpoint && !this.latest && (await readHead(this.database)).haltedReason === null)
       throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
     const answered = new AbortController();
-    const patience = sleep(ANSWER_WITHIN_MS, undefined, answered).then(() => this.latest, () => undefined);
+    const patience = sleep(ANSWER_WITHIN_MS, undefined, answered).then(
+      () => this.latest,
+      () => undefined,
+    );
     const verification = await Promise.race([this.nextPass(), patience]).finally(() => answered.abort());
-    if (!verification) throw Problem.unavailable('The first pass over the ledger is still running. Ask again later.');
+    if (!verification)
+      throw Problem.unavailable('The first pass over the ledger is still running. Ask again later.');
     return verification;
   }
 
@@ -107,13 +118,29 @@ export class Watchman {
   private addMetrics(metrics: Metrics): void {
     const isHalted = async (): Promise<boolean> => (await readHead(this.database)).haltedReason !== null;
     const gauges: [string, string, () => number | Promise<number>][] = [
-      ['intact', '0 when a fault has been found or the ledger is halted', async () => Number(this.latest?.intact !== false && !(await isHalted()))],
-      ['halted', '1 while the ledger signs nothing because it disagrees with what it signed', async () => Number(await isHalted())],
+      [
+        'intact',
+        '0 when a fault has been found or the ledger is halted',
+        async () => Number(this.latest?.intact !== false && !(await isHalted())),
+      ],
+      [
+        'halted',
+        '1 while the ledger signs nothing because it disagrees with what it signed',
+        async () => Number(await isHalted()),
+      ],
       ['faults', 'Faults that the last full pass found', () => this.latest?.faultCount ?? 0],
       ['records', 'Records in the chain', async () => (await readHead(this.database)).size],
       ['verified_records', 'Records that this replica has verified', () => this.rows?.tree.size ?? 0],
-      ['waiting_events', 'Events received but not chained, during a halt or a recovery', () => this.countWaiting()],
-      ['full_pass_age_seconds', 'Time since the last finished full pass began', () => (Date.now() - Date.parse(this.latest?.verifiedAt ?? '')) / 1_000],
+      [
+        'waiting_events',
+        'Events received but not chained, during a halt or a recovery',
+        () => this.countWaiting(),
+      ],
+      [
+        'full_pass_age_seconds',
+        'Time since the last finished full pass began',
+        () => (Date.now() - Date.parse(this.latest?.verifiedAt ?? '')) / 1_000,
+      ],
     ];
     for (const [name, help, measure] of gauges) metrics.gauge(`outlay_ledger_${name}`, help, measure);
   }

@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import type { LedgerVerification } from '#contracts';
+import { counted, when } from '../text/format.js';
+import { Banner, Quoted } from '../ui/marks.js';
+
+/** Opening a page must not set off a pass over millions of records. */
+export const LAST_VERIFICATION = '/v1/ledger/verify?fresh=false';
+
+export function Integrity({
+  of: { intact, faults, faultCount, verifiedAt },
+}: {
+  of: LedgerVerification;
+}): ReactNode {
+  return intact ? (
+    <Banner tone="good" title="Intact">
+      The whole ledger was verified on {when(verifiedAt)}. Newer records are checked as they are signed.
+    </Banner>
+  ) : (
+    <Banner tone="bad" title={`Not intact: ${counted(faultCount, 'fault')}`}>
+      <Quoted text={faults[0]?.message} />
+    </Banner>
+  );
+}

@@ -1,0 +1,130 @@
+import type { ReactNode } from 'react';
+import type { Freeze, LedgerVerification, Page, ReconciliationReport, Summary } from '#contracts';
+import { post, withQuery } from '../api/http.js';
+import { LIVE_MS, SLOW_MS, useResource } from '../api/use-resource.js';
+import { Integrity, LAST_VERIFICATION } from '../ledger/integrity.js';
+import { VerdictBanner } from '../reconciliation/verdict.js';
+import { useMay } from '../shell/caller.js';
+import { counted, LOCAL_ZONE } from '../text/format.js';
+import type { Tone } from '../text/words.js';
+import { Confirm } from '../ui/buttons.js';
+import { Icon } from '../ui/icon.js';
+import { Panel, Screen } from '../ui/layout.js';
+import { Loaded } from '../ui/loaded.js';
+import { Banner } from '../ui/marks.js';
+import { RefusalBars, SpendingBars } from './charts.js';
+
+const DAYS = 30;
+const COUNTED_UP_TO = 50;
+
+export function Overview(): ReactNode {
+  const summary = useResource<Summary>(`/v1/summary?days=${DAYS}`, SLOW_MS);
+  const verification = useResource<LedgerVerification>(LAST_VERIFICATION, SLOW_MS);
+  const report = useResource<ReconciliationReport>(
+    withQuery('/v1/reconciliation', { view: 'summary', timeZone: LOCAL_ZONE }),
+    SLOW_MS,
+  );
+  const freeze = useResource<Freeze>('/v1/freeze', SLOW_MS).data;
+  return (
+    <Screen
+      title="Overview"
+      about="What needs a person, and whether the books can be trusted."
+      actions={
+        useMay('administer') && freeze && <FreezeSwitch key={String(freeze.frozen)} frozen={freeze.frozen} />
+      }
+    >
+      {freeze?.frozen && freeze.inFlightCount > 0 && (
+        <Banner
+          tone="waiting"
+          title={`${counted(freeze.inFlightCount, 'payment')} approved before the freeze may still complete`}
+        />
+      )}
+      <Panel title="Needs a person">
+        <div className="tiles">
+          <Tile text="Held for approval" tone="waiting" path="/v1/payments?status=held" link="#/approvals" />
+          <Tile
+            text="Unknown outcomes"
+            tone="doubt"
+            path="/v1/payments?status=unknown"
+            link="#/decisions?status=unknown"
+          />
+          <Tile
+            text="Open findings"
+            tone="bad"
+            path="/v1/reconciliation/findings?status=open"
+            link="#/reconciliation"
+          />
+        </div>
+      </Panel>
+      <div className="columns">
+        <Panel title="Ledger" actions={<a href="#/ledger">Open the ledger</a>}>
+          <Loaded from={verification}>{(data) => <Integrity of={data} />}</Loaded>
+        </Panel>
+        <Panel title="This month against PayPal" actions={<a href="#/reconciliation">Reconcile</a>}>
+          <Loaded from={report}>{(data) => <VerdictBanner of={data} />}</Loaded>
+        </Panel>
+      </div>
+      <div className="columns">
+        <Panel title="Spending" about={`Paid in the last ${DAYS} days, by UTC day`}>
+          <Loaded from={summary}>{(data) => <SpendingBars of={data} days={DAYS} />}</Loaded>
+        </Panel>
+        <Panel title="Refusals by rule" about={`The first rule that failed, in the last ${DAYS} days`}>
+          <Loaded from={summary}>{(data) => <RefusalBars of={data} />}</Loaded>
+        </Panel>
+      </div>
+    </Screen>
+  );
+}
+
+/** A count that could not be read never shows as zero. */
+function Tile({
+  text,
+  tone,
+  path,
+  link,
+}: {
+  text: string;
+  tone: Tone;
+  path: string;
+  link: string;
+}): ReactNode {
+  const { data, error } = useResource<Page<unknown>>(`${path}&limit=${COUNTED_UP_TO}`, 2 * LIVE_MS);
+  const isRaised = Boolean(error ?? data?.items.length);
+  return (
+    <a href={link} className={isRaised ? `tile raised ${error ? 'doubt' : tone}` : 'tile'}>
+      <span>
+        {text}
+        {error && ': could not be loaded'}
+      </span>
+      <strong>
+        {error ? '?' : data ? `${data.items.length}${data.next ? '+' : ''}` : '…'}
+        {isRaised && !error && <Icon name={tone} />}
+      </strong>
+    </a>
+  );
+}
+
+function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
+  return frozen ? (
+    <Confirm
+      verb="Lift the freeze"
+      question="Let agents spend again?"
+      look="primary"
+      note="optional"
+      act={(reason) => post('/v1/unfreeze', { reason })}
+    />
+  ) : (
+    <Confirm
+      verb="Freeze all spending"
+      question="Freeze all spending?"
+      look="danger"
+      note="optional"
+      act={(reason) => post('/v1/freeze', { reason })}
+    >
+      <p>
+        Every proposal is refused until an admin lifts the freeze. Payments that are approved already may
+        still complete.
+      </p>
+    </Confirm>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import type { ReconciliationReport } from '#contracts';
+import { grouped, when } from '../text/format.js';
+import { RECONCILIATION_LABELS } from '../text/words.js';
+import { Facts } from '../ui/layout.js';
+import { Banner, Quoted } from '../ui/marks.js';
+
+const WEBHOOK_RESULTS: Readonly<Record<ReconciliationReport['webhooks']['result'], string>> = {
+  none_received: 'None received',
+  checking: 'Being checked',
+  all_matched: 'All matched',
+  discrepancies: 'Discrepancies',
+};
+
+export function VerdictBanner({ of: { verdict, message } }: { of: ReconciliationReport }): ReactNode {
+  const { tone, text } = RECONCILIATION_LABELS[verdict];
+  // The message may open with the verdict, which the title has said.
+  const cause = message.replace(new RegExp(`^${text}[.:] (.)`, 'i'), (_, first: string) =>
+    first.toUpperCase(),
+  );
+  return (
+    <Banner tone={tone} title={text}>
+      <Quoted text={cause} />
+    </Banner>
+  );
+}
+
+export function VerdictFacts({ of: report }: { of: ReconciliationReport }): ReactNode {
+  const { counts, outOfRegister, gaps } = report;
+  const figure = (count: number): string => grouped(String(count));
+  return (
+    <>
+      <Facts
+        across
+        of={{
+          'Paid without a decision':
+            outOfRegister === null
+              ? 'Not known'
+              : `${gaps.length > 0 ? 'At least ' : ''}${figure(counts.outOfRegister)}`,
+          'Approved payments': figure(counts.payments),
+          'Confirmed by PayPal': figure(counts.matched),
+          'Open findings': figure(counts.openFindings),
+          'Records not judged yet': counts.waiting > 0 && figure(counts.waiting),
+          "Our own app's webhooks": WEBHOOK_RESULTS[report.webhooks.result],
+        }}
+      />
+      <Facts
+        of={{
+          Period: `${when(report.from)} up to ${when(report.to)}`,
+          Account: <Quoted text={`${report.account} (${report.environment})`} />,
+          Basis: <Quoted text={report.basis} />,
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import { createContext, useContext } from 'react';
+import type { Caller, Role } from '#contracts';
+
+/** It only decides what is shown. The gateway decides what is allowed. */
+const ROLES_THAT_MAY = {
+  look: ['admin', 'approver', 'auditor', 'finance', 'agent'],
+  oversee: ['admin', 'approver', 'auditor', 'finance'],
+  administer: ['admin'],
+  approve: ['admin', 'approver'],
+  check: ['admin', 'approver', 'agent'],
+  reconcile: ['admin', 'finance'],
+  seeReceivers: ['admin', 'auditor'],
+} satisfies Record<string, Role[]>;
+
+export type Ability = keyof typeof ROLES_THAT_MAY;
+
+export const CallerContext = createContext<Caller | undefined>(undefined);
+
+export function may(caller: Caller | undefined, ability: Ability): boolean {
+  return ROLES_THAT_MAY[ability].some((role) => role === caller?.role);
+}
+
+export function useMay(ability: Ability): boolean {
+  return may(useContext(CallerContext), ability);
+}

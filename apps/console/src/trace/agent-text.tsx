@@ -1,0 +1,89 @@
+import { useState, type ReactNode } from 'react';
+import type { PaymentText } from '#contracts';
+import { grouped, revealed } from '../text/format.js';
+import { Quoted } from '../ui/marks.js';
+
+const SHOWN_CHARS = 900;
+
+/** What to point out in the evidence. It helps the eye; the evidence rule does its own reading. */
+export interface Sought {
+  readonly amount: string;
+  readonly payeeName?: string;
+}
+
+function patternFor({ amount, payeeName }: Sought): RegExp {
+  const figures = grouped(amount).replace(/[.,]/g, (mark) => (mark === '.' ? '[.,]' : "[.,' ]?"));
+  const name = payeeName ? `|${payeeName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}` : '';
+  return new RegExp(`((?<![\\d.,])${figures}(?![.,]?\\d)${name})`, 'i');
+}
+
+function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  const isLong = text.length > SHOWN_CHARS;
+  const marked = (part: string): ReactNode =>
+    sought
+      ? revealed(part)
+          .split(patternFor(sought))
+          .map((piece, nth) => (nth % 2 ? <mark key={nth}>{piece}</mark> : piece))
+      : revealed(part);
+  const isCut = isLong && !isWhole;
+  return (
+    <figure className="excerpt">
+      {/* The source is never a link: the agent chose it. */}
+      {source && (
+        <figcaption>
+          <Quoted text={source} />
+        </figcaption>
+      )}
+      {isCut && (
+        <blockquote className="cut-text" dir="auto">
+          {marked(text.slice(0, SHOWN_CHARS))}…
+        </blockquote>
+      )}
+      <blockquote className={isCut ? 'whole-text' : undefined} dir="auto">
+        {marked(text)}
+      </blockquote>
+      {isLong && (
+        <button type="button" className="link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          {isWhole ? 'Show less' : `Show all ${grouped(String(text.length))} characters`}
+        </button>
+      )}
+    </figure>
+  );
+}
+
+function Absent({
+  text,
+  wasGiven,
+  noun,
+}: {
+  text: PaymentText;
+  wasGiven?: boolean;
+  noun: string;
+}): ReactNode {
+  const why = text.erased
+    ? `The ${noun} was erased. The ledger keeps only its hash.`
+    : `The ${noun} cannot be read at the moment.`;
+  return <p className="muted">{(wasGiven ?? text.erased) ? why : `The agent gave no ${noun}.`}</p>;
+}
+
+export function Evidence({
+  text,
+  sought,
+  wasGiven,
+}: {
+  text: PaymentText;
+  sought: Sought;
+  wasGiven?: boolean;
+}): ReactNode {
+  if (text.evidence.length === 0) return <Absent text={text} wasGiven={wasGiven} noun="evidence" />;
+  return text.evidence.map((item, nth) => <Excerpt key={nth} {...item} sought={sought} />);
+}
+
+export function Reasoning({ text, wasGiven }: { text: PaymentText; wasGiven?: boolean }): ReactNode {
+  return text.reasoning ? (
+    <Excerpt text={text.reasoning} />
+  ) : (
+    <Absent text={text} wasGiven={wasGiven} noun="reasoning" />
+  );
+}

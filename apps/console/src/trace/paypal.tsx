@@ -1,0 +1,115 @@
+import type { ReactNode } from 'react';
+import type { EventData, Operation, PayPalIds, Trace, TraceEvent } from '#contracts';
+import { exactly, money } from '../text/format.js';
+import { STATUS_LABELS, type Label } from '../text/words.js';
+import { Facts } from '../ui/layout.js';
+import { Badge, Quoted } from '../ui/marks.js';
+import { Chapter } from './chapter.js';
+
+interface Step {
+  readonly at: string;
+  readonly label?: Label;
+  readonly text?: string;
+}
+
+const ID_NAMES: Readonly<Record<keyof PayPalIds, string>> = {
+  transactionId: 'Transaction',
+  payoutBatchId: 'Payout batch',
+  payoutItemId: 'Payout item',
+  orderId: 'Order',
+  captureId: 'Capture',
+  refundId: 'Refund',
+};
+const REQUESTS: Readonly<Record<Operation, string>> = {
+  payout: 'send the payout',
+  create_order: 'create the order',
+  capture: 'capture the order',
+  refund: 'send the refund',
+};
+
+function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Omit<Step, 'at'> | undefined {
+  const webhook = webhooks.find((each) => each.id === id);
+  if (webhook) {
+    return webhook.matched
+      ? { text: 'PayPal sent a webhook about it.' }
+      : {
+          label: { tone: 'doubt', text: 'Unmatched' },
+          text: 'A webhook names this reference, but no PayPal id of a payment of ours.',
+        };
+  }
+  switch (type) {
+    case 'outlay.payment.attempt-started.v1': {
+      const { operation, attempt } = data as EventData<typeof type>;
+      return {
+        text: `Outlay asked PayPal to ${REQUESTS[operation]}${attempt > 1 ? ` (attempt ${attempt})` : ''}.`,
+      };
+    }
+    case 'outlay.payment.attempt-refused.v1':
+      return { text: `That attempt did nothing. ${(data as EventData<typeof type>).detail}` };
+    case 'outlay.payment.attempt-presumed.v1':
+      return { text: 'The database was restored, so an attempt may have been made whose record is lost.' };
+    case 'outlay.payment.outcome-recorded.v1': {
+      const { status, detail, resolution } = (data as EventData<typeof type>).outcome;
+      return {
+        label: STATUS_LABELS[status],
+        text: resolution ? `Settled by ${resolution.by.name}: ${resolution.reason}` : detail,
+      };
+    }
+    case 'outlay.payment.escalated.v1':
+      return {
+        label: { tone: 'doubt', text: 'Needs a person' },
+        text: (data as EventData<typeof type>).reason,
+      };
+    case 'outlay.finding.opened.v1':
+      return { label: { tone: 'bad', text: 'Finding' }, text: (data as EventData<typeof type>).message };
+    default:
+      return undefined;
+  }
+}
+
+export function AtPayPal({ trace: { events, webhooks, outcomes, status } }: { trace: Trace }): ReactNode {
+  const steps = events.flatMap((event): Step[] => {
+    const step = stepOf(event, webhooks);
+    return step ? [{ ...step, at: event.time }] : [];
+  });
+  const { paypalIds = {}, fee, approvalUrl = '' } = outcomes.at(-1) ?? {};
+  const ids = Object.entries(ID_NAMES).map(([kind, name]): [string, ReactNode] => {
+    const id = paypalIds[kind as keyof PayPalIds];
+    return [name, id && <code>{id}</code>];
+  });
+  return (
+    <Chapter title="At PayPal">
+      {steps.length === 0 ? (
+        <p className="muted">
+          {status === 'approved' || status === 'held'
+            ? 'No call to PayPal is on record yet.'
+            : 'Outlay did not call PayPal.'}
+        </p>
+      ) : (
+        <ol className="steps">
+          {steps.map(({ at, label, text }, nth) => (
+            <li key={nth}>
+              <span className="muted">{exactly(at)}</span>
+              <span>
+                {label && <Badge {...label} />} {text && <Quoted text={text} />}
+              </span>
+            </li>
+          ))}
+        </ol>
+      )}
+      {status === 'awaiting_payer' && /^https?:\/\//.test(approvalUrl) && (
+        <p>
+          <a href={approvalUrl} target="_blank" rel="noreferrer">
+            Confirm the order at PayPal
+          </a>
+        </p>
+      )}
+      {outcomes.length > 0 && (
+        <Facts
+          across
+          of={{ ...Object.fromEntries(ids), "PayPal's fee": fee && money(fee.amount, fee.currency) }}
+        />
+      )}
+    </Chapter>
+  );
+}

@@ -1,0 +1,164 @@
+import { useState, type ReactNode } from 'react';
+import type { Check, Mandate, Page, Proposal } from '#contracts';
+import { get, post } from '../api/http.js';
+import { useAction } from '../api/use-action.js';
+import { useResource } from '../api/use-resource.js';
+import { linkTo } from '../shell/address.js';
+import { money, revealed } from '../text/format.js';
+import { amountFrom } from '../text/typed-amount.js';
+import { VERDICT_LABELS } from '../text/words.js';
+import { RuleLadder } from '../trace/rule-ladder.js';
+import type { Judged } from '../trace/rungs.js';
+import { AmountField, binderOf, ChoiceField, Form, LongField, TextField } from '../ui/fields.js';
+import { Empty, Panel, Screen } from '../ui/layout.js';
+import { Loaded } from '../ui/loaded.js';
+import { Banner, Failure, Quoted } from '../ui/marks.js';
+
+const draftFor = ({ currency, payees, audiences, intents }: Mandate) => ({
+  amount: '',
+  currency,
+  payee: payees[0]?.id ?? '',
+  audience: audiences[0] ?? '',
+  intent: intents[0] ?? '',
+  invoice: '',
+  captureId: '',
+  evidence: '',
+});
+type Draft = ReturnType<typeof draftFor>;
+
+async function dryRun(
+  mandateId: string,
+  { amount, currency, evidence, ...names }: Draft,
+): Promise<Judged & Check> {
+  const proposal: Proposal = {
+    ...Object.fromEntries(Object.entries(names).filter(([, name]) => name.trim() !== '')),
+    mandateId,
+    currency,
+    amount: amountFrom(amount),
+    evidence: evidence ? [{ source: 'Typed in the console', text: evidence }] : undefined,
+  };
+  const [check, terms] = await Promise.all([
+    post<Check>('/v1/checks', proposal),
+    get<Mandate>(`/v1/mandates/${mandateId}`),
+  ]);
+  const breaches = check.rule ? [{ rule: check.rule, message: check.message }] : [];
+  return { ...check, proposal, terms, budget: terms.budget, breaches, hasEvidence: evidence !== '' };
+}
+
+export function TryIt({ mandateId }: { mandateId: string }): ReactNode {
+  const recent = useResource<Page<Mandate>>('/v1/mandates?status=active&limit=100');
+  const named = useResource<Mandate>(mandateId ? `/v1/mandates/${encodeURIComponent(mandateId)}` : undefined);
+  return (
+    <Screen
+      title="Try it"
+      about="Type a proposal and see where it stops. The check is recorded; nothing is reserved or paid."
+    >
+      {mandateId ? (
+        <Loaded from={named}>{(mandate) => <Bench mandates={[mandate]} />}</Loaded>
+      ) : (
+        <Loaded from={recent}>{({ items }) => <Bench mandates={items} />}</Loaded>
+      )}
+    </Screen>
+  );
+}
+
+function Bench({ mandates }: { mandates: Mandate[] }): ReactNode {
+  const [chosenId, choose] = useState(mandates[0]?.id);
+  const run = useAction<Judged & Check>();
+  const mandate = mandates.find(({ id }) => id === chosenId) ?? mandates[0];
+  if (!mandate)
+    return (
+      <div className="panel">
+        <Empty title="There is no active mandate to try">
+          <a href="#/mandates">See the mandates</a>
+        </Empty>
+      </div>
+    );
+  const choices = Object.fromEntries(
+    mandates.map(({ id, agent, task, maxTotal, currency }) => [
+      id,
+      revealed(`${agent}${task ? ` › ${task}` : ''} · ${money(maxTotal, currency)}`),
+    ]),
+  );
+  const { result } = run;
+  return (
+    <div className="bench">
+      <Panel title="Proposal">
+        <ChoiceField
+          label="Mandate"
+          choices={choices}
+          value={mandate.id}
+          onChange={(id) => {
+            choose(id);
+            run.reset();
+          }}
+        />
+        <ProposalForm
+          key={mandate.id}
+          mandate={mandate}
+          onSubmit={(draft) => run.run(() => dryRun(mandate.id, draft))}
+        />
+      </Panel>
+      <Panel title="Verdict" actions={result && <a href={linkTo('trace', result.id)}>See its record</a>}>
+        <div aria-live="polite">
+          <Failure of={run} />
+          {result && (
+            <Banner tone={VERDICT_LABELS[result.verdict].tone} title={VERDICT_LABELS[result.verdict].text}>
+              {!result.rule && <Quoted text={result.message} />}
+            </Banner>
+          )}
+        </div>
+        {result ? (
+          <RuleLadder of={result} />
+        ) : (
+          <Empty title={run.isBusy ? 'Checking…' : 'No verdict yet'}>
+            Try an amount above the cap, or a payee that is not listed.
+          </Empty>
+        )}
+      </Panel>
+    </div>
+  );
+}
+
+function ProposalForm({
+  mandate,
+  onSubmit,
+}: {
+  mandate: Mandate;
+  onSubmit: (draft: Draft) => void;
+}): ReactNode {
+  const [draft, setDraft] = useState(draftFor(mandate));
+  const bind = binderOf(draft, setDraft);
+  return (
+    <Form onSubmit={() => onSubmit(draft)}>
+      <div className="fields">
+        <AmountField label="Amount" required {...bind('amount')} />
+        <TextField label="Currency" required {...bind('currency')} />
+        <TextField label="Payee" list="payees" {...bind('payee')} />
+        <TextField label="Audience" {...bind('audience')} />
+        <TextField label="Intent" {...bind('intent')} />
+        <TextField label="Invoice (optional)" {...bind('invoice')} />
+        {mandate.payees.some(({ rail }) => rail === 'refund') && (
+          <TextField label="Capture to refund" {...bind('captureId')} />
+        )}
+      </div>
+      <datalist id="payees">
+        {mandate.payees.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </datalist>
+      <LongField
+        label="Evidence"
+        hint={
+          mandate.requireEvidence
+            ? 'This mandate needs text that shows the amount and the payee.'
+            : 'Optional for this mandate.'
+        }
+        {...bind('evidence')}
+      />
+      <button className="primary">Check it</button>
+    </Form>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ReactNode } from 'react';
+import type { Pages } from '../api/use-pages.js';
+import type { Resource } from '../api/use-resource.js';
+import { Banner } from './marks.js';
+
+/** The loading and error states of whatever is read. */
+export function Loaded<Data>({
+  from: { data, error, reload },
+  children,
+}: {
+  from: Resource<Data>;
+  children: (data: Data) => ReactNode;
+}): ReactNode {
+  return (
+    <>
+      {error && (
+        <Banner
+          tone="doubt"
+          title={data === undefined ? 'This could not be loaded' : 'This may be out of date'}
+          role="alert"
+        >
+          {error.message}{' '}
+          <button type="button" className="link" onClick={reload}>
+            Try again
+          </button>
+        </Banner>
+      )}
+      {data !== undefined
+        ? children(data)
+        : !error && (
+            <div className="loading" role="status">
+              Loading…
+            </div>
+          )}
+    </>
+  );
+}
+
+export function Paged<Item>({
+  from,
+  empty,
+  children,
+}: {
+  from: Pages<Item>;
+  empty: ReactNode;
+  children: (items: Item[]) => ReactNode;
+}): ReactNode {
+  const { newer, older, number } = from;
+  return (
+    <>
+      <Loaded from={from}>{({ items }) => (items.length > 0 ? children(items) : empty)}</Loaded>
+      {(newer ?? older ?? !from.data) && (
+        // It stays while a page loads, and its buttons are never disabled outright, so that the keyboard keeps its place.
+        <div className="pager">
+          <span className="muted">Page {number}</span>
+          <button type="button" aria-disabled={!newer} onClick={newer}>
+            Newer
+          </button>
+          <button type="button" aria-disabled={!older} onClick={older}>
+            Older
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
