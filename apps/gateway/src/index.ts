@@ -30,6 +30,11 @@ import { ProposalsController } from './payments/proposals.controller.js';
 import { Proposals } from './payments/proposals.js';
 import { ResolutionsController } from './payments/resolutions.controller.js';
 import { projection } from './projection.js';
+import { ClosesController } from './reconciliation/closes.controller.js';
+import { FindingsController } from './reconciliation/findings.controller.js';
+import { ReconciliationController } from './reconciliation/reconciliation.controller.js';
+import { WebhookRecovery } from './reconciliation/webhook-recovery.js';
+import { WebhooksController } from './reconciliation/webhooks.controller.js';
 import { checkGatewaySettings, GATEWAY_SETTINGS } from './settings.js';
 import { GatewayTables1798000000001 } from './tables.js';
 
@@ -53,6 +58,10 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     McpController,
     TraceController,
     LedgerController,
+    ReconciliationController,
+    FindingsController,
+    ClosesController,
+    WebhooksController,
   ],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
@@ -69,6 +78,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     Receivers,
     Tasks,
     Upstreams,
+    WebhookRecovery,
   ],
   projection,
   subscription: {

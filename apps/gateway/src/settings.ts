@@ -38,6 +38,11 @@ export const GATEWAY_SETTINGS = {
   executorUrls: setting('OUTLAY_PAYMENT_EXECUTOR_URL', 'Where `payment-executor` listens', asUrls),
   ledgerUrls: setting('OUTLAY_LEDGER_URL', 'Where `ledger` listens', asUrls),
   reconciliationUrls: setting('OUTLAY_RECONCILIATION_URL', 'Where `reconciliation` listens', asUrls),
+  webhookRecoverySeconds: setting(
+    'OUTLAY_WEBHOOK_RECOVERY_SECONDS',
+    "How often PayPal's event list is compared with the webhooks received; 0 compares only on a sync",
+    asInteger(0, 86_400),
+  ).default('900'),
   adminKeyHash: setting(
     'OUTLAY_ADMIN_KEY_HASH',
     'SHA-256 of the first admin key, in hex. Unset it to withdraw that key',

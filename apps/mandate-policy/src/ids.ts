@@ -16,5 +16,3 @@ export function newId(prefix: 'pay' | 'chk' | 'task', ms: number): string {
   const random = randomUUID();
   return idFloor(prefix, ms) + base36(sequence, 3) + (random.slice(0, 5) + random.slice(-8)).toUpperCase();
 }
-
-export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;

@@ -4,6 +4,8 @@ import { DECIMAL_PATTERN } from '#money';
 export const ROLES = ['admin', 'approver', 'auditor', 'finance', 'agent'] as const;
 export type Role = (typeof ROLES)[number];
 
+export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;
+
 export const RAILS = ['payout', 'order', 'refund'] as const;
 export type Rail = (typeof RAILS)[number];
 

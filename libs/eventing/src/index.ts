@@ -1,4 +1,5 @@
 export * from './consumer.js';
+export * from './consumption.js';
 export * from './database/database.js';
 export * from './database/embedded.js';
 export * from './database/failures.js';

@@ -9,6 +9,7 @@ import { sourceOf } from '#contracts';
 import {
   checkFitness,
   Consumer,
+  Consumption,
   Database,
   Journal,
   Keyring,
@@ -96,6 +97,7 @@ class Service {
       { provide: SETTINGS, useValue: settings },
       { provide: Database, useValue: store.database },
       { provide: Journal, useValue: this.openJournal() },
+      { provide: Consumption, useValue: new Consumption(store) },
       { provide: Keyring, useValue: store.keyring },
       { provide: Logger, useValue: logger },
       { provide: Metrics, useValue: this.metrics },

@@ -28,7 +28,7 @@ interface Destination {
 }
 
 const DEFAULT_TIMEOUT_MS = (LIMITS.waitSeconds + 15) * 1_000;
-const PASSED_BACK = ['content-type', 'content-disposition', 'content-length', 'retry-after'];
+const PASSED_BACK = ['content-type', 'content-disposition', 'content-length', 'retry-after', 'outlay-verdict'];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 
 /** The gateway's calls to the four services. */
@@ -58,12 +58,17 @@ export class Upstreams implements OnApplicationShutdown {
 
   /** The service's JSON answer. A problem that it answers is thrown. */
   async call<Result>(service: Upstream, call: Call): Promise<Result> {
+    return JSON.parse(await this.text(service, call)) as Result;
+  }
+
+  async text(service: Upstream, call: Call): Promise<string> {
     const response = await this.send(service, call);
-    const body = await response.body.json().catch((error: unknown) => {
-      throw this.unreachable(service, error);
-    });
-    if (response.statusCode >= 400) throw Problem.from(body as ProblemBody);
-    return body as Result;
+    try {
+      if (response.statusCode < 400) return await response.body.text();
+      throw Problem.from((await response.body.json()) as ProblemBody);
+    } catch (error) {
+      throw error instanceof Problem ? error : this.unreachable(service, error);
+    }
   }
 
   /** Passes the request on under its own path, and streams the answer back. No header goes along unless named. */

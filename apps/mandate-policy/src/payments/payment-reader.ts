@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller, Freeze, Page, Payment, PaymentStatus, Summary } from '#contracts';
+import { PAYMENT_ID, type Caller, type Freeze, type Page, type Payment, type PaymentStatus, type Summary } from '#contracts';
 import { Database } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem, type PageQuery } from '#service';
 import { IN_FLIGHT_STATUSES } from '../books/payment-row.js';
 import { Filters } from '../filters.js';
-import { idFloor, PAYMENT_ID } from '../ids.js';
+import { idFloor } from '../ids.js';
 import { Directory, type Entry } from '../mandates/directory.js';
 import { paymentView, readDecidedPayments, type DecidedPayment } from './payment-view.js';
 

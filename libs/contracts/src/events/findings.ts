@@ -1,12 +1,37 @@
 import { z } from 'zod';
+import { FINDING_KINDS, RECONCILIATION_VERDICTS } from '../api/reconciliation.js';
+import { Actor, Amount, Instant } from '../values.js';
 
+const ofFinding = { findingId: z.string(), paymentId: z.string().optional() };
+
+/** Each finding has its own stream. Its id follows from what it is about, so a closed one can open again. */
 export const FINDING_EVENTS = {
   'outlay.finding.opened.v1': z.object({
-    findingId: z.string(),
-    kind: z.string(),
+    ...ofFinding,
+    kind: z.enum(FINDING_KINDS),
     message: z.string(),
-    paymentId: z.string().optional(),
     /** Asks `mandate-policy` to freeze all spending. */
     freeze: z.boolean(),
+    /** The payment or PayPal transaction whose records decide whether it stays open. */
+    subject: z.string(),
+    references: z.array(z.string()),
+    at: Instant,
+    amount: Amount,
+    currency: z.string(),
+  }),
+  /** PayPal's books date the transfer differently from its webhook. */
+  'outlay.finding.redated.v1': z.object({ ...ofFinding, at: Instant }),
+  'outlay.finding.explained.v1': z.object({ ...ofFinding, note: z.string(), by: Actor }),
+  /** The records no longer show it. */
+  'outlay.finding.closed.v1': z.object(ofFinding),
+  'outlay.period.closed.v1': z.object({
+    closeId: z.string(),
+    from: Instant,
+    to: Instant,
+    timeZone: z.string(),
+    verdict: z.enum(RECONCILIATION_VERDICTS),
+    reportHash: z.string(),
+    checkpoint: z.string(),
+    by: Actor,
   }),
 };

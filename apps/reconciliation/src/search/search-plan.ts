@@ -1,0 +1,40 @@
+import { SEARCH_LIMITS } from '#paypal-client';
+import { DAY_MS, gapsIn, merged, overlapOf, SECOND_MS, wholeSecond, type Span } from '../spans.js';
+
+/** So that the whole month of go-live is covered, in any time zone. */
+const BEFORE_GO_LIVE_MS = 32 * DAY_MS;
+const HISTORY_MS = 3 * 365 * DAY_MS;
+
+export interface SearchState {
+  readonly searched: readonly Span[];
+  /** The hours that hold a row which was still pending when it was read. */
+  readonly pending: readonly Span[];
+  readonly goLive: number;
+  readonly overlapMs: number;
+}
+
+/** What is not covered yet, and what may have changed since it was read. */
+export function spansToRead({ searched, pending, goLive, overlapMs }: SearchState, now: number): Span[] {
+  const wanted = { from: Math.min(goLive, now) - BEFORE_GO_LIVE_MS, to: now };
+  const end = Math.max(wanted.from, searched.at(-1)?.to ?? 0);
+  return merged([...gapsIn(wanted, searched), { from: Math.max(wanted.from, end - overlapMs), to: end }, ...pending]);
+}
+
+/** Cuts spans to whole seconds, to what PayPal keeps, and to the longest range that it takes. */
+export function windowsOf(spans: readonly Span[], now: number): Span[] {
+  const kept = { from: now - HISTORY_MS, to: now };
+  return spans
+    .flatMap((span) => overlapOf(span, kept) ?? [])
+    .flatMap((span) => {
+      const windows: Span[] = [];
+      const end = wholeSecond(span.to + SECOND_MS - 1);
+      for (let from = wholeSecond(span.from); from < end; from += SEARCH_LIMITS.windowMs)
+        windows.push({ from, to: Math.min(end, from + SEARCH_LIMITS.windowMs) });
+      return windows;
+    });
+}
+
+export function halvesOf({ from, to }: Span): Span[] | undefined {
+  const middle = wholeSecond((from + to) / 2);
+  return middle > from ? [{ from, to: middle }, { from: middle, to }] : undefined;
+}

@@ -1,0 +1,49 @@
+import { PAYMENT_ID, type Sighting } from '#contracts';
+import type { Sql } from '#eventing';
+
+/** A row of PayPal's own books: Transaction Search or a statement. */
+export interface BookRow extends Sighting {
+  readonly name?: string | undefined;
+  readonly description: string;
+  readonly searchKey?: string;
+}
+
+export const SEARCH_LOAD = '0';
+
+/** Rows that the matcher must see. The others are only shown. */
+export const NEEDS_JUDGING = `(amount < 0 OR kind = 'reversal')`;
+
+/** Other text in these fields is the payer's own, and is not kept. */
+export function paymentIdIn(...fields: (string | undefined)[]): string | undefined {
+  return fields.find((field) => field !== undefined && PAYMENT_ID.test(field));
+}
+
+const SIGHTING_COLUMNS = `"transactionId" text, kind text, state text, at timestamptz, amount numeric, currency text,
+  accounts text[], "paymentId" text, "relatedId" text`;
+
+const INSERT = `
+  INSERT INTO book_rows
+  SELECT $1, "searchKey", at, "transactionId", kind, state, amount, currency, array_to_string(accounts, ' '),
+    "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description
+  FROM json_to_recordset($2) AS given (${SIGHTING_COLUMNS}, name text, description text, "searchKey" text)`;
+
+export async function addUploadedRows(sql: Sql, loadId: string, rows: readonly BookRow[]): Promise<void> {
+  await sql.query(INSERT, [loadId, JSON.stringify(rows)]);
+}
+
+/** Only a row that is new or has changed is judged again. */
+export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promise<void> {
+  const distinct = [...new Map(rows.map((row) => [row.searchKey, row])).values()];
+  await sql.query(
+    `WITH changed AS (
+       ${INSERT} WHERE assert_fit() ORDER BY "searchKey"
+       ON CONFLICT (search_key) WHERE search_key IS NOT NULL
+       DO UPDATE SET state = excluded.state, at = excluded.at, accounts = excluded.accounts, payment_id = excluded.payment_id
+       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id)
+         IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id)
+       RETURNING *
+     )
+     INSERT INTO queue (subject, at) SELECT transaction_id, at FROM changed WHERE ${NEEDS_JUDGING}`,
+    [SEARCH_LOAD, JSON.stringify(distinct)],
+  );
+}

@@ -1,0 +1,35 @@
+import type { Coverage, EventData } from '#contracts';
+import type { Sql } from '#eventing';
+import type { ReconciliationSettings } from '../settings.js';
+import type { Span } from '../spans.js';
+
+export interface Covered extends Span, Omit<Coverage, 'from' | 'to'> {
+  readonly statesItsPeriod?: boolean;
+}
+
+export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): Promise<Span[]> {
+  const [row] = await sql.query<{ searched: Span[] }>(`SELECT searched FROM progress ${locking}`);
+  return row?.searched ?? [];
+}
+
+/** Every period that some source covers. Webhooks cover none: they cannot show that nothing is missing. */
+export async function readCoverage(sql: Sql): Promise<Covered[]> {
+  const searched = await searchedSpans(sql);
+  const statements = await sql.query<{ facts: EventData<'outlay.statement.imported.v1'> }>(
+    'SELECT facts FROM statements JOIN loads ON statement_id = statements.id WHERE withdrawal IS NULL ORDER BY loads.id',
+  );
+  return [
+    ...searched.map((span): Covered => ({ ...span, source: 'search' })),
+    ...statements.flatMap(({ facts: { coverage, statementId, by, statesItsPeriod } }): Covered[] => {
+      if (!coverage) return [];
+      const span = { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
+      return [{ ...span, source: 'statement', statementId, declaredBy: by.name, statesItsPeriod }];
+    }),
+  ];
+}
+
+export async function readGoLive(sql: Sql, { goLive }: ReconciliationSettings): Promise<number> {
+  if (goLive) return goLive.getTime();
+  const [row] = await sql.query<{ installed_at: Date }>('SELECT installed_at FROM progress');
+  return row?.installed_at.getTime() ?? 0;
+}

@@ -1,0 +1,52 @@
+import type { DATE_ORDERS, Sighting } from '#contracts';
+
+export type DateOrder = (typeof DATE_ORDERS)[number];
+
+/** One row of a statement. Money out is negative, and `amount` is the gross. */
+export interface StatementRow extends Omit<Sighting, 'paymentId'> {
+  /** The invoice and custom fields, as far as given. */
+  readonly labels: readonly string[];
+  readonly name?: string | undefined;
+  /** PayPal's own name or code for the row's type. */
+  readonly description: string;
+}
+
+/** A row that could not be read. */
+export interface Problem {
+  readonly line: number;
+  readonly message: string;
+  /** The member of a zip that holds it. */
+  readonly file?: string;
+}
+
+export interface ReadOptions {
+  readonly dateOrder?: DateOrder | undefined;
+  /** For rows that name no zone of their own. */
+  readonly timeZone?: string | undefined;
+  /** Gets the rows in batches. Reading waits for it, which bounds memory. */
+  readonly onRows: (rows: readonly StatementRow[]) => Promise<void> | void;
+}
+
+export interface StatementSummary {
+  /** Rows that were read; each other row is a problem. */
+  readonly rows: number;
+  /** The first 100. */
+  readonly problems: readonly Problem[];
+  readonly problemCount: number;
+  /** The times of the earliest and the latest row. */
+  readonly span: { readonly first: string; readonly last: string } | null;
+  /** What a settlement or transaction detail report says of itself. `to` is exclusive. */
+  readonly stated: { readonly account: string; readonly from: string; readonly to: string } | null;
+  /** Why the file cannot be whole: balances that do not add up, a count that differs, a missing part. */
+  readonly incomplete: string | null;
+}
+
+/** The file cannot be used at all, and any rows that were handed out must be dropped. The message names the cause. */
+export class UnusableStatement extends Error {
+  constructor(
+    message: string,
+    readonly isTooLarge = false,
+  ) {
+    super(message);
+  }
+}
