@@ -52,6 +52,15 @@ const ROLES_OF = {
   'GET /v1/ledger/export': PEOPLE,
   'GET /v1/ledger/proof/{index}': PEOPLE,
   'GET /v1/ledger/consistency': PEOPLE,
+  'GET /v1/reconciliation': PEOPLE,
+  'POST /v1/reconciliation/sync': 'admin finance',
+  'GET /v1/reconciliation/findings': PEOPLE,
+  'GET /v1/reconciliation/findings/{id}': PEOPLE,
+  'POST /v1/reconciliation/findings/{id}/explain': 'admin finance',
+  'POST /v1/reconciliation/closes': 'admin finance',
+  'GET /v1/reconciliation/closes': PEOPLE,
+  'GET /v1/reconciliation/closes/{id}/report': PEOPLE,
+  'POST /webhooks/paypal': 'public',
 };
 
 const RATE = 40;

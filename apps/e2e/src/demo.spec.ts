@@ -32,8 +32,9 @@ it('outlay up --demo plays once, keeps its data, and prints a curl line that wor
     await outlay.start();
     expect(outlay.output).not.toContain('1. Allowed');
     expect(await paste()).toMatchObject({ status: 'paid', mandateId: first.mandateId });
+    // The demo's 6.40 and 12.50, and 6.40 for each start's line.
     expect((await runOutlay(['mandate', 'show', first.mandateId, '--data', folder])).stdout).toContain(
-      '25.30 spent',
+      '31.70 spent',
     );
   } finally {
     await outlay.kill();
