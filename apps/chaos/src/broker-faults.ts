@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import kafkajs, { type Kafka } from 'kafkajs';
+import kafkajs, { type Kafka, type PartitionOffset } from 'kafkajs';
 import type { ServiceName } from '#contracts';
 import { until, type SeparateOutlay } from '#testing';
 
@@ -12,6 +12,9 @@ const CONSUMED = {
 } as const;
 
 export const REWINDABLE = Object.keys(CONSUMED) as (keyof typeof CONSUMED)[];
+
+/** The broker or the database may be restarting meanwhile. */
+const PATIENCE = { timeoutMs: 180_000 };
 
 interface Stored {
   readonly type: string;
@@ -60,19 +63,19 @@ export class BrokerFaults {
     const [groupId, topic] = [this.outlay.kafkaName(service), this.outlay.kafkaName(CONSUMED[service])];
     const replicas = this.outlay.replicasOf(service);
     const admin = this.kafka.admin();
-    await Promise.all(replicas.map((replica) => replica.stop()));
+    const committed = async (): Promise<PartitionOffset[]> => {
+      await admin.connect();
+      return (await admin.fetchOffsets({ groupId, topics: [topic] }))[0]?.partitions ?? [];
+    };
     try {
+      // With nothing consumed yet, there would be nothing to repeat.
+      await until(async () => (await committed()).some(({ offset }) => Number(offset) > 0), PATIENCE);
+      await Promise.all(replicas.map((replica) => replica.stop()));
       return await until(async () => {
-        await admin.connect();
-        const [before] = await admin.fetchOffsets({ groupId, topics: [topic] });
-        const partitions = before?.partitions ?? [];
-        await admin.setOffsets({
-          groupId,
-          topic,
-          partitions: partitions.map(({ partition }) => ({ partition, offset: '0' })),
-        });
-        return { moved: partitions.some(({ offset }) => Number(offset) > 0) };
-      }).then(({ moved }) => moved);
+        const partitions = (await committed()).map(({ partition }) => ({ partition, offset: '0' }));
+        await admin.setOffsets({ groupId, topic, partitions });
+        return (await committed()).every(({ offset }) => offset === '0');
+      }, PATIENCE);
     } finally {
       await Promise.all([admin.disconnect(), ...replicas.map((replica) => replica.start())]);
     }
