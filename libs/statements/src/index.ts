@@ -1,2 +1,4 @@
 export * from './codes.js';
+export { STATEMENT_LIMITS } from './limits.js';
+export * from './read.js';
 export * from './statement.js';

@@ -11,7 +11,7 @@ export interface StatementRow extends Omit<Sighting, 'paymentId'> {
   readonly description: string;
 }
 
-/** A row that could not be read. */
+/** A row that could not be read, or not in full. */
 export interface Problem {
   readonly line: number;
   readonly message: string;
@@ -21,14 +21,16 @@ export interface Problem {
 
 export interface ReadOptions {
   readonly dateOrder?: DateOrder | undefined;
-  /** For rows that name no zone of their own. */
+  /** The period that the uploader declares, as instants. It settles day and month if only one order fits it. */
+  readonly period?: { readonly from: string; readonly to: string } | undefined;
+  /** For rows that name no zone of their own, or an ambiguous one such as CST. */
   readonly timeZone?: string | undefined;
   /** Gets the rows in batches. Reading waits for it, which bounds memory. */
   readonly onRows: (rows: readonly StatementRow[]) => Promise<void> | void;
 }
 
 export interface StatementSummary {
-  /** Rows that were read; each other row is a problem. */
+  /** Rows that were handed out; each other row is a problem. A row whose amount is sure can be both. */
   readonly rows: number;
   /** The first 100. */
   readonly problems: readonly Problem[];

@@ -1,0 +1,31 @@
+import { RECONCILIATION_LIMITS } from '#contracts';
+import { UnusableStatement } from './statement.js';
+
+const MB = 1024 * 1024;
+
+export const STATEMENT_LIMITS = {
+  bytes: RECONCILIATION_LIMITS.statementBytes,
+  /** Blank and unreadable ones too, since each costs time. */
+  lines: 2_000_000,
+  rowCharacters: 65_536,
+  members: 1_000,
+  /** Filled rows above the header. */
+  titleRows: 50,
+  /** A workbook's table of shared texts is held in memory. */
+  sharedTextBytes: 48 * MB,
+  listedProblems: 100,
+} as const;
+
+export function tooLarge(cause: string): UnusableStatement {
+  return new UnusableStatement(`${cause} Split the period, and import each part.`, true);
+}
+
+export function checkSize(bytes: number, subject: string, limit: number = STATEMENT_LIMITS.bytes): void {
+  if (bytes > limit) throw tooLarge(`${subject} more than the limit of ${limit / MB} MB.`);
+}
+
+export function rowTooLong(line: number): UnusableStatement {
+  return new UnusableStatement(
+    `The row on line ${line} is longer than ${STATEMENT_LIMITS.rowCharacters} characters, or a quotation mark in it is never closed. Download the file again.`,
+  );
+}
