@@ -58,7 +58,7 @@ async function fillLedger(outlay: SeparateOutlay, paymentId: string, count: numb
     });
     await outlay.sql(
       `WITH given AS (SELECT * FROM json_to_recordset($1) AS given (id text, index bigint, record text, hashes text, event_id uuid)),
-         indexed AS (INSERT INTO ledger.refs SELECT id, index FROM given)
+         indexed AS (INSERT INTO ledger.refs SELECT 'i:' || id, index FROM given)
        INSERT INTO ledger.records (idx, event_id, hashes, record) SELECT index, event_id, decode(hashes, 'hex'), record FROM given`,
       [JSON.stringify(rows)],
     );

@@ -4,7 +4,8 @@ import { Database, Journal, type Transaction } from '#eventing';
 import { Logger } from '#service';
 import { sha256Hex } from '#signing';
 
-const streamOf = ({ kind, message }: LedgerFault): string => `fault-${sha256Hex(`${kind} ${message}`).slice(0, 32)}`;
+const streamOf = ({ kind, message }: LedgerFault): string =>
+  `fault-${sha256Hex(`${kind} ${message}`).slice(0, 32)}`;
 
 /** Tells people of a fault, through the log and the `alerts` topic. */
 @Injectable()

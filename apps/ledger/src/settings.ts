@@ -3,7 +3,8 @@ import { asInteger, asText, setting, type Parser, type ServiceSettings } from '#
 import { readSigningKey } from '#signing';
 
 const asOrigin: Parser<string> = (text) => {
-  if (!isKeyName(text) || text.includes('://')) throw new Error('must be a URL without a scheme, a space or a plus');
+  if (!isKeyName(text) || text.includes('://'))
+    throw new Error('must be a URL without a scheme, a space or a plus');
   return text;
 };
 
@@ -32,8 +33,16 @@ export const LEDGER_SETTINGS = {
     asAnchorPlace,
   ).optional(),
   anchorRegion: setting('OUTLAY_LEDGER_ANCHOR_REGION', "The bucket's region", asText).default('us-east-1'),
-  anchorKeyId: setting('OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID', 'The access key id for the bucket', asText).optional(),
-  anchorSecret: setting('OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY', 'The secret key for the bucket', asText).optional(),
+  anchorKeyId: setting(
+    'OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID',
+    'The access key id for the bucket',
+    asText,
+  ).optional(),
+  anchorSecret: setting(
+    'OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY',
+    'The secret key for the bucket',
+    asText,
+  ).optional(),
   fullPassSeconds: setting(
     'OUTLAY_LEDGER_FULL_PASS_SECONDS',
     'The pause between verifications of the whole ledger and its anchor',
@@ -44,7 +53,9 @@ export type LedgerSettings = ServiceSettings<typeof LEDGER_SETTINGS>;
 
 export function checkLedgerSettings({ anchor, anchorKeyId, anchorSecret }: LedgerSettings): string[] {
   return anchor instanceof URL && !(anchorKeyId && anchorSecret)
-    ? ['OUTLAY_LEDGER_ANCHOR names a bucket, so OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID and OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY must be set']
+    ? [
+        'OUTLAY_LEDGER_ANCHOR names a bucket, so OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID and OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY must be set',
+      ]
     : [];
 }
 

@@ -88,7 +88,7 @@ export class AgentTools {
       inputSchema: published(PaymentLookup),
       outputSchema: published(Payment),
       annotations: READS,
-      run: ({ args, caller }) => {
+      run: ({ args, caller }: ToolCall): Promise<object> => {
         const { id, wait = 0 } = valid(parseWith(PaymentLookup, args, 'arguments'));
         return this.upstreams.call('mandate-policy', {
           method: 'GET',
@@ -106,7 +106,7 @@ export class AgentTools {
       inputSchema: published(MandateLookup),
       outputSchema: published(MandatePage),
       annotations: READS,
-      run: ({ args, caller }) => {
+      run: ({ args, caller }: ToolCall): Promise<object> => {
         const { cursor = '' } = valid(parseWith(MandateLookup, args, 'arguments'));
         return this.upstreams.call('mandate-policy', {
           method: 'GET',

@@ -14,7 +14,7 @@ import {
 } from '#contracts';
 import { Problem, valid } from '#service';
 import { Upstreams } from '../http/upstreams.js';
-import { published, READS, RECORDS, type Tool } from './tool.js';
+import { published, READS, RECORDS, type Tool, type ToolCall } from './tool.js';
 
 const OneAction = z.object({ mandate: InlineMandate, action: InlineAction });
 
@@ -47,7 +47,7 @@ export class DriftTools {
       inputSchema: published(OneAction),
       outputSchema: published(InlineDecision.omit({ at: true }).extend({ report: InlineReport })),
       annotations: RECORDS,
-      run: async ({ args, caller }) => {
+      run: async ({ args, caller }: ToolCall): Promise<object> => {
         const { mandate, action } = valid(parseWith(OneAction, args, 'arguments'));
         const { decisions, report } = await this.judge({ mandate, actions: [action] }, caller);
         return { verdict: decisions[0]?.verdict, rule: decisions[0]?.rule, report };
@@ -62,7 +62,7 @@ export class DriftTools {
       inputSchema: published(InlineSession),
       outputSchema: published(InlineResult),
       annotations: RECORDS,
-      run: ({ args, caller }) => {
+      run: ({ args, caller }: ToolCall): Promise<object> => {
         if (Array.isArray(args.actions) && args.actions.length > LIMITS.batchActions) {
           throw Problem.tooLarge(
             `actions may hold ${LIMITS.batchActions} items. Send them in several calls.`,

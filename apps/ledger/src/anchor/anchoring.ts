@@ -15,9 +15,19 @@ import type { Anchor } from './anchor.js';
 import { BucketAnchor } from './bucket-anchor.js';
 import { FolderAnchor } from './folder-anchor.js';
 
-function openAnchor({ anchor, anchorRegion, anchorKeyId = '', anchorSecret = '' }: LedgerSettings): Anchor | undefined {
+function openAnchor({
+  anchor,
+  anchorRegion,
+  anchorKeyId = '',
+  anchorSecret = '',
+}: LedgerSettings): Anchor | undefined {
   if (anchor instanceof URL)
-    return new BucketAnchor({ url: anchor, region: anchorRegion, accessKeyId: anchorKeyId, secretAccessKey: anchorSecret });
+    return new BucketAnchor({
+      url: anchor,
+      region: anchorRegion,
+      accessKeyId: anchorKeyId,
+      secretAccessKey: anchorSecret,
+    });
   return anchor === undefined ? undefined : new FolderAnchor(anchor);
 }
 

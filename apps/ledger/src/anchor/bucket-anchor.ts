@@ -31,7 +31,11 @@ export class BucketAnchor implements Anchor {
 
   async create(name: string, body: string): Promise<boolean> {
     // Buckets with Object Lock insist on the digest.
-    const headers = { 'if-none-match': '*', 'content-md5': hash('md5', body, 'base64'), 'content-type': 'application/json' };
+    const headers = {
+      'if-none-match': '*',
+      'content-md5': hash('md5', body, 'base64'),
+      'content-type': 'application/json',
+    };
     const { status, text } = await this.send(name, { method: 'PUT', headers, body });
     if (status !== 200 && status !== 412) throw refusal('write', status, text);
     return status === 200;
@@ -39,7 +43,11 @@ export class BucketAnchor implements Anchor {
 
   private async send(name: string, request: RequestInit): Promise<{ status: number; text: string }> {
     const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await this.client.fetch(`${this.base}/${name}`, { ...request, redirect: 'error', signal });
+    const response = await this.client.fetch(`${this.base}/${name}`, {
+      ...request,
+      redirect: 'error',
+      signal,
+    });
     return { status: response.status, text: await response.text() };
   }
 }

@@ -20,8 +20,11 @@ export async function prepareRecovery(
   });
   const batch: SignedEvent[] = [];
   for await (const message of archive) {
-    const opened = SERVICES.map((service) => keyring.open(message, service)).find((result) => 'event' in result);
-    if (!opened) throw new Error('The export holds an event that no key in OUTLAY_TRUSTED_KEYS signed. Verify it.');
+    const opened = SERVICES.map((service) => keyring.open(message, service)).find(
+      (result) => 'event' in result,
+    );
+    if (!opened)
+      throw new Error('The export holds an event that no key in OUTLAY_TRUSTED_KEYS signed. Verify it.');
     if (batch.push(opened) === BATCH_EVENTS) await addWaiting(database, batch.splice(0));
   }
   await addWaiting(database, batch);

@@ -15,7 +15,11 @@ export async function newestCheckpoint(sql: Sql): Promise<StoredCheckpoint | und
 }
 
 /** The last line of an export, with up to `earlierCount` older checkpoints, evenly spread. */
-export async function exportEndOf(sql: Sql, { size, note }: StoredCheckpoint, earlierCount: number): Promise<string> {
+export async function exportEndOf(
+  sql: Sql,
+  { size, note }: StoredCheckpoint,
+  earlierCount: number,
+): Promise<string> {
   const earlier = await sql.query<{ note: string }>(
     `SELECT DISTINCT found.size, found.note
      FROM generate_series($1::bigint - 1, 1, -$2::bigint) AS mark,
@@ -24,5 +28,9 @@ export async function exportEndOf(sql: Sql, { size, note }: StoredCheckpoint, ea
     [size, Math.max(1, Math.ceil(size / earlierCount))],
   );
   const [last] = await sql.query<{ hashes: Buffer }>('SELECT hashes FROM records WHERE idx = $1', [size - 1]);
-  return toExportEnd({ checkpoint: note, earlier: earlier.map((row) => row.note), last: hashAt(last?.hashes, 0) });
+  return toExportEnd({
+    checkpoint: note,
+    earlier: earlier.map((row) => row.note),
+    last: hashAt(last?.hashes, 0),
+  });
 }

@@ -54,7 +54,9 @@ export async function readPlans(sql: Sql, plans: readonly ProofPlan[]): Promise<
     if (hash === undefined) throw new MissingHash(last);
     return hash;
   };
-  return plans.map((plan) => plan.map((group) => foldSubtrees(group.map(({ last, level }) => hashOf(last, level)))));
+  return plans.map((plan) =>
+    plan.map((group) => foldSubtrees(group.map(({ last, level }) => hashOf(last, level)))),
+  );
 }
 
 export async function readProof(sql: Sql, plan: ProofPlan): Promise<Hash[]> {
@@ -65,13 +67,16 @@ export async function readProof(sql: Sql, plan: ProofPlan): Promise<Hash[]> {
 export async function readEdge(sql: Sql, size: number): Promise<{ tree: Frontier; link: Hash }> {
   if (size === 0) return { tree: new Frontier(), link: FIRST_LINK };
   const subtrees = [...subtreesOf(size - 1, size), ...subtreesOf(0, size)];
-  const [link = FIRST_LINK, ...hashes] = await readProof(sql, subtrees.map((subtree) => [subtree]));
+  const [link = FIRST_LINK, ...hashes] = await readProof(
+    sql,
+    subtrees.map((subtree) => [subtree]),
+  );
   return { tree: new Frontier(size, hashes), link };
 }
 
 /** Records in order, a page at a time, holding no connection in between. */
 export async function* readRecords(sql: Sql, start: number, end: number): AsyncGenerator<RecordRow[]> {
-  for (let from = start; from < end; ) {
+  for (let from = start; from < end;) {
     const rows = await sql.query<RecordRow>(
       `SELECT ${RECORD_ROW} FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx LIMIT ${PAGE_RECORDS}`,
       [from, end],

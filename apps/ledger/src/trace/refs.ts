@@ -22,12 +22,16 @@ export function paymentIdOf({ data }: CloudEvent): string | undefined {
 
 export function paypalIdsOf({ data }: CloudEvent): string[] {
   const { outcome, paypalIds, references } = fieldsOf(data);
-  return [fieldsOf(outcome).paypalIds, paypalIds, references].flatMap((ids) => Object.values(fieldsOf(ids))).filter(isId);
+  return [fieldsOf(outcome).paypalIds, paypalIds, references]
+    .flatMap((ids) => Object.values(fieldsOf(ids)))
+    .filter(isId);
 }
 
 /** What an event can be found by. It goes by field names, so a new kind of event needs no change here. */
 export function refsOf(event: CloudEvent): string[] {
   const { paymentId, checkId, fingerprint, findingId, mandateId } = fieldsOf(event.data);
   if (TERMS_TYPES.includes(event.type)) return isId(mandateId) ? [termsRef(mandateId)] : [];
-  return [...new Set([paymentId, checkId, fingerprint, findingId, ...paypalIdsOf(event)])].filter(isId).map(idRef);
+  return [...new Set([paymentId, checkId, fingerprint, findingId, ...paypalIdsOf(event)])]
+    .filter(isId)
+    .map(idRef);
 }

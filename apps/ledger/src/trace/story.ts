@@ -39,7 +39,10 @@ const STATUS_AFTER: Readonly<Partial<Record<string, PaymentStatus>>> = {
 function ofType<Type extends EventType>(records: readonly Chained[], ...types: Type[]): OutlayEvent<Type>[] {
   return records
     .map(({ event }) => event)
-    .filter(({ type, data }) => types.includes(type as Type) && EVENT_CATALOG.get(type)?.schema.safeParse(data).success)
+    .filter(
+      ({ type, data }) =>
+        types.includes(type as Type) && EVENT_CATALOG.get(type)?.schema.safeParse(data).success,
+    )
     .sort((a, b) => a.streamposition - b.streamposition) as OutlayEvent<Type>[];
 }
 
@@ -67,13 +70,23 @@ export interface Gathered {
 }
 
 /** Puts the records of one payment together as what happened. */
-export function tellStory({ reference, paymentId, records, terms, direct }: Gathered): Omit<LedgerTrace, 'proof'> {
+export function tellStory({
+  reference,
+  paymentId,
+  records,
+  terms,
+  direct,
+}: Gathered): Omit<LedgerTrace, 'proof'> {
   const decision = decisionIn(records);
   const mandates = mandatesOf(decision?.data.standings ?? [], terms);
   const references = referencesIn(records);
-  const inTime = records.toSorted((a, b) => Date.parse(a.event.time) - Date.parse(b.event.time) || a.index - b.index);
+  const inTime = records.toSorted(
+    (a, b) => Date.parse(a.event.time) - Date.parse(b.event.time) || a.index - b.index,
+  );
   const outcomes = ofType(records, 'outlay.payment.outcome-recorded.v1');
-  const named = direct.map(({ event }) => paymentIdOf(event)).filter((id) => id !== undefined && id !== paymentId);
+  const named = direct
+    .map(({ event }) => paymentIdOf(event))
+    .filter((id) => id !== undefined && id !== paymentId);
   return {
     reference,
     paymentId: paymentId ?? null,
@@ -88,14 +101,24 @@ export function tellStory({ reference, paymentId, records, terms, direct }: Gath
     references,
     webhooks: inTime
       .filter(({ event }) => event.type.includes('webhook'))
-      .map((record) => ({ ...toTraceEvent(record), matched: paypalIdsOf(record.event).some((id) => references.includes(id)) })),
+      .map((record) => ({
+        ...toTraceEvent(record),
+        matched: paypalIdsOf(record.event).some((id) => references.includes(id)),
+      })),
     related: [...new Set(named as string[])],
     events: inTime.map(toTraceEvent),
   };
 }
 
 function toTraceEvent({ index, event }: Chained): TraceEvent {
-  return { index, id: event.id, type: event.type, service: serviceOf(event), time: event.time, data: event.data };
+  return {
+    index,
+    id: event.id,
+    type: event.type,
+    service: serviceOf(event),
+    time: event.time,
+    data: event.data,
+  };
 }
 
 function statusOf(records: readonly Chained[]): PaymentStatus | null {

@@ -1,5 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { PAYMENT_ID, type Caller, type Freeze, type Page, type Payment, type PaymentStatus, type Summary } from '#contracts';
+import {
+  PAYMENT_ID,
+  type Caller,
+  type Freeze,
+  type Page,
+  type Payment,
+  type PaymentStatus,
+  type Summary,
+} from '#contracts';
 import { Database } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem, type PageQuery } from '#service';
