@@ -179,6 +179,8 @@ services:
       OUTLAY_PAYPAL_CLIENT_SECRET: simulator-reader-secret
       OUTLAY_PAYPAL_WEBHOOK_ID: SIMULATORWEBHOOK1
     volumes: ['public-keys:/secrets/public:ro', 'reconciliation-secrets:/secrets/reconciliation:ro']
+    # Statements wait here while they are read.
+    tmpfs: ['/tmp:size=1g']
 
 volumes:
   postgres:

@@ -8,6 +8,7 @@ import { addKey } from './commands/key.js';
 import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
+import { addReconcile } from './commands/reconcile.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
@@ -26,6 +27,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addKey,
   addMcp,
   addLedger,
+  addReconcile,
   addDoctor,
   addSandboxCheck,
   addMaintenance,

@@ -23,7 +23,7 @@ export function printError(line: string): void {
 
 /** The escapes are JSON's own, so the value is unchanged. */
 export function printJson(value: unknown): void {
-  print(...JSON.stringify(value, null, 2).split('\n'));
+  process.stdout.write(`${JSON.stringify(value, null, 2).split('\n').map(plain).join('\n')}\n`);
 }
 
 export interface JsonOption {

@@ -60,6 +60,10 @@ const ROLES_OF = {
   'POST /v1/reconciliation/closes': 'admin finance',
   'GET /v1/reconciliation/closes': PEOPLE,
   'GET /v1/reconciliation/closes/{id}/report': PEOPLE,
+  'POST /v1/statements': 'admin finance',
+  'GET /v1/statements': PEOPLE,
+  'GET /v1/statements/{id}': PEOPLE,
+  'POST /v1/statements/{id}/withdraw': 'admin finance',
   'POST /webhooks/paypal': 'public',
 };
 

@@ -1,7 +1,28 @@
 import { createHash } from 'node:crypto';
+import { join } from 'node:path';
 import type { Finding, PeriodClose } from '#contracts';
-import { startOutlay, until, type Mode, type Outlay, describeIn } from '#testing';
-import { Books, lastHour } from './reconciliation.fixture.js';
+import {
+  describeIn,
+  runOutlay,
+  SeparateOutlay,
+  startOutlay,
+  until,
+  type Mode,
+  type Outlay,
+  type SingleProcessOutlay,
+} from '#testing';
+import { activityFile, Books, lastHour } from './reconciliation.fixture.js';
+
+async function rebuild(outlay: Outlay): Promise<number | null> {
+  if (outlay instanceof SeparateOutlay)
+    return (await outlay.runAs('reconciliation', 'rebuild', 'reconciliation')).status;
+  // PGlite admits one process at a time.
+  const single = outlay as SingleProcessOutlay;
+  await single.process.stop();
+  const { status } = await runOutlay(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')]);
+  await single.start();
+  return status;
+}
 
 describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
   describeIn(mode)('from webhooks to a closed period', () => {
@@ -48,7 +69,13 @@ describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
       const report = await books.synced();
       expect(report).toMatchObject({ verdict: 'discrepancies', webhooks: { outOfRegister: 0 } });
       expect(report.outOfRegister).toMatchObject([
-        { reference: id, amount: '12.00', counterparty: 'stranger@example.com', sources: ['search'], beforeGoLive: false },
+        {
+          reference: id,
+          amount: '12.00',
+          counterparty: 'stranger@example.com',
+          sources: ['search'],
+          beforeGoLive: false,
+        },
       ]);
       const path = `/v1/reconciliation/findings/${report.findings[0]?.id}/explain`;
       expect((await (await outlay.keyFor('auditor')).post(path, { note: 'No' })).status).toBe(403);
@@ -76,7 +103,10 @@ describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
       const period = lastHour();
       await books.sync();
       const close = await outlay.admin.must<PeriodClose>('POST', '/v1/reconciliation/closes', period);
-      expect(close).toMatchObject({ verdict: 'discrepancies', checkpoint: expect.stringContaining('outlay/') });
+      expect(close).toMatchObject({
+        verdict: 'discrepancies',
+        checkpoint: expect.stringContaining('outlay/'),
+      });
       expect((await outlay.admin.post('/v1/reconciliation/closes', period)).status).toBe(409);
       await books.payAround({ amount: '14.00', at: new Date(Date.now() - 600_000).toISOString() });
       await books.sync();
@@ -85,11 +115,36 @@ describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
       ]);
       const { bytes } = await outlay.admin.get(`/v1/reconciliation/closes/${close.id}/report`);
       expect(createHash('sha256').update(bytes).digest('hex')).toBe(close.reportHash);
-      expect(await outlay.admin.must('GET', '/v1/reconciliation/closes')).toEqual({ items: [close], next: null });
+      expect(await outlay.admin.must('GET', '/v1/reconciliation/closes')).toEqual({
+        items: [close],
+        next: null,
+      });
       await until(async () =>
         (await outlay.admin.must<string>('GET', '/v1/ledger/export')).includes(close.reportHash),
       );
       expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+    });
+
+    it('has the same state after its events are replayed', async () => {
+      const march = { from: '2025-03-01', to: '2025-03-31', complete: 'true' };
+      const [kept, wrong] = ['KEPT0000000000001', 'WRONG000000000001'].map((id) =>
+        activityFile({ id, at: '2025-03-20T10:00:00Z', gross: '-5.00' }),
+      );
+      for (const file of [kept, wrong]) await books.withdraw((await books.upload(file, march)).body.id);
+      await books.upload(kept, march);
+      const period = { from: '2025-03-01', to: new Date().toISOString() };
+      const state = async (): Promise<object> => ({
+        report: { ...(await books.report(period)), generatedAt: undefined },
+        findings: await outlay.admin.must('GET', '/v1/reconciliation/findings'),
+        statements: await outlay.admin.must('GET', '/v1/statements'),
+      });
+      const before = await state();
+      expect(before).toMatchObject({
+        report: { counts: { outOfRegister: 4, waiting: 0 }, closes: [{}] },
+        statements: { items: [{ status: 'imported' }, { status: 'withdrawn' }] },
+      });
+      expect(await rebuild(outlay)).toBe(0);
+      expect(await state()).toEqual(before);
     });
   });
 });

@@ -13,15 +13,18 @@ import {
   until,
 } from '#testing';
 import { exportedEvents } from './ledger-export.fixture.js';
+import { activityFile, Books } from './reconciliation.fixture.js';
 
 const SLOW_MS = 240_000;
+const MARCH = { from: '2025-03-01', to: '2025-03-31' };
+const depositOf = (gross) => activityFile({ id: 'DEPOSIT0000000001', at: '2025-03-20T10:00:00Z', gross });
 const schemaOf = (service) => service.replace('-', '_');
 
 describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProgram('pg_dump') })(
   'losing data',
   () => {
     let outlay: SeparateOutlay;
-    let agent, revoked, leaver, later, checkpointFile;
+    let agent, revoked, leaver, later, checkpointFile, books;
 
     const dumpOf = (service) => join(outlay.folder, `${service}.dump`);
     const matched = (payment) =>
@@ -37,6 +40,8 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
         await outlay.keyFor('approver'),
       ];
       await matched((await agent.pay('30.00', {}, { key: 'before', wait: 60 })).body);
+      books = new Books(outlay);
+      const wrong = (await books.upload(depositOf('1.00'), { ...MARCH, complete: 'true' })).body;
       for (const service of SERVICES) {
         await mustRun(postgresProgram('pg_dump'), [
           '-Fc',
@@ -49,6 +54,8 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
       }
       await outlay.admin.must('POST', `/v1/mandates/${revoked.mandate.id}/revoke`);
       await outlay.admin.must('POST', `/v1/keys/${(await leaver.must('GET', '/v1/me')).id}/revoke`);
+      await books.withdraw(wrong.id);
+      await books.upload(depositOf('2.00'), { ...MARCH, complete: 'true' });
       later = (await agent.pay('40.00', {}, { key: 'after', wait: 60 })).body;
       await matched(later);
       checkpointFile = join(outlay.folder, 'audit.json');
@@ -105,6 +112,18 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
       },
       SLOW_MS,
     );
+
+    it('counts neither a statement withdrawn since the backup, nor one whose rows were lost', async () => {
+      const { items } = await outlay.admin.must('GET', '/v1/statements');
+      expect(items).toMatchObject([{ status: 'lost', coverage: null }, { status: 'withdrawn' }]);
+      expect(await books.report(MARCH)).toMatchObject({ verdict: 'not_verified', movements: [] });
+      const again = await books.upload(depositOf('2.00'), { ...MARCH, complete: 'true' });
+      expect(again).toMatchObject({ status: 201, body: { id: items[0].id } });
+      expect(await books.report(MARCH)).toMatchObject({
+        verdict: 'verified_zero',
+        movements: [{ amount: '2.00' }],
+      });
+    });
 
     it('ends with PayPal and the ledger in agreement', async () => {
       await outlay.admin.must('POST', '/v1/reconciliation/sync');

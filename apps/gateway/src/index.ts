@@ -33,6 +33,7 @@ import { projection } from './projection.js';
 import { ClosesController } from './reconciliation/closes.controller.js';
 import { FindingsController } from './reconciliation/findings.controller.js';
 import { ReconciliationController } from './reconciliation/reconciliation.controller.js';
+import { StatementsController } from './reconciliation/statements.controller.js';
 import { WebhookRecovery } from './reconciliation/webhook-recovery.js';
 import { WebhooksController } from './reconciliation/webhooks.controller.js';
 import { checkGatewaySettings, GATEWAY_SETTINGS } from './settings.js';
@@ -61,6 +62,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     ReconciliationController,
     FindingsController,
     ClosesController,
+    StatementsController,
     WebhooksController,
   ],
   providers: [
@@ -81,6 +83,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
     WebhookRecovery,
   ],
   projection,
+  streamedRoutes: ['/v1/statements'],
   subscription: {
     topics: ['mandates', 'payments', 'findings', 'alerts'],
     types: NOTIFIED_TYPES,

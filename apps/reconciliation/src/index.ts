@@ -9,6 +9,9 @@ import { Reporter } from './reports/reporter.js';
 import { ReportsController } from './reports/reports.controller.js';
 import { Searcher } from './search/searcher.js';
 import { checkReconciliationSettings, RECONCILIATION_SETTINGS } from './settings.js';
+import { Importer } from './statements/importer.js';
+import { dropDeadLoads } from './statements/loads.js';
+import { StatementsController } from './statements/statements.controller.js';
 import { projection } from './store/projection.js';
 import { ReconciliationTables1798000001000 } from './store/tables.js';
 import { WebhookStore } from './webhooks/webhook-store.js';
@@ -20,8 +23,17 @@ export const reconciliation: ServiceDefinition<typeof RECONCILIATION_SETTINGS> =
   checkSettings: checkReconciliationSettings,
   migrations: [ReconciliationTables1798000001000],
   appendOnlyTables: ['closed_reports'],
-  controllers: [WebhooksController, ReportsController, FindingsController, ClosesController],
-  providers: [Gauges, Horizon, Matcher, Register, Reporter, Searcher, WebhookStore],
+  controllers: [
+    WebhooksController,
+    ReportsController,
+    FindingsController,
+    ClosesController,
+    StatementsController,
+  ],
+  providers: [Gauges, Horizon, Importer, Matcher, Register, Reporter, Searcher, WebhookStore],
   projection,
   subscription: { topics: ['mandates', 'payments'], types: REGISTER_TYPES, handler: Register },
+  streamedRoutes: ['/v1/statements'],
+  // The backup may hold the rows of a statement that was withdrawn since.
+  recover: ({ database }) => dropDeadLoads(database),
 };

@@ -15,11 +15,19 @@ export interface Period extends Span {
 
 const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
 
+function checkZone(timeZone: string): void {
+  if (!IANAZone.isValidZone(timeZone))
+    throw invalid('timeZone', 'must name a time zone, such as Europe/Berlin');
+}
+
 function readBound(field: 'from' | 'to', text: string, zone: string): number {
   if (Instant.safeParse(text).success) return Date.parse(text);
   const day = DateTime.fromFormat(text, 'yyyy-MM-dd', { zone });
   if (!day.isValid)
-    throw invalid(field, 'must be a day, such as 2027-01-31, or an instant, such as 2027-01-31T12:00:00Z (in a URL, write + as %2B)');
+    throw invalid(
+      field,
+      'must be a day, such as 2027-01-31, or an instant, such as 2027-01-31T12:00:00Z (in a URL, write + as %2B)',
+    );
   return (field === 'to' ? day.plus({ days: 1 }).startOf('day') : day).toMillis();
 }
 
@@ -28,11 +36,13 @@ function readBound(field: 'from' | 'to', text: string, zone: string): number {
  * PayPal dates to the second, so the period begins on a whole one: no payment within it can be dated before it.
  */
 export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: number): Period {
-  if (!IANAZone.isValidZone(timeZone)) throw invalid('timeZone', 'must name a time zone, such as Europe/Berlin');
+  checkZone(timeZone);
   const end = to === undefined ? now : readBound('to', to, timeZone);
   const start =
     from === undefined
-      ? DateTime.fromMillis(end - 1, { zone: timeZone }).startOf('month').toMillis()
+      ? DateTime.fromMillis(end - 1, { zone: timeZone })
+          .startOf('month')
+          .toMillis()
       : readBound('from', from, timeZone);
   if (start < 0) throw invalid('from', 'must be in 1970 or later');
   if (end <= start) throw invalid('to', 'must be later than from');
@@ -41,6 +51,7 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
 
 /** For a period that may be left out, but not by half. */
 export function readGivenPeriod(query: PeriodQuery, now: number): Period | undefined {
+  checkZone(query.timeZone ?? 'UTC');
   if (query.from === undefined && query.to === undefined) return undefined;
   if (query.from === undefined) throw invalid('from', 'is required along with to');
   if (query.to === undefined) throw invalid('to', 'is required along with from');

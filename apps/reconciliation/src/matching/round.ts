@@ -41,9 +41,12 @@ export class Round {
     // Two rounds could otherwise write opposite conclusions about one transfer. Nothing else takes this lock.
     await this.journal.lock(tx, ['matching']);
     const taken = await tx.query<{ subject: string; isRipe: boolean }>(
-      `DELETE FROM queue WHERE id = ANY(ARRAY(SELECT id FROM queue WHERE ${DUE} ORDER BY id LIMIT $2))
+      // From both ends, so that a webhook does not wait for a long statement to be judged.
+      `DELETE FROM queue WHERE id = ANY(
+         ARRAY(SELECT id FROM queue WHERE ${DUE} ORDER BY id LIMIT $2) ||
+         ARRAY(SELECT id FROM queue WHERE ${DUE} ORDER BY id DESC LIMIT $2))
        RETURNING subject, queued_at <= $1 AS "isRipe"`,
-      [this.horizon, ROUND_SUBJECTS],
+      [this.horizon, ROUND_SUBJECTS / 2],
     );
     if (taken.length === 0) return 0;
     // Read before the rows, so that no period counts as covered whose rows were not there to be seen.
@@ -56,12 +59,20 @@ export class Round {
     const stuckAfterMs = this.settings.stuckAfterSeconds * SECOND_MS;
     const judgement = judge({ payments, sightings, inFlight, covered, now: Date.now(), stuckAfterMs });
     await storeMatches(tx, payments, judgement);
-    await this.record(judgement, subjects, new Set(taken.flatMap(({ subject, isRipe }) => (isRipe ? subject : []))));
+    await this.record(
+      judgement,
+      subjects,
+      new Set(taken.flatMap(({ subject, isRipe }) => (isRipe ? subject : []))),
+    );
     return taken.length;
   }
 
   /** A finding opens only for a `ripe` subject: one queued before the last moment at which we had caught up. */
-  private async record({ suspicions, undecided }: Judgement, subjects: string[], ripe: Set<string>): Promise<void> {
+  private async record(
+    { suspicions, undecided }: Judgement,
+    subjects: string[],
+    ripe: Set<string>,
+  ): Promise<void> {
     const { tx } = this;
     const wanted = new Map(suspicions.map((suspicion) => [idOf(suspicion), suspicion]));
     const standing = await tx.query<Standing>(
@@ -73,7 +84,11 @@ export class Round {
       unsure.has(finding.subject) ? [] : changeOf(finding, wanted.get(finding.id)),
     );
     for (const { id } of standing) wanted.delete(id);
-    const errands = undecided.map(({ transactionId, at }): Errand => ({ subject: transactionId, at: iso(at), awaits: 'outcome' }));
+    const errands = undecided.map(({ transactionId, at }): Errand => ({
+      subject: transactionId,
+      at: iso(at),
+      awaits: 'outcome',
+    }));
     const goLive = wanted.size > 0 ? await readGoLive(tx, this.settings) : 0;
     for (const [id, suspicion] of wanted) {
       if (ripe.has(suspicion.subject)) drafts.push(this.opening(id, suspicion, goLive));
@@ -90,7 +105,18 @@ export class Round {
     return {
       type: 'outlay.finding.opened.v1',
       stream: findingStream(findingId),
-      data: { findingId, kind, message, paymentId, freeze, subject, references, at: iso(at), amount, currency },
+      data: {
+        findingId,
+        kind,
+        message,
+        paymentId,
+        freeze,
+        subject,
+        references,
+        at: iso(at),
+        amount,
+        currency,
+      },
     };
   }
 }

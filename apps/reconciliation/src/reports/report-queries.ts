@@ -1,4 +1,12 @@
-import type { CurrencyTotals, Finding, Movement, OutOfRegister, PeriodClose, ReconciliationReport, ReportedPayment } from '#contracts';
+import type {
+  CurrencyTotals,
+  Finding,
+  Movement,
+  OutOfRegister,
+  PeriodClose,
+  ReconciliationReport,
+  ReportedPayment,
+} from '#contracts';
 import type { Sql } from '#eventing';
 import { centsRoundedUp, formatAmount } from '#money';
 import { FINDINGS } from '../findings/finding-view.js';
@@ -14,7 +22,7 @@ const SIGHTINGS_OF_FINDING = `sightings WHERE transaction_id = findings.referenc
 const MOVEMENTS = `
   SELECT * FROM (
     SELECT DISTINCT ON (transaction_id, amount, currency) * FROM book_rows
-    WHERE load_id = ANY(ARRAY(SELECT id FROM loads WHERE statement_id IS NOT NULL) || 0::bigint) AND ${IN_PERIOD}
+    WHERE load_id = ANY(ARRAY(SELECT load_id FROM counted_loads) || 0::bigint) AND ${IN_PERIOD}
       AND state <> 'failed'
     ORDER BY transaction_id, amount, currency, kind <> 'payment', kind = 'unknown', load_id
   ) AS distinct_rows WHERE kind <> 'payment' OR amount >= 0`;
@@ -99,7 +107,13 @@ export class ReportQueries {
   }
 
   async totals(): Promise<CurrencyTotals[]> {
-    const rows = await this.sql.query<{ currency: string; agent: string | null; payee: string | null; count: number; sum: string }>(
+    const rows = await this.sql.query<{
+      currency: string;
+      agent: string | null;
+      payee: string | null;
+      count: number;
+      sum: string;
+    }>(
       `SELECT currency, agent, payee_name AS payee, count(*)::int AS count, sum(amount::numeric)
        FROM payments WHERE decision = 'approved' AND outcome = 'paid' AND ${IN_PERIOD}
        GROUP BY GROUPING SETS ((currency), (currency, agent), (currency, payee_name)) ORDER BY currency, sum DESC, agent, payee`,

@@ -1,5 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { RECONCILIATION_LIMITS, type Adjustment, type PeriodClose, type ReconciliationReport } from '#contracts';
+import {
+  RECONCILIATION_LIMITS,
+  type Adjustment,
+  type PeriodClose,
+  type ReconciliationReport,
+} from '#contracts';
 import { Database, type Sql } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { Horizon } from '../matching/horizon.js';
@@ -8,6 +13,7 @@ import type { Period } from '../periods.js';
 import { accountOf, type ReconciliationSettings } from '../settings.js';
 import { gapsIn, iso, isoSpan, merged, overlapOf, type Span } from '../spans.js';
 import { readCoverage, readGoLive } from '../store/progress.js';
+import { projection } from '../store/projection.js';
 import { countWaiting } from '../store/queue.js';
 import { adjustmentsSince, type Lists } from './adjustments.js';
 import { ReportQueries, type Counts } from './report-queries.js';
@@ -16,10 +22,13 @@ import { basisOf, gapOf, verdictOf, webhooksOf } from './verdict.js';
 const SETTLE_MS = 3_000;
 const { reportItems, summaryItems } = RECONCILIATION_LIMITS;
 
-const fits = ({ payments, findings, movements }: Counts): boolean => Math.max(payments, findings, movements) <= reportItems;
+const fits = ({ payments, findings, movements }: Counts): boolean =>
+  Math.max(payments, findings, movements) <= reportItems;
 
 export async function readClosedReport(sql: Sql, closeId: string): Promise<string | undefined> {
-  const [row] = await sql.query<{ report: string }>('SELECT report FROM closed_reports WHERE close_id = $1', [closeId]);
+  const [row] = await sql.query<{ report: string }>('SELECT report FROM closed_reports WHERE close_id = $1', [
+    closeId,
+  ]);
   return row?.report;
 }
 
@@ -31,7 +40,12 @@ async function readLists(queries: ReportQueries, limit: number, covered: readonl
   };
 }
 
-async function readAdjustments(sql: Sql, closes: readonly PeriodClose[], period: Span, covered: readonly Span[]): Promise<Adjustment[]> {
+async function readAdjustments(
+  sql: Sql,
+  closes: readonly PeriodClose[],
+  period: Span,
+  covered: readonly Span[],
+): Promise<Adjustment[]> {
   let adjustments: Adjustment[] = [];
   for (const close of closes) {
     const closed = await readClosedReport(sql, close.id);
@@ -58,23 +72,38 @@ export class Reporter {
     const isBehind = caughtUpAt.getTime() < Math.min(askedAt.getTime(), period.to);
     return this.database.transaction(
       (tx) => this.compose(tx, period, view === 'full' ? reportItems : summaryItems, isBehind),
-      'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY',
+      // A rebuild empties these tables for every snapshot taken before it ends, so the locks come first.
+      `SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE ${projection.tables.join(', ')} IN ACCESS SHARE MODE`,
     );
   }
 
-  private async compose(sql: Sql, period: Period, limit: number, isBehind: boolean): Promise<ReconciliationReport> {
+  private async compose(
+    sql: Sql,
+    period: Period,
+    limit: number,
+    isBehind: boolean,
+  ): Promise<ReconciliationReport> {
     const now = Date.now();
     const queries = new ReportQueries(sql, period);
     const counts = await queries.counts();
     if (limit === reportItems && !fits(counts))
-      throw new Problem(422, 'report-too-large', `A list would have over ${reportItems} items. Ask for a shorter period, or for view=summary.`);
+      throw new Problem(
+        422,
+        'report-too-large',
+        `A list would have over ${reportItems} items. Ask for a shorter period, or for view=summary.`,
+      );
     const sources = await readCoverage(sql);
     const covered = merged(sources);
     const coverage = sources.flatMap((source) => {
       const part = overlapOf(source, period);
       return part ? { ...source, ...part } : [];
     });
-    const evidence = { counts, gaps: gapsIn(period, covered), waiting: await countWaiting(sql, period), isBehind };
+    const evidence = {
+      counts,
+      gaps: gapsIn(period, covered),
+      waiting: await countWaiting(sql, period),
+      isBehind,
+    };
     const { verdict, message } = verdictOf(evidence);
     const { payments, matched, outOfRegister, openFindings, movements } = counts;
     const isUnsure = evidence.gaps.length > 0 || evidence.waiting > 0 || isBehind;

@@ -18,6 +18,18 @@ export function paymentIdIn(...fields: (string | undefined)[]): string | undefin
   return fields.find((field) => field !== undefined && PAYMENT_ID.test(field));
 }
 
+const UNSTORABLE = /[\0\p{Cs}]/gu;
+
+/** Postgres holds neither a NUL nor a lone surrogate, and a payer's name can have both. */
+export const storable = (text: string): string => text.replace(UNSTORABLE, '\uFFFD');
+
+export function storableJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  // JSON spells both with this escape, which is otherwise rare.
+  if (!json.includes('\\u')) return json;
+  return JSON.stringify(value, (_key, each: unknown) => (typeof each === 'string' ? storable(each) : each));
+}
+
 const SIGHTING_COLUMNS = `"transactionId" text, kind text, state text, at timestamptz, amount numeric, currency text,
   accounts text[], "paymentId" text, "relatedId" text`;
 
@@ -28,7 +40,7 @@ const INSERT = `
   FROM json_to_recordset($2) AS given (${SIGHTING_COLUMNS}, name text, description text, "searchKey" text)`;
 
 export async function addUploadedRows(sql: Sql, loadId: string, rows: readonly BookRow[]): Promise<void> {
-  await sql.query(INSERT, [loadId, JSON.stringify(rows)]);
+  await sql.query(INSERT, [loadId, storableJson(rows)]);
 }
 
 /** Only a row that is new or has changed is judged again. */
@@ -44,6 +56,6 @@ export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promi
        RETURNING *
      )
      INSERT INTO queue (subject, at) SELECT transaction_id, at FROM changed WHERE ${NEEDS_JUDGING}`,
-    [SEARCH_LOAD, JSON.stringify(distinct)],
+    [SEARCH_LOAD, storableJson(distinct)],
   );
 }

@@ -16,7 +16,7 @@ export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): 
 export async function readCoverage(sql: Sql): Promise<Covered[]> {
   const searched = await searchedSpans(sql);
   const statements = await sql.query<{ facts: EventData<'outlay.statement.imported.v1'> }>(
-    'SELECT facts FROM statements JOIN loads ON statement_id = statements.id WHERE withdrawal IS NULL ORDER BY loads.id',
+    'SELECT facts FROM statements JOIN counted_loads ON statement_id = id ORDER BY load_id',
   );
   return [
     ...searched.map((span): Covered => ({ ...span, source: 'search' })),

@@ -18,7 +18,9 @@ async function addWebhooks(tx: Sql, events: readonly Of<'outlay.webhook.received
   );
   await enqueue(
     tx,
-    events.flatMap(({ data: { sighting } }) => (sighting ? { subject: sighting.transactionId, at: sighting.at } : [])),
+    events.flatMap(({ data: { sighting } }) =>
+      sighting ? { subject: sighting.transactionId, at: sighting.at } : [],
+    ),
   );
 }
 
@@ -53,9 +55,9 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
     }
     case 'outlay.statement.imported.v1':
       return [
-        `INSERT INTO statements VALUES ($1, $2, $3)
-         ON CONFLICT (id) DO UPDATE SET facts = $2, imported_at = $3, withdrawal = NULL`,
-        [event.data.statementId, event.data, time],
+        `INSERT INTO statements VALUES ($1, $2, $3, $4)
+         ON CONFLICT (id) DO UPDATE SET facts = $2, imported_at = $3, import_id = $4, withdrawal = NULL`,
+        [event.data.statementId, event.data, time, event.id],
       ];
     case 'outlay.statement.withdrawn.v1': {
       const { statementId, reason, by } = event.data;

@@ -18,6 +18,7 @@ const FROM_OWN_EVENTS = `
     id text PRIMARY KEY,
     facts jsonb NOT NULL,
     imported_at timestamptz NOT NULL,
+    import_id text NOT NULL,
     withdrawal jsonb
   );
   CREATE TABLE findings (
@@ -79,13 +80,16 @@ const FROM_PAYPALS_BOOKS = `
   CREATE INDEX ON book_rows (payment_id) WHERE payment_id IS NOT NULL;
   CREATE INDEX ON book_rows (related_id) WHERE related_id IS NOT NULL;
   CREATE INDEX ON book_rows (at) WHERE load_id = 0 AND state = 'pending';
-  -- An upload's rows count only while it has a statement's id: not before it is whole, nor once withdrawn.
+  -- An upload's rows count only while the event that recorded it, import_id, is the last word on its statement.
   CREATE TABLE loads (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    statement_id text UNIQUE,
+    import_id text UNIQUE,
     started_at timestamptz NOT NULL DEFAULT now()
   );
-  CREATE TABLE statement_texts (id text PRIMARY KEY, name text, problems jsonb NOT NULL);
+  CREATE VIEW counted_loads AS
+    SELECT loads.id AS load_id, statements.id AS statement_id FROM loads JOIN statements USING (import_id)
+    WHERE withdrawal IS NULL;
+  CREATE TABLE statement_texts (id text PRIMARY KEY, name text, problems jsonb NOT NULL, declaration text NOT NULL);
   CREATE TABLE closed_reports (close_id text PRIMARY KEY, report text NOT NULL);
   CREATE TABLE progress (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
@@ -103,7 +107,7 @@ const FOR_MATCHING = `
     UNION ALL
     SELECT CASE load_id WHEN 0 THEN 'search' ELSE 'statement' END, transaction_id, kind, state, at, amount, currency,
       accounts, payment_id, related_id, name
-    FROM book_rows WHERE load_id = 0 OR load_id IN (SELECT id FROM loads WHERE statement_id IS NOT NULL);
+    FROM book_rows WHERE load_id = 0 OR load_id IN (SELECT load_id FROM counted_loads);
   CREATE TABLE matches (payment_id text PRIMARY KEY, transaction_id text NOT NULL, is_in_books boolean NOT NULL);
   CREATE TABLE queue (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -50,6 +50,8 @@ export const RECONCILIATION_LIMITS = {
   summaryItems: 100,
 } as const;
 
+export const STATEMENT_TOO_LARGE: string = `The file is larger than ${RECONCILIATION_LIMITS.statementBytes / 2 ** 20} MiB. Download shorter periods.`;
+
 /** From `from` up to, but not including, `to`. */
 const period = { from: Instant, to: Instant };
 

@@ -1,0 +1,45 @@
+import type { Statement } from '#contracts';
+import type { Sql } from '#eventing';
+import { Problem } from '#service';
+import { readStatement, UnusableStatement, type StatementRow, type StatementSummary } from '#statements';
+import { isoSpan } from '../spans.js';
+import { addUploadedRows, paymentIdIn, storable, type BookRow } from '../store/book-rows.js';
+import type { Declaration } from './coverage.js';
+import { Tally } from './tally.js';
+
+export interface Loaded extends StatementSummary, Pick<Statement, 'payments' | 'others'> {}
+
+function toBookRow({ labels, ...row }: StatementRow): BookRow {
+  return { ...row, paymentId: paymentIdIn(...labels) };
+}
+
+/** Reads the file into a load. One batch is written while the next is read. */
+export async function loadFile(
+  sql: Sql,
+  loadId: string,
+  path: string,
+  declaration: Declaration,
+): Promise<Loaded> {
+  const { dateOrder, timeZone } = declaration;
+  const period = declaration.period && isoSpan(declaration.period);
+  const tally = new Tally();
+  let writing = Promise.resolve();
+  const onRows = async (rows: readonly StatementRow[]): Promise<void> => {
+    for (const row of rows) tally.add(row);
+    await writing;
+    writing = addUploadedRows(sql, loadId, rows.map(toBookRow));
+    // Its failure is thrown where it is next awaited.
+    writing.catch(() => undefined);
+  };
+  try {
+    const summary = await readStatement(path, { dateOrder, period, timeZone, onRows });
+    return { ...summary, ...tally.totals, incomplete: summary.incomplete && storable(summary.incomplete) };
+  } catch (error) {
+    if (!(error instanceof UnusableStatement)) throw error;
+    throw error.isTooLarge
+      ? Problem.tooLarge(error.message)
+      : new Problem(422, 'unusable-statement', error.message);
+  } finally {
+    await writing;
+  }
+}
