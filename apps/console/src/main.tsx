@@ -4,10 +4,16 @@ import { takeKeyFromAddress } from './api/key-store.js';
 import { App } from './shell/app.js';
 import '@fontsource-variable/inter';
 import './styles/base.css';
+import './styles/controls.css';
 import './styles/shell.css';
-import './styles/parts.css';
+import './styles/marks.css';
+import './styles/panels.css';
+import './styles/tables.css';
+import './styles/forms.css';
 import './styles/figures.css';
 import './styles/story.css';
+import './styles/ladder.css';
+import './styles/print.css';
 
 takeKeyFromAddress();
 addEventListener('hashchange', takeKeyFromAddress);

@@ -1,13 +1,13 @@
-import { useState, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Mandate, Payment, PaymentText } from '#contracts';
-import { post } from '../api/http.js';
+import { ApiError, post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { money, revealed, when } from '../text/format.js';
-import { STATUS_LABELS } from '../text/words.js';
+import { STATUS_LABELS, type Tone } from '../text/words.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Confirm } from '../ui/buttons.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
@@ -19,29 +19,46 @@ const titleOf = ({ amount, currency, payeeName, payee }: Payment): string =>
 
 /** With an id, as a notification links to it, it shows that payment alone. */
 export function Approvals({ id }: { id: string }): ReactNode {
-  const [last, setLast] = useState<Payment>();
+  const [last, setLast] = useState<Answer>();
   return (
     <Screen
       title="Approvals"
       about="These passed every rule, and are too large for an agent to pay alone."
       actions={id && <a href="#/approvals">All held payments</a>}
     >
-      {last && (
-        <Banner
-          role="status"
-          tone={last.status === 'rejected' ? 'quiet' : 'good'}
-          title={`You ${last.status === 'rejected' ? 'rejected' : 'approved'} ${titleOf(last)}`}
-        >
-          <a href={linkTo('trace', last.id)}>Follow its trace</a>
-        </Banner>
-      )}
+      {last && <Receipt answer={last} />}
       {id ? <One id={id} onReviewed={setLast} /> : <Queue onReviewed={setLast} />}
     </Screen>
   );
 }
 
+interface Answer {
+  readonly payment: Payment;
+  /** Why the answer did not count. */
+  readonly conflict?: string;
+}
+
 interface Reviewing {
-  readonly onReviewed: (payment: Payment) => void;
+  readonly onReviewed: (answer: Answer) => void;
+}
+
+/** The card that was answered leaves the queue, so this takes over its focus. */
+function Receipt({ answer }: { answer: Answer }): ReactNode {
+  const { payment, conflict } = answer;
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => box.current?.focus(), [answer]);
+  const isRejected = payment.status === 'rejected';
+  const [tone, title]: [Tone, string] = conflict
+    ? ['bad', `Your answer to ${titleOf(payment)} was refused`]
+    : [isRejected ? 'quiet' : 'good', `You ${isRejected ? 'rejected' : 'approved'} ${titleOf(payment)}`];
+  return (
+    <div ref={box} tabIndex={-1}>
+      <Banner role={conflict ? 'alert' : 'status'} tone={tone} title={title}>
+        {conflict && <Quoted text={`${conflict} `} />}
+        <a href={linkTo('trace', payment.id)}>Follow its trace</a>
+      </Banner>
+    </div>
+  );
 }
 
 function One({ id, onReviewed }: Reviewing & { id: string }): ReactNode {
@@ -116,7 +133,14 @@ function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactN
 /** Both ask first and name the payment, because the queue may move under a finger. */
 function Verdicts({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactNode {
   const review = (verb: string) => (note?: string) =>
-    post<Payment>(`/v1/payments/${payment.id}/${verb}`, { note }).then(onReviewed);
+    post<Payment>(`/v1/payments/${payment.id}/${verb}`, { note }).then(
+      (reviewed): Answer => ({ payment: reviewed }),
+      (error: unknown) => {
+        // The dialog could not show a conflict: it goes with its card.
+        if (error instanceof ApiError && error.status === 409) return { payment, conflict: error.message };
+        throw error;
+      },
+    );
   return (
     <div className="actions verdict-buttons">
       <Confirm
@@ -125,6 +149,7 @@ function Verdicts({ payment, onReviewed }: Reviewing & { payment: Payment }): Re
         look="danger"
         note="optional"
         act={review('reject')}
+        onDone={onReviewed}
       >
         <p>Nothing is paid, and the amount goes back to the budget.</p>
       </Confirm>
@@ -134,6 +159,7 @@ function Verdicts({ payment, onReviewed }: Reviewing & { payment: Payment }): Re
         look="primary"
         note="optional"
         act={review('approve')}
+        onDone={onReviewed}
       >
         <p>It goes to PayPal at once, and cannot be recalled.</p>
       </Confirm>

@@ -32,14 +32,22 @@ const COLUMNS: Column<Payment>[] = [
       </strong>
     ),
   },
-  { name: 'Payee', cell: ({ payeeName, payee }) => <Quoted text={payeeName ?? payee} /> },
+  {
+    name: 'Payee',
+    cell: ({ payeeName, payee }) => (
+      <span className="brief">
+        <Quoted text={payeeName ?? payee} />
+      </span>
+    ),
+  },
   {
     name: 'Agent',
+    kind: 'wide',
     cell: ({ agent, task }) => (
       <>
         <Quoted text={agent} />
         {task && (
-          <small>
+          <small className="brief">
             <Quoted text={task} />
           </small>
         )}
@@ -52,13 +60,13 @@ const COLUMNS: Column<Payment>[] = [
 function detailOf({ rule, message, statusDetail, review, references }: Payment): ReactNode {
   if (rule)
     return (
-      <span className="detail">
+      <span className="brief detail">
         <strong>{RULE_NAMES[rule]}:</strong> <Quoted text={message} />
       </span>
     );
   const detail = statusDetail ?? (review && `Reviewed by ${review.by.name}`);
   return detail ? (
-    <span className="detail">
+    <span className="brief detail">
       <Quoted text={detail} />
     </span>
   ) : (
@@ -95,7 +103,7 @@ export function Decisions({ query }: { query: URLSearchParams }): ReactNode {
       about="Every proposal and what became of it, newest first."
       actions={<CheckField label="Update live" value={isLive} onChange={setLive} />}
     >
-      <div className="panel">
+      <div className="panel plain-rows">
         <FilterFields filters={filters} />
         {isFiltered && (
           <p className="muted">
@@ -129,7 +137,7 @@ function FilterFields({ filters }: { filters: Filters }): ReactNode {
   }, [typed, address]);
   const bind = binderOf(typed ?? filters, setTyped);
   return (
-    <div className="fields">
+    <div className="fields paired">
       <ChoiceField label="Status" choices={{ '': 'Any', ...textsOf(STATUS_LABELS) }} {...bind('status')} />
       <ChoiceField label="Stopped by" choices={{ '': 'Any', ...RULE_NAMES }} {...bind('rule')} />
       <TextField label="Agent" placeholder="Exact name" {...bind('agent')} />

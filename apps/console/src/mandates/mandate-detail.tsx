@@ -39,7 +39,7 @@ const PAYEE_COLUMNS: Column<Payee>[] = [
 
 export function MandateDetail({ id }: { id: string }): ReactNode {
   const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(id)}`, SLOW_MS);
-  if (mandate.data && !mandate.error) return <Detail mandate={mandate.data} />;
+  if (mandate.data) return <Loaded from={mandate}>{(data) => <Detail mandate={data} />}</Loaded>;
   return (
     <Screen title="Mandate">
       <Loaded from={mandate}>{() => null}</Loaded>

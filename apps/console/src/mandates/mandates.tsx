@@ -75,7 +75,7 @@ export function Mandates(): ReactNode {
       }
     >
       <div className="panel">
-        <div className="fields">
+        <div className="fields paired">
           <ChoiceField
             label="Show"
             choices={{ root: 'Mandates', task: 'Tasks' }}

@@ -56,7 +56,7 @@ function CurrencyBars({
   const spell = (cents: bigint): string => money(formatAmount(cents, currency), currency);
   return (
     <figure>
-      <figcaption>
+      <figcaption className="total">
         <span className="amount">{spell(total)}</span>{' '}
         <span className="muted">
           in{' '}

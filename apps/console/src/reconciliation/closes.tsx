@@ -53,9 +53,23 @@ const ADJUSTMENT_COLUMNS: Column<Adjustment>[] = [
   { name: 'Now', cell: ({ now }) => <Quoted text={now ?? 'Not listed'} /> },
 ];
 
-export function Closes({ report }: { report?: ReconciliationReport }): ReactNode {
+/** A close cannot be undone, so it is not offered for the default period, which ends at this instant. */
+export function Closes({
+  report,
+  isChosen,
+}: {
+  report?: ReconciliationReport;
+  isChosen: boolean;
+}): ReactNode {
   const pages = usePages<PeriodClose>('/v1/reconciliation/closes', { limit: 6 });
-  const button = useMay('reconcile') && report && <CloseButton report={report} />;
+  const button =
+    useMay('reconcile') &&
+    report &&
+    (isChosen ? (
+      <CloseButton report={report} />
+    ) : (
+      <span className="muted">To close a period, choose its days above.</span>
+    ));
   return (
     <Panel
       title="Closed periods"

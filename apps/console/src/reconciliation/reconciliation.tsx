@@ -65,7 +65,7 @@ export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode
       <Findings />
       {mayReconcile && <Upload />}
       <Statements />
-      <Closes report={report.data} />
+      <Closes report={report.data} isChosen={days.from !== ''} />
     </Screen>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Coverage, Gap, ReconciliationReport } from '#contracts';
-import { when } from '../text/format.js';
+import { duration, when } from '../text/format.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { Table, type Column } from '../ui/table.js';
 
@@ -19,6 +19,7 @@ function explain(span: Span): string {
 const COLUMNS: Column<Span>[] = [
   { name: 'From', kind: 'tight', cell: ({ from }) => when(from) },
   { name: 'Up to', kind: 'tight', cell: ({ to }) => when(to) },
+  { name: 'Length', kind: 'tight', cell: ({ from, to }) => duration(from, to) },
   {
     name: 'State',
     kind: 'tight',

@@ -41,3 +41,26 @@ export function revealed(text: string): string {
     (character) => `[U+${character.codePointAt(0)?.toString(16).toUpperCase()}]`,
   );
 }
+
+const OPENING = { chars: 900, lines: 12 };
+
+/** As much of a text as is shown before a person asks for all of it. */
+export function openingOf(text: string): string {
+  return text.slice(0, OPENING.chars).split('\n', OPENING.lines).join('\n');
+}
+
+/** A run of blank lines would push what follows out of sight, so it is named instead. */
+export function withoutPadding(text: string): string {
+  return text.replace(/\n\s*\n/g, (run) => {
+    const blank = run.split('\n').length - 2;
+    return blank > 3 ? `\n[${counted(blank, 'blank line')}]\n` : run;
+  });
+}
+
+/** Rounded down to the largest unit. */
+export function duration(from: string, to: string): string {
+  const seconds = Math.floor((Date.parse(to) - Date.parse(from)) / 1_000);
+  const units = Object.entries({ day: 86_400, hour: 3_600, minute: 60, second: 1 });
+  const [unit, size] = units.find(([, each]) => seconds >= each) ?? [];
+  return unit && size ? counted(Math.floor(seconds / size), unit) : 'Under a second';
+}

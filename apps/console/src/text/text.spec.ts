@@ -1,4 +1,4 @@
-import { grouped, revealed } from './format.js';
+import { duration, grouped, openingOf, revealed, withoutPadding } from './format.js';
 import { readTypedAmount } from './typed-amount.js';
 
 it.each([
@@ -28,4 +28,21 @@ it('groups digits beyond the reach of a float', () => {
 
 it('spells out a character that would reverse the text after it', () => {
   expect(revealed('pay \u202e04.6')).toBe('pay [U+202E]04.6');
+});
+
+it('names a run of blank lines, and keeps paragraphs', () => {
+  expect(withoutPadding(`a\n\nb${'\n \r'.repeat(9)}\nc`)).toBe('a\n\nb\n[9 blank lines]\nc');
+});
+
+it('cuts a text by lines as well as by characters', () => {
+  expect(openingOf('a\n'.repeat(100)).split('\n')).toHaveLength(12);
+  expect(openingOf('a'.repeat(1_000))).toHaveLength(900);
+});
+
+it.each([
+  ['2026-01-01T00:00:00.400Z', 'Under a second'],
+  ['2026-01-01T00:01:59Z', '1 minute'],
+  ['2026-02-01T00:00:00Z', '31 days'],
+])('gives the length of a span up to %s', (to, length) => {
+  expect(duration('2026-01-01T00:00:00Z', to)).toBe(length);
 });

@@ -1,9 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { PaymentText } from '#contracts';
-import { grouped, revealed } from '../text/format.js';
+import { grouped, openingOf, revealed, withoutPadding } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
-
-const SHOWN_CHARS = 900;
 
 /** What to point out in the evidence. It helps the eye; the evidence rule does its own reading. */
 export interface Sought {
@@ -19,7 +17,9 @@ function patternFor({ amount, payeeName }: Sought): RegExp {
 
 function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
   const [isWhole, setWhole] = useState(false);
-  const isLong = text.length > SHOWN_CHARS;
+  const whole = withoutPadding(text.trimEnd());
+  const opening = openingOf(whole);
+  const isLong = opening !== whole;
   const marked = (part: string): ReactNode =>
     sought
       ? revealed(part)
@@ -36,12 +36,12 @@ function Excerpt({ source, text, sought }: { source?: string; text: string; soug
         </figcaption>
       )}
       {isCut && (
-        <blockquote className="cut-text" dir="auto">
-          {marked(text.slice(0, SHOWN_CHARS))}…
+        <blockquote className="screen-only" dir="auto">
+          {marked(opening)}…
         </blockquote>
       )}
-      <blockquote className={isCut ? 'whole-text' : undefined} dir="auto">
-        {marked(text)}
+      <blockquote className={isCut ? 'print-only' : undefined} dir="auto">
+        {marked(whole)}
       </blockquote>
       {isLong && (
         <button type="button" className="link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>

@@ -52,7 +52,9 @@ function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Om
       const { status, detail, resolution } = (data as EventData<typeof type>).outcome;
       return {
         label: STATUS_LABELS[status],
-        text: resolution ? `Settled by ${resolution.by.name}: ${resolution.reason}` : detail,
+        text: resolution
+          ? `Settled by ${resolution.by.name}: ${resolution.reason}`
+          : (detail ?? (status === 'paid' ? 'PayPal confirmed that the money moved.' : undefined)),
       };
     }
     case 'outlay.payment.escalated.v1':

@@ -8,27 +8,36 @@ import { byId, Table, type Column } from '../ui/table.js';
 import { Chapter } from './chapter.js';
 
 const COLUMNS: Column<TraceEvent>[] = [
-  { name: 'Record', kind: 'tight', cell: ({ index }) => index },
+  { name: 'Record', kind: 'tight', cell: ({ index }) => `#${index}` },
   { name: 'Event', cell: ({ type }) => sentenceCase(type.replace(/^outlay\.|\.v\d+$/g, '')) },
   { name: 'Signed by', kind: 'tight', cell: ({ service }) => service },
   { name: 'Time', kind: 'figure', cell: ({ time }) => exactly(time) },
 ];
 
-export function proofLabelOf({ proof, textVerified }: Trace): Label {
+/** A proof is also unverified while its last records await a checkpoint, which is no alarm. */
+function isBroken({ proof: { verified, complete, records }, events }: Trace): boolean {
+  const isCovered = complete || events.every((event) => records.some(({ index }) => index === event.index));
+  return !verified && records.length > 0 && isCovered;
+}
+
+export function proofLabelOf(trace: Trace): Label {
+  const { proof, textVerified } = trace;
   if (textVerified === false) return { tone: 'bad', text: 'Text altered' };
-  if (!proof.verified && proof.records.length > 0) return { tone: 'bad', text: 'Proof fails' };
+  if (isBroken(trace)) return { tone: 'bad', text: 'Proof fails' };
   return proof.verified && proof.complete
     ? { tone: 'good', text: 'Proven' }
     : { tone: 'doubt', text: 'Not fully proven yet' };
 }
 
-function meaningOf({ proof, textVerified, decision }: Trace): string {
-  if (proof.records.length === 0) return 'No signed checkpoint covers these records yet.';
-  if (!proof.verified)
+function meaningOf(trace: Trace): string {
+  const { proof, textVerified, decision, events } = trace;
+  if (isBroken(trace))
     return 'A record does not match its signature or the checkpoint. Verify the ledger to find it.';
+  if (!proof.verified) return 'No signed checkpoint covers all of these records yet.';
+  const others = proof.records.length - events.length;
   const hasText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash);
   return [
-    `The ledger checked ${counted(proof.records.length, 'record')}, with any that set the terms, against their signatures and the checkpoint below.`,
+    `The ledger checked the ${counted(events.length, 'record')} below, and ${others} more for the terms and the signing keys, against their signatures and its checkpoint.`,
     !proof.complete && 'Others are not covered yet.',
     hasText &&
       textVerified !== null &&
@@ -46,7 +55,9 @@ export function Proof({ trace }: { trace: Trace }): ReactNode {
       <Banner tone={tone} title={text}>
         {meaningOf(trace)}
       </Banner>
-      <Table columns={COLUMNS} rows={events} keyOf={byId} />
+      <div className="plain-rows">
+        <Table columns={COLUMNS} rows={events} keyOf={byId} />
+      </div>
       {proof.checkpoint && <Checkpoint note={proof.checkpoint} />}
       {paymentId && (
         <details>

@@ -21,7 +21,7 @@ export function RuleLadder({ of }: { of: Judged }): ReactNode {
               <span className="side">Proposed: </span>
               <Quoted text={proposed} />
             </span>
-            <span>
+            <span className="allowed">
               <span className="side">Allowed: </span>
               <Quoted text={allowed ?? 'Not known'} />
             </span>

@@ -1,5 +1,5 @@
-import type { Breach, Budget, ProposalFacts, Rule, Terms } from '#contracts';
-import { money, when } from '../text/format.js';
+import type { Breach, Budget, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
+import { counted, grouped, money, when } from '../text/format.js';
 import { describeLimit, listed, RULE_NAMES, type Label } from '../text/words.js';
 
 export interface Judged {
@@ -9,6 +9,7 @@ export interface Judged {
   readonly terms: Terms | null;
   /** Just before the decision. */
   readonly budget: Budget | null;
+  readonly limitUsage?: readonly LimitUsage[];
   readonly breaches: readonly Pick<Breach, 'rule' | 'message'>[];
 }
 
@@ -35,16 +36,25 @@ function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule,
   };
 }
 
-function allowedBy(terms: Terms, budget: Budget | null): Record<Rule, string> {
+function describeUsage(usage: LimitUsage, currency: string): string {
+  const used = [
+    usage.maxAmount && grouped(usage.usedAmount),
+    usage.maxCount && counted(usage.usedCount, 'payment'),
+  ];
+  return `${describeLimit(usage, currency)}, ${used.filter(Boolean).join(' and ')} used`;
+}
+
+function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, string> {
   const { currency } = terms;
   const caps = [
     `${money(terms.maxPerPayment, currency)} a payment`,
     ...(budget ? [`${money(budget.remaining, currency)} left in all`] : []),
-    ...(terms.limits ?? []).map((limit) => describeLimit(limit, currency)),
+    ...(limitUsage?.map((usage) => describeUsage(usage, currency)) ??
+      (terms.limits ?? []).map((limit) => describeLimit(limit, currency))),
   ];
   return {
     mandate: `For ${terms.agent}, while in force`,
-    amount: caps.join('; '),
+    amount: caps.join('\n'),
     payee: listed(terms.payees.map(({ id }) => id)),
     audience: listed(terms.audiences),
     currency,
@@ -63,7 +73,7 @@ function resultOf(fails: boolean, stepsPastStop: number): Label {
 export function rungsOf(judged: Judged): Rung[] {
   const rules = Object.keys(RULE_NAMES) as Rule[];
   const proposed = proposedFor(judged);
-  const allowed = judged.terms && allowedBy(judged.terms, judged.budget);
+  const allowed = judged.terms && allowedBy(judged.terms, judged);
   const stop = judged.breaches[0] ? rules.indexOf(judged.breaches[0].rule) : Infinity;
   return rules.map((rule, nth) => {
     const messages = judged.breaches.filter((breach) => breach.rule === rule).map(({ message }) => message);

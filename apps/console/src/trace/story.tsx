@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { PaymentStatus, Trace, TraceDecision } from '#contracts';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
-import { useMay } from '../shell/caller.js';
+
 import { exactly, money, revealed } from '../text/format.js';
 import { RAIL_NAMES, RULE_NAMES, STATUS_LABELS, VERDICT_LABELS } from '../text/words.js';
 import { Facts } from '../ui/layout.js';
@@ -11,6 +11,7 @@ import { Evidence, Reasoning } from './agent-text.js';
 import { Chapter } from './chapter.js';
 import { AtPayPal } from './paypal.js';
 import { Proof, proofLabelOf } from './proof.js';
+import { Review } from './review.js';
 import { RuleLadder } from './rule-ladder.js';
 
 interface Decided {
@@ -55,7 +56,8 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
         <Head trace={trace} decision={decision} />
       ) : (
         <Banner tone="doubt" title="The ledger holds no decision for this reference">
-          The records below mention it.
+          The records below mention it. Money that left without a decision is a finding in{' '}
+          <a href="#/reconciliation">reconciliation</a>.
         </Banner>
       )}
       {related.length > 0 && (
@@ -79,7 +81,7 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
         <Proof trace={trace} />
       </div>
       <small className="print-only">
-        Printed from Outlay at {location.host} on {exactly(new Date().toISOString())}.
+        Read from Outlay at {location.host} on {exactly(new Date().toISOString())}.
       </small>
     </article>
   );
@@ -139,6 +141,11 @@ function Proposed(decided: Decided): ReactNode {
         <Reasoning text={trace} wasGiven={reasoningHash !== null} />
         <Facts
           of={{
+            Payment: (
+              <Quoted
+                text={`${money(proposal.amount, proposal.currency)} to ${proposal.payee ?? 'no named payee'}`}
+              />
+            ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
             'Capture to refund': proposal.captureId && <Quoted text={proposal.captureId} />,
             Account: instruction?.account && (
@@ -159,7 +166,15 @@ function Rules({ trace: { terms, budget, mandates }, decision }: Decided): React
   const aside = terms && <a href={linkTo('mandates', decision.proposal.mandateId)}>The mandate today</a>;
   return (
     <Chapter title="The rules, in order" aside={aside}>
-      <RuleLadder of={{ ...decision, terms, budget, hasEvidence: decision.evidenceHash !== null }} />
+      <RuleLadder
+        of={{
+          ...decision,
+          terms,
+          budget,
+          limitUsage: mandates.at(-1)?.limitUsage,
+          hasEvidence: decision.evidenceHash !== null,
+        }}
+      />
       {mandates.map((level) => (
         <div key={level.mandateId} className="standing">
           <h3>
@@ -178,31 +193,6 @@ function Rules({ trace: { terms, budget, mandates }, decision }: Decided): React
           </small>
         </div>
       ))}
-    </Chapter>
-  );
-}
-
-function Review({ trace: { review, status, paymentId } }: { trace: Trace }): ReactNode {
-  const mayApprove = useMay('approve');
-  return (
-    <Chapter title="A person's review" aside={review && exactly(review.at)}>
-      {review ? (
-        <Banner
-          tone={review.approved ? 'good' : 'bad'}
-          title={revealed(
-            `${review.approved ? 'Approved' : 'Rejected'} by ${review.by.name} (${review.by.role})`,
-          )}
-        >
-          {review.note && <Quoted text={review.note} />}
-        </Banner>
-      ) : status === 'held' ? (
-        <Banner tone="waiting" title="Waiting for an approver">
-          The amount is above what the agent may pay alone.{' '}
-          {mayApprove && paymentId && <a href={linkTo('approvals', paymentId)}>Review it</a>}
-        </Banner>
-      ) : (
-        <Banner tone="quiet" title="Nobody reviewed it before it expired" />
-      )}
     </Chapter>
   );
 }

@@ -5,7 +5,7 @@ import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { Download } from '../ui/buttons.js';
 import { Empty, Screen } from '../ui/layout.js';
-import { Loaded } from '../ui/loaded.js';
+import { Loaded, Loading } from '../ui/loaded.js';
 import { Quoted } from '../ui/marks.js';
 import { Resolve } from './resolve.js';
 import { Story } from './story.js';
@@ -60,14 +60,14 @@ function Unmatched({ reference }: { reference: string }): ReactNode {
   useEffect(() => {
     if (data) location.replace(linkTo('mandates', data.id));
   }, [data]);
-  return (
-    error && (
-      <div className="panel">
-        <Empty title="The ledger has no record with this reference">
-          Give a payment's id, any PayPal id or a mandate's id, in full. A payment made a moment ago appears
-          here by itself.
-        </Empty>
-      </div>
-    )
+  return !error ? (
+    <Loading />
+  ) : (
+    <div className="panel">
+      <Empty title="The ledger has no record with this reference">
+        Give a payment's id, any PayPal id or a mandate's id, in full. A payment made a moment ago appears
+        here by itself.
+      </Empty>
+    </div>
   );
 }

@@ -42,7 +42,15 @@ async function dryRun(
     get<Mandate>(`/v1/mandates/${mandateId}`),
   ]);
   const breaches = check.rule ? [{ rule: check.rule, message: check.message }] : [];
-  return { ...check, proposal, terms, budget: terms.budget, breaches, hasEvidence: evidence !== '' };
+  return {
+    ...check,
+    proposal,
+    terms,
+    budget: terms.budget,
+    limitUsage: terms.limitUsage,
+    breaches,
+    hasEvidence: evidence !== '',
+  };
 }
 
 export function TryIt({ mandateId }: { mandateId: string }): ReactNode {
@@ -131,7 +139,7 @@ function ProposalForm({
   const bind = binderOf(draft, setDraft);
   return (
     <Form onSubmit={() => onSubmit(draft)}>
-      <div className="fields">
+      <div className="fields paired">
         <AmountField label="Amount" required {...bind('amount')} />
         <TextField label="Currency" required {...bind('currency')} />
         <TextField label="Payee" list="payees" {...bind('payee')} />

@@ -4,18 +4,20 @@ import { useAction } from '../api/use-action.js';
 import { Form, LongField } from './fields.js';
 import { Failure } from './marks.js';
 
-interface ConfirmProps {
+interface ConfirmProps<Result> {
   /** On the button that asks, and on the one that confirms. */
   readonly verb: string;
   readonly question: string;
   readonly look?: 'primary' | 'danger';
   readonly note?: 'optional' | 'required';
-  readonly act: (note: string | undefined) => Promise<unknown>;
+  readonly act: (note: string | undefined) => Promise<Result>;
+  /** Called once the dialog has closed, when the page can take the focus again. */
+  readonly onDone?: (result: Result) => void;
   readonly children?: ReactNode;
 }
 
 /** A button that asks before it acts. */
-export function Confirm(props: ConfirmProps): ReactNode {
+export function Confirm<Result>(props: ConfirmProps<Result>): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
@@ -27,24 +29,30 @@ export function Confirm(props: ConfirmProps): ReactNode {
   );
 }
 
-function Question({
+function Question<Result>({
   verb,
   question,
   look,
   note,
   act,
+  onDone,
   children,
   onClose,
-}: ConfirmProps & { onClose: () => void }): ReactNode {
+}: ConfirmProps<Result> & { onClose: () => void }): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const [text, setText] = useState('');
   const action = useAction();
   useEffect(() => dialog.current?.showModal(), []);
   const close = (): void => dialog.current?.close();
+  const confirm = async (): Promise<void> => {
+    const result = await act(text.trim() || undefined);
+    close();
+    onDone?.(result);
+  };
   return (
     <dialog ref={dialog} aria-labelledby={titleId} onClose={onClose}>
-      <Form onSubmit={() => action.run(() => act(text.trim() || undefined).then(close))}>
+      <Form onSubmit={() => action.run(confirm)}>
         <h2 id={titleId}>{question}</h2>
         {children}
         {note && (

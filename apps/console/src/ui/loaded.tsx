@@ -1,7 +1,15 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Pages } from '../api/use-pages.js';
 import type { Resource } from '../api/use-resource.js';
 import { Banner } from './marks.js';
+
+export function Loading(): ReactNode {
+  return (
+    <div className="loading" role="status">
+      Loading…
+    </div>
+  );
+}
 
 /** The loading and error states of whatever is read. */
 export function Loaded<Data>({
@@ -25,13 +33,7 @@ export function Loaded<Data>({
           </button>
         </Banner>
       )}
-      {data !== undefined
-        ? children(data)
-        : !error && (
-            <div className="loading" role="status">
-              Loading…
-            </div>
-          )}
+      {data !== undefined ? children(data) : !error && <Loading />}
     </>
   );
 }
@@ -46,10 +48,13 @@ export function Paged<Item>({
   children: (items: Item[]) => ReactNode;
 }): ReactNode {
   const { newer, older, number } = from;
+  const [hadPages, setHadPages] = useState(false);
+  const hasPages = from.data ? Boolean(newer ?? older) : hadPages;
+  if (hasPages !== hadPages) setHadPages(hasPages);
   return (
     <>
       <Loaded from={from}>{({ items }) => (items.length > 0 ? children(items) : empty)}</Loaded>
-      {(newer ?? older ?? !from.data) && (
+      {hasPages && (
         // It stays while a page loads, and its buttons are never disabled outright, so that the keyboard keeps its place.
         <div className="pager">
           <span className="muted">Page {number}</span>

@@ -1,0 +1,123 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { Browser, BrowserContextOptions, Locator, Page, Request } from 'playwright-core';
+import { until, whenLoaded } from '#testing';
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+export const PHONE = { viewport: { width: 375, height: 740 } };
+
+/** One person's browser tab. */
+export class Visitor {
+  /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
+  readonly mishaps: string[] = [];
+  readonly requests: URL[] = [];
+  private readonly unanswered = new Set<Request>();
+
+  private constructor(
+    readonly page: Page,
+    private readonly url: string,
+  ) {
+    page.on('requestfinished', (request) => this.unanswered.delete(request));
+    page.on('requestfailed', (request) => this.unanswered.delete(request));
+    page.on('pageerror', (error) => this.mishaps.push(error.message));
+    page.on('console', (message) => {
+      if (/Content Security Policy|Trusted/.test(message.text())) this.mishaps.push(message.text());
+    });
+    page.on('request', (request) => {
+      const target = new URL(request.url());
+      this.requests.push(target);
+      this.unanswered.add(request);
+      if (target.origin !== url) this.mishaps.push(`Asked for ${target.href}`);
+    });
+  }
+
+  /** With a key, by the link that `outlay up` prints. */
+  static async arrive(
+    browser: Browser,
+    url: string,
+    key?: string,
+    options: BrowserContextOptions = {},
+  ): Promise<Visitor> {
+    const visitor = new Visitor(await browser.newPage({ timezoneId: 'UTC', ...options }), url);
+    await visitor.page.goto(key ? `${url}/#key=${key}` : url);
+    await whenLoaded(visitor.page);
+    return visitor;
+  }
+
+  async open(address: string): Promise<void> {
+    await this.page.goto(`${this.url}/#/${address}`);
+    await this.nextFrame();
+    await whenLoaded(this.page);
+    await until(() => this.unanswered.size === 0, { what: 'every answer' });
+    await this.nextFrame();
+  }
+
+  private async nextFrame(): Promise<void> {
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  field(label: string): Locator {
+    return this.page.getByLabel(label, { exact: true });
+  }
+
+  /** Waits for the text to be on the screen. */
+  async sees(text: string | RegExp): Promise<void> {
+    await this.page.getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  /** Presses a button that asks first, and answers yes. */
+  async confirm(verb: string, note?: string): Promise<void> {
+    await this.button(verb).click();
+    const dialog = this.page.getByRole('dialog');
+    if (note) await dialog.getByRole('textbox').last().fill(note);
+    await dialog.getByRole('button', { name: verb }).click();
+    await dialog.waitFor({ state: 'hidden' });
+  }
+
+  async search(reference: string): Promise<void> {
+    await this.page.getByRole('searchbox').fill(reference);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async download(button: string): Promise<Buffer> {
+    const [download] = await Promise.all([this.page.waitForEvent('download'), this.button(button).click()]);
+    return readFileSync(await download.path());
+  }
+
+  /** Presses Tab until the element has the focus. */
+  async tabTo(target: Locator): Promise<void> {
+    for (let presses = 0; presses < 40; presses++) {
+      if (await target.evaluate((element) => element === document.activeElement)) return;
+      await this.page.keyboard.press('Tab');
+    }
+    throw new Error(`Tab does not reach ${target}`);
+  }
+
+  async hasFocusOn(text: string): Promise<void> {
+    await until(() => this.page.locator(':focus').filter({ hasText: text }).isVisible(), {
+      what: `the focus on ${text}`,
+      timeoutMs: 10_000,
+    });
+  }
+
+  /** Axe's serious and critical findings, in light and then in dark. */
+  async violations(): Promise<string[]> {
+    if (!(await this.page.evaluate(() => 'axe' in window))) await this.page.evaluate(AXE);
+    const found: string[] = [];
+    for (const colorScheme of ['light', 'dark'] as const) {
+      await this.page.emulateMedia({ colorScheme });
+      const { violations } = await this.page.evaluate(() =>
+        window.axe.run({ resultTypes: ['violations'], preload: false }),
+      );
+      for (const { id, impact, nodes } of violations)
+        if (['serious', 'critical'].includes(impact))
+          found.push(`${colorScheme}: ${id} at ${nodes.map(({ html }) => html).join(' ')}`);
+    }
+    return found;
+  }
+}
