@@ -8,7 +8,10 @@ export const SECOND_MS = 1_000;
 export const DAY_MS = 86_400_000;
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
-export const isoSpan = ({ from, to }: Span): { from: string; to: string } => ({ from: iso(from), to: iso(to) });
+export const isoSpan = ({ from, to }: Span): { from: string; to: string } => ({
+  from: iso(from),
+  to: iso(to),
+});
 export const wholeSecond = (ms: number): number => Math.floor(ms / SECOND_MS) * SECOND_MS;
 export const holds = ({ from, to }: Span, at: number): boolean => from <= at && at < to;
 

@@ -26,18 +26,39 @@ export class ClosesController {
     path: PATH,
     roles: FINANCE,
     summary: "Close a period: chain its report's hash with the ledger's checkpoint",
-    description: 'What arrives later shows as adjustments. 409 means that the period has not ended, or overlaps a closed one.',
+    description:
+      'What arrives later shows as adjustments. 409 means that the period has not ended, or overlaps a closed one.',
     body: CloseDto,
     replies: { 201: PeriodClose },
   })
   async close(@JsonBody() period: CloseDto, @CallerOf() caller: Caller): Promise<PeriodClose> {
-    const checkpoint = await this.upstreams.text('ledger', { method: 'GET', path: '/v1/ledger/checkpoint', caller });
+    const checkpoint = await this.upstreams.text('ledger', {
+      method: 'GET',
+      path: '/v1/ledger/checkpoint',
+      caller,
+    });
     const body = { ...period, checkpoint };
-    return this.upstreams.call('reconciliation', { method: 'POST', path: '/internal/closes', caller, body, ...SLOW });
+    return this.upstreams.call('reconciliation', {
+      method: 'POST',
+      path: '/internal/closes',
+      caller,
+      body,
+      ...SLOW,
+    });
   }
 
-  @Route({ method: 'GET', path: PATH, roles: READERS, summary: 'List closed periods, newest first', replies: { 200: pageOf(PeriodClose) } })
-  list(@Query() _query: PageQueryDto, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  @Route({
+    method: 'GET',
+    path: PATH,
+    roles: READERS,
+    summary: 'List closed periods, newest first',
+    replies: { 200: pageOf(PeriodClose) },
+  })
+  list(
+    @Query() _query: PageQueryDto,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.upstreams.forward('reconciliation', request, reply);
   }
 

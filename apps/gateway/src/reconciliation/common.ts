@@ -10,7 +10,10 @@ export const FROM = 'An instant, or a day such as 2027-01-01.';
 export const TO = 'An instant, which is left out, or a day, which is included.';
 
 export class TimeZoneDto {
-  @TextField({ optional: true, description: 'The zone of whole days, such as Europe/Berlin; UTC by default.' })
+  @TextField({
+    optional: true,
+    description: 'The zone of whole days, such as Europe/Berlin; UTC by default.',
+  })
   timeZone?: string;
 }
 

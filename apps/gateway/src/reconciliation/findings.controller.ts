@@ -26,12 +26,28 @@ const PATH = '/v1/reconciliation/findings';
 export class FindingsController {
   constructor(private readonly upstreams: Upstreams) {}
 
-  @Route({ method: 'GET', path: PATH, roles: READERS, summary: 'List findings, newest first', replies: { 200: pageOf(Finding) } })
-  list(@Query() _query: FindingQueryDto, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  @Route({
+    method: 'GET',
+    path: PATH,
+    roles: READERS,
+    summary: 'List findings, newest first',
+    replies: { 200: pageOf(Finding) },
+  })
+  list(
+    @Query() _query: FindingQueryDto,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.upstreams.forward('reconciliation', request, reply);
   }
 
-  @Route({ method: 'GET', path: `${PATH}/:id`, roles: READERS, summary: 'Read a finding', replies: { 200: Finding } })
+  @Route({
+    method: 'GET',
+    path: `${PATH}/:id`,
+    roles: READERS,
+    summary: 'Read a finding',
+    replies: { 200: Finding },
+  })
   read(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     return this.upstreams.forward('reconciliation', request, reply);
   }
@@ -45,7 +61,11 @@ export class FindingsController {
     body: ExplanationDto,
     replies: { 200: Finding },
   })
-  explain(@JsonBody() _body: ExplanationDto, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  explain(
+    @JsonBody() _body: ExplanationDto,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.upstreams.forward('reconciliation', request, reply);
   }
 }

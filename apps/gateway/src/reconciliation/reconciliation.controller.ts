@@ -13,7 +13,10 @@ class ReportQueryDto extends PeriodDto {
   @ChoiceField(REPORT_FORMATS, { optional: true })
   format?: string;
 
-  @ChoiceField(REPORT_VIEWS, { optional: true, description: '`summary` cuts each list of the JSON to 100 items.' })
+  @ChoiceField(REPORT_VIEWS, {
+    optional: true,
+    description: '`summary` cuts each list of the JSON to 100 items.',
+  })
   view?: string;
 }
 
@@ -31,7 +34,8 @@ export class ReconciliationController {
     path: '/v1/reconciliation',
     roles: READERS,
     summary: 'Did any money leave the account without a decision?',
-    description: 'This month up to now by default. The header `Outlay-Verdict` repeats the verdict in every format.',
+    description:
+      'This month up to now by default. The header `Outlay-Verdict` repeats the verdict in every format.',
     replies: {
       200: {
         'application/json': ReconciliationReport,
@@ -40,7 +44,11 @@ export class ReconciliationController {
       },
     },
   })
-  report(@Query() _query: ReportQueryDto, @Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  report(
+    @Query() _query: ReportQueryDto,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.upstreams.forward('reconciliation', request, reply, SLOW);
   }
 
@@ -49,7 +57,8 @@ export class ReconciliationController {
     path: '/v1/reconciliation/sync',
     roles: FINANCE,
     summary: "Read PayPal's Transaction Search now, and ask for missed webhooks",
-    description: 'With `from` and `to` it reads that period, again if need be. It answers once findings are up to date.',
+    description:
+      'With `from` and `to` it reads that period, again if need be. It answers once findings are up to date.',
     replies: { 200: SyncResult },
   })
   async sync(@Query() _query: PeriodDto, @Req() { url: path, caller }: FastifyRequest): Promise<SyncResult> {
@@ -61,7 +70,10 @@ export class ReconciliationController {
 
   /** Search does not depend on it, so it neither fails the sync nor holds it up for long. */
   private recoverWebhooks(): Promise<Pick<SyncResult, 'webhooksResent' | 'problems'>> {
-    const unfinished = (problem: string): { webhooksResent: number; problems: string[] } => ({ webhooksResent: 0, problems: [problem] });
+    const unfinished = (problem: string): { webhooksResent: number; problems: string[] } => ({
+      webhooksResent: 0,
+      problems: [problem],
+    });
     return Promise.race([
       this.recovery.recover().then(
         (webhooksResent) => ({ webhooksResent, problems: [] }),

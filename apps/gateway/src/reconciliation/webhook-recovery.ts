@@ -47,16 +47,25 @@ export class WebhookRecovery {
 
   private async compare(): Promise<number> {
     const now = Date.now();
-    const { until } = await this.upstreams.call<{ until: string }>('reconciliation', { method: 'GET', path: CHECKED });
+    const { until } = await this.upstreams.call<{ until: string }>('reconciliation', {
+      method: 'GET',
+      path: CHECKED,
+    });
     const from = Math.max(Date.parse(until) - OVERLAP_MS, now - HISTORY_MS);
-    const query = new URLSearchParams({ from: new Date(from).toISOString(), to: new Date(now).toISOString() });
+    const query = new URLSearchParams({
+      from: new Date(from).toISOString(),
+      to: new Date(now).toISOString(),
+    });
     let resent = 0;
     // The next comparison begins at the oldest event that was missing, and so sees whether it came.
     let checkedUntil = now;
     for (;;) {
       this.shutdown.signal.throwIfAborted();
       const path = `/internal/webhook-events?${query.toString()}`;
-      const { items, next } = await this.upstreams.call<Page<ListedEvent>>('payment-executor', { method: 'GET', path });
+      const { items, next } = await this.upstreams.call<Page<ListedEvent>>('payment-executor', {
+        method: 'GET',
+        path,
+      });
       for (const { id, create_time: time = until } of await this.missingAmong(items)) {
         await this.post('payment-executor', `/internal/webhook-events/${encodeURIComponent(id)}/resend`);
         checkedUntil = Math.min(checkedUntil, Date.parse(time) || Date.parse(until));
@@ -75,7 +84,11 @@ export class WebhookRecovery {
     return events.filter(({ id }) => ids.includes(id));
   }
 
-  private post<Result>(service: 'reconciliation' | 'payment-executor', path: string, body?: object): Promise<Result> {
+  private post<Result>(
+    service: 'reconciliation' | 'payment-executor',
+    path: string,
+    body?: object,
+  ): Promise<Result> {
     return this.upstreams.call(service, { method: 'POST', path, body, repeatable: true });
   }
 }

@@ -14,12 +14,15 @@ export class WebhooksController {
     path: '/webhooks/paypal',
     roles: 'public',
     summary: "Receive one of PayPal's webhooks",
-    description: "It needs PayPal's signature, and is stored before the answer. 503 means that the signature could not be checked.",
+    description:
+      "It needs PayPal's signature, and is stored before the answer. 503 means that the signature could not be checked.",
     body: { 'application/json': null },
     replies: { 200: z.object({ id: z.string() }) },
   })
   receive(@Req() request: FastifyRequest): Promise<{ id: string }> {
-    const headers = Object.fromEntries(Object.entries(request.headers).filter(([name]) => name.startsWith('paypal-')));
+    const headers = Object.fromEntries(
+      Object.entries(request.headers).filter(([name]) => name.startsWith('paypal-')),
+    );
     return this.upstreams.call('reconciliation', {
       method: 'POST',
       path: '/webhooks/paypal',

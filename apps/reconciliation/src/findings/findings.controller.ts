@@ -20,10 +20,18 @@ export class FindingsController {
   ) {}
 
   @Get()
-  list(@Query() { status, kind, ...page }: PageQuery & { status?: string; kind?: string }): Promise<Page<Finding>> {
+  list(
+    @Query() { status, kind, ...page }: PageQuery & { status?: string; kind?: string },
+  ): Promise<Page<Finding>> {
     return newestFirst<Finding>(
       this.database,
-      { select: FINDINGS, timeColumn: 'opened_at', idColumn: 'id', timeOf: (item) => item.openedAt, filters: { status, kind } },
+      {
+        select: FINDINGS,
+        timeColumn: 'opened_at',
+        idColumn: 'id',
+        timeOf: (item) => item.openedAt,
+        filters: { status, kind },
+      },
       page,
     );
   }
@@ -36,12 +44,17 @@ export class FindingsController {
   /** A later note takes the place of an earlier one here; the ledger keeps both. */
   @Post(':id/explain')
   @HttpCode(200)
-  explain(@Param('id') id: string, @JsonBody() { note }: { note: string }, @CallerOf() caller: Caller): Promise<Finding> {
+  explain(
+    @Param('id') id: string,
+    @JsonBody() { note }: { note: string },
+    @CallerOf() caller: Caller,
+  ): Promise<Finding> {
     return this.database.transaction(async (tx) => {
       const stream = findingStream(id);
       await this.journal.lock(tx, [stream]);
       const { status, paymentId } = await readFinding(tx, id);
-      if (status === 'closed') throw Problem.conflict('This finding has closed by itself, and needs no explanation.');
+      if (status === 'closed')
+        throw Problem.conflict('This finding has closed by itself, and needs no explanation.');
       const data = { findingId: id, paymentId, note, by: actorOf(caller) };
       await this.journal.record(tx, [{ type: 'outlay.finding.explained.v1', stream, data }]);
       return readFinding(tx, id);

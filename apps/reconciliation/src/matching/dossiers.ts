@@ -28,7 +28,7 @@ export async function readLinked(sql: Sql, subjects: readonly string[]): Promise
   const known = new Set(subjects);
   const payments = new Map<string, Registered>();
   let sightings: Seen[] = [];
-  for (let fresh = [...known]; fresh.length > 0; ) {
+  for (let fresh = [...known]; fresh.length > 0;) {
     const found = await sql.query<Registered>(
       `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)`,
       [fresh],

@@ -20,7 +20,9 @@ export class Horizon {
 
   /** Rounded up, because a date holds no microseconds. */
   async now(): Promise<Date> {
-    const [row] = await this.database.query<{ now: Date }>(`SELECT clock_timestamp() + interval '1 ms' AS now`);
+    const [row] = await this.database.query<{ now: Date }>(
+      `SELECT clock_timestamp() + interval '1 ms' AS now`,
+    );
     return row?.now ?? new Date();
   }
 

@@ -33,8 +33,10 @@ export interface Judgement {
 const DECISION_GRACE_MS = 15 * SECOND_MS;
 const CLOCK_SKEW_MS = 5 * SECOND_MS;
 
-const isDebit = ({ kind, cents }: Transfer): boolean => cents < 0n && (kind === 'payment' || kind === 'unknown');
-const idsOf = ({ transferId, itemId }: Registered): string[] => [transferId, itemId].filter((id) => id !== null);
+const isDebit = ({ kind, cents }: Transfer): boolean =>
+  cents < 0n && (kind === 'payment' || kind === 'unknown');
+const idsOf = ({ transferId, itemId }: Registered): string[] =>
+  [transferId, itemId].filter((id) => id !== null);
 
 function isUnsettled({ decision, outcome }: Registered): boolean {
   return decision === 'approved' && BUDGET_USE[outcome ?? 'approved'] === 'reserved';
@@ -56,7 +58,8 @@ class Files {
   readonly strangers: Transfer[] = [];
 
   constructor(payments: readonly Registered[], transfers: readonly Transfer[]) {
-    for (const payment of payments) for (const id of [payment.id, ...idsOf(payment)]) this.byId.set(id, payment);
+    for (const payment of payments)
+      for (const id of [payment.id, ...idsOf(payment)]) this.byId.set(id, payment);
     // A reversal can name a transfer that is itself known only by its reference, so those are filed first.
     for (const transfer of transfers.toSorted((a, b) => Number(isDebit(b)) - Number(isDebit(a)))) {
       const owner = this.ownerOf(transfer);
@@ -111,22 +114,38 @@ function judgeStanding(payment: Registered, match: Transfer | undefined, dossier
   if (isStuck(payment, dossier))
     return [aboutPayment(payment, 'stuck', `${id} is still ${outcome ?? 'approved'}. Look it up at PayPal.`)];
   if (!isAbsent(payment, match, dossier)) return [];
-  return [aboutPayment(payment, 'absent_at_paypal', `${id} is recorded as paid, but PayPal's books for that time lack it.`)];
+  return [
+    aboutPayment(
+      payment,
+      'absent_at_paypal',
+      `${id} is recorded as paid, but PayPal's books for that time lack it.`,
+    ),
+  ];
 }
 
-function judgeApproved(payment: Registered, filed: readonly Transfer[], dossier: Dossier, result: Judgement): void {
+function judgeApproved(
+  payment: Registered,
+  filed: readonly Transfer[],
+  dossier: Dossier,
+  result: Judgement,
+): void {
   const { suspicions } = result;
   const isUndoing = (transfer: Transfer): boolean =>
     ['reversal', 'dispute'].includes(transfer.kind) || isRefundToUs(payment, transfer);
   const undone = filed.filter(isUndoing);
-  const debits = filed.filter((transfer) => isDebit(transfer) && transfer.state !== 'failed' && !isUndoing(transfer));
+  const debits = filed.filter(
+    (transfer) => isDebit(transfer) && transfer.state !== 'failed' && !isUndoing(transfer),
+  );
   const debit = chooseMatch(payment, debits);
-  const capture = filed.find(({ kind, transactionId }) => kind === 'capture' && transactionId === payment.transferId);
+  const capture = filed.find(
+    ({ kind, transactionId }) => kind === 'capture' && transactionId === payment.transferId,
+  );
   const match = debit ?? (capture?.state === 'failed' ? undefined : capture);
   if (match) result.matches.set(payment.id, match);
   if (match) suspicions.push(...differences(payment, match));
   const isFreed = payment.outcome === 'failed' || payment.outcome === 'expired';
-  if (match?.state === 'done' && isFreed && undone.length === 0) suspicions.push(paidThoughRefused(payment, match));
+  if (match?.state === 'done' && isFreed && undone.length === 0)
+    suspicions.push(paidThoughRefused(payment, match));
   if (payment.outcome === 'paid') suspicions.push(...undoings(payment, match, undone));
   for (const extra of debits.filter((transfer) => transfer !== debit)) {
     const unlike = differences(payment, extra);
@@ -169,7 +188,8 @@ export function judge(dossier: Dossier): Judgement {
   }
   for (const transfer of files.strangers.filter((each) => isDebit(each) && each.state !== 'failed')) {
     if (mayBeOurs(transfer, dossier)) result.undecided.push(transfer);
-    else result.suspicions.push(transfer.kind === 'unknown' ? unknownDebit(transfer) : outOfRegister(transfer));
+    else
+      result.suspicions.push(transfer.kind === 'unknown' ? unknownDebit(transfer) : outOfRegister(transfer));
   }
   return result;
 }

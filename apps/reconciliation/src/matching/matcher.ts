@@ -69,12 +69,17 @@ export class Matcher {
   }
 
   private runRound(): Promise<number> {
-    return this.database.transaction((tx) => new Round(tx, this.journal, this.settings, this.horizon.at).run());
+    return this.database.transaction((tx) =>
+      new Round(tx, this.journal, this.settings, this.horizon.at).run(),
+    );
   }
 
   /** `$1` is the horizon. */
   private async has(condition: string): Promise<boolean> {
-    return (await this.database.query(`SELECT FROM queue WHERE ${condition} LIMIT 1`, [this.horizon.at])).length > 0;
+    return (
+      (await this.database.query(`SELECT FROM queue WHERE ${condition} LIMIT 1`, [this.horizon.at])).length >
+      0
+    );
   }
 
   private async catchUp(): Promise<void> {

@@ -83,7 +83,9 @@ export function transfersIn(sightings: readonly Seen[]): Transfer[] {
   const isPayment = (seen: Seen): number => Number(seen.kind === 'payment');
   const ordered = sightings.toSorted(
     (a, b) =>
-      isPayment(b) - isPayment(a) || PRECEDENCE.indexOf(a.source) - PRECEDENCE.indexOf(b.source) || a.at - b.at,
+      isPayment(b) - isPayment(a) ||
+      PRECEDENCE.indexOf(a.source) - PRECEDENCE.indexOf(b.source) ||
+      a.at - b.at,
   );
   for (const { source, amount, ...rest } of ordered) {
     const seen = { ...rest, cents: centsRoundedUp(amount), isInBooks: source !== 'webhook' };

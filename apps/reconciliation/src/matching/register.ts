@@ -53,7 +53,9 @@ function outcomeIn({ type, time, streamposition: position, data }: RegisterEvent
   const transferId = ids.transactionId ?? ids.refundId ?? ids.captureId;
   const paidAt = status === 'paid' ? (data.paidAt ?? time) : undefined;
   const isResolved = resolution !== undefined;
-  return [{ id: data.paymentId, status, position, paidAt, transferId, itemId: ids.payoutItemId, fee, isResolved }];
+  return [
+    { id: data.paymentId, status, position, paidAt, transferId, itemId: ids.payoutItemId, fee, isResolved },
+  ];
 }
 
 async function storeOutcomes(tx: Sql, outcomes: readonly object[]): Promise<void> {
@@ -97,7 +99,9 @@ export class Register implements EventHandler {
     await storeDecisions(tx, events.flatMap(decisionIn));
     await storeOutcomes(tx, events.flatMap(outcomeIn));
     for (const event of events) await storeRest(tx, event);
-    const paidAt = new Map(events.map(({ data }) => [data.paymentId, 'paidAt' in data ? data.paidAt : undefined]));
+    const paidAt = new Map(
+      events.map(({ data }) => [data.paymentId, 'paidAt' in data ? data.paidAt : undefined]),
+    );
     await enqueue(
       tx,
       [...paidAt].map(([subject, at]) => ({ subject, at })),

@@ -12,24 +12,54 @@ export function aboutPayment(payment: Registered, kind: FindingKind, message: st
   return { kind, subject: id, paymentId: id, reference, at: paidAt ?? decidedAt, amount, currency, message };
 }
 
-export function aboutTransfer(transfer: Transfer, kind: FindingKind, message: string, payment?: Registered): Suspicion {
+export function aboutTransfer(
+  transfer: Transfer,
+  kind: FindingKind,
+  message: string,
+  payment?: Registered,
+): Suspicion {
   const { transactionId: reference, at, currency, cents } = transfer;
   const variant = `${reference} ${cents} ${currency}`;
   const subject = payment?.id ?? reference;
-  return { kind, subject, variant, paymentId: payment?.id, reference, at, amount: sizeOf(transfer), currency, message };
+  return {
+    kind,
+    subject,
+    variant,
+    paymentId: payment?.id,
+    reference,
+    at,
+    amount: sizeOf(transfer),
+    currency,
+    message,
+  };
 }
 
 export function outOfRegister(transfer: Transfer): Suspicion {
-  const copied = transfer.paymentId ? ` It carries the reference ${transfer.paymentId}, which does not explain it.` : '';
-  return aboutTransfer(transfer, 'out_of_register', `${inWords(transfer)} left the account without a decision.${copied}`);
+  const copied = transfer.paymentId
+    ? ` It carries the reference ${transfer.paymentId}, which does not explain it.`
+    : '';
+  return aboutTransfer(
+    transfer,
+    'out_of_register',
+    `${inWords(transfer)} left the account without a decision.${copied}`,
+  );
 }
 
 export function unknownDebit(transfer: Transfer): Suspicion {
-  return aboutTransfer(transfer, 'unknown_debit', `A debit of ${inWords(transfer)} is of an unknown kind. Review it.`);
+  return aboutTransfer(
+    transfer,
+    'unknown_debit',
+    `A debit of ${inWords(transfer)} is of an unknown kind. Review it.`,
+  );
 }
 
 export function paidTwice(payment: Registered, transfer: Transfer): Suspicion {
-  return aboutTransfer(transfer, 'paid_twice', `${payment.id} was paid again: ${inWords(transfer)}.`, payment);
+  return aboutTransfer(
+    transfer,
+    'paid_twice',
+    `${payment.id} was paid again: ${inWords(transfer)}.`,
+    payment,
+  );
 }
 
 export function paidThoughRefused(payment: Registered, transfer: Transfer): Suspicion {
@@ -42,7 +72,9 @@ export function differences(payment: Registered, transfer: Transfer): Suspicion[
   const { id, amount, currency, account } = payment;
   const found: Suspicion[] = [];
   const differs = (kind: FindingKind, how: string): number =>
-    found.push(aboutTransfer(transfer, kind, `PayPal shows ${inWords(transfer)} for ${id}, ${how}.`, payment));
+    found.push(
+      aboutTransfer(transfer, kind, `PayPal shows ${inWords(transfer)} for ${id}, ${how}.`, payment),
+    );
   const approved = `which was approved at ${amount} ${currency}`;
   if (transfer.currency !== currency) differs('currency_differs', approved);
   else if (centsRoundedUp(sizeOf(transfer)) !== centsRoundedUp(amount)) differs('amount_differs', approved);
@@ -57,7 +89,11 @@ export function differences(payment: Registered, transfer: Transfer): Suspicion[
  * The sources tell of one reversal under different ids, so the first is one finding however it was heard of. Each later
  * one in PayPal's books, such as a second part refund, is a finding of its own.
  */
-export function undoings(payment: Registered, match: Transfer | undefined, related: readonly Transfer[]): Suspicion[] {
+export function undoings(
+  payment: Registered,
+  match: Transfer | undefined,
+  related: readonly Transfer[],
+): Suspicion[] {
   const inOrder = related.filter(({ state }) => state !== 'failed').sort((a, b) => a.at - b.at);
   const about = (transfer: Transfer, kind: FindingKind, verb: string): Suspicion =>
     aboutTransfer(transfer, kind, `${payment.id} was ${verb}: ${inWords(transfer)}.`, payment);
@@ -68,6 +104,8 @@ export function undoings(payment: Registered, match: Transfer | undefined, relat
   return [
     ...(first ? [{ ...reversed(first), variant: '' }] : []),
     ...later.map(reversed),
-    ...inOrder.filter(({ kind }) => kind === 'dispute').map((dispute) => about(dispute, 'disputed', 'disputed')),
+    ...inOrder
+      .filter(({ kind }) => kind === 'dispute')
+      .map((dispute) => about(dispute, 'disputed', 'disputed')),
   ];
 }

@@ -8,7 +8,12 @@ interface Entry extends Omit<Adjustment, 'closeId' | 'was' | 'now'> {
 }
 
 function entriesOf({ payments, findings, movements }: Lists, span: Span): Map<string, Entry> {
-  const entry = (subject: Entry['subject'], id: string, state: string, item: Pick<Entry, 'at' | 'amount' | 'currency'>): Entry => ({
+  const entry = (
+    subject: Entry['subject'],
+    id: string,
+    state: string,
+    item: Pick<Entry, 'at' | 'amount' | 'currency'>,
+  ): Entry => ({
     subject,
     id,
     at: item.at,
@@ -29,7 +34,12 @@ function entriesOf({ payments, findings, movements }: Lists, span: Span): Map<st
 }
 
 /** What has arrived, changed or gone since the close, in the part of its period that `period` shares. */
-export function adjustmentsSince(close: PeriodClose, closed: Lists, current: Lists, period: Span): Adjustment[] {
+export function adjustmentsSince(
+  close: PeriodClose,
+  closed: Lists,
+  current: Lists,
+  period: Span,
+): Adjustment[] {
   const shared = overlapOf(period, { from: Date.parse(close.from), to: Date.parse(close.to) });
   if (!shared) return [];
   const before = entriesOf(closed, shared);

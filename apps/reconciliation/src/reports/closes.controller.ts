@@ -22,20 +22,36 @@ export class ClosesController {
 
   /** The gateway adds the ledger's checkpoint. Any verdict can be closed, and is recorded as it is. */
   @Post('internal/closes')
-  async close(@JsonBody() body: PeriodQuery & { checkpoint: string }, @CallerOf() caller: Caller): Promise<PeriodClose> {
+  async close(
+    @JsonBody() body: PeriodQuery & { checkpoint: string },
+    @CallerOf() caller: Caller,
+  ): Promise<PeriodClose> {
     const period = readPeriod(body, Date.now());
     if (period.to > Date.now()) throw Problem.conflict('This period has not ended yet.');
     const report = await this.reporter.report(period, 'full');
     const text = canonicalJson(report);
     const { from, to, timeZone, verdict } = report;
     const closeId = `cls-${randomBytes(12).toString('hex')}`;
-    const facts = { from, to, timeZone, verdict, reportHash: sha256Hex(text), checkpoint: body.checkpoint, by: actorOf(caller) };
+    const facts = {
+      from,
+      to,
+      timeZone,
+      verdict,
+      reportHash: sha256Hex(text),
+      checkpoint: body.checkpoint,
+      by: actorOf(caller),
+    };
     const time = new Date();
     await this.database.transaction(async (tx) => {
       await this.journal.lock(tx, [STREAM]);
       const [earlier] = await new ReportQueries(tx, period).closes();
-      if (earlier) throw Problem.conflict(`${earlier.from} to ${earlier.to} is closed already. What came later shows as adjustments in its report.`);
-      await this.journal.record(tx, [{ type: 'outlay.period.closed.v1', stream: STREAM, time, data: { closeId, ...facts } }]);
+      if (earlier)
+        throw Problem.conflict(
+          `${earlier.from} to ${earlier.to} is closed already. What came later shows as adjustments in its report.`,
+        );
+      await this.journal.record(tx, [
+        { type: 'outlay.period.closed.v1', stream: STREAM, time, data: { closeId, ...facts } },
+      ]);
       await tx.query('INSERT INTO closed_reports VALUES ($1, $2)', [closeId, text]);
     });
     return { id: closeId, ...facts, closedAt: time.toISOString() };
@@ -50,7 +66,8 @@ export class ClosesController {
   @Get('v1/reconciliation/closes/:id/report')
   async report(@Param('id') id: string, @Res() reply: FastifyReply): Promise<void> {
     const text = await readClosedReport(this.database, id);
-    if (text === undefined) throw Problem.notFound('There is no close with this id, or a restore lost its report.');
+    if (text === undefined)
+      throw Problem.notFound('There is no close with this id, or a restore lost its report.');
     reply.type('application/json').send(text);
   }
 }

@@ -22,8 +22,13 @@ function xlsxCell(value: Value, isHeader: boolean): Cell {
   if (value === undefined) return null;
   // XML cannot hold these, and one would make the whole workbook unreadable.
   if (typeof value === 'string')
-    return { type: String, value: value.replace(/[^\P{Cc}\n\t]|[\uFFFE\uFFFF]/gu, ' '), fontWeight: isHeader ? 'bold' : undefined };
-  if ('number' in value) return { type: Number, value: Number(value.number), format: value.isMoney ? '#,##0.00' : '0' };
+    return {
+      type: String,
+      value: value.replace(/[^\P{Cc}\n\t]|[\uFFFE\uFFFF]/gu, ' '),
+      fontWeight: isHeader ? 'bold' : undefined,
+    };
+  if ('number' in value)
+    return { type: Number, value: Number(value.number), format: value.isMoney ? '#,##0.00' : '0' };
   const wallClock = value.time.setZone('utc', { keepLocalTime: true }).toJSDate();
   return { type: Date, value: wallClock, format: 'yyyy-mm-dd hh:mm:ss' };
 }

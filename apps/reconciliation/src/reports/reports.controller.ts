@@ -49,7 +49,10 @@ export class ReportsController {
     if (format === 'json') return void reply.send(report);
     const { type, write } = FILES[format];
     const bytes = await write(sheetsOf(report));
-    reply.type(type).header('content-disposition', `attachment; filename="${nameOf(period)}.${format}"`).send(bytes);
+    reply
+      .type(type)
+      .header('content-disposition', `attachment; filename="${nameOf(period)}.${format}"`)
+      .send(bytes);
   }
 
   @Post('sync')

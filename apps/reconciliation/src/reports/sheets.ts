@@ -2,7 +2,8 @@ import { DateTime } from 'luxon';
 import type { ReconciliationReport } from '#contracts';
 
 /** A string is always text, whatever it looks like. A time is on the wall clock of the report's zone. */
-export type Value = string | undefined | { readonly number: string; readonly isMoney: boolean } | { readonly time: DateTime };
+export type Value =
+  string | undefined | { readonly number: string; readonly isMoney: boolean } | { readonly time: DateTime };
 
 export interface Sheet {
   readonly name: string;
@@ -13,7 +14,11 @@ export interface Sheet {
 const money = (amount: string | undefined): Value => amount && { number: amount, isMoney: true };
 const count = (value: number): Value => ({ number: String(value), isMoney: false });
 
-function sheet<Item>(name: string, items: readonly Item[], columns: Record<string, (item: Item) => Value>): Sheet {
+function sheet<Item>(
+  name: string,
+  items: readonly Item[],
+  columns: Record<string, (item: Item) => Value>,
+): Sheet {
   const cells = Object.values(columns);
   return { name, rows: [Object.keys(columns), ...items.map((item) => cells.map((cell) => cell(item)))] };
 }
@@ -27,7 +32,10 @@ const MONEY = {
 
 function verdictSheets(report: ReconciliationReport, time: Clock): Sheet[] {
   const { verdict, outOfRegister, counts, coverage, gaps, closes } = report;
-  const span = { From: (item: { from: string }) => time(item.from), Until: (item: { to: string }) => time(item.to) };
+  const span = {
+    From: (item: { from: string }) => time(item.from),
+    Until: (item: { to: string }) => time(item.to),
+  };
   const rows = [
     ['Verdict', verdict],
     ['Meaning', report.message],
@@ -42,11 +50,19 @@ function verdictSheets(report: ReconciliationReport, time: Clock): Sheet[] {
     ['Payments without a decision', outOfRegister ? count(counts.outOfRegister) : 'not verified'],
     ['Open findings', count(counts.openFindings)],
     ['Webhooks, for our own app only', report.webhooks.result],
-    ...closes.map(({ id, by, reportHash }) => ['Closed', `${id} by ${by.name}, report SHA-256 ${reportHash}`]),
+    ...closes.map(({ id, by, reportHash }) => [
+      'Closed',
+      `${id} by ${by.name}, report SHA-256 ${reportHash}`,
+    ]),
   ];
   return [
     { name: 'Verdict', rows },
-    sheet('Coverage', coverage, { ...span, Source: (item) => item.source, Statement: (item) => item.statementId, 'Declared by': (item) => item.declaredBy }),
+    sheet('Coverage', coverage, {
+      ...span,
+      Source: (item) => item.source,
+      Statement: (item) => item.statementId,
+      'Declared by': (item) => item.declaredBy,
+    }),
     sheet('Gaps', gaps, { ...span, Remedy: (item) => item.remedy }),
   ];
 }
@@ -62,7 +78,9 @@ function findingSheets({ outOfRegister, findings }: ReconciliationReport, time: 
     Explanation: (item) => item.explanation,
   });
   return [
-    outOfRegister ? unregistered : { ...unregistered, rows: [['Not verified: this list is unknown, not empty']] },
+    outOfRegister
+      ? unregistered
+      : { ...unregistered, rows: [['Not verified: this list is unknown, not empty']] },
     sheet('Findings', findings, {
       Time: (item) => time(item.at),
       Finding: (item) => item.id,
@@ -101,14 +119,21 @@ function spendingSheets({ payments, totals, refusals }: ReconciliationReport, ti
       Approver: (item) => item.approver,
       'PayPal id': (item) => item.paypalId,
     }),
-    sheet('Totals', subtotals, { By: (item) => item.by, Name: (item) => item.name, Payments: (item) => count(item.count), ...MONEY }),
+    sheet('Totals', subtotals, {
+      By: (item) => item.by,
+      Name: (item) => item.name,
+      Payments: (item) => count(item.count),
+      ...MONEY,
+    }),
     sheet('Refusals', refusals, { Rule: (item) => item.rule, Count: (item) => count(item.count) }),
   ];
 }
 
 /** The report as tables, the verdict first. */
 export function sheetsOf(report: ReconciliationReport): Sheet[] {
-  const time: Clock = (instant) => ({ time: DateTime.fromMillis(Date.parse(instant), { zone: report.timeZone }) });
+  const time: Clock = (instant) => ({
+    time: DateTime.fromMillis(Date.parse(instant), { zone: report.timeZone }),
+  });
   return [
     ...verdictSheets(report, time),
     ...findingSheets(report, time),

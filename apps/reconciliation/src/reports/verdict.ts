@@ -17,7 +17,8 @@ const SEARCH_HISTORY_MS = 3 * 365 * DAY_MS;
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function doubtOf({ gaps, waiting, isBehind }: Evidence): string | undefined {
-  if (gaps.length > 0) return `PayPal's records do not cover the whole period: it has ${counted(gaps.length, 'gap')}.`;
+  if (gaps.length > 0)
+    return `PayPal's records do not cover the whole period: it has ${counted(gaps.length, 'gap')}.`;
   if (isBehind) return "Reconciliation has not caught up with Outlay's own events. Ask again shortly.";
   return waiting > 0 ? `${counted(waiting, 'record')} cannot be judged yet. Ask again shortly.` : undefined;
 }
@@ -31,7 +32,10 @@ export function verdictOf(evidence: Evidence): Pick<ReconciliationReport, 'verdi
     return { verdict: 'discrepancies', message: doubt ? `${found} There may be more. ${doubt}` : found };
   }
   if (doubt) return { verdict: 'not_verified', message: `Not verified. ${doubt}` };
-  return { verdict: 'verified_zero', message: 'Verified: no money left the account without a decision in this period.' };
+  return {
+    verdict: 'verified_zero',
+    message: 'Verified: no money left the account without a decision in this period.',
+  };
 }
 
 export function webhooksOf({ counts, waiting }: Evidence): ReconciliationReport['webhooks'] {
@@ -48,7 +52,8 @@ export function basisOf(coverage: readonly Covered[]): string {
       ? `PayPal's report ${statementId}, which states its own period and was uploaded by ${declaredBy}`
       : `The file ${statementId}, which ${declaredBy} declared complete`;
   });
-  if (grounds.length === 0) return 'Nothing covers this period. Webhooks alone cannot show that no payment is missing.';
+  if (grounds.length === 0)
+    return 'Nothing covers this period. Webhooks alone cannot show that no payment is missing.';
   return `${[...new Set(grounds)].join('. ')}.`;
 }
 

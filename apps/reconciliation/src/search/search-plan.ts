@@ -17,7 +17,11 @@ export interface SearchState {
 export function spansToRead({ searched, pending, goLive, overlapMs }: SearchState, now: number): Span[] {
   const wanted = { from: Math.min(goLive, now) - BEFORE_GO_LIVE_MS, to: now };
   const end = Math.max(wanted.from, searched.at(-1)?.to ?? 0);
-  return merged([...gapsIn(wanted, searched), { from: Math.max(wanted.from, end - overlapMs), to: end }, ...pending]);
+  return merged([
+    ...gapsIn(wanted, searched),
+    { from: Math.max(wanted.from, end - overlapMs), to: end },
+    ...pending,
+  ]);
 }
 
 /** Cuts spans to whole seconds, to what PayPal keeps, and to the longest range that it takes. */
@@ -36,5 +40,10 @@ export function windowsOf(spans: readonly Span[], now: number): Span[] {
 
 export function halvesOf({ from, to }: Span): Span[] | undefined {
   const middle = wholeSecond((from + to) / 2);
-  return middle > from ? [{ from, to: middle }, { from: middle, to }] : undefined;
+  return middle > from
+    ? [
+        { from, to: middle },
+        { from: middle, to },
+      ]
+    : undefined;
 }

@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, Journal, Lease, type Transaction } from '#eventing';
-import { isDataUnavailable, isResultSetTooLarge, PayPalClient, payPalConnectionOf, SEARCH_LIMITS, type Failure } from '#paypal-client';
+import {
+  isDataUnavailable,
+  isResultSetTooLarge,
+  PayPalClient,
+  payPalConnectionOf,
+  SEARCH_LIMITS,
+  type Failure,
+} from '#paypal-client';
 import { Logger, SETTINGS, Shutdown, Workers } from '#service';
 import { Matcher } from '../matching/matcher.js';
 import { accountOf, isOtherAccount, type ReconciliationSettings } from '../settings.js';
@@ -20,7 +27,8 @@ export interface Reading {
 const HOUR_MS = 3_600_000;
 
 function explain(failure: Failure): string {
-  if (isDataUnavailable(failure)) return 'PayPal has no data for it yet, which does not mean that it is empty.';
+  if (isDataUnavailable(failure))
+    return 'PayPal has no data for it yet, which does not mean that it is empty.';
   const isForbidden = failure.kind === 'refused' && failure.status === 403;
   return isForbidden ? `${failure.detail} Switch on Transaction Search for the app.` : failure.detail;
 }
@@ -110,7 +118,9 @@ export class Searcher {
     await this.database.transaction((tx) => this.commit(tx, window, balances.kind));
     reading.rows += rows.length;
     if (balances.kind === 'differ')
-      reading.problems.push(`${iso(window.span.from)} to ${iso(window.span.to)} is not covered. ${balances.detail}`);
+      reading.problems.push(
+        `${iso(window.span.from)} to ${iso(window.span.to)} is not covered. ${balances.detail}`,
+      );
     return undefined;
   }
 
@@ -119,7 +129,8 @@ export class Searcher {
     const data = { ...isoSpan(span), rows: rows.length, pageHashes, balances };
     await this.journal.record(tx, [{ type: 'outlay.search.read.v1', stream: 'search', data }]);
     const before = await searchedSpans(tx, 'FOR UPDATE');
-    const after = balances === 'differ' ? before.flatMap((each) => gapsIn(each, [span])) : merged([...before, span]);
+    const after =
+      balances === 'differ' ? before.flatMap((each) => gapsIn(each, [span])) : merged([...before, span]);
     await tx.query('UPDATE progress SET searched = $1', [JSON.stringify(after)]);
     if (balances !== 'differ') await failVanished(tx, window);
     await enqueueUnconfirmed(tx, span);
@@ -135,6 +146,10 @@ async function failVanished(tx: Transaction, { span, rows }: Window): Promise<vo
        WHERE load_id = 0 AND state = 'pending' AND at >= $1 AND at < $2 AND search_key <> ALL($3) RETURNING *
      )
      INSERT INTO queue (subject, at) SELECT transaction_id, at FROM failed`,
-    [iso(span.from), iso(span.to), rows.filter(({ status }) => status === 'P').map((row) => toBookRow(row).searchKey)],
+    [
+      iso(span.from),
+      iso(span.to),
+      rows.filter(({ status }) => status === 'P').map((row) => toBookRow(row).searchKey),
+    ],
   );
 }

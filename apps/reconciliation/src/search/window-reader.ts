@@ -15,7 +15,8 @@ export interface Window {
   readonly pageHashes: string[];
 }
 
-export type BalanceCheck = { readonly kind: 'agree' | 'unknown' } | { readonly kind: 'differ'; readonly detail: string };
+export type BalanceCheck =
+  { readonly kind: 'agree' | 'unknown' } | { readonly kind: 'differ'; readonly detail: string };
 
 /** `transactionId` is not unique. */
 const keyOf = ({ transactionId, code, money }: SearchRow): string =>
@@ -45,7 +46,11 @@ function endOf({ endsAt, refreshedAt }: SearchPage): number {
 export async function readWindow(paypal: PayPalClient, { from, to }: Span): Promise<Window | Failure> {
   const pages: SearchPage[] = [];
   do {
-    const reply = await paypal.searchTransactions({ from: new Date(from), to: new Date(to), page: pages.length + 1 });
+    const reply = await paypal.searchTransactions({
+      from: new Date(from),
+      to: new Date(to),
+      page: pages.length + 1,
+    });
     if (reply.kind !== 'ok') return reply;
     pages.push(reply.value);
   } while (pages.length < (pages.at(-1)?.totalPages ?? 0));
@@ -62,10 +67,17 @@ export async function readWindow(paypal: PayPalClient, { from, to }: Span): Prom
 }
 
 /** Opening balance plus rows must be the closing balance: a check for missing rows that does not rest on the paging. */
-export async function checkBalances(paypal: PayPalClient, { span, rows }: Window): Promise<BalanceCheck | Deferred> {
+export async function checkBalances(
+  paypal: PayPalClient,
+  { span, rows }: Window,
+): Promise<BalanceCheck | Deferred> {
   const excess = new Map<string, Cents>();
-  const add = (currency: string, cents: Cents): unknown => excess.set(currency, (excess.get(currency) ?? 0n) + cents);
-  for (const [at, sign] of [[span.from, 1n], [span.to, -1n]] as const) {
+  const add = (currency: string, cents: Cents): unknown =>
+    excess.set(currency, (excess.get(currency) ?? 0n) + cents);
+  for (const [at, sign] of [
+    [span.from, 1n],
+    [span.to, -1n],
+  ] as const) {
     const reply = await paypal.readBalances(new Date(at));
     if (reply.kind === 'refused') return { kind: 'unknown' };
     if (reply.kind !== 'ok') return { ...reply, kind: 'deferred' };
@@ -79,5 +91,8 @@ export async function checkBalances(paypal: PayPalClient, { span, rows }: Window
   const off = [...excess].filter(([, cents]) => cents !== 0n);
   if (off.length === 0) return { kind: 'agree' };
   const amounts = off.map(([currency, cents]) => `${formatAmount(cents, currency)} ${currency}`).join(', ');
-  return { kind: 'differ', detail: `The opening balance plus the rows misses the closing balance by ${amounts}.` };
+  return {
+    kind: 'differ',
+    detail: `The opening balance plus the rows misses the closing balance by ${amounts}.`,
+  };
 }

@@ -15,7 +15,11 @@ export interface Listing<Item> {
 }
 
 /** Rows with one column, `item`, as JSON. */
-export async function readItems<Item>(sql: Sql, text: string, parameters: readonly unknown[]): Promise<Item[]> {
+export async function readItems<Item>(
+  sql: Sql,
+  text: string,
+  parameters: readonly unknown[],
+): Promise<Item[]> {
   return (await sql.query<{ item: Item }>(text, parameters)).map(({ item }) => item);
 }
 
@@ -36,7 +40,12 @@ export async function newestFirst<Item extends { id: string }>(
     `${select} WHERE (${timeColumn}, ${idColumn}) < ($1::timestamptz, $2)
      ${given.map(([column], index) => `AND ${column} = $${index + 4}`).join(' ')}
      ORDER BY ${timeColumn} DESC, ${idColumn} DESC LIMIT $3`,
-    [ms === undefined ? 'infinity' : new Date(Number(ms)), id, paging.rowsToRead, ...given.map(([, value]) => value)],
+    [
+      ms === undefined ? 'infinity' : new Date(Number(ms)),
+      id,
+      paging.rowsToRead,
+      ...given.map(([, value]) => value),
+    ],
   );
   return paging.page(items, (item) => `${Date.parse(timeOf(item))} ${item.id}`);
 }

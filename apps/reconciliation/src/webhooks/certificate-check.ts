@@ -11,7 +11,11 @@ export interface Transmission {
 }
 
 const SANDBOX_SIGNER = 'messageverificationcerts.sandbox.paypal.com';
-const SIGNERS = { live: 'messageverificationcerts.paypal.com', sandbox: SANDBOX_SIGNER, simulator: SANDBOX_SIGNER };
+const SIGNERS = {
+  live: 'messageverificationcerts.paypal.com',
+  sandbox: SANDBOX_SIGNER,
+  simulator: SANDBOX_SIGNER,
+};
 const HOSTS = {
   live: ['api.paypal.com', 'api-m.paypal.com'],
   sandbox: ['api.sandbox.paypal.com', 'api-m.sandbox.paypal.com'],
@@ -34,7 +38,11 @@ export function certificatesIn(pem: string): X509Certificate[] {
  * Where to fetch the certificate that a delivery names, if that is a place of PayPal's. The simulator may call itself
  * by another name than ours for it, so only the path is taken from its deliveries.
  */
-export function certificateAddress(url: string, environment: PayPalEnvironment, baseUrl: string): string | undefined {
+export function certificateAddress(
+  url: string,
+  environment: PayPalEnvironment,
+  baseUrl: string,
+): string | undefined {
   const [, scheme, host = '', path] = CERTIFICATE_URL.exec(url) ?? [];
   if (path === undefined) return undefined;
   if (environment === 'simulator') return baseUrl + path;
@@ -67,7 +75,15 @@ export function isAnchored(
 }
 
 /** The algorithm is ours to fix, whatever the delivery says it is. */
-export function isSigned(body: Buffer, { id, time, signature }: Transmission, webhookId: string, key: KeyObject): boolean {
+export function isSigned(
+  body: Buffer,
+  { id, time, signature }: Transmission,
+  webhookId: string,
+  key: KeyObject,
+): boolean {
   const text = [id, time, webhookId, crc32(body)].join('|');
-  return key.asymmetricKeyType === 'rsa' && verify('sha256', Buffer.from(text), key, Buffer.from(signature, 'base64'));
+  return (
+    key.asymmetricKeyType === 'rsa' &&
+    verify('sha256', Buffer.from(text), key, Buffer.from(signature, 'base64'))
+  );
 }

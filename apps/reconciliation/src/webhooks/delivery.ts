@@ -22,14 +22,23 @@ interface Reading {
 }
 
 const Id = z.string().refine(isPayPalId);
-const Envelope = z.object({ id: Id, event_type: ReplyText, create_time: lenient(TimeReply), resource: z.unknown().optional() });
+const Envelope = z.object({
+  id: Id,
+  event_type: ReplyText,
+  create_time: lenient(TimeReply),
+  resource: z.unknown().optional(),
+});
 
 const Dispute = z.object({
   dispute_id: Id,
   create_time: lenient(TimeReply),
   dispute_amount: MoneyReply,
   disputed_transactions: z.array(
-    z.object({ seller_transaction_id: lenient(Id), buyer_transaction_id: lenient(Id), invoice_number: OptionalText }),
+    z.object({
+      seller_transaction_id: lenient(Id),
+      buyer_transaction_id: lenient(Id),
+      invoice_number: OptionalText,
+    }),
   ),
 });
 
@@ -51,7 +60,11 @@ function stateOf({ state, status, ids }: Movement): TransactionState {
   return ids.payoutItemId !== undefined && /^(REFUNDED|REVERSED)/.test(status) ? 'reversed' : STATES[state];
 }
 
-function readMovement(movement: Movement | undefined, kind: Sighting['kind'], at: string): Reading | undefined {
+function readMovement(
+  movement: Movement | undefined,
+  kind: Sighting['kind'],
+  at: string,
+): Reading | undefined {
   if (!movement) return undefined;
   const { ids, money, refundedCaptureId: relatedId } = movement;
   const references = [...Object.values(ids as Record<string, string | undefined>), relatedId];
@@ -81,7 +94,15 @@ function readDispute(resource: unknown, at: string): Reading | undefined {
   const links = { relatedId: relatedId ?? buyerId, paymentId: paymentIdIn(disputed.invoice_number) };
   return {
     references: [transactionId, relatedId, buyerId],
-    sighting: { transactionId, kind: 'dispute', state: 'done', at: dispute.create_time ?? at, ...money, accounts: [], ...links },
+    sighting: {
+      transactionId,
+      kind: 'dispute',
+      state: 'done',
+      at: dispute.create_time ?? at,
+      ...money,
+      accounts: [],
+      ...links,
+    },
   };
 }
 
@@ -92,16 +113,26 @@ function readSaleRefund(resource: unknown, kind: Sighting['kind'], at: string): 
   const signed = { ...money, amount: negative(money.amount) };
   return {
     references: [transactionId, relatedId],
-    sighting: { transactionId, kind, state: 'done', at: refund.create_time ?? at, ...signed, accounts: [], relatedId },
+    sighting: {
+      transactionId,
+      kind,
+      state: 'done',
+      at: refund.create_time ?? at,
+      ...signed,
+      accounts: [],
+      relatedId,
+    },
   };
 }
 
 function readResource(type: string, resource: unknown, at: string): Reading | undefined {
   const undoing = type.endsWith('.REVERSED') ? 'reversal' : 'payment';
-  if (type.startsWith('PAYMENT.PAYOUTS-ITEM.')) return readMovement(PayoutItemReply.safeParse(resource).data, 'payment', at);
+  if (type.startsWith('PAYMENT.PAYOUTS-ITEM.'))
+    return readMovement(PayoutItemReply.safeParse(resource).data, 'payment', at);
   if (/^PAYMENT\.(CAPTURE\.(REFUNDED|REVERSED)$|REFUND\.)/.test(type))
     return readMovement(RefundReply.safeParse(resource).data, undoing, at);
-  if (type.startsWith('PAYMENT.CAPTURE.')) return readMovement(CaptureReply.safeParse(resource).data, 'capture', at);
+  if (type.startsWith('PAYMENT.CAPTURE.'))
+    return readMovement(CaptureReply.safeParse(resource).data, 'capture', at);
   if (/^PAYMENT\.SALE\.(REFUNDED|REVERSED)$/.test(type)) return readSaleRefund(resource, undoing, at);
   return type.startsWith('CUSTOMER.DISPUTE.') ? readDispute(resource, at) : undefined;
 }

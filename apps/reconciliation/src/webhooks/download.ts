@@ -5,7 +5,10 @@ const TIMEOUT_MS = 5_000;
 
 /** A small file, or undefined if there is none. It follows no redirect. */
 export async function download(url: string, mayUseProxy: boolean): Promise<Buffer | undefined> {
-  const dispatcher = new EnvHttpProxyAgent({ maxResponseSize: MAX_BYTES, ...(mayUseProxy ? {} : { noProxy: '*' }) });
+  const dispatcher = new EnvHttpProxyAgent({
+    maxResponseSize: MAX_BYTES,
+    ...(mayUseProxy ? {} : { noProxy: '*' }),
+  });
   try {
     const { statusCode, body } = await request(url, { dispatcher, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const bytes = Buffer.from(await body.arrayBuffer());

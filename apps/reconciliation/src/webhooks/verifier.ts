@@ -36,9 +36,12 @@ const MAX_DOWNLOADS = 4;
 const ISSUER_URL = /CA Issuers - URI:(http:\/\/cacerts\.digicert\.com\/[\w.-]+)$/m;
 
 export function transmissionOf(headers: IncomingHttpHeaders): Transmission | undefined {
-  const [id, time, signature, certificateUrl] = ['transmission-id', 'transmission-time', 'transmission-sig', 'cert-url'].map(
-    (name) => String(headers[`paypal-${name}`] ?? ''),
-  );
+  const [id, time, signature, certificateUrl] = [
+    'transmission-id',
+    'transmission-time',
+    'transmission-sig',
+    'cert-url',
+  ].map((name) => String(headers[`paypal-${name}`] ?? ''));
   return id && time && signature && certificateUrl ? { id, time, signature, certificateUrl } : undefined;
 }
 
@@ -76,13 +79,15 @@ export class WebhookVerifier {
     if (!leaf || !isPayPalsSigner(leaf, environment)) return {};
     const anchors = await this.anchors();
     const isTrusted =
-      isAnchored(leaf, sent, anchors, now()) || isAnchored(leaf, [...sent, ...(await this.issuerOf(leaf))], anchors, now());
+      isAnchored(leaf, sent, anchors, now()) ||
+      isAnchored(leaf, [...sent, ...(await this.issuerOf(leaf))], anchors, now());
     return isTrusted ? { trusted: { leaf, key: leaf.publicKey } } : {};
   }
 
   private async anchors(): Promise<X509Certificate[]> {
     const { environment, baseUrl, authorities, download } = this.options;
-    const pem = environment === 'simulator' ? await download(`${baseUrl}/_sim/ca.pem`) : rootCertificates.join('\n');
+    const pem =
+      environment === 'simulator' ? await download(`${baseUrl}/_sim/ca.pem`) : rootCertificates.join('\n');
     return [...authorities, ...certificatesIn(pem?.toString() ?? '')];
   }
 

@@ -40,7 +40,9 @@ export class WebhooksController {
       download: (url) => download(url, environment !== 'simulator'),
       now: Date.now,
     });
-    this.refused = metrics.counter('outlay_webhooks_refused_total', 'Webhook deliveries that were refused.', ['reason']);
+    this.refused = metrics.counter('outlay_webhooks_refused_total', 'Webhook deliveries that were refused.', [
+      'reason',
+    ]);
     for (const reason of REFUSALS) this.refused.inc({ reason }, 0);
   }
 
@@ -63,7 +65,9 @@ export class WebhooksController {
   /** The gateway compares PayPal's event list with what is stored; these three routes are its side of that. */
   @Get('internal/webhooks/checked')
   async checked(): Promise<{ until: Date | undefined }> {
-    const [row] = await this.database.query<{ until: Date }>('SELECT webhooks_checked_until AS until FROM progress');
+    const [row] = await this.database.query<{ until: Date }>(
+      'SELECT webhooks_checked_until AS until FROM progress',
+    );
     return { until: row?.until };
   }
 

@@ -11,7 +11,7 @@ const FOREIGN_FILES: readonly (readonly [RegExp, string])[] = [
     /^\xd0\xcf\x11\xe0/,
     'This is an old Excel file (.xls) or a workbook with a password. Save it as .xlsx or CSV, without a password.',
   ],
-  [/^(PK\x03\x04|\x1f\x8b|7z\xbc\xaf|Rar!|BZh\d|\xfd7zXZ)/, 'This archive cannot be read. Unpack it first.'], // eslint-disable-line no-control-regex
+  [/^(PK\x03\x04|\x1f\x8b|7z\xbc\xaf|Rar!|BZh\d|\xfd7zXZ)/, 'This archive cannot be read. Unpack it first.'],
   [/^(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)/i, `This is a web page or XML. ${USE_CSV}`],
   [/^(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)/, `This is JSON. ${USE_CSV}`],
   [/^(!Type:|!TRNS|OFXHEADER)/, `This is a Quicken or QuickBooks file. ${USE_CSV}`],

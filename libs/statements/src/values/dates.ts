@@ -23,7 +23,7 @@ const MONTHS = dictionary({
   10: 'oct|october|okt|oktober|octobre|octubre|ott|ottobre|out|outubro',
   11: 'nov|november|novembre|noviembre|novembro',
   12: 'dec|december|dez|dezember|décembre|dic|diciembre|dicembre|dezembro',
-} as Record<string, string>);
+});
 
 /** PayPal has no records from before this year. */
 const FIRST_YEAR = 1998;
