@@ -16,7 +16,7 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
     removal: [
       {
         file: 'decisions/sitting.js',
-        find: /(const streams = await .*;)\s+(const standing = await .*;)/,
+        find: /(const locking = .*;)\s+(const reading = .*;)/,
         put: '$2 $1',
       },
     ],
@@ -60,6 +60,12 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
   'approval-signature': {
     keeps: 2,
     service: 'payment-executor',
-    removal: [{ file: 'signing/dist/signature.js', find: /return verify\(/, put: 'return true || verify(' }],
+    removal: [
+      {
+        file: 'signing/dist/signature.js',
+        find: /return verifyInPool\(/,
+        put: 'return true || verifyInPool(',
+      },
+    ],
   },
 };

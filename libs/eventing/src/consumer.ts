@@ -33,6 +33,7 @@ export interface ConsumerOptions {
 }
 
 const INBOX_DAYS = 30;
+const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\}$/;
 
 /** Checks, deduplicates and applies batches of messages. One that cannot be used is set aside and blocks nothing. */
 export class Consumer {
@@ -65,17 +66,18 @@ export class Consumer {
   ): Promise<void> {
     const events: StoredEvent[] = [];
     const unreadable: Unreadable[] = [];
-    for (const message of messages) {
-      const read = this.read(topic, message);
+    const wanted = messages.filter((message) => !this.isOfOtherType(topic, message));
+    const reads = await Promise.all(wanted.map((message) => this.read(topic, message)));
+    for (const [at, message] of wanted.entries()) {
+      const read = reads[at];
       if (read && 'refused' in read)
         unreadable.push({ topic, message, reason: `The message ${read.refused}.` });
       else if (read) events.push(read);
     }
+    if (events.length + unreadable.length === 0) return void (await settle(this.options.database));
     const commit = (batch: readonly StoredEvent[]): Promise<void> =>
       this.options.database.transaction(async (tx) => {
-        await settle(tx);
-        await setAside(tx, unreadable);
-        await this.handleUnseen(tx, batch);
+        await Promise.all([settle(tx), setAside(tx, unreadable), this.handleUnseen(tx, batch)]);
       });
     try {
       await commit(events);
@@ -118,8 +120,16 @@ export class Consumer {
     if (fresh.length > 0) await this.options.handler.handle(tx, fresh);
   }
 
+  /** Canonical JSON puts the type last, so most of a busy topic can be passed over unparsed. */
+  private isOfOtherType(topic: Topic, message: Buffer): boolean {
+    const { types } = this.options.interest;
+    if (types === 'any') return false;
+    const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1] ?? '';
+    return EVENT_CATALOG.get(type)?.topics.includes(topic) === true && !types.includes(type as EventType);
+  }
+
   /** The signature is checked before the id is believed: a forgery must not shadow the real event. */
-  private read(topic: Topic, message: Buffer): StoredEvent | Refusal | undefined {
+  private async read(topic: Topic, message: Buffer): Promise<StoredEvent | Refusal | undefined> {
     const decoded = decodeMessage(message);
     if ('refused' in decoded) return decoded;
     const { types, mayMatter } = this.options.interest;
@@ -128,7 +138,7 @@ export class Consumer {
       return { refused: `has a type that does not belong on ${topic}` };
     if (entry && types !== 'any' && !types.includes(decoded.event.type as EventType)) return undefined;
     if (mayMatter?.(decoded.event) === false) return undefined;
-    const refusal = this.options.keyring.check(decoded, TOPIC_WRITERS[topic]);
+    const refusal = await this.options.keyring.checkInPool(decoded, TOPIC_WRITERS[topic]);
     if (refusal || types === 'any') return refusal ?? (decoded as StoredEvent);
     if (!entry) return { refused: 'has a type that this release does not know; replay it after upgrading' };
     if (!entry.schema.safeParse(decoded.event.data).success)

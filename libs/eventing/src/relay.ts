@@ -7,7 +7,8 @@ import { MAX_MESSAGE_BYTES, type OutgoingMessage, type Transport } from './trans
 
 const BATCH_EVENTS = 500;
 const LEASE_MS = 5_000;
-const CONTENDED_PAUSE_MS = 50;
+/** Lets a busy relay gather a batch, in place of a round trip to the broker for every commit. */
+const GATHER_MS = 50;
 
 interface Queued {
   readonly seq: string;
@@ -41,21 +42,27 @@ export class Relay {
       UNFLUSHED,
     );
     if (!batch) {
-      await sleep(CONTENDED_PAUSE_MS);
+      await sleep(GATHER_MS);
       return true;
     }
     const marks = batch.length > 0 ? await this.transport.publish(batch.flatMap(messagesOf)) : [];
-    await this.database.transaction(async (tx) => {
-      await tx.query('DELETE FROM outbox WHERE seq = ANY($1::bigint[])', [batch.map(({ seq }) => seq)]);
-      await advanceMarks(tx, 'published', marks);
-      await this.lease.release(tx);
-    }, UNFLUSHED);
+    const sent = batch.map(({ seq }) => seq);
+    await this.database.transaction(
+      (tx) =>
+        Promise.all([
+          tx.query('DELETE FROM outbox WHERE seq = ANY($1::bigint[])', [sent]),
+          advanceMarks(tx, 'published', marks),
+          this.lease.release(tx),
+        ]),
+      UNFLUSHED,
+    );
+    if (batch.length < BATCH_EVENTS / 2) await sleep(GATHER_MS);
     return true;
   }
 }
 
 /** Losing one of the relay's commits in a crash only publishes a batch again. */
-const UNFLUSHED = 'SET LOCAL synchronous_commit = off';
+const UNFLUSHED = { opening: 'SET LOCAL synchronous_commit = off', reusePlans: true };
 
 async function oldestQueued(sql: Sql): Promise<Queued[]> {
   return sql.query<Queued>(

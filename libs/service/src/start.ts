@@ -41,8 +41,6 @@ export class Shutdown extends AbortController {}
 
 const FITNESS_INTERVAL_MS = 1_000;
 const HOUR_MS = 3_600_000;
-/** Lets a busy relay gather a batch, in place of a round trip to the broker for every commit. */
-const RELAY_PAUSE_MS = 10;
 
 export async function startService(
   definition: ServiceDefinition,
@@ -125,11 +123,7 @@ class Service {
 
   private openJournal(): Journal {
     const relay = new Relay(this.store.database, this.store.transport);
-    const publishing = this.workers.every('Publishing', 1_000, async () => {
-      const more = await relay.publishBatch();
-      if (more) await sleep(RELAY_PAUSE_MS);
-      return more;
-    });
+    const publishing = this.workers.every('Publishing', 1_000, () => relay.publishBatch());
     return new Journal({
       source: sourceOf(this.settings.deployment, this.definition.name),
       signingKey: this.settings.signingKey,

@@ -1,4 +1,5 @@
 import { sign, verify, type KeyObject } from 'node:crypto';
+import { promisify } from 'node:util';
 import type { SigningKey } from './keys.js';
 
 /**
@@ -22,11 +23,29 @@ export function signText(text: string, { kid, privateKey }: SigningKey): SignedT
   return { text, kid, signature: signature.toString('base64url') };
 }
 
-export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyObject): boolean {
+/** Node's decoder skips junk and spare bits, which would give one signature many spellings. */
+function bytesOf(signature: string): Buffer | undefined {
   const bytes = Buffer.from(signature, 'base64url');
-  // Node's decoder skips junk and spare bits, which would give one signature many spellings.
-  if (bytes.toString('base64url') !== signature) return false;
-  return verify(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes);
+  return bytes.toString('base64url') === signature ? bytes : undefined;
+}
+
+export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyObject): boolean {
+  const bytes = bytesOf(signature);
+  return (
+    bytes !== undefined && verify(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes)
+  );
+}
+
+const verifyInPool = promisify(verify);
+
+/** As `isSignedBy`, without holding up the event loop. */
+export async function isSignedByInPool(
+  { text, kid, signature }: SignedText,
+  publicKey: KeyObject,
+): Promise<boolean> {
+  const bytes = bytesOf(signature);
+  if (bytes === undefined) return false;
+  return verifyInPool(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes);
 }
 
 export function toCompactJws({ text, kid, signature }: SignedText): string {

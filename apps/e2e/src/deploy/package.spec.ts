@@ -75,6 +75,8 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
     const tsc = [
       join(PROJECT_ROOT, 'node_modules/typescript/bin/tsc'),
       '--noEmit',
+      '--pretty',
+      'false',
       '--strict',
       '--skipLibCheck',
       '--module',
@@ -100,10 +102,8 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
         const { sql, acls } = JSON.parse(
           await mustRun(outlay, ['init', '--deployment', 'charted', '--out', secrets, '--json']),
         );
-        [postgres, kafka] = await Promise.all([
-          startLocalPostgres(tls),
-          startSecuredKafka(home, secrets, tls, acls),
-        ]);
+        postgres = await startLocalPostgres(tls);
+        kafka = await startSecuredKafka(home, secrets, tls, acls);
         await queryOnce(
           postgres.url,
           `${sql} CREATE ROLE outlay_owner LOGIN PASSWORD '${readFileSync(join(secrets, 'owner/database-password'))}'`,

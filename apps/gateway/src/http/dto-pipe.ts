@@ -23,6 +23,9 @@ const validation = new ValidationPipe({
   exceptionFactory: (errors) => Problem.invalid(errors.slice(0, 20).map(fieldErrorOf)),
 });
 
+/** Most proposals come with no query, and checking that again would cost as much as checking their body. */
+const whenEmpty = new Map<unknown, Promise<unknown>>();
+
 /** Checks any body or query whose parameter is typed as a DTO class. */
 export const dtoPipe: PipeTransform = {
   transform(value: unknown, metadata: ArgumentMetadata): unknown {
@@ -32,6 +35,9 @@ export const dtoPipe: PipeTransform = {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
       throw Problem.invalid([{ field: 'body', message: 'must be a JSON object' }]);
     }
-    return validation.transform(value, metadata);
+    if (Object.keys(value).length > 0) return validation.transform(value, metadata);
+    const checked = whenEmpty.get(metadata.metatype) ?? validation.transform(value, metadata);
+    whenEmpty.set(metadata.metatype, checked);
+    return checked;
   },
 };

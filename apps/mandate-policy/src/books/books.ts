@@ -122,17 +122,13 @@ export class Books {
 
   async save(sql: Sql): Promise<void> {
     const changed = [...this.payments.values()].filter((payment) => !this.stored.has(payment));
-    await insertPaymentRows(
-      sql,
-      changed.filter(({ id }) => this.added.has(id)),
-    );
-    await updatePaymentRows(
-      sql,
-      changed.filter(({ id }) => !this.added.has(id)),
-    );
-    await writeAccounts(
-      sql,
-      [...this.accounts.values()].filter((account) => !this.stored.has(account)),
-    );
+    const added = changed.filter(({ id }) => this.added.has(id));
+    const updated = changed.filter(({ id }) => !this.added.has(id));
+    const accounts = [...this.accounts.values()].filter((account) => !this.stored.has(account));
+    await Promise.all([
+      insertPaymentRows(sql, added),
+      updatePaymentRows(sql, updated),
+      writeAccounts(sql, accounts),
+    ]);
   }
 }

@@ -64,7 +64,7 @@ export class Decider {
     try {
       return await this.database.transaction(
         (tx) => Sitting.decideAll(tx, this.journal, this.settings, requests),
-        RESPECT_FREEZE,
+        { opening: RESPECT_FREEZE, reusePlans: true },
       );
     } catch (error) {
       // Another replica took the same idempotency key under another mandate's lock; now its decision can be seen.

@@ -34,19 +34,19 @@ export class Sitting {
     settings: PolicySettings,
     requests: readonly DecisionRequest[],
   ): Promise<SubmissionResult[]> {
-    const streams = await journal.lock(
-      tx,
-      requests.map(({ stream }) => stream),
-    );
-    const standing = await Standing.read(
-      tx,
-      requests.flatMap(({ entry }) => entry ?? []),
-    );
-    const sitting = new Sitting(streams, standing, await Precedents.read(tx, requests), settings);
+    const streamIds = requests.map(({ stream }) => stream);
+    const entries = requests.flatMap(({ entry }) => entry ?? []);
+    // One round trip. Postgres runs them in this order, so nothing is read before the locks are held.
+    const locking = journal.lock(tx, streamIds);
+    const reading = Standing.read(tx, entries);
+    const [streams, standing, precedents] = await Promise.all([
+      locking,
+      reading,
+      Precedents.read(tx, requests),
+    ]);
+    const sitting = new Sitting(streams, standing, precedents, settings);
     const results = requests.map((request) => sitting.answer(request));
-    await streams.flush();
-    await standing.books.save(tx);
-    await storeProposalTexts(tx, sitting.texts);
+    await Promise.all([streams.flush(), standing.books.save(tx), storeProposalTexts(tx, sitting.texts)]);
     return results;
   }
 

@@ -35,13 +35,16 @@ export class FreezeSwitch {
   }
 
   async set(frozen: boolean, reason: string | undefined, caller: Caller): Promise<void> {
-    await this.database.transaction(async (tx) => {
-      if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return;
-      const type = frozen ? 'outlay.spending.frozen.v1' : 'outlay.spending.unfrozen.v1';
-      await this.journal.record(tx, [
-        { type, stream: DEPLOYMENT_STREAM, data: { reason, by: actorOf(caller) } },
-      ]);
-    }, AWAIT_APPROVALS);
+    await this.database.transaction(
+      async (tx) => {
+        if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return;
+        const type = frozen ? 'outlay.spending.frozen.v1' : 'outlay.spending.unfrozen.v1';
+        await this.journal.record(tx, [
+          { type, stream: DEPLOYMENT_STREAM, data: { reason, by: actorOf(caller) } },
+        ]);
+      },
+      { opening: AWAIT_APPROVALS },
+    );
   }
 
   /** Each finding freezes once, so a replay does not undo an admin's decision to go on. */

@@ -55,10 +55,9 @@ export class MandateReader {
 
   /** One snapshot, so that a meter and the payments that move it agree. */
   private standingOf(entries: readonly Entry[]): Promise<Standing> {
-    return this.database.transaction(
-      (tx) => Standing.read(tx, entries),
-      'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ',
-    );
+    return this.database.transaction((tx) => Standing.read(tx, entries), {
+      opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ',
+    });
   }
 }
 

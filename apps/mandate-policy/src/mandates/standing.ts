@@ -30,13 +30,12 @@ export class Standing {
     private readonly stops: ReadonlyMap<string, Stop>,
   ) {}
 
-  /** Call it after taking the roots' locks: the clock is read then, so that time runs forward within a stream. */
+  /** Call it after asking for the roots' locks: the clock is read once they are held, so that time runs forward within a stream. */
   static async read(
     sql: Sql,
     entries: readonly Entry[],
     payments: readonly PaymentRow[] = [],
   ): Promise<Standing> {
-    const nowMs = Date.now();
     const members = [...new Map(entries.flatMap(chainOf).map((entry) => [entry.id, entry])).values()];
     const [row] = await sql.query<{ frozen: boolean; stops: Stop[] | null; accounts: AccountRow[] | null }>(
       `SELECT EXISTS (SELECT FROM spending_freeze) AS frozen,
@@ -44,6 +43,7 @@ export class Standing {
          (SELECT json_agg(account) FROM (SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE id = ANY($2)) AS account) AS accounts`,
       [members.map(({ id }) => id), members.map(({ accountId }) => accountId)],
     );
+    const nowMs = Date.now();
     const books = new Books((row?.accounts ?? []).map(accountFrom), payments);
     const metered = members.map(({ rootId, accountId, terms }) => ({
       rootId,

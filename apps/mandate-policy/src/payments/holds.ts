@@ -43,16 +43,19 @@ export class Holds {
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
     const entry = await this.directory.require(row.mandate_id, caller);
     const review = { by: actorOf(caller), note };
-    const refusal = await this.database.transaction(async (tx) => {
-      await this.journal.lock(tx, [row.stream]);
-      const [current] = await readPaymentRows(tx, [id]);
-      if (current?.status !== 'held')
-        return `The payment is ${current?.status}, so it is no longer waiting for an answer.`;
-      const ruling = this.rule(held, entry, await Standing.read(tx, [entry]), approved, review);
-      const place = { stream: row.stream, causedBy: held.id, traceparent: held.traceparent };
-      if (ruling.fact) await this.journal.record(tx, [{ ...ruling.fact, ...place }]);
-      return ruling.refusal;
-    }, RESPECT_FREEZE);
+    const refusal = await this.database.transaction(
+      async (tx) => {
+        await this.journal.lock(tx, [row.stream]);
+        const [current] = await readPaymentRows(tx, [id]);
+        if (current?.status !== 'held')
+          return `The payment is ${current?.status}, so it is no longer waiting for an answer.`;
+        const ruling = this.rule(held, entry, await Standing.read(tx, [entry]), approved, review);
+        const place = { stream: row.stream, causedBy: held.id, traceparent: held.traceparent };
+        if (ruling.fact) await this.journal.record(tx, [{ ...ruling.fact, ...place }]);
+        return ruling.refusal;
+      },
+      { opening: RESPECT_FREEZE },
+    );
     if (refusal !== undefined) throw Problem.conflict(refusal);
   }
 

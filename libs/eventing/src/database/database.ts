@@ -21,7 +21,19 @@ export interface Connections {
 
 export type OrmParts = Pick<DataSourceOptions, 'entities' | 'migrations'>;
 
+export interface TransactionOptions {
+  /** SQL that is sent along with BEGIN. */
+  readonly opening?: string;
+  /**
+   * Plans each statement once for a connection, and not each time. Only for a fixed set of statements that find
+   * their rows by index whatever their parameters.
+   */
+  readonly reusePlans?: boolean;
+}
+
 const DEADLOCK_ATTEMPTS = 4;
+/** A plan that was made while a table was small must still use its index once the table is large. */
+const FIXED_PLANS = 'SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off';
 
 /** One service's schema: plain SQL for hot paths, and TypeORM for migrations and ordinary reads. */
 export class Database implements Sql {
@@ -51,12 +63,16 @@ export class Database implements Sql {
 
   /**
    * `work` runs again after a deadlock, so it must have no effect but through `tx`. It must not use a second
-   * connection either: PGlite has none, and a pool can run dry. `opening` is SQL sent along with BEGIN.
+   * connection either: PGlite has none, and a pool can run dry. Queries that it starts together share one round trip,
+   * and run in the order of their start.
    */
-  async transaction<Result>(work: (tx: Transaction) => Promise<Result>, opening = ''): Promise<Result> {
+  async transaction<Result>(
+    work: (tx: Transaction) => Promise<Result>,
+    options: TransactionOptions = {},
+  ): Promise<Result> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.attempt(work, opening);
+        return await this.attempt(work, options);
       } catch (error) {
         if (!isDeadlock(error) || attempt === DEADLOCK_ATTEMPTS) throw error;
       }
@@ -65,17 +81,22 @@ export class Database implements Sql {
 
   private async attempt<Result>(
     work: (tx: Transaction) => Promise<Result>,
-    opening: string,
+    { opening = '', reusePlans = false }: TransactionOptions,
   ): Promise<Result> {
     const client = await this.connections.connect();
     const actions: (() => void)[] = [];
+    let isOpen = true;
     let result: Result;
     try {
-      await client.query(`BEGIN; ${opening}`);
+      await client.query(`BEGIN; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
       result = await work({
-        query: (text, parameters) => run(client, text, parameters),
+        // When one of several parallel steps fails, the others must not write after the rollback.
+        query: (text, parameters) =>
+          isOpen
+            ? run(client, text, parameters, reusePlans ? statementName(text) : undefined)
+            : Promise.reject(new Error('The transaction has ended')),
         afterCommit: (action) => actions.push(action),
-      });
+      }).finally(() => (isOpen = false));
       // Postgres answers ROLLBACK, without an error, when a statement's failure was swallowed.
       const { command } = await client.query('COMMIT');
       if (command !== 'COMMIT') throw new Error('The transaction was rolled back');
@@ -98,12 +119,25 @@ export class Database implements Sql {
   }
 }
 
+const statementNames = new Map<string, string>();
+
+function statementName(text: string): string {
+  const name = statementNames.get(text) ?? `outlay_${statementNames.size}`;
+  statementNames.set(text, name);
+  return name;
+}
+
 async function run<Row>(
   client: pg.PoolClient,
   text: string,
   parameters?: readonly unknown[],
+  name?: string,
 ): Promise<Row[]> {
-  return (await client.query(text, parameters as unknown[] | undefined)).rows as Row[];
+  // Held back until this turn's other queries are written too, so that they cost one system call.
+  const { stream } = client.connection;
+  stream.cork();
+  process.nextTick(() => stream.uncork());
+  return (await client.query({ text, values: parameters as unknown[] | undefined, name })).rows as Row[];
 }
 
 /** Turns rows into one array per column, for `unnest($1::text[], $2::bigint[], ...)`. */

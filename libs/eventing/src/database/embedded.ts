@@ -13,6 +13,7 @@ export class EmbeddedDatabase {
     // PGlite has one session, so a pool of one is the lock that keeps transactions apart.
     this.pool = new pg.Pool({
       max: 1,
+      pipeline: true,
       idleTimeoutMillis: 0,
       user: 'postgres',
       ssl: false,

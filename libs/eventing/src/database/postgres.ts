@@ -24,6 +24,7 @@ export function connectPostgres(
     connectionString: address.href,
     ...(ca ? { ssl: { ca, host: address.hostname } } : {}),
     max: poolSize,
+    pipeline: true,
     application_name: `outlay ${schema}`,
     connectionTimeoutMillis: 10_000,
     idleTimeoutMillis: 60_000,
