@@ -21,7 +21,7 @@ export function tooLarge(cause: string): UnusableStatement {
 }
 
 export function checkSize(bytes: number, subject: string, limit: number = STATEMENT_LIMITS.bytes): void {
-  if (bytes > limit) throw tooLarge(`${subject} more than the limit of ${limit / MB} MB.`);
+  if (bytes > limit) throw tooLarge(`${subject} more than the limit of ${limit / MB} MiB.`);
 }
 
 export function rowTooLong(line: number): UnusableStatement {

@@ -58,7 +58,9 @@ function decoderFor(head: Buffer): Decode {
   const foreign = FOREIGN_FILES.find(([pattern]) => pattern.test(start));
   if (foreign) throw new UnusableStatement(foreign[1]);
   const encoding = utf16Of(head);
-  if ((encoding ? new TextDecoder(encoding).decode(head.subarray(0, 64)) : start).includes('\0'))
+  const text = encoding ? new TextDecoder(encoding).decode(head.subarray(0, 64)) : start;
+  // A name can hold a stray NUL. A binary file holds many.
+  if (text.split('\0').length > 3)
     throw new UnusableStatement(
       `This is not text in UTF-8, UTF-16 or Windows-1252, a zip or a workbook. ${USE_CSV}`,
     );

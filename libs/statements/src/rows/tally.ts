@@ -19,7 +19,7 @@ export function spellInstant(atMs: number): string {
 const SCIENTIFIC = /^\d+([.,]\d+E[-+]?|E[-+])\d+$/i;
 
 export function flawInId(id: string): Flaw | undefined {
-  if (id === '') return 'The row has no transaction id.';
+  if (id === '') return 'The row has no transaction id. If it is a total or a note, remove it.';
   if (SCIENTIFIC.test(id))
     return `The transaction id ${quoted(id)} is in scientific notation: a spreadsheet has destroyed it. Import the file as PayPal gave it.`;
   return /^[\w-]{1,64}$/.test(id) ? undefined : `${quoted(id)} is not a transaction id.`;
