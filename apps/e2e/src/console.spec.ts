@@ -90,7 +90,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       'the-approver approved it. The money moved.',
       'at most 6.40 EUR alone',
       'Matches the order.',
-      /^Proven$/,
+      'Records proven',
       held.id,
     ])
       await admin.sees(text);

@@ -9,10 +9,10 @@ const browser = await launchBrowser();
 const outlay = await startOutlay({ mode: 'embedded' });
 try {
   const { refused } = await playOfficeDay(outlay);
-  const page = await browser.newPage({ viewport: { width: 1240, height: 1090 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1240, height: 1150 }, deviceScaleFactor: 1.5 });
   await page.goto(`${outlay.access.url}/#key=${outlay.access.adminKey}`);
   await page.goto(`${outlay.access.url}/#/trace/${refused.id}`);
-  await page.getByText('Proven', { exact: true }).first().waitFor();
+  await page.getByText('Records proven', { exact: true }).first().waitFor();
   await whenLoaded(page);
   await page.screenshot({ path: FILE });
   console.log(`Wrote ${FILE}`);

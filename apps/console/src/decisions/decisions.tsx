@@ -57,14 +57,24 @@ const COLUMNS: Column<Payment>[] = [
   { name: 'Detail', kind: 'wide', cell: detailOf },
 ];
 
-function detailOf({ rule, message, statusDetail, review, references }: Payment): ReactNode {
+function detailOf({
+  rule,
+  message,
+  statusDetail,
+  review,
+  references,
+  status,
+  holdExpiresAt,
+}: Payment): ReactNode {
   if (rule)
     return (
       <span className="brief detail">
         <strong>{RULE_NAMES[rule]}:</strong> <Quoted text={message} />
       </span>
     );
-  const detail = statusDetail ?? (review && `Reviewed by ${review.by.name}`);
+  const waiting =
+    status === 'held' && holdExpiresAt ? `Waits for an approver until ${when(holdExpiresAt)}` : undefined;
+  const detail = waiting ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
   return detail ? (
     <span className="brief detail">
       <Quoted text={detail} />

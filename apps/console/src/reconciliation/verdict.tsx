@@ -12,15 +12,23 @@ const WEBHOOK_RESULTS: Readonly<Record<ReconciliationReport['webhooks']['result'
   discrepancies: 'Discrepancies',
 };
 
-export function VerdictBanner({ of: { verdict, message } }: { of: ReconciliationReport }): ReactNode {
+export function VerdictBanner({
+  of: { verdict, message, from, to, gaps },
+}: {
+  of: ReconciliationReport;
+}): ReactNode {
   const { tone, text } = RECONCILIATION_LABELS[verdict];
   // The message may open with the verdict, which the title has said.
   const cause = message.replace(new RegExp(`^${text}[.:] (.)`, 'i'), (_, first: string) =>
     first.toUpperCase(),
   );
+  // The running month always ends in a gap, because PayPal's search lags. Where it begins is what a reader needs.
+  const [gap] = gaps;
+  const coveredUntil = gap && gap.from !== from && gap.to === to && gap.from;
   return (
     <Banner tone={tone} title={text}>
       <Quoted text={cause} />
+      {coveredUntil && ` It is covered up to ${when(coveredUntil)}.`}
     </Banner>
   );
 }

@@ -25,7 +25,7 @@ export function proofLabelOf(trace: Trace): Label {
   if (textVerified === false) return { tone: 'bad', text: 'Text altered' };
   if (isBroken(trace)) return { tone: 'bad', text: 'Proof fails' };
   return proof.verified && proof.complete
-    ? { tone: 'good', text: 'Proven' }
+    ? { tone: 'good', text: 'Records proven' }
     : { tone: 'doubt', text: 'Not fully proven yet' };
 }
 
@@ -37,7 +37,7 @@ function meaningOf(trace: Trace): string {
   const others = proof.records.length - events.length;
   const hasText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash);
   return [
-    `The ledger checked the ${counted(events.length, 'record')} below, and ${others} more for the terms and the signing keys, against their signatures and its checkpoint.`,
+    `The ledger checked the ${events.length === 1 ? 'record' : counted(events.length, 'record')} below, and ${others} more for ${trace.terms ? 'the terms and ' : ''}the signing keys, against their signatures and its checkpoint.`,
     !proof.complete && 'Others are not covered yet.',
     hasText &&
       textVerified !== null &&
