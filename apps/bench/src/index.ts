@@ -5,6 +5,7 @@ import { decisions } from './measures/decisions.js';
 import { historySize } from './measures/history-size.js';
 import { ledgerAppends } from './measures/ledger-appends.js';
 import { offlineCheck } from './measures/offline-check.js';
+import { statements } from './measures/statements.js';
 import { wholeSystem } from './measures/whole-system.js';
 import { addressesOf, type Measure } from './rig.js';
 
@@ -14,6 +15,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   'ledger-appends': ledgerAppends,
   'offline-check': offlineCheck,
   'history-size': historySize,
+  statements,
 };
 
 const { values, positionals } = parseArgs({
