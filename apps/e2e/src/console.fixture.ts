@@ -7,6 +7,13 @@ const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.mi
 
 export const PHONE = { viewport: { width: 375, height: 740 } };
 
+/** A payment without a decision, and on line 3 an amount that cannot be read. */
+export const STATEMENT = [
+  'Date,Time,TimeZone,Name,Type,Status,Currency,Gross,Fee,Net,To Email Address,Transaction ID,Balance Impact',
+  '14/03/2024,10:00:00,UTC,Stranger,General Payment,Completed,EUR,-75.00,0.00,-75.00,stranger@example.com,7AB12345CD678901E,Debit',
+  '15/03/2024,10:00:00,UTC,Stranger,General Payment,Completed,EUR,much,0.00,much,stranger@example.com,8AB12345CD678901E,Debit',
+].join('\n');
+
 /** One person's browser tab. */
 export class Visitor {
   /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */

@@ -13,13 +13,7 @@ import {
   type OfficeDay,
   type Outlay,
 } from '#testing';
-import { PHONE, Visitor } from './console.fixture.js';
-
-const STATEMENT = [
-  'Date,Time,TimeZone,Name,Type,Status,Currency,Gross,Fee,Net,To Email Address,Transaction ID,Balance Impact',
-  '14/03/2024,10:00:00,UTC,Stranger,General Payment,Completed,EUR,-75.00,0.00,-75.00,stranger@example.com,7AB12345CD678901E,Debit',
-  '15/03/2024,10:00:00,UTC,Stranger,General Payment,Completed,EUR,much,0.00,much,stranger@example.com,8AB12345CD678901E,Debit',
-].join('\n');
+import { PHONE, STATEMENT, Visitor } from './console.fixture.js';
 
 describeWith({ Chromium: CHROMIUM })('the console', () => {
   let outlay: Outlay, browser: Browser, day: OfficeDay;

@@ -9,7 +9,7 @@ const browser = await launchBrowser();
 const outlay = await startOutlay({ mode: 'embedded' });
 try {
   const { refused } = await playOfficeDay(outlay);
-  const page = await browser.newPage({ viewport: { width: 1240, height: 1150 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { width: 1240, height: 1132 }, deviceScaleFactor: 1.5 });
   await page.goto(`${outlay.access.url}/#key=${outlay.access.adminKey}`);
   await page.goto(`${outlay.access.url}/#/trace/${refused.id}`);
   await page.getByText('Records proven', { exact: true }).first().waitFor();
