@@ -1,3 +1,4 @@
+import { strFromU8, unzipSync } from 'fflate';
 import type { Payment } from '#contracts';
 import { eventually, startOutlay, until, type Outlay, type Transfer } from '#testing';
 import { Purchase, RAILS } from './paypal.fixture.js';
@@ -7,7 +8,9 @@ let outlay: Outlay;
 let books: Books;
 
 beforeAll(async () => {
-  outlay = await startOutlay({ settings: { OUTLAY_STUCK_AFTER_SECONDS: '3' } });
+  outlay = await startOutlay({
+    settings: { OUTLAY_STUCK_AFTER_SECONDS: '3', OUTLAY_SEARCH_INTERVAL_SECONDS: '5' },
+  });
   books = new Books(outlay);
 });
 afterAll(() => outlay?.stop());
@@ -55,6 +58,32 @@ describe('no false alarm', () => {
   });
 });
 
+it("reports a payment's agent, task, mandate and approver, and keeps currencies and formulas apart", async () => {
+  const agent = await outlay.newAgent({ currency: 'USD', approvalAbove: '5.00' });
+  const task = await agent.openTask({ task: '=1+1' });
+  const { id } = (await task.pay('20.00')).body;
+  await (await outlay.keyFor('approver', 'alex')).must('POST', `/v1/payments/${id}/approve`, {});
+  await until(async () => (await matchOf(id)) === 'matched');
+  const { payments, totals } = await books.report();
+  expect(payments.find((payment) => payment.id === id)).toMatchObject({
+    agent: agent.mandate.agent,
+    task: '=1+1',
+    mandateId: task.mandate.id,
+    approver: 'alex',
+    fee: { amount: '0.40', currency: 'USD' },
+  });
+  expect(totals).toMatchObject([
+    { currency: 'EUR', amount: '120.00' },
+    { currency: 'USD', amount: '20.00', byAgent: [{ name: agent.mandate.agent, count: 1 }] },
+  ]);
+  expect((await outlay.admin.get('/v1/reconciliation?format=csv')).bytes.toString()).toContain(`"'=1+1"`);
+  const workbook = unzipSync((await outlay.admin.get('/v1/reconciliation?format=xlsx')).bytes);
+  const xml = Object.values(workbook)
+    .map((part) => strFromU8(part))
+    .join();
+  expect([xml.includes('>=1+1</t>'), xml.includes('<f>')]).toEqual([true, false]);
+});
+
 describe('findings', () => {
   it('unknown_debit blocks a verified zero until it is explained', async () => {
     await sim('rows', { code: 'T9900', amount: '-4.00', currency: 'EUR' });
@@ -68,6 +97,10 @@ describe('findings', () => {
       note: 'A correction',
     });
     expect((await books.synced()).verdict).toBe('verified_zero');
+  });
+
+  it('out_of_register: the scheduled search finds a payment that sent no webhook', async () => {
+    await books.awaitFinding((await books.payAround()).id, 'out_of_register');
   });
 
   it('paid_twice: a copied reference launders nothing', async () => {

@@ -142,6 +142,16 @@ describe('Transaction Search', () => {
     });
   });
 
+  it('gives no coverage while the rows do not add up to the balances', async () => {
+    const period = { from: ago(50 * DAY_MS), to: ago(48 * DAY_MS) };
+    await sim('rows', { code: 'T0400', amount: '-9.00', currency: 'EUR', at: ago(49 * DAY_MS) });
+    await sim('faults', { fault: 'search_omits_row', times: 2 });
+    expect((await books.sync(period)).problems).toEqual([expect.stringContaining('by 9.00 EUR')]);
+    expect((await books.report(period)).verdict).toBe('not_verified');
+    await books.sync(period);
+    expect((await books.report(period)).verdict).toBe('verified_zero');
+  });
+
   it('lists a payment from before go-live as such, and freezes nothing', async () => {
     const period = { from: ago(46 * DAY_MS), to: ago(44 * DAY_MS) };
     const { id } = await books.payAround({ at: ago(45 * DAY_MS) });
@@ -171,12 +181,10 @@ describe('Transaction Search', () => {
       receiver: 'late@example.com',
       amount: { value: '7.00', currency: 'EUR' },
     };
-    await outlay.simulator
-      .withKey(token.body.access_token)
-      .must('POST', '/v1/payments/payouts', {
-        sender_batch_header: { sender_batch_id: 'by-hand' },
-        items: [item],
-      });
+    await outlay.simulator.withKey(token.body.access_token).must('POST', '/v1/payments/payouts', {
+      sender_batch_header: { sender_batch_id: 'by-hand' },
+      items: [item],
+    });
     await sim('clock', { now: ago(0) });
     await books.sync(period);
     const [{ reference }] = (await books.report(period)).outOfRegister;

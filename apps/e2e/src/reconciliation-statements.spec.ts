@@ -235,10 +235,14 @@ describe('outlay reconcile', () => {
     const ran = await Promise.all([
       reconcile('report', '--from', 'yesterday'),
       reconcile('import', join(folder, 'missing.csv')),
-      reconcile('import', saved('notes.txt', 'Not a statement')),
+      reconcile(
+        'import',
+        saved('unclear.csv', activityFile(row('A', '2025-10', '1.00')).replace('2025-10-20', '01/10/2025')),
+      ),
       runOutlay(['reconcile', 'report'], { OUTLAY_URL: outlay.access.url, OUTLAY_KEY: 'wrong' }),
     ]);
     expect(ran.map(({ status }) => status)).toEqual([2, 2, 2, 1]);
+    expect(ran[2].stderr).toContain('Give --date-order');
   });
 });
 

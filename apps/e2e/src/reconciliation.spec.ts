@@ -146,5 +146,23 @@ describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
       expect(await rebuild(outlay)).toBe(0);
       expect(await state()).toEqual(before);
     });
+
+    if (mode === 'separate')
+      it('counts a forged webhook, and answers 503 for one that it cannot check', async () => {
+        const services = outlay as SeparateOutlay;
+        const deliver = (certificate: string) =>
+          outlay.admin.withKey(undefined).post('/webhooks/paypal', '{}', {
+            'paypal-transmission-id': 'id',
+            'paypal-transmission-time': new Date().toISOString(),
+            'paypal-transmission-sig': 'AAAA',
+            'paypal-cert-url': `${outlay.access.simulatorUrl}/v1/notifications/certs/${certificate}`,
+          });
+        expect((await deliver('CERT-one')).status).toBe(400);
+        await services.replica('paypal-simulator').kill();
+        expect((await deliver('CERT-two')).status).toBe(503);
+        expect(await services.replica('reconciliation').metrics()).toMatch(
+          /^outlay_webhooks_refused_total.+"certificate".* 1$/m,
+        );
+      });
   });
 });

@@ -19,6 +19,7 @@ const STAGES = {
   read_error: 'read',
   token_error: 'token',
   search_unavailable: 'search',
+  search_omits_row: 'search',
   search_error: 'search',
   webhook_lost: 'webhook',
   webhook_duplicate: 'webhook',

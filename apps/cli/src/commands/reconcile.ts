@@ -32,6 +32,9 @@ const EXIT: Readonly<Record<ReconciliationVerdict, number>> = {
 const FORMATS = ['json', 'csv', 'xlsx'];
 const REPORT = '/v1/reconciliation';
 
+const withOptionNames = (message: string): string =>
+  message.replaceAll('dateOrder', '--date-order').replaceAll('timeZone', '--time-zone');
+
 /** The gateway checks the period and the file, so some of its refusals are misuse. */
 function misuseApart<Arguments extends unknown[]>(
   action: (...given: Arguments) => Promise<void>,
@@ -39,7 +42,7 @@ function misuseApart<Arguments extends unknown[]>(
   return (...given) =>
     action(...given).catch((error: unknown) => {
       const isMisuse = error instanceof GatewayError && [400, 413, 422].includes(error.problem.status);
-      throw isMisuse ? new UsageError(error.message) : error;
+      throw isMisuse ? new UsageError(withOptionNames(error.message)) : error;
     });
 }
 

@@ -84,7 +84,12 @@ export function describeStatement(statement: Statement): string[] {
       ['Status', status],
       ['Rows', String(rows)],
       ['Paid out', payments.map((total) => `${money(total)} in ${total.count}`).join(', ') || 'nothing'],
-      ['Other rows', others.map(({ kind, count }) => `${count} ${kind}`).join(', ') || 'none'],
+      [
+        'Other rows',
+        others
+          .map(({ kind, count }) => `${count} ${kind === 'payment' ? 'incoming or failed' : kind}`)
+          .join(', ') || 'none',
+      ],
       ['Covers', coverage ? during(coverage) : `nothing. ${whyNoCoverage ?? ''}`],
     ]),
     ...section(

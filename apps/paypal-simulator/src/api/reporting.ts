@@ -76,7 +76,7 @@ function search({ books, faults }: Context, query: Search): object {
   if (fault === 'search_unavailable' || start > refreshed) {
     throw refusal(404, 'INVALID_REQUEST', 'Data for the given start date is not available.');
   }
-  const rows = matchingRows(books, query, refreshed);
+  const rows = matchingRows(books, query, refreshed).slice(fault === 'search_omits_row' ? 1 : 0);
   if (rows.length > books.settings.searchResultCap) {
     throw refusal(400, 'RESULTSET_TOO_LARGE', 'There are too many results. Narrow the search.');
   }
