@@ -27,6 +27,19 @@ const PAYPAL_FAULTS = [
   'webhook_late',
 ];
 
+const START_ATTEMPTS = 5;
+
+/** A service exits if its database is down as it starts, and a cluster would start it again. */
+async function restart(replica: Replica): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await replica.start();
+    } catch (error) {
+      if (attempt === START_ATTEMPTS || replica.pid !== undefined) throw error;
+    }
+  }
+}
+
 /** Injects faults, several at a time, and counts those that are seen to have fired. */
 export class Faults {
   readonly fired: Record<string, number> = {};
@@ -45,7 +58,7 @@ export class Faults {
   }
 
   private readonly kinds: Readonly<Record<string, () => Promise<boolean>>> = {
-    kill: () => this.onReplica((replica) => replica.kill().then(() => replica.start())),
+    kill: () => this.onReplica((replica) => replica.kill().then(() => restart(replica))),
     pause: () =>
       this.onReplica(async (replica) => {
         replica.signal('SIGSTOP');
