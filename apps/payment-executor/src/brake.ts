@@ -19,12 +19,19 @@ export class Brake {
   }
 
   /** How many of `wanted` payments may be taken up now: all, or one after each pause to see whether PayPal is back. */
-  allow(wanted: number, now: number, jitter: number): number {
+  allow(wanted: number, now: number): number {
     if (this.failuresInARow < TOLERATED_FAILURES) return wanted;
-    if (now < this.releasedAt) return 0;
+    return now < this.releasedAt ? 0 : Math.min(wanted, 1);
+  }
+
+  /**
+   * Only a call begins a pause. If a payment that expires unsent did too, a queue of them would keep every later one
+   * waiting past its own deadline, and no call would ever find PayPal back.
+   */
+  noteCall(now: number, jitter: number): void {
+    if (this.failuresInARow < TOLERATED_FAILURES) return;
     this.releasedAt =
       now + Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** this.pauses) * (0.5 + jitter / 2);
     this.pauses += 1;
-    return Math.min(wanted, 1);
   }
 }

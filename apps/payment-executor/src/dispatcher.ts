@@ -49,7 +49,7 @@ export class Dispatcher {
 
   private async work(): Promise<boolean> {
     const free = this.settings.concurrency - this.calls.size;
-    const wasFull = await this.round(this.brake.allow(free, Date.now(), Math.random()));
+    const wasFull = await this.round(this.brake.allow(free, Date.now()));
     if (this.calls.size > 1) await sleep(GATHER_MS);
     return wasFull;
   }
@@ -74,6 +74,7 @@ export class Dispatcher {
     );
     for (const { approval } of this.finished.splice(0, finished.length))
       this.inHand.delete(approval.paymentId);
+    if (jobs.length > 0) this.brake.noteCall(Date.now(), Math.random());
     for (const job of jobs) this.start(job, sendBy);
     this.observer.committed(turns);
     if (shortestWaitMs <= TIMED_WAIT_MS) setTimeout(() => this.wake(), shortestWaitMs).unref();
