@@ -17,6 +17,8 @@ export function differenceOf(
   if (refundedCaptureId !== undefined && refundedCaptureId !== terms.captureId) {
     return `refunds capture ${refundedCaptureId}, not the approved ${terms.captureId}`;
   }
+  // A refund goes to whoever paid the capture.
+  if (terms.rail === 'refund') return undefined;
   const { account = '' } = terms;
   // An address cannot be compared with an account id.
   const payee = seen.payee.find((name) => isEmail(name) === isEmail(account));

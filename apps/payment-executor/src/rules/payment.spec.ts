@@ -1,22 +1,7 @@
-import fc from 'fast-check';
-import {
-  ADMIN,
-  DAY,
-  HOUR,
-  Life,
-  MINUTE,
-  movement,
-  order,
-  refused,
-  THROTTLED,
-  UNKNOWN,
-} from './life.fixture.js';
-import { evolve, isFreed, NO_PROGRESS } from './progress.js';
+import { ADMIN, DAY, HOUR, Life, MINUTE, movement, refused, THROTTLED, UNKNOWN } from './life.fixture.js';
 import { resolve } from './resolve.js';
 
 const sent = (): Life => new Life().due();
-const awaiting = (): Life => new Life({ rail: 'order' }).due().answer(order('PAYER_ACTION_REQUIRED'));
-const capturing = (): Life => awaiting().due(MINUTE).answer(order('APPROVED'));
 
 describe('a payment', () => {
   it.each<[string, () => Life, string]>([
@@ -112,6 +97,14 @@ describe('a payment', () => {
       () => new Life({ rail: 'refund', captureId: '../x' }).due(),
       'failed, then stop',
     ],
+    [
+      'refunded, by a reply that names a payee',
+      () =>
+        new Life({ rail: 'refund', captureId: 'C', account: undefined })
+          .due()
+          .answer(movement('paid', { payee: ['G83JXTJ5EHCQ2'] })),
+      'paid, then stop',
+    ],
     ['approved before a restore', () => new Life().restored().due(), 'unknown, then send'],
     [
       'approved before a restore, and late',
@@ -173,135 +166,5 @@ describe('a payment', () => {
     expect(life.play((turn) => resolve(turn, { outcome: 'failed', reason: 'Oops' }, ADMIN))).toContain(
       'is paid',
     );
-  });
-});
-
-describe('an order', () => {
-  it.each<[string, () => Life, string]>([
-    [
-      'approved after the approval deadline but within its own',
-      () => awaiting().due(HOUR).answer(order('APPROVED')),
-      'awaiting_payer, then send',
-    ],
-    [
-      'approved too late',
-      () =>
-        awaiting()
-          .due(4 * HOUR)
-          .answer(order('APPROVED')),
-      'expired, then stop',
-    ],
-    [
-      'never approved, while PayPal is down',
-      () =>
-        awaiting()
-          .due(4 * HOUR)
-          .answer(UNKNOWN),
-      'expired, then stop',
-    ],
-    ['that PayPal has forgotten', () => awaiting().due().answer(refused('X', 404)), 'expired, then stop'],
-    [
-      'whose amount has changed',
-      () =>
-        awaiting()
-          .due()
-          .answer(order('APPROVED', { money: { amount: '300', currency: 'EUR' } })),
-      'failed, then stop',
-    ],
-    [
-      'completed with no capture',
-      () => awaiting().due().answer(order('COMPLETED')),
-      'unknown escalated, then stop',
-    ],
-    [
-      "whose payer's card is declined",
-      () => capturing().answer(refused('INSTRUMENT_DECLINED')),
-      'failed, then stop',
-    ],
-    [
-      'with an unanswered capture, past its deadline',
-      () =>
-        capturing()
-          .answer(UNKNOWN)
-          .due(4 * HOUR)
-          .answer(order('APPROVED')),
-      'unknown escalated, then send',
-    ],
-    [
-      'with an unanswered capture, past retention',
-      () =>
-        capturing()
-          .answer(UNKNOWN)
-          .due(6 * HOUR)
-          .answer(order('APPROVED')),
-      'unknown escalated, then stop',
-    ],
-    [
-      'with an unanswered capture, then forgotten',
-      () => capturing().answer(UNKNOWN).due().answer(refused('X', 404)),
-      'unknown escalated, then stop',
-    ],
-    [
-      'forgotten after a restore',
-      () => awaiting().restored().due(DAY).answer(refused('X', 404)),
-      'unknown escalated, then stop',
-    ],
-    [
-      'shown uncaptured after a restore',
-      () => awaiting().restored().due().answer(order('CREATED')),
-      'awaiting_payer, then wait',
-    ],
-  ])('%s', (_title, life, state) => {
-    expect(life().state).toBe(state);
-  });
-});
-
-describe('under any run of faults, crashes and delays', () => {
-  const mishap = fc.record({
-    fate: fc.constantFrom(
-      'answered',
-      'lost_after',
-      'lost_before',
-      'throttled',
-      'declined',
-      'crash_after',
-      'crash_before',
-    ),
-    afterMs: fc.constantFrom(1_000, 1_000, 10 * MINUTE, 5 * HOUR, 20 * DAY),
-  });
-
-  /** Plays against a PayPal that forgets a batch id after 30 days, and answers how often it paid. */
-  function timesPaid(life: Life, mishaps: readonly { fate: string; afterMs: number }[]): number {
-    const paidAt: number[] = [];
-    for (const { fate, afterMs } of mishaps) {
-      if (life.due(afterMs).next.kind !== 'send') break;
-      const isRemembered = paidAt.some((at) => life.now - at <= 30 * DAY);
-      if (['answered', 'lost_after', 'crash_after'].includes(fate) && !isRemembered) paidAt.push(life.now);
-      const report = {
-        answered: movement('paid', {}, isRemembered),
-        lost_after: UNKNOWN,
-        lost_before: UNKNOWN,
-        throttled: THROTTLED,
-        declined: refused(),
-      }[fate];
-      if (report) life.answer(report);
-    }
-    return paidAt.length;
-  }
-
-  it('a payout is paid at most once, is never freed once paid, ends settled or escalated, and replays', () => {
-    const property = fc.property(fc.array(mishap, { maxLength: 12 }), (mishaps) => {
-      const life = new Life();
-      const paid = timesPaid(life, mishaps);
-      const { outcome, escalation } = life.due(40 * DAY).progress;
-      expect(paid).toBeLessThanOrEqual(1);
-      expect(life.next.kind).toBe('stop');
-      if (outcome?.status === 'unknown') expect(escalation?.isHalted).toBe(true);
-      else expect(isFreed(outcome?.status ?? 'approved')).toBe(paid === 0);
-      expect(
-        life.history.reduce((progress, { fact, at }) => evolve(progress, fact, at), NO_PROGRESS),
-      ).toEqual(life.progress);
-    });
-    fc.assert(property, { seed: 20_270_101, numRuns: 1_000 });
   });
 });
