@@ -57,6 +57,20 @@ it('hands over the key when it gives up, and that key finds the payment', async 
   expect(await agent.budget()).toMatchObject({ spent: '6.40', reserved: '0.00' });
 });
 
+it('hands over the idempotency key when no token can be had for a retry', async () => {
+  const agent = await outlay.newAgent();
+  [troubles, keys] = [['lose the answer'], []];
+  const key = () => (keys.length === 0 ? agent.api.key : Promise.reject(new Error('No token')));
+  const error = await clientOf(agent, { url: proxyUrl, key, retries: 1 })
+    .pay(agent.proposal('6.40'))
+    .catch((thrown) => thrown);
+  expect(error).toMatchObject({
+    name: 'OutlayError',
+    idempotencyKey: keys[0],
+    cause: { message: 'No token' },
+  });
+});
+
 it('returns a denial as a value, and throws a bad request with its field', async () => {
   const agent = await outlay.newAgent();
   expect(await clientOf(agent).pay(agent.proposal('89.90'))).toMatchObject({

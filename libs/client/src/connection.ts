@@ -63,7 +63,11 @@ export class Connection {
 
   private async attempt<Result>(call: Call): Promise<Attempt<Result>> {
     const { idempotencyKey, repeatable = true } = call;
-    const request = await this.requestFor(call);
+    const request = await this.requestFor(call).catch((cause: unknown) => {
+      // An earlier attempt may have been decided, so the idempotency key must reach the caller here too.
+      const message = 'The request could not be made. Check the url, the key and the idempotency key.';
+      throw new OutlayError(message, undefined, idempotencyKey, { cause });
+    });
     try {
       const timeout = AbortSignal.timeout(
         (this.options.timeoutMs ?? 30_000) + 1_000 * (call.waitSeconds ?? 0),
