@@ -53,6 +53,7 @@ export async function startPolicy() {
 
   return {
     database,
+    replica: replicas[0],
     call,
     register: (changes) =>
       call('POST', '/v1/mandates', officeTerms('buyer', { nonce: randomUUID(), ...changes })),

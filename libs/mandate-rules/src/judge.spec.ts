@@ -129,6 +129,26 @@ describe('a task', () => {
     expect([outcome(held, { amount: '5.00' }), outcome(held, { amount: '5.01' })]).toEqual(['ALLOW', 'HOLD']);
   });
 
+  it("is told its own cap for one payment, not its parent's looser one", () => {
+    const { breaches } = judge(
+      chain({}, { maxPerPayment: '10.00' }),
+      { ...PROPOSAL, amount: '50.00' },
+      { nowMs: NOW, frozen: false },
+    );
+    expect(breaches[0]).toMatchObject({ mandateId: 't', message: expect.stringContaining('10.00 EUR') });
+  });
+
+  it('has its evidence read once, with the payee named as the root names it', () => {
+    const evidence = [{ source: 'page', text: '6,40 at Corner Books' }];
+    const payees = [{ ...TERMS.payees[0], name: 'Corner Books' }];
+    const { breaches } = judge(
+      chain({ requireEvidence: true, payees }, { payees: [] }),
+      { ...PROPOSAL, evidence },
+      { nowMs: NOW, frozen: false },
+    );
+    expect(breaches.map(({ rule }) => rule)).toEqual(['payee']);
+  });
+
   it('is told what the tighter of two passed caps has left', () => {
     const { breaches } = judge(
       chain({}, { maxTotal: '35.00' }, { spent: 9000n }),

@@ -54,14 +54,25 @@ export function breachesOf(
   for (const { rule, reasons, check } of RULE_BOOK) {
     if (only && !only.includes(rule)) continue;
     const found: Breach[] = [];
-    for (const link of chain) {
+    // Evidence is long, and the same for every link, so it is read once.
+    const links =
+      rule === 'evidence' ? chain.filter(({ terms }) => terms.requireEvidence).slice(0, 1) : chain;
+    for (const link of links) {
       for (const finding of check(link, proposal, circumstances)) {
         if (!found.some(({ message }) => message === finding.message))
           found.push({ rule, ...finding, mandateId: link.mandateId });
       }
     }
+    // Tasks only narrow, so where all else is equal the deepest link's bound is the one to name.
+    const depthOf = ({ mandateId }: Breach): number =>
+      chain.findIndex((link) => link.mandateId === mandateId);
     breaches.push(
-      ...found.sort((a, b) => reasons.indexOf(a.reason) - reasons.indexOf(b.reason) || tighterFirst(a, b)),
+      ...found.sort(
+        (a, b) =>
+          reasons.indexOf(a.reason) - reasons.indexOf(b.reason) ||
+          tighterFirst(a, b) ||
+          depthOf(b) - depthOf(a),
+      ),
     );
   }
   return breaches;

@@ -102,6 +102,7 @@ export class AgentTools {
       title: 'List my mandates',
       description:
         'Lists your mandates and tasks, each with its id, status, payees, audiences, intents, caps and what remains of its budget. ' +
+        "A task's figures count its own payments only; its parent may have less left. " +
         'Call it before you pay, and use its values exactly as they are spelled.',
       inputSchema: published(MandateLookup),
       outputSchema: published(MandatePage),

@@ -69,6 +69,7 @@ export class Books {
           status: 'approved',
           review: event.data.review,
           approval_position: event.streamposition,
+          approved_at: event.time,
         });
       case 'outlay.payment.held.v1':
       case 'outlay.payment.denied.v1':

@@ -1,6 +1,7 @@
 import { columnsOf, type Sql } from '#eventing';
 import type { Meter, Window } from '#mandate-rules';
 import { idFloor } from '../ids.js';
+import { usedBy } from './account.js';
 import type { Books } from './books.js';
 import { COUNTED_STATUSES } from './payment-row.js';
 
@@ -32,10 +33,15 @@ export async function advanceMeters(
   books: Books,
   owners: readonly MeteredAccount[],
 ): Promise<void> {
-  const shifts = owners.flatMap((owner) => {
+  const due = owners.flatMap((owner) => {
     const { meters } = books.account(owner.accountId).usage;
     return owner.windows.flatMap((window) => shiftOf(owner, window, meters[window.key]));
   });
+  // Nothing counts against an unused budget. Summing for a new task would read all its root's payments in the window.
+  const isUnused = ({ owner }: Shift): boolean => usedBy(books.account(owner.accountId)) === 0n;
+  for (const { owner, window } of due.filter(isUnused))
+    setMeter(books, owner, window, { startMs: window.startMs, cents: 0n, count: 0, oldestMs: undefined });
+  const shifts = due.filter((shift) => !isUnused(shift));
   if (shifts.length === 0) return;
   const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
     `SELECT moved.cents::text, moved.count::int, (
@@ -59,17 +65,20 @@ export async function advanceMeters(
   shifts.forEach(({ owner, window, base }, index) => {
     const { cents = '0', count = 0, oldest = null } = rows[index] ?? {};
     const sign = base && base.startMs < window.startMs ? -1 : 1;
-    const meter: Meter = {
+    setMeter(books, owner, window, {
       startMs: window.startMs,
       cents: (base?.cents ?? 0n) + BigInt(sign) * BigInt(cents),
       count: (base?.count ?? 0) + sign * count,
       oldestMs: oldest?.getTime(),
-    };
-    const account = books.account(owner.accountId);
-    books.replaceAccount({
-      ...account,
-      usage: { ...account.usage, meters: { ...account.usage.meters, [window.key]: meter } },
     });
+  });
+}
+
+function setMeter(books: Books, { accountId }: MeteredAccount, { key }: Window, meter: Meter): void {
+  const account = books.account(accountId);
+  books.replaceAccount({
+    ...account,
+    usage: { ...account.usage, meters: { ...account.usage.meters, [key]: meter } },
   });
 }
 

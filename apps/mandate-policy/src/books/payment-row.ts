@@ -20,6 +20,7 @@ export interface PaymentRow {
   readonly stream: string;
   readonly decision_position: number;
   readonly approval_position: number | null;
+  readonly approved_at: string | null;
   /** The budgets that it counts against, root first. */
   readonly accounts: readonly string[];
   readonly mandate_id: string;
@@ -66,6 +67,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     stream: event.streamid,
     decision_position: event.streamposition,
     approval_position: verdict === 'ALLOW' ? event.streamposition : null,
+    approved_at: verdict === 'ALLOW' ? event.time : null,
     accounts: data.standings.map(({ mandateId }, depth) => (depth === 0 ? event.streamid : mandateId)),
     mandate_id: data.proposal.mandateId,
     agent: data.agent,
@@ -106,8 +108,8 @@ export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): 
 export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;
   await sql.query(
-    `UPDATE payments SET status = new.status, approval_position = new.approval_position, review = new.review,
-       outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail
+    `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
+       review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail
      FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
     [JSON.stringify(rows), rows.map(({ id }) => id)],
   );

@@ -53,6 +53,7 @@ export class PolicyTables1798000000001 implements MigrationInterface {
         stream text COLLATE "default" NOT NULL,
         decision_position bigint NOT NULL,
         approval_position bigint,
+        approved_at timestamptz,
         accounts text[] NOT NULL,
         mandate_id text NOT NULL,
         agent text NOT NULL,

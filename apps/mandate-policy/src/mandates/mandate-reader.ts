@@ -15,6 +15,10 @@ const EFFECTIVE_STATUS = `(
   ORDER BY array_position(ARRAY['revoked', 'superseded', 'paused', 'active'], status) LIMIT 1
 )`;
 
+/** Postgres refuses some offsets that RFC 3339 allows. */
+const secondsOf = (instant: string | undefined): string | undefined =>
+  instant && String(Date.parse(instant) / 1_000);
+
 @Injectable()
 export class MandateReader {
   constructor(
@@ -39,8 +43,8 @@ export class MandateReader {
       .add('chain[cardinality(chain) - 1] = ?', query.parentId)
       .add(`(task IS NULL) = (? = 'root')`, query.kind)
       .add(`${EFFECTIVE_STATUS} = ?`, query.status)
-      .add('created_at >= ?', query.from)
-      .add('created_at <= ?', query.to)
+      .add('created_at >= to_timestamp(?)', secondsOf(query.from))
+      .add('created_at <= to_timestamp(?)', secondsOf(query.to))
       .add('(created_at, id) < (SELECT created_at, id FROM mandates WHERE id = ?)', paging.after);
     const rows = await this.database.query<{ id: string }>(
       `SELECT id FROM mandates WHERE ${filters.toString()} ORDER BY created_at DESC, id DESC LIMIT ${paging.rowsToRead}`,

@@ -11,11 +11,14 @@ interface Waiter {
 
 const POLL_MS = 200;
 const MAX_WAITERS = 10_000;
+/** So that one agent cannot take every place. */
+const MAX_WAITERS_OF_CALLER = MAX_WAITERS / 4;
 
 /** Lets callers wait for an outcome. One query serves them all, and sees what other replicas have booked. */
 @Injectable()
 export class OutcomeWatch {
   private readonly waiters = new Set<Waiter>();
+  private readonly countByCaller = new Map<string, number>();
   private readonly poller: Worker;
 
   constructor(
@@ -32,12 +35,23 @@ export class OutcomeWatch {
   }
 
   /** Resolves when the payment is settled, when it newly needs its payer, or when the time is up. */
-  async wait(id: string, since: PaymentStatus, seconds: number): Promise<void> {
+  async wait(id: string, since: PaymentStatus, seconds: number, callerName: string): Promise<void> {
     const isOver = (status: PaymentStatus): boolean =>
       BUDGET_USE[status] !== 'reserved' || (status === 'awaiting_payer' && since !== status);
     if (isOver(since) || this.shutdown.signal.aborted) return;
     if (this.waiters.size >= MAX_WAITERS)
       throw Problem.unavailable('Too many callers are waiting. Ask again without wait.');
+    if ((this.countByCaller.get(callerName) ?? 0) >= MAX_WAITERS_OF_CALLER) {
+      throw new Problem(
+        429,
+        'too-many-requests',
+        'You have too many calls waiting. Ask again without wait.',
+        {
+          retryAfterSeconds: 1,
+        },
+      );
+    }
+    this.count(callerName, 1);
     await new Promise<void>((resolve) => {
       const end = (): void => {
         clearTimeout(timer);
@@ -48,6 +62,13 @@ export class OutcomeWatch {
       const waiter = { id, isOver, end };
       this.waiters.add(waiter);
     });
+    this.count(callerName, -1);
+  }
+
+  private count(callerName: string, change: number): void {
+    const count = (this.countByCaller.get(callerName) ?? 0) + change;
+    if (count > 0) this.countByCaller.set(callerName, count);
+    else this.countByCaller.delete(callerName);
   }
 
   private async poll(): Promise<void> {

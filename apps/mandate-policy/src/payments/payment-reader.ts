@@ -41,11 +41,7 @@ export class PaymentReader {
     metrics.gauge(
       'outlay_approval_age_seconds',
       'How long the oldest approval has gone without word from the executor.',
-      () =>
-        this.measure(
-          `extract(epoch FROM now() - min(decided_at) FILTER (WHERE verdict = 'ALLOW'))`,
-          'approved',
-        ),
+      () => this.measure('extract(epoch FROM now() - min(approved_at))', 'approved'),
     );
   }
 

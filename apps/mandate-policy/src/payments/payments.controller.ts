@@ -35,6 +35,7 @@ export class PaymentsController {
       id,
       payment.status === 'awaiting_payer' && since ? since : payment.status,
       Number(wait),
+      caller.name,
     );
     return this.payments.get(id, caller);
   }
