@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import kafkajs, { type Kafka, type PartitionOffset } from 'kafkajs';
 import type { ServiceName } from '#contracts';
 import { until, type SeparateOutlay } from '#testing';
+import { restart } from './restart.js';
 
 const TOPIC_OF = { 'mandate-policy': 'mandates', 'payment-executor': 'payments' } as const;
 const CONSUMED = {
@@ -77,7 +78,7 @@ export class BrokerFaults {
         return (await committed()).every(({ offset }) => offset === '0');
       }, PATIENCE);
     } finally {
-      await Promise.all([admin.disconnect(), ...replicas.map((replica) => replica.start())]);
+      await Promise.all([admin.disconnect(), ...replicas.map(restart)]);
     }
   }
 

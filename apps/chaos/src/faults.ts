@@ -4,6 +4,7 @@ import { until, type LocalKafka, type LocalPostgres, type Replica, type Separate
 import { BrokerFaults, REWINDABLE } from './broker-faults.js';
 import type { DatabaseProxy } from './database-proxy.js';
 import type { Random } from './random.js';
+import { restart } from './restart.js';
 
 export interface Servers {
   readonly postgres: LocalPostgres;
@@ -26,19 +27,6 @@ const PAYPAL_FAULTS = [
   'webhook_duplicate',
   'webhook_late',
 ];
-
-const START_ATTEMPTS = 5;
-
-/** A service exits if its database is down as it starts, and a cluster would start it again. */
-async function restart(replica: Replica): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await replica.start();
-    } catch (error) {
-      if (attempt === START_ATTEMPTS || replica.pid !== undefined) throw error;
-    }
-  }
-}
 
 /** Injects faults, several at a time, and counts those that are seen to have fired. */
 export class Faults {
