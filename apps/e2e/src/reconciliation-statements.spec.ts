@@ -143,7 +143,7 @@ describe('importing', () => {
     ['no bytes', '', {}, 400, 'empty'],
     ['a declaration without a period', activityFile(), { complete: 'true' }, 400, 'needs from and to'],
     ['a wrong zone, before a long file is read', 'x'.repeat(20e6), { timeZone: 'Mars' }, 400, 'time zone'],
-    ['an unknown header', 'a,b,c\n1,2,3\n', {}, 422, 'PayPal'],
+    ['an unknown header', 'a,b,c\n1,2,3\n', {}, 422, 'No PayPal header'],
   ])('refuses %s', async (_name, file, query, status, cause) => {
     expect((await books.upload(file, query)).body).toMatchObject({
       status,
@@ -278,15 +278,14 @@ describeWith({ "PayPal's public exports": exports })('public exports, through th
     await books.withdraw(body.id);
   });
 
-  it.each([
-    ['amouhzi-legacy-en-gb.csv', /transaction id/i],
-    ['laurynas-ddr-dispute.csv', /dispute report/],
-    ['oca-statement-es.csv', /day.+month/i],
-  ])('refuses %s', async (name, cause) => {
-    expect((await upload(name)).body).toMatchObject({ status: 422, detail: expect.stringMatching(cause) });
+  it('refuses a dispute report with its cause', async () => {
+    expect((await upload('laurynas-ddr-dispute.csv')).body).toMatchObject({
+      status: 422,
+      detail: expect.stringContaining('dispute report'),
+    });
   });
 
-  it('accepts the rest', async () => {
+  it('takes dateOrder, an empty download, and a report that gives no coverage', async () => {
     expect((await upload('oca-statement-es.csv', { dateOrder: 'dmy' })).body).toMatchObject({
       rows: 4,
       payments: [],

@@ -73,7 +73,9 @@ export class Reporter {
     return this.database.transaction(
       (tx) => this.compose(tx, period, view === 'full' ? reportItems : summaryItems, isBehind),
       // A rebuild empties these tables for every snapshot taken before it ends, so the locks come first.
-      { opening: `SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE ${projection.tables.join(', ')} IN ACCESS SHARE MODE` },
+      {
+        opening: `SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; LOCK TABLE ${projection.tables.join(', ')} IN ACCESS SHARE MODE`,
+      },
     );
   }
 

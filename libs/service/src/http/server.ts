@@ -51,9 +51,10 @@ export async function createServer(
   const fastify = adapter.getInstance<FastifyInstance>();
   acceptBodiesAsBytes(fastify, definition);
   guardRequests(fastify, definition, parts);
+  await definition.configure?.(app);
+  // Awaiting a plugin binds the routes before it to Fastify's error handler, which does not answer with problems.
   fastify.get('/healthz', () => parts.vitals.liveness());
   fastify.get('/readyz', () => parts.vitals.readiness());
-  await definition.configure?.(app);
   return app;
 }
 
