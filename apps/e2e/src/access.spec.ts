@@ -205,6 +205,16 @@ it('slows a noisy key with 429 and Retry-After, and serves the others', async ()
   expect((await flood).find(({ status }) => status === 429).headers['retry-after']).toBe('1');
 });
 
+it('gives an agent no more requests for opening tasks', async () => {
+  const agent = await outlay.newAgent();
+  const tasks = [];
+  while (tasks.length < 15) tasks.push(await agent.openTask({ task: `errand-${tasks.length}` }));
+  const answers = await Promise.all(
+    tasks.flatMap(({ api }) => Array.from({ length: RATE }, () => api.get('/v1/me'))),
+  );
+  expect(answers.map(({ status }) => status)).toContain(429);
+});
+
 it('serves a docs page', async () => {
   expect((await outlay.admin.get('/docs')).body).toContain('swagger-ui');
 });

@@ -203,6 +203,20 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
       SLOW_MS,
     );
 
+    it('turns away what one agent sends past its share while decisions stall, and queues another', async () => {
+      const [noisy, quiet] = [await outlay.newAgent(), await outlay.newAgent()];
+      const evidence = [{ source: 'page', text: 'x'.repeat(250_000) }];
+      const signal = (name) => outlay.replicasOf('mandate-policy').forEach((replica) => replica.signal(name));
+      signal('SIGSTOP');
+      const flood = Array.from({ length: 120 }, () => noisy.pay('99.00', { evidence }));
+      const first = await Promise.race(flood);
+      const queued = quiet.pay('1.00');
+      signal('SIGCONT');
+      expect([first.status, first.headers['retry-after']]).toEqual([429, '1']);
+      expect((await queued).status).toBe(201);
+      expect(new Set((await Promise.all(flood)).map(({ status }) => status))).toEqual(new Set([403, 429]));
+    });
+
     it('refuses a revoked key on every replica within a second', async () => {
       const { id, key } = await outlay.admin.must('POST', '/v1/keys', { name: 'leaver', role: 'auditor' });
       const statuses = () =>

@@ -24,7 +24,7 @@ export class AccessGuard implements CanActivate {
     const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token === undefined) throw unauthenticated('Send a key in the header "Authorization: Bearer <key>".');
     const caller = await (token.startsWith(KEY_PREFIX) ? this.keys : this.oidc).callerFor(token);
-    this.rateLimiter.take(caller.id);
+    this.rateLimiter.take(caller);
     if (!roles.includes(caller.role)) {
       throw new Problem(
         403,

@@ -1,18 +1,20 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import type { Caller } from '#contracts';
 import { Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 
 const BURST_SECONDS = 2;
 
-/** A token bucket for each key. */
+/** A token bucket for each key. An agent's task keys share one, since it can make as many as it likes. */
 @Injectable()
 export class RateLimiter {
   private readonly buckets = new LRUCache<string, { tokens: number; filledAt: number }>({ max: 50_000 });
 
   constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
 
-  take(keyId: string): void {
+  take({ id, name, taskId }: Caller): void {
+    const keyId = taskId === undefined ? id : `tasks of ${name}`;
     const rate = this.settings.ratePerSecond;
     const now = performance.now();
     const { tokens: left = Infinity, filledAt = now } = this.buckets.get(keyId) ?? {};
