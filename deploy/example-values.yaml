@@ -11,7 +11,7 @@ kafka:
 paypal:
   environment: sandbox
   webhookId: 0EXAMPLE000000000
-  account: payments@example.com
+  account: EXAMPLE234567
   goLive: '2027-01-01T00:00:00Z'
 services:
   gateway:

@@ -68,6 +68,9 @@ export function checkReconciliationSettings(settings: ReconciliationSettings): s
   if (settings.paypalEnvironment === 'simulator') return problems;
   if (settings.account === undefined)
     problems.push("OUTLAY_PAYPAL_ACCOUNT is not set (the account's merchant id)");
+  // PayPal's records name their account by merchant id, so with an address another account's would pass as ours.
+  if (settings.account?.includes('@'))
+    problems.push("OUTLAY_PAYPAL_ACCOUNT must be the account's merchant id, not its e-mail address");
   if (settings.goLive === undefined)
     problems.push('OUTLAY_GO_LIVE is not set (the instant from which every payment needs a decision)');
   // Anyone can have PayPal's test page sign an event over this id, with the live certificate.

@@ -32,6 +32,7 @@ export interface Judgement {
 /** A decision can still be in an outbox when its webhook comes. */
 const DECISION_GRACE_MS = 15 * SECOND_MS;
 const CLOCK_SKEW_MS = 5 * SECOND_MS;
+const BACKDATING_MS = 60 * SECOND_MS;
 
 const isDebit = ({ kind, cents }: Transfer): boolean =>
   cents < 0n && (kind === 'payment' || kind === 'unknown');
@@ -77,12 +78,17 @@ class Files {
     const { transactionId, paymentId, relatedId } = transfer;
     const original = this.byId.get(relatedId ?? '');
     if (!isDebit(transfer)) return original ?? this.byId.get(transactionId) ?? this.byId.get(paymentId ?? '');
-    return (
+    const owner =
       this.byId.get(transactionId) ??
       this.byId.get(paymentId ?? '') ??
-      (original && isRefundToUs(original, transfer) ? original : undefined)
-    );
+      (original && isRefundToUs(original, transfer) ? original : undefined);
+    return owner && !isBackdated(owner, transfer) ? owner : undefined;
   }
+}
+
+/** A person who settles a payment by hand can name any transaction, even one that was made before the decision. */
+function isBackdated({ isResolved, decision, decidedAt }: Registered, { at }: Transfer): boolean {
+  return isResolved && decision !== null && at < decidedAt - BACKDATING_MS;
 }
 
 /** A webhook calls any refund of our app's captures a refund, even one that the payee of our order gives. */
@@ -99,6 +105,20 @@ function chooseMatch(payment: Registered, debits: readonly Transfer[]): Transfer
   if (payment.transferId !== null && payment.rail !== 'order' && !payment.isResolved) return undefined;
   const distance = ({ at }: Transfer): number => Math.abs(at - (payment.paidAt ?? payment.decidedAt));
   return debits.filter(isAlike).sort((a, b) => distance(a) - distance(b))[0];
+}
+
+/** Whether money is still out under a payment that was freed. A part refund or a dispute does not bring it back. */
+function isStillOut(payment: Registered, match: Transfer, undone: readonly Transfer[]): boolean {
+  // The executor can hear of a failure before the books do, but only of a transfer that it made.
+  if (match.state === 'pending')
+    return payment.rail !== 'order' && !idsOf(payment).includes(match.transactionId);
+  const size = ({ cents }: Transfer): bigint => (cents < 0n ? -cents : cents);
+  const reversals = undone.filter(({ kind, state }) => kind !== 'dispute' && state !== 'failed');
+  if (reversals.length === 0) return match.state === 'done';
+  // Webhooks and the books tell of one reversal under different ids.
+  const returned = (isInBooks: boolean): bigint =>
+    reversals.reduce((sum, each) => (each.isInBooks === isInBooks ? sum + size(each) : sum), 0n);
+  return returned(true) < size(match) && returned(false) < size(match);
 }
 
 function isAbsent(payment: Registered, match: Transfer | undefined, { covered }: Dossier): boolean {
@@ -144,7 +164,7 @@ function judgeApproved(
   if (match) result.matches.set(payment.id, match);
   if (match) suspicions.push(...differences(payment, match));
   const isFreed = payment.outcome === 'failed' || payment.outcome === 'expired';
-  if (match?.state === 'done' && isFreed && undone.length === 0)
+  if (match && isFreed && isStillOut(payment, match, undone))
     suspicions.push(paidThoughRefused(payment, match));
   if (payment.outcome === 'paid') suspicions.push(...undoings(payment, match, undone));
   for (const extra of debits.filter((transfer) => transfer !== debit)) {

@@ -72,6 +72,32 @@ function joined(known: Transfer, seen: Transfer): Transfer {
   };
 }
 
+export const isEmail = (account: string): boolean => account.includes('@');
+
+const keyOf = ({ transactionId, amount, currency }: Seen): string =>
+  `${transactionId} ${centsRoundedUp(amount)} ${currency}`;
+
+/**
+ * A file is its uploader's word. Of a payment that PayPal itself has shown, it cannot say that it failed, or give it
+ * a reference or a second payee: any of these could make a finding disappear.
+ */
+function withFilesSubordinate(sightings: readonly Seen[]): Seen[] {
+  const shown = new Map<string, string[]>();
+  for (const seen of sightings)
+    if (seen.source !== 'statement' && ['payment', 'unknown'].includes(seen.kind))
+      shown.set(keyOf(seen), [...(shown.get(keyOf(seen)) ?? []), ...seen.accounts]);
+  return sightings.map((seen) => {
+    const accounts = seen.source === 'statement' ? shown.get(keyOf(seen)) : undefined;
+    if (!accounts) return seen;
+    return {
+      ...seen,
+      state: seen.state === 'failed' ? 'pending' : seen.state,
+      paymentId: null,
+      accounts: seen.accounts.filter((name) => !accounts.some((own) => isEmail(own) === isEmail(name))),
+    };
+  });
+}
+
 const PRECEDENCE: readonly RecordSource[] = ['search', 'statement', 'webhook'];
 
 /**
@@ -81,15 +107,16 @@ const PRECEDENCE: readonly RecordSource[] = ['search', 'statement', 'webhook'];
 export function transfersIn(sightings: readonly Seen[]): Transfer[] {
   const transfers = new Map<string, Transfer>();
   const isPayment = (seen: Seen): number => Number(seen.kind === 'payment');
-  const ordered = sightings.toSorted(
+  const ordered = withFilesSubordinate(sightings).sort(
     (a, b) =>
       isPayment(b) - isPayment(a) ||
       PRECEDENCE.indexOf(a.source) - PRECEDENCE.indexOf(b.source) ||
       a.at - b.at,
   );
-  for (const { source, amount, ...rest } of ordered) {
+  for (const sighting of ordered) {
+    const { source, amount, ...rest } = sighting;
     const seen = { ...rest, cents: centsRoundedUp(amount), isInBooks: source !== 'webhook' };
-    const key = `${seen.transactionId} ${seen.cents} ${seen.currency}`;
+    const key = keyOf(sighting);
     const known = transfers.get(key);
     if (!known) transfers.set(key, seen);
     else if (known.kind !== 'payment' || ['payment', 'unknown'].includes(seen.kind))

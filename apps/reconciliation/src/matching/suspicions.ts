@@ -1,8 +1,7 @@
 import type { FindingKind } from '#contracts';
 import { centsRoundedUp } from '#money';
-import { sizeOf, type Registered, type Suspicion, type Transfer } from './records.js';
+import { isEmail, sizeOf, type Registered, type Suspicion, type Transfer } from './records.js';
 
-const isEmail = (account: string): boolean => account.includes('@');
 const inWords = (transfer: Transfer): string =>
   `${sizeOf(transfer)} ${transfer.currency} (${transfer.transactionId})`;
 
