@@ -1,7 +1,8 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { eventually, startOutlay, until, type Outlay } from '#testing';
+import { describeIn, eventually, startOutlay, until, type Outlay } from '#testing';
+import { Books } from './reconciliation.fixture.js';
 
 let outlay: Outlay;
 let server, host;
@@ -90,6 +91,22 @@ it('tells each receiver only of the kinds that it asked for', async () => {
   });
 });
 
+it('tells of a payment without a decision', async () => {
+  await register('/finding', { kinds: ['finding'] });
+  const books = new Books(outlay);
+  const { id } = await books.payAround({ webhook: true });
+  const { json } = await until(() => at('/finding')[0]);
+  expect(json).toMatchObject({
+    type: 'finding.opened',
+    data: {
+      findingId: (await books.findingsOn(id))[0].id,
+      kind: 'out_of_register',
+      link: `${outlay.access.url}/#/reconciliation`,
+    },
+  });
+  expect(json.data.message).toContain(`12.00 EUR (${id})`);
+});
+
 it('sends only to listed hosts, and follows no redirect', async () => {
   for (const url of [
     `http://localhost:${server.address().port}/`,
@@ -130,4 +147,26 @@ it('delivers after an outage of the receiver and a crash of Outlay, under the sa
   await eventually(async () => expect(await deliveriesTo(receiver)).toMatchObject([{ status: 'delivered' }]));
   expect(at('/outage').at(-1).json.data.paymentId).toBe(payment.id);
   expect(new Set(at('/outage').map(({ headers }) => headers['webhook-id'])).size).toBe(1);
+});
+
+// Last, because it leaves the ledger altered.
+describeIn('postgres')('a record that a superuser edits', () => {
+  it('is named in a notification', async () => {
+    await register('/fault', { kinds: ['ledger_fault'] });
+    const { id } = await hold();
+    await outlay.admin.must('GET', `/v1/trace/${id}`);
+    expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+    await outlay.sql('ALTER TABLE ledger.records DISABLE TRIGGER ALL');
+    const [{ index }] = await outlay.sql<{ index: number }>(
+      `UPDATE ledger.records SET record = replace(record, '"6.40"', '"0.40"') WHERE strpos(record, $1) > 0
+       RETURNING idx::int AS index`,
+      [id],
+    );
+    expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: false });
+    const { json } = await until(() => at('/fault').find((each) => each.json.data.kind === 'edited'));
+    expect(json).toMatchObject({
+      type: 'ledger.fault_found',
+      data: { first: index, link: `${outlay.access.url}/#/ledger` },
+    });
+  });
 });
