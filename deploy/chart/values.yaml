@@ -36,7 +36,7 @@ paypal:
   # For the simulator only.
   url: ''
   webhookId: ''
-  # The account that is reconciled, and the instant from which every payment must have a decision.
+  # The merchant id of the account that is reconciled, and the instant from which every payment must have a decision.
   account: ''
   goLive: ''
 
@@ -87,6 +87,10 @@ services:
   reconciliation:
     secret: outlay-reconciliation
     secretKeys: [paypal-client-id, paypal-client-secret]
+    # The largest report of a closed period takes 1.2 GB, and Node gives half of the limit to its heap.
+    resources:
+      requests: { memory: 512Mi }
+      limits: { memory: 2Gi }
 
 networkPolicy:
   enabled: true
@@ -103,6 +107,7 @@ ingress:
   className: ''
   host: ''
   tlsSecret: ''
+  # Statements have up to 200 MiB, and a sync or a report may take ten minutes. Raise the controller's limits here.
   annotations: {}
 
 # These need the Prometheus Operator, and Grafana's dashboard sidecar.

@@ -142,6 +142,13 @@ describe('importing', () => {
   it.each([
     ['no bytes', '', {}, 400, 'empty'],
     ['a declaration without a period', activityFile(), { complete: 'true' }, 400, 'needs from and to'],
+    [
+      'a period that ends with the calendar',
+      activityFile(),
+      { from: '2025-01-01', to: '9999-12-31' },
+      400,
+      'year 9999',
+    ],
     ['a wrong zone, before a long file is read', 'x'.repeat(20e6), { timeZone: 'Mars' }, 400, 'time zone'],
     ['an unknown header', 'a,b,c\n1,2,3\n', {}, 422, 'No PayPal header'],
   ])('refuses %s', async (_name, file, query, status, cause) => {
@@ -223,7 +230,7 @@ describe('outlay reconcile', () => {
       expect((await reconcile('report', ...august, '--out', file)).status).toBe(3);
     expect(readFileSync(csv, 'utf8')).toMatch(/^\uFEFF"Verdict","discrepancies"[^]+,1234.50,"EUR","'=1\+1"/);
     const parts = Object.values(unzipSync(readFileSync(xlsx))).map((part) => strFromU8(part));
-    expect(parts.join()).toContain('<v>1234.5</v>');
+    expect(parts.join()).toContain('<v>1234.50</v>');
 
     expect((await reconcile('withdraw', late.id, 'Of another account')).status).toBe(0);
     expect((await reconcile('statements')).stdout).toMatch(/withdrawn.+late\.csv/);

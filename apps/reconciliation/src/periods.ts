@@ -13,6 +13,9 @@ export interface Period extends Span {
   readonly timeZone: string;
 }
 
+/** A later instant may need a year of five digits, which neither Postgres nor the API spells. */
+const LATEST_END = Date.parse('9999-01-01T00:00:00Z');
+
 const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
 
 function checkZone(timeZone: string): void {
@@ -45,6 +48,7 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
           .toMillis()
       : readBound('from', from, timeZone);
   if (start < 0) throw invalid('from', 'must be in 1970 or later');
+  if (end > LATEST_END) throw invalid('to', 'must be before the year 9999; leave it out to end now');
   if (end <= start) throw invalid('to', 'must be later than from');
   return { from: wholeSecond(start), to: end, timeZone };
 }

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { actorOf, type Caller, type Page, type PeriodClose } from '#contracts';
+import { actorOf, type Caller, type Page, type PeriodClose, type ReconciliationReport } from '#contracts';
 import { Database, Journal } from '#eventing';
 import { CallerOf, JsonBody, Problem, type PageQuery } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
-import { readPeriod, type PeriodQuery } from '../periods.js';
+import { readPeriod, type Period, type PeriodQuery } from '../periods.js';
 import { newestFirst } from '../store/lists.js';
 import { ReportQueries } from './report-queries.js';
 import { readClosedReport, Reporter } from './reporter.js';
@@ -28,7 +28,17 @@ export class ClosesController {
   ): Promise<PeriodClose> {
     const period = readPeriod(body, Date.now());
     if (period.to > Date.now()) throw Problem.conflict('This period has not ended yet.');
-    const report = await this.reporter.report(period, 'full');
+    return this.reporter.withReport(period, 'full', (report) =>
+      this.record(period, report, body.checkpoint, caller),
+    );
+  }
+
+  private async record(
+    period: Period,
+    report: ReconciliationReport,
+    checkpoint: string,
+    caller: Caller,
+  ): Promise<PeriodClose> {
     const text = canonicalJson(report);
     const { from, to, timeZone, verdict } = report;
     const closeId = `cls-${randomBytes(12).toString('hex')}`;
@@ -38,7 +48,7 @@ export class ClosesController {
       timeZone,
       verdict,
       reportHash: sha256Hex(text),
-      checkpoint: body.checkpoint,
+      checkpoint,
       by: actorOf(caller),
     };
     const time = new Date();

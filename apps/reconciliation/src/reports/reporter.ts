@@ -19,11 +19,14 @@ import { adjustmentsSince, type Lists } from './adjustments.js';
 import { ReportQueries, type Counts } from './report-queries.js';
 import { basisOf, gapOf, verdictOf, webhooksOf } from './verdict.js';
 
+type View = 'full' | 'summary';
+
 const SETTLE_MS = 3_000;
+const MAX_IN_LINE = 16;
 const { reportItems, summaryItems } = RECONCILIATION_LIMITS;
 
 const fits = ({ payments, findings, movements }: Counts): boolean =>
-  Math.max(payments, findings, movements) <= reportItems;
+  payments + findings + movements <= reportItems;
 
 export async function readClosedReport(sql: Sql, closeId: string): Promise<string | undefined> {
   const [row] = await sql.query<{ report: string }>('SELECT report FROM closed_reports WHERE close_id = $1', [
@@ -59,6 +62,9 @@ async function readAdjustments(
 
 @Injectable()
 export class Reporter {
+  private inLine = 0;
+  private last: Promise<unknown> = Promise.resolve();
+
   constructor(
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
     private readonly database: Database,
@@ -66,7 +72,27 @@ export class Reporter {
     private readonly horizon: Horizon,
   ) {}
 
-  async report(period: Period, view: 'full' | 'summary'): Promise<ReconciliationReport> {
+  /**
+   * Reports that hold whole lists take turns until `use` is done, which bounds memory. The summary of a closed period is
+   * one of them, because its adjustments come from comparing the lists.
+   */
+  async withReport<Result>(
+    period: Period,
+    view: View,
+    use: (report: ReconciliationReport) => Promise<Result>,
+  ): Promise<Result> {
+    const work = async (): Promise<Result> => use(await this.report(period, view));
+    if (view === 'summary' && (await new ReportQueries(this.database, period).closes()).length === 0)
+      return work();
+    if (this.inLine >= MAX_IN_LINE)
+      throw Problem.unavailable(`${MAX_IN_LINE} reports are waiting. Ask again shortly.`);
+    this.inLine++;
+    const turn = this.last.then(work).finally(() => this.inLine--);
+    this.last = turn.catch(() => undefined);
+    return turn;
+  }
+
+  private async report(period: Period, view: View): Promise<ReconciliationReport> {
     const askedAt = await this.horizon.now();
     const caughtUpAt = await this.matcher.settle(SETTLE_MS);
     const isBehind = caughtUpAt.getTime() < Math.min(askedAt.getTime(), period.to);
@@ -92,7 +118,7 @@ export class Reporter {
       throw new Problem(
         422,
         'report-too-large',
-        `A list would have over ${reportItems} items. Ask for a shorter period, or for view=summary.`,
+        `The report would list over ${reportItems} payments, findings and other movements. Ask for a shorter period, or for view=summary.`,
       );
     const sources = await readCoverage(sql);
     const covered = merged(sources);

@@ -9,9 +9,10 @@ import { Searcher } from '../search/searcher.js';
 import { iso } from '../spans.js';
 import { searchedSpans } from '../store/progress.js';
 import { countWaiting } from '../store/queue.js';
-import { toCsv, toXlsx } from './files.js';
+import { toCsv } from './csv.js';
 import { Reporter } from './reporter.js';
 import { sheetsOf } from './sheets.js';
+import { toXlsx } from './xlsx.js';
 
 interface ReportQuery extends PeriodQuery {
   readonly format?: 'json' | 'csv' | 'xlsx';
@@ -44,15 +45,16 @@ export class ReportsController {
   async report(@Query() query: ReportQuery, @Res() reply: FastifyReply): Promise<void> {
     const { format = 'json', view = 'full' } = query;
     const period = readPeriod(query, Date.now());
-    const report = await this.reporter.report(period, format === 'json' ? view : 'full');
-    reply.header('outlay-verdict', report.verdict);
-    if (format === 'json') return void reply.send(report);
-    const { type, write } = FILES[format];
-    const bytes = await write(sheetsOf(report));
-    reply
-      .type(type)
-      .header('content-disposition', `attachment; filename="${nameOf(period)}.${format}"`)
-      .send(bytes);
+    await this.reporter.withReport(period, format === 'json' ? view : 'full', async (report) => {
+      reply.header('outlay-verdict', report.verdict);
+      if (format === 'json') return void reply.send(report);
+      const { type, write } = FILES[format];
+      const bytes = await write(sheetsOf(report));
+      reply
+        .type(type)
+        .header('content-disposition', `attachment; filename="${nameOf(period)}.${format}"`)
+        .send(bytes);
+    });
   }
 
   @Post('sync')

@@ -5,10 +5,20 @@ import type { ReconciliationReport } from '#contracts';
 export type Value =
   string | undefined | { readonly number: string; readonly isMoney: boolean } | { readonly time: DateTime };
 
+export type Row = readonly Value[];
+
 export interface Sheet {
   readonly name: string;
-  /** The first is the header. */
-  readonly rows: readonly (readonly Value[])[];
+  /** The first is the header. Each is made when it is read, and can be read once. */
+  readonly rows: Iterable<Row>;
+}
+
+const BATCH_ROWS = 200;
+
+export function* batchesOf({ rows }: Sheet): Generator<Row[]> {
+  const batch: Row[] = [];
+  for (const row of rows) if (batch.push(row) === BATCH_ROWS) yield batch.splice(0);
+  if (batch.length > 0) yield batch;
 }
 
 const money = (amount: string | undefined): Value => amount && { number: amount, isMoney: true };
@@ -20,7 +30,11 @@ function sheet<Item>(
   columns: Record<string, (item: Item) => Value>,
 ): Sheet {
   const cells = Object.values(columns);
-  return { name, rows: [Object.keys(columns), ...items.map((item) => cells.map((cell) => cell(item)))] };
+  function* rows(): Generator<Row> {
+    yield Object.keys(columns);
+    for (const item of items) yield cells.map((cell) => cell(item));
+  }
+  return { name, rows: rows() };
 }
 
 type Clock = (instant: string) => Value;

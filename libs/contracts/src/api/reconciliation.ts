@@ -45,7 +45,7 @@ export const DATE_ORDERS = ['dmy', 'mdy'] as const;
 export const RECONCILIATION_LIMITS = {
   /** Of an upload, and of what a zip or workbook unpacks to. */
   statementBytes: 200 * 1024 * 1024,
-  /** Of each list in a full report. */
+  /** Of the payments, findings and other movements of a full report, together. */
   reportItems: 200_000,
   summaryItems: 100,
 } as const;
