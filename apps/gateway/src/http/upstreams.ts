@@ -28,7 +28,13 @@ interface Destination {
 }
 
 const DEFAULT_TIMEOUT_MS = (LIMITS.waitSeconds + 15) * 1_000;
-const PASSED_BACK = ['content-type', 'content-disposition', 'content-length', 'retry-after', 'outlay-verdict'];
+const PASSED_BACK = [
+  'content-type',
+  'content-disposition',
+  'content-length',
+  'retry-after',
+  'outlay-verdict',
+];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 
 /** The gateway's calls to the four services. */

@@ -29,7 +29,12 @@ function invoice(number: string, payee: string, amount: string, item: string): o
     payee,
     invoice: number,
     reasoning: `Invoice ${number} is due and matches the order for ${item}.`,
-    evidence: [{ source: `inbox/${number}.pdf`, text: `${name}, invoice ${number}\nFor ${item}\nTotal due: ${amount} EUR` }],
+    evidence: [
+      {
+        source: `inbox/${number}.pdf`,
+        text: `${name}, invoice ${number}\nFor ${item}\nTotal due: ${amount} EUR`,
+      },
+    ],
   };
 }
 
@@ -53,7 +58,11 @@ export async function playOfficeDay(outlay: Outlay): Promise<OfficeDay> {
     (await agent.pay(amount, changes, { wait })).body;
   const paid = await pay(buyer, '860.00', invoice('PW-2038', 'print-works', '860.00', '4,000 brochures'), 30);
   await pay(task, '214.50', invoice('EC-7714', 'couriers', '214.50', 'freight to the fair'), 30);
-  const held = await pay(task, '1840.00', invoice('PW-2044', 'print-works', '1,840.00', 'the stand and banners'));
+  const held = await pay(
+    task,
+    '1840.00',
+    invoice('PW-2044', 'print-works', '1,840.00', 'the stand and banners'),
+  );
   await pay(buyer, '860.00', invoice('PW-2038', 'print-works', '860.00', '4,000 brochures'));
   await pay(buyer, '4200.00', invoice('EC-7720', 'couriers', '4,200.00', 'a year in advance'));
   const refused = await pay(buyer, '940.00', DIVERTED);
