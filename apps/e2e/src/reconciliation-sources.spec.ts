@@ -142,6 +142,14 @@ describe('Transaction Search', () => {
     });
   });
 
+  it.each([
+    ['1990', 'three years'],
+    ['2990', 'not begun'],
+  ])('says why it reads nothing of %s', async (year, cause) => {
+    const { problems } = await books.sync({ from: `${year}-01-01`, to: `${year}-01-31` });
+    expect(problems).toEqual([expect.stringContaining(cause)]);
+  });
+
   it('gives no coverage while the rows do not add up to the balances', async () => {
     const period = { from: ago(50 * DAY_MS), to: ago(48 * DAY_MS) };
     await sim('rows', { code: 'T0400', amount: '-9.00', currency: 'EUR', at: ago(49 * DAY_MS) });

@@ -1,5 +1,5 @@
 import { SEARCH_LIMITS } from '#paypal-client';
-import { DAY_MS, gapsIn, merged, overlapOf, SECOND_MS, wholeSecond, type Span } from '../spans.js';
+import { DAY_MS, gapsIn, iso, merged, overlapOf, SECOND_MS, wholeSecond, type Span } from '../spans.js';
 
 /** So that the whole month of go-live is covered, in any time zone. */
 const BEFORE_GO_LIVE_MS = 32 * DAY_MS;
@@ -36,6 +36,16 @@ export function windowsOf(spans: readonly Span[], now: number): Span[] {
         windows.push({ from, to: Math.min(end, from + SEARCH_LIMITS.windowMs) });
       return windows;
     });
+}
+
+/** Why some of a period that was asked for has no window. */
+export function beyondReach({ from, to }: Span, now: number): string[] {
+  if (from >= now) return [`${iso(from)} to ${iso(to)} was not read. It has not begun yet.`];
+  if (from >= now - HISTORY_MS) return [];
+  const end = Math.min(to, now - HISTORY_MS);
+  return [
+    `${iso(from)} to ${iso(end)} was not read. Search reaches back only three years, so import a statement.`,
+  ];
 }
 
 export function halvesOf({ from, to }: Span): Span[] | undefined {

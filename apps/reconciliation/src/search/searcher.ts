@@ -16,7 +16,7 @@ import { gapsIn, iso, isoSpan, merged, SECOND_MS, wholeSecond, type Span } from 
 import { mergeSearchRows } from '../store/book-rows.js';
 import { readGoLive, searchedSpans } from '../store/progress.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
-import { halvesOf, spansToRead, windowsOf } from './search-plan.js';
+import { beyondReach, halvesOf, spansToRead, windowsOf } from './search-plan.js';
 import { checkBalances, readWindow, toBookRow, type BalanceCheck, type Window } from './window-reader.js';
 
 export interface Reading {
@@ -72,7 +72,7 @@ export class Searcher {
     const now = wholeSecond(Date.now()) + SECOND_MS;
     while (Date.now() < now) await sleep(now - Date.now());
     const windows = windowsOf(span ? [span] : await this.due(now), now);
-    const reading: Reading = { rows: 0, problems: [] };
+    const reading: Reading = { rows: 0, problems: span ? beyondReach(span, now) : [] };
     for (let window = windows.shift(); window && !this.shutdown.signal.aborted; window = windows.shift()) {
       const failure = await this.take(window, reading);
       const halves = failure && isResultSetTooLarge(failure) ? halvesOf(window) : undefined;
