@@ -9,8 +9,8 @@ import type { Workload } from './workload.js';
 
 const SETTLE_MS = 120_000;
 
-/** Waits for the work to end. If it does not, the checker says what is left. */
-async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload): Promise<void> {
+/** Waits for the work to end, and says whether it did. If not, the checker says what is left. */
+async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload): Promise<boolean> {
   const isQuiet = async (): Promise<boolean> => {
     await workload.answerWaitingPayments();
     const [open] = await outlay.sql('SELECT FROM mandate_policy.payments WHERE status <> ALL($1) LIMIT 1', [
@@ -22,8 +22,9 @@ async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload)
       metrics.join('\n'),
     );
   };
-  await until(isQuiet, { timeoutMs: SETTLE_MS }).catch(() => undefined);
+  const hasEnded = await until(isQuiet, { timeoutMs: SETTLE_MS }).catch(() => false);
   await admin.send('GET', '/v1/ledger/checkpoint');
+  return hasEnded;
 }
 
 /** Lets a run settle, and collects what the checker needs. */
@@ -33,7 +34,7 @@ export async function gatherEvidence(
   workload: Workload,
   startedAt: Date,
 ): Promise<Evidence> {
-  await settle(outlay, admin, workload);
+  const hasEnded = await settle(outlay, admin, workload);
   const period = `/v1/reconciliation?from=${startedAt.toISOString()}&to=${new Date().toISOString()}`;
   const verdict = async (): Promise<string> =>
     (await admin.body<ReconciliationReport>('GET', period)).verdict;
@@ -41,7 +42,7 @@ export async function gatherEvidence(
   // PayPal's search goes by whole seconds.
   await sleep(1_000);
   await admin.send('POST', '/v1/reconciliation/sync');
-  await settle(outlay, admin, workload);
+  if (hasEnded) await settle(outlay, admin, workload);
 
   const state = async (): Promise<[Payment[], Mandate[], string]> => [
     await admin.list('/v1/payments'),
