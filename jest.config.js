@@ -9,6 +9,8 @@ const librarySources = Object.entries(imports).map(([name, built]) => [
 export default {
   testMatch: ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'],
   testTimeout: 90_000,
+  // Most suites wait on the servers that they start, so two fit even on two cores.
+  maxWorkers: 2,
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1', ...Object.fromEntries(librarySources) },
