@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { createScratchDatabase, SeparateOutlay, until, type Part, type Stack } from '#testing';
 
 export interface Rig {
@@ -16,6 +17,9 @@ export function addressesOf({ postgres, kafka }: Stack): Pick<Rig, 'postgresUrl'
   return { postgresUrl: postgres.address, brokers: kafka.address };
 }
 
+/** Opening a connection for each look at the progress would take CPU from what is measured. */
+const watchers = new WeakMap<SeparateOutlay, pg.Client>();
+
 /** The built services as separate processes, with the product's own number of partitions. */
 export async function deploy(
   { postgresUrl, brokers }: Rig,
@@ -29,6 +33,10 @@ export async function deploy(
   };
   const outlay = await SeparateOutlay.start({ postgresUrl, brokers, settings });
   atEnd(() => outlay.stop());
+  const watcher = new pg.Client(outlay.database?.url);
+  await watcher.connect();
+  atEnd(() => watcher.end());
+  watchers.set(outlay, watcher);
   await Promise.all(stopped.map((part) => outlay.replica(part).kill()));
   return outlay;
 }
@@ -40,8 +48,9 @@ export async function baselineDatabase({ postgresUrl }: Rig, atEnd: Parameters<M
 }
 
 export async function numberFrom(outlay: SeparateOutlay, select: string): Promise<number> {
-  const [row] = await outlay.sql<{ value: string | null }>(`SELECT (${select}) AS value`);
-  return Number(row?.value ?? 0);
+  const result = await watchers.get(outlay)?.query<{ value: string | null }>(`SELECT (${select}) AS value`);
+  if (!result) throw new Error('This deployment was not started by the benchmark');
+  return Number(result.rows[0]?.value ?? 0);
 }
 
 /** So that one contender's publishing is not left for the next to pay for. */

@@ -8,7 +8,7 @@ import { MAX_MESSAGE_BYTES, type OutgoingMessage, type Transport } from './trans
 const BATCH_EVENTS = 500;
 const LEASE_MS = 5_000;
 /** Lets a busy relay gather a batch, in place of a round trip to the broker for every commit. */
-const GATHER_MS = 50;
+const GATHER_MS = 150;
 
 interface Queued {
   readonly seq: string;

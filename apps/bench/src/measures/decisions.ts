@@ -4,7 +4,7 @@ import { peakMegabytes } from '../gauges.js';
 import { agentTarget, drive, type Target } from '../load.js';
 import { baselineDatabase, deploy, outboxDrained, type Measure } from '../rig.js';
 
-const SECONDS = 4;
+const SECONDS = 6;
 
 export const decisions: Measure = async (rig, atEnd) => {
   const outlay = await deploy(rig, atEnd, [

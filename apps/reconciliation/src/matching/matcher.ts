@@ -8,7 +8,7 @@ import { Horizon } from './horizon.js';
 import { DUE, Round, ROUND_SUBJECTS } from './round.js';
 
 /** Lets a busy matcher gather a batch. */
-const PAUSE_MS = 100;
+const PAUSE_MS = 300;
 const POLL_MS = 25;
 const LONGEST_SWEEP_MS = 60 * SECOND_MS;
 
