@@ -16,6 +16,11 @@ export function cpuSeconds(pid: number | undefined): number {
   return (Number(fields[11]) + Number(fields[12])) / TICKS_PER_SECOND;
 }
 
+/** The CPU time that the host of a virtual machine has given to others, over all cores. */
+export function stolenSeconds(): number {
+  return Number(readFileSync('/proc/stat', 'utf8').split(/\s+/)[8]) / TICKS_PER_SECOND;
+}
+
 export async function metricOf(replica: Replica, name: string): Promise<number> {
   return Number(new RegExp(`^${name}\\{.*\\} (.+)$`, 'm').exec(await replica.metrics())?.[1]);
 }

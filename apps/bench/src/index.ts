@@ -1,6 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { queryOnce, startStack } from '#testing';
+import { stolenSeconds } from './gauges.js';
 import { decisions } from './measures/decisions.js';
 import { historySize } from './measures/history-size.js';
 import { ledgerAppends } from './measures/ledger-appends.js';
@@ -44,8 +45,13 @@ try {
     if (positionals.length > 0 && !positionals.includes(name)) continue;
     console.log(`\n${name}`);
     const cleanUps: (() => unknown)[] = [];
+    const [stolenBefore, startedAt] = [stolenSeconds(), performance.now()];
     try {
       await measure(rig, (cleanUp) => cleanUps.unshift(cleanUp));
+      const coreSeconds = (availableParallelism() * (performance.now() - startedAt)) / 1_000;
+      console.log(
+        `  the host took ${Math.round((100 * (stolenSeconds() - stolenBefore)) / coreSeconds)}% of the CPU`,
+      );
     } finally {
       for (const cleanUp of cleanUps) await cleanUp();
     }

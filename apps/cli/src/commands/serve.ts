@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Argument, type Command } from 'commander';
 import type { ServiceName } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
@@ -20,6 +21,8 @@ export function addServe(program: Command): void {
 }
 
 async function serve(name: ServiceName): Promise<() => Promise<void>> {
+  // On a machine with much memory, V8 would let the heap grow to four times what is alive before it collects.
+  setFlagsFromString('--heap-growing-percent=60');
   const { startService } = await import('#service');
   const { servedInfrastructure } = await import('../served.js');
   await honourProxy();
