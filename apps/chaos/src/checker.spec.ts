@@ -58,6 +58,14 @@ it.each([
   expect(check({ ...HONEST, ...changes }).map((violation) => violation.broken)).toContain(broken);
 });
 
+it('takes a stuck finding for true only if the executor escalated that payment', () => {
+  const stuck = event('finding.opened', 'b', 9, { kind: 'stuck' });
+  const afterEscalating = (id) =>
+    check({ ...HONEST, events: [...HONEST.events, event('payment.escalated', id, 8), stuck] });
+  expect(afterEscalating('b')).toEqual([]);
+  expect(afterEscalating('a')).toMatchObject([{ broken: 6 }]);
+});
+
 it('can still find each guard in the built code', async () => {
   const built = (
     await mustRun('find', ['apps', 'libs', '-path', '*/dist/*.js'], { cwd: PROJECT_ROOT })

@@ -46,6 +46,10 @@ class Checker {
     if (!holds) this.violations.push({ broken, detail });
   }
 
+  private isEscalated(paymentId: string): boolean {
+    return this.eventsOf(paymentId).some(({ type }) => type === 'outlay.payment.escalated.v1');
+  }
+
   caps(): void {
     const budgets = new Map(
       this.payments.flatMap(({ budgets }) => budgets).map((budget) => [budget.id, budget]),
@@ -148,9 +152,8 @@ class Checker {
         4,
         `Key ${key} got two different answers`,
       );
-      const isRaised = this.eventsOf(id).some(({ type }) => type === 'outlay.payment.escalated.v1');
       this.require(
-        FINAL_STATUSES.includes(statuses[id] ?? '') || isRaised,
+        FINAL_STATUSES.includes(statuses[id] ?? '') || this.isEscalated(id),
         'unfinished',
         `${id} is ${statuses[id]}, and nobody was told`,
       );
@@ -173,7 +176,9 @@ class Checker {
     this.require(!editedExportVerifies, 6, 'An edited export verifies');
     for (const { type, data } of events) {
       const isAlarm = type === 'outlay.ledger.fault-found.v1' || type === 'outlay.finding.opened.v1';
-      this.require(!isAlarm, 6, `An alarm was raised: ${data.kind}: ${data.message}`);
+      // When PayPal declines the repeat of an unanswered call, the payment really does need a person.
+      const isTrue = data.kind === 'stuck' && this.isEscalated(data.paymentId ?? '');
+      this.require(!isAlarm || isTrue, 6, `A false alarm was raised: ${data.kind}: ${data.message}`);
     }
     this.require(
       verdictBeforeSearch === 'not_verified',
