@@ -15,6 +15,7 @@ import { gapsIn, iso, isoSpan, merged, overlapOf, type Span } from '../spans.js'
 import { readCoverage, readGoLive } from '../store/progress.js';
 import { projection } from '../store/projection.js';
 import { countWaiting } from '../store/queue.js';
+import { Turns } from '../turns.js';
 import { adjustmentsSince, type Lists } from './adjustments.js';
 import { ReportQueries, type Counts } from './report-queries.js';
 import { basisOf, gapOf, verdictOf, webhooksOf } from './verdict.js';
@@ -63,7 +64,7 @@ async function readAdjustments(
 @Injectable()
 export class Reporter {
   private inLine = 0;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
@@ -87,9 +88,7 @@ export class Reporter {
     if (this.inLine >= MAX_IN_LINE)
       throw Problem.unavailable(`${MAX_IN_LINE} reports are waiting. Ask again shortly.`);
     this.inLine++;
-    const turn = this.last.then(work).finally(() => this.inLine--);
-    this.last = turn.catch(() => undefined);
-    return turn;
+    return this.turns.take(work).finally(() => this.inLine--);
   }
 
   private async report(period: Period, view: View): Promise<ReconciliationReport> {

@@ -16,6 +16,7 @@ import { gapsIn, iso, isoSpan, merged, SECOND_MS, wholeSecond, type Span } from 
 import { mergeSearchRows } from '../store/book-rows.js';
 import { readGoLive, searchedSpans } from '../store/progress.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
+import { Turns } from '../turns.js';
 import { beyondReach, halvesOf, spansToRead, windowsOf } from './search-plan.js';
 import { checkBalances, readWindow, toBookRow, type BalanceCheck, type Window } from './window-reader.js';
 
@@ -37,7 +38,7 @@ function explain(failure: Failure): string {
 @Injectable()
 export class Searcher {
   private readonly paypal: PayPalClient;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
@@ -62,9 +63,7 @@ export class Searcher {
 
   /** Reads `span`, or else whatever is due. Readings take turns; two replicas at once only repeat each other. */
   read(span?: Span): Promise<Reading> {
-    const reading = this.last.then(() => this.readNow(span));
-    this.last = reading.catch(() => undefined);
-    return reading;
+    return this.turns.take(() => this.readNow(span));
   }
 
   private async readNow(span: Span | undefined): Promise<Reading> {

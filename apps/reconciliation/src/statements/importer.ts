@@ -8,6 +8,7 @@ import { Matcher } from '../matching/matcher.js';
 import { accountOf, isOtherAccount, type ReconciliationSettings } from '../settings.js';
 import { storableJson } from '../store/book-rows.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
+import { Turns } from '../turns.js';
 import { coverageOf, type Declaration } from './coverage.js';
 import { loadFile, type Loaded } from './file-loader.js';
 import { dropDeadLoads, dropUnfinishedLoad, finishLoad, startLoad } from './loads.js';
@@ -58,7 +59,7 @@ function checkAccount(file: Loaded, settings: ReconciliationSettings): Loaded {
 @Injectable()
 export class Importer {
   private uploads = 0;
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
@@ -76,9 +77,7 @@ export class Importer {
     this.uploads++;
     const imported = await withUpload(body, (upload) => {
       // Files are read one at a time, which bounds memory.
-      const reading = this.last.then(() => this.read(upload, request));
-      this.last = reading.catch(() => undefined);
-      return reading;
+      return this.turns.take(() => this.read(upload, request));
     }).finally(() => this.uploads--);
     await this.judge(imported.statement);
     return imported;
