@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { nullIsAbsent, readFields } from './absent.js';
 import { pathOf } from '#signing';
 
 /** `message` continues a sentence that begins with the field's name. */
@@ -39,7 +40,9 @@ export function parseWith<Schema extends z.ZodType>(
   input: unknown,
   whole = 'body',
 ): Parsed<z.infer<Schema>> {
-  const result = schema.safeParse(input, { error: phrase });
+  let result = schema.safeParse(input, { error: phrase });
+  // Many clients send `null` for what they leave out. Most requests have none, and are read once.
+  if (!result.success) result = schema.safeParse(readFields(schema, input, nullIsAbsent), { error: phrase });
   if (result.success) return { ok: true, value: result.data };
   return {
     ok: false,

@@ -6,6 +6,9 @@ export type Role = (typeof ROLES)[number];
 
 export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;
 
+/** The id of a mandate or a task, as against a mandate's name. */
+export const MANDATE_ID = /^(man-[0-9a-f]{40}|task-[0-9A-Z]{26})$/;
+
 export const RAILS = ['payout', 'order', 'refund'] as const;
 export type Rail = (typeof RAILS)[number];
 
@@ -27,37 +30,6 @@ export type Rule = (typeof RULES)[number];
 
 export const MANDATE_STATUSES = ['active', 'paused', 'revoked', 'superseded'] as const;
 export type MandateStatus = (typeof MANDATE_STATUSES)[number];
-
-/** The statuses that the executor reports. */
-export const OUTCOME_STATUSES = [
-  'awaiting_payer',
-  'pending',
-  'unknown',
-  'paid',
-  'failed',
-  'expired',
-  'returned',
-] as const;
-export type OutcomeStatus = (typeof OUTCOME_STATUSES)[number];
-
-export const PAYMENT_STATUSES = ['denied', 'held', 'approved', 'rejected', ...OUTCOME_STATUSES] as const;
-export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
-
-export type BudgetUse = 'none' | 'reserved' | 'spent';
-
-export const BUDGET_USE: Readonly<Record<PaymentStatus, BudgetUse>> = {
-  denied: 'none',
-  held: 'reserved',
-  approved: 'reserved',
-  awaiting_payer: 'reserved',
-  pending: 'reserved',
-  unknown: 'reserved',
-  paid: 'spent',
-  rejected: 'none',
-  failed: 'none',
-  expired: 'none',
-  returned: 'none',
-};
 
 const AMOUNT_SPELLING = 'must be a decimal string with a point, such as "6.40"';
 export const Amount = z.string({ error: AMOUNT_SPELLING }).regex(DECIMAL_PATTERN, { error: AMOUNT_SPELLING });

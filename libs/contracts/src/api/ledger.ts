@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { Instruction, Standing } from '../events/mandates.js';
-import { Outcome } from '../events/payments.js';
-import { Instant, PAYMENT_STATUSES, RULES, VERDICTS, BUDGET_USE, type PaymentStatus } from '../values.js';
-import { Budget } from './mandates.js';
+import { Instruction, Outcome } from './execution.js';
+import { PAYMENT_STATUSES, isFinal, type PaymentStatus } from '../payment-status.js';
+import { SharedBudgetSnapshot } from './budgets.js';
+import { Actor, Instant, RULES, VERDICTS } from '../values.js';
+import { Budget, BudgetSnapshot } from './mandates.js';
 import { Breach, PaymentText, Review } from './payments.js';
 import { ProposalFacts } from './proposal.js';
-import { Terms } from './terms.js';
+import { TermsInForce, Tier } from './terms.js';
 
 /** `docs/ledger.md` says what each kind means and what evidence finds it. */
 export const FAULT_KINDS = [
@@ -56,6 +57,13 @@ export type LedgerReport = z.infer<typeof LedgerReport>;
 
 export const LedgerVerification = LedgerReport.extend({
   verifiedAt: Instant.describe('When the pass over the whole ledger began.'),
+  behind: z
+    .int()
+    .nullable()
+    .optional()
+    .describe(
+      'How many events the services have published that are not chained yet; null while the broker is out of reach.',
+    ),
 });
 export type LedgerVerification = z.infer<typeof LedgerVerification>;
 
@@ -98,15 +106,15 @@ export const TraceDecision = z.object({
 });
 export type TraceDecision = z.infer<typeof TraceDecision>;
 
-export const TraceMandate = Standing.extend({
+export const TraceMandate = BudgetSnapshot.extend({
   task: z.string().nullable(),
-  terms: Terms.nullable().describe('For a task: with what it inherits.'),
+  terms: TermsInForce.nullable().describe('For a task: with what it inherits.'),
 });
 export type TraceMandate = z.infer<typeof TraceMandate>;
 
 function stageOf(status: PaymentStatus | null): number {
   const waiting = [null, 'held', 'approved'].indexOf(status);
-  return waiting >= 0 || status === null ? waiting : BUDGET_USE[status] === 'reserved' ? 3 : 4;
+  return waiting >= 0 || status === null ? waiting : isFinal(status) ? 4 : 3;
 }
 
 /** Whether a trace with one status has yet to catch up with a payment that has the other. */
@@ -120,10 +128,24 @@ export const LedgerTrace = z.object({
   paymentId: z.string().nullable().describe('Null when the reference belongs to no payment of ours.'),
   status: z.enum(PAYMENT_STATUSES).nullable(),
   decision: TraceDecision.nullable(),
-  terms: Terms.nullable().describe('Of the mandate or task that the proposal named.'),
+  terms: TermsInForce.nullable().describe('Of the mandate or task that the proposal named.'),
   budget: Budget.nullable().describe('Its budget just before the decision.'),
   mandates: z.array(TraceMandate).describe('The same for each level, root first.'),
-  review: Review.extend({ approved: z.boolean(), at: Instant }).nullable(),
+  review: Review.extend({
+    approved: z.boolean(),
+    at: Instant,
+    cause: z.string().optional().describe('Set when the mandate, and no person, ended the hold.'),
+  }).nullable(),
+  tiers: z.array(Tier).optional().describe('For a hold: those that it had to meet.'),
+  approvals: z
+    .array(Review.extend({ at: Instant }))
+    .optional()
+    .describe('For a hold: each one given, in order.'),
+  budgets: z.array(SharedBudgetSnapshot).optional(),
+  directoryPayee: z
+    .object({ version: z.int(), account: z.string(), askedBy: Actor, approvedBy: Actor, approvedAt: Instant })
+    .optional()
+    .describe('The version of the payee that the decision used.'),
   attempts: z.array(TraceEvent),
   outcomes: z.array(Outcome.extend({ at: Instant })),
   references: z.array(z.string()).describe('Every PayPal id that the executor reported.'),
@@ -149,5 +171,11 @@ export const Trace = LedgerTrace.extend({
     .boolean()
     .nullable()
     .describe("Whether the text has the decision's hashes; null when it is erased or out of reach."),
+  textNotKept: z
+    .literal(true)
+    .optional()
+    .describe(
+      'The text was sent and is not stored: its agent was past its daily bound, or a restore lost it.',
+    ),
 });
 export type Trace = z.infer<typeof Trace>;

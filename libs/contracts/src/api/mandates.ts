@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { Actor, Amount, Instant, MANDATE_STATUSES, pageOf, PAYMENT_STATUSES } from '../values.js';
-import { Limit, Terms } from './terms.js';
+import { PAYMENT_STATUSES } from '../payment-status.js';
+import { Actor, Amount, Instant, MANDATE_STATUSES, pageOf } from '../values.js';
+import { Limit, TermsInForce } from './terms.js';
 
 export const Budget = z.object({ total: Amount, reserved: Amount, spent: Amount, remaining: Amount });
 export type Budget = z.infer<typeof Budget>;
@@ -18,10 +19,10 @@ export type LimitUsage = z.infer<typeof LimitUsage>;
 /** A root mandate or a task, with the terms in force for it. */
 export const Mandate = z.object({
   id: z.string(),
-  ...Terms.shape,
+  ...TermsInForce.shape,
   status: z.enum(MANDATE_STATUSES).describe("For a task, an ancestor's stop shows here too."),
-  budget: Budget,
-  limitUsage: z.array(LimitUsage),
+  budget: Budget.describe('For a superseded version: what was reserved and spent under it.'),
+  limitUsage: z.array(LimitUsage).describe('For each limit that has no `per`.'),
   rootId: z.string().describe('The first mandate of the line of amendments that this one belongs to.'),
   parentId: z.string().nullable(),
   task: z.string().nullable(),
@@ -38,16 +39,52 @@ export const OpenedTask = Mandate.extend({
 });
 export type OpenedTask = z.infer<typeof OpenedTask>;
 
-const inFlight = {
+export const InFlight = z.object({
   inFlight: z
     .array(
       z.object({ id: z.string(), amount: Amount, currency: z.string(), status: z.enum(PAYMENT_STATUSES) }),
     )
     .describe('Payments that were approved before the stop and may still complete; the newest 1,000.'),
   inFlightCount: z.int(),
-};
+});
+export type InFlight = z.infer<typeof InFlight>;
 
-export const StoppedMandate = Mandate.extend(inFlight);
+export const Stopped = z.object({
+  holds: z
+    .array(
+      z.object({
+        id: z.string(),
+        amount: Amount,
+        currency: z.string(),
+        payee: z.string(),
+        cause: z.string(),
+      }),
+    )
+    .describe('The newest 1,000.'),
+  holdCount: z.int(),
+  tasks: z.array(z.object({ id: z.string(), task: z.string() })).describe('The newest 1,000.'),
+  taskCount: z.int(),
+});
+export type Stopped = z.infer<typeof Stopped>;
+
+/** The mandate, and what registering it did or would do. */
+export const Registration = Mandate.extend({
+  dryRun: z.boolean(),
+  isNew: z.boolean().describe('False when these terms were registered before, and nothing changes.'),
+  changes: z
+    .array(z.object({ field: z.string(), from: z.unknown().optional(), to: z.unknown().optional() }))
+    .describe(
+      'How an amendment differs from the version before. Payees are compared one by one, as `payees[id]`.',
+    ),
+  stopped: Stopped,
+  warnings: z.array(z.string()),
+});
+export type Registration = z.infer<typeof Registration>;
+
+export const StoppedMandate = Mandate.extend({
+  ...InFlight.shape,
+  stopped: Stopped.optional().describe('For a revocation: the holds that it ended.'),
+});
 export type StoppedMandate = z.infer<typeof StoppedMandate>;
 
 export const Freeze = z.object({
@@ -55,7 +92,7 @@ export const Freeze = z.object({
   since: Instant.nullable(),
   by: Actor.nullable(),
   reason: z.string().nullable(),
-  ...inFlight,
+  ...InFlight.shape,
 });
 export type Freeze = z.infer<typeof Freeze>;
 
@@ -74,3 +111,11 @@ export const Issuer = z.object({
 });
 export type Issuer = z.infer<typeof Issuer>;
 export const IssuerPage = pageOf(Issuer);
+
+/** The budget of one mandate or task just before a decision. Its terms are those registered under its id. */
+export const BudgetSnapshot = z.object({
+  mandateId: z.string(),
+  budget: Budget,
+  limitUsage: z.array(LimitUsage).optional(),
+});
+export type BudgetSnapshot = z.infer<typeof BudgetSnapshot>;

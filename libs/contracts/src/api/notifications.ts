@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { Instant, pageOf } from '../values.js';
 
-export const NOTIFICATION_KINDS = ['hold', 'budget', 'unknown_outcome', 'finding', 'ledger_fault'] as const;
+const USUAL_KINDS = ['hold', 'budget', 'unknown_outcome', 'finding', 'ledger_fault'] as const;
+export const NOTIFICATION_KINDS = [...USUAL_KINDS, 'payment'] as const;
 export type NotificationKind = (typeof NOTIFICATION_KINDS)[number];
 
 export const NOTIFICATION_FORMATS = ['webhook', 'slack'] as const;
@@ -15,7 +16,13 @@ export const ReceiverRequest = z.strictObject({
   kinds: z
     .array(z.enum(NOTIFICATION_KINDS))
     .min(1)
-    .default([...NOTIFICATION_KINDS]),
+    .default([...USUAL_KINDS]),
+  agents: z
+    .array(z.string().min(1).max(LIMITS.nameChars))
+    .min(1)
+    .max(LIMITS.groups)
+    .optional()
+    .describe("For the kind `payment`: only these agents' payments."),
 });
 export type ReceiverRequest = z.infer<typeof ReceiverRequest>;
 
@@ -25,6 +32,7 @@ export const Receiver = z.object({
   origin: z.string().describe('The rest of the URL may be a secret, and is never shown.'),
   format: z.enum(NOTIFICATION_FORMATS),
   kinds: z.array(z.enum(NOTIFICATION_KINDS)),
+  agents: z.array(z.string()).optional(),
   createdAt: Instant,
 });
 export type Receiver = z.infer<typeof Receiver>;

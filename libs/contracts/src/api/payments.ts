@@ -1,17 +1,8 @@
 import { z } from 'zod';
-import {
-  Actor,
-  Amount,
-  Instant,
-  Money,
-  pageOf,
-  PAYMENT_STATUSES,
-  PayPalIds,
-  RAILS,
-  RULES,
-  VERDICTS,
-} from '../values.js';
+import { PAYMENT_STATUSES } from '../payment-status.js';
+import { Actor, Amount, Instant, Money, pageOf, PayPalIds, RAILS, RULES, VERDICTS } from '../values.js';
 import { Evidence } from './proposal.js';
+import { Tier } from './terms.js';
 
 export const Breach = z.object({
   rule: z.enum(RULES),
@@ -41,7 +32,19 @@ export type Check = z.infer<typeof Check>;
 export const Review = z.object({ by: Actor, note: z.string().optional() });
 export type Review = z.infer<typeof Review>;
 
+export const Approvals = z.object({
+  required: z.int().describe('How many people it takes in all.'),
+  given: z.int(),
+  by: z.array(Review.extend({ at: Instant })),
+  tiers: z.array(z.object({ ...Tier.shape, given: z.int() })),
+});
+export type Approvals = z.infer<typeof Approvals>;
+
 export const Payment = z.object({
+  statusMessage: z
+    .string()
+    .optional()
+    .describe('Whether money has moved by now, and what to do next. Read this first.'),
   ...decision,
   status: z.enum(PAYMENT_STATUSES),
   mandateId: z.string(),
@@ -55,16 +58,42 @@ export const Payment = z.object({
   audience: z.string().nullable(),
   intent: z.string().nullable(),
   invoice: z.string().optional(),
+  captureId: z.string().optional().describe('For a refund: the capture that it returns.'),
+  metadata: z.record(z.string(), z.string()).optional(),
+  payeeVersion: z.int().optional().describe('For a payee of the directory.'),
   references: z.array(z.string()).describe('Every PayPal id so far.'),
   paypalIds: PayPalIds.describe('The same ids, by kind.'),
   approvalUrl: z.string().optional().describe('For an order: where the payer approves it at PayPal.'),
   fee: Money.optional(),
   statusDetail: z.string().optional(),
   holdExpiresAt: Instant.optional(),
+  approvals: Approvals.optional().describe('For a payment that was held.'),
   review: Review.optional().describe('Who approved or rejected a held payment.'),
 });
 export type Payment = z.infer<typeof Payment>;
 export const PaymentPage = pageOf(Payment);
+
+export const StatusChange = z.object({
+  id: z
+    .string()
+    .describe('Of the event in the ledger. After a restore a change may come again, under the same id.'),
+  paymentId: z.string(),
+  status: z.enum(PAYMENT_STATUSES),
+  at: Instant,
+  position: z.int().describe('Of two changes to one payment, the later has the higher position.'),
+  agent: z.string(),
+  amount: Amount,
+  currency: z.string(),
+  payee: z.string().nullable(),
+  invoice: z.string().optional(),
+});
+export type StatusChange = z.infer<typeof StatusChange>;
+
+export const StatusChanges = z.object({
+  items: z.array(StatusChange),
+  next: z.string().describe('The cursor to resume from, even when there are no items.'),
+});
+export type StatusChanges = z.infer<typeof StatusChanges>;
 
 /** The free text of a proposal. Its hashes in the decision are SHA-256 of the salt followed by canonical JSON. */
 export const PaymentText = z.object({

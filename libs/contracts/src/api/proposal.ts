@@ -10,12 +10,31 @@ export const Evidence = z.strictObject({
 });
 export type Evidence = z.infer<typeof Evidence>;
 
+const METADATA_KEY = new RegExp(
+  `^[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_. -]{0,${LIMITS.metadataKeyChars - 1}}$`,
+  'u',
+);
+
+/** The keys are checked as they were sent, because a record would drop a key named `__proto__` without a word. */
+const Metadata = z.preprocess(
+  (value, context) => {
+    const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
+    if (keys.length > LIMITS.metadataKeys) context.addIssue(`must have at most ${LIMITS.metadataKeys} keys`);
+    else if (!keys.every((key) => METADATA_KEY.test(key)))
+      context.addIssue(
+        `must have keys of at most ${LIMITS.metadataKeyChars} letters, digits, spaces, "_", "." or "-", which begin with a letter or a digit`,
+      );
+    return value;
+  },
+  z.record(z.string(), Name),
+);
+
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({
-  mandateId: Name.describe('The mandate or task to pay under.'),
+  mandateId: Name.describe("The mandate or task to pay under: its id, or a mandate's name."),
   amount: Amount.describe('A decimal string in major units, such as "6.40".'),
   currency: Name.describe('An ISO 4217 code, such as "EUR".'),
-  payee: Name.optional().describe('The id of a payee that the mandate lists; never an account.'),
+  payee: Name.optional().describe('The id of a payee that the mandate allows; never an account.'),
   audience: Name.optional().describe("Who the payment is for: one of the mandate's audiences."),
   intent: Name.optional().describe("Why it is made: one of the mandate's intents."),
   reasoning: z.string().max(LIMITS.reasoningChars).optional().describe('Why this payment is right.'),
@@ -24,6 +43,9 @@ export const Proposal = z.strictObject({
     .optional()
     .describe("The payee's invoice number. One invoice is paid once."),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
+  metadata: Metadata.optional().describe(
+    'Texts for the books, such as a cost code or a ticket. Kept in the ledger for good.',
+  ),
 });
 export type Proposal = z.infer<typeof Proposal>;
 

@@ -1,26 +1,15 @@
 import { z } from 'zod';
-import { Actor, Amount, Instant, Money, PAYMENT_STATUSES, RAILS } from '../values.js';
+import { PAYMENT_STATUSES } from '../payment-status.js';
+import { Actor, Amount, Instant, Money, RAILS } from '../values.js';
+import { Finding, OutOfRegister } from './findings.js';
 
-export const RECONCILIATION_VERDICTS = ['verified_zero', 'discrepancies', 'not_verified'] as const;
-export type ReconciliationVerdict = (typeof RECONCILIATION_VERDICTS)[number];
-
-export const FINDING_KINDS = [
-  'out_of_register',
-  'absent_at_paypal',
-  'amount_differs',
-  'currency_differs',
-  'payee_differs',
-  'paid_twice',
-  'paid_though_refused',
-  'reversed',
-  'disputed',
-  'stuck',
-  'unknown_debit',
+export const RECONCILIATION_VERDICTS = [
+  'verified_zero',
+  'accounted_for',
+  'discrepancies',
+  'not_verified',
 ] as const;
-export type FindingKind = (typeof FINDING_KINDS)[number];
-
-/** A person makes a finding `explained`. It becomes `closed` by itself, when the records no longer show it. */
-export const FINDING_STATUSES = ['open', 'explained', 'closed'] as const;
+export type ReconciliationVerdict = (typeof RECONCILIATION_VERDICTS)[number];
 
 /** What a row of PayPal's records is. Only a `payment` that is a debit needs a decision. */
 export const MOVEMENT_KINDS = [
@@ -35,12 +24,8 @@ export const MOVEMENT_KINDS = [
   'unknown',
 ] as const;
 
-export const RECORD_SOURCES = ['webhook', 'search', 'statement'] as const;
-export type RecordSource = (typeof RECORD_SOURCES)[number];
-
 export const REPORT_FORMATS = ['json', 'csv', 'xlsx'] as const;
 export const REPORT_VIEWS = ['full', 'summary'] as const;
-export const DATE_ORDERS = ['dmy', 'mdy'] as const;
 
 export const RECONCILIATION_LIMITS = {
   /** Of an upload, and of what a zip or workbook unpacks to. */
@@ -48,46 +33,16 @@ export const RECONCILIATION_LIMITS = {
   /** Of the payments, findings and other movements of a full report, together. */
   reportItems: 200_000,
   summaryItems: 100,
+  /** That have not ended. */
+  expectedPayments: 1_000,
+  findingsAtOnce: 500,
+  metadataColumns: 100,
+  /** All that a sheet holds, less the header. */
+  workbookRows: 2 ** 20 - 1,
 } as const;
-
-export const STATEMENT_TOO_LARGE: string = `The file is larger than ${RECONCILIATION_LIMITS.statementBytes / 2 ** 20} MiB. Download shorter periods.`;
 
 /** From `from` up to, but not including, `to`. */
 const period = { from: Instant, to: Instant };
-
-/**
- * `GET /v1/reconciliation/findings?status&kind&cursor&limit` gives a page of these, newest first.
- * `GET /v1/reconciliation/findings/{id}` and `POST /v1/reconciliation/findings/{id}/explain` with `{note}` give one.
- */
-export const Finding = z.object({
-  id: z.string(),
-  kind: z.enum(FINDING_KINDS),
-  status: z.enum(FINDING_STATUSES),
-  message: z.string(),
-  /** When the money moved, which places the finding in a period. */
-  at: Instant,
-  openedAt: Instant,
-  paymentId: z.string().optional(),
-  /** PayPal's transaction id. */
-  reference: z.string().optional(),
-  amount: Amount,
-  currency: z.string(),
-  explanation: z.object({ note: z.string(), by: Actor, at: Instant }).optional(),
-  closedAt: Instant.optional(),
-});
-export type Finding = z.infer<typeof Finding>;
-
-export const OutOfRegister = Money.extend({
-  reference: z.string(),
-  at: Instant,
-  counterparty: z.string().nullable(),
-  sources: z.array(z.enum(RECORD_SOURCES)),
-  beforeGoLive: z.boolean(),
-  findingId: z.string(),
-  /** The note, once a person has explained it. */
-  explanation: z.string().optional(),
-});
-export type OutOfRegister = z.infer<typeof OutOfRegister>;
 
 export const Coverage = z.object({
   ...period,
@@ -155,15 +110,28 @@ export const PeriodClose = z.object({
   checkpoint: z.string(),
   closedAt: Instant,
   by: Actor,
+  replaces: z.string().optional().describe('The earlier close of the same period.'),
+  replacedBy: z.string().optional(),
+  stands: z.boolean().describe('Whether the verdict and all that the report listed are still the same.'),
+  verdictNow: z.enum(RECONCILIATION_VERDICTS),
+  adjustments: z
+    .int()
+    .nullable()
+    .describe('How many. Null if it was replaced, or a restore lost its report.'),
+  gapBefore: z.object(period).optional().describe('Time since the close before that no close covers.'),
 });
 export type PeriodClose = z.infer<typeof PeriodClose>;
 
-/** How a closed period differs now from the report that closed it. `was` and `now` are states; null is "not listed". */
+/**
+ * How a closed period differs now from the report that closed it. `was` and `now` are states; null is "not listed".
+ * One of `coverage` runs from `at` until `to`, and has the amount 0 in XXX, the code for no currency.
+ */
 export const Adjustment = Money.extend({
   closeId: z.string(),
-  subject: z.enum(['payment', 'finding', 'movement']),
+  subject: z.enum(['payment', 'finding', 'movement', 'coverage']),
   id: z.string(),
   at: Instant,
+  to: Instant.optional(),
   was: z.string().nullable(),
   now: z.string().nullable(),
 });
@@ -193,29 +161,51 @@ export const ReconciliationReport = z.object({
   webhooks: z.object({
     result: z.enum(['none_received', 'checking', 'all_matched', 'discrepancies']),
     received: z.int(),
+    /** Of those received, how many were never delivered, and were taken from PayPal's event list. */
+    fromEventList: z.int(),
     outOfRegister: z.int(),
   }),
   counts: z.object({
     payments: z.int(),
     /** Payments that PayPal has confirmed through any source. */
     matched: z.int(),
+    failed: z.int().describe('Payments that failed, expired or were returned.'),
+    unsettled: z.int().describe('Payments that have no final outcome yet.'),
+    missing: z
+      .int()
+      .describe("Payments that are recorded as paid, and that PayPal's books for that time lack."),
     outOfRegister: z.int(),
+    unaccounted: z
+      .int()
+      .describe('Of those out of register, the ones that are neither expected nor accepted.'),
+    accountedFor: z.int().describe('Expected and accepted debits, withdrawals among them.'),
     openFindings: z.int(),
     movements: z.int(),
     /** Records that are not judged yet. Any blocks a verified zero. */
     waiting: z.int(),
   }),
-  /** Open and explained ones. */
+  /** All that are not closed, but for expected payments, which `outOfRegister` lists. */
   findings: z.array(Finding),
   payments: z.array(ReportedPayment),
   totals: z.array(CurrencyTotals),
   refusals: z.array(z.object({ rule: z.string(), count: z.int() })),
   movements: z.array(Movement),
+  /** Money that left and needs no decision, per currency: withdrawals, chargebacks and reversals, and explained unknown debits. */
+  outflows: z.array(
+    z.object({ kind: z.enum(['withdrawal', 'reversal', 'unknown']), currency: z.string(), ...total }),
+  ),
   /** The closes that overlap the period. */
   closes: z.array(PeriodClose),
+  /** Time between closes that none covers: within the period, or between it and the nearest close on either side. */
+  closeGaps: z.array(z.object(period)),
   adjustments: z.array(Adjustment),
 });
 export type ReconciliationReport = z.infer<typeof ReconciliationReport>;
+
+export const ReconciliationSetup = z.object({
+  timeZone: z.string().nullable().describe('The accounting zone, if the deployment has one.'),
+});
+export type ReconciliationSetup = z.infer<typeof ReconciliationSetup>;
 
 /** `POST /v1/reconciliation/sync`, with `?from&to` to read a period again or an older one. It answers once findings are up to date. */
 export const SyncResult = z.object({
@@ -226,34 +216,7 @@ export const SyncResult = z.object({
   problems: z.array(z.string()),
   /** Records that are not judged yet. */
   waiting: z.int(),
-  /** Missed webhooks that PayPal was asked to send again. */
+  /** Missed webhooks that were recovered from PayPal's event list. */
   webhooksResent: z.int(),
 });
 export type SyncResult = z.infer<typeof SyncResult>;
-
-/**
- * `POST /v1/statements?from&to&timeZone&complete&dateOrder&name` with the file's bytes gives one: 201, or 200 if it was
- * imported before; a file that cannot be used at all gets a 422 problem. `GET /v1/statements` gives a page, newest first.
- * `GET /v1/statements/{id}` and `POST /v1/statements/{id}/withdraw` with `{reason}` give one.
- */
-export const Statement = z.object({
-  id: z.string(),
-  name: z.string().optional(),
-  /** `lost`: a restore lost its rows, and it counts for nothing until it is imported again. */
-  status: z.enum(['imported', 'withdrawn', 'lost']),
-  sha256: z.string(),
-  rows: z.int(),
-  /** The outgoing payments in it, per currency. */
-  payments: z.array(z.object({ currency: z.string(), ...total })),
-  /** How many of the other rows are of each kind. */
-  others: z.array(z.object({ kind: z.enum(MOVEMENT_KINDS), count: z.int() })),
-  /** The first 100. `file` names a member of a zip. */
-  problems: z.array(z.object({ line: z.int(), message: z.string(), file: z.string().optional() })),
-  problemCount: z.int(),
-  coverage: z.object(period).nullable(),
-  whyNoCoverage: z.string().optional(),
-  importedAt: Instant,
-  by: Actor,
-  withdrawal: z.object({ reason: z.string(), by: Actor, at: Instant }).optional(),
-});
-export type Statement = z.infer<typeof Statement>;

@@ -1,9 +1,18 @@
 import { z } from 'zod';
-import { Actor, Instant, Money, OUTCOME_STATUSES, PayPalIds, RAILS } from '../values.js';
+import { Actor, Instant, Money, Rail } from './values.js';
+
+const PayPalIds = z.object({
+  payoutBatchId: z.string().optional(),
+  payoutItemId: z.string().optional(),
+  transactionId: z.string().optional(),
+  orderId: z.string().optional(),
+  captureId: z.string().optional(),
+  refundId: z.string().optional(),
+});
 
 /** Where a payment stands at PayPal. Each outcome is whole: it repeats every id known so far. */
 export const Outcome = z.object({
-  status: z.enum(OUTCOME_STATUSES),
+  status: z.enum(['awaiting_payer', 'pending', 'unknown', 'paid', 'failed', 'expired', 'returned']),
   paypalIds: PayPalIds,
   approvalUrl: z.string().optional(),
   /** What PayPal charged this account on top of the amount. */
@@ -17,21 +26,15 @@ export const Outcome = z.object({
   /** Set when a person settled it. */
   resolution: z.object({ by: Actor, reason: z.string() }).optional(),
 });
-export type Outcome = z.infer<typeof Outcome>;
-
-/** The calls that change something at PayPal. An order takes two. */
-export const OPERATIONS = ['payout', 'create_order', 'capture', 'refund'] as const;
-export type Operation = (typeof OPERATIONS)[number];
 
 /** The part of an approval that the executor acts on. */
-export const ApprovedTerms = Money.extend({
-  rail: z.enum(RAILS),
+const ApprovedTerms = Money.extend({
+  rail: Rail,
   account: z.string().optional(),
   captureId: z.string().optional(),
   approvedAt: Instant,
   deadline: Instant,
 });
-export type ApprovedTerms = z.infer<typeof ApprovedTerms>;
 
 const ofPayment = { paymentId: z.string(), rootId: z.string() };
 
@@ -41,7 +44,7 @@ export const PAYMENT_EVENTS = {
   'outlay.payment.attempt-started.v1': z.object({
     ...ofPayment,
     attempt: z.int().min(1),
-    operation: z.enum(OPERATIONS),
+    operation: z.enum(['payout', 'create_order', 'capture', 'refund']),
     request: z.object({ path: z.string(), requestId: z.string(), body: z.string() }),
     terms: ApprovedTerms,
     /** For an order: the last instant at which its capture may begin. */

@@ -1,17 +1,24 @@
 import { z } from 'zod';
-import { MOVEMENT_KINDS, Statement } from '../api/reconciliation.js';
-import { Actor, Amount, Instant } from '../values.js';
+import { Actor, Amount, Instant } from './values.js';
 
-/** `reversed` moved money that later came back. */
-export const TRANSACTION_STATES = ['pending', 'failed', 'done', 'reversed'] as const;
-export type TransactionState = (typeof TRANSACTION_STATES)[number];
+const MOVEMENT_KINDS = [
+  'payment',
+  'withdrawal',
+  'fee',
+  'conversion',
+  'funding',
+  'reversal',
+  'hold',
+  'memo',
+  'unknown',
+] as const;
 
 /** What one source says of one PayPal transaction. Money out is negative. */
-export const Sighting = z.object({
+const Observation = z.object({
   transactionId: z.string(),
   /** A `capture` is the payee's side of an order, and says nothing of who paid. */
   kind: z.enum([...MOVEMENT_KINDS, 'capture', 'dispute']),
-  state: z.enum(TRANSACTION_STATES),
+  state: z.enum(['pending', 'failed', 'done', 'reversed']),
   at: Instant,
   amount: Amount,
   currency: z.string(),
@@ -22,7 +29,6 @@ export const Sighting = z.object({
   /** The transaction that it refunds, reverses or disputes. */
   relatedId: z.string().optional(),
 });
-export type Sighting = z.infer<typeof Sighting>;
 
 export const OBSERVATION_EVENTS = {
   'outlay.webhook.received.v1': z.object({
@@ -31,7 +37,7 @@ export const OBSERVATION_EVENTS = {
     bodyHash: z.string(),
     transmissionHash: z.string(),
     references: z.array(z.string()),
-    sighting: Sighting.optional(),
+    sighting: Observation.optional(),
   }),
   /** One window of Transaction Search, read to its last page. The rows stay in the service. */
   'outlay.search.read.v1': z.object({
@@ -43,15 +49,17 @@ export const OBSERVATION_EVENTS = {
     balances: z.enum(['agree', 'differ', 'unknown']),
   }),
   /** The rows, and the problems, which quote them, stay in the service. */
-  'outlay.statement.imported.v1': Statement.pick({
-    sha256: true,
-    rows: true,
-    payments: true,
-    others: true,
-    problemCount: true,
-    coverage: true,
-    whyNoCoverage: true,
-    by: true,
-  }).extend({ statementId: z.string(), statesItsPeriod: z.boolean() }),
+  'outlay.statement.imported.v1': z.object({
+    statementId: z.string(),
+    sha256: z.string(),
+    rows: z.int(),
+    payments: z.array(z.object({ currency: z.string(), count: z.int(), amount: Amount })),
+    others: z.array(z.object({ kind: z.enum(MOVEMENT_KINDS), count: z.int() })),
+    problemCount: z.int(),
+    coverage: z.object({ from: Instant, to: Instant }).nullable(),
+    whyNoCoverage: z.string().optional(),
+    statesItsPeriod: z.boolean(),
+    by: Actor,
+  }),
   'outlay.statement.withdrawn.v1': z.object({ statementId: z.string(), reason: z.string(), by: Actor }),
 };

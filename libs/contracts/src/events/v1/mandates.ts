@@ -1,30 +1,13 @@
 import { z } from 'zod';
-import { Budget, IssuerJwk, LimitUsage } from '../api/mandates.js';
-import { Breach, Review } from '../api/payments.js';
-import { ProposalFacts } from '../api/proposal.js';
-import { TaskTerms, Terms } from '../api/terms.js';
-import { Actor, Amount, Instant, RAILS, VERDICTS } from '../values.js';
+import { Breach, Budget, BudgetSnapshot, Instruction, ProposalFacts, Review, Verdict } from './decision.js';
 import { Outcome } from './payments.js';
+import { TaskTerms, Terms } from './terms.js';
+import { Actor, Amount, Instant } from './values.js';
 
-/** The budget of one mandate or task just before a decision. Its terms are those registered under its id. */
-export const Standing = z.object({
-  mandateId: z.string(),
-  budget: Budget,
-  limitUsage: z.array(LimitUsage).optional(),
-});
-export type Standing = z.infer<typeof Standing>;
-
-/** Exactly what the executor is to pay. The account and rail come from the mandate, never from the agent. */
-export const Instruction = z.object({
-  amount: Amount,
-  currency: z.string(),
-  rail: z.enum(RAILS),
-  payeeId: z.string(),
-  payeeName: z.string(),
-  account: z.string().optional(),
-  captureId: z.string().optional(),
-});
-export type Instruction = z.infer<typeof Instruction>;
+const IssuerJwk = z.union([
+  z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string() }),
+  z.object({ kty: z.literal('EC'), crv: z.literal('P-256'), x: z.string(), y: z.string() }),
+]);
 
 const judgement = {
   agent: z.string(),
@@ -32,7 +15,7 @@ const judgement = {
   keyId: z.string(),
   proposal: ProposalFacts,
   /** Root first, down to the mandate that the proposal named. Empty when that is unknown. */
-  standings: z.array(Standing),
+  standings: z.array(BudgetSnapshot),
   reasoningHash: z.string().optional(),
   evidenceHash: z.string().optional(),
 };
@@ -117,7 +100,7 @@ export const MANDATE_EVENTS = {
   'outlay.check.recorded.v1': z.object({
     ...judgement,
     checkId: z.string(),
-    verdict: z.enum(VERDICTS),
+    verdict: Verdict,
     breaches: z.array(Breach),
   }),
   /** One action judged against a mandate that came with the call. `rowHash` chains the rows of its batch. */
@@ -130,7 +113,7 @@ export const MANDATE_EVENTS = {
     /** On the first row only. */
     mandate: z.record(z.string(), z.unknown()).optional(),
     action: z.record(z.string(), z.unknown()),
-    verdict: z.enum(VERDICTS),
+    verdict: Verdict,
     breaches: z.array(Breach),
     by: Actor,
   }),

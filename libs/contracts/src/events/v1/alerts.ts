@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { SERVICES } from '../topics.js';
 
 export const ALERT_EVENTS = {
   'outlay.ledger.fault-found.v1': z.object({
@@ -11,7 +10,7 @@ export const ALERT_EVENTS = {
   }),
   /** Chained before the first record that this key signed, so that an export can be checked by itself. */
   'outlay.ledger.key-recorded.v1': z.object({
-    service: z.enum(SERVICES),
+    service: z.enum(['gateway', 'mandate-policy', 'payment-executor', 'ledger', 'reconciliation']),
     publicKey: z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string(), kid: z.string() }),
   }),
 };

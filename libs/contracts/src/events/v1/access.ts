@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { NOTIFICATION_FORMATS, NOTIFICATION_KINDS } from '../api/notifications.js';
-import { Actor, Instant, ROLES } from '../values.js';
+import { Actor, Instant, Role } from './values.js';
 
 export const ACCESS_EVENTS = {
   'outlay.key.created.v1': z.object({
     keyId: z.string(),
     name: z.string(),
-    role: z.enum(ROLES),
+    role: Role,
     /** SHA-256 of 256 random bits: it lets the key table be rebuilt, and gives nothing to guess from. */
     keyHash: z.string(),
     taskId: z.string().optional(),
@@ -22,8 +21,8 @@ export const ACCESS_EVENTS = {
     receiverId: z.string(),
     name: z.string(),
     origin: z.string(),
-    format: z.enum(NOTIFICATION_FORMATS),
-    kinds: z.array(z.enum(NOTIFICATION_KINDS)),
+    format: z.enum(['webhook', 'slack']),
+    kinds: z.array(z.enum(['hold', 'budget', 'unknown_outcome', 'finding', 'ledger_fault'])),
     by: Actor,
   }),
   'outlay.receiver.removed.v1': z.object({ receiverId: z.string(), by: Actor }),

@@ -1,6 +1,19 @@
 import { z } from 'zod';
-import { FINDING_KINDS, RECONCILIATION_VERDICTS } from '../api/reconciliation.js';
-import { Actor, Amount, Instant } from '../values.js';
+import { Actor, Amount, Instant } from './values.js';
+
+const FindingKind = z.enum([
+  'out_of_register',
+  'absent_at_paypal',
+  'amount_differs',
+  'currency_differs',
+  'payee_differs',
+  'paid_twice',
+  'paid_though_refused',
+  'reversed',
+  'disputed',
+  'stuck',
+  'unknown_debit',
+]);
 
 const ofFinding = { findingId: z.string(), paymentId: z.string().optional() };
 
@@ -8,7 +21,7 @@ const ofFinding = { findingId: z.string(), paymentId: z.string().optional() };
 export const FINDING_EVENTS = {
   'outlay.finding.opened.v1': z.object({
     ...ofFinding,
-    kind: z.enum(FINDING_KINDS),
+    kind: FindingKind,
     message: z.string(),
     /** Asks `mandate-policy` to freeze all spending. */
     freeze: z.boolean(),
@@ -29,7 +42,7 @@ export const FINDING_EVENTS = {
     from: Instant,
     to: Instant,
     timeZone: z.string(),
-    verdict: z.enum(RECONCILIATION_VERDICTS),
+    verdict: z.enum(['verified_zero', 'discrepancies', 'not_verified']),
     reportHash: z.string(),
     checkpoint: z.string(),
     by: Actor,

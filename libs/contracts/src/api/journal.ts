@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { Amount, Instant } from '../values.js';
+import { RECONCILIATION_VERDICTS } from './reconciliation.js';
+
+const Cell = z.string().nullable();
+
+/** One movement of money. Money out and fees are negative. Each key of a proposal's metadata adds `metadata.<key>`. */
+export const JournalRow = z.looseObject({
+  date: z.string().describe("The day in the journal's zone."),
+  gross: Amount,
+  fee: Amount.nullable().describe('Null where release 1 stored the row, which kept no fees.'),
+  net: Amount,
+  currency: z.string(),
+  counterparty: Cell,
+  paypalId: Cell,
+  payment: Cell,
+  invoice: Cell,
+  audience: Cell,
+  intent: Cell,
+  agent: Cell,
+  mandate: Cell,
+  approvers: Cell,
+  refundedCapture: Cell,
+  accountedFor: z.enum(['decision', 'expected', 'accepted', 'explained', 'unaccounted', 'not_needed']),
+  accountedBy: Cell,
+  category: Cell,
+  kind: z.string(),
+  status: z.enum(['done', 'pending', 'reversed', 'unconfirmed']),
+  description: Cell,
+  time: Instant,
+});
+export type JournalRow = z.infer<typeof JournalRow>;
+
+export const Journal = z.object({
+  from: Instant,
+  to: Instant,
+  timeZone: z.string(),
+  verdict: z.enum(RECONCILIATION_VERDICTS),
+  columns: z.array(z.string()),
+  items: z.array(JournalRow),
+});
+export type Journal = z.infer<typeof Journal>;
+
+/** What the journal shows of a proposal, and release 1 did not keep beside its payments. */
+export const ProposalDetails = z.object({
+  id: z.string(),
+  invoice: z.string().nullish(),
+  audience: z.string().nullish(),
+  intent: z.string().nullish(),
+  captureId: z.string().nullish(),
+});
+export type ProposalDetails = z.infer<typeof ProposalDetails>;

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits.js';
+import { Actor, Instant, pageOf } from '../values.js';
+import { InFlight } from './mandates.js';
+import { Review } from './payments.js';
+import { Evidence, Proposal } from './proposal.js';
+import { Groups, Handle } from './terms.js';
+
+export const PAYEE_STATUSES = ['pending', 'approved', 'rejected', 'suspended'] as const;
+export type PayeeStatus = (typeof PAYEE_STATUSES)[number];
+
+export const PayeeDetails = z.strictObject({
+  id: Handle.describe('What agents call this payee.'),
+  name: z.string().max(LIMITS.nameChars).regex(/\S/, { error: 'must not be blank' }),
+  rail: z.enum(['payout', 'order']),
+  account: z.string().max(127).describe('An e-mail address or PayPal id.'),
+  groups: Groups.min(1).describe('Mandates allow payees by these, in `payeeGroups`.'),
+});
+export type PayeeDetails = z.infer<typeof PayeeDetails>;
+
+export const PayeeRequest = PayeeDetails.extend({
+  reasoning: Proposal.shape.reasoning.describe('Why this payee, or this change, is right.'),
+  evidence: Proposal.shape.evidence,
+});
+export type PayeeRequest = z.infer<typeof PayeeRequest>;
+
+export const PayeeVersion = z.object({
+  ...PayeeDetails.omit({ id: true }).shape,
+  version: z.int(),
+  askedBy: Actor,
+  askedAt: Instant,
+  review: Review.extend({ at: Instant }).optional(),
+});
+export type PayeeVersion = z.infer<typeof PayeeVersion>;
+
+/** An open request, or else the approved version, or else the last request. */
+export const DirectoryPayee = z.object({
+  id: z.string(),
+  status: z.enum(PAYEE_STATUSES),
+  ...PayeeVersion.shape,
+  inForce: PayeeVersion.nullable().describe('The approved version. Money goes to no other account.'),
+  changesAccount: z.boolean().describe('The open request would send money elsewhere than `inForce` does.'),
+  suspension: z.object({ by: Actor, at: Instant, reason: z.string().optional() }).nullable(),
+  reasoning: z.string().optional().describe("The asker's. Lists leave it out."),
+  evidence: z.array(Evidence).optional(),
+});
+export type DirectoryPayee = z.infer<typeof DirectoryPayee>;
+export const DirectoryPayeePage = pageOf(DirectoryPayee);
+
+export const SuspendedPayee = DirectoryPayee.extend(InFlight.shape);
+export type SuspendedPayee = z.infer<typeof SuspendedPayee>;
+
+export const PayeeImport = z.strictObject({ payees: z.array(PayeeDetails).min(1).max(LIMITS.listItems) });
+export type PayeeImport = z.infer<typeof PayeeImport>;
+
+export const PayeeApprovals = z.strictObject({
+  ids: z.array(Handle).min(1).max(LIMITS.listItems),
+  versions: z
+    .array(z.int())
+    .max(LIMITS.listItems)
+    .optional()
+    .describe(
+      'The version of each that you looked at, in the same order. A changed account needs it, and so does a suspended payee.',
+    ),
+  note: z.string().max(LIMITS.noteChars).optional(),
+});
+export type PayeeApprovals = z.infer<typeof PayeeApprovals>;
+
+/** Each payee of a call succeeds or fails by itself. */
+export const PayeeResults = z.object({
+  items: z.array(
+    z.object({
+      id: z.string(),
+      result: z.enum(['requested', 'change_requested', 'unchanged', 'approved', 'refused']),
+      detail: z.string().optional(),
+    }),
+  ),
+});
+export type PayeeResults = z.infer<typeof PayeeResults>;

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { Actor, Amount, Instant } from '../values.js';
+import { MOVEMENT_KINDS, RECONCILIATION_LIMITS } from './reconciliation.js';
+
+export const DATE_ORDERS = ['dmy', 'mdy'] as const;
+
+export const STATEMENT_TOO_LARGE: string = `The file is larger than ${RECONCILIATION_LIMITS.statementBytes / 2 ** 20} MiB. Download shorter periods.`;
+
+/**
+ * `POST /v1/statements?from&to&timeZone&complete&dateOrder&name` with the file's bytes gives one: 201, or 200 if it was
+ * imported before; a file that cannot be used at all gets a 422 problem. `GET /v1/statements` gives a page, newest first.
+ * `GET /v1/statements/{id}` and `POST /v1/statements/{id}/withdraw` with `{reason}` give one.
+ */
+export const Statement = z.object({
+  id: z.string(),
+  name: z.string().optional(),
+  /** `lost`: a restore lost its rows, and it counts for nothing until it is imported again. */
+  status: z.enum(['imported', 'withdrawn', 'lost']),
+  sha256: z.string(),
+  rows: z.int(),
+  /** The outgoing payments in it, per currency. */
+  payments: z.array(z.object({ currency: z.string(), count: z.int(), amount: Amount })),
+  /** How many of the other rows are of each kind. */
+  others: z.array(z.object({ kind: z.enum(MOVEMENT_KINDS), count: z.int() })),
+  /** The first 100. `file` names a member of a zip. */
+  problems: z.array(z.object({ line: z.int(), message: z.string(), file: z.string().optional() })),
+  problemCount: z.int(),
+  coverage: z.object({ from: Instant, to: Instant }).nullable(),
+  whyNoCoverage: z.string().optional(),
+  /** What makes its coverage doubtful. */
+  warnings: z.array(z.string()),
+  importedAt: Instant,
+  by: Actor,
+  withdrawal: z.object({ reason: z.string(), by: Actor, at: Instant }).optional(),
+});
+export type Statement = z.infer<typeof Statement>;
+
+/** A name that statements give to debits, and that Outlay cannot class by itself. */
+export const RowType = z.object({
+  name: z.string(),
+  kind: z.enum(MOVEMENT_KINDS),
+  debits: z.int(),
+  /** These stay findings under any kind but `payment`. */
+  withCounterparty: z.int(),
+  classed: z.object({ note: z.string(), by: Actor, at: Instant }).optional(),
+});
+export type RowType = z.infer<typeof RowType>;

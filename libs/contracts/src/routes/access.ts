@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import {
+  ApiKey,
+  ApiKeyPage,
+  Caller,
+  Jwks,
+  NewApiKey,
+  ResourceMetadata,
+  SignInOptions,
+} from '../api/access.js';
+import {
+  Delivery,
+  DELIVERY_STATUSES,
+  DeliveryPage,
+  NewReceiver,
+  Receiver,
+  ReceiverList,
+  ReceiverRequest,
+} from '../api/notifications.js';
+import { ROLES } from '../values.js';
+import { ExpiryDto, NewKeyDto } from './dtos.js';
+import { choice, dto, optionalText, paging } from './fields.js';
+import { ADMIN, EVERYONE, type RouteGroup } from './route.js';
+
+const JsonRpc = z.object({ jsonrpc: z.literal('2.0') });
+
+export const keys = {
+  create: {
+    method: 'POST',
+    path: '/v1/keys',
+    roles: ADMIN,
+    summary: 'Make a key',
+    body: NewKeyDto,
+    replies: { 201: NewApiKey },
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/keys',
+    roles: ['admin', 'auditor'],
+    summary: 'List keys',
+    query: dto({ ...paging, name: optionalText(), role: choice(ROLES).optional() }),
+    replies: { 200: ApiKeyPage },
+  },
+  revoke: {
+    method: 'POST',
+    path: '/v1/keys/:id/revoke',
+    roles: ADMIN,
+    summary: 'Revoke a key',
+    description: 'Every replica refuses it within a second, along with the keys of tasks that it opened.',
+    replies: { 200: ApiKey },
+  },
+  expire: {
+    method: 'POST',
+    path: '/v1/keys/:id/expire',
+    roles: ADMIN,
+    summary: 'Set when a key expires',
+    body: ExpiryDto,
+    replies: { 200: ApiKey },
+  },
+  me: {
+    method: 'GET',
+    path: '/v1/me',
+    roles: EVERYONE,
+    summary: 'Who this key is',
+    replies: { 200: Caller },
+  },
+  signIn: {
+    method: 'GET',
+    path: '/v1/sign-in',
+    roles: 'public',
+    summary: 'How the console signs people in with the identity provider, if it does',
+    replies: { 200: SignInOptions },
+  },
+  receiptKeys: {
+    method: 'GET',
+    path: '/.well-known/jwks.json',
+    roles: 'public',
+    summary: 'The keys that sign receipts',
+    replies: { 200: Jwks },
+  },
+} satisfies RouteGroup;
+
+export const notifications = {
+  register: {
+    method: 'POST',
+    path: '/v1/notifications/receivers',
+    roles: ADMIN,
+    summary: 'Register a URL to notify',
+    description: 'It hears of what happens from now on.',
+    body: ReceiverRequest,
+    replies: { 201: NewReceiver },
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/notifications/receivers',
+    roles: ['admin', 'auditor'],
+    summary: 'List receivers',
+    replies: { 200: ReceiverList },
+  },
+  remove: {
+    method: 'POST',
+    path: '/v1/notifications/receivers/:id/remove',
+    roles: ADMIN,
+    summary: 'Remove a receiver, with its secrets and deliveries',
+    replies: { 200: Receiver },
+  },
+  test: {
+    method: 'POST',
+    path: '/v1/notifications/receivers/:id/test',
+    roles: ADMIN,
+    summary: 'Queue a test notification',
+    replies: { 202: Delivery },
+  },
+  listDeliveries: {
+    method: 'GET',
+    path: '/v1/notifications/deliveries',
+    roles: ['admin', 'auditor'],
+    summary: 'List the deliveries of the last seven days, newest first',
+    query: dto({ ...paging, receiverId: optionalText(), status: choice(DELIVERY_STATUSES).optional() }),
+    replies: { 200: DeliveryPage },
+  },
+} satisfies RouteGroup;
+
+export const mcp = {
+  exchange: {
+    method: 'POST',
+    path: '/mcp',
+    roles: ['agent', 'admin', 'approver'],
+    summary: 'The Model Context Protocol, stateless',
+    description:
+      "A bare `tools/call` works too. Only an agent's key is offered the tools that pay or read payments.",
+    query: z.object({
+      tools: choice(['full', 'compact'])
+        .optional()
+        .describe('`compact` gives tools with short answers, which suit a model better.'),
+    }),
+    rawBody: JsonRpc,
+    replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },
+  },
+  noStream: {
+    method: 'GET',
+    path: '/mcp',
+    roles: 'public',
+    summary: 'Tells older MCP clients that there is no event stream',
+    replies: { 405: null },
+  },
+  metadata: {
+    method: 'GET',
+    path: '/.well-known/oauth-protected-resource/mcp',
+    roles: 'public',
+    summary: 'Where an OAuth client gets a token for `/mcp` (RFC 9728)',
+    description: 'Without `OUTLAY_OIDC_ISSUER` the answer is 404.',
+    replies: { 200: ResourceMetadata },
+  },
+} satisfies RouteGroup;

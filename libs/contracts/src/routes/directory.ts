@@ -1,0 +1,149 @@
+import { z } from 'zod';
+import { BudgetRequest, SharedBudget, SharedBudgetPage } from '../api/budgets.js';
+import {
+  DirectoryPayee,
+  DirectoryPayeePage,
+  PAYEE_STATUSES,
+  PayeeApprovals,
+  PayeeImport,
+  PayeeRequest,
+  PayeeResults,
+  SuspendedPayee,
+} from '../api/payees.js';
+import { NoteDto, ReasonDto } from './dtos.js';
+import { choice, dto, optionalText, paging } from './fields.js';
+import { ADMIN, APPROVERS, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
+
+const forward = { to: 'mandate-policy' } as const;
+const repeatable = { ...forward, repeatable: true };
+const STAFF = ['admin', 'approver', 'finance'] as const;
+
+const PayeeAnswer = NoteDto.extend({
+  version: z
+    .int()
+    .optional()
+    .describe('The version that you looked at. If another is open, the answer is 409.'),
+});
+
+export const payees = {
+  ask: {
+    method: 'POST',
+    path: '/v1/payees',
+    roles: [...STAFF, 'agent'],
+    summary: 'Ask for a payee, or for a change to one',
+    description:
+      'What is already in force or asked for answers 200. While another request is open, the answer is 409.',
+    rawBody: PayeeRequest,
+    replies: { 200: DirectoryPayee, 201: DirectoryPayee },
+    forward: repeatable,
+  },
+  import: {
+    method: 'POST',
+    path: '/v1/payees/import',
+    roles: STAFF,
+    summary: 'Ask for many payees',
+    body: PayeeImport,
+    replies: { 200: PayeeResults },
+    forward: repeatable,
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/payees',
+    roles: EVERYONE,
+    summary: 'List payees by id',
+    description: "An agent sees those in its mandates' groups, and those that it asked for.",
+    query: dto({
+      ...paging,
+      status: choice(PAYEE_STATUSES).optional(),
+      group: optionalText(),
+      search: optionalText().describe('A part of the id or the name, in any case.'),
+    }),
+    replies: { 200: DirectoryPayeePage },
+    forward,
+  },
+  get: {
+    method: 'GET',
+    path: '/v1/payees/:id',
+    roles: EVERYONE,
+    summary: 'Read a payee, with its open request beside what is in force',
+    replies: { 200: DirectoryPayee },
+    forward,
+  },
+  approve: {
+    method: 'POST',
+    path: '/v1/payees/:id/approve',
+    roles: APPROVERS,
+    summary: "Approve a payee's open request",
+    description: 'Whoever asked gets 403.',
+    body: PayeeAnswer,
+    replies: { 200: DirectoryPayee },
+    forward,
+  },
+  approveMany: {
+    method: 'POST',
+    path: '/v1/payees/approve',
+    roles: APPROVERS,
+    summary: 'Approve many open requests',
+    body: PayeeApprovals,
+    replies: { 200: PayeeResults },
+    forward,
+  },
+  reject: {
+    method: 'POST',
+    path: '/v1/payees/:id/reject',
+    roles: APPROVERS,
+    summary: "Reject a payee's open request",
+    body: PayeeAnswer,
+    replies: { 200: DirectoryPayee },
+    forward,
+  },
+  suspend: {
+    method: 'POST',
+    path: '/v1/payees/:id/suspend',
+    roles: STAFF,
+    summary: 'Stop paying a payee',
+    description: 'It also ends an open request. To pay it again, ask again and have that approved.',
+    body: ReasonDto,
+    replies: { 200: SuspendedPayee },
+    forward: repeatable,
+  },
+  erase: {
+    method: 'POST',
+    path: '/v1/payees/:id/erase',
+    roles: ADMIN,
+    summary: "Erase the reasoning and evidence of a payee's requests",
+    body: ReasonDto,
+    replies: { 200: DirectoryPayee },
+    forward,
+  },
+} satisfies RouteGroup;
+
+export const budgets = {
+  set: {
+    method: 'POST',
+    path: '/v1/budgets',
+    roles: FINANCE,
+    summary: 'Create a shared budget, or replace its limits',
+    description: 'What was used stays used, and the currency must stay.',
+    body: BudgetRequest,
+    replies: { 200: SharedBudget, 201: SharedBudget },
+    forward,
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/budgets',
+    roles: READERS,
+    summary: 'List shared budgets by name',
+    query: dto(paging),
+    replies: { 200: SharedBudgetPage },
+    forward,
+  },
+  get: {
+    method: 'GET',
+    path: '/v1/budgets/:name',
+    roles: READERS,
+    summary: 'Read a shared budget, with its use by agent',
+    replies: { 200: SharedBudget },
+    forward,
+  },
+} satisfies RouteGroup;

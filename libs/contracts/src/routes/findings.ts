@@ -1,0 +1,120 @@
+import { EXPECTED_STATUSES, ExpectedPayment } from '../api/expected-payments.js';
+import { Finding, FINDING_KINDS, FINDING_STATUSES, Findings } from '../api/findings.js';
+import { Amount, pageOf } from '../values.js';
+import {
+  AcceptanceDto,
+  AcceptanceWithdrawalDto,
+  EndingDto,
+  ExpectedPaymentDto,
+  ExplanationDto,
+} from './dtos.js';
+import { choice, dto, optionalText, paging, period } from './fields.js';
+import { FINANCE, READERS, SLOW, type RouteGroup } from './route.js';
+
+export const findings = {
+  list: {
+    method: 'GET',
+    path: '/v1/reconciliation/findings',
+    roles: READERS,
+    summary: 'List findings, newest first',
+    query: dto({
+      ...paging,
+      ...period,
+      status: choice(FINDING_STATUSES).optional().describe('Without it, all but the expected ones.'),
+      kind: choice(FINDING_KINDS).optional(),
+      counterparty: optionalText(254).describe('A whole address, account id or name, in any case.'),
+      currency: optionalText(),
+      minAmount: Amount.optional().describe('At face value; included.'),
+      maxAmount: Amount.optional(),
+      expectedPaymentId: optionalText().describe('What this expected payment covers.'),
+    }),
+    replies: { 200: pageOf(Finding) },
+    forward: { to: 'reconciliation' },
+  },
+  read: {
+    method: 'GET',
+    path: '/v1/reconciliation/findings/:id',
+    roles: READERS,
+    summary: 'Read a finding',
+    replies: { 200: Finding },
+    forward: { to: 'reconciliation' },
+  },
+  explain: {
+    method: 'POST',
+    path: '/v1/reconciliation/findings/:id/explain',
+    roles: FINANCE,
+    summary: 'Explain a finding',
+    description: 'An explained out-of-register payment stays listed, and its period stays `discrepancies`.',
+    body: ExplanationDto,
+    replies: { 200: Finding },
+    forward: { to: 'reconciliation' },
+  },
+  accept: {
+    method: 'POST',
+    path: '/v1/reconciliation/findings/accept',
+    roles: FINANCE,
+    summary: 'Sign off payments without a decision as legitimate',
+    description:
+      "All of them or none. 409 names one that cannot be accepted, such as a debit with Outlay's reference. While duties are separated, the first call only proposes, and a second person sends the same ids and category.",
+    body: AcceptanceDto,
+    replies: { 200: Findings },
+    forward: { to: 'reconciliation', ...SLOW },
+  },
+  unaccept: {
+    method: 'POST',
+    path: '/v1/reconciliation/findings/unaccept',
+    roles: FINANCE,
+    summary: 'Take back an acceptance, or the proposal of one',
+    body: AcceptanceWithdrawalDto,
+    replies: { 200: Findings },
+    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+  },
+} satisfies RouteGroup;
+
+export const expectedPayments = {
+  state: {
+    method: 'POST',
+    path: '/v1/expected-payments',
+    roles: FINANCE,
+    summary: 'State, on the record, what will leave the account without a decision',
+    description:
+      '200 means that these terms were stated before, and 409 that others have this name for that time.',
+    body: ExpectedPaymentDto,
+    replies: { 200: ExpectedPayment, 201: ExpectedPayment },
+    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+  },
+  list: {
+    method: 'GET',
+    path: '/v1/expected-payments',
+    roles: READERS,
+    summary: 'List expected payments with their use, newest first',
+    query: dto({ ...paging, status: choice(EXPECTED_STATUSES).optional() }),
+    replies: { 200: pageOf(ExpectedPayment) },
+    forward: { to: 'reconciliation' },
+  },
+  read: {
+    method: 'GET',
+    path: '/v1/expected-payments/:id',
+    roles: READERS,
+    summary: 'Read an expected payment',
+    replies: { 200: ExpectedPayment },
+    forward: { to: 'reconciliation' },
+  },
+  confirm: {
+    method: 'POST',
+    path: '/v1/expected-payments/:id/confirm',
+    roles: FINANCE,
+    summary: 'Be the second person for an expected payment',
+    replies: { 200: ExpectedPayment },
+    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+  },
+  end: {
+    method: 'POST',
+    path: '/v1/expected-payments/:id/end',
+    roles: FINANCE,
+    summary: 'End an expected payment early',
+    body: EndingDto,
+    replies: { 200: ExpectedPayment },
+    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+  },
+} satisfies RouteGroup;

@@ -1,0 +1,32 @@
+import { keys, mcp, notifications } from './access.js';
+import { ledger, trace } from './ledger.js';
+import { budgets, payees } from './directory.js';
+import { backtests, freeze, issuers, mandates } from './mandates.js';
+import { payments, proposals, resolutions } from './payments.js';
+import { expectedPayments, findings } from './findings.js';
+import { closes, reconciliation, statements, types, webhooks } from './reconciliation.js';
+
+/** The public API. A route's place here is its OpenAPI operation id, such as `payments.list`, so it never moves. */
+export const ROUTES = {
+  proposals,
+  payments,
+  resolutions,
+  mandates,
+  backtests,
+  payees,
+  budgets,
+  freeze,
+  issuers,
+  keys,
+  notifications,
+  mcp,
+  trace,
+  ledger,
+  reconciliation,
+  findings,
+  expectedPayments,
+  closes,
+  statements,
+  types,
+  webhooks,
+};

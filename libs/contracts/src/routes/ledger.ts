@@ -1,0 +1,79 @@
+import { ConsistencyProof, LedgerVerification, Trace } from '../api/ledger.js';
+import { choice, dto, wholeNumber } from './fields.js';
+import { EVERYONE, READERS, type RouteGroup } from './route.js';
+
+const MAX_SIZE = 999_999_999_999;
+const TEXT = { 200: { 'text/plain': null } };
+
+export const trace = {
+  trace: {
+    method: 'GET',
+    path: '/v1/trace/:reference',
+    roles: EVERYONE,
+    summary: "Trace a payment from its id or any of PayPal's",
+    description: 'An agent can trace only its own payments.',
+    replies: { 200: Trace },
+  },
+  bundle: {
+    method: 'GET',
+    path: '/v1/trace/:reference/bundle',
+    roles: EVERYONE,
+    summary: 'The trace as a bundle, which `outlay verify` checks offline',
+    description: '409 means that not every record has its proof.',
+    replies: { 200: { 'application/jsonl': null } },
+  },
+} satisfies RouteGroup;
+
+export const ledger = {
+  verify: {
+    method: 'GET',
+    path: '/v1/ledger/verify',
+    roles: READERS,
+    summary: 'Verify the whole ledger',
+    description: 'If a fresh pass takes over 20 seconds, the answer is that of the last finished one.',
+    query: dto({
+      fresh: choice(['true', 'false'])
+        .optional()
+        .describe('False answers with the last finished pass, and starts none.'),
+    }),
+    replies: { 200: LedgerVerification },
+    forward: { to: 'ledger' },
+  },
+  checkpoint: {
+    method: 'GET',
+    path: '/v1/ledger/checkpoint',
+    roles: READERS,
+    summary: 'The newest checkpoint, a C2SP signed note',
+    replies: TEXT,
+    forward: { to: 'ledger' },
+  },
+  export: {
+    method: 'GET',
+    path: '/v1/ledger/export',
+    roles: READERS,
+    summary: 'Export the ledger',
+    description: 'A record a line, then a signed checkpoint. `outlay verify` checks it offline.',
+    replies: { 200: { 'application/jsonl': null } },
+    forward: { to: 'ledger' },
+  },
+  proof: {
+    method: 'GET',
+    path: '/v1/ledger/proof/:index',
+    roles: READERS,
+    summary: 'Prove one record, as a C2SP .tlog-proof',
+    replies: TEXT,
+    forward: { to: 'ledger' },
+  },
+  consistency: {
+    method: 'GET',
+    path: '/v1/ledger/consistency',
+    roles: READERS,
+    summary: 'Prove that the ledger has only grown between two sizes',
+    query: dto({
+      from: wholeNumber(1, MAX_SIZE).describe('The size of the older checkpoint.'),
+      to: wholeNumber(1, MAX_SIZE).optional().describe("The newest checkpoint's size by default."),
+    }),
+    replies: { 200: ConsistencyProof },
+    forward: { to: 'ledger' },
+  },
+} satisfies RouteGroup;

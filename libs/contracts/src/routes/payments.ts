@@ -1,0 +1,182 @@
+import { Capture } from '../api/captures.js';
+import { Check, Payment, PaymentPage, PaymentText, StatusChanges, Summary } from '../api/payments.js';
+import { Proposal } from '../api/proposal.js';
+import { Resolution } from '../api/resolution.js';
+import { LIMITS } from '../limits.js';
+import { PAYMENT_STATUSES } from '../payment-status.js';
+import { Amount, RULES, VERDICTS } from '../values.js';
+import { NoteDto, ReasonDto } from './dtos.js';
+import { choice, dto, optionalInstant, optionalText, paging, wholeNumber } from './fields.js';
+import { ADMIN, APPROVERS, EVERYONE, READERS, type RouteGroup } from './route.js';
+
+const WaitQuery = dto({
+  wait: wholeNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait for the outcome.'),
+});
+
+export const proposals = {
+  pay: {
+    method: 'POST',
+    path: '/v1/payments',
+    roles: ['agent'],
+    summary: 'Propose a payment',
+    description:
+      '201 is `ALLOW`, 202 `HOLD` and 403 `DENY`. The same key and body give the original verdict with the current ' +
+      'status and `Idempotent-Replayed: true`; another body gives 422.',
+    headers: { 'Idempotency-Key': 'Names this payment. Send the same on every retry.' },
+    rawBody: Proposal,
+    query: WaitQuery,
+    replies: { 201: Payment, 202: Payment, 403: Payment },
+  },
+  check: {
+    method: 'POST',
+    path: '/v1/checks',
+    roles: ['agent', 'admin', 'approver'],
+    summary: 'Ask for the verdict without paying',
+    description: 'The check is recorded, and nothing is reserved.',
+    rawBody: Proposal,
+    replies: { 200: Check },
+  },
+} satisfies RouteGroup;
+
+export const payments = {
+  list: {
+    method: 'GET',
+    path: '/v1/payments',
+    roles: EVERYONE,
+    summary: 'List payments, newest first',
+    query: dto({
+      ...paging,
+      agent: optionalText(),
+      task: optionalText().describe("A task's name, or its id to include the tasks under it."),
+      mandateId: optionalText().describe('One version or task. A name means the version in force.'),
+      mandateName: optionalText().describe('Every version with this name, and their tasks.'),
+      rootId: optionalText().describe('A root mandate with its amendments and all their tasks.'),
+      invoice: optionalText(),
+      payee: optionalText(),
+      audience: optionalText(),
+      captureId: optionalText(),
+      minAmount: Amount.optional().describe('At face value, in any currency; included.'),
+      maxAmount: Amount.optional(),
+      verdict: choice(VERDICTS).optional(),
+      rule: choice(RULES).optional(),
+      status: choice(PAYMENT_STATUSES).optional(),
+      from: optionalInstant.describe('Decided at or after.'),
+      to: optionalInstant.describe('Decided at or before.'),
+    }),
+    replies: { 200: PaymentPage },
+    forward: { to: 'mandate-policy' },
+  },
+  get: {
+    method: 'GET',
+    path: '/v1/payments/:id',
+    roles: EVERYONE,
+    summary: 'Read a payment',
+    query: WaitQuery,
+    replies: { 200: Payment },
+    forward: { to: 'mandate-policy' },
+  },
+  approve: {
+    method: 'POST',
+    path: '/v1/payments/:id/approve',
+    roles: APPROVERS,
+    body: NoteDto,
+    replies: { 200: Payment },
+    summary: 'Approve a held payment',
+    description:
+      'An approval that is not the last leaves the payment `held`. A second one by the same person gets 409, as does one that the mandate no longer allows.',
+    forward: { to: 'mandate-policy' },
+  },
+  reject: {
+    method: 'POST',
+    path: '/v1/payments/:id/reject',
+    roles: APPROVERS,
+    body: NoteDto,
+    replies: { 200: Payment },
+    summary: 'Reject a held payment and free its budget',
+    forward: { to: 'mandate-policy' },
+  },
+  cancel: {
+    method: 'POST',
+    path: '/v1/payments/:id/cancel',
+    roles: ['agent'],
+    body: NoteDto,
+    replies: { 200: Payment },
+    summary: 'Withdraw your own hold',
+    description: 'It ends as `rejected`. A payment that is no longer held gets 409.',
+    forward: { to: 'mandate-policy', repeatable: true },
+  },
+  waiting: {
+    method: 'GET',
+    path: '/v1/approvals',
+    roles: APPROVERS,
+    summary: 'List the holds that you can approve, nearest to expiry first',
+    query: dto(paging),
+    replies: { 200: PaymentPage },
+    forward: { to: 'mandate-policy' },
+  },
+  capture: {
+    method: 'GET',
+    path: '/v1/captures/:id',
+    roles: EVERYONE,
+    summary: 'Read a capture at PayPal, with the refunds that Outlay knows of',
+    description: 'An agent may read one that a mandate of its own may refund.',
+    replies: { 200: Capture },
+  },
+  events: {
+    method: 'GET',
+    path: '/v1/events',
+    roles: EVERYONE,
+    summary: 'Follow every change of status, oldest first',
+    query: dto({
+      ...paging,
+      cursor: optionalText().describe(
+        'The `next` of the answer before, or `latest`. Without it, from the beginning.',
+      ),
+      wait: wholeNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait while there are none.'),
+      agent: optionalText(),
+    }),
+    replies: { 200: StatusChanges },
+    forward: { to: 'mandate-policy' },
+  },
+  text: {
+    method: 'GET',
+    path: '/v1/payments/:id/text',
+    roles: EVERYONE,
+    summary: "Read a payment's reasoning and evidence",
+    replies: { 200: PaymentText },
+    forward: { to: 'mandate-policy' },
+  },
+  erase: {
+    method: 'POST',
+    path: '/v1/payments/:id/erase',
+    roles: ADMIN,
+    summary: "Erase a payment's reasoning and evidence",
+    description: 'The erasure is recorded, and the ledger still verifies.',
+    body: ReasonDto,
+    replies: { 200: PaymentText },
+    forward: { to: 'mandate-policy' },
+  },
+  summary: {
+    method: 'GET',
+    path: '/v1/summary',
+    roles: READERS,
+    summary: 'Spending by day and refusals by rule',
+    query: dto({ days: wholeNumber(1, 366).optional().describe('UTC days up to today; 30 by default.') }),
+    replies: { 200: Summary },
+    forward: { to: 'mandate-policy' },
+  },
+} satisfies RouteGroup;
+
+export const resolutions = {
+  resolve: {
+    method: 'POST',
+    path: '/v1/payments/:id/resolve',
+    roles: ADMIN,
+    summary: 'Settle a payment that the executor cannot',
+    description:
+      'The payment is never sent afterwards. 202 means that the outcome is recorded and has not reached the budget yet. ' +
+      '409 means that the payment was never approved, is settled already, or has a call to PayPal in flight.',
+    body: Resolution,
+    replies: { 200: Payment, 202: Payment },
+  },
+} satisfies RouteGroup;
