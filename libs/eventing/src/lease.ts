@@ -16,7 +16,7 @@ export class Lease {
   /** Takes the lease, or extends it if it is ours. */
   async acquire(sql: Sql): Promise<boolean> {
     const rows = await sql.query(
-      `INSERT INTO leases VALUES ($1, $2, clock_timestamp() + $3 * interval '1 ms')
+      `INSERT INTO leases (name, holder, expires_at) VALUES ($1, $2, clock_timestamp() + $3 * interval '1 ms')
        ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
        WHERE leases.holder = excluded.holder OR leases.expires_at < clock_timestamp()
        RETURNING name`,

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, type EventingLogger } from './logger.js';
 
-/** One round of background work. Answering true means that more is waiting, so the next round starts at once. */
-export type Round = (stopping: AbortSignal) => Promise<boolean | void>;
+/** Answering true means that more is waiting, so it runs again at once. */
+export type LoopTask = (stopping: AbortSignal) => Promise<boolean | void>;
 
 const PAUSE_AFTER_FAILURE_MS = 1_000;
 
-/** Repeats a round of work, one at a time, until it is stopped. A failed round is logged and tried again. */
+/** Repeats a task, one run at a time, until it is stopped. A failed run is logged and tried again. */
 export class Loop {
   private readonly stopping = new AbortController();
   private running: Promise<void> | undefined;
@@ -16,7 +16,7 @@ export class Loop {
   constructor(
     private readonly name: string,
     private readonly intervalMs: number,
-    private readonly round: Round,
+    private readonly task: LoopTask,
     private readonly logger: EventingLogger,
   ) {}
 
@@ -25,13 +25,13 @@ export class Loop {
     return this;
   }
 
-  /** Starts the next round without waiting out the interval. */
+  /** Starts the next run without waiting out the interval. */
   wake(): void {
     this.woken = true;
     this.interrupt?.();
   }
 
-  /** Resolves when the round in progress has ended. */
+  /** Resolves when the run in progress has ended. */
   async stop(): Promise<void> {
     this.stopping.abort();
     this.wake();
@@ -44,7 +44,7 @@ export class Loop {
     while (!signal.aborted) {
       this.woken = false;
       try {
-        if ((await this.round(signal)) !== true) await this.rest();
+        if ((await this.task(signal)) !== true) await this.rest();
         lastFailure = undefined;
       } catch (error) {
         const cause = causeOf(error);

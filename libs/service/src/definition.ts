@@ -1,29 +1,36 @@
-import type { Provider, Type } from '@nestjs/common';
+import type { Type } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { ServiceName } from '#contracts';
-import type { EventHandler, Interest, Projection, SchemaDefinition, ServiceStore } from '#eventing';
+import type { ServiceName, Topic } from '#contracts';
+import type { Projection, SchemaDefinition, ServiceStore } from '#eventing';
 import type { CommonSettings } from './settings/common.js';
 import type { SettingsOf, SettingsSpec } from './settings/setting.js';
 
 /** Injects a service's settings: its own and the common ones. */
 export const SETTINGS = Symbol('settings');
+export const SERVICE_DEFINITION = Symbol('service definition');
+export const SERVICE_STORE = Symbol('service store');
 
 export type ServiceSettings<Spec extends SettingsSpec> = SettingsOf<Spec> & CommonSettings;
 
-/** All that is particular to one service. `startService` supplies the rest. */
+/** A service's root module, and what commands such as `migrate` and `recover` must know without starting it. */
 export interface ServiceDefinition<Spec extends SettingsSpec = SettingsSpec> extends SchemaDefinition {
   readonly name: ServiceName;
+  readonly module: Type;
   readonly settings: Spec;
   /** Problems that involve more than one setting, as sentences that name them. */
   checkSettings?(settings: ServiceSettings<Spec>): string[];
-  readonly controllers: readonly Type[];
-  readonly providers: readonly Provider[];
   readonly projection: Projection;
-  /** `handler` must be among the providers. */
-  readonly subscription?: Interest & { readonly handler: Type<EventHandler> };
+  /** Each needs one `@EventPattern` handler. */
+  readonly consumedTopics: readonly Topic[];
+  /** Streams whose events wait in the outbox while any others do. */
+  readonly isDeferred?: (stream: string) => boolean;
+  /** How long the outbox gathers a batch. */
+  readonly gatherMs?: number;
+  /** By default, enough for a batch from the gateway. */
+  readonly bodyLimitBytes?: number;
   /** Routes whose body reaches the controller as a stream, with no size limit applied. */
   readonly streamedRoutes?: readonly string[];
-  /** Runs before the server listens. */
+  /** Runs before the routes are registered. */
   configure?(app: NestFastifyApplication): void | Promise<void>;
   /** Runs in `outlay recover`, after the service's own events are back and before its consumers are rewound. */
   recover?(

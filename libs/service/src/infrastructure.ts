@@ -6,7 +6,7 @@ import {
   type KafkaOptions,
   type Transport,
 } from '#eventing';
-import type { Logger } from './logger.js';
+import type { Logger } from './telemetry/logger.js';
 import { DATABASE_SETTINGS, KAFKA_SETTINGS } from './settings/common.js';
 import { readSettings, SettingsError, type Environment } from './settings/setting.js';
 

@@ -8,7 +8,7 @@ import {
 } from '#eventing';
 import type { ServiceDefinition, ServiceSettings } from './definition.js';
 import { schemaOf, type Infrastructure } from './infrastructure.js';
-import type { Logger } from './logger.js';
+import type { Logger } from './telemetry/logger.js';
 import { COMMON_SETTINGS } from './settings/common.js';
 import { readSettings, SettingsError, type Environment, type SettingsSpec } from './settings/setting.js';
 
@@ -41,6 +41,18 @@ export function openServiceDatabase(
   return openDatabase(infrastructure.connections(schemaOf(definition.name)), definition);
 }
 
+export async function ensureMigrated(
+  database: Database,
+  definition: ServiceDefinition,
+  mayMigrate: boolean,
+): Promise<void> {
+  const pending = await pendingMigrations(database, definition);
+  if (pending.length === 0) return;
+  if (!mayMigrate)
+    throw new Error(`The database of ${definition.name} lacks ${pending.join(', ')}. Run "outlay migrate".`);
+  await migrate(database, definition);
+}
+
 /** A service's database, migrated, and its link to the topics, with nothing running. */
 export async function openServiceStore(
   definition: ServiceDefinition,
@@ -50,13 +62,7 @@ export async function openServiceStore(
 ): Promise<ServiceStore> {
   const database = await openServiceDatabase(definition, infrastructure);
   try {
-    const pending = await pendingMigrations(database, definition);
-    if (pending.length > 0 && !settings.migrateOnStart) {
-      throw new Error(
-        `The database of ${definition.name} lacks ${pending.join(', ')}. Run "outlay migrate".`,
-      );
-    }
-    if (pending.length > 0) await migrate(database, definition);
+    await ensureMigrated(database, definition, settings.migrateOnStart);
   } catch (error) {
     await database.close();
     throw error;
@@ -66,7 +72,7 @@ export async function openServiceStore(
     database,
     transport: infrastructure.transport(definition.name, logger),
     keyring: new Keyring(settings.deployment, settings.trustedKeys),
-    consumedTopics: definition.subscription?.topics ?? [],
+    consumedTopics: definition.consumedTopics,
   };
 }
 

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
-import { isDeadlock } from './failures.js';
+import { isDeadlock, isDiskFull } from './failures.js';
 
 export interface Sql {
   query<Row = Record<string, unknown>>(text: string, parameters?: readonly unknown[]): Promise<Row[]>;
@@ -38,6 +38,8 @@ const FIXED_PLANS = 'SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL e
 /** One service's schema: plain SQL for hot paths, and TypeORM for migrations and ordinary reads. */
 export class Database implements Sql {
   readonly orm: DataSource;
+  /** When a transaction last failed for want of space, by `performance.now()`. */
+  diskFullAt = -Infinity;
 
   constructor(
     readonly connections: Connections,
@@ -74,6 +76,7 @@ export class Database implements Sql {
       try {
         return await this.attempt(work, options);
       } catch (error) {
+        if (isDiskFull(error)) this.diskFullAt = performance.now();
         if (!isDeadlock(error) || attempt === DEADLOCK_ATTEMPTS) throw error;
       }
     }

@@ -26,3 +26,5 @@ export function isOutage(error: unknown): boolean {
   const { code = '', message = '' } = error as { code?: string; message?: string };
   return /^E[A-Z_]+$/.test(code) || /connection|timeout/i.test(message);
 }
+
+export const isDiskFull = (error: unknown): boolean => sqlStateOf(error) === '53100';

@@ -1,6 +1,8 @@
 import type { MigrationInterface } from 'typeorm';
 import { Database, type Connections, type OrmParts } from './database.js';
-import { EventingTables1798000000000 } from './eventing-tables.js';
+import { DataFormat1799000000000 } from './migrations/1799000000000-data-format.js';
+import { Resilience1799000001000 } from './migrations/1799000001000-resilience.js';
+import { EventingTables1798000000000 } from './migrations/1798000000000-eventing-tables.js';
 
 export interface SchemaDefinition {
   /** TypeORM orders migrations by the 13-digit time that ends the class's name. */
@@ -13,6 +15,8 @@ export interface SchemaDefinition {
 const migrationsOf = (definition: SchemaDefinition): (new () => MigrationInterface)[] => [
   EventingTables1798000000000,
   ...definition.migrations,
+  DataFormat1799000000000,
+  Resilience1799000001000,
 ];
 
 export async function openDatabase(

@@ -3,10 +3,13 @@ import type { Topic } from '#contracts';
 import { columnsOf, type Database } from '../database/database.js';
 import type { EventingLogger } from '../logger.js';
 import { Loop } from '../loop.js';
+import { offsetIn } from '../restore/offsets.js';
 import {
   CONSUMER_BATCH,
+  MAX_MESSAGE_BYTES,
+  type Acknowledged,
   type IncomingBatch,
-  type Mark,
+  type PartitionOffset,
   type OutgoingMessage,
   type PartitionRange,
   type Subscription,
@@ -64,8 +67,8 @@ class DatabaseTransport implements Transport {
   ) {}
 
   /** The topic's row stays locked until the commit, so positions become visible in order and without gaps. */
-  async publish(messages: readonly OutgoingMessage[]): Promise<Mark[]> {
-    const marks = await this.database.query<Mark>(
+  async publish(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]> {
+    const offsets = await this.database.query<Acknowledged>(
       `WITH batch AS (
          SELECT topic, message, row_number() OVER (PARTITION BY topic ORDER BY nth DESC) AS from_end
          FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS given (topic, message, nth)
@@ -73,17 +76,24 @@ class DatabaseTransport implements Transport {
          INSERT INTO topics (topic, high) SELECT topic, count(*) FROM batch GROUP BY topic ORDER BY topic
          ON CONFLICT (topic) DO UPDATE SET high = topics.high + excluded.high RETURNING topic, high
        ), stored AS (
-         INSERT INTO messages SELECT topic, high - from_end, convert_to(message, 'UTF8') FROM batch JOIN heads USING (topic)
+         INSERT INTO messages (topic, position, message)
+         SELECT topic, high - from_end, convert_to(message, 'UTF8') FROM batch JOIN heads USING (topic)
        )
-       SELECT topic, 0 AS partition, high::float8 AS "nextOffset" FROM heads`,
+       SELECT topic, 0 AS partition, high::float8 AS "nextOffset",
+         (high - (SELECT count(*) FROM batch WHERE batch.topic = heads.topic))::float8 AS "firstOffset"
+       FROM heads`,
       columnsOf(
         messages,
         ({ topic }) => topic,
         ({ message }) => message,
       ),
     );
-    for (const { topic } of marks) this.published.emit(topic);
-    return marks;
+    for (const { topic } of offsets) this.published.emit(topic);
+    return offsets;
+  }
+
+  maxMessageBytes(): Promise<number> {
+    return Promise.resolve(MAX_MESSAGE_BYTES);
   }
 
   subscribe(topics: readonly Topic[], handle: (batch: IncomingBatch) => Promise<void>): Subscription {
@@ -113,7 +123,8 @@ class DatabaseTransport implements Transport {
       const nextOffset = Math.min(high, low + CONSUMER_BATCH);
       await handle({ topic, partition: 0, nextOffset, messages: await this.fetch(topic, low, nextOffset) });
       await this.database.query(
-        'INSERT INTO offsets VALUES ($1, $2, $3) ON CONFLICT (reader, topic) DO UPDATE SET next_offset = $3',
+        `INSERT INTO offsets (reader, topic, next_offset) VALUES ($1, $2, $3)
+         ON CONFLICT (reader, topic) DO UPDATE SET next_offset = $3`,
         [this.reader, topic, nextOffset],
       );
     }
@@ -135,7 +146,7 @@ class DatabaseTransport implements Transport {
     );
   }
 
-  committed(topics: readonly Topic[]): Promise<Mark[]> {
+  committed(topics: readonly Topic[]): Promise<PartitionOffset[]> {
     return this.database.query(
       'SELECT topic, 0 AS partition, next_offset::float8 AS "nextOffset" FROM offsets WHERE reader = $1 AND topic = ANY($2)',
       [this.reader, topics],
@@ -153,11 +164,13 @@ class DatabaseTransport implements Transport {
     }
   }
 
-  async rewind(topics: readonly Topic[]): Promise<void> {
-    await this.database.query('UPDATE offsets SET next_offset = 0 WHERE reader = $1 AND topic = ANY($2)', [
-      this.reader,
-      topics,
-    ]);
+  async rewind(topics: readonly Topic[], offsets: readonly PartitionOffset[] = []): Promise<void> {
+    for (const topic of topics)
+      await this.database.query('UPDATE offsets SET next_offset = $3 WHERE reader = $1 AND topic = $2', [
+        this.reader,
+        topic,
+        offsetIn(offsets, { topic, partition: 0 }),
+      ]);
   }
 
   async close(): Promise<void> {}

@@ -3,15 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import kafkajs, { type Admin, type Kafka, type Producer } from 'kafkajs';
 import type { Topic } from '#contracts';
 import type { EventingLogger } from '../logger.js';
-import { createKafka, type KafkaConnection } from './kafka-client.js';
+import { offsetIn } from '../restore/offsets.js';
+import { createKafka, isTooLarge, type KafkaConnection } from './kafka-client.js';
+import { readRanges } from './kafka-reader.js';
 import { KafkaSubscription } from './kafka-subscription.js';
-import type {
-  IncomingBatch,
-  Mark,
-  OutgoingMessage,
-  PartitionRange,
-  Subscription,
-  Transport,
+import {
+  BatchTooLarge,
+  MAX_MESSAGE_BYTES,
+  type Acknowledged,
+  type IncomingBatch,
+  type OutgoingMessage,
+  type PartitionOffset,
+  type PartitionRange,
+  type Subscription,
+  type Transport,
 } from './transport.js';
 
 export interface KafkaOptions {
@@ -24,7 +29,8 @@ export interface KafkaOptions {
   readonly sessionTimeoutMs: number;
 }
 
-const READ_STALL_MS = 30_000;
+/** How soon a consumer notices added partitions. Producers take longer, so that they write to none that nobody reads. */
+const METADATA_AGE_MS = { consumer: 3_000, producer: 10_000 };
 
 export class KafkaTransport implements Transport {
   private readonly kafka: Kafka;
@@ -43,8 +49,41 @@ export class KafkaTransport implements Transport {
     this.kafka = createKafka(options.connection, this.groupId, logger);
   }
 
+  async publish(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]> {
+    try {
+      return await this.send(messages, kafkajs.CompressionTypes.None);
+    } catch (error) {
+      // One event cannot be split. It was stored before its topic's limit was known, and may still fit compressed.
+      const isOneEvent = messages.every(({ message }) => message === messages[0]?.message);
+      if (!(error instanceof BatchTooLarge && isOneEvent)) throw error;
+      return this.send(messages, kafkajs.CompressionTypes.GZIP);
+    }
+  }
+
+  async maxMessageBytes(topics: readonly Topic[]): Promise<number> {
+    return this.withAdmin(async (admin) => {
+      const resources = (await this.existing(admin, topics)).map((topic) => ({
+        type: kafkajs.ConfigResourceTypes.TOPIC,
+        name: this.nameOf(topic),
+        configNames: ['max.message.bytes'],
+      }));
+      if (resources.length === 0) return MAX_MESSAGE_BYTES;
+      // Release 1's ACLs do not grant this.
+      const described = await admin
+        .describeConfigs({ resources, includeSynonyms: false })
+        .catch(() => undefined);
+      const limits = described?.resources.flatMap(({ configEntries }) =>
+        configEntries.map(({ configValue }) => Number(configValue)),
+      );
+      return Math.min(MAX_MESSAGE_BYTES, ...(limits ?? []));
+    });
+  }
+
   /** The producer is not idempotent: kafkajs can then drop a different batch as a duplicate. Consumers deduplicate. */
-  async publish(messages: readonly OutgoingMessage[]): Promise<Mark[]> {
+  private async send(
+    messages: readonly OutgoingMessage[],
+    compression: kafkajs.CompressionTypes,
+  ): Promise<Acknowledged[]> {
     const topics = [...new Set(messages.map(({ topic }) => topic))];
     try {
       await this.ensureTopics(topics);
@@ -55,13 +94,20 @@ export class KafkaTransport implements Transport {
           .filter((message) => message.topic === topic)
           .map(({ key, message }) => ({ key, value: message })),
       }));
-      const acknowledged = await producer.sendBatch({ acks: -1, topicMessages });
+      const acknowledged = await producer.sendBatch({ acks: -1, topicMessages, compression });
       return acknowledged.map(({ topicName, partition, baseOffset }) => {
         const sent = topicMessages.find(({ topic }) => topic === topicName)?.messages ?? [];
         const count = sent.filter((message) => this.partitionOf.get(message) === partition).length;
-        return { topic: this.topicOf(topicName), partition, nextOffset: Number(baseOffset) + count };
+        return {
+          topic: this.topicOf(topicName),
+          partition,
+          firstOffset: Number(baseOffset),
+          nextOffset: Number(baseOffset) + count,
+        };
       });
     } catch (error) {
+      if (isTooLarge(error))
+        throw new BatchTooLarge(`A message is larger than its topic's max.message.bytes`, { cause: error });
       await this.close();
       throw error;
     }
@@ -76,6 +122,7 @@ export class KafkaTransport implements Transport {
         sessionTimeout: sessionTimeoutMs,
         rebalanceTimeout: 2 * sessionTimeoutMs,
         heartbeatInterval: 1_000,
+        metadataMaxAge: METADATA_AGE_MS.consumer,
         maxWaitTimeInMs: 1_000,
         allowAutoTopicCreation: false,
         retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
@@ -102,7 +149,7 @@ export class KafkaTransport implements Transport {
     });
   }
 
-  async committed(topics: readonly Topic[]): Promise<Mark[]> {
+  async committed(topics: readonly Topic[]): Promise<PartitionOffset[]> {
     if (topics.length === 0) return [];
     return this.withAdmin(async (admin) => {
       const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
@@ -118,52 +165,16 @@ export class KafkaTransport implements Transport {
     });
   }
 
-  /** kafkajs reads only as a group, so this joins one of its own and commits nothing. */
-  async read(
+  read(
     ranges: readonly PartitionRange[],
     take: (messages: readonly Buffer[]) => Promise<boolean>,
   ): Promise<void> {
-    const unread = new Set(ranges.filter(({ low, high }) => low < high));
-    if (unread.size === 0) return;
-    const consumer = this.kafka.consumer({
-      groupId: `${this.groupId}.read.${randomUUID()}`,
-      maxWaitTimeInMs: 100,
-      retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
-    });
-    let stall: NodeJS.Timeout | undefined;
-    try {
-      await consumer.connect();
-      await consumer.subscribe({ topics: [...new Set([...unread].map(({ topic }) => this.nameOf(topic)))] });
-      await new Promise<void>((resolve, reject) => {
-        stall = setTimeout(() => reject(new Error('Reading a topic made no progress')), READ_STALL_MS);
-        consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error));
-        // The seeks must be in place before the first fetch, which follows the join.
-        consumer.on(consumer.events.GROUP_JOIN, () => {
-          for (const { topic, partition, low } of unread)
-            consumer.seek({ topic: this.nameOf(topic), partition, offset: `${low}` });
-        });
-        const eachBatch: kafkajs.EachBatchHandler = async (payload) => {
-          const { topic, partition, messages } = payload.batch;
-          const range = [...unread].find(
-            (open) => this.nameOf(open.topic) === topic && open.partition === partition,
-          );
-          if (!range) return;
-          stall?.refresh();
-          const wanted = await take(messages.flatMap(({ value }) => value ?? [])).catch(reject);
-          if (Number(payload.batch.lastOffset()) + 1 >= range.high) unread.delete(range);
-          if (!wanted) unread.clear();
-          if (unread.size === 0) resolve();
-        };
-        consumer.run({ autoCommit: false, eachBatch }).catch(reject);
-      });
-    } finally {
-      clearTimeout(stall);
-      await consumer.disconnect();
-    }
+    const named = ranges.map((range) => ({ ...range, topic: this.nameOf(range.topic) }));
+    return readRanges(this.kafka, `${this.groupId}.read.${randomUUID()}`, named, take);
   }
 
   /** The group must be empty. Halted replicas leave it at once; killed ones when their session times out. */
-  async rewind(topics: readonly Topic[]): Promise<void> {
+  async rewind(topics: readonly Topic[], offsets: readonly PartitionOffset[] = []): Promise<void> {
     await this.withAdmin(async (admin) => {
       const deadline = Date.now() + 4 * this.options.sessionTimeoutMs;
       while ((await admin.describeGroups([this.groupId])).groups.some(({ members }) => members.length > 0)) {
@@ -172,11 +183,14 @@ export class KafkaTransport implements Transport {
         await sleep(500);
       }
     });
-    const starts = (await this.ranges(topics)).map(({ topic, partition, low }) => ({
-      topic: this.nameOf(topic),
-      partition,
-      offset: `${low}`,
-    }));
+    const starts = (await this.ranges(topics)).map(({ topic, partition, low, high }) => {
+      const offset = offsetIn(offsets, { topic, partition });
+      return {
+        topic: this.nameOf(topic),
+        partition,
+        offset: `${offset > high ? low : Math.max(low, offset)}`,
+      };
+    });
     if (starts.length === 0) return;
     // `admin.setOffsets` joins the group once for each topic, and waits out a five-second fetch each time.
     const consumer = this.kafka.consumer({ groupId: this.groupId, maxWaitTimeInMs: 100 });
@@ -201,6 +215,7 @@ export class KafkaTransport implements Transport {
     if (this.producer) return this.producer;
     const byKey = kafkajs.Partitioners.DefaultPartitioner();
     this.producer = this.kafka.producer({
+      metadataMaxAge: METADATA_AGE_MS.producer,
       allowAutoTopicCreation: false,
       createPartitioner: () => (choice) => {
         const partition = byKey(choice);

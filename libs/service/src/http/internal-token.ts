@@ -7,6 +7,7 @@ const RENEWAL_MS = 60_000;
 
 /**
  * Short-lived tokens that the gateway signs for one service. A service holds no secret that would let it call another.
+ * One whose clock is wrong still gets through: each side takes the kinder of its own and its database's.
  */
 export class InternalTokenSource {
   private token = '';
@@ -15,10 +16,11 @@ export class InternalTokenSource {
   constructor(
     private readonly audience: string,
     private readonly signingKey: SigningKey,
+    private readonly now: () => number = Date.now,
   ) {}
 
   authorization(): string {
-    const now = Date.now();
+    const now = this.now();
     if (now >= this.renewAt) {
       const claims = { aud: this.audience, exp: Math.floor((now + LIFETIME_MS) / 1_000) };
       this.token = `Bearer ${toCompactJws(signText(JSON.stringify(claims), this.signingKey))}`;
@@ -36,10 +38,11 @@ export class InternalTokenVerifier {
   constructor(
     private readonly service: ServiceName,
     private readonly keyring: Keyring,
+    private readonly now: () => number,
   ) {}
 
   accepts(authorization = ''): boolean {
-    return (this.expiries.get(authorization) ?? this.verify(authorization)) > Date.now();
+    return (this.expiries.get(authorization) ?? this.verify(authorization)) > this.now();
   }
 
   private verify(authorization: string): number {

@@ -1,13 +1,18 @@
 import { STATUS_CODES } from 'node:http';
 import { describeFieldErrors, type FieldError, type Parsed, type ProblemBody } from '#contracts';
 
-/** Thrown at the HTTP edge, and answered as an RFC 9457 problem. `detail` names the cause and the mend. */
+/** Thrown at the HTTP edge, and answered as an RFC 9457 problem. `detail` names the cause and the fix. */
 export class Problem extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
     detail: string,
-    readonly extras: { readonly errors?: readonly FieldError[]; readonly retryAfterSeconds?: number } = {},
+    readonly extras: {
+      readonly errors?: readonly FieldError[];
+      readonly retryAfterSeconds?: number;
+      /** For a 401's `WWW-Authenticate`. */
+      readonly challenge?: string;
+    } & Pick<ProblemBody, 'paymentId' | 'paymentStatus'> = {},
   ) {
     super(detail);
   }
@@ -33,9 +38,14 @@ export class Problem extends Error {
   }
 
   /** Passes on a problem that another service answered. */
-  static from({ status, type, detail, errors }: ProblemBody): Problem {
+  static from({ status, type, detail, errors, paymentId, paymentStatus }: ProblemBody): Problem {
     const retryAfterSeconds = status === 429 || status === 503 ? 1 : undefined;
-    return new Problem(status, type.slice(type.lastIndexOf(':') + 1), detail, { errors, retryAfterSeconds });
+    return new Problem(status, type.slice(type.lastIndexOf(':') + 1), detail, {
+      errors,
+      retryAfterSeconds,
+      paymentId,
+      paymentStatus,
+    });
   }
 
   toBody(): ProblemBody {
@@ -44,6 +54,8 @@ export class Problem extends Error {
       title: STATUS_CODES[this.status] ?? 'Error',
       status: this.status,
       detail: this.message,
+      paymentId: this.extras.paymentId,
+      paymentStatus: this.extras.paymentStatus,
       errors: this.extras.errors && [...this.extras.errors],
     };
   }

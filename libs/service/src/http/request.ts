@@ -23,12 +23,13 @@ export const decodeCaller = (header: string): Caller =>
 const requestOf = (context: ExecutionContext): FastifyRequest =>
   context.switchToHttp().getRequest<FastifyRequest>();
 
+export function callerOf({ caller }: FastifyRequest): Caller {
+  if (!caller) throw new Problem(401, 'unauthenticated', 'This route needs a caller.');
+  return caller;
+}
+
 export const CallerOf: () => ParameterDecorator = createParamDecorator(
-  (_data: unknown, context: ExecutionContext) => {
-    const { caller } = requestOf(context);
-    if (!caller) throw new Problem(401, 'unauthenticated', 'This route needs a caller.');
-    return caller;
-  },
+  (_data: unknown, context: ExecutionContext) => callerOf(requestOf(context)),
 );
 
 /** Bodies arrive as bytes, whatever their content type. */
@@ -49,6 +50,7 @@ export function parseJsonBody(bytes: Buffer): unknown {
   }
 }
 
+/** For a route with a `rawBody`: JSON that nothing has checked yet. */
 export const JsonBody: () => ParameterDecorator = createParamDecorator(
   (_data: unknown, context: ExecutionContext) => parseJsonBody(bytesOf(requestOf(context))),
 );

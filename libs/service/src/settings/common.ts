@@ -135,3 +135,10 @@ export const KAFKA_SETTINGS = {
   username: setting('OUTLAY_KAFKA_USERNAME', 'The SASL user; it turns SASL on', asText).optional(),
   password: setting('OUTLAY_KAFKA_PASSWORD', 'The SASL password', asText).optional(),
 };
+
+/** Several services take it, and it must be the same on all of them. */
+export const SEPARATE_DUTIES = setting(
+  'OUTLAY_SEPARATE_DUTIES',
+  'Whether only people from the identity provider approve, and never what they had a hand in',
+  asBoolean,
+).default('false');

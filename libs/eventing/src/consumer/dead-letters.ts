@@ -1,6 +1,6 @@
-import type { Topic } from '#contracts';
+import { DATA_FORMAT, type Topic } from '#contracts';
 import { sha256Hex } from '#signing';
-import type { Sql } from './database/database.js';
+import type { Sql } from '../database/database.js';
 
 export interface Unreadable {
   readonly topic: Topic;
@@ -8,7 +8,7 @@ export interface Unreadable {
   readonly reason: string;
 }
 
-export interface SetAsideEntry {
+export interface DeadLetter {
   readonly id: string;
   readonly topic: Topic;
   readonly reason: string;
@@ -20,23 +20,24 @@ export interface SetAsideEntry {
 
 const PAGE = 1_000;
 
-export async function setAside(sql: Sql, messages: readonly Unreadable[]): Promise<void> {
+export async function storeDeadLetters(sql: Sql, messages: readonly Unreadable[]): Promise<void> {
   for (const { topic, message, reason } of messages) {
     await sql.query(
-      'INSERT INTO set_aside (topic, message, message_hash, reason) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING',
-      [topic, message, sha256Hex(message), reason.replaceAll('\0', '')],
+      `INSERT INTO set_aside (topic, message, message_hash, reason, reader_format) VALUES ($1, $2, $3, $4, $5)
+       ON CONFLICT DO NOTHING`,
+      [topic, message, sha256Hex(message), reason.replaceAll('\0', ''), DATA_FORMAT],
     );
   }
 }
 
-export async function countSetAside(sql: Sql): Promise<number> {
+export async function countDeadLetters(sql: Sql): Promise<number> {
   const [row] = await sql.query<{ count: number }>('SELECT count(*)::int FROM set_aside');
   return row?.count ?? 0;
 }
 
 /** The oldest thousand. */
-export async function listSetAside(sql: Sql): Promise<SetAsideEntry[]> {
-  return sql.query<SetAsideEntry>(
+export async function listDeadLetters(sql: Sql): Promise<DeadLetter[]> {
+  return sql.query<DeadLetter>(
     `SELECT id, topic, reason, octet_length(message) AS bytes, message_hash AS sha256,
        set_aside_at AS "setAsideAt", replay_requested AS "replayRequested"
      FROM set_aside ORDER BY id LIMIT $1`,
@@ -53,10 +54,16 @@ export async function requestReplay(sql: Sql, ids: readonly string[] | 'all'): P
   return rows.length;
 }
 
-export async function requestedReplays(sql: Sql): Promise<{ id: string; topic: Topic; message: Buffer }[]> {
-  return sql.query('SELECT id, topic, message FROM set_aside WHERE replay_requested ORDER BY id LIMIT 20');
+/** Those that an operator asked for, and those that an older release could not read, even if it is still running. */
+export async function dueForReplay(sql: Sql): Promise<{ id: string; topic: Topic; message: Buffer }[]> {
+  return sql.query(
+    `SELECT id, topic, message FROM set_aside
+     WHERE replay_requested OR (reader_format < $1 AND reason ~ 'release does not know|does not fit its type')
+     ORDER BY id LIMIT 20`,
+    [DATA_FORMAT],
+  );
 }
 
-export async function discardSetAside(sql: Sql, ids: readonly string[]): Promise<number> {
+export async function discardDeadLetters(sql: Sql, ids: readonly string[]): Promise<number> {
   return (await sql.query('DELETE FROM set_aside WHERE id = ANY($1::bigint[]) RETURNING id', [ids])).length;
 }

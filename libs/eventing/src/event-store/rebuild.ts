@@ -1,7 +1,8 @@
-import type { Database } from './database/database.js';
-import { parseStoredEvent, type Projection } from './journal.js';
+import { DATA_FORMAT } from '#contracts';
+import type { Database } from '../database/database.js';
+import { parseStoredEvent, type Projection } from './event-store.js';
 
-export type Progress = (done: number, total?: number) => void;
+export type ProgressListener = (done: number, total?: number) => void;
 
 const BATCH_EVENTS = 1_000;
 
@@ -9,9 +10,10 @@ const BATCH_EVENTS = 1_000;
 export async function rebuild(
   database: Database,
   projection: Projection,
-  onProgress: Progress,
+  onProgress: ProgressListener,
 ): Promise<number> {
   return database.transaction(async (tx) => {
+    await tx.query(`SET LOCAL outlay.data_format = ${DATA_FORMAT}`);
     // Every writer locks its streams first, so this makes running replicas wait.
     await tx.query('LOCK TABLE streams IN EXCLUSIVE MODE');
     if (projection.tables.length > 0) await tx.query(`TRUNCATE ${projection.tables.join(', ')}`);

@@ -1,19 +1,23 @@
-import { sourceOf } from '#contracts';
-import { generateSigningKeyPem, readSigningKey } from '#signing';
+import { DATA_FORMAT, EVENT_CATALOG, sourceOf, toMessage } from '#contracts';
+import { generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import { createScratchDatabase, describeWith, eventually, TEST_KAFKA, TEST_POSTGRES, until } from '#testing';
 import {
-  checkFitness,
+  checkRestoreStatus,
   connectPostgres,
   Consumer,
   Database,
   DatabaseBus,
-  Journal,
+  EventStore,
+  findHoles,
   KafkaTransport,
   Keyring,
-  listSetAside,
+  listDeadLetters,
+  listHoles,
   migrate,
   openDatabase,
-  Relay,
+  OutboxRelay,
+  readOffsets,
+  readPublished,
   requestReplay,
 } from './index.js';
 
@@ -21,7 +25,7 @@ const logger = { debug() {}, warn() {}, error() {} };
 const newKey = () => readSigningKey(generateSigningKeyPem());
 const signingKey = newKey();
 const keyring = new Keyring('test', [{ ...signingKey.publicJwk, service: 'gateway' }]);
-const draft = (stream, keyId) => ({
+const newEvent = (stream, keyId) => ({
   type: 'outlay.key.revoked.v1',
   stream,
   data: { keyId, by: { id: 'a', name: 'a', role: 'admin' } },
@@ -32,17 +36,17 @@ for (const kind of ['database', 'Kafka']) {
   describeWith({ Postgres: TEST_POSTGRES, Kafka: kind === 'database' || TEST_KAFKA })(
     `eventing through the ${kind} transport`,
     () => {
-      let scratch, database, busDatabase, transport, journal;
+      let scratch, database, busDatabase, transport, eventStore;
 
-      const journalOf = (key, deployment = 'test') =>
-        new Journal({
+      const eventStoreOf = (key, deployment = 'test') =>
+        new EventStore({
           source: sourceOf(deployment, 'gateway'),
           signingKey: key,
           projection: { tables: [], apply: async () => {} },
           onCommitted() {},
         });
-      const record = (drafts, by = journal) => database.transaction((tx) => by.record(tx, drafts));
-      const drain = async (relay = new Relay(database, transport)) =>
+      const record = (newEvents, by = eventStore) => database.transaction((tx) => by.record(tx, newEvents));
+      const drain = async (relay = new OutboxRelay(database, transport)) =>
         until(async () => !(await relay.publishBatch()));
       const published = async () => {
         const messages = [];
@@ -56,8 +60,9 @@ for (const kind of ['database', 'Kafka']) {
         new Consumer({
           database,
           keyring: ring,
-          interest: { topics: ['access'], types: ['outlay.key.revoked.v1'] },
-          handler: { handle },
+          handlers: new Map([
+            ['access', { types: ['outlay.key.revoked.v1'], handle: (events, tx) => handle(tx, events) }],
+          ]),
           logger,
         });
       const batchOf = (...messages) => ({
@@ -85,8 +90,8 @@ for (const kind of ['database', 'Kafka']) {
           kind === 'Kafka'
             ? new KafkaTransport(kafka, 'gateway', logger)
             : (await DatabaseBus.open(busDatabase)).transportFor('gateway', logger);
-        await checkFitness({ service: 'gateway', database, transport, keyring, consumedTopics: [] });
-        journal = journalOf(signingKey);
+        await checkRestoreStatus({ service: 'gateway', database, transport, keyring, consumedTopics: [] });
+        eventStore = eventStoreOf(signingKey);
       });
 
       afterEach(async () => {
@@ -96,8 +101,8 @@ for (const kind of ['database', 'Kafka']) {
 
       it('publishes a transaction that stayed open while a later one committed', async () => {
         await database.transaction(async (tx) => {
-          await journal.record(tx, [draft('a', '1000')]);
-          await record([draft('b', '1001')]);
+          await eventStore.record(tx, [newEvent('a', '1000')]);
+          await record([newEvent('b', '1001')]);
           await drain();
         });
         await drain();
@@ -105,15 +110,15 @@ for (const kind of ['database', 'Kafka']) {
       });
 
       it('keeps stream order and goes on when the first of two relays stalls', async () => {
-        await record([draft('a', '1'), draft('a', '2')]);
+        await record([newEvent('a', '1'), newEvent('a', '2')]);
         let wake;
-        const stalled = new Relay(database, {
+        const stalled = new OutboxRelay(database, {
           publish: (messages) =>
             new Promise((resolve) => (wake = resolve)).then(() => transport.publish(messages)),
         });
         const stalling = stalled.publishBatch();
         await until(() => wake);
-        await record([draft('a', '3')]);
+        await record([newEvent('a', '3')]);
         await database.query(`UPDATE leases SET expires_at = now() - interval '1 second'`);
         await drain();
         wake();
@@ -126,7 +131,7 @@ for (const kind of ['database', 'Kafka']) {
       });
 
       it('delivers the signed bytes untouched, and again after a handler fails', async () => {
-        const [{ message }] = await record([draft('a', '1.10 日本 9007199254740993')]);
+        const [{ message }] = await record([newEvent('a', '1.10 日本 9007199254740993')]);
         await drain();
         const deliveries = [];
         const subscription = transport.subscribe(['access'], async ({ messages }) => {
@@ -144,7 +149,9 @@ for (const kind of ['database', 'Kafka']) {
       it('gives concurrent writers gapless positions', async () => {
         await Promise.all(
           Array.from({ length: 20 }, (_, n) =>
-            record(n % 2 ? [draft('a', 'x'), draft('b', 'x')] : [draft('b', 'x'), draft('a', 'x')]),
+            record(
+              n % 2 ? [newEvent('a', 'x'), newEvent('b', 'x')] : [newEvent('b', 'x'), newEvent('a', 'x')],
+            ),
           ),
         );
         expect(
@@ -152,39 +159,114 @@ for (const kind of ['database', 'Kafka']) {
         ).toEqual(Array(2).fill({ count: 20, max: 20 }));
       });
 
+      it("forgets a lost topic's offsets, and none that it has read of the new one", async () => {
+        const [{ message }] = await record([newEvent('a', '1')]);
+        const read = (partition, count, nextOffset = count) =>
+          consumerWith(collect([])).consume({
+            ...batchOf(...Array(count).fill(message)),
+            partition,
+            nextOffset,
+          });
+        await Promise.all([read(0, 5), read(1, 5)]);
+        const ofOldTopic = await readOffsets(database, 'consumed');
+        await read(0, 1);
+        await findHoles(database, ofOldTopic, [{ topic: 'access', partition: 0, low: 0, high: 2 }]);
+        await read(0, 1, 2);
+        expect(await listHoles(database)).toEqual([]);
+        expect((await readOffsets(database, 'consumed')).map(({ nextOffset }) => nextOffset).sort()).toEqual([
+          0, 2,
+        ]);
+      });
+
+      it.each([
+        ['count', 501, 1, 500],
+        ['size', 3, 800_000, 2],
+      ])('ends a fill on the first page that is not full by %s', async (_bound, count, chars, inFirst) => {
+        await record(Array.from({ length: count }, () => newEvent('a', 'x'.repeat(chars))));
+        await database.query('DELETE FROM outbox');
+        const first = await readPublished(database, 'access', '0');
+        const second = await readPublished(database, 'access', first.through);
+        expect([first.messages.length, second.messages.length, second.through]).toEqual([inFirst, 1, null]);
+      });
+
       it('does not let a forgery shadow the event whose id it took', async () => {
-        const [{ message }] = await record([draft('a', 'real')]);
-        const [foreign] = await record([draft('a', 'foreign')], journalOf(signingKey, 'other'));
+        const [{ message }] = await record([newEvent('a', 'real')]);
+        const [foreign] = await record([newEvent('a', 'foreign')], eventStoreOf(signingKey, 'other'));
         const seen = [];
         await consumerWith(collect(seen)).consume(
           batchOf(message.replace('real', 'fake'), Buffer.from([0xff]), foreign.message, message),
         );
         expect(seen).toEqual(['real']);
-        expect(await listSetAside(database)).toHaveLength(3);
+        expect(await listDeadLetters(database)).toHaveLength(3);
       });
 
       it('sets aside only the event that breaks the handler, with none of its effects', async () => {
         await database.query('CREATE TABLE effects (id int)');
-        const events = await record([draft('a', '1'), draft('a', 'two'), draft('a', '3')]);
+        const events = await record([newEvent('a', '1'), newEvent('a', 'two'), newEvent('a', '3')]);
         await consumerWith(async (tx, batch) => {
           for (const { event } of batch)
             await tx.query('INSERT INTO effects VALUES ($1)', [event.data.keyId]);
         }).consume(batchOf(...events.map(({ message }) => message)));
         expect(await database.query('SELECT id FROM effects ORDER BY id')).toEqual([{ id: 1 }, { id: 3 }]);
-        expect(await listSetAside(database)).toMatchObject([{ reason: expect.stringContaining('two') }]);
+        expect(await listDeadLetters(database)).toMatchObject([{ reason: expect.stringContaining('two') }]);
       });
+
+      it('replays by itself what an older release could not read, and nothing else', async () => {
+        const [unknown, untrusted] = await record([newEvent('a', 'unknown'), newEvent('a', 'untrusted')]);
+        await database.query(
+          `INSERT INTO set_aside (topic, message, message_hash, reason) VALUES
+             ('access', $1, '1', 'The message has a type that this release does not know; replay it after upgrading.'),
+             ('access', $2, '2', 'The message is not signed by a trusted key of gateway.')`,
+          [Buffer.from(unknown.message), Buffer.from(untrusted.message)],
+        );
+        const [future] = await record([newEvent('a', 'future')]);
+        const text = future.signed.text.replace('revoked.v1', 'revoked.v99');
+        const seen = [];
+        const consumer = consumerWith(collect(seen));
+        await consumer.consume(batchOf(toMessage(signText(text, signingKey))));
+        expect([await consumer.replayDeadLetters(), await consumer.replayDeadLetters()]).toEqual([
+          true,
+          false,
+        ]);
+        expect(seen).toEqual(['unknown']);
+        expect(await listDeadLetters(database)).toHaveLength(2);
+      });
+
+      it.each(['stores', 'applies'])(
+        'takes the format of a newer event that it %s, and of no other',
+        async (way) => {
+          const [old] = await record([newEvent('a', '1')]);
+          const isFitFor = (call) =>
+            database.query(`SELECT ${call}`).then(
+              () => true,
+              () => false,
+            );
+          expect(await isFitFor('assert_fit()')).toBe(true);
+          const entry = EVENT_CATALOG.get('outlay.key.revoked.v1');
+          entry.format = DATA_FORMAT;
+          try {
+            await (way === 'stores'
+              ? record([newEvent('a', '2')])
+              : consumerWith(collect([])).consume(batchOf(old.message)));
+          } finally {
+            entry.format = 1;
+          }
+          const calls = ['assert_fit()', `assert_fit(${DATA_FORMAT - 1})`, `assert_fit(${DATA_FORMAT})`];
+          expect(await Promise.all(calls.map(isFitFor))).toEqual([false, false, true]);
+        },
+      );
 
       it('replays a set-aside message once its key is trusted', async () => {
         const rotated = newKey();
-        const [{ message }] = await record([draft('a', 'early')], journalOf(rotated));
+        const [{ message }] = await record([newEvent('a', 'early')], eventStoreOf(rotated));
         const seen = [];
         await consumerWith(collect(seen)).consume(batchOf(message));
         await requestReplay(database, 'all');
         await consumerWith(
           collect(seen),
           new Keyring('test', [{ ...rotated.publicJwk, service: 'gateway' }]),
-        ).replayRequested();
-        expect([seen, await listSetAside(database)]).toEqual([['early'], []]);
+        ).replayDeadLetters();
+        expect([seen, await listDeadLetters(database)]).toEqual([['early'], []]);
       });
     },
   );

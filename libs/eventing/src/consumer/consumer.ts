@@ -1,0 +1,193 @@
+import {
+  currentTypeOf,
+  EVENT_CATALOG,
+  readEvent,
+  TOPIC_WRITERS,
+  upcast,
+  type CloudEvent,
+  type EventType,
+  type Fill,
+  type Topic,
+} from '#contracts';
+import type { Database, Sql, Transaction } from '../database/database.js';
+import { ASSERT_FIT, raiseDataFormat } from '../database/data-format.js';
+import { isDefect } from '../database/failures.js';
+
+import { decodeMessage, type Keyring, type Refusal, type SignedEvent } from '../event-store/keyring.js';
+import { causeOf, type EventingLogger } from '../logger.js';
+import { advanceOffsets } from '../restore/offsets.js';
+import { discardDeadLetters, dueForReplay, storeDeadLetters, type Unreadable } from './dead-letters.js';
+import { advanceFill, noteFirstOffset } from './holes.js';
+import type { IncomingBatch } from '../transport/transport.js';
+
+export interface EventFilter {
+  /** Current versions. `'any'` passes every signed event as it is stored, even of a type that this release does not know. */
+  readonly types: readonly EventType[] | 'any';
+  /** Passes over more events before their signature is checked, so it must not trust what it reads. */
+  readonly mayMatter?: (event: CloudEvent) => boolean;
+}
+
+export interface EventHandler extends EventFilter {
+  /**
+   * Runs in the transaction that marks the events as seen. They come once each, except after a recovery or a replay
+   * older than the inbox, so an event whose effect is already there must change nothing.
+   */
+  handle(events: readonly SignedEvent[], tx: Transaction): Promise<void>;
+}
+
+export interface ConsumerOptions {
+  readonly database: Database;
+  readonly keyring: Keyring;
+  readonly handlers: ReadonlyMap<Topic, EventHandler>;
+  readonly logger: EventingLogger;
+}
+
+const INBOX_DAYS = 30;
+const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\}$/;
+
+/** Checks, deduplicates and applies batches of messages. One that cannot be used becomes a dead letter and blocks nothing. */
+export class Consumer {
+  constructor(private readonly options: ConsumerOptions) {}
+
+  async consume({ topic, partition, nextOffset, messages }: IncomingBatch): Promise<void> {
+    await this.apply(topic, messages, (tx) =>
+      Promise.all([
+        noteFirstOffset(tx, topic, partition, nextOffset - messages.length),
+        advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset }]),
+      ]),
+    );
+  }
+
+  /** Takes events from their writer's store, and checks them like any others. */
+  fill({ topic, fillId, messages, through }: Fill): Promise<void> {
+    return this.apply(
+      topic,
+      messages.map((message) => Buffer.from(message)),
+      (tx) => advanceFill(tx, fillId, through),
+    );
+  }
+
+  /** Says whether any were due. */
+  async replayDeadLetters(): Promise<boolean> {
+    const due = await dueForReplay(this.options.database);
+    for (const { id, topic, message } of due)
+      await this.apply(topic, [message], (tx) => discardDeadLetters(tx, [id]));
+    return due.length > 0;
+  }
+
+  async pruneInbox(): Promise<void> {
+    await this.options.database.query(`DELETE FROM inbox WHERE received_at < now() - $1 * interval '1 day'`, [
+      INBOX_DAYS,
+    ]);
+  }
+
+  private async apply(
+    topic: Topic,
+    messages: readonly Buffer[],
+    settle: (tx: Sql) => Promise<unknown>,
+  ): Promise<void> {
+    const events: SignedEvent[] = [];
+    const unreadable: Unreadable[] = [];
+    const wanted = messages.filter((message) => !this.isOfOtherType(topic, message));
+    const reads = await Promise.all(wanted.map((message) => this.read(topic, message)));
+    for (const [at, message] of wanted.entries()) {
+      const read = reads[at];
+      if (read && 'refused' in read)
+        unreadable.push({ topic, message, reason: `The message ${read.refused}.` });
+      else if (read) events.push(read);
+    }
+
+    const commit = (batch: readonly SignedEvent[]): Promise<void> =>
+      this.options.database.transaction(async (tx) => {
+        await Promise.all([
+          settle(tx),
+          storeDeadLetters(tx, unreadable),
+          this.handleUnseen(tx, topic, batch),
+        ]);
+      });
+    try {
+      await commit(events);
+    } catch (error) {
+      if (!isDefect(error)) throw error;
+      unreadable.push(...(await this.handleOneByOne(topic, events)));
+      await commit([]);
+    }
+    for (const { reason } of unreadable) this.options.logger.warn({ topic, reason }, 'Set a message aside');
+  }
+
+  /** Finds the events that break the handler, so that the rest of their batch can go on. */
+  private async handleOneByOne(topic: Topic, events: readonly SignedEvent[]): Promise<Unreadable[]> {
+    const failed: Unreadable[] = [];
+    for (const event of events) {
+      try {
+        await this.options.database.transaction((tx) => this.handleUnseen(tx, topic, [event]));
+      } catch (error) {
+        if (!isDefect(error)) throw error;
+        failed.push({
+          topic,
+          message: Buffer.from(event.message),
+          reason: `It could not be applied: ${causeOf(error)}`,
+        });
+      }
+    }
+    return failed;
+  }
+
+  private async handleUnseen(tx: Transaction, topic: Topic, events: readonly SignedEvent[]): Promise<void> {
+    if (events.length === 0) return;
+    const rows = await tx.query<{ event_id: string }>(
+      `INSERT INTO inbox (event_id) SELECT unnest($1::uuid[]) WHERE ${ASSERT_FIT} ORDER BY 1
+       ON CONFLICT DO NOTHING RETURNING event_id`,
+      [events.map(({ event }) => event.id)],
+    );
+    const unseen = new Set(rows.map((row) => row.event_id));
+    // Deleting as we go also drops a second copy within the batch.
+    const fresh = events.filter(({ event }) => unseen.delete(event.id));
+    if (fresh.length === 0) return;
+    await raiseDataFormat(tx, fresh);
+    const handler = this.handlerOf(topic);
+    await handler.handle(
+      handler.types === 'any' ? fresh : fresh.map((each) => ({ ...each, event: upcast(each.event) })),
+      tx,
+    );
+  }
+
+  private handlerOf(topic: Topic): EventHandler {
+    const handler = this.options.handlers.get(topic);
+    if (!handler) throw new Error(`Nothing handles the topic ${topic}`);
+    return handler;
+  }
+
+  /** Canonical JSON puts the type last, so most of a busy topic can be passed over unparsed. */
+  private isOfOtherType(topic: Topic, message: Buffer): boolean {
+    if (this.handlerOf(topic).types === 'any') return false;
+    const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1];
+    return type !== undefined && this.isUnwanted(topic, type);
+  }
+
+  /** A type that is unknown, or on the wrong topic, is not passed over: it becomes a dead letter. */
+  private isUnwanted(topic: Topic, type: string): boolean {
+    const { types } = this.handlerOf(topic);
+    const belongs = EVENT_CATALOG.get(type)?.topics.includes(topic) === true;
+    return belongs && types !== 'any' && !types.includes(currentTypeOf(type) as EventType);
+  }
+
+  /** The signature is checked before the id is believed: a forgery must not shadow the real event. */
+  private async read(topic: Topic, message: Buffer): Promise<SignedEvent | Refusal | undefined> {
+    const decoded = decodeMessage(message);
+    if ('refused' in decoded) return decoded;
+    const { types, mayMatter } = this.handlerOf(topic);
+    const entry = EVENT_CATALOG.get(decoded.event.type);
+    if (entry && !entry.topics.includes(topic))
+      return { refused: `has a type that does not belong on ${topic}` };
+    if (this.isUnwanted(topic, decoded.event.type) || mayMatter?.(decoded.event) === false) return undefined;
+    const refusal = await this.options.keyring.checkInPool(decoded, TOPIC_WRITERS[topic]);
+    if (refusal || types === 'any') return refusal ?? decoded;
+    const read = readEvent(decoded.event);
+    if (read === 'newer')
+      return {
+        refused: 'has a type or term that this release does not know; it is replayed after an upgrade',
+      };
+    return read === 'unreadable' ? { refused: 'has data that does not fit its type' } : decoded;
+  }
+}

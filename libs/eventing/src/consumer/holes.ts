@@ -1,0 +1,78 @@
+import type { Hole, Topic } from '#contracts';
+import { ASSERT_FIT } from '../database/data-format.js';
+import type { Database, Sql } from '../database/database.js';
+import { advanceOffsets, offsetIn } from '../restore/offsets.js';
+import type { PartitionOffset, PartitionRange } from '../transport/transport.js';
+
+const PLACE = `direction = 'consumed' AND topic = $1 AND partition = $2`;
+
+/**
+ * Notes that a partition is read from `first` on. Whatever lies between that and the last message applied is a hole.
+ * A second hole in a topic starts its fill again.
+ */
+export async function noteFirstOffset(
+  sql: Sql,
+  topic: Topic,
+  partition: number,
+  first: number,
+): Promise<void> {
+  // The group was rewound, or this is a new topic, where the old offset would hide both holes and restores.
+  if (first === 0)
+    return void (await sql.query(`UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND ${ASSERT_FIT}`, [
+      topic,
+      partition,
+    ]));
+  await sql.query(
+    `INSERT INTO holes (topic, messages)
+     SELECT $1, missing FROM (SELECT $3::bigint - coalesce((SELECT next_offset FROM marks WHERE ${PLACE}), 0) AS missing) AS gap
+     WHERE missing > 0 AND ${ASSERT_FIT}
+     ON CONFLICT (topic) DO UPDATE SET messages = holes.messages + excluded.messages, fill_id = excluded.fill_id, filled_through = 0`,
+    [topic, partition, first],
+  );
+}
+
+/** For partitions where no message arrives to show it. `consumed` must have been read before `ranges`. */
+export async function findHoles(
+  database: Database,
+  consumed: readonly PartitionOffset[],
+  ranges: readonly PartitionRange[],
+): Promise<void> {
+  // A topic that was made anew may have fewer partitions, and their old offsets would outlive them.
+  const gone = consumed
+    .filter(({ topic, partition }) => {
+      const own = ranges.filter((range) => range.topic === topic);
+      return own.length > 0 && own.every((range) => range.partition !== partition);
+    })
+    .map(({ topic, partition }) => ({ topic, partition, low: 0, high: 0 }));
+  for (const range of [...ranges, ...gone]) {
+    const { topic, partition, low, high } = range;
+    const offset = offsetIn(consumed, range);
+    if (low <= offset && offset <= high) continue;
+    await database.transaction(async (tx) => {
+      // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
+      if (offset > high)
+        await tx.query(
+          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND next_offset = $3 AND ${ASSERT_FIT}`,
+          [topic, partition, offset],
+        );
+      if (low > 0) await noteFirstOffset(tx, topic, partition, low);
+      await advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset: low }]);
+    });
+  }
+}
+
+export function listHoles(sql: Sql): Promise<Hole[]> {
+  return sql.query<Hole>(
+    'SELECT topic, messages::float8, fill_id AS "fillId", filled_through::text AS "filledThrough" FROM holes ORDER BY topic',
+  );
+}
+
+/** Without `through`, the writer has no more events, and the hole is closed. */
+export async function advanceFill(sql: Sql, fillId: string, through: string | null): Promise<void> {
+  await (through === null
+    ? sql.query(`DELETE FROM holes WHERE fill_id = $1 AND ${ASSERT_FIT}`, [fillId])
+    : sql.query(`UPDATE holes SET filled_through = $2 WHERE fill_id = $1 AND ${ASSERT_FIT}`, [
+        fillId,
+        through,
+      ]));
+}

@@ -1,0 +1,27 @@
+import type { Database } from '../database/database.js';
+import { requeueAll } from '../outbox/outbox.js';
+import type { PartitionOffset, PartitionRange } from '../transport/transport.js';
+
+export const LOST_TOPIC =
+  'A topic is not the one that this database last saw, so the broker cannot show whether the database was restored. ' +
+  'If it certainly was not, "outlay republish" resumes. Otherwise have a ledger export at hand.';
+
+/** A topic only grows, so one that ends before what was published to it is another. Read `published` before `ranges`. */
+export function hasLostTopic(
+  published: readonly PartitionOffset[],
+  ranges: readonly PartitionRange[],
+): boolean {
+  return published.some(
+    ({ topic, partition, nextOffset }) =>
+      nextOffset >
+      (ranges.find((range) => range.topic === topic && range.partition === partition)?.high ?? 0),
+  );
+}
+
+/** An operator's word that the database is whole and a topic was lost. Gives how many events are queued. */
+export function republish(database: Database): Promise<number> {
+  return database.transaction(async (tx) => {
+    await tx.query('UPDATE service_state SET halted_reason = NULL WHERE halt_cause = $1', [LOST_TOPIC]);
+    return requeueAll(tx);
+  });
+}

@@ -1,0 +1,53 @@
+import type { Topic } from '#contracts';
+import { ASSERT_FIT } from '../database/data-format.js';
+import { columnsOf, type Sql } from '../database/database.js';
+import type { PartitionOffset } from '../transport/transport.js';
+
+/** The database's own note of how far it has published and consumed. A backup remembers less than the broker. */
+export type Direction = 'published' | 'consumed';
+
+const INSERT_OFFSETS = `INSERT INTO marks (direction, topic, partition, next_offset)
+  SELECT $1, * FROM unnest($2::text[], $3::int[], $4::bigint[])`;
+
+export async function advanceOffsets(
+  sql: Sql,
+  direction: Direction,
+  offsets: readonly PartitionOffset[],
+): Promise<void> {
+  await sql.query(
+    `${INSERT_OFFSETS} WHERE ${ASSERT_FIT} ORDER BY 2, 3
+     ON CONFLICT (direction, topic, partition) DO UPDATE SET next_offset = greatest(marks.next_offset, excluded.next_offset)`,
+    [direction, ...offsetColumns(offsets)],
+  );
+}
+
+export async function replaceOffsets(
+  sql: Sql,
+  direction: Direction,
+  offsets: readonly PartitionOffset[],
+): Promise<void> {
+  await sql.query('DELETE FROM marks WHERE direction = $1', [direction]);
+  await sql.query(INSERT_OFFSETS, [direction, ...offsetColumns(offsets)]);
+}
+
+export async function readOffsets(sql: Sql, direction: Direction): Promise<PartitionOffset[]> {
+  return sql.query<PartitionOffset>(
+    'SELECT topic, partition, next_offset::float8 AS "nextOffset" FROM marks WHERE direction = $1',
+    [direction],
+  );
+}
+
+export function offsetIn(
+  offsets: readonly PartitionOffset[],
+  { topic, partition }: { topic: Topic; partition: number },
+): number {
+  return offsets.find((offset) => offset.topic === topic && offset.partition === partition)?.nextOffset ?? 0;
+}
+
+const offsetColumns = (offsets: readonly PartitionOffset[]): unknown[][] =>
+  columnsOf(
+    offsets,
+    (offset) => offset.topic,
+    (offset) => offset.partition,
+    (offset) => offset.nextOffset,
+  );
