@@ -1,53 +1,24 @@
 import type { ServiceDefinition } from '#service';
-import { projection } from './books/projection.js';
-import { PolicyTables1798000000001 } from './books/tables.js';
-import { Decider } from './decisions/decider.js';
-import { DecisionsController } from './decisions/decisions.controller.js';
-import { InlineChecks } from './decisions/inline-checks.js';
-import { Inbox } from './inbox.js';
+import { AppModule } from './app.module.js';
+import { SharedBudgetEntity } from './budgets/shared-budget.entity.js';
 import { IssuerEntity } from './issuers/issuer.entity.js';
-import { IssuersController } from './issuers/issuers.controller.js';
-import { Issuers } from './issuers/issuers.js';
-import { Directory } from './mandates/directory.js';
-import { FreezeSwitch } from './mandates/freeze-switch.js';
-import { MandateReader } from './mandates/mandate-reader.js';
-import { MandatesController } from './mandates/mandates.controller.js';
-import { Registrar } from './mandates/registrar.js';
-import { Stops } from './mandates/stops.js';
-import { Holds } from './payments/holds.js';
-import { OutcomeWatch } from './payments/outcome-watch.js';
-import { Outcomes } from './payments/outcomes.js';
-import { PaymentReader } from './payments/payment-reader.js';
-import { PaymentsController } from './payments/payments.controller.js';
-import { ProposalTexts } from './payments/proposal-texts.js';
+import { MandateEntity } from './mandates/mandate.entity.js';
+import { PolicyTables1798000000001 } from './migrations/1798000000001-policy-tables.js';
+import { Directory1799000002000 } from './migrations/1799000002000-directory.js';
+import { PayeeEntity } from './payees/payee.entity.js';
+import { PaymentEntity } from './payments/payment.entity.js';
+import { projection } from './projection.js';
 import { POLICY_SETTINGS } from './settings.js';
+import { isCallerStream } from './streams.js';
 
 export const mandatePolicy: ServiceDefinition<typeof POLICY_SETTINGS> = {
   name: 'mandate-policy',
+  module: AppModule,
   settings: POLICY_SETTINGS,
-  migrations: [PolicyTables1798000000001],
-  entities: [IssuerEntity],
-  controllers: [DecisionsController, IssuersController, MandatesController, PaymentsController],
-  providers: [
-    Decider,
-    Directory,
-    FreezeSwitch,
-    Holds,
-    Inbox,
-    InlineChecks,
-    Issuers,
-    MandateReader,
-    Outcomes,
-    OutcomeWatch,
-    PaymentReader,
-    ProposalTexts,
-    Registrar,
-    Stops,
-  ],
+  migrations: [PolicyTables1798000000001, Directory1799000002000],
+  entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,
-  subscription: {
-    topics: ['payments', 'findings'],
-    types: ['outlay.payment.outcome-recorded.v1', 'outlay.finding.opened.v1'],
-    handler: Inbox,
-  },
+  consumedTopics: ['payments', 'findings'],
+  // No approval is in these, so approvals pass a flood of checks on their way to the broker.
+  isDeferred: isCallerStream,
 };

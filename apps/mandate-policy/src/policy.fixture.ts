@@ -38,14 +38,14 @@ export async function startPolicy() {
   const positions = new Map();
   let turn = 0;
 
-  async function call(method, path, body) {
+  async function call(method, path, body, caller = ADMIN) {
     const authorization = new InternalTokenSource(
       sourceOf('test', 'mandate-policy'),
       keyOf('gateway'),
     ).authorization();
     const answer = await new Api(replicas[turn++ % 2].url).send(method, path, body, {
       authorization,
-      [CALLER_HEADER]: encodeCaller(ADMIN),
+      [CALLER_HEADER]: encodeCaller(caller),
     });
     if (answer.status >= 500) throw new Error(answer.bytes.toString());
     return answer.body;
@@ -57,7 +57,7 @@ export async function startPolicy() {
     call,
     register: (changes) =>
       call('POST', '/v1/mandates', officeTerms('buyer', { nonce: randomUUID(), ...changes })),
-    async propose(mandate, amount, changes = {}) {
+    async propose(mandate, amount, changes = {}, caller = AGENT) {
       const proposal = {
         mandateId: mandate.id,
         amount,
@@ -68,7 +68,7 @@ export async function startPolicy() {
         ...changes,
       };
       const [{ payment }] = await call('POST', '/internal/decisions', [
-        { caller: AGENT, proposal, idempotencyKey: randomUUID() },
+        { caller, proposal, idempotencyKey: randomUUID() },
       ]);
       return payment;
     },

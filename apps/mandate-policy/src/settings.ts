@@ -1,7 +1,15 @@
-import { asBoolean, asInteger, setting, type ServiceSettings } from '#service';
+import {
+  asBoolean,
+  asInteger,
+  SEPARATE_DUTIES,
+  setting,
+  STORAGE_SETTINGS,
+  type ServiceSettings,
+} from '#service';
 import { readSigningKey } from '#signing';
 
 export const POLICY_SETTINGS = {
+  ...STORAGE_SETTINGS,
   issuerKey: setting(
     'OUTLAY_ISSUER_KEY',
     "The deployment's own Ed25519 issuer key in PEM form, which signs an admin's plain terms",
@@ -22,6 +30,12 @@ export const POLICY_SETTINGS = {
     'How long a hold waits for an approver',
     asInteger(1, 30 * 86_400),
   ).default('86400'),
+  separateDuties: SEPARATE_DUTIES,
+  textRetentionDays: setting(
+    'OUTLAY_TEXT_RETENTION_DAYS',
+    'After this, reasoning and evidence are erased, on the record; by default they are kept',
+    asInteger(1, 36_500),
+  ).optional(),
 };
 
 export type PolicySettings = ServiceSettings<typeof POLICY_SETTINGS>;

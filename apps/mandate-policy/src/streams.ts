@@ -9,4 +9,9 @@ export const DEPLOYMENT_STREAM = 'deployment';
 /** For what a caller does under no mandate of its own. */
 export const callerStream = (name: string): string => `caller/${name}`;
 
+/** Apart from the caller's other stream, whose lock a batch of everybody's decisions may need. */
+export const inlineCheckStream = (name: string): string => `checks/${name}`;
+
+export const isCallerStream = (stream: string): boolean => /^(caller|checks)\//.test(stream);
+
 export const POLICY_ACTOR: Actor = { id: 'mandate-policy', name: 'mandate-policy', role: 'system' };

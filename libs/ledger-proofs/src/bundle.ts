@@ -5,6 +5,7 @@ import {
   type LedgerFault,
   type LedgerReport,
   type ProvenRecord,
+  type Trace,
 } from '#contracts';
 import { canonicalJson } from '#signing';
 import { tryCheckpoint, type Checkpoint } from './checkpoint.js';
@@ -44,8 +45,28 @@ export function toBundleLines({ checkpoint, paymentId, text, records }: Bundle):
   return [canonicalJson(head), ...records.map(({ record }) => record)];
 }
 
+/** The file's text, unless a record lacks its proof. */
+export function bundleOf({
+  paymentId,
+  proof,
+  reasoning,
+  evidence,
+  salt,
+  erased,
+  textVerified,
+}: Trace): string | undefined {
+  const { checkpoint, records, complete } = proof;
+  if (checkpoint === null || !complete) return undefined;
+  const text = textVerified === null && !erased ? null : { reasoning, evidence, salt, erased };
+  return `${toBundleLines({ checkpoint, records, paymentId, text }).join('\n')}\n`;
+}
+
 export function isBundleHead(line: string): boolean {
   return /^\{\s*"bundle"\s*:/.test(line);
+}
+
+export function isNewerBundle(head: string): boolean {
+  return parseJsonAs(z.object({ bundle: z.int().min(2) }), head) !== undefined;
 }
 
 const UNCHECKED =

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { sourceOf, type LedgerReport, type ServiceName } from '#contracts';
+import { currentTypeOf, sourceOf, type LedgerReport, type ServiceName } from '#contracts';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import type { SignedText, SigningKey } from '#signing';
 import * as proofs from './index.js';
@@ -26,7 +26,10 @@ export class History {
   timeMs = Date.parse('2027-01-01T00:00:00Z');
   private readonly positions = new Map<string, number>();
 
-  constructor(readonly keys = KEYS) {}
+  constructor(
+    readonly keys = KEYS,
+    private readonly versions: 'first' | 'current' = 'first',
+  ) {}
 
   add(service: ServiceName, streamid: string, type: string, data: unknown): SignedText {
     const streamposition = (this.positions.get(service + streamid) ?? 0) + 1;
@@ -35,7 +38,7 @@ export class History {
     const envelope = { specversion: '1.0', id: randomUUID(), source: sourceOf('test', service), time };
     const event = {
       ...envelope,
-      type: `outlay.${type}.v1`,
+      type: this.versions === 'first' ? `outlay.${type}.v1` : currentTypeOf(`outlay.${type}.v1`),
       streamid,
       streamposition,
       partitionkey: 'root',

@@ -1,32 +1,11 @@
-import { StringDecoder } from 'node:string_decoder';
+import { decodeStream } from '#text';
 import { FormatError } from './note.js';
 
 /** Several times the largest event that a service can publish. */
 export const MAX_LINE_CHARS = 16 * 1024 * 1024;
 
-type Decode = (bytes: Buffer) => string;
-
-/** Windows PowerShell saves redirected output as UTF-16. */
-function decoderFor(start: Buffer): Decode {
-  const mark = start.toString('hex', 0, 2);
-  if (mark === '1f8b' || mark === '504b') throw new FormatError('is compressed; unpack it first');
-  if (mark === 'fffe' || mark === 'feff') {
-    const utf16 = new TextDecoder(mark === 'fffe' ? 'utf-16le' : 'utf-16be');
-    return (bytes) => utf16.decode(bytes, { stream: true });
-  }
-  const utf8 = new StringDecoder('utf8');
-  return (bytes) => utf8.write(bytes);
-}
-
-async function* decode(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): AsyncGenerator<string> {
-  let start = Buffer.alloc(0);
-  let decoder: Decode | undefined;
-  for await (const chunk of chunks) {
-    if (decoder) yield decoder(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.byteLength));
-    else if ((start = Buffer.concat([start, chunk])).length >= 2) yield (decoder = decoderFor(start))(start);
-  }
-  if (!decoder) yield start.toString();
-}
+/** The first bytes of a gzip and of a zip, read as UTF-8. */
+const COMPRESSED = ['\x1f\ufffd', 'PK'];
 
 /**
  * The lines of a file, trimmed of line endings, blanks and a byte-order mark. They come in batches, because
@@ -37,8 +16,13 @@ export async function* readLines(
 ): AsyncGenerator<string[]> {
   let rest = '';
   let afterReturn = false;
-  for await (const decoded of decode(chunks)) {
+  let isFirst = true;
+  // No code page is tried: a byte that is not Unicode must spoil its record, and not be read as some letter.
+  for await (const decoded of decodeStream(chunks)) {
     if (decoded === '') continue;
+    if (isFirst && COMPRESSED.includes(decoded.slice(0, 2)))
+      throw new FormatError('is compressed; unpack it first');
+    isFirst = false;
     const text: string = afterReturn && decoded.startsWith('\n') ? decoded.slice(1) : decoded;
     afterReturn = text.endsWith('\r');
     const lines = text.includes('\r') ? text.split(/\r\n?|\n/) : text.split('\n');

@@ -1,4 +1,14 @@
-import { parseWith, Terms, type FieldError, type Limit, type Parsed, type Payee } from '#contracts';
+import {
+  MANDATE_ID,
+  parseWith,
+  type BudgetRequest,
+  Terms,
+  type FieldError,
+  type ExpectedTerms,
+  type Limit,
+  type Parsed,
+  type Payee,
+} from '#contracts';
 import { centsRoundedUp, decimalsOf, hasValidPrecision, isPayPalCurrency, PAYPAL_CURRENCIES } from '#money';
 import { isTimeZone, rollingMsOf } from './periods.js';
 import { PAYPAL_ID } from './rules.js';
@@ -13,20 +23,23 @@ export const errorIf = (wrong: boolean, field: string, message: string): FieldEr
 
 /** Reads a root mandate's terms. An unknown field is an error, so that a misspelt cap does not become no cap. */
 export function checkTerms(input: unknown): Parsed<Terms> {
-  const parsed = parseWith(Terms, input, 'terms');
+  const { payees, payeeGroups } = (input ?? {}) as Record<string, unknown>;
+  const parsed = parseWith(
+    Terms,
+    payeeGroups ? { ...(input as object), payees: payees ?? [] } : input,
+    'terms',
+  );
   if (!parsed.ok) return parsed;
   const terms = parsed.value;
   const errors = [
+    ...placeErrors(terms),
+    ...errorIf(MANDATE_ID.test(terms.name ?? ''), 'name', 'must not look like an id'),
     ...errorIf(
-      !isPayPalCurrency(terms.currency),
-      'currency',
-      `must be one that PayPal can send: ${PAYPAL_CURRENCIES.join(', ')}`,
+      new Set(terms.budgets).size < (terms.budgets?.length ?? 0),
+      'budgets',
+      'must name each budget once',
     ),
-    ...errorIf(
-      terms.timeZone !== undefined && !isTimeZone(terms.timeZone),
-      'timeZone',
-      'must be an IANA zone, such as Europe/Berlin',
-    ),
+    ...durationErrors(terms.holdFor, 'holdFor'),
     ...errorIf(
       Buffer.byteLength(JSON.stringify(terms)) > MAX_TERMS_BYTES,
       'terms',
@@ -44,6 +57,51 @@ export function checkTerms(input: unknown): Parsed<Terms> {
   ];
   return errors.length > 0 ? { ok: false, errors } : parsed;
 }
+
+export function budgetErrors(budget: BudgetRequest): FieldError[] {
+  const { limits, currency } = budget;
+  return [
+    ...placeErrors(budget),
+    ...limits.flatMap((limit, index) => limitErrors(limit, `limits[${index}]`, currency)),
+  ];
+}
+
+export function expectedBoundErrors({
+  currency,
+  maxPerPayment,
+  limits = [],
+}: Pick<ExpectedTerms, 'currency' | 'maxPerPayment' | 'limits'>): FieldError[] {
+  return [
+    ...placeErrors({ currency }),
+    ...amountErrors(maxPerPayment, 'maxPerPayment', currency),
+    ...limits.flatMap((limit, index) => limitErrors(limit, `limits[${index}]`, currency, true)),
+  ];
+}
+
+function placeErrors({ currency, timeZone }: Pick<Terms, 'currency' | 'timeZone'>): FieldError[] {
+  return [
+    ...errorIf(
+      !isPayPalCurrency(currency),
+      'currency',
+      `must be one that PayPal can send: ${PAYPAL_CURRENCIES.join(', ')}`,
+    ),
+    ...errorIf(
+      timeZone !== undefined && !isTimeZone(timeZone),
+      'timeZone',
+      'must be an IANA zone, such as Europe/Berlin',
+    ),
+  ];
+}
+
+const durationErrors = (duration: string | undefined, field: string): FieldError[] =>
+  errorIf(
+    duration !== undefined && rollingMsOf(duration) === undefined,
+    field,
+    'must be an ISO 8601 duration of at most 366 days, without months or years, such as PT1H or P7D',
+  );
+
+export const accountErrors = (account: string | undefined, field: string): FieldError[] =>
+  errorIf(!ACCOUNT.test(account ?? ''), field, 'must be an e-mail address or a 13-character PayPal id');
 
 /** Errors in the terms that a task can narrow. */
 export function capErrors(terms: Terms): FieldError[] {
@@ -63,6 +121,10 @@ export function capErrors(terms: Terms): FieldError[] {
       'must not be before validFrom',
     ),
     ...(terms.limits ?? []).flatMap((limit, index) => limitErrors(limit, `limits[${index}]`, currency)),
+    ...(terms.approvals ?? []).flatMap(({ above, within }, index) => [
+      ...amountErrors(above, `approvals[${index}].above`, currency, 0n),
+      ...durationErrors(within, `approvals[${index}].within`),
+    ]),
   ];
 }
 
@@ -81,13 +143,14 @@ function amountErrors(amount: string | undefined, field: string, currency: strin
 }
 
 function limitErrors(
-  { period, rolling, maxAmount, maxCount }: Limit,
+  { period, rolling, maxAmount, maxCount, per }: Limit,
   field: string,
   currency: string,
+  mayBeForAllTime = per !== undefined,
 ): FieldError[] {
   return [
     ...errorIf(
-      (period === undefined) === (rolling === undefined),
+      period === undefined ? rolling === undefined && !mayBeForAllTime : rolling !== undefined,
       field,
       'must have either period or rolling',
     ),
@@ -96,11 +159,7 @@ function limitErrors(
       field,
       'must have maxAmount, maxCount or both',
     ),
-    ...errorIf(
-      rolling !== undefined && rollingMsOf(rolling) === undefined,
-      `${field}.rolling`,
-      'must be an ISO 8601 duration of at most 366 days, without months or years, such as PT1H or P7D',
-    ),
+    ...durationErrors(rolling, `${field}.rolling`),
     ...amountErrors(maxAmount, `${field}.maxAmount`, currency),
   ];
 }
@@ -121,11 +180,7 @@ function payeeErrors({ rail, account, captures, anyCapture }: Payee, field: stri
     ];
   }
   return [
-    ...errorIf(
-      !ACCOUNT.test(account ?? ''),
-      `${field}.account`,
-      'must be an e-mail address or a 13-character PayPal id',
-    ),
+    ...accountErrors(account, `${field}.account`),
     ...errorIf(
       captures !== undefined || anyCapture !== undefined,
       field,

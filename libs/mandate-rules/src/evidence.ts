@@ -1,44 +1,47 @@
+import { decodeHTML } from 'entities';
 import type { Cents } from '#money';
+import { amountsIn } from './text-amounts.js';
 
 const escape = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 
-/** NFKC also turns the no-break spaces that group digits into plain ones. */
-const normalise = (text: string): string => text.normalize('NFKC').replaceAll('\u2019', "'");
+/** Normalising sorts combining marks in quadratic time. No language needs more than Unicode's stream-safe 30 in a row. */
+const LONG_RUN_OF_MARKS = /([\p{M}\uff9e\uff9f]{30})[\p{M}\uff9e\uff9f]+/gu;
 
-function spellingsOf(cents: Cents): string[] {
-  const whole = String(cents / 100n);
-  const fraction = String(cents % 100n).padStart(2, '0');
-  const fractions = fraction.endsWith('0') ? [fraction, fraction.slice(0, 1)] : [fraction];
-  return ['', ',', '.', ' ', "'"].flatMap((group) => {
-    const grouped = whole.replace(/\B(?=(\d{3})+$)/g, group);
-    const points = ['.', ','].filter((point) => point !== group || grouped === whole);
-    const spellings = points.flatMap((point) => fractions.map((digits) => grouped + point + digits));
-    return fraction === '00' ? [...spellings, grouped] : spellings;
-  });
+/** Agents send pages and JSON as they got them, with entities and escapes. */
+function decoded(text: string): string {
+  return decodeHTML(text)
+    .replace(/\\[nrt]/g, '\n')
+    .replace(/\\u([\da-f]{4})/gi, (_escape, hex: string) => String.fromCharCode(parseInt(hex, 16)))
+    .replace(/[\u2019\u02bc]/g, "'")
+    .replace(/\p{Cf}/gu, '')
+    .replace(LONG_RUN_OF_MARKS, '$1');
 }
 
-/** Whether the amount stands in the text as a number of its own, and not as part of another, a date or a code. */
+/** Whether the text states this amount: as a number of its own, with no other currency's mark, and not as part of a date or a code. */
 export function mentionsAmount(text: string, cents: Cents, currency: string): boolean {
   if (cents <= 0n) return false;
-  const alternatives = [...new Set(spellingsOf(cents))].map((spelling) => {
-    // "1 234,50" holds neither 234,50 nor 1.
-    const notLastGroup = /^\d{3}(?!\d)/.test(spelling) ? '(?<!(?<![\\d.,])\\d{1,3} )' : '';
-    const notFirstGroup = /^\d{1,3}( \d{3})*$/.test(spelling) ? '(?! \\d{3}(?!\\d))' : '';
-    return notLastGroup + escape(spelling) + notFirstGroup;
-  });
-  const code = escape(currency);
-  const before = `(?:(?<=${code})|(?<![\\p{N}\\p{Script=Latin}_#]|\\p{N}[.,'/:-]|(?<!\\p{L})\\.|\\p{Script=Latin}-))`;
-  const after = `(?:(?=${code})|(?![\\p{N}\\p{Script=Latin}_%]|[.,'/:-]\\p{N}))`;
-  return new RegExp(`${before}(?:${alternatives.join('|')})${after}`, 'u').test(normalise(text));
+  for (const amount of amountsIn(decoded(text)))
+    if (amount.cents === cents && (amount.currencies?.includes(currency) ?? true)) return true;
+  return false;
 }
 
 /** A letter or digit of a script that puts spaces between words. */
 const WORD_CHARACTER =
   '(?![\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Thai}\\p{sc=Hangul}])[\\p{L}\\p{N}_]';
 
+/** Commas and points are left out, since "Acme, Inc." and "Acme Inc" are one name. So is the kind and length of white space. */
+const words = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .replace(/[.,](?=\s|$)/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+
 /** Whether the name stands in the text as whole words, in any case and across line breaks. */
 export function mentionsName(text: string, name: string): boolean {
-  const words = normalise(name).trim().split(/\s+/).map(escape).join('\\s+');
-  if (words === '') return false;
-  return new RegExp(`(?<!${WORD_CHARACTER}-?)${words}(?!-?${WORD_CHARACTER})`, 'iu').test(normalise(text));
+  const sought = words(name.replace(/[\u2019\u02bc]/g, "'").replace(/\p{Cf}/gu, ''));
+  if (sought === '') return false;
+  return new RegExp(`(?<!${WORD_CHARACTER}-?)${escape(sought)}(?!-?${WORD_CHARACTER})`, 'iu').test(
+    words(decoded(text)),
+  );
 }

@@ -1,11 +1,17 @@
-import type { Breach, Instruction, Proposal, Rule } from '#contracts';
-import { formatAmount, toCents, type Cents } from '#money';
-import { payeeIn, RULE_BOOK, type Circumstances, type Link } from './rules.js';
+import type { Breach, Instruction, Proposal, Rule, Tier } from '#contracts';
+import { formatAmount, toCents } from '#money';
+import { payeeIn, RULE_BOOK, type RuleContext, type Link } from './rules.js';
+import { tiersPassed } from './tiers.js';
 
 export type Judgement =
   | { readonly verdict: 'DENY'; readonly breaches: Breach[] }
   | { readonly verdict: 'ALLOW'; readonly instruction: Instruction }
-  | { readonly verdict: 'HOLD'; readonly instruction: Instruction; readonly approvalAbove: string };
+  | {
+      readonly verdict: 'HOLD';
+      readonly instruction: Instruction;
+      readonly approvalAbove: string;
+      readonly tiers: readonly Tier[];
+    };
 
 /** Another agent's mandate gets the same answer, so that ids cannot be probed. */
 const UNKNOWN_MANDATE: Breach = {
@@ -14,12 +20,20 @@ const UNKNOWN_MANDATE: Breach = {
   message: 'This key has no mandate with that id. List your mandates and use one of their ids.',
 };
 
+/** No other rule is tried: none can be trusted with terms of an unknown shape. */
+const UNSUPPORTED_TERMS: Breach = {
+  rule: 'mandate',
+  reason: 'unsupported',
+  message:
+    'The mandate has terms that a newer release of Outlay wrote. Nothing can be paid until an admin finishes the upgrade.',
+};
+
 /** `chain` runs from the root mandate down to the one that the proposal names, and is empty if that is unknown. */
-export function judge(chain: readonly Link[], proposal: Proposal, circumstances: Circumstances): Judgement {
+export function judge(chain: readonly Link[], proposal: Proposal, context: RuleContext): Judgement {
   const [root] = chain;
   if (!root) return { verdict: 'DENY', breaches: [UNKNOWN_MANDATE] };
-  const breaches = breachesOf(chain, proposal, circumstances);
-  const payee = payeeIn(root.terms, proposal.payee);
+  const breaches = breachesOf(chain, proposal, context);
+  const payee = payeeIn(root.terms, proposal.payee, context.listing);
   if (breaches.length > 0 || !payee) return { verdict: 'DENY', breaches };
   const cents = toCents(proposal.amount);
   const { currency } = root.terms;
@@ -32,24 +46,22 @@ export function judge(chain: readonly Link[], proposal: Proposal, circumstances:
     account: payee.account,
     captureId: proposal.captureId,
   };
-  const threshold = lowestApprovalThreshold(chain);
-  return threshold !== undefined && cents > threshold
-    ? { verdict: 'HOLD', instruction, approvalAbove: formatAmount(threshold, currency) }
+  const tiers = tiersPassed(chain, cents, context.nowMs);
+  const [lowest] = tiers;
+  return lowest
+    ? { verdict: 'HOLD', instruction, approvalAbove: formatAmount(toCents(lowest.above), currency), tiers }
     : { verdict: 'ALLOW', instruction };
-}
-
-/** What is checked again when a person approves a hold. Its amount is reserved already. */
-export function recheck(chain: readonly Link[], proposal: Proposal, circumstances: Circumstances): Breach[] {
-  return breachesOf(chain, proposal, circumstances, ['mandate', 'window']);
 }
 
 /** Every breach, in the order of the rules. One that a task and its ancestors share is given once. */
 export function breachesOf(
   chain: readonly Link[],
   proposal: Omit<Proposal, 'mandateId'>,
-  circumstances: Circumstances,
+  context: RuleContext,
   only?: readonly Rule[],
 ): Breach[] {
+  const unsupported = chain.find(({ isUnderstood }) => isUnderstood === false);
+  if (unsupported) return [{ ...UNSUPPORTED_TERMS, mandateId: unsupported.mandateId }];
   const breaches: Breach[] = [];
   for (const { rule, reasons, check } of RULE_BOOK) {
     if (only && !only.includes(rule)) continue;
@@ -58,9 +70,9 @@ export function breachesOf(
     const links =
       rule === 'evidence' ? chain.filter(({ terms }) => terms.requireEvidence).slice(0, 1) : chain;
     for (const link of links) {
-      for (const finding of check(link, proposal, circumstances)) {
-        if (!found.some(({ message }) => message === finding.message))
-          found.push({ rule, ...finding, mandateId: link.mandateId });
+      for (const breach of check(link, proposal, link === chain[0] ? context : { ...context, budgets: [] })) {
+        if (!found.some(({ message }) => message === breach.message))
+          found.push({ rule, ...breach, mandateId: link.mandateId });
       }
     }
     // Tasks only narrow, so where all else is equal the deepest link's bound is the one to name.
@@ -86,15 +98,6 @@ function tighterFirst(a: Breach, b: Breach): number {
   );
 }
 
-function lowestApprovalThreshold(chain: readonly Link[]): Cents | undefined {
-  const thresholds = chain.flatMap(({ terms }) =>
-    terms.approvalAbove === undefined ? [] : [toCents(terms.approvalAbove)],
-  );
-  return thresholds.length === 0
-    ? undefined
-    : thresholds.reduce((lowest, each) => (each < lowest ? each : lowest));
-}
-
 /** Models retype invoice numbers, so case, width and spacing do not make one a different invoice. */
 export function invoiceKeyOf({ payee, invoice }: Pick<Proposal, 'payee' | 'invoice'>): string | undefined {
   if (invoice === undefined) return undefined;
@@ -105,4 +108,12 @@ export function invoiceKeyOf({ payee, invoice }: Pick<Proposal, 'payee' | 'invoi
       .replace(/[\s\p{Cf}]/gu, '')
       .toLowerCase(),
   ]);
+}
+
+/** For a payee of the directory, whose invoice is paid once in the whole deployment. Dashes are folded too. */
+export function directoryInvoiceKeyOf({
+  payee,
+  invoice,
+}: Pick<Proposal, 'payee' | 'invoice'>): string | undefined {
+  return invoiceKeyOf({ payee, invoice: invoice?.normalize('NFKC').replace(/\p{Dash}/gu, '') });
 }

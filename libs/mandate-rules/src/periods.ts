@@ -26,16 +26,18 @@ export const isTimeZone = (name: string): boolean => IANAZone.isValidZone(name);
 const latestPeriods = new Map<string, Required<Omit<Window, 'rollingMs'>>>();
 
 export function windowOf(
-  { period, rolling = '' }: Limit,
+  { period, rolling, per }: Limit,
   timeZone: string | undefined,
   nowMs: number,
 ): Window {
+  const scope = per === undefined ? '' : ` per ${per}`;
   if (period === undefined) {
+    if (rolling === undefined) return { key: `ever${scope}`, startMs: 0 };
     const rollingMs = rollingMsOf(rolling) ?? LONGEST_ROLLING_MS;
-    return { key: `rolling ${rollingMs}`, startMs: nowMs - rollingMs + 1, rollingMs };
+    return { key: `rolling ${rollingMs}${scope}`, startMs: nowMs - rollingMs + 1, rollingMs };
   }
   const zone = timeZone ?? 'UTC';
-  const key = `${period} ${zone}`;
+  const key = `${period} ${zone}${scope}`;
   const latest = latestPeriods.get(key);
   if (latest && latest.startMs <= nowMs && nowMs < latest.endMs) return latest;
   const start = startOfPeriod(DateTime.fromMillis(nowMs, { zone }), period);
@@ -51,6 +53,7 @@ function startOfPeriod(time: DateTime, period: NonNullable<Limit['period']>): Da
   return start.getPossibleOffsets().reduce((first, each) => (each < first ? each : first), start);
 }
 
-export function describePeriod({ period, rolling }: Limit): string {
-  return period ? `per ${period}` : `in any ${rolling}`;
+export function describePeriod({ period, rolling, per }: Limit): string {
+  const span = period ? `per ${period}` : rolling ? `in any ${rolling}` : 'in all';
+  return per ? `${span} for each ${per}` : span;
 }

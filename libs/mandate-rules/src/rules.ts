@@ -1,4 +1,4 @@
-import type { Breach, LimitUsage, MandateStatus, Payee, Proposal, Rule, Terms } from '#contracts';
+import type { Breach, LimitUsage, MandateStatus, Payee, Proposal, Rule, TermsInForce } from '#contracts';
 import {
   centsRoundedUp,
   decimalsOf,
@@ -10,32 +10,53 @@ import {
 } from '#money';
 import { mentionsAmount, mentionsName } from './evidence.js';
 import { describePeriod } from './periods.js';
-import { atLeastZero, limitUsageOf, type Usage } from './usage.js';
+import { atLeastZero, limitUsageOf, type Limited, type Usage } from './usage.js';
 
 /** A mandate or task as it stands at one instant. */
 export interface Link {
   readonly mandateId: string;
-  readonly terms: Terms;
+  readonly terms: TermsInForce;
+  /** False for terms that a newer release wrote. */
+  readonly isUnderstood?: boolean;
   readonly status: MandateStatus;
+  /** For a superseded version: the one in force now. */
+  readonly successor?: string | undefined;
   readonly usage: Usage;
 }
 
-export interface Circumstances {
+export interface SharedBudgetState extends Limited {
+  readonly name: string;
+  readonly version: number;
+  readonly usage: Usage;
+}
+
+/** A payee of the directory: its approved version, or the request that waits. */
+export interface Listing extends Payee {
+  readonly version: number;
+  readonly status: 'approved' | 'pending' | 'suspended';
+  readonly groups: readonly string[];
+}
+
+export interface RuleContext {
   readonly nowMs: number;
   readonly frozen: boolean;
   /** The payment that has reserved or paid the proposal's invoice. */
   readonly invoiceHeldBy?: string | undefined;
+  /** The proposal's payee, if the directory has it in a group of the mandate. */
+  readonly listing?: Listing | undefined;
+  /** Those that the root mandate names. */
+  readonly budgets?: readonly SharedBudgetState[] | undefined;
 }
 
-type Finding = Omit<Breach, 'rule' | 'mandateId'>;
+type RuleBreach = Omit<Breach, 'rule' | 'mandateId'>;
 export type RuleCheck = (
   link: Link,
   proposal: Omit<Proposal, 'mandateId'>,
-  circumstances: Circumstances,
-) => Finding[];
+  context: RuleContext,
+) => RuleBreach[];
 
 const quoted = (text: string | undefined): string => JSON.stringify(text ?? '');
-const when = (breached: boolean, reason: string, message: () => string): Finding[] =>
+const when = (breached: boolean, reason: string, message: () => string): RuleBreach[] =>
   breached ? [{ reason, message: message() }] : [];
 
 const STOPS: Readonly<Record<Exclude<MandateStatus, 'active'>, string>> = {
@@ -44,8 +65,10 @@ const STOPS: Readonly<Record<Exclude<MandateStatus, 'active'>, string>> = {
   paused: 'The mandate is paused. Nothing can be paid until its owner resumes it.',
 };
 
-const mandate: RuleCheck = ({ status }, _proposal, { frozen }) => [
-  ...(status === 'active' ? [] : [{ reason: status, message: STOPS[status] }]),
+const mandate: RuleCheck = ({ status, successor }, _proposal, { frozen }) => [
+  ...(status === 'active'
+    ? []
+    : [{ reason: status, message: STOPS[status] + (successor ? ` It is ${successor}.` : '') }]),
   ...when(
     frozen,
     'frozen',
@@ -54,13 +77,13 @@ const mandate: RuleCheck = ({ status }, _proposal, { frozen }) => [
 ];
 
 /** Compares face values, whatever the proposal's currency: that is a later rule's business. */
-const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy }) => {
+const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy, budgets = [] }) => {
   const cents = centsRoundedUp(proposal.amount);
   const currency = isPayPalCurrency(proposal.currency) ? proposal.currency : terms.currency;
   const show = (value: Cents): string => `${formatAmount(value, terms.currency)} ${terms.currency}`;
   const perPayment = toCents(terms.maxPerPayment);
   const left = atLeastZero(toCents(terms.maxTotal) - usage.reserved - usage.spent);
-  const overTotal = (): Finding => ({
+  const overTotal = (): RuleBreach => ({
     reason: 'total',
     message: `${proposal.amount} is more than the ${show(left)} that remains of the total. Ask the mandate's owner for more.`,
     remaining: formatAmount(left, terms.currency),
@@ -80,7 +103,18 @@ const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy })
         `${proposal.amount} is more than the cap of ${show(perPayment)} for one payment. Do not split it; ask the mandate's owner.`,
     ),
     ...(cents > left ? [overTotal()] : []),
-    ...limitUsageOf(terms, usage, nowMs).flatMap((limit) => overLimit(limit, cents, terms.currency)),
+    ...limitUsageOf(terms, usage, nowMs, proposal).flatMap((limit) =>
+      overLimit(limit, cents, terms.currency),
+    ),
+    ...budgets.flatMap((budget) =>
+      limitUsageOf(budget, budget.usage, nowMs, proposal)
+        .flatMap((limit) => overLimit(limit, cents, budget.currency))
+        .map((breach) => ({
+          ...breach,
+          reason: 'budget',
+          message: `The shared budget ${quoted(budget.name)} has no room. ${breach.message}`,
+        })),
+    ),
     ...when(
       invoiceHeldBy !== undefined,
       'duplicate',
@@ -90,11 +124,11 @@ const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy })
   ];
 };
 
-function overLimit(limit: LimitUsage, cents: Cents, currency: string): Finding[] {
+function overLimit(limit: LimitUsage, cents: Cents, currency: string): RuleBreach[] {
   const resetsAt = limit.resetsAt ?? undefined;
   const resets =
     resetsAt === undefined ? '' : ` It ${limit.period ? 'resets' : 'begins to free up'} at ${resetsAt}.`;
-  const findings: Finding[] = [];
+  const breaches: RuleBreach[] = [];
   const left =
     limit.maxAmount === undefined
       ? undefined
@@ -102,29 +136,46 @@ function overLimit(limit: LimitUsage, cents: Cents, currency: string): Finding[]
   if (left !== undefined && cents > left) {
     const remaining = formatAmount(left, currency);
     const message = `Only ${remaining} ${currency} remains of the limit of ${limit.maxAmount} ${describePeriod(limit)}.${resets}`;
-    findings.push({ reason: 'period', message, remaining, resetsAt });
+    breaches.push({ reason: 'period', message, remaining, resetsAt });
   }
   if (limit.maxCount !== undefined && limit.usedCount >= limit.maxCount) {
     const message = `No payment remains of the limit of ${limit.maxCount} ${describePeriod(limit)}.${resets}`;
-    findings.push({ reason: 'count', message, resetsAt });
+    breaches.push({ reason: 'count', message, resetsAt });
   }
-  return findings;
+  return breaches;
 }
 
-export function payeeIn(terms: Terms, id: string | undefined): Payee | undefined {
-  return terms.payees.find((payee) => payee.id === id);
+/** The terms' own list comes before the directory. */
+export function payeeIn(
+  terms: TermsInForce,
+  id: string | undefined,
+  listing?: Listing,
+): Payee | Listing | undefined {
+  const own = terms.payees.find((payee) => payee.id === id);
+  if (own || !listing) return own;
+  const isAllowed =
+    terms.payeeIds?.includes(listing.id) ||
+    listing.groups.some((group) => terms.payeeGroups?.includes(group));
+  return isAllowed ? listing : undefined;
 }
+
+const UNPAYABLE = {
+  pending: 'waits for a person to approve it. Pay it once it is approved.',
+  suspended: 'is suspended. Do not pay it; ask a person why.',
+};
 
 export const PAYPAL_ID = /^[A-Za-z0-9-]{1,64}$/;
 
-const payee: RuleCheck = ({ terms }, { payee: id, captureId }) => {
-  const listed = payeeIn(terms, id);
+const payee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing }) => {
+  const listed = payeeIn(terms, id, listing);
   if (!listed)
     return when(
       true,
       'not_listed',
       () => `The mandate does not list the payee ${quoted(id)}. Pay only the payees it lists.`,
     );
+  if ('status' in listed && listed.status !== 'approved')
+    return [{ reason: listed.status, message: `The payee ${quoted(id)} ${UNPAYABLE[listed.status]}` }];
   if (listed.rail !== 'refund') {
     return when(
       captureId !== undefined,
@@ -132,9 +183,16 @@ const payee: RuleCheck = ({ terms }, { payee: id, captureId }) => {
       () => `The payee ${quoted(id)} is not listed for refunds. Leave out captureId.`,
     );
   }
+  if (captureId === undefined)
+    return [
+      {
+        reason: 'not_listed',
+        message: `The payee ${quoted(id)} is for refunds, and captureId is missing. Give the id of the capture to refund.`,
+      },
+    ];
   const allowed =
-    captureId !== undefined &&
     PAYPAL_ID.test(captureId) &&
+    (terms.captures?.includes(captureId) ?? true) &&
     (listed.anyCapture === true || listed.captures?.includes(captureId));
   return when(
     !allowed,
@@ -172,7 +230,7 @@ const window: RuleCheck = ({ terms }, _proposal, { nowMs }) => [
   ),
 ];
 
-const evidence: RuleCheck = ({ terms }, proposal) => {
+const evidence: RuleCheck = ({ terms }, proposal, { listing }) => {
   if (!terms.requireEvidence) return [];
   const texts = (proposal.evidence ?? []).map(({ text }) => text).filter((text) => text.trim() !== '');
   if (texts.length === 0)
@@ -182,7 +240,7 @@ const evidence: RuleCheck = ({ terms }, proposal) => {
       () => 'The mandate requires evidence. Send the text that shows the amount and the payee.',
     );
   const read = texts.join('\n\n');
-  const names = [proposal.payee ?? '', payeeIn(terms, proposal.payee)?.name ?? ''];
+  const names = [proposal.payee ?? '', payeeIn(terms, proposal.payee, listing)?.name ?? ''];
   return [
     ...when(
       !mentionsAmount(read, centsRoundedUp(proposal.amount), terms.currency),
@@ -209,10 +267,10 @@ export const RULE_BOOK: readonly RuleDefinition[] = [
   { rule: 'mandate', reasons: ['revoked', 'superseded', 'paused', 'frozen'], check: mandate },
   {
     rule: 'amount',
-    reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'duplicate'],
+    reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'budget', 'duplicate'],
     check: amount,
   },
-  { rule: 'payee', reasons: ['not_listed'], check: payee },
+  { rule: 'payee', reasons: ['not_listed', 'suspended', 'pending'], check: payee },
   { rule: 'audience', reasons: ['not_listed'], check: listedIn('audiences', 'audience') },
   { rule: 'currency', reasons: ['mismatch'], check: currency },
   { rule: 'window', reasons: ['not_started', 'expired'], check: window },

@@ -1,4 +1,4 @@
-import type { Budget, BudgetUse, LimitUsage, Terms } from '#contracts';
+import type { Budget, BudgetUse, Limit, LimitUsage, Proposal, Terms } from '#contracts';
 import { formatAmount, toCents, type Cents } from '#money';
 import { windowOf, type Window } from './periods.js';
 
@@ -26,21 +26,24 @@ export interface Charge {
   readonly decidedAtMs: number;
 }
 
+/** The meter with one more payment, or with a negative sign one less. */
+export function counted(meter: Meter, { cents, decidedAtMs }: Charge, sign: number): Meter {
+  return {
+    startMs: meter.startMs,
+    cents: meter.cents + BigInt(sign) * cents,
+    count: meter.count + sign,
+    oldestMs: Math.min(meter.oldestMs ?? Infinity, decidedAtMs),
+  };
+}
+
 /** Moves one payment between none, reserved and spent. A freed one leaves only the periods that it was taken from. */
 export function move(usage: Usage, { cents, decidedAtMs }: Charge, from: BudgetUse, to: BudgetUse): Usage {
   const change = (use: BudgetUse): Cents => (to === use ? cents : 0n) - (from === use ? cents : 0n);
-  const counted = Number(to !== 'none') - Number(from !== 'none');
+  const sign = Number(to !== 'none') - Number(from !== 'none');
   const meters: Record<string, Meter> = {};
   for (const [key, meter] of Object.entries(usage.meters)) {
     meters[key] =
-      counted === 0 || decidedAtMs < meter.startMs
-        ? meter
-        : {
-            startMs: meter.startMs,
-            cents: meter.cents + BigInt(counted) * cents,
-            count: meter.count + counted,
-            oldestMs: Math.min(meter.oldestMs ?? Infinity, decidedAtMs),
-          };
+      sign === 0 || decidedAtMs < meter.startMs ? meter : counted(meter, { cents, decidedAtMs }, sign);
   }
   return { reserved: usage.reserved + change('reserved'), spent: usage.spent + change('spent'), meters };
 }
@@ -60,18 +63,29 @@ export function budgetOf(
   };
 }
 
-export function windowsOf({ limits = [], timeZone }: Terms, nowMs: number): Window[] {
-  return limits.map((limit) => windowOf(limit, timeZone, nowMs));
+export type Limited = Pick<Terms, 'currency' | 'limits' | 'timeZone'>;
+
+/** What a limit with `per` counts by. */
+export type Scopes = Pick<Proposal, 'payee' | 'captureId'>;
+
+export const scopeOf = (per: NonNullable<Limit['per']>, { payee, captureId }: Scopes): string | undefined =>
+  per === 'payee' ? payee : captureId;
+
+/** Those of the limits that count all payments alike. */
+export function windowsOf({ limits = [], timeZone }: Limited, nowMs: number): Window[] {
+  return limits.filter(({ per }) => !per).map((limit) => windowOf(limit, timeZone, nowMs));
 }
 
-/** The meters must have been brought to `windowsOf(terms, nowMs)`. */
-export function limitUsageOf(terms: Terms, usage: Usage, nowMs: number): LimitUsage[] {
-  return (terms.limits ?? []).map((limit) => {
-    const { key, startMs, endMs, rollingMs = 0 } = windowOf(limit, terms.timeZone, nowMs);
+/** The meters must have been brought to `nowMs`. A limit with `per` needs the meter of the proposal's payee or capture. */
+export function limitUsageOf(terms: Limited, usage: Usage, nowMs: number, scopes: Scopes = {}): LimitUsage[] {
+  const applying = (terms.limits ?? []).filter(({ per }) => !per || scopeOf(per, scopes) !== undefined);
+  return applying.map((limit) => {
+    const { key, startMs, endMs, rollingMs } = windowOf(limit, terms.timeZone, nowMs);
     const meter = usage.meters[key];
     if (meter?.startMs !== startMs) throw new RangeError(`The meter for ${key} is out of date`);
     const resetsAtMs =
-      endMs ?? (meter.count > 0 && meter.oldestMs !== undefined ? meter.oldestMs + rollingMs : undefined);
+      endMs ??
+      (rollingMs && meter.count > 0 && meter.oldestMs !== undefined ? meter.oldestMs + rollingMs : undefined);
     return {
       ...limit,
       usedAmount: formatAmount(meter.cents, terms.currency),

@@ -1,25 +1,32 @@
-import { Controller, Post, Req } from '@nestjs/common';
+import { Body, Controller, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
-import type { Caller, InlineResult, InlineSession, Submission, SubmissionResult } from '#contracts';
-import { bytesOf, CallerOf, JsonBody } from '#service';
-import { Decider } from './decider.js';
-import { InlineChecks } from './inline-checks.js';
+import {
+  INTERNAL_ROUTES,
+  type Caller,
+  type InlineResult,
+  type InlineSession,
+  type Submission,
+  type SubmissionResult,
+} from '#contracts';
+import { bytesOf, CallerOf, Route } from '#service';
+import { DecisionsService } from './decisions.service.js';
+import { InlineChecksService } from './inline-checks.service.js';
 
-@Controller('internal')
+@Controller()
 export class DecisionsController {
   constructor(
-    private readonly decider: Decider,
-    private readonly inlineChecks: InlineChecks,
+    private readonly decisions: DecisionsService,
+    private readonly inlineChecks: InlineChecksService,
   ) {}
 
   /** The gateway has checked each proposal, and wrote this JSON itself. */
-  @Post('decisions')
+  @Route(INTERNAL_ROUTES.decide)
   decide(@Req() request: FastifyRequest): Promise<SubmissionResult[]> {
-    return this.decider.decide(JSON.parse(bytesOf(request).toString()) as Submission[]);
+    return this.decisions.decide(JSON.parse(bytesOf(request).toString()) as Submission[]);
   }
 
-  @Post('inline-checks')
-  checkInline(@JsonBody() session: InlineSession, @CallerOf() caller: Caller): Promise<InlineResult> {
+  @Route(INTERNAL_ROUTES.checkInline)
+  checkInline(@Body() session: InlineSession, @CallerOf() caller: Caller): Promise<InlineResult> {
     return this.inlineChecks.run(session, caller);
   }
 }

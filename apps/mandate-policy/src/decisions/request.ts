@@ -1,37 +1,34 @@
-import { randomUUID } from 'node:crypto';
 import type { Caller, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
 import { invoiceKeyOf } from '#mandate-rules';
-import { isVisibleTo, type Entry } from '../mandates/directory.js';
+import { isVisibleTo, type MandateRecord } from '../mandates/mandate.repository.js';
+import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
 
 /** A submission with all that can be worked out before any lock is taken. */
-export interface DecisionRequest extends Submission {
+export interface DecisionRequest extends Submission, HashedText {
   /** Undefined when the mandate is unknown or another's. */
-  readonly entry: Entry | undefined;
+  readonly mandate: MandateRecord | undefined;
   readonly stream: string;
   readonly facts: ProposalFacts;
   readonly invoiceKey: string | undefined;
+  readonly hashAsSent: string | undefined;
   /** Undefined for a dry run. */
   readonly idempotency: { readonly keyHash: string; readonly bodyHash: string } | undefined;
-  readonly text: { readonly salt: string; readonly content: string } | undefined;
-  readonly textHashes: { readonly reasoningHash?: string; readonly evidenceHash?: string };
 }
 
-export function prepareRequest(submission: Submission, named: Entry | undefined): DecisionRequest {
-  const { caller, proposal, idempotencyKey } = submission;
+export function prepareRequest(submission: Submission, named: MandateRecord | undefined): DecisionRequest {
+  const { caller, proposal, idempotencyKey, asSent } = submission;
   const { reasoning, evidence, ...facts } = proposal;
-  const entry = named && isVisibleTo(caller, named) ? named : undefined;
-  const salt = randomUUID();
-  const saltedHash = (value: unknown): string | undefined =>
-    value === undefined ? undefined : sha256Hex(salt + canonicalJson(value));
-  const hasText = reasoning !== undefined || evidence !== undefined;
+  const mandate = named && isVisibleTo(caller, named) ? named : undefined;
+
   return {
     ...submission,
-    entry,
-    stream: entry?.rootId ?? callerStream(caller.name),
+    mandate,
+    stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
-    invoiceKey: entry && invoiceKeyOf(proposal),
+    invoiceKey: mandate && invoiceKeyOf(proposal),
+    hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
     idempotency:
       idempotencyKey === undefined
         ? undefined
@@ -40,8 +37,7 @@ export function prepareRequest(submission: Submission, named: Entry | undefined)
             // The key is stored nowhere, so it salts this hash: erased text cannot be confirmed by guessing it.
             bodyHash: sha256Hex(idempotencyKey + canonicalJson(proposal)),
           },
-    text: hasText ? { salt, content: JSON.stringify({ reasoning, evidence }) } : undefined,
-    textHashes: { reasoningHash: saltedHash(reasoning), evidenceHash: saltedHash(evidence) },
+    ...hashText({ reasoning, evidence }),
   };
 }
 

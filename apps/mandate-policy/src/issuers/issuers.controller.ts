@@ -1,24 +1,26 @@
-import { Controller, Get, HttpCode, Param, Post } from '@nestjs/common';
-import type { Caller, Issuer, Page } from '#contracts';
-import { CallerOf, JsonBody } from '#service';
-import { Issuers } from './issuers.js';
+import { Body, Controller, Param } from '@nestjs/common';
+import { ROUTES, type BodyOf, type Caller, type Issuer, type Page } from '#contracts';
+import { CallerOf, Route } from '#service';
+import { IssuersService } from './issuers.service.js';
 
-@Controller('v1/issuers')
+@Controller()
 export class IssuersController {
-  constructor(private readonly issuers: Issuers) {}
+  constructor(private readonly issuers: IssuersService) {}
 
-  @Get()
+  @Route(ROUTES.issuers.list)
   async list(): Promise<Page<Issuer>> {
     return { items: await this.issuers.list(), next: null };
   }
 
-  @Post()
-  add(@JsonBody() body: { name: string; publicKey: unknown }, @CallerOf() caller: Caller): Promise<Issuer> {
-    return this.issuers.add(body.name, body.publicKey, caller);
+  @Route(ROUTES.issuers.add)
+  add(
+    @Body() { name, publicKey }: BodyOf<typeof ROUTES.issuers.add>,
+    @CallerOf() caller: Caller,
+  ): Promise<Issuer> {
+    return this.issuers.add(name, publicKey, caller);
   }
 
-  @Post(':id/retire')
-  @HttpCode(200)
+  @Route(ROUTES.issuers.retire)
   retire(@Param('id') id: string, @CallerOf() caller: Caller): Promise<Issuer> {
     return this.issuers.retire(id, caller);
   }

@@ -1,27 +1,56 @@
-import type { Breach, Check, Payment } from '#contracts';
+import type { Approvals, Breach, Check, OutlayEvent, Payment, Review, Tier } from '#contracts';
 import { parseStoredEvent, type Sql, type StoredEvent } from '#eventing';
+import { givenFor, peopleRequired } from '#mandate-rules';
 import { toCompactJws } from '#signing';
-import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../books/payment-row.js';
+import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../budgets/payment-row.js';
+import { POLICY_ACTOR } from '../streams.js';
+import { statusMessageOf } from './status-message.js';
 
 export interface DecidedPayment {
   readonly row: PaymentRow;
   readonly decision: StoredEvent<DecisionType>;
 }
 
-/** `selection` is what follows WHERE. */
 export async function readDecidedPayments(
   sql: Sql,
-  selection: string,
-  parameters: readonly unknown[],
+  by: 'id' | 'idempotency_key' | 'stream' | 'payee',
+  values: readonly string[],
+  condition = 'true',
 ): Promise<DecidedPayment[]> {
   const rows = await sql.query<{ row: PaymentRow; message: string }>(
     `SELECT ${PAYMENT_JSON} AS row,
        (SELECT message FROM events WHERE events.stream = payments.stream AND position = decision_position) AS message
-     FROM payments WHERE ${selection}`,
-    parameters,
+     FROM payments WHERE ${by} = ANY($1) AND ${condition}`,
+    [values],
   );
   return rows.map(({ row, message }) => ({ row, decision: parseStoredEvent<DecisionType>(message) }));
 }
+
+export function tiersOfHold(
+  { approvals }: PaymentRow,
+  { data }: OutlayEvent<'outlay.payment.held.v2'>,
+): readonly Tier[] {
+  return approvals?.tiers ?? data.tiers ?? [{ above: data.approvalAbove, count: 1 }];
+}
+
+function approvalsOf(row: PaymentRow, held: OutlayEvent<'outlay.payment.held.v2'>): Approvals {
+  const tiers = tiersOfHold(row, held);
+  const given =
+    row.approvals?.given ?? (row.approved_at && row.review ? [{ ...row.review, at: row.approved_at }] : []);
+  return {
+    required: peopleRequired(tiers, given),
+    given: given.length,
+    by: given.map(({ by, note, at }) => ({ by, note, at: new Date(at).toISOString() })),
+    tiers: tiers.map((tier) => ({ ...tier, given: givenFor(tier, given) })),
+  };
+}
+
+export const isWithdrawn = ({ status, review }: PaymentRow): boolean =>
+  status === 'rejected' && review?.by.role === 'agent';
+
+/** Release 1 recorded a hold that its mandate forbade under the name of the person who had approved it. */
+const reviewOf = ({ status, status_detail, review }: PaymentRow): Review | undefined =>
+  status === 'rejected' && status_detail !== null ? { by: POLICY_ACTOR } : (review ?? undefined);
 
 function verdictFields(
   first: Breach | undefined,
@@ -39,20 +68,20 @@ function verdictFields(
 
 export function paymentView({ row, decision: { event, signed } }: DecidedPayment): Payment {
   const { proposal } = event.data;
-  const instruction = event.type === 'outlay.payment.denied.v1' ? undefined : event.data.instruction;
-  const hold = event.type === 'outlay.payment.held.v1' ? event.data : undefined;
+  const instruction = event.type === 'outlay.payment.denied.v2' ? undefined : event.data.instruction;
+  const hold = event.type === 'outlay.payment.held.v2' ? event.data : undefined;
   const paypalIds = row.outcome?.paypalIds ?? {};
-  return {
+  const payment: Payment = {
     id: row.id,
     verdict: row.verdict,
     ...verdictFields(
-      event.type === 'outlay.payment.denied.v1' ? event.data.breaches[0] : undefined,
+      event.type === 'outlay.payment.denied.v2' ? event.data.breaches[0] : undefined,
       hold
         ? `A person must approve payments above ${hold.approvalAbove} ${proposal.currency}. Do not propose it again; follow its status.`
         : 'The mandate allows this payment. Follow its status to learn whether the money moved.',
     ),
     status: row.status,
-    statusDetail: row.status_detail ?? undefined,
+    statusDetail: isWithdrawn(row) ? 'Its agent withdrew it.' : (row.status_detail ?? undefined),
     mandateId: proposal.mandateId,
     agent: row.agent,
     task: row.task,
@@ -64,18 +93,23 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     audience: proposal.audience ?? null,
     intent: proposal.intent ?? null,
     invoice: proposal.invoice,
+    captureId: proposal.captureId,
+    metadata: proposal.metadata,
+    payeeVersion: instruction && event.data.listing?.version,
     references: Object.values(paypalIds),
     paypalIds,
     approvalUrl: row.outcome?.approvalUrl,
     fee: row.outcome?.fee,
     holdExpiresAt: hold?.expiresAt,
-    review: row.review ?? undefined,
+    approvals: event.type === 'outlay.payment.held.v2' ? approvalsOf(row, event) : undefined,
+    review: reviewOf(row),
     decidedAt: event.time,
     receipt: toCompactJws(signed),
   };
+  return { statusMessage: statusMessageOf(payment), ...payment };
 }
 
-export function checkView({ event: { data, time }, signed }: StoredEvent<'outlay.check.recorded.v1'>): Check {
+export function checkView({ event: { data, time }, signed }: StoredEvent<'outlay.check.recorded.v2'>): Check {
   const outcome = data.verdict === 'HOLD' ? 'held for a person to approve' : 'allowed';
   return {
     id: data.checkId,

@@ -1,88 +1,94 @@
-import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import type { Caller, Page, Payment, PaymentStatus, PaymentText, Summary } from '#contracts';
-import { CallerOf, JsonBody } from '#service';
-import { Holds } from './holds.js';
-import { OutcomeWatch } from './outcome-watch.js';
-import { PaymentReader, type PaymentQuery } from './payment-reader.js';
-import { ProposalTexts } from './proposal-texts.js';
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import {
+  INTERNAL_ROUTES,
+  ROUTES,
+  type BodyOf,
+  type Caller,
+  type KnownRefunds,
+  type Page,
+  type Payment,
+  type PaymentText,
+  type ProposalDetails,
+  type QueryOf,
+  type ReasonBody,
+  type Summary,
+} from '#contracts';
+import { CallerOf, Route } from '#service';
+import { OutcomeWaitWorker } from './outcome-wait.worker.js';
+import { PaymentQueryService } from './payment-query.service.js';
+import { ProposalTextsService } from './proposal-texts.service.js';
+import { RefundsService } from './refunds.service.js';
 
 const SUMMARY_DAYS = 30;
 
 @Controller()
 export class PaymentsController {
   constructor(
-    private readonly payments: PaymentReader,
-    private readonly holds: Holds,
-    private readonly texts: ProposalTexts,
-    private readonly watch: OutcomeWatch,
+    private readonly payments: PaymentQueryService,
+    private readonly texts: ProposalTextsService,
+    private readonly waits: OutcomeWaitWorker,
+    private readonly refunds: RefundsService,
   ) {}
 
-  @Get('v1/payments')
-  list(@Query() query: PaymentQuery, @CallerOf() caller: Caller): Promise<Page<Payment>> {
+  @Route(ROUTES.payments.list)
+  list(
+    @Query() query: QueryOf<typeof ROUTES.payments.list>,
+    @CallerOf() caller: Caller,
+  ): Promise<Page<Payment>> {
     return this.payments.list(query, caller);
   }
 
-  /** `since` is the status that the caller last saw, if that was before this request. */
-  @Get('v1/payments/:id')
+  @Route(INTERNAL_ROUTES.awaitPayment)
   async get(
     @Param('id') id: string,
-    @Query() { wait, since }: { wait?: string; since?: PaymentStatus },
+    @Query() { wait, since }: QueryOf<typeof INTERNAL_ROUTES.awaitPayment>,
     @CallerOf() caller: Caller,
   ): Promise<Payment> {
     const payment = await this.payments.get(id, caller);
     if (!Number(wait)) return payment;
-    await this.watch.wait(
-      id,
-      payment.status === 'awaiting_payer' && since ? since : payment.status,
-      Number(wait),
-      caller.name,
-    );
+    const seen = payment.status === 'awaiting_payer' && since ? since : payment.status;
+    await this.waits.wait(id, seen, Number(wait), caller.name);
     return this.payments.get(id, caller);
   }
 
-  @Post('v1/payments/:id/approve')
-  @HttpCode(200)
-  async approve(
-    @Param('id') id: string,
-    @JsonBody() { note }: { note?: string },
-    @CallerOf() caller: Caller,
-  ): Promise<Payment> {
-    await this.holds.review(id, true, note, caller);
-    return this.payments.get(id, caller);
-  }
-
-  @Post('v1/payments/:id/reject')
-  @HttpCode(200)
-  async reject(
-    @Param('id') id: string,
-    @JsonBody() { note }: { note?: string },
-    @CallerOf() caller: Caller,
-  ): Promise<Payment> {
-    await this.holds.review(id, false, note, caller);
-    return this.payments.get(id, caller);
-  }
-
-  @Get(['v1/payments/:id/text', 'internal/payments/:id/text'])
+  @Route(ROUTES.payments.text)
   text(@Param('id') id: string, @CallerOf() caller: Caller): Promise<PaymentText> {
     return this.texts.read(id, caller);
   }
 
-  @Post('v1/payments/:id/erase')
-  @HttpCode(200)
+  /** Where a gateway of release 1 asks for it. */
+  @Route(INTERNAL_ROUTES.paymentText)
+  internalText(@Param('id') id: string, @CallerOf() caller: Caller): Promise<PaymentText> {
+    return this.text(id, caller);
+  }
+
+  @Route(ROUTES.payments.erase)
   erase(
     @Param('id') id: string,
-    @JsonBody() { reason }: { reason?: string },
+    @Body() { reason }: ReasonBody,
     @CallerOf() caller: Caller,
   ): Promise<PaymentText> {
     return this.texts.erase(id, reason, caller);
   }
 
-  @Get('v1/summary')
-  summary(@Query('days') days: string | undefined): Promise<Summary> {
+  @Route(INTERNAL_ROUTES.refundsOfCapture)
+  refundsOf(@Param('id') id: string, @CallerOf() caller: Caller): Promise<KnownRefunds> {
+    return this.refunds.of(id, caller);
+  }
+
+  @Route(ROUTES.payments.summary)
+  summary(@Query() { days }: QueryOf<typeof ROUTES.payments.summary>): Promise<Summary> {
     return this.payments.summary(Number(days ?? SUMMARY_DAYS));
   }
 
-  @Get('internal/payments/:id/approval')
+  @Route(INTERNAL_ROUTES.readProposalDetails)
+  async details(
+    @Body() { ids }: BodyOf<typeof INTERNAL_ROUTES.readProposalDetails>,
+  ): Promise<{ items: ProposalDetails[] }> {
+    return { items: await this.payments.detailsOf(ids) };
+  }
+
+  @Route(INTERNAL_ROUTES.approval)
   async approval(@Param('id') id: string): Promise<{ message: string }> {
     return { message: await this.payments.approvalMessage(id) };
   }

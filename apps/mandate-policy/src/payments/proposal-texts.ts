@@ -1,19 +1,42 @@
-import { Injectable } from '@nestjs/common';
-import { actorOf, type Caller, type PaymentText, type Proposal } from '#contracts';
-import { columnsOf, Database, Journal, type Sql } from '#eventing';
-import { PaymentReader } from './payment-reader.js';
+import { randomUUID } from 'node:crypto';
+import type { Proposal } from '#contracts';
+import { columnsOf, type Sql } from '#eventing';
+import { canonicalJson, sha256Hex } from '#signing';
 
-export interface StoredText {
-  readonly paymentId: string;
+export type FreeText = Pick<Proposal, 'reasoning' | 'evidence'>;
+
+export interface SaltedText {
   readonly salt: string;
   /** JSON, on one line. */
   readonly content: string;
 }
 
+export interface StoredText extends SaltedText {
+  readonly paymentId: string;
+}
+
+export interface HashedText {
+  readonly text: SaltedText | undefined;
+  readonly textHashes: { readonly reasoningHash?: string; readonly evidenceHash?: string };
+}
+
+/** What is stored so that it can be erased, and what stands for it in events. */
+export function hashText({ reasoning, evidence }: FreeText): HashedText {
+  const salt = randomUUID();
+  const saltedHash = (value: unknown): string | undefined =>
+    value === undefined ? undefined : sha256Hex(salt + canonicalJson(value));
+  const hasText = reasoning !== undefined || evidence !== undefined;
+  return {
+    text: hasText ? { salt, content: JSON.stringify({ reasoning, evidence }) } : undefined,
+    textHashes: { reasoningHash: saltedHash(reasoning), evidenceHash: saltedHash(evidence) },
+  };
+}
+
 export async function storeProposalTexts(sql: Sql, texts: readonly StoredText[]): Promise<void> {
   if (texts.length === 0) return;
   await sql.query(
-    `INSERT INTO proposal_texts SELECT * FROM unnest($1::text[], $2::text[], string_to_array($3, E'\\n'))`,
+    `INSERT INTO proposal_texts (payment_id, salt, content)
+     SELECT * FROM unnest($1::text[], $2::text[], string_to_array($3, E'\\n'))`,
     [
       ...columnsOf(
         texts,
@@ -25,39 +48,10 @@ export async function storeProposalTexts(sql: Sql, texts: readonly StoredText[])
   );
 }
 
-/** An agent's reasoning and evidence, which may hold personal data and never leave this service in an event. */
-@Injectable()
-export class ProposalTexts {
-  constructor(
-    private readonly database: Database,
-    private readonly journal: Journal,
-    private readonly payments: PaymentReader,
-  ) {}
-
-  async read(id: string, caller: Caller): Promise<PaymentText> {
-    const { row } = await this.payments.require(id, caller);
-    const [text] = await this.database.query<StoredText>(
-      'SELECT salt, content FROM proposal_texts WHERE payment_id = $1',
-      [id],
-    );
-    const { reasoning, evidence } = JSON.parse(text?.content ?? '{}') as Partial<Proposal>;
-    return {
-      reasoning: reasoning ?? null,
-      evidence: evidence ?? [],
-      salt: text?.salt ?? null,
-      erased: row.erased,
-    };
-  }
-
-  /** The salt goes with the text, so the hashes in the ledger no longer say anything about it. */
-  async erase(id: string, reason: string | undefined, caller: Caller): Promise<PaymentText> {
-    const { row } = await this.payments.require(id, caller);
-    if (!row.erased) {
-      const data = { paymentId: id, reason, by: actorOf(caller) };
-      await this.database.transaction((tx) =>
-        this.journal.record(tx, [{ type: 'outlay.evidence.erased.v1', stream: row.stream, data }]),
-      );
-    }
-    return this.read(id, caller);
-  }
+export async function readProposalText(sql: Sql, paymentId: string): Promise<FreeText & { salt?: string }> {
+  const [text] = await sql.query<SaltedText>(
+    'SELECT salt, content FROM proposal_texts WHERE payment_id = $1',
+    [paymentId],
+  );
+  return text ? { ...(JSON.parse(text.content) as FreeText), salt: text.salt } : {};
 }

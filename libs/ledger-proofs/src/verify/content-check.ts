@@ -1,4 +1,5 @@
 import type { LedgerRecord } from '../record.js';
+import { AccountingAudit } from './accounting-audit.js';
 import { faultAt, FaultList } from './faults.js';
 import { MoneyAudit } from './money-audit.js';
 import { StreamOrder } from './stream-order.js';
@@ -12,7 +13,11 @@ export class ContentCheck {
   /** What a missing or altered record would also cause, and so means something only in an unaltered chain. */
   readonly findings = new FaultList();
   private readonly money = new MoneyAudit(this.findings);
-  private readonly streams = new StreamOrder(this.findings, (event, place) => this.money.add(event, place));
+  private readonly accounting = new AccountingAudit(this.findings);
+  private readonly streams = new StreamOrder(this.findings, (event, place) => {
+    this.money.add(event, place);
+    this.accounting.add(event, place);
+  });
   private readonly unknownKids = new Set<string>();
 
   add(record: LedgerRecord, line: number): void {
@@ -45,6 +50,15 @@ export class ContentCheck {
     const unchecked: string[] = [];
     if (skipped > 0)
       unchecked.push(`The money audit left out ${skipped} events that follow a gap or cannot be read.`);
+    if (this.accounting.unchecked > 0)
+      unchecked.push(
+        `${this.accounting.unchecked} debits are recorded as expected under terms that these records do not hold.`,
+      );
+    const { count, first } = this.money.newer;
+    if (count > 0)
+      unchecked.push(
+        `${count} of the records ${count === 1 ? 'was' : 'were'} written by a newer release of Outlay, beginning with one of type ${JSON.stringify(first.slice(0, 100))}. Their signatures and places were checked, but not what they say, nor the money of the mandates that they belong to. Verify again with that release.`,
+      );
     return { pending, unchecked };
   }
 }

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import {
-  BUDGET_USE,
+  currentTypeOf,
   EVENT_CATALOG,
+  isFreed,
+  readEvent,
   type CloudEvent,
   type EventData,
   type Money,
@@ -9,24 +11,33 @@ import {
   type OutlayEvent,
 } from '#contracts';
 import { centsRoundedUp } from '#money';
+import { ApprovalAudit } from './approval-audit.js';
 import { Budgets } from './budgets.js';
 import { CompactMap } from './compact-map.js';
+import { DirectoryAudit } from './directory-audit.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
+import { SharedBudgetAudit } from './shared-budget-audit.js';
+import { serviceOf } from './writers.js';
 
 const AUDITED = [
-  'outlay.mandate.registered.v1',
-  'outlay.task.opened.v1',
-  'outlay.payment.approved.v1',
-  'outlay.payment.held.v1',
-  'outlay.payment.denied.v1',
+  'outlay.mandate.registered.v2',
+  'outlay.task.opened.v2',
+  'outlay.payment.approved.v2',
+  'outlay.payment.held.v2',
+  'outlay.payment.denied.v2',
   'outlay.payment.rejected.v1',
   'outlay.payment.hold-expired.v1',
   'outlay.payment.booked.v1',
   'outlay.payment.attempt-started.v1',
   'outlay.payment.outcome-recorded.v1',
+  'outlay.payment.approval-given.v1',
+  'outlay.payment.hold-amended.v1',
+  'outlay.budget.set.v1',
+  'outlay.payee.approved.v1',
+  'outlay.payee.suspended.v1',
 ] as const;
 type Audited = OutlayEvent<(typeof AUDITED)[number]>;
-type Reserving = OutlayEvent<'outlay.payment.approved.v1' | 'outlay.payment.held.v1'>;
+type Reserving = OutlayEvent<'outlay.payment.approved.v2' | 'outlay.payment.held.v2'>;
 type Sending = OutlayEvent<'outlay.payment.attempt-started.v1' | 'outlay.payment.outcome-recorded.v1'>;
 type Transfer = Money & { readonly account?: string | undefined };
 
@@ -57,28 +68,52 @@ interface Sent extends Place {
 export class MoneyAudit {
   /** Events of a known type whose data could not be read. */
   unreadable = 0;
+  /** Events with a type or a term that this release does not know. */
+  readonly newer = { count: 0, first: '' };
+  /** Where such an event may have changed a budget or approved a payment, nothing later can be judged. */
+  private readonly unauditedRoots = new Set<string>();
   private readonly budgets = new Budgets();
   private readonly decided = new CompactMap();
   /** Topics are not ordered against each other, so an outcome can come before its approval. */
   private readonly awaitingApproval = new Map<string, Sent[]>();
   private readonly rootTimesMs = new Map<string, number>();
 
-  constructor(private readonly faults: FaultList) {}
+  private readonly approvals = new ApprovalAudit();
+  private readonly directory: DirectoryAudit;
+  private readonly shared: SharedBudgetAudit;
+
+  constructor(private readonly faults: FaultList) {
+    this.directory = new DirectoryAudit(faults);
+    this.shared = new SharedBudgetAudit(faults);
+  }
 
   /** Takes the events of each stream in order. */
   add(event: CloudEvent, place: Place): void {
-    if (!(AUDITED as readonly string[]).includes(event.type)) return;
-    if (!EVENT_CATALOG.get(event.type)?.schema.safeParse(event.data).success) this.unreadable++;
-    else this.apply(event as Audited, place);
+    const type = currentTypeOf(event.type);
+    if (!EVENT_CATALOG.has(type)) return this.noteNewer(event);
+    if (!(AUDITED as readonly string[]).includes(type)) return;
+    const read = readEvent(event);
+    if (read === 'newer') this.noteNewer(event);
+    else if (read === 'unreadable') this.unreadable++;
+    else if (!this.unauditedRoots.has(rootIdOf(read as Audited) ?? event.streamid))
+      this.apply(read as Audited, place);
+  }
+
+  private noteNewer(event: CloudEvent): void {
+    if (this.newer.count++ === 0) this.newer.first = event.type;
+    if (serviceOf(event) === 'mandate-policy') this.unauditedRoots.add(event.streamid);
   }
 
   /** Returns the payments whose approval may still be in transit. */
   finish(): string[] {
     let newestMs = -Infinity;
     for (const timeMs of this.rootTimesMs.values()) newestMs = Math.max(newestMs, timeMs);
-    const pending: string[] = [];
+    this.shared.finish();
+    const pending = this.directory.finish(newestMs - MAX_TRANSIT_MS, (stream) =>
+      this.unauditedRoots.has(stream),
+    );
     for (const [paymentId, [sent]] of this.awaitingApproval) {
-      if (!sent) continue;
+      if (!sent || this.unauditedRoots.has(sent.rootId)) continue;
       // A mandate's events arrive in order: one written well after the payment shows that none is in transit.
       const overtaken = (this.rootTimesMs.get(sent.rootId) ?? -Infinity) > sent.timeMs + CLOCK_SKEW_MS;
       const overdue = newestMs > sent.timeMs + MAX_TRANSIT_MS;
@@ -95,54 +130,92 @@ export class MoneyAudit {
       if (wasSent(event.data.outcome.status)) this.noteSent(event, event.data.transfer, place);
       return;
     }
-    if (event.data.rootId) this.rootTimesMs.set(event.data.rootId, Date.parse(event.time));
+    const rootId = rootIdOf(event);
+    if (rootId) this.rootTimesMs.set(rootId, Date.parse(event.time));
     switch (event.type) {
-      case 'outlay.mandate.registered.v1':
+      case 'outlay.budget.set.v1':
+        return this.shared.define(event.data);
+      case 'outlay.payee.approved.v1':
+      case 'outlay.payee.suspended.v1':
+        return this.directory.add(event, place);
+      case 'outlay.payment.approval-given.v1':
+        return this.approvals.give(event.data.paymentId, event.data.review);
+      case 'outlay.payment.hold-amended.v1':
+        return this.approvals.require(event.data.paymentId, event.data.tiers);
+      case 'outlay.mandate.registered.v2':
         return this.budgets.register(event.data);
-      case 'outlay.task.opened.v1':
+      case 'outlay.task.opened.v2':
         return this.budgets.openTask(event.data);
-      case 'outlay.payment.approved.v1':
-      case 'outlay.payment.held.v1':
+      case 'outlay.payment.approved.v2':
+      case 'outlay.payment.held.v2':
         return this.reserve(event, place);
-      case 'outlay.payment.denied.v1':
+      case 'outlay.payment.denied.v2':
         return this.save(event.data.paymentId, DENIED);
       case 'outlay.payment.rejected.v1':
       case 'outlay.payment.hold-expired.v1':
+        this.approvals.end(event.data.paymentId);
+        this.shared.settle(event.data.paymentId, 'rejected');
         return this.change(event.data.paymentId, { stage: 'refused', counted: false });
       case 'outlay.payment.booked.v1':
         return this.book(event.data, place);
     }
   }
 
-  private reserve({ type, data, time }: Reserving, place: Place): void {
-    const { paymentId, instruction, proposal } = data;
-    const stage = type === 'outlay.payment.held.v1' ? 'held' : 'approved';
+  private reserve(event: Reserving, place: Place): void {
+    const { paymentId, instruction, proposal, listing } = event.data;
+    const stage = event.type === 'outlay.payment.held.v2' ? 'held' : 'approved';
     const transfer = digestOf(instruction);
     const before = this.load(paymentId);
-    if (before?.stage === 'held' && stage === 'approved' && before.transfer === transfer) {
-      this.change(paymentId, { stage });
-    } else {
-      const timeMs = Date.parse(time);
-      const breaches = this.budgets.breaches(data, timeMs);
-      if (before) breaches.push('decides a payment that was decided otherwise before');
-      if (breaches.length > 0)
-        this.faults.add(
-          faultAt(place, 'cap', `The decision on payment ${paymentId} ${breaches.join(', and ')}.`),
-        );
-      const account = this.budgets.accountNumber(proposal.mandateId) ?? -1;
-      const cents = centsRoundedUp(instruction.amount);
-      this.budgets.use(account, cents, timeMs);
-      this.save(paymentId, { stage, counted: true, account, cents, timeMs, transfer });
-    }
+    const breaches =
+      event.type === 'outlay.payment.approved.v2' && before?.stage === 'held' && before.transfer === transfer
+        ? this.release(event.data)
+        : [
+            ...this.decide(event, { stage, transfer }, place),
+            ...(before ? ['decides a payment that was decided otherwise before'] : []),
+          ];
+    if (breaches.length > 0)
+      this.faults.add(
+        faultAt(place, 'cap', `The decision on payment ${paymentId} ${breaches.join(', and ')}.`),
+      );
+    if (listing && !this.budgets.listsItself(proposal.mandateId, instruction.payeeId))
+      this.directory.claim(event.data, listing, place);
     if (stage !== 'approved') return;
     for (const sent of this.awaitingApproval.get(paymentId) ?? []) this.compare(paymentId, sent, transfer);
     this.awaitingApproval.delete(paymentId);
   }
 
+  /** Gives what it breaches, as phrases. */
+  private decide(
+    { data, time }: Reserving,
+    decided: Pick<Decided, 'stage' | 'transfer'>,
+    place: Place,
+  ): string[] {
+    const { paymentId, instruction, budgets = [] } = data;
+    const { payeeId: payee, captureId } = instruction;
+    const [timeMs, cents] = [Date.parse(time), centsRoundedUp(instruction.amount)];
+    const { breaches, tiers, account } = this.budgets.audit(data, timeMs);
+    breaches.push(...this.shared.charge({ ...place, paymentId, cents, timeMs, payee, captureId }, budgets));
+    if ('expiresAt' in data) this.approvals.require(paymentId, [...tiers, ...(data.tiers ?? [])]);
+    else if (tiers[0]) breaches.push(`asks no person, though it passes ${tiers[0].above}`);
+    this.budgets.use(account, cents, timeMs);
+    this.save(paymentId, { ...decided, counted: true, account, cents, timeMs });
+    return breaches;
+  }
+
+  /** A hold's last approval is held to the terms in force by then too. */
+  private release(data: EventData<'outlay.payment.approved.v2'>): string[] {
+    const { paymentId, proposal, instruction, review } = data;
+    this.change(paymentId, { stage: 'approved' });
+    this.approvals.require(paymentId, this.budgets.tiersAbove(proposal.mandateId, instruction.amount));
+    this.approvals.give(paymentId, review);
+    return [...this.approvals.end(paymentId), ...this.budgets.payeeBreaches(data)];
+  }
+
   private book({ paymentId, outcome }: EventData<'outlay.payment.booked.v1'>, place: Place): void {
+    this.shared.settle(paymentId, outcome.status);
     if (this.load(paymentId)?.stage !== 'approved' && wasSent(outcome.status))
       this.unapproved(paymentId, place);
-    this.change(paymentId, { counted: BUDGET_USE[outcome.status] !== 'none' });
+    this.change(paymentId, { counted: !isFreed(outcome.status) });
   }
 
   private noteSent({ data, time }: Sending, transfer: Transfer, place: Place): void {
@@ -199,9 +272,11 @@ export class MoneyAudit {
   }
 }
 
-/** `failed` and `expired` also close ids that the executor never received. */
+const rootIdOf = ({ data }: Audited): string | undefined => ('rootId' in data ? data.rootId : undefined);
+
+/** A freed payment may be one that the executor never received. Only one that came back must have left. */
 function wasSent(status: OutcomeStatus): boolean {
-  return status !== 'failed' && status !== 'expired';
+  return !isFreed(status) || status === 'returned';
 }
 
 function digestOf({ amount, currency, account }: Transfer): string {

@@ -1,4 +1,5 @@
-import type { Cents } from '#money';
+import type { Limit } from '#contracts';
+import { centsRoundedUp, type Cents } from '#money';
 
 interface Tick {
   readonly timeMs: number;
@@ -40,4 +41,15 @@ export class PeriodMeter {
       total.count += step;
     }
   }
+}
+
+/** Whether one more payment of `cents` passes the limit. */
+export function isPast(
+  { maxAmount, maxCount = Infinity }: Limit,
+  used: { cents: Cents; count: number },
+  cents: Cents,
+): boolean {
+  return (
+    used.count >= maxCount || (maxAmount !== undefined && used.cents + cents > centsRoundedUp(maxAmount))
+  );
 }

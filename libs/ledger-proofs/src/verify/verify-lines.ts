@@ -1,5 +1,5 @@
 import type { LedgerReport } from '#contracts';
-import { isBundleHead, verifyBundle } from '../bundle.js';
+import { isBundleHead, isNewerBundle, verifyBundle } from '../bundle.js';
 import { FormatError } from '../note.js';
 import { ExportVerifier, type VerifyOptions } from './export-verifier.js';
 
@@ -25,7 +25,7 @@ export async function verifyLines(
         blankLines++;
         continue;
       }
-      reader ??= isBundleHead(line) ? bundleReader(options) : exportReader(options);
+      reader ??= isBundleHead(line) ? bundleReader(line, options) : exportReader(options);
       for (; blankLines > 0; blankLines--) reader.add('');
       reader.add(line);
     }
@@ -50,7 +50,11 @@ function exportReader(options: VerifyOptions): Reader {
   };
 }
 
-function bundleReader({ keys, anchor, kept }: VerifyOptions): Reader {
+function bundleReader(head: string, { keys, anchor, kept }: VerifyOptions): Reader {
+  if (isNewerBundle(head))
+    throw new FormatError(
+      'is a trace bundle that was written by a newer release of Outlay; verify it with that release',
+    );
   if (anchor || kept?.length)
     throw new FormatError(
       'is a trace bundle; only an export can be compared with a kept checkpoint or an anchor',

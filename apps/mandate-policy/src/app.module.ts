@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { InternalApiModule } from '#service';
+import { BacktestsModule } from './backtests/backtests.module.js';
+import { BudgetsModule } from './budgets/budgets.module.js';
+import { DecisionsModule } from './decisions/decisions.module.js';
+import { FeedModule } from './feed/feed.module.js';
+import { HoldsModule } from './holds/holds.module.js';
+import { IssuersModule } from './issuers/issuers.module.js';
+import { MandatesModule } from './mandates/mandates.module.js';
+import { PayeesModule } from './payees/payees.module.js';
+import { PaymentsModule } from './payments/payments.module.js';
+import { RegistrationModule } from './registration/registration.module.js';
+import { StatusModule } from './status/status.module.js';
+
+@Module({
+  imports: [
+    InternalApiModule,
+    BacktestsModule,
+    BudgetsModule,
+    DecisionsModule,
+    FeedModule,
+    HoldsModule,
+    IssuersModule,
+    MandatesModule,
+    PayeesModule,
+    PaymentsModule,
+    RegistrationModule,
+    StatusModule,
+  ],
+})
+export class AppModule {}

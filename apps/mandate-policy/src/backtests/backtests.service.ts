@@ -1,0 +1,137 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
+import { ASSERT_FIT, Database, parseStoredEvent } from '#eventing';
+import { checkTerms } from '#mandate-rules';
+import { Problem, Shutdown } from '#service';
+import { BudgetsService } from '../budgets/budgets.service.js';
+import { readDefinitions } from '../budgets/shared-budget.js';
+import { readPayees } from '../directory/payee-rows.js';
+import type { PayeeState } from '../directory/payee-state.js';
+import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { readProposalText } from '../payments/proposal-texts.js';
+import { slicer } from '../slices.js';
+import { Replay } from './replay.js';
+
+const PAGE_EVENTS = 200;
+const MAX_PAYMENTS = 300_000;
+const MAX_WAITING = 4;
+
+/** Replays history under draft terms. It takes no lock and holds no transaction, and runs one at a time. */
+@Injectable()
+export class BacktestsService {
+  private readonly limit = pLimit(1);
+
+  constructor(
+    private readonly database: Database,
+    private readonly mandates: MandateRepository,
+    private readonly budgets: BudgetsService,
+    private readonly shutdown: Shutdown,
+  ) {}
+
+  async run(request: BacktestRequest, caller: Caller): Promise<Backtest> {
+    const checked = checkTerms(request.terms);
+    if (!checked.ok)
+      throw Problem.invalid(
+        checked.errors.map(({ field, message }) => ({ field: `terms.${field}`, message })),
+      );
+    if (Date.parse(request.to ?? '') < Date.parse(request.from ?? ''))
+      throw Problem.invalid([{ field: 'to', message: 'must not be before from' }]);
+    const mandate = await this.mandates.require(request.mandateId, caller);
+    if (mandate.parent)
+      throw Problem.invalid([
+        {
+          field: 'mandateId',
+          message: "must be a mandate and not a task; its tasks' proposals are replayed with it",
+        },
+      ]);
+    await this.budgets.assertUsableBy(checked.value);
+    if (this.limit.pendingCount >= MAX_WAITING)
+      throw new Problem(429, 'too-many-requests', 'Other backtests are waiting. Send it again later.', {
+        retryAfterSeconds: 10,
+      });
+    return this.limit(() => this.replay(checked.value, mandate, request));
+  }
+
+  private async replay(
+    draft: Terms,
+    mandate: MandateRecord,
+    { from, to, countChecks = false }: BacktestRequest,
+  ): Promise<Backtest> {
+    const { database } = this;
+    const startedAtMs = Date.now();
+    const payees = new LRUCache<string, { state: PayeeState | undefined }>({ max: 5_000 });
+    let withText = new Set<string>();
+    const span = {
+      versionId: mandate.id,
+      fromMs: from ? Date.parse(from) : undefined,
+      toMs: to ? Date.parse(to) : undefined,
+    };
+    const replay = new Replay(draft, span, countChecks, {
+      budgets: new Map(
+        (await readDefinitions(database, draft.budgets ?? [])).map((budget) => [budget.name, budget]),
+      ),
+      payee: async (id) => {
+        if (!payees.has(id)) payees.set(id, { state: (await readPayees(database, [id])).get(id) });
+        return payees.get(id)?.state;
+      },
+      hasText: (id) => withText.has(id),
+      evidence: async (id) => (await readProposalText(database, id)).evidence,
+    });
+    const pause = slicer();
+    reading: for await (const messages of this.pagesOf(mandate.rootId)) {
+      const events: OutlayEvent[] = [];
+      for (const message of messages) {
+        events.push(parseStoredEvent(message).event);
+        await pause();
+      }
+      withText = await this.haveText(events);
+      for (const event of events) {
+        await replay.take(event);
+        if (replay.endedAtMs !== undefined) break reading;
+        await pause();
+      }
+      if (replay.size > MAX_PAYMENTS)
+        throw Problem.tooLarge(
+          `The mandate has more than ${MAX_PAYMENTS} payments up to the end of the span. Give an earlier "to".`,
+        );
+    }
+    return {
+      mandateId: mandate.id,
+      from: from ?? mandate.createdAt,
+      to: to ?? new Date(replay.endedAtMs ?? startedAtMs).toISOString(),
+      ...replay.result,
+    };
+  }
+
+  /** Up to where the stream ends now, so that a busy mandate's replay ends too. */
+  private async *pagesOf(stream: string): AsyncGenerator<string[]> {
+    const [head] = await this.database.query<{ position: string }>(
+      `SELECT position FROM streams WHERE id = $1 AND ${ASSERT_FIT}`,
+      [stream],
+    );
+    const last = Number(head?.position ?? 0);
+    for (let after = 0; after < last; after += PAGE_EVENTS) {
+      if (this.shutdown.signal.aborted)
+        throw Problem.unavailable('The service is stopping. Send the same request again.');
+      const rows = await this.database.query<{ message: string }>(
+        'SELECT message FROM events WHERE stream = $1 AND position > $2 AND position <= $3 ORDER BY position',
+        [stream, after, Math.min(last, after + PAGE_EVENTS)],
+      );
+      yield rows.map(({ message }) => message);
+    }
+  }
+
+  private async haveText(events: readonly OutlayEvent[]): Promise<Set<string>> {
+    const ids = events.flatMap(({ data }) =>
+      'evidenceHash' in data && 'paymentId' in data ? data.paymentId : [],
+    );
+    if (ids.length === 0) return new Set();
+    const rows = await this.database.query<{ id: string }>(
+      'SELECT payment_id AS id FROM proposal_texts WHERE payment_id = ANY($1)',
+      [ids],
+    );
+    return new Set(rows.map(({ id }) => id));
+  }
+}

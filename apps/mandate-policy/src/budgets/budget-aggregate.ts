@@ -1,0 +1,178 @@
+import { BUDGET_USE, type BudgetUse, type OutlayEvent } from '#contracts';
+import type { Sql } from '#eventing';
+import { move } from '#mandate-rules';
+import { lockBudgets, usedBy, writeBudgets, type Budget } from './budget.js';
+import {
+  insertPaymentRows,
+  readPaymentRows,
+  rowOfDecision,
+  updatePaymentRows,
+  type DecisionType,
+  type GivenApproval,
+  type PaymentRow,
+} from './payment-row.js';
+import { sharedBudgetId } from './shared-budget.js';
+
+export type PaymentEventType =
+  | DecisionType
+  | 'outlay.payment.rejected.v1'
+  | 'outlay.payment.hold-expired.v1'
+  | 'outlay.payment.booked.v1'
+  | 'outlay.payment.approval-given.v1'
+  | 'outlay.payment.hold-amended.v1';
+
+/**
+ * The budgets and payments that one transaction works on, in memory. Deciding and rebuilding both change them only
+ * through `apply`, so a replay gives what was there. The caller holds their streams' locks.
+ */
+export class BudgetAggregate {
+  private readonly budgets: Map<string, Budget>;
+  private readonly payments: Map<string, PaymentRow>;
+  private readonly stored: Set<Budget | PaymentRow>;
+  private readonly added = new Set<string>();
+
+  constructor(budgets: readonly Budget[], payments: readonly PaymentRow[] = []) {
+    this.budgets = new Map(budgets.map((budget) => [budget.id, budget]));
+    this.payments = new Map(payments.map((payment) => [payment.id, payment]));
+    this.stored = new Set([...budgets, ...payments]);
+  }
+
+  /** Loads these payments with their budgets, and any further budgets. */
+  static async load(
+    sql: Sql,
+    paymentIds: readonly string[],
+    budgetIds: readonly string[] = [],
+  ): Promise<BudgetAggregate> {
+    const payments = await readPaymentRows(sql, paymentIds);
+    return new BudgetAggregate(
+      await lockBudgets(sql, [...budgetIds, ...payments.flatMap(({ accounts }) => accounts)]),
+      payments,
+    );
+  }
+
+  budget(id: string): Budget {
+    const budget = this.budgets.get(id);
+    if (!budget) throw new RangeError(`There is no budget ${id}`);
+    return budget;
+  }
+
+  payment(id: string): PaymentRow {
+    const payment = this.payments.get(id);
+    if (!payment) throw new RangeError(`There is no payment ${id}`);
+    return payment;
+  }
+
+  /** Takes in a budget that was read later than the others. */
+  adopt(budget: Budget): void {
+    this.budgets.set(budget.id, budget);
+    this.stored.add(budget);
+  }
+
+  /** Reserves or frees a payment in those of its budgets that are loaded, to see what would follow. Do not save afterwards. */
+  suppose(payment: PaymentRow, sign: 1 | -1): void {
+    const accounts = payment.accounts.filter((id) => this.budgets.has(id));
+    this.charge(
+      { ...payment, accounts, status: sign > 0 ? 'held' : 'rejected' },
+      sign > 0 ? 'none' : 'reserved',
+    );
+  }
+
+  /** For meters, which are a cache and follow from no event. */
+  replaceBudget(budget: Budget): void {
+    this.budgets.set(budget.id, budget);
+  }
+
+  apply(event: OutlayEvent<PaymentEventType>): PaymentRow {
+    const id = event.data.paymentId;
+    switch (event.type) {
+      case 'outlay.payment.approved.v2':
+        if (!event.data.review) return this.add(rowOfDecision(event));
+        return this.change(id, {
+          status: 'approved',
+          review: { by: event.data.review.by, note: event.data.review.note },
+          approvals: event.data.approvers
+            ? this.withApproval(id, { ...event.data.review, at: event.time })
+            : null,
+          approval_position: event.streamposition,
+          approved_at: event.time,
+        });
+      case 'outlay.payment.held.v2':
+      case 'outlay.payment.denied.v2':
+        return this.add(rowOfDecision(event));
+      case 'outlay.payment.approval-given.v1':
+        return this.change(id, {
+          approvals: this.withApproval(id, { ...event.data.review, at: event.time }),
+        });
+      case 'outlay.payment.hold-amended.v1': {
+        const payment = this.payment(id);
+        const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
+        this.charge({ ...payment, accounts: added }, 'none');
+        const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
+        return this.change(id, { accounts: [...payment.accounts, ...added], approvals });
+      }
+      case 'outlay.payment.rejected.v1': {
+        const { review, breaches } = event.data;
+        return this.change(id, { status: 'rejected', review, status_detail: breaches?.[0]?.message ?? null });
+      }
+      case 'outlay.payment.hold-expired.v1':
+        return this.change(id, { status: 'expired', status_detail: 'No approver answered in time.' });
+      case 'outlay.payment.booked.v1': {
+        const { outcome, outcomePosition } = event.data;
+        const { status, repeat_positions: repeats } = this.payment(id);
+        return this.change(id, {
+          repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
+          status: outcome.status,
+          outcome,
+          outcome_position: outcomePosition,
+          status_detail: outcome.detail ?? null,
+        });
+      }
+    }
+  }
+
+  private withApproval(id: string, approval: GivenApproval): PaymentRow['approvals'] {
+    const { approvals } = this.payment(id);
+    return { ...approvals, given: [...(approvals?.given ?? []), approval] };
+  }
+
+  private add(payment: PaymentRow): PaymentRow {
+    this.added.add(payment.id);
+    this.payments.set(payment.id, payment);
+    this.charge(payment, 'none');
+    return payment;
+  }
+
+  private change(id: string, changes: Partial<PaymentRow>): PaymentRow {
+    const before = this.payment(id);
+    const payment = { ...before, ...changes };
+    this.payments.set(id, payment);
+    this.charge(payment, BUDGET_USE[before.status]);
+    // Money that has moved is booked even past the cap; only a new reservation must fit.
+    for (const budget of payment.accounts.map((each) => this.budget(each))) {
+      const used = usedBy(budget);
+      this.replaceBudget({ ...budget, allowance: used > budget.cap ? used : budget.cap });
+    }
+    return payment;
+  }
+
+  private charge(payment: PaymentRow, from: BudgetUse): void {
+    const to = BUDGET_USE[payment.status];
+    if (to === from) return;
+    const charge = { cents: BigInt(payment.cents), decidedAtMs: Date.parse(payment.decided_at) };
+    for (const budget of payment.accounts.map((each) => this.budget(each))) {
+      this.replaceBudget({ ...budget, usage: move(budget.usage, charge, from, to) });
+    }
+  }
+
+  async save(sql: Sql): Promise<void> {
+    const changed = [...this.payments.values()].filter((payment) => !this.stored.has(payment));
+    const added = changed.filter(({ id }) => this.added.has(id));
+    const updated = changed.filter(({ id }) => !this.added.has(id));
+    const budgets = [...this.budgets.values()].filter((budget) => !this.stored.has(budget));
+    await Promise.all([
+      insertPaymentRows(sql, added),
+      updatePaymentRows(sql, updated),
+      writeBudgets(sql, budgets),
+    ]);
+  }
+}

@@ -1,0 +1,74 @@
+import { columnsOf, type Sql } from '#eventing';
+import type { Meter, Usage } from '#mandate-rules';
+import type { Cents } from '#money';
+
+/** The running totals of one budget: a task's, a shared one, or that of a root mandate and its amendments. Its table is `accounts`. */
+export interface Budget {
+  readonly id: string;
+  readonly cap: Cents;
+  readonly allowance: Cents;
+  readonly usage: Usage;
+}
+
+export interface BudgetRow {
+  readonly id: string;
+  readonly cap: string;
+  readonly allowance: string;
+  readonly reserved: string;
+  readonly spent: string;
+  readonly meters: string;
+}
+
+export const BUDGET_COLUMNS = 'id, cap::text, allowance::text, reserved::text, spent::text, meters';
+
+export function budgetFrom(row: BudgetRow): Budget {
+  const meters = JSON.parse(row.meters, (key, value: unknown) =>
+    key === 'cents' ? BigInt(value as string) : value,
+  ) as Record<string, Meter>;
+  return {
+    id: row.id,
+    cap: BigInt(row.cap),
+    allowance: BigInt(row.allowance),
+    usage: { reserved: BigInt(row.reserved), spent: BigInt(row.spent), meters },
+  };
+}
+
+export const usedBy = ({ usage }: Budget): Cents => usage.reserved + usage.spent;
+
+/** For reading in one snapshot, so that a meter and the payments that move it agree. */
+export const SNAPSHOT = { opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ' };
+
+async function select(sql: Sql, ids: readonly string[], locking: string): Promise<Budget[]> {
+  if (ids.length === 0) return [];
+  const rows = await sql.query<BudgetRow>(
+    `SELECT ${BUDGET_COLUMNS} FROM accounts WHERE id = ANY($1) ${locking}`,
+    [[...new Set(ids)]],
+  );
+  return rows.map(budgetFrom);
+}
+
+export const readBudgets = (sql: Sql, ids: readonly string[]): Promise<Budget[]> => select(sql, ids, '');
+
+/** A shared budget is under no one root's lock. Take all that a transaction needs at once, after the roots. */
+export const lockBudgets = (sql: Sql, ids: readonly string[]): Promise<Budget[]> =>
+  select(sql, ids, 'ORDER BY id FOR UPDATE');
+
+export async function writeBudgets(sql: Sql, budgets: readonly Budget[]): Promise<void> {
+  if (budgets.length === 0) return;
+  await sql.query(
+    `UPDATE accounts SET allowance = new.allowance, reserved = new.reserved, spent = new.spent, meters = new.meters
+     FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::text[]) AS new (id, allowance, reserved, spent, meters)
+     WHERE accounts.id = new.id AND accounts.id = ANY($1)`,
+    columnsOf(
+      budgets,
+      ({ id }) => id,
+      ({ allowance }) => allowance,
+      ({ usage }) => usage.reserved,
+      ({ usage }) => usage.spent,
+      ({ usage }) =>
+        JSON.stringify(usage.meters, (_key, value: unknown) =>
+          typeof value === 'bigint' ? String(value) : value,
+        ),
+    ),
+  );
+}

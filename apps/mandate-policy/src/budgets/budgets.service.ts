@@ -1,0 +1,129 @@
+import { Injectable } from '@nestjs/common';
+import { MoreThan } from 'typeorm';
+import {
+  actorOf,
+  type BudgetRequest,
+  type Caller,
+  type Page,
+  type SharedBudget,
+  type Terms,
+} from '#contracts';
+import { Database, EventStore, type Sql } from '#eventing';
+import { budgetErrors, changedFields, errorIf, limitUsageOf, windowOf, windowsOf } from '#mandate-rules';
+import { formatAmount } from '#money';
+import { Paging, Problem, type PageQuery } from '#service';
+import { idFloor } from '../ids.js';
+import { BudgetAggregate } from './budget-aggregate.js';
+import { readBudgets, SNAPSHOT } from './budget.js';
+import { advanceMeters } from './meters.js';
+import { COUNTED_STATUSES } from './payment-row.js';
+import { SharedBudgetEntity } from './shared-budget.entity.js';
+import { readDefinitions, sharedBudgetId, type BudgetDefinition } from './shared-budget.js';
+
+const statedIn = ({ name, currency, limits, timeZone }: BudgetRequest): BudgetRequest => ({
+  name,
+  currency,
+  limits,
+  timeZone,
+});
+
+/** Limits that several mandates count against. */
+@Injectable()
+export class BudgetsService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+  ) {}
+
+  /** Says whether the budget is new. */
+  async set(request: BudgetRequest, caller: Caller): Promise<boolean> {
+    const errors = budgetErrors(request);
+    if (errors.length > 0) throw Problem.invalid(errors);
+    const stream = sharedBudgetId(request.name);
+    return this.database.transaction(async (tx) => {
+      await this.eventStore.lock(tx, [stream]);
+      const [before] = await readDefinitions(tx, [request.name]);
+      if (before && before.currency !== request.currency)
+        throw Problem.conflict(
+          `The budget is in ${before.currency}, and keeps what was used. Give one in another currency another name.`,
+        );
+      if (before && changedFields(statedIn(before), request).length === 0) return false;
+      const data = { ...request, version: (before?.version ?? 0) + 1, by: actorOf(caller) };
+      await this.eventStore.record(tx, [{ type: 'outlay.budget.set.v1', stream, data }]);
+      return !before;
+    });
+  }
+
+  /** Budgets are never removed and keep their currency, so this needs no lock. */
+  async assertUsableBy({ budgets = [], currency }: Terms): Promise<void> {
+    const known = await readDefinitions(this.database, budgets);
+    const errors = budgets.flatMap((name, index) => {
+      const budget = known.find((each) => each.name === name);
+      const message = budget
+        ? `is in ${budget.currency}, and the mandate in ${currency}`
+        : 'must name a budget; GET /v1/budgets lists them';
+      return errorIf(budget?.currency !== currency, `budgets[${index}]`, message);
+    });
+    if (errors.length > 0) throw Problem.invalid(errors);
+  }
+
+  async list(query: PageQuery): Promise<Page<SharedBudget>> {
+    const paging = new Paging(query, /^\P{Cc}+$/u);
+    const rows = await this.database.orm.getRepository(SharedBudgetEntity).find({
+      where: { ...(paging.after && { name: MoreThan(paging.after) }) },
+      order: { name: 'ASC' },
+      take: paging.rowsToRead,
+    });
+    const { items, next } = paging.page(rows, ({ name }) => name);
+    const definitions = items.map(({ definition }) => definition);
+    return {
+      items: await this.database.transaction((tx) => viewsOf(tx, definitions, Date.now()), SNAPSHOT),
+      next,
+    };
+  }
+
+  get(name: string): Promise<SharedBudget> {
+    return this.database.transaction(async (tx) => {
+      const nowMs = Date.now();
+      const [budget] = await viewsOf(tx, await readDefinitions(tx, [name]), nowMs);
+      if (!budget) throw Problem.notFound('There is no budget with this name. GET /v1/budgets lists them.');
+      for (const limit of budget.limitUsage) {
+        const rows = await tx.query<{ agent: string; cents: string; count: number }>(
+          `SELECT agent, sum(cents)::text AS cents, count(*)::int FROM payments
+           WHERE id >= $1 AND $2 = ANY(accounts) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents) DESC, agent`,
+          [idFloor('pay', windowOf(limit, budget.timeZone, nowMs).startMs), sharedBudgetId(name)],
+        );
+        limit.byAgent = rows.map(({ agent, cents, count }) => ({
+          agent,
+          usedAmount: formatAmount(BigInt(cents), budget.currency),
+          usedCount: count,
+        }));
+      }
+      return budget;
+    }, SNAPSHOT);
+  }
+}
+
+async function viewsOf(
+  sql: Sql,
+  definitions: readonly BudgetDefinition[],
+  nowMs: number,
+): Promise<SharedBudget[]> {
+  const budgets = new BudgetAggregate(
+    await readBudgets(
+      sql,
+      definitions.map(({ name }) => sharedBudgetId(name)),
+    ),
+  );
+  await advanceMeters(
+    sql,
+    budgets,
+    definitions.map((each) => ({ budgetId: sharedBudgetId(each.name), windows: windowsOf(each, nowMs) })),
+  );
+  return definitions.map(({ by, at, ...budget }) => ({
+    ...budget,
+    setBy: by,
+    setAt: at,
+    limitUsage: limitUsageOf(budget, budgets.budget(sharedBudgetId(budget.name)).usage, nowMs),
+  }));
+}

@@ -1,0 +1,154 @@
+import {
+  BUDGET_USE,
+  isInFlight,
+  PAYMENT_STATUSES,
+  type Outcome,
+  type OutlayEvent,
+  type PaymentStatus,
+  type Review,
+  type Tier,
+  type Verdict,
+} from '#contracts';
+import type { Sql } from '#eventing';
+import { invoiceKeyOf } from '#mandate-rules';
+import { toCents } from '#money';
+import { sharedBudgetId } from './shared-budget.js';
+
+export type DecisionType =
+  'outlay.payment.approved.v2' | 'outlay.payment.held.v2' | 'outlay.payment.denied.v2';
+
+/** A row of `payments`, as JSON. What never changes and is not searched stays in the decision's event. */
+export interface PaymentRow {
+  readonly id: string;
+  readonly stream: string;
+  readonly decision_position: number;
+  readonly approval_position: number | null;
+  readonly approved_at: string | null;
+  /** The budgets that it counts against: its root's, its tasks', then shared ones. */
+  readonly accounts: readonly string[];
+  readonly mandate_id: string;
+  readonly agent: string;
+  readonly task: string | null;
+  readonly verdict: Verdict;
+  readonly rule: string | null;
+  readonly status: PaymentStatus;
+  readonly cents: string;
+  readonly currency: string;
+  readonly decided_at: string;
+  readonly invoice_key: string | null;
+  readonly idempotency_key: string;
+  readonly hold_expires_at: string | null;
+  readonly review: Review | null;
+  readonly outcome: Outcome | null;
+  readonly outcome_position: number;
+  readonly status_detail: string | null;
+  readonly erased: boolean;
+  /** The root mandate's version that decided it. */
+  readonly version_id: string | null;
+  readonly payee: string | null;
+  readonly audience: string | null;
+  readonly capture_id: string | null;
+  readonly invoice: string | null;
+  /** As proposed, for a denial too. */
+  readonly amount: string;
+  /** For a hold. `tiers` is set once an amendment has added to those of its decision. */
+  readonly approvals: { readonly tiers?: readonly Tier[]; readonly given: readonly GivenApproval[] } | null;
+  /** The stream positions of outcomes that left its status as it was. */
+  readonly repeat_positions: readonly number[] | null;
+}
+
+export interface GivenApproval extends Review {
+  readonly groups?: string[] | undefined;
+  readonly at: string;
+}
+
+/** As text, because JSON would carry the cents as a float. */
+export const PAYMENT_JSON = `to_jsonb(payments) || jsonb_build_object('cents', payments.cents::text, 'amount', payments.amount::text)`;
+
+const sqlList = (statuses: readonly PaymentStatus[]): string =>
+  `(${statuses.map((status) => `'${status}'`).join(', ')})`;
+export const COUNTED_STATUSES: string = sqlList(
+  PAYMENT_STATUSES.filter((status) => BUDGET_USE[status] !== 'none'),
+);
+export const IN_FLIGHT_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isInFlight));
+
+const DECIDED = {
+  'outlay.payment.approved.v2': { verdict: 'ALLOW', status: 'approved' },
+  'outlay.payment.held.v2': { verdict: 'HOLD', status: 'held' },
+  'outlay.payment.denied.v2': { verdict: 'DENY', status: 'denied' },
+} as const;
+
+export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
+  const { data } = event;
+  const { verdict, status } = DECIDED[event.type];
+  const denied = event.type === 'outlay.payment.denied.v2';
+  return {
+    id: data.paymentId,
+    stream: event.streamid,
+    decision_position: event.streamposition,
+    approval_position: verdict === 'ALLOW' ? event.streamposition : null,
+    approved_at: verdict === 'ALLOW' ? event.time : null,
+    accounts: [
+      ...data.standings.map(({ mandateId }, depth) => (depth === 0 ? event.streamid : mandateId)),
+      ...(denied ? [] : (data.budgets ?? [])).map(({ name }) => sharedBudgetId(name)),
+    ],
+    mandate_id: data.proposal.mandateId,
+    agent: data.agent,
+    task: data.task ?? null,
+    verdict,
+    rule: denied ? (event.data.breaches[0]?.rule ?? null) : null,
+    status,
+    cents: denied ? '0' : String(toCents(event.data.instruction.amount)),
+    currency: data.proposal.currency,
+    decided_at: event.time,
+    invoice_key: denied ? null : (invoiceKeyOf(data.proposal) ?? null),
+    idempotency_key: data.idempotency.keyHash,
+    hold_expires_at: event.type === 'outlay.payment.held.v2' ? event.data.expiresAt : null,
+    review: null,
+    outcome: null,
+    outcome_position: 0,
+    status_detail: null,
+    erased: false,
+    version_id: data.standings[0]?.mandateId ?? null,
+    payee: data.proposal.payee ?? null,
+    audience: data.proposal.audience ?? null,
+    capture_id: data.proposal.captureId ?? null,
+    invoice: data.proposal.invoice ?? null,
+    amount: data.proposal.amount,
+    approvals: null,
+    repeat_positions: null,
+  };
+}
+
+export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise<PaymentRow[]> {
+  if (ids.length === 0) return [];
+  const rows = await sql.query<{ payment: PaymentRow }>(
+    `SELECT ${PAYMENT_JSON} AS payment FROM payments WHERE id = ANY($1)`,
+    [ids],
+  );
+  return rows.map(({ payment }) => payment);
+}
+
+const COLUMNS = `id, stream, decision_position, approval_position, approved_at, accounts, mandate_id, agent, task, verdict,
+  rule, status, cents, currency, decided_at, invoice_key, idempotency_key, hold_expires_at, review, outcome,
+  outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
+  repeat_positions`;
+
+export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  await sql.query(
+    `INSERT INTO payments (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::payments, $1)`,
+    [JSON.stringify(rows)],
+  );
+}
+
+export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
+  if (rows.length === 0) return;
+  await sql.query(
+    `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
+       review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
+       accounts = new.accounts, approvals = new.approvals, repeat_positions = new.repeat_positions
+     FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
+    [JSON.stringify(rows), rows.map(({ id }) => id)],
+  );
+}

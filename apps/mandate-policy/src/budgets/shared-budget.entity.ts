@@ -1,0 +1,8 @@
+import { Column, Entity, PrimaryColumn } from 'typeorm';
+import type { BudgetDefinition } from './shared-budget.js';
+
+@Entity('shared_budgets')
+export class SharedBudgetEntity {
+  @PrimaryColumn('text') name!: string;
+  @Column('json') definition!: BudgetDefinition;
+}

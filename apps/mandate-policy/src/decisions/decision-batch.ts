@@ -1,0 +1,144 @@
+import type { SubmissionResult } from '#contracts';
+import type { EventStore, LockedStreams, Transaction } from '#eventing';
+import { judge, type RuleContext } from '#mandate-rules';
+import { Problem, type StorageQuotaWorker } from '#service';
+import type { DecisionType } from '../budgets/payment-row.js';
+import { nearlyUsedEvent } from '../budgets/nearly-used.js';
+import type { InForceService } from '../mandates/in-force.service.js';
+import type { MandateRecord } from '../mandates/mandate.repository.js';
+import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
+import type { MandateState } from '../mandates/mandate-state.js';
+import { checkView, paymentView, type DecidedPayment } from '../payments/payment-view.js';
+import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
+import type { PolicySettings } from '../settings.js';
+import { checkEvent, decisionEvent, type Judged } from './decision-events.js';
+import { PriorPayments } from './prior-payments.js';
+import type { DecisionRequest } from './request.js';
+
+export interface BatchServices {
+  readonly eventStore: EventStore;
+  readonly inForce: InForceService;
+  readonly settings: PolicySettings;
+  readonly quota: StorageQuotaWorker;
+}
+
+const hasMandate = (request: DecisionRequest): request is DecisionRequest & Subject =>
+  request.mandate !== undefined;
+const withMandate = (request: DecisionRequest, mandate: MandateRecord): DecisionRequest =>
+  mandate === request.mandate ? request : { ...request, mandate };
+
+/** The earlier payment may have moved money, so a new key is not the first thing to advise. */
+function keyReused(earlier: DecidedPayment): SubmissionResult {
+  const { id, amount, currency, status, statusMessage } = paymentView(earlier);
+  const detail =
+    `This Idempotency-Key was used with a different body, for payment ${id} of ${amount} ${currency}, which is ${status}. ${statusMessage} ` +
+    'If this is that same payment, follow that id and send nothing more. A new key makes a second payment.';
+  return {
+    problem: {
+      ...new Problem(422, 'idempotency-key-reused', detail).toBody(),
+      paymentId: id,
+      paymentStatus: status,
+    },
+  };
+}
+
+/** One transaction's worth of decisions: it reads once, decides in memory, and writes once. */
+export class DecisionBatch {
+  private readonly texts: StoredText[] = [];
+
+  private constructor(
+    private readonly streams: LockedStreams,
+    private readonly state: MandateState,
+    private readonly inputs: RuleInputs,
+    private readonly priorPayments: PriorPayments,
+    private readonly settings: PolicySettings,
+    private readonly quota: StorageQuotaWorker,
+  ) {}
+
+  static async decideAll(
+    tx: Transaction,
+    { eventStore, inForce, settings, quota }: BatchServices,
+    asked: readonly DecisionRequest[],
+  ): Promise<SubmissionResult[]> {
+    const streamIds = asked.map(({ stream }) => stream);
+    const records = asked.flatMap(({ mandate }) => mandate ?? []);
+    // One round trip. Postgres runs them in this order, so nothing is read before the locks are held.
+    const locking = eventStore.lock(tx, streamIds);
+    const reading = inForce.read(tx, records);
+    const [streams, { state, of }, priorPayments] = await Promise.all([
+      locking,
+      reading,
+      PriorPayments.read(tx, asked),
+    ]);
+    const requests = asked.map((request) =>
+      request.mandate ? withMandate(request, of(request.mandate)) : request,
+    );
+    const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate));
+    const batch = new DecisionBatch(streams, state, inputs, priorPayments, settings, quota);
+    const results = requests.map((request) => batch.answer(request));
+    await Promise.all([streams.flush(), state.budgets.save(tx), storeProposalTexts(tx, batch.texts)]);
+    return results;
+  }
+
+  private answer(request: DecisionRequest): SubmissionResult {
+    const { caller, idempotency, stream, traceparent } = request;
+    const earlier = this.priorPayments.withSameKey(request);
+    if (earlier) {
+      const { bodyHash } = earlier.decision.event.data.idempotency;
+      const same = bodyHash === idempotency?.bodyHash || bodyHash === request.hashAsSent;
+      return same ? { payment: paymentView(earlier), replayed: true } : keyReused(earlier);
+    }
+    if (request.unlessReplayed) return { problem: request.unlessReplayed };
+    const judged = this.judge(request);
+    // A hold counts too: its agent can withdraw it and ask again, without end.
+    const paysNothing = !idempotency || judged.judgement.verdict !== 'ALLOW';
+    const slowed = paysNothing && this.quota.refusalOf(caller.name);
+    if (slowed) return { problem: slowed.toBody() };
+    const place = { stream, traceparent, time: new Date(judged.context.nowMs) };
+    if (!idempotency) {
+      const check = this.streams.add<'outlay.check.recorded.v2'>({ ...checkEvent(judged), ...place });
+      this.quota.charge(caller.name, Buffer.byteLength(check.message));
+      return { check: checkView(check) };
+    }
+    const decision = this.streams.add<DecisionType>({
+      ...decisionEvent(judged, idempotency, this.settings),
+      ...place,
+    });
+    return { payment: paymentView(this.book(judged, decision)), replayed: false };
+  }
+
+  private judge(request: DecisionRequest): Judged {
+    const { nowMs, databaseMs, frozen } = this.state;
+    const links = hasMandate(request) ? this.inputs.links(request) : [];
+    const known: RuleContext = hasMandate(request) ? this.inputs.context(request) : { nowMs, frozen };
+    const context = {
+      ...known,
+      invoiceHeldBy: this.priorPayments.invoiceHolder(request) ?? known.invoiceHeldBy,
+    };
+    return { request, links, context, databaseMs, judgement: judge(links, request.proposal, context) };
+  }
+
+  private book({ request, links: [root] }: Judged, decision: DecidedPayment['decision']): DecidedPayment {
+    const { budgets } = this.state;
+    const { stream } = request;
+    const before = root && budgets.budget(stream);
+    const payment = { row: budgets.apply(decision.event), decision };
+    this.priorPayments.add(payment);
+    if (payment.row.verdict !== 'DENY') this.inputs.count(payment.row, 1);
+    this.keepText(request, payment);
+    const warning = root && before && nearlyUsedEvent(root, before, budgets.budget(stream));
+    if (warning) this.streams.add({ ...warning, stream, causedBy: decision.event.id });
+    return payment;
+  }
+
+  /** Text that is not kept counts too, so that an agent which goes on sending it is slowed. Its hashes are in the decision. */
+  private keepText({ caller: { name }, text }: DecisionRequest, { row, decision }: DecidedPayment): void {
+    const isRefusal = row.verdict === 'DENY';
+    if (text && this.quota.keepsText(name, isRefusal)) this.texts.push({ paymentId: row.id, ...text });
+    this.quota.charge(
+      name,
+      Buffer.byteLength(text?.content ?? '') +
+        (row.verdict === 'ALLOW' ? 0 : Buffer.byteLength(decision.message)),
+    );
+  }
+}

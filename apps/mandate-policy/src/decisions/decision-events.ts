@@ -1,0 +1,96 @@
+import type { DomainEvent, EventData } from '#contracts';
+import {
+  budgetOf,
+  limitUsageOf,
+  needsOneApprover,
+  rollingMsOf,
+  type Judgement,
+  type Link,
+  type Listing,
+  type RuleContext,
+} from '#mandate-rules';
+import { snapshotOf } from '../budgets/shared-budget.js';
+import type { DecisionType } from '../budgets/payment-row.js';
+import { newId } from '../ids.js';
+import type { PolicySettings } from '../settings.js';
+import { secondsAfter } from '../time.js';
+import type { DecisionRequest } from './request.js';
+
+/** A request, judged against its chain at one instant. */
+export interface Judged {
+  readonly request: DecisionRequest;
+  readonly links: readonly Link[];
+  readonly judgement: Judgement;
+  readonly context: RuleContext;
+  readonly databaseMs: number;
+}
+
+export function recordOfListing(
+  listing: Listing | undefined,
+  databaseMs: number,
+): EventData<'outlay.check.recorded.v2'>['listing'] {
+  if (!listing) return undefined;
+  const { version, status, groups } = listing;
+  return { version, status, groups: [...groups], at: new Date(databaseMs).toISOString() };
+}
+
+function recordOf({ request, links, context: { nowMs, listing, budgets }, databaseMs }: Judged) {
+  const { facts } = request;
+  return {
+    agent: request.mandate?.terms.agent ?? request.caller.name,
+    task: request.mandate?.task,
+    keyId: request.caller.id,
+    // With the id that a name stood for.
+    proposal: { ...facts, mandateId: links.at(-1)?.mandateId ?? facts.mandateId },
+    listing: recordOfListing(listing, databaseMs),
+    budgets: budgets?.map((budget) => snapshotOf(budget, nowMs, facts)),
+    standings: links.map(({ mandateId, terms, usage, isUnderstood }) => ({
+      mandateId,
+      budget: budgetOf(terms, usage),
+      limitUsage: isUnderstood && terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
+    })),
+    ...request.textHashes,
+  };
+}
+
+export function checkEvent(judged: Judged): DomainEvent<'outlay.check.recorded.v2'> {
+  const { judgement } = judged;
+  const { nowMs } = judged.context;
+  const breaches = judgement.verdict === 'DENY' ? judgement.breaches : [];
+  const data = { ...recordOf(judged), checkId: newId('chk', nowMs), verdict: judgement.verdict, breaches };
+  return { type: 'outlay.check.recorded.v2', data };
+}
+
+export function decisionEvent(
+  judged: Judged,
+  idempotency: NonNullable<DecisionRequest['idempotency']>,
+  { approvalSeconds, holdSeconds }: PolicySettings,
+): DomainEvent<DecisionType> {
+  const { request, judgement, links } = judged;
+  const { nowMs } = judged.context;
+  const decision = { ...recordOf(judged), paymentId: newId('pay', nowMs), idempotency };
+  if (judgement.verdict === 'DENY') {
+    return {
+      type: 'outlay.payment.denied.v2',
+      data: { ...decision, rootId: request.mandate?.rootId, breaches: judgement.breaches },
+    };
+  }
+  const reservation = { ...decision, rootId: request.stream, instruction: judgement.instruction };
+  if (judgement.verdict === 'ALLOW') {
+    return {
+      type: 'outlay.payment.approved.v2',
+      data: { ...reservation, deadline: secondsAfter(judged.databaseMs, approvalSeconds) },
+    };
+  }
+  const { approvalAbove, tiers } = judgement;
+  const holdMs = rollingMsOf(links[0]?.terms.holdFor ?? '') ?? holdSeconds * 1_000;
+  return {
+    type: 'outlay.payment.held.v2',
+    data: {
+      ...reservation,
+      approvalAbove,
+      tiers: tiers.every(needsOneApprover) ? undefined : [...tiers],
+      expiresAt: secondsAfter(nowMs, holdMs / 1_000),
+    },
+  };
+}

@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { StorageModule } from '#service';
+import { MandatesModule } from '../mandates/mandates.module.js';
+import { DecisionsController } from './decisions.controller.js';
+import { DecisionsService } from './decisions.service.js';
+import { InlineChecksService } from './inline-checks.service.js';
+
+@Module({
+  imports: [MandatesModule, StorageModule],
+  controllers: [DecisionsController],
+  providers: [DecisionsService, InlineChecksService],
+})
+export class DecisionsModule {}

@@ -1,0 +1,48 @@
+import type { Sql } from '#eventing';
+import { evolve, shownVersionOf, statusOf, type PayeeEvent, type PayeeState } from './payee-state.js';
+
+export type Payees = Map<string, PayeeState>;
+
+async function select(sql: Sql, ids: readonly string[], locking: string): Promise<Payees> {
+  if (ids.length === 0) return new Map();
+  const rows = await sql.query<{ state: PayeeState }>(
+    `SELECT state FROM payees WHERE id = ANY($1) ORDER BY id ${locking}`,
+    [[...new Set(ids)]],
+  );
+  return new Map(rows.map(({ state }) => [state.id, state]));
+}
+
+export const readPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> => select(sql, ids, '');
+
+/** A payee's row orders its changes against decisions, and decisions on its invoices against each other. Lock it last of all. */
+export const lockPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> =>
+  select(sql, ids, 'FOR UPDATE');
+
+export async function applyPayeeEvents(sql: Sql, events: readonly PayeeEvent[]): Promise<void> {
+  if (events.length === 0) return;
+  const payees = await lockPayees(
+    sql,
+    events.map(({ data }) => data.payeeId),
+  );
+  for (const event of events) payees.set(event.data.payeeId, evolve(payees.get(event.data.payeeId), event));
+  const rows = [...payees.values()].map((state) => {
+    const { name, groups } = shownVersionOf(state);
+    const { askedBy } = state.latest;
+    return {
+      id: state.id,
+      name,
+      status: statusOf(state),
+      groups,
+      approved_groups: state.inForce?.groups ?? [],
+      asking_agent: askedBy.role === 'agent' ? askedBy.name : null,
+      state,
+    };
+  });
+  await sql.query(
+    `INSERT INTO payees (id, name, status, groups, approved_groups, asking_agent, state)
+     SELECT id, name, status, groups, approved_groups, asking_agent, state FROM json_populate_recordset(NULL::payees, $1)
+     ON CONFLICT (id) DO UPDATE SET name = excluded.name, status = excluded.status, groups = excluded.groups,
+       approved_groups = excluded.approved_groups, asking_agent = excluded.asking_agent, state = excluded.state`,
+    [JSON.stringify(rows)],
+  );
+}

@@ -1,0 +1,45 @@
+import { Injectable } from '@nestjs/common';
+import { Database, EventStore, type NewEvent } from '#eventing';
+import { PollingWorker } from '#service';
+import { readPaymentRows } from '../budgets/payment-row.js';
+
+const EXPIRY_BATCH = 200;
+
+/** Nothing has been sent for a hold, so a timer may free it. */
+@Injectable()
+export class HoldExpiryWorker extends PollingWorker {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+  ) {
+    super('Expiring holds', 1_000);
+  }
+
+  protected async run(): Promise<boolean> {
+    const overdue = await this.database.query<{ id: string; stream: string }>(
+      `SELECT id, stream FROM payments WHERE status = 'held' AND hold_expires_at < to_timestamp($1) LIMIT ${EXPIRY_BATCH}`,
+      [Date.now() / 1_000],
+    );
+    if (overdue.length === 0) return false;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(
+        tx,
+        overdue.map(({ stream }) => stream),
+      );
+      const newEvents = (
+        await readPaymentRows(
+          tx,
+          overdue.map(({ id }) => id),
+        )
+      )
+        .filter(({ status }) => status === 'held')
+        .map(({ id, stream }): NewEvent => ({
+          type: 'outlay.payment.hold-expired.v1',
+          stream,
+          data: { paymentId: id, rootId: stream },
+        }));
+      await this.eventStore.record(tx, newEvents);
+    });
+    return true;
+  }
+}

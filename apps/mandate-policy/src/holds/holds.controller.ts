@@ -1,0 +1,45 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import { ROUTES, type Caller, type NoteBody, type Page, type Payment } from '#contracts';
+import { CallerOf, Route, type PageQuery } from '#service';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { HoldsService } from './holds.service.js';
+import { WaitingService } from './waiting.service.js';
+
+@Controller()
+export class HoldsController {
+  constructor(
+    private readonly holds: HoldsService,
+    private readonly waiting: WaitingService,
+    private readonly payments: PaymentQueryService,
+  ) {}
+
+  @Route(ROUTES.payments.waiting)
+  list(@Query() query: PageQuery, @CallerOf() caller: Caller): Promise<Page<Payment>> {
+    return this.waiting.list(query, caller);
+  }
+
+  @Route(ROUTES.payments.approve)
+  async approve(
+    @Param('id') id: string,
+    @Body() { note }: NoteBody,
+    @CallerOf() caller: Caller,
+  ): Promise<Payment> {
+    await this.holds.approve(id, note, caller);
+    return this.payments.get(id, caller);
+  }
+
+  @Route(ROUTES.payments.reject)
+  async reject(
+    @Param('id') id: string,
+    @Body() { note }: NoteBody,
+    @CallerOf() caller: Caller,
+  ): Promise<Payment> {
+    await this.holds.reject(id, note, caller);
+    return this.payments.get(id, caller);
+  }
+
+  @Route(ROUTES.payments.cancel)
+  cancel(@Param('id') id: string, @Body() body: NoteBody, @CallerOf() caller: Caller): Promise<Payment> {
+    return this.reject(id, body, caller);
+  }
+}

@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { StorageModule } from '#service';
+import { MandatesModule } from '../mandates/mandates.module.js';
+import { PaymentsModule } from '../payments/payments.module.js';
+import { HoldExpiryWorker } from './hold-expiry.worker.js';
+import { HoldsController } from './holds.controller.js';
+import { HoldsService } from './holds.service.js';
+import { SeparationService } from './separation.service.js';
+import { WaitingService } from './waiting.service.js';
+
+@Module({
+  imports: [MandatesModule, PaymentsModule, StorageModule],
+  controllers: [HoldsController],
+  providers: [HoldExpiryWorker, HoldsService, SeparationService, WaitingService],
+  exports: [HoldsService, SeparationService],
+})
+export class HoldsModule {}

@@ -1,0 +1,171 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { actorOf, type Caller, type DomainEvent } from '#contracts';
+import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
+import { isLasting, recheck, type RuleContext } from '#mandate-rules';
+import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
+import type { PaymentRow } from '../budgets/payment-row.js';
+import { InForceService } from '../mandates/in-force.service.js';
+import { RESPECT_FREEZE, type MandateState } from '../mandates/mandate-state.js';
+import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { RuleInputs } from '../mandates/rule-inputs.js';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
+import type { PolicySettings } from '../settings.js';
+import { secondsAfter } from '../time.js';
+import { approvalEvent, forbidden, objectionTo } from './approval.js';
+import { endingOf, type EndedHold } from './ending.js';
+import { openHoldOf, readHolds, type OpenHold } from './open-hold.js';
+import { SeparationService } from './separation.service.js';
+
+/** What an answer to a hold comes to. With a refusal, the answer was not followed. */
+interface Result {
+  readonly event?: DomainEvent | NewEvent;
+  readonly refusal?: Problem | undefined;
+}
+
+const noLongerHeld = ({ status }: PaymentRow): Problem =>
+  Problem.conflict(`The payment is ${status}, so it is no longer waiting for an answer.`);
+
+/** Payments that wait for a person. */
+@Injectable()
+export class HoldsService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly mandates: MandateRepository,
+    private readonly inForce: InForceService,
+    private readonly payments: PaymentQueryService,
+    private readonly separation: SeparationService,
+    private readonly quota: StorageQuotaWorker,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
+  ) {}
+
+  approve(id: string, note: string | undefined, caller: Caller): Promise<void> {
+    return this.answer(id, caller, async (tx, hold) => {
+      const conflict = await this.separation.conflictOver(tx, caller, hold);
+      const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
+      if (refusal) return { refusal };
+      const [{ breaches, context, state }] = (await this.recheck(tx, [hold])) as [Rechecked];
+      const lasting = breaches.filter(isLasting);
+      if (lasting[0])
+        return {
+          event: endingOf({ hold, breaches: lasting }),
+          refusal: Problem.conflict(
+            `This payment can no longer be approved. ${lasting[0].message} The payment was rejected and its budget freed.`,
+          ),
+        };
+      if (breaches[0])
+        return {
+          refusal: Problem.conflict(
+            `This payment cannot be approved now. ${breaches[0].message} The payment stays held.`,
+          ),
+        };
+      const { databaseMs } = state;
+      const deadline = secondsAfter(databaseMs, this.settings.approvalSeconds);
+      return { event: approvalEvent(hold, caller, note, { deadline, listing: context.listing, databaseMs }) };
+    });
+  }
+
+  /** One rejection ends it. By its own agent, that is a withdrawal, which may be sent twice. */
+  reject(id: string, note: string | undefined, caller: Caller): Promise<void> {
+    const review = { by: actorOf(caller), note };
+    return this.answer(id, caller, (_tx, { row }) =>
+      Promise.resolve({
+        event: { type: 'outlay.payment.rejected.v1', data: { paymentId: id, rootId: row.stream, review } },
+      }),
+    );
+  }
+
+  private async answer(
+    id: string,
+    caller: Caller,
+    rule: (tx: Transaction, hold: OpenHold) => Promise<Result>,
+  ): Promise<void> {
+    const { row } = await this.payments.require(id, caller);
+    if (row.verdict !== 'HOLD')
+      throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
+    const refusal = await this.database.transaction(
+      async (tx) => {
+        await this.eventStore.lock(tx, [row.stream]);
+        const [current] = (await readDecidedPayments(tx, 'id', [id])) as [DecidedPayment];
+        const hold = openHoldOf(current);
+        if (!hold)
+          return caller.role === 'agent' && isWithdrawn(current.row) ? undefined : noLongerHeld(current.row);
+        const { event, refusal } = expiryOf(hold) ?? (await rule(tx, hold));
+        const [stored] = await this.eventStore.record(tx, event ? [{ ...event, ...hold.place }] : []);
+        if (stored && caller.role === 'agent')
+          this.quota.charge(caller.name, Buffer.byteLength(stored.message));
+        return refusal;
+      },
+      { opening: RESPECT_FREEZE },
+    );
+    if (refusal) throw refusal;
+  }
+
+  /** Ends the holds that a change to these payees has made impossible. One that a crash leaves ends when it is answered. */
+  async endForbiddenFor(payeeIds: readonly string[]): Promise<void> {
+    const found = await readHolds(this.database, 'payee', ...payeeIds);
+    if (found.length === 0) return;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(
+        tx,
+        found.map(({ row }) => row.stream),
+      );
+      const rechecked = await this.recheck(tx, await readHolds(tx, 'id', ...found.map(({ row }) => row.id)));
+      const ended = rechecked
+        .map(({ hold, breaches }) => ({
+          hold,
+          breaches: breaches.filter((each) => each.rule === 'payee' && isLasting(each)),
+        }))
+        .filter(({ breaches }) => breaches.length > 0);
+      await this.eventStore.record(tx, ended.map(endingOf));
+    });
+  }
+
+  /** A hold under a named mandate is judged by the version in force. */
+  private async recheck(tx: Transaction, holds: readonly OpenHold[]): Promise<Rechecked[]> {
+    const found = await this.mandates.find(
+      holds.map(({ row }) => row.mandate_id),
+      tx,
+    );
+    const records = holds.map(({ row }) => {
+      const mandate = found.get(row.mandate_id) as MandateRecord;
+      return { ...mandate, isByName: mandate.terms.name !== undefined };
+    });
+    const { state, of } = await this.inForce.read(tx, records);
+    const subjects = holds.map((hold, index) => ({
+      hold,
+      mandate: of(records[index] as MandateRecord),
+      facts: hold.proposal,
+    }));
+    const inputs = await RuleInputs.read(
+      tx,
+      state,
+      subjects,
+      holds.map(({ row }) => row),
+    );
+    return subjects.map((subject) => {
+      const context = inputs.context(subject);
+      return {
+        hold: subject.hold,
+        state,
+        context,
+        breaches: recheck(inputs.links(subject), subject.hold, context),
+      };
+    });
+  }
+}
+
+interface Rechecked extends EndedHold {
+  readonly state: MandateState;
+  readonly context: RuleContext;
+}
+
+function expiryOf({ held: { data } }: OpenHold): Result | undefined {
+  const { paymentId, rootId, expiresAt } = data;
+  if (Date.now() <= Date.parse(expiresAt)) return undefined;
+  return {
+    event: { type: 'outlay.payment.hold-expired.v1', data: { paymentId, rootId } },
+    refusal: Problem.conflict(`The hold expired at ${expiresAt}.`),
+  };
+}

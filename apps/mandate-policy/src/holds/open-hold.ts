@@ -1,0 +1,42 @@
+import type { OutlayEvent, ProposalFacts, Tier } from '#contracts';
+import type { NewEvent, Sql } from '#eventing';
+import type { Hold } from '#mandate-rules';
+import type { GivenApproval, PaymentRow } from '../budgets/payment-row.js';
+import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../payments/payment-view.js';
+
+export interface OpenHold extends Hold {
+  readonly row: PaymentRow;
+  readonly held: OutlayEvent<'outlay.payment.held.v2'>;
+  readonly proposal: ProposalFacts;
+  readonly tiers: readonly Tier[];
+  readonly given: readonly GivenApproval[];
+  /** For the events that answer it. */
+  readonly place: Pick<NewEvent, 'stream' | 'causedBy' | 'traceparent'>;
+}
+
+export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHold | undefined {
+  if (row.status !== 'held' || event.type !== 'outlay.payment.held.v2') return undefined;
+  const { proposal, instruction } = event.data;
+  return {
+    row,
+    held: event,
+    proposal,
+    instruction,
+    decidedAtMs: Date.parse(event.time),
+    tiers: tiersOfHold(row, event),
+    given: row.approvals?.given ?? [],
+    place: { stream: row.stream, causedBy: event.id, traceparent: event.traceparent },
+  };
+}
+
+/** Newest first. */
+export async function readHolds(
+  sql: Sql,
+  by: 'id' | 'stream' | 'payee',
+  ...values: string[]
+): Promise<OpenHold[]> {
+  const payments = await readDecidedPayments(sql, by, values, `status = 'held'`);
+  return payments
+    .flatMap((payment) => openHoldOf(payment) ?? [])
+    .sort((a, b) => (a.row.id < b.row.id ? 1 : -1));
+}

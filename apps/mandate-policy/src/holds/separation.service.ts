@@ -1,0 +1,48 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Actor, Caller } from '#contracts';
+import type { Sql } from '#eventing';
+import { conflictOfDuties, type Party } from '#mandate-rules';
+import { SETTINGS } from '#service';
+import { payeeStream } from '../directory/payee-state.js';
+import type { PolicySettings } from '../settings.js';
+import type { OpenHold } from './open-hold.js';
+
+/** Keeps those who set a payment up from approving it, where `OUTLAY_SEPARATE_DUTIES` says so. */
+@Injectable()
+export class SeparationService {
+  constructor(@Inject(SETTINGS) private readonly settings: PolicySettings) {}
+
+  /** The setting on either this service or the gateway is enough to refuse. */
+  private appliesTo({ madeKeys }: Caller): boolean {
+    return this.settings.separateDuties || madeKeys !== undefined;
+  }
+
+  conflictWith(caller: Caller, parties: readonly Party[]): string | undefined {
+    return this.appliesTo(caller) ? conflictOfDuties(caller, parties) : undefined;
+  }
+
+  /** Every version's issuer counts, and everyone who asked for the payee's account: a trivial change must not clear them. */
+  async conflictOver(
+    sql: Sql,
+    caller: Caller,
+    { held, row, instruction }: OpenHold,
+  ): Promise<string | undefined> {
+    if (!this.appliesTo(caller)) return undefined;
+    const actors = (field: string, condition: string, parameters: unknown[]): Promise<{ actor: Actor }[]> =>
+      sql.query(
+        `SELECT DISTINCT message::jsonb #> '{event,data,${field}}' AS actor FROM events WHERE stream = $1 AND ${condition}`,
+        parameters,
+      );
+    const issuers = await actors('by', `type LIKE 'outlay.mandate.registered.%'`, [row.stream]);
+    const askers = await actors(
+      'askedBy',
+      `type = 'outlay.payee.approved.v1' AND message::jsonb #>> '{event,data,account}' = $2`,
+      [payeeStream(instruction.payeeId), instruction.account ?? ''],
+    );
+    return conflictOfDuties(caller, [
+      { id: held.data.keyId, name: held.data.agent, part: 'proposed this payment' },
+      ...issuers.map(({ actor }) => ({ ...actor, part: 'issued its mandate' })),
+      ...askers.map(({ actor }) => ({ ...actor, part: 'asked for its payee' })),
+    ]);
+  }
+}

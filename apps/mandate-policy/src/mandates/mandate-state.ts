@@ -1,0 +1,100 @@
+import type { MandateStatus } from '#contracts';
+import type { Sql } from '#eventing';
+import { windowsOf, type Link, type Usage } from '#mandate-rules';
+import { BudgetAggregate } from '../budgets/budget-aggregate.js';
+import { BUDGET_COLUMNS, budgetFrom, type BudgetRow } from '../budgets/budget.js';
+import { advanceMeters } from '../budgets/meters.js';
+import { chainOf, rootOf, type MandateRecord } from './mandate.repository.js';
+
+/**
+ * Opens every transaction that can approve. A freeze takes the conflicting lock, so it waits for approvals in progress
+ * and all later ones see it.
+ */
+export const RESPECT_FREEZE = 'LOCK TABLE spending_freeze IN ROW SHARE MODE';
+
+interface Stop {
+  readonly id: string;
+  readonly status: MandateStatus;
+  readonly superseded_by: string | null;
+  /** For a superseded version. */
+  readonly in_force: string | null;
+}
+
+const STRONGEST_FIRST: readonly MandateStatus[] = ['revoked', 'superseded', 'paused'];
+
+/** How some mandates stand at one instant: all that can change about them. */
+export class MandateState {
+  private constructor(
+    readonly budgets: BudgetAggregate,
+    readonly frozen: boolean,
+    readonly nowMs: number,
+    /** Deadlines go by this clock, as the executor's do. */
+    readonly databaseMs: number,
+    private readonly stops: ReadonlyMap<string, Stop>,
+  ) {}
+
+  /** Call it after asking for the roots' locks: the clock is read once they are held, so that time runs forward within a stream. */
+  static async read(sql: Sql, records: readonly MandateRecord[]): Promise<MandateState> {
+    const members = [...new Map(records.flatMap(chainOf).map((mandate) => [mandate.id, mandate])).values()];
+    const [row] = await sql.query<{
+      now: Date;
+      frozen: boolean;
+      stops: Stop[] | null;
+      accounts: BudgetRow[] | null;
+    }>(
+      `SELECT clock_timestamp() AS now, EXISTS (SELECT FROM spending_freeze) AS frozen,
+         (SELECT json_agg(stop) FROM (
+           SELECT id, status, superseded_by, (
+             SELECT id FROM mandates AS newest
+             WHERE mandates.status = 'superseded' AND root_id = mandates.root_id AND task IS NULL AND status <> 'superseded'
+           ) AS in_force
+           FROM mandates WHERE id = ANY($1) AND status <> 'active'
+         ) AS stop) AS stops,
+         (SELECT json_agg(account) FROM (SELECT ${BUDGET_COLUMNS} FROM accounts WHERE id = ANY($2)) AS account) AS accounts`,
+      [members.map(({ id }) => id), members.map(({ budgetId }) => budgetId)],
+    );
+    const nowMs = Date.now();
+    const budgets = new BudgetAggregate((row?.accounts ?? []).map(budgetFrom));
+    const metered = members
+      .filter(({ isUnderstood }) => isUnderstood)
+      .map(({ rootId, budgetId, terms }) => ({ rootId, budgetId, windows: windowsOf(terms, nowMs) }));
+    await advanceMeters(sql, budgets, metered);
+    return new MandateState(
+      budgets,
+      row?.frozen ?? true,
+      nowMs,
+      row?.now.getTime() ?? nowMs,
+      new Map(row?.stops?.map((stop) => [stop.id, stop])),
+    );
+  }
+
+  links(mandate: MandateRecord, extend: (usage: Usage, budgetId: string) => Usage): Link[] {
+    return chainOf(mandate).map((member) => ({
+      mandateId: member.id,
+      terms: member.terms,
+      isUnderstood: member.isUnderstood,
+      status: this.ownStatus(member),
+      successor: this.successor(member),
+      usage: extend(this.budgets.budget(member.budgetId).usage, member.budgetId),
+    }));
+  }
+
+  ownStatus({ id }: MandateRecord): MandateStatus {
+    return this.stops.get(id)?.status ?? 'active';
+  }
+
+  /** A stop of any ancestor stops a task. */
+  status(mandate: MandateRecord): MandateStatus {
+    const statuses = chainOf(mandate).map((member) => this.ownStatus(member));
+    return STRONGEST_FIRST.find((status) => statuses.includes(status)) ?? 'active';
+  }
+
+  supersededBy({ id }: MandateRecord): string | null {
+    return this.stops.get(id)?.superseded_by ?? null;
+  }
+
+  /** The version in force, if the one that this is under has been superseded. */
+  successor(mandate: MandateRecord): string | undefined {
+    return this.stops.get(rootOf(mandate).id)?.in_force ?? undefined;
+  }
+}

@@ -1,0 +1,126 @@
+import { Injectable } from '@nestjs/common';
+import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
+import { isSamePerson } from '#mandate-rules';
+import { Problem } from '#service';
+import { changesAccount, statusOf, type PayeeState } from '../directory/payee-state.js';
+import { forbidden } from '../holds/approval.js';
+import { HoldsService } from '../holds/holds.service.js';
+import { SeparationService } from '../holds/separation.service.js';
+import { PayeeChanges, type PayeeChange } from './payee-changes.js';
+import { noSuchPayee } from './payee-query.service.js';
+
+export interface PayeeAnswer {
+  readonly note?: string | undefined;
+  readonly version?: number | undefined;
+}
+
+function openRequestOf(state: PayeeState | undefined, version: number | undefined): PayeeState | Problem {
+  if (!state) return noSuchPayee();
+  if (!state.isOpen)
+    return Problem.conflict(`The payee is ${statusOf(state)}, and no request waits for an answer.`);
+  if (version !== undefined && version !== state.latest.version)
+    return Problem.conflict(
+      `Version ${state.latest.version} is open, and not the one that you looked at. Look again.`,
+    );
+  return state;
+}
+
+/** A changed account is how invoice fraud works, and anyone may ask again for a suspended payee. Neither slips through among others unseen. */
+function reasonToLook(state: PayeeState | undefined): string | undefined {
+  if (!state?.isOpen) return undefined;
+  if (changesAccount(state))
+    return 'It changes the account. Look at both, and approve it by itself or give its version.';
+  return state.suspension
+    ? 'It is suspended, and approving lifts that. Look at why, and approve it by itself or give its version.'
+    : undefined;
+}
+
+/** What people say of payees. */
+@Injectable()
+export class PayeeAnswersService {
+  constructor(
+    private readonly changes: PayeeChanges,
+    private readonly holds: HoldsService,
+    private readonly separation: SeparationService,
+  ) {}
+
+  async approve(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
+    const refusal = await this.changes.run([id], (change) =>
+      this.approveOne(change, id, version, note, caller),
+    );
+    if (refusal) throw refusal;
+    await this.holds.endForbiddenFor([id]);
+  }
+
+  async approveMany({ ids, versions, note }: PayeeApprovals, caller: Caller): Promise<PayeeResults> {
+    if (versions && versions.length !== ids.length)
+      throw Problem.invalid([{ field: 'versions', message: 'must have one for each of ids' }]);
+    const wanted = new Map(ids.map((id, index) => [id, versions?.[index]]));
+    const items = await this.changes.run(ids, (change) =>
+      [...wanted].map(([id, version]): PayeeResults['items'][number] => {
+        const detail =
+          (version === undefined ? reasonToLook(change.payees.get(id)) : undefined) ??
+          this.approveOne(change, id, version, note, caller)?.message;
+        return { id, result: detail === undefined ? 'approved' : 'refused', detail };
+      }),
+    );
+    await this.holds.endForbiddenFor(ids);
+    return { items };
+  }
+
+  private approveOne(
+    change: PayeeChange,
+    id: string,
+    version: number | undefined,
+    note: string | undefined,
+    caller: Caller,
+  ): Problem | undefined {
+    const state = openRequestOf(change.payees.get(id), version);
+    if (state instanceof Problem) return state;
+    const { askedAt, review, ...details } = state.latest;
+    if (isSamePerson(caller, details.askedBy))
+      return forbidden('You asked for this payee, so someone else must approve it.');
+    const conflict = this.separation.conflictWith(caller, [
+      { ...details.askedBy, part: 'asked for this payee' },
+    ]);
+    if (conflict !== undefined) return forbidden(conflict);
+    change.add({
+      type: 'outlay.payee.approved.v1',
+      data: { payeeId: id, ...details, review: reviewBy(caller, note) },
+    });
+    return undefined;
+  }
+
+  reject(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
+    return this.changes.run([id], ({ payees, add }) => {
+      const state = openRequestOf(payees.get(id), version);
+      if (state instanceof Problem) throw state;
+      add({
+        type: 'outlay.payee.rejected.v1',
+        data: { payeeId: id, version: state.latest.version, review: reviewBy(caller, note) },
+      });
+    });
+  }
+
+  suspend(id: string, reason: string | undefined, caller: Caller): Promise<void> {
+    return this.changes.run([id], ({ payees, add }) => {
+      const state = payees.get(id);
+      if (!state) throw noSuchPayee();
+      if (statusOf(state) !== 'suspended')
+        add({ type: 'outlay.payee.suspended.v1', data: { payeeId: id, reason, by: actorOf(caller) } });
+    });
+  }
+
+  erase(id: string, reason: string | undefined, caller: Caller): Promise<void> {
+    return this.changes.run([id], ({ payees, add }) => {
+      const state = payees.get(id);
+      if (!state) throw noSuchPayee();
+      add({
+        type: 'outlay.payee.text-erased.v1',
+        data: { payeeId: id, version: state.latest.version, reason, by: actorOf(caller) },
+      });
+    });
+  }
+}
+
+const reviewBy = (caller: Caller, note: string | undefined): Review => ({ by: actorOf(caller), note });

@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { StorageModule } from '#service';
+import { HoldsModule } from '../holds/holds.module.js';
+import { MandatesModule } from '../mandates/mandates.module.js';
+import { PaymentsModule } from '../payments/payments.module.js';
+import { PayeeAnswersService } from './payee-answers.service.js';
+import { PayeeChanges } from './payee-changes.js';
+import { PayeeQueryService } from './payee-query.service.js';
+import { PayeeRequestsService } from './payee-requests.service.js';
+import { PayeesController } from './payees.controller.js';
+
+@Module({
+  imports: [HoldsModule, MandatesModule, PaymentsModule, StorageModule],
+  controllers: [PayeesController],
+  providers: [PayeeAnswersService, PayeeChanges, PayeeQueryService, PayeeRequestsService],
+})
+export class PayeesModule {}

@@ -1,0 +1,235 @@
+import { Injectable } from '@nestjs/common';
+import {
+  ArrayContains,
+  IsNull,
+  LessThan,
+  LessThanOrEqual,
+  MoreThanOrEqual,
+  Not,
+  type SelectQueryBuilder,
+} from 'typeorm';
+import {
+  PAYMENT_ID,
+  type Caller,
+  type InFlight,
+  type Page,
+  type Payment,
+  type PaymentStatus,
+  type ProposalDetails,
+  type QueryOf,
+  type ROUTES,
+  type Summary,
+} from '#contracts';
+import { Database } from '#eventing';
+import { formatAmount } from '#money';
+import { Metrics, Paging, Problem } from '#service';
+import { IN_FLIGHT_STATUSES } from '../budgets/payment-row.js';
+
+import { idFloor } from '../ids.js';
+import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
+import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { PaymentEntity } from './payment.entity.js';
+import { paymentView, readDecidedPayments, type DecidedPayment } from './payment-view.js';
+
+type PaymentQuery = QueryOf<typeof ROUTES.payments.list>;
+
+const IN_FLIGHT_LISTED = 1_000;
+const DAY_MS = 86_400_000;
+
+/** The first condition lets Postgres use the index of tasks' payments. */
+const underTask = (taskId: string): object => ({ task: Not(IsNull()), budgetIds: ArrayContains([taskId]) });
+
+/**
+ * An agent sees its own payments, and a task's key those made under that task. A denial for an unknown mandate is under
+ * no task, so the key that got it sees it too.
+ */
+export function isVisibleTo({ id, role, name, taskId }: Caller, { row, decision }: DecidedPayment): boolean {
+  if (role === 'agent' && row.agent !== name) return false;
+  return (
+    taskId === undefined ||
+    (row.task !== null && row.accounts.includes(taskId)) ||
+    decision.event.data.keyId === id
+  );
+}
+
+@Injectable()
+export class PaymentQueryService {
+  constructor(
+    private readonly database: Database,
+    private readonly mandates: MandateRepository,
+    metrics: Metrics,
+  ) {
+    metrics.gauge('outlay_payments_held', 'Payments that wait for an approver.', () =>
+      this.measure('count(*)', 'held'),
+    );
+    metrics.gauge(
+      'outlay_approval_age_seconds',
+      'How long the oldest approval has gone without word from the executor.',
+      () => this.measure('extract(epoch FROM now() - min(approved_at))', 'approved'),
+    );
+  }
+
+  private async measure(expression: string, status: PaymentStatus): Promise<number> {
+    const [row] = await this.database.query<{ value: number | null }>(
+      `SELECT (${expression})::float8 AS value FROM payments WHERE status = $1`,
+      [status],
+    );
+    return row?.value ?? 0;
+  }
+
+  async require(id: string, caller: Caller): Promise<DecidedPayment> {
+    const [payment] = await readDecidedPayments(this.database, 'id', [id]);
+    if (!payment || !isVisibleTo(caller, payment))
+      throw Problem.notFound('There is no payment with this id. GET /v1/payments lists them.');
+    return payment;
+  }
+
+  async get(id: string, caller: Caller): Promise<Payment> {
+    return paymentView(await this.require(id, caller));
+  }
+
+  /** Newest first. */
+  async list(query: PaymentQuery, caller: Caller): Promise<Page<Payment>> {
+    const paging = new Paging(query, PAYMENT_ID);
+    const builder = await this.select(query, caller);
+    if (paging.after) builder.andWhere({ id: LessThan(paging.after) });
+    builder.limit(paging.rowsToRead);
+    // A payee's denials have an index of their own.
+    const parts =
+      query.payee === undefined
+        ? [builder]
+        : ['=', '<>'].map((is) => builder.clone().andWhere(`payment.verdict ${is} 'DENY'`));
+    const rows = (await Promise.all(parts.map((part) => part.getMany()))).flat();
+    const { items, next } = paging.page(
+      rows.sort((a, b) => (a.id < b.id ? 1 : -1)),
+      ({ id }) => id,
+    );
+    const payments = await readDecidedPayments(
+      this.database,
+      'id',
+      items.map(({ id }) => id),
+    );
+    return { items: payments.map(paymentView).sort((a, b) => (a.id < b.id ? 1 : -1)), next };
+  }
+
+  private async select(query: PaymentQuery, caller: Caller): Promise<SelectQueryBuilder<PaymentEntity>> {
+    const {
+      agent,
+      mandateId,
+      mandateName,
+      rootId,
+      task,
+      verdict,
+      rule,
+      status,
+      from,
+      to,
+      minAmount,
+      maxAmount,
+    } = query;
+    const named = await this.mandates.resolve([task, mandateId, rootId].filter((id) => id !== undefined));
+    const builder = this.database.orm
+      .createQueryBuilder(PaymentEntity, 'payment')
+      .select('payment.id')
+      .orderBy('payment.id', 'DESC');
+    if (caller.role === 'agent') builder.andWhere({ agent: caller.name });
+    if (caller.taskId !== undefined) builder.andWhere(underTask(caller.taskId));
+    if (agent !== undefined) builder.andWhere({ agent });
+    if (task !== undefined) builder.andWhere(named.get(task)?.parent ? underTask(task) : { task });
+    if (mandateId !== undefined) builder.andWhere({ mandateId: named.get(mandateId)?.id ?? mandateId });
+    if (mandateName !== undefined)
+      builder.andWhere(`payment.stream IN (${ROOTS_NAMED})`, { name: mandateName });
+    if (rootId !== undefined) builder.andWhere({ stream: named.get(rootId)?.rootId ?? '' });
+    for (const field of ['invoice', 'payee', 'audience', 'captureId'] as const)
+      if (query[field] !== undefined) builder.andWhere({ [field]: query[field] });
+    if (minAmount) builder.andWhere({ amount: MoreThanOrEqual(minAmount) });
+    if (maxAmount) builder.andWhere({ amount: LessThanOrEqual(maxAmount) });
+    // These two add nothing but an index to search by.
+    const stream = mandateId && named.get(mandateId)?.rootId;
+    if (stream) builder.andWhere({ stream });
+    if (verdict === 'DENY') builder.andWhere({ status: 'denied' });
+
+    if (verdict) builder.andWhere({ verdict });
+    if (rule) builder.andWhere({ rule });
+    if (status) builder.andWhere({ status });
+    if (from) builder.andWhere({ id: MoreThanOrEqual(idFloor('pay', Date.parse(from))) });
+    if (to) builder.andWhere({ id: LessThan(idFloor('pay', Date.parse(to) + 1)) });
+    return builder;
+  }
+
+  /** The payments that a stop cannot recall: under one mandate or task, to one payee, or in the whole deployment. */
+  async inFlight({ under, payee }: { under?: MandateRecord; payee?: string } = {}): Promise<InFlight> {
+    const rows = await this.database.query<{
+      id: string;
+      cents: string;
+      currency: string;
+      status: PaymentStatus;
+      total: number;
+    }>(
+      `SELECT id, cents, currency, status, count(*) OVER ()::int AS total FROM payments
+       WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(accounts)))
+         AND ($3::text IS NULL OR payee = $3)
+       ORDER BY id DESC LIMIT ${IN_FLIGHT_LISTED}`,
+      [under?.rootId, under?.budgetId, payee],
+    );
+    return {
+      inFlight: rows.map(({ id, cents, currency, status }) => ({
+        id,
+        amount: formatAmount(BigInt(cents), currency),
+        currency,
+        status,
+      })),
+      inFlightCount: rows[0]?.total ?? 0,
+    };
+  }
+
+  /** By UTC day of decision. */
+  async detailsOf(ids: readonly string[]): Promise<ProposalDetails[]> {
+    return (await readDecidedPayments(this.database, 'id', ids)).map(({ row, decision }) => {
+      const { invoice, audience, intent, captureId } = decision.event.data.proposal;
+      return { id: row.id, invoice, audience, intent, captureId };
+    });
+  }
+
+  async summary(days: number): Promise<Summary> {
+    const fromMs = (Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS;
+    const since = [idFloor('pay', fromMs)];
+    const spending = await this.database.query<{
+      day: string;
+      currency: string;
+      cents: string;
+      count: number;
+    }>(
+      `SELECT (decided_at AT TIME ZONE 'UTC')::date::text AS day, currency, sum(cents)::text AS cents, count(*)::int
+       FROM payments WHERE status = 'paid' AND id >= $1 GROUP BY (decided_at AT TIME ZONE 'UTC')::date, currency ORDER BY 1, 2`,
+      since,
+    );
+    const refusals = await this.database.query<Summary['refusals'][number]>(
+      'SELECT rule, count(*)::int FROM payments WHERE rule IS NOT NULL AND id >= $1 GROUP BY rule ORDER BY 2 DESC, 1',
+      since,
+    );
+    return {
+      from: new Date(fromMs).toISOString(),
+      spending: spending.map(({ cents, ...day }) => ({
+        ...day,
+        amount: formatAmount(BigInt(cents), day.currency),
+      })),
+      refusals,
+    };
+  }
+
+  /** The signed approval, for the executor to check when a person resolves a payment that it never received. */
+  async approvalMessage(id: string): Promise<string> {
+    const [row] = await this.database.query<{ status: string; message: string | null }>(
+      `SELECT status, message FROM payments LEFT JOIN events ON events.stream = payments.stream AND position = approval_position
+       WHERE id = $1`,
+      [id],
+    );
+    if (!row) throw Problem.notFound('There is no payment with this id.');
+    if (row.message === null)
+      throw Problem.conflict(
+        `The payment is ${row.status} and was never approved, so there is nothing to resolve.`,
+      );
+    return row.message;
+  }
+}

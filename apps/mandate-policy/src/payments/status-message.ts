@@ -1,0 +1,46 @@
+import type { Payment, PaymentStatus } from '#contracts';
+import { describeTier } from '#mandate-rules';
+
+const NEW_KEY = 'If it is still owed, propose it again with a new idempotency key.';
+const DO_NOT_REPEAT = 'Do not pay again';
+
+function waitingFor({ approvals, holdExpiresAt }: Payment): string {
+  const unmet = approvals?.tiers.filter(({ count, given }) => given < count) ?? [];
+  const people = new Set(
+    unmet.map(({ count, given, groups }) => describeTier({ count: count - given, groups })),
+  );
+  const sofar =
+    approvals && approvals.required > 1 ? ` (${approvals.given} of ${approvals.required} so far)` : '';
+  return `It waits for approval by ${[...people].join(', and ')}${sofar}, until ${holdExpiresAt}.`;
+}
+
+function rejection({ review, statusDetail }: Payment): string {
+  if (review?.by.role === 'agent') return `It was withdrawn by its agent. ${NEW_KEY}`;
+  if (review?.by.role === 'system')
+    return `It ended while it was held. ${statusDetail} Check the mandate before you propose it again.`;
+  return 'A person rejected it. Do not propose it again unless they ask you to.';
+}
+
+const MESSAGES: Readonly<Record<PaymentStatus, (payment: Payment) => string>> = {
+  denied: ({ message }) => `No money moved: the mandate refused it. ${message}`,
+  held: (payment) => `No money has moved yet. ${waitingFor(payment)} ${DO_NOT_REPEAT}; follow its status.`,
+  approved: () =>
+    `It is approved and on its way to PayPal, and not paid yet. ${DO_NOT_REPEAT}; follow its status.`,
+  awaiting_payer: () =>
+    `No money has moved yet. Give approvalUrl to the person who pays at PayPal. ${DO_NOT_REPEAT}.`,
+  pending: () =>
+    `PayPal has it and has not finished, so the payee does not have the money yet. ${DO_NOT_REPEAT}; follow its status.`,
+  unknown: () => `The money may have moved, and Outlay is finding out. ${DO_NOT_REPEAT}; follow its status.`,
+  paid: ({ amount, currency, rail }) =>
+    `The money moved: ${amount} ${currency} was ${rail === 'refund' ? 'refunded' : 'paid'}. Nothing more is needed.`,
+  rejected: (payment) => `No money moved. ${rejection(payment)}`,
+  failed: ({ statusDetail }) =>
+    `No money moved: it failed. ${statusDetail ?? ''} Once the cause is fixed, propose it again with a new idempotency key.`,
+  expired: ({ statusDetail }) => `No money moved: it expired. ${statusDetail ?? ''} ${NEW_KEY}`,
+  returned: () =>
+    "The payee does not have the money: it came back unclaimed. Have a person check the payee's account before you pay again.",
+};
+
+/** True for the present status, unlike `message`, which stays that of the decision. */
+export const statusMessageOf = (payment: Payment): string =>
+  MESSAGES[payment.status](payment).replace(/ {2,}/g, ' ');

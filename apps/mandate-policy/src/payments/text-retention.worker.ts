@@ -1,0 +1,59 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Database, EventStore, type NewEvent } from '#eventing';
+import { PollingWorker, SETTINGS } from '#service';
+import { payeeStream } from '../directory/payee-state.js';
+import { idFloor } from '../ids.js';
+import type { PolicySettings } from '../settings.js';
+import { POLICY_ACTOR } from '../streams.js';
+
+const BATCH_PAYMENTS = 200;
+const DAY_MS = 86_400_000;
+
+/** Erases old reasoning and evidence as an admin would, on the record. A hold keeps its text for its approver. */
+@Injectable()
+export class TextRetentionWorker extends PollingWorker {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+  ) {
+    super('Erasing old text', settings.textRetentionDays === undefined ? 0 : 60_000);
+  }
+
+  protected run(): Promise<boolean> {
+    const { textRetentionDays: days = 0 } = this.settings;
+    return this.database.transaction(async (tx) => {
+      // By the database's clock: a replica whose own is far ahead must not erase early.
+      const [clock] = await tx.query<{ now: Date }>('SELECT now()');
+      const old = await tx.query<{ id: string; stream: string }>(
+        `SELECT id, stream FROM proposal_texts JOIN payments ON id = payment_id
+         WHERE payment_id < $1 AND status <> 'held' ORDER BY payment_id LIMIT ${BATCH_PAYMENTS} FOR UPDATE OF proposal_texts SKIP LOCKED`,
+        [idFloor('pay', (clock?.now.getTime() ?? 0) - days * DAY_MS)],
+      );
+      const why = { reason: `Text is kept for ${days} days.`, by: POLICY_ACTOR };
+      await this.eventStore.record(
+        tx,
+        old.map(({ id, stream }): NewEvent => ({
+          type: 'outlay.evidence.erased.v1',
+          stream,
+          data: { paymentId: id, ...why },
+        })),
+      );
+      const requests = await tx.query<{ payeeId: string; version: number }>(
+        `SELECT payee_id AS "payeeId", max(version) AS version FROM payee_texts JOIN payees ON id = payee_id
+         WHERE asked_at < now() - $1 * interval '1 day' AND status <> 'pending' GROUP BY 1 LIMIT ${BATCH_PAYMENTS}`,
+        [days],
+      );
+
+      await this.eventStore.record(
+        tx,
+        requests.map((request): NewEvent => ({
+          type: 'outlay.payee.text-erased.v1',
+          stream: payeeStream(request.payeeId),
+          data: { ...request, ...why },
+        })),
+      );
+      return old.length === BATCH_PAYMENTS || requests.length === BATCH_PAYMENTS;
+    });
+  }
+}

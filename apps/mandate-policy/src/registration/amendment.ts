@@ -1,0 +1,126 @@
+import type { Breach, Stopped } from '#contracts';
+import type { NewEvent, Sql } from '#eventing';
+import {
+  asksAsMuch,
+  distinctTiers,
+  implies,
+  isLasting,
+  judgeAmended,
+  tiersPassed,
+  type Link,
+} from '#mandate-rules';
+import { toCents } from '#money';
+import { nearlyUsedEvent } from '../budgets/nearly-used.js';
+import type { PaymentRow } from '../budgets/payment-row.js';
+import { sharedBudgetId, snapshotOf } from '../budgets/shared-budget.js';
+import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.js';
+import { readHolds, type OpenHold } from '../holds/open-hold.js';
+import type { MandateState } from '../mandates/mandate-state.js';
+import type { MandateRecord } from '../mandates/mandate.repository.js';
+import { RuleInputs } from '../mandates/rule-inputs.js';
+import { readProposalText } from '../payments/proposal-texts.js';
+
+/** What else happens when `draft` takes the place of `amended`. It changes `state`, and nothing in the database. */
+export async function effectsOfAmendment(
+  sql: Sql,
+  state: MandateState,
+  amended: MandateRecord,
+  draft: MandateRecord,
+): Promise<{ events: NewEvent[]; stopped: Stopped }> {
+  const { rootId } = amended;
+  const isKept = amended.terms.name !== undefined;
+  const before = state.budgets.budget(rootId);
+  const holds = await readHolds(sql, 'stream', rootId);
+  const inputs = await RuleInputs.read(
+    sql,
+    state,
+    isKept ? holds.map(({ proposal }) => ({ mandate: draft, facts: proposal })) : [],
+    holds.map(({ row }) => row),
+  );
+  const count = (row: PaymentRow, sign: 1 | -1): void => {
+    state.budgets.suppose(row, sign);
+    inputs.count(row, sign);
+  };
+  const superseded: Breach = {
+    rule: 'mandate',
+    reason: 'superseded',
+    message: `Its mandate was replaced by ${draft.id}.`,
+  };
+  const ended: EndedHold[] = [];
+  const events: NewEvent[] = [];
+  // As if proposed again in their order: the latest no longer fit, and one that ends takes no room from another.
+  for (const { row } of holds) count(row, -1);
+  for (const hold of holds.toReversed()) {
+    const judged = isKept ? await judgeHold(sql, inputs, amended, draft, hold) : { breaches: [superseded] };
+    if ('breaches' in judged) ended.push({ hold, ...judged });
+    else count(judged.row, 1);
+    if ('events' in judged) events.push(...judged.events);
+  }
+  const after = { ...state.budgets.budget(rootId), cap: toCents(draft.terms.maxTotal) };
+  const warning = nearlyUsedEvent({ mandateId: draft.id, terms: draft.terms }, before, after);
+  return {
+    events: [...ended.map(endingOf), ...events, ...(warning ? [{ ...warning, stream: rootId }] : [])],
+    stopped: {
+      ...stoppedHolds(ended),
+      ...(isKept ? { tasks: [], taskCount: 0 } : await liveTasksOf(sql, amended)),
+    },
+  };
+}
+
+/** A hold that stays must also meet the new terms' tiers, and count against their budgets. */
+async function judgeHold(
+  sql: Sql,
+  inputs: RuleInputs,
+  amended: MandateRecord,
+  draft: MandateRecord,
+  hold: OpenHold,
+): Promise<{ breaches: Breach[] } | { row: PaymentRow; events: NewEvent[] }> {
+  const { row } = hold;
+  const subject = { mandate: draft, facts: hold.proposal };
+  const links = inputs.links(subject);
+  const context = inputs.context(subject);
+  const added = context.budgets?.filter(({ name }) => !row.accounts.includes(sharedBudgetId(name))) ?? [];
+  const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
+  // Evidence that passed the rule and was erased since is not missing.
+  const hasPassed = amended.terms.requireEvidence === true && evidence === undefined;
+  const breaches = judgeAmended(
+    links[0] as Link,
+    { ...hold, proposal: { ...hold.proposal, evidence } },
+    {
+      ...context,
+      budgets: added,
+      invoiceHeldBy: context.invoiceHeldBy === row.id ? undefined : context.invoiceHeldBy,
+    },
+  ).filter((breach) => isLasting(breach) && !(hasPassed && breach.rule === 'evidence'));
+  if (breaches.length > 0) return { breaches };
+  const newTiers = tiersPassed(links, BigInt(row.cents), context.nowMs).filter(
+    (tier) => !hold.tiers.some((each) => implies(each, tier)),
+  );
+  const data = {
+    paymentId: row.id,
+    rootId: row.stream,
+    mandateId: draft.id,
+    tiers: distinctTiers([...hold.tiers, ...newTiers]),
+    budgets: added.map((budget) => snapshotOf(budget, context.nowMs, hold.proposal)),
+  };
+  const asksMore =
+    added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
+  return {
+    row: { ...row, accounts: [...row.accounts, ...added.map(({ name }) => sharedBudgetId(name))] },
+    events: asksMore ? [{ type: 'outlay.payment.hold-amended.v1', data, ...hold.place }] : [],
+  };
+}
+
+async function liveTasksOf(
+  sql: Sql,
+  { id, rootId }: MandateRecord,
+): Promise<Pick<Stopped, 'tasks' | 'taskCount'>> {
+  const rows = await sql.query<{ id: string; task: string; total: number }>(
+    `SELECT id, task, count(*) OVER ()::int AS total FROM mandates AS opened
+     WHERE root_id = $1 AND task IS NOT NULL AND chain[1] = $2
+       AND NOT EXISTS (SELECT FROM mandates WHERE id = ANY(opened.chain) AND status = 'revoked')
+     ORDER BY id DESC LIMIT ${LISTED}`,
+    [rootId, id],
+  );
+  return { tasks: rows.map(({ total, ...task }) => task), taskCount: rows[0]?.total ?? 0 };
+}

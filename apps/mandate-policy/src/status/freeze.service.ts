@@ -1,0 +1,59 @@
+import { Injectable } from '@nestjs/common';
+import { actorOf, type Actor, type Caller, type Freeze, type OutlayEvent } from '#contracts';
+import { Database, EventStore, type Transaction } from '#eventing';
+import { Metrics } from '#service';
+import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
+
+/** Conflicts with `RESPECT_FREEZE`, and not with readers or `pg_dump`. */
+const AWAIT_APPROVALS = 'LOCK TABLE spending_freeze IN EXCLUSIVE MODE';
+
+export type FreezeState = Omit<Freeze, 'inFlight' | 'inFlightCount'>;
+
+/** Stops and restarts all spending in the deployment. */
+@Injectable()
+export class FreezeService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    metrics: Metrics,
+  ) {
+    metrics.gauge('outlay_frozen', '1 while all spending is frozen.', async () =>
+      Number((await this.read()).frozen),
+    );
+  }
+
+  async read(): Promise<FreezeState> {
+    const [row] = await this.database.query<{ since: Date; frozen_by: Actor; reason: string | null }>(
+      'SELECT since, frozen_by, reason FROM spending_freeze',
+    );
+    return {
+      frozen: row !== undefined,
+      since: row?.since.toISOString() ?? null,
+      by: row?.frozen_by ?? null,
+      reason: row?.reason ?? null,
+    };
+  }
+
+  async set(frozen: boolean, reason: string | undefined, caller: Caller): Promise<void> {
+    await this.database.transaction(
+      async (tx) => {
+        if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return;
+        const type = frozen ? 'outlay.spending.frozen.v1' : 'outlay.spending.unfrozen.v1';
+        await this.eventStore.record(tx, [
+          { type, stream: DEPLOYMENT_STREAM, data: { reason, by: actorOf(caller) } },
+        ]);
+      },
+      { opening: AWAIT_APPROVALS },
+    );
+  }
+
+  /** Each finding freezes once, so a replay does not undo an admin's decision to go on. */
+  async freezeFor(tx: Transaction, finding: OutlayEvent<'outlay.finding.opened.v1'>): Promise<void> {
+    await tx.query(AWAIT_APPROVALS);
+    if ((await tx.query('SELECT FROM freeze_causes WHERE event_id = $1', [finding.id])).length > 0) return;
+    const data = { reason: finding.data.message, by: POLICY_ACTOR };
+    await this.eventStore.record(tx, [
+      { type: 'outlay.spending.frozen.v1', stream: DEPLOYMENT_STREAM, causedBy: finding.id, data },
+    ]);
+  }
+}
