@@ -1,32 +1,20 @@
-import { checkPayPalSettings, PayPalClient, payPalConnectionOf } from '#paypal-client';
-import { SETTINGS, type ServiceDefinition } from '#service';
-import { ApprovalHandler, APPROVED } from './approvals.js';
-import { Dispatcher } from './dispatcher.js';
-import { Observer } from './observer.js';
-import { requeueOpenPayments } from './recover.js';
-import { ResolutionsController } from './resolutions.controller.js';
-import { EXECUTOR_SETTINGS, type ExecutorSettings } from './settings.js';
-import { executions } from './store/executions.js';
-import { ExecutorTables1798000001000 } from './store/tables.js';
-import { WebhookEventsController } from './webhook-events.controller.js';
+import { checkPayPalSettings } from '#paypal-client';
+import type { ServiceDefinition } from '#service';
+import { AppModule } from './app.module.js';
+import { projection } from './executions/executions.repository.js';
+import { requeueOpenPayments } from './executions/recover.js';
+import { ExecutorTables1798000001000 } from './migrations/1798000001000-executor-tables.js';
+import { EXECUTOR_SETTINGS } from './settings.js';
 
 export const paymentExecutor: ServiceDefinition<typeof EXECUTOR_SETTINGS> = {
   name: 'payment-executor',
+  module: AppModule,
   settings: EXECUTOR_SETTINGS,
   checkSettings: checkPayPalSettings,
   migrations: [ExecutorTables1798000001000],
-  controllers: [ResolutionsController, WebhookEventsController],
-  providers: [
-    {
-      provide: PayPalClient,
-      inject: [SETTINGS],
-      useFactory: (settings: ExecutorSettings) => new PayPalClient(payPalConnectionOf(settings)),
-    },
-    Observer,
-    Dispatcher,
-    ApprovalHandler,
-  ],
-  projection: executions,
-  subscription: { topics: ['decisions.approved'], types: [APPROVED], handler: ApprovalHandler },
+  projection,
+  consumedTopics: ['decisions.approved'],
+  // No call is made before its attempt has been published.
+  gatherMs: 10,
   recover: requeueOpenPayments,
 };

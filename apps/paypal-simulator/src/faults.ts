@@ -20,10 +20,13 @@ const STAGES = {
   token_error: 'token',
   search_unavailable: 'search',
   search_omits_row: 'search',
+  search_garbles_row: 'search',
   search_error: 'search',
   webhook_lost: 'webhook',
   webhook_duplicate: 'webhook',
   webhook_late: 'webhook',
+  resend_lost: 'resend',
+  resend_refused: 'resend',
 } as const;
 
 export type FaultName = keyof typeof STAGES;

@@ -104,7 +104,7 @@ export async function startSimulator(options: SimulatorOptions): Promise<Running
   }, TICK_MS);
   const close = async (): Promise<void> => {
     clearInterval(ticker);
-    await Promise.all([app.close(), webhooks.courier.close()]);
+    await Promise.all([app.close(), webhooks.sender.close()]);
     journal.close();
   };
   try {
@@ -114,6 +114,6 @@ export async function startSimulator(options: SimulatorOptions): Promise<Running
     throw error;
   }
   url = urlOf(app.server.address() as AddressInfo);
-  webhooks.courier.setUrl(options.webhookUrl ?? books.settings.webhookUrl);
-  return { url, setWebhookUrl: (webhookUrl) => webhooks.courier.setUrl(webhookUrl), close };
+  webhooks.sender.setUrl(options.webhookUrl ?? books.settings.webhookUrl);
+  return { url, setWebhookUrl: (webhookUrl) => webhooks.sender.setUrl(webhookUrl), close };
 }

@@ -18,7 +18,11 @@ import {
   CaptureReply,
   OrderReply,
   PayoutBatchReply,
+  PayerReply,
   RefundReply,
+  SaleReply,
+  type Payer,
+  type Sale,
   type Movement,
   type Order,
   type PayoutBatch,
@@ -74,6 +78,14 @@ export class PayPalClient {
 
   readCapture(id: string): Promise<Reply<Movement>> {
     return this.read(`/v2/payments/captures/${pathSegment(id)}`, CaptureReply);
+  }
+
+  readSale(captureId: string): Promise<Reply<Sale>> {
+    return this.read(`/v2/payments/captures/${pathSegment(captureId)}`, SaleReply);
+  }
+
+  readPayer(orderId: string): Promise<Reply<Payer | undefined>> {
+    return this.read(`/v2/checkout/orders/${pathSegment(orderId)}`, PayerReply);
   }
 
   readRefund(id: string): Promise<Reply<Movement>> {

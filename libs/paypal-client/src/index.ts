@@ -5,3 +5,4 @@ export * from './requests.js';
 export * from './resources.js';
 export * from './settings.js';
 export type { Grant } from './token.js';
+export * from './search-window.js';

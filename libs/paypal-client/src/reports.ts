@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { lenient, Links, OptionalText, ReplyText, type Failure } from './replies.js';
+import { lenient, Links, OptionalText, type Failure } from './replies.js';
 import { MoneyReply, TimeReply, type PayPalMoney } from './resources.js';
 
 export const SEARCH_LIMITS = { windowMs: 31 * 86_400_000, pageSize: 500 } as const;
@@ -31,8 +32,16 @@ export interface SearchRow {
   readonly updatedAt?: string;
 }
 
+/** A row that gives no amount, which PayPal's specification allows, or that cannot be read. */
+export interface OddRow {
+  readonly flaw: 'no_amount' | 'unreadable';
+  readonly transactionId?: string | undefined;
+  readonly code?: string | undefined;
+}
+
 export interface SearchPage {
   readonly rows: readonly SearchRow[];
+  readonly oddRows: readonly OddRow[];
   readonly accountId?: string;
   /** It can be earlier than the end that was asked for. */
   readonly endsAt?: string;
@@ -41,10 +50,19 @@ export interface SearchPage {
   readonly totalPages: number;
 }
 
+/** A debit without an id must still be judged. What changes when a row completes is left out, so that it keeps this one. */
+function standInId({
+  transaction_status: _status,
+  transaction_updated_date: _updated,
+  ...info
+}: Record<string, unknown>): string {
+  return `NO-ID-${createHash('sha256').update(JSON.stringify(info)).digest('hex').slice(0, 16)}`;
+}
+
 const Row = z
   .object({
     transaction_info: z.object({
-      transaction_id: ReplyText,
+      transaction_id: OptionalText,
       transaction_event_code: OptionalText,
       transaction_status: OptionalText,
       transaction_amount: MoneyReply,
@@ -53,7 +71,7 @@ const Row = z
       paypal_reference_id: OptionalText,
       invoice_id: OptionalText,
       custom_field: OptionalText,
-      transaction_initiation_date: TimeReply,
+      transaction_initiation_date: lenient(TimeReply),
       transaction_updated_date: lenient(TimeReply),
     }),
     payer_info: lenient(
@@ -63,8 +81,9 @@ const Row = z
       }),
     ),
   })
+  .refine(({ transaction_info: info }) => info.transaction_initiation_date ?? info.transaction_updated_date)
   .transform(({ transaction_info: info, payer_info: payer }) => ({
-    transactionId: info.transaction_id,
+    transactionId: info.transaction_id || standInId(info),
     code: info.transaction_event_code,
     status: info.transaction_status,
     money: info.transaction_amount,
@@ -75,14 +94,25 @@ const Row = z
     relatedId: info.paypal_reference_id,
     invoiceId: info.invoice_id,
     customField: info.custom_field,
-    initiatedAt: info.transaction_initiation_date,
+    initiatedAt: info.transaction_initiation_date ?? info.transaction_updated_date ?? '',
     updatedAt: info.transaction_updated_date,
   }));
 
-/** One unreadable row makes the page unreadable, so that no row is ever dropped in silence. */
+const Odd = z
+  .object({
+    transaction_info: z.looseObject({ transaction_id: OptionalText, transaction_event_code: OptionalText }),
+  })
+  .transform(({ transaction_info: info }): OddRow => ({
+    flaw: (info.transaction_amount ?? info.fee_amount) === undefined ? 'no_amount' : 'unreadable',
+    transactionId: info.transaction_id,
+    code: info.transaction_event_code,
+  }))
+  .catch({ flaw: 'unreadable' });
+
+/** An odd row is handed on as such: none is dropped in silence, and none hides the others. */
 export const SearchReply: z.ZodType<SearchPage> = z
   .object({
-    transaction_details: z.array(Row).default([]),
+    transaction_details: z.array(z.union([Row, Odd])).default([]),
     account_number: OptionalText,
     end_date: TimeReply.optional(),
     last_refreshed_datetime: TimeReply.optional(),
@@ -90,7 +120,8 @@ export const SearchReply: z.ZodType<SearchPage> = z
     total_pages: z.int(),
   })
   .transform((page) => ({
-    rows: page.transaction_details,
+    rows: page.transaction_details.flatMap((row) => ('flaw' in row ? [] : row)),
+    oddRows: page.transaction_details.flatMap((row) => ('flaw' in row ? row : [])),
     accountId: page.account_number,
     endsAt: page.end_date,
     refreshedAt: page.last_refreshed_datetime,
@@ -114,12 +145,14 @@ export interface Balances {
   readonly accountId?: string;
   readonly asOf?: string;
   readonly refreshedAt?: string;
+  /** They include withheld money. */
   readonly totals: readonly PayPalMoney[];
+  readonly withheld: readonly PayPalMoney[];
 }
 
 export const BalancesReply: z.ZodType<Balances> = z
   .object({
-    balances: z.array(z.object({ total_balance: MoneyReply })),
+    balances: z.array(z.object({ total_balance: MoneyReply, withheld_balance: lenient(MoneyReply) })),
     account_id: OptionalText,
     as_of_time: lenient(TimeReply),
     last_refresh_time: lenient(TimeReply),
@@ -129,6 +162,7 @@ export const BalancesReply: z.ZodType<Balances> = z
     asOf: reply.as_of_time,
     refreshedAt: reply.last_refresh_time,
     totals: reply.balances.map(({ total_balance }) => total_balance),
+    withheld: reply.balances.flatMap(({ withheld_balance }) => withheld_balance ?? []),
   }));
 
 export interface WebhookEventQuery {
@@ -156,8 +190,8 @@ export const WebhookEventReply: z.ZodType<WebhookEvent> = z.looseObject({
 });
 
 export const WebhookEventsReply: z.ZodType<WebhookEventPage> = z
-  .object({ events: z.array(WebhookEventReply).default([]), links: Links })
+  .object({ events: z.array(lenient(WebhookEventReply)).default([]), links: Links })
   .transform(({ events, links }) => ({
-    items: events,
+    items: events.filter((event) => event !== undefined),
     next: links.find(({ rel }) => rel === 'next')?.href.split('?')[1] ?? null,
   }));

@@ -162,6 +162,44 @@ export const CaptureReply: z.ZodType<Movement> = PaymentReply.transform((capture
   movementOf(capture, { captureId: capture.id }),
 );
 
+/** A capture that the account received, as someone who may refund it needs it. */
+export interface Sale {
+  readonly status?: string | undefined;
+  readonly money: Movement['money'];
+  readonly at: Movement['at'];
+  readonly orderId?: string | undefined;
+}
+
+export const SaleReply: z.ZodType<Sale> = PaymentReply.extend({
+  supplementary_data: lenient(z.object({ related_ids: z.object({ order_id: lenient(Id) }) })),
+}).transform(({ status, amount, create_time: at, supplementary_data: data, links }) => ({
+  status,
+  money: amount,
+  at,
+  orderId: data?.related_ids.order_id ?? idInLink(links.find(({ rel }) => rel === 'up')?.href, 'orders'),
+}));
+
+export type Payer = Partial<Record<'name' | 'email' | 'id', string | undefined>>;
+
+export const PayerReply: z.ZodType<Payer | undefined> = z
+  .object({
+    payer: lenient(
+      z.object({
+        email_address: OptionalText,
+        payer_id: OptionalText,
+        name: lenient(z.object({ given_name: OptionalText, surname: OptionalText })),
+      }),
+    ),
+  })
+  .transform(
+    ({ payer }) =>
+      payer && {
+        name: present(payer.name?.given_name, payer.name?.surname).join(' ') || undefined,
+        email: payer.email_address,
+        id: payer.payer_id,
+      },
+  );
+
 export const RefundReply: z.ZodType<Movement> = PaymentReply.transform((refund) => ({
   ...movementOf(refund, { refundId: refund.id }),
   refundedCaptureId: idInLink(refund.links.find(({ rel }) => rel === 'up')?.href, 'captures'),

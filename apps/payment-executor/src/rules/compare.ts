@@ -1,6 +1,7 @@
 import { isSameAmount } from '#money';
 import type { Particulars } from '#paypal-client';
-import type { Approval } from './progress.js';
+import { PAYMENT_RAILS } from '../rails/index.js';
+import type { Approval } from './execution-state.js';
 
 const isEmail = (account: string): boolean => account.includes('@');
 
@@ -17,8 +18,7 @@ export function differenceOf(
   if (refundedCaptureId !== undefined && refundedCaptureId !== terms.captureId) {
     return `refunds capture ${refundedCaptureId}, not the approved ${terms.captureId}`;
   }
-  // A refund goes to whoever paid the capture.
-  if (terms.rail === 'refund') return undefined;
+  if (!PAYMENT_RAILS[terms.rail].paysAccount) return undefined;
   const { account = '' } = terms;
   // An address cannot be compared with an account id.
   const payee = seen.payee.find((name) => isEmail(name) === isEmail(account));

@@ -1,11 +1,12 @@
 import type { Actor, ApprovedTerms } from '#contracts';
 import type { Movement, Order } from '#paypal-client';
-import { hear } from './hear.js';
+import { applyResult } from './apply-result.js';
 import { planAfter, planWhenDue } from './plan.js';
-import { NO_PROGRESS, type Approval, type PaymentFact, type Progress } from './progress.js';
+import { INITIAL_STATE, type Approval, type PaymentEvent, type ExecutionState } from './execution-state.js';
 import { resolve } from './resolve.js';
-import type { Next, Policy, Report } from './steps.js';
-import { Turn } from './turn.js';
+import type { CallResult } from '../rails/call-result.js';
+import type { Next, Policy } from './steps.js';
+import { PaymentExecution } from './payment-execution.js';
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
@@ -19,9 +20,9 @@ const SEEN = {
   payee: ['Shop@example.com'],
 };
 
-export const UNKNOWN: Report = { kind: 'unknown', detail: 'reset' };
-export const THROTTLED: Report = { kind: 'deferred', detail: '429' };
-export const refused = (code = 'INSUFFICIENT_FUNDS', status = 422): Report => ({
+export const UNKNOWN: CallResult = { kind: 'unknown', detail: 'reset' };
+export const THROTTLED: CallResult = { kind: 'deferred', detail: '429' };
+export const refused = (code = 'INSUFFICIENT_FUNDS', status = 422): CallResult => ({
   kind: 'refused',
   status,
   code,
@@ -31,21 +32,21 @@ export const movement = (
   state: Movement['state'],
   changes: Partial<Movement> = {},
   isAdopted = false,
-): Report => ({
+): CallResult => ({
   kind: 'movement',
   isAdopted,
   movement: { ...SEEN, state, status: state, ids: { payoutBatchId: 'B', payoutItemId: 'I' }, ...changes },
 });
-export const order = (status: string, changes: Partial<Order> = {}): Report => ({
+export const order = (status: string, changes: Partial<Order> = {}): CallResult => ({
   kind: 'uncaptured_order',
   order: { ...SEEN, id: 'O', ids: { orderId: 'O' }, status, captures: [], ...changes },
 });
 
 /** One payment's life, a turn at a time. */
 export class Life {
-  readonly history: { fact: PaymentFact; at: number }[] = [];
+  readonly history: { fact: PaymentEvent; at: number }[] = [];
   readonly approval: Approval;
-  progress: Progress = NO_PROGRESS;
+  progress: ExecutionState = INITIAL_STATE;
   next: Next = { kind: 'wait', delayMs: 0 };
   now = START;
   recoveredAt: number | undefined;
@@ -71,23 +72,25 @@ export class Life {
     return `${outcome?.status ?? 'approved'}${escalation ? ' escalated' : ''}, then ${this.next.kind}`;
   }
 
-  play<Result>(act: (turn: Turn) => Result): Result {
-    const turn = new Turn(this.approval, this.progress, this.now);
-    const result = act(turn);
-    this.history.push(...turn.facts.map((fact) => ({ fact, at: this.now })));
-    this.progress = turn.progress;
+  play<Result>(act: (turn: PaymentExecution) => Result): Result {
+    const execution = new PaymentExecution(this.approval, this.progress, this.now);
+    const result = act(execution);
+    this.history.push(...execution.events.map((fact) => ({ fact, at: this.now })));
+    this.progress = execution.state;
     return result;
   }
 
   due(afterMs = 0): this {
     this.now += afterMs;
-    this.next = this.play((turn) => planWhenDue(turn, POLICY, this.recoveredAt));
+    this.next = this.play((execution) => planWhenDue(execution, POLICY, this.recoveredAt));
     return this;
   }
 
-  answer(answer: Report): this {
+  answer(answer: CallResult): this {
     const report = { ...answer, attempt: this.next.kind === 'send' ? this.next.attempt : undefined };
-    this.next = this.play((turn) => (hear(turn, report), planAfter(turn, report, POLICY, 0.5)));
+    this.next = this.play(
+      (execution) => (applyResult(execution, report), planAfter(execution, report, POLICY, 0.5)),
+    );
     return this;
   }
 
@@ -98,7 +101,7 @@ export class Life {
 
   resolved(outcome: 'paid' | 'failed'): this {
     expect(
-      this.play((turn) => resolve(turn, { outcome, reason: 'Checked the account.' }, ADMIN)),
+      this.play((execution) => resolve(execution, { outcome, reason: 'Checked the account.' }, ADMIN)),
     ).toBeUndefined();
     return this;
   }

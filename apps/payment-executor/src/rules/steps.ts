@@ -1,5 +1,6 @@
 import type { Operation, PayPalIds } from '#contracts';
-import type { Movement, Order, PayPalRequest } from '#paypal-client';
+import type { PayPalRequest } from '#paypal-client';
+import type { Approval } from './execution-state.js';
 
 /** One exchange with PayPal. */
 export type Step =
@@ -8,24 +9,10 @@ export type Step =
       readonly attempt: number;
       readonly operation: Operation;
       readonly request: PayPalRequest;
+      /** By the database's clock. */
       readonly notAfter?: number;
     }
   | { readonly kind: 'read'; readonly ids: PayPalIds };
-
-/** What came of a step. */
-export type Report = { readonly attempt?: number } &
-  /** `isAdopted` marks a resource that PayPal pointed to with "already done", which may be someone else's. */
-  (
-    | { readonly kind: 'movement'; readonly movement: Movement; readonly isAdopted?: boolean }
-    | { readonly kind: 'uncaptured_order'; readonly order: Order }
-    /** PayPal took the request, and shows no result yet. */
-    | { readonly kind: 'accepted'; readonly ids: PayPalIds }
-    | { readonly kind: 'unknown'; readonly detail: string }
-    | { readonly kind: 'deferred'; readonly detail: string; readonly retryAfterMs?: number }
-    | { readonly kind: 'refused'; readonly status: number; readonly code: string; readonly detail: string }
-    /** An answer that no further call will clear up. */
-    | { readonly kind: 'unexplained'; readonly detail: string }
-  );
 
 export type Next = Step | { readonly kind: 'wait'; readonly delayMs: number } | { readonly kind: 'stop' };
 
@@ -34,4 +21,12 @@ export interface Policy {
   readonly unknownAlertMs: number;
   readonly pendingAlertMs: number;
   readonly orderReturnUrl?: string;
+}
+
+/** A step that this replica holds the lease for. */
+export interface Job {
+  readonly approval: Approval;
+  readonly claim: string;
+  readonly step: Step;
+  readonly ids: PayPalIds;
 }

@@ -27,10 +27,12 @@ function eventsFor(context: Context, request: FastifyRequest): ReadonlyMap<strin
 function listEvents(context: Context, request: FastifyRequest): object {
   const all = [...eventsFor(context, request).values()].reverse();
   const query = parse(EventQuery, request.query);
+  const listedUntil = context.books.now() - context.books.settings.eventListLagSeconds * 1000;
   const matching = all
     .slice(all.findIndex(({ id }) => id === query.index_id) + 1)
     .filter(
       ({ createdAt, type, transactionId }) =>
+        createdAt <= listedUntil &&
         createdAt >= (query.start_time ?? -Infinity) &&
         createdAt < (query.end_time ?? Infinity) + 1000 &&
         (query.event_type ?? type) === type &&
@@ -60,7 +62,9 @@ export function notificationRoutes(app: FastifyInstance, context: Context): void
   );
   app.post(`${PATH}/:id/resend`, (request: IdRequest, reply) => {
     const event = eventOf(request);
-    context.webhooks.resend(event);
+    const fault = context.faults.take('resend')?.fault;
+    if (fault === 'resend_refused') throw notFound();
+    if (fault !== 'resend_lost') context.webhooks.resend(event);
     return reply.code(202).type('application/json').send(event.body);
   });
   app.get('/v1/notifications/certs/:id', async (request: IdRequest, reply) => {

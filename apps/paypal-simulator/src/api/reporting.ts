@@ -1,7 +1,8 @@
 import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { CURRENCIES, decimal, hundredths } from '../books/amounts.js';
-import { DAY_MS, effectOnBalance, type Books } from '../books/books.js';
+import { DAY_MS, type Books } from '../books/books.js';
+import { changesUntil, rowsBetween } from '../books/history.js';
 import { SIMULATED_ACCOUNT, type Row } from '../books/records.js';
 import type { Context } from '../context.js';
 import { parse, refusal, serverError } from './errors.js';
@@ -30,8 +31,9 @@ const wholeSecond = (at: number): number => Math.floor(at / 1000) * 1000;
 const reportTime = (at: number): string => timeOf(at).replace('Z', '+0000');
 const refreshedAt = (books: Books): number => books.now() - books.settings.searchLagSeconds * 1000;
 
-function rowView(row: Row, withPayer: boolean): object {
-  const { currency, counterparty, relatedId } = row;
+function rowView({ settings: { aliases } }: Books, row: Row, withPayer: boolean): object {
+  const { currency, counterparty: paid, relatedId } = row;
+  const counterparty = paid !== undefined && Object.hasOwn(aliases, paid) ? aliases[paid] : paid;
   const accountId = counterparty === undefined ? undefined : accountIdOf(counterparty);
   const email = counterparty?.includes('@') ? counterparty : undefined;
   return {
@@ -54,14 +56,11 @@ function rowView(row: Row, withPayer: boolean): object {
 }
 
 function matchingRows(books: Books, query: Search, visibleUntil: number): Row[] {
-  const rows: Row[] = [];
-  for (const row of books.journal.table('rows').values()) {
-    const at = wholeSecond(row.createdAt);
-    if (row.createdAt > visibleUntil || at < query.start_date || at > query.end_date) continue;
-    if (row.status === 'D' && query.balance_affecting_records_only === 'Y') continue;
-    if ((query.transaction_id ?? row.transactionId) === row.transactionId) rows.push(row);
-  }
-  return rows.sort((left, right) => left.createdAt - right.createdAt);
+  return rowsBetween(books, query.start_date, query.end_date, visibleUntil).filter(
+    ({ status, transactionId }) =>
+      (status !== 'D' || query.balance_affecting_records_only === 'N') &&
+      (query.transaction_id ?? transactionId) === transactionId,
+  );
 }
 
 function search({ books, faults }: Context, query: Search): object {
@@ -76,7 +75,12 @@ function search({ books, faults }: Context, query: Search): object {
   if (fault === 'search_unavailable' || start > refreshed) {
     throw refusal(404, 'INVALID_REQUEST', 'Data for the given start date is not available.');
   }
-  const rows = matchingRows(books, query, refreshed).slice(fault === 'search_omits_row' ? 1 : 0);
+  const rows = matchingRows(books, query, refreshed);
+  // No balance can show that a hold is missing.
+  const struck = rows.findIndex(({ code }) => code !== 'T1503' && code !== 'T1105');
+  const [row] = struck < 0 ? [] : rows.slice(struck);
+  if (row && fault === 'search_omits_row') rows.splice(struck, 1);
+  if (row && fault === 'search_garbles_row') rows[struck] = { ...row, amount: 'unreadable' };
   if (rows.length > books.settings.searchResultCap) {
     throw refusal(400, 'RESULTSET_TOO_LARGE', 'There are too many results. Narrow the search.');
   }
@@ -84,7 +88,7 @@ function search({ books, faults }: Context, query: Search): object {
   return {
     transaction_details: rows
       .slice((page - 1) * pageSize, page * pageSize)
-      .map((row) => rowView(row, withPayer)),
+      .map((row) => rowView(books, row, withPayer)),
     account_number: SIMULATED_ACCOUNT.id,
     start_date: reportTime(start),
     end_date: reportTime(Math.min(end, refreshed)),
@@ -95,21 +99,24 @@ function search({ books, faults }: Context, query: Search): object {
   };
 }
 
-/** A balance holds the rows dated before its instant. */
 function balances(books: Books, query: z.infer<typeof Balances>): object {
   const refreshed = refreshedAt(books);
   const asOf = wholeSecond(Math.min(query.as_of_time ?? refreshed, refreshed));
-  const totals = new Map(CURRENCIES.map((currency) => [currency, hundredths(books.settings.openingBalance)]));
-  for (const row of books.journal.table('rows').values()) {
-    if (row.createdAt < asOf)
-      totals.set(row.currency, (totals.get(row.currency) ?? 0n) + effectOnBalance(row));
-  }
+  const changes = changesUntil(books, asOf);
   return {
-    balances: [...totals]
-      .filter(([currency]) => (query.currency_code ?? currency) === currency)
-      .map(([currency, total]) => {
-        const balance = money(decimal(total, currency), currency);
-        return { currency, primary: currency === 'EUR', total_balance: balance, available_balance: balance };
+    balances: [...new Set([...CURRENCIES, ...changes.keys()])]
+      .filter((currency) => (query.currency_code ?? currency) === currency)
+      .map((currency) => {
+        const { total: change = 0n, withheld = 0n } = changes.get(currency) ?? {};
+        const total = hundredths(books.settings.openingBalance) + change;
+        const spelled = (amount: bigint): object => money(decimal(amount, currency), currency);
+        return {
+          currency,
+          primary: currency === 'EUR',
+          total_balance: spelled(total),
+          available_balance: spelled(total - withheld),
+          withheld_balance: spelled(withheld),
+        };
       }),
     account_id: SIMULATED_ACCOUNT.id,
     as_of_time: timeOf(asOf),

@@ -27,6 +27,7 @@ export function effectOnBalance(row: Row | undefined): bigint {
 
 /** The account's transfers, its history and its clock. */
 export class Books {
+  settings: Settings;
   private readonly netByCurrency = new Map<string, bigint>();
   private readonly transferIdByItem = new Map<string, string>();
   private readonly dueAtById = new Map<string, number>();
@@ -36,22 +37,21 @@ export class Books {
     readonly journal: Journal,
     private readonly onStatus: (transfer: Transfer) => void,
   ) {
+    // Books from an earlier release lack the later settings.
+    this.settings = { ...DEFAULT_SETTINGS, ...journal.table('settings').get('settings') };
     for (const row of journal.table('rows').values()) this.addToBalance(row.currency, effectOnBalance(row));
     for (const transfer of journal.table('transfers').values()) this.index(transfer);
   }
 
-  get settings(): Settings {
-    return this.journal.table('settings').get('settings') ?? DEFAULT_SETTINGS;
-  }
-
   configure(changes: Partial<Settings>): Settings {
-    return this.journal.put('settings', { ...this.settings, ...changes });
+    return (this.settings = this.journal.put('settings', { ...this.settings, ...changes }));
   }
 
   now(): number {
     return Date.now() + this.settings.clockOffsetMs;
   }
 
+  /** What can be spent, which leaves out withheld money. */
   balance(currency: string): bigint {
     return hundredths(this.settings.openingBalance) + (this.netByCurrency.get(currency) ?? 0n);
   }
@@ -123,9 +123,11 @@ export class Books {
   }
 
   putRow(row: Row): Row {
-    const change = effectOnBalance(row) - effectOnBalance(this.journal.table('rows').get(row.id));
-    this.addToBalance(row.currency, change);
-    return this.journal.put('rows', row);
+    const before = this.journal.table('rows').get(row.id);
+    this.addToBalance(row.currency, effectOnBalance(row) - effectOnBalance(before));
+    const hasCompleted = before?.status === 'P' && row.status !== 'P';
+    const completedAt = hasCompleted ? row.updatedAt : (row.completedAt ?? before?.completedAt);
+    return this.journal.put('rows', { ...row, completedAt });
   }
 
   /** Adds the row that undoes a transfer. Only a payout that was never claimed gets its fee back. */
@@ -145,6 +147,7 @@ export class Books {
       amount: negated(amount, currency),
       fee: transfer.movedAt === undefined ? negated(fee, currency) : '0',
       relatedId: transactionId,
+      completedAt: undefined,
       createdAt: at,
       updatedAt: at,
     });

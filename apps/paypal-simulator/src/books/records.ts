@@ -113,6 +113,8 @@ export interface Row {
   readonly invoice?: string;
   readonly createdAt: number;
   readonly updatedAt: number;
+  /** When it stopped being pending, if it ever was. */
+  readonly completedAt?: number;
 }
 
 /** An idempotency key, sender batch id or invoice id that has been used. */
@@ -140,6 +142,17 @@ export interface Settings {
   readonly feeBasisPoints: number;
   readonly openingBalance: string;
   readonly webhookUrl?: string;
+  readonly eventListLagSeconds: number;
+  /** Whether search shows a hold and its release beside each payout. */
+  readonly payoutHoldRows: boolean;
+  /** Each further address of a payee, and the primary one that search shows in its place. */
+  readonly aliases: Readonly<Record<string, string>>;
+  // What PayPal does is not confirmed for the rest.
+  readonly searchDate: 'updated' | 'initiated';
+  /** Which pending rows a balance counts. The others count from their completion. */
+  readonly pendingInBalance: 'all' | 'debits' | 'none';
+  readonly balanceHoldsItsSecond: boolean;
+  readonly payoutReferenceInSearch: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -151,6 +164,13 @@ export const DEFAULT_SETTINGS: Settings = {
   tokenLifeSeconds: 32_400,
   feeBasisPoints: 200,
   openingBalance: '1000000000',
+  eventListLagSeconds: 0,
+  payoutHoldRows: true,
+  aliases: {},
+  searchDate: 'updated',
+  pendingInBalance: 'debits',
+  balanceHoldsItsSecond: false,
+  payoutReferenceInSearch: true,
 };
 
 export interface Tables {

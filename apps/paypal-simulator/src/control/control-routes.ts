@@ -28,6 +28,13 @@ const SettingChanges = z
     tokenLifeSeconds: Seconds,
     feeBasisPoints: z.int().min(0).max(10_000),
     openingBalance: z.string().regex(/^\d{1,15}$/, 'must be a string of whole units'),
+    eventListLagSeconds: Seconds,
+    payoutHoldRows: z.boolean(),
+    aliases: z.record(z.string(), z.string()),
+    searchDate: z.enum(['updated', 'initiated']),
+    pendingInBalance: z.enum(['all', 'debits', 'none']),
+    balanceHoldsItsSecond: z.boolean(),
+    payoutReferenceInSearch: z.boolean(),
   })
   .partial();
 const Subscription = z.strictObject({ url: HttpUrl.nullable() });
@@ -74,11 +81,11 @@ export function controlRoutes(app: FastifyInstance, { books, faults, tokens, web
   app.get('/_sim/settings', () => books.settings);
   app.post('/_sim/settings', ({ body }) => books.configure(parse(SettingChanges, body)));
 
-  app.get('/_sim/webhook', () => webhooks.courier.counts);
+  app.get('/_sim/webhook', () => webhooks.sender.counts);
   app.post('/_sim/webhook', ({ body }) => {
     const { url } = parse(Subscription, body);
     books.configure({ webhookUrl: url ?? undefined });
-    webhooks.courier.setUrl(url ?? undefined);
+    webhooks.sender.setUrl(url ?? undefined);
     return { url };
   });
 }

@@ -42,8 +42,11 @@ const Rows = z.strictObject({
   counterparty: Text.optional(),
   transactionId: Text.optional(),
   relatedId: Text.optional(),
+  completedAt: Time.optional(),
   count: z.int().min(1).max(50_000).default(1),
 });
+
+const RowSettlement = z.strictObject({ status: z.enum(['S', 'D']).default('S'), at: Time.optional() });
 
 const conflict = (message: string): Error => refusal(409, 'SIMULATOR_CONFLICT', message);
 
@@ -164,8 +167,22 @@ function dispute({ books, webhooks }: Context, transfer: Transfer): object {
 function addRows(books: Books, { count, at = books.now(), ...fields }: z.infer<typeof Rows>): string[] {
   return Array.from({ length: count }, () => {
     const id = newId(17);
-    return books.putRow({ id, transactionId: id, ...fields, createdAt: at, updatedAt: at }).transactionId;
+    const updatedAt = fields.completedAt ?? at;
+    return books.putRow({ id, transactionId: id, ...fields, createdAt: at, updatedAt }).transactionId;
   });
+}
+
+function settleRow(
+  books: Books,
+  id: string,
+  { status, at = books.now() }: z.infer<typeof RowSettlement>,
+): object {
+  const row = [...books.journal.table('rows').values()].find(
+    (each) => each.transactionId === id && each.status === 'P',
+  );
+  if (!row || books.transfer(row.id)) throw conflict('No pending row that /_sim/rows added has this id.');
+  books.putRow({ ...row, status, updatedAt: at });
+  return { id, status };
 }
 
 /** What payers, payees, colleagues and PayPal itself do to the account. */
@@ -198,6 +215,9 @@ export function scenarioRoutes(app: FastifyInstance, context: Context): void {
   );
   app.post('/_sim/rows', ({ body }, reply) =>
     reply.code(201).send({ ids: addRows(books, parse(Rows, body)) }),
+  );
+  app.post('/_sim/rows/:id/settle', ({ params, body }: IdRequest) =>
+    settleRow(books, params.id, parse(RowSettlement, body)),
   );
   app.post('/_sim/transfers/:id/settle', (request: IdRequest) =>
     summary(settle(books, named(request), parse(Settlement, request.body).status)),

@@ -5,7 +5,7 @@ import { link, timeOf } from '../api/views.js';
 import { newId, type WebhookEvent } from '../books/records.js';
 import type { Context } from '../context.js';
 import type { SimulatorOptions } from '../options.js';
-import { Courier } from './courier.js';
+import { WebhookSender } from './webhook-sender.js';
 import { loadIdentity, type Identity } from './identity.js';
 
 const DEFAULT_SUBSCRIPTION = [
@@ -20,7 +20,7 @@ const signInPool = promisify(sign);
 
 /** The spending app's one subscription: its events, and their signed delivery. */
 export class Webhooks {
-  readonly courier = new Courier();
+  readonly sender = new WebhookSender();
   private loading: Promise<Identity> | undefined;
 
   constructor(
@@ -74,7 +74,7 @@ export class Webhooks {
 
   private deliver({ id, body }: WebhookEvent, delayMs = 0): void {
     const onDelivered = (): void => void this.context.books.journal.put('finishedEvents', { id });
-    this.courier.send({ body, sign: () => this.headersFor(body), onDelivered }, delayMs);
+    this.sender.send({ body, sign: () => this.headersFor(body), onDelivered }, delayMs);
   }
 
   private async headersFor(body: string): Promise<Record<string, string>> {

@@ -40,10 +40,13 @@ describe('reports', () => {
     const to = new Date(await simulatedNow());
     const reader = paypal.client({ clientId: 'reader' });
     const pages = await Promise.all(
-      [1, 2].map(async (page) => valueOf(await reader.searchTransactions({ from, to, page, pageSize: 2 }))),
+      [1, 2, 3].map(async (page) =>
+        valueOf(await reader.searchTransactions({ from, to, page, pageSize: 2 })),
+      ),
     );
-    expect(pages[0]).toMatchObject({ totalItems: 3, totalPages: 2 });
+    expect(pages[0]).toMatchObject({ totalItems: 5, totalPages: 3 });
     expect(pages.flatMap(({ rows }) => rows)).toMatchObject([
+      { code: 'T1503', money: { amount: '-102.00' } },
       {
         code: 'T0001',
         status: 'S',
@@ -51,6 +54,7 @@ describe('reports', () => {
         fee: { amount: '-2.00' },
         counterpartyEmail: SHOP,
       },
+      { code: 'T1105', money: { amount: '102.00' } },
       { code: 'T0000', money: { amount: '-7.00' }, customField: 'copied' },
       { code: 'T0400' },
     ]);

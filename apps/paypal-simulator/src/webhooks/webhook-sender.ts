@@ -15,7 +15,7 @@ export interface Parcel {
 }
 
 /** Posts each parcel until the receiver answers 2xx. */
-export class Courier {
+export class WebhookSender {
   private readonly agent = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
   private readonly ready = new Set<{ parcel: Parcel; failures: number }>();
   private readonly timers = new Set<NodeJS.Timeout>();

@@ -1,8 +1,17 @@
-import type { ApprovedTerms, Fact, Operation, Outcome, OutcomeStatus, PAYMENT_EVENTS } from '#contracts';
+import {
+  isFinal,
+  type ApprovedTerms,
+  type DomainEvent,
+  type Operation,
+  type OutlayEvent,
+  type Outcome,
+  type OutcomeStatus,
+  type PAYMENT_EVENTS,
+} from '#contracts';
 import type { PayPalRequest } from '#paypal-client';
 
 export type PaymentEventType = keyof typeof PAYMENT_EVENTS;
-export type PaymentFact = Fact<PaymentEventType>;
+export type PaymentEvent = DomainEvent<PaymentEventType>;
 
 /** A payment that mandate-policy has signed for. */
 export interface Approval {
@@ -13,8 +22,16 @@ export interface Approval {
   readonly terms: ApprovedTerms;
 }
 
+export const APPROVED = 'outlay.payment.approved.v2';
+
+export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof APPROVED>): Approval {
+  const { rail, amount, currency, account, captureId } = data.instruction;
+  const terms = { rail, amount, currency, account, captureId, approvedAt: time, deadline: data.deadline };
+  return { paymentId: data.paymentId, rootId: data.rootId, eventId: id, traceparent, terms };
+}
+
 /** What a payment's own events add up to. Times are epoch milliseconds. */
-export interface Progress {
+export interface ExecutionState {
   readonly outcome?: Outcome;
   /** When the status last changed. */
   readonly since?: number;
@@ -37,55 +54,51 @@ export interface Progress {
   readonly escalation?: { readonly reason: string; readonly isHalted: boolean };
 }
 
-export const NO_PROGRESS: Progress = { attempts: 0, openAttempts: [] };
+export const INITIAL_STATE: ExecutionState = { attempts: 0, openAttempts: [] };
 
 export type Status = 'approved' | OutcomeStatus;
 
-export const statusOf = (progress: Progress): Status => progress.outcome?.status ?? 'approved';
-export const isFreed = (status: Status): boolean =>
-  status === 'failed' || status === 'expired' || status === 'returned';
-export const isFinal = (status: Status): boolean => status === 'paid' || isFreed(status);
+export const statusOf = (state: ExecutionState): Status => state.outcome?.status ?? 'approved';
 
-/** While this holds, no timer and no refusal may free the reservation. */
-export function isInDoubt({ openAttempts, isPresumedSent = false }: Progress): boolean {
+/** While this leases, no timer and no refusal may free the reservation. */
+export function isInDoubt({ openAttempts, isPresumedSent = false }: ExecutionState): boolean {
   return openAttempts.length > 0 || isPresumedSent;
 }
 
-function withOutcome(progress: Progress, outcome: Outcome, at: number): Progress {
-  const hasMoved = outcome.status !== statusOf(progress);
-  const next = { ...progress, outcome, ...(hasMoved ? { since: at, escalation: undefined } : {}) };
+function withOutcome(state: ExecutionState, outcome: Outcome, at: number): ExecutionState {
+  const hasMoved = outcome.status !== statusOf(state);
+  const next = { ...state, outcome, ...(hasMoved ? { since: at, escalation: undefined } : {}) };
   if (outcome.status === 'unknown') return next;
   // An order that PayPal shows as uncaptured says nothing of a capture that is still on its way.
-  if (outcome.status === 'awaiting_payer' && progress.call?.operation === 'capture')
+  if (outcome.status === 'awaiting_payer' && state.call?.operation === 'capture')
     return { ...next, isPresumedSent: undefined };
-  const call = isFinal(outcome.status) ? undefined : progress.call;
+  const call = isFinal(outcome.status) ? undefined : state.call;
   return { ...next, call, openAttempts: [], wasDeclined: undefined, isPresumedSent: undefined };
 }
 
-export function evolve(progress: Progress, { type, data }: PaymentFact, at: number): Progress {
+export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: number): ExecutionState {
   switch (type) {
     case 'outlay.payment.attempt-started.v1': {
       const { attempt, operation, request, captureBy } = data;
       return {
-        ...progress,
+        ...state,
         attempts: attempt,
-        openAttempts: [...progress.openAttempts, attempt],
-        call:
-          progress.call?.operation === operation ? progress.call : { operation, request, firstSentAt: at },
+        openAttempts: [...state.openAttempts, attempt],
+        call: state.call?.operation === operation ? state.call : { operation, request, firstSentAt: at },
         captureBy: captureBy === undefined ? undefined : Date.parse(captureBy),
       };
     }
     case 'outlay.payment.attempt-refused.v1':
       return {
-        ...progress,
-        openAttempts: progress.openAttempts.filter((attempt) => attempt !== data.attempt),
-        wasDeclined: progress.wasDeclined === true || !data.isTemporary,
+        ...state,
+        openAttempts: state.openAttempts.filter((attempt) => attempt !== data.attempt),
+        wasDeclined: state.wasDeclined === true || !data.isTemporary,
       };
     case 'outlay.payment.attempt-presumed.v1':
-      return { ...progress, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
+      return { ...state, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
     case 'outlay.payment.outcome-recorded.v1':
-      return withOutcome(progress, data.outcome, at);
+      return withOutcome(state, data.outcome, at);
     case 'outlay.payment.escalated.v1':
-      return { ...progress, escalation: { reason: data.reason, isHalted: data.isHalted ?? false } };
+      return { ...state, escalation: { reason: data.reason, isHalted: data.isHalted ?? false } };
   }
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
+import { isFreed } from '#contracts';
 import { DAY, HOUR, Life, MINUTE, movement, refused, THROTTLED, UNKNOWN } from './life.fixture.js';
-import { evolve, isFreed, NO_PROGRESS } from './progress.js';
+import { evolve, INITIAL_STATE } from './execution-state.js';
 
 describe('under any run of faults, crashes and delays', () => {
   const mishap = fc.record({
@@ -45,7 +46,7 @@ describe('under any run of faults, crashes and delays', () => {
       if (outcome?.status === 'unknown') expect(escalation?.isHalted).toBe(true);
       else expect(isFreed(outcome?.status ?? 'approved')).toBe(paid === 0);
       expect(
-        life.history.reduce((progress, { fact, at }) => evolve(progress, fact, at), NO_PROGRESS),
+        life.history.reduce((progress, { fact, at }) => evolve(progress, fact, at), INITIAL_STATE),
       ).toEqual(life.progress);
     });
     fc.assert(property, { seed: 20_270_101, numRuns: 1_000 });

@@ -117,7 +117,7 @@ describe('webhooks', () => {
       expect(typesOf(reversed.id)).toContain('PAYMENT.PAYOUTS-ITEM.REFUNDED');
       expect(typesOf(capture.id).sort()).toEqual(['CUSTOMER.DISPUTE.CREATED', 'PAYMENT.CAPTURE.REFUNDED']);
     });
-    expect(await rowsOf(reversed.id)).toEqual(['T0001 V', 'T1114 S']);
+    expect(await rowsOf(reversed.id)).toEqual(['T0001 V', 'T1105 S', 'T1114 S']);
     expect(await rowsOf(capture.id)).toEqual(['T0006 S', 'T1107 S']);
   });
 });

@@ -163,8 +163,8 @@ describe('a payment', () => {
 
   it('cannot be resolved out of paid', () => {
     const life = sent().answer(movement('paid'));
-    expect(life.play((turn) => resolve(turn, { outcome: 'failed', reason: 'Oops' }, ADMIN))).toContain(
-      'is paid',
-    );
+    expect(
+      life.play((execution) => resolve(execution, { outcome: 'failed', reason: 'Oops' }, ADMIN)),
+    ).toContain('is paid');
   });
 });

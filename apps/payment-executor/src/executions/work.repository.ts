@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import type { Approval } from '../rules/progress.js';
+import type { Approval } from '../rules/execution-state.js';
 
 /** Work rows are always locked before streams, and in id order where the lock may wait. */
 export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise<void> {
@@ -14,14 +14,14 @@ export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise
   );
 }
 
-export interface Hold {
+export interface Lease {
   readonly claim: string | null;
   readonly isLeased: boolean;
 }
 
-export async function lockWork(sql: Sql, paymentIds: readonly string[]): Promise<Map<string, Hold>> {
+export async function lockWork(sql: Sql, paymentIds: readonly string[]): Promise<Map<string, Lease>> {
   if (paymentIds.length === 0) return new Map();
-  const rows = await sql.query<Hold & { payment_id: string }>(
+  const rows = await sql.query<Lease & { payment_id: string }>(
     `SELECT payment_id, claim, claim IS NOT NULL AND due_at > now() AS "isLeased"
      FROM work WHERE payment_id = ANY($1) ORDER BY payment_id FOR UPDATE`,
     [paymentIds],
@@ -40,22 +40,22 @@ export async function lockDue(sql: Sql, limit: number, except: readonly string[]
   return rows.map(({ approval }) => approval);
 }
 
-export interface Booking {
+export interface Schedule {
   readonly paymentId: string;
   /** Without it the payment needs nothing more, and its row goes. */
   readonly dueInMs?: number;
   readonly claim?: string;
 }
 
-export async function reschedule(sql: Sql, bookings: readonly Booking[]): Promise<void> {
-  if (bookings.length === 0) return;
+export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Promise<void> {
+  if (schedules.length === 0) return;
   await sql.query(
-    `WITH booking AS (SELECT * FROM unnest($1::text[], $2::float8[], $3::uuid[]) AS b (payment_id, due_in_ms, claim)),
-     done AS (DELETE FROM work WHERE payment_id = ANY(ARRAY(SELECT payment_id FROM booking WHERE due_in_ms IS NULL)))
-     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond', claim = booking.claim
-     FROM booking WHERE work.payment_id = ANY($1) AND work.payment_id = booking.payment_id AND due_in_ms IS NOT NULL`,
+    `WITH schedule AS (SELECT * FROM unnest($1::text[], $2::float8[], $3::uuid[]) AS b (payment_id, due_in_ms, claim)),
+     done AS (DELETE FROM work WHERE payment_id = ANY(ARRAY(SELECT payment_id FROM schedule WHERE due_in_ms IS NULL)))
+     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond', claim = schedule.claim
+     FROM schedule WHERE work.payment_id = ANY($1) AND work.payment_id = schedule.payment_id AND due_in_ms IS NOT NULL`,
     columnsOf(
-      bookings,
+      schedules,
       ({ paymentId }) => paymentId,
       ({ dueInMs }) => dueInMs,
       ({ claim }) => claim,

@@ -1,4 +1,4 @@
-import type { Report } from './rules/steps.js';
+import type { CallResult } from '../rails/call-result.js';
 
 const TOLERATED_FAILURES = 8;
 const FIRST_PAUSE_MS = 250;
@@ -8,12 +8,12 @@ const LONGEST_PAUSE_MS = 5_000;
  * Slows a replica down while PayPal fails call after call. Without it an outage would be met at full speed, and would
  * turn every waiting payment into an unknown one.
  */
-export class Brake {
+export class CircuitBreaker {
   private failuresInARow = 0;
   private pauses = 0;
   private releasedAt = 0;
 
-  note({ kind }: Report): void {
+  note({ kind }: CallResult): void {
     if (kind === 'unknown' || kind === 'deferred') this.failuresInARow += 1;
     else this.failuresInARow = this.pauses = this.releasedAt = 0;
   }

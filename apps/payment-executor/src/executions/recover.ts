@@ -1,6 +1,7 @@
+import { isFinal, PAYMENT_STATUSES } from '#contracts';
 import { parseStoredEvent, type ServiceStore } from '#eventing';
-import { streamOf } from './store/executions.js';
-import { enqueue } from './store/work.js';
+import { streamOf } from './executions.repository.js';
+import { enqueue } from './work.repository.js';
 
 const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
 
@@ -12,9 +13,9 @@ export async function requeueOpenPayments({ database }: ServiceStore): Promise<v
   await database.transaction(async (tx) => {
     const rows = await tx.query<{ message: string }>(
       `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND type = $2
-       WHERE status NOT IN ('paid', 'failed', 'expired', 'returned')
+       WHERE status <> ALL($3)
           OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
-      [streamOf(''), ATTEMPT_STARTED],
+      [streamOf(''), ATTEMPT_STARTED, PAYMENT_STATUSES.filter(isFinal)],
     );
     const approvals = rows.map(({ message }) => {
       const {

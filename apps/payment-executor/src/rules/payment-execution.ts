@@ -1,43 +1,55 @@
 import type { Outcome, PayPalIds } from '#contracts';
-import { evolve, statusOf, type Approval, type PaymentFact, type Progress } from './progress.js';
+import { PAYMENT_RAILS } from '../rails/index.js';
+import type { PaymentRail } from '../rails/rail.js';
+import {
+  evolve,
+  statusOf,
+  type Approval,
+  type PaymentEvent,
+  type ExecutionState,
+} from './execution-state.js';
 
 export type OutcomeFields = Omit<Outcome, 'paypalIds'> & { readonly paypalIds?: PayPalIds };
 
 const definedIn = (ids: PayPalIds = {}): PayPalIds =>
   Object.fromEntries(Object.entries(ids).filter(([, id]) => id !== undefined));
 
-/** The facts that the rules add to one payment at one instant, and its progress with them. It touches nothing else. */
-export class Turn {
-  readonly facts: PaymentFact[] = [];
+/** The events that the rules add to one payment at one instant, and its state with them. It touches nothing else. */
+export class PaymentExecution {
+  readonly events: PaymentEvent[] = [];
 
   constructor(
     readonly approval: Approval,
-    public progress: Progress,
+    public state: ExecutionState,
     readonly now: number,
   ) {}
 
+  get rail(): PaymentRail {
+    return PAYMENT_RAILS[this.approval.terms.rail];
+  }
+
   get status(): ReturnType<typeof statusOf> {
-    return statusOf(this.progress);
+    return statusOf(this.state);
   }
 
   get ids(): PayPalIds {
-    return this.progress.outcome?.paypalIds ?? {};
+    return this.state.outcome?.paypalIds ?? {};
   }
 
   get subject(): { paymentId: string; rootId: string } {
     return { paymentId: this.approval.paymentId, rootId: this.approval.rootId };
   }
 
-  add(fact: PaymentFact): void {
-    this.facts.push(fact);
-    this.progress = evolve(this.progress, fact, this.now);
+  add(event: PaymentEvent): void {
+    this.events.push(event);
+    this.state = evolve(this.state, event, this.now);
   }
 
   /** Adds the ids known so far. Following a payment for days adds no event until something changes. */
   record(fields: OutcomeFields, paidAt?: string): void {
     const paypalIds = { ...this.ids, ...definedIn(fields.paypalIds) };
     const isSame = fields.status === this.status && JSON.stringify(paypalIds) === JSON.stringify(this.ids);
-    if (isSame && (fields.status === 'unknown' || fields.detail === this.progress.outcome?.detail)) return;
+    if (isSame && (fields.status === 'unknown' || fields.detail === this.state.outcome?.detail)) return;
     const { amount, currency, account } = this.approval.terms;
     this.add({
       type: 'outlay.payment.outcome-recorded.v1',
@@ -52,7 +64,7 @@ export class Turn {
 
   /** Alerts once for each status, and again if the executor then gives up. */
   escalate(reason: string, isHalted = false): void {
-    const { escalation } = this.progress;
+    const { escalation } = this.state;
     if (escalation && (escalation.isHalted || !isHalted)) return;
     this.add({ type: 'outlay.payment.escalated.v1', data: { ...this.subject, reason, isHalted } });
   }

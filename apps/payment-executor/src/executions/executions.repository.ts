@@ -1,0 +1,126 @@
+import {
+  columnsOf,
+  type EventStore,
+  type Projection,
+  type Sql,
+  type StoredEvent,
+  type Transaction,
+} from '#eventing';
+import {
+  evolve,
+  INITIAL_STATE,
+  statusOf,
+  type Approval,
+  type PaymentEventType,
+  type ExecutionState,
+} from '../rules/execution-state.js';
+import { PaymentExecution } from '../rules/payment-execution.js';
+
+const STREAM_PREFIX = 'payment/';
+export const streamOf = (paymentId: string): string => STREAM_PREFIX + paymentId;
+
+async function load(sql: Sql, paymentIds: readonly string[]): Promise<Map<string, ExecutionState>> {
+  const rows = await sql.query<{ payment_id: string; progress: ExecutionState }>(
+    'SELECT payment_id, progress FROM executions WHERE payment_id = ANY($1)',
+    [paymentIds],
+  );
+  return new Map(rows.map((row) => [row.payment_id, row.progress]));
+}
+
+async function save(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
+  if (states.size === 0) return;
+  await sql.query(
+    `INSERT INTO executions (payment_id, status, is_escalated, progress)
+     SELECT * FROM unnest($1::text[], $2::text[], $3::boolean[], $4::json[])
+     ON CONFLICT (payment_id) DO UPDATE
+     SET status = excluded.status, is_escalated = excluded.is_escalated, progress = excluded.progress`,
+    columnsOf(
+      [...states],
+      ([paymentId]) => paymentId,
+      ([, state]) => statusOf(state),
+      ([, state]) => state.escalation !== undefined,
+      ([, state]) => JSON.stringify(state),
+    ),
+  );
+}
+
+export const projection: Projection = {
+  tables: ['executions'],
+  async apply(tx, stored) {
+    const events = (stored as readonly StoredEvent<PaymentEventType>[]).map(({ event }) => event);
+    const states = await load(
+      tx,
+      events.map(({ data }) => data.paymentId),
+    );
+    for (const event of events) {
+      const { paymentId } = event.data;
+      states.set(paymentId, evolve(states.get(paymentId) ?? INITIAL_STATE, event, Date.parse(event.time)));
+    }
+    await save(tx, states);
+  },
+};
+
+/** Locks the payments, lets `decide` add events to their executions, and stores those as events with the state they give. */
+export async function updateExecutions<Result>(
+  tx: Transaction,
+  eventStore: EventStore,
+  approvals: readonly Approval[],
+  decide: (executionOf: (approval: Approval) => PaymentExecution) => Result,
+): Promise<Result> {
+  const paymentIds = approvals.map(({ paymentId }) => paymentId);
+  const streams = await eventStore.lock(tx, paymentIds.map(streamOf));
+  // The database's clock, by which the deadline was set.
+  const [before, [clock]] = await Promise.all([
+    load(tx, paymentIds),
+    tx.query<{ now: Date }>('SELECT clock_timestamp() AS now'),
+  ]);
+  const { now: time } = clock as { now: Date };
+  const executions = new Map<string, PaymentExecution>();
+  const result = decide((approval) => {
+    const execution =
+      executions.get(approval.paymentId) ??
+      new PaymentExecution(approval, before.get(approval.paymentId) ?? INITIAL_STATE, time.getTime());
+    executions.set(approval.paymentId, execution);
+    return execution;
+  });
+  const changed = new Map<string, ExecutionState>();
+  for (const { approval, events, state } of executions.values()) {
+    const { paymentId, rootId: key, eventId: causedBy, traceparent } = approval;
+    for (const event of events)
+      streams.add({ ...event, stream: streamOf(paymentId), key, causedBy, traceparent, time });
+    if (events.length > 0) changed.set(paymentId, state);
+  }
+  await streams.flush();
+  await save(tx, changed);
+  return result;
+}
+
+/**
+ * The payment to which PayPal gave this id, unless that is `paymentId` too, as with a shared batch. It scans the table:
+ * only a resolution asks, and an index would slow every payment. Of a payment that was settled by hand, the transfer's id
+ * may be a person's mistake, but that of its batch, item or order is PayPal's.
+ */
+export async function otherOwnerOf(
+  sql: Sql,
+  paypalId: string,
+  paymentId: string,
+): Promise<string | undefined> {
+  const owners = await sql.query<{ id: string }>(
+    `SELECT payment_id AS id FROM executions
+     WHERE strpos(progress::text, $1) > 0 AND EXISTS (
+       SELECT FROM json_each_text(progress -> 'outcome' -> 'paypalIds') WHERE value = $1 AND (
+         payment_id = $2 OR progress -> 'outcome' -> 'resolution' IS NULL
+         OR key IN ('payoutBatchId', 'payoutItemId', 'orderId')))
+     ORDER BY payment_id = $2 DESC LIMIT 1`,
+    [paypalId, paymentId],
+  );
+  return owners.find(({ id }) => id !== paymentId)?.id;
+}
+
+export async function countExecutions(sql: Sql, which: 'unknown' | 'escalated'): Promise<number> {
+  const condition = which === 'unknown' ? `status = 'unknown'` : 'is_escalated';
+  const [row] = await sql.query<{ count: number }>(
+    `SELECT count(*)::int AS count FROM executions WHERE ${condition}`,
+  );
+  return row?.count ?? 0;
+}

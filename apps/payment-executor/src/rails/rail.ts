@@ -1,0 +1,40 @@
+import type { ApprovedTerms, Money, Operation, PayPalIds } from '#contracts';
+import type { PayPalClient, PayPalRequest } from '#paypal-client';
+import type { CallResult } from './call-result.js';
+
+export interface RequestInput {
+  readonly operation: Operation;
+  readonly payment: Money & { readonly reference: string };
+  readonly terms: ApprovedTerms;
+  readonly ids: PayPalIds;
+  readonly returnUrl: string | undefined;
+}
+
+export interface Call {
+  readonly operation: Operation;
+  readonly request: PayPalRequest;
+  readonly ids: PayPalIds;
+  /** A request that is not on the wire by then is not sent. */
+  readonly notAfter: number;
+}
+
+/** All that the executor does differently for one way of paying. */
+export interface PaymentRail {
+  readonly firstOperation: Operation;
+  /** The id that `read` needs. */
+  readonly resourceIdField: keyof PayPalIds;
+  /** The id of the transfer itself, which a person gives when resolving. */
+  readonly transferIdField: keyof PayPalIds;
+  /** Where an outcome holds the fee that PayPal reports. */
+  readonly feeField: 'fee' | 'payeeFee' | 'returnedFee';
+  /** Whether the money goes to the mandate's account, so that PayPal's payee can be compared with it. */
+  readonly paysAccount: boolean;
+  /** Whether a person must approve it at PayPal, within a window of its own. */
+  readonly needsPayer: boolean;
+  /** The request, or why none can be made. It calls nothing. */
+  request(input: RequestInput): PayPalRequest | string;
+  send(paypal: PayPalClient, call: Call): Promise<CallResult>;
+  read(paypal: PayPalClient, ids: PayPalIds): Promise<CallResult>;
+}
+
+export const NO_ACCOUNT = 'The mandate names no account for this payee.';

@@ -1,0 +1,79 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { readEvent, type Actor, type Resolution } from '#contracts';
+import { Database, EventStore, Keyring } from '#eventing';
+import { Problem } from '#service';
+import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
+import { APPROVED, approvalOf, isInDoubt, type Approval, type Status } from '../rules/execution-state.js';
+import { resolve } from '../rules/resolve.js';
+import type { PaymentExecution } from '../rules/payment-execution.js';
+import { otherOwnerOf, updateExecutions } from '../executions/executions.repository.js';
+import { enqueue, lockWork } from '../executions/work.repository.js';
+
+const TRIES_WHILE_IN_FLIGHT = 20;
+const IN_FLIGHT_PAUSE_MS = 100;
+
+@Injectable()
+export class ResolutionsService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly keyring: Keyring,
+    private readonly telemetry: ExecutorTelemetry,
+  ) {}
+
+  /** The signed approval comes with the call, because the executor may never have received it. */
+  async resolve(id: string, message: string, resolution: Resolution, by: Actor): Promise<Status> {
+    const approval = this.verified(message, id);
+    const { reference } = resolution;
+    const owner = reference && (await otherOwnerOf(this.database, reference, id));
+    if (owner)
+      throw Problem.conflict(
+        `${reference} is PayPal's id for another payment, ${owner}. Send this payment's own, or none.`,
+      );
+    for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
+      const execution = await this.record(approval, resolution, by);
+      if (execution) {
+        this.telemetry.committed([execution]);
+        return execution.status;
+      }
+      await sleep(IN_FLIGHT_PAUSE_MS);
+    }
+    throw Problem.conflict(
+      'A call to PayPal for this payment is in flight. Send the same request again when it has ended.',
+    );
+  }
+
+  private verified(message: string, paymentId: string): Approval {
+    const opened = this.keyring.open(message, 'mandate-policy');
+    if ('refused' in opened) throw Problem.invalid([{ field: 'approval', message: opened.refused }]);
+    const event = readEvent(opened.event);
+    const approval = typeof event === 'object' && event.type === APPROVED ? approvalOf(event) : undefined;
+    if (approval?.paymentId !== paymentId)
+      throw Problem.invalid([{ field: 'approval', message: 'is not the approval of this payment' }]);
+    return approval;
+  }
+
+  /** Undefined while an attempt is in flight: what the person saw at PayPal may be about to change. */
+  private async record(
+    approval: Approval,
+    resolution: Resolution,
+    by: Actor,
+  ): Promise<PaymentExecution | undefined> {
+    const { paymentId } = approval;
+    const { execution, objection } = await this.database.transaction(async (tx) => {
+      // The row is what keeps a replica from starting an attempt meanwhile. It also has a payment that PayPal still
+      // holds followed to its end.
+      await enqueue(tx, [approval]);
+      const lease = (await lockWork(tx, [paymentId])).get(paymentId);
+      return updateExecutions(tx, this.eventStore, [approval], (executionOf) => {
+        const execution = executionOf(approval);
+        return lease?.isLeased && isInDoubt(execution.state)
+          ? {}
+          : { execution, objection: resolve(execution, resolution, by) };
+      });
+    });
+    if (objection) throw Problem.conflict(objection);
+    return execution;
+  }
+}
