@@ -13,25 +13,40 @@ export interface Period extends Span {
   readonly timeZone: string;
 }
 
+/** The query with the deployment's accounting zone, unless it names its own. */
+export function inAccountingZone<Query extends PeriodQuery>(
+  query: Query,
+  { accountingZone }: { readonly accountingZone?: string | undefined },
+): Query {
+  return { ...query, timeZone: query.timeZone ?? accountingZone };
+}
+
 /** A later instant may need a year of five digits, which neither Postgres nor the API spells. */
 const LATEST_END = Date.parse('9999-01-01T00:00:00Z');
 
 const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
 
-function checkZone(timeZone: string): void {
+export function checkZone(timeZone: string): void {
   if (!IANAZone.isValidZone(timeZone))
     throw invalid('timeZone', 'must name a time zone, such as Europe/Berlin');
 }
 
-function readBound(field: 'from' | 'to', text: string, zone: string): number {
-  if (Instant.safeParse(text).success) return Date.parse(text);
+/** The end of a day is the start of the next. */
+export function readBound(field: string, text: string, zone: string, isEnd = field === 'to'): number {
+  const at = Instant.safeParse(text).success ? Date.parse(text) : readDay(field, text, zone, isEnd);
+  if (at < 0) throw invalid(field, 'must be in 1970 or later');
+  if (at > LATEST_END) throw invalid(field, 'must be before the year 9999');
+  return at;
+}
+
+function readDay(field: string, text: string, zone: string, isEnd: boolean): number {
   const day = DateTime.fromFormat(text, 'yyyy-MM-dd', { zone });
   if (!day.isValid)
     throw invalid(
       field,
       'must be a day, such as 2027-01-31, or an instant, such as 2027-01-31T12:00:00Z (in a URL, write + as %2B)',
     );
-  return (field === 'to' ? day.plus({ days: 1 }).startOf('day') : day).toMillis();
+  return (isEnd ? day.plus({ days: 1 }).startOf('day') : day).toMillis();
 }
 
 /**
@@ -48,7 +63,6 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
           .toMillis()
       : readBound('from', from, timeZone);
   if (start < 0) throw invalid('from', 'must be in 1970 or later');
-  if (end > LATEST_END) throw invalid('to', 'must be before the year 9999; leave it out to end now');
   if (end <= start) throw invalid('to', 'must be later than from');
   return { from: wholeSecond(start), to: end, timeZone };
 }

@@ -1,7 +1,17 @@
 import type { X509Certificate } from 'node:crypto';
 import { Instant } from '#contracts';
+import { isTimeZone } from '#mandate-rules';
 import { checkPayPalSettings, PAYPAL_SETTINGS } from '#paypal-client';
-import { asBoolean, asInteger, asText, setting, type Parser, type ServiceSettings } from '#service';
+import {
+  asBoolean,
+  asChoice,
+  asInteger,
+  asText,
+  SEPARATE_DUTIES,
+  setting,
+  type Parser,
+  type ServiceSettings,
+} from '#service';
 import { certificatesIn } from './webhooks/certificate-check.js';
 
 const DAY_SECONDS = 86_400;
@@ -9,6 +19,11 @@ const DAY_SECONDS = 86_400;
 const asInstant: Parser<Date> = (text) => {
   if (!Instant.safeParse(text).success) throw new Error('must be an instant, such as 2027-01-01T00:00:00Z');
   return new Date(text);
+};
+
+const asZone: Parser<string> = (text) => {
+  if (!isTimeZone(text)) throw new Error('must name a time zone, such as Europe/Berlin');
+  return text;
 };
 
 const asCertificates: Parser<X509Certificate[]> = (text) => {
@@ -39,11 +54,22 @@ export const RECONCILIATION_SETTINGS = {
     'The instant from which every payment needs a decision; required except with the simulator, where it is the first start',
     asInstant,
   ).optional(),
+  accountingZone: setting(
+    'OUTLAY_ACCOUNTING_TIME_ZONE',
+    "The zone of days and months wherever a request names none, in the console too; without it UTC, or in the console the browser's",
+    asZone,
+  ).optional(),
+  separateDuties: SEPARATE_DUTIES,
   freezes: setting(
     'OUTLAY_FREEZE_ON_OUT_OF_REGISTER',
     'Whether a payment without a decision, made after go-live, freezes all spending',
     asBoolean,
   ).default('false'),
+  withdrawals: setting(
+    'OUTLAY_WITHDRAWALS',
+    '`review` makes each withdrawal to a bank or card a finding; `show` only states it in the verdict',
+    asChoice(['show', 'review']),
+  ).default('show'),
   searchIntervalSeconds: setting(
     'OUTLAY_SEARCH_INTERVAL_SECONDS',
     'How often Transaction Search is read, first one interval after the start; 0 reads it only on request',

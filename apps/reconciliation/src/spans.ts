@@ -12,6 +12,10 @@ export const isoSpan = ({ from, to }: Span): { from: string; to: string } => ({
   from: iso(from),
   to: iso(to),
 });
+export const spanOf = ({ from, to }: { from: string; to: string }): Span => ({
+  from: Date.parse(from),
+  to: Date.parse(to),
+});
 export const wholeSecond = (ms: number): number => Math.floor(ms / SECOND_MS) * SECOND_MS;
 export const holds = ({ from, to }: Span, at: number): boolean => from <= at && at < to;
 

@@ -1,12 +1,15 @@
-import type { DATE_ORDERS, Sighting } from '#contracts';
+import type { DATE_ORDERS, Money, Observation } from '#contracts';
 
 export type DateOrder = (typeof DATE_ORDERS)[number];
 
 /** One row of a statement. Money out is negative, and `amount` is the gross. */
-export interface StatementRow extends Omit<Sighting, 'paymentId'> {
+export interface StatementRow extends Omit<Observation, 'paymentId'> {
   /** The invoice and custom fields, as far as given. */
   readonly labels: readonly string[];
+  /** The counterparty. Empty for a row of unknown kind whose file has no such column: it may have one. */
   readonly name?: string | undefined;
+  /** Negative where it is a cost. A row that changes no balance has none. */
+  readonly fee?: Money | undefined;
   /** PayPal's own name or code for the row's type. */
   readonly description: string;
 }
@@ -29,6 +32,23 @@ export interface ReadOptions {
   readonly onRows: (rows: readonly StatementRow[]) => Promise<void> | void;
 }
 
+/** A zone as rows name it, at one of its offsets from UTC, and the first and last instant of those rows. */
+export interface ZoneUse {
+  readonly name: string;
+  readonly offsetMs: number;
+  firstMs: number;
+  lastMs: number;
+}
+
+/** The balances of one currency that can have stood before a download's first row, and after its last. None where it shows none. */
+export interface BalanceEnds {
+  readonly currency: string;
+  readonly firstMs: number;
+  readonly lastMs: number;
+  readonly opening: readonly string[];
+  readonly closing: readonly string[];
+}
+
 export interface StatementSummary {
   /** Rows that were handed out; each other row is a problem. A row whose amount is sure can be both. */
   readonly rows: number;
@@ -37,8 +57,12 @@ export interface StatementSummary {
   readonly problemCount: number;
   /** The times of the earliest and the latest row. */
   readonly span: { readonly first: string; readonly last: string } | null;
+  /** Of a download's rows. PayPal cuts such a file at midnight in its own zone. */
+  readonly zones: readonly ZoneUse[];
   /** What a settlement or transaction detail report says of itself. `to` is exclusive. */
   readonly stated: { readonly account: string; readonly from: string; readonly to: string } | null;
+  /** Of a download whose rows all have a Balance column. */
+  readonly balances: readonly BalanceEnds[] | null;
   /** Why the file cannot be whole: balances that do not add up, a count that differs, a missing part. */
   readonly incomplete: string | null;
 }

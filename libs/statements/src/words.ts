@@ -1,9 +1,10 @@
 /** A name without its case, accents, spaces and punctuation, which differ from one download to the next. */
 export function keyOf(name: string): string {
   return name
-    .normalize('NFD')
+    .replace(/[ºª]/g, '')
+    .normalize('NFKD')
     .toLowerCase()
-    .replace(/[^a-z0-9]/g, '');
+    .replace(/[^\p{L}\p{N}]/gu, '');
 }
 
 /** Looks meanings up by name. Each meaning lists its names, parted by `|` or by lines. */

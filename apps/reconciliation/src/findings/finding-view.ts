@@ -1,8 +1,49 @@
-import { instant } from '../store/lists.js';
+import type { Finding } from '#contracts';
+import type { Sql } from '#eventing';
+import { Problem } from '#service';
+import { iso } from '../spans.js';
+import { instant, readItems } from '../store/lists.js';
 
-export const FINDINGS = `
+/** PayPal's records of the finding with this alias. */
+export const recordsOf = (finding: string): string =>
+  `sightings WHERE transaction_id = ${finding}.reference AND abs(sightings.amount) = ${finding}.amount::numeric`;
+
+/** PayPal dates to the second, so within one only our own finding shows that the payment came first. */
+export const IS_STATED_AFTER = `(date_trunc('second', in_force_since) > findings.at OR in_force_since > findings.opened_at)`;
+
+export const ACCOUNTED_FOR = `CASE findings.status
+  WHEN 'accepted' THEN acceptance || '{"how": "accepted", "afterThePayment": true}'
+  WHEN 'expected' THEN (
+    SELECT jsonb_build_object('how', 'expected', 'expectedPaymentId', id, 'category', terms -> 'name', 'note', terms -> 'reason',
+      'by', stated_by, 'confirmedBy', confirmation -> 'by', 'at', ${instant('in_force_since')}, 'afterThePayment', ${IS_STATED_AFTER})
+    FROM expected_payments WHERE id = expected_id) END`;
+
+const COUNTERPARTY = `coalesce(
+  (SELECT coalesce(min(substring(accounts FROM '\\S+@\\S+')), min(nullif(name, '')), min(nullif(accounts, ''))) FROM ${recordsOf('findings')}),
+  (SELECT coalesce(account, payee_name) FROM payments WHERE id = findings.payment_id))`;
+
+/** From the events, where release 1 too kept the notes that it overwrote. */
+const NOTES = `(
+  SELECT coalesce(json_agg(json_build_object('action', split_part(type, '.', 3), 'note', event #> '{data,note}',
+    'by', event #> '{data,by}', 'at', event -> 'time') ORDER BY position), '[]')
+  FROM events, LATERAL (SELECT message::jsonb -> 'event' AS event) AS parsed
+  WHERE stream = 'finding:' || findings.id AND type ~ '^outlay.finding.(explained|accept)')`;
+
+export const findingsView = (goLive: number): string => `
   SELECT json_strip_nulls(json_build_object(
     'id', id, 'kind', kind, 'status', status, 'message', message, 'at', ${instant('at')},
     'openedAt', ${instant('opened_at')}, 'paymentId', payment_id, 'reference', reference, 'amount', amount,
-    'currency', currency, 'explanation', explanation, 'closedAt', ${instant('closed_at')}
+    'currency', currency, 'counterparty', ${COUNTERPARTY},
+    'sources', ARRAY(SELECT DISTINCT source FROM ${recordsOf('findings')} ORDER BY 1), 'beforeGoLive', at < '${iso(goLive)}',
+    'explanation', explanation, 'notes', ${NOTES}, 'accountedFor', ${ACCOUNTED_FOR},
+    'proposedAcceptance', proposed_acceptance, 'closedAt', ${instant('closed_at')}
   )) AS item FROM findings`;
+
+/** In the order of `ids`, each of which must exist. */
+export async function readFindings(sql: Sql, ids: readonly string[], goLive: number): Promise<Finding[]> {
+  const text = `${findingsView(goLive)} WHERE id = ANY($1) ORDER BY array_position($1, id)`;
+  const findings = await readItems<Finding>(sql, text, [ids]);
+  const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
+  if (unknown === undefined) return findings;
+  throw Problem.notFound(`There is no finding with ${ids.length === 1 ? 'this id' : `the id ${unknown}`}.`);
+}

@@ -1,63 +1,84 @@
-import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { actorOf, type Caller, type Finding, type Page } from '#contracts';
-import { Database, Journal, type Sql } from '#eventing';
-import { CallerOf, JsonBody, Problem, type PageQuery } from '#service';
-import { findingStream } from '../matching/round.js';
-import { newestFirst, readItems } from '../store/lists.js';
-import { FINDINGS } from './finding-view.js';
+import { Body, Controller, Inject, Param, Query } from '@nestjs/common';
+import { actorOf, ROUTES, type BodyOf, type Caller, type Finding, type Page, type QueryOf } from '#contracts';
+import { Database, EventStore, type Sql } from '#eventing';
+import { CallerOf, Problem, Route, SETTINGS } from '#service';
+import { findingStream } from '../matching/finding-events.js';
+import { checkZone, inAccountingZone, readBound } from '../periods.js';
+import type { ReconciliationSettings } from '../settings.js';
+import { iso } from '../spans.js';
+import { newestFirst, withItems } from '../store/lists.js';
+import { readGoLive } from '../store/progress.js';
+import { FindingEntity } from './finding.entity.js';
+import { findingsView, readFindings, recordsOf } from './finding-view.js';
 
-async function readFinding(sql: Sql, id: string): Promise<Finding> {
-  const [finding] = await readItems<Finding>(sql, `${FINDINGS} WHERE id = $1`, [id]);
-  if (!finding) throw Problem.notFound('There is no finding with this id.');
-  return finding;
+type FindingQuery = QueryOf<typeof ROUTES.findings.list>;
+
+const CONDITIONS = {
+  status: 'finding.status = :status',
+  kind: 'finding.kind = :kind',
+  from: 'finding.at >= :from',
+  to: 'finding.at < :to',
+  currency: 'finding.currency = upper(:currency)',
+  minAmount: 'CAST(finding.amount AS numeric) >= :minAmount',
+  maxAmount: 'CAST(finding.amount AS numeric) <= :maxAmount',
+  expectedPaymentId: `finding.status = 'expected' AND finding.expected_id = :expectedPaymentId`,
+  counterparty: `lower(:counterparty) IN (
+    SELECT lower(unnest(string_to_array(accounts, ' ') || name)) FROM ${recordsOf('finding')}
+    UNION ALL SELECT lower(unnest(ARRAY[account, payee_name])) FROM payments WHERE id = finding.payment_id)`,
+} as const;
+
+function withInstants({ from, to, timeZone = 'UTC', ...query }: FindingQuery): FindingQuery {
+  checkZone(timeZone);
+  return {
+    ...query,
+    from: from && iso(readBound('from', from, timeZone)),
+    to: to && iso(readBound('to', to, timeZone)),
+  };
 }
 
-@Controller('v1/reconciliation/findings')
+@Controller()
 export class FindingsController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
     private readonly database: Database,
-    private readonly journal: Journal,
+    private readonly eventStore: EventStore,
   ) {}
 
-  @Get()
-  list(
-    @Query() { status, kind, ...page }: PageQuery & { status?: string; kind?: string },
-  ): Promise<Page<Finding>> {
-    return newestFirst<Finding>(
-      this.database,
-      {
-        select: FINDINGS,
-        timeColumn: 'opened_at',
-        idColumn: 'id',
-        timeOf: (item) => item.openedAt,
-        filters: { status, kind },
-      },
-      page,
-    );
+  @Route(ROUTES.findings.list)
+  async list(@Query() given: FindingQuery): Promise<Page<Finding>> {
+    const query = withInstants(inAccountingZone(given, this.settings));
+    const builder = this.database.orm.createQueryBuilder(FindingEntity, 'finding');
+    for (const field of Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[])
+      if (query[field]) builder.andWhere(CONDITIONS[field], { [field]: query[field] });
+    if (!query.status && !query.expectedPaymentId) builder.andWhere(`finding.status <> 'expected'`);
+    const view = findingsView(await readGoLive(this.database, this.settings));
+    return withItems<Finding>(this.database, view, await newestFirst(builder, 'openedAt', query));
   }
 
-  @Get(':id')
+  @Route(ROUTES.findings.read)
   read(@Param('id') id: string): Promise<Finding> {
-    return readFinding(this.database, id);
+    return this.find(this.database, id);
   }
 
-  /** A later note takes the place of an earlier one here; the ledger keeps both. */
-  @Post(':id/explain')
-  @HttpCode(200)
+  @Route(ROUTES.findings.explain)
   explain(
     @Param('id') id: string,
-    @JsonBody() { note }: { note: string },
+    @Body() { note }: BodyOf<typeof ROUTES.findings.explain>,
     @CallerOf() caller: Caller,
   ): Promise<Finding> {
     return this.database.transaction(async (tx) => {
       const stream = findingStream(id);
-      await this.journal.lock(tx, [stream]);
-      const { status, paymentId } = await readFinding(tx, id);
+      await this.eventStore.lock(tx, [stream]);
+      const { status, paymentId } = await this.find(tx, id);
       if (status === 'closed')
         throw Problem.conflict('This finding has closed by itself, and needs no explanation.');
       const data = { findingId: id, paymentId, note, by: actorOf(caller) };
-      await this.journal.record(tx, [{ type: 'outlay.finding.explained.v1', stream, data }]);
-      return readFinding(tx, id);
+      await this.eventStore.record(tx, [{ type: 'outlay.finding.explained.v1', stream, data }]);
+      return this.find(tx, id);
     });
+  }
+
+  private async find(sql: Sql, id: string): Promise<Finding> {
+    return (await readFindings(sql, [id], await readGoLive(sql, this.settings)))[0] as Finding;
   }
 }

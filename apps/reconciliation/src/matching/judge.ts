@@ -1,6 +1,12 @@
-import { BUDGET_USE } from '#contracts';
+import { isFinal, isFreed } from '#contracts';
 import { gapsIn, SECOND_MS, wholeSecond, type Span } from '../spans.js';
-import { transfersIn, type Registered, type Seen, type Suspicion, type Transfer } from './records.js';
+import {
+  transfersIn,
+  type PaymentRecord,
+  type SourcedObservation,
+  type CandidateFinding,
+  type Transfer,
+} from './records.js';
 import {
   aboutPayment,
   differences,
@@ -9,21 +15,23 @@ import {
   paidTwice,
   undoings,
   unknownDebit,
-} from './suspicions.js';
+  withdrawal,
+} from './candidate-findings.js';
+import { idsOf, withoutMisnamedIds } from './named-ids.js';
 
-/** Payments and sightings, closed under every link between them. */
-export interface Dossier {
-  readonly payments: readonly Registered[];
-  readonly sightings: readonly Seen[];
+/** Payments and observations, closed under every link between them. */
+export interface MatchInput {
+  readonly payments: readonly PaymentRecord[];
+  readonly observations: readonly SourcedObservation[];
   /** Any approved payments, linked or not, for which PayPal has not given the executor an id yet. */
-  readonly inFlight: readonly Registered[];
+  readonly inFlight: readonly PaymentRecord[];
   readonly covered: readonly Span[];
   readonly now: number;
   readonly stuckAfterMs: number;
 }
 
 export interface Judgement {
-  readonly suspicions: Suspicion[];
+  readonly candidates: CandidateFinding[];
   readonly matches: Map<string, Transfer>;
   /** Transfers that cannot be judged until more of our own events have come. */
   readonly undecided: Transfer[];
@@ -36,29 +44,27 @@ const BACKDATING_MS = 60 * SECOND_MS;
 
 const isDebit = ({ kind, cents }: Transfer): boolean =>
   cents < 0n && (kind === 'payment' || kind === 'unknown');
-const idsOf = ({ transferId, itemId }: Registered): string[] =>
-  [transferId, itemId].filter((id) => id !== null);
 
-function isUnsettled({ decision, outcome }: Registered): boolean {
-  return decision === 'approved' && BUDGET_USE[outcome ?? 'approved'] === 'reserved';
+function isUnsettled({ decision, outcome }: PaymentRecord): boolean {
+  return decision === 'approved' && !isFinal(outcome ?? 'approved');
 }
 
-function isStuck(payment: Registered, { now, stuckAfterMs }: Dossier): boolean {
+function isStuck(payment: PaymentRecord, { now, stuckAfterMs }: MatchInput): boolean {
   return isUnsettled(payment) && (payment.isEscalated || now - payment.decidedAt >= stuckAfterMs);
 }
 
 /** Whether the executor is about to say which transfer is this payment's. */
-function awaitsId(payment: Registered, dossier: Dossier): boolean {
-  return isUnsettled(payment) && payment.transferId === null && !isStuck(payment, dossier);
+function awaitsId(payment: PaymentRecord, input: MatchInput): boolean {
+  return isUnsettled(payment) && payment.transferId === null && !isStuck(payment, input);
 }
 
 /** Files each transfer under its payment: by PayPal's id first, and only then by the reference that it carries. */
-class Files {
-  private readonly byId = new Map<string, Registered>();
-  private readonly filed = new Map<Registered, Transfer[]>();
-  readonly strangers: Transfer[] = [];
+class TransferIndex {
+  private readonly byId = new Map<string, PaymentRecord>();
+  private readonly filed = new Map<PaymentRecord, Transfer[]>();
+  readonly unmatched: Transfer[] = [];
 
-  constructor(payments: readonly Registered[], transfers: readonly Transfer[]) {
+  constructor(payments: readonly PaymentRecord[], transfers: readonly Transfer[]) {
     for (const payment of payments)
       for (const id of [payment.id, ...idsOf(payment)]) this.byId.set(id, payment);
     // A reversal can name a transfer that is itself known only by its reference, so those are filed first.
@@ -66,15 +72,15 @@ class Files {
       const owner = this.ownerOf(transfer);
       if (owner && isDebit(transfer)) this.byId.set(transfer.transactionId, owner);
       if (owner) this.filed.set(owner, [...this.of(owner), transfer]);
-      else this.strangers.push(transfer);
+      else this.unmatched.push(transfer);
     }
   }
 
-  of(payment: Registered): Transfer[] {
+  of(payment: PaymentRecord): Transfer[] {
     return this.filed.get(payment) ?? [];
   }
 
-  private ownerOf(transfer: Transfer): Registered | undefined {
+  private ownerOf(transfer: Transfer): PaymentRecord | undefined {
     const { transactionId, paymentId, relatedId } = transfer;
     const original = this.byId.get(relatedId ?? '');
     if (!isDebit(transfer)) return original ?? this.byId.get(transactionId) ?? this.byId.get(paymentId ?? '');
@@ -87,17 +93,17 @@ class Files {
 }
 
 /** A person who settles a payment by hand can name any transaction, even one that was made before the decision. */
-function isBackdated({ isResolved, decision, decidedAt }: Registered, { at }: Transfer): boolean {
+function isBackdated({ isResolved, decision, decidedAt }: PaymentRecord, { at }: Transfer): boolean {
   return isResolved && decision !== null && at < decidedAt - BACKDATING_MS;
 }
 
 /** A webhook calls any refund of our app's captures a refund, even one that the payee of our order gives. */
-function isRefundToUs(payment: Registered, { isInBooks, relatedId }: Transfer): boolean {
+function isRefundToUs(payment: PaymentRecord, { isInBooks, relatedId }: Transfer): boolean {
   return payment.rail === 'order' && !isInBooks && relatedId !== null && relatedId === payment.transferId;
 }
 
 /** The one transfer that an approval explains. The payer's side of an order has an id that the executor never sees. */
-function chooseMatch(payment: Registered, debits: readonly Transfer[]): Transfer | undefined {
+function chooseMatch(payment: PaymentRecord, debits: readonly Transfer[]): Transfer | undefined {
   const isOwn = ({ transactionId }: Transfer): boolean => idsOf(payment).includes(transactionId);
   const isAlike = (transfer: Transfer): boolean => differences(payment, transfer).length === 0;
   const own = debits.filter(isOwn);
@@ -108,20 +114,25 @@ function chooseMatch(payment: Registered, debits: readonly Transfer[]): Transfer
 }
 
 /** Whether money is still out under a payment that was freed. A part refund or a dispute does not bring it back. */
-function isStillOut(payment: Registered, match: Transfer, undone: readonly Transfer[]): boolean {
-  // The executor can hear of a failure before the books do, but only of a transfer that it made.
-  if (match.state === 'pending')
-    return payment.rail !== 'order' && !idsOf(payment).includes(match.transactionId);
+function isStillOut(payment: PaymentRecord, match: Transfer, undone: readonly Transfer[]): boolean {
+  // The executor can hear of a failure or a return before the books do, but only of a transfer that it made.
+  const isExecutorsWord = !payment.isResolved && idsOf(payment).includes(match.transactionId);
+  if (match.state === 'pending') return !isExecutorsWord && (payment.isResolved || payment.rail !== 'order');
+  if (isExecutorsWord && payment.outcome === 'returned') return false;
   const size = ({ cents }: Transfer): bigint => (cents < 0n ? -cents : cents);
   const reversals = undone.filter(({ kind, state }) => kind !== 'dispute' && state !== 'failed');
   if (reversals.length === 0) return match.state === 'done';
+  // In the books, a reversal that is a debit takes the money out again.
+  const worth = (each: Transfer): bigint =>
+    each.currency !== match.currency ? 0n : each.isInBooks ? each.cents : size(each);
   // Webhooks and the books tell of one reversal under different ids.
   const returned = (isInBooks: boolean): bigint =>
-    reversals.reduce((sum, each) => (each.isInBooks === isInBooks ? sum + size(each) : sum), 0n);
+    reversals.reduce((sum, each) => (each.isInBooks === isInBooks ? sum + worth(each) : sum), 0n);
+  if (reversals.some(({ isInBooks, cents }) => isInBooks && cents < 0n)) return returned(true) < size(match);
   return returned(true) < size(match) && returned(false) < size(match);
 }
 
-function isAbsent(payment: Registered, match: Transfer | undefined, { covered }: Dossier): boolean {
+function isAbsent(payment: PaymentRecord, match: Transfer | undefined, { covered }: MatchInput): boolean {
   const { paidAt, decidedAt, rail } = payment;
   if (paidAt === null || rail === 'order' || match?.isInBooks) return false;
   // PayPal dates its row somewhere between the approval and the payment.
@@ -129,11 +140,15 @@ function isAbsent(payment: Registered, match: Transfer | undefined, { covered }:
   return gapsIn(span, covered).length === 0;
 }
 
-function judgeStanding(payment: Registered, match: Transfer | undefined, dossier: Dossier): Suspicion[] {
+function judgeProgress(
+  payment: PaymentRecord,
+  match: Transfer | undefined,
+  input: MatchInput,
+): CandidateFinding[] {
   const { id, outcome } = payment;
-  if (isStuck(payment, dossier))
+  if (isStuck(payment, input))
     return [aboutPayment(payment, 'stuck', `${id} is still ${outcome ?? 'approved'}. Look it up at PayPal.`)];
-  if (!isAbsent(payment, match, dossier)) return [];
+  if (!isAbsent(payment, match, input)) return [];
   return [
     aboutPayment(
       payment,
@@ -144,12 +159,12 @@ function judgeStanding(payment: Registered, match: Transfer | undefined, dossier
 }
 
 function judgeApproved(
-  payment: Registered,
+  payment: PaymentRecord,
   filed: readonly Transfer[],
-  dossier: Dossier,
+  input: MatchInput,
   result: Judgement,
 ): void {
-  const { suspicions } = result;
+  const { candidates } = result;
   const isUndoing = (transfer: Transfer): boolean =>
     ['reversal', 'dispute'].includes(transfer.kind) || isRefundToUs(payment, transfer);
   const undone = filed.filter(isUndoing);
@@ -162,54 +177,64 @@ function judgeApproved(
   );
   const match = debit ?? (capture?.state === 'failed' ? undefined : capture);
   if (match) result.matches.set(payment.id, match);
-  if (match) suspicions.push(...differences(payment, match));
-  const isFreed = payment.outcome === 'failed' || payment.outcome === 'expired';
-  if (match && isFreed && isStillOut(payment, match, undone))
-    suspicions.push(paidThoughRefused(payment, match));
-  if (payment.outcome === 'paid') suspicions.push(...undoings(payment, match, undone));
+  if (match) candidates.push(...differences(payment, match));
+  const wasFreed = isFreed(payment.outcome ?? 'approved');
+  if (match && wasFreed && isStillOut(payment, match, undone))
+    candidates.push(paidThoughRefused(payment, match));
+  if (payment.outcome === 'paid') candidates.push(...undoings(payment, match, undone));
   for (const extra of debits.filter((transfer) => transfer !== debit)) {
     const unlike = differences(payment, extra);
-    if (awaitsId(payment, dossier)) result.undecided.push(extra);
-    else if (unlike.length > 0) suspicions.push(outOfRegister(extra), ...(debit ? [] : unlike));
-    else suspicions.push(outOfRegister(extra), (isFreed ? paidThoughRefused : paidTwice)(payment, extra));
+    if (awaitsId(payment, input)) result.undecided.push(extra);
+    else if (unlike.length > 0) candidates.push(outOfRegister(extra), ...(debit ? [] : unlike));
+    else candidates.push(outOfRegister(extra), (wasFreed ? paidThoughRefused : paidTwice)(payment, extra));
   }
-  suspicions.push(...judgeStanding(payment, debit, dossier));
+  candidates.push(...judgeProgress(payment, debit, input));
 }
 
-function judgeUnapproved(payment: Registered, filed: readonly Transfer[], result: Judgement): void {
+function judgeUnapproved(payment: PaymentRecord, filed: readonly Transfer[], result: Judgement): void {
   for (const debit of filed.filter((transfer) => isDebit(transfer) && transfer.state !== 'failed')) {
     // An outcome shows that the approval is on its way.
     if (payment.outcome !== null || payment.decision === null) result.undecided.push(debit);
-    else result.suspicions.push(outOfRegister(debit), paidThoughRefused(payment, debit));
+    else result.candidates.push(outOfRegister(debit), paidThoughRefused(payment, debit));
   }
 }
 
 /** A monthly statement carries no reference, so its row for a payment in flight looks like anyone's. */
-function mayBeOurs(transfer: Transfer, dossier: Dossier): boolean {
-  if (transfer.paymentId !== null) return Math.abs(dossier.now - transfer.at) < DECISION_GRACE_MS;
+function mayBeOurs(transfer: Transfer, input: MatchInput): boolean {
+  if (transfer.paymentId !== null) return Math.abs(input.now - transfer.at) < DECISION_GRACE_MS;
   return (
     transfer.isInBooks &&
-    dossier.inFlight.some(
+    input.inFlight.some(
       (payment) =>
         payment.decidedAt <= transfer.at + CLOCK_SKEW_MS &&
-        awaitsId(payment, dossier) &&
+        awaitsId(payment, input) &&
         differences(payment, transfer).length === 0,
     )
   );
 }
 
 /** Everything that the records show now. The result does not depend on the order in which they came. */
-export function judge(dossier: Dossier): Judgement {
-  const result: Judgement = { suspicions: [], matches: new Map(), undecided: [] };
-  const files = new Files(dossier.payments, transfersIn(dossier.sightings));
-  for (const payment of dossier.payments) {
-    if (payment.decision === 'approved') judgeApproved(payment, files.of(payment), dossier, result);
-    else judgeUnapproved(payment, files.of(payment), result);
+export function judge(input: MatchInput): Judgement {
+  const result: Judgement = { candidates: [], matches: new Map(), undecided: [] };
+  const transfers = transfersIn(input.observations);
+  const { payments, misnamed } = withoutMisnamedIds(input.payments, transfers);
+  const index = new TransferIndex(payments, transfers);
+  for (const payment of payments) {
+    if (payment.decision === 'approved') judgeApproved(payment, index.of(payment), input, result);
+    else judgeUnapproved(payment, index.of(payment), result);
   }
-  for (const transfer of files.strangers.filter((each) => isDebit(each) && each.state !== 'failed')) {
-    if (mayBeOurs(transfer, dossier)) result.undecided.push(transfer);
-    else
-      result.suspicions.push(transfer.kind === 'unknown' ? unknownDebit(transfer) : outOfRegister(transfer));
+  for (const transfer of index.unmatched.filter((each) => isDebit(each) && each.state !== 'failed')) {
+    // An explanation settles an unknown debit, and must not settle one that carries our reference.
+    const isUnknown = transfer.kind === 'unknown' && transfer.paymentId === null;
+    if (mayBeOurs(transfer, input)) result.undecided.push(transfer);
+    else result.candidates.push(isUnknown ? unknownDebit(transfer) : outOfRegister(transfer));
   }
-  return result;
+  const isWithdrawal = ({ kind, cents, state }: Transfer): boolean =>
+    kind === 'withdrawal' && cents < 0n && state !== 'failed';
+  const candidates = [
+    ...result.candidates.filter(({ kind, subject }) => kind !== 'absent_at_paypal' || !misnamed.has(subject)),
+    ...misnamed.values(),
+    ...transfers.filter(isWithdrawal).map(withdrawal),
+  ];
+  return { ...result, candidates };
 }

@@ -1,35 +1,37 @@
 import type {
   CurrencyTotals,
+  ExpectedTerms,
   Finding,
   Movement,
   OutOfRegister,
-  PeriodClose,
   ReconciliationReport,
   ReportedPayment,
 } from '#contracts';
 import type { Sql } from '#eventing';
 import { centsRoundedUp, formatAmount } from '#money';
-import { FINDINGS } from '../findings/finding-view.js';
+import { findingsView } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
-import { instant, readItems } from '../store/lists.js';
+import { COUNTED_LOADS } from '../store/book-rows.js';
+import { epochMs, instant, readItems } from '../store/lists.js';
+import { FROM_EVENT_LIST } from '../webhooks/delivery.js';
 
 const IN_PERIOD = 'at >= $1 AND at < $2';
 const APPROVED = `payments LEFT JOIN matches ON payment_id = id WHERE decision = 'approved' AND ${IN_PERIOD}`;
 const LIVE_FINDINGS = `${IN_PERIOD} AND closed_at IS NULL`;
-const SIGHTINGS_OF_FINDING = `sightings WHERE transaction_id = findings.reference AND sightings.amount = -findings.amount::numeric`;
+const IS_ACCOUNTED = `status IN ('accepted', 'expected')`;
 
-/** Rows of any source that are not outgoing payments, each once. A source that knows the kind overrules one that does not. */
+/** Rows of any source that are not outgoing payments, each once. Search's code overrules a file's name for the kind. */
 const MOVEMENTS = `
   SELECT * FROM (
-    SELECT DISTINCT ON (transaction_id, amount, currency) * FROM book_rows
-    WHERE load_id = ANY(ARRAY(SELECT load_id FROM counted_loads) || 0::bigint) AND ${IN_PERIOD}
-      AND state <> 'failed'
-    ORDER BY transaction_id, amount, currency, kind <> 'payment', kind = 'unknown', load_id
+    SELECT DISTINCT ON (transaction_id, amount, currency) * FROM classed_rows
+    WHERE load_id = ANY(${COUNTED_LOADS}) AND ${IN_PERIOD} AND state <> 'failed'
+    ORDER BY transaction_id, amount, currency, kind <> 'payment', load_id <> 0, kind IN ('hold', 'memo'), kind = 'unknown', load_id
   ) AS distinct_rows WHERE kind <> 'payment' OR amount >= 0`;
 
 export interface Counts extends Omit<ReconciliationReport['counts'], 'waiting'> {
   readonly findings: number;
   readonly webhooks: number;
+  readonly listedWebhooks: number;
   readonly webhookOutOfRegister: number;
   readonly webhookFindings: number;
 }
@@ -50,41 +52,69 @@ export class ReportQueries {
   async counts(): Promise<Counts> {
     const [counts] = await this.sql.query<Counts>(
       `SELECT * FROM
-         (SELECT count(*)::int AS payments, count(payment_id)::int AS matched FROM ${APPROVED}) AS approved,
+         (SELECT count(*)::int AS payments, count(payment_id)::int AS matched,
+            count(*) FILTER (WHERE outcome IN ('failed', 'expired', 'returned'))::int AS failed,
+            count(*) FILTER (WHERE is_unsettled)::int AS unsettled
+          FROM ${APPROVED}) AS approved,
          (SELECT count(*)::int AS findings,
             count(*) FILTER (WHERE kind = 'out_of_register')::int AS "outOfRegister",
+            count(*) FILTER (WHERE kind = 'out_of_register' AND NOT ${IS_ACCOUNTED})::int AS unaccounted,
+            count(*) FILTER (WHERE ${IS_ACCOUNTED})::int AS "accountedFor",
+            count(DISTINCT subject) FILTER (WHERE kind = 'absent_at_paypal')::int AS missing,
             count(*) FILTER (WHERE status = 'open')::int AS "openFindings",
             count(*) FILTER (WHERE by_webhook AND kind = 'out_of_register')::int AS "webhookOutOfRegister",
             count(*) FILTER (WHERE by_webhook AND (status = 'open' OR kind = 'out_of_register'))::int AS "webhookFindings"
           FROM findings, LATERAL (SELECT EXISTS (SELECT FROM webhooks WHERE transaction_id = reference) AS by_webhook) AS seen
           WHERE ${LIVE_FINDINGS}) AS found,
          (SELECT count(*)::int AS movements FROM (${MOVEMENTS}) AS listed) AS moved,
-         (SELECT count(*)::int AS webhooks FROM webhooks WHERE ${IN_PERIOD}) AS heard`,
+         (SELECT count(*)::int AS webhooks,
+            count(*) FILTER (WHERE starts_with(transmission_hash, '${FROM_EVENT_LIST}'))::int AS "listedWebhooks"
+          FROM webhooks WHERE ${IN_PERIOD}) AS heard`,
       this.bounds,
     );
     return counts as Counts;
   }
 
   /** Open ones first, so that a shortened list shows what needs a person. */
-  findings(limit: number): Promise<Finding[]> {
-    return this.items(`${FINDINGS} WHERE ${LIVE_FINDINGS} ORDER BY status DESC, at, id LIMIT $3`, limit);
+  findings(limit: number, goLive: number): Promise<Finding[]> {
+    return this.items(
+      `${findingsView(goLive)} WHERE ${LIVE_FINDINGS} AND (status <> 'expected' OR kind <> 'out_of_register')
+       ORDER BY status = 'open' DESC, ${IS_ACCOUNTED}, at, id LIMIT $3`,
+      limit,
+    );
   }
 
+  /** Likewise those first that nobody accounts for. */
   async outOfRegister(limit: number, goLive: number): Promise<OutOfRegister[]> {
-    const items = await this.items<Omit<OutOfRegister, 'explanation'> & { explanation: string | null }>(
-      `SELECT json_build_object('reference', reference, 'at', ${instant('at')}, 'amount', amount, 'currency', currency,
-         'counterparty', counterparty, 'sources', coalesce(sources, '{}'), 'beforeGoLive', at < $4, 'findingId', id,
-         'explanation', explanation ->> 'note') AS item
-       FROM (SELECT * FROM findings WHERE ${LIVE_FINDINGS} AND kind = 'out_of_register' ORDER BY at, id LIMIT $3) AS findings,
-       LATERAL (
-         SELECT array_agg(DISTINCT source) AS sources,
-           coalesce(min(substring(accounts FROM '\\S+@\\S+')), min(name), min(nullif(accounts, ''))) AS counterparty
-         FROM ${SIGHTINGS_OF_FINDING}
-       ) AS seen ORDER BY at, id`,
+    const findings = await this.items<Finding>(
+      `${findingsView(goLive)} WHERE ${LIVE_FINDINGS} AND kind = 'out_of_register' ORDER BY ${IS_ACCOUNTED}, at, id LIMIT $3`,
       limit,
-      iso(goLive),
     );
-    return items.map((item) => ({ ...item, explanation: item.explanation ?? undefined }));
+    return findings.map(
+      ({
+        id,
+        reference = '',
+        at,
+        amount,
+        currency,
+        counterparty = null,
+        sources,
+        beforeGoLive,
+        explanation,
+        accountedFor,
+      }) => ({
+        reference,
+        at,
+        amount,
+        currency,
+        counterparty,
+        sources,
+        beforeGoLive,
+        findingId: id,
+        explanation: explanation?.note,
+        accountedFor,
+      }),
+    );
   }
 
   /** A paid order that covered books lack was paid from another account. */
@@ -151,8 +181,37 @@ export class ReportQueries {
     return items.map((item) => ({ ...item, amount: spelled(item.amount, item.currency) }));
   }
 
-  closes(): Promise<PeriodClose[]> {
-    return this.items('SELECT view AS item FROM closes WHERE from_at < $2 AND to_at > $1 ORDER BY from_at');
+  async outflows(): Promise<ReconciliationReport['outflows']> {
+    const rows = await this.sql.query<ReconciliationReport['outflows'][number]>(
+      `SELECT kind, currency, count(*)::int AS count, -sum(amount) AS amount FROM (${MOVEMENTS}) AS listed
+       WHERE amount < 0 AND (kind IN ('withdrawal', 'reversal') OR kind = 'unknown' AND transaction_id IN (
+         SELECT subject FROM findings WHERE findings.kind = 'unknown_debit' AND status NOT IN ('open', 'closed') AND ${IN_PERIOD}))
+       GROUP BY kind, currency ORDER BY kind DESC, currency`,
+      this.bounds,
+    );
+    return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));
+  }
+
+  /** Each expected payment that covers a debit of the period, with the time of the first. */
+  firstUses(): Promise<{ terms: ExpectedTerms; at: number }[]> {
+    return this.sql.query(
+      `SELECT terms, ${epochMs('min(at)')} AS at FROM findings JOIN expected_payments ON expected_payments.id = expected_id
+       WHERE status = 'expected' AND ${IN_PERIOD} GROUP BY expected_payments.id`,
+      this.bounds,
+    );
+  }
+
+  /** Changes whenever something does that an adjustment could tell of. */
+  async digest(): Promise<string> {
+    const [row] = await this.sql.query<{ digest: string }>(
+      `SELECT concat(count(*), ' ', sum(hashtextextended(entry, 0))) AS digest FROM (
+         SELECT concat_ws(' ', id, outcome) AS entry FROM ${APPROVED}
+         UNION ALL SELECT concat_ws(' ', id, status, expected_id, acceptance) FROM findings WHERE ${LIVE_FINDINGS}
+         UNION ALL SELECT concat_ws(' ', transaction_id, amount, currency, kind) FROM (${MOVEMENTS}) AS listed
+       ) AS entries`,
+      this.bounds,
+    );
+    return row?.digest ?? '';
   }
 
   private items<Item>(text: string, ...more: unknown[]): Promise<Item[]> {

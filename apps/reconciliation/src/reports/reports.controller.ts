@@ -1,67 +1,56 @@
-import { Controller, Get, HttpCode, Post, Query, Res } from '@nestjs/common';
+import { Controller, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { DateTime } from 'luxon';
-import type { SyncResult } from '#contracts';
+import { ROUTES, type QueryOf, type ReconciliationSetup, type SyncResult } from '#contracts';
 import { Database } from '#eventing';
-import { Matcher } from '../matching/matcher.js';
-import { readGivenPeriod, readPeriod, type Period, type PeriodQuery } from '../periods.js';
-import { Searcher } from '../search/searcher.js';
+import { Route, SETTINGS } from '#service';
+import { MatchingWorker } from '../matching/matching.worker.js';
+import { inAccountingZone, readGivenPeriod, readPeriod, type PeriodQuery } from '../periods.js';
+import { SearchService } from '../search/search.service.js';
+import type { ReconciliationSettings } from '../settings.js';
 import { iso } from '../spans.js';
 import { searchedSpans } from '../store/progress.js';
 import { countWaiting } from '../store/queue.js';
-import { toCsv } from './csv.js';
-import { Reporter } from './reporter.js';
-import { sheetsOf } from './sheets.js';
-import { toXlsx } from './xlsx.js';
-
-interface ReportQuery extends PeriodQuery {
-  readonly format?: 'json' | 'csv' | 'xlsx';
-  readonly view?: 'full' | 'summary';
-}
+import { sendReportFile } from './report-file.js';
+import { ReportsService } from './reports.service.js';
 
 const SYNC_SETTLE_MS = 60_000;
 
-const FILES = {
-  csv: { type: 'text/csv; charset=utf-8', write: toCsv },
-  xlsx: { type: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet', write: toXlsx },
-};
-
-function nameOf({ from, to, timeZone }: Period): string {
-  const days = [from, to - 1].map((at) => DateTime.fromMillis(at, { zone: timeZone }).toISODate());
-  return `reconciliation-${days.join('-to-')}`;
-}
-
-@Controller('v1/reconciliation')
+@Controller()
 export class ReportsController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
     private readonly database: Database,
-    private readonly reporter: Reporter,
-    private readonly searcher: Searcher,
-    private readonly matcher: Matcher,
+    private readonly reports: ReportsService,
+    private readonly search: SearchService,
+    private readonly matching: MatchingWorker,
   ) {}
 
   /** A file is always whole: nothing in it could say that its lists were cut short. */
-  @Get()
-  async report(@Query() query: ReportQuery, @Res() reply: FastifyReply): Promise<void> {
+  @Route(ROUTES.reconciliation.report)
+  async report(
+    @Query() query: QueryOf<typeof ROUTES.reconciliation.report>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     const { format = 'json', view = 'full' } = query;
-    const period = readPeriod(query, Date.now());
-    await this.reporter.withReport(period, format === 'json' ? view : 'full', async (report) => {
+    const period = readPeriod(inAccountingZone(query, this.settings), Date.now());
+    await this.reports.withReport(period, format === 'json' ? view : 'full', async (report) => {
       reply.header('outlay-verdict', report.verdict);
-      if (format === 'json') return void reply.send(report);
-      const { type, write } = FILES[format];
-      const bytes = await write(sheetsOf(report));
-      reply
-        .type(type)
-        .header('content-disposition', `attachment; filename="${nameOf(period)}.${format}"`)
-        .send(bytes);
+      if (format === 'json') reply.send(report);
+      else await sendReportFile(reply, report, format);
     });
   }
 
-  @Post('sync')
-  @HttpCode(200)
+  @Route(ROUTES.reconciliation.setup)
+  setup(): ReconciliationSetup {
+    return { timeZone: this.settings.accountingZone ?? null };
+  }
+
+  @Route(ROUTES.reconciliation.sync)
   async sync(@Query() query: PeriodQuery): Promise<Omit<SyncResult, 'webhooksResent'>> {
-    const reading = await this.searcher.read(readGivenPeriod(query, Date.now()));
-    await this.matcher.settle(SYNC_SETTLE_MS);
+    const reading = await this.search.read(
+      readGivenPeriod(inAccountingZone(query, this.settings), Date.now()),
+    );
+    await this.matching.settle(SYNC_SETTLE_MS);
     const end = (await searchedSpans(this.database)).at(-1)?.to;
     const waiting = await countWaiting(this.database, { from: 0, to: end ?? 0 });
     return { ...reading, coveredUntil: end === undefined ? null : iso(end), waiting };

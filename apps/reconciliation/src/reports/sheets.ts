@@ -1,28 +1,6 @@
 import { DateTime } from 'luxon';
-import type { ReconciliationReport } from '#contracts';
-
-/** A string is always text, whatever it looks like. A time is on the wall clock of the report's zone. */
-export type Value =
-  string | undefined | { readonly number: string; readonly isMoney: boolean } | { readonly time: DateTime };
-
-export type Row = readonly Value[];
-
-export interface Sheet {
-  readonly name: string;
-  /** The first is the header. Each is made when it is read, and can be read once. */
-  readonly rows: Iterable<Row>;
-}
-
-const BATCH_ROWS = 200;
-
-export function* batchesOf({ rows }: Sheet): Generator<Row[]> {
-  const batch: Row[] = [];
-  for (const row of rows) if (batch.push(row) === BATCH_ROWS) yield batch.splice(0);
-  if (batch.length > 0) yield batch;
-}
-
-const money = (amount: string | undefined): Value => amount && { number: amount, isMoney: true };
-const count = (value: number): Value => ({ number: String(value), isMoney: false });
+import type { AccountedFor, ReconciliationReport } from '#contracts';
+import { count, money, type Row, type Sheet, type Value } from '../files/sheet.js';
 
 function sheet<Item>(
   name: string,
@@ -40,8 +18,21 @@ function sheet<Item>(
 type Clock = (instant: string) => Value;
 
 const MONEY = {
-  Amount: (item: { amount: string }) => money(item.amount),
+  Amount: (item: { amount: string; currency: string }) => money(item.amount, item.currency),
   Currency: (item: { currency: string }) => item.currency,
+};
+
+export const peopleOf = ({ by, confirmedBy }: AccountedFor): string =>
+  confirmedBy ? `${by.name}, ${confirmedBy.name}` : by.name;
+
+export const categoryOf = ({ how, category, afterThePayment }: AccountedFor): string =>
+  how === 'expected' && afterThePayment ? `${category} (stated after the payment)` : category;
+
+type Accounted = { accountedFor?: AccountedFor | undefined };
+const ACCOUNTED = {
+  'Accounted for': (item: Accounted) => item.accountedFor?.how,
+  'Accounted by': (item: Accounted) => item.accountedFor && peopleOf(item.accountedFor),
+  Category: (item: Accounted) => item.accountedFor && categoryOf(item.accountedFor),
 };
 
 function verdictSheets(report: ReconciliationReport, time: Clock): Sheet[] {
@@ -64,10 +55,11 @@ function verdictSheets(report: ReconciliationReport, time: Clock): Sheet[] {
     ['Payments without a decision', outOfRegister ? count(counts.outOfRegister) : 'not verified'],
     ['Open findings', count(counts.openFindings)],
     ['Webhooks, for our own app only', report.webhooks.result],
-    ...closes.map(({ id, by, reportHash }) => [
+    ...closes.map(({ id, by, reportHash, stands }) => [
       'Closed',
-      `${id} by ${by.name}, report SHA-256 ${reportHash}`,
+      `${id} by ${by.name}, report SHA-256 ${reportHash}${stands === false ? '; it no longer stands' : ''}`,
     ]),
+    ...(report.closeGaps ?? []).map(({ from, to }) => ['Left between closes', time(from), time(to)]),
   ];
   return [
     { name: 'Verdict', rows },
@@ -90,6 +82,7 @@ function findingSheets({ outOfRegister, findings }: ReconciliationReport, time: 
     Sources: (item) => item.sources.join(', '),
     'Before go-live': (item) => (item.beforeGoLive ? 'yes' : 'no'),
     Explanation: (item) => item.explanation,
+    ...ACCOUNTED,
   });
   return [
     outOfRegister
@@ -106,6 +99,9 @@ function findingSheets({ outOfRegister, findings }: ReconciliationReport, time: 
       Message: (item) => item.message,
       Explanation: (item) => item.explanation?.note,
       'Explained by': (item) => item.explanation?.by.name,
+      Counterparty: (item) => item.counterparty,
+      ...ACCOUNTED,
+      Notes: (item) => item.notes?.map(({ by, note }) => `${by.name}: ${note}`).join('\n'),
     }),
   ];
 }
@@ -123,7 +119,7 @@ function spendingSheets({ payments, totals, refusals }: ReconciliationReport, ti
       Status: (item) => item.status,
       Match: (item) => item.match,
       ...MONEY,
-      Fee: (item) => money(item.fee?.amount),
+      Fee: (item) => money(item.fee?.amount, item.fee?.currency),
       'Fee currency': (item) => item.fee?.currency,
       Payee: (item) => item.payeeName,
       Rail: (item) => item.rail,
@@ -143,7 +139,7 @@ function spendingSheets({ payments, totals, refusals }: ReconciliationReport, ti
   ];
 }
 
-/** The report as tables, the verdict first. */
+/** The report as tables, the verdict first. One that release 1 closed lacks the fields that came later. */
 export function sheetsOf(report: ReconciliationReport): Sheet[] {
   const time: Clock = (instant) => ({
     time: DateTime.fromMillis(Date.parse(instant), { zone: report.timeZone }),
@@ -164,7 +160,8 @@ export function sheetsOf(report: ReconciliationReport): Sheet[] {
       Close: (item) => item.closeId,
       Subject: (item) => item.subject,
       Id: (item) => item.id,
-      ...MONEY,
+      Amount: (item) => (item.subject === 'coverage' ? undefined : MONEY.Amount(item)),
+      Currency: (item) => (item.subject === 'coverage' ? undefined : item.currency),
       Was: (item) => item.was ?? 'not listed',
       Now: (item) => item.now ?? 'not listed',
     }),

@@ -1,5 +1,5 @@
 import type { Gap, ReconciliationReport } from '#contracts';
-import { DAY_MS, isoSpan, type Span } from '../spans.js';
+import { DAY_MS, holds, iso, isoSpan, merged, type Span } from '../spans.js';
 import type { Covered } from '../store/progress.js';
 import type { Counts } from './report-queries.js';
 
@@ -7,8 +7,11 @@ export interface Evidence {
   readonly counts: Counts;
   readonly gaps: readonly Span[];
   readonly waiting: number;
+  readonly outflows: ReconciliationReport['outflows'];
   /** Whether our own events of the period may not all have arrived. */
   readonly isBehind: boolean;
+  /** Time before the period that no record covers, and that counts towards the limits of its expected debits. */
+  readonly gapsInLimits: readonly Span[];
 }
 
 const SEARCH_LAG_MS = 3 * 3_600_000;
@@ -23,29 +26,78 @@ function doubtOf({ gaps, waiting, isBehind }: Evidence): string | undefined {
   return waiting > 0 ? `${counted(waiting, 'record')} cannot be judged yet. Ask again shortly.` : undefined;
 }
 
-/** An explanation settles any finding but one: money that left without a decision did so for good. */
+/** They need no decision, but whoever reads the verdict must hear of them. */
+function outflowsOf({ outflows }: Evidence): string {
+  const parts = outflows.map(({ kind, count, amount, currency }) => {
+    const what = {
+      withdrawal: counted(count, 'withdrawal'),
+      reversal: `${counted(count, 'chargeback')} or reversal${count === 1 ? '' : 's'}`,
+      unknown: counted(count, 'explained debit'),
+    }[kind];
+    return `${what} of ${amount} ${currency}${count === 1 ? '' : ' in all'}`;
+  });
+  return parts.length === 0 ? '' : ` Money also left as ${new Intl.ListFormat('en').format(parts)}.`;
+}
+
+function limitWarningOf({ gapsInLimits: gaps }: Evidence): string {
+  const [first, last] = [gaps[0], gaps.at(-1)];
+  if (!first || !last) return '';
+  return ` Warning: The limits of expected payments also count ${iso(first.from)} up to ${iso(last.to)}, which PayPal's records do not cover in full, so they may have been used up.`;
+}
+
+/** An explanation settles any finding but a payment without a decision, which someone must expect or accept. */
 export function verdictOf(evidence: Evidence): Pick<ReconciliationReport, 'verdict' | 'message'> {
-  const { outOfRegister, openFindings } = evidence.counts;
+  const { unaccounted, accountedFor, outOfRegister, openFindings } = evidence.counts;
   const doubt = doubtOf(evidence);
-  if (outOfRegister > 0 || openFindings > 0) {
-    const found = `Discrepancies: ${counted(outOfRegister, 'payment')} without a decision, and ${counted(openFindings, 'open finding')}.`;
-    return { verdict: 'discrepancies', message: doubt ? `${found} There may be more. ${doubt}` : found };
+  const others = outflowsOf(evidence);
+  if (unaccounted > 0 || openFindings > 0) {
+    const rest = unaccounted < outOfRegister ? ` (besides ${outOfRegister - unaccounted} accounted for)` : '';
+    const found = `Discrepancies: ${counted(unaccounted, 'payment')} without a decision${rest}, and ${counted(openFindings, 'open finding')}.`;
+    return {
+      verdict: 'discrepancies',
+      message: `${found}${doubt ? ` There may be more. ${doubt}` : ''}${others}`,
+    };
   }
-  if (doubt) return { verdict: 'not_verified', message: `Not verified. ${doubt}` };
+  if (doubt) return { verdict: 'not_verified', message: `Not verified. ${doubt}${others}` };
+  if (accountedFor > 0)
+    return {
+      verdict: 'accounted_for',
+      message: `Accounted for: ${counted(accountedFor, 'debit')} had no decision, and ${accountedFor === 1 ? 'it' : 'each'} was expected or accepted by a named person.${others}${limitWarningOf(evidence)}`,
+    };
+  const claim = others ? 'no payment was made' : 'no money left the account';
   return {
     verdict: 'verified_zero',
-    message: 'Verified: no money left the account without a decision in this period.',
+    message: `Verified: ${claim} without a decision in this period.${others}`,
   };
 }
 
 export function webhooksOf({ counts, waiting }: Evidence): ReconciliationReport['webhooks'] {
-  const figures = { received: counts.webhooks, outOfRegister: counts.webhookOutOfRegister };
+  const figures = {
+    received: counts.webhooks,
+    fromEventList: counts.listedWebhooks,
+    outOfRegister: counts.webhookOutOfRegister,
+  };
   if (counts.webhookFindings > 0) return { result: 'discrepancies', ...figures };
   if (counts.webhooks === 0) return { result: 'none_received', ...figures };
   return { result: waiting > 0 ? 'checking' : 'all_matched', ...figures };
 }
 
-export function basisOf(coverage: readonly Covered[]): string {
+/** A report dates a row by its completion and a download by its start, so one that was pending in between is in neither. */
+function seamWarnings(coverage: readonly Covered[], all: readonly Covered[]): string[] {
+  const touches = (at: number): boolean =>
+    coverage.some(({ source, from, to }) => source === 'statement' && from <= at && at <= to);
+  const reports = merged(all.filter(({ statesItsPeriod }) => statesItsPeriod));
+  const downloads = all.filter(({ source, statesItsPeriod }) => source === 'statement' && !statesItsPeriod);
+  return reports
+    .filter(({ to }) => touches(to) && downloads.some((download) => holds(download, to)))
+    .map(
+      ({ to }) =>
+        ` Warning: reports end and a download goes on at ${iso(to)}, so a payment that was pending then may be in neither.`,
+    );
+}
+
+/** `coverage` is the period's part of `all`. */
+export function basisOf(coverage: readonly Covered[], all: readonly Covered[] = coverage): string {
   const grounds = coverage.map(({ source, statementId, declaredBy, statesItsPeriod }) => {
     if (source === 'search') return "PayPal's own records, read by Transaction Search";
     return statesItsPeriod
@@ -54,7 +106,10 @@ export function basisOf(coverage: readonly Covered[]): string {
   });
   if (grounds.length === 0)
     return 'Nothing covers this period. Webhooks alone cannot show that no payment is missing.';
-  return `${[...new Set(grounds)].join('. ')}.`;
+  const warnings = coverage.flatMap(({ statementId, warnings = [] }) =>
+    warnings.map((text) => ` Warning about ${statementId}: ${text}`),
+  );
+  return `${[...new Set(grounds)].join('. ')}.${[...new Set(warnings), ...seamWarnings(coverage, all)].join('')}`;
 }
 
 export function gapOf(span: Span, now: number): Gap {

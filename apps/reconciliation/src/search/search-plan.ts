@@ -24,6 +24,11 @@ export function spansToRead({ searched, pending, goLive, overlapMs }: SearchStat
   ]);
 }
 
+/** A window that was read again and does not add up loses the coverage that it had. */
+export function searchedAfter(searched: readonly Span[], window: Span, isWhole: boolean): Span[] {
+  return isWhole ? merged([...searched, window]) : searched.flatMap((each) => gapsIn(each, [window]));
+}
+
 /** Cuts spans to whole seconds, to what PayPal keeps, and to the longest range that it takes. */
 export function windowsOf(spans: readonly Span[], now: number): Span[] {
   const kept = { from: now - HISTORY_MS, to: now };

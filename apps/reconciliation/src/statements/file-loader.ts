@@ -9,7 +9,7 @@ import { Tally } from './tally.js';
 
 export interface Loaded extends StatementSummary, Pick<Statement, 'payments' | 'others'> {}
 
-function toBookRow({ labels, ...row }: StatementRow): BookRow {
+export function toBookRow({ labels, ...row }: StatementRow): BookRow {
   return { ...row, paymentId: paymentIdIn(...labels) };
 }
 

@@ -1,4 +1,5 @@
 import type { Sql } from '#eventing';
+import type { StatementSummary } from '#statements';
 import { NEEDS_JUDGING } from '../store/book-rows.js';
 
 /** A load is the rows of one upload. They are written in batches, and count for nothing until it is finished. */
@@ -8,11 +9,16 @@ export async function startLoad(sql: Sql): Promise<string> {
 }
 
 /** Call it in the transaction that records the import. */
-export async function finishLoad(tx: Sql, loadId: string, importId: string): Promise<void> {
-  const finished = await tx.query('UPDATE loads SET import_id = $2 WHERE id = $1 RETURNING id', [
-    loadId,
-    importId,
-  ]);
+export async function finishLoad(
+  tx: Sql,
+  loadId: string,
+  importId: string,
+  { warnings, balances }: { warnings: readonly string[]; balances: StatementSummary['balances'] },
+): Promise<void> {
+  const finished = await tx.query(
+    'UPDATE loads SET import_id = $2, warnings = $3, balances = $4 WHERE id = $1 RETURNING id',
+    [loadId, importId, JSON.stringify(warnings), JSON.stringify(balances)],
+  );
   if (finished.length === 0) throw new Error('The import took so long that its rows were dropped');
   // No finding opens before we have caught up, so judging a row sooner would only mean judging it twice.
   await tx.query(

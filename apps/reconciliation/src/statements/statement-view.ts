@@ -2,11 +2,15 @@ import type { Statement } from '#contracts';
 import type { Sql } from '#eventing';
 import { instant, readItems } from '../store/lists.js';
 
+const UNCHECKED_ZONE =
+  'Release 1 imported it, and did not check its time zone against the declared one. Import the file again.';
+
 export const STATEMENTS = `
-  SELECT (facts - 'statementId' - 'statesItsPeriod') || jsonb_strip_nulls(jsonb_build_object(
+  SELECT (facts - 'statementId' - 'statesItsPeriod') || coalesce(review, '{}') || jsonb_strip_nulls(jsonb_build_object(
     'id', id, 'name', name, 'problems', coalesce(problems, '[]'), 'importedAt', ${instant('imported_at')},
     'status', CASE WHEN withdrawal IS NOT NULL THEN 'withdrawn' WHEN load_id IS NULL THEN 'lost' ELSE 'imported' END,
-    'withdrawal', withdrawal
+    'withdrawal', withdrawal,
+    'warnings', coalesce(warnings, '[]') || CASE WHEN review -> 'coverage' = facts -> 'coverage' THEN '["${UNCHECKED_ZONE}"]' ELSE '[]'::jsonb END
   )) || CASE
     WHEN withdrawal IS NOT NULL THEN '{"coverage": null, "whyNoCoverage": "It was withdrawn."}'
     WHEN load_id IS NULL THEN '{"coverage": null, "whyNoCoverage": "A restore lost its rows. Import it again."}'

@@ -1,20 +1,25 @@
-import { Controller, Get, HttpCode, Param, Post, Query, Req, Res } from '@nestjs/common';
+import { Body, Controller, Inject, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { actorOf, type Caller, type Page, type Statement } from '#contracts';
+import {
+  actorOf,
+  ROUTES,
+  type BodyOf,
+  type Caller,
+  type Page,
+  type QueryOf,
+  type Statement,
+} from '#contracts';
 import { Database } from '#eventing';
-import { CallerOf, JsonBody, Problem, type PageQuery } from '#service';
-import type { DateOrder } from '#statements';
-import { readGivenPeriod, type PeriodQuery } from '../periods.js';
-import { newestFirst } from '../store/lists.js';
+import { CallerOf, Problem, Route, SETTINGS, type PageQuery } from '#service';
+import { inAccountingZone, readGivenPeriod } from '../periods.js';
+import type { ReconciliationSettings } from '../settings.js';
+import { newestFirst, withItems } from '../store/lists.js';
 import type { Declaration } from './coverage.js';
-import { Importer } from './importer.js';
+import { StatementsService } from './statements.service.js';
+import { StatementEntity } from './statement.entity.js';
 import { findStatement, STATEMENTS } from './statement-view.js';
 
-interface ImportQuery extends PeriodQuery {
-  readonly complete?: 'true' | 'false';
-  readonly dateOrder?: DateOrder;
-  readonly name?: string;
-}
+type ImportQuery = QueryOf<typeof ROUTES.statements.import>;
 
 function declarationIn(query: ImportQuery): Declaration {
   const period = readGivenPeriod(query, Date.now());
@@ -27,45 +32,46 @@ function declarationIn(query: ImportQuery): Declaration {
   return { period: period && { from: period.from, to: period.to }, isComplete, dateOrder, timeZone };
 }
 
-@Controller('v1/statements')
+@Controller()
 export class StatementsController {
   constructor(
+    @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
     private readonly database: Database,
-    private readonly importer: Importer,
+    private readonly statements: StatementsService,
   ) {}
 
-  @Post()
+  @Route(ROUTES.statements.import)
   async import(
     @Query() query: ImportQuery,
     @CallerOf() caller: Caller,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const details = { name: query.name, declaration: declarationIn(query), by: actorOf(caller) };
-    const { statement, isNew } = await this.importer.import(request.raw, details);
+    const declaration = declarationIn(inAccountingZone(query, this.settings));
+    const details = { name: query.name, declaration, by: actorOf(caller) };
+    const { statement, isNew } = await this.statements.import(request.raw, details);
     reply.code(isNew ? 201 : 200).send(statement);
   }
 
-  @Get()
-  list(@Query() query: PageQuery): Promise<Page<Statement>> {
-    const listing = { select: STATEMENTS, timeColumn: 'imported_at', idColumn: 'id' };
-    return newestFirst<Statement>(this.database, { ...listing, timeOf: (item) => item.importedAt }, query);
+  @Route(ROUTES.statements.list)
+  async list(@Query() query: PageQuery): Promise<Page<Statement>> {
+    const builder = this.database.orm.createQueryBuilder(StatementEntity, 'statement');
+    return withItems<Statement>(this.database, STATEMENTS, await newestFirst(builder, 'importedAt', query));
   }
 
-  @Get(':id')
+  @Route(ROUTES.statements.read)
   async read(@Param('id') id: string): Promise<Statement> {
     const statement = await findStatement(this.database, id);
     if (!statement) throw Problem.notFound('There is no statement with this id.');
     return statement;
   }
 
-  @Post(':id/withdraw')
-  @HttpCode(200)
+  @Route(ROUTES.statements.withdraw)
   withdraw(
     @Param('id') id: string,
-    @JsonBody() { reason }: { reason: string },
+    @Body() { reason }: BodyOf<typeof ROUTES.statements.withdraw>,
     @CallerOf() caller: Caller,
   ): Promise<Statement> {
-    return this.importer.withdraw(id, reason, actorOf(caller));
+    return this.statements.withdraw(id, reason, actorOf(caller));
   }
 }

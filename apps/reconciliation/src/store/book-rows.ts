@@ -1,16 +1,20 @@
-import { PAYMENT_ID, type Sighting } from '#contracts';
-import type { Sql } from '#eventing';
+import { PAYMENT_ID, type Money, type Observation } from '#contracts';
+import { ASSERT_FIT, type Sql } from '#eventing';
 
 /** A row of PayPal's own books: Transaction Search or a statement. */
-export interface BookRow extends Sighting {
+export interface BookRow extends Observation {
   readonly name?: string | undefined;
+  readonly fee?: Money | undefined;
   readonly description: string;
   readonly searchKey?: string;
 }
 
 export const SEARCH_LOAD = '0';
 
-/** Rows that the matcher must see. The others are only shown. */
+/** For `load_id = ANY(…)`: search, and the uploads that count. */
+export const COUNTED_LOADS = 'ARRAY(SELECT load_id FROM counted_loads) || 0::bigint';
+
+/** Rows that matching must see. The others are only shown. */
 export const NEEDS_JUDGING = `(amount < 0 OR kind = 'reversal')`;
 
 /** Other text in these fields is the payer's own, and is not kept. */
@@ -30,14 +34,16 @@ export function storableJson(value: unknown): string {
   return JSON.stringify(value, (_key, each: unknown) => (typeof each === 'string' ? storable(each) : each));
 }
 
-const SIGHTING_COLUMNS = `"transactionId" text, kind text, state text, at timestamptz, amount numeric, currency text,
+const OBSERVATION_COLUMNS = `"transactionId" text, kind text, state text, at timestamptz, amount numeric, currency text,
   accounts text[], "paymentId" text, "relatedId" text`;
 
 const INSERT = `
-  INSERT INTO book_rows
+  INSERT INTO book_rows (load_id, search_key, at, transaction_id, kind, state, amount, currency, accounts, payment_id,
+    related_id, name, description, is_reviewed, fee, fee_currency)
   SELECT $1, "searchKey", at, "transactionId", kind, state, amount, currency, array_to_string(accounts, ' '),
-    "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description
-  FROM json_to_recordset($2) AS given (${SIGHTING_COLUMNS}, name text, description text, "searchKey" text)`;
+    "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description, true,
+    (fee ->> 'amount')::numeric, fee ->> 'currency'
+  FROM json_to_recordset($2) AS given (${OBSERVATION_COLUMNS}, name text, description text, "searchKey" text, fee json)`;
 
 export async function addUploadedRows(sql: Sql, loadId: string, rows: readonly BookRow[]): Promise<void> {
   await sql.query(INSERT, [loadId, storableJson(rows)]);
@@ -48,11 +54,12 @@ export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promi
   const distinct = [...new Map(rows.map((row) => [row.searchKey, row])).values()];
   await sql.query(
     `WITH changed AS (
-       ${INSERT} WHERE assert_fit() ORDER BY "searchKey"
+       ${INSERT} WHERE ${ASSERT_FIT} ORDER BY "searchKey"
        ON CONFLICT (search_key) WHERE search_key IS NOT NULL
-       DO UPDATE SET state = excluded.state, at = excluded.at, accounts = excluded.accounts, payment_id = excluded.payment_id
-       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id)
-         IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id)
+       DO UPDATE SET state = excluded.state, at = excluded.at, accounts = excluded.accounts, payment_id = excluded.payment_id,
+         fee = excluded.fee, fee_currency = excluded.fee_currency
+       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id, book_rows.fee)
+         IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id, excluded.fee)
        RETURNING *
      )
      INSERT INTO queue (subject, at) SELECT transaction_id, at FROM changed WHERE ${NEEDS_JUDGING}`,

@@ -1,18 +1,9 @@
+import type { SelectQueryBuilder } from 'typeorm';
 import type { Page } from '#contracts';
 import type { Sql } from '#eventing';
 import { Paging, type PageQuery } from '#service';
 
-const KEY = /^\d{1,15} [\w-]+$/;
-
-export interface Listing<Item> {
-  /** A SELECT whose rows are items, without a WHERE. */
-  readonly select: string;
-  readonly timeColumn: string;
-  readonly idColumn: string;
-  readonly timeOf: (item: Item) => string;
-  /** Columns and the values that they must have, where one is given. */
-  readonly filters?: Readonly<Record<string, string | undefined>>;
-}
+export const TIME_AND_ID = /^\d{1,15} [\w-]+$/;
 
 /** Rows with one column, `item`, as JSON. */
 export async function readItems<Item>(
@@ -27,25 +18,35 @@ export async function readItems<Item>(
 export const instant = (column: string): string =>
   `to_char(${column} AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`;
 
-export async function newestFirst<Item extends { id: string }>(
+/** SQL that gives a time as epoch milliseconds. */
+export const epochMs = (column: string): string => `round(extract(epoch FROM ${column}) * 1000)::float8`;
+
+/** One page of the entities that `builder` selects, by the time in `property`. */
+export async function newestFirst<
+  Property extends string,
+  Entity extends Record<Property, Date> & { id: string },
+>(builder: SelectQueryBuilder<Entity>, property: Property, query: PageQuery): Promise<Page<Entity>> {
+  const paging = new Paging(query, TIME_AND_ID);
+  const [time, key] = [`${builder.alias}.${property}`, `${builder.alias}.id`];
+  const [ms, id] = paging.after?.split(' ') ?? [];
+  if (id !== undefined)
+    builder.andWhere(`(${time}, ${key}) < (:time, :id)`, { time: new Date(Number(ms)), id });
+  const entities = await builder
+    .orderBy({ [time]: 'DESC', [key]: 'DESC' })
+    .limit(paging.rowsToRead)
+    .getMany();
+  return paging.page(entities, (entity) => `${entity[property].getTime()} ${entity.id}`);
+}
+
+/** The same page as the API shows it. `select` gives each row as JSON, as the reports read it too. */
+export async function withItems<Item>(
   sql: Sql,
-  { select, timeColumn, idColumn, timeOf, filters = {} }: Listing<Item>,
-  query: PageQuery,
+  select: string,
+  { items, next }: Page<{ id: string }>,
 ): Promise<Page<Item>> {
-  const paging = new Paging(query, KEY);
-  const [ms, id = ''] = paging.after?.split(' ') ?? [];
-  const given = Object.entries(filters).filter(([, value]) => value !== undefined);
-  const items = await readItems<Item>(
-    sql,
-    `${select} WHERE (${timeColumn}, ${idColumn}) < ($1::timestamptz, $2)
-     ${given.map(([column], index) => `AND ${column} = $${index + 4}`).join(' ')}
-     ORDER BY ${timeColumn} DESC, ${idColumn} DESC LIMIT $3`,
-    [
-      ms === undefined ? 'infinity' : new Date(Number(ms)),
-      id,
-      paging.rowsToRead,
-      ...given.map(([, value]) => value),
-    ],
-  );
-  return paging.page(items, (item) => `${Date.parse(timeOf(item))} ${item.id}`);
+  const ids = items.map(({ id }) => id);
+  return {
+    items: await readItems<Item>(sql, `${select} WHERE id = ANY($1) ORDER BY array_position($1, id)`, [ids]),
+    next,
+  };
 }

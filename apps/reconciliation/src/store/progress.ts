@@ -1,10 +1,13 @@
 import type { Coverage, EventData } from '#contracts';
 import type { Sql } from '#eventing';
+import type { BalanceEnds } from '#statements';
 import type { ReconciliationSettings } from '../settings.js';
 import type { Span } from '../spans.js';
 
 export interface Covered extends Span, Omit<Coverage, 'from' | 'to'> {
   readonly statesItsPeriod?: boolean;
+  readonly warnings?: readonly string[];
+  readonly balances?: readonly BalanceEnds[] | null;
 }
 
 export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): Promise<Span[]> {
@@ -15,16 +18,25 @@ export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): 
 /** Every period that some source covers. Webhooks cover none: they cannot show that nothing is missing. */
 export async function readCoverage(sql: Sql): Promise<Covered[]> {
   const searched = await searchedSpans(sql);
-  const statements = await sql.query<{ facts: EventData<'outlay.statement.imported.v1'> }>(
-    'SELECT facts FROM statements JOIN counted_loads ON statement_id = id ORDER BY load_id',
+  const statements = await sql.query<{
+    facts: EventData<'outlay.statement.imported.v1'>;
+    warnings: string[];
+    balances: BalanceEnds[] | null;
+  }>(
+    `SELECT facts || coalesce(review, '{}') AS facts, coalesce(warnings, '[]') AS warnings, balances
+     FROM statements JOIN counted_loads ON statement_id = id ORDER BY load_id`,
   );
   return [
     ...searched.map((span): Covered => ({ ...span, source: 'search' })),
-    ...statements.flatMap(({ facts: { coverage, statementId, by, statesItsPeriod } }): Covered[] => {
-      if (!coverage) return [];
-      const span = { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
-      return [{ ...span, source: 'statement', statementId, declaredBy: by.name, statesItsPeriod }];
-    }),
+    ...statements.flatMap(
+      ({ facts: { coverage, statementId, by, statesItsPeriod }, ...checks }): Covered[] => {
+        if (!coverage) return [];
+        const span = { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
+        return [
+          { ...span, source: 'statement', statementId, declaredBy: by.name, statesItsPeriod, ...checks },
+        ];
+      },
+    ),
   ];
 }
 

@@ -1,14 +1,26 @@
-import type { OutlayEvent, PeriodClose } from '#contracts';
+import type { OutlayEvent } from '#contracts';
 import type { Projection, Sql, StoredEvent, Transaction } from '#eventing';
+import { accountingStatementFor } from './accounting-projection.js';
+import { storableJson } from './book-rows.js';
 import { enqueue } from './queue.js';
 
 type Of<Type extends OutlayEvent['type']> = OutlayEvent<Type>;
+const OPENINGS = [
+  'outlay.finding.opened.v1',
+  'outlay.finding.withdrawal-opened.v1',
+  'outlay.finding.expected.v1',
+] as const;
+type Opening = Of<(typeof OPENINGS)[number]>;
+
+const isOpening = (event: OutlayEvent): event is Opening =>
+  (OPENINGS as readonly string[]).includes(event.type);
 
 async function addWebhooks(tx: Sql, events: readonly Of<'outlay.webhook.received.v1'>[]): Promise<void> {
   if (events.length === 0) return;
   const rows = events.map(({ time, data }) => ({ at: time, ...data, ...data.sighting, sighting: undefined }));
   await tx.query(
-    `INSERT INTO webhooks
+    `INSERT INTO webhooks (event_id, transmission_hash, body_hash, at, transaction_id, kind, state, amount, currency,
+       accounts, payment_id, related_id)
      SELECT "eventId", "transmissionHash", "bodyHash", at, "transactionId", kind, state, amount, currency,
        array_to_string(accounts, ' '), "paymentId", "relatedId"
      FROM json_to_recordset($1) AS given ("eventId" text, "transmissionHash" text, "bodyHash" text, at timestamptz,
@@ -24,22 +36,23 @@ async function addWebhooks(tx: Sql, events: readonly Of<'outlay.webhook.received
   );
 }
 
-/** A finding that opens again keeps its explanation: it is about the same transfer. */
-async function openFindings(tx: Sql, events: readonly Of<'outlay.finding.opened.v1'>[]): Promise<void> {
+/**
+ * A finding that opens again keeps its explanation and acceptance: it is about the same transfer. One that becomes
+ * expected keeps the time at which it opened, which shows that the payment came first.
+ */
+async function openFindings(tx: Sql, events: readonly Opening[]): Promise<void> {
   if (events.length === 0) return;
   await tx.query(
-    `INSERT INTO findings (id, kind, subject, payment_id, reference, message, at, amount, currency, opened_at)
-     SELECT "findingId", kind, subject, "paymentId", "references"[1], message, at, amount, currency, time
+    `INSERT INTO findings (id, kind, subject, payment_id, reference, message, at, amount, currency, opened_at, expected_id)
+     SELECT "findingId", kind, subject, "paymentId", "references"[1], message, at, amount, currency, time,
+       "expectedPaymentId"
      FROM json_to_recordset($1) AS given ("findingId" text, kind text, subject text, "paymentId" text,
-       "references" text[], message text, at timestamptz, amount text, currency text, time timestamptz)
-     ON CONFLICT (id) DO UPDATE SET closed_at = NULL, opened_at = excluded.opened_at, at = excluded.at,
+       "references" text[], message text, at timestamptz, amount text, currency text, time timestamptz, "expectedPaymentId" text)
+     ON CONFLICT (id) DO UPDATE SET closed_at = NULL, at = excluded.at, expected_id = excluded.expected_id,
+       opened_at = CASE WHEN excluded.expected_id IS NULL THEN excluded.opened_at ELSE findings.opened_at END,
        message = excluded.message, reference = excluded.reference`,
     [JSON.stringify(events.map(({ data, time }) => ({ ...data, time })))],
   );
-}
-
-function closeOf({ time, data: { closeId, ...facts } }: Of<'outlay.period.closed.v1'>): PeriodClose {
-  return { id: closeId, ...facts, closedAt: time };
 }
 
 function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]] | undefined {
@@ -55,7 +68,7 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
     }
     case 'outlay.statement.imported.v1':
       return [
-        `INSERT INTO statements VALUES ($1, $2, $3, $4)
+        `INSERT INTO statements (id, facts, imported_at, import_id) VALUES ($1, $2, $3, $4)
          ON CONFLICT (id) DO UPDATE SET facts = $2, imported_at = $3, import_id = $4, withdrawal = NULL`,
         [event.data.statementId, event.data, time, event.id],
       ];
@@ -63,12 +76,27 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
       const { statementId, reason, by } = event.data;
       return ['UPDATE statements SET withdrawal = $2 WHERE id = $1', [statementId, { reason, by, at: time }]];
     }
-    case 'outlay.period.closed.v1': {
-      const { closeId, from, to } = event.data;
-      return ['INSERT INTO closes VALUES ($1, $2, $3, $4)', [closeId, from, to, closeOf(event)]];
+    case 'outlay.statement.type-classed.v1': {
+      const { name, kind, note, by } = event.data;
+      return [
+        `WITH classed AS (
+           INSERT INTO type_classes (name, kind, classed) VALUES ($1, $2, $3)
+           ON CONFLICT (name) DO UPDATE SET kind = $2, classed = $3
+         )
+         INSERT INTO queue (subject, at, awaits)
+         SELECT transaction_id, at, 'catch_up' FROM book_rows WHERE kind = 'unknown' AND description = $1 AND amount < 0`,
+        [name, kind, storableJson({ note, by, at: time })],
+      ];
+    }
+    case 'outlay.period.closed.v2': {
+      const { closeId: id, ...facts } = event.data;
+      return [
+        'INSERT INTO closes (id, from_at, to_at, view) VALUES ($1, $2, $3, $4)',
+        [id, facts.from, facts.to, { id, ...facts, closedAt: time }],
+      ];
     }
     default:
-      return undefined;
+      return accountingStatementFor(event);
   }
 }
 
@@ -79,15 +107,22 @@ async function apply(tx: Transaction, stored: readonly StoredEvent[]): Promise<v
     tx,
     events.filter((event) => event.type === 'outlay.webhook.received.v1'),
   );
-  const openings: Of<'outlay.finding.opened.v1'>[] = [];
+  const openings = new Map<string, Opening>();
+  const flush = async (): Promise<void> => {
+    await openFindings(tx, [...openings.values()]);
+    openings.clear();
+  };
   for (const event of events) {
-    if (event.type === 'outlay.finding.opened.v1') openings.push(event);
     const statement = statementFor(event);
-    if (!statement) continue;
-    await openFindings(tx, openings.splice(0));
-    await tx.query(...statement);
+    // One statement cannot change a row twice.
+    if (statement || openings.has(event.streamid)) await flush();
+    if (statement) await tx.query(...statement);
+    else if (isOpening(event)) openings.set(event.streamid, event);
   }
-  await openFindings(tx, openings);
+  await flush();
 }
 
-export const projection: Projection = { tables: ['webhooks', 'statements', 'findings', 'closes'], apply };
+export const projection: Projection = {
+  tables: ['webhooks', 'statements', 'findings', 'closes', 'type_classes', 'expected_payments'],
+  apply,
+};

@@ -2,19 +2,19 @@ import { columnsOf, type Sql } from '#eventing';
 import { isoSpan, type Span } from '../spans.js';
 
 /** A payment or PayPal transaction to judge again. While one with `at` waits, no period that holds `at` is verified. */
-export interface Errand {
+export interface QueueItem {
   readonly subject: string;
   readonly at?: string | undefined;
   readonly awaits?: 'catch_up' | 'outcome';
 }
 
 /** Call it in the transaction that changes the subject's records. */
-export async function enqueue(tx: Sql, errands: readonly Errand[]): Promise<void> {
-  if (errands.length === 0) return;
+export async function enqueue(tx: Sql, items: readonly QueueItem[]): Promise<void> {
+  if (items.length === 0) return;
   await tx.query(
     'INSERT INTO queue (subject, at, awaits) SELECT * FROM unnest($1::text[], $2::timestamptz[], $3::text[])',
     columnsOf(
-      errands,
+      items,
       ({ subject }) => subject,
       ({ at }) => at,
       ({ awaits }) => awaits,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { EventData, Sighting, TransactionState } from '#contracts';
+import type { EventData, Observation, TransactionState } from '#contracts';
 import {
   CaptureReply,
   isPayPalId,
@@ -16,9 +16,12 @@ import { paymentIdIn } from '../store/book-rows.js';
 
 export type Delivery = Omit<EventData<'outlay.webhook.received.v1'>, 'bodyHash' | 'transmissionHash'>;
 
+/** Begins the `transmissionHash` of an event that was never delivered, and was taken from PayPal's list, unsigned. */
+export const FROM_EVENT_LIST = 'event-list:';
+
 interface Reading {
   readonly references: readonly (string | undefined)[];
-  readonly sighting?: Sighting | undefined;
+  readonly sighting?: Observation | undefined;
 }
 
 const Id = z.string().refine(isPayPalId);
@@ -62,7 +65,7 @@ function stateOf({ state, status, ids }: Movement): TransactionState {
 
 function readMovement(
   movement: Movement | undefined,
-  kind: Sighting['kind'],
+  kind: Observation['kind'],
   at: string,
 ): Reading | undefined {
   if (!movement) return undefined;
@@ -106,7 +109,7 @@ function readDispute(resource: unknown, at: string): Reading | undefined {
   };
 }
 
-function readSaleRefund(resource: unknown, kind: Sighting['kind'], at: string): Reading | undefined {
+function readSaleRefund(resource: unknown, kind: Observation['kind'], at: string): Reading | undefined {
   const refund = SaleRefund.safeParse(resource).data;
   if (!refund) return undefined;
   const { id: transactionId, sale_id: relatedId, amount: money } = refund;

@@ -33,6 +33,7 @@ const TRUSTED_MS = 3_600_000;
 const DISTRUSTED_MS = 60_000;
 /** Made-up certificate ids must not turn this service into a flood of requests to PayPal. */
 const MAX_DOWNLOADS = 4;
+const NEW_ADDRESSES_PER_MINUTE = 30;
 const ISSUER_URL = /CA Issuers - URI:(http:\/\/cacerts\.digicert\.com\/[\w.-]+)$/m;
 
 export function transmissionOf(headers: IncomingHttpHeaders): Transmission | undefined {
@@ -48,6 +49,9 @@ export function transmissionOf(headers: IncomingHttpHeaders): Transmission | und
 /** Checks deliveries offline, once it has their certificate. */
 export class WebhookVerifier {
   private readonly signers = new LRUCache<string, Signer>({ max: 1_000 });
+  /** Addresses that have held PayPal's certificate. A flood of others cannot keep these from being fetched again. */
+  private readonly proven = new Set<string>();
+  private minute = { startedAt: -Infinity, downloads: 0 };
   private readonly downloads = new Map<string, Promise<Signer>>();
 
   constructor(private readonly options: VerifierOptions) {}
@@ -65,12 +69,21 @@ export class WebhookVerifier {
   private async signerAt(address: string): Promise<Signer> {
     const running = this.downloads.get(address);
     if (running) return running;
-    if (this.downloads.size >= MAX_DOWNLOADS) throw new Error('Too many certificates are being fetched');
+    if (!this.proven.has(address)) this.countDownload();
     const loading = this.load(address).finally(() => this.downloads.delete(address));
     this.downloads.set(address, loading);
     const signer = await loading;
     this.signers.set(address, signer, { ttl: signer.trusted ? TRUSTED_MS : DISTRUSTED_MS });
+    if (signer.trusted) this.proven.add(address);
     return signer;
+  }
+
+  private countDownload(): void {
+    const now = this.options.now();
+    if (now - this.minute.startedAt >= 60_000) this.minute = { startedAt: now, downloads: 0 };
+    if (this.downloads.size >= MAX_DOWNLOADS || this.minute.downloads >= NEW_ADDRESSES_PER_MINUTE)
+      throw new Error('Too many certificates are being fetched');
+    this.minute.downloads++;
   }
 
   private async load(address: string): Promise<Signer> {

@@ -1,15 +1,16 @@
-import { Controller, Get, HttpCode, Inject, Post, Req } from '@nestjs/common';
+import { Body, Controller, Inject, Req } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Counter } from 'prom-client';
+import { INTERNAL_ROUTES, ROUTES } from '#contracts';
 import { causeOf, Database } from '#eventing';
 import { payPalConnectionOf } from '#paypal-client';
-import { bytesOf, JsonBody, Logger, Metrics, Problem, SETTINGS } from '#service';
+import { bytesOf, Logger, Metrics, Problem, Route, SETTINGS } from '#service';
 import { sha256Hex } from '#signing';
 import type { ReconciliationSettings } from '../settings.js';
-import { readDelivery } from './delivery.js';
+import { FROM_EVENT_LIST, readDelivery } from './delivery.js';
 import { download } from './download.js';
 import { REFUSALS, transmissionOf, WebhookVerifier, type Refusal } from './verifier.js';
-import { WebhookStore } from './webhook-store.js';
+import { WebhooksRepository } from './webhooks.repository.js';
 
 const REASONS: Readonly<Record<Refusal, string>> = {
   headers: "The delivery lacks PayPal's signature headers.",
@@ -27,7 +28,7 @@ export class WebhooksController {
   constructor(
     @Inject(SETTINGS) settings: ReconciliationSettings,
     private readonly database: Database,
-    private readonly webhooks: WebhookStore,
+    private readonly webhooks: WebhooksRepository,
     private readonly logger: Logger,
     metrics: Metrics,
   ) {
@@ -46,8 +47,7 @@ export class WebhooksController {
     for (const reason of REFUSALS) this.refused.inc({ reason }, 0);
   }
 
-  @Post('webhooks/paypal')
-  @HttpCode(200)
+  @Route(ROUTES.webhooks.receive)
   async receive(@Req() request: FastifyRequest): Promise<{ id: string }> {
     const body = bytesOf(request);
     const transmission = transmissionOf(request.headers) ?? this.refuse('headers');
@@ -62,8 +62,8 @@ export class WebhooksController {
     return { id: delivery.eventId };
   }
 
-  /** The gateway compares PayPal's event list with what is stored; these three routes are its side of that. */
-  @Get('internal/webhooks/checked')
+  /** The gateway compares PayPal's event list with what is stored; these four routes are its side of that. */
+  @Route(INTERNAL_ROUTES.webhooksChecked)
   async checked(): Promise<{ until: Date | undefined }> {
     const [row] = await this.database.query<{ until: Date }>(
       'SELECT webhooks_checked_until AS until FROM progress',
@@ -71,15 +71,27 @@ export class WebhooksController {
     return { until: row?.until };
   }
 
-  @Post('internal/webhooks/checked')
-  async noteChecked(@JsonBody() { until }: { until: string }): Promise<object> {
+  @Route(INTERNAL_ROUTES.noteWebhooksChecked)
+  async noteChecked(@Body() { until }: { until: string }): Promise<object> {
     await this.database.query('UPDATE progress SET webhooks_checked_until = $1', [until]);
     return {};
   }
 
-  @Post('internal/webhooks/missing')
-  async missing(@JsonBody() { ids }: { ids: string[] }): Promise<{ ids: string[] }> {
+  @Route(INTERNAL_ROUTES.missingWebhooks)
+  async missing(@Body() { ids }: { ids: string[] }): Promise<{ ids: string[] }> {
     return { ids: await this.webhooks.missing(ids) };
+  }
+
+  @Route(INTERNAL_ROUTES.takeListedEvent)
+  async takeListed(@Body() { event }: { event: unknown }): Promise<{ isStored: boolean }> {
+    const body = Buffer.from(JSON.stringify(event ?? null));
+    const delivery = readDelivery(body, new Date().toISOString());
+    if (!delivery) return { isStored: false };
+    const hashes = {
+      bodyHash: sha256Hex(body),
+      transmissionHash: FROM_EVENT_LIST + sha256Hex(delivery.eventId),
+    };
+    return { isStored: (await this.webhooks.store({ ...delivery, ...hashes })) === 'stored' };
   }
 
   private refuse(reason: Refusal): never {

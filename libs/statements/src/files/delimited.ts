@@ -5,19 +5,20 @@ import { UnusableStatement } from '../statement.js';
 import type { Bytes, Line } from './table.js';
 import { textOf } from './text.js';
 
+/** How many of a line's cells are headings that the reader knows. */
+export type HeaderScore = (cells: string[]) => number;
+
 const DELIMITERS = [',', ';', '\t', '|'];
 
 /** The delimiter is the one that makes a header of some line: titles and amounts are full of commas. */
-function delimiterOf(head: string): string {
-  const ofReport = /^"?(?:RH|FH)"?([,;\t])/m.exec(head.slice(0, 1_024))?.[1];
+function delimiterOf(head: string, columnsIn: HeaderScore): string {
+  const ofReport = /^"?(?:RH|FH|SH|CH|SB)"?([,;\t])/m.exec(head.slice(0, 1_024))?.[1];
   if (ofReport) return ofReport;
   const lines = head
     .split('\n')
-    .filter((line) => /\w/.test(line))
+    .filter((line) => /[\p{L}\p{N}]/u.test(line))
     .slice(0, STATEMENT_LIMITS.titleRows + 1);
-  const scores = DELIMITERS.map((mark) =>
-    Math.max(0, ...lines.map((line) => knownColumnsIn(line.split(mark)))),
-  );
+  const scores = DELIMITERS.map((mark) => Math.max(0, ...lines.map((line) => columnsIn(line.split(mark)))));
   return DELIMITERS[scores.indexOf(Math.max(...scores))] ?? ',';
 }
 
@@ -74,9 +75,12 @@ class Splitter {
   }
 }
 
-export async function* delimitedLines(bytes: Bytes): AsyncGenerator<Line[]> {
+export async function* delimitedLines(
+  bytes: Bytes,
+  columnsIn: HeaderScore = knownColumnsIn,
+): AsyncGenerator<Line[]> {
   let splitter: Splitter | undefined;
   for await (const text of textOf(bytes))
-    yield await (splitter ??= new Splitter(delimiterOf(text))).split(text);
+    yield await (splitter ??= new Splitter(delimiterOf(text, columnsIn))).split(text);
   if (splitter) yield await splitter.split();
 }

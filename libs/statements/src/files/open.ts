@@ -8,7 +8,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { checkSize } from '../limits.js';
 import { UnusableStatement } from '../statement.js';
-import { delimitedLines } from './delimited.js';
+import { delimitedLines, type HeaderScore } from './delimited.js';
 import type { Bytes, Table } from './table.js';
 import { isWorkbook, sheetsOf } from './workbook.js';
 import { blameArchive, membersOf, type Member, type Unpacking } from './zip.js';
@@ -44,7 +44,7 @@ async function sheetsOfMember(member: Member, unpacking: Unpacking): Promise<Tab
   }));
 }
 
-async function tablesInZip(path: string, unpacking: Unpacking): Promise<Table[]> {
+async function tablesInZip(path: string, unpacking: Unpacking, score?: HeaderScore): Promise<Table[]> {
   const members = await membersOf(path, unpacking);
   if (isWorkbook(members)) return sheetsOf(members);
   if (
@@ -58,28 +58,29 @@ async function tablesInZip(path: string, unpacking: Unpacking): Promise<Table[]>
   const tables: Table[] = [];
   for (const member of members) {
     if (/\.xls[xm]$/i.test(member.name)) tables.push(...(await sheetsOfMember(member, unpacking)));
-    else tables.push({ name: member.name, lines: () => delimitedLines(member.bytes()) });
+    else tables.push({ name: member.name, lines: () => delimitedLines(member.bytes(), score) });
   }
   return tables;
 }
 
-async function tablesIn(path: string, unpacking: Unpacking): Promise<Table[]> {
+async function tablesIn(path: string, unpacking: Unpacking, score?: HeaderScore): Promise<Table[]> {
   checkSize((await stat(path)).size, 'The file holds');
   const magic = (await buffer(createReadStream(path, { end: 3 }))).toString('hex');
-  if (magic === '504b0304' || magic === '504b0506') return tablesInZip(path, unpacking);
-  if (!magic.startsWith('1f8b')) return [{ lines: () => delimitedLines(createReadStream(path)) }];
+  if (magic === '504b0304' || magic === '504b0506') return tablesInZip(path, unpacking, score);
+  if (!magic.startsWith('1f8b')) return [{ lines: () => delimitedLines(createReadStream(path), score) }];
   await checkGzip(path);
-  return [{ lines: () => delimitedLines(gunzipped(path)) }];
+  return [{ lines: () => delimitedLines(gunzipped(path), score) }];
 }
 
 /** Opens a file by its content, whatever its name, for as long as `use` takes. */
 export async function withTables<Result>(
   path: string,
   use: (tables: Table[]) => Promise<Result>,
+  score?: HeaderScore,
 ): Promise<Result> {
   const unpacking: Unpacking = { bytes: 0, members: 0, cleanUps: [] };
   try {
-    return await use(await tablesIn(path, unpacking));
+    return await use(await tablesIn(path, unpacking, score));
   } finally {
     for (const cleanUp of unpacking.cleanUps.reverse()) await cleanUp();
   }

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { decodeStream, type CodePage } from '#text';
 import { UnusableStatement } from '../statement.js';
 import type { Bytes } from './table.js';
 
@@ -17,68 +17,44 @@ const FOREIGN_FILES: readonly (readonly [RegExp, string])[] = [
   [/^(!Type:|!TRNS|OFXHEADER)/, `This is a Quicken or QuickBooks file. ${USE_CSV}`],
 ];
 
-/** 0x80 to 0x9F. Some versions of Node decode Windows-1252 as Latin-1, which lacks these. */
-const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+/** Windows saves a file in the code page of its language, and Polish is the one here that has another. */
+const codePageOf = (head: string): CodePage => (/\bWaluta\b/.test(head) ? 'windows-1250' : 'windows-1252');
 
-/** Lines are judged one by one, since the first letter that tells the two encodings apart can come anywhere. */
-function fromEightBits(bytes: Buffer): string {
-  if (isUtf8(bytes)) return bytes.toString();
-  return bytes.toString('latin1').replace(/[\x80-\xff][^\r\n]*/g, (rest) => {
-    const raw = Buffer.from(rest, 'latin1');
-    if (isUtf8(raw)) return raw.toString();
-    return rest.replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
-  });
-}
-
-/** Takes the next bytes, or none at the end. */
-type Decode = (bytes?: Buffer) => string;
-
-function eightBitDecoder(): Decode {
-  let held: Buffer = Buffer.alloc(0);
-  return (next) => {
-    if (!next) return fromEightBits(held);
-    const bytes = Buffer.concat([held, next]);
-    const cut = bytes.findLastIndex((byte) => byte < 0x80) + 1 || bytes.length;
-    held = bytes.subarray(cut);
-    return fromEightBits(bytes.subarray(0, cut));
-  };
-}
-
-function utf16Of(head: Buffer): string | undefined {
-  const [first, second, third, fourth] = head;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0 && third && fourth === 0))
-    return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second && third === 0 && fourth))
-    return 'utf-16be';
-  return undefined;
-}
-
-function decoderFor(head: Buffer): Decode {
-  const start = head.toString('latin1', 0, 512);
-  const foreign = FOREIGN_FILES.find(([pattern]) => pattern.test(start));
-  if (foreign) throw new UnusableStatement(foreign[1]);
-  const encoding = utf16Of(head);
-  const text = encoding ? new TextDecoder(encoding).decode(head.subarray(0, 64)) : start;
-  // A name can hold a stray NUL. A binary file holds many.
-  if (text.split('\0').length > 3)
-    throw new UnusableStatement(
-      `This is not text in UTF-8, UTF-16 or Windows-1252, a zip or a workbook. ${USE_CSV}`,
-    );
-  if (!encoding) return eightBitDecoder();
-  const decoder = new TextDecoder(encoding);
-  return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
+/** The same bytes, with a first piece that is long enough to hold the header. */
+async function* withLongHead(bytes: Bytes): AsyncGenerator<Buffer, void> {
+  let head: Buffer | undefined = Buffer.alloc(0);
+  for await (const chunk of bytes) {
+    if (!head) yield chunk;
+    else if ((head = Buffer.concat([head, chunk])).length >= HEAD_BYTES) {
+      yield head;
+      head = undefined;
+    }
+  }
+  if (head) yield head;
 }
 
 async function* decoded(bytes: Bytes): AsyncGenerator<string> {
-  let head = Buffer.alloc(0);
-  let decode: Decode | undefined;
-  for await (const chunk of bytes) {
-    if (decode) yield decode(chunk);
-    else if ((head = Buffer.concat([head, chunk])).length >= HEAD_BYTES)
-      yield (decode = decoderFor(head))(head);
+  const pieces = withLongHead(bytes);
+  try {
+    const head = (await pieces.next()).value ?? Buffer.alloc(0);
+    const start = head.toString('latin1', 0, HEAD_BYTES);
+    const foreign = FOREIGN_FILES.find(([pattern]) => pattern.test(start));
+    if (foreign) throw new UnusableStatement(foreign[1]);
+    const all = async function* (): Bytes {
+      yield head;
+      yield* pieces;
+    };
+    let isFirst = true;
+    for await (const text of decodeStream(all(), codePageOf(start))) {
+      // A name can hold a stray NUL. A binary file holds many.
+      if (isFirst && text.slice(0, 512).split('\0').length > 3)
+        throw new UnusableStatement(`This is not text, a zip or a workbook. ${USE_CSV}`);
+      isFirst = false;
+      yield text;
+    }
+  } finally {
+    await pieces.return();
   }
-  if (decode) yield decode();
-  else yield (decode = decoderFor(head))(head) + decode();
 }
 
 /** The text, without byte-order marks and with `\n` for every line end. The first piece is long enough to hold the header. */

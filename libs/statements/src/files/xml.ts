@@ -1,4 +1,5 @@
 import { SaxesParser } from 'saxes';
+import { decodeStream } from '#text';
 import { STATEMENT_LIMITS } from '../limits.js';
 import { blameArchive, damagedArchive, type Member } from './zip.js';
 
@@ -19,7 +20,6 @@ const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 /** Feeds a part of a workbook to the listener, and pauses after each piece. */
 export async function* stepThrough(part: Member, listener: XmlListener): AsyncGenerator<void> {
   const parser = new SaxesParser();
-  const decoder = new TextDecoder();
   let depth = 0;
   let sinceElement = 0;
   parser.on('opentag', ({ name, attributes }) => {
@@ -34,9 +34,9 @@ export async function* stepThrough(part: Member, listener: XmlListener): AsyncGe
   parser.on('text', (text) => listener.text?.(text));
   parser.on('cdata', (text) => listener.text?.(text));
   try {
-    for await (const chunk of part.bytes()) {
-      if ((sinceElement += chunk.length) > MAX_RUN_CHARACTERS) throw damagedArchive();
-      parser.write(decoder.decode(chunk, { stream: true }));
+    for await (const text of decodeStream(part.bytes())) {
+      if ((sinceElement += text.length) > MAX_RUN_CHARACTERS) throw damagedArchive();
+      parser.write(text);
       yield;
     }
     parser.close();

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { formatAmount, type Cents } from '#money';
+import type { BalanceEnds } from '../statement.js';
 import { quoted } from '../words.js';
 
 /** What a row does to the balance of its currency. */
@@ -21,6 +22,8 @@ const ROWS_BETWEEN_PAUSES = 20_000;
 /** Steps at 32 bytes each, where objects would take several times that. */
 class Steps {
   length = 0;
+  firstMs = Infinity;
+  lastMs = -Infinity;
   private readonly blocks: { times: Float64Array; cents: BigInt64Array; places: Int32Array }[] = [];
   private readonly files: (string | undefined)[] = [];
 
@@ -34,6 +37,8 @@ class Steps {
       });
     if (this.files.length === 0 || this.files.at(-1) !== file) this.files.push(file);
     const { times, cents, places } = this.blockOf(this.length - 1);
+    this.firstMs = Math.min(this.firstMs, atMs);
+    this.lastMs = Math.max(this.lastMs, atMs);
     times[slot] = atMs;
     cents[2 * slot] = net;
     cents[2 * slot + 1] = balance ?? NOT_SHOWN;
@@ -83,6 +88,11 @@ class Moment {
     else this.shown.add(step.balance);
   }
 
+  /** The balances that can have come before, where nothing else says. */
+  before(): Cents[] {
+    return this.isLastShown ? [...this.shown].flatMap((shown) => [shown - this.all, shown - this.sure]) : [];
+  }
+
   /** The balances that can follow, from those that can have come before. */
   after(before: readonly Cents[] | undefined): Cents[] | undefined {
     if (!before) return this.isLastShown ? [...this.shown] : undefined;
@@ -95,9 +105,17 @@ class Moment {
 }
 
 const MAX_CANDIDATES = 64;
+const MAX_ENDS = 256;
 const MAX_CURRENCIES = 200;
 
-async function firstBreak(steps: Steps, order: Uint32Array, currency: string): Promise<string | undefined> {
+interface Walked {
+  readonly opening: readonly Cents[];
+  readonly closing: readonly Cents[];
+}
+
+/** The balances at both ends, or where they first break. */
+async function walk(steps: Steps, order: Uint32Array, currency: string): Promise<Walked | string> {
+  let opening: Cents[] | undefined;
   let balances: Cents[] | undefined;
   let moment: Moment | undefined;
   for (let place = 0; place < order.length; place++) {
@@ -106,6 +124,7 @@ async function firstBreak(steps: Steps, order: Uint32Array, currency: string): P
     (moment ??= new Moment(step)).add(step);
     const next = order[place + 1];
     if (next !== undefined && steps.timeAt(next) === step.atMs) continue;
+    opening ??= moment.before();
     const after = moment.after(balances);
     if (after?.length === 0) {
       const expected = formatAmount((balances?.at(-1) ?? 0n) + moment.all, currency);
@@ -114,12 +133,32 @@ async function firstBreak(steps: Steps, order: Uint32Array, currency: string): P
     }
     [balances, moment] = [after, undefined];
   }
-  return undefined;
+  return { opening: opening ?? [], closing: balances ?? [] };
+}
+
+/** Rows may run oldest first or newest first, or have been sorted by something else. */
+async function walkInAnyOrder(steps: Steps, currency: string): Promise<Walked | string> {
+  const order = new Uint32Array(steps.length).map((_, index) => index);
+  if (steps.timeAt(0) > steps.timeAt(steps.length - 1)) order.reverse();
+  const walked = await walk(steps, order, currency);
+  if (typeof walked !== 'string') return walked;
+  order.sort((a, b) => steps.timeAt(a) - steps.timeAt(b));
+  return walk(steps, order, currency);
+}
+
+/** Too many to keep say as little as none. */
+function spelled(candidates: readonly Cents[], currency: string): string[] {
+  const distinct = [...new Set(candidates)];
+  return distinct.length > MAX_ENDS ? [] : distinct.map((cents) => formatAmount(cents, currency));
 }
 
 /** Checks each row's balance against the one before, so that two missing rows cannot cancel out. */
 export class Balances {
+  /** Set when a row has no Balance column. */
+  isPartial = false;
   private readonly byCurrency = new Map<string, Steps>();
+  /** What pending rows may yet add to each balance: nothing, all of them, or one of the latest read. */
+  private readonly pending = new Map<string, { all: Cents; each: Cents[] }>();
   private hasTooManyCurrencies = false;
 
   add(currency: string, step: Step): void {
@@ -130,18 +169,30 @@ export class Balances {
     this.byCurrency.get(currency)?.push(step);
   }
 
-  /** Rows may run oldest first or newest first, or have been sorted by something else. */
-  async whyNotWhole(): Promise<string | undefined> {
+  /** A pending row that the balance may not count yet. It can complete before the next file's first row. */
+  addPending(currency: string, net: Cents): void {
+    const { all, each } = this.pending.get(currency) ?? { all: 0n, each: [] };
+    this.pending.set(currency, { all: all + net, each: [...each.slice(1 - MAX_CANDIDATES), net] });
+  }
+
+  async check(): Promise<{ whyNotWhole?: string; ends: BalanceEnds[] | null }> {
+    const notWhole = (whyNotWhole: string) => ({ whyNotWhole, ends: null });
     if (this.hasTooManyCurrencies)
-      return `The file has more than ${MAX_CURRENCIES} currencies, so it is not PayPal's.`;
+      return notWhole(`The file has more than ${MAX_CURRENCIES} currencies, so it is not PayPal's.`);
+    const ends: BalanceEnds[] = [];
     for (const [currency, steps] of this.byCurrency) {
-      const order = new Uint32Array(steps.length).map((_, index) => index);
-      if (steps.timeAt(0) > steps.timeAt(steps.length - 1)) order.reverse();
-      if (!(await firstBreak(steps, order, currency))) continue;
-      order.sort((a, b) => steps.timeAt(a) - steps.timeAt(b));
-      const cause = await firstBreak(steps, order, currency);
-      if (cause) return cause;
+      const walked = await walkInAnyOrder(steps, currency);
+      if (typeof walked === 'string') return notWhole(walked);
+      const { all = 0n, each = [] } = this.pending.get(currency) ?? {};
+      const closing = walked.closing.flatMap((balance) => [0n, all, ...each].map((net) => balance + net));
+      ends.push({
+        currency,
+        firstMs: steps.firstMs,
+        lastMs: steps.lastMs,
+        opening: spelled(walked.opening, currency),
+        closing: spelled(closing, currency),
+      });
     }
-    return undefined;
+    return { ends: this.isPartial ? null : ends };
   }
 }

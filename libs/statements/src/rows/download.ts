@@ -1,4 +1,5 @@
 import { formatAmount, type Cents } from '#money';
+import { isCode } from '../codes.js';
 import type { Line } from '../files/table.js';
 import type { StatementRow } from '../statement.js';
 import { readAmount, type DecimalMark } from '../values/amounts.js';
@@ -30,19 +31,27 @@ function rowOf(
   atMs: number,
 ): StatementRow {
   const type = cellAt(cells, columns.type);
-  const isMemo = impactNamed(cellAt(cells, columns.impact).slice(0, 16)) === 'memo';
+  const impact = impactNamed(cellAt(cells, columns.impact).slice(0, 16));
+  const code = cellAt(cells, columns.code);
+  const kind = kindOfRow(type, code, gross < 0n);
+  // The type's name says that nothing moved, and the balance says otherwise.
+  const isDoubtful = kind === 'memo' && impact === 'debit' && !isCode(code);
+  const isOpen = isDoubtful || kind === 'unknown';
+  const state = stateOfStatus(cellAt(cells, columns.status));
   return {
     transactionId: cellAt(cells, columns.id),
-    kind: isMemo ? 'memo' : kindOfRow(type, cellAt(cells, columns.code), gross < 0n),
-    state: stateOfStatus(cellAt(cells, columns.status)),
+    kind: impact === 'memo' ? 'memo' : isOpen ? 'unknown' : kind,
+    // A cancelled row that changed the balance did move money, and another row brings it back.
+    state: state === 'failed' && impact === 'debit' ? 'reversed' : state,
     at: spellInstant(atMs),
     amount: formatAmount(gross, currency),
     currency,
     accounts: filled(cellAt(cells, gross < 0n ? columns.to : columns.from)),
     relatedId: storable(cellAt(cells, columns.related)) || undefined,
     labels: filled(cellAt(cells, columns.invoice), cellAt(cells, columns.custom)),
-    name: storable(cellAt(cells, columns.name)) || undefined,
-    description: storable(type),
+    name: storable(cellAt(cells, columns.name)) || (isOpen && columns.name === undefined ? '' : undefined),
+    // With its code, so that nobody classes by name what the code leaves open.
+    description: storable(kind === 'unknown' && isCode(code) && code !== type ? `${type} (${code})` : type),
   };
 }
 
@@ -74,8 +83,9 @@ export class DownloadReader {
     const gross = this.amountIn(line, columns, 'gross', currency) ?? 'The row has no gross amount.';
     if (typeof gross === 'string') return gross;
     const row = rowOf(line, columns, gross, currency, atMs);
-    this.tally.add(row, atMs);
-    this.account(line, columns, row, gross, atMs);
+    const net = this.account(line, columns, row, gross, atMs);
+    const fee = net === undefined ? undefined : { amount: formatAmount(net - gross, currency), currency };
+    this.tally.add({ ...row, fee }, atMs);
     return undefined;
   }
 
@@ -88,7 +98,10 @@ export class DownloadReader {
     const time = readTime(written) ?? readTime(splitStamp(written).time);
     if (time === undefined)
       this.blemish = `${written ? `The time ${quoted(written)} does not exist` : 'The row has no time'}, so the row is shown at the start of its day.`;
-    return this.clock.instant(midnight + (time ?? 0), cellAt(cells, columns.zone) || stamp.zone, number);
+    const [wallMs, zone] = [midnight + (time ?? 0), cellAt(cells, columns.zone) || stamp.zone];
+    const atMs = this.clock.instant(wallMs, zone, number);
+    if (typeof atMs === 'number') this.tally.noteZone(zone.slice(0, 64), wallMs, atMs);
+    return atMs;
   }
 
   private amountIn(
@@ -110,18 +123,31 @@ export class DownloadReader {
     return undefined;
   }
 
-  /** Checks the gross against the row's other amounts, and notes what the row does to the balance. */
-  private account(line: Line, columns: Columns, row: StatementRow, gross: Cents, atMs: number): void {
+  /** Checks the gross against the row's other amounts, notes what the row does to the balance, and gives its net. */
+  private account(
+    line: Line,
+    columns: Columns,
+    row: StatementRow,
+    gross: Cents,
+    atMs: number,
+  ): Cents | undefined {
     const { currency, kind, state } = row;
     const impact = impactNamed(cellAt(line.cells, columns.impact).slice(0, 16));
-    if (impact === 'memo') return;
+    if (state === 'pending' && (impact === 'memo' || impact === undefined)) {
+      const net = this.amountIn(line, columns, 'net', currency);
+      this.balances.addPending(currency, typeof net === 'bigint' ? net : gross);
+    }
+    if (impact === 'memo') return undefined;
     const fee = this.sideAmountIn(line, columns, 'fee', currency);
     const net = this.sideAmountIn(line, columns, 'net', currency) ?? gross + (fee ?? 0n);
-    if (fee !== undefined && net !== gross + fee)
+    // Which sign a personal account's download gives its fees is not confirmed.
+    const isUnsignedFee = columns.net === columns.total && net === gross - (fee ?? 0n);
+    if (fee !== undefined && net !== gross + fee && !isUnsignedFee)
       this.blemish ??= `The gross ${row.amount} plus the fee ${formatAmount(fee, currency)} is not the net ${formatAmount(net, currency)}.`;
     if (impact === 'debit' && gross > 0n && net > 0n)
       this.blemish ??= `The row is marked as a debit, but its gross ${row.amount} has no minus sign.`;
-    if (columns.balance === undefined) return;
+    this.balances.isPartial ||= columns.balance === undefined;
+    if (columns.balance === undefined) return net;
     this.balances.add(currency, {
       atMs,
       net,
@@ -132,5 +158,6 @@ export class DownloadReader {
       line: line.number,
       file: this.tally.file,
     });
+    return net;
   }
 }

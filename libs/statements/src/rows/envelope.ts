@@ -71,6 +71,10 @@ export class Envelope {
   }
 
   countRow(): void {
+    if (!this.isOpen.report || !this.isOpen.file || !this.isOpen.section)
+      this.tally.doubt(
+        `The report's first rows (RH, FH and SH), with its account and period, are missing. ${AGAIN}`,
+      );
     this.rows.file++;
     this.rows.section++;
     this.rows.report++;

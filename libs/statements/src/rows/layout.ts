@@ -9,6 +9,7 @@ import {
   columnsOf,
   isFilled,
   knownColumnsIn,
+  LANGUAGES,
   type Column,
   type Columns,
 } from './columns.js';
@@ -33,11 +34,16 @@ const REQUIRED: readonly (readonly [Column, string])[] = [
 
 function downloadLayout({ number, cells }: Line): DownloadLayout {
   const columns = columnsOf(cells);
+  // Its amounts are hundredths without a sign, so as a download it would show every debit as a large credit.
+  if (columns.direction !== undefined)
+    throw new UnusableStatement(
+      `Line ${number} has the column names of a settlement (STL) or transaction detail (TRR) report, but not its first rows and row types (RH, FH, SH, CH). Import the report as PayPal gave it, by itself.`,
+    );
   const missing = REQUIRED.filter(([column]) => columns[column] === undefined).map(([, name]) => name);
   if (missing.length === 0) return { kind: 'download', columns, width: cells.findLastIndex(isFilled) + 1 };
   const subject = `The ${new Intl.ListFormat('en').format(missing)} column${missing.length > 1 ? 's are' : ' is'}`;
   throw new UnusableStatement(
-    `${subject} missing from the header on line ${number}. PayPal's Activity download (Reports, Activity download) has ${missing.length > 1 ? 'them' : 'it'}, in English, German, French, Spanish, Italian or Portuguese.`,
+    `${subject} missing from the header on line ${number}. PayPal's Activity download (Reports, Activity download) has ${missing.length > 1 ? 'them' : 'it'}, in ${LANGUAGES}.`,
   );
 }
 
@@ -53,11 +59,19 @@ function looksLikeRow(cells: readonly string[]): boolean {
   return pieces.filter(isFilled).length >= 5 && pieces.some(isDate);
 }
 
+/** A report whose top was cut off is still a report. */
+function isOfReport(cells: readonly string[]): boolean {
+  const type = cellAt(cells, 0);
+  return (
+    ['RH', 'FH'].includes(type) || (['SH', 'CH', 'SB'].includes(type) && cells.filter(isFilled).length > 3)
+  );
+}
+
 export function unknownHeader(first: Line | undefined): UnusableStatement {
   if (!first)
     return new UnusableStatement(`The file is empty: it has not even a header. ${WHERE_TO_DOWNLOAD}`);
   return new UnusableStatement(
-    `No PayPal header in English, German, French, Spanish, Italian or Portuguese was found; line ${first.number} begins ${quoted(first.cells.join(', '))}. ${WHERE_TO_DOWNLOAD}`,
+    `No PayPal header in ${LANGUAGES} was found; line ${first.number} begins ${quoted(first.cells.join(', '))}. ${WHERE_TO_DOWNLOAD}`,
   );
 }
 
@@ -80,7 +94,7 @@ export class LayoutFinder {
       return false;
     }
     this.firstLine ??= line;
-    if (['RH', 'FH'].includes(cellAt(cells, 0))) this.layout = { kind: 'report' };
+    if (isOfReport(cells)) this.layout = { kind: 'report' };
     else if (looksLikeRow(cells) || ++this.titles > STATEMENT_LIMITS.titleRows + 1)
       throw unknownHeader(this.firstLine);
     else if (knownColumnsIn(cells) >= 4) this.layout = downloadLayout(line);

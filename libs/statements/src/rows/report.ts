@@ -1,7 +1,7 @@
 import { formatAmount } from '#money';
 import { kindOfCode, stateOfLetter } from '../codes.js';
 import type { Line } from '../files/table.js';
-import { UnusableStatement } from '../statement.js';
+import { UnusableStatement, type StatementSummary } from '../statement.js';
 import { readTime, splitStamp } from '../values/dates.js';
 import { keyOf, quoted } from '../words.js';
 import type { Clock } from './clock.js';
@@ -12,19 +12,22 @@ import { filled, flawInCurrency, flawInId, spellInstant, storable, type Flaw, ty
 
 const REQUIRED: readonly Column[] = ['id', 'code', 'direction', 'gross', 'currency'];
 
+const otherReport = (what = 'a PayPal report of another kind'): UnusableStatement =>
+  new UnusableStatement(
+    `This is ${what}, not a settlement (STL) or transaction detail (TRR) report. ${WHERE_TO_DOWNLOAD}`,
+  );
+
 /** PayPal's other reports have the same envelope, so only the columns tell them apart. */
 function reportColumns(header: readonly string[]): Columns {
   const keys = header.map(keyOf);
   const columns = keys.includes('caseid') || keys.includes('disputedamount') ? undefined : columnsOf(header);
   if (columns && REQUIRED.every((column) => columns[column] !== undefined)) return columns;
-  throw new UnusableStatement(
-    `This is ${columns ? 'a PayPal report of another kind' : 'a dispute report'}, not a settlement (STL) or transaction detail (TRR) report. ${WHERE_TO_DOWNLOAD}`,
-  );
+  throw otherReport(columns ? undefined : 'a dispute report');
 }
 
 /** Reads STL and TRR reports, whose parts follow one another. */
 export class ReportReader {
-  readonly envelope: Envelope;
+  private readonly envelope: Envelope;
   private columns: Columns | undefined;
   private width = 0;
 
@@ -40,6 +43,12 @@ export class ReportReader {
     if (flaw) this.tally.report(line.number, flaw);
   }
 
+  finish(): StatementSummary['stated'] {
+    if (!this.columns)
+      throw otherReport('a report without column names (CH): one that is cut off, or of another kind');
+    return this.envelope.finish();
+  }
+
   private take(line: Line): Flaw | void {
     const { cells } = line;
     const type = cellAt(cells, 0);
@@ -48,6 +57,8 @@ export class ReportReader {
         this.envelope.countRow();
         return this.takeRow(line);
       case 'RH':
+        if (cells.some((cell) => keyOf(cell) === 'balancereconciliationreport'))
+          throw otherReport('a Balance Reconciliation report');
         return this.envelope.open('report');
       case 'FH':
         return this.envelope.openFile(cellAt(cells, 1));
@@ -94,7 +105,7 @@ export class ReportReader {
     const { columns } = this;
     if (!columns)
       throw new UnusableStatement(
-        `The row on line ${number} comes before any column names (CH), so this is a later part of a report. Import all of its parts in one zip.`,
+        `The row on line ${number} comes before any column names (CH), so the report's first rows are missing, or this is a later part of it. Import all of its parts in one zip.`,
       );
     const cell = (column: Column): string => cellAt(cells, columns[column]);
     if (cells.slice(this.width).some(isFilled)) return 'The row has more cells than the header.';
@@ -108,11 +119,9 @@ export class ReportReader {
     if (gross === undefined)
       return `${quoted(`${cell('direction')} ${cell('gross')}`)} is not CR or DR with a whole number of hundredths.`;
     this.envelope.addAmount(currency, gross, false);
-    this.envelope.addAmount(
-      cell('feeCurrency') || currency,
-      signedCents(cell('feeDirection'), cell('fee')) ?? 0n,
-      true,
-    );
+    const fee = signedCents(cell('feeDirection'), cell('fee')) ?? 0n;
+    const feeCurrency = storable(cell('feeCurrency')) || currency;
+    this.envelope.addAmount(feeCurrency, fee, true);
     const row = {
       transactionId: cell('id'),
       kind: kindOfCode(cell('code'), gross < 0n),
@@ -120,6 +129,7 @@ export class ReportReader {
       at: spellInstant(atMs),
       amount: formatAmount(gross, currency),
       currency,
+      fee: { amount: formatAmount(fee, feeCurrency), currency: feeCurrency },
       accounts: filled(cell('counterparty')),
       relatedId: storable(cell('related')) || undefined,
       labels: filled(cell('invoice'), cell('custom')),

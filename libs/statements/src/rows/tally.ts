@@ -1,5 +1,5 @@
 import { STATEMENT_LIMITS } from '../limits.js';
-import type { Problem, StatementRow, StatementSummary } from '../statement.js';
+import type { Problem, StatementRow, StatementSummary, ZoneUse } from '../statement.js';
 import { remembering, quoted } from '../words.js';
 import { DAY_MS } from '../values/dates.js';
 
@@ -40,6 +40,7 @@ export class Tally {
   file: string | undefined;
   private readonly batch: StatementRow[] = [];
   private readonly problems: Problem[] = [];
+  private readonly zones = new Map<string, ZoneUse>();
   private rows = 0;
   private problemCount = 0;
   private firstMs = Infinity;
@@ -57,6 +58,15 @@ export class Tally {
     this.lastMs = Math.max(this.lastMs, atMs);
   }
 
+  noteZone(name: string, wallMs: number, atMs: number): void {
+    const offsetMs = wallMs - atMs;
+    const key = `${name} ${offsetMs}`;
+    const known = this.zones.get(key) ?? { name, offsetMs, firstMs: atMs, lastMs: atMs };
+    known.firstMs = Math.min(known.firstMs, atMs);
+    known.lastMs = Math.max(known.lastMs, atMs);
+    this.zones.set(key, known);
+  }
+
   takeBatch(): StatementRow[] {
     return this.batch.splice(0);
   }
@@ -71,9 +81,9 @@ export class Tally {
     this.incomplete ??= cause ?? null;
   }
 
-  summary(stated: StatementSummary['stated']): StatementSummary {
+  summary(own: Pick<StatementSummary, 'stated' | 'balances'>): StatementSummary {
     const { rows, problems, problemCount, incomplete } = this;
     const span = rows > 0 ? { first: spellInstant(this.firstMs), last: spellInstant(this.lastMs) } : null;
-    return { rows, problems, problemCount, span, stated, incomplete };
+    return { rows, problems, problemCount, span, zones: [...this.zones.values()], ...own, incomplete };
   }
 }

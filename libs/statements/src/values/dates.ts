@@ -11,18 +11,18 @@ export interface WrittenDay extends Readonly<Record<DateOrder, number | undefine
 }
 
 const MONTHS = dictionary({
-  1: 'jan|january|januar|janv|janvier|ene|enero|gen|gennaio|janeiro',
-  2: 'feb|february|februar|févr|février|febrero|febbraio|fev|fevereiro',
-  3: 'mar|march|mrz|märz|mars|marzo|março',
-  4: 'apr|april|avr|avril|abr|abril|aprile',
-  5: 'may|mai|mayo|mag|maggio|maio',
-  6: 'jun|june|juni|juin|junio|giu|giugno|junho',
-  7: 'jul|july|juli|juil|juillet|julio|lug|luglio|julho',
-  8: 'aug|august|août|ago|agosto',
-  9: 'sep|sept|september|septembre|septiembre|set|settembre|setembro',
-  10: 'oct|october|okt|oktober|octobre|octubre|ott|ottobre|out|outubro',
-  11: 'nov|november|novembre|noviembre|novembro',
-  12: 'dec|december|dez|dezember|décembre|dic|diciembre|dicembre|dezembro',
+  1: 'jan|january|januar|janv|janvier|ene|enero|gen|gennaio|janeiro|januari|sty|stycznia',
+  2: 'feb|february|februar|févr|février|febrero|febbraio|fev|fevereiro|februari|lut|lutego',
+  3: 'mar|march|mrz|märz|mars|marzo|março|mrt|maart|marca',
+  4: 'apr|april|avr|avril|abr|abril|aprile|kwi|kwietnia',
+  5: 'may|mai|mayo|mag|maggio|maio|mei|maj|maja',
+  6: 'jun|june|juni|juin|junio|giu|giugno|junho|cze|czerwca',
+  7: 'jul|july|juli|juil|juillet|julio|lug|luglio|julho|lip|lipca',
+  8: 'aug|august|août|ago|agosto|augustus|sie|sierpnia',
+  9: 'sep|sept|september|septembre|septiembre|set|settembre|setembro|wrz|września',
+  10: 'oct|october|okt|oktober|octobre|octubre|ott|ottobre|out|outubro|paź|października',
+  11: 'nov|november|novembre|noviembre|novembro|lis|listopada',
+  12: 'dec|december|dez|dezember|décembre|dic|diciembre|dicembre|dezembro|gru|grudnia',
 });
 
 /** PayPal has no records from before this year. */
@@ -36,7 +36,7 @@ function midnight(year = '', month = '', day = ''): number | undefined {
 }
 
 function fixedDay(text: string): number | undefined {
-  const iso = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);
+  const iso = /^(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/.exec(text) ?? /^(\d{4})(\d\d)(\d\d)$/.exec(text);
   if (iso) return midnight(iso[1], iso[2], iso[3]);
   const { year, month, day } =
     (

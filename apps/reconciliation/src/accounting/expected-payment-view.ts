@@ -1,0 +1,43 @@
+import type { ExpectedPayment } from '#contracts';
+import type { Sql } from '#eventing';
+import { centsRoundedUp, formatAmount } from '#money';
+import { IS_STATED_AFTER } from '../findings/finding-view.js';
+import { LimitMeter } from '../matching/allocation.js';
+import { readUses } from '../matching/debit-queries.js';
+import { instant, readItems } from '../store/lists.js';
+
+export const STATUS = `CASE WHEN ends_at <= valid_from OR (in_force_since IS NULL AND ending IS NOT NULL) THEN 'ended'
+  WHEN in_force_since IS NULL THEN 'awaiting_confirmation' WHEN ends_at <= now() THEN 'ended'
+  WHEN now() < valid_from THEN 'scheduled' ELSE 'active' END`;
+
+const VIEW = `
+  SELECT jsonb_strip_nulls(terms || jsonb_build_object('id', id, 'status', ${STATUS}, 'by', stated_by,
+    'statedAt', ${instant('stated_at')}, 'confirmation', confirmation, 'ending', ending,
+    'use', (SELECT jsonb_build_object('count', count(*), 'amount', coalesce(sum(amount::numeric), 0)::text,
+        'statedAfter', count(*) FILTER (WHERE ${IS_STATED_AFTER}))
+      FROM findings WHERE status = 'expected' AND expected_id = expected_payments.id))) AS item
+  FROM expected_payments WHERE id = ANY($1) ORDER BY array_position($1, id)`;
+
+export async function readExpectedPayments(sql: Sql, ids: readonly string[]): Promise<ExpectedPayment[]> {
+  const now = Date.now();
+  const items = await readItems<ExpectedPayment>(sql, VIEW, [ids]);
+  const uses = await readUses(
+    sql,
+    items.flatMap(({ id, limits }) => (limits?.length ? id : [])),
+    now,
+  );
+  return items.map((item) => {
+    const { id, currency, limits = [], timeZone, validUntil, ending, use } = item;
+    const at = Math.min(now, Date.parse(ending?.endsAt ?? validUntil) - 1);
+    const usage = limits.map((limit) => {
+      const meter = new LimitMeter(limit, timeZone);
+      for (const each of uses.get(id) ?? []) meter.add(each);
+      const { cents, count } = meter.usedAt(at);
+      return { ...limit, usedAmount: formatAmount(cents, currency), usedCount: count };
+    });
+    return {
+      ...item,
+      use: { ...use, amount: formatAmount(centsRoundedUp(use.amount), currency), limits: usage },
+    };
+  });
+}

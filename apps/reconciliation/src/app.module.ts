@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+import { InternalApiModule } from '#service';
+import { AccountingModule } from './accounting/accounting.module.js';
+import { ClosesModule } from './closes/closes.module.js';
+import { FindingsModule } from './findings/findings.module.js';
+import { JournalModule } from './journal/journal.module.js';
+import { MetricsModule } from './metrics/metrics.module.js';
+import { PaymentsModule } from './payments/payments.module.js';
+import { ReportsModule } from './reports/reports.module.js';
+import { SearchModule } from './search/search.module.js';
+import { StatementsModule } from './statements/statements.module.js';
+import { TypesModule } from './types/types.module.js';
+import { WebhooksModule } from './webhooks/webhooks.module.js';
+
+@Module({
+  imports: [
+    InternalApiModule,
+    AccountingModule,
+    ClosesModule,
+    FindingsModule,
+    JournalModule,
+    MetricsModule,
+    PaymentsModule,
+    ReportsModule,
+    SearchModule,
+    StatementsModule,
+    TypesModule,
+    WebhooksModule,
+  ],
+})
+export class AppModule {}

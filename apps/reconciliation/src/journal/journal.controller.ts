@@ -1,0 +1,39 @@
+import { Controller, Inject, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { ROUTES, type QueryOf } from '#contracts';
+import { Route, SETTINGS } from '#service';
+import { attachment, FILE_FORMATS } from '../files/formats.js';
+import { inAccountingZone, readPeriod } from '../periods.js';
+import type { ReconciliationSettings } from '../settings.js';
+import { JournalService } from './journal.service.js';
+
+@Controller()
+export class JournalController {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
+    private readonly journal: JournalService,
+  ) {}
+
+  @Route(ROUTES.reconciliation.journal)
+  download(
+    @Query() query: QueryOf<typeof ROUTES.reconciliation.journal>,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { format = 'json' } = query;
+    const period = readPeriod(inAccountingZone(query, this.settings), Date.now());
+    return this.journal.withJournal(period, format, async (facts, content) => {
+      await reply
+        .type(format === 'json' ? 'application/json' : FILE_FORMATS[format].type)
+        .headers({
+          'content-disposition': attachment('journal', period, format),
+          // Node's own HTTP client slows to a crawl on a large body that comes in small chunks.
+          'content-length': facts.bytes,
+          'outlay-verdict': facts.verdict,
+          'outlay-gaps': facts.gaps,
+          'outlay-unknown-fees': facts.unknownFees,
+          'outlay-file-only-rows': facts.fileOnlyRows,
+        })
+        .send(content);
+    });
+  }
+}

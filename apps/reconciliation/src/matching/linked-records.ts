@@ -1,0 +1,59 @@
+import type { Sql } from '#eventing';
+import { epochMs } from '../store/lists.js';
+import type { PaymentRecord, SourcedObservation } from './records.js';
+
+const PAYMENTS = `
+  SELECT id, decision, ${epochMs('decided_at')} AS "decidedAt", amount, currency, rail, account, outcome,
+    ${epochMs('paid_at')} AS "paidAt", transfer_id AS "transferId", item_id AS "itemId", is_resolved AS "isResolved",
+    is_escalated AS "isEscalated"
+  FROM payments`;
+
+const observationsBy = (column: string): string => `
+  SELECT source, transaction_id AS "transactionId", kind, state, ${epochMs('at')} AS at, amount, currency,
+    string_to_array(accounts, ' ') AS accounts, payment_id AS "paymentId", related_id AS "relatedId"
+  FROM sightings WHERE ${column} = ANY($1)`;
+
+const OBSERVATIONS = ['transaction_id', 'payment_id', 'related_id'].map(observationsBy).join(' UNION ALL ');
+
+export interface Linked {
+  /** Every id whose records are all here. */
+  readonly subjects: string[];
+  readonly payments: PaymentRecord[];
+  readonly observations: SourcedObservation[];
+}
+
+/** Follows ids and references from the subjects until nothing new turns up. An observation may come more than once. */
+export async function readLinked(sql: Sql, subjects: readonly string[]): Promise<Linked> {
+  const known = new Set(subjects);
+  const payments = new Map<string, PaymentRecord>();
+  let observations: SourcedObservation[] = [];
+  for (let fresh = [...known]; fresh.length > 0;) {
+    const found = await sql.query<PaymentRecord>(
+      `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)`,
+      [fresh],
+    );
+    const seen = await sql.query<SourcedObservation>(OBSERVATIONS, [fresh]);
+    for (const payment of found) payments.set(payment.id, payment);
+    observations = observations.concat(seen);
+    const named = [
+      ...found.flatMap(({ id, transferId }) => [id, transferId]),
+      ...seen.flatMap(({ transactionId, paymentId, relatedId }) => [transactionId, paymentId, relatedId]),
+    ];
+    fresh = [...new Set(named)].filter((id) => id !== null).filter((id) => !known.has(id));
+    for (const id of fresh) known.add(id);
+  }
+  return { subjects: [...known], payments: [...payments.values()], observations };
+}
+
+/** Only a row of PayPal's books without a reference needs them. */
+export async function readInFlight(
+  sql: Sql,
+  observations: readonly SourcedObservation[],
+): Promise<PaymentRecord[]> {
+  const unmarked = observations.filter(({ source, paymentId }) => source !== 'webhook' && paymentId === null);
+  if (unmarked.length === 0) return [];
+  return sql.query<PaymentRecord>(
+    `${PAYMENTS} WHERE is_unsettled AND transfer_id IS NULL AND rail <> 'order' AND -amount::numeric = ANY($1::numeric[])`,
+    [[...new Set(unmarked.map(({ amount }) => amount))]],
+  );
+}

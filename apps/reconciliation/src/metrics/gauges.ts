@@ -1,0 +1,34 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Database } from '#eventing';
+import { Metrics, SETTINGS } from '#service';
+import type { ReconciliationSettings } from '../settings.js';
+import { gapsIn, SECOND_MS } from '../spans.js';
+import { readCoverage, readGoLive } from '../store/progress.js';
+
+@Injectable()
+export class Gauges {
+  constructor(@Inject(SETTINGS) settings: ReconciliationSettings, database: Database, metrics: Metrics) {
+    const count = (rows: string) => async (): Promise<number> =>
+      (await database.query<{ count: number }>(`SELECT count(*)::int AS count FROM ${rows}`))[0]?.count ?? 0;
+    metrics.gauge(
+      'outlay_findings_open',
+      'Findings that nobody has explained.',
+      count(`findings WHERE status = 'open'`),
+    );
+    metrics.gauge(
+      'outlay_payments_matched',
+      'Payments that PayPal has confirmed through any source.',
+      count('matches'),
+    );
+    metrics.gauge('outlay_matching_queue_records', 'Records that are waiting to be judged.', count('queue'));
+    metrics.gauge(
+      'outlay_coverage_age_seconds',
+      'The age of the oldest moment since go-live that no source covers.',
+      async () => {
+        const sinceGoLive = { from: await readGoLive(database, settings), to: Date.now() };
+        const [oldest] = gapsIn(sinceGoLive, await readCoverage(database));
+        return oldest ? (sinceGoLive.to - oldest.from) / SECOND_MS : 0;
+      },
+    );
+  }
+}

@@ -1,0 +1,109 @@
+import type { EventType, OutlayEvent } from '#contracts';
+import type { Sql } from '#eventing';
+import { enqueue } from '../store/queue.js';
+
+export const PROJECTED_TYPES = [
+  'outlay.payment.approved.v2',
+  'outlay.payment.held.v2',
+  'outlay.payment.denied.v2',
+  'outlay.payment.rejected.v1',
+  'outlay.payment.hold-expired.v1',
+  'outlay.payment.outcome-recorded.v1',
+  'outlay.payment.escalated.v1',
+] as const satisfies readonly EventType[];
+
+export type ProjectedEvent = OutlayEvent<(typeof PROJECTED_TYPES)[number]>;
+
+function decisionIn({ type, time, data }: ProjectedEvent): object[] {
+  if (!('proposal' in data)) return [];
+  const { paymentId: id, agent, task, proposal } = data;
+  const common = { id, decidedAt: time, agent, task, mandateId: proposal.mandateId };
+  if (type === 'outlay.payment.denied.v2') {
+    const { amount, currency } = proposal;
+    return [{ ...common, decision: 'denied', rule: data.breaches[0]?.rule, amount, currency }];
+  }
+  if (type === 'outlay.payment.held.v2') return [{ ...common, decision: 'held', ...data.instruction }];
+  const approver = data.approvers?.map(({ name }) => name).join(', ') ?? data.review?.by.name;
+  const { invoice, audience, intent, metadata } = proposal;
+  return [
+    { ...common, decision: 'approved', approver, invoice, audience, intent, metadata, ...data.instruction },
+  ];
+}
+
+/** A hold is the only decision that a later one replaces, so a repeat changes nothing. */
+async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<void> {
+  if (decisions.length === 0) return;
+  await tx.query(
+    `INSERT INTO payments (id, decision, decided_at, rule, agent, task, mandate_id, approver, amount, currency, rail,
+       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata)
+     SELECT DISTINCT ON (id) * FROM json_to_recordset($1) AS given (id text, decision text, "decidedAt" timestamptz,
+       rule text, agent text, task text, "mandateId" text, approver text, amount text, currency text, rail text,
+       "payeeId" text, "payeeName" text, account text, "captureId" text, invoice text, audience text, intent text,
+       metadata jsonb)
+     ORDER BY id, decision = 'held'
+     ON CONFLICT (id) DO UPDATE SET (decision, decided_at, rule, agent, task, mandate_id, approver, amount, currency, rail,
+       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata) = (excluded.decision,
+       excluded.decided_at, excluded.rule, excluded.agent,
+       excluded.task, excluded.mandate_id, excluded.approver, excluded.amount, excluded.currency, excluded.rail,
+       excluded.payee_id, excluded.payee_name, excluded.account, excluded.capture_id, excluded.invoice,
+       excluded.audience, excluded.intent, excluded.metadata)
+     WHERE coalesce(payments.decision, 'held') = 'held'`,
+    [JSON.stringify(decisions)],
+  );
+}
+
+function outcomeIn({ type, time, streamposition: position, data }: ProjectedEvent): object[] {
+  if (type !== 'outlay.payment.outcome-recorded.v1') return [];
+  const { status, paypalIds: ids, fee, resolution } = data.outcome;
+  const transferId = ids.transactionId ?? ids.refundId ?? ids.captureId;
+  const paidAt = status === 'paid' ? (data.paidAt ?? time) : undefined;
+  const isResolved = resolution !== undefined;
+  return [
+    { id: data.paymentId, status, position, paidAt, transferId, itemId: ids.payoutItemId, fee, isResolved },
+  ];
+}
+
+async function storeOutcomes(tx: Sql, outcomes: readonly object[]): Promise<void> {
+  if (outcomes.length === 0) return;
+  await tx.query(
+    `INSERT INTO payments (id, outcome, outcome_position, paid_at, transfer_id, item_id, fee, is_resolved)
+     SELECT DISTINCT ON (id) * FROM json_to_recordset($1) AS given (id text, status text, position bigint,
+       "paidAt" timestamptz, "transferId" text, "itemId" text, fee jsonb, "isResolved" boolean)
+     ORDER BY id, position DESC
+     ON CONFLICT (id) DO UPDATE SET (outcome, outcome_position, paid_at, transfer_id, item_id, fee, is_resolved) =
+       (excluded.outcome, excluded.outcome_position, excluded.paid_at, excluded.transfer_id, excluded.item_id,
+        excluded.fee, excluded.is_resolved)
+     WHERE payments.outcome_position < excluded.outcome_position`,
+    [JSON.stringify(outcomes)],
+  );
+}
+
+async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void> {
+  if (type === 'outlay.payment.escalated.v1') {
+    await tx.query(
+      'INSERT INTO payments (id, is_escalated) VALUES ($1, true) ON CONFLICT (id) DO UPDATE SET is_escalated = true',
+      [data.paymentId],
+    );
+  } else if (type === 'outlay.payment.rejected.v1' || type === 'outlay.payment.hold-expired.v1') {
+    const isRejected = type === 'outlay.payment.rejected.v1';
+    await tx.query(`UPDATE payments SET decision = $2, rule = $3 WHERE id = $1 AND decision = 'held'`, [
+      data.paymentId,
+      isRejected ? 'rejected' : 'expired',
+      isRejected ? (data.breaches?.[0]?.rule ?? 'approver') : null,
+    ]);
+  }
+}
+
+/** Our side of the record: what was decided, and what the executor says became of it. */
+export async function projectPayments(tx: Sql, events: readonly ProjectedEvent[]): Promise<void> {
+  await storeDecisions(tx, events.flatMap(decisionIn));
+  await storeOutcomes(tx, events.flatMap(outcomeIn));
+  for (const event of events) await storeRest(tx, event);
+  const paidAt = new Map(
+    events.map(({ data }) => [data.paymentId, 'paidAt' in data ? data.paidAt : undefined]),
+  );
+  await enqueue(
+    tx,
+    [...paidAt].map(([subject, at]) => ({ subject, at })),
+  );
+}
