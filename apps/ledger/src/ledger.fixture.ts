@@ -106,7 +106,10 @@ export class TestLedger {
   }
 
   get<Body = string>(path: string): Promise<testing.Answer<Body>> {
-    return new testing.Api(this.replicas[0]!.url).get<Body>(path, { authorization: token.authorization() });
+    return new testing.Api(this.replicas[0]!.url).get<Body>(path, {
+      authorization: token.authorization(),
+      [service.CALLER_HEADER]: service.encodeCaller({ id: 'key-auditor', name: 'auditor', role: 'auditor' }),
+    });
   }
 
   verify = async () => (await this.get<LedgerVerification>('/v1/ledger/verify')).body;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, parseStoredEvent } from '#eventing';
+import { Database, parseMessage } from '#eventing';
 import { FormatError, type OpenedSegment } from '#ledger-proofs';
 import { lockHead } from './head.js';
 import { Sequencer } from './sequencer.js';
@@ -25,7 +25,7 @@ export class Backlog {
         [BATCH_EVENTS],
       );
       const isLast = rows.length < BATCH_EVENTS;
-      const events = rows.map(({ message }) => parseStoredEvent(message));
+      const events = rows.map(({ message }) => parseMessage(message));
       await this.sequencer.appendNew(tx, size, events, { announceOwnKey: isLast });
       if (isLast) await tx.query('UPDATE head SET open_incarnation = incarnation(), restoring = false');
     });
@@ -47,7 +47,7 @@ export class Backlog {
       const ready = messages
         .slice(0, missingAt < 0 ? undefined : missingAt)
         .filter((message) => message !== undefined);
-      const events = ready.map((message) => parseStoredEvent(message));
+      const events = ready.map((message) => parseMessage(message));
       const hashes = await this.sequencer.append(tx, size, events);
       const wrong = hashes.findIndex((hash, offset) => hash !== wanted[offset]?.hash);
       if (wrong >= 0) throw new FormatError(`has another record ${size + wrong} than the ledger can make`);

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { ALERT_EVENTS, sourceOf, toMessage, type CloudEvent } from '#contracts';
-import { columnsOf, type EventHandler, type SignedEvent, type Sql, type Transaction } from '#eventing';
+import { columnsOf, type SignedEvent, type Sql, type Transaction } from '#eventing';
 import { KEY_RECORDED, leafHash, toRecord, type Hash } from '#ledger-proofs';
 import { Metrics, SETTINGS } from '#service';
 import { canonicalJson, signText } from '#signing';
 import type { LedgerSettings } from '../settings.js';
-import { refsOf } from '../trace/refs.js';
+import { refsOf } from './refs.js';
 import { addWaiting, lockHead } from './head.js';
 import { packHashes, readEdge } from './stored-tree.js';
 
@@ -16,7 +16,7 @@ function announcedKid({ type, data }: CloudEvent): string | undefined {
 
 /** Adds events to the chain. The head's lock keeps replicas from forking it. */
 @Injectable()
-export class Sequencer implements EventHandler {
+export class Sequencer {
   /**
    * The size of the newest checkpoint that this process knows to be good. Until the chain has been compared with
    * the anchor there is none, and events wait: a record chained in the wrong place could never be taken back.
@@ -32,7 +32,8 @@ export class Sequencer implements EventHandler {
     this.appended = metrics.counter('outlay_ledger_appended_total', 'Records that this replica has chained');
   }
 
-  async handle(tx: Transaction, events: readonly SignedEvent[]): Promise<void> {
+  /** Chains the events, or keeps them waiting while the chain is not open. */
+  async receive(tx: Transaction, events: readonly SignedEvent[]): Promise<void> {
     const trustedSize = this.trustedSize ?? Infinity;
     const { isOpen, size, signedSize } = await lockHead(tx);
     tx.afterCommit(this.onWork);
@@ -133,7 +134,7 @@ async function insertRecords(tx: Sql, rows: readonly NewRecord[]): Promise<void>
        FROM unnest($1::bigint[], $2::uuid[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
          AS given (idx, event_id, announces, hashes, record)
      )
-     INSERT INTO refs SELECT * FROM unnest($6::text[], $7::bigint[]) ON CONFLICT DO NOTHING`,
+     INSERT INTO refs (ref, idx) SELECT * FROM unnest($6::text[], $7::bigint[]) ON CONFLICT DO NOTHING`,
     [
       ...columnsOf(
         rows,

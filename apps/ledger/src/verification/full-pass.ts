@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { LedgerFault, LedgerReport } from '#contracts';
-import { causeOf, Database } from '#eventing';
+import { TOPIC_WRITERS, type Hole, type LedgerFault, type LedgerReport } from '#contracts';
+import { causeOf, Database, listHoles } from '#eventing';
 import {
   ExportVerifier,
   faultAt,
@@ -12,15 +12,20 @@ import {
   type VerifyOptions,
 } from '#ledger-proofs';
 import { SETTINGS, Shutdown } from '#service';
-import { Anchoring } from '../anchor/anchoring.js';
+import { AnchorService } from '../anchor/anchor.service.js';
 import { readHead, type Head } from '../chain/head.js';
-import { Notary } from '../chain/notary.js';
-import { exportEndOf, newestCheckpoint, type StoredCheckpoint } from '../chain/stored-checkpoints.js';
+import { CheckpointSigner } from '../checkpoints/checkpoint-signer.js';
+import { exportEndOf, newestCheckpoint, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { readRecords } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { RowCheck } from './row-check.js';
 
 const EARLIER_CHECKPOINTS = 1_000;
+
+const CONTENT_FAULTS = ['gap', 'duplicate', 'unapproved', 'cap'];
+const INCOMPLETE = 'The ledger is incomplete';
+
+export const isOfHole = ({ message }: LedgerFault): boolean => message.startsWith(INCOMPLETE);
 
 export interface PassResult {
   readonly report: LedgerReport;
@@ -41,22 +46,24 @@ export class FullPass {
   constructor(
     @Inject(SETTINGS) private readonly settings: LedgerSettings,
     private readonly database: Database,
-    private readonly anchoring: Anchoring,
-    private readonly notary: Notary,
+    private readonly anchor: AnchorService,
+    private readonly signer: CheckpointSigner,
     private readonly shutdown: Shutdown,
   ) {}
 
   /** The anchor's newest root shows that something is wrong; its leaves, which are slow to read, show where. */
   async run({ wholeAnchor }: { wholeAnchor: boolean }): Promise<PassResult> {
     // Whatever is compared with the database is read before it, so that honest growth never looks like a cut.
-    const { remembered } = this.notary;
+    const { remembered } = this.signer;
     const anchor = await this.readAnchor(await readHead(this.database), wholeAnchor);
     const head = await readHead(this.database);
     const kept = [remembered, anchor.newest].filter((checkpoint) => !!checkpoint);
     const options = { keys: checkpointKeysOf(this.settings), kept, anchor: anchor.leaves };
     const end = await this.endOfPass(head, anchor.newest);
-    const { report, rows } = await this.verify(end, options);
-    if (!report.intact && !wholeAnchor && this.anchoring.isConfigured) return this.run({ wholeAnchor: true });
+    const holes = await listHoles(this.database);
+    const { report: found, rows } = await this.verify(end, options);
+    const report = withHoles(found, [...holes, ...(await listHoles(this.database))]);
+    if (!report.intact && !wholeAnchor && this.anchor.isConfigured) return this.run({ wholeAnchor: true });
     const halt = head.haltedReason !== null && report.intact && !anchor.fault;
     const more: LedgerFault[] = halt
       ? [{ kind: 'anchor', message: head.haltedReason }]
@@ -66,7 +73,7 @@ export class FullPass {
     const unchecked = [...report.unchecked, ...(anchor.unchecked ? [anchor.unchecked] : [])];
     if (head.size > end.size)
       unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);
-    if (!this.anchoring.isConfigured)
+    if (!this.anchor.isConfigured)
       unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
     return { report: withFaults({ ...report, unchecked }, more, more.length), rows };
   }
@@ -95,18 +102,16 @@ export class FullPass {
     verifier.add(await exportEndOf(this.database, end, EARLIER_CHECKPOINTS));
     const report = verifier.finish();
     // An altered record disagrees with the hashes beside it too, which adds nothing.
-    const isAltered = report.faults.some(
-      ({ kind }) => !['gap', 'duplicate', 'unapproved', 'cap'].includes(kind),
-    );
+    const isAltered = report.faults.some(({ kind }) => !CONTENT_FAULTS.includes(kind));
     return { report: isAltered ? report : withFaults(report, storage.listed, storage.count), rows };
   }
 
   private async readAnchor({ anchoredFrom }: Head, whole: boolean): Promise<FromAnchor> {
-    if (!this.anchoring.isConfigured) return {};
+    if (!this.anchor.isConfigured) return {};
     let newest: OpenedSegment | undefined;
     try {
-      const leaves = whole ? await this.anchoring.allLeaves(this.shutdown.signal) : undefined;
-      newest = await this.anchoring.newestSegment(anchoredFrom ?? 0);
+      const leaves = whole ? await this.anchor.allLeaves(this.shutdown.signal) : undefined;
+      newest = await this.anchor.newestSegment(anchoredFrom ?? 0);
       const reach = whole ? (leaves?.checkpoint.size ?? 0) : Infinity;
       if (anchoredFrom !== null && (!newest || reach <= anchoredFrom))
         throw new FormatError(`lacks the segment from record ${Math.min(reach, anchoredFrom)} on`);
@@ -118,6 +123,22 @@ export class FullPass {
       return { unchecked: `The anchor could not be read: ${causeOf(error)}` };
     }
   }
+}
+
+/** While events are known to be missing, what their absence causes accuses nobody. */
+function withHoles(report: LedgerReport, holes: readonly Hole[]): LedgerReport {
+  if (holes.length === 0) return report;
+  const kept = report.faults.filter(({ kind }) => !CONTENT_FAULTS.includes(kind));
+  // A ledger that was altered or restored is recovered, and not filled.
+  if (kept.length > 0)
+    return { ...report, faults: kept, faultCount: report.faultCount - (report.faults.length - kept.length) };
+  const incomplete = [...new Map(holes.map((hole) => [hole.topic, hole])).values()].map(
+    ({ topic, messages }): LedgerFault => ({
+      kind: 'gap',
+      message: `${INCOMPLETE}: it lacks ${messages} messages of the topic ${topic}, which the broker dropped unread or a restore lost. They are being fetched from ${TOPIC_WRITERS[topic]}.`,
+    }),
+  );
+  return withFaults({ ...report, faults: [], faultCount: 0 }, incomplete, incomplete.length);
 }
 
 function withFaults(report: LedgerReport, faults: readonly LedgerFault[], count: number): LedgerReport {

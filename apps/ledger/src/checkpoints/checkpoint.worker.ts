@@ -3,15 +3,15 @@ import { Injectable } from '@nestjs/common';
 import type { LedgerFault } from '#contracts';
 import { Database } from '#eventing';
 import { FormatError } from '#ledger-proofs';
-import { Metrics, Workers, type Worker } from '#service';
-import { Alerts } from '../alerts.js';
-import { Anchoring } from '../anchor/anchoring.js';
-import { Backlog } from './backlog.js';
-import { readHead, type Head } from './head.js';
-import { Disagreement, Notary } from './notary.js';
-import { Sequencer } from './sequencer.js';
+import { Metrics, PollingWorker } from '#service';
+import { AlertsService } from '../alerts/alerts.service.js';
+import { AnchorService } from '../anchor/anchor.service.js';
+import { Backlog } from '../chain/backlog.js';
+import { readHead, type Head } from '../chain/head.js';
+import { CheckpointMismatch, CheckpointSigner } from './checkpoint-signer.js';
+import { Sequencer } from '../chain/sequencer.js';
 import { newestCheckpoint, type StoredCheckpoint } from './stored-checkpoints.js';
-import { MissingHash, treeSize } from './stored-tree.js';
+import { MissingHash, treeSize } from '../chain/stored-tree.js';
 
 const IDLE_INTERVAL_MS = 1_000;
 /** Bounds the number of checkpoints, and of files in the anchor, while staying well within a second. */
@@ -21,8 +21,7 @@ const COVER_POLL_MS = 25;
 
 /** Keeps chain, checkpoints and anchor level with each other, and halts the ledger when they cannot be. */
 @Injectable()
-export class Keeper {
-  private readonly worker: Worker;
+export class CheckpointWorker extends PollingWorker {
   /** How many leaves the anchor is known to hold. */
   private anchoredSize = 0;
   private coveredAtMs = Date.now();
@@ -30,15 +29,15 @@ export class Keeper {
   constructor(
     private readonly database: Database,
     private readonly sequencer: Sequencer,
-    private readonly notary: Notary,
+    private readonly signer: CheckpointSigner,
     private readonly backlog: Backlog,
-    private readonly anchoring: Anchoring,
-    private readonly alerts: Alerts,
-    workers: Workers,
+    private readonly anchor: AnchorService,
+    private readonly alerts: AlertsService,
+
     metrics: Metrics,
   ) {
-    this.worker = workers.every('Signing a checkpoint', IDLE_INTERVAL_MS, () => this.round());
-    sequencer.onWork = () => this.worker.wake();
+    super('Signing a checkpoint', IDLE_INTERVAL_MS);
+    sequencer.onWork = () => this.wake();
     metrics.gauge(
       'outlay_ledger_checkpoint_age_seconds',
       'Time since a signed, anchored checkpoint last covered every record; near 0 in an idle ledger',
@@ -58,10 +57,10 @@ export class Keeper {
   /** Has the database compared with the anchor again before anything more is chained. */
   distrust(): void {
     this.sequencer.trustedSize = undefined;
-    this.worker.wake();
+    this.wake();
   }
 
-  private async round(): Promise<boolean> {
+  protected async run(): Promise<boolean> {
     const startedAtMs = Date.now();
     const head = await readHead(this.database);
     if (head.haltedReason !== null) return false;
@@ -78,51 +77,51 @@ export class Keeper {
   /** Says whether it got further, and so whether to go on at once. */
   private async open(head: Head): Promise<boolean> {
     // Without an anchor, a recovery accepts that what was signed after the backup is lost.
-    if (head.restoring) this.notary.remembered = undefined;
+    if (head.restoring) this.signer.remembered = undefined;
     this.anchoredSize = await this.findInAnchor(head);
     const blocked = await this.followAnchor(head.restoring);
     if (blocked !== undefined) return blocked;
-    if (!head.restoring) await this.notary.ownCheckpoints();
-    this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
+    if (!head.restoring) await this.signer.ownCheckpoints();
+    this.sequencer.trustedSize = this.signer.remembered?.size ?? 0;
     await this.backlog.drain();
     return true;
   }
 
   /** Segments chain by their roots, so one that agrees with the database vouches for all before it. */
   private async findInAnchor({ anchoredFrom, restoring, size }: Head): Promise<number> {
-    if (anchoredFrom === null || !this.anchoring.isConfigured) return 0;
-    const segment = await this.anchoring.segmentAt(anchoredFrom);
+    if (anchoredFrom === null || !this.anchor.isConfigured) return 0;
+    const segment = await this.anchor.segmentAt(anchoredFrom);
     if (restoring && (!segment || segment.size > size)) {
       await this.database.query('UPDATE head SET anchored_from = NULL');
       return 0;
     }
     if (!segment)
       throw new FormatError(`lacks the segment from record ${anchoredFrom} on, which this ledger wrote`);
-    await this.notary.adopt(segment);
+    await this.signer.adopt(segment);
     return segment.size;
   }
 
   /** Undefined once it is at the anchor's end; before that, whether records could be restored. */
   private async followAnchor(restoring: boolean): Promise<boolean | undefined> {
     for (;;) {
-      const segment = await this.anchoring.segmentAt(this.anchoredSize);
+      const segment = await this.anchor.segmentAt(this.anchoredSize);
       if (!segment) return undefined;
       if (restoring && (await treeSize(this.database)) < segment.size) return this.backlog.restore(segment);
-      await this.notary.adopt(segment);
+      await this.signer.adopt(segment);
       this.anchoredSize = segment.size;
     }
   }
 
   private async cover({ size, signedSize }: Head, startedAtMs: number): Promise<void> {
     if (this.anchoredSize < size) await this.followAnchor(false);
-    const start = this.anchoring.isConfigured ? this.anchoredSize : signedSize;
-    if (start < size) this.anchoredSize = await this.notary.sign(start, size);
+    const start = this.anchor.isConfigured ? this.anchoredSize : signedSize;
+    if (start < size) this.anchoredSize = await this.signer.sign(start, size);
     if (this.sequencer.trustedSize !== undefined)
-      this.sequencer.trustedSize = this.notary.remembered?.size ?? 0;
+      this.sequencer.trustedSize = this.signer.remembered?.size ?? 0;
     if (Math.max(start, this.anchoredSize) >= size) this.coveredAtMs = startedAtMs;
     if (start >= size) return;
     await sleep(CHECKPOINT_PAUSE_MS);
-    this.worker.wake();
+    this.wake();
   }
 
   private async halt(fault: LedgerFault): Promise<void> {
@@ -140,7 +139,7 @@ export class Keeper {
 
 /** Anything else is an outage, and is thrown on to be retried. */
 function faultOf(error: unknown): LedgerFault {
-  if (error instanceof Disagreement) return { kind: error.kind, message: error.message, ...error.span };
+  if (error instanceof CheckpointMismatch) return { kind: error.kind, message: error.message, ...error.span };
   if (error instanceof MissingHash) return { kind: 'tree', message: error.message };
   if (error instanceof FormatError) return { kind: 'anchor', message: `The anchor ${error.message}.` };
   throw error;

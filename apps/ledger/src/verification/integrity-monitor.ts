@@ -1,26 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import type { LedgerVerification } from '#contracts';
-import { Database } from '#eventing';
+import type { LedgerReport, LedgerVerification } from '#contracts';
+import { ConsumerLag, Database, listHoles } from '#eventing';
 import { FormatError, tryCheckpoint } from '#ledger-proofs';
-import { Metrics, Problem, SETTINGS, Workers } from '#service';
-import { Alerts } from '../alerts.js';
+import { Metrics, PollingWorker, Problem, SETTINGS } from '#service';
+import { AlertsService } from '../alerts/alerts.service.js';
 import { readHead } from '../chain/head.js';
-import { Keeper } from '../chain/keeper.js';
-import { newestCheckpoint } from '../chain/stored-checkpoints.js';
+import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
+import { newestCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { readRecords } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
-import { FullPass } from './full-pass.js';
+import { FullPass, isOfHole } from './full-pass.js';
 import type { RowCheck } from './row-check.js';
 
 const INTERVAL_MS = 2_000;
 const ANSWER_WITHIN_MS = 20_000;
+const BROKER_WAIT_MS = 2_000;
+const CATCH_UP_MS = 10_000;
+
+/** Events that are on their way leave gaps too: for a moment, a stream can lie in two partitions. */
+const hasOnlyGaps = ({ faults }: LedgerReport): boolean =>
+  faults.length > 0 && faults.every(({ kind }) => kind === 'gap');
 
 /** Verifies the ledger unasked: new records as they are signed, and the whole of it at start and at intervals. */
 @Injectable()
-export class Watchman {
+export class IntegrityMonitor extends PollingWorker {
   private latest: LedgerVerification | undefined;
   private rows: RowCheck | undefined;
+  /** Before this, gaps are not looked at again, so that passes take at most a tenth of the time. */
+  private gapsDueAtMs = 0;
   private wholePassAtMs = Date.now();
   private running: Promise<unknown> = Promise.resolve();
   private queued: Promise<LedgerVerification> | undefined;
@@ -28,27 +36,33 @@ export class Watchman {
   constructor(
     @Inject(SETTINGS) private readonly settings: LedgerSettings,
     private readonly database: Database,
-    private readonly keeper: Keeper,
+    private readonly checkpoints: CheckpointWorker,
     private readonly fullPass: FullPass,
-    private readonly alerts: Alerts,
-    workers: Workers,
+    private readonly alerts: AlertsService,
+    private readonly consumerLag: ConsumerLag,
+
     metrics: Metrics,
   ) {
-    workers.every('Verifying the ledger', INTERVAL_MS, (stopping) => this.round(stopping));
-    workers.onStop(async () => void (await this.running));
+    super('Verifying the ledger', INTERVAL_MS);
     this.addMetrics(metrics);
+  }
+
+  override async onApplicationShutdown(): Promise<void> {
+    await super.onApplicationShutdown();
+    await this.running;
   }
 
   /** The last finished pass. It stands for what came since, because a bad new record sets off another. */
   async lastVerification(): Promise<LedgerVerification> {
     const { latest } = this;
     const missesHalt = latest?.intact === true && (await readHead(this.database)).haltedReason !== null;
-    return latest && !missesHalt ? latest : this.verify();
+    const missesHole = latest?.intact === true && (await listHoles(this.database)).length > 0;
+    return latest && !missesHalt && !missesHole ? this.withLag(latest) : this.verify();
   }
 
   /** A pass that begins after this call or, where that takes too long, the last one that finished. */
   async verify(): Promise<LedgerVerification> {
-    const checkpoint = await this.keeper.checkpointCovering();
+    const checkpoint = await this.checkpoints.checkpointCovering();
     if (!checkpoint && !this.latest && (await readHead(this.database)).haltedReason === null)
       throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
     const answered = new AbortController();
@@ -59,7 +73,23 @@ export class Watchman {
     const verification = await Promise.race([this.nextPass(), patience]).finally(() => answered.abort());
     if (!verification)
       throw Problem.unavailable('The first pass over the ledger is still running. Ask again later.');
-    return verification;
+    return this.withLag(verification);
+  }
+
+  private async withLag(verification: LedgerVerification): Promise<LedgerVerification> {
+    const behind = await Promise.race([
+      this.consumerLag.messages().catch(() => null),
+      sleep(BROKER_WAIT_MS, null, { ref: false }),
+    ]);
+    return { ...verification, behind };
+  }
+
+  /** Waits briefly until what has been published by now is chained and signed. */
+  private async catchUp(): Promise<void> {
+    const ends = await this.consumerLag.ends().catch(() => []);
+    const deadline = Date.now() + CATCH_UP_MS;
+    while (Date.now() < deadline && !(await this.consumerLag.hasReached(ends))) await sleep(100);
+    await this.checkpoints.checkpointCovering();
   }
 
   /** Passes run one at a time, and all who ask during one share the next. */
@@ -80,25 +110,48 @@ export class Watchman {
   private async pass(): Promise<LedgerVerification> {
     const verifiedAt = new Date().toISOString();
     const wholeAnchor = this.isWholePassDue || this.latest?.intact === false;
-    const { report, rows } = await this.fullPass.run({ wholeAnchor });
+    const startedAtMs = Date.now();
+    let result = await this.fullPass.run({ wholeAnchor });
+    if (hasOnlyGaps(result.report) && (await listHoles(this.database)).length === 0)
+      result = await this.catchUp().then(() => this.fullPass.run({ wholeAnchor }));
+    const { report, rows } = result;
+    this.gapsDueAtMs = Date.now() + 10 * (Date.now() - startedAtMs);
     if (wholeAnchor) this.wholePassAtMs = Date.now();
     this.rows = rows;
     this.latest = { ...report, verifiedAt };
-    if (!report.intact) this.keeper.distrust();
+    if (!report.intact) this.checkpoints.distrust();
     // One alert for each kind of fault: a thousand would bury the first.
     const firstOfKind = new Map(report.faults.toReversed().map((fault) => [fault.kind, fault]));
     for (const fault of firstOfKind.values()) await this.alerts.raiseOnce(fault);
     return this.latest;
   }
 
-  private async round(stopping: AbortSignal): Promise<void> {
+  protected async run(stopping: AbortSignal): Promise<void> {
     const { isOpen, haltedReason, signedSize } = await readHead(this.database);
     if (!isOpen && haltedReason === null) {
       // A recovery is about to change what the last pass found.
       if (this.latest?.intact === false) this.rows = undefined;
     } else if (signedSize > 0 || haltedReason !== null) {
-      if (this.isWholePassDue || !(await this.checkNewRecords(stopping))) await this.nextPass();
+      if (
+        this.isWholePassDue ||
+        (await this.mayHaveOtherGaps(signedSize)) ||
+        !(await this.checkNewRecords(stopping))
+      )
+        await this.nextPass();
     }
+  }
+
+  /** A hole has been found since the last pass, or records have come that may have closed its gaps. */
+  private async mayHaveOtherGaps(signedSize: number): Promise<boolean> {
+    const { latest } = this;
+    const hasHole = (await listHoles(this.database)).length > 0;
+    if (!latest || latest.intact) return hasHole;
+    return (
+      hasOnlyGaps(latest) &&
+      !hasHole &&
+      Date.now() >= this.gapsDueAtMs &&
+      (signedSize > latest.records || latest.faults.some(isOfHole))
+    );
   }
 
   /** False when it takes a full pass to say what is wrong. Signatures were checked as the events came in. */

@@ -1,6 +1,6 @@
 import type { Sql } from '#eventing';
 import { toExportEnd } from '#ledger-proofs';
-import { hashAt } from './stored-tree.js';
+import { hashAt } from '../chain/stored-tree.js';
 
 export interface StoredCheckpoint {
   readonly size: number;

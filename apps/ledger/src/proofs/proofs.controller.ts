@@ -1,50 +1,33 @@
 import { Readable } from 'node:stream';
-import { Controller, Get, Param, Query, StreamableFile } from '@nestjs/common';
-import type { ConsistencyProof, LedgerTrace, LedgerVerification, PaymentStatus } from '#contracts';
+import { Controller, Param, Query, StreamableFile } from '@nestjs/common';
+import { ROUTES, type ConsistencyProof, type QueryOf } from '#contracts';
 import { Database } from '#eventing';
 import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan } from '#ledger-proofs';
-import { Problem } from '#service';
-import { Keeper } from './chain/keeper.js';
-import { exportEndOf, type StoredCheckpoint } from './chain/stored-checkpoints.js';
-import { MissingHash, readProof, readRecords, treeSize } from './chain/stored-tree.js';
-import { Tracer } from './trace/tracer.js';
-import { Watchman } from './verification/watchman.js';
+import { Problem, Route } from '#service';
+import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
+import { exportEndOf, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
+import { MissingHash, readProof, readRecords, treeSize } from '../chain/stored-tree.js';
 
 const EARLIER_CHECKPOINTS = 32;
 
-function wholeNumber(field: string, text: unknown, min: number): number {
-  if (typeof text === 'string' && /^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
+function wholeNumber(field: string, text: string, min: number): number {
+  if (/^\d{1,15}$/.test(text) && Number(text) >= min) return Number(text);
   throw Problem.invalid([{ field, message: `must be a whole number from ${min}` }]);
 }
 
 @Controller()
-export class LedgerController {
+export class ProofsController {
   constructor(
     private readonly database: Database,
-    private readonly keeper: Keeper,
-    private readonly watchman: Watchman,
-    private readonly tracer: Tracer,
+    private readonly checkpoints: CheckpointWorker,
   ) {}
 
-  @Get('internal/trace/:reference')
-  trace(
-    @Param('reference') reference: string,
-    @Query('status') status?: PaymentStatus,
-  ): Promise<LedgerTrace> {
-    return this.tracer.trace(reference, status);
-  }
-
-  @Get('v1/ledger/verify')
-  verify(@Query('fresh') fresh?: string): Promise<LedgerVerification> {
-    return fresh === 'false' ? this.watchman.lastVerification() : this.watchman.verify();
-  }
-
-  @Get('v1/ledger/checkpoint')
+  @Route(ROUTES.ledger.checkpoint)
   async checkpoint(): Promise<string> {
     return (await this.covering()).note;
   }
 
-  @Get('v1/ledger/proof/:index')
+  @Route(ROUTES.ledger.proof)
   async proof(@Param('index') text: string): Promise<string> {
     const index = wholeNumber('index', text, 0);
     const size = await treeSize(this.database);
@@ -54,20 +37,17 @@ export class LedgerController {
     return toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note);
   }
 
-  @Get('v1/ledger/consistency')
-  async consistency(
-    @Query('from') fromText?: string,
-    @Query('to') toText?: string,
-  ): Promise<ConsistencyProof> {
-    const from = wholeNumber('from', fromText, 1);
+  @Route(ROUTES.ledger.consistency)
+  async consistency(@Query() query: QueryOf<typeof ROUTES.ledger.consistency>): Promise<ConsistencyProof> {
+    const from = Number(query.from);
     const { size } = await this.covering(1);
-    const to = toText === undefined ? size : wholeNumber('to', toText, from);
+    const to = query.to === undefined ? size : wholeNumber('to', query.to, from);
     if (Math.max(from, to) > size)
       throw Problem.notFound(`The newest checkpoint covers only ${size} records.`);
     return { from, to, proof: await this.prove(planConsistency(from, to)) };
   }
 
-  @Get('v1/ledger/export')
+  @Route(ROUTES.ledger.export)
   async export(): Promise<StreamableFile> {
     const lines = Readable.from(this.exportLines(await this.covering()), { objectMode: false });
     return new StreamableFile(lines, {
@@ -83,7 +63,7 @@ export class LedgerController {
   }
 
   private async covering(size?: number): Promise<StoredCheckpoint> {
-    const checkpoint = await this.keeper.checkpointCovering(size);
+    const checkpoint = await this.checkpoints.checkpointCovering(size);
     if (!checkpoint)
       throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
     return checkpoint;

@@ -1,7 +1,5 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-export const APPEND_ONLY_TABLES = ['records', 'refs', 'checkpoints'];
-
 export class LedgerTables1798000000001 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { LedgerFault } from '#contracts';
-import { Database, Journal, type Transaction } from '#eventing';
+import { Database, EventStore, type Transaction } from '#eventing';
 import { Logger } from '#service';
 import { sha256Hex } from '#signing';
 
@@ -9,10 +9,10 @@ const streamOf = ({ kind, message }: LedgerFault): string =>
 
 /** Tells people of a fault, through the log and the `alerts` topic. */
 @Injectable()
-export class Alerts {
+export class AlertsService {
   constructor(
     private readonly database: Database,
-    private readonly journal: Journal,
+    private readonly eventStore: EventStore,
     private readonly logger: Logger,
   ) {}
 
@@ -20,13 +20,15 @@ export class Alerts {
     const { kind, message, first, last } = fault;
     const data = { kind, message, first, last };
     tx.afterCommit(() => this.logger.error(data, 'The ledger has a fault'));
-    await this.journal.record(tx, [{ type: 'outlay.ledger.fault-found.v1', stream: streamOf(fault), data }]);
+    await this.eventStore.record(tx, [
+      { type: 'outlay.ledger.fault-found.v1', stream: streamOf(fault), data },
+    ]);
   }
 
   /** For a fault that every later pass, on every replica, will find again. */
   raiseOnce(fault: LedgerFault): Promise<void> {
     return this.database.transaction(async (tx) => {
-      await this.journal.lock(tx, [streamOf(fault)]);
+      await this.eventStore.lock(tx, [streamOf(fault)]);
       const raised = await tx.query('SELECT FROM events WHERE stream = $1', [streamOf(fault)]);
       if (raised.length === 0) await this.raise(tx, fault);
     });

@@ -15,15 +15,15 @@ import {
   type VerifierKey,
 } from '#ledger-proofs';
 import { SETTINGS } from '#service';
-import { Anchoring } from '../anchor/anchoring.js';
+import { AnchorService } from '../anchor/anchor.service.js';
 import { checkpointKeysOf, originOf, type LedgerSettings } from '../settings.js';
 import { newestCheckpoint } from './stored-checkpoints.js';
-import { hashAt, MissingHash, readEdge, readProof, treeSize } from './stored-tree.js';
+import { hashAt, MissingHash, readEdge, readProof, treeSize } from '../chain/stored-tree.js';
 
 const SEGMENT_LEAVES = 10_000;
 
 /** The database is behind, or contradicts, something that the ledger has signed. */
-export class Disagreement extends Error {
+export class CheckpointMismatch extends Error {
   constructor(
     readonly kind: FaultKind,
     message: string,
@@ -35,7 +35,7 @@ export class Disagreement extends Error {
 
 /** Signs checkpoints, and never one that no consistency proof connects with those before. */
 @Injectable()
-export class Notary {
+export class CheckpointSigner {
   /** The newest checkpoint that this process has seen stored. It outlasts a rollback of the database. */
   remembered: Checkpoint | undefined;
   private readonly keys: VerifierKey[];
@@ -43,22 +43,22 @@ export class Notary {
   constructor(
     @Inject(SETTINGS) private readonly settings: LedgerSettings,
     private readonly database: Database,
-    private readonly anchoring: Anchoring,
+    private readonly anchor: AnchorService,
   ) {
     this.keys = checkpointKeysOf(settings);
   }
 
   /** Throws unless the stored tree begins with the tree that was signed. */
-  async assertHolds(signed: TreeHead, keeper: string): Promise<void> {
+  async assertHolds(signed: TreeHead, holder: string): Promise<void> {
     const size = await treeSize(this.database);
     if (size < signed.size) {
-      const message = `The ledger is behind ${keeper}: it has ${size} records, and ${signed.size} were signed.`;
-      throw new Disagreement('truncated', message, { first: size, last: signed.size - 1 });
+      const message = `The ledger is behind ${holder}: it has ${size} records, and ${signed.size} were signed.`;
+      throw new CheckpointMismatch('truncated', message, { first: size, last: signed.size - 1 });
     }
     if ((await readEdge(this.database, signed.size)).tree.root() !== signed.root)
-      throw new Disagreement(
+      throw new CheckpointMismatch(
         'rewritten',
-        `The ledger's first ${signed.size} records are at odds with ${keeper}.`,
+        `The ledger's first ${signed.size} records are at odds with ${holder}.`,
       );
   }
 
@@ -67,7 +67,7 @@ export class Notary {
     const stored = await newestCheckpoint(this.database);
     const opened = stored && tryCheckpoint(stored.note, this.keys);
     if (opened instanceof FormatError)
-      throw new Disagreement('checkpoint', `The newest checkpoint ${opened.message}.`);
+      throw new CheckpointMismatch('checkpoint', `The newest checkpoint ${opened.message}.`);
     const own = [this.remembered, opened?.root === this.remembered?.root ? undefined : opened].filter(
       (one) => !!one,
     );
@@ -102,7 +102,7 @@ export class Notary {
         keys.map((key) => key.privateKey),
       ),
     };
-    if (!(await this.anchoring.add(segment))) return start;
+    if (!(await this.anchor.add(segment))) return start;
     await this.store(checkpoint, segment);
     return checkpoint.size;
   }
@@ -111,7 +111,7 @@ export class Notary {
     const [older, newer] = one.size < other.size ? [one, other] : [other, one];
     const proof = await readProof(this.database, planConsistency(older.size, newer.size));
     if (!provesConsistency(proof, older, newer))
-      throw new Disagreement(
+      throw new CheckpointMismatch(
         'tree',
         `The stored tree does not lead from ${older.size} records to ${newer.size}.`,
       );
@@ -137,9 +137,9 @@ export class Notary {
     { start, checkpoint }: AnchorSegment,
   ): Promise<void> {
     await this.database.query(
-      `WITH stored AS (INSERT INTO checkpoints VALUES ($1, $2) ON CONFLICT DO NOTHING)
+      `WITH stored AS (INSERT INTO checkpoints (size, note) VALUES ($1, $2) ON CONFLICT DO NOTHING)
        UPDATE head SET anchored_from = greatest(anchored_from, $3) WHERE $4`,
-      [size, checkpoint, start, this.anchoring.isConfigured],
+      [size, checkpoint, start, this.anchor.isConfigured],
     );
     if (size > (this.remembered?.size ?? 0)) this.remembered = { origin, size, root };
   }

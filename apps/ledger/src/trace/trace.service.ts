@@ -11,11 +11,19 @@ import {
   type VerifierKey,
 } from '#ledger-proofs';
 import { Problem, SETTINGS, Shutdown } from '#service';
-import { Keeper } from '../chain/keeper.js';
+import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
-import { fieldsOf, idRef, paymentIdOf, termsRef } from './refs.js';
-import { decisionIn, isFirstHand, referencesIn, tellStory, type Chained, type Gathered } from './story.js';
+import { fieldsOf, idRef, paymentIdOf } from '../chain/refs.js';
+import {
+  decisionIn,
+  isFirstHand,
+  referencesIn,
+  termsRefsOf,
+  traceView,
+  type ChainedEvent,
+  type Gathered,
+} from './trace-view.js';
 
 const MAX_RECORDS = 1_000;
 const CATCH_UP_MS = 2_000;
@@ -30,13 +38,13 @@ interface Row {
 
 /** Finds the records behind a reference, and proves them. */
 @Injectable()
-export class Tracer {
+export class TraceService {
   private readonly keys: VerifierKey[];
 
   constructor(
     @Inject(SETTINGS) settings: LedgerSettings,
     private readonly database: Database,
-    private readonly keeper: Keeper,
+    private readonly checkpoints: CheckpointWorker,
     private readonly shutdown: Shutdown,
   ) {
     this.keys = checkpointKeysOf(settings);
@@ -47,21 +55,21 @@ export class Tracer {
     for (const deadline = Date.now() + CATCH_UP_MS; ; await sleep(POLL_MS)) {
       const rows = new Map<number, Row>();
       const gathered = await this.gather(reference, rows);
-      const story = tellStory(gathered);
+      const view = traceView(gathered);
       const isLate = Date.now() > deadline || this.shutdown.signal.aborted;
       if (
         !isLate &&
-        (awaitsDecision(gathered) || (expectedStatus && isEarlierStatus(story.status, expectedStatus)))
+        (awaitsDecision(gathered) || (expectedStatus && isEarlierStatus(view.status, expectedStatus)))
       )
         continue;
       if (rows.size === 0) throw Problem.notFound('No record has this reference.');
-      return { ...story, proof: await this.prove([...rows.values()], gathered) };
+      return { ...view, proof: await this.prove([...rows.values()], gathered) };
     }
   }
 
   /** Adds the rows that it reads to `rows`. */
   private async gather(reference: string, rows: Map<number, Row>): Promise<Gathered> {
-    const find = async (refs: readonly string[]): Promise<Chained[]> => {
+    const find = async (refs: readonly string[]): Promise<ChainedEvent[]> => {
       const found = await this.database.query<Row>(
         `SELECT idx::float8 AS index, record FROM records
          WHERE idx IN (SELECT idx FROM refs WHERE ref = ANY($1) ORDER BY idx LIMIT $2) ORDER BY idx`,
@@ -79,11 +87,10 @@ export class Tracer {
     if (paymentId) {
       const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
       const all = await find([paymentId, ...referencesIn(own)].map(idRef));
-      // A batch or a capture can be shared with other payments, whose records are not part of this story.
+      // A batch or a capture can be shared with other payments, whose records are not part of this trace.
       records = all.filter((record) => !isFirstHand(record) || paymentIdOf(record.event) === paymentId);
     }
-    const standings = decisionIn(records)?.data.standings ?? [];
-    const terms = await find(standings.map(({ mandateId }) => termsRef(mandateId)));
+    const terms = await find(termsRefsOf(records));
     return { reference, paymentId, records, terms, direct };
   }
 
@@ -92,7 +99,7 @@ export class Tracer {
     // A row that cannot be read stays in, so that the proof fails and does not merely lack it.
     const told = read.filter((row) => used.has(row.index) || toChained(row).length === 0);
     const size = Math.max(...told.map(({ index }) => index)) + 1;
-    const checkpoint = await this.keeper.checkpointCovering(size);
+    const checkpoint = await this.checkpoints.checkpointCovering(size);
     const unproven = { checkpoint: checkpoint?.note ?? null, records: [], verified: false, complete: false };
     if (!checkpoint) return unproven;
     const keys = await this.database.query<Row>(
@@ -119,16 +126,17 @@ export class Tracer {
   }
 }
 
-function toChained({ index, record }: Row): Chained[] {
+function toChained({ index, record }: Row): ChainedEvent[] {
   const event = parseJsonAs(CloudEventEnvelope, fromRecord(record)?.text ?? '');
   return event ? [{ index, event }] : [];
 }
 
 /** An outcome or a webhook can be chained before the decision that it follows from. */
 function awaitsDecision({ records }: Gathered): boolean {
-  const standsAlone = records.some(
-    ({ event }) => fieldsOf(event.data).checkId ?? fieldsOf(event.data).findingId,
-  );
+  const standsAlone = records.some(({ event }) => {
+    const { checkId, findingId, expectedPaymentId } = fieldsOf(event.data);
+    return checkId ?? findingId ?? expectedPaymentId;
+  });
   if (decisionIn(records) || standsAlone) return false;
   return records.every(({ event }) => Date.now() - Date.parse(event.time) < FRESH_MS);
 }

@@ -1,10 +1,12 @@
-import { LIMITS, type CloudEvent } from '#contracts';
+import { currentTypeOf, LIMITS, type CloudEvent } from '#contracts';
 
-const TERMS_TYPES = ['outlay.mandate.registered.v1', 'outlay.task.opened.v1'];
+const TERMS_TYPES = ['outlay.mandate.registered.v2', 'outlay.task.opened.v2'];
 
 /** The keys of the `refs` table. Terms are kept apart, so that no PayPal id can pass for a mandate. */
 export const idRef = (id: string): string => `i:${id}`;
 export const termsRef = (mandateId: string): string => `m:${mandateId}`;
+
+export const payeeRef = (id: string, version: number): string => `p:${version}:${id}`;
 
 /** The ledger chains events of any type, so nothing about their data is taken for granted. */
 export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {
@@ -29,9 +31,12 @@ export function paypalIdsOf({ data }: CloudEvent): string[] {
 
 /** What an event can be found by. It goes by field names, so a new kind of event needs no change here. */
 export function refsOf(event: CloudEvent): string[] {
-  const { paymentId, checkId, fingerprint, findingId, mandateId } = fieldsOf(event.data);
-  if (TERMS_TYPES.includes(event.type)) return isId(mandateId) ? [termsRef(mandateId)] : [];
-  return [...new Set([paymentId, checkId, fingerprint, findingId, ...paypalIdsOf(event)])]
+  const { paymentId, checkId, fingerprint, findingId, mandateId, payeeId, version } = fieldsOf(event.data);
+  if (event.type === 'outlay.payee.approved.v1')
+    return isId(payeeId) ? [payeeRef(payeeId, Number(version))] : [];
+  if (TERMS_TYPES.includes(currentTypeOf(event.type))) return isId(mandateId) ? [termsRef(mandateId)] : [];
+  const expectedId = findingId ? undefined : fieldsOf(event.data).expectedPaymentId;
+  return [...new Set([paymentId, checkId, fingerprint, findingId, expectedId, ...paypalIdsOf(event)])]
     .filter(isId)
     .map(idRef);
 }

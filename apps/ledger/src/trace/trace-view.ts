@@ -1,76 +1,84 @@
 import {
-  EVENT_CATALOG,
+  readEvent,
+  STATUS_AFTER,
   type CloudEvent,
   type EventType,
   type LedgerTrace,
   type OutlayEvent,
   type PaymentStatus,
-  type Standing,
-  type Terms,
+  type BudgetSnapshot,
+  type TermsInForce,
   type TraceDecision,
   type TraceEvent,
   type TraceMandate,
 } from '#contracts';
 import { serviceOf } from '#ledger-proofs';
-import { paymentIdOf, paypalIdsOf } from './refs.js';
+import { inherit } from '#mandate-rules';
+import { paymentIdOf, payeeRef, paypalIdsOf, termsRef } from '../chain/refs.js';
 
-export interface Chained {
+export interface ChainedEvent {
   readonly index: number;
   readonly event: CloudEvent;
 }
 
+const SYSTEM = { id: 'mandate-policy', name: 'mandate-policy', role: 'system' } as const;
+
 const DECISION_TYPES = [
-  'outlay.payment.approved.v1',
-  'outlay.payment.held.v1',
-  'outlay.payment.denied.v1',
-  'outlay.check.recorded.v1',
+  'outlay.payment.approved.v2',
+  'outlay.payment.held.v2',
+  'outlay.payment.denied.v2',
+  'outlay.check.recorded.v2',
 ] as const;
 type Decision = OutlayEvent<(typeof DECISION_TYPES)[number]>;
 
-const STATUS_AFTER: Readonly<Partial<Record<string, PaymentStatus>>> = {
-  'outlay.payment.approved.v1': 'approved',
-  'outlay.payment.held.v1': 'held',
-  'outlay.payment.denied.v1': 'denied',
-  'outlay.payment.rejected.v1': 'rejected',
-  'outlay.payment.hold-expired.v1': 'expired',
-};
-
 /** The events of these types whose data can be read, by stream position. */
-function ofType<Type extends EventType>(records: readonly Chained[], ...types: Type[]): OutlayEvent<Type>[] {
+function ofType<Type extends EventType>(
+  records: readonly ChainedEvent[],
+  ...types: Type[]
+): OutlayEvent<Type>[] {
   return records
-    .map(({ event }) => event)
-    .filter(
-      ({ type, data }) =>
-        types.includes(type as Type) && EVENT_CATALOG.get(type)?.schema.safeParse(data).success,
-    )
+    .map(({ event }) => readEvent(event))
+    .filter((event): event is OutlayEvent => typeof event === 'object' && types.includes(event.type as Type))
     .sort((a, b) => a.streamposition - b.streamposition) as OutlayEvent<Type>[];
 }
 
 /** Only these two know which payment a PayPal id belongs to. Anyone can copy our id into a payment of their own. */
-export function isFirstHand({ event }: Chained): boolean {
+export function isFirstHand({ event }: ChainedEvent): boolean {
   return ['mandate-policy', 'payment-executor'].includes(serviceOf(event));
 }
 
-export function referencesIn(records: readonly Chained[]): string[] {
+export function referencesIn(records: readonly ChainedEvent[]): string[] {
   return [...new Set(records.filter(isFirstHand).flatMap(({ event }) => paypalIdsOf(event)))];
 }
 
-export function decisionIn(records: readonly Chained[]): Decision | undefined {
+export function decisionIn(records: readonly ChainedEvent[]): Decision | undefined {
   return ofType(records, ...DECISION_TYPES)[0];
+}
+
+/** What a payment was judged by: its mandates, any later version that added to its hold, and its own payee's versions. */
+export function termsRefsOf(records: readonly ChainedEvent[]): string[] {
+  const decisions = ofType(records, ...DECISION_TYPES);
+  return [
+    ...(decisions[0]?.data.standings ?? []).map(({ mandateId }) => termsRef(mandateId)),
+    ...ofType(records, 'outlay.payment.hold-amended.v1').map(({ data }) => termsRef(data.mandateId)),
+    ...decisions.flatMap(({ data: { listing, proposal } }) =>
+      listing ? payeeRef(proposal.payee ?? '', listing.version) : [],
+    ),
+  ];
 }
 
 export interface Gathered {
   readonly reference: string;
   readonly paymentId: string | undefined;
-  readonly records: readonly Chained[];
+  readonly records: readonly ChainedEvent[];
   /** The records that registered the decision's mandates. */
-  readonly terms: readonly Chained[];
+  readonly terms: readonly ChainedEvent[];
   /** The records that hold the reference itself. */
-  readonly direct: readonly Chained[];
+  readonly direct: readonly ChainedEvent[];
 }
 
 /** Puts the records of one payment together as what happened. */
-export function tellStory({
+export function traceView({
   reference,
   paymentId,
   records,
@@ -96,6 +104,9 @@ export function tellStory({
     budget: mandates.at(-1)?.budget ?? null,
     mandates,
     review: reviewIn(records),
+    ...holdIn(records),
+    budgets: decision?.data.budgets,
+    directoryPayee: directoryPayeeIn(terms),
     attempts: inTime.filter(({ event }) => event.type.includes('attempt')).map(toTraceEvent),
     outcomes: outcomes.map(({ data, time }) => ({ ...data.outcome, at: time })),
     references,
@@ -110,7 +121,7 @@ export function tellStory({
   };
 }
 
-function toTraceEvent({ index, event }: Chained): TraceEvent {
+function toTraceEvent({ index, event }: ChainedEvent): TraceEvent {
   return {
     index,
     id: event.id,
@@ -121,7 +132,7 @@ function toTraceEvent({ index, event }: Chained): TraceEvent {
   };
 }
 
-function statusOf(records: readonly Chained[]): PaymentStatus | null {
+function statusOf(records: readonly ChainedEvent[]): PaymentStatus | null {
   const outcome = ofType(records, 'outlay.payment.outcome-recorded.v1').at(-1)?.data.outcome;
   const decided = ofType(records, ...(Object.keys(STATUS_AFTER) as EventType[])).at(-1);
   return outcome?.status ?? STATUS_AFTER[decided?.type ?? ''] ?? null;
@@ -145,25 +156,54 @@ function describeDecision({ data, time }: Decision): TraceDecision {
   };
 }
 
-function reviewIn(records: readonly Chained[]): LedgerTrace['review'] {
-  const last = ofType(records, 'outlay.payment.approved.v1', 'outlay.payment.rejected.v1').at(-1);
+function reviewIn(records: readonly ChainedEvent[]): LedgerTrace['review'] {
+  const last = ofType(records, 'outlay.payment.approved.v2', 'outlay.payment.rejected.v1').at(-1);
   if (!last?.data.review) return null;
-  return { ...last.data.review, approved: last.type === 'outlay.payment.approved.v1', at: last.time };
+  const { by, note } = last.data.review;
+  const cause = 'breaches' in last.data ? last.data.breaches?.[0]?.message : undefined;
+  // Release 1 named the person who had tried to approve it.
+  if (cause !== undefined) return { by: SYSTEM, approved: false, at: last.time, cause };
+  return { by, note, approved: last.type === 'outlay.payment.approved.v2', at: last.time };
+}
+
+function holdIn(records: readonly ChainedEvent[]): Pick<LedgerTrace, 'tiers' | 'approvals'> {
+  const stated = ofType(records, 'outlay.payment.held.v2', 'outlay.payment.hold-amended.v1').at(-1)?.data;
+  if (!stated) return {};
+  const approvals = ofType(records, 'outlay.payment.approval-given.v1', 'outlay.payment.approved.v2').flatMap(
+    ({ data: { review }, time }) => (review ? { by: review.by, note: review.note, at: time } : []),
+  );
+  return {
+    tiers:
+      'approvalAbove' in stated
+        ? (stated.tiers ?? [{ above: stated.approvalAbove, count: 1 }])
+        : stated.tiers,
+    approvals,
+  };
+}
+
+function directoryPayeeIn(terms: readonly ChainedEvent[]): LedgerTrace['directoryPayee'] {
+  const approved = ofType(terms, 'outlay.payee.approved.v1').at(-1);
+  if (!approved) return undefined;
+  const { version, account, askedBy, review } = approved.data;
+  return { version, account, askedBy, approvedBy: review.by, approvedAt: approved.time };
 }
 
 /** A task's record holds only what it narrows, so the rest is taken from the level above. */
-function mandatesOf(standings: readonly Standing[], records: readonly Chained[]): TraceMandate[] {
-  const registrations = ofType(records, 'outlay.mandate.registered.v1', 'outlay.task.opened.v1');
-  let inherited: Terms | null = null;
+function mandatesOf(standings: readonly BudgetSnapshot[], records: readonly ChainedEvent[]): TraceMandate[] {
+  const registrations = ofType(records, 'outlay.mandate.registered.v2', 'outlay.task.opened.v2');
+  let inherited: TermsInForce | null = null;
   return standings.map((standing) => {
     const found = registrations.find(({ data }) => data.mandateId === standing.mandateId);
-    if (found?.type !== 'outlay.task.opened.v1') {
+    if (found?.type !== 'outlay.task.opened.v2') {
       inherited = found?.data.terms ?? null;
       return { ...standing, task: null, terms: inherited };
     }
-    const { payees: payeeIds, ...narrowed } = found.data.terms;
-    const payees = inherited?.payees.filter(({ id }) => payeeIds?.includes(id) ?? true) ?? [];
-    inherited &&= { ...inherited, ...narrowed, payees };
+    // A trace gives the cap per payment as it was stated, even where the task's total is lower.
+    const { terms } = found.data;
+    inherited &&= {
+      ...inherit(inherited, terms),
+      maxPerPayment: terms.maxPerPayment ?? inherited.maxPerPayment,
+    };
     return { ...standing, task: found.data.task, terms: inherited };
   });
 }

@@ -33,7 +33,7 @@ function openAnchor({
 
 /** The configured anchor, as segments. Where there is none, it reads as empty and accepts every write. */
 @Injectable()
-export class Anchoring {
+export class AnchorService {
   private readonly anchor: Anchor | undefined;
   private readonly keys: VerifierKey[];
 

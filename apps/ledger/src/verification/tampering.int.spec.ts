@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { fromRecord, Frontier, leafHash } from '#ledger-proofs';
 import { Shutdown } from '#service';
 import { describeWith, eventually, TEST_POSTGRES } from '#testing';
-import { Anchoring } from '../anchor/anchoring.js';
-import { Notary } from '../chain/notary.js';
+import { AnchorService } from '../anchor/anchor.service.js';
+import { CheckpointSigner } from '../checkpoints/checkpoint-signer.js';
 import { packHashes } from '../chain/stored-tree.js';
 import {
   chain,
@@ -36,9 +36,9 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
 
   async function findings(anchored: boolean): Promise<string[]> {
     const settings = { ...ledger.settings, anchor: anchored ? ledger.settings.anchor : undefined };
-    const anchoring = new Anchoring(settings);
-    const notary = new Notary(settings, ledger.superuser, anchoring);
-    const pass = new FullPass(settings, ledger.superuser, anchoring, notary, new Shutdown());
+    const anchor = new AnchorService(settings);
+    const signer = new CheckpointSigner(settings, ledger.superuser, anchor);
+    const pass = new FullPass(settings, ledger.superuser, anchor, signer, new Shutdown());
     return named((await pass.run({ wholeAnchor: false })).report);
   }
 

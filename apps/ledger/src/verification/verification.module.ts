@@ -1,0 +1,14 @@
+import { Module } from '@nestjs/common';
+import { AlertsModule } from '../alerts/alerts.module.js';
+import { AnchorModule } from '../anchor/anchor.module.js';
+import { CheckpointsModule } from '../checkpoints/checkpoints.module.js';
+import { FullPass } from './full-pass.js';
+import { IntegrityMonitor } from './integrity-monitor.js';
+import { VerificationController } from './verification.controller.js';
+
+@Module({
+  imports: [AlertsModule, AnchorModule, CheckpointsModule],
+  controllers: [VerificationController],
+  providers: [FullPass, IntegrityMonitor],
+})
+export class VerificationModule {}
