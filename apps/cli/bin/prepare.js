@@ -25,6 +25,7 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
   const flags = ['--global=false', '--location=project', '--prefix=.', '--include=dev', '--ignore-scripts'];
   node(process.env.npm_execpath, 'ci', ...flags, '--no-audit', '--no-fund', '--loglevel=error');
 }
+if (process.argv.includes('--install-only')) process.exit(0);
 if (!existsSync('apps/cli/dist')) console.error('Building...');
 node('node_modules/typescript/bin/tsc', '-b');
 

@@ -1,6 +1,16 @@
 import { isUtf8 } from 'node:buffer';
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import {
+  createWriteStream,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { decode, encodingOf } from '#text';
 import { messageOf, UsageError } from './failure.js';
 
 const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
@@ -15,13 +25,10 @@ export function readTextFile(path: string): string {
   } catch (error) {
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
   }
-  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || bytes[1] === 0)
-    return new TextDecoder('utf-16le').decode(bytes);
-  if ((bytes[0] === 0xfe && bytes[1] === 0xff) || bytes[0] === 0)
-    return new TextDecoder('utf-16be').decode(bytes);
   // Guessing a code page could change a payee's name, and that would be signed.
-  if (!isUtf8(bytes)) throw new UsageError(`${path} is not UTF-8 or UTF-16. Save it as UTF-8.`);
-  return new TextDecoder().decode(bytes);
+  if (encodingOf(bytes) === 'UTF-8' && !isUtf8(bytes))
+    throw new UsageError(`${path} is not UTF-8 or UTF-16. Save it as UTF-8.`);
+  return decode(bytes);
 }
 
 /** Readable by its owner only, and never seen half written. */
@@ -30,4 +37,16 @@ export function writePrivateFile(path: string, content: string | Buffer): void {
   const draft = `${path}.${process.pid}.tmp`;
   writeFileSync(draft, content, { mode: 0o600, flush: true });
   renameSync(draft, path);
+}
+
+/** As `writePrivateFile`, for an answer of any size. */
+export async function saveAnswer(path: string, { body }: Response): Promise<void> {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    await pipeline(body ?? [], createWriteStream(draft, { mode: 0o600, flush: true }));
+    renameSync(draft, path);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

@@ -36,11 +36,11 @@ export async function kafkaAcls(prefix: string): Promise<KafkaAcl[]> {
   const acls: KafkaAcl[] = [];
   for (const service of SERVICES) {
     const principal = `User:outlay-${service}`;
-    const consumed = (await loadService(service)).subscription?.topics ?? [];
+    const consumed = (await loadService(service)).consumedTopics;
     for (const topic of TOPICS) {
       const operations =
         TOPIC_WRITERS[topic] === service
-          ? ['Create', 'Write', 'Read']
+          ? ['Create', 'Write', 'Read', 'DescribeConfigs']
           : consumed.includes(topic)
             ? ['Create', 'Read']
             : [];

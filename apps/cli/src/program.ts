@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addApproval } from './commands/approval.js';
+import { addBudget } from './commands/budget.js';
 import { addDemo } from './commands/demo.js';
 import { addDoctor } from './commands/doctor.js';
 import { addInit } from './commands/init.js';
@@ -8,6 +10,7 @@ import { addKey } from './commands/key.js';
 import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
+import { addPayee } from './commands/payee.js';
 import { addReconcile } from './commands/reconcile.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addMcp } from './commands/mcp.js';
@@ -23,6 +26,9 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addServe,
   addInit,
   addMandate,
+  addPayee,
+  addBudget,
+  addApproval,
   addIssuer,
   addKey,
   addMcp,

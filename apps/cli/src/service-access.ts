@@ -3,6 +3,7 @@ import type { Database, ServiceStore } from '#eventing';
 import {
   closeServiceStore,
   createLogger,
+  ensureMigrated,
   openServiceDatabase,
   openServiceStore,
   postgresFrom,
@@ -49,7 +50,19 @@ async function inFolder<Result>(
   }
 }
 
-export async function withDatabase<Result>(
+/** A data folder is migrated on the way, as "outlay up" would do. A server's database is its owner's to migrate. */
+export function withDatabase<Result>(
+  service: ServiceName,
+  data: string | undefined,
+  work: (database: Database, definition: ServiceDefinition) => Promise<Result>,
+): Promise<Result> {
+  return withDatabaseAsItIs(service, data, async (database, definition) => {
+    await ensureMigrated(database, definition, data !== undefined);
+    return work(database, definition);
+  });
+}
+
+export async function withDatabaseAsItIs<Result>(
   service: ServiceName,
   data: string | undefined,
   work: (database: Database, definition: ServiceDefinition) => Promise<Result>,

@@ -13,8 +13,20 @@ const escapeCharacter = (character: string): string =>
 /** One line that any terminal shows as it is, whoever wrote the text. */
 export const plain = (text: string): string => text.replace(UNSAFE, escapeCharacter);
 
-export function print(...lines: string[]): void {
-  process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(''));
+/** Pass a long list as an array: spreading 100,000 lines overflows the stack. */
+type Lines = (string | readonly string[])[];
+
+/** An agent's text is set off, so that none of its lines can pass for one of ours. */
+export const quoted = (text: string): string[] =>
+  text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => `| ${line}`);
+
+export function print(...lines: Lines): void {
+  process.stdout.write(
+    lines
+      .flat()
+      .map((line) => `${plain(line)}\n`)
+      .join(''),
+  );
 }
 
 export function printError(line: string): void {
@@ -31,7 +43,7 @@ export interface JsonOption {
 }
 
 /** Prints `value` for a program, or `lines` for a person. */
-export function report(options: JsonOption, value: unknown, ...lines: string[]): void {
+export function report(options: JsonOption, value: unknown, ...lines: Lines): void {
   if (options.json) printJson(value);
   else print(...lines);
 }

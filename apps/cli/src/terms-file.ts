@@ -1,13 +1,53 @@
+import { DateTime } from 'luxon';
 import { isScalar, parseAllDocuments, visit, type Document, type Scalar } from 'yaml';
-import type { FieldError, Terms } from '#contracts';
-import { checkTerms } from '#mandate-rules';
+import { BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#contracts';
+import { budgetErrors, checkTerms, isTimeZone } from '#mandate-rules';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
 
-const TYPED_FIELDS = ['maxCount', 'requireEvidence', 'anyCapture'];
+const TYPED_FIELDS = ['count', 'maxCount', 'requireEvidence', 'anyCapture'];
 
 /** Reads terms from JSON or YAML, and checks them as the server will. */
-export function parseTerms(source: string, fileName: string): Terms {
+export const parseTerms = (source: string, fileName: string): Terms => parse(source, fileName, readTerms);
+export const parseBudget = (source: string, fileName: string): BudgetRequest =>
+  parse(source, fileName, readBudget);
+
+/** A document with any of a mandate's own fields is a mandate, however little else it has. */
+export const parseTermsOrBudget = (source: string, fileName: string): Terms | BudgetRequest =>
+  parse<Terms | BudgetRequest>(source, fileName, (value) =>
+    Object.keys(value ?? {}).some((field) => field in Terms.shape && !(field in BudgetRequest.shape))
+      ? readTerms(value)
+      : readBudget(value),
+  );
+
+/** A day alone is its first or last moment in the zone, and a space may stand for the T. Anything else is left for the checks. */
+export function instantOf<Value>(value: Value, edge: 'start' | 'end', timeZone: unknown): Value | string {
+  if (typeof value !== 'string') return value;
+  if (!/^\d{4}-\d\d-\d\d$/.test(value))
+    return value.replace(/^(\d{4}-\d\d-\d\d) +([\d:.]+) *(?=[Z+-]|$)/, '$1T$2');
+  const day = DateTime.fromISO(value, {
+    zone: typeof timeZone === 'string' && isTimeZone(timeZone) ? timeZone : 'UTC',
+  });
+  return (edge === 'start' ? day : day.endOf('day')).toISO({ suppressMilliseconds: true }) ?? value;
+}
+
+function readTerms(value: unknown): Parsed<Terms> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return checkTerms(value);
+  const { validFrom, validUntil, timeZone } = value as Record<string, unknown>;
+  return checkTerms({
+    ...value,
+    validFrom: instantOf(validFrom, 'start', timeZone),
+    validUntil: instantOf(validUntil, 'end', timeZone),
+  });
+}
+
+function readBudget(value: unknown): Parsed<BudgetRequest> {
+  const parsed = parseWith(BudgetRequest, value, 'the budget');
+  const errors = parsed.ok ? budgetErrors(parsed.value) : [];
+  return errors.length > 0 ? { ok: false, errors } : parsed;
+}
+
+function parse<Value>(source: string, fileName: string, check: (value: unknown) => Parsed<Value>): Value {
   const refuse = (errors: readonly FieldError[]): UsageError =>
     new UsageError(errors.map(({ field, message }) => `${fileName}: ${field} ${message}.`).join('\n'));
   const text = source.replace(/\r\n?/g, '\n');
@@ -20,7 +60,7 @@ export function parseTerms(source: string, fileName: string): Terms {
       { field: (error instanceof JsonError && error.field) || 'the file', message: messageOf(error) },
     ]);
   }
-  const checked = checkTerms(value);
+  const checked = check(value);
   if (!checked.ok) throw refuse(checked.errors);
   return checked.value;
 }

@@ -2,6 +2,7 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { takeKeyFromAddress } from './api/key-store.js';
 import { App } from './shell/app.js';
+import { takeAnswerFromAddress } from './shell/notice.js';
 import '@fontsource-variable/inter';
 import './styles/base.css';
 import './styles/controls.css';
@@ -19,9 +20,11 @@ takeKeyFromAddress();
 addEventListener('hashchange', takeKeyFromAddress);
 
 const root = document.getElementById('root');
-if (root)
-  createRoot(root).render(
-    <StrictMode>
-      <App />
-    </StrictMode>,
-  );
+void takeAnswerFromAddress().then((notice) => {
+  if (root)
+    createRoot(root).render(
+      <StrictMode>
+        <App firstNotice={notice} />
+      </StrictMode>,
+    );
+});

@@ -10,23 +10,31 @@ export const projection: Projection = {
 
 async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
   switch (event.type) {
-    case 'outlay.key.created.v1': {
-      const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt } = event.data;
-      const values = [keyId, keyHash, name, role, taskId, parentKeyId, event.time, expiresAt];
-      return sql.query('INSERT INTO keys VALUES ($1, $2, $3, $4, $5, $6, $7, $8)', values);
+    case 'outlay.key.created.v2': {
+      const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt, roles, groups } = event.data;
+      const values = [keyId, keyHash, name, role, taskId, parentKeyId, event.time, expiresAt, roles, groups];
+      return sql.query(
+        `INSERT INTO keys (id, hash, name, role, task_id, parent_id, created_at, expires_at, roles, groups)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+        values,
+      );
     }
     case 'outlay.key.expiry-set.v1':
       return changeKey(sql, 'expires_at = $2', event.data.keyId, event.data.expiresAt);
     case 'outlay.key.revoked.v1':
       return changeKey(sql, 'revoked_at = coalesce(revoked_at, $2)', event.data.keyId, event.time);
-    case 'outlay.receiver.registered.v1': {
-      const { receiverId, name, origin, format, kinds } = event.data;
-      const values = [receiverId, name, origin, format, kinds, event.time];
-      return sql.query('INSERT INTO receivers VALUES ($1, $2, $3, $4, $5, $6)', values);
+    case 'outlay.receiver.registered.v2': {
+      const { receiverId, name, origin, format, kinds, agents } = event.data;
+      const values = [receiverId, name, origin, format, kinds, event.time, agents];
+      return sql.query(
+        'INSERT INTO receivers (id, name, origin, format, kinds, created_at, agents) VALUES ($1, $2, $3, $4, $5, $6, $7)',
+        values,
+      );
     }
     case 'outlay.receiver.removed.v1':
       return sql.query(
-        `WITH secrets AS (DELETE FROM receiver_secrets WHERE id = $1), queue AS (DELETE FROM deliveries WHERE receiver_id = $1)
+        `WITH secrets AS (DELETE FROM receiver_secrets WHERE id = $1), queue AS (DELETE FROM deliveries WHERE receiver_id = $1),
+           cursors AS (DELETE FROM receiver_cursors WHERE receiver_id = $1)
          DELETE FROM receivers WHERE id = $1`,
         [event.data.receiverId],
       );

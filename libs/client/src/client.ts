@@ -1,6 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type {
+  Capture,
   Check,
+  DirectoryPayee,
+  PayeeRequest,
+  StatusChanges,
   Jwks,
   LIMITS,
   Mandate,
@@ -29,11 +33,24 @@ export interface PayOptions extends WaitOptions {
 export interface PaymentFilters {
   readonly task?: string;
   readonly mandateId?: string;
+  readonly mandateName?: string;
+  readonly invoice?: string;
+  readonly payee?: string;
+  readonly audience?: string;
+  readonly captureId?: string;
+  readonly minAmount?: string;
+  readonly maxAmount?: string;
   readonly verdict?: Verdict;
   readonly rule?: Rule;
   readonly status?: PaymentStatus;
   readonly from?: string;
   readonly to?: string;
+}
+
+export interface PayeeFilters {
+  readonly search?: string;
+  readonly group?: string;
+  readonly status?: DirectoryPayee['status'];
 }
 
 const LONGEST_WAIT_SECONDS: typeof LIMITS.waitSeconds = 60;
@@ -88,6 +105,39 @@ export class OutlayClient {
     return this.list('/v1/payments', filters);
   }
 
+  /** Changes of status after the cursor. Store `next` once you have acted on the items, and a restart misses none. */
+  events(cursor?: string, { waitSeconds, signal }: WaitOptions = {}): Promise<StatusChanges> {
+    const path = `/v1/events?cursor=${encodeURIComponent(cursor ?? '')}`;
+    return this.connection.send({
+      method: 'GET',
+      path,
+      waitSeconds: Math.min(waitSeconds ?? 0, LONGEST_WAIT_SECONDS),
+      signal,
+    });
+  }
+
+  /** Withdraws a payment that is held. */
+  cancel(id: string, note?: string): Promise<Payment> {
+    return this.connection.send({
+      method: 'POST',
+      path: `/v1/payments/${encodeURIComponent(id)}/cancel`,
+      body: { note },
+    });
+  }
+
+  capture(id: string): Promise<Capture> {
+    return this.connection.send({ method: 'GET', path: `/v1/captures/${encodeURIComponent(id)}` });
+  }
+
+  payees(filters: PayeeFilters = {}): AsyncGenerator<DirectoryPayee> {
+    return this.list('/v1/payees', filters);
+  }
+
+  requestPayee(request: PayeeRequest): Promise<DirectoryPayee> {
+    return this.connection.send({ method: 'POST', path: '/v1/payees', body: request });
+  }
+
+  /** By id or by name. */
   mandate(id: string): Promise<Mandate> {
     return this.connection.send({ method: 'GET', path: `/v1/mandates/${encodeURIComponent(id)}` });
   }

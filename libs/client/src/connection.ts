@@ -103,15 +103,18 @@ export class Connection {
 
   private async requestFor({ method, path, body, idempotencyKey, waitSeconds }: Call): Promise<Request> {
     const { url, key } = this.options;
-    return new Request(`${url.replace(/\/+$/, '')}${path}${waitSeconds ? `?wait=${waitSeconds}` : ''}`, {
-      method,
-      redirect: 'manual',
-      headers: {
-        authorization: `Bearer ${typeof key === 'string' ? key : await key()}`,
-        ...(body && { 'content-type': 'application/json' }),
-        ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
+    return new Request(
+      `${url.replace(/\/+$/, '')}${path}${waitSeconds ? `${path.includes('?') ? '&' : '?'}wait=${waitSeconds}` : ''}`,
+      {
+        method,
+        redirect: 'manual',
+        headers: {
+          authorization: `Bearer ${typeof key === 'string' ? key : await key()}`,
+          ...(body && { 'content-type': 'application/json' }),
+          ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
+        },
+        body: body && JSON.stringify(body),
       },
-      body: body && JSON.stringify(body),
-    });
+    );
   }
 }

@@ -5,6 +5,9 @@ const VERDICT_OF = {
   'outlay.payment.approved.v1': 'ALLOW',
   'outlay.payment.held.v1': 'HOLD',
   'outlay.payment.denied.v1': 'DENY',
+  'outlay.payment.approved.v2': 'ALLOW',
+  'outlay.payment.held.v2': 'HOLD',
+  'outlay.payment.denied.v2': 'DENY',
 } as const;
 
 /** What a receipt proves. */

@@ -1,5 +1,6 @@
 import { TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
-import { causeOf, pendingMigrations, type Database } from '#eventing';
+import { DATA_FORMAT } from '#contracts';
+import { causeOf, listHoles, outboxState, pendingMigrations, type Database } from '#eventing';
 import { PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf } from '#paypal-client';
 import {
   COMMON_SETTINGS,
@@ -17,6 +18,7 @@ import { checkPayPalAccess } from './paypal-access.js';
 import { failed, passed, skipped, warned, type CheckResult } from './result.js';
 
 const KEY_SETTINGS = { signingKey: COMMON_SETTINGS.signingKey, trustedKeys: COMMON_SETTINGS.trustedKeys };
+const STALLED_OUTBOX_SECONDS = 60;
 const KEYS_MEND = 'Use the signing key and the trusted keys that one run of "outlay init" wrote.';
 
 /** The service that the environment's signing key belongs to, if it has one. */
@@ -29,7 +31,7 @@ export function serviceOfKey(environment: Environment): ServiceName | undefined 
   }
 }
 
-function checkKeys({ name, subscription }: ServiceDefinition, environment: Environment): CheckResult[] {
+function checkKeys({ name, consumedTopics }: ServiceDefinition, environment: Environment): CheckResult[] {
   const { signingKey, trustedKeys } = readSettings(KEY_SETTINGS, environment);
   const owner = trustedKeys.find(({ kid }) => kid === signingKey.kid)?.service;
   if (owner !== name)
@@ -40,10 +42,7 @@ function checkKeys({ name, subscription }: ServiceDefinition, environment: Envir
         KEYS_MEND,
       ),
     ];
-  const heardFrom = new Set<ServiceName>([
-    'gateway',
-    ...(subscription?.topics ?? []).map((topic) => TOPIC_WRITERS[topic]),
-  ]);
+  const heardFrom = new Set<ServiceName>(['gateway', ...consumedTopics.map((topic) => TOPIC_WRITERS[topic])]);
   const untrusted = [...heardFrom].filter((other) => !trustedKeys.some(({ service }) => service === other));
   if (untrusted.length > 0)
     return [failed('keys', `OUTLAY_TRUSTED_KEYS has no key of ${untrusted.join(' or ')}.`, KEYS_MEND)];
@@ -60,16 +59,32 @@ async function inspectDatabase(
     const report = COMMON_SETTINGS.migrateOnStart.read(environment) ? warned : failed;
     return report('database', `It answers, and lacks ${pending.join(', ')}.`, 'Run "outlay migrate".');
   }
-  const [state] = await database.query<{ halted: string | null; canWrite: boolean }>(
-    `SELECT halted_reason AS halted, has_table_privilege('events', 'INSERT') AND NOT pg_is_in_recovery() AS "canWrite"
+  const [state] = await database.query<{ halted: string | null; format: number; canWrite: boolean }>(
+    `SELECT halt_cause AS halted, data_format AS format, has_table_privilege('events', 'INSERT') AND NOT pg_is_in_recovery() AS "canWrite"
      FROM service_state`,
   );
+  if ((state?.format ?? 0) > DATA_FORMAT)
+    return failed('database', 'It holds data that was written by a newer release.', 'Upgrade Outlay.');
   if (state?.halted) return failed('database', state.halted, `Run "outlay recover ${definition.name}".`);
   if (!state?.canWrite)
     return failed(
       'database',
       'This role cannot add events.',
       'Connect to the primary, and run "outlay migrate" for the grants.',
+    );
+  const outbox = await outboxState(database);
+  if (outbox.ageSeconds > STALLED_OUTBOX_SECONDS)
+    return failed(
+      'database',
+      `${outbox.events} events have waited up to ${Math.round(outbox.ageSeconds)} seconds to be published.`,
+      "Check that the service is running. Its log names the broker's objection.",
+    );
+  const holes = (await listHoles(database)).map(({ topic }) => topic);
+  if (holes.length > 0)
+    return warned(
+      'database',
+      `It lacks messages that the broker dropped from ${holes.join(', ')}.`,
+      'The gateway fetches them from their writer, so both must be running.',
     );
   return passed('database', 'It answers, is migrated and can be written to.');
 }
@@ -87,15 +102,14 @@ async function checkDatabase(
 }
 
 async function checkBroker(
-  { name, subscription }: ServiceDefinition,
+  { name, consumedTopics }: ServiceDefinition,
   environment: Environment,
 ): Promise<CheckResult[]> {
   const transport = kafkaFrom(environment)(name, createLogger(name, 'silent'));
-  const consumed = subscription?.topics ?? [];
-  const topics = TOPICS.filter((topic) => TOPIC_WRITERS[topic] === name || consumed.includes(topic));
+  const topics = TOPICS.filter((topic) => TOPIC_WRITERS[topic] === name || consumedTopics.includes(topic));
   try {
     const ranges = await transport.ranges(topics);
-    await transport.committed(consumed);
+    await transport.committed(consumedTopics);
     const unseen = topics.filter((topic) => !ranges.some((range) => range.topic === topic));
     if (unseen.length === 0) return [passed('broker', `It answers, and shows ${topics.join(', ')}.`)];
     const mend = 'Topics are created on first use. If they exist, check OUTLAY_KAFKA_PREFIX and the ACLs.';

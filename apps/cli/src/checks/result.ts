@@ -28,7 +28,7 @@ export const isHealthy = (results: readonly CheckResult[]): boolean =>
 function resultLines(results: readonly CheckResult[]): string[] {
   return results.flatMap(({ check, status, detail, mend }) => [
     `${status.padEnd(8)} ${check}: ${detail}`,
-    ...(mend === undefined ? [] : [`${''.padEnd(8)} Mend: ${mend}`]),
+    ...(mend === undefined ? [] : [`${''.padEnd(8)} Fix: ${mend}`]),
   ]);
 }
 

@@ -13,6 +13,7 @@ import {
 } from '#paypal-client';
 import { checkPayPalAccess } from './paypal-access.js';
 import { failed, isHealthy, passed, skipped, type CheckResult } from './result.js';
+import { checkEventList, checkSearch, REFERENCE_PREFIX } from './sandbox-records.js';
 
 export interface SandboxOptions {
   readonly receiver: string;
@@ -21,6 +22,7 @@ export interface SandboxOptions {
   /** A capture that the account received, to refund. */
   readonly capture?: string;
   readonly waitForPayerSeconds: number;
+  readonly waitForEventSeconds: number;
   readonly tell: (line: string) => void;
 }
 
@@ -82,8 +84,9 @@ type RailCheck = (
   options: SandboxOptions,
 ) => AsyncGenerator<CheckResult, void, void>;
 
-const checkPayout: RailCheck = async function* (paypal, terms, { receiver }) {
+const checkPayout: RailCheck = async function* (paypal, terms, { receiver, waitForEventSeconds }) {
   const request = payoutRequest(terms, receiver);
+  const sentAt = Date.now();
   const { id } = valueOf(await paypal.sendPayout(request));
   const repeat = await paypal.sendPayout(request);
   const repeatId =
@@ -95,6 +98,7 @@ const checkPayout: RailCheck = async function* (paypal, terms, { receiver }) {
     (batch) => (batch.items[0]?.status ?? 'PENDING') !== 'PENDING',
   );
   yield judge('the payout carries our reference and amount', terms, items[0]);
+  yield await checkEventList(paypal, { reference: terms.reference, sentAt }, waitForEventSeconds);
 };
 
 const checkOrder: RailCheck = async function* (paypal, terms, { receiver, waitForPayerSeconds, tell }) {
@@ -141,7 +145,7 @@ const checkRefund: RailCheck = async function* (paypal, terms, { capture }) {
   );
 };
 
-/** Moves a little test money on each rail, to see whether PayPal keeps the promises that paying once rests on. */
+/** Moves a little test money on each rail and reads the account's records, to see whether PayPal does what Outlay rests on. */
 export async function checkSandbox(paypal: PayPalClient, options: SandboxOptions): Promise<CheckResult[]> {
   const results = await checkPayPalAccess(paypal, 'spending');
   if (!isHealthy(results)) return results;
@@ -151,7 +155,7 @@ export async function checkSandbox(paypal: PayPalClient, options: SandboxOptions
     refund: checkRefund,
   })) {
     const terms = {
-      reference: `outlay-check-${randomBytes(8).toString('hex')}`,
+      reference: `${REFERENCE_PREFIX}${randomBytes(8).toString('hex')}`,
       amount: options.amount,
       currency: options.currency,
     };
@@ -164,5 +168,5 @@ export async function checkSandbox(paypal: PayPalClient, options: SandboxOptions
       );
     }
   }
-  return results;
+  return [...results, ...(await checkSearch(paypal, options.receiver))];
 }

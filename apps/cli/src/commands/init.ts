@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../failure.js';
+import { writePrivateFile } from '../files.js';
 import { SERVICE_NAMES } from '../services.js';
 import { report, type JsonOption } from '../terminal.js';
 
@@ -46,14 +48,34 @@ async function init(options: InitOptions): Promise<void> {
       throw new UsageError(`${options.out} holds part of a set of keys. Choose another --out.`);
     secrets.generate();
   }
+  const settings = {
+    OUTLAY_DEPLOYMENT: deployment,
+    OUTLAY_KAFKA_PREFIX: prefix,
+    OUTLAY_WITHDRAWALS: 'review',
+  };
+  const settingLines = Object.entries(settings).map(([name, value]) => `${name}=${value}`);
+  const settingsFile = join(options.out, 'settings.env');
+  if (!existsSync(settingsFile)) writePrivateFile(settingsFile, `${settingLines.join('\n')}\n`);
   const sql = SERVICE_NAMES.map((service) => createRoleSql(options.rolePrefix, service, secrets)).join('\n');
   const acls = await kafkaAcls(prefix);
   const ledgerKey = secrets.ledgerKey(`outlay/${deployment}`);
   report(
     options,
-    { deployment, folder: options.out, adminKeyFile: secrets.adminKeyFile, ledgerKey, sql, acls },
+    {
+      deployment,
+      folder: options.out,
+      adminKeyFile: secrets.adminKeyFile,
+      ledgerKey,
+      settings,
+      settingsFile,
+      sql,
+      acls,
+    },
     `Keys are in ${options.out}, a folder for each service. The first admin key is in ${secrets.adminKeyFile}.`,
     `Give auditors the ledger's public key: ${ledgerKey}`,
+    '',
+    `Start the services with these settings (${settingsFile}). The last makes each withdrawal a finding:`,
+    ...settingLines,
     '',
     'Run this as a Postgres admin, and then "outlay migrate" as the owner of the database:',
     ...sql.split('\n'),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ApiKey, NewApiKey } from '#contracts';
+import { rolesOf, type ApiKey, type NewApiKey } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { report, table } from '../terminal.js';
 
@@ -13,22 +13,45 @@ function stateOf({ revokedAt, expiresAt }: ApiKey): string {
 export function addKey(program: Command): void {
   const key = program.command('key').description('keys for agents and people');
   withGatewayOptions(key.command('create <name> <role>'))
-    .description('make a key; the role is admin, approver, auditor, finance or agent')
+    .description(
+      'make a key; the role is admin, approver, auditor, finance or agent, or several as in approver,finance',
+    )
+    .option(
+      '--group <name>',
+      'a group that approval tiers name; repeat it for more',
+      (name, names: string[] = []) => [...names, name],
+    )
     .option('--expires-at <instant>', 'such as 2027-01-01T00:00:00Z')
-    .action(async (name: string, role: string, options: GatewayOptions & { expiresAt?: string }) => {
-      const made = await Gateway.from(options).post<NewApiKey>('/v1/keys', {
-        name,
-        role,
-        expiresAt: options.expiresAt,
-      });
-      report(options, made, made.key);
-    });
+    .action(
+      async (
+        name: string,
+        given: string,
+        options: GatewayOptions & { expiresAt?: string; group?: string[] },
+      ) => {
+        const [role, ...roles] = given.split(',').map((each) => each.trim());
+        const made = await Gateway.from(options).post<NewApiKey>('/v1/keys', {
+          name,
+          role,
+          roles: roles.length > 0 ? roles : undefined,
+          groups: options.group,
+          expiresAt: options.expiresAt,
+        });
+        report(options, made, made.key);
+      },
+    );
   withGatewayOptions(key.command('list'))
     .description('list keys')
     .action(async (options: GatewayOptions) => {
       const items = await Gateway.from(options).list<ApiKey>('/v1/keys');
-      const rows = items.map((item) => [item.id, item.name, item.role, item.taskId ?? '', stateOf(item)]);
-      report(options, { items }, ...table([['ID', 'NAME', 'ROLE', 'TASK', 'STATE'], ...rows]));
+      const rows = items.map((item) => [
+        item.id,
+        item.name,
+        rolesOf(item).join(','),
+        item.taskId ?? '',
+        stateOf(item),
+        item.groups?.join(', ') ?? '',
+      ]);
+      report(options, { items }, ...table([['ID', 'NAME', 'ROLE', 'TASK', 'STATE', 'GROUPS'], ...rows]));
     });
   withGatewayOptions(key.command('expire <id> [instant]'))
     .description('set when a key expires; now by default')

@@ -116,17 +116,11 @@ interface TraceOptions extends GatewayOptions {
 async function trace(reference: string, options: TraceOptions): Promise<boolean> {
   const found = await Gateway.from(options).get<Trace>(`/v1/trace/${encodeURIComponent(reference)}`);
   report(options, found, ...describeTrace(found));
-  const { paymentId, proof, reasoning, evidence, salt, erased, textVerified } = found;
+  const { proof, textVerified } = found;
   if (options.bundle !== undefined) {
-    const { checkpoint, records, complete } = proof;
-    if (checkpoint === null || !complete)
-      throw new Error('No bundle was written: not every record has its proof.');
-    const { toBundleLines } = await import('#ledger-proofs');
-    const text = textVerified === null && !erased ? null : { reasoning, evidence, salt, erased };
-    writePrivateFile(
-      options.bundle,
-      `${toBundleLines({ checkpoint, records, paymentId, text }).join('\n')}\n`,
-    );
+    const bundle = (await import('#ledger-proofs')).bundleOf(found);
+    if (bundle === undefined) throw new Error('No bundle was written: not every record has its proof.');
+    writePrivateFile(options.bundle, bundle);
   }
   return textVerified !== false && (proof.verified || !proof.complete);
 }

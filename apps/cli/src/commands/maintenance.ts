@@ -53,10 +53,10 @@ async function migrateAll(
   const { migrate, pendingMigrations } = await import('#eventing');
   const { createRoleSql, roleOf } = await import('../grants.js');
   const { SecretsFolder } = await import('../secrets.js');
-  const { withDatabase } = await import('../service-access.js');
+  const { withDatabaseAsItIs } = await import('../service-access.js');
   const applied: Record<string, string[]> = {};
   for (const service of named.length > 0 ? named : SERVICE_NAMES) {
-    await withDatabase(service, undefined, async (database, definition) => {
+    await withDatabaseAsItIs(service, undefined, async (database, definition) => {
       const role = roleOf(options.rolePrefix, service);
       const exists = (await database.query('SELECT FROM pg_roles WHERE rolname = $1', [role])).length > 0;
       if (!exists && options.createRoles !== undefined) {

@@ -1,10 +1,19 @@
-import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
-import type { Mandate, StoppedMandate } from '#contracts';
+import type { Backtest, Mandate, Registration, StoppedMandate } from '#contracts';
+
 import { UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import type { ApplyOptions } from '../mandates/apply.js';
+import { deploymentOption, readIssuerKey } from '../mandates/issuer-key.js';
+import {
+  describeBacktest,
+  describeEffects,
+  describeInFlight,
+  describeMandate,
+  describeStopped,
+} from '../mandates/mandate-text.js';
 import { report, table, type JsonOption } from '../terminal.js';
 
 const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]+$/;
@@ -22,20 +31,34 @@ export function addMandate(program: Command): void {
     .command('sign <file>')
     .description('check terms in JSON or YAML and sign them; needs no server')
     .requiredOption('--key <file>', 'the private key from "outlay keygen"')
-    .option(
-      '--deployment <name>',
-      'the one deployment where it is valid',
-      process.env.OUTLAY_DEPLOYMENT || 'local',
-    )
+    .addOption(deploymentOption())
     .option('--out <file>', 'write the JWS there')
     .option('--json', 'print JSON')
     .action(sign);
   withGatewayOptions(mandate.command('register <file>'))
     .description('register a signed mandate, or plain terms')
+    .option('--dry-run', 'show what would change, and change nothing')
     .action(register);
+  withGatewayOptions(mandate.command('apply <folder>'))
+    .description('make the deployment match a folder of named terms and budgets')
+    .option('--dry-run', 'show the difference, and change nothing')
+    .option('--prune', 'also revoke, for good, named mandates that the folder lacks')
+    .option('--key <file>', 'sign the terms with this private key')
+    .addOption(deploymentOption())
+    .action(async (folder: string, options: ApplyOptions) =>
+      (await import('../mandates/apply.js')).applyFolder(folder, options),
+    );
+  withGatewayOptions(mandate.command('backtest <file>'))
+    .description('replay recorded proposals and checks under draft terms')
+    .option('--mandate <id>', "whose history to replay; the terms' supersedes or name by default")
+    .option('--from <instant>', "a day or an instant; the version's first moment by default")
+    .option('--to <instant>', 'included')
+    .option('--count-checks', 'treat each check that would pass as a payment')
+    .action(backtest);
   withGatewayOptions(mandate.command('list'))
     .description('list mandates and tasks')
     .option('--agent <name>')
+    .option('--name <name>', 'every version with this name, and their tasks')
     .option('--status <status>', 'active, paused, revoked or superseded')
     .action(list);
   withGatewayOptions(mandate.command('show <id>'))
@@ -65,15 +88,6 @@ async function template(name: string, options: JsonOption): Promise<void> {
   report(options, parseTerms(text, name), ...text.trimEnd().split('\n'));
 }
 
-function readIssuerKey(file: string): KeyObject {
-  const text = readTextFile(file);
-  try {
-    return createPrivateKey(text);
-  } catch {
-    throw new UsageError(`${file} is not a private key in PEM form. "outlay keygen" makes one.`);
-  }
-}
-
 async function sign(
   file: string,
   options: JsonOption & { key: string; deployment: string; out?: string },
@@ -91,62 +105,70 @@ async function sign(
   );
 }
 
-async function register(file: string, options: GatewayOptions): Promise<void> {
+async function register(file: string, options: GatewayOptions & { dryRun?: boolean }): Promise<void> {
   const { parseTerms } = await import('../terms-file.js');
   const text = readTextFile(file);
   // Mail and editors wrap long lines.
   const jws = text.replace(/\s/g, '').replace(/^\{"jws":"(.*)"\}$/, '$1');
   const body = COMPACT_JWS.test(jws) ? { jws } : parseTerms(text, file);
-  show(await Gateway.from(options).post<Mandate>('/v1/mandates', body), options);
+  const result = await Gateway.from(options).post<Registration>(
+    `/v1/mandates${options.dryRun ? '?dryRun=true' : ''}`,
+    body,
+  );
+  report(
+    options,
+    result,
+    describeMandate(result),
+    // A gateway of release 1 answers with the mandate alone.
+    result.stopped ? describeEffects(result) : [],
+    result.isNew === false
+      ? ['These terms were registered before, and nothing changed.']
+      : result.dryRun
+        ? ['This was a dry run, and nothing was registered.']
+        : [],
+  );
 }
 
-async function list(options: GatewayOptions & { agent?: string; status?: string }): Promise<void> {
+async function backtest(
+  file: string,
+  options: GatewayOptions & { mandate?: string; from?: string; to?: string; countChecks?: boolean },
+): Promise<void> {
+  const { instantOf, parseTerms } = await import('../terms-file.js');
+  const terms = parseTerms(readTextFile(file), file);
+  const mandateId = options.mandate ?? terms.supersedes ?? terms.name;
+  if (mandateId === undefined)
+    throw new UsageError('The terms have no name. Say whose history to replay with --mandate.');
+  const result = await Gateway.from(options).post<Backtest>('/v1/backtests', {
+    terms,
+    mandateId,
+    from: instantOf(options.from, 'start', terms.timeZone),
+    to: instantOf(options.to, 'end', terms.timeZone),
+    countChecks: options.countChecks,
+  });
+  report(options, result, describeBacktest(result));
+}
+
+async function list(
+  options: GatewayOptions & { agent?: string; name?: string; status?: string },
+): Promise<void> {
   const items = await Gateway.from(options).list<Mandate>('/v1/mandates', {
     agent: options.agent,
+    name: options.name,
     status: options.status,
   });
-  const rows = items.map(({ id, agent, task, status, budget, currency }) => [
+  const rows = items.map(({ id, name, agent, task, status, budget, currency }) => [
     id,
     agent,
     task ?? '',
     status,
     `${budget.remaining} of ${budget.total} ${currency}`,
+    name ?? '',
   ]);
-  report(options, { items }, ...table([['ID', 'AGENT', 'TASK', 'STATUS', 'REMAINING'], ...rows]));
+  report(options, { items }, ...table([['ID', 'AGENT', 'TASK', 'STATUS', 'REMAINING', 'NAME'], ...rows]));
 }
 
 function show(mandate: Mandate, options: JsonOption): void {
-  const { budget, currency } = mandate;
-  const limits = mandate.limitUsage.map(({ period, rolling, maxAmount, maxCount, usedAmount, usedCount }) => {
-    const used = [
-      maxAmount && `${usedAmount} of ${maxAmount} ${currency}`,
-      maxCount && `${usedCount} of ${maxCount} payments`,
-    ];
-    return ['Limit', `${period ?? rolling}: ${used.filter(Boolean).join(', ')}`];
-  });
-  const rows = [
-    ['Mandate', mandate.id],
-    ['Status', mandate.status + (mandate.supersededBy ? ` by ${mandate.supersededBy}` : '')],
-    ['Agent', mandate.agent + (mandate.task === null ? '' : `, task ${mandate.task}`)],
-    [
-      'Budget',
-      `${budget.remaining} of ${budget.total} ${currency} remains; ${budget.spent} spent, ${budget.reserved} reserved`,
-    ],
-    [
-      'Per payment',
-      `${mandate.maxPerPayment} ${currency}${mandate.approvalAbove ? `; a person approves above ${mandate.approvalAbove}` : ''}`,
-    ],
-    ...limits,
-    ...mandate.payees.map(({ id, name, rail, account }) => [
-      'Payee',
-      `${id}: ${name}, by ${rail}${account ? ` to ${account}` : ''}`,
-    ]),
-    ['Audiences', mandate.audiences.join(', ')],
-    ['Intents', mandate.intents.join(', ')],
-    ['Valid', `${mandate.validFrom} to ${mandate.validUntil}`],
-    ['Evidence', mandate.requireEvidence ? 'required' : 'optional'],
-  ];
-  report(options, mandate, ...table(rows));
+  report(options, mandate, describeMandate(mandate));
 }
 
 async function changeStatus(
@@ -157,11 +179,11 @@ async function changeStatus(
   const mandate = await Gateway.from(options).post<StoppedMandate>(`${pathOf(id)}/${change}`, {
     reason: options.reason,
   });
-  const inFlight =
-    change === 'resume'
-      ? []
-      : mandate.inFlight.map(
-          (each) => `May still complete: ${each.id}, ${each.amount} ${each.currency}, ${each.status}`,
-        );
-  report(options, mandate, `${id} is ${mandate.status}.`, ...inFlight);
+  report(
+    options,
+    mandate,
+    `${id} is ${mandate.status}.`,
+    mandate.stopped ? describeStopped(mandate.stopped) : [],
+    change === 'resume' ? [] : describeInFlight(mandate),
+  );
 }

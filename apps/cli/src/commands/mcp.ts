@@ -10,11 +10,12 @@ const SERVER_ERROR = -32_000;
 export function addMcp(program: Command): void {
   withGatewayOptions(program.command('mcp'))
     .description("serve MCP over stdio for a desktop client, by way of a gateway; it needs an agent's key")
+    .option('--compact', 'offer the tools with short answers, which suit a model better')
     .action(relayStdio);
 }
 
 /** Only a relay: the gateway answers every message, so stdio and HTTP cannot differ. */
-async function relayStdio(options: GatewayOptions): Promise<void> {
+async function relayStdio(options: GatewayOptions & { compact?: boolean }): Promise<void> {
   if (!(options.apiKey ?? keyFromEnvironment())) throw new UsageError("Give the agent's key in OUTLAY_KEY.");
   const gateway = Gateway.from(options);
   const { StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
@@ -23,7 +24,7 @@ async function relayStdio(options: GatewayOptions): Promise<void> {
   transport.onmessage = (message) => {
     // The gateway keeps no session, so notifications and replies have nothing to act on.
     if (!('id' in message && 'method' in message)) return;
-    void forward(gateway, message)
+    void forward(gateway, options.compact ? '/mcp?tools=compact' : '/mcp', message)
       .catch((error: unknown) => ({
         jsonrpc: '2.0',
         id: message.id,
@@ -35,12 +36,16 @@ async function relayStdio(options: GatewayOptions): Promise<void> {
   await transport.start();
 }
 
-function forward(gateway: Gateway, message: Extract<JSONRPCMessage, { method: string }>): Promise<unknown> {
+function forward(
+  gateway: Gateway,
+  path: string,
+  message: Extract<JSONRPCMessage, { method: string }>,
+): Promise<unknown> {
   const { name, _meta: meta } = (message.params ?? {}) as { name?: string; _meta?: Record<string, string> };
   const version = meta?.[VERSION_KEY];
   const named: Record<string, string> = name === undefined ? {} : { 'mcp-name': name };
   return gateway.post(
-    '/mcp',
+    path,
     message,
     version === undefined ? {} : { 'mcp-protocol-version': version, 'mcp-method': message.method, ...named },
   );

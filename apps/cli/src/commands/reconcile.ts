@@ -1,57 +1,33 @@
 import { accessSync, constants, openAsBlob, statSync } from 'node:fs';
-import { basename, extname } from 'node:path';
+import { basename } from 'node:path';
 import { Option, type Command } from 'commander';
-import type {
-  Finding,
-  PeriodClose,
-  ReconciliationReport,
-  ReconciliationVerdict,
-  Statement,
-  SyncResult,
-} from '#contracts';
+import type { ReconciliationReport, RowType, Statement, SyncResult } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
-import { writePrivateFile } from '../files.js';
-import { Gateway, GatewayError, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { saveAnswer } from '../files.js';
+import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { addCloses } from '../reconcile/closes.js';
+import { formatOf } from '../reconcile/download.js';
+import { addExpected } from '../reconcile/expected.js';
+import { addFindings } from '../reconcile/findings.js';
+import { addJournal } from '../reconcile/journal.js';
 import { periodOf, withPeriodOptions, withQuery, type PeriodOptions } from '../reconcile/period.js';
+import { addSample } from '../reconcile/sample.js';
+import { EXIT, exitStatusFor, misuseApart, RECONCILIATION } from '../reconcile/status.js';
 import {
-  describeClose,
-  describeFindings,
   describeReconciliation,
   describeStatement,
   describeStatements,
   describeSync,
+  describeTypes,
 } from '../reconcile/text.js';
-import { print, printJson, report } from '../terminal.js';
-
-/** 1 and 2 are a failure and a misuse, as in every command. */
-const EXIT: Readonly<Record<ReconciliationVerdict, number>> = {
-  verified_zero: 0,
-  discrepancies: 3,
-  not_verified: 4,
-};
-const FORMATS = ['json', 'csv', 'xlsx'];
-const REPORT = '/v1/reconciliation';
-
-const withOptionNames = (message: string): string =>
-  message.replaceAll('dateOrder', '--date-order').replaceAll('timeZone', '--time-zone');
-
-/** The gateway checks the period and the file, so some of its refusals are misuse. */
-function misuseApart<Arguments extends unknown[]>(
-  action: (...given: Arguments) => Promise<void>,
-): typeof action {
-  return (...given) =>
-    action(...given).catch((error: unknown) => {
-      const isMisuse = error instanceof GatewayError && [400, 413, 422].includes(error.problem.status);
-      throw isMisuse ? new UsageError(withOptionNames(error.message)) : error;
-    });
-}
+import { report } from '../terminal.js';
 
 export function addReconcile(program: Command): void {
   const reconcile = program.command('reconcile').description("match PayPal's records against the decisions");
   withPeriodOptions(reconcile.command('report'))
     .summary('did any money leave the account without a decision?')
     .description(
-      'report on a period, by default this month; exits with 0 for verified_zero, 3 for discrepancies and 4 for not_verified',
+      'report on a period, by default this month; exits with 0 for verified_zero and accounted_for, 3 for discrepancies and 4 for not_verified',
     )
     .option('--out <file>', 'write the whole report to a .json, .csv or .xlsx file')
     .action(misuseApart(reportOn));
@@ -59,22 +35,12 @@ export function addReconcile(program: Command): void {
     .description("read PayPal's Transaction Search now: what is due, or a given period")
     .action(misuseApart(sync));
   addStatements(reconcile);
-  withGatewayOptions(reconcile.command('findings'))
-    .description('list findings, newest first')
-    .addOption(
-      new Option('--status <status>').choices(['open', 'explained', 'closed', 'all']).default('open'),
-    )
-    .option('--kind <kind>', 'such as out_of_register')
-    .action(misuseApart(listFindings));
-  withGatewayOptions(reconcile.command('explain'))
-    .description('explain a finding, on the record')
-    .argument('<finding>')
-    .argument('<note>')
-    .action(misuseApart(explain));
-  withPeriodOptions(reconcile.command('close'))
-    .description("close a period for good, by chaining its report's hash")
-    .option('--unverified', 'close it even if it is not verified in full')
-    .action(misuseApart(close));
+  addTypes(reconcile);
+  addFindings(reconcile);
+  addExpected(reconcile);
+  addCloses(reconcile);
+  addJournal(reconcile);
+  addSample(reconcile);
 }
 
 function addStatements(reconcile: Command): void {
@@ -99,36 +65,55 @@ function addStatements(reconcile: Command): void {
     .action(misuseApart(withdraw));
 }
 
+function addTypes(reconcile: Command): void {
+  withGatewayOptions(reconcile.command('types'))
+    .description("list the type names of statements' debits that Outlay does not know")
+    .action(async (options: GatewayOptions) => {
+      const types = await Gateway.from(options).list<RowType>(`${RECONCILIATION}/types`);
+      report(options, types, ...describeTypes(types));
+    });
+  withGatewayOptions(reconcile.command('class'))
+    .description('class an unknown type name once for all statements, on the record')
+    .argument('<name>')
+    .argument('<kind>', 'payment, withdrawal, fee, conversion, funding, reversal, hold, memo or unknown')
+    .argument('<note>')
+    .action(misuseApart(classType));
+}
+
+async function classType(name: string, kind: string, note: string, options: GatewayOptions): Promise<void> {
+  const type = await Gateway.from(options).post<RowType>(`${RECONCILIATION}/types`, { name, kind, note });
+  const stays = type.withCounterparty > 0 && !['payment', 'unknown'].includes(kind);
+  const rest = stays
+    ? ` Its debits that name a counterparty (${type.withCounterparty}) stay findings until they are explained.`
+    : '';
+  report(options, type, `Classed it as ${type.kind}.${rest}`);
+}
+
 async function reportOn(options: PeriodOptions & { out?: string }): Promise<void> {
   const { out, json } = options;
   if (out !== undefined) return writeReport(out, options);
-  const path = withQuery(REPORT, { ...periodOf(options), view: json ? 'full' : 'summary' });
+  const path = withQuery(RECONCILIATION, { ...periodOf(options), view: json ? 'full' : 'summary' });
   const result = await Gateway.from(options).get<ReconciliationReport>(path);
   process.exitCode = exitStatusFor(result.verdict);
   report(options, result, ...describeReconciliation(result));
 }
 
 async function writeReport(file: string, options: PeriodOptions): Promise<void> {
-  const format = extname(file).slice(1).toLowerCase();
-  if (!FORMATS.includes(format))
-    throw new UsageError('The name after --out must end in .json, .csv or .xlsx.');
-  const response = await Gateway.from(options).fetch(withQuery(REPORT, { ...periodOf(options), format }));
+  const format = formatOf(file);
+  const response = await Gateway.from(options).fetch(
+    withQuery(RECONCILIATION, { ...periodOf(options), format }),
+  );
   const verdict = response.headers.get('outlay-verdict');
   const status = exitStatusFor(verdict);
-  writePrivateFile(file, Buffer.from(await response.arrayBuffer()));
+  await saveAnswer(file, response);
   process.exitCode = status;
   report(options, { verdict, file }, `${verdict}: the report is in ${file}.`);
 }
 
-/** An answer without a verdict must never end with 0. */
-function exitStatusFor(verdict: string | null): number {
-  if (verdict === null || !Object.hasOwn(EXIT, verdict))
-    throw new Error('The answer holds no verdict. Is it an Outlay gateway?');
-  return EXIT[verdict as ReconciliationVerdict];
-}
-
 async function sync(options: PeriodOptions): Promise<void> {
-  const result = await Gateway.from(options).post<SyncResult>(withQuery(`${REPORT}/sync`, periodOf(options)));
+  const result = await Gateway.from(options).post<SyncResult>(
+    withQuery(`${RECONCILIATION}/sync`, periodOf(options)),
+  );
   if (result.problems.length > 0) process.exitCode = EXIT.not_verified;
   report(options, result, ...describeSync(result));
 }
@@ -171,38 +156,4 @@ async function withdraw(id: string, reason: string, options: GatewayOptions): Pr
     { reason },
   );
   report(options, statement, `Withdrew ${statement.id}. It counts for nothing now.`);
-}
-
-async function listFindings(options: GatewayOptions & { status: string; kind?: string }): Promise<void> {
-  const filters = { status: options.status === 'all' ? undefined : options.status, kind: options.kind };
-  const findings = await Gateway.from(options).list<Finding>(`${REPORT}/findings`, filters);
-  // There can be too many to pass as arguments.
-  if (options.json) printJson(findings);
-  else for (const line of describeFindings(findings)) print(line);
-}
-
-async function explain(id: string, note: string, options: GatewayOptions): Promise<void> {
-  const finding = await Gateway.from(options).post<Finding>(
-    `${REPORT}/findings/${encodeURIComponent(id)}/explain`,
-    { note },
-  );
-  const stays =
-    finding.kind === 'out_of_register' ? ' It stays listed, and its period stays discrepancies.' : '';
-  report(options, finding, `Explained ${finding.id}.${stays}`);
-}
-
-async function close(options: PeriodOptions & { unverified?: boolean }): Promise<void> {
-  const period = periodOf(options);
-  if (period.from === undefined || period.to === undefined)
-    throw new UsageError('Name the period with --month, or with --from and --to.');
-  const gateway = Gateway.from(options);
-  if (!options.unverified) {
-    const { verdict, gaps, counts, message } = await gateway.get<ReconciliationReport>(
-      withQuery(REPORT, { ...period, view: 'summary' }),
-    );
-    if (verdict === 'not_verified' || gaps.length > 0 || counts.waiting > 0)
-      throw new Error(`${message}\nA close cannot be undone. Verify the period first, or add --unverified.`);
-  }
-  const closed = await gateway.post<PeriodClose>(`${REPORT}/closes`, period);
-  report(options, closed, ...describeClose(closed));
 }

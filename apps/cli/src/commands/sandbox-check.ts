@@ -10,6 +10,7 @@ interface Options extends JsonOption {
   readonly currency: string;
   readonly capture?: string;
   readonly waitForPayer: string;
+  readonly waitForEvent: string;
 }
 
 export function addSandboxCheck(program: Command): void {
@@ -20,6 +21,7 @@ export function addSandboxCheck(program: Command): void {
     .option('--amount <amount>', 'how much to move on each rail', '1.00')
     .option('--currency <code>', 'a currency that the account holds', 'USD')
     .option('--wait-for-payer <seconds>', 'wait for you to approve the order, then capture it', '0')
+    .option('--wait-for-event <seconds>', "how long to wait for the payout's event to be listed", '200')
     .option('--capture <id>', 'a capture that the account received, to refund')
     .option('--json', 'print JSON')
     .action(sandboxCheck);
@@ -29,13 +31,14 @@ async function sandboxCheck(options: Options): Promise<void> {
   const { isPayPalId, PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf } = await import('#paypal-client');
   const { readSettings } = await import('#service');
   const { checkSandbox } = await import('../checks/sandbox.js');
-  const { amount, currency, capture, waitForPayer } = options;
+  const { amount, currency, capture, waitForPayer, waitForEvent } = options;
   if (!isPayPalCurrency(currency))
     throw new UsageError('--currency must be a code that PayPal takes, such as USD.');
   if (!DECIMAL_PATTERN.test(amount) || !hasValidPrecision(amount, currency) || toCents(amount) <= 0n) {
     throw new UsageError(`--amount must be a positive amount of ${currency}, such as 1.`);
   }
   if (!/^\d{1,5}$/.test(waitForPayer)) throw new UsageError('--wait-for-payer must be a number of seconds.');
+  if (!/^\d{1,5}$/.test(waitForEvent)) throw new UsageError('--wait-for-event must be a number of seconds.');
   if (capture !== undefined && !isPayPalId(capture))
     throw new UsageError('--capture must be a PayPal capture id.');
   const settings = readSettings(PAYPAL_SETTINGS, process.env);
@@ -48,7 +51,12 @@ async function sandboxCheck(options: Options): Promise<void> {
   try {
     reportChecks(
       options,
-      await checkSandbox(paypal, { ...options, waitForPayerSeconds: Number(waitForPayer), tell: printError }),
+      await checkSandbox(paypal, {
+        ...options,
+        waitForPayerSeconds: Number(waitForPayer),
+        waitForEventSeconds: Number(waitForEvent),
+        tell: printError,
+      }),
     );
   } finally {
     await paypal.close();

@@ -22,9 +22,9 @@ function checked(ids: string[]): string[] {
 }
 
 async function list(service: ServiceName, options: ServiceOptions): Promise<void> {
-  const { listSetAside } = await import('#eventing');
+  const { listDeadLetters } = await import('#eventing');
   const { withDatabase } = await import('../service-access.js');
-  const items = await withDatabase(service, options.data, listSetAside);
+  const items = await withDatabase(service, options.data, listDeadLetters);
   const rows = items.map(({ id, setAsideAt, topic, bytes, reason }) => [
     id,
     setAsideAt.toISOString(),
@@ -55,10 +55,10 @@ async function replay(service: ServiceName, ids: string[], options: ServiceOptio
 }
 
 async function discard(service: ServiceName, ids: string[], options: ServiceOptions): Promise<void> {
-  const { discardSetAside } = await import('#eventing');
+  const { discardDeadLetters } = await import('#eventing');
   const { withDatabase } = await import('../service-access.js');
   const discarded = await withDatabase(service, options.data, (database) =>
-    discardSetAside(database, checked(ids)),
+    discardDeadLetters(database, checked(ids)),
   );
   report(options, { discarded }, `Discarded ${discarded} messages.`);
 }

@@ -6,6 +6,7 @@ import type { LedgerReport, Payment, ReconciliationReport, Trace } from '#contra
 import { describeReport } from '../ledger/report-text.js';
 import { verifyFile } from '../ledger/verify-file.js';
 import { ensure, type Stage } from './stage.js';
+import { changedAccount } from './supplier-scene.js';
 
 export interface Scene {
   readonly title: string;
@@ -165,4 +166,5 @@ export const SCENES: readonly Scene[] = [
   { title: 'An order', play: order },
   { title: 'Rewritten', play: rewritten },
   { title: 'Out of register', play: outOfRegister },
+  { title: 'A changed account', play: changedAccount },
 ];

@@ -1,16 +1,15 @@
-import type { Trace, TraceDecision, TraceEvent, TraceMandate } from '#contracts';
+import type { Actor, Trace, TraceDecision, TraceEvent, TraceMandate } from '#contracts';
+import { describeTierTerm, describeUse } from '../mandates/mandate-text.js';
+import { quoted } from '../terminal.js';
 
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
-
-/** An agent's text is set off, so that none of its lines can pass for one of ours. */
-const quoted = (text: string): string[] => text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => `| ${line}`);
 
 const listed = (names: readonly string[]): string => names.join(', ') || 'none';
 
 /** A payment's story for a person, in the order in which it happened. */
 export function describeTrace(trace: Trace): string[] {
-  const { decision, review } = trace;
+  const { decision, directoryPayee: payee, budgets = [] } = trace;
   return [
     headline(trace),
     ...section(
@@ -26,15 +25,22 @@ export function describeTrace(trace: Trace): string[] {
         describeMandate(mandate),
       ),
     ),
+    ...budgets.flatMap(({ name, limitUsage }) =>
+      section(
+        `Shared budget "${name}" at that instant`,
+        limitUsage.map((limit) => describeUse(limit, trace.terms?.currency ?? '')),
+      ),
+    ),
     ...section(
-      'Review',
-      review
+      'Payee, from the directory',
+      payee
         ? [
-            `${review.at}  ${review.approved ? 'approved' : 'rejected'} by ${review.by.name}`,
-            ...(review.note ? quoted(review.note) : []),
+            `Version ${payee.version}, ${payee.account}`,
+            `Asked for by ${payee.askedBy.name}; approved by ${payee.approvedBy.name} at ${payee.approvedAt}`,
           ]
         : [],
     ),
+    ...section('Review', describeReview(trace)),
     ...section(
       'What followed',
       trace.events.flatMap((event) => describeEvent(event, trace)),
@@ -45,6 +51,21 @@ export function describeTrace(trace: Trace): string[] {
   ];
 }
 
+function describeReview({ review, tiers = [], approvals }: Trace): string[] {
+  const answer = ({ at, by, note }: NonNullable<Trace['approvals']>[number], verb: string): string[] => [
+    `${at}  ${verb} by ${by.name}`,
+    ...(note ? quoted(note) : []),
+  ];
+  const lines = [
+    ...tiers.map((tier) => `Approvals needed ${describeTierTerm(tier)}`),
+    ...(approvals ?? (review?.approved ? [review] : [])).flatMap((approval) => answer(approval, 'approved')),
+  ];
+  if (!review || review.approved) return lines;
+  if (review.cause !== undefined)
+    return [...lines, `${review.at}  ended, and no person rejected it. ${review.cause}`];
+  return [...lines, ...answer(review, review.by.role === 'agent' ? 'withdrawn' : 'rejected')];
+}
+
 function headline({ reference, paymentId, status, decision }: Trace): string {
   if (!decision) return `${reference}: the ledger holds no payment decision for this reference.`;
   const { amount, currency, payee = 'no payee' } = decision.proposal;
@@ -52,8 +73,9 @@ function headline({ reference, paymentId, status, decision }: Trace): string {
   return `${subject}: ${amount} ${currency} to ${decision.instruction?.payeeName ?? payee}, ${status ?? 'a dry run'}`;
 }
 
-function textNotice({ erased, textVerified, paymentId }: Trace): string[] {
-  if (erased) return ['Erased by an admin; the ledger keeps their salted hashes.'];
+function textNotice({ erased, textVerified, textNotKept, paymentId }: Trace): string[] {
+  if (erased) return ['Erased by an admin or for their age; the ledger keeps their salted hashes.'];
+  if (textNotKept) return ['Not kept: the agent was past its daily storage, or a restore lost them.'];
   if (textVerified === null)
     return [paymentId ? 'Not available: mandate-policy did not give them.' : 'Not kept for a dry run.'];
   return textVerified ? [] : ['ALTERED: this text is not what the decision was made on.'];
@@ -70,6 +92,7 @@ function describeDecision({
   return [
     `${decidedAt}  ${verdict} for ${agent}`,
     `Audience ${proposal.audience ?? 'none'}, intent ${proposal.intent ?? 'none'}${proposal.invoice ? `, invoice ${proposal.invoice}` : ''}`,
+    ...Object.entries(proposal.metadata ?? {}).map(([key, value]) => `Metadata ${key}: ${value}`),
     ...(instruction ? [`By ${instruction.rail} to ${instruction.account ?? instruction.captureId}`] : []),
     ...breaches.map(({ rule, reason, message }) => `Breach of ${rule} (${reason}): ${message}`),
   ];
@@ -83,23 +106,23 @@ function describeMandate({ mandateId, terms, budget, limitUsage = [] }: TraceMan
     `At most ${terms.maxPerPayment} ${terms.currency} a payment, from ${terms.validFrom} until ${terms.validUntil}`,
     standing,
     ...limitUsage.map(
-      ({ period, rolling, usedAmount, maxAmount = 'any', usedCount, maxCount = 'any' }) =>
-        `Per ${period ?? rolling}: ${usedAmount} of ${maxAmount} in ${usedCount} of ${maxCount} payments`,
+      ({ period, rolling, per, usedAmount, maxAmount = 'any', usedCount, maxCount = 'any' }) =>
+        `Per ${[period ?? rolling, per].filter(Boolean).join(' and ')}: ${usedAmount} of ${maxAmount} in ${usedCount} of ${maxCount} payments`,
     ),
-    `Payees ${listed(terms.payees.map(({ id }) => id))}; audiences ${listed(terms.audiences)}; intents ${listed(terms.intents)}`,
+    `Payees ${listed([...terms.payees.map(({ id }) => id), ...(terms.payeeIds ?? []), ...(terms.payeeGroups ?? []).map((group) => `the group ${group}`)])}; audiences ${listed(terms.audiences)}; intents ${listed(terms.intents)}`,
     ...(terms.approvalAbove ? [`A person approves above ${terms.approvalAbove}`] : []),
     ...(terms.requireEvidence ? ['Evidence is required'] : []),
   ];
 }
 
-const TOLD_ELSEWHERE = /^outlay\.(payment\.(approved|held|denied|rejected|booked)|check\.recorded)\./;
+const TOLD_ELSEWHERE =
+  /^outlay\.(payment\.(approved|approval-given|held|denied|rejected|booked)|check\.recorded)\./;
 
 function describeEvent({ index, type, time, data }: TraceEvent, { webhooks, paymentId }: Trace): string[] {
   if (TOLD_ELSEWHERE.test(type)) return [];
-  const { attempt, operation, eventType, verdict, outcome, detail, reason, message } = (data ?? {}) as Record<
-    string,
-    unknown
-  >;
+  const fields = (data ?? {}) as Record<string, unknown>;
+  const { attempt, operation, eventType, verdict, outcome, detail, reason, message, by } = fields;
+  const isByPerson = /^outlay\.(finding|expected-payment)\./.test(type) && by !== undefined;
   const result = (outcome ?? {}) as Record<string, unknown>;
   const details = [
     attempt,
@@ -111,6 +134,10 @@ function describeEvent({ index, type, time, data }: TraceEvent, { webhooks, paym
     detail,
     reason,
     message,
+    fields.expectedPaymentId,
+    fields.category,
+    fields.note,
+    isByPerson && `by ${(by as Actor).name}`,
   ].filter((value) => typeof value === 'string' || typeof value === 'number');
   if (paymentId && webhooks.some((webhook) => webhook.index === index && !webhook.matched))
     details.push('NOT MATCHED: it names this payment but none of its PayPal ids');

@@ -23,7 +23,10 @@ export function withPeriodOptions(command: Command): Command {
       .addOption(new Option('--month <yyyy-mm>', 'a whole month').argParser(asDays).conflicts(['from', 'to']))
       .option('--from <day>', 'the first day, such as 2027-01-01, or an instant')
       .option('--to <day>', 'the last day, or an instant, which is left out')
-      .option('--time-zone <zone>', 'the zone of whole days, such as Europe/Berlin (default: UTC)'),
+      .option(
+        '--time-zone <zone>',
+        'the zone of whole days, such as Europe/Berlin (default: the accounting zone, or else UTC)',
+      ),
   );
 }
 

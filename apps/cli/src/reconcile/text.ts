@@ -1,10 +1,18 @@
-import type { Finding, PeriodClose, ReconciliationReport, Statement, SyncResult } from '#contracts';
+import type {
+  AccountedFor,
+  Finding,
+  PeriodClose,
+  ReconciliationReport,
+  RowType,
+  Statement,
+  SyncResult,
+} from '#contracts';
 import { table } from '../terminal.js';
 
 type Row = readonly string[];
 
 const money = ({ amount, currency }: { amount: string; currency: string }): string => `${amount} ${currency}`;
-const during = ({ from, to }: { from: string; to: string }): string => `${from} up to ${to}`;
+export const during = ({ from, to }: { from: string; to: string }): string => `${from} up to ${to}`;
 
 /** `total` is how many there are, when `rows` is only the first of them. */
 function section(title: string, rows: readonly Row[], total = rows.length): string[] {
@@ -13,18 +21,53 @@ function section(title: string, rows: readonly Row[], total = rows.length): stri
   return ['', heading, ...table(rows).map((line) => `  ${line}`)];
 }
 
-const findingRow = ({ id, at, kind, status, message, explanation }: Finding): Row => [
-  id,
-  at,
-  kind,
-  status,
-  explanation ? `${message} ${explanation.by.name} says: ${explanation.note}` : message,
+function describeAccounting({ how, category, by, confirmedBy, afterThePayment }: AccountedFor): string {
+  const late = how === 'expected' && afterThePayment ? ', stated after the payment' : '';
+  return `${how} by ${by.name}${confirmedBy ? ` and ${confirmedBy.name}` : ''} as ${category}${late}`;
+}
+
+function findingRow({ id, at, kind, status, counterparty = '', message, ...finding }: Finding): Row {
+  const { beforeGoLive, accountedFor, proposedAcceptance, notes = [] } = finding;
+  const remarks = [
+    beforeGoLive && 'It was before go-live.',
+    accountedFor && `It is ${describeAccounting(accountedFor)}.`,
+    proposedAcceptance && 'Its acceptance waits for a second person.',
+    ...notes.map(({ by, note }) => `${by.name} says: ${note}`),
+  ];
+  return [id, at, kind, status, counterparty, [message, ...remarks].filter(Boolean).join(' ')];
+}
+
+function standingOf({ stands, replacedBy, verdictNow, adjustments }: PeriodClose): string {
+  if (replacedBy) return `replaced by ${replacedBy}`;
+  if (stands) return 'stands';
+  return `NO LONGER STANDS: ${verdictNow} now, ${adjustments === null ? 'and its report was lost' : `adjustments: ${adjustments}`}`;
+}
+
+const closeRow = (close: PeriodClose): Row => [
+  close.id,
+  during(close),
+  close.verdict,
+  `by ${close.by.name}`,
+  standingOf(close),
 ];
+
+export function describeCloses(closes: readonly PeriodClose[]): string[] {
+  if (closes.length === 0) return ['No period has been closed.'];
+  return table(
+    closes.flatMap((close) => [
+      closeRow(close),
+      // Two closes of one period have one gap, which follows the older.
+      ...(close.gapBefore && !close.replaces
+        ? [['', during(close.gapBefore), 'GAP', '', 'no close covers it']]
+        : []),
+    ]),
+  );
+}
 
 export function describeFindings(findings: readonly Finding[]): string[] {
   if (findings.length === 0)
     return ['No such findings. Only "outlay reconcile report" says whether a period is verified.'];
-  return table([['ID', 'AT', 'KIND', 'STATUS', 'MESSAGE'], ...findings.map(findingRow)]);
+  return table([['ID', 'AT', 'KIND', 'STATUS', 'COUNTERPARTY', 'MESSAGE'], ...findings.map(findingRow)]);
 }
 
 export function describeReconciliation(report: ReconciliationReport): string[] {
@@ -35,6 +78,7 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
     money(item),
     item.counterparty ?? '',
     item.beforeGoLive ? 'before go-live' : '',
+    item.accountedFor ? describeAccounting(item.accountedFor) : '',
   ]);
   return [
     ...table([
@@ -44,6 +88,10 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
       ['Account', `${report.account} (${report.environment})`],
       ['Period', during(report)],
       ['Payments', `${counts.payments} approved, of which PayPal confirms ${counts.matched}`],
+      [
+        '',
+        `${counts.failed} failed, ${counts.unsettled} not settled yet, ${counts.missing} missing at PayPal`,
+      ],
       ['Webhooks', `${webhooks.result}, of ${webhooks.received} received; they show only our own app`],
     ]),
     ...section(
@@ -60,15 +108,16 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
       'Refusals',
       report.refusals.map(({ rule, count }) => [rule, String(count)]),
     ),
+    ...section('Closed', report.closes.map(closeRow)),
     ...section(
-      'Closed',
-      report.closes.map((close) => [close.id, during(close), close.verdict, `by ${close.by.name}`]),
+      'Time that no close covers',
+      (report.closeGaps ?? []).map((gap) => [during(gap)]),
     ),
     ...section(
       'Adjustments since the close',
       report.adjustments.map((item) => [
         item.id,
-        money(item),
+        item.subject === 'coverage' ? '' : money(item),
         `was ${item.was ?? 'not listed'}`,
         `now ${item.now ?? 'not listed'}`,
       ]),
@@ -91,6 +140,8 @@ export function describeStatement(statement: Statement): string[] {
           .join(', ') || 'none',
       ],
       ['Covers', coverage ? during(coverage) : `nothing. ${whyNoCoverage ?? ''}`],
+      // A gateway of release 1 gives none.
+      ...(statement.warnings ?? []).map((warning) => ['Warning', warning]),
     ]),
     ...section(
       'Problems',
@@ -115,6 +166,20 @@ export function describeStatements(statements: readonly Statement[]): string[] {
   ]);
 }
 
+export function describeTypes(types: readonly RowType[]): string[] {
+  if (types.length === 0) return ['No statement has a debit of an unknown type.'];
+  return table([
+    ['NAME', 'KIND', 'DEBITS', 'WITH A COUNTERPARTY', 'CLASSED'],
+    ...types.map(({ name, kind, debits, withCounterparty, classed }) => [
+      name,
+      kind,
+      String(debits),
+      String(withCounterparty),
+      classed ? `${classed.by.name}: ${classed.note}` : '',
+    ]),
+  ]);
+}
+
 export function describeSync({
   rows,
   coveredUntil,
@@ -127,7 +192,7 @@ export function describeSync({
       ['Rows read', String(rows)],
       ['Covered until', coveredUntil ?? 'nothing is covered'],
       ['Not judged yet', String(waiting)],
-      ['Webhooks resent', String(webhooksResent)],
+      ['Webhooks recovered', String(webhooksResent)],
     ]),
     ...section(
       'Problems',
@@ -142,5 +207,6 @@ export function describeClose(close: PeriodClose): string[] {
     ['Period', during(close)],
     ['Verdict', close.verdict],
     ['Report SHA-256', close.reportHash],
+    ...(close.replaces ? [['Replaces', close.replaces]] : []),
   ]);
 }

@@ -1,5 +1,5 @@
 import type { ProblemBody } from '#contracts';
-import { storedKey } from './key-store.js';
+import { currentToken, freshToken } from './session.js';
 
 export class ApiError extends Error {
   constructor(
@@ -26,15 +26,23 @@ export function withQuery(
   return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
 }
 
-async function send(path: string, init: RequestInit, key = storedKey()): Promise<Response> {
+async function send(path: string, init: RequestInit, given?: string): Promise<Response> {
+  const key =
+    given ??
+    (await freshToken().catch(() => {
+      throw new ApiError(0, 'The identity provider cannot be reached to renew your session. Try again.');
+    }));
   const type = init.body instanceof Blob ? 'application/octet-stream' : 'application/json';
-  const headers = { authorization: `Bearer ${key}`, ...(init.body ? { 'content-type': type } : {}) };
+  const headers = {
+    ...(key ? { authorization: `Bearer ${key}` } : {}),
+    ...(init.body ? { 'content-type': type } : {}),
+  };
   // Relative, so that a proxy may put Outlay under a path.
   const response = await fetch(`.${path}`, { ...init, headers, cache: 'no-store' }).catch(() => {
     throw new ApiError(0, 'Outlay cannot be reached. Check the connection and try again.');
   });
   if (response.ok) return response;
-  if (response.status === 401 && key === storedKey()) apiEvents.dispatchEvent(new Event('refused'));
+  if (response.status === 401 && key === currentToken()) apiEvents.dispatchEvent(new Event('refused'));
   const problem = (await response.json().catch(() => ({}))) as Partial<ProblemBody>;
   throw new ApiError(response.status, problem.detail ?? `Outlay answered with status ${response.status}.`);
 }

@@ -1,7 +1,25 @@
 import { useSyncExternalStore } from 'react';
+import type { OidcClient } from '#contracts';
 
 const NAME = 'outlay.key';
+const SESSION_NAME = 'outlay.session';
 const listeners = new Set<() => void>();
+
+/** What the identity provider gave. It goes when its tab closes. */
+export interface Session {
+  readonly client: OidcClient;
+  readonly accessToken: string;
+  readonly refreshToken?: string;
+  readonly idToken?: string;
+  readonly renewAtMs: number;
+}
+
+export const storedSession = (): Session | null =>
+  JSON.parse(sessionStorage.getItem(SESSION_NAME) ?? 'null') as Session | null;
+
+export function storeSession(session: Session): void {
+  sessionStorage.setItem(SESSION_NAME, JSON.stringify(session));
+}
 
 export function storedKey(): string | null {
   return sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME);
@@ -9,6 +27,7 @@ export function storedKey(): string | null {
 
 /** Null signs out. Unless it is to be remembered, the key goes when its tab closes. */
 export function storeKey(key: string | null, remember = false): void {
+  sessionStorage.removeItem(SESSION_NAME);
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(NAME);
   if (key !== null) (remember ? localStorage : sessionStorage).setItem(NAME, key);
   for (const listener of listeners) listener();
@@ -30,6 +49,7 @@ function subscribe(listener: () => void): () => void {
   };
 }
 
-export function useStoredKey(): string | null {
-  return useSyncExternalStore(subscribe, storedKey);
+/** Changes with who is signed in, and not when a session is renewed. Null for nobody. */
+export function useIdentity(): string | null {
+  return useSyncExternalStore(subscribe, () => (storedSession() ? SESSION_NAME : storedKey()));
 }

@@ -1,45 +1,40 @@
 import { useEffect, useRef, useState, type ReactNode } from 'react';
-import type { Mandate, Payment, PaymentText } from '#contracts';
-import { ApiError, post } from '../api/http.js';
+import type { DirectoryPayee, Mandate, Payment, PaymentText } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { money, revealed, when } from '../text/format.js';
+import { when } from '../text/format.js';
 import { STATUS_LABELS, type Tone } from '../text/words.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
-import { Confirm } from '../ui/buttons.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
-
-const titleOf = ({ amount, currency, payeeName, payee }: Payment): string =>
-  revealed(`${money(amount, currency)} to ${payeeName ?? payee}`);
+import { stillNeeded } from './tiers.js';
+import { titleOf, Verdicts, type Answer, type Reviewing } from './verdicts.js';
 
 /** With an id, as a notification links to it, it shows that payment alone. */
-export function Approvals({ id }: { id: string }): ReactNode {
+export function Approvals({ id, showsAll }: { id: string; showsAll: boolean }): ReactNode {
+  const mayApprove = useMay('approve');
+  const isMine = mayApprove && !showsAll;
   const [last, setLast] = useState<Answer>();
   return (
     <Screen
       title="Approvals"
       about="These passed every rule, and are too large for an agent to pay alone."
-      actions={id && <a href="#/approvals">All held payments</a>}
+      actions={
+        id || isMine ? (
+          <a href="#/approvals?all">All held payments</a>
+        ) : (
+          mayApprove && <a href="#/approvals">Those that wait for you</a>
+        )
+      }
     >
       {last && <Receipt answer={last} />}
-      {id ? <One id={id} onReviewed={setLast} /> : <Queue onReviewed={setLast} />}
+      {id ? <One id={id} onReviewed={setLast} /> : <Queue isMine={isMine} onReviewed={setLast} />}
     </Screen>
   );
-}
-
-interface Answer {
-  readonly payment: Payment;
-  /** Why the answer did not count. */
-  readonly conflict?: string;
-}
-
-interface Reviewing {
-  readonly onReviewed: (answer: Answer) => void;
 }
 
 /** The card that was answered leaves the queue, so this takes over its focus. */
@@ -55,6 +50,9 @@ function Receipt({ answer }: { answer: Answer }): ReactNode {
     <div ref={box} tabIndex={-1}>
       <Banner role={conflict ? 'alert' : 'status'} tone={tone} title={title}>
         {conflict && <Quoted text={`${conflict} `} />}
+        {!conflict && payment.status === 'held' && (
+          <Quoted text={`It stays held, and still needs ${stillNeeded(payment.approvals)}. `} />
+        )}
         <a href={linkTo('trace', payment.id)}>Follow its trace</a>
       </Banner>
     </div>
@@ -66,11 +64,18 @@ function One({ id, onReviewed }: Reviewing & { id: string }): ReactNode {
   return <Loaded from={payment}>{(data) => <Card payment={data} onReviewed={onReviewed} />}</Loaded>;
 }
 
-function Queue({ onReviewed }: Reviewing): ReactNode {
-  const pages = usePages<Payment>('/v1/payments', { status: 'held', limit: 10 }, LIVE_MS);
+function Queue({ isMine, onReviewed }: Reviewing & { isMine: boolean }): ReactNode {
+  const query = { status: isMine ? undefined : 'held', limit: 10 };
+  const pages = usePages<Payment>(isMine ? '/v1/approvals' : '/v1/payments', query, LIVE_MS);
   const empty = (
     <div className="panel">
-      <Empty title="Nothing waits for approval">A payment above its mandate's threshold appears here.</Empty>
+      {isMine ? (
+        <Empty title="Nothing waits for you">A held payment that you can approve appears here.</Empty>
+      ) : (
+        <Empty title="Nothing waits for approval">
+          A payment above its mandate's threshold appears here.
+        </Empty>
+      )}
     </div>
   );
   return (
@@ -80,11 +85,23 @@ function Queue({ onReviewed }: Reviewing): ReactNode {
   );
 }
 
+/** A changed account ends a hold, so the one in force is a held payment's. An older payment may have gone elsewhere. */
+function useAccount(
+  { payee, payeeVersion, status }: Payment,
+  mandate: Mandate | undefined,
+): string | undefined {
+  const path = payee && payeeVersion !== undefined ? `/v1/payees/${encodeURIComponent(payee)}` : undefined;
+  const inForce = useResource<DirectoryPayee>(path).data?.inForce;
+  if (!path) return mandate?.payees.find(({ id }) => id === payee)?.account;
+  return status === 'held' || inForce?.version === payeeVersion ? inForce?.account : undefined;
+}
+
 function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactNode {
-  const { id, status, agent, task, invoice, holdExpiresAt, review } = payment;
+  const { id, status, agent, task, invoice, holdExpiresAt, review, approvals } = payment;
   const text = useResource<PaymentText>(`/v1/payments/${id}/text`);
   const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(payment.mandateId)}`).data;
-  const account = mandate?.payees.find((each) => each.id === payment.payee)?.account;
+  const account = useAccount(payment, mandate);
+  const needed = status === 'held' && stillNeeded(approvals);
   const mayApprove = useMay('approve');
   return (
     <article className="panel">
@@ -102,6 +119,11 @@ function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactN
               Invoice: invoice && <Quoted text={invoice} />,
               Proposed: when(payment.decidedAt),
               Expires: status === 'held' && holdExpiresAt && when(holdExpiresAt),
+              Approvals: approvals && approvals.required > 1 && `${approvals.given} of ${approvals.required}`,
+              'Approved by': !!approvals?.by.length && (
+                <Quoted text={approvals.by.map(({ by }) => by.name).join(', ')} />
+              ),
+              'Still needs': needed && <Quoted text={needed} />,
               'Reviewed by': review && <Quoted text={review.by.name} />,
             }}
           />
@@ -127,42 +149,5 @@ function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactN
         {status === 'held' && mayApprove && <Verdicts payment={payment} onReviewed={onReviewed} />}
       </footer>
     </article>
-  );
-}
-
-/** Both ask first and name the payment, because the queue may move under a finger. */
-function Verdicts({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactNode {
-  const review = (verb: string) => (note?: string) =>
-    post<Payment>(`/v1/payments/${payment.id}/${verb}`, { note }).then(
-      (reviewed): Answer => ({ payment: reviewed }),
-      (error: unknown) => {
-        // The dialog could not show a conflict: it goes with its card.
-        if (error instanceof ApiError && error.status === 409) return { payment, conflict: error.message };
-        throw error;
-      },
-    );
-  return (
-    <div className="actions verdict-buttons">
-      <Confirm
-        verb="Reject"
-        question={`Reject ${titleOf(payment)}?`}
-        look="danger"
-        note="optional"
-        act={review('reject')}
-        onDone={onReviewed}
-      >
-        <p>Nothing is paid, and the amount goes back to the budget.</p>
-      </Confirm>
-      <Confirm
-        verb="Approve"
-        question={`Approve ${titleOf(payment)}?`}
-        look="primary"
-        note="optional"
-        act={review('approve')}
-        onDone={onReviewed}
-      >
-        <p>It goes to PayPal at once, and cannot be recalled.</p>
-      </Confirm>
-    </div>
   );
 }

@@ -7,13 +7,14 @@ import { Banner, Quoted } from '../ui/marks.js';
 export const LAST_VERIFICATION = '/v1/ledger/verify?fresh=false';
 
 export function Integrity({
-  of: { intact, faults, faultCount, verifiedAt },
+  of: { intact, faults, faultCount, verifiedAt, behind },
 }: {
   of: LedgerVerification;
 }): ReactNode {
   return intact ? (
     <Banner tone="good" title="Intact">
       The whole ledger was verified on {when(verifiedAt)}. Newer records are checked as they are signed.
+      {Boolean(behind) && ` Not chained yet: ${counted(behind ?? 0, 'published event')}.`}
     </Banner>
   ) : (
     <Banner tone="bad" title={`Not intact: ${counted(faultCount, 'fault')}`}>

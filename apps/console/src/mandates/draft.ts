@@ -24,7 +24,7 @@ export type PayeeDraft = Record<'id' | 'name' | 'account' | 'captures', string> 
   readonly anyCapture: boolean;
 };
 /** `span` is a calendar period or a rolling duration. */
-export type LimitDraft = Record<'span' | 'maxAmount' | 'maxCount', string>;
+export type LimitDraft = Record<'span' | 'maxAmount' | 'maxCount', string> & Pick<Limit, 'per'>;
 
 export const NEW_PAYEE: PayeeDraft = {
   id: '',
@@ -72,7 +72,8 @@ export function draftOf(terms: Terms): Draft {
       ...payee,
       captures: payee.captures?.join(', ') ?? '',
     })),
-    limits: limits.map(({ period, rolling = '', maxAmount = '', maxCount = '' }) => ({
+    limits: limits.map(({ period, rolling = '', maxAmount = '', maxCount = '', per }) => ({
+      per,
       span: period ?? rolling,
       maxAmount,
       maxCount: String(maxCount),
@@ -90,9 +91,10 @@ function payeeOf({ id, name, rail, account, captures, anyCapture }: PayeeDraft):
   };
 }
 
-function limitOf({ span, maxAmount, maxCount }: LimitDraft): Limit {
+function limitOf({ span, maxAmount, maxCount, per }: LimitDraft): Limit {
   return {
-    ...(span.startsWith('P') ? { rolling: span } : { period: span as Limit['period'] }),
+    per,
+    ...(span.startsWith('P') ? { rolling: span } : { period: (span || undefined) as Limit['period'] }),
     maxAmount: optionalAmount(maxAmount),
     maxCount: maxCount === '' ? undefined : Number(maxCount),
   };
@@ -103,7 +105,14 @@ export function termsOf(draft: Draft, base: Terms): Terms {
   const before = draftOf(base);
   const kept = <Name extends keyof Draft & keyof Terms>(name: Name, typed: Terms[Name]): Terms[Name] =>
     draft[name] === before[name] ? base[name] : typed;
+  // The form has no fields for these, and dropping one would drop a cap.
+  const { name, payeeGroups, budgets, approvals, holdFor } = base;
   return {
+    name,
+    payeeGroups,
+    budgets,
+    approvals,
+    holdFor,
     agent: draft.agent.trim(),
     currency: draft.currency,
     maxPerPayment: amountFrom(draft.maxPerPayment),

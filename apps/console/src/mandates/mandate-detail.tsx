@@ -118,12 +118,26 @@ function TermFacts({ mandate }: { mandate: Mandate }): ReactNode {
   const { currency, approvalAbove } = mandate;
   const link = (id: string | null | undefined, text: string): ReactNode =>
     id && <a href={linkTo('mandates', id)}>{text}</a>;
+  const tiers = [
+    ...(approvalAbove ? [`Above ${money(approvalAbove, currency)}`] : []),
+    ...(mandate.approvals ?? []).map(
+      ({ above, within, count, groups }) =>
+        `Above ${money(above, currency)}${within ? ` within ${within}` : ''}: ${count}${groups ? ` from ${groups.join(' or ')}` : ''}`,
+    ),
+  ];
   return (
     <Facts
       of={{
         'Per payment': money(mandate.maxPerPayment, currency),
         'In all': money(mandate.maxTotal, currency),
-        'A person approves': approvalAbove ? `Above ${money(approvalAbove, currency)}` : 'Never',
+        Name: mandate.name && <Quoted text={mandate.name} />,
+        'A person approves': <Quoted text={tiers.join('; ') || 'Never'} />,
+        'Payee groups': mandate.payeeGroups && <Quoted text={mandate.payeeGroups.join(', ')} />,
+        'Shared budgets': mandate.budgets && <Quoted text={mandate.budgets.join(', ')} />,
+        'Other limits': mandate.limits
+          ?.filter(({ per }) => per)
+          .map((limit) => describeLimit(limit, currency))
+          .join('; '),
         Evidence: mandate.requireEvidence ? 'Must show the amount and the payee' : 'Optional',
         Audiences: <Quoted text={mandate.audiences.join(', ')} />,
         Intents: <Quoted text={mandate.intents.join(', ')} />,

@@ -8,6 +8,8 @@ const SPANS = {
   day: 'Each day',
   week: 'Each week',
   month: 'Each month',
+  quarter: 'Each quarter',
+  year: 'Each year',
   PT1H: 'Any hour',
   PT24H: 'Any 24 hours',
   P7D: 'Any 7 days',
@@ -74,7 +76,11 @@ export function LimitFields({ bind }: { bind: Binder<LimitDraft> }): ReactNode {
     <>
       <ChoiceField
         label="Period"
-        choices={span.value in SPANS ? SPANS : { ...SPANS, [span.value]: `Any ${span.value}` }}
+        choices={
+          span.value in SPANS
+            ? SPANS
+            : { ...SPANS, [span.value]: span.value ? `Any ${span.value}` : 'All time' }
+        }
         {...span}
       />
       <AmountField label="Most spent" {...bind('maxAmount')} />

@@ -12,6 +12,7 @@ export const KIND_NAMES: Readonly<Record<NotificationKind, string>> = {
   unknown_outcome: 'Unknown outcomes',
   finding: 'Findings',
   ledger_fault: 'Ledger faults',
+  payment: 'Every change of a payment',
 };
 export const FORMAT_NAMES: Readonly<Record<NotificationFormat, string>> = {
   webhook: 'Signed webhook',
@@ -19,7 +20,12 @@ export const FORMAT_NAMES: Readonly<Record<NotificationFormat, string>> = {
 };
 
 const KINDS = Object.keys(KIND_NAMES) as NotificationKind[];
-const BLANK: ReceiverRequest = { name: '', url: '', format: 'webhook', kinds: KINDS };
+const BLANK: ReceiverRequest = {
+  name: '',
+  url: '',
+  format: 'webhook',
+  kinds: KINDS.filter((kind) => kind !== 'payment'),
+};
 
 export function AddReceiver({ allowedHosts }: { allowedHosts: readonly string[] }): ReactNode {
   const [draft, setDraft] = useState(BLANK);

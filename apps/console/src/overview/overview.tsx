@@ -3,9 +3,10 @@ import type { Freeze, LedgerVerification, Page, ReconciliationReport, Summary } 
 import { post, withQuery } from '../api/http.js';
 import { LIVE_MS, SLOW_MS, useResource } from '../api/use-resource.js';
 import { Integrity, LAST_VERIFICATION } from '../ledger/integrity.js';
+import { useZone } from '../reconciliation/use-zone.js';
 import { VerdictBanner } from '../reconciliation/verdict.js';
 import { useMay } from '../shell/caller.js';
-import { counted, LOCAL_ZONE } from '../text/format.js';
+import { counted } from '../text/format.js';
 import type { Tone } from '../text/words.js';
 import { Confirm } from '../ui/buttons.js';
 import { Icon } from '../ui/icon.js';
@@ -20,8 +21,9 @@ const COUNTED_UP_TO = 50;
 export function Overview(): ReactNode {
   const summary = useResource<Summary>(`/v1/summary?days=${DAYS}`, SLOW_MS);
   const verification = useResource<LedgerVerification>(LAST_VERIFICATION, SLOW_MS);
+  const timeZone = useZone();
   const report = useResource<ReconciliationReport>(
-    withQuery('/v1/reconciliation', { view: 'summary', timeZone: LOCAL_ZONE }),
+    timeZone === undefined ? undefined : withQuery('/v1/reconciliation', { view: 'summary', timeZone }),
     SLOW_MS,
   );
   const freeze = useResource<Freeze>('/v1/freeze', SLOW_MS).data;
@@ -30,7 +32,8 @@ export function Overview(): ReactNode {
       title="Overview"
       about="What needs a person, and whether the books can be trusted."
       actions={
-        useMay('administer') && freeze && <FreezeSwitch key={String(freeze.frozen)} frozen={freeze.frozen} />
+        useMay(freeze?.frozen ? 'administer' : 'freeze') &&
+        freeze && <FreezeSwitch key={String(freeze.frozen)} frozen={freeze.frozen} />
       }
     >
       {freeze?.frozen && freeze.inFlightCount > 0 && (

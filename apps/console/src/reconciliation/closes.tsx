@@ -1,53 +1,98 @@
 import type { ReactNode } from 'react';
 import type { Adjustment, PeriodClose, ReconciliationReport } from '#contracts';
-import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
+import { SLOW_MS } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { money, sentenceCase, when } from '../text/format.js';
+import { counted, money, sentenceCase, when } from '../text/format.js';
 import { RECONCILIATION_LABELS } from '../text/words.js';
-import { Confirm, Download } from '../ui/buttons.js';
+import { Download } from '../ui/buttons.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { VerdictBanner } from './verdict.js';
+import { CloseButton } from './close-button.js';
+
+export const FORMATS = { xlsx: 'Excel', csv: 'CSV', json: 'JSON' };
 
 const COLUMNS: Column<PeriodClose>[] = [
   {
     name: 'Period',
     kind: 'wide',
-    cell: ({ from, to, by, closedAt }) => (
+    cell: ({ from, to, timeZone, by, closedAt, gapBefore }) => (
       <>
         {when(from)} up to {when(to)}
         <small>
-          Closed by <Quoted text={by.name} />, {when(closedAt)}
+          Closed by <Quoted text={by.name} />, {when(closedAt)}, in days of {timeZone}
         </small>
+        {gapBefore && (
+          <small>
+            <Badge tone="doubt" text="Gap" /> No close covers {when(gapBefore.from)} up to{' '}
+            {when(gapBefore.to)}
+          </small>
+        )}
       </>
     ),
   },
-  { name: 'Verdict', kind: 'tight', cell: ({ verdict }) => <Badge {...RECONCILIATION_LABELS[verdict]} /> },
+  { name: 'Verdict', cell: (close) => <CloseVerdict of={close} /> },
   {
     name: 'Report',
     kind: 'figure',
-    cell: ({ id }) => (
-      <Download path={`/v1/reconciliation/closes/${id}/report`} fileName={`${id}.json`}>
-        Download
-      </Download>
-    ),
+    cell: ({ id }) =>
+      Object.entries(FORMATS).map(([format, name]) => (
+        <Download
+          key={format}
+          path={`/v1/reconciliation/closes/${id}/report?format=${format}`}
+          fileName={`${id}.${format}`}
+        >
+          {name}
+        </Download>
+      )),
   },
 ];
+
+/** A verdict keeps its colour only while the close stands. */
+function CloseVerdict({
+  of: { verdict, verdictNow, stands, replacedBy, adjustments },
+}: {
+  of: PeriodClose;
+}): ReactNode {
+  const [then, now] = [RECONCILIATION_LABELS[verdict], RECONCILIATION_LABELS[verdictNow]];
+  if (stands)
+    return (
+      <>
+        <Badge {...then} />
+        <small>Still stands</small>
+      </>
+    );
+  const changes = adjustments === null ? 'its report was lost' : counted(adjustments, 'adjustment');
+  return (
+    <>
+      <Badge
+        {...(replacedBy
+          ? { tone: 'quiet', text: 'Closed again' }
+          : { tone: 'doubt', text: 'No longer stands' })}
+      />
+      <small>
+        Closed as: {then.text}.{!replacedBy && ` Now: ${now.text}; ${changes}.`}
+      </small>
+    </>
+  );
+}
 
 const ADJUSTMENT_COLUMNS: Column<Adjustment>[] = [
   { name: 'When', kind: 'tight', cell: ({ at }) => when(at) },
   {
     name: 'Amount',
     kind: 'figure',
-    cell: ({ amount, currency }) => <Quoted text={money(amount, currency)} />,
+    cell: ({ subject, amount, currency }) =>
+      subject !== 'coverage' && <Quoted text={money(amount, currency)} />,
   },
   {
     name: 'What',
     kind: 'wide',
-    cell: ({ subject, id }) => <Quoted text={`${sentenceCase(subject)} ${id}`} />,
+    cell: ({ subject, id, to }) => (
+      <Quoted text={to ? `Coverage up to ${when(to)}` : `${sentenceCase(subject)} ${id}`} />
+    ),
   },
   { name: 'At the close', cell: ({ was }) => <Quoted text={was ?? 'Not listed'} /> },
   { name: 'Now', cell: ({ now }) => <Quoted text={now ?? 'Not listed'} /> },
@@ -61,10 +106,11 @@ export function Closes({
   report?: ReconciliationReport;
   isChosen: boolean;
 }): ReactNode {
-  const pages = usePages<PeriodClose>('/v1/reconciliation/closes', { limit: 6 });
+  const pages = usePages<PeriodClose>('/v1/reconciliation/closes', { limit: 6 }, SLOW_MS);
   const button =
     useMay('reconcile') &&
     report &&
+    !report.closes.some(({ stands }) => stands) &&
     (isChosen ? (
       <CloseButton report={report} />
     ) : (
@@ -86,19 +132,5 @@ export function Closes({
         </>
       )}
     </Panel>
-  );
-}
-
-function CloseButton({ report }: { report: ReconciliationReport }): ReactNode {
-  const { from, to, timeZone } = report;
-  return (
-    <Confirm
-      verb="Close this period"
-      question={`Close ${when(from)} up to ${when(to)}?`}
-      act={() => post('/v1/reconciliation/closes', { from, to, timeZone })}
-    >
-      <VerdictBanner of={report} />
-      <p>This cannot be undone. What arrives later for the period is listed as an adjustment.</p>
-    </Confirm>
   );
 }

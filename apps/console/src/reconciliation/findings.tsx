@@ -25,8 +25,15 @@ const KIND_NAMES: Readonly<Record<FindingKind, string>> = {
   disputed: 'Disputed',
   stuck: 'Stuck',
   unknown_debit: 'An unknown debit',
+  withdrawal: 'A withdrawal to review',
 };
-const STATUS_NAMES = { open: 'Open', explained: 'Explained', closed: 'Closed' };
+const STATUS_NAMES = {
+  open: 'Open',
+  explained: 'Explained',
+  accepted: 'Accepted',
+  expected: 'Expected',
+  closed: 'Closed',
+};
 
 const COLUMNS: Column<Finding>[] = [
   { name: 'When', kind: 'tight', cell: ({ at }) => when(at) },
@@ -42,16 +49,23 @@ const COLUMNS: Column<Finding>[] = [
   {
     name: 'Finding',
     kind: 'wide',
-    cell: ({ kind, message, paymentId, explanation }) => (
+    cell: ({ kind, message, paymentId, counterparty, notes, accountedFor }) => (
       <>
         <strong>{KIND_NAMES[kind]}</strong>
         <p>
           <Quoted text={message} /> {paymentId && <a href={linkTo('trace', paymentId)}>Trace it</a>}
         </p>
-        {explanation && (
-          <small>
-            <Quoted text={`${explanation.by.name}, ${when(explanation.at)}: ${explanation.note}`} />
-          </small>
+        {counterparty && (
+          <p>
+            Other party: <Quoted text={counterparty} />
+          </p>
+        )}
+        {[...notes, ...(accountedFor?.how === 'expected' ? [accountedFor] : [])].map(
+          ({ by, at, note }, index) => (
+            <small key={index}>
+              <Quoted text={`${by.name}, ${when(at)}: ${note}`} />
+            </small>
+          ),
         )}
       </>
     ),

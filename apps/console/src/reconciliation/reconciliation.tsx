@@ -5,26 +5,27 @@ import { useAction } from '../api/use-action.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
 import { goTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { counted, LOCAL_ZONE, localDay, when } from '../text/format.js';
+import { counted, localDay, when } from '../text/format.js';
 import { Download } from '../ui/buttons.js';
 import { binderOf, Form, TextField } from '../ui/fields.js';
 import { Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Banner, Failure, Quoted } from '../ui/marks.js';
-import { Closes } from './closes.js';
+import { Closes, FORMATS } from './closes.js';
 import { Findings } from './findings.js';
 import { Statements } from './statements.js';
 import { Timeline } from './timeline.js';
+import { Types } from './types.js';
 import { Upload } from './upload.js';
+import { useZone } from './use-zone.js';
 import { VerdictBanner, VerdictFacts } from './verdict.js';
 
 /** Whole days, of which both count. Without them it is this month up to now. */
 type Days = Record<'from' | 'to', string>;
 
-const FORMATS = { xlsx: 'Excel', csv: 'CSV', json: 'JSON' };
-
-function daysOfMonth(monthsAgo: number): Days {
-  const now = new Date();
+function daysOfMonth(monthsAgo: number, zone: string | undefined): Days {
+  // Today as that zone has it, which at the turn of a month is not the browser's.
+  const now = new Date(new Date().toLocaleDateString('en-US', { timeZone: zone || undefined }));
   const dayIn = (month: number, day: number): string =>
     localDay(new Date(now.getFullYear(), now.getMonth() - month, day));
   return { from: dayIn(monthsAgo, 1), to: monthsAgo === 0 ? localDay(now) : dayIn(monthsAgo - 1, 0) };
@@ -32,10 +33,14 @@ function daysOfMonth(monthsAgo: number): Days {
 
 export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode {
   const days = { from: query.get('from') ?? '', to: query.get('to') ?? '' };
+  const timeZone = useZone();
   const reportPath = (more: object): string =>
-    withQuery('/v1/reconciliation', { ...days, timeZone: LOCAL_ZONE, ...more });
-  const report = useResource<ReconciliationReport>(reportPath({ view: 'summary' }), SLOW_MS);
-  const shown = days.from ? days : daysOfMonth(0);
+    withQuery('/v1/reconciliation', { ...days, timeZone, ...more });
+  const report = useResource<ReconciliationReport>(
+    timeZone === undefined ? undefined : reportPath({ view: 'summary' }),
+    SLOW_MS,
+  );
+  const shown = days.from ? days : daysOfMonth(0, timeZone);
   const mayReconcile = useMay('reconcile');
   const downloads = Object.entries(FORMATS).map(([format, name]) => (
     <Download
@@ -51,7 +56,7 @@ export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode
       actions={downloads}
     >
       <Panel title="Verdict">
-        <PeriodForm key={query.toString()} days={shown} />
+        <PeriodForm key={`${query.toString()} ${shown.to}`} days={shown} timeZone={timeZone} />
         <Loaded from={report}>
           {(data) => (
             <>
@@ -63,14 +68,15 @@ export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode
       </Panel>
       {report.data && <CoveragePanel report={report.data} isChosen={days.from !== ''} />}
       <Findings />
-      {mayReconcile && <Upload />}
+      {mayReconcile && timeZone !== undefined && <Upload timeZone={timeZone} />}
       <Statements />
+      <Types />
       <Closes report={report.data} isChosen={days.from !== ''} />
     </Screen>
   );
 }
 
-function PeriodForm({ days }: { days: Days }): ReactNode {
+function PeriodForm({ days, timeZone }: { days: Days; timeZone: string | undefined }): ReactNode {
   const [draft, setDraft] = useState(days);
   const bind = binderOf(draft, setDraft);
   return (
@@ -79,7 +85,8 @@ function PeriodForm({ days }: { days: Days }): ReactNode {
       <TextField label="To" type="date" required min={draft.from} {...bind('to')} />
       <button>Show</button>
       <a href="#/reconciliation">This month</a>
-      <a href={withQuery('#/reconciliation', daysOfMonth(1))}>Last month</a>
+      <a href={withQuery('#/reconciliation', daysOfMonth(1, timeZone))}>Last month</a>
+      {timeZone && <small>Days in {timeZone}</small>}
     </Form>
   );
 }

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react';
 import type { Statement } from '#contracts';
 import { post, withQuery } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
-import { counted, LOCAL_ZONE, when } from '../text/format.js';
+import { counted, when } from '../text/format.js';
 import { binderOf, CheckField, ChoiceField, Field, Form, TextField } from '../ui/fields.js';
 import { Panel } from '../ui/layout.js';
 import { Banner, Failure, Quoted } from '../ui/marks.js';
@@ -10,12 +10,12 @@ import { Table } from '../ui/table.js';
 
 const DATE_ORDERS = { '': 'Tell from the file', dmy: 'Day first', mdy: 'Month first' };
 
-export function Upload(): ReactNode {
+export function Upload({ timeZone }: { timeZone: string }): ReactNode {
   const [file, setFile] = useState<File>();
   const [draft, setDraft] = useState({
     from: '',
     to: '',
-    timeZone: LOCAL_ZONE,
+    timeZone,
     dateOrder: '',
     complete: false,
   });
@@ -55,7 +55,7 @@ export function Upload(): ReactNode {
       {result && (
         <Banner
           role="status"
-          tone={result.coverage ? 'good' : 'doubt'}
+          tone={result.coverage && result.warnings.length === 0 ? 'good' : 'doubt'}
           title={`Read ${counted(result.rows, 'row')}, with ${counted(result.problemCount, 'problem')}`}
         >
           <Covers statement={result} />
@@ -66,12 +66,16 @@ export function Upload(): ReactNode {
   );
 }
 
-export function Covers({ statement: { coverage, whyNoCoverage } }: { statement: Statement }): ReactNode {
+export function Covers({
+  statement: { coverage, whyNoCoverage, warnings },
+}: {
+  statement: Statement;
+}): ReactNode {
   return (
     <Quoted
       text={
         coverage
-          ? `It covers ${when(coverage.from)} up to ${when(coverage.to)}.`
+          ? `It covers ${when(coverage.from)} up to ${when(coverage.to)}.${warnings.map((warning) => ` Warning: ${warning}`).join('')}`
           : (whyNoCoverage ?? 'It covers no period.')
       }
     />

@@ -45,8 +45,12 @@ export function VerdictFacts({ of: report }: { of: ReconciliationReport }): Reac
             outOfRegister === null
               ? 'Not known'
               : `${gaps.length > 0 ? 'At least ' : ''}${figure(counts.outOfRegister)}`,
+          'Accounted for': counts.accountedFor > 0 && figure(counts.accountedFor),
           'Approved payments': figure(counts.payments),
           'Confirmed by PayPal': figure(counts.matched),
+          Failed: counts.failed > 0 && figure(counts.failed),
+          'Not settled yet': counts.unsettled > 0 && figure(counts.unsettled),
+          'Missing at PayPal': counts.missing > 0 && figure(counts.missing),
           'Open findings': figure(counts.openFindings),
           'Records not judged yet': counts.waiting > 0 && figure(counts.waiting),
           "Our own app's webhooks": WEBHOOK_RESULTS[report.webhooks.result],

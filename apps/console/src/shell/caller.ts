@@ -9,6 +9,7 @@ const ROLES_THAT_MAY = {
   approve: ['admin', 'approver'],
   check: ['admin', 'approver', 'agent'],
   reconcile: ['admin', 'finance'],
+  freeze: ['admin', 'finance'],
   seeReceivers: ['admin', 'auditor'],
 } satisfies Record<string, Role[]>;
 
@@ -16,8 +17,11 @@ export type Ability = keyof typeof ROLES_THAT_MAY;
 
 export const CallerContext = createContext<Caller | undefined>(undefined);
 
+/** The console takes only types from the contracts, which keeps their schemas out of its bundle. */
+export const rolesOf = ({ role, roles }: Caller): readonly Role[] => roles ?? [role];
+
 export function may(caller: Caller | undefined, ability: Ability): boolean {
-  return ROLES_THAT_MAY[ability].some((role) => role === caller?.role);
+  return ROLES_THAT_MAY[ability].some((role) => caller && rolesOf(caller).includes(role));
 }
 
 export function useMay(ability: Ability): boolean {

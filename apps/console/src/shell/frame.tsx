@@ -1,7 +1,6 @@
 import { Component, useEffect, useRef, useState, type ReactNode } from 'react';
 import type { Caller, Freeze } from '#contracts';
 import { messageOf } from '../api/http.js';
-import { storeKey } from '../api/key-store.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
 import { LOCAL_ZONE, sentenceCase, when } from '../text/format.js';
 import { Form } from '../ui/fields.js';
@@ -9,14 +8,15 @@ import { Icon } from '../ui/icon.js';
 import { Screen } from '../ui/layout.js';
 import { Banner, Quoted } from '../ui/marks.js';
 import { goTo, linkTo, useAddress } from './address.js';
-import { may } from './caller.js';
+import { may, rolesOf } from './caller.js';
 import logo from './logo.svg';
 import { SECTIONS, type Section } from './sections.js';
 
-export function Frame({ caller }: { caller: Caller }): ReactNode {
+export function Frame({ caller, onSignOut }: { caller: Caller; onSignOut: () => void }): ReactNode {
   const address = useAddress();
   const allowed = SECTIONS.filter(({ needs }) => may(caller, needs));
   const section = address.section ? allowed.find(({ name }) => name === address.section) : allowed[0];
+  const roles = rolesOf(caller).join(', ');
   const page = `${address.section}/${address.id}`;
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -36,9 +36,9 @@ export function Frame({ caller }: { caller: Caller }): ReactNode {
         <Search />
         <div className="who">
           <span>
-            <Quoted text={caller.name} /> <span className="muted">· {sentenceCase(caller.role)}</span>
+            <Quoted text={caller.name} /> <span className="muted">· {sentenceCase(roles)}</span>
           </span>
-          <button type="button" className="link" onClick={() => storeKey(null)}>
+          <button type="button" className="link" onClick={onSignOut}>
             Sign out
           </button>
         </div>
@@ -48,7 +48,7 @@ export function Frame({ caller }: { caller: Caller }): ReactNode {
         {may(caller, 'oversee') && <FrozenBanner />}
         <Contained key={page}>
           {section?.show(address) ?? (
-            <Screen title="No such page" about={`There is nothing here for the role ${caller.role}.`} />
+            <Screen title="No such page" about={`There is nothing here for the role ${roles}.`} />
           )}
         </Contained>
       </main>

@@ -34,7 +34,7 @@ export const SECTIONS: readonly Section[] = [
     name: 'approvals',
     needs: 'oversee',
     menu: { text: 'Approvals', icon: 'approvals' },
-    show: ({ id }) => <Approvals id={id} />,
+    show: ({ id, query }) => <Approvals id={id} showsAll={query.has('all')} />,
   },
   {
     name: 'decisions',

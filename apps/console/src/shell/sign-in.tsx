@@ -1,13 +1,30 @@
 import { useState, type ReactNode } from 'react';
+import type { OidcClient, SignInOptions } from '#contracts';
 import { get } from '../api/http.js';
 import { storeKey } from '../api/key-store.js';
+import { beginSignIn } from '../api/session.js';
 import { useAction } from '../api/use-action.js';
+import { useResource } from '../api/use-resource.js';
 import { CheckField, Form, TextField } from '../ui/fields.js';
 import { Screen } from '../ui/layout.js';
-import { Banner, Failure } from '../ui/marks.js';
+import { Banner, Failure, Quoted } from '../ui/marks.js';
 import logo from './logo.svg';
+import type { Notice } from './notice.js';
 
-export function SignIn({ wasRefused }: { wasRefused: boolean }): ReactNode {
+function ProviderSignIn({ client }: { client: OidcClient }): ReactNode {
+  const action = useAction();
+  return (
+    <Form onSubmit={() => action.run(() => beginSignIn(client))}>
+      <Failure of={action} />
+      <button className="primary" aria-disabled={action.isBusy}>
+        Sign in with your organisation
+      </button>
+    </Form>
+  );
+}
+
+export function SignIn({ notice }: { notice?: Notice }): ReactNode {
+  const client = useResource<SignInOptions>('/v1/sign-in').data?.oidc;
   const [key, setKey] = useState('');
   const [remember, setRemember] = useState(false);
   const action = useAction();
@@ -21,14 +38,13 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }): ReactNode {
     <main className="sign-in panel">
       <img src={logo} alt="" width={40} height={40} />
       <Screen title="Sign in" about="Outlay checks, records and reconciles what agents spend through PayPal.">
+        {notice && !action.failure && (
+          <Banner tone="doubt" title={notice.title} role="alert">
+            {notice.detail && <Quoted text={notice.detail} />}
+          </Banner>
+        )}
+        {client && <ProviderSignIn client={client} />}
         <Form onSubmit={() => action.run(signIn)}>
-          {wasRefused && !action.failure && (
-            <Banner
-              tone="doubt"
-              title="The key was refused. It may have expired or been revoked."
-              role="alert"
-            />
-          )}
           <TextField
             label="Key"
             type="password"
@@ -41,7 +57,7 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }): ReactNode {
           />
           <CheckField label="Stay signed in on this device" value={remember} onChange={setRemember} />
           <Failure of={action} />
-          <button className="primary" aria-disabled={action.isBusy}>
+          <button className={client ? undefined : 'primary'} aria-disabled={action.isBusy}>
             Sign in
           </button>
         </Form>

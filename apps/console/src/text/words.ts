@@ -45,6 +45,7 @@ export const MANDATE_LABELS: Readonly<Record<MandateStatus, Label>> = {
 
 export const RECONCILIATION_LABELS: Readonly<Record<ReconciliationVerdict, Label>> = {
   verified_zero: { tone: 'good', text: 'Verified zero' },
+  accounted_for: { tone: 'good', text: 'Accounted for' },
   discrepancies: { tone: 'bad', text: 'Discrepancies' },
   not_verified: { tone: 'doubt', text: 'Not verified' },
 };
@@ -81,6 +82,7 @@ const ROLLING_UNITS: Readonly<Record<string, string>> = {
 
 function spanOf({ period, rolling = '' }: Limit): string {
   if (period) return `a ${period}`;
+  if (rolling === '') return 'in all';
   const [, time = '', size, letter] = /^P(T?)(\d+)([A-Z])$/.exec(rolling) ?? [];
   const unit = ROLLING_UNITS[`${time}${letter}`];
   return `in any ${unit === undefined ? rolling : size === '1' ? unit : counted(Number(size), unit)}`;
@@ -91,7 +93,7 @@ export function describeLimit(limit: Limit, currency: string): string {
     limit.maxAmount && money(limit.maxAmount, currency),
     limit.maxCount && counted(limit.maxCount, 'payment'),
   ];
-  return `${caps.filter(Boolean).join(' and ')} ${spanOf(limit)}`;
+  return `${caps.filter(Boolean).join(' and ')} ${spanOf(limit)}${limit.per ? ` for each ${limit.per}` : ''}`;
 }
 
 const LISTED = 6;

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { PaymentText } from '#contracts';
+import type { PaymentText, Trace } from '#contracts';
 import { grouped, openingOf, revealed, withoutPadding } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
 
@@ -57,13 +57,15 @@ function Absent({
   wasGiven,
   noun,
 }: {
-  text: PaymentText;
+  text: PaymentText & Pick<Trace, 'textNotKept'>;
   wasGiven?: boolean;
   noun: string;
 }): ReactNode {
   const why = text.erased
     ? `The ${noun} was erased. The ledger keeps only its hash.`
-    : `The ${noun} cannot be read at the moment.`;
+    : text.textNotKept
+      ? `The ${noun} was not kept. The ledger has only its hash.`
+      : `The ${noun} cannot be read at the moment.`;
   return <p className="muted">{(wasGiven ?? text.erased) ? why : `The agent gave no ${noun}.`}</p>;
 }
 

@@ -1,28 +1,27 @@
 import type { ReactNode } from 'react';
-import type { EventData, Trace } from '#contracts';
+import type { Trace } from '#contracts';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { exactly, money, revealed } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 import { Chapter } from './chapter.js';
 
-function dataOf<Type extends 'outlay.payment.held.v1' | 'outlay.payment.rejected.v1'>(
-  { events }: Trace,
-  type: Type,
-): EventData<Type> | undefined {
-  return events.find((event) => event.type === type)?.data as EventData<Type> | undefined;
-}
-
 export function Review({ trace }: { trace: Trace }): ReactNode {
-  const held = dataOf(trace, 'outlay.payment.held.v1');
+  const { tiers: [lowest] = [], approvals = [], review, decision } = trace;
+  const earlier = review?.approved ? approvals.slice(0, -1) : approvals;
   return (
     <Chapter title="A person's review" aside={trace.review && exactly(trace.review.at)}>
-      {held && (
+      {lowest && decision && (
         <p>
-          It was held because the agent may pay at most {money(held.approvalAbove, held.instruction.currency)}{' '}
-          alone.
+          It was held because the agent may pay at most {money(lowest.above, decision.proposal.currency)}
+          {lowest.within && ` to one payee within ${lowest.within}`} alone.
         </p>
       )}
+      {earlier.map(({ by, at }) => (
+        <p key={by.id}>
+          Approved by <Quoted text={by.name} /> on {exactly(at)}.
+        </p>
+      ))}
       <Answer trace={trace} />
     </Chapter>
   );
@@ -42,12 +41,9 @@ function Answer({ trace }: { trace: Trace }): ReactNode {
   }
   const { name, role } = review.by;
   const who = name === role ? name : `${name} (${role})`;
-  // The rules are checked again on approval. What they then refuse was not the person's refusal.
-  const breach = dataOf(trace, 'outlay.payment.rejected.v1')?.breaches?.[0];
-  const title = breach
-    ? `Approved by ${who}, but the mandate no longer allowed it`
-    : `${review.approved ? 'Approved' : 'Rejected'} by ${who}`;
-  const remarks = [review.note, breach?.message].filter(Boolean);
+  const verb = review.approved ? 'Approved' : role === 'agent' ? 'Withdrawn' : 'Rejected';
+  const title = review.cause ? 'It ended because the mandate no longer allowed it' : `${verb} by ${who}`;
+  const remarks = [review.note, review.cause].filter(Boolean);
   return (
     <Banner tone={review.approved ? 'good' : 'bad'} title={revealed(title)}>
       {remarks.map((remark, nth) => (

@@ -55,7 +55,10 @@ function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, s
   return {
     mandate: `For ${terms.agent}, while in force`,
     amount: caps.join('\n'),
-    payee: listed(terms.payees.map(({ id }) => id)),
+    payee: listed([
+      ...terms.payees.map(({ id }) => id),
+      ...(terms.payeeGroups ?? []).map((group) => `the group ${group}`),
+    ]),
     audience: listed(terms.audiences),
     currency,
     window: `${when(terms.validFrom)} to ${when(terms.validUntil)}`,

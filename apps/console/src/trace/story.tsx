@@ -147,6 +147,13 @@ function Proposed(decided: Decided): ReactNode {
               />
             ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
+            Metadata: proposal.metadata && (
+              <Quoted
+                text={Object.entries(proposal.metadata)
+                  .map(([key, value]) => `${key}: ${value}`)
+                  .join('; ')}
+              />
+            ),
             'Capture to refund': proposal.captureId && <Quoted text={proposal.captureId} />,
             Account: instruction?.account && (
               <>

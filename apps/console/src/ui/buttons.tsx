@@ -11,6 +11,9 @@ interface ConfirmProps<Result> {
   readonly look?: 'primary' | 'danger';
   readonly note?: 'optional' | 'required';
   readonly act: (note: string | undefined) => Promise<Result>;
+  readonly onOpen?: () => void;
+  /** While true, something that the answer depends on is still being read. */
+  readonly isWaiting?: boolean;
   /** Called once the dialog has closed, when the page can take the focus again. */
   readonly onDone?: (result: Result) => void;
   readonly children?: ReactNode;
@@ -21,7 +24,14 @@ export function Confirm<Result>(props: ConfirmProps<Result>): ReactNode {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <button type="button" className={props.look} onClick={() => setOpen(true)}>
+      <button
+        type="button"
+        className={props.look}
+        onClick={() => {
+          props.onOpen?.();
+          setOpen(true);
+        }}
+      >
         {props.verb}
       </button>
       {isOpen && <Question {...props} onClose={() => setOpen(false)} />}
@@ -36,6 +46,7 @@ function Question<Result>({
   note,
   act,
   onDone,
+  isWaiting,
   children,
   onClose,
 }: ConfirmProps<Result> & { onClose: () => void }): ReactNode {
@@ -69,7 +80,11 @@ function Question<Result>({
           <button type="button" onClick={close}>
             Cancel
           </button>
-          <button className={look === 'danger' ? 'danger solid' : 'primary'} aria-disabled={action.isBusy}>
+          <button
+            className={look === 'danger' ? 'danger solid' : 'primary'}
+            disabled={isWaiting}
+            aria-disabled={action.isBusy}
+          >
             {verb}
           </button>
         </div>

@@ -1,24 +1,30 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Caller, Role } from '#contracts';
-import { Database } from '#eventing';
+import { ASSERT_FIT, Database } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
+import { FIRST_ADMIN_ID, isStillAdmitted, isTokenOpener } from './openers.js';
 import { hashOfKey } from './secret.js';
 
 interface KnownKey {
   readonly id: string;
   readonly name: string;
   readonly role: Role;
+  readonly roles: Role[] | null;
+  readonly groups: string[] | null;
   readonly task_id: string | null;
   /** Of the key or of any that it descends from. */
   readonly revoked: boolean;
   readonly expires_at: Date | null;
+  /** What opened the first task of its line, where that is not a key in the table. */
+  readonly opener: string | null;
+  readonly opened_at: Date | null;
 }
 
 /** No request is served from a view of the keys older than this, which bounds how long a revocation takes. */
 const FRESH_FOR_MS = 500;
-const FIRST_ADMIN: Caller = { id: 'key-first-admin', name: 'admin', role: 'admin' };
+const FIRST_ADMIN: Caller = { id: FIRST_ADMIN_ID, name: 'admin', role: 'admin' };
 
 export const unauthenticated = (detail: string): Problem => new Problem(401, 'unauthenticated', detail);
 
@@ -35,25 +41,42 @@ export class KeyVerifier {
 
   async callerFor(key: string): Promise<Caller> {
     const hash = hashOfKey(key);
-    if (hash === this.settings.adminKeyHash) return FIRST_ADMIN;
+    if (hash === this.settings.adminKeyHash) return { ...FIRST_ADMIN };
     if (performance.now() - this.check.startedAt > FRESH_FOR_MS)
       this.check = { startedAt: performance.now(), done: this.dropStaleKeys() };
     await this.check.done;
     const found = await (this.known.get(hash) ?? this.lookUp(hash));
     if (!found) throw unauthenticated('This key is not known. Check that it was copied whole.');
     if (found.revoked) throw unauthenticated('This key has been revoked. Ask an admin for a new one.');
-    if (found.expires_at && found.expires_at.getTime() <= Date.now())
+    if (found.opener !== null && !isStillAdmitted(found.opener, found.name, this.settings))
+      throw unauthenticated('Whoever opened this task no longer has access, so its key has ended.');
+    if (this.expiryOf(found) <= Date.now())
       throw unauthenticated('This key has expired. Ask an admin for a new one.');
-    return { id: found.id, name: found.name, role: found.role, taskId: found.task_id ?? undefined };
+    const { id, name, role, roles, groups, task_id: taskId } = found;
+    return {
+      id,
+      name,
+      role,
+      roles: roles ?? undefined,
+      taskId: taskId ?? undefined,
+      groups: groups ?? undefined,
+    };
+  }
+
+  /** Release 1 gave no expiry to the key of a task that a token opened. */
+  private expiryOf({ expires_at, opener, opened_at }: KnownKey): number {
+    const openedAtMs = opened_at && isTokenOpener(opener ?? '') ? opened_at.getTime() : Infinity;
+    return Math.min(expires_at?.getTime() ?? Infinity, openedAtMs + this.settings.oidcTaskKeySeconds * 1_000);
   }
 
   checkForChangesNow(): void {
     this.check.startedAt = -Infinity;
   }
 
+  /** A database that has gone back in time may reach the same count with other changes. */
   private async dropStaleKeys(): Promise<void> {
     const [row] = await this.database.query<{ count: string | null }>(
-      'SELECT (SELECT count FROM key_changes) WHERE assert_fit()',
+      `SELECT concat(incarnation(), ' ', (SELECT count FROM key_changes)) AS count WHERE ${ASSERT_FIT}`,
     );
     const changes = row?.count ?? '0';
     if (changes !== this.changes) this.known.clear();
@@ -67,9 +90,12 @@ export class KeyVerifier {
         `WITH RECURSIVE line AS (
            SELECT * FROM keys WHERE hash = $1 UNION ALL SELECT keys.* FROM keys JOIN line ON keys.id = line.parent_id
          )
-         SELECT id, name, role, task_id, (SELECT min(expires_at) FROM line) AS expires_at,
-           EXISTS (SELECT FROM line WHERE revoked_at IS NOT NULL) AS revoked
-         FROM keys WHERE hash = $1`,
+         SELECT id, name, role, roles, groups, task_id, (SELECT min(expires_at) FROM line) AS expires_at,
+           EXISTS (SELECT FROM line WHERE revoked_at IS NOT NULL) AS revoked, opener, opened_at
+         FROM keys LEFT JOIN (
+           SELECT parent_id AS opener, created_at AS opened_at FROM line WHERE parent_id NOT IN (SELECT id FROM line)
+         ) AS first ON true
+         WHERE hash = $1`,
         [hash],
       )
       .then(([found]) => found);

@@ -11,7 +11,9 @@ import type { Caller } from '#contracts';
 import { causeOf } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
+import { identify } from './claims.js';
 import { unauthenticated } from './key-verifier.js';
+import { idOfRule } from './openers.js';
 
 const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
 const ISSUER_FAULTS = ['ERR_JOSE_GENERIC', 'ERR_JWKS_TIMEOUT', 'ERR_JWKS_INVALID'];
@@ -19,19 +21,21 @@ const ISSUER_FAULTS = ['ERR_JOSE_GENERIC', 'ERR_JWKS_TIMEOUT', 'ERR_JWKS_INVALID
 /** Accepts JWTs from one OIDC issuer, such as a Kubernetes cluster's for its service accounts. */
 @Injectable()
 export class OidcVerifier {
+  private readonly ruleIds = new WeakMap<Caller, string>();
   private keys: Promise<JWTVerifyGetKey> | undefined;
 
   constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
 
-  async callerFor(token: string): Promise<Caller> {
-    const { oidcIssuer: issuer, oidcAudience: audience, oidcRoles = [] } = this.settings;
+  /** `resource` is an audience that this request accepts besides the configured one. */
+  async callerFor(token: string, resource?: string): Promise<Caller> {
+    const { oidcIssuer: issuer, oidcAudience: audience } = this.settings;
     if (issuer === undefined) throw unauthenticated('This is not an Outlay key. Keys begin with "outlay_".');
     let claims: JWTPayload;
     try {
       const getKey: JWTVerifyGetKey = async (...header) => (await this.issuerKeys(issuer))(...header);
       const checks = {
         issuer,
-        audience,
+        audience: [audience ?? [], resource ?? []].flat(),
         algorithms: ALGORITHMS,
         requiredClaims: ['exp', 'sub'],
         clockTolerance: 5,
@@ -42,11 +46,17 @@ export class OidcVerifier {
         throw unauthenticated(`The token is refused: ${error.message}.`);
       throw Problem.unavailable(`The OIDC issuer's keys cannot be read: ${causeOf(error)}.`);
     }
-    const rule = oidcRoles.find(({ claim, value }) => [claims[claim]].flat().includes(value));
-    if (!rule)
+    const identity = identify(claims, this.settings);
+    if (!identity)
       throw new Problem(403, 'forbidden', 'The token is valid, but OUTLAY_OIDC_ROLES gives it no role.');
-    const subject = String(claims.sub).toWellFormed();
-    return { id: `oidc:${subject}`, name: rule.name ?? subject, role: rule.role };
+    const { caller, rule } = identity;
+    this.ruleIds.set(caller, idOfRule(issuer, rule));
+    return caller;
+  }
+
+  /** The rule that admitted this caller, if it came with a token. */
+  ruleIdOf(caller: Caller): string | undefined {
+    return this.ruleIds.get(caller);
   }
 
   private issuerKeys(issuer: string): Promise<JWTVerifyGetKey> {

@@ -13,17 +13,22 @@ export class RateLimiter {
 
   constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
 
-  take({ id, name, taskId }: Caller): void {
-    const keyId = taskId === undefined ? id : `tasks of ${name}`;
-    const rate = this.settings.ratePerSecond;
+  /** A cost past the burst is taken from a full bucket, and leaves a debt. */
+  take(caller: Caller, cost = 1): void {
+    this.takeOf('requests', caller, this.settings.ratePerSecond, cost);
+  }
+
+  /** Each kind of thing has a bucket of its own. */
+  takeOf(kind: string, { id, name, taskId }: Caller, rate: number, cost = 1): void {
+    const keyId = `${kind} ${taskId === undefined ? id : `tasks of ${name}`}`;
     const now = performance.now();
     const { tokens: left = Infinity, filledAt = now } = this.buckets.get(keyId) ?? {};
     const tokens = Math.min(BURST_SECONDS * rate, left + ((now - filledAt) / 1_000) * rate);
-    if (tokens < 1)
+    if (tokens < Math.min(cost, BURST_SECONDS * rate - 1))
       throw tooManyRequests(
-        `This key may make ${rate} requests a second. Wait, then send the same request again.`,
+        `This key may make ${rate} ${kind} a second. Wait, then send the same request again.`,
       );
-    this.buckets.set(keyId, { tokens: tokens - 1, filledAt: now });
+    this.buckets.set(keyId, { tokens: tokens - cost, filledAt: now });
   }
 }
 

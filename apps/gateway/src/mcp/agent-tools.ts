@@ -10,10 +10,10 @@ import {
   Proposal,
   TaskRequest,
 } from '#contracts';
-import { valid } from '#service';
-import { Upstreams } from '../http/upstreams.js';
-import { Tasks } from '../mandates/tasks.js';
-import { Proposals } from '../payments/proposals.js';
+import { Problem, valid } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+import { TasksService } from '../tasks/tasks.service.js';
+import { ProposalsService } from '../payments/proposals.service.js';
 import { published, READS, RECORDS, type Tool, type ToolCall } from './tool.js';
 
 const Id = z.string().min(1).max(LIMITS.nameChars);
@@ -42,13 +42,30 @@ const TaskParent = z.object({ mandateId: Id.describe('The mandate or task to ope
 
 const asBody = (value: object): Buffer => Buffer.from(JSON.stringify(value));
 
+/** A model's word for "none" would be taken for an invoice number, and make its next payment a duplicate. */
+function placeholderIn({ invoice }: Record<string, unknown>): Problem | undefined {
+  if (typeof invoice !== 'string' || !/^\s*(null|none|nil|undefined|n\/a)\s*$/i.test(invoice))
+    return undefined;
+  return Problem.invalid([
+    { field: 'invoice', message: 'must be the number of an invoice; leave it out if there is none' },
+  ]);
+}
+
+function takenByRelease1(
+  { idempotencyKey, wait, ...sent }: Record<string, unknown>,
+  read: object,
+): Proposal | undefined {
+  const hadBlanks = Object.entries(sent).some(([field, value]) => value === '' && !(field in read));
+  return hadBlanks ? Proposal.safeParse(sent).data : undefined;
+}
+
 /** What an agent may do, by the same code as its REST routes. Nothing here administers or approves. */
 @Injectable()
 export class AgentTools {
   constructor(
-    private readonly proposals: Proposals,
-    private readonly tasks: Tasks,
-    private readonly upstreams: Upstreams,
+    private readonly proposals: ProposalsService,
+    private readonly tasks: TasksService,
+    private readonly upstreams: UpstreamsService,
   ) {}
 
   readonly tools: readonly Tool[] = [
@@ -58,7 +75,7 @@ export class AgentTools {
       description:
         'Proposes a payment of real money through PayPal, and sends it if your mandate allows it. ' +
         'If a call fails or times out, call again with the same idempotencyKey and arguments: a new key makes a second payment. ' +
-        'Never split a payment to get under a cap. ' +
+        'Never split a payment to get under a cap. Read statusMessage first.  ' +
         'Verdict ALLOW: it is on its way, and the money has moved only when status is "paid". ' +
         'HOLD: a person must approve it; tell the user, and follow it with get_payment. ' +
         'DENY: nothing was paid; do what "message" says. ' +
@@ -77,7 +94,10 @@ export class AgentTools {
       inputSchema: published(Proposal),
       outputSchema: published(Check),
       annotations: RECORDS,
-      run: ({ args, caller }) => this.proposals.check(asBody(args), caller),
+      run: ({ args, caller }: ToolCall): Promise<object> => {
+        const refusal = placeholderIn(args);
+        return refusal ? Promise.reject(refusal) : this.proposals.check(asBody(args), caller);
+      },
     },
     {
       name: 'get_payment',
@@ -133,6 +153,7 @@ export class AgentTools {
 
   private async pay({
     args: { idempotencyKey, wait, ...proposal },
+    sent,
     caller,
     traceparent,
   }: ToolCall): Promise<Payment> {
@@ -141,6 +162,8 @@ export class AgentTools {
       idempotencyKey,
       waitSeconds: options.wait ?? 0,
       traceparent,
+      asSent: takenByRelease1(sent, proposal),
+      unlessReplayed: placeholderIn(proposal)?.toBody(),
     });
     return paid.payment;
   }

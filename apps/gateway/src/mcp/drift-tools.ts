@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import {
@@ -13,7 +14,9 @@ import {
   type Caller,
 } from '#contracts';
 import { Problem, valid } from '#service';
-import { Upstreams } from '../http/upstreams.js';
+import { Pacer } from '../access/pacer.js';
+import { RateLimiter, tooManyRequests } from '../access/rate-limiter.js';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { published, READS, RECORDS, type Tool, type ToolCall } from './tool.js';
 
 const OneAction = z.object({ mandate: InlineMandate, action: InlineAction });
@@ -36,7 +39,17 @@ const EXPLANATION: z.infer<typeof Explanation> = {
 /** The drift checker's calls, on Outlay's rules. They judge a mandate that comes with the call, and cannot pay. */
 @Injectable()
 export class DriftTools {
-  constructor(private readonly upstreams: Upstreams) {}
+  /** Every action is signed, published and chained, on the cores that decide payments. */
+  private readonly actions = new Pacer({
+    perSecond: LIMITS.batchActions,
+    burst: LIMITS.batchActions,
+    longestWaitMs: 10_000,
+  });
+
+  constructor(
+    private readonly upstreams: UpstreamsService,
+    private readonly rateLimiter: RateLimiter,
+  ) {}
 
   readonly tools: readonly Tool[] = [
     {
@@ -82,7 +95,15 @@ export class DriftTools {
     },
   ];
 
-  private judge(body: InlineSession, caller: Caller): Promise<InlineResult> {
+  private async judge(body: InlineSession, caller: Caller): Promise<InlineResult> {
+    // Each action is a record in the ledger. The request has paid for the first.
+    if (body.actions.length > 1) this.rateLimiter.take(caller, body.actions.length - 1);
+    const waitMs = this.actions.book(caller.name, body.actions.length, performance.now());
+    if (waitMs === undefined)
+      throw tooManyRequests(
+        'Too many actions are waiting to be judged. Wait, then send the same request again.',
+      );
+    if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
     return this.upstreams.call('mandate-policy', {
       method: 'POST',
       path: '/internal/inline-checks',

@@ -5,6 +5,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
   type CallToolResult,
 } from '@modelcontextprotocol/server';
+import { readArguments } from './arguments.js';
 import type { Tool, ToolCall } from './tool.js';
 
 const INSTRUCTIONS =
@@ -13,7 +14,7 @@ const INSTRUCTIONS =
 
 export interface Exchange {
   readonly tools: readonly Tool[];
-  readonly context: Omit<ToolCall, 'args'>;
+  readonly context: Omit<ToolCall, 'args' | 'sent'>;
   /** Turns a tool's failure into a sentence for the model. */
   readonly explain: (error: unknown) => string;
 }
@@ -26,7 +27,12 @@ function serverFor({ tools, context, explain }: Exchange): McpServer {
   for (const { name, run, ...description } of tools) {
     server.registerTool(name, description, async (args): Promise<CallToolResult> => {
       try {
-        const result = await run({ ...context, args: args as ToolCall['args'] });
+        const sent = args as ToolCall['args'];
+        const result = await run({
+          ...context,
+          sent,
+          args: readArguments(description.inputSchema.source, sent),
+        });
         return {
           content: [{ type: 'text', text: JSON.stringify(result) }],
           structuredContent: { ...result },

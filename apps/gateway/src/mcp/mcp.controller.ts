@@ -1,15 +1,15 @@
-import { Controller, Header, Inject, Req, Res } from '@nestjs/common';
+import { Controller, Header, Inject, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { z } from 'zod';
-import type { Caller } from '#contracts';
+import { ROUTES, type Caller, type QueryOf } from '#contracts';
 import { causeOf } from '#eventing';
-import { CallerOf, JsonBody, Logger, Problem, problemFor, SETTINGS } from '#service';
-import { Route } from '../http/route.js';
+import { CallerOf, JsonBody, Logger, Problem, problemFor, Route, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { AgentTools } from './agent-tools.js';
+import { withoutNullArguments } from './arguments.js';
+import { CompactTools } from './compact-tools.js';
 import { DriftTools } from './drift-tools.js';
+import type { Tool } from './tool.js';
 
-const JsonRpc = z.object({ jsonrpc: z.literal('2.0') });
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 const PROTOCOL_HEADERS = ['mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
@@ -17,23 +17,16 @@ const PROTOCOL_HEADERS = ['mcp-protocol-version', 'mcp-method', 'mcp-name'];
 export class McpController {
   constructor(
     private readonly agentTools: AgentTools,
+    private readonly compactTools: CompactTools,
     private readonly driftTools: DriftTools,
     private readonly logger: Logger,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
-  @Route({
-    method: 'POST',
-    path: '/mcp',
-    roles: ['agent', 'admin', 'approver'],
-    summary: 'The Model Context Protocol, stateless',
-    description:
-      "A bare `tools/call` works too. Only an agent's key is offered the tools that pay or read payments.",
-    body: JsonRpc,
-    replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },
-  })
+  @Route(ROUTES.mcp.exchange)
   async exchange(
     @JsonBody() message: unknown,
+    @Query() { tools }: QueryOf<typeof ROUTES.mcp.exchange>,
     @CallerOf() caller: Caller,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
@@ -44,11 +37,8 @@ export class McpController {
       throw Problem.invalid([{ field: 'body', message: 'must be one JSON-RPC message, not a batch' }]);
     const { answer } = await import('./exchange.js');
     let overLimit: Problem | undefined;
-    const { status, text } = await answer(webRequestOf(request), message, {
-      tools:
-        caller.role === 'agent'
-          ? [...this.agentTools.tools, ...this.driftTools.tools]
-          : this.driftTools.tools,
+    const { status, text } = await answer(webRequestOf(request), withoutNullArguments(message), {
+      tools: this.toolsFor(caller, tools === 'compact'),
       context: { caller, traceparent: request.headers.traceparent?.toString() },
       explain: (error) => {
         const problem = problemFor(error);
@@ -63,13 +53,12 @@ export class McpController {
       : reply.code(status).type('application/json').header('cache-control', 'no-store').send(text));
   }
 
-  @Route({
-    method: 'GET',
-    path: '/mcp',
-    roles: 'public',
-    summary: 'Tells older MCP clients that there is no event stream',
-    replies: { 405: null },
-  })
+  private toolsFor({ role }: Caller, isCompact: boolean): readonly Tool[] {
+    if (isCompact) return role === 'agent' ? this.compactTools.tools : [];
+    return [...(role === 'agent' ? this.agentTools.tools : []), ...this.driftTools.tools];
+  }
+
+  @Route(ROUTES.mcp.noStream)
   @Header('allow', 'POST')
   noStream(): void {}
 

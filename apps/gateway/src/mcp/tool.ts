@@ -5,15 +5,19 @@ import type { Caller } from '#contracts';
 export interface ToolCall {
   /** Not yet checked. */
   readonly args: Record<string, unknown>;
+  /** Before they were read leniently. */
+  readonly sent: Record<string, unknown>;
   readonly caller: Caller;
   readonly traceparent: string | undefined;
 }
+
+export type Published = StandardSchemaWithJSON & { readonly source: z.ZodType };
 
 export interface Tool {
   readonly name: string;
   readonly title: string;
   readonly description: string;
-  readonly inputSchema: StandardSchemaWithJSON;
+  readonly inputSchema: Published;
   readonly outputSchema: StandardSchemaWithJSON;
   readonly annotations: ToolAnnotations;
   readonly run: (call: ToolCall) => Promise<object> | object;
@@ -23,11 +27,12 @@ export interface Tool {
  * Publishes a schema and leaves the checking to the code that REST runs, so that both give the same errors and put an
  * unreadable proposal on the record.
  */
-export function published(schema: z.ZodType): StandardSchemaWithJSON {
+export function published(schema: z.ZodType): Published {
   const json = z.toJSONSchema(schema, { io: 'input' });
   // Older clients compile schemas as draft 7, and refuse one that names another dialect.
   delete json.$schema;
   return {
+    source: schema,
     '~standard': {
       version: 1,
       vendor: 'outlay',

@@ -4,7 +4,7 @@ import type { Notice } from './notice.js';
 const SECRET_PREFIX = 'whsec_';
 const SLACK_TEXT_CHARS = 2_900;
 
-export interface Letter {
+export interface Notification {
   readonly id: string;
   readonly notice: Notice;
   readonly occurredAt: Date;
@@ -21,7 +21,7 @@ export function newSigningSecret(): string {
 }
 
 /** Standard Webhooks: the signature covers the id, the time of this attempt and the body. */
-export function asWebhook({ id, notice, occurredAt, link }: Letter, secret: string, now: Date): Post {
+export function asWebhook({ id, notice, occurredAt, link }: Notification, secret: string, now: Date): Post {
   const { type, title, message, facts } = notice;
   const body = JSON.stringify({ type, timestamp: occurredAt, data: { title, message, link, ...facts } });
   const timestamp = String(Math.floor(now.getTime() / 1_000));
@@ -38,7 +38,7 @@ export function asWebhook({ id, notice, occurredAt, link }: Letter, secret: stri
 const escapeForSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-export function asSlackMessage({ notice: { title, message }, link }: Letter): Post {
+export function asSlackMessage({ notice: { title, message }, link }: Notification): Post {
   const text = `${title}\n${message}`.slice(0, SLACK_TEXT_CHARS).toWellFormed();
   const blocks = [
     { type: 'section', text: { type: 'plain_text', text, emoji: false } },

@@ -1,4 +1,5 @@
-import type { CloudEvent, EventData, NotificationKind, OutlayEvent } from '#contracts';
+import type { CloudEvent, EventData, NotificationKind, OutlayEvent, Topic } from '#contracts';
+import { describeTier } from '#mandate-rules';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
 export interface Notice {
@@ -10,19 +11,26 @@ export interface Notice {
   readonly facts: Readonly<Record<string, string | number | undefined>>;
 }
 
-export interface Occasion {
+export interface NotificationTrigger {
   readonly kind: NotificationKind;
-  /** Occasions with one subject are told once. */
+  /** Triggers with one subject are told once. */
   readonly subject: string;
   readonly notice: Notice;
 }
 
+export const NOTIFIED_TOPICS: readonly Topic[] = ['mandates', 'payments', 'findings', 'alerts'];
+
 export const NOTIFIED_TYPES = [
-  'outlay.payment.held.v1',
+  'outlay.payment.held.v2',
+  'outlay.payment.approved.v2',
+  'outlay.payment.rejected.v1',
+  'outlay.payment.hold-expired.v1',
+  'outlay.payee.requested.v1',
   'outlay.budget.nearly-used.v1',
   'outlay.payment.outcome-recorded.v1',
   'outlay.payment.escalated.v1',
   'outlay.finding.opened.v1',
+  'outlay.finding.withdrawal-opened.v1',
   'outlay.ledger.fault-found.v1',
 ] as const;
 
@@ -34,17 +42,24 @@ export const TEST_NOTICE: Notice = {
   facts: {},
 };
 
-/** Nearly every outcome is an ordinary one, whose signature would be checked for nothing. */
-export function mayBeNews({ type, data }: CloudEvent): boolean {
+/** Nearly every approval and outcome is an ordinary one, whose signature would be checked for nothing. */
+export function mayTrigger({ type, data }: CloudEvent): boolean {
+  if (type.startsWith('outlay.payment.approved.'))
+    return (data as { review?: unknown } | null | undefined)?.review !== undefined;
   if (type !== 'outlay.payment.outcome-recorded.v1') return true;
   return (data as { outcome?: { status?: unknown } } | null | undefined)?.outcome?.status === 'unknown';
 }
 
-export function occasionOf(event: OutlayEvent): Occasion | undefined {
+export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
   const subject = event.id;
   switch (event.type) {
-    case 'outlay.payment.held.v1':
+    case 'outlay.payment.held.v2':
       return { kind: 'hold', subject, notice: held(event.data) };
+    case 'outlay.payee.requested.v1':
+      // An import is told of once, but a changed account always.
+      return (event.data.batch?.nth ?? 1) === 1 || event.data.replacesAccount
+        ? { kind: 'hold', subject, notice: payeeRequest(event.data) }
+        : undefined;
     case 'outlay.budget.nearly-used.v1':
       return { kind: 'budget', subject, notice: nearlyUsed(event.data) };
     case 'outlay.payment.outcome-recorded.v1':
@@ -54,6 +69,7 @@ export function occasionOf(event: OutlayEvent): Occasion | undefined {
     case 'outlay.payment.escalated.v1':
       return { kind: 'unknown_outcome', subject, notice: escalated(event.data) };
     case 'outlay.finding.opened.v1':
+    case 'outlay.finding.withdrawal-opened.v1':
       return { kind: 'finding', subject, notice: finding(event.data) };
     case 'outlay.ledger.fault-found.v1':
       return { kind: 'ledger_fault', subject, notice: fault(event.data) };
@@ -62,14 +78,39 @@ export function occasionOf(event: OutlayEvent): Occasion | undefined {
   }
 }
 
-function held({ paymentId, agent, instruction, expiresAt }: EventData<'outlay.payment.held.v1'>): Notice {
+function held({
+  paymentId,
+  agent,
+  instruction,
+  expiresAt,
+  tiers,
+}: EventData<'outlay.payment.held.v2'>): Notice {
+  const needs = tiers ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
   const { amount, currency, payeeName } = instruction;
   return {
     type: 'payment.held',
     title: `${amount} ${currency} to ${payeeName} waits for approval`,
-    message: `${agent} proposed it. Unless someone approves it, it expires at ${expiresAt}.`,
+    message: `${agent} proposed it.${needs} Unless someone approves it, it expires at ${expiresAt}.`,
     page: `/approvals/${paymentId}`,
     facts: { paymentId, agent, amount, currency, payeeName, expiresAt },
+  };
+}
+
+function payeeRequest(request: EventData<'outlay.payee.requested.v1'>): Notice {
+  const { payeeId, version, name, account, replacesAccount, askedBy, batch } = request;
+  const others =
+    batch?.nth === 1 && batch.of > 1 ? ` It is one of ${batch.of} that were asked for together.` : '';
+  const change = replacesAccount
+    ? `to change it from ${replacesAccount} to ${account}. Confirm that with the supplier, by a number or address that you already had`
+    : `for it, with the account ${account}`;
+  return {
+    type: 'payee.requested',
+    title: replacesAccount
+      ? `A new account for ${name} waits for approval`
+      : `The payee ${name} waits for approval`,
+    message: `${askedBy.name} asked ${change}.${others} "outlay payee show" has the request.`,
+    page: '/approvals',
+    facts: { payeeId, version, name, account, replacesAccount, askedBy: askedBy.name, requests: batch?.of },
   };
 }
 
@@ -109,10 +150,15 @@ function escalated({ paymentId, reason }: EventData<'outlay.payment.escalated.v1
   };
 }
 
-function finding({ findingId, kind, message, paymentId }: EventData<'outlay.finding.opened.v1'>): Notice {
+function finding({
+  findingId,
+  kind,
+  message,
+  paymentId,
+}: EventData<'outlay.finding.opened.v1' | 'outlay.finding.withdrawal-opened.v1'>): Notice {
   return {
     type: 'finding.opened',
-    title: "PayPal's records and the ledger disagree",
+    title: kind === 'withdrawal' ? 'A withdrawal needs review' : "PayPal's records and the ledger disagree",
     message,
     page: '/reconciliation',
     facts: { findingId, kind, paymentId },

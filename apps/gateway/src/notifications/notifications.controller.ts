@@ -1,90 +1,51 @@
-import { Controller, Header, Param, Query } from '@nestjs/common';
+import { Body, Controller, Header, Param, Query } from '@nestjs/common';
 import {
-  Delivery,
-  DELIVERY_STATUSES,
-  DeliveryPage,
-  NewReceiver,
-  parseWith,
-  Receiver,
-  ReceiverList,
-  ReceiverRequest,
+  ROUTES,
   type Caller,
+  type Delivery,
+  type NewReceiver,
   type Page,
+  type QueryOf,
+  type Receiver,
+  type ReceiverList,
+  type ReceiverRequest,
 } from '#contracts';
-import { CallerOf, JsonBody, valid } from '#service';
-import { ChoiceField, PageQueryDto, TextField } from '../http/fields.js';
-import { ADMIN, Route } from '../http/route.js';
-import { Deliveries } from './deliveries.js';
-import { Receivers } from './receivers.js';
-
-class DeliveryQueryDto extends PageQueryDto {
-  @TextField({ optional: true })
-  receiverId?: string;
-
-  @ChoiceField(DELIVERY_STATUSES, { optional: true })
-  status?: string;
-}
-
-const READ = { method: 'GET', roles: ['admin', 'auditor'] } as const;
-const CHANGE = { method: 'POST', roles: ADMIN } as const;
+import { CallerOf, Route } from '#service';
+import { DeliveriesRepository } from './deliveries.repository.js';
+import { ReceiversService } from './receivers.service.js';
 
 @Controller()
 export class NotificationsController {
   constructor(
-    private readonly receivers: Receivers,
-    private readonly deliveries: Deliveries,
+    private readonly receivers: ReceiversService,
+    private readonly deliveries: DeliveriesRepository,
   ) {}
 
-  @Route({
-    ...CHANGE,
-    path: '/v1/notifications/receivers',
-    summary: 'Register a URL to notify',
-    description: 'It hears of what happens from now on.',
-    body: ReceiverRequest,
-    replies: { 201: NewReceiver },
-  })
+  @Route(ROUTES.notifications.register)
   @Header('cache-control', 'no-store')
-  register(@JsonBody() body: unknown, @CallerOf() caller: Caller): Promise<NewReceiver> {
-    return this.receivers.register(valid(parseWith(ReceiverRequest, body)), caller);
+  register(@Body() body: ReceiverRequest, @CallerOf() caller: Caller): Promise<NewReceiver> {
+    return this.receivers.register(body, caller);
   }
 
-  @Route({
-    ...READ,
-    path: '/v1/notifications/receivers',
-    summary: 'List receivers',
-    replies: { 200: ReceiverList },
-  })
+  @Route(ROUTES.notifications.list)
   list(): Promise<ReceiverList> {
     return this.receivers.list();
   }
 
-  @Route({
-    ...CHANGE,
-    path: '/v1/notifications/receivers/:id/remove',
-    summary: 'Remove a receiver, with its secrets and deliveries',
-    replies: { 200: Receiver },
-  })
+  @Route(ROUTES.notifications.remove)
   remove(@Param('id') id: string, @CallerOf() caller: Caller): Promise<Receiver> {
     return this.receivers.remove(id, caller);
   }
 
-  @Route({
-    ...CHANGE,
-    path: '/v1/notifications/receivers/:id/test',
-    summary: 'Queue a test notification',
-    replies: { 202: Delivery },
-  })
+  @Route(ROUTES.notifications.test)
   test(@Param('id') id: string): Promise<Delivery | undefined> {
     return this.receivers.test(id);
   }
 
-  @Route({
-    ...READ,
-    path: '/v1/notifications/deliveries',
-    summary: 'List the deliveries of the last seven days, newest first',
-    replies: { 200: DeliveryPage },
-  })
-  listDeliveries(@Query() query: DeliveryQueryDto): Promise<Page<Delivery>> {
+  @Route(ROUTES.notifications.listDeliveries)
+  listDeliveries(
+    @Query() query: QueryOf<typeof ROUTES.notifications.listDeliveries>,
+  ): Promise<Page<Delivery>> {
     return this.deliveries.list(query);
   }
 }

@@ -1,36 +1,18 @@
 import { Controller, Query, Req, Res } from '@nestjs/common';
-import { ApiHeader } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { Check, Payment, Proposal, type Caller, type Verdict } from '#contracts';
-import { bytesOf, CallerOf } from '#service';
-import { Route } from '../http/route.js';
-import { Proposals } from './proposals.js';
-import { WaitQueryDto } from './wait.dto.js';
+import { ROUTES, type Caller, type Check, type QueryOf, type Verdict } from '#contracts';
+import { bytesOf, CallerOf, Route } from '#service';
+import { ProposalsService } from './proposals.service.js';
 
 const STATUS_OF: Readonly<Record<Verdict, number>> = { ALLOW: 201, HOLD: 202, DENY: 403 };
 
 @Controller()
 export class ProposalsController {
-  constructor(private readonly proposals: Proposals) {}
+  constructor(private readonly proposals: ProposalsService) {}
 
-  @Route({
-    method: 'POST',
-    path: '/v1/payments',
-    roles: ['agent'],
-    summary: 'Propose a payment',
-    description:
-      '201 is `ALLOW`, 202 `HOLD` and 403 `DENY`. The same key and body give the original verdict with the current ' +
-      'status and `Idempotent-Replayed: true`; another body gives 422.',
-    body: Proposal,
-    replies: { 201: Payment, 202: Payment, 403: Payment },
-  })
-  @ApiHeader({
-    name: 'Idempotency-Key',
-    required: true,
-    description: 'Names this payment. Send the same on every retry.',
-  })
+  @Route(ROUTES.proposals.pay)
   async pay(
-    @Query() { wait }: WaitQueryDto,
+    @Query() { wait }: QueryOf<typeof ROUTES.proposals.pay>,
     @CallerOf() caller: Caller,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
@@ -44,15 +26,7 @@ export class ProposalsController {
     void reply.code(STATUS_OF[payment.verdict]).send(payment);
   }
 
-  @Route({
-    method: 'POST',
-    path: '/v1/checks',
-    roles: ['agent', 'admin', 'approver'],
-    summary: 'Ask for the verdict without paying',
-    description: 'The check is recorded, and nothing is reserved.',
-    body: Proposal,
-    replies: { 200: Check },
-  })
+  @Route(ROUTES.proposals.check)
   check(@CallerOf() caller: Caller, @Req() request: FastifyRequest): Promise<Check> {
     return this.proposals.check(bytesOf(request), caller);
   }

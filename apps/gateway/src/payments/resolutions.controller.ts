@@ -1,36 +1,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Controller, Param, Res } from '@nestjs/common';
+import { Body, Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { parseWith, Payment, Resolution, type Caller } from '#contracts';
-import { CallerOf, JsonBody, valid } from '#service';
-import { ADMIN, Route } from '../http/route.js';
-import { Upstreams } from '../http/upstreams.js';
+import { ROUTES, type Caller, type Payment, type Resolution } from '#contracts';
+import { CallerOf, Route } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 const BOOKING_WAIT_MS = 15_000;
 const BOOKING_POLL_MS = 100;
 
 @Controller()
 export class ResolutionsController {
-  constructor(private readonly upstreams: Upstreams) {}
+  constructor(private readonly upstreams: UpstreamsService) {}
 
-  @Route({
-    method: 'POST',
-    path: '/v1/payments/:id/resolve',
-    roles: ADMIN,
-    summary: 'Settle a payment that the executor cannot',
-    description:
-      'The payment is never sent afterwards. 202 means that the outcome is recorded and has not reached the budget yet. ' +
-      '409 means that the payment was never approved, is settled already, or has a call to PayPal in flight.',
-    body: Resolution,
-    replies: { 200: Payment, 202: Payment },
-  })
+  @Route(ROUTES.resolutions.resolve)
   async resolve(
     @Param('id') id: string,
-    @JsonBody() body: unknown,
+    @Body() resolution: Resolution,
     @CallerOf() caller: Caller,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const resolution = valid(parseWith(Resolution, body));
     const path = `/payments/${encodeURIComponent(id)}`;
     const { message: approval } = await this.upstreams.call<{ message: string }>('mandate-policy', {
       method: 'GET',

@@ -1,67 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Controller, Query, Req, Res } from '@nestjs/common';
-import type { FastifyReply, FastifyRequest } from 'fastify';
-import { ReconciliationReport, REPORT_FORMATS, REPORT_VIEWS, SyncResult } from '#contracts';
+import { Controller, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { ROUTES, SLOW, type SyncResult } from '#contracts';
 import { causeOf } from '#eventing';
-import { ChoiceField } from '../http/fields.js';
-import { READERS, Route } from '../http/route.js';
-import { Upstreams } from '../http/upstreams.js';
-import { FINANCE, PeriodDto, SLOW } from './common.js';
-import { WebhookRecovery } from './webhook-recovery.js';
-
-class ReportQueryDto extends PeriodDto {
-  @ChoiceField(REPORT_FORMATS, { optional: true })
-  format?: string;
-
-  @ChoiceField(REPORT_VIEWS, {
-    optional: true,
-    description: '`summary` cuts each list of the JSON to 100 items.',
-  })
-  view?: string;
-}
+import { Route } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+import { WebhookRecoveryWorker } from './webhook-recovery.worker.js';
 
 const RECOVERY_WAIT_MS = 10_000;
 
 @Controller()
 export class ReconciliationController {
   constructor(
-    private readonly upstreams: Upstreams,
-    private readonly recovery: WebhookRecovery,
+    private readonly upstreams: UpstreamsService,
+    private readonly recovery: WebhookRecoveryWorker,
   ) {}
 
-  @Route({
-    method: 'GET',
-    path: '/v1/reconciliation',
-    roles: READERS,
-    summary: 'Did any money leave the account without a decision?',
-    description:
-      'This month up to now by default. The header `Outlay-Verdict` repeats the verdict in every format.',
-    replies: {
-      200: {
-        'application/json': ReconciliationReport,
-        'text/csv': null,
-        'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet': null,
-      },
-    },
-  })
-  report(
-    @Query() _query: ReportQueryDto,
-    @Req() request: FastifyRequest,
-    @Res() reply: FastifyReply,
-  ): Promise<void> {
-    return this.upstreams.forward('reconciliation', request, reply, SLOW);
-  }
-
-  @Route({
-    method: 'POST',
-    path: '/v1/reconciliation/sync',
-    roles: FINANCE,
-    summary: "Read PayPal's Transaction Search now, and ask for missed webhooks",
-    description:
-      'With `from` and `to` it reads that period, again if need be. It answers once findings are up to date.',
-    replies: { 200: SyncResult },
-  })
-  async sync(@Query() _query: PeriodDto, @Req() { url: path, caller }: FastifyRequest): Promise<SyncResult> {
+  @Route(ROUTES.reconciliation.sync)
+  async sync(@Req() { url: path, caller }: FastifyRequest): Promise<SyncResult> {
     const recovery = await this.recoverWebhooks();
     const call = { method: 'POST', path, caller, repeatable: true, ...SLOW } as const;
     const search = await this.upstreams.call<SyncResult>('reconciliation', call);

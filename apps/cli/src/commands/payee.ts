@@ -1,0 +1,160 @@
+import type { Command } from 'commander';
+import type { DirectoryPayee, PayeeResults, SuspendedPayee } from '#contracts';
+import { UsageError } from '../failure.js';
+import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { describeInFlight } from '../mandates/mandate-text.js';
+import { describePayee, describePayees } from '../payees/payee-text.js';
+import { progressLine, report } from '../terminal.js';
+
+type Options<More> = GatewayOptions & Partial<More>;
+type Results = PayeeResults['items'];
+
+const IN_ONE_CALL = 500;
+const REFUSALS_SHOWN = 50;
+const pathOf = (id: string, action = ''): string => `/v1/payees/${encodeURIComponent(id)}${action}`;
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function addPayee(program: Command): void {
+  const payee = program.command('payee').description('keep the directory of payees');
+  withGatewayOptions(payee.command('add <id> <name> <account>'))
+    .description('ask for a payee, or for a change to one')
+    .requiredOption('--group <name>', 'can be repeated', collect)
+    .option('--rail <rail>', 'payout or order', 'payout')
+    .option('--reasoning <text>')
+    .action(
+      async (
+        id: string,
+        name: string,
+        account: string,
+        options: Options<{ group: string[]; rail: string; reasoning: string }>,
+      ) => {
+        const { group: groups, rail, reasoning } = options;
+        show(
+          await Gateway.from(options).post('/v1/payees', { id, name, account, rail, groups, reasoning }),
+          options,
+        );
+      },
+    );
+  withGatewayOptions(payee.command('import <file>'))
+    .description(
+      'ask for the payees in a CSV or xlsx file with the columns id, name, account, and optionally rail and groups',
+    )
+    .option('--group <name>', 'for rows that have no group; can be repeated', collect)
+    .action(importFile);
+  withGatewayOptions(payee.command('list'))
+    .description('list payees')
+    .option('--status <status>', 'pending, approved, rejected or suspended')
+    .option('--group <name>')
+    .option('--search <text>', 'a part of the id or the name')
+    .action(async (options: Options<Record<'status' | 'group' | 'search', string>>) => {
+      const { status, group, search } = options;
+      const items = await Gateway.from(options).list<DirectoryPayee>('/v1/payees', { status, group, search });
+      report(options, { items }, describePayees(items));
+    });
+  withGatewayOptions(payee.command('show <id>'))
+    .description('show a payee, with an open request beside what is in force')
+    .action(async (id: string, options: GatewayOptions) =>
+      show(await Gateway.from(options).get(pathOf(id)), options),
+    );
+  withGatewayOptions(payee.command('approve [ids...]'))
+    .description('approve open requests; a changed account only by itself, with --account')
+    .option('--all', 'every open request that changes no account and lifts no suspension')
+    .option('--group <name>', 'with --all: only those in this group')
+    .option('--asked-by <name>', 'with --all: only those that this person or agent asked for')
+    .option('--account <account>', 'the new account, as you have confirmed it')
+    .option('--note <text>', 'kept in the ledger')
+    .action(approve);
+  withGatewayOptions(payee.command('reject <id>'))
+    .description('reject an open request')
+    .option('--note <text>', 'kept in the ledger')
+    .action(async (id: string, options: Options<{ note: string }>) =>
+      show(await Gateway.from(options).post(pathOf(id, '/reject'), { note: options.note }), options),
+    );
+  withGatewayOptions(payee.command('suspend <id>'))
+    .description('stop paying a payee at once')
+    .option('--reason <text>', 'kept in the ledger')
+    .action(async (id: string, options: Options<{ reason: string }>) => {
+      const stopped = await Gateway.from(options).post<SuspendedPayee>(pathOf(id, '/suspend'), {
+        reason: options.reason,
+      });
+      report(options, stopped, `${id} is suspended.`, ...describeInFlight(stopped));
+    });
+}
+
+function show(payee: DirectoryPayee, options: GatewayOptions): void {
+  report(options, payee, describePayee(payee));
+}
+
+async function inCalls<Item>(
+  what: string,
+  items: readonly Item[],
+  call: (some: Item[]) => Promise<PayeeResults>,
+): Promise<Results> {
+  const results: Results = [];
+  const progress = items.length > IN_ONE_CALL ? progressLine(what) : undefined;
+  for (let at = 0; at < items.length; at += IN_ONE_CALL) {
+    results.push(...(await call(items.slice(at, at + IN_ONE_CALL))).items);
+    progress?.update(results.length, items.length);
+  }
+  progress?.end();
+  return results;
+}
+
+function reportResults(
+  options: GatewayOptions,
+  items: Results,
+  words: Partial<Record<Results[number]['result'], string>>,
+): void {
+  const refused = items.filter(({ result }) => result === 'refused');
+  const counts = Object.entries(words).map(
+    ([kind, word]) => `${items.filter(({ result }) => result === kind).length} ${word}`,
+  );
+  report(
+    options,
+    { items },
+    `${counts.join(', ')}, ${refused.length} refused.`,
+    refused.slice(0, REFUSALS_SHOWN).map(({ id, detail }) => `${id}: ${detail}`),
+  );
+  if (refused.length > 0) process.exitCode = 1;
+}
+
+async function importFile(file: string, options: Options<{ group: string[] }>): Promise<void> {
+  const { readPayeeFile } = await import('../payees/payee-file.js');
+  const gateway = Gateway.from(options);
+  const all = await readPayeeFile(file, options.group ?? []);
+  const items = await inCalls('Asking', all, (payees) => gateway.post('/v1/payees/import', { payees }));
+  reportResults(options, items, {
+    requested: 'new payees wait for approval',
+    change_requested: 'changes wait for approval',
+    unchanged: 'unchanged',
+  });
+}
+
+async function approve(
+  ids: string[],
+  options: Options<{ all: boolean } & Record<'group' | 'askedBy' | 'account' | 'note', string>>,
+): Promise<void> {
+  const { all = false, group, askedBy, account, note } = options;
+  const [only] = ids;
+  if (all === (only !== undefined)) throw new UsageError('Give the ids of payees, or --all.');
+  if (account !== undefined && ids.length !== 1) throw new UsageError('--account goes with one id.');
+  const gateway = Gateway.from(options);
+  if (only !== undefined && ids.length === 1) {
+    const open = await gateway.get<DirectoryPayee>(pathOf(only));
+    if (account === undefined ? open.changesAccount : account !== open.account)
+      throw new UsageError(
+        [...describePayee(open), 'To approve it, give the requested account with --account.'].join('\n'),
+      );
+    return show(await gateway.post(pathOf(only, '/approve'), { note, version: open.version }), options);
+  }
+  const open = all ? await gateway.list<DirectoryPayee>('/v1/payees', { status: 'pending', group }) : [];
+  const wanted = [
+    ...ids,
+    ...open.filter((each) => askedBy === undefined || each.askedBy.name === askedBy).map(({ id }) => id),
+  ];
+  reportResults(
+    options,
+    await inCalls('Approving', wanted, (some) => gateway.post('/v1/payees/approve', { ids: some, note })),
+    { approved: 'approved' },
+  );
+}

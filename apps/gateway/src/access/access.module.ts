@@ -1,0 +1,24 @@
+import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { AccessGuard } from './access.guard.js';
+import { KeyVerifier } from './key-verifier.js';
+import { KeysController } from './keys.controller.js';
+import { KeysService } from './keys.service.js';
+import { MadeKeys } from './made-keys.js';
+import { OidcController } from './oidc.controller.js';
+import { OidcVerifier } from './oidc-verifier.js';
+import { RateLimiter } from './rate-limiter.js';
+
+@Module({
+  controllers: [KeysController, OidcController],
+  providers: [
+    { provide: APP_GUARD, useClass: AccessGuard },
+    KeysService,
+    KeyVerifier,
+    MadeKeys,
+    OidcVerifier,
+    RateLimiter,
+  ],
+  exports: [KeysService, RateLimiter],
+})
+export class AccessModule {}

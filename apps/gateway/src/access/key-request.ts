@@ -1,0 +1,39 @@
+import type { BodyOf, Role, ROUTES } from '#contracts';
+import { Problem } from '#service';
+
+export interface KeyRequest {
+  readonly name: string;
+  readonly role: Role;
+  /** Only where there are several. */
+  readonly roles?: Role[] | undefined;
+  readonly groups?: string[] | undefined;
+  readonly expiresAt?: string | undefined;
+  readonly taskId?: string;
+}
+
+/** A caller's groups reach the services in a header. */
+const GROUPS_BYTES = 8_000;
+
+const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
+
+export function readKeyRequest(body: BodyOf<typeof ROUTES.keys.create>): KeyRequest {
+  const { name, expiresAt } = body;
+  const roles = [...new Set([body.role ?? [], body.roles ?? []].flat())];
+  const groups = [...new Set(body.groups)];
+  const [role] = roles;
+  if (!role) throw invalid('role', 'is required');
+  if (roles.includes('agent') && roles.length > 1)
+    throw invalid('roles', 'cannot join agent with another role: whoever proposes must not also oversee');
+  if (role === 'agent' && groups.length > 0)
+    throw invalid('groups', 'are for people, and an agent approves nothing');
+  if (Buffer.byteLength(JSON.stringify(groups)) > GROUPS_BYTES)
+    throw invalid('groups', `must take at most ${GROUPS_BYTES} bytes together`);
+  if (Date.parse(expiresAt ?? '') <= Date.now()) throw invalid('expiresAt', 'must be in the future');
+  return {
+    name,
+    role,
+    roles: roles.length > 1 ? roles : undefined,
+    groups: groups.length > 0 ? groups : undefined,
+    expiresAt,
+  };
+}

@@ -1,0 +1,149 @@
+import { randomBytes } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
+import { ArrayContains, LessThan } from 'typeorm';
+import { actorOf, type ApiKey, type Caller, type DomainEvent, type NewApiKey, type Page } from '#contracts';
+import { Database, EventStore, type Sql } from '#eventing';
+import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
+import type { GatewaySettings } from '../settings.js';
+import type { KeyRequest } from './key-request.js';
+import { KeyVerifier } from './key-verifier.js';
+import { KeyEntity } from './key.entity.js';
+import { OidcVerifier } from './oidc-verifier.js';
+import { FIRST_ADMIN_ID, idOfFirstAdminKey } from './openers.js';
+import { hashOfKey, newKey } from './secret.js';
+
+@Injectable()
+export class KeysService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly verifier: KeyVerifier,
+    private readonly oidc: OidcVerifier,
+    @Inject(SETTINGS) private readonly settings: GatewaySettings,
+  ) {}
+
+  async create(
+    { name, role, roles, groups, expiresAt, taskId }: KeyRequest,
+    caller: Caller,
+  ): Promise<NewApiKey> {
+    const key = newKey();
+    // The time comes first, so that ids sort by age.
+    const keyId = `key-${Date.now().toString(36).padStart(9, '0')}${randomBytes(6).toString('hex')}`;
+    const data = {
+      keyId,
+      keyHash: hashOfKey(key),
+      name,
+      role,
+      roles,
+      groups,
+      taskId,
+      expiresAt,
+      ...(taskId !== undefined && this.descentFrom(caller)),
+      by: actorOf(caller),
+    };
+    return { ...(await this.record(keyId, { type: 'outlay.key.created.v2', data })), key };
+  }
+
+  /** A token may last seconds and a task hours, so the key gets a lifetime of its own. */
+  private descentFrom(opener: Caller): { parentKeyId: string; expiresAt?: string } {
+    if (opener.id === FIRST_ADMIN_ID) return { parentKeyId: idOfFirstAdminKey(this.settings) };
+    const ruleId = this.oidc.ruleIdOf(opener);
+    if (ruleId === undefined) return { parentKeyId: opener.id };
+    return {
+      parentKeyId: ruleId,
+      expiresAt: new Date(Date.now() + this.settings.oidcTaskKeySeconds * 1_000).toISOString(),
+    };
+  }
+
+  async revoke(keyId: string, caller: Caller): Promise<ApiKey> {
+    const key = await this.get(keyId);
+    return key.revokedAt
+      ? key
+      : this.record(keyId, { type: 'outlay.key.revoked.v1', data: { keyId, by: actorOf(caller) } });
+  }
+
+  async expire(keyId: string, expiresAt: string, caller: Caller): Promise<ApiKey> {
+    await this.get(keyId);
+    return this.record(
+      keyId,
+      { type: 'outlay.key.expiry-set.v1', data: { keyId, expiresAt, by: actorOf(caller) } },
+      async (tx) => {
+        const [key] = await tx.query<{ expires_at: Date | null }>(
+          'SELECT expires_at FROM keys WHERE id = $1',
+          [keyId],
+        );
+        if (key?.expires_at && key.expires_at.getTime() < Date.parse(expiresAt))
+          throw Problem.conflict(
+            `The key expires at ${key.expires_at.toISOString()}, and its life cannot be extended. Make a new key.`,
+          );
+      },
+    );
+  }
+
+  /** Newest first. */
+  async list({
+    name,
+    role,
+    ...query
+  }: PageQuery & Partial<Pick<KeyRequest, 'name' | 'role'>>): Promise<Page<ApiKey>> {
+    const paging = new Paging(query, /^key-\w+$/);
+    const where = { ...(name && { name }), ...(paging.after && { id: LessThan(paging.after) }) };
+    const keys = await this.database.orm.getRepository(KeyEntity).find({
+      where: role
+        ? [
+            { ...where, role },
+            { ...where, roles: ArrayContains([role]) },
+          ]
+        : where,
+      order: { id: 'DESC' },
+      take: paging.rowsToRead,
+    });
+    return paging.page(keys.map(viewOf), ({ id }) => id);
+  }
+
+  /** `check` runs under the key's lock, so that of two changes the later sees the earlier. */
+  private async record(
+    keyId: string,
+    event: DomainEvent,
+    check?: (tx: Sql) => Promise<void>,
+  ): Promise<ApiKey> {
+    const stream = `key/${keyId}`;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(tx, [stream]);
+      await check?.(tx);
+      await this.eventStore.record(tx, [{ ...event, stream }]);
+    });
+    this.verifier.checkForChangesNow();
+    return this.get(keyId);
+  }
+
+  private async get(id: string): Promise<ApiKey> {
+    const key = await this.database.orm.getRepository(KeyEntity).findOneBy({ id });
+    if (!key) throw Problem.notFound('There is no key with this id. GET /v1/keys lists them.');
+    return viewOf(key);
+  }
+}
+
+function viewOf({
+  id,
+  name,
+  role,
+  roles,
+  groups,
+  taskId,
+  createdAt,
+  expiresAt,
+  revokedAt,
+}: KeyEntity): ApiKey {
+  return {
+    id,
+    name,
+    role,
+    roles: roles ?? undefined,
+    groups: groups ?? undefined,
+    taskId: taskId ?? undefined,
+    createdAt: createdAt.toISOString(),
+    expiresAt: expiresAt?.toISOString() ?? null,
+    revokedAt: revokedAt?.toISOString() ?? null,
+  };
+}

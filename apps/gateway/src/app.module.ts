@@ -1,0 +1,25 @@
+import { Module } from '@nestjs/common';
+import { AccessModule } from './access/access.module.js';
+import { HolesModule } from './holes/holes.module.js';
+import { McpModule } from './mcp/mcp.module.js';
+import { NotificationsModule } from './notifications/notifications.module.js';
+import { PaymentsModule } from './payments/payments.module.js';
+import { ReconciliationModule } from './reconciliation/reconciliation.module.js';
+import { TasksModule } from './tasks/tasks.module.js';
+import { TraceModule } from './trace/trace.module.js';
+import { UpstreamsModule } from './upstreams/upstreams.module.js';
+
+@Module({
+  imports: [
+    AccessModule,
+    HolesModule,
+    McpModule,
+    NotificationsModule,
+    PaymentsModule,
+    ReconciliationModule,
+    TasksModule,
+    TraceModule,
+    UpstreamsModule,
+  ],
+})
+export class AppModule {}

@@ -1,0 +1,69 @@
+import { Injectable } from '@nestjs/common';
+import {
+  INTERNAL_ROUTES,
+  SERVICES,
+  TOPIC_WRITERS,
+  type EventPage,
+  type Hole,
+  type ServiceName,
+} from '#contracts';
+import { Database, Lease } from '#eventing';
+import { HolesService, PollingWorker, Problem } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+
+const INTERVAL_MS = 5_000;
+const TIMEOUT = { timeoutMs: 15_000 };
+const { listHoles, publishedEvents, fillHole } = INTERNAL_ROUTES;
+
+/** Carries events that the broker has dropped from their writer to the consumer that lacks them, a page at a time. */
+@Injectable()
+export class HoleFillWorker extends PollingWorker {
+  private readonly lease = new Lease('hole-fill', 3 * INTERVAL_MS);
+
+  constructor(
+    private readonly database: Database,
+    private readonly upstreams: UpstreamsService,
+    private readonly own: HolesService,
+  ) {
+    super('Filling holes', INTERVAL_MS);
+  }
+
+  protected async run(): Promise<boolean> {
+    if (!(await this.lease.acquire(this.database))) return false;
+    const filling = await Promise.all(SERVICES.map((service) => this.fillPageOf(service).catch(skipProblem)));
+    return filling.includes(true);
+  }
+
+  private async fillPageOf(consumer: ServiceName): Promise<boolean> {
+    const endpoint = this.endpointOf(consumer);
+    const holes = await endpoint.list();
+    for (const { topic, fillId, filledThrough } of holes) {
+      const page = await this.endpointOf(TOPIC_WRITERS[topic]).published(topic, filledThrough);
+      await endpoint.fill({ topic, fillId, ...page });
+    }
+    return holes.length > 0;
+  }
+
+  private endpointOf(service: ServiceName): Pick<HolesService, 'list' | 'published' | 'fill'> {
+    if (service === 'gateway') return this.own;
+    const { upstreams } = this;
+    return {
+      list: () =>
+        upstreams.call<Hole[]>(service, { method: 'GET', path: listHoles.path, isPoll: true, ...TIMEOUT }),
+      published: (topic, after) =>
+        upstreams.call<EventPage>(service, {
+          method: 'GET',
+          path: `${publishedEvents.path}?topic=${topic}&after=${after}`,
+          ...TIMEOUT,
+        }),
+      fill: (body) =>
+        upstreams.call(service, { method: 'POST', path: fillHole.path, body, repeatable: true, ...TIMEOUT }),
+    };
+  }
+}
+
+/** A service that is down, halted or of release 1 must not keep the others waiting. Its hole stays, and alerts. */
+function skipProblem(error: unknown): false {
+  if (error instanceof Problem) return false;
+  throw error;
+}

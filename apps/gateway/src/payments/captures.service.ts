@@ -1,0 +1,36 @@
+import { Injectable } from '@nestjs/common';
+import { isFreed, type Caller, type Capture, type CaptureAtPayPal, type KnownRefunds } from '#contracts';
+import { formatAmount, toCents } from '#money';
+import { RateLimiter } from '../access/rate-limiter.js';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+
+/** Each look-up calls PayPal with the credentials that pay, whose rate limit all agents share. */
+const LOOKUPS_PER_SECOND = 5;
+
+@Injectable()
+export class CapturesService {
+  constructor(
+    private readonly upstreams: UpstreamsService,
+    private readonly rateLimiter: RateLimiter,
+  ) {}
+
+  async read(id: string, caller: Caller): Promise<Capture> {
+    this.rateLimiter.takeOf('look-ups of captures', caller, LOOKUPS_PER_SECOND);
+    const path = `/internal/captures/${encodeURIComponent(id)}`;
+    const { refunds } = await this.upstreams.call<KnownRefunds>('mandate-policy', {
+      method: 'GET',
+      path: `${path}/refunds`,
+      caller,
+    });
+    const capture = await this.upstreams.call<CaptureAtPayPal>('payment-executor', {
+      method: 'GET',
+      path,
+      caller,
+    });
+    const counted = refunds.filter(
+      ({ status, currency }) => !isFreed(status) && currency === capture.currency,
+    );
+    const cents = counted.reduce((sum, { amount }) => sum + toCents(amount), 0n);
+    return { ...capture, refunded: capture.currency && formatAmount(cents, capture.currency), refunds };
+  }
+}

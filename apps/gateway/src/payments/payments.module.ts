@@ -1,0 +1,17 @@
+import { Module } from '@nestjs/common';
+import { StorageModule } from '#service';
+import { AccessModule } from '../access/access.module.js';
+import { UpstreamsModule } from '../upstreams/upstreams.module.js';
+import { CapturesController } from './captures.controller.js';
+import { CapturesService } from './captures.service.js';
+import { ProposalsController } from './proposals.controller.js';
+import { ProposalsService } from './proposals.service.js';
+import { ResolutionsController } from './resolutions.controller.js';
+
+@Module({
+  imports: [AccessModule, StorageModule, UpstreamsModule],
+  controllers: [CapturesController, ProposalsController, ResolutionsController],
+  providers: [CapturesService, ProposalsService],
+  exports: [CapturesService, ProposalsService],
+})
+export class PaymentsModule {}

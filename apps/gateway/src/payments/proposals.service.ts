@@ -1,0 +1,150 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { Histogram } from 'prom-client';
+import {
+  actorOf,
+  isInFlight,
+  LIMITS,
+  type Caller,
+  type Check,
+  type Payment,
+  type Proposal,
+  type Submission,
+  type SubmissionResult,
+} from '#contracts';
+import { Database, EventStore, type NewEvent, type SignedEvent } from '#eventing';
+import { Batcher, Metrics, Problem, SETTINGS, StorageQuotaWorker, Tracing } from '#service';
+import { sha256Hex } from '#signing';
+import { tooManyRequests } from '../access/rate-limiter.js';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+import type { GatewaySettings } from '../settings.js';
+import { readIdempotencyKey, readProposal } from './read-proposal.js';
+
+export interface PaymentOptions extends Pick<Submission, 'asSent' | 'unlessReplayed'> {
+  readonly idempotencyKey: unknown;
+  readonly waitSeconds: number;
+  readonly traceparent: string | undefined;
+}
+
+/** Bounds on what waits for `mandate-policy`. One agent can take only a part, so it cannot crowd out the others. */
+const MAX_WAITING = { requests: 8_192, bytes: 64 * LIMITS.bodyBytes };
+const AGENT_SHARE = 1 / 4;
+const DECISION_TIMEOUT_MS = 15_000;
+
+/** Takes proposals from REST and MCP alike, and hands them to `mandate-policy` in batches. */
+@Injectable()
+export class ProposalsService {
+  private readonly submissions: Batcher<string, SubmissionResult>;
+  private readonly refusals = new Batcher<NewEvent, SignedEvent>({
+    run: (newEvents) => this.database.transaction((tx) => this.eventStore.record(tx, newEvents)),
+    maxBatch: 256,
+  });
+  private readonly latency: Histogram;
+
+  constructor(
+    private readonly upstreams: UpstreamsService,
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly tracing: Tracing,
+    private readonly quota: StorageQuotaWorker,
+    metrics: Metrics,
+    @Inject(SETTINGS) settings: GatewaySettings,
+  ) {
+    this.submissions = new Batcher({
+      run: (texts) => {
+        const body = Buffer.from(`[${texts.join(',')}]`);
+        const call = {
+          method: 'POST',
+          path: '/internal/decisions',
+          body,
+          repeatable: true,
+          timeoutMs: DECISION_TIMEOUT_MS,
+        } as const;
+        return this.upstreams.call('mandate-policy', call);
+      },
+      maxBatch: 256,
+      concurrency: 2 * settings.policyUrls.length,
+      weight: { of: (text) => text.length, maxPerBatch: 2 * LIMITS.bodyBytes },
+    });
+    this.latency = metrics.histogram('outlay_decision_seconds', 'From a proposal to its durable decision.');
+  }
+
+  async pay(
+    body: Buffer,
+    caller: Caller,
+    options: PaymentOptions,
+  ): Promise<{ payment: Payment; replayed: boolean }> {
+    const proposal = await this.read(body, caller, 'payments');
+    const idempotencyKey = readIdempotencyKey(options.idempotencyKey);
+    const { payment, replayed } = await this.submit<{ payment: Payment; replayed: boolean }>({
+      caller,
+      proposal,
+      idempotencyKey,
+      traceparent: options.traceparent,
+      asSent: options.asSent,
+      unlessReplayed: options.unlessReplayed,
+    });
+    // A person must act on a hold or an order, and the agent needs to hear that now.
+    const underWay = isInFlight(payment.status) && payment.status !== 'awaiting_payer';
+    if (options.waitSeconds === 0 || !underWay) return { payment, replayed };
+    const path = `/v1/payments/${payment.id}?wait=${options.waitSeconds}&since=${payment.status}`;
+    // The decision stands whatever happens to the wait.
+    const latest = await this.upstreams
+      .call<Payment>('mandate-policy', { method: 'GET', path, caller })
+      .catch(() => payment);
+    return { payment: latest, replayed };
+  }
+
+  async check(body: Buffer, caller: Caller): Promise<Check> {
+    return (
+      await this.submit<{ check: Check }>({ caller, proposal: await this.read(body, caller, 'checks') })
+    ).check;
+  }
+
+  /** A body that cannot be read is on the record too, by its hash. */
+  private async read(body: Buffer, caller: Caller, route: string): Promise<Proposal> {
+    try {
+      return readProposal(body);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      const slowed = this.quota.refusalOf(caller.name);
+      if (slowed) throw slowed;
+      const data = { route, bodyHash: sha256Hex(body), status: error.status, by: actorOf(caller) };
+      const { message } = await this.refusals.submit(
+        { type: 'outlay.request.refused.v1', stream: `caller/${caller.name}`, data },
+        caller.name,
+      );
+      this.quota.charge(caller.name, Buffer.byteLength(message));
+      throw error;
+    }
+  }
+
+  private async submit<Expected extends SubmissionResult>(submission: Submission): Promise<Expected> {
+    const { name } = submission.caller;
+    this.assertRoomFor(name);
+    const span = this.tracing.span('propose', submission.traceparent);
+    const startedAt = performance.now();
+    try {
+      const result = await this.submissions.submit(
+        JSON.stringify({ ...submission, traceparent: span.traceparent }),
+        name,
+      );
+      if ('problem' in result) throw Problem.from(result.problem);
+      this.latency.observe((performance.now() - startedAt) / 1_000);
+      return result as Expected;
+    } finally {
+      span.end({ 'outlay.agent': name });
+    }
+  }
+
+  private assertRoomFor(agent: string): void {
+    const isOver = ({ jobs, weight }: { jobs: number; weight: number }, share: number): boolean =>
+      jobs >= share * MAX_WAITING.requests || weight >= share * MAX_WAITING.bytes;
+    if (isOver(this.submissions.waitingIn(agent), AGENT_SHARE)) {
+      throw tooManyRequests(
+        'This agent has too many proposals waiting. Wait, then send the same request again.',
+      );
+    }
+    if (isOver(this.submissions.waiting, 1))
+      throw Problem.unavailable('The gateway is at capacity. Wait, then send the same request again.');
+  }
+}

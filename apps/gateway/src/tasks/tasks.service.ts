@@ -1,0 +1,23 @@
+import { Injectable } from '@nestjs/common';
+import type { Caller, Mandate, OpenedTask } from '#contracts';
+import { KeysService } from '../access/keys.service.js';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+
+@Injectable()
+export class TasksService {
+  constructor(
+    private readonly upstreams: UpstreamsService,
+    private readonly keys: KeysService,
+  ) {}
+
+  /** A crash between the two steps leaves a task without a key of its own, which can spend nothing extra. */
+  async open(mandateId: string, body: unknown, caller: Caller): Promise<OpenedTask> {
+    const path = `/v1/mandates/${encodeURIComponent(mandateId)}/tasks`;
+    const task = await this.upstreams.call<Mandate>('mandate-policy', { method: 'POST', path, caller, body });
+    const { key, id: keyId } = await this.keys.create(
+      { name: task.agent, role: 'agent', taskId: task.id },
+      caller,
+    );
+    return { ...task, key, keyId };
+  }
+}

@@ -1,0 +1,135 @@
+import { Controller, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import {
+  BUDGET_USE,
+  isEarlierStatus,
+  ROUTES,
+  type Caller,
+  type LedgerTrace,
+  type Page,
+  type Payment,
+  type PaymentText,
+  type Trace,
+} from '#contracts';
+import { bundleOf, isTextOf } from '#ledger-proofs';
+import { CallerOf, Problem, Route } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+
+const NO_TEXT: PaymentText = { reasoning: null, evidence: [], salt: null, erased: false };
+
+/** One answer for what is unknown and what is another agent's, so that neither can be told from the other. */
+const notFound = (): Problem =>
+  Problem.notFound(
+    "The ledger has no record with this reference. Give a payment's id or a PayPal id, or an invoice number.",
+  );
+
+@Controller()
+export class TraceController {
+  constructor(private readonly upstreams: UpstreamsService) {}
+
+  @Route(ROUTES.trace.trace)
+  async trace(@Param('reference') reference: string, @CallerOf() caller: Caller): Promise<Trace> {
+    const given = reference.trim();
+    let trace = await this.find(given, caller);
+    const known = trace.paymentId === null ? undefined : await this.fromPolicy(trace.paymentId, caller);
+    if (caller.role === 'agent' && !known) throw notFound();
+    const [payment, text = NO_TEXT] = known ?? [];
+    if (payment && isEarlierStatus(trace.status, payment.status))
+      trace = {
+        ...(await this.fromLedger(trace.reference, `?status=${payment.status}`)),
+        related: trace.related,
+      };
+    const { decision } = trace;
+    const hadText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash);
+    const isAtHand = known !== undefined && !text.erased && (text.salt !== null || !hadText);
+    return {
+      ...trace,
+      ...text,
+      reference: given,
+      related: caller.role === 'agent' ? [] : trace.related,
+      textVerified: decision && isAtHand ? isTextOf(decision, text) : null,
+      ...(known && !text.erased && !isAtHand && { textNotKept: true }),
+    };
+  }
+
+  @Route(ROUTES.trace.bundle)
+  async bundle(
+    @Param('reference') reference: string,
+    @CallerOf() caller: Caller,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const bundle = bundleOf(await this.trace(reference, caller));
+    if (bundle === undefined)
+      throw Problem.conflict('Not every record has its proof, so there is no bundle.');
+    await reply.type('application/jsonl').send(bundle);
+  }
+
+  /** The ledger knows the ids that PayPal gave the executor, and reconciliation those that it matched besides. */
+  private async find(reference: string, caller: Caller): Promise<LedgerTrace> {
+    const direct = await this.fromLedger(reference).catch((error: unknown) => {
+      if (error instanceof Problem && error.status === 404) return undefined;
+      throw error;
+    });
+    // An id that a person gave may be another payment's.
+    const isSure =
+      direct?.paymentId === reference ||
+      (direct?.paymentId && !direct.outcomes.some(({ resolution }) => resolution));
+    const matched = isSure ? [] : await this.fromReconciliation(reference);
+    // One capture can be refunded by several agents.
+    for (const paymentId of matched)
+      if (caller.role !== 'agent' || (await this.fromPolicy(paymentId, caller)))
+        return { ...(await this.fromLedger(paymentId)), related: matched.filter((id) => id !== paymentId) };
+    if (direct) return direct;
+    const [paymentId, ...related] = await this.withInvoice(reference, caller);
+    if (paymentId === undefined) throw notFound();
+    return { ...(await this.fromLedger(paymentId)), related };
+  }
+
+  /** Newest first, but those that hold the invoice before those that were refused or freed. */
+  private async withInvoice(invoice: string, caller: Caller): Promise<string[]> {
+    const path = `/v1/payments?invoice=${encodeURIComponent(invoice)}`;
+    const items = await this.upstreams
+      .call<Page<Payment>>('mandate-policy', { method: 'GET', path, caller })
+      .then(
+        (page) => page.items,
+        (error: unknown) => (error instanceof Problem ? [] : Promise.reject(error as Error)),
+      );
+    const isEmpty = ({ status }: Payment): number => Number(BUDGET_USE[status] === 'none');
+    return items.sort((a, b) => isEmpty(a) - isEmpty(b)).map(({ id }) => id);
+  }
+
+  /** The ledger's own answer stands when reconciliation is down. */
+  private fromReconciliation(reference: string): Promise<string[]> {
+    const path = `/internal/matches/${encodeURIComponent(reference)}`;
+    return this.upstreams.call<{ paymentIds: string[] }>('reconciliation', { method: 'GET', path }).then(
+      ({ paymentIds }) => paymentIds,
+      (error: unknown) => {
+        if (error instanceof Problem) return [];
+        throw error;
+      },
+    );
+  }
+
+  private fromLedger(reference: string, query = ''): Promise<LedgerTrace> {
+    const path = `/internal/trace/${encodeURIComponent(reference)}${query}`;
+    return this.upstreams.call<LedgerTrace>('ledger', { method: 'GET', path }).catch((error: unknown) => {
+      throw error instanceof Problem && error.status === 404 ? notFound() : error;
+    });
+  }
+
+  /** People still get the ledger's part when mandate-policy is down. An agent's scope is known only there. */
+  private async fromPolicy(paymentId: string, caller: Caller): Promise<[Payment, PaymentText] | undefined> {
+    const get = <Result>(path: string): Promise<Result> =>
+      this.upstreams.call<Result>('mandate-policy', { method: 'GET', path, caller });
+    const id = encodeURIComponent(paymentId);
+    try {
+      return await Promise.all([
+        get<Payment>(`/v1/payments/${id}`),
+        get<PaymentText>(`/v1/payments/${id}/text`),
+      ]);
+    } catch (error) {
+      if (error instanceof Problem && (error.status === 404 || caller.role !== 'agent')) return undefined;
+      throw error;
+    }
+  }
+}
