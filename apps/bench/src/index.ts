@@ -2,9 +2,13 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { queryOnce, startStack } from '#testing';
 import { stolenSeconds } from './gauges.js';
+import { againstRelease1 } from './measures/against-release-1.js';
 import { decisions } from './measures/decisions.js';
+import { directory } from './measures/directory.js';
 import { historySize } from './measures/history-size.js';
+import { journal } from './measures/journal.js';
 import { ledgerAppends } from './measures/ledger-appends.js';
+import { noisyCaller } from './measures/noisy-caller.js';
 import { offlineCheck } from './measures/offline-check.js';
 import { statements } from './measures/statements.js';
 import { wholeSystem } from './measures/whole-system.js';
@@ -12,11 +16,15 @@ import { addressesOf, type Measure } from './rig.js';
 
 const MEASURES: Readonly<Record<string, Measure>> = {
   decisions,
+  'release-1': againstRelease1,
   'whole-system': wholeSystem,
+  'noisy-caller': noisyCaller,
+  directory,
   'ledger-appends': ledgerAppends,
   'offline-check': offlineCheck,
   'history-size': historySize,
   statements,
+  journal,
 };
 
 const { values, positionals } = parseArgs({

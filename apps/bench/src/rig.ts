@@ -1,5 +1,12 @@
 import pg from 'pg';
-import { createScratchDatabase, SeparateOutlay, until, type Part, type Stack } from '#testing';
+import {
+  createScratchDatabase,
+  SeparateOutlay,
+  until,
+  type Part,
+  type SeparateOptions,
+  type Stack,
+} from '#testing';
 
 export interface Rig {
   readonly postgresUrl: string;
@@ -25,13 +32,19 @@ export async function deploy(
   { postgresUrl, brokers }: Rig,
   atEnd: Parameters<Measure>[1],
   stopped: readonly Part[] = [],
+  options: SeparateOptions = {},
 ): Promise<SeparateOutlay> {
   const settings = {
     OUTLAY_RATE_PER_SECOND: '1000000',
     OUTLAY_KAFKA_PARTITIONS: undefined,
     OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '120000',
   };
-  const outlay = await SeparateOutlay.start({ postgresUrl, brokers, settings });
+  const outlay = await SeparateOutlay.start({
+    postgresUrl,
+    brokers,
+    ...options,
+    settings: { ...settings, ...options.settings },
+  });
   atEnd(() => outlay.stop());
   const watcher = new pg.Client(outlay.database?.url);
   await watcher.connect();

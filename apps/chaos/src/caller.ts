@@ -1,44 +1,58 @@
 import { until, type Answer, type Api } from '#testing';
+import type { Span } from './evidence.js';
 import type { Random } from './random.js';
 
-const PATIENCE_MS = 180_000;
+const PATIENCE_MS = 420_000;
+
+type Request = [method: string, path: string, body?: object, headers?: Record<string, string>];
+
+/** `span` is of the one attempt that was answered. */
+export type TimedAnswer<Body> = Answer<Body> & { readonly span: Span };
+
+interface Traffic {
+  readonly inFlight: Set<Promise<unknown>>;
+  hold?: Promise<unknown> | undefined;
+}
 
 /** Calls either gateway, and repeats a request until it is answered, as a well-behaved client does. */
 export class Caller {
   constructor(
     private readonly gateways: readonly Api[],
     private readonly random: Random,
+    private readonly traffic: Traffic = { inFlight: new Set() },
   ) {}
 
-  withKey(key: string): Caller {
+  withKey(key: string | undefined): Caller {
     return new Caller(
       this.gateways.map((api) => api.withKey(key)),
       this.random,
+      this.traffic,
     );
   }
 
+  /** Does `work` while no caller, whatever its key, has a request in flight. */
+  async holdAll(work: () => Promise<void>): Promise<void> {
+    const working = Promise.allSettled(this.traffic.inFlight).then(work);
+    this.traffic.hold = Promise.allSettled([working]).then(() => (this.traffic.hold = undefined));
+    await working;
+  }
+
   /** An answer that breaks the OpenAPI document is retried like a lost one, and reported if it keeps coming. */
-  send<Body>(
-    method: string,
-    path: string,
-    body?: object,
-    headers?: Record<string, string>,
-  ): Promise<Answer<Body>> {
+  send<Body>(...request: Request): Promise<TimedAnswer<Body>> {
     let turn = this.random.below(this.gateways.length);
     return until(
       async () => {
-        const answer = await (this.gateways[turn++ % this.gateways.length] as Api).send<Body>(
-          method,
-          path,
-          body,
-          headers,
-        );
+        const answer = await this.attempt<Body>(turn++, request);
         if (answer.status >= 500 || answer.status === 429)
-          throw new Error(`${method} ${path}: ${answer.bytes.toString()}`);
+          throw new Error(`${request[0]} ${request[1]}: ${answer.bytes.toString()}`);
         return answer;
       },
       { timeoutMs: PATIENCE_MS },
     );
+  }
+
+  sendOnce<Body>(...request: Request): Promise<TimedAnswer<Body>> {
+    return this.attempt(this.random.below(this.gateways.length), request);
   }
 
   async body<Body>(method: string, path: string, body?: object): Promise<Body> {
@@ -56,5 +70,15 @@ export class Caller {
       cursor = page.next;
     }
     return items;
+  }
+
+  private async attempt<Body>(turn: number, request: Request): Promise<TimedAnswer<Body>> {
+    const { traffic, gateways } = this;
+    while (traffic.hold) await traffic.hold;
+    const fromMs = performance.now();
+    const sending = (gateways[turn % gateways.length] as Api).send<Body>(...request);
+    traffic.inFlight.add(sending);
+    const answer = await sending.finally(() => traffic.inFlight.delete(sending));
+    return { ...answer, span: { fromMs, toMs: performance.now() } };
   }
 }

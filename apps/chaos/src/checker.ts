@@ -1,4 +1,6 @@
+import { lostDecisions, mayBeLost } from './allowed-loss.js';
 import type { Answered, Budget, Evidence, LedgerEvent } from './evidence.js';
+import { groupBy } from './group-by.js';
 
 // It imports nothing of Outlay's, so that one mistake cannot sit on both sides.
 
@@ -8,20 +10,12 @@ export interface Violation {
   readonly detail: string;
 }
 
+/** Spelled out, so that the checker does not share the product's definition. */
 const FREED = ['rejected', 'failed', 'expired', 'returned'];
 export const FINAL_STATUSES: readonly string[] = ['denied', 'paid', ...FREED];
 const DECISION = /^outlay\.payment\.(approved|held|denied)\.v1$/;
 
 const centsOf = (amount: string): number => Number(amount.replace('.', ''));
-
-function groupBy<Item>(
-  items: readonly Item[],
-  keyOf: (item: Item) => string | undefined,
-): (key: string) => Item[] {
-  const groups = new Map<string | undefined, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return (key) => groups.get(key) ?? [];
-}
 
 const isDecision = ({ type, data }: LedgerEvent): boolean => DECISION.test(type) && !data.review;
 
@@ -67,7 +61,10 @@ class Checker {
       this.agreesWithPayPal(budget, under);
     }
     for (const { id, verdict, budgets, firstAskedAtMs } of this.payments) {
-      const isLate = budgets.some(({ revokedAtMs = Infinity }) => revokedAtMs < firstAskedAtMs);
+      const isLate = budgets.some(
+        ({ id, revoked }) =>
+          revoked && revoked.toMs < firstAskedAtMs && !mayBeLost(this.evidence, revoked, id),
+      );
       this.require(
         !isLate || verdict === 'DENY',
         1,
@@ -158,8 +155,28 @@ class Checker {
         `${id} is ${statuses[id]}, and nobody was told`,
       );
     }
+    for (const opened of this.evidence.refusedKeys)
+      this.require(mayBeLost(this.evidence, opened), 4, "A task's key was forgotten outside a failover");
     const repeats = events.length - new Set(events.map(({ id }) => id)).size;
     this.require(repeats === 0, 4, `${repeats} events are in the ledger more than once`);
+  }
+
+  /** Some approvals last longer than the run, so only a wrong clock can have expired them. */
+  deadlines(): void {
+    const { events, statuses, endedAt } = this.evidence;
+    for (const {
+      data: { paymentId = '', deadline },
+    } of events) {
+      const isEarly = statuses[paymentId] === 'expired' && deadline !== undefined && deadline > endedAt;
+      this.require(!isEarly, 'unfinished', `${paymentId} expired before its deadline`);
+    }
+  }
+
+  bystanders(): void {
+    for (const { isPaid, isFrozen } of this.evidence.floods) {
+      this.require(isPaid, 8, 'A bystander was not paid while the noisy agent acted');
+      this.require(isFrozen, 8, 'A freeze did not take hold while the noisy agent acted');
+    }
   }
 
   history(): void {
@@ -172,12 +189,16 @@ class Checker {
       verdictAfterSearch,
     } = this.evidence;
     this.require(!rebuildChanged, 5, 'Rebuilding from events gave another state');
+    this.require(this.evidence.ledgerIsIntact, 6, 'The ledger says that it is not intact');
     this.require(exportVerifies, 6, 'The honest export does not verify');
     this.require(!editedExportVerifies, 6, 'An edited export verifies');
     for (const { type, data } of events) {
       const isAlarm = type === 'outlay.ledger.fault-found.v1' || type === 'outlay.finding.opened.v1';
       // When PayPal declines the repeat of an unanswered call, the payment really does need a person.
-      const isTrue = data.kind === 'stuck' && this.isEscalated(data.paymentId ?? '');
+      const isStuck = data.kind === 'stuck' && this.isEscalated(data.paymentId ?? '');
+      const isHole =
+        this.evidence.hasLostMessages && data.message?.startsWith('The ledger is incomplete') === true;
+      const isTrue = isStuck || isHole;
       this.require(!isAlarm || isTrue, 6, `A false alarm was raised: ${data.kind}: ${data.message}`);
     }
     this.require(
@@ -193,12 +214,15 @@ class Checker {
   }
 }
 
-/** Holds a finished run to the seven promises. */
+/** Holds a finished run to the eight promises. */
 export function check(evidence: Evidence): Violation[] {
-  const checker = new Checker(evidence);
+  const lost = lostDecisions(evidence);
+  const checker = new Checker({ ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) });
   checker.caps();
   checker.transfers();
   checker.decisions();
+  checker.deadlines();
   checker.history();
+  checker.bystanders();
   return checker.violations;
 }

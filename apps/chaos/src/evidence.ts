@@ -2,6 +2,8 @@
 export interface Evidence {
   /** What the agents were told. */
   readonly answers: readonly Answered[];
+  /** When each task was opened whose key was later refused. */
+  readonly refusedKeys: readonly Span[];
   /** The simulator's books. */
   readonly transfers: readonly SimulatedTransfer[];
   /** The exported ledger. */
@@ -11,18 +13,43 @@ export interface Evidence {
   /** What each mandate's budget showed in the end, and whether a rebuild changed anything. */
   readonly budgets: Readonly<Record<string, { readonly reserved: string; readonly spent: string }>>;
   readonly rebuildChanged: boolean;
+  readonly ledgerIsIntact: boolean;
   readonly exportVerifies: boolean;
   readonly editedExportVerifies: boolean;
   readonly verdictBeforeSearch: string;
   readonly verdictAfterSearch: string;
+  /** When the work had settled, as an ISO instant. */
+  readonly endedAt: string;
+  readonly failovers: readonly Failover[];
+  readonly floods: readonly Flood[];
+  /** Whether retention, or the loss of a topic, has taken messages from the broker. */
+  readonly hasLostMessages: boolean;
+}
+
+/** By the workload's clock. */
+export interface Span {
+  readonly fromMs: number;
+  toMs: number;
+}
+
+/** From before replication stalled until after the primary was killed. */
+export interface Failover extends Span {
+  /** The payments and revoked mandates that the broker was told of from then on, as read from its topics. */
+  readonly published: string[];
+}
+
+/** What got through while a noisy agent acted. */
+export interface Flood {
+  readonly isPaid: boolean;
+  readonly isFrozen: boolean;
 }
 
 /** A mandate or task, as the workload asked for it. */
 export interface Budget {
   readonly id: string;
   readonly totalCents: number;
-  /** When its revocation had been answered, by the workload's clock. */
-  revokedAtMs?: number;
+  /** The request that revoked it. */
+  revoked?: Span;
 }
 
 export interface Answered {
@@ -35,6 +62,8 @@ export interface Answered {
   /** Root first. */
   readonly budgets: readonly Budget[];
   readonly firstAskedAtMs: number;
+  /** The request that got this answer. */
+  readonly span: Span;
 }
 
 export interface SimulatedTransfer {
@@ -50,6 +79,8 @@ export interface LedgerEvent {
   readonly streamposition: number;
   readonly data: {
     readonly paymentId?: string;
+    readonly mandateId?: string;
+    readonly deadline?: string;
     readonly review?: object;
     readonly outcome?: { readonly status: string };
     readonly kind?: string;

@@ -1,18 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { SERVICES, type Mandate, type Payment, type ReconciliationReport } from '#contracts';
+import {
+  SERVICES,
+  type LedgerVerification,
+  type Mandate,
+  type Payment,
+  type ReconciliationReport,
+} from '#contracts';
 import { runOutlay, until, type SeparateOutlay } from '#testing';
 import type { Caller } from './caller.js';
 import { FINAL_STATUSES } from './checker.js';
 import type { Evidence, LedgerEvent, SimulatedTransfer } from './evidence.js';
-import type { Workload } from './workload.js';
+import type { FaultContext } from './faults/context.js';
+import { answerWaitingPayments, resolveHaltedPayments } from './people.js';
 
 const SETTLE_MS = 120_000;
 
 /** Waits for the work to end, and says whether it did. If not, the checker says what is left. */
-async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload): Promise<boolean> {
+async function settle(outlay: SeparateOutlay, admin: Caller): Promise<boolean> {
   const isQuiet = async (): Promise<boolean> => {
-    await workload.answerWaitingPayments();
+    await answerWaitingPayments(admin, outlay.simulator);
+    await resolveHaltedPayments(outlay, admin);
     const [open] = await outlay.sql('SELECT FROM mandate_policy.payments WHERE status <> ALL($1) LIMIT 1', [
       FINAL_STATUSES,
     ]);
@@ -29,12 +37,10 @@ async function settle(outlay: SeparateOutlay, admin: Caller, workload: Workload)
 
 /** Lets a run settle, and collects what the checker needs. */
 export async function gatherEvidence(
-  outlay: SeparateOutlay,
-  admin: Caller,
-  workload: Workload,
+  { outlay, admin, workload, record }: FaultContext,
   startedAt: Date,
 ): Promise<Evidence> {
-  const hasEnded = await settle(outlay, admin, workload);
+  const hasEnded = await settle(outlay, admin);
   const period = `/v1/reconciliation?from=${startedAt.toISOString()}&to=${new Date().toISOString()}`;
   const verdict = async (): Promise<string> =>
     (await admin.body<ReconciliationReport>('GET', period)).verdict;
@@ -42,7 +48,7 @@ export async function gatherEvidence(
   // PayPal's search goes by whole seconds.
   await sleep(1_000);
   await admin.send('POST', '/v1/reconciliation/sync');
-  if (hasEnded) await settle(outlay, admin, workload);
+  if (hasEnded) await settle(outlay, admin);
 
   const state = async (): Promise<[Payment[], Mandate[], string]> => [
     await admin.list('/v1/payments'),
@@ -59,7 +65,10 @@ export async function gatherEvidence(
   const verifies = async (text: string, ...flags: string[]): Promise<boolean> =>
     (await runOutlay(['verify', '-', '--key', outlay.access.ledgerKey, ...flags], {}, text)).status === 0;
   return {
+    ...record,
     answers: workload.answers,
+    refusedKeys: workload.refusedKeys,
+    endedAt: new Date().toISOString(),
     transfers: await outlay.simulator.must<SimulatedTransfer[]>('GET', '/_sim/transfers'),
     events: exported
       .trimEnd()
@@ -68,6 +77,7 @@ export async function gatherEvidence(
     statuses: Object.fromEntries(payments.map(({ id, status }) => [id, status])),
     budgets: Object.fromEntries(mandates.map(({ id, budget }) => [id, budget])),
     rebuildChanged,
+    ledgerIsIntact: (await admin.body<LedgerVerification>('GET', '/v1/ledger/verify')).intact,
     exportVerifies: await verifies(exported),
     editedExportVerifies: await verifies(
       exported.replace('"currency":"EUR"', '"currency":"USD"'),

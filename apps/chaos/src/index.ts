@@ -1,9 +1,10 @@
 import { parseArgs } from 'node:util';
-import type { Servers } from './faults.js';
+import type { Servers } from './faults/context.js';
+import { ROUND_KINDS } from './faults/schedule.js';
 import { GUARDS } from './guards.js';
 import { runTrial, withServers, type Trial, type TrialResult } from './trial.js';
 
-const USAGE = `npm run chaos -- [--seed N] [--seeds COUNT] [--payments N] [--faults N] [--without ${Object.keys(GUARDS).join('|')}|each]`;
+const USAGE = `npm run chaos -- [--seed N] [--seeds COUNT] [--payments N] [--faults N] [--rounds N] [--only ${ROUND_KINDS.join(',')}] [--without ${Object.keys(GUARDS).join('|')}|each]`;
 
 const { values } = parseArgs({
   options: {
@@ -11,18 +12,24 @@ const { values } = parseArgs({
     seeds: { type: 'string', default: '1' },
     payments: { type: 'string', default: '1000' },
     faults: { type: 'string', default: '26' },
+    rounds: { type: 'string', default: '1' },
+    only: { type: 'string' },
     without: { type: 'string' },
   },
 });
-const [seed = 0, seeds = 0, payments = 0, faults = 0] = [
+const [seed = 0, seeds = 0, payments = 0, faults = 0, rounds = 0] = [
   values.seed,
   values.seeds,
   values.payments,
   values.faults,
+  values.rounds,
 ].map(Number);
+const kinds = values.only?.split(',') ?? ROUND_KINDS;
 const guards = Object.keys(GUARDS).filter((name) => values.without === 'each' || values.without === name);
 if (
-  ![seed, seeds, payments, faults].every(Number.isSafeInteger) ||
+  ![seed, seeds, payments, faults, rounds].every(Number.isSafeInteger) ||
+  rounds < 0 ||
+  !kinds.every((kind) => ROUND_KINDS.includes(kind)) ||
   seeds < 1 ||
   (values.without !== undefined && guards.length === 0)
 ) {
@@ -32,8 +39,8 @@ if (
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function describe({ decisions, transfers, escalated, fired, violations }: TrialResult): string {
-  const counts = `${decisions} decisions, ${transfers} transfers, ${escalated} escalated, ${sum(Object.values(fired))} faults`;
+function describe({ decisions, transfers, escalated, lost, fired, violations }: TrialResult): string {
+  const counts = `${decisions} decisions, ${transfers} transfers, ${escalated} escalated, ${lost} lost in failovers, ${sum(Object.values(fired))} faults`;
   const firstOfEach = new Map(
     violations.toReversed().map((violation) => [violation.broken, violation.detail]),
   );
@@ -54,14 +61,14 @@ async function timed(servers: Servers, trial: Trial): Promise<TrialResult> {
 async function campaign(servers: Servers): Promise<boolean> {
   const results: TrialResult[] = [];
   for (let next = seed; next < seed + seeds; next++)
-    results.push(await timed(servers, { seed: next, payments, faults }));
+    results.push(await timed(servers, { seed: next, payments, faults, rounds, kinds }));
   const total = (count: (result: TrialResult) => number): number => sum(results.map(count));
   const fired = Object.keys(results[0]?.fired ?? {}).map(
     (kind) => [kind, total((result) => result.fired[kind] ?? 0)] as const,
   );
   console.log(`Fired: ${fired.map(([kind, times]) => `${kind} ${times}`).join(', ')}`);
   const violations = total((result) => result.violations.length);
-  const counts = `${total(({ decisions }) => decisions)} decisions, ${total(({ transfers }) => transfers)} transfers`;
+  const counts = `${total(({ decisions }) => decisions)} decisions, ${total(({ transfers }) => transfers)} transfers, ${total(({ lost }) => lost)} lost in failovers`;
   console.log(
     `In all: ${seeds} seeds, ${counts}, ${sum(fired.map(([, times]) => times))} faults, ${violations} violations`,
   );
@@ -69,10 +76,17 @@ async function campaign(servers: Servers): Promise<boolean> {
 }
 
 /** Passes when the checker reports, for each guard removed, the promise that the guard keeps. */
-async function sabotage(servers: Servers): Promise<boolean> {
+async function sabotage(): Promise<boolean> {
   const unnoticed: string[] = [];
   for (const without of guards) {
-    const { violations } = await timed(servers, { seed, payments, faults, without });
+    const against = GUARDS[without]?.against;
+    const plan =
+      against === undefined
+        ? { faults, rounds: 0, kinds: [] }
+        : { faults: 0, rounds: Math.max(1, rounds), kinds: [against] };
+    const { violations } = await withServers(plan.rounds > 0, (servers) =>
+      timed(servers, { seed, payments, without, ...plan }),
+    );
     if (!violations.some(({ broken }) => broken === GUARDS[without]?.keeps)) unnoticed.push(without);
   }
   console.log(
@@ -84,4 +98,4 @@ async function sabotage(servers: Servers): Promise<boolean> {
 }
 
 process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
-process.exit((await withServers(guards.length > 0 ? sabotage : campaign)) ? 0 : 1);
+process.exit((await (guards.length > 0 ? sabotage() : withServers(rounds > 0, campaign))) ? 0 : 1);

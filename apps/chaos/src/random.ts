@@ -4,7 +4,13 @@ import { hash } from 'node:crypto';
 export class Random {
   private draws = 0;
 
-  constructor(private readonly seed: string) {}
+  private readonly turns = new Map<string, number>();
+
+  /** `inTurn` begins at item number `firstTurn`. */
+  constructor(
+    private readonly seed: string,
+    private readonly firstTurn = 0,
+  ) {}
 
   /** From 0 up to, but not including, `bound`. */
   below(bound: number): number {
@@ -17,6 +23,13 @@ export class Random {
 
   pick<Item>(items: readonly Item[]): Item {
     return items[this.below(items.length)] as Item;
+  }
+
+  /** Goes round the items, where chance might leave one out of a short campaign. */
+  inTurn<Item>(name: string, items: readonly Item[]): Item {
+    const turn = this.turns.get(name) ?? this.firstTurn;
+    this.turns.set(name, turn + 1);
+    return items.at(turn % items.length) as Item;
   }
 
   shuffled<Item>(items: readonly Item[]): Item[] {

@@ -13,7 +13,7 @@ export const load: LoadHook = async (url, context, next) => {
   if (changes.length === 0) return loaded;
   let source = Buffer.from(loaded.source as Uint8Array).toString();
   for (const { find, put } of changes) {
-    if (!find.test(source)) throw new Error(`${url} no longer holds ${find.source}; update guards.ts`);
+    if (source.search(find) < 0) throw new Error(`${url} no longer holds ${find.source}; update guards.ts`);
     source = source.replace(find, put);
   }
   return { ...loaded, source };

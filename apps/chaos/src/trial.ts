@@ -1,27 +1,31 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICES } from '#contracts';
 import {
+  KafkaCluster,
+  KafkaTopics,
   OUTLAY_BIN,
   PROJECT_ROOT,
+  ReplicatedPostgres,
   SeparateOutlay,
   startLocalKafka,
   startLocalPostgres,
   type Part,
 } from '#testing';
+import { lostDecisions } from './allowed-loss.js';
 import { Caller } from './caller.js';
 import { check, type Violation } from './checker.js';
-import { DatabaseProxy } from './database-proxy.js';
-import { Faults, type Servers } from './faults.js';
+import type { FaultContext, Servers } from './faults/context.js';
+import { DatabaseProxy } from './faults/database-proxy.js';
+import { Schedule, type Plan } from './faults/schedule.js';
+import { Turns } from './faults/turns.js';
 import { gatherEvidence } from './gather.js';
 import { GUARDS } from './guards.js';
 import { Random } from './random.js';
 import { Workload } from './workload.js';
 
-export interface Trial {
+export interface Trial extends Plan {
   readonly seed: number;
-  readonly payments: number;
-  readonly faults: number;
   /** The name of a guard to remove. */
   readonly without?: string;
 }
@@ -30,6 +34,8 @@ export interface TrialResult {
   readonly decisions: number;
   readonly transfers: number;
   readonly escalated: number;
+  /** Decisions that a failover lost before they were published. */
+  readonly lost: number;
   readonly fired: Readonly<Record<string, number>>;
   readonly violations: readonly Violation[];
 }
@@ -40,9 +46,22 @@ const SETTINGS = {
   OUTLAY_DATABASE_POOL_SIZE: '6',
 };
 
+/** Low enough for the noisy agent to reach in seconds. */
+const NOISE_SETTINGS = { OUTLAY_RATE_PER_SECOND: '50', OUTLAY_AGENT_BYTES_PER_DAY: '1500000' };
+/** Shorter than a failover. One replica gives it, and the other the default, which is longer than a seed. */
+const SHORT_APPROVAL_SECONDS = '8';
+const LOGS = join(PROJECT_ROOT, '.cache');
+
 /** Servers of its own, because it restarts them. */
-export async function withServers<Result>(work: (servers: Servers) => Promise<Result>): Promise<Result> {
-  const [postgres, kafka] = await Promise.all([startLocalPostgres(), startLocalKafka()]);
+export async function withServers<Result>(
+  areReplicated: boolean,
+  work: (servers: Servers) => Promise<Result>,
+): Promise<Result> {
+  const [postgres, kafka] = await Promise.all(
+    areReplicated
+      ? [ReplicatedPostgres.start(), KafkaCluster.start()]
+      : [startLocalPostgres(), startLocalKafka()],
+  );
   try {
     return await work({ postgres, kafka });
   } finally {
@@ -63,44 +82,71 @@ export async function runTrial(servers: Servers, trial: Trial): Promise<TrialRes
     databaseHost: await proxy.listen(),
     brokers: servers.kafka.brokers,
     replicas: Object.fromEntries(SERVICES.map((service) => [service, 2])),
-    settings: SETTINGS,
+    settings: {
+      ...SETTINGS,
+      ...(trial.rounds > 0 && NOISE_SETTINGS),
+      ...GUARDS[trial.without ?? '']?.settings,
+    },
     command: (part) => commandFor(part, trial.without),
   });
+  // The latest run's logs, for when it has found something.
+  const logs = join(LOGS, `chaos-${trial.without ?? trial.seed}`);
+  mkdirSync(LOGS, { recursive: true });
+  writeFileSync(`${logs}.faults.log`, '');
   try {
-    return await drive(outlay, new Faults(outlay, servers, proxy, new Random(`${trial.seed} faults`)), trial);
+    if (trial.rounds > 0) await shortenApprovals(outlay);
+    const admin = new Caller(
+      outlay.replicasOf('gateway').map(({ url }) => outlay.admin.at(url)),
+      new Random(`${trial.seed} gateways`),
+    );
+    return await drive(trial, {
+      outlay,
+      servers,
+      proxy,
+      admin,
+      topics: new KafkaTopics(servers.kafka.brokers),
+      workload: new Workload(trial.seed, admin, outlay.simulator),
+      random: new Random(`${trial.seed} faults`, trial.seed * trial.rounds),
+      turns: new Turns(),
+      record: { failovers: [], floods: [], hasLostMessages: false },
+      log: (line) => appendFileSync(`${logs}.faults.log`, `${new Date().toISOString()} ${line}\n`),
+    });
   } finally {
-    // The latest run's logs, for when it has found something.
-    mkdirSync(join(PROJECT_ROOT, '.cache'), { recursive: true });
-    writeFileSync(join(PROJECT_ROOT, '.cache', `chaos-${trial.without ?? trial.seed}.log`), outlay.logs());
-    await outlay.stop();
+    writeFileSync(`${logs}.log`, outlay.logs());
+    // After a failure a fault may still be restarting the database, and that must not hide the failure.
+    await outlay.stop().catch(() => undefined);
     proxy.close();
   }
 }
 
-async function drive(
-  outlay: SeparateOutlay,
-  faults: Faults,
-  { seed, payments, faults: count }: Trial,
-): Promise<TrialResult> {
+async function shortenApprovals(outlay: SeparateOutlay): Promise<void> {
+  const replica = outlay.replica('mandate-policy', 1);
+  await replica.stop();
+  replica.settings.OUTLAY_APPROVAL_SECONDS = SHORT_APPROVAL_SECONDS;
+  await replica.start();
+}
+
+async function drive(trial: Trial, context: FaultContext): Promise<TrialResult> {
+  const { outlay, workload, log } = context;
   const startedAt = new Date();
-  const admin = new Caller(
-    outlay.replicasOf('gateway').map(({ url }) => outlay.admin.at(url)),
-    new Random(`${seed} gateways`),
-  );
-  const workload = new Workload(seed, admin, outlay.simulator);
+  const schedule = new Schedule(context);
   let areFaultsOver = false;
   await Promise.all([
-    faults.inject(count).finally(() => (areFaultsOver = true)),
-    workload.run(payments, () => areFaultsOver),
+    schedule.inject(trial).finally(() => (areFaultsOver = true)),
+    workload.run(trial.payments, trial.rounds > 0 ? 5_000 : 1_500, () => areFaultsOver),
   ]);
   const dead = outlay.replicas.find(({ pid }) => pid === undefined);
   if (dead) throw new Error(`${dead.part} died by itself:\n${dead.output.slice(-2_000)}`);
-  const evidence = await gatherEvidence(outlay, admin, workload, startedAt);
+  log('settling');
+  const evidence = await gatherEvidence(context, startedAt);
+  const violations = check(evidence);
+  for (const { broken, detail } of violations) log(`violation of ${broken}: ${detail}`);
   return {
     decisions: new Set(evidence.answers.map(({ id }) => id)).size,
     transfers: evidence.transfers.length,
     escalated: evidence.events.filter(({ type }) => type === 'outlay.payment.escalated.v1').length,
-    fired: faults.fired,
-    violations: check(evidence),
+    lost: lostDecisions(evidence).size,
+    fired: schedule.fired,
+    violations,
   };
 }

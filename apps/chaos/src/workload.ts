@@ -1,19 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mandate, OpenedTask, Payment } from '#contracts';
 import { officeTerms, type Api } from '#testing';
-import type { Caller } from './caller.js';
-import type { Answered, Budget } from './evidence.js';
+import type { Caller, TimedAnswer } from './caller.js';
+import type { Answered, Budget, Span } from './evidence.js';
+import { answerWaitingPayments } from './people.js';
 import { Random } from './random.js';
 
-interface Spender {
+export interface Spender {
   readonly caller: Caller;
   readonly budgets: readonly Budget[];
+  /** For a task, the request that opened it. */
+  readonly opened?: Span;
+}
+
+interface Purchase {
+  readonly cents: number;
+  readonly payee: string;
+  readonly more?: object;
 }
 
 const AGENTS = 4;
 const BURST = 6;
 const TOTAL_CENTS = 60_000;
 const TASK_CENTS = 15_000;
+const SMALL: Purchase = { cents: 100, payee: 'bookshop' };
 const ACCOUNTS: Readonly<Record<string, string>> = {
   bookshop: 'shop@example.com',
   stationers: 'stationers@example.com',
@@ -25,7 +35,10 @@ const amountOf = (cents: number): string =>
 /** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays and revocations, on all rails. */
 export class Workload {
   readonly answers: Answered[] = [];
-  private allowed = 0;
+  readonly refusedKeys: Span[] = [];
+  allowed = 0;
+  private readonly revoking = new Set<Budget>();
+  private newcomers = 0;
 
   constructor(
     private readonly seed: number,
@@ -34,33 +47,54 @@ export class Workload {
   ) {}
 
   /** Goes on until the faults are over and this many payments have been allowed. */
-  async run(payments: number, areFaultsOver: () => boolean): Promise<void> {
+  async run(payments: number, slowPauseMs: number, areFaultsOver: () => boolean): Promise<void> {
     const isDone = (): boolean => areFaultsOver() && this.allowed >= payments;
     const agents = Array.from({ length: AGENTS }, async (_unused, index) => {
       const name = `agent-${index}`;
       const random = new Random(`${this.seed} ${name}`);
-      const { key } = await this.admin.body<{ key: string }>('POST', '/v1/keys', { name, role: 'agent' });
+      const caller = await this.newCaller(name);
       // While faults are still to come, the agents leave the machine time to inject them.
-      const pause = (): Promise<void> => sleep(areFaultsOver() ? 0 : this.allowed < payments ? 300 : 1_500);
+      const pause = (): Promise<void> =>
+        sleep(
+          areFaultsOver() ? 0 : this.allowed < payments ? 300 : slowPauseMs + random.below(slowPauseMs / 5),
+        );
       for (let round = 0; !isDone(); round++)
-        await this.useUpMandate(name, this.admin.withKey(key), `${round}`, random, pause, isDone);
+        await this.useUpMandate(name, caller, `${round}`, random, pause, isDone);
     });
     const people = (async () => {
-      while (!isDone()) await Promise.all([this.answerWaitingPayments(), sleep(1_000)]);
+      while (!isDone()) await Promise.all([answerWaitingPayments(this.admin, this.simulator), sleep(1_000)]);
     })();
     await Promise.all([...agents, people]);
   }
 
-  /** Plays the approvers, and the payers of orders. */
-  async answerWaitingPayments(): Promise<void> {
-    for (const { id, amount } of await this.admin.list<Payment>('/v1/payments?status=held')) {
-      await this.admin.send('POST', `/v1/payments/${id}/${/[0-2]$/.test(amount) ? 'reject' : 'approve'}`);
-    }
-    for (const { paypalIds } of await this.admin.list<Payment>('/v1/payments?status=awaiting_payer')) {
-      await this.simulator
-        .post(`/_sim/orders/${paypalIds.orderId}/approve`, { as: 'self' })
-        .catch(() => undefined);
-    }
+  /** One more agent, with a mandate of its own. */
+  async newSpender(kind: string): Promise<Spender> {
+    const name = `${kind}-${this.newcomers++}`;
+    const { spenders } = await this.setUp(name, await this.newCaller(name), name);
+    return spenders[0] as Spender;
+  }
+
+  /** Each mandate is revoked only once, so that a revocation on a topic is known to be this one. */
+  async revoke({ budgets }: Spender): Promise<void> {
+    const budget = budgets.at(-1) as Budget;
+    if (this.revoking.has(budget)) return;
+    this.revoking.add(budget);
+    const { status, span } = await this.admin.send('POST', `/v1/mandates/${budget.id}/revoke`);
+    if (status === 200) budget.revoked = span;
+  }
+
+  async proposeSmall(spender: Spender, key: string): Promise<Payment> {
+    return (await this.ask(spender, key, SMALL, 'send')).body;
+  }
+
+  /** Not repeated, whatever the answer. Gives its HTTP status. */
+  async proposeOnce(spender: Spender, key: string, more: object): Promise<number> {
+    return (await this.ask(spender, key, { ...SMALL, more }, 'sendOnce')).status;
+  }
+
+  private async newCaller(name: string): Promise<Caller> {
+    const { key } = await this.admin.body<{ key: string }>('POST', '/v1/keys', { name, role: 'agent' });
+    return this.admin.withKey(key);
   }
 
   private async useUpMandate(
@@ -73,13 +107,13 @@ export class Workload {
   ): Promise<void> {
     const { captureId, spenders } = await this.setUp(agent, caller, nonce);
     for (let burst = 0, denials = 0; denials < 2 * BURST && !isDone(); burst++) {
-      const revoking = random.chance(6)
-        ? this.revoke(random.pick(spenders).budgets.at(-1) as Budget)
-        : undefined;
+      const revoking = random.chance(6) ? this.revoke(random.pick(spenders)) : undefined;
       const proposals = Array.from({ length: BURST }, (_unused, index) =>
         this.propose(random.pick(spenders), `${agent} ${nonce} ${burst} ${index}`, captureId, random),
       );
-      denials += (await Promise.all(proposals)).filter((verdict) => verdict === 'DENY').length;
+      denials += (await Promise.all(proposals)).filter(
+        (verdict) => verdict !== 'ALLOW' && verdict !== 'HOLD',
+      ).length;
       await Promise.all([revoking, pause()]);
     }
   }
@@ -108,36 +142,37 @@ export class Workload {
       id: (await this.admin.body<Mandate>('POST', '/v1/mandates', terms)).id,
       totalCents: TOTAL_CENTS,
     };
-    const task = await caller.body<OpenedTask>('POST', `/v1/mandates/${root.id}/tasks`, {
+    const {
+      status,
+      body: task,
+      span: opened,
+    } = await caller.send<OpenedTask>('POST', `/v1/mandates/${root.id}/tasks`, {
       task: 'errand',
       maxTotal: amountOf(TASK_CENTS),
     });
     const own = { caller, budgets: [root] };
-    return {
-      captureId,
-      spenders: [
-        own,
-        own,
-        own,
-        { caller: caller.withKey(task.key), budgets: [root, { id: task.id, totalCents: TASK_CENTS }] },
-      ],
-    };
+    // A failover has lost the mandate.
+    if (status === 404) return { captureId, spenders: [own] };
+    const budgets = [root, { id: task.id, totalCents: TASK_CENTS }];
+    return { captureId, spenders: [own, own, own, { caller: caller.withKey(task.key), budgets, opened }] };
   }
 
-  private async revoke(budget: Budget): Promise<void> {
-    await this.admin.send('POST', `/v1/mandates/${budget.id}/revoke`);
-    budget.revokedAtMs ??= performance.now();
-  }
-
-  private async propose(
-    { caller, budgets }: Spender,
-    key: string,
-    captureId: string,
-    random: Random,
-  ): Promise<string> {
+  private async propose(spender: Spender, key: string, captureId: string, random: Random): Promise<string> {
     const cents = 100 + random.below(1_900);
     const payee = random.chance(85) ? 'bookshop' : random.pick(['stationers', 'customer']);
-    const refund = payee === 'customer' ? { captureId } : {};
+    const purchase = { cents, payee, more: payee === 'customer' ? { captureId } : {} };
+    const ask = async (): Promise<string> => (await this.ask(spender, key, purchase, 'send')).body.verdict;
+    const [verdict = ''] = await Promise.all(random.chance(10) ? [ask(), ask()] : [ask()]);
+    if (verdict === 'ALLOW') this.allowed++;
+    return verdict;
+  }
+
+  private async ask(
+    { caller, budgets, opened }: Spender,
+    key: string,
+    { cents, payee, more }: Purchase,
+    how: 'send' | 'sendOnce',
+  ): Promise<TimedAnswer<Payment>> {
     const body = {
       mandateId: budgets.at(-1)?.id,
       amount: amountOf(cents),
@@ -145,18 +180,28 @@ export class Workload {
       payee,
       audience: 'office',
       intent: 'purchase',
-      ...refund,
+      ...more,
     };
     const firstAskedAtMs = performance.now();
-    const ask = async (): Promise<string> => {
-      const { id, verdict } = (
-        await caller.send<Payment>('POST', '/v1/payments', body, { 'idempotency-key': key })
-      ).body;
-      this.answers.push({ key, id, verdict, cents, receiver: ACCOUNTS[payee], budgets, firstAskedAtMs });
-      return verdict;
-    };
-    const [verdict = ''] = await Promise.all(random.chance(10) ? [ask(), ask()] : [ask()]);
-    if (verdict === 'ALLOW') this.allowed++;
-    return verdict;
+    const answer = await caller[how]<Payment>('POST', '/v1/payments', body, { 'idempotency-key': key });
+    const {
+      status,
+      span,
+      body: { id, verdict },
+    } = answer;
+    if (verdict)
+      this.answers.push({
+        key,
+        id,
+        verdict,
+        cents,
+        receiver: ACCOUNTS[payee],
+        budgets,
+        firstAskedAtMs,
+        span,
+      });
+    else if (status === 401 && opened) this.refusedKeys.push(opened);
+    else if (how === 'send') throw new Error(`A proposal got no decision: ${answer.bytes.toString()}`);
+    return answer;
   }
 }

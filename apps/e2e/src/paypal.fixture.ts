@@ -1,8 +1,24 @@
 import { randomBytes } from 'node:crypto';
 import type { Payment, PaymentStatus, Rail } from '#contracts';
-import { until, type Agent, type Outlay } from '#testing';
+import { Api, until, type Agent, type Outlay } from '#testing';
 
 export const RAILS: readonly Rail[] = ['payout', 'order', 'refund'];
+
+/** PayPal's API at the simulator, as one of its two apps. */
+export async function appAt(
+  { simulator }: Outlay,
+  clientId: 'simulator-spender' | 'simulator-reader',
+): Promise<Api> {
+  const { body } = await simulator.post<{ access_token: string }>(
+    '/v1/oauth2/token',
+    'grant_type=client_credentials',
+    {
+      authorization: `Basic ${btoa(`${clientId}:${clientId}-secret`)}`,
+      'content-type': 'application/x-www-form-urlencoded',
+    },
+  );
+  return new Api(simulator.url, body.access_token);
+}
 
 /** One payment of 30.00 EUR, under a mandate and to a receiver of its own. */
 export class Purchase {

@@ -1,5 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Finding, FindingKind, Page, ReconciliationReport, Statement, SyncResult } from '#contracts';
-import { until, type Answer, type Outlay, type Transfer } from '#testing';
+import {
+  runOutlay,
+  SeparateOutlay,
+  until,
+  type Answer,
+  type Outlay,
+  type SingleProcessOutlay,
+  type Transfer,
+} from '#testing';
 
 /** What finance does, against one deployment. */
 export class Books {
@@ -47,6 +57,20 @@ export class Books {
     return this.outlay.simulator.must('POST', '/_sim/transfers', payment);
   }
 }
+
+export async function rebuildReconciliation(outlay: Outlay): Promise<number | null> {
+  if (outlay instanceof SeparateOutlay)
+    return (await outlay.runAs('reconciliation', 'rebuild', 'reconciliation')).status;
+  // PGlite admits one process at a time.
+  const single = outlay as SingleProcessOutlay;
+  await single.process.stop();
+  const { status } = await runOutlay(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')]);
+  await single.start();
+  return status;
+}
+
+export const sampleStatement = (name: string): Buffer =>
+  readFileSync(new URL(`../../../libs/statements/samples/${name}.csv`, import.meta.url));
 
 export function lastHour(): { from: string; to: string } {
   return { from: new Date(Date.now() - 3_600_000).toISOString(), to: new Date().toISOString() };

@@ -16,7 +16,8 @@ export class Child {
 
   constructor(
     private readonly program: string,
-    readonly args: readonly string[],
+    /** A change applies from its next start. */
+    public args: readonly string[],
     readonly options: SpawnOptions,
     private readonly isReady: () => Promise<boolean> | boolean,
   ) {}

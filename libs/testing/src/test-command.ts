@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { lacksOnlySharedData, needsAmong } from './needs.js';
 import { PROJECT_ROOT, removeFolder, scratchFolder } from './scratch.js';
 import { startStack, type Server } from './servers/stack.js';
 
@@ -19,19 +20,17 @@ function announce(name: string, server: Server | string): string {
   return typeof server === 'string' ? '' : server.address;
 }
 
-/** Says which suites were skipped for want of something, and gives how many. */
+/** Says which suites were skipped for want of something, and gives how many tests CI should have run. */
 function reportSkips(results: JestResults): number {
   const pending = results.testResults
     .flatMap((file) => file.assertionResults)
     .filter(({ status }) => status === 'pending');
-  const suites = new Set(
-    pending.flatMap(({ ancestorTitles }) => ancestorTitles.filter((title) => title.includes('(needs '))),
-  );
+  const suites = new Set(pending.flatMap(({ ancestorTitles }) => needsAmong(ancestorTitles)));
   for (const suite of suites) console.log(`Skipped: ${suite}`);
   console.log(
     `${results.numPassedTests} passed, ${results.numFailedTests} failed, ${results.numPendingTests} skipped`,
   );
-  return results.numPendingTests;
+  return pending.filter(({ ancestorTitles }) => !lacksOnlySharedData(ancestorTitles)).length;
 }
 
 const stack = await startStack();
@@ -63,7 +62,7 @@ try {
     ? reportSkips(JSON.parse(readFileSync(resultsFile, 'utf8')) as JestResults)
     : 0;
   const skipsFail = skipped > 0 && Boolean(process.env.CI);
-  if (skipsFail) console.error('In CI a skipped test is a failure.');
+  if (skipsFail) console.error('In CI a skipped test is a failure, unless it lacks only ../shared.');
   process.exitCode = status === 0 && !skipsFail ? 0 : 1;
 } finally {
   removeFolder(folder);

@@ -21,7 +21,11 @@ export async function perRowChainRate(
       const [head] = (await client.query<{ size: number; hash: string }>('SELECT * FROM head FOR UPDATE'))
         .rows;
       const link = hash('sha256', `${head?.hash}${record}`);
-      await client.query('INSERT INTO chain VALUES ($1, $2, $3)', [head?.size, link, record]);
+      await client.query('INSERT INTO chain (idx, hash, record) VALUES ($1, $2, $3)', [
+        head?.size,
+        link,
+        record,
+      ]);
       await client.query('UPDATE head SET size = size + 1, hash = $1', [link]);
       await client.query('COMMIT');
     }

@@ -1,3 +1,4 @@
+import type { Part, SeparateOutlay } from '#testing';
 import { startOpa, startRowLock } from '../baselines/servers.js';
 import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../figures.js';
 import { peakMegabytes } from '../gauges.js';
@@ -6,27 +7,34 @@ import { baselineDatabase, deploy, outboxDrained, type Measure } from '../rig.js
 
 const SECONDS = 6;
 
+export const DOWNSTREAM: readonly Part[] = [
+  'payment-executor',
+  'ledger',
+  'reconciliation',
+  'paypal-simulator',
+];
+
+const rateOf = (target: Target) => async (): Promise<number> =>
+  (await drive(target, { connections: 64, seconds: SECONDS })).perSecond;
+
+/** The time that the outbox takes to empty counts against the rate. */
+export async function publishedRate(outlay: SeparateOutlay, target: Target): Promise<number> {
+  return (
+    ((await rateOf(target)()) * SECONDS) / (SECONDS + (await elapsedMs(() => outboxDrained(outlay))) / 1_000)
+  );
+}
+
 export const decisions: Measure = async (rig, atEnd) => {
-  const outlay = await deploy(rig, atEnd, [
-    'payment-executor',
-    'ledger',
-    'reconciliation',
-    'paypal-simulator',
-  ]);
+  const outlay = await deploy(rig, atEnd, DOWNSTREAM);
   const [rowLock, opa] = [await startRowLock(await baselineDatabase(rig, atEnd)), await startOpa()];
   atEnd(() => Promise.all([rowLock.process.kill(), opa?.process.kill()]));
   const [one, many] = [await agentTarget(outlay, 1), await agentTarget(outlay, 1_000)];
-  const rateOf = (target: Target) => async (): Promise<number> =>
-    (await drive(target, { connections: 64, seconds: SECONDS })).perSecond;
-  // The time that the outbox takes to empty counts against the rate.
-  const publishedRateOf = (target: Target) => async (): Promise<number> =>
-    ((await rateOf(target)()) * SECONDS) / (SECONDS + (await elapsedMs(() => outboxDrained(outlay))) / 1_000);
 
   const rates = await interleave(rig.rounds, {
     'row lock': rateOf(rowLock),
     OPA: opa ? rateOf(opa) : () => Promise.resolve(NaN),
-    'Outlay, one mandate': publishedRateOf(one),
-    'Outlay, 1,000 mandates': publishedRateOf(many),
+    'Outlay, one mandate': () => publishedRate(outlay, one),
+    'Outlay, 1,000 mandates': () => publishedRate(outlay, many),
   });
   showSamples(rates, 'a second');
   showRatio('against row lock', rates['Outlay, one mandate'], rates['row lock'], { atLeast: 7 });

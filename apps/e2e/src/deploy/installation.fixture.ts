@@ -8,6 +8,7 @@ import {
   eventually,
   freePort,
   mustRun,
+  npmEnvironment,
   officeTerms,
   PROJECT_ROOT,
 } from '#testing';
@@ -31,14 +32,6 @@ export async function pack(folder) {
   });
   return join(folder, printed.trim().split('\n').at(-1));
 }
-
-/** Without what `npm test` tells its children about this checkout. */
-const npmEnvironment = () =>
-  Object.fromEntries(
-    Object.entries(environmentWith({})).filter(
-      ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
-    ),
-  );
 
 /**
  * Runs containers as local processes, with their own arguments and variables. Only addresses and mount points are

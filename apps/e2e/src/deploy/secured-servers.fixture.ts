@@ -40,7 +40,7 @@ export async function startSecuredKafka(folder, secrets, tls, acls) {
         resourceType: AclResourceTypes[resource.toUpperCase()],
         resourceName: name,
         resourcePatternType: ResourcePatternTypes[pattern.toUpperCase()],
-        operation: AclOperationTypes[operation.toUpperCase()],
+        operation: AclOperationTypes[operation.replace(/\B(?=[A-Z])/g, '_').toUpperCase()],
         permissionType: AclPermissionTypes.ALLOW,
       })),
     ),

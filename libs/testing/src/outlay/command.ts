@@ -14,6 +14,15 @@ export function environmentWith(settings: Settings): Settings {
   return { ...Object.fromEntries(inherited), ...settings };
 }
 
+/** For npm in another project: without what `npm test` tells its children about this checkout. */
+export function npmEnvironment(): Settings {
+  return Object.fromEntries(
+    Object.entries(environmentWith({})).filter(
+      ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
+    ),
+  );
+}
+
 /** Runs the built command to its end. */
 export function runOutlay(args: readonly string[], settings: Settings = {}, input?: string): Promise<Ran> {
   return run(process.execPath, [OUTLAY_BIN, ...args], { env: environmentWith(settings), input });

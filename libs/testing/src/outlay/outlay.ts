@@ -22,13 +22,13 @@ export interface Transfer {
 
 /** A running deployment, however it was started. */
 export abstract class Outlay {
-  /** Every answer through it is checked against the OpenAPI document. */
+  /** Every answer through it is checked against the OpenAPI document, unless the deployment changes release. */
   readonly admin: Api;
   readonly simulator: Api;
 
   constructor(
     readonly access: Access,
-    check: AnswerCheck,
+    check: AnswerCheck | undefined,
     /** A scratch folder that is removed with the deployment. */
     readonly folder: string,
     readonly database: ScratchDatabase | undefined,

@@ -7,7 +7,8 @@ import { openApiCheck } from '../openapi-check.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';
 import { createScratchDatabase, queryOnce, type ScratchDatabase } from '../servers/databases.js';
 import { TEST_KAFKA, TEST_POSTGRES } from '../servers/stack.js';
-import { environmentWith, OUTLAY_BIN, runOutlay, type Settings } from './command.js';
+import { TODAY, type Release } from '../upgrade/release.js';
+import { environmentWith, runOutlay, type Settings } from './command.js';
 import { Outlay, type Access } from './outlay.js';
 
 export type Part = ServiceName | 'paypal-simulator';
@@ -21,6 +22,8 @@ export interface SeparateOptions {
   readonly brokers?: string;
   /** Where the services reach Postgres, if that is a proxy. */
   readonly databaseHost?: string;
+  /** The release that installs and starts it. `migrate` and `Replica.restartAs` then move it to another. */
+  readonly release?: Release;
   /** Another build of the command, and arguments for Node itself. */
   readonly command?: (part: Part) => readonly string[];
 }
@@ -42,6 +45,19 @@ export class Replica extends Child {
     );
   }
 
+  /** Replaces the process as a rolling update does: SIGTERM, then the other release on the same address. */
+  async restartAs(release: Release): Promise<void> {
+    await this.stop();
+    this.args = [release.bin, 'serve', this.part];
+    await this.start();
+  }
+
+  /** From its next start, its clock is this far ahead of the machine's; behind, if negative. */
+  skewClock(skewMs: number): void {
+    const preload = new URL(`../../dist/outlay/skewed-clock.js?${skewMs}`, import.meta.url);
+    this.settings.NODE_OPTIONS = skewMs === 0 ? undefined : `--import ${preload.href}`;
+  }
+
   /** Prometheus text. */
   async metrics(): Promise<string> {
     return new Api(`http://127.0.0.1:${this.settings.OUTLAY_METRICS_PORT}`).must('GET', '/metrics');
@@ -55,7 +71,7 @@ const settingName = (part: Part): string => part.toUpperCase().replaceAll('-', '
 export class SeparateOutlay extends Outlay {
   private constructor(
     readonly replicas: readonly Replica[],
-    ...rest: [access: Access, check: AnswerCheck, folder: string, database: ScratchDatabase]
+    ...rest: [access: Access, check: AnswerCheck | undefined, folder: string, database: ScratchDatabase]
   ) {
     super(...rest);
   }
@@ -65,12 +81,13 @@ export class SeparateOutlay extends Outlay {
     const database = await createScratchDatabase(options.postgresUrl ?? TEST_POSTGRES ?? '');
     const replicas: Replica[] = [];
     try {
-      const keys = await initialise(folder, database);
+      const keys = await initialise(folder, database, options.release ?? TODAY);
       replicas.push(...(await layOut(folder, database, options)));
       await Promise.all(replicas.map((replica) => replica.start()));
       const urlOf = (part: Part): string => replicas.find((replica) => replica.part === part)?.url ?? '';
       const access = { ...keys, url: urlOf('gateway'), simulatorUrl: urlOf('paypal-simulator') };
-      return new SeparateOutlay(replicas, access, await openApiCheck(access.url), folder, database);
+      const check = options.release ? undefined : await openApiCheck(access.url);
+      return new SeparateOutlay(replicas, access, check, folder, database);
     } catch (error) {
       await Promise.all(replicas.map((replica) => replica.kill()));
       await database.drop();
@@ -99,6 +116,11 @@ export class SeparateOutlay extends Outlay {
     return runOutlay(args, this.replica(service).settings);
   }
 
+  /** What the chart's job does before the pods are rolled. Gives the migrations applied, by service. */
+  migrate(release: Release = TODAY): Promise<Record<ServiceName, string[]>> {
+    return migrate(this.database as ScratchDatabase, release);
+  }
+
   async crashAndRestart(): Promise<void> {
     await Promise.all(this.replicas.map((replica) => replica.kill()));
     await Promise.all(this.replicas.map((replica) => replica.start()));
@@ -115,29 +137,32 @@ export class SeparateOutlay extends Outlay {
   }
 }
 
-async function mustRunOutlay(args: string[], settings?: Settings): Promise<string> {
-  const { status, stdout, stderr } = await runOutlay(args, settings);
-  if (status !== 0) throw new Error(`outlay ${args.join(' ')} failed: ${stderr}`);
-  return stdout;
+const rolePrefixOf = (database: ScratchDatabase): string[] => ['--role-prefix', `${database.name}_`];
+
+async function migrate(database: ScratchDatabase, release: Release): Promise<Record<ServiceName, string[]>> {
+  const printed = await release.mustRun(['migrate', ...rolePrefixOf(database), '--json'], {
+    OUTLAY_DATABASE_URL: database.url,
+  });
+  return (JSON.parse(printed) as { applied: Record<ServiceName, string[]> }).applied;
 }
 
 async function initialise(
   folder: string,
   database: ScratchDatabase,
+  release: Release,
 ): Promise<{ adminKey: string; ledgerKey: string }> {
-  const rolePrefix = ['--role-prefix', `${database.name}_`];
-  const printed = await mustRunOutlay([
+  const printed = await release.mustRun([
     'init',
     '--deployment',
     'test',
     '--out',
     join(folder, 'secrets'),
-    ...rolePrefix,
+    ...rolePrefixOf(database),
     '--json',
   ]);
   const { sql, ledgerKey } = JSON.parse(printed) as { sql: string; ledgerKey: string };
   await queryOnce(database.url, sql);
-  await mustRunOutlay(['migrate', ...rolePrefix], { OUTLAY_DATABASE_URL: database.url });
+  await migrate(database, release);
   return { ledgerKey, adminKey: readFileSync(join(folder, 'secrets', 'admin-key'), 'utf8').trim() };
 }
 
@@ -188,7 +213,7 @@ async function layOut(
       part,
       `http://127.0.0.1:${port}`,
       environmentWith(settings),
-      options.command?.(part) ?? [OUTLAY_BIN],
+      options.command?.(part) ?? [(options.release ?? TODAY).bin],
     );
   });
 }

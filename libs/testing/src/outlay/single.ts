@@ -5,7 +5,8 @@ import { Child } from '../child.js';
 import { openApiCheck } from '../openapi-check.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';
 import { createScratchDatabase, type ScratchDatabase } from '../servers/databases.js';
-import { environmentWith, OUTLAY_BIN, type Settings } from './command.js';
+import { TODAY, type Release } from '../upgrade/release.js';
+import { environmentWith, type Settings } from './command.js';
 import { Outlay, type Access } from './outlay.js';
 
 const accessFileIn = (folder: string): string => join(folder, 'data', 'access.json');
@@ -14,27 +15,38 @@ const accessFileIn = (folder: string): string => join(folder, 'data', 'access.js
 export class SingleProcessOutlay extends Outlay {
   private constructor(
     readonly process: Child,
-    ...rest: [access: Access, check: AnswerCheck, folder: string, database: ScratchDatabase | undefined]
+    ...rest: [
+      access: Access,
+      check: AnswerCheck | undefined,
+      folder: string,
+      database: ScratchDatabase | undefined,
+    ]
   ) {
     super(...rest);
   }
 
-  static async start(postgresUrl: string | undefined, settings: Settings = {}): Promise<SingleProcessOutlay> {
+  static async start(
+    postgresUrl: string | undefined,
+    settings: Settings = {},
+    release?: Release,
+  ): Promise<SingleProcessOutlay> {
     const folder = scratchFolder('up');
     const database = postgresUrl === undefined ? undefined : await createScratchDatabase(postgresUrl);
     const child = new Child(
       process.execPath,
-      [OUTLAY_BIN, 'up', '--data', join(folder, 'data'), '--port', String(await freePort())],
+      [(release ?? TODAY).bin, 'up', '--data', join(folder, 'data'), '--port', String(await freePort())],
       { env: environmentWith({ OUTLAY_DATABASE_URL: database?.url, ...settings }) },
       () => existsSync(accessFileIn(folder)),
     );
     await child.start();
     const access = JSON.parse(readFileSync(accessFileIn(folder), 'utf8')) as Access;
-    return new SingleProcessOutlay(child, access, await openApiCheck(access.url), folder, database);
+    const check = release ? undefined : await openApiCheck(access.url);
+    return new SingleProcessOutlay(child, access, check, folder, database);
   }
 
-  /** Starts the process again after it has ended. */
-  async start(): Promise<void> {
+  /** Starts the process again after it has ended, as another release if one is given. */
+  async start(release?: Release): Promise<void> {
+    if (release) this.process.args = this.process.args.with(0, release.bin);
     rmSync(accessFileIn(this.folder), { force: true });
     await this.process.start();
   }

@@ -21,7 +21,7 @@ export function canRunLocalKafka(): boolean {
 }
 
 /** Apache's own broker jars, fetched once by Maven. */
-async function brokerClassPath(): Promise<string> {
+export async function brokerClassPath(): Promise<string> {
   if (!existsSync(JARS)) {
     const staging = `${JARS}.${process.pid}`;
     mkdirSync(staging, { recursive: true });
@@ -51,15 +51,37 @@ export interface LocalKafkaOptions {
   readonly formatArguments?: readonly string[];
 }
 
+export interface KafkaNode {
+  readonly id: number;
+  readonly ports: { readonly broker: number; readonly controller: number };
+}
+
+export const newClusterId = (): string => randomBytes(16).toString('base64url').replace(/^-/, 'A');
+
+export async function newKafkaNode(id: number): Promise<KafkaNode> {
+  return { id, ports: { broker: await freePort(), controller: await freePort() } };
+}
+
 /** One KRaft node, broker and controller, on loopback. */
 export async function startLocalKafka(options: LocalKafkaOptions = {}): Promise<LocalKafka> {
+  const node = await newKafkaNode(1);
+  return startKafkaNode(node, { id: newClusterId(), nodes: [node], heapMb: 768 }, options);
+}
+
+/** Resolves once a majority of the cluster's nodes are up. */
+export async function startKafkaNode(
+  { id, ports }: KafkaNode,
+  cluster: { readonly id: string; readonly nodes: readonly KafkaNode[]; readonly heapMb: number },
+  options: LocalKafkaOptions,
+): Promise<LocalKafka> {
   const classPath = await brokerClassPath();
   const folder = scratchFolder('kafka');
-  const ports = { broker: await freePort(), controller: await freePort() };
   const properties = {
     'process.roles': 'broker,controller',
-    'node.id': '1',
-    'controller.quorum.voters': `1@127.0.0.1:${ports.controller}`,
+    'node.id': `${id}`,
+    'controller.quorum.voters': cluster.nodes
+      .map((node) => `${node.id}@127.0.0.1:${node.ports.controller}`)
+      .join(),
     'controller.listener.names': 'CONTROLLER',
     listeners: `PLAINTEXT://127.0.0.1:${ports.broker},CONTROLLER://127.0.0.1:${ports.controller}`,
     'log.dirs': join(folder, 'log'),
@@ -81,14 +103,14 @@ export async function startLocalKafka(options: LocalKafkaOptions = {}): Promise<
       .join(''),
   );
   const java = [
-    '-Xmx768m',
+    `-Xmx${cluster.heapMb}m`,
     '-XX:+UseSerialGC',
     '-XX:TieredStopAtLevel=1',
     '-Djava.net.preferIPv4Stack=true',
     '-cp',
     classPath,
   ];
-  const format = ['format', '-t', randomBytes(16).toString('base64url').replace(/^-/, 'A'), '-c', file];
+  const format = ['format', '-t', cluster.id, '-c', file];
   await mustRun('java', [...java, 'kafka.tools.StorageTool', ...format, ...(options.formatArguments ?? [])]);
   const server: Child = new Child('java', [...java, 'kafka.Kafka', file], {}, () =>
     server.output.includes('Kafka Server started'),

@@ -32,58 +32,83 @@ export interface TlsFiles {
   readonly key: string;
 }
 
+/** A scratch folder for the data of servers that share one superuser. */
+export class PostgresFolder {
+  readonly path: string = scratchFolder('postgres');
+  private readonly owner = unprivilegedOwner();
+  private readonly password = crypto.randomUUID();
+  private readonly options = { ...this.owner, cwd: this.path };
+
+  constructor() {
+    if (this.owner) chownSync(this.path, this.owner.uid, this.owner.gid);
+  }
+
+  urlAt(port: number): string {
+    return `postgres://postgres:${this.password}@127.0.0.1:${port}/postgres`;
+  }
+
+  write(name: string, text: string): string {
+    const file = join(this.path, name);
+    writeFileSync(file, text, { mode: 0o600 });
+    if (this.owner) chownSync(file, this.owner.uid, this.owner.gid);
+    return file;
+  }
+
+  async run(program: string, args: readonly string[]): Promise<void> {
+    await mustRun(installed(program), args, this.options);
+  }
+
+  initialise(data: string): Promise<void> {
+    const login = ['-U', 'postgres', '-A', 'md5', '--pwfile', this.write('password', this.password)];
+    return this.run('initdb', ['-D', data, '-E', 'UTF8', '--no-locale', '-N', ...login]);
+  }
+
+  start(data: string, port: number, settings: readonly string[]): Promise<Child> {
+    const plain = [
+      `port=${port}`,
+      'listen_addresses=127.0.0.1',
+      'unix_socket_directories=',
+      'max_connections=400',
+    ];
+    const args = ['-D', data, ...[...plain, ...settings].flatMap((each) => ['-c', each])];
+    return new Child(installed('postgres'), args, this.options, () =>
+      queryOnce(this.urlAt(port), 'SELECT').then(() => true),
+    ).start();
+  }
+}
+
 /** A private cluster on loopback, with default durability. With `tls`, it takes no plain connection but the superuser's. */
 export async function startLocalPostgres(tls?: TlsFiles): Promise<LocalPostgres> {
-  const [initdb, postgres] = [postgresProgram('initdb'), postgresProgram('postgres')];
-  if (!initdb || !postgres) throw new Error('Postgres is not installed: initdb was not found');
-  const folder = scratchFolder('postgres');
-  const data = join(folder, 'data');
-  const owner = unprivilegedOwner();
-  const writeOwned = (name: string, text: string): string => {
-    writeFileSync(join(folder, name), text, { mode: 0o600 });
-    if (owner) chownSync(join(folder, name), owner.uid, owner.gid);
-    return join(folder, name);
-  };
-  if (owner) chownSync(folder, owner.uid, owner.gid);
-  const password = crypto.randomUUID();
-  const options = { ...owner, cwd: folder };
-  const passwordFile = writeOwned('password', password);
-  await mustRun(
-    initdb,
-    ['-D', data, '-U', 'postgres', '-E', 'UTF8', '--no-locale', '-N', '-A', 'md5', '--pwfile', passwordFile],
-    options,
-  );
+  const folder = new PostgresFolder();
+  await folder.initialise('data');
   const port = await freePort();
-  const settings = [
-    `port=${port}`,
-    'listen_addresses=127.0.0.1',
-    'unix_socket_directories=',
-    'max_connections=400',
-  ];
-  if (tls) {
-    const rules = 'host all postgres 127.0.0.1/32 md5\nhostssl all all 127.0.0.1/32 md5\n';
-    settings.push('ssl=on', `ssl_cert_file=${writeOwned('cert.pem', tls.certificate)}`);
-    settings.push(
-      `ssl_key_file=${writeOwned('key.pem', tls.key)}`,
-      `hba_file=${writeOwned('hba.conf', rules)}`,
-    );
-  }
-  const url = `postgres://postgres:${password}@127.0.0.1:${port}/postgres`;
-  const args = ['-D', data, ...settings.flatMap((each) => ['-c', each])];
-  const server = await new Child(postgres, args, options, () =>
-    queryOnce(url, 'SELECT').then(() => true),
-  ).start();
+  const rules = 'host all postgres 127.0.0.1/32 md5\nhostssl all all 127.0.0.1/32 md5\n';
+  const settings = tls
+    ? [
+        'ssl=on',
+        `ssl_cert_file=${folder.write('cert.pem', tls.certificate)}`,
+        `ssl_key_file=${folder.write('key.pem', tls.key)}`,
+        `hba_file=${folder.write('hba.conf', rules)}`,
+      ]
+    : [];
+  const server = await folder.start('data', port, settings);
   return {
-    url,
+    url: folder.urlAt(port),
     crashAndRestart: async () => {
       await server.stop('SIGQUIT');
       await server.start();
     },
     stop: async () => {
       await server.stop('SIGQUIT');
-      removeFolder(folder);
+      removeFolder(folder.path);
     },
   };
+}
+
+function installed(name: string): string {
+  const path = postgresProgram(name);
+  if (!path) throw new Error(`Postgres is not installed: ${name} was not found`);
+  return path;
 }
 
 /** Postgres refuses to run as root. */

@@ -22,7 +22,8 @@ export interface Stack {
 
 /** Takes each server from the environment, else from Docker, else starts a local process. */
 export async function startStack(): Promise<Stack> {
-  const docker = !(TEST_POSTGRES && TEST_KAFKA) && (await dockerAnswers());
+  const docker =
+    !(TEST_POSTGRES && TEST_KAFKA) && process.env.OUTLAY_TEST_DOCKER !== 'false' && (await dockerAnswers());
   const [postgres, kafka] = await Promise.all([
     TEST_POSTGRES ? given(TEST_POSTGRES) : startPostgres(docker).catch(reasonOf),
     TEST_KAFKA ? given(TEST_KAFKA) : startKafka(docker).catch(reasonOf),

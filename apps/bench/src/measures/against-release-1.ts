@@ -1,0 +1,25 @@
+import { release1, type SeparateOutlay } from '#testing';
+import { interleave, showRatio, showSamples } from '../figures.js';
+import { agentTarget, drive } from '../load.js';
+import { deploy, type Measure } from '../rig.js';
+import { DOWNSTREAM, publishedRate } from './decisions.js';
+
+/** The decisions measure with release 1 as its baseline. */
+export const againstRelease1: Measure = async (rig, atEnd) => {
+  const contenderFor = async (outlay: SeparateOutlay) => {
+    const target = await agentTarget(outlay, 1);
+    return {
+      rate: () => publishedRate(outlay, target),
+      latency: async () => (await drive(target, { connections: 1, seconds: 2 })).medianMs,
+    };
+  };
+  const before = await contenderFor(await deploy(rig, atEnd, DOWNSTREAM, { release: await release1() }));
+  const today = await contenderFor(await deploy(rig, atEnd, DOWNSTREAM));
+
+  const rates = await interleave(rig.rounds, { 'release 1': before.rate, today: today.rate });
+  showSamples(rates, 'a second');
+  showRatio('rate against release 1', rates.today, rates['release 1'], { atLeast: 1 });
+  const latencies = await interleave(rig.rounds, { 'release 1': before.latency, today: today.latency });
+  showSamples(latencies, 'ms on one connection');
+  showRatio('latency against release 1', latencies.today, latencies['release 1'], { atMost: 1 });
+};

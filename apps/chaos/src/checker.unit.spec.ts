@@ -1,0 +1,128 @@
+import { check } from './checker.js';
+
+const budget = { id: 'm', totalCents: 1000 };
+const answer = (id, more = {}) => ({
+  key: id,
+  id,
+  verdict: 'ALLOW',
+  cents: 600,
+  receiver: 'shop',
+  budgets: [budget],
+  firstAskedAtMs: 5,
+  span: { fromMs: 5, toMs: 6 },
+  ...more,
+});
+const event = (type, paymentId, streamposition, data = {}) => ({
+  id: `e${streamposition}`,
+  type: `outlay.${type}.v1`,
+  streamposition,
+  data: { paymentId, ...data },
+});
+const transfer = (reference) => ({ id: 't', amount: '6.00', receiver: 'shop', reference });
+const failed = (id, position) => event('payment.booked', id, position, { outcome: { status: 'failed' } });
+
+/** The first payment failed, and only then was its budget used again. */
+const HONEST = {
+  answers: [answer('a'), answer('b')],
+  transfers: [transfer('b')],
+  events: [event('payment.approved', 'a', 1), failed('a', 2), event('payment.approved', 'b', 3)],
+  statuses: { a: 'failed', b: 'paid' },
+  budgets: { m: { reserved: '0.00', spent: '6.00' } },
+  refusedKeys: [],
+  failovers: [],
+  floods: [{ isPaid: true, isFrozen: true }],
+  hasLostMessages: false,
+  endedAt: '2026-01-01T12:00:00.000Z',
+  rebuildChanged: false,
+  ledgerIsIntact: true,
+  exportVerifies: true,
+  editedExportVerifies: false,
+  verdictBeforeSearch: 'not_verified',
+  verdictAfterSearch: 'verified_zero',
+};
+
+it('finds nothing in an honest run', () => {
+  expect(check(HONEST)).toEqual([]);
+});
+
+it.each([
+  [1, { events: HONEST.events.with(1, failed('a', 4)) }],
+  [1, { answers: [answer('a'), answer('b', { budgets: [{ ...budget, revoked: { fromMs: 3, toMs: 4 } }] })] }],
+  [2, { transfers: [transfer('b'), transfer('b')] }],
+  [2, { transfers: [transfer('b'), transfer('nobody')] }],
+  [3, { transfers: [transfer('a'), transfer('b')] }],
+  [4, { events: HONEST.events.slice(1) }],
+  [4, { answers: [answer('a'), answer('b', { key: 'a' })] }],
+  [4, { refusedKeys: [{ fromMs: 1, toMs: 2 }] }],
+  [5, { rebuildChanged: true }],
+  [6, { events: [...HONEST.events, event('finding.opened', undefined, 9)] }],
+  [6, { ledgerIsIntact: false }],
+  [7, { verdictBeforeSearch: 'verified_zero' }],
+  [8, { floods: [{ isPaid: false, isFrozen: true }] }],
+  [8, { floods: [{ isPaid: true, isFrozen: false }] }],
+  ['unfinished', { statuses: { a: 'failed', b: 'unknown' } }],
+])('reports %s when the evidence shows it: case %#', (broken, changes) => {
+  expect(check({ ...HONEST, ...changes }).map((violation) => violation.broken)).toContain(broken);
+});
+
+it('takes a stuck finding for true only if the executor escalated that payment', () => {
+  const stuck = event('finding.opened', 'b', 9, { kind: 'stuck' });
+  const afterEscalating = (id) =>
+    check({ ...HONEST, events: [...HONEST.events, event('payment.escalated', id, 8), stuck] });
+  expect(afterEscalating('b')).toEqual([]);
+  expect(afterEscalating('a')).toMatchObject([{ broken: 6 }]);
+});
+
+const brokenBy = (changes) => [...new Set(check({ ...HONEST, ...changes }).map(({ broken }) => broken))];
+
+it('takes an incomplete ledger for a true alarm only if the broker has lost messages', () => {
+  const alarm = (message) => [
+    ...HONEST.events,
+    event('ledger.fault-found', undefined, 9, { kind: 'gap', message }),
+  ];
+  expect(brokenBy({ events: alarm('The ledger is incomplete'), hasLostMessages: true })).toEqual([]);
+  expect(brokenBy({ events: alarm('The ledger is incomplete') })).toEqual([6]);
+  expect(brokenBy({ events: alarm('A stream has a gap'), hasLostMessages: true })).toEqual([6]);
+});
+
+it('reports a payment that expired before its deadline', () => {
+  const expiredWith = (deadline) => ({
+    events: HONEST.events.with(0, event('payment.approved', 'a', 1, { deadline })),
+    statuses: { a: 'expired', b: 'paid' },
+  });
+  expect(brokenBy(expiredWith('2026-01-01T11:59:00.000Z'))).toEqual([]);
+  expect(brokenBy(expiredWith('2026-01-01T12:01:00.000Z'))).toEqual(['unfinished']);
+});
+
+describe('a failover', () => {
+  const failover = { fromMs: 10, toMs: 20, published: [] };
+  const answered = (fromMs, toMs, more) => answer('c', { span: { fromMs, toMs }, ...more });
+  const losing = (...answers) => ({ answers: [...HONEST.answers, ...answers], failovers: [failover] });
+
+  it('may lose a decision that it had not published, whose key is then decided anew', () => {
+    expect(brokenBy(losing(answered(11, 12)))).toEqual([]);
+    expect(brokenBy(losing(answered(11, 12, { key: 'b' })))).toEqual([]);
+  });
+
+  it.each([
+    ['was answered before the replica fell behind', 4, losing(answered(8, 9))],
+    ['was asked for after the promotion', 4, losing(answered(21, 22))],
+    ['was replayed after the promotion', 4, losing(answered(11, 12), answered(21, 22))],
+    ['was published', 4, { ...losing(answered(11, 12)), failovers: [{ ...failover, published: ['c'] }] }],
+    [
+      'is still known to its writer',
+      4,
+      { ...losing(answered(11, 12)), statuses: { ...HONEST.statuses, c: 'failed' } },
+    ],
+    ['moved money', 2, { ...losing(answered(11, 12)), transfers: [transfer('b'), transfer('c')] }],
+  ])('may not lose one that %s', (_why, broken, changes) => {
+    expect(brokenBy(changes)).toContain(broken);
+  });
+
+  it('may lose a revocation only before it was published', () => {
+    const revoked = { ...budget, revoked: { fromMs: 11, toMs: 12 } };
+    const answers = [answer('a'), answer('b', { budgets: [revoked], firstAskedAtMs: 30 })];
+    expect(brokenBy({ answers, failovers: [failover] })).toEqual([]);
+    expect(brokenBy({ answers, failovers: [{ ...failover, published: ['m'] }] })).toEqual([1]);
+  });
+});

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SERVICES, type ServiceName } from '#contracts';
+import { until, type Child, type SeparateOutlay } from '#testing';
+import type { Failover, LedgerEvent } from '../evidence.js';
+import { replicated, schemaOf, type Fault } from './context.js';
+import { recovered } from './recovery.js';
+
+const DECISION_TOPICS = ['mandates', 'decisions.approved'];
+
+/**
+ * Promotes a replica that has fallen some seconds behind. It lacks events that were published, attempts that the executor
+ * could not publish, and decisions that reached no topic or, if a leader was lost at that moment, only one of two.
+ */
+export const failover: Fault = (context) => {
+  const losesLeader = context.random.chance(30);
+  return context.turns.take(['database', 'freeze', ...(losesLeader ? ['broker'] : [])], async () => {
+    const { outlay, topics, record, log } = context;
+    const { postgres, kafka } = replicated(context.servers);
+    await postgres.addReplica();
+    const names = DECISION_TOPICS.map((topic) => outlay.kafkaName(topic));
+    const before = await Promise.all(names.map((name) => topics.ranges(name)));
+    const window: Failover = { fromMs: performance.now(), toMs: Infinity, published: [] };
+    record.failovers.push(window);
+
+    await postgres.stallReplication();
+    await sleep(1_500);
+    await stallPublishing(outlay, ['payment-executor']);
+    await sleep(3_500);
+    let lostLeader: Promise<Child> | undefined;
+    if (losesLeader) lostLeader = kafka.killLeader(outlay.kafkaName('mandates'));
+    else await stallPublishing(outlay, SERVICES);
+    await sleep(2_000);
+    const written = await countEvents(outlay);
+    await postgres.promote();
+    window.toMs = performance.now();
+    const forgotten = written - (await countEvents(outlay));
+    log(`the promoted replica lacks ${forgotten} events${losesLeader ? ', and a leader was lost' : ''}`);
+
+    await (await lostLeader)?.start();
+    await Promise.all([recovered(context), kafka.inSync()]);
+    const messages = await Promise.all(names.map((name, at) => topics.readSince(name, before[at] ?? [])));
+    window.published.push(...messages.flat().flatMap(subjectOf));
+    return forgotten > 0;
+  });
+};
+
+/** Takes the relays' leases. The replica never hears of that, so the stall ends with the primary. */
+async function stallPublishing(outlay: SeparateOutlay, services: readonly ServiceName[]): Promise<void> {
+  for (const service of services) {
+    await until(() =>
+      outlay.sql(
+        `INSERT INTO ${schemaOf(service)}.leases (name, holder, expires_at) VALUES ('relay', gen_random_uuid(), 'infinity')
+         ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at`,
+      ),
+    );
+  }
+}
+
+async function countEvents(outlay: SeparateOutlay): Promise<number> {
+  const counts = SERVICES.map((service) => `(SELECT count(*) FROM ${schemaOf(service)}.events)`);
+  const [row] = await until(() => outlay.sql<{ events: string }>(`SELECT ${counts.join(' + ')} AS events`));
+  return Number(row?.events);
+}
+
+/** The payment that a message is about, or the mandate that it revokes. Rubbish is about nothing. */
+function subjectOf(message: string): string[] {
+  if (!message.startsWith('{')) return [];
+  const { type, data } = (JSON.parse(message) as { event: LedgerEvent }).event;
+  const subject = type === 'outlay.mandate.revoked.v1' ? data.mandateId : data.paymentId;
+  return subject === undefined ? [] : [subject];
+}

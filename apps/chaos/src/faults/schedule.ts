@@ -1,0 +1,163 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '#testing';
+import { BrokerFaults, REWINDABLE } from './broker-faults.js';
+import { PATIENCE, type Fault, type FaultContext } from './context.js';
+import { failover } from './failover.js';
+import { noisyAgent } from './noisy-agent.js';
+import {
+  cutAfterCommit,
+  cutConnections,
+  kill,
+  pause,
+  restartBroker,
+  restartDatabase,
+} from './process-faults.js';
+import { restore, restoreAfterLostTopics } from './restore.js';
+import { skewClock } from './skewed-clock.js';
+import { addPartitions, loseLeader, loseTopics, retention } from './topic-faults.js';
+
+export interface Plan {
+  /** How many are allowed before the first round, so that there is something to lose. */
+  readonly payments: number;
+  /** Of the basic kinds. Each comes at least once, unless this is 0. */
+  readonly faults: number;
+  /** How many times each of `kinds` comes. */
+  readonly rounds: number;
+  readonly kinds: readonly string[];
+}
+
+const BETWEEN_FAULTS_MS = 600;
+/** Spreads the other faults over the time that a round's losses take. */
+const BETWEEN_FAULTS_IN_ROUND_MS = 3_000;
+
+const BASIC: Readonly<Record<string, Fault>> = {
+  kill,
+  pause,
+  restart_broker: restartBroker,
+  restart_database: restartDatabase,
+  cut_connections: cutConnections,
+  cut_after_commit: cutAfterCommit,
+  rewind: (context) => {
+    const service = context.random.pick(REWINDABLE);
+    return context.turns.take([service], () => new BrokerFaults(context).rewind(service));
+  },
+  duplicate: (context) =>
+    new BrokerFaults(context).duplicate(context.random.pick(['mandate-policy', 'payment-executor'])),
+  poison: (context) => new BrokerFaults(context).poison(),
+};
+
+const PAYPAL_FAULTS = [
+  'timeout_before_commit',
+  'timeout_after_commit',
+  'error_before_commit',
+  'error_after_commit',
+  'drop_after_commit',
+  'rate_limit',
+  'decline',
+  'webhook_lost',
+  'webhook_duplicate',
+  'webhook_late',
+];
+
+const REPEATABLE = [
+  'kill',
+  'kill',
+  'kill',
+  'pause',
+  'cut_connections',
+  'cut_after_commit',
+  'duplicate',
+  'error_after_commit',
+];
+
+/** Each destroys one copy of some events. They come one after another, since two at once could leave none. */
+const LOSSES: Readonly<Record<string, Fault>> = {
+  failover,
+  restore,
+  lose_topics: loseTopics,
+  restore_after_lost_topics: restoreAfterLostTopics,
+  retention,
+};
+
+const IN_ROUNDS: Readonly<Record<string, Fault>> = {
+  ...LOSSES,
+  lose_leader: loseLeader,
+  add_partitions: addPartitions,
+  skew_clock: skewClock,
+  noisy_agent: noisyAgent,
+};
+
+export const ROUND_KINDS: readonly string[] = Object.keys(IN_ROUNDS);
+
+/** Injects faults, several at a time, and counts those that are seen to have fired. */
+export class Schedule {
+  readonly fired: Record<string, number> = {};
+
+  constructor(private readonly context: FaultContext) {}
+
+  /** Resolves when all have passed. */
+  async inject({ payments, faults, rounds, kinds }: Plan): Promise<void> {
+    const { random, workload } = this.context;
+    const everyBasic = faults > 0 ? [...Object.keys(BASIC), ...PAYPAL_FAULTS] : [];
+    for (const kind of [...everyBasic, ...(rounds > 0 ? kinds : [])]) this.fired[kind] = 0;
+    const extra = Array.from({ length: Math.max(0, faults - everyBasic.length) }, () =>
+      random.pick(REPEATABLE),
+    );
+    const basic = random.shuffled([...everyBasic, ...extra]);
+    if (rounds === 0) await this.overlap(basic, BETWEEN_FAULTS_MS);
+    else
+      await until(() => workload.allowed >= payments, {
+        timeoutMs: PATIENCE.timeoutMs + 1_000 * payments,
+        what: 'the first payments',
+      });
+    for (let round = 0; round < rounds; round++) {
+      const losses = random.shuffled(kinds.filter((kind) => kind in LOSSES));
+      const others = [
+        ...kinds.filter((kind) => !(kind in LOSSES)),
+        ...basic.filter((_kind, at) => at % rounds === round),
+      ];
+      await Promise.all([
+        this.overlap(random.shuffled(others), BETWEEN_FAULTS_IN_ROUND_MS),
+        this.oneByOne(losses),
+      ]);
+    }
+    await this.countPayPalFaults();
+  }
+
+  private async oneByOne(kinds: readonly string[]): Promise<void> {
+    for (const kind of kinds) await this.fire(kind);
+  }
+
+  private async overlap(kinds: readonly string[], gapMs: number): Promise<void> {
+    const running: Promise<unknown>[] = [];
+    for (const kind of kinds) {
+      await sleep(gapMs + this.context.random.below(gapMs));
+      running.push(this.fire(kind).catch((error: unknown) => error));
+    }
+    const failure = (await Promise.all(running)).find((result) => result instanceof Error);
+    if (failure) throw failure;
+  }
+
+  private async fire(kind: string): Promise<void> {
+    const { outlay, log } = this.context;
+    const fault = BASIC[kind] ?? IN_ROUNDS[kind];
+    log(kind);
+    if (!fault) return outlay.simulator.must('POST', '/_sim/faults', { fault: kind, times: 1 });
+    const hasFired = await fault(this.context);
+    log(`${kind} ${hasFired ? 'has passed' : 'had no effect'}`);
+    this.count(kind, Number(hasFired));
+  }
+
+  private async countPayPalFaults(): Promise<void> {
+    const report = (): Promise<{ waiting: object; fired: Record<string, number> }> =>
+      this.context.outlay.simulator.must('GET', '/_sim/faults');
+    await until(async () => Object.keys((await report()).waiting).length === 0, {
+      what: "the simulator's faults to fire",
+    });
+    for (const [kind, times] of Object.entries((await report()).fired)) this.count(kind, times);
+  }
+
+  private count(kind: string, times: number): void {
+    this.fired[kind] = (this.fired[kind] ?? 0) + times;
+  }
+}

@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SERVICES } from '#contracts';
+import { until, type Replica } from '#testing';
+import type { Fault } from './context.js';
+import { restart } from './restart.js';
+
+/** Longer than any approval's deadline. */
+const SKEW_MS = 20 * 60_000;
+const SKEWED_FOR_MS = 8_000;
+const CASES = SERVICES.flatMap((service) => [SKEW_MS, -SKEW_MS].map((skewMs) => ({ service, skewMs })));
+
+/** One replica works for a while with its clock fast or slow. It counts if that replica reports the skew. */
+export const skewClock: Fault = ({ outlay, random, turns, log }) => {
+  const { service, skewMs } = random.inTurn('skew', CASES);
+  const replica = random.pick(outlay.replicasOf(service));
+  return turns.take([service], async () => {
+    log(`the clock of a replica of ${service} is off by ${skewMs / 60_000} minutes`);
+    await restartWith(replica, skewMs);
+    const reportsSkew = async (): Promise<boolean> => {
+      const seconds = Number(/^outlay_clock_skew_seconds\S* (\S+)$/m.exec(await replica.metrics())?.[1]);
+      return Math.abs(seconds - skewMs / 1_000) < 60;
+    };
+    const [isReported] = await Promise.all([until(reportsSkew).catch(() => false), sleep(SKEWED_FOR_MS)]);
+    await restartWith(replica, 0);
+    return isReported;
+  });
+};
+
+async function restartWith(replica: Replica, skewMs: number): Promise<void> {
+  await replica.stop();
+  replica.skewClock(skewMs);
+  await restart(replica);
+}

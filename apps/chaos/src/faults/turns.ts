@@ -1,0 +1,11 @@
+/** Faults that share a target take turns; all others overlap. */
+export class Turns {
+  private readonly last = new Map<string, Promise<unknown>>();
+
+  /** It queues for all its targets at once, so two faults cannot wait for each other. */
+  take<Result>(targets: readonly string[], work: () => Promise<Result>): Promise<Result> {
+    const turn = Promise.allSettled(targets.flatMap((target) => this.last.get(target) ?? [])).then(work);
+    for (const target of targets) this.last.set(target, turn);
+    return turn;
+  }
+}

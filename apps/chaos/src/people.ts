@@ -1,0 +1,30 @@
+import type { Payment } from '#contracts';
+import type { Api, SeparateOutlay } from '#testing';
+import type { Caller } from './caller.js';
+import type { SimulatedTransfer } from './evidence.js';
+
+/** Plays the approvers, and the payers of orders. */
+export async function answerWaitingPayments(admin: Caller, simulator: Api): Promise<void> {
+  for (const { id, amount } of await admin.list<Payment>('/v1/payments?status=held')) {
+    await admin.send('POST', `/v1/payments/${id}/${/[0-2]$/.test(amount) ? 'reject' : 'approve'}`);
+  }
+  for (const { paypalIds } of await admin.list<Payment>('/v1/payments?status=awaiting_payer')) {
+    await simulator.post(`/_sim/orders/${paypalIds.orderId}/approve`, { as: 'self' }).catch(() => undefined);
+  }
+}
+
+/** Plays the admin, who looks in the PayPal account for each payment that the executor has given up on. */
+export async function resolveHaltedPayments(outlay: SeparateOutlay, admin: Caller): Promise<void> {
+  const halted = await outlay.sql<{ id: string }>(
+    `SELECT payment_id AS id FROM payment_executor.executions
+     WHERE status = 'unknown' AND (progress::jsonb #>> '{escalation,isHalted}')::boolean`,
+  );
+  if (halted.length === 0) return;
+  const transfers = await outlay.simulator.must<SimulatedTransfer[]>('GET', '/_sim/transfers');
+  const resolutions = halted.map(({ id }) => {
+    const transfer = transfers.find(({ reference }) => reference === id);
+    const outcome = transfer ? { outcome: 'paid', reference: transfer.id } : { outcome: 'failed' };
+    return admin.send('POST', `/v1/payments/${id}/resolve`, { ...outcome, reason: 'Looked in the account.' });
+  });
+  await Promise.all(resolutions);
+}

@@ -1,0 +1,213 @@
+import { createHmac } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { describeIn, eventually, startOutlay, until, type Outlay } from '#testing';
+import { Books } from './reconciliation.fixture.js';
+
+let outlay: Outlay;
+let server, host;
+const received = [];
+/** How each path answers; 204 unless a test says otherwise. */
+const behaviour = {};
+
+const at = (path) => received.filter((each) => each.path === path);
+const deliveriesTo = async ({ id }) =>
+  (await outlay.admin.must('GET', `/v1/notifications/deliveries?receiverId=${id}`)).items;
+const register = (path, changes = {}) =>
+  outlay.admin.must('POST', '/v1/notifications/receivers', {
+    name: 'Desk',
+    url: `http://${host}${path}`,
+    kinds: ['hold'],
+    ...changes,
+  });
+const hold = async (changes = {}) =>
+  (
+    await (
+      await outlay.newAgent({ approvalAbove: '5.00', ...changes })
+    ).pay('6.40', { reasoning: 'private thought' })
+  ).body;
+
+beforeAll(async () => {
+  server = createServer(async (request, response) => {
+    const body = Buffer.concat(await request.toArray()).toString();
+    received.push({ path: request.url, headers: request.headers, body, json: JSON.parse(body) });
+    (behaviour[request.url] ?? (() => response.writeHead(204).end()))(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  host = `127.0.0.1:${server.address().port}`;
+  outlay = await startOutlay({ settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
+});
+afterEach(async () => {
+  for (const { id } of (await outlay.admin.must('GET', '/v1/notifications/receivers')).items)
+    await outlay.admin.must('POST', `/v1/notifications/receivers/${id}/remove`);
+});
+afterAll(async () => {
+  await outlay?.stop();
+  server.close().closeAllConnections();
+});
+
+it('signs a hold as a Standard Webhook with a link, and keeps secrets to itself', async () => {
+  const { secret } = await register('/signed/path-secret');
+  const payment = await hold();
+  const { headers, body, json } = await until(() => at('/signed/path-secret')[0]);
+
+  const signed = `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
+  const signature = createHmac('sha256', Buffer.from(secret.replace('whsec_', ''), 'base64')).update(signed);
+  expect(headers['webhook-signature']).toBe(`v1,${signature.digest('base64')}`);
+  expect(json).toMatchObject({
+    type: 'payment.held',
+    data: { amount: '6.40', link: `${outlay.access.url}/#/approvals/${payment.id}` },
+  });
+  expect(body).not.toContain('private thought');
+
+  const exported = await until(async () => {
+    const text = await outlay.admin.must('GET', '/v1/ledger/export');
+    return text.includes('outlay.receiver.registered.v1') && text;
+  });
+  const listed = JSON.stringify(await outlay.admin.must('GET', '/v1/notifications/receivers'));
+  for (const hidden of [secret, 'path-secret'])
+    expect(exported + listed + outlay.logs()).not.toContain(hidden);
+});
+
+it('shapes a Slack message in which names mention nobody', async () => {
+  expect((await register('/slack', { format: 'slack' })).secret).toBeNull();
+  await hold({
+    payees: [{ id: 'shop', name: '<!channel> & Co', rail: 'payout', account: 'shop@example.com' }],
+  });
+  const { json } = await until(() => at('/slack')[0]);
+  expect(json.text).toBe('6.40 EUR to &lt;!channel&gt; &amp; Co waits for approval');
+  expect(json.blocks.map(({ text }) => text.type)).toEqual(['plain_text', 'mrkdwn']);
+  expect(json.blocks[1].text.text).toMatch(/^<http:[^>]+\|Open in Outlay>$/);
+});
+
+it('tells each receiver only of the kinds that it asked for', async () => {
+  await register('/budget', { kinds: ['budget'] });
+  await register('/unknown', { kinds: ['unknown_outcome'] });
+  await outlay.simulator.must('POST', '/_sim/faults', { fault: 'drop_after_commit', times: 1 });
+  await (await outlay.newAgent({ maxTotal: '40.00' })).pay('39.00');
+  await eventually(() => {
+    expect(at('/budget').map(({ json }) => json.data.remaining)).toEqual(['1.00']);
+    expect(at('/unknown').map(({ json }) => json.type)).toEqual(['payment.unknown']);
+  });
+});
+
+it('tells of a payment without a decision', async () => {
+  await register('/finding', { kinds: ['finding'] });
+  const books = new Books(outlay);
+  const { id } = await books.payAround({ webhook: true });
+  const { json } = await until(() => at('/finding')[0]);
+  expect(json).toMatchObject({
+    type: 'finding.opened',
+    data: {
+      findingId: (await books.findingsOn(id))[0].id,
+      kind: 'out_of_register',
+      link: `${outlay.access.url}/#/reconciliation`,
+    },
+  });
+  expect(json.data.message).toContain(`12.00 EUR (${id})`);
+});
+
+it('sends only to listed hosts, and follows no redirect', async () => {
+  for (const url of [
+    `http://localhost:${server.address().port}/`,
+    `http://user:pass@${host}/`,
+    'not a url',
+  ]) {
+    const { status, body } = await outlay.admin.post('/v1/notifications/receivers', { name: 'Desk', url });
+    expect([status, body.errors[0].field]).toEqual([400, 'url']);
+  }
+  behaviour['/moved'] = (response) => response.writeHead(307, { location: '/target' }).end();
+  const receiver = await register('/moved');
+  await outlay.admin.must('POST', `/v1/notifications/receivers/${receiver.id}/test`);
+  await eventually(async () =>
+    expect((await deliveriesTo(receiver))[0].lastFailure).toMatch(/307.*not followed/),
+  );
+  expect(at('/target')).toEqual([]);
+});
+
+it('decides, and notifies others, while a receiver hangs', async () => {
+  behaviour['/hangs'] = () => undefined;
+  const hanging = await register('/hangs');
+  await register('/alive');
+  await hold();
+  await until(() => at('/hangs')[0]);
+  expect((await hold()).verdict).toBe('HOLD');
+  await until(() => at('/alive').length === 2);
+  expect((await deliveriesTo(hanging)).map(({ status }) => status)).toEqual(['pending', 'pending']);
+});
+
+it('delivers after an outage of the receiver and a crash of Outlay, under the same id', async () => {
+  behaviour['/outage'] = (response) => response.destroy();
+  const receiver = await register('/outage');
+  const payment = await hold();
+  await until(async () => (await deliveriesTo(receiver))[0]?.lastFailure ?? false);
+  await outlay.crashAndRestart();
+  delete behaviour['/outage'];
+
+  await eventually(async () => expect(await deliveriesTo(receiver)).toMatchObject([{ status: 'delivered' }]));
+  expect(at('/outage').at(-1).json.data.paymentId).toBe(payment.id);
+  expect(new Set(at('/outage').map(({ headers }) => headers['webhook-id'])).size).toBe(1);
+});
+
+// Last, because it leaves the ledger altered.
+describeIn('postgres')('a record that a superuser edits', () => {
+  it('is named in a notification', async () => {
+    await register('/fault', { kinds: ['ledger_fault'] });
+    const { id } = await hold();
+    await outlay.admin.must('GET', `/v1/trace/${id}`);
+    expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+    await outlay.sql('ALTER TABLE ledger.records DISABLE TRIGGER ALL');
+    const [{ index }] = await outlay.sql<{ index: number }>(
+      `UPDATE ledger.records SET record = replace(record, '"6.40"', '"0.40"') WHERE strpos(record, $1) > 0
+       RETURNING idx::int AS index`,
+      [id],
+    );
+    expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: false });
+    const { json } = await until(() => at('/fault').find((each) => each.json.data.kind === 'edited'));
+    expect(json).toMatchObject({
+      type: 'ledger.fault_found',
+      data: { first: index, link: `${outlay.access.url}/#/ledger` },
+    });
+  });
+});
+
+it('tells of a hold that is about to expire, one that has, and a payee that waits', async () => {
+  await register('/waiting');
+  const [forgotten, answered] = [await hold({ holdFor: 'PT10S' }), await hold({ holdFor: 'PT10S' })];
+  await outlay.admin.must('POST', `/v1/payments/${answered.id}/reject`);
+  const payees = ['a', 'b', 'c'].map((id) => ({
+    id,
+    name: id,
+    rail: 'payout',
+    account: `${id}@example.com`,
+    groups: ['g'],
+  }));
+  await outlay.admin.must('POST', '/v1/payees/import', { payees });
+  const typesOf = (id) => at('/waiting').flatMap(({ json }) => (json.data.paymentId === id ? json.type : []));
+  await eventually(() =>
+    expect(typesOf(forgotten.id)).toEqual(['payment.held', 'payment.hold_expiring', 'payment.hold_expired']),
+  );
+  expect([typesOf(answered.id), typesOf(undefined)]).toEqual([['payment.held'], ['payee.requested']]);
+});
+
+it("tells each change of an agent's payments only to those who ask for that", async () => {
+  const [agent, other] = [await outlay.newAgent(), await outlay.newAgent()];
+  const usual = await register('/usual', { kinds: undefined });
+  await register('/payments', { kinds: ['payment'], agents: [agent.mandate.agent] });
+  await other.pay('1.00');
+  const { id: paymentId } = (await agent.pay('1.00')).body;
+  const told = () =>
+    at('/payments')
+      .map(({ json }) => json.data)
+      .sort((a, b) => a.position - b.position);
+  await eventually(() =>
+    expect([told()[0], told().at(-1)]).toMatchObject([
+      { paymentId, status: 'approved' },
+      { paymentId, status: 'paid' },
+    ]),
+  );
+  expect([told().filter((each) => each.paymentId !== paymentId), await deliveriesTo(usual)]).toEqual([
+    [],
+    [],
+  ]);
+});

@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto';
+import { copyFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, eventually, lossesIn, officeTerms, TODAY, type Api } from '#testing';
+import {
+  get,
+  paidAndMatched,
+  post,
+  reaches,
+  type Context,
+  type Stored,
+  type Subject,
+} from './subject.fixture.js';
+import { issuers, keys, receivers } from './subjects/access.fixture.js';
+import { amendments, limits, stops, tasks } from './subjects/mandates.fixture.js';
+import {
+  escalated,
+  holds,
+  idempotencyKeys,
+  lists,
+  pending,
+  rails,
+  text,
+} from './subjects/payments.fixture.js';
+import { close, search, statements } from './subjects/reconciliation.fixture.js';
+
+export const SLOW_MS = 600_000;
+
+/** Filled a group at a time. A subject that sets a fault in the simulator, or freezes, is a group of its own. */
+const SUBJECTS: Record<string, Subject>[] = [
+  { stops },
+  { keys, issuers, receivers, limits, tasks, amendments, holds, idempotencyKeys, text, statements, close },
+  { rails },
+  { pending },
+  { escalated },
+  { search, lists },
+];
+
+/** Longer than a checkpoint, a match or a notification takes to follow its event. */
+const AT_REST_MS = 2_000;
+/** The agent whose payments are in flight during an upgrade. */
+const TRAVELLER = 'traveller';
+
+/** What one release stored in a deployment, and what it answered about it. */
+export class History {
+  answers: Record<string, unknown> = {};
+  private readonly stored: Record<string, Stored> = {};
+  private readonly inFlight = [];
+
+  private constructor(
+    private readonly context: Context,
+    private readonly traveller: Api,
+  ) {}
+
+  static async fill(context: Context) {
+    const history = new History(context, await context.outlay.keyFor('agent', TRAVELLER));
+    for (const group of SUBJECTS) {
+      await Promise.all(
+        Object.entries(group).map(async ([name, fill]) => (history.stored[name] = await fill(context))),
+      );
+    }
+    await history.remember();
+    return history;
+  }
+
+  async read(wanted = (_: Stored) => true) {
+    const subjects = Object.entries(this.stored).filter(([, stored]) => wanted(stored));
+    return Object.fromEntries(
+      await Promise.all(subjects.map(async ([name, stored]) => [name, await stored.read()])),
+    );
+  }
+
+  /** Takes the answers as they are once they have stopped changing. */
+  async remember() {
+    await eventually(async () => {
+      this.answers = await this.read();
+      await sleep(AT_REST_MS);
+      expect(await this.read()).toEqual(this.answers);
+    });
+  }
+
+  /** Every remembered field has its value still. It waits, because consumers catch up after a start. */
+  expectKept(wanted?) {
+    return eventually(async () => {
+      const now = await this.read(wanted);
+      expect(Object.keys(now).flatMap((name) => lossesIn(this.answers[name], now[name], name))).toEqual([]);
+    }, 30_000);
+  }
+
+  /** After a rollback: whatever the older release answers is what the newer one did. */
+  expectSeenByOlder() {
+    return eventually(async () => expect(lossesIn(await this.read(), this.answers)).toEqual([]), 30_000);
+  }
+
+  /** Keeps what an auditor would: an export, a checkpoint, and bundles with kept and with erased text. */
+  async keepEvidence() {
+    const { outlay, release } = this.context;
+    writeFileSync(this.file('export'), (await outlay.admin.get('/v1/ledger/export')).bytes);
+    writeFileSync(this.file('checkpoint'), await get(outlay, '/v1/ledger/checkpoint'));
+    for (const [index, { trace }] of this.answers.text.entries())
+      await release.mustRun(
+        ['trace', trace.paymentId, '--bundle', this.file(`bundle-${index}`)],
+        this.asAdmin,
+      );
+  }
+
+  /** Today's verifier takes the kept files, and the ledger as it is now extends them. */
+  async expectEvidenceHolds() {
+    const { outlay } = this.context;
+    const key = ['--key', outlay.access.ledgerKey];
+    await eventually(async () =>
+      expect(await get(outlay, '/v1/ledger/verify')).toMatchObject({ intact: true, faults: [] }),
+    );
+    const exported = (await outlay.admin.get('/v1/ledger/export')).bytes;
+    writeFileSync(this.file('export-now'), exported);
+    copyFileSync(this.file('checkpoint'), this.file('audit-state'));
+    const commands = [
+      ...['export', 'bundle-0', 'bundle-1'].map((name) => ['verify', this.file(name)]),
+      ['verify', this.file('export-now'), '--checkpoint', this.file('checkpoint')],
+      ['audit', '--state', this.file('audit-state')],
+    ];
+    for (const command of commands) {
+      const report = JSON.parse(await TODAY.mustRun([...command, ...key, '--json'], this.asAdmin));
+      expect(report).toMatchObject({ intact: true });
+    }
+  }
+
+  /** A payment that the executor is still repeating, since PayPal took it but neither says so nor lets it be read. */
+  async leaveUnanswered() {
+    const { outlay } = this.context;
+    await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
+    await outlay.simulator.must('POST', '/_sim/faults', { fault: 'error_after_commit', times: 1 });
+    await reaches(outlay, await this.propose(), 'unknown');
+  }
+
+  /** A payment that `finish` expects to be paid once. It is in no subject's answers. */
+  async propose() {
+    const terms = officeTerms(TRAVELLER, { currency: 'GBP', nonce: randomUUID() });
+    terms.payees[0].account = `${terms.nonce}@example.com`;
+    const agent = new Agent(this.traveller, await post(this.context.outlay, '/v1/mandates', terms));
+    const { status, body: payment } = await agent.pay('9.00');
+    expect(status).toBe(201);
+    this.inFlight.push({ agent, payment });
+    return payment;
+  }
+
+  async finish() {
+    const { outlay } = this.context;
+    for (const { agent, payment } of this.inFlight) {
+      await paidAndMatched(outlay, payment);
+      expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
+      expect(await agent.budget()).toMatchObject({ spent: '9.00', reserved: '0.00' });
+    }
+    // Each runs to its end, so that one that fails leaves no other at work during the next test.
+    const finishing = Object.values(this.stored).map((stored) => stored.finish?.());
+    await Promise.allSettled(finishing);
+    await Promise.all(finishing);
+  }
+
+  async useNewFeatures() {
+    for (const stored of Object.values(this.stored)) await stored.useNewFeatures?.();
+  }
+
+  file(name) {
+    return join(this.context.outlay.folder, name);
+  }
+
+  private get asAdmin() {
+    const { url, adminKey } = this.context.outlay.access;
+    return { OUTLAY_URL: url, OUTLAY_KEY: adminKey };
+  }
+}

@@ -1,0 +1,108 @@
+import { createHmac } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Agent, eventually, officeTerms, SeparateOutlay, until } from '#testing';
+import { get, getAll, paidAndMatched, post, type Subject } from '../subject.fixture.js';
+
+export const keys: Subject = async ({ outlay }) => {
+  const callers = await Promise.all(
+    ['admin', 'approver', 'auditor', 'finance', 'agent', 'approver', 'auditor'].map((role) =>
+      outlay.keyFor(role),
+    ),
+  );
+  const ids = await Promise.all(callers.map(async (caller) => (await caller.must('GET', '/v1/me')).id));
+  await post(outlay, `/v1/keys/${ids[5]}/revoke`);
+  await post(outlay, `/v1/keys/${ids[6]}/expire`, { expiresAt: '2100-01-01T00:00:00Z' });
+  await until(async () => (await callers[5].get('/v1/me')).status === 401);
+  return {
+    read: async () => ({
+      callers: await Promise.all(
+        callers.map(async (caller) => {
+          const { status, body } = await caller.get('/v1/me');
+          return status === 200 ? body : status;
+        }),
+      ),
+      lists: await getAll(outlay, ['/v1/keys?limit=500', '/.well-known/jwks.json']),
+    }),
+  };
+};
+
+export const issuers: Subject = async ({ outlay, release }) => {
+  const deployment = outlay instanceof SeparateOutlay ? 'test' : 'local';
+  const signedBy = async (name, algorithm) => {
+    const [keyFile, termsFile] = [join(outlay.folder, `${name}.key`), join(outlay.folder, `${name}.json`)];
+    const { publicKey } = JSON.parse(
+      await release.mustRun(['keygen', '--algorithm', algorithm, '--out', keyFile, '--json']),
+    );
+    writeFileSync(termsFile, JSON.stringify(officeTerms(`${name}-buyer`)));
+    const jws = await release.mustRun([
+      'mandate',
+      'sign',
+      termsFile,
+      '--key',
+      keyFile,
+      '--deployment',
+      deployment,
+    ]);
+    return { issuer: await post(outlay, '/v1/issuers', { name, publicKey }), jws: jws.trim() };
+  };
+  const [retired, trusted] = await Promise.all([signedBy('treasury', 'EdDSA'), signedBy('board', 'ES256')]);
+  const mandate = await post(outlay, '/v1/mandates', { jws: retired.jws });
+  await post(outlay, `/v1/issuers/${retired.issuer.id}/retire`);
+  const agent = new Agent(await outlay.keyFor('agent', 'treasury-buyer'), mandate);
+  return {
+    read: () => getAll(outlay, ['/v1/issuers', `/v1/mandates/${mandate.id}`]),
+    async finish() {
+      await paidAndMatched(outlay, (await agent.pay('1.00')).body);
+      expect(await post(outlay, '/v1/mandates', { jws: trusted.jws })).toMatchObject({
+        issuer: 'board',
+        status: 'active',
+      });
+    },
+  };
+};
+
+export const receivers: Subject = async ({ outlay, inbox }) => {
+  const register = (name, changes) =>
+    post(outlay, '/v1/notifications/receivers', {
+      name,
+      url: `http://${inbox.host}/${name}`,
+      kinds: ['hold'],
+      ...changes,
+    });
+  const desk = await register('desk');
+  const chat = await register('chat', { format: 'slack' });
+  await post(outlay, `/v1/notifications/receivers/${(await register('former')).id}/remove`);
+  const agent = await outlay.newAgent({ approvalAbove: '1.00' });
+  const noticeOfHold = async () => {
+    const { id } = (await agent.pay('2.00')).body;
+    return {
+      id,
+      ...(await until(() => inbox.received.find(({ path, body }) => path === '/desk' && body.includes(id)))),
+    };
+  };
+  await noticeOfHold();
+  return {
+    notInEvents: true,
+    // Release 1 can leave a delivery for a receiver that is removed at that moment, and a rebuild drops it.
+    read: () =>
+      getAll(outlay, [
+        '/v1/notifications/receivers',
+        ...[desk, chat].map(({ id }) => `/v1/notifications/deliveries?limit=500&receiverId=${id}`),
+      ]),
+    async finish() {
+      const { id, headers, body } = await noticeOfHold();
+      const signature = createHmac('sha256', Buffer.from(desk.secret.replace('whsec_', ''), 'base64'))
+        .update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`)
+        .digest('base64');
+      expect(headers['webhook-signature']).toBe(`v1,${signature}`);
+      await eventually(async () =>
+        expect((await get(outlay, '/v1/notifications/deliveries?status=pending')).items).toEqual([]),
+      );
+      const notices = inbox.received.map((each) => `${each.path} ${each.body}`);
+      expect(notices).toEqual([...new Set(notices)]);
+      const told = inbox.received.filter((each) => each.body.includes(id)).map(({ path }) => path);
+      expect(told.sort()).toEqual(['/chat', '/desk']);
+    },
+  };
+};
