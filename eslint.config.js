@@ -5,6 +5,8 @@ const TESTS = ['**/*.spec.ts', '**/*.fixture.ts'];
 const FRAMEWORKS = ['@nestjs/*', 'typeorm', 'pg', 'kafkajs', 'fastify', 'undici', '@electric-sql/*'];
 const LIBRARIES = ['type:pure', 'type:library'];
 
+const UNNAMED_COLUMNS = String.raw`/INSERT INTO \w+\s+(VALUES|SELECT)/`;
+
 const boundaries = (allow) => [
   'error',
   {
@@ -39,6 +41,13 @@ export default tseslint.config(
     plugins: { '@nx': nx },
     rules: {
       '@nx/enforce-module-boundaries': boundaries([]),
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: `Literal[value=${UNNAMED_COLUMNS}], TemplateElement[value.raw=${UNNAMED_COLUMNS}]`,
+          message: 'Name the columns, so that this replica survives a later migration.',
+        },
+      ],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/no-non-null-assertion': 'error',
       '@typescript-eslint/switch-exhaustiveness-check': [

@@ -6,11 +6,12 @@ WORKDIR /source
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && npm pack && mkdir /app && tar -xzf outlay-*.tgz -C /app --strip-components=1
+RUN npm run prepare && npm pack && mkdir /app && tar -xzf outlay-*.tgz -C /app --strip-components=1
 # The image holds exactly what the package holds, with the locked versions of its dependencies.
 RUN cp package-lock.json /app && cd /app && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
+LABEL org.opencontainers.image.version=2.0.0
 ENV NODE_ENV=production OUTLAY_HOST=0.0.0.0
 COPY --from=build /app /app
 # A new Docker volume takes the owner of the folder that it is first mounted on.

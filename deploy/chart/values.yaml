@@ -39,6 +39,27 @@ paypal:
   # The merchant id of the account that is reconciled, and the instant from which every payment must have a decision.
   account: ''
   goLive: ''
+  # `review` makes each withdrawal to a bank or card a finding. `show` only states it in the verdict.
+  withdrawals: show
+
+# An identity provider, for people and for agents with tokens. List its address under the gateway's egress.
+# The other OUTLAY_OIDC_* variables go in services.gateway.settings.
+oidc:
+  issuer: ''
+  audience: ''
+  # [{ claim, value, role, name }]
+  roles: []
+  addRoles: false
+  nameClaim: ''
+  groupsClaim: ''
+  # The console's public client. With it, people sign in at the provider.
+  clientId: ''
+
+# Only people from the identity provider approve, and never what they had a hand in.
+separateDuties: false
+
+# Where finance's days and months begin, such as Europe/Berlin.
+accountingTimeZone: ''
 
 migrations:
   enabled: true

@@ -44,6 +44,22 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'An approved payment has had no word from the executor for five minutes.'
+      - alert: OutlayApprovalsExpiredUnsent
+        expr: sum(increase(outlay_approvals_expired_unsent_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'Approved payments expired before PayPal took them.'
+      - alert: OutlayClockSkewed
+        expr: max by (service) (abs(outlay_clock_skew_seconds)) > 30
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: "A clock of {{ $labels.service }} differs from the database's."
+      - alert: OutlayEventsMissing
+        expr: max by (service) (outlay_consumer_holes) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'The broker dropped events that {{ $labels.service }} had not read.'
       - alert: OutlayOutboxStalled
         expr: max by (service) (outlay_outbox_age_seconds) > 60
         for: 2m

@@ -44,6 +44,18 @@ OUTLAY_{{ replace "-" "_" . | upper }}_URL: http://{{ include "outlay.nameOf" (d
 {{- if $values.ingress.enabled }}
 OUTLAY_PUBLIC_URL: https://{{ $values.ingress.host }}
 {{- end }}
+{{- with $values.oidc }}
+OUTLAY_OIDC_ISSUER: {{ .issuer | quote }}
+OUTLAY_OIDC_AUDIENCE: {{ .audience | quote }}
+OUTLAY_OIDC_ROLES: {{ empty .roles | ternary "" (toJson .roles) | quote }}
+OUTLAY_OIDC_ADD_ROLES: {{ .addRoles }}
+OUTLAY_OIDC_NAME_CLAIM: {{ .nameClaim | quote }}
+OUTLAY_OIDC_GROUPS_CLAIM: {{ .groupsClaim | quote }}
+OUTLAY_OIDC_CLIENT_ID: {{ .clientId | quote }}
+{{- end }}
+{{- end }}
+{{- if and $values.separateDuties (has .name (list "gateway" "mandate-policy" "reconciliation")) }}
+OUTLAY_SEPARATE_DUTIES: "true"
 {{- end }}
 {{- if has .name (list "payment-executor" "reconciliation") }}
 OUTLAY_PAYPAL_ENVIRONMENT: {{ $values.paypal.environment }}
@@ -53,6 +65,8 @@ OUTLAY_PAYPAL_URL: {{ $values.paypal.url | quote }}
 OUTLAY_PAYPAL_WEBHOOK_ID: {{ $values.paypal.webhookId | quote }}
 OUTLAY_PAYPAL_ACCOUNT: {{ $values.paypal.account | quote }}
 OUTLAY_GO_LIVE: {{ $values.paypal.goLive | quote }}
+OUTLAY_WITHDRAWALS: {{ $values.paypal.withdrawals | quote }}
+OUTLAY_ACCOUNTING_TIME_ZONE: {{ $values.accountingTimeZone | quote }}
 {{- end }}
 {{- end -}}
 
