@@ -1,3 +1,14 @@
+import { availableParallelism } from 'node:os';
+import { stolenSeconds } from './gauges.js';
+
+const NOISY_SHARE = 0.1;
+
+/** Gives a function that says which share of the CPU the host has taken since. */
+export function watchHost(): () => number {
+ const [stolenBefore, startedAt] = [stolenSeconds(), performance.now()];
+ return () => (stolenSeconds() - stolenBefore) / ((availableParallelism() * (performance.now() - startedAt)) / 1_000);
+}
+
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return ((sorted[(sorted.length - 1) >> 1] ?? NaN) + (sorted[sorted.length >> 1] ?? NaN)) / 2;
@@ -6,7 +17,8 @@ export function median(values: readonly number[]): number {
 const rounded = (value: number): string =>
   value.toLocaleString('en-US', { maximumFractionDigits: value < 10 ? 2 : value < 100 ? 1 : 0 });
 
-/** Runs each contender once per round, after a round that warms them up, so that noise falls on all alike. */
+/** Runs each contender once per round, after a round that warms them up, so that noise falls on all alike.
+ * A round that the host disturbed is repeated, until that has doubled the rounds. */
 export async function interleave<Name extends string>(
   rounds: number,
   contenders: Readonly<Record<Name, () => Promise<number>>>,
@@ -16,11 +28,17 @@ export async function interleave<Name extends string>(
     Name,
     number[]
   >;
-  for (let round = 0; round <= rounds; round++) {
-    for (const [name, run] of entries) {
-      const value = await run();
-      if (round > 0) samples[name].push(value);
-    }
+  for (let round = 0, repeats = 0; round <= rounds; round++) {
+    const hostShare = watchHost();
+    const values: number[] = [];
+    for (const [, run] of entries) values.push(await run());
+    if (round === 0) continue;
+    const share = hostShare();
+    const isRepeated = share > NOISY_SHARE && repeats++ < rounds;
+    if (share > NOISY_SHARE)
+      console.log(`  the host took ${Math.round(100 * share)}% of the CPU in round ${round}, which is ${isRepeated ? 'repeated' : 'kept'}`);
+    if (isRepeated) round--;
+    else entries.forEach(([name], at) => samples[name].push(values[at] ?? NaN));
   }
   return samples;
 }

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { queryOnce, startStack } from '#testing';
-import { stolenSeconds } from './gauges.js';
+import { watchHost } from './figures.js';
 import { againstRelease1 } from './measures/against-release-1.js';
 import { decisions } from './measures/decisions.js';
 import { directory } from './measures/directory.js';
@@ -10,15 +10,19 @@ import { journal } from './measures/journal.js';
 import { ledgerAppends } from './measures/ledger-appends.js';
 import { noisyCaller } from './measures/noisy-caller.js';
 import { offlineCheck } from './measures/offline-check.js';
+import { payouts } from './measures/payouts.js';
 import { statements } from './measures/statements.js';
+import { storage } from './measures/storage.js';
 import { wholeSystem } from './measures/whole-system.js';
 import { addressesOf, type Measure } from './rig.js';
 
 const MEASURES: Readonly<Record<string, Measure>> = {
-  decisions,
-  'release-1': againstRelease1,
+  payouts,
+ decisions,
+ 'release-1': againstRelease1,
   'whole-system': wholeSystem,
-  'noisy-caller': noisyCaller,
+  storage,
+'noisy-caller': noisyCaller,
   directory,
   'ledger-appends': ledgerAppends,
   'offline-check': offlineCheck,
@@ -53,13 +57,10 @@ try {
     if (positionals.length > 0 && !positionals.includes(name)) continue;
     console.log(`\n${name}`);
     const cleanUps: (() => unknown)[] = [];
-    const [stolenBefore, startedAt] = [stolenSeconds(), performance.now()];
+    const hostShare = watchHost();
     try {
       await measure(rig, (cleanUp) => cleanUps.unshift(cleanUp));
-      const coreSeconds = (availableParallelism() * (performance.now() - startedAt)) / 1_000;
-      console.log(
-        `  the host took ${Math.round((100 * (stolenSeconds() - stolenBefore)) / coreSeconds)}% of the CPU`,
-      );
+      console.log(`  the host took ${Math.round(100 * hostShare())}% of the CPU`);
     } finally {
       for (const cleanUp of cleanUps) await cleanUp();
     }

@@ -50,6 +50,12 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
       },
     ],
   },
+  'batch-membership': {
+    keeps: 2,
+    service: 'payment-executor',
+    // A payout that may have been sent joins whichever batch is next.
+    removal: [{ file: 'rules/batches.js', find: /const key = boundKeyOf\(payout\.execution\)/, put: 'const key = undefined' }],
+  },
   'unknown-reservations': {
     keeps: 3,
     service: 'payment-executor',
@@ -67,8 +73,8 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
     removal: [
       {
         file: 'signing/dist/signature.js',
-        find: /return verifyInPool\(/,
-        put: 'return true || verifyInPool(',
+        find: /sodium\.crypto_sign_verify_detached\(/,
+ put: 'Boolean(',
       },
     ],
   },

@@ -11,6 +11,7 @@ import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
 import { addPayee } from './commands/payee.js';
+import { addPayment } from './commands/payment.js';
 import { addReconcile } from './commands/reconcile.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addMcp } from './commands/mcp.js';
@@ -29,7 +30,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addPayee,
   addBudget,
   addApproval,
-  addIssuer,
+ addPayment,
+ addIssuer,
   addKey,
   addMcp,
   addLedger,

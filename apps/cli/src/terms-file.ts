@@ -5,7 +5,7 @@ import { budgetErrors, checkTerms, isTimeZone } from '#mandate-rules';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
 
-const TYPED_FIELDS = ['count', 'maxCount', 'requireEvidence', 'anyCapture'];
+const TYPED_FIELDS = ['count', 'maxCount', 'requireEvidence', 'allowMemos', 'anyCapture'];
 
 /** Reads terms from JSON or YAML, and checks them as the server will. */
 export const parseTerms = (source: string, fileName: string): Terms => parse(source, fileName, readTerms);

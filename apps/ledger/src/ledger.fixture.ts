@@ -143,7 +143,7 @@ export class TestLedger {
 
   async recover(archive?: AsyncIterable<string>): Promise<void> {
     const store = await service.openServiceStore(ledger, this.settings, this.infrastructure(), silent);
-    const beforeResuming = () => ledger.recover!(store, this.settings, archive);
+    const beforeResuming = (mayLackEvents: boolean) => ledger.recover!(store, { archive, mayLackEvents });
     await recover(store, { projection: ledger.projection, beforeResuming, onProgress: () => undefined });
     await service.closeServiceStore(store);
   }

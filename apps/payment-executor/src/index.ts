@@ -4,6 +4,7 @@ import { AppModule } from './app.module.js';
 import { projection } from './executions/executions.repository.js';
 import { requeueOpenPayments } from './executions/recover.js';
 import { ExecutorTables1798000001000 } from './migrations/1798000001000-executor-tables.js';
+import { PayoutBatches1799000004000 } from './migrations/1799000004000-payout-batches.js';
 import { EXECUTOR_SETTINGS } from './settings.js';
 
 export const paymentExecutor: ServiceDefinition<typeof EXECUTOR_SETTINGS> = {
@@ -11,7 +12,7 @@ export const paymentExecutor: ServiceDefinition<typeof EXECUTOR_SETTINGS> = {
   module: AppModule,
   settings: EXECUTOR_SETTINGS,
   checkSettings: checkPayPalSettings,
-  migrations: [ExecutorTables1798000001000],
+  migrations: [ExecutorTables1798000001000, PayoutBatches1799000004000],
   projection,
   consumedTopics: ['decisions.approved'],
   // No call is made before its attempt has been published.

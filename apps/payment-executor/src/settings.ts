@@ -8,9 +8,19 @@ export const EXECUTOR_SETTINGS = {
   ...PAYPAL_SETTINGS,
   concurrency: setting(
     'OUTLAY_EXECUTOR_CONCURRENCY',
-    'How many payments one replica has at PayPal at once',
+    'How many calls one replica has at PayPal at once',
     asInteger(1, 1_000),
   ).default('64'),
+  payoutCallsPerMinute: setting(
+    'OUTLAY_PAYOUT_CALLS_PER_MINUTE',
+    'How many payout batches all replicas together send in any minute. PayPal takes 400',
+    asInteger(2, 1_000_000),
+  ).default('380'),
+  payoutBatchItems: setting(
+    'OUTLAY_PAYOUT_BATCH_ITEMS',
+    'The most payouts that share one call',
+    asInteger(1, 1_000),
+  ).default('100'),
   leaseMs: setting(
     'OUTLAY_EXECUTOR_LEASE_MS',
     'How long a silent replica keeps its payments',
@@ -45,5 +55,6 @@ export function policyOf(settings: ExecutorSettings): Policy {
     unknownAlertMs: settings.unknownAlertSeconds * 1000,
     pendingAlertMs: settings.pendingAlertSeconds * 1000,
     orderReturnUrl: settings.orderReturnUrl,
+ batchItems: settings.payoutBatchItems,
   };
 }

@@ -59,6 +59,11 @@ function buildApp(context: Context): FastifyInstance {
     books.settleWhatIsDue();
     done();
   });
+  app.addHook('preHandler', ({ url }, _reply, done) => {
+    const { latencyMs } = books.settings;
+    if (latencyMs > 0 && url.startsWith('/v')) setTimeout(done, latencyMs).unref();
+    else done();
+  });
   app.addHook('onSend', (_request, _reply, payload, done) => {
     books.journal.commit();
     done(null, payload);

@@ -64,3 +64,6 @@ export interface Page<Item> {
 export function pageOf<Item extends z.ZodType>(item: Item): z.ZodType<Page<z.infer<Item>>> {
   return z.object({ items: z.array(item), next: z.string().nullable() });
 }
+
+/** PayPal's records are matched by it, so no text that an agent sends to PayPal may hold one. */
+export const PAYMENT_ID_IN_TEXT = /pay-[0-9A-Z]{26}/i;

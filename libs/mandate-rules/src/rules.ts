@@ -201,6 +201,14 @@ const payee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing }) => {
   );
 };
 
+/** A memo reaches the payee in the company's name, so an agent that was misled could send a lure with it. */
+const memo: RuleCheck = ({ terms }, proposal) =>
+  when(
+    proposal.memo !== undefined && terms.allowMemos !== true,
+    'memo_not_allowed',
+    () => 'The mandate does not allow a memo to the payee. Leave out memo.',
+  );
+
 const listedIn =
   (list: 'audiences' | 'intents', field: 'audience' | 'intent'): RuleCheck =>
   ({ terms }, { [field]: value }) =>
@@ -270,7 +278,7 @@ export const RULE_BOOK: readonly RuleDefinition[] = [
     reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'budget', 'duplicate'],
     check: amount,
   },
-  { rule: 'payee', reasons: ['not_listed', 'suspended', 'pending'], check: payee },
+  { rule: 'payee', reasons: ['not_listed', 'suspended', 'pending', 'memo_not_allowed'], check: (...judged) => [...payee(...judged), ...memo(...judged)] },
   { rule: 'audience', reasons: ['not_listed'], check: listedIn('audiences', 'audience') },
   { rule: 'currency', reasons: ['mismatch'], check: currency },
   { rule: 'window', reasons: ['not_started', 'expired'], check: window },

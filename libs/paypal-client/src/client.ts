@@ -18,7 +18,7 @@ import {
   CaptureReply,
   OrderReply,
   PayoutBatchReply,
-  PayerReply,
+  PayoutItemReply, PayerReply,
   RefundReply,
   SaleReply,
   type Payer,
@@ -33,6 +33,7 @@ import { Transport, type HttpRequest } from './transport.js';
 
 const EVENTS_PATH = '/v1/notifications/webhooks-events';
 const EVENTS_PER_PAGE = 100;
+const PAYOUT_ITEMS_PER_PAGE = 1_000;
 const JSON_BODY = { 'content-type': 'application/json' };
 
 const toSeconds = (date: Date): string => `${date.toISOString().slice(0, 19)}Z`;
@@ -68,8 +69,19 @@ export class PayPalClient {
     return this.send(request, RefundReply, notAfter);
   }
 
-  readPayoutBatch(id: string): Promise<Reply<PayoutBatch>> {
-    return this.read(`/v1/payments/payouts/${pathSegment(id)}`, PayoutBatchReply);
+  readPayoutBatch(id: string, page = 1): Promise<Reply<PayoutBatch>> {
+    const query = { page: String(page), page_size: String(PAYOUT_ITEMS_PER_PAGE), total_required: 'true' };
+    return this.read(withQuery(`/v1/payments/payouts/${pathSegment(id)}`, query), PayoutBatchReply);
+  }
+
+  readPayoutItem(id: string): Promise<Reply<Movement>> {
+    return this.read(`/v1/payments/payouts-item/${pathSegment(id)}`, PayoutItemReply);
+  }
+
+  /** PayPal takes back only an item that is unclaimed. */
+  cancelPayoutItem(id: string): Promise<Reply<Movement>> {
+    const path = `/v1/payments/payouts-item/${pathSegment(id)}/cancel`;
+    return this.call({ method: 'POST', path, headers: JSON_BODY }, PayoutItemReply);
   }
 
   readOrder(id: string): Promise<Reply<Order>> {

@@ -1,4 +1,5 @@
 import { formatAmount, toCents } from '#money';
+import { NOTE_BYTES, noteOf, type NoteText } from './note.js';
 
 /** A call that changes something, whole, so that it can be stored and sent again byte for byte. */
 export interface PayPalRequest {
@@ -7,7 +8,7 @@ export interface PayPalRequest {
   readonly body: string;
 }
 
-export interface PaymentTerms {
+export interface PaymentTerms extends NoteText {
   /** At most 63 characters from A-Z, a-z, 0-9 and the hyphen. It goes in every field that PayPal gives back. */
   readonly reference: string;
   readonly amount: string;
@@ -37,10 +38,24 @@ export function pathSegment(id: string): string {
 const spelled = ({ amount, currency }: PaymentTerms): string => formatAmount(toCents(amount), currency);
 const moneyOf = (terms: PaymentTerms): object => ({ currency_code: terms.currency, value: spelled(terms) });
 const isEmail = (account: string): boolean => account.includes('@');
-/** The sandbox takes a note that is only a code, such as `ERRPYO005`, as an order to fail. */
-const noteOf = ({ reference }: PaymentTerms): string => `Payment ${reference}`;
 
-/** One decision, one batch, one item. It is `sender_batch_id`, not the header, that stops a second payout. */
+
+interface PayoutBody {
+  readonly items: readonly object[];
+}
+
+/** It is `sender_batch_id`, not the header, that stops a second payout. PayPal does not deduplicate items. */
+function batchOf(senderBatchId: string, items: PayoutBody['items']): PayPalRequest {
+  const body = JSON.stringify({ sender_batch_header: { sender_batch_id: senderBatchId }, items });
+  return { path: '/v1/payments/payouts', requestId: senderBatchId, body };
+}
+
+/** The items of these payout requests, as one batch. */
+export function mergePayouts(senderBatchId: string, requests: readonly PayPalRequest[]): PayPalRequest {
+  return batchOf(senderBatchId, requests.flatMap(({ body }) => (JSON.parse(body) as PayoutBody).items));
+}
+
+/** A batch of one, under the payment's own reference. */
 export function payoutRequest(terms: PaymentTerms, account: string): PayPalRequest {
   const { reference, currency } = terms;
   const item = {
@@ -48,10 +63,9 @@ export function payoutRequest(terms: PaymentTerms, account: string): PayPalReque
     receiver: account,
     amount: { currency, value: spelled(terms) },
     sender_item_id: reference,
-    note: noteOf(terms),
-  };
-  const body = JSON.stringify({ sender_batch_header: { sender_batch_id: reference }, items: [item] });
-  return { path: '/v1/payments/payouts', requestId: reference, body };
+    note: noteOf(reference, terms, NOTE_BYTES.payout),
+};
+ return batchOf(reference, [item]);
 }
 
 /** `returnUrl` is where PayPal sends the payer afterwards, whether they approve or cancel. */
@@ -61,7 +75,7 @@ export function orderRequest(terms: PaymentTerms, account: string, returnUrl?: s
     reference_id: reference,
     custom_id: reference,
     invoice_id: reference,
-    description: noteOf(terms),
+    description: noteOf(reference, terms, NOTE_BYTES.order),
     amount: moneyOf(terms),
     payee: isEmail(account) ? { email_address: account } : { merchant_id: account },
   };
@@ -94,7 +108,7 @@ export function refundRequest(terms: PaymentTerms, captureId: string): PayPalReq
     amount: moneyOf(terms),
     custom_id: reference,
     invoice_id: reference,
-    note_to_payer: noteOf(terms),
+    note_to_payer: noteOf(reference, terms, NOTE_BYTES.refund),
   };
   return {
     path: `/v2/payments/captures/${pathSegment(captureId)}/refund`,

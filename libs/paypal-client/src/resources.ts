@@ -39,7 +39,9 @@ export interface Movement extends Particulars {
 export interface PayoutBatch {
   readonly id: string;
   readonly status?: string;
-  readonly items: readonly Movement[];
+  /** Those of one page. */
+readonly items: readonly Movement[];
+ readonly pages?: number;
 }
 
 export interface Order extends Particulars {
@@ -54,7 +56,7 @@ const STATES = new Map<string, Movement['state']>([
   ...['SUCCESS', 'COMPLETED', 'PARTIALLY_REFUNDED', 'REFUNDED', 'REVERSED'].map(
     (status) => [status, 'paid'] as const,
   ),
-  ...['FAILED', 'BLOCKED', 'DENIED', 'DECLINED', 'CANCELLED'].map((status) => [status, 'failed'] as const),
+  ...['FAILED', 'BLOCKED', 'DENIED', 'DECLINED', 'CANCELLED', 'CANCELED'].map((status) => [status, 'failed'] as const),
   ['RETURNED', 'returned'],
 ]);
 
@@ -123,8 +125,9 @@ export const PayoutBatchReply: z.ZodType<PayoutBatch> = z
   .object({
     batch_header: z.object({ payout_batch_id: Id, batch_status: OptionalText }),
     items: z.array(PayoutItemReply).default([]),
+ total_pages: lenient(z.int()),
   })
-  .transform(({ batch_header: header, items }) => ({
+  .transform(({ batch_header: header, items, total_pages: pages }) => ({ pages,
     id: header.payout_batch_id,
     status: header.batch_status,
     items,

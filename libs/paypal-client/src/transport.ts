@@ -1,7 +1,10 @@
 import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
+import { VERSION } from '#service';
 import type { PayPalConnection } from './settings.js';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
+
+const COMMON_HEADERS = { 'user-agent': `Outlay/${VERSION}`, accept: 'application/json' };
 
 export interface HttpRequest {
   readonly method: 'GET' | 'POST';
@@ -80,7 +83,8 @@ export class Transport {
   }
 
   exchange(request: HttpRequest): Promise<Exchange> {
-    const { method, headers, body } = request;
+    const { method, body } = request;
+ const headers = { ...COMMON_HEADERS, ...request.headers };
     return new Promise((resolve) => {
       this.dispatcher.dispatch(
         { origin: this.origin, path: this.pathPrefix + request.path, method, headers, body },

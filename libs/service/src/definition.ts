@@ -12,6 +12,13 @@ export const SERVICE_STORE = Symbol('service store');
 
 export type ServiceSettings<Spec extends SettingsSpec> = SettingsOf<Spec> & CommonSettings;
 
+export interface Recovery {
+  /** Messages from a ledger export. */
+  readonly archive?: AsyncIterable<string> | undefined;
+  /** Events that were published may be gone for good. */
+  readonly mayLackEvents: boolean;
+}
+
 /** A service's root module, and what commands such as `migrate` and `recover` must know without starting it. */
 export interface ServiceDefinition<Spec extends SettingsSpec = SettingsSpec> extends SchemaDefinition {
   readonly name: ServiceName;
@@ -33,9 +40,5 @@ export interface ServiceDefinition<Spec extends SettingsSpec = SettingsSpec> ext
   /** Runs before the routes are registered. */
   configure?(app: NestFastifyApplication): void | Promise<void>;
   /** Runs in `outlay recover`, after the service's own events are back and before its consumers are rewound. */
-  recover?(
-    store: ServiceStore,
-    settings: ServiceSettings<Spec>,
-    archive?: AsyncIterable<string>,
-  ): Promise<void>;
+  recover?(store: ServiceStore, recovery: Recovery): Promise<void>;
 }

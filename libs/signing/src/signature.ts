@@ -1,5 +1,5 @@
-import { sign, verify, type KeyObject } from 'node:crypto';
-import { promisify } from 'node:util';
+import type { KeyObject } from 'node:crypto';
+import sodium from 'sodium-native';
 import type { SigningKey } from './keys.js';
 
 /**
@@ -18,8 +18,22 @@ function signingInput(text: string, kid: string): string {
   return `${base64url(`{"alg":"EdDSA","kid":"${kid}"}`)}.${base64url(text)}`;
 }
 
+const rawKeys = new WeakMap<KeyObject, Buffer>();
+
+/** libsodium takes a public key's bytes, and for signing the seed followed by them. */
+function rawKeyOf(key: KeyObject): Buffer {
+  let raw = rawKeys.get(key);
+  if (!raw) {
+    const { d = '', x = '' } = key.export({ format: 'jwk' });
+    raw = Buffer.concat([Buffer.from(d, 'base64url'), Buffer.from(x, 'base64url')]);
+    rawKeys.set(key, raw);
+  }
+  return raw;
+}
+
 export function signText(text: string, { kid, privateKey }: SigningKey): SignedText {
-  const signature = sign(null, Buffer.from(signingInput(text, kid), 'latin1'), privateKey);
+  const signature = Buffer.allocUnsafe(sodium.crypto_sign_BYTES);
+  sodium.crypto_sign_detached(signature, Buffer.from(signingInput(text, kid), 'latin1'), rawKeyOf(privateKey));
   return { text, kid, signature: signature.toString('base64url') };
 }
 
@@ -32,20 +46,9 @@ function bytesOf(signature: string): Buffer | undefined {
 export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyObject): boolean {
   const bytes = bytesOf(signature);
   return (
-    bytes !== undefined && verify(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes)
+    bytes?.length === sodium.crypto_sign_BYTES &&
+    sodium.crypto_sign_verify_detached(bytes, Buffer.from(signingInput(text, kid), 'latin1'), rawKeyOf(publicKey))
   );
-}
-
-const verifyInPool = promisify(verify);
-
-/** As `isSignedBy`, without holding up the event loop. */
-export async function isSignedByInPool(
-  { text, kid, signature }: SignedText,
-  publicKey: KeyObject,
-): Promise<boolean> {
-  const bytes = bytesOf(signature);
-  if (bytes === undefined) return false;
-  return verifyInPool(null, Buffer.from(signingInput(text, kid), 'latin1'), publicKey, bytes);
 }
 
 export function toCompactJws({ text, kid, signature }: SignedText): string {

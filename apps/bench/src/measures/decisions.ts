@@ -2,10 +2,11 @@ import type { Part, SeparateOutlay } from '#testing';
 import { startOpa, startRowLock } from '../baselines/servers.js';
 import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../figures.js';
 import { peakMegabytes } from '../gauges.js';
-import { agentTarget, drive, type Target } from '../load.js';
+import { agentTarget, companyTarget, drive, type Target } from '../load.js';
 import { baselineDatabase, deploy, outboxDrained, type Measure } from '../rig.js';
 
 const SECONDS = 6;
+const COMPANY = 'Outlay, a directory payee and a shared budget';
 
 export const DOWNSTREAM: readonly Part[] = [
   'payment-executor',
@@ -30,15 +31,18 @@ export const decisions: Measure = async (rig, atEnd) => {
   atEnd(() => Promise.all([rowLock.process.kill(), opa?.process.kill()]));
   const [one, many] = [await agentTarget(outlay, 1), await agentTarget(outlay, 1_000)];
 
-  const rates = await interleave(rig.rounds, {
+  const company = await companyTarget(outlay);
+
+const rates = await interleave(rig.rounds, {
     'row lock': rateOf(rowLock),
     OPA: opa ? rateOf(opa) : () => Promise.resolve(NaN),
-    'Outlay, one mandate': () => publishedRate(outlay, one),
+    [COMPANY]: () => publishedRate(outlay, company),
+'Outlay, one mandate': () => publishedRate(outlay, one),
     'Outlay, 1,000 mandates': () => publishedRate(outlay, many),
   });
   showSamples(rates, 'a second');
-  showRatio('against row lock', rates['Outlay, one mandate'], rates['row lock'], { atLeast: 7 });
-  if (opa) showRatio('against OPA', rates['Outlay, one mandate'], rates.OPA, { atLeast: 0.35 });
+  showRatio('against row lock', rates[COMPANY], rates['row lock'], { atLeast: 7 });
+  if (opa) showRatio('against OPA', rates[COMPANY], rates.OPA, { atLeast: 0.4 });
   else console.log('  OPA was skipped: there is no opa on the PATH');
   showRatio('1,000 mandates against one', rates['Outlay, 1,000 mandates'], rates['Outlay, one mandate'], {
     atLeast: 0.7,

@@ -4,7 +4,7 @@ import { until, type SeparateOutlay } from '#testing';
 import { startRowLock } from '../baselines/servers.js';
 import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../figures.js';
 import { cpuSeconds, metricOf, peakMegabytes } from '../gauges.js';
-import { agentTarget, drive } from '../load.js';
+import { agentTarget, drive, type Target } from '../load.js';
 import { baselineDatabase, deploy, numberFrom, type Measure } from '../rig.js';
 
 const PAYMENTS_A_ROUND = 4_000;
@@ -13,30 +13,39 @@ const STEP = 250;
 const MAX_UNPAID = 500;
 const IDLE_SECONDS = 10;
 
-export const wholeSystem: Measure = async (rig, atEnd) => {
-  const outlay = await deploy(rig, atEnd);
-  const rowLock = await startRowLock(await baselineDatabase(rig, atEnd));
-  atEnd(() => rowLock.process.kill());
-  const target = await agentTarget(outlay, 1);
-  let proposed = 0;
-  const unpaid = async (): Promise<number> =>
-    proposed - (await numberFrom(outlay, 'SELECT sum(spent) / 100 FROM mandate_policy.accounts'));
+/** Takes payments through the whole system. */
+export class Payer {
+  proposed = 0;
 
-  const payRound = async (): Promise<void> => {
-    for (const last = proposed + PAYMENTS_A_ROUND; proposed < last; proposed += STEP) {
+  constructor(private readonly outlay: SeparateOutlay, private readonly target: Target) {}
+
+  async pay(payments: number): Promise<void> {
+    const { outlay } = this;
+    const unpaid = async (): Promise<number> =>
+      this.proposed - (await numberFrom(outlay, 'SELECT sum(spent) / 100 FROM mandate_policy.accounts'));
+    for (const last = this.proposed + payments; this.proposed < last; this.proposed += STEP) {
       await until(async () => (await unpaid()) <= MAX_UNPAID);
-      await drive(target, { connections: 32, requests: STEP });
+      await drive(this.target, { connections: 32, requests: STEP });
     }
     await until(async () => (await unpaid()) === 0);
     await until(
-      async () => (await metricOf(outlay.replica('reconciliation'), 'outlay_payments_matched')) >= proposed,
+      async () => (await metricOf(outlay.replica('reconciliation'), 'outlay_payments_matched')) >= this.proposed,
     );
     await until(() => isEverythingChained(outlay));
-  };
-  const rates = await interleave(rig.rounds, {
+  }
+}
+
+export const wholeSystem: Measure = async (rig, atEnd) => {
+  // The simulator has no limit here, so neither has the executor.
+ const outlay = await deploy(rig, atEnd, [], { settings: { OUTLAY_PAYOUT_CALLS_PER_MINUTE: '1000000' } });
+  const rowLock = await startRowLock(await baselineDatabase(rig, atEnd));
+  atEnd(() => rowLock.process.kill());
+  const payer = new Payer(outlay, await agentTarget(outlay, 1));
+
+ const rates = await interleave(rig.rounds, {
     'row lock, decided': async () => (await drive(rowLock, { connections: 64, seconds: 4 })).perSecond,
     'Outlay, decided, paid, matched and chained': async () =>
-      (1_000 * PAYMENTS_A_ROUND) / (await elapsedMs(payRound)),
+      (1_000 * PAYMENTS_A_ROUND) / (await elapsedMs(() => payer.pay(PAYMENTS_A_ROUND))),
   });
   showSamples(rates, 'a second');
   showRatio(
@@ -46,7 +55,7 @@ export const wholeSystem: Measure = async (rig, atEnd) => {
     { atLeast: 1 },
   );
   const costs = outlay.replicas.map(
-    ({ part, pid }) => `${part} ${((1_000 * cpuSeconds(pid)) / proposed).toFixed(2)}`,
+    ({ part, pid }) => `${part} ${((1_000 * cpuSeconds(pid)) / payer.proposed).toFixed(2)}`,
   );
   console.log(`  CPU ms a payment: ${costs.join(', ')}`);
   await showFootprints(outlay);

@@ -103,7 +103,7 @@ async function recoverService(
     recover(store, {
       projection: definition.projection,
       archive: archive?.(),
-      beforeResuming: async () => definition.recover?.(store, settings, archive?.()),
+      beforeResuming: async (mayLackEvents) => definition.recover?.(store, { archive: archive?.(), mayLackEvents }),
       onProgress: progress.update,
     }),
   );

@@ -147,7 +147,8 @@ function Proposed(decided: Decided): ReactNode {
               />
             ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
-            Metadata: proposal.metadata && (
+            'Memo to the payee': proposal.memo,
+Metadata: proposal.metadata && (
               <Quoted
                 text={Object.entries(proposal.metadata)
                   .map(([key, value]) => `${key}: ${value}`)

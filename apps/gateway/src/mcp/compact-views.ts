@@ -65,7 +65,7 @@ export const BriefMandate = z.object({
   ...Mandate.pick({
     approvalAbove: true,
     approvals: true,
-    requireEvidence: true,
+    requireEvidence: true, allowMemos: true,
     payeeGroups: true,
     captures: true,
   }).shape,

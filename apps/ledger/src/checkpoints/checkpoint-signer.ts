@@ -78,33 +78,35 @@ export class CheckpointSigner {
   /** Takes over a checkpoint that another replica, or this ledger before a restore, put in the anchor. */
   async adopt(segment: OpenedSegment): Promise<void> {
     await this.assertHolds(segment, 'its anchor');
-    await this.store(segment, segment);
+    await this.store(segment, segment.checkpoint, segment.start);
   }
 
   /**
    * Signs the committed records from `start` on. The anchor gets the checkpoint before anyone else can see it,
-   * so a restored ledger finds there all that it ever showed. Returns the size that it reached.
+   * so a restored ledger finds it there. Returns the size that it reached.
    */
   async sign(start: number, size: number): Promise<number> {
-    const own = await this.ownCheckpoints();
     const leaves = await this.readLeaves(start, Math.min(size, start + SEGMENT_LEAVES));
     const { tree } = await readEdge(this.database, start);
     for (const { hash } of leaves) tree.append(hash);
-    const checkpoint = { origin: originOf(this.settings), size: tree.size, root: tree.root() };
-    for (const other of own) await this.assertConsistent(checkpoint, other);
+    const head = { size: tree.size, root: tree.root() };
+    const segment = { start, leaves, checkpoint: await this.noteFor(head) };
+    if (!(await this.anchor.add(segment))) return start;
+    await this.store(head, segment.checkpoint, start);
+    return head.size;
+  }
+
+  /** For as long as the anchor does not answer. */
+  async signUnanchored(size: number): Promise<void> {
+    const head = { size, root: (await readEdge(this.database, size)).tree.root() };
+    await this.store(head, await this.noteFor(head));
+  }
+
+  private async noteFor(head: TreeHead): Promise<string> {
+    for (const other of await this.ownCheckpoints()) await this.assertConsistent(head, other);
     const { signingKey, previousKey } = this.settings;
     const keys = previousKey && previousKey.kid !== signingKey.kid ? [signingKey, previousKey] : [signingKey];
-    const segment = {
-      start,
-      leaves,
-      checkpoint: signCheckpoint(
-        checkpoint,
-        keys.map((key) => key.privateKey),
-      ),
-    };
-    if (!(await this.anchor.add(segment))) return start;
-    await this.store(checkpoint, segment);
-    return checkpoint.size;
+    return signCheckpoint({ ...head, origin: originOf(this.settings) }, keys.map((key) => key.privateKey));
   }
 
   private async assertConsistent(one: TreeHead, other: TreeHead): Promise<void> {
@@ -133,14 +135,13 @@ export class CheckpointSigner {
   }
 
   private async store(
-    { origin, size, root }: Checkpoint,
-    { start, checkpoint }: AnchorSegment,
+    { size, root }: TreeHead, note: string, anchoredFrom?: number,
   ): Promise<void> {
     await this.database.query(
       `WITH stored AS (INSERT INTO checkpoints (size, note) VALUES ($1, $2) ON CONFLICT DO NOTHING)
        UPDATE head SET anchored_from = greatest(anchored_from, $3) WHERE $4`,
-      [size, checkpoint, start, this.anchor.isConfigured],
+      [size, note, anchoredFrom, this.anchor.isConfigured],
     );
-    if (size > (this.remembered?.size ?? 0)) this.remembered = { origin, size, root };
+    if (size > (this.remembered?.size ?? 0)) this.remembered = { origin: originOf(this.settings), size, root };
   }
 }

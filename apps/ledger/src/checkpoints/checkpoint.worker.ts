@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { LedgerFault } from '#contracts';
-import { Database } from '#eventing';
+import { causeOf, Database } from '#eventing';
 import { FormatError } from '#ledger-proofs';
 import { Metrics, PollingWorker } from '#service';
 import { AlertsService } from '../alerts/alerts.service.js';
@@ -16,6 +16,8 @@ import { MissingHash, treeSize } from '../chain/stored-tree.js';
 const IDLE_INTERVAL_MS = 1_000;
 /** Bounds the number of checkpoints, and of files in the anchor, while staying well within a second. */
 const CHECKPOINT_PAUSE_MS = 250;
+/** An anchor that takes longer catches up later, and holds no checkpoint back. */
+const ANCHOR_WAIT_MS = 1_000;
 const COVER_WAIT_MS = 2_000;
 const COVER_POLL_MS = 25;
 
@@ -24,7 +26,10 @@ const COVER_POLL_MS = 25;
 export class CheckpointWorker extends PollingWorker {
   /** How many leaves the anchor is known to hold. */
   private anchoredSize = 0;
+ private isAnchorDown = false;
   private coveredAtMs = Date.now();
+ /** The write to the anchor that is under way, and how long a checkpoint still waits for it. */
+ private anchoring: { readonly done: Promise<void>; readonly patience: Promise<'late'> } | undefined;
 
   constructor(
     private readonly database: Database,
@@ -69,14 +74,18 @@ export class CheckpointWorker extends PollingWorker {
       if (!head.isOpen || head.size < Math.max(trustedSize, head.signedSize)) return await this.open(head);
       await this.cover(head, startedAtMs);
     } catch (error) {
-      await this.halt(faultOf(error));
+      const fault = faultOf(error);
+ if (!fault) throw error;
+ await this.halt(fault);
     }
     return false;
   }
 
   /** Says whether it got further, and so whether to go on at once. */
   private async open(head: Head): Promise<boolean> {
-    // Without an anchor, a recovery accepts that what was signed after the backup is lost.
+    await this.anchoring?.done.catch(() => undefined);
+ this.anchoring = undefined;
+// Without an anchor, a recovery accepts that what was signed after the backup is lost.
     if (head.restoring) this.signer.remembered = undefined;
     this.anchoredSize = await this.findInAnchor(head);
     const blocked = await this.followAnchor(head.restoring);
@@ -112,16 +121,39 @@ export class CheckpointWorker extends PollingWorker {
     }
   }
 
-  private async cover({ size, signedSize }: Head, startedAtMs: number): Promise<void> {
-    if (this.anchoredSize < size) await this.followAnchor(false);
-    const start = this.anchor.isConfigured ? this.anchoredSize : signedSize;
-    if (start < size) this.anchoredSize = await this.signer.sign(start, size);
+  private async cover(head: Head, startedAtMs: number): Promise<void> {
+    const { size, signedSize } = head;
+    const wasBehind = (this.anchor.isConfigured ? this.anchoredSize : signedSize) < size;
+    if (!wasBehind) this.coveredAtMs = startedAtMs;
+    else if (!(await this.coverInAnchor(head, startedAtMs)) && signedSize < size) await this.signer.signUnanchored(size);
     if (this.sequencer.trustedSize !== undefined)
       this.sequencer.trustedSize = this.signer.remembered?.size ?? 0;
-    if (Math.max(start, this.anchoredSize) >= size) this.coveredAtMs = startedAtMs;
-    if (start >= size) return;
+    if (!wasBehind) return;
     await sleep(CHECKPOINT_PAUSE_MS);
     this.wake();
+  }
+
+  /** False while the anchor is slow or down. */
+  private async coverInAnchor({ size, signedSize }: Head, startedAtMs: number): Promise<boolean> {
+    const write = async (): Promise<void> => {
+      await this.followAnchor(false);
+      const start = this.anchor.isConfigured ? this.anchoredSize : signedSize;
+      if (start < size) this.anchoredSize = await this.signer.sign(start, size);
+      if (Math.max(start, this.anchoredSize) >= size) this.coveredAtMs = startedAtMs;
+    };
+    this.anchoring ??= { done: write(), patience: sleep(ANCHOR_WAIT_MS, 'late' as const, { ref: false }) };
+    try {
+      if ((await Promise.race([this.anchoring.done, this.anchoring.patience])) === 'late') return false;
+    } catch (error) {
+      this.anchoring = undefined;
+      if (faultOf(error)) throw error;
+      if (!this.isAnchorDown) this.logger.warn({ cause: causeOf(error) }, 'The anchor failed and will be retried');
+      this.isAnchorDown = true;
+      return false;
+    }
+    this.anchoring = undefined;
+    this.isAnchorDown = false;
+    return true;
   }
 
   private async halt(fault: LedgerFault): Promise<void> {
@@ -137,10 +169,10 @@ export class CheckpointWorker extends PollingWorker {
   }
 }
 
-/** Anything else is an outage, and is thrown on to be retried. */
-function faultOf(error: unknown): LedgerFault {
+/** Anything else is an outage. */
+function faultOf(error: unknown): LedgerFault | undefined {
   if (error instanceof CheckpointMismatch) return { kind: error.kind, message: error.message, ...error.span };
   if (error instanceof MissingHash) return { kind: 'tree', message: error.message };
   if (error instanceof FormatError) return { kind: 'anchor', message: `The anchor ${error.message}.` };
-  throw error;
+ return undefined;
 }

@@ -47,8 +47,17 @@ export function isFirstHand({ event }: ChainedEvent): boolean {
   return ['mandate-policy', 'payment-executor'].includes(serviceOf(event));
 }
 
-export function referencesIn(records: readonly ChainedEvent[]): string[] {
+function referencesIn(records: readonly ChainedEvent[]): string[] {
   return [...new Set(records.filter(isFirstHand).flatMap(({ event }) => paypalIdsOf(event)))];
+}
+
+/** Those of its ids that no other payment has. */
+export function ownReferencesIn(records: readonly ChainedEvent[]): string[] {
+  const isShared = ofType(records, 'outlay.payment.attempt-started.v1').some(
+    ({ data }) => data.operation === 'payout' && data.request.requestId !== data.paymentId,
+  );
+  const batchIds = ofType(records, 'outlay.payment.outcome-recorded.v1').map(({ data }) => data.outcome.paypalIds.payoutBatchId);
+  return referencesIn(records).filter((id) => !isShared || !batchIds.includes(id));
 }
 
 export function decisionIn(records: readonly ChainedEvent[]): Decision | undefined {
@@ -87,7 +96,7 @@ export function traceView({
 }: Gathered): Omit<LedgerTrace, 'proof'> {
   const decision = decisionIn(records);
   const mandates = mandatesOf(decision?.data.standings ?? [], terms);
-  const references = referencesIn(records);
+  const ownReferences = ownReferencesIn(records);
   const inTime = records.toSorted(
     (a, b) => Date.parse(a.event.time) - Date.parse(b.event.time) || a.index - b.index,
   );
@@ -107,14 +116,14 @@ export function traceView({
     ...holdIn(records),
     budgets: decision?.data.budgets,
     directoryPayee: directoryPayeeIn(terms),
-    attempts: inTime.filter(({ event }) => event.type.includes('attempt')).map(toTraceEvent),
+    attempts: inTime.filter(({ event }) => /attempt|batch-left/.test(event.type)).map(toTraceEvent),
     outcomes: outcomes.map(({ data, time }) => ({ ...data.outcome, at: time })),
-    references,
+ references: referencesIn(records),
     webhooks: inTime
       .filter(({ event }) => event.type.includes('webhook'))
       .map((record) => ({
         ...toTraceEvent(record),
-        matched: paypalIdsOf(record.event).some((id) => references.includes(id)),
+        matched: paypalIdsOf(record.event).some((id) => ownReferences.includes(id)),
       })),
     related: [...new Set(named as string[])],
     events: inTime.map(toTraceEvent),

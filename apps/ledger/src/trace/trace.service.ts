@@ -18,8 +18,7 @@ import { fieldsOf, idRef, paymentIdOf } from '../chain/refs.js';
 import {
   decisionIn,
   isFirstHand,
-  referencesIn,
-  termsRefsOf,
+  ownReferencesIn, termsRefsOf,
   traceView,
   type ChainedEvent,
   type Gathered,
@@ -86,7 +85,7 @@ export class TraceService {
     let records = direct;
     if (paymentId) {
       const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
-      const all = await find([paymentId, ...referencesIn(own)].map(idRef));
+      const all = await find([paymentId, ...ownReferencesIn(own)].map(idRef));
       // A batch or a capture can be shared with other payments, whose records are not part of this trace.
       records = all.filter((record) => !isFirstHand(record) || paymentIdOf(record.event) === paymentId);
     }

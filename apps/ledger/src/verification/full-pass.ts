@@ -73,8 +73,9 @@ export class FullPass {
     const unchecked = [...report.unchecked, ...(anchor.unchecked ? [anchor.unchecked] : [])];
     if (head.size > end.size)
       unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);
-    if (!this.anchor.isConfigured)
-      unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
+    if (anchor.newest && anchor.newest.size < (remembered?.size ?? 0))
+ unchecked.push(`The anchor has only the first ${anchor.newest.size} records so far.`);
+ if (!this.anchor.isConfigured) unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
     return { report: withFaults({ ...report, unchecked }, more, more.length), rows };
   }
 

@@ -11,6 +11,7 @@ import { newestCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { readRecords } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { FullPass, isOfHole } from './full-pass.js';
+import { LastPassRepository } from './last-pass.repository.js';
 import type { RowCheck } from './row-check.js';
 
 const INTERVAL_MS = 2_000;
@@ -22,7 +23,7 @@ const CATCH_UP_MS = 10_000;
 const hasOnlyGaps = ({ faults }: LedgerReport): boolean =>
   faults.length > 0 && faults.every(({ kind }) => kind === 'gap');
 
-/** Verifies the ledger unasked: new records as they are signed, and the whole of it at start and at intervals. */
+/** Verifies the ledger unasked: new records as they are signed, and the whole of it at intervals, which a restart does not reset. */
 @Injectable()
 export class IntegrityMonitor extends PollingWorker {
   private latest: LedgerVerification | undefined;
@@ -38,7 +39,8 @@ export class IntegrityMonitor extends PollingWorker {
     private readonly database: Database,
     private readonly checkpoints: CheckpointWorker,
     private readonly fullPass: FullPass,
-    private readonly alerts: AlertsService,
+    private readonly lastPass: LastPassRepository,
+private readonly alerts: AlertsService,
     private readonly consumerLag: ConsumerLag,
 
     metrics: Metrics,
@@ -120,6 +122,7 @@ export class IntegrityMonitor extends PollingWorker {
     this.rows = rows;
     this.latest = { ...report, verifiedAt };
     if (!report.intact) this.checkpoints.distrust();
+ await this.saveProgress();
     // One alert for each kind of fault: a thousand would bury the first.
     const firstOfKind = new Map(report.faults.toReversed().map((fault) => [fault.kind, fault]));
     for (const fault of firstOfKind.values()) await this.alerts.raiseOnce(fault);
@@ -132,6 +135,7 @@ export class IntegrityMonitor extends PollingWorker {
       // A recovery is about to change what the last pass found.
       if (this.latest?.intact === false) this.rows = undefined;
     } else if (signedSize > 0 || haltedReason !== null) {
+ if (haltedReason === null && (!this.latest || (this.latest.intact && this.isWholePassDue))) await this.resume();
       if (
         this.isWholePassDue ||
         (await this.mayHaveOtherGaps(signedSize)) ||
@@ -139,6 +143,19 @@ export class IntegrityMonitor extends PollingWorker {
       )
         await this.nextPass();
     }
+  }
+
+  /** Takes over from an earlier process, or from a replica that has made the pass which is due. */
+  private async resume(): Promise<void> {
+    const { latest } = this;
+    const last = await this.lastPass.load();
+    if (!last || this.latest !== latest || (latest && last.wholePassAtMs <= this.wholePassAtMs)) return;
+    ({ verification: this.latest, rows: this.rows, wholePassAtMs: this.wholePassAtMs } = last);
+  }
+
+  private async saveProgress(): Promise<void> {
+    const { latest: verification, rows, wholePassAtMs } = this;
+    if (verification && rows) await this.lastPass.save({ verification, rows, wholePassAtMs });
   }
 
   /** A hole has been found since the last pass, or records have come that may have closed its gaps. */
@@ -165,7 +182,9 @@ export class IntegrityMonitor extends PollingWorker {
       if (stopping.aborted) return true;
       if (!page.every((row) => rows.accepts(row))) return false;
     }
-    return !(checkpoint instanceof FormatError) && checkpoint.root === rows.tree.root();
+    if (checkpoint instanceof FormatError || checkpoint.root !== rows.tree.root()) return false;
+ await this.saveProgress();
+ return true;
   }
 
   private addMetrics(metrics: Metrics): void {

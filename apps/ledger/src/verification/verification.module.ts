@@ -4,11 +4,12 @@ import { AnchorModule } from '../anchor/anchor.module.js';
 import { CheckpointsModule } from '../checkpoints/checkpoints.module.js';
 import { FullPass } from './full-pass.js';
 import { IntegrityMonitor } from './integrity-monitor.js';
+import { LastPassRepository } from './last-pass.repository.js';
 import { VerificationController } from './verification.controller.js';
 
 @Module({
   imports: [AlertsModule, AnchorModule, CheckpointsModule],
   controllers: [VerificationController],
-  providers: [FullPass, IntegrityMonitor],
+  providers: [LastPassRepository, FullPass, IntegrityMonitor],
 })
 export class VerificationModule {}

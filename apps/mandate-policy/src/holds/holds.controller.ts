@@ -1,5 +1,5 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { ROUTES, type Caller, type NoteBody, type Page, type Payment } from '#contracts';
+import { INTERNAL_ROUTES, ROUTES, type Caller, type NoteBody, type Page, type Payment } from '#contracts';
 import { CallerOf, Route, type PageQuery } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { HoldsService } from './holds.service.js';
@@ -38,7 +38,7 @@ export class HoldsController {
     return this.payments.get(id, caller);
   }
 
-  @Route(ROUTES.payments.cancel)
+  @Route(INTERNAL_ROUTES.withdrawHold)
   cancel(@Param('id') id: string, @Body() body: NoteBody, @CallerOf() caller: Caller): Promise<Payment> {
     return this.reject(id, body, caller);
   }

@@ -92,7 +92,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     rail: instruction?.rail,
     audience: proposal.audience ?? null,
     intent: proposal.intent ?? null,
-    invoice: proposal.invoice,
+    invoice: proposal.invoice, memo: proposal.memo,
     captureId: proposal.captureId,
     metadata: proposal.metadata,
     payeeVersion: instruction && event.data.listing?.version,

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { causeOf, Database, EventStore, publicationOf, type OutboxPosition } from '#eventing';
+import { causeOf, Database, EventStore, publicationOf, type OutboxPosition, type ServiceStore } from '#eventing';
 import { PayPalClient } from '#paypal-client';
-import { PollingWorker, SETTINGS } from '#service';
+import { PollingWorker, SERVICE_STORE, SETTINGS } from '#service';
 import { CircuitBreaker } from './circuit-breaker.js';
 import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
 import type { CallResult } from '../rails/call-result.js';
-import { PAYMENT_RAILS } from '../rails/index.js';
+import type { ResultFor } from '../rails/rail.js';
+import { Pace } from '../rules/pace.js';
+import { callPayPal, groupJobs, type JobGroup } from './call.js';
 import { processBatch, type FinishedJob } from './process-batch.js';
 import type { Job } from '../rules/steps.js';
 import { policyOf, type ExecutorSettings } from '../settings.js';
@@ -29,17 +31,19 @@ interface Clearance {
   readonly offsetMs: number;
 }
 
-/** Keeps a bounded number of payments at PayPal. Each call runs by itself, so a slow one holds only its own place. */
+/** Keeps a bounded number of calls at PayPal. Each runs by itself, so a slow one holds only its own place. */
 @Injectable()
 export class DispatchWorker extends PollingWorker {
   private readonly breaker = new CircuitBreaker();
   private readonly leased = new Map<string, Job>();
   private readonly calls = new Set<Promise<void>>();
   private readonly finished: FinishedJob[] = [];
+ private readonly alarms = new Set<number>();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ExecutorSettings,
-    private readonly database: Database,
+    @Inject(SERVICE_STORE) private readonly store: ServiceStore,
+private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly paypal: PayPalClient,
     private readonly telemetry: ExecutorTelemetry,
@@ -74,6 +78,8 @@ export class DispatchWorker extends PollingWorker {
       leased: [...this.leased.keys()],
       leaseMs,
       policy: policyOf(this.settings),
+ pace: new Pace(this.settings.payoutCallsPerMinute),
+ hasBroker: this.store.transport.isIndependent,
     };
     const { jobs, executions, wasFull, shortestWaitMs, outbox } = await this.database.transaction((tx) =>
       processBatch(tx, this.eventStore, input),
@@ -87,10 +93,21 @@ export class DispatchWorker extends PollingWorker {
       sendBy,
       offsetMs: startedAt - (executions[0]?.now ?? startedAt),
     };
-    for (const job of jobs) this.start(job, clearance);
+    for (const group of groupJobs(jobs)) this.start(group, clearance);
     this.telemetry.committed(executions);
-    if (shortestWaitMs <= TIMED_WAIT_MS) setTimeout(() => this.wake(), shortestWaitMs).unref();
+    if (shortestWaitMs <= TIMED_WAIT_MS) this.wakeIn(shortestWaitMs);
     return wasFull;
+  }
+
+  /** Many runs wait for the same free call, and share a timer. */
+  private wakeIn(delayMs: number): void {
+    const slot = Math.ceil((Date.now() + delayMs) / GATHER_MS);
+    if (this.alarms.has(slot)) return;
+    this.alarms.add(slot);
+    setTimeout(() => {
+      this.alarms.delete(slot);
+      this.wake();
+    }, slot * GATHER_MS - Date.now()).unref();
   }
 
   /** A database can forget an attempt in a failover. The broker then still has it, so the payment is not freed as never sent. */
@@ -103,44 +120,41 @@ export class DispatchWorker extends PollingWorker {
     return false;
   }
 
-  private start(job: Job, clearance: Clearance): void {
-    const { approval } = job;
-    const call = this.perform(job, clearance).then((finished) => {
+  private start(jobs: JobGroup, clearance: Clearance): void {
+    const call = this.perform(jobs, clearance).then((finished) => {
       this.calls.delete(call);
-      this.breaker.note(finished.result);
-      this.finished.push(finished);
+      this.breaker.note((finished[0] as FinishedJob).result);
+      this.finished.push(...finished);
       this.wake();
     });
     this.calls.add(call);
-    this.leased.set(approval.paymentId, job);
+    for (const job of jobs) this.leased.set(job.approval.paymentId, job);
   }
 
-  private async perform(job: Job, clearance: Clearance): Promise<FinishedJob> {
-    const attempt = job.step.kind === 'send' ? job.step.attempt : undefined;
-    if (attempt !== undefined && !(await clearance.isPublished)) {
-      const detail = 'The broker was not seen to have the attempt until it was too late to send.';
-      const result = await this.telemetry.around(job, () =>
-        Promise.resolve({ kind: 'deferred', attempt, detail }),
-      );
-      return { ...job, result, unpublishedOn: clearance.incarnation };
+  private async perform(jobs: JobGroup, clearance: Clearance): Promise<FinishedJob[]> {
+    const isUnpublished = jobs[0].step.kind === 'send' && !(await clearance.isPublished);
+    const done = this.telemetry.startCall(jobs);
+    const answer: CallResult | ResultFor = isUnpublished
+      ? { kind: 'deferred', detail: 'The broker was not seen to have the attempt until it was too late to send.' }
+      : await this.call(jobs, clearance);
+    const finished = jobs.map((job) => ({
+      ...job,
+      unpublishedOn: isUnpublished ? clearance.incarnation : undefined,
+      result: {
+        ...(typeof answer === 'function' ? answer(job.approval.paymentId) : answer),
+        attempt: job.step.kind === 'send' ? job.step.attempt : undefined,
+      },
+    }));
+    done(finished.map(({ result }) => result));
+    return finished;
+  }
+
+  private async call(jobs: JobGroup, clearance: Clearance): Promise<CallResult | ResultFor> {
+    try {
+      return await callPayPal(this.paypal, jobs, clearance);
+    } catch (error) {
+      return { kind: 'unknown', detail: causeOf(error) };
     }
-    const result = await this.telemetry.around(job, () =>
-      this.call(job, clearance).catch((error: unknown) => ({
-        kind: 'unknown',
-        attempt,
-        detail: causeOf(error),
-      })),
-    );
-    return { ...job, result };
-  }
-
-  private call({ approval, step, ids }: Job, { sendBy, offsetMs }: Clearance): Promise<CallResult> {
-    const rail = PAYMENT_RAILS[approval.terms.rail];
-    if (step.kind === 'read') return rail.read(this.paypal, ids);
-    const notAfter = Math.min(sendBy, (step.notAfter ?? Infinity) + offsetMs);
-    return rail
-      .send(this.paypal, { ...step, ids, notAfter })
-      .then((result) => ({ ...result, attempt: step.attempt }));
   }
 
   async renewLeases(): Promise<void> {

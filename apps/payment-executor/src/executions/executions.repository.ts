@@ -27,6 +27,10 @@ async function load(sql: Sql, paymentIds: readonly string[]): Promise<Map<string
   return new Map(rows.map((row) => [row.payment_id, row.progress]));
 }
 
+export async function readState(sql: Sql, paymentId: string): Promise<ExecutionState> {
+  return (await load(sql, [paymentId])).get(paymentId) ?? INITIAL_STATE;
+}
+
 async function save(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
   if (states.size === 0) return;
   await sql.query(

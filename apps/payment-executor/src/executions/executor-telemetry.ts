@@ -13,6 +13,7 @@ import { backlogSeconds } from './work.repository.js';
 export class ExecutorTelemetry {
   private readonly outcomes: Counter<'rail' | 'status'>;
   private readonly expiredUnsent: Counter;
+ private readonly batchItems: Histogram;
   private readonly calls: Histogram<'operation' | 'result'>;
 
   constructor(
@@ -30,7 +31,8 @@ export class ExecutorTelemetry {
       'operation',
       'result',
     ]);
-    metrics.gauge('outlay_payments_unknown', 'Payments that may have been sent', () =>
+    this.batchItems = metrics.histogram('outlay_payout_batch_items', 'Payouts in one call', [], [1, 3, 10, 30, 100, 300]);
+metrics.gauge('outlay_payments_unknown', 'Payments that may have been sent', () =>
       countExecutions(database, 'unknown'),
     );
     metrics.gauge('outlay_payments_escalated', 'Payments that wait for a person', () =>
@@ -41,20 +43,28 @@ export class ExecutorTelemetry {
     );
   }
 
-  async around({ approval, step }: Job, perform: () => Promise<CallResult>): Promise<CallResult> {
-    const { paymentId, traceparent } = approval;
+  /** Gives the function that ends it, with each job's result. */
+  startCall(jobs: readonly [Job, ...Job[]]): (results: readonly CallResult[]) => void {
+    const [{ approval, step, batchId }] = jobs;
     const operation = step.kind === 'send' ? step.operation : 'read';
-    const span = this.tracing.span(`paypal ${operation}`, traceparent);
+    const spans = jobs.map((job) => this.tracing.span(`paypal ${operation}`, job.approval.traceparent));
     const stopTimer = this.calls.startTimer();
-    const result = await perform();
-    stopTimer({ operation, result: result.kind });
-    span.end({ 'outlay.payment.id': paymentId, 'outlay.paypal.result': result.kind }, 'detail' in result);
-    if ('detail' in result)
-      this.logger.warn(
-        { paymentId, operation, result: result.kind, detail: result.detail },
-        'A call to PayPal failed',
+    if (operation === 'payout') this.batchItems.observe(jobs.length);
+    return (results) => {
+      results.forEach((result, at) =>
+        spans[at]?.end(
+          { 'outlay.payment.id': jobs[at]?.approval.paymentId ?? '', 'outlay.paypal.result': result.kind },
+          'detail' in result,
+        ),
       );
-    return result;
+      const result = results.find((each) => 'detail' in each) ?? results[0];
+      stopTimer({ operation, result: result?.kind });
+      if (result && 'detail' in result)
+        this.logger.warn(
+          { paymentId: approval.paymentId, batchId, operation, result: result.kind, detail: result.detail },
+          'A call to PayPal failed',
+        );
+    };
   }
 
   committed(executions: readonly PaymentExecution[]): void {

@@ -1,7 +1,9 @@
 import { isFinal, PAYMENT_STATUSES } from '#contracts';
 import { parseStoredEvent, type ServiceStore } from '#eventing';
+import type { Recovery } from '#service';
+import { noteRecovery } from './payout-state.repository.js';
 import { streamOf } from './executions.repository.js';
-import { enqueue } from './work.repository.js';
+import { enqueue, makeAllDue } from './work.repository.js';
 
 const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
 
@@ -9,9 +11,10 @@ const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
  * Queues every open payment again from its own events, since the topic may no longer hold its approval.
  * Whether it may have been sent is settled when it next comes due.
  */
-export async function requeueOpenPayments({ database }: ServiceStore): Promise<void> {
+export async function requeueOpenPayments({ database }: ServiceStore, { mayLackEvents }: Recovery): Promise<void> {
   await database.transaction(async (tx) => {
-    const rows = await tx.query<{ message: string }>(
+    await noteRecovery(tx, mayLackEvents);
+const rows = await tx.query<{ message: string }>(
       `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND type = $2
        WHERE status <> ALL($3)
           OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
@@ -26,6 +29,6 @@ export async function requeueOpenPayments({ database }: ServiceStore): Promise<v
       return { paymentId: data.paymentId, rootId: data.rootId, eventId, traceparent, terms: data.terms };
     });
     await enqueue(tx, approvals);
-    await tx.query('UPDATE work SET claim = NULL, due_at = now()');
+    await makeAllDue(tx);
   });
 }

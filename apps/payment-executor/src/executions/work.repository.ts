@@ -1,15 +1,22 @@
 import { columnsOf, type Sql } from '#eventing';
 import type { Approval } from '../rules/execution-state.js';
 
+/** How long release 1 is kept from a shared batch, of which it would escalate every item. */
+const HEAD_START = `interval '10 minutes'`;
+const DUE_AT = '(due_at - head_start)';
+
 /** Work rows are always locked before streams, and in id order where the lock may wait. */
 export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise<void> {
   if (approvals.length === 0) return;
   await sql.query(
-    'INSERT INTO work (payment_id, approval) SELECT * FROM unnest($1::text[], $2::json[]) ORDER BY 1 ON CONFLICT DO NOTHING',
+    `INSERT INTO work (payment_id, approval, agent, is_paced)
+     SELECT * FROM unnest($1::text[], $2::json[], $3::text[], $4::boolean[]) ORDER BY 1 ON CONFLICT DO NOTHING`,
     columnsOf(
       approvals,
       ({ paymentId }) => paymentId,
       (approval) => JSON.stringify(approval),
+      ({ agent = '' }) => agent,
+      ({ terms }) => terms.rail === 'payout',
     ),
   );
 }
@@ -22,20 +29,52 @@ export interface Lease {
 export async function lockWork(sql: Sql, paymentIds: readonly string[]): Promise<Map<string, Lease>> {
   if (paymentIds.length === 0) return new Map();
   const rows = await sql.query<Lease & { payment_id: string }>(
-    `SELECT payment_id, claim, claim IS NOT NULL AND due_at > now() AS "isLeased"
+    `SELECT payment_id, claim,
+       claim IS NOT NULL AND ${DUE_AT} > now() AS "isLeased"
      FROM work WHERE payment_id = ANY($1) ORDER BY payment_id FOR UPDATE`,
     [paymentIds],
   );
   return new Map(rows.map((row) => [row.payment_id, row]));
 }
 
-/** Locks what is due, or whose lease has run out. Rows that another replica is taking are passed over. */
-export async function lockDue(sql: Sql, limit: number, except: readonly string[]): Promise<Approval[]> {
+export interface Wanted {
+  readonly isPaced: boolean;
+  readonly limit: number;
+  readonly except: readonly string[];
+}
+
+/** Locks what is due and in no shared batch. Agents take turns, so one's backlog does not delay another. */
+export async function lockDue(sql: Sql, { isPaced, limit, except }: Wanted): Promise<Approval[]> {
   if (limit <= 0) return [];
+  const lane = 'batch_id IS NULL AND is_paced = $3';
   const rows = await sql.query<{ approval: Approval }>(
-    `SELECT approval FROM work WHERE due_at <= now() AND payment_id <> ALL($2)
-     ORDER BY due_at LIMIT $1 FOR UPDATE SKIP LOCKED`,
-    [limit, except],
+    `WITH RECURSIVE agents (name) AS (
+       SELECT min(agent) FROM work WHERE ${lane}
+       UNION ALL SELECT (SELECT min(agent) FROM work WHERE ${lane} AND agent > name) FROM agents WHERE name IS NOT NULL
+     ), chosen AS (
+       SELECT payment_id AS id, turn, due_at AS since FROM agents, LATERAL (
+         SELECT payment_id, due_at, row_number() OVER (ORDER BY due_at) AS turn FROM work
+         WHERE ${lane} AND agent = name AND due_at <= now() AND payment_id <> ALL($2) ORDER BY due_at LIMIT $1
+       ) AS oldest ORDER BY turn, due_at LIMIT $1
+     )
+     SELECT approval FROM chosen, LATERAL (
+       SELECT approval FROM work WHERE payment_id = id AND batch_id IS NULL AND due_at <= now() FOR UPDATE SKIP LOCKED
+     ) AS locked ORDER BY turn, since`,
+    [limit, except, isPaced],
+  );
+  return rows.map(({ approval }) => approval);
+}
+
+/** Locks up to `limit` batches of which a member is due, each with all its members that nobody holds. */
+export async function lockDueBatches(sql: Sql, { isPaced, limit, except }: Wanted): Promise<Approval[]> {
+  if (limit <= 0) return [];
+  const free = `is_paced = $3 AND payment_id <> ALL($2)`;
+  const rows = await sql.query<{ approval: Approval }>(
+    `SELECT approval FROM work WHERE ${free} AND (claim IS NULL OR ${DUE_AT} <= now()) AND batch_id = ANY(ARRAY(
+       SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND ${DUE_AT} <= now()
+       GROUP BY batch_id ORDER BY min(due_at) LIMIT $1))
+     FOR UPDATE SKIP LOCKED`,
+    [limit, except, isPaced],
   );
   return rows.map(({ approval }) => approval);
 }
@@ -43,24 +82,41 @@ export async function lockDue(sql: Sql, limit: number, except: readonly string[]
 export interface Schedule {
   readonly paymentId: string;
   /** Without it the payment needs nothing more, and its row goes. */
-  readonly dueInMs?: number;
+  readonly dueInMs?: number | undefined;
   readonly claim?: string;
+  readonly isPaced: boolean;
+  readonly batchId: string | undefined;
 }
 
 export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Promise<void> {
   if (schedules.length === 0) return;
   await sql.query(
-    `WITH schedule AS (SELECT * FROM unnest($1::text[], $2::float8[], $3::uuid[]) AS b (payment_id, due_in_ms, claim)),
-     done AS (DELETE FROM work WHERE payment_id = ANY(ARRAY(SELECT payment_id FROM schedule WHERE due_in_ms IS NULL)))
-     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond', claim = schedule.claim
+    `WITH schedule AS (
+       SELECT *, CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END AS head_start
+       FROM unnest($1::text[], $2::float8[], $3::uuid[], $4::boolean[], $5::text[]) AS b (payment_id, due_in_ms, claim, is_paced, batch_id)
+     ), done AS (DELETE FROM work WHERE payment_id = ANY(ARRAY(SELECT payment_id FROM schedule WHERE due_in_ms IS NULL)))
+     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond' + schedule.head_start,
+       head_start = schedule.head_start, claim = schedule.claim, is_paced = schedule.is_paced, batch_id = schedule.batch_id
      FROM schedule WHERE work.payment_id = ANY($1) AND work.payment_id = schedule.payment_id AND due_in_ms IS NOT NULL`,
     columnsOf(
       schedules,
       ({ paymentId }) => paymentId,
       ({ dueInMs }) => dueInMs,
       ({ claim }) => claim,
+      ({ isPaced }) => isPaced,
+      ({ batchId }) => batchId,
     ),
   );
+}
+
+/** After a recovery. Batches are taken from the payments' own events, which may be newer than these rows. */
+export async function makeAllDue(sql: Sql): Promise<void> {
+  await sql.query(`
+    UPDATE work SET claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
+      SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
+      WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout' AND progress -> 'maxItems' IS NULL)`);
+  await sql.query(`UPDATE work SET head_start = CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END`);
+  await sql.query('UPDATE work SET due_at = now() + head_start');
 }
 
 export async function renewLeases(
@@ -69,7 +125,7 @@ export async function renewLeases(
   leaseMs: number,
 ): Promise<void> {
   await sql.query(
-    `UPDATE work SET due_at = now() + $3 * interval '1 millisecond' WHERE payment_id IN (
+    `UPDATE work SET due_at = now() + $3 * interval '1 millisecond' + head_start WHERE payment_id IN (
        SELECT payment_id FROM work JOIN unnest($1::text[], $2::uuid[]) AS held (payment_id, claim) USING (payment_id, claim)
        FOR UPDATE OF work SKIP LOCKED)`,
     [
@@ -86,7 +142,7 @@ export async function renewLeases(
 /** How long the longest-waiting payment has been due. */
 export async function backlogSeconds(sql: Sql): Promise<number> {
   const [row] = await sql.query<{ seconds: number }>(
-    'SELECT greatest(0, extract(epoch FROM now() - min(due_at)))::float8 AS seconds FROM work',
+    `SELECT greatest(0, extract(epoch FROM now() - min${DUE_AT}))::float8 AS seconds FROM work`,
   );
   return row?.seconds ?? 0;
 }

@@ -1,5 +1,5 @@
 import type { PayPalIds } from '#contracts';
-import type { Movement, Order, Refused, Reply } from '#paypal-client';
+import type { Failure, Movement, Order, Refused, Reply } from '#paypal-client';
 
 /** What came of a call to PayPal. */
 export type CallResult = { readonly attempt?: number } &
@@ -10,8 +10,10 @@ export type CallResult = { readonly attempt?: number } &
     /** PayPal took the request, and shows no result yet. */
     | { readonly kind: 'accepted'; readonly ids: PayPalIds }
     | { readonly kind: 'unknown'; readonly detail: string }
-    | { readonly kind: 'deferred'; readonly detail: string; readonly retryAfterMs?: number }
-    | { readonly kind: 'refused'; readonly status: number; readonly code: string; readonly detail: string }
+    | { readonly kind: 'deferred'; readonly detail: string; readonly retryAfterMs?: number; readonly isThrottled?: boolean }
+    | { readonly kind: 'refused'; readonly status: number; readonly code: string; readonly detail: string;
+      /** How many payments the refused call held. */
+      readonly items?: number }
     /** An answer that no further call will clear up. */
     | { readonly kind: 'unexplained'; readonly detail: string }
   );
@@ -27,12 +29,6 @@ export function resultOf<Value>(reply: Reply<Value>, read: (value: Value) => Cal
 }
 
 /** "Already done" is never a failure. If what was done cannot be read, the outcome is unknown. */
-export function adopt<Value>(
-  refusal: Refused,
-  reply: Reply<Value>,
-  read: (value: Value) => CallResult,
-): CallResult {
-  return reply.kind === 'ok'
-    ? read(reply.value)
-    : { kind: 'unknown', detail: `${refusal.detail}. Reading the result failed: ${reply.detail}` };
+export function unread(refusal: Refused, read: Failure): CallResult {
+  return { kind: 'unknown', detail: `${refusal.detail}. Reading the result failed: ${read.detail}` };
 }

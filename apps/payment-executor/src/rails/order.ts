@@ -1,5 +1,5 @@
 import { captureRequest, orderRequest, type Order, type PayPalClient } from '#paypal-client';
-import { adopt, ofMovement, resultOf, type CallResult } from './call-result.js';
+import { ofMovement, resultOf, unread, type CallResult } from './call-result.js';
 import { NO_ACCOUNT, type Call, type PaymentRail } from './rail.js';
 
 function ofOrder(order: Order, isAdopted = false): CallResult {
@@ -23,9 +23,8 @@ async function capture(
   if (sent.kind === 'ok') return captureIn(sent.value, false, uncaptured);
   if (sent.kind !== 'refused' || !['ORDER_ALREADY_CAPTURED', 'DUPLICATE_INVOICE_ID'].includes(sent.code))
     return sent;
-  return adopt(sent, await paypal.readOrder(orderId), (order) =>
-    captureIn(order, true, { kind: 'unexplained', detail: sent.detail }),
-  );
+  const read = await paypal.readOrder(orderId);
+ return read.kind === 'ok' ? captureIn(read.value, true, { kind: 'unexplained', detail: sent.detail }) : unread(sent, read);
 }
 
 /** Two calls: one creates the order, and one captures it once its payer has approved. */

@@ -1,10 +1,10 @@
-import type { ApprovedTerms, Money, Operation, PayPalIds } from '#contracts';
-import type { PayPalClient, PayPalRequest } from '#paypal-client';
+import type { ApprovedTerms, Operation, PayPalIds } from '#contracts';
+import type { PaymentTerms, PayPalClient, PayPalRequest } from '#paypal-client';
 import type { CallResult } from './call-result.js';
 
 export interface RequestInput {
   readonly operation: Operation;
-  readonly payment: Money & { readonly reference: string };
+  readonly payment: PaymentTerms;
   readonly terms: ApprovedTerms;
   readonly ids: PayPalIds;
   readonly returnUrl: string | undefined;
@@ -17,6 +17,16 @@ export interface Call {
   /** A request that is not on the wire by then is not sent. */
   readonly notAfter: number;
 }
+
+/** The payments that a call is about. */
+export interface Members {
+  readonly references: readonly string[];
+  /** Whether their batch may hold other items. */
+  readonly isShared: boolean;
+}
+
+/** For a call whose members each have a result of their own. */
+export type ResultFor = (reference: string) => CallResult;
 
 /** All that the executor does differently for one way of paying. */
 export interface PaymentRail {
@@ -33,8 +43,8 @@ export interface PaymentRail {
   readonly needsPayer: boolean;
   /** The request, or why none can be made. It calls nothing. */
   request(input: RequestInput): PayPalRequest | string;
-  send(paypal: PayPalClient, call: Call): Promise<CallResult>;
-  read(paypal: PayPalClient, ids: PayPalIds): Promise<CallResult>;
+  send(paypal: PayPalClient, call: Call, members: Members): Promise<CallResult | ResultFor>;
+  read(paypal: PayPalClient, ids: PayPalIds, members: Members): Promise<CallResult | ResultFor>;
 }
 
 export const NO_ACCOUNT = 'The mandate names no account for this payee.';

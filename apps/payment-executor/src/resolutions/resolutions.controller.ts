@@ -16,4 +16,13 @@ export class ResolutionsController {
   ): Promise<{ status: Status }> {
     return { status: await this.resolutions.resolve(id, approval, resolution, actorOf(caller)) };
   }
+
+  @Route(INTERNAL_ROUTES.cancelPayout)
+  async cancel(
+    @Param('id') id: string,
+    @Body() { approval, note }: BodyOf<typeof INTERNAL_ROUTES.cancelPayout>,
+    @CallerOf() caller: Caller,
+  ): Promise<{ status: Status }> {
+    return { status: await this.resolutions.cancel(id, approval, note, actorOf(caller)) };
+  }
 }

@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { ExecutionsModule } from '../executions/executions.module.js';
+import { PayPalModule } from '../paypal/paypal.module.js';
+import { CancellationsService } from './cancellations.service.js';
 import { ResolutionsController } from './resolutions.controller.js';
 import { ResolutionsService } from './resolutions.service.js';
 
 @Module({
-  imports: [ExecutionsModule],
+  imports: [ExecutionsModule, PayPalModule],
   controllers: [ResolutionsController],
-  providers: [ResolutionsService],
+  providers: [CancellationsService, ResolutionsService],
 })
 export class ResolutionsModule {}

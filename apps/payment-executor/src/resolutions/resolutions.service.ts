@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { readEvent, type Actor, type Resolution } from '#contracts';
 import { Database, EventStore, Keyring } from '#eventing';
+import { PayPalClient } from '#paypal-client';
 import { Problem } from '#service';
 import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
 import { APPROVED, approvalOf, isInDoubt, type Approval, type Status } from '../rules/execution-state.js';
 import { resolve } from '../rules/resolve.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
 import { otherOwnerOf, updateExecutions } from '../executions/executions.repository.js';
+import { CancellationsService } from './cancellations.service.js';
 import { enqueue, lockWork } from '../executions/work.repository.js';
 
 const TRIES_WHILE_IN_FLIGHT = 20;
@@ -19,7 +21,9 @@ export class ResolutionsService {
     private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly keyring: Keyring,
+ private readonly paypal: PayPalClient,
     private readonly telemetry: ExecutorTelemetry,
+ private readonly cancellations: CancellationsService,
   ) {}
 
   /** The signed approval comes with the call, because the executor may never have received it. */
@@ -31,7 +35,8 @@ export class ResolutionsService {
       throw Problem.conflict(
         `${reference} is PayPal's id for another payment, ${owner}. Send this payment's own, or none.`,
       );
-    for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
+    if (resolution.outcome !== 'paid') await this.cancellations.beforeFreeing(approval, by, resolution.reason);
+for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
       const execution = await this.record(approval, resolution, by);
       if (execution) {
         this.telemetry.committed([execution]);
@@ -39,12 +44,14 @@ export class ResolutionsService {
       }
       await sleep(IN_FLIGHT_PAUSE_MS);
     }
-    throw Problem.conflict(
-      'A call to PayPal for this payment is in flight. Send the same request again when it has ended.',
-    );
+    throw Problem.conflict(`A call to PayPal for this payment is in flight. Send the same request again in ${Math.ceil(this.paypal.connection.timeoutMs / 1_000)} seconds, by when it will have timed out.`);
   }
 
-  private verified(message: string, paymentId: string): Approval {
+  cancel(id: string, message: string, note: string | undefined, by: Actor): Promise<Status> {
+ return this.cancellations.cancel(this.verified(message, id), by, note);
+}
+
+private verified(message: string, paymentId: string): Approval {
     const opened = this.keyring.open(message, 'mandate-policy');
     if ('refused' in opened) throw Problem.invalid([{ field: 'approval', message: opened.refused }]);
     const event = readEvent(opened.event);

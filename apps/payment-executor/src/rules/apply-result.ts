@@ -63,10 +63,22 @@ function closeAttempt(
   });
 }
 
-function applyRefusal(execution: PaymentExecution, attempt: number, code: string, detail: string): void {
+/** The refusal may be of another item, or of the sum. Halving finds out in few calls. */
+function leaveBatch(execution: PaymentExecution, senderBatchId: string, items: number, detail: string): void {
+  execution.add({
+    type: 'outlay.payment.batch-left.v1',
+    data: { ...execution.subject, senderBatchId, maxItems: Math.ceil(items / 2), detail },
+  });
+}
+
+function applyRefusal(execution: PaymentExecution, attempt: number, { code, detail, items = 1 }: Extract<CallResult, { kind: 'refused' }>): void {
   if (code === 'ORDER_NOT_APPROVED') return closeAttempt(execution, attempt, detail, true);
   const others = execution.state.openAttempts.filter((open) => open !== attempt);
   if (!isInDoubt({ ...execution.state, openAttempts: others })) {
+    if (execution.batchId !== undefined && items > 1) {
+      closeAttempt(execution, attempt, detail, false);
+      return leaveBatch(execution, execution.batchId, items, detail);
+    }
     const hasExpired = code === 'ORDER_EXPIRED' && execution.status !== 'unknown';
     return execution.record({ status: hasExpired ? 'expired' : 'failed', detail });
   }
@@ -105,6 +117,6 @@ export function applyResult(execution: PaymentExecution, result: CallResult): vo
     case 'deferred':
       return closeAttempt(execution, attempt, result.detail, true);
     case 'refused':
-      return applyRefusal(execution, attempt, result.code, result.detail);
+      return applyRefusal(execution, attempt, result);
   }
 }

@@ -1,6 +1,7 @@
 import type { Operation } from '#contracts';
 import { hasValidPrecision } from '#money';
 import { KEY_RETENTION_MS, type PayPalRequest } from '#paypal-client';
+import { isInDoubt } from './execution-state.js';
 import type { Next, Policy } from './steps.js';
 import type { PaymentExecution } from './payment-execution.js';
 
@@ -9,13 +10,12 @@ const SAFE_SHARE_OF_RETENTION = 0.9;
 export const STOP: Next = { kind: 'stop' };
 
 /** The request, or why none can be made. */
-function newRequest(
-  { approval: { paymentId, terms }, ids, rail }: PaymentExecution,
+function newRequest( { approval: { paymentId, terms, note }, ids, rail }: PaymentExecution,
   operation: Operation,
   policy: Policy,
 ): PayPalRequest | string {
   const { amount, currency } = terms;
-  const payment = { reference: paymentId, amount, currency };
+  const payment = { ...note, reference: paymentId, amount, currency };
   if (!hasValidPrecision(amount, currency)) return `PayPal cannot send ${amount} ${currency} unrounded.`;
   return rail.request({ operation, payment, terms, ids, returnUrl: policy.orderReturnUrl });
 }
@@ -47,26 +47,30 @@ function reasonNotToRepeat(execution: PaymentExecution, operation: Operation): s
   return undefined;
 }
 
-/** Starts an attempt, unless it is too late for one. */
-export function attempt(execution: PaymentExecution, operation: Operation, policy: Policy): Next {
+/** The request to attempt. Without one it is too late, or none can be made, and the payment has been ended or halted. */
+export function requestFor(execution: PaymentExecution, operation: Operation, policy: Policy): PayPalRequest | undefined {
   const { state, now } = execution;
-  const isRepeat = state.openAttempts.length > 0;
-  const deadline = deadlineOf(execution, operation);
-  if (isRepeat || state.isPresumedSent) {
+  if (isInDoubt(state)) {
     const reason = reasonNotToRepeat(execution, operation);
-    if (reason) {
-      execution.halt(`${reason} Look for ${execution.approval.paymentId} in the PayPal account.`);
-      return STOP;
-    }
-  } else if (now > deadline) {
-    return expire(execution, 'Its deadline passed before PayPal took it.');
+    if (reason) return void handOver(execution, reason);
+  } else if (now > deadlineOf(execution, operation)) {
+    return void expire(execution, 'Its deadline passed before PayPal took it.');
   }
   const request =
     state.call?.operation === operation ? state.call.request : newRequest(execution, operation, policy);
-  if (typeof request === 'string') {
-    execution.record({ status: 'failed', detail: request });
-    return STOP;
-  }
+  if (typeof request !== 'string') return request;
+  execution.record({ status: 'failed', detail: request });
+  return undefined;
+}
+
+export function handOver(execution: PaymentExecution, reason: string): Next {
+  execution.halt(`${reason} Look for ${execution.approval.paymentId} in the PayPal account.`);
+  return STOP;
+}
+
+export function startAttempt(execution: PaymentExecution, operation: Operation, request: PayPalRequest, policy: Policy): Next {
+  const { state, now } = execution;
+  const notAfter = state.openAttempts.length > 0 ? undefined : deadlineOf(execution, operation);
   const { terms } = execution.approval;
   const captureBy = execution.rail.needsPayer
     ? new Date(state.captureBy ?? now + policy.orderWindowMs).toISOString()
@@ -76,5 +80,10 @@ export function attempt(execution: PaymentExecution, operation: Operation, polic
     type: 'outlay.payment.attempt-started.v1',
     data: { ...execution.subject, ...data, terms, captureBy },
   });
-  return { kind: 'send', ...data, notAfter: isRepeat ? undefined : deadline };
+  return { kind: 'send', ...data, notAfter };
+}
+
+export function attempt(execution: PaymentExecution, operation: Operation, policy: Policy): Next {
+  const request = requestFor(execution, operation, policy);
+  return request ? startAttempt(execution, operation, request, policy) : STOP;
 }

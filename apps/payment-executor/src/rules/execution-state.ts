@@ -8,9 +8,9 @@ import {
   type OutcomeStatus,
   type PAYMENT_EVENTS,
 } from '#contracts';
-import type { PayPalRequest } from '#paypal-client';
+import type { NoteText, PayPalRequest } from '#paypal-client';
 
-export type PaymentEventType = keyof typeof PAYMENT_EVENTS;
+export type PaymentEventType = keyof typeof PAYMENT_EVENTS | 'outlay.payment.batch-left.v1';
 export type PaymentEvent = DomainEvent<PaymentEventType>;
 
 /** A payment that mandate-policy has signed for. */
@@ -20,6 +20,9 @@ export interface Approval {
   readonly eventId?: string;
   readonly traceparent?: string;
   readonly terms: ApprovedTerms;
+ /** These two are absent where release 1 queued it, or where it was queued again from its attempts. */
+ readonly agent?: string;
+ readonly note?: NoteText;
 }
 
 export const APPROVED = 'outlay.payment.approved.v2';
@@ -27,7 +30,9 @@ export const APPROVED = 'outlay.payment.approved.v2';
 export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof APPROVED>): Approval {
   const { rail, amount, currency, account, captureId } = data.instruction;
   const terms = { rail, amount, currency, account, captureId, approvedAt: time, deadline: data.deadline };
-  return { paymentId: data.paymentId, rootId: data.rootId, eventId: id, traceparent, terms };
+  const { paymentId, rootId, agent, proposal } = data;
+ const note = { invoice: proposal.invoice, memo: proposal.memo };
+ return { paymentId, rootId, eventId: id, traceparent, terms, agent, note };
 }
 
 /** What a payment's own events add up to. Times are epoch milliseconds. */
@@ -44,7 +49,9 @@ export interface ExecutionState {
     readonly request: PayPalRequest;
     readonly firstSentAt: number;
   };
-  readonly captureBy?: number;
+  /** It has left the batch in `call`, and may join one of at most this many items. */
+ readonly maxItems?: number;
+readonly captureBy?: number;
   /** PayPal declined one attempt while another was open. */
   readonly wasDeclined?: boolean;
   /** An attempt may have been lost with the database. */
@@ -60,7 +67,7 @@ export type Status = 'approved' | OutcomeStatus;
 
 export const statusOf = (state: ExecutionState): Status => state.outcome?.status ?? 'approved';
 
-/** While this leases, no timer and no refusal may free the reservation. */
+/** While this holds, no timer and no refusal may free the reservation. */
 export function isInDoubt({ openAttempts, isPresumedSent = false }: ExecutionState): boolean {
   return openAttempts.length > 0 || isPresumedSent;
 }
@@ -72,7 +79,9 @@ function withOutcome(state: ExecutionState, outcome: Outcome, at: number): Execu
   // An order that PayPal shows as uncaptured says nothing of a capture that is still on its way.
   if (outcome.status === 'awaiting_payer' && state.call?.operation === 'capture')
     return { ...next, isPresumedSent: undefined };
-  const call = isFinal(outcome.status) ? undefined : state.call;
+  // One that a person freed is still followed, and must be found among the items of its batch.
+ const isOver = outcome.status === 'paid' || (isFinal(outcome.status) && !outcome.resolution);
+ const call = isOver ? undefined : state.call;
   return { ...next, call, openAttempts: [], wasDeclined: undefined, isPresumedSent: undefined };
 }
 
@@ -80,11 +89,13 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
   switch (type) {
     case 'outlay.payment.attempt-started.v1': {
       const { attempt, operation, request, captureBy } = data;
+ const isSameCall = state.call?.operation === operation && state.maxItems === undefined;
       return {
         ...state,
         attempts: attempt,
         openAttempts: [...state.openAttempts, attempt],
-        call: state.call?.operation === operation ? state.call : { operation, request, firstSentAt: at },
+        call: isSameCall ? state.call : { operation, request, firstSentAt: at },
+ maxItems: undefined,
         captureBy: captureBy === undefined ? undefined : Date.parse(captureBy),
       };
     }
@@ -94,7 +105,9 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
         openAttempts: state.openAttempts.filter((attempt) => attempt !== data.attempt),
         wasDeclined: state.wasDeclined === true || !data.isTemporary,
       };
-    case 'outlay.payment.attempt-presumed.v1':
+    case 'outlay.payment.batch-left.v1':
+ return { ...state, maxItems: data.maxItems, wasDeclined: undefined };
+case 'outlay.payment.attempt-presumed.v1':
       return { ...state, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
     case 'outlay.payment.outcome-recorded.v1':
       return withOutcome(state, data.outcome, at);

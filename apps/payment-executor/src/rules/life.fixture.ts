@@ -1,6 +1,7 @@
 import type { Actor, ApprovedTerms } from '#contracts';
 import type { Movement, Order } from '#paypal-client';
 import { applyResult } from './apply-result.js';
+import { groupPayouts, startPayouts } from './batches.js';
 import { planAfter, planWhenDue } from './plan.js';
 import { INITIAL_STATE, type Approval, type PaymentEvent, type ExecutionState } from './execution-state.js';
 import { resolve } from './resolve.js';
@@ -12,7 +13,7 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const START = Date.parse('2027-01-01T00:00:00Z');
-const POLICY: Policy = { orderWindowMs: 3 * HOUR, unknownAlertMs: 15 * MINUTE, pendingAlertMs: 7 * DAY };
+export const POLICY: Policy = { orderWindowMs: 3 * HOUR, unknownAlertMs: 15 * MINUTE, pendingAlertMs: 7 * DAY, batchItems: 4 };
 export const ADMIN: Actor = { id: 'key-1', name: 'ada', role: 'admin' };
 const SEEN = {
   references: ['pay-1'],
@@ -50,6 +51,7 @@ export class Life {
   next: Next = { kind: 'wait', delayMs: 0 };
   now = START;
   recoveredAt: number | undefined;
+ eventsLostAt: number | undefined;
 
   constructor(changes: Partial<ApprovedTerms> = {}) {
     const times = {
@@ -82,7 +84,12 @@ export class Life {
 
   due(afterMs = 0): this {
     this.now += afterMs;
-    this.next = this.play((execution) => planWhenDue(execution, POLICY, this.recoveredAt));
+    this.next = this.play((execution) => {
+      const next = planWhenDue(execution, POLICY, this);
+      if (next.kind !== 'ready') return next;
+      const [call] = groupPayouts([{ execution, request: next.request }], POLICY);
+      return startPayouts(call, 'unused', POLICY)[0][1];
+    });
     return this;
   }
 

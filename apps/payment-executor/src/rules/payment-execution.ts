@@ -36,6 +36,17 @@ export class PaymentExecution {
     return this.state.outcome?.paypalIds ?? {};
   }
 
+  /** The `sender_batch_id` that a payout is bound to. */
+  get payoutKey(): string | undefined {
+    const { call, maxItems } = this.state;
+    return call?.operation === 'payout' && maxItems === undefined ? call.request.requestId : undefined;
+  }
+
+  /** Its key, if it shares that with other payouts. */
+  get batchId(): string | undefined {
+    return this.payoutKey === this.approval.paymentId ? undefined : this.payoutKey;
+  }
+
   get subject(): { paymentId: string; rootId: string } {
     return { paymentId: this.approval.paymentId, rootId: this.approval.rootId };
   }

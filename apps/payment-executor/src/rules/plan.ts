@@ -1,8 +1,8 @@
 import { isFinal, isFreed } from '#contracts';
 import type { CallResult } from '../rails/call-result.js';
-import { attempt, deadlineOf, expire, STOP } from './attempt.js';
+import { attempt, deadlineOf, expire, handOver, requestFor, STOP } from './attempt.js';
 import { isInDoubt } from './execution-state.js';
-import type { Next, Policy } from './steps.js';
+import type { Next, Policy, Ready, Restores } from './steps.js';
 import type { PaymentExecution } from './payment-execution.js';
 
 const SHORTEST_WAIT_MS = 1_000;
@@ -50,7 +50,7 @@ function presumeSentIfRestored(execution: PaymentExecution, recoveredAt: number 
 }
 
 /** What to do with a payment whose time has come, and on which no step is in flight. */
-export function planWhenDue(execution: PaymentExecution, policy: Policy, recoveredAt?: number): Next {
+export function planWhenDue(execution: PaymentExecution, policy: Policy, { recoveredAt, eventsLostAt = 0 }: Restores): Next | Ready {
   if (isFinal(execution.status)) return isWatched(execution) ? { kind: 'read', ids: execution.ids } : STOP;
   if (execution.state.escalation?.isHalted) return STOP;
   if (execution.status !== 'pending') presumeSentIfRestored(execution, recoveredAt);
@@ -60,14 +60,26 @@ export function planWhenDue(execution: PaymentExecution, policy: Policy, recover
       detail: 'An attempt was started, and its answer was never recorded.',
     });
   alertIfOverdue(execution, policy);
-  return isReadable(execution)
-    ? { kind: 'read', ids: execution.ids }
-    : attempt(execution, execution.rail.firstOperation, policy);
+  if (isReadable(execution)) return { kind: 'read', ids: execution.ids };
+  const { firstOperation } = execution.rail;
+  if (firstOperation !== 'payout') return attempt(execution, firstOperation, policy);
+  // Only a payment's own key is known to be its last.
+  const { paymentId, terms } = execution.approval;
+  if (Date.parse(terms.approvedAt) <= eventsLostAt && execution.payoutKey !== paymentId)
+    return handOver(execution, 'It may have been sent in a batch whose record was lost with the database, so sending it could pay twice.');
+  const request = requestFor(execution, firstOperation, policy);
+  return request ? { kind: 'ready', request } : STOP;
+}
+
+/** Whether its next step is a payout call. */
+export function isPaced(execution: PaymentExecution): boolean {
+  return execution.rail.firstOperation === 'payout' && !isReadable(execution);
 }
 
 /** Waits grow with a payment's age or its attempts. `jitter` lies in [0, 1). */
 function waitAfter(execution: PaymentExecution, result: CallResult, jitter: number): Next {
   const { state, status } = execution;
+ if (state.maxItems !== undefined) return { kind: 'wait', delayMs: 0 };
   let delayMs = within(LONGEST_PENDING_WAIT_MS, ageOf(execution) / 4);
   if (status === 'awaiting_payer') delayMs = within(LONGEST_PAYER_WAIT_MS, ageOf(execution) / 10);
   const hasFailed = result.attempt !== undefined && ['unknown', 'deferred', 'refused'].includes(result.kind);

@@ -16,7 +16,22 @@ export type Step =
 
 export type Next = Step | { readonly kind: 'wait'; readonly delayMs: number } | { readonly kind: 'stop' };
 
+/** A payout that may be attempted as soon as a call is free. */
+export interface Ready {
+  readonly kind: 'ready';
+ /** With its own item alone. */
+ readonly request: PayPalRequest;
+}
+
+/** What is known of the database's past, by its own clock. */
+export interface Restores {
+  readonly recoveredAt?: number | undefined;
+  /** Attempts made before this may be missing from the events. */
+  readonly eventsLostAt?: number | undefined;
+}
+
 export interface Policy {
+ readonly batchItems: number;
   readonly orderWindowMs: number;
   readonly unknownAlertMs: number;
   readonly pendingAlertMs: number;
@@ -29,4 +44,6 @@ export interface Job {
   readonly claim: string;
   readonly step: Step;
   readonly ids: PayPalIds;
+ /** Set for a payout that shares its batch. */
+ readonly batchId: string | undefined;
 }

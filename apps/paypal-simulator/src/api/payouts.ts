@@ -1,4 +1,4 @@
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, onRequestHookHandler } from 'fastify';
 import { z } from 'zod';
 import { AMOUNT_SYNTAX, amountIssue, decimal, feeOn, hundredths } from '../books/amounts.js';
 import { DAY_MS, isOwnAccount, type Books, type NewTransfer } from '../books/books.js';
@@ -15,6 +15,7 @@ const Item = z.object({
   receiver: z.string().min(1).max(127),
   amount: z.object({ value: z.string().regex(AMOUNT_SYNTAX), currency: z.string().length(3) }),
   sender_item_id: z.string().max(63).optional(),
+ note: z.string().max(4_000).optional(),
 });
 type Item = z.infer<typeof Item>;
 
@@ -23,7 +24,7 @@ const NewBatch = z.object({
   items: z.array(Item).min(1).max(15_000),
 });
 
-export function payoutDraft(books: Books, { receiver, amount, sender_item_id }: Item): NewTransfer {
+export function payoutDraft(books: Books, { receiver, amount, sender_item_id, note }: Item): NewTransfer {
   const { feeBasisPoints, payoutDelaySeconds } = books.settings;
   const status = /^unregistered/i.test(receiver) ? 'UNCLAIMED' : 'SUCCESS';
   return {
@@ -35,6 +36,7 @@ export function payoutDraft(books: Books, { receiver, amount, sender_item_id }: 
     payer: SIMULATED_ACCOUNT.email,
     receiver,
     reference: sender_item_id,
+ note,
     payoutItemId: newId(13),
     ...(payoutDelaySeconds > 0
       ? { status: 'PENDING', due: { at: books.now() + payoutDelaySeconds * 1000, status } }
@@ -108,7 +110,15 @@ function createBatch(context: Context, { body }: IdRequest): Answer {
 
 const unknownId = (): Error => refusal(404, 'INVALID_RESOURCE_ID', 'No payout has this id.');
 
-function readBatch(context: Context, id: string): object {
+const Paging = z.object({
+  page: z.coerce.number().int().min(1).default(1),
+  page_size: z.coerce.number().int().min(1).max(1_000).default(1_000),
+  total_required: z.stringbool().default(false),
+});
+
+function readBatch(context: Context, id: string, query: unknown): object {
+  const { page, page_size: asked, total_required: isCounted } = parse(Paging, query, 'VALIDATION_ERROR');
+  const size = Math.min(asked, context.books.settings.payoutPageSize);
   const batch = context.books.journal.table('batches').get(id);
   if (!batch) throw unknownId();
   const items = batch.transferIds.flatMap((transferId) => context.books.transfer(transferId) ?? []);
@@ -116,7 +126,21 @@ function readBatch(context: Context, id: string): object {
   const status = items.some((item) => item.status === 'PENDING') ? 'PROCESSING' : 'SUCCESS';
   return {
     batch_header: batchHeaderView(batch, status),
-    items: items.map((item) => payoutItemView(context, item)),
+    items: items.slice((page - 1) * size, page * size).map((item) => payoutItemView(context, item)),
+ ...(isCounted && { total_items: items.length, total_pages: Math.ceil(items.length / size) }),
+  };
+}
+
+/** Counts the calls that it let in during the last minute. */
+function rateLimit(books: Books): onRequestHookHandler {
+  let recent: number[] = [];
+  return (_request, _reply, done) => {
+    const limit = books.settings.payoutPostsPerMinute;
+    if (limit === 0) return done();
+    recent = recent.filter((at) => books.now() - at < 60_000);
+    if (recent.length >= limit) throw refusal(429, 'RATE_LIMIT_REACHED', 'Too many requests.');
+    recent.push(books.now());
+    done();
   };
 }
 
@@ -128,11 +152,12 @@ export function payoutRoutes(app: FastifyInstance, context: Context): void {
   };
   app.post(
     '/v1/payments/payouts',
-    changing(context, 'payout', (request) => createBatch(context, request)),
+    { onRequest: rateLimit(context.books) },
+changing(context, 'payout', (request) => createBatch(context, request)),
   );
   app.get(
     '/v1/payments/payouts/:id',
-    reading(context, (id) => readBatch(context, id)),
+    reading(context, (id, query) => readBatch(context, id, query)),
   );
   app.get(
     '/v1/payments/payouts-item/:id',

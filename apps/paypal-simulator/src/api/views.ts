@@ -48,6 +48,7 @@ export function payoutItemView(source: Source, item: Transfer): View {
       amount: { currency, value: item.amount.replace(/(\.\d)0$/, '$1') },
       receiver,
       sender_item_id: item.reference,
+ note: item.note,
     },
     time_processed: timeOf(item.updatedAt),
     errors: error
@@ -108,7 +109,8 @@ export function refundView(source: Source, refund: Transfer): View {
   const total = source.books.transfer(refund.parentId ?? '')?.refunded ?? refund.amount;
   return {
     ...paymentFields(refund),
-    seller_payable_breakdown: { ...breakdown(refund), total_refunded_amount: money(total, refund.currency) },
+    note_to_payer: refund.note,
+seller_payable_breakdown: { ...breakdown(refund), total_refunded_amount: money(total, refund.currency) },
     links: [
       link(source, 'self', `/v2/payments/refunds/${refund.id}`),
       link(source, 'up', `/v2/payments/captures/${refund.parentId}`),

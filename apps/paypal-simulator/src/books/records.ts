@@ -57,7 +57,9 @@ export interface Transfer {
   /** `sender_item_id` or `custom_id`. */
   readonly reference?: string;
   readonly invoice?: string;
-  /** The batch, order or refunded capture. */
+  /** What the receiver reads. */
+ readonly note?: string;
+/** The batch, order or refunded capture. */
   readonly parentId?: string;
   readonly payoutItemId?: string;
   readonly refunded?: string;
@@ -136,7 +138,12 @@ export interface Settings {
   readonly id: 'settings';
   readonly clockOffsetMs: number;
   readonly payoutDelaySeconds: number;
-  readonly searchLagSeconds: number;
+  /** 0 for no limit. */
+ readonly payoutPostsPerMinute: number;
+ readonly latencyMs: number;
+ /** The most items on a page of a batch, whatever is asked for. */
+ readonly payoutPageSize: number;
+readonly searchLagSeconds: number;
   readonly searchResultCap: number;
   readonly tokenLifeSeconds: number;
   readonly feeBasisPoints: number;
@@ -159,7 +166,10 @@ export const DEFAULT_SETTINGS: Settings = {
   id: 'settings',
   clockOffsetMs: 0,
   payoutDelaySeconds: 0,
-  searchLagSeconds: 0,
+  payoutPostsPerMinute: 0,
+ latencyMs: 0,
+ payoutPageSize: 1_000,
+searchLagSeconds: 0,
   searchResultCap: 10_000,
   tokenLifeSeconds: 32_400,
   feeBasisPoints: 200,

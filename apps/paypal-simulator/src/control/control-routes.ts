@@ -23,7 +23,10 @@ const ClockChange = z.strictObject({ now: Time.optional(), advanceSeconds: Secon
 const SettingChanges = z
   .strictObject({
     payoutDelaySeconds: Seconds,
-    searchLagSeconds: Seconds,
+    payoutPostsPerMinute: z.int().min(0),
+ latencyMs: z.int().min(0).max(600_000),
+ payoutPageSize: z.int().min(1).max(1_000),
+searchLagSeconds: Seconds,
     searchResultCap: z.int().min(1),
     tokenLifeSeconds: Seconds,
     feeBasisPoints: z.int().min(0).max(10_000),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
-import { Amount } from '../values.js';
+import { Amount, PAYMENT_ID_IN_TEXT } from '../values.js';
 
 const Name = z.string().max(LIMITS.nameChars);
 
@@ -29,6 +29,13 @@ const Metadata = z.preprocess(
   z.record(z.string(), Name),
 );
 
+/** Its pattern is not published, since Python's clients refuse a schema with `\p`. */
+const Memo = z
+  .string()
+  .max(LIMITS.memoChars)
+  .refine((memo) => /\S/.test(memo) && !/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(memo), 'must be one line of visible text')
+  .refine((memo) => !PAYMENT_ID_IN_TEXT.test(memo), "must not hold a payment's id, which Outlay adds by itself");
+
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({
   mandateId: Name.describe("The mandate or task to pay under: its id, or a mandate's name."),
@@ -42,6 +49,7 @@ export const Proposal = z.strictObject({
   invoice: Name.regex(/\S/, { error: 'must not be blank' })
     .optional()
     .describe("The payee's invoice number. One invoice is paid once."),
+  memo: Memo.optional().describe('One line that the payee sees, if the mandate has allowMemos.'),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
   metadata: Metadata.optional().describe(
     'Texts for the books, such as a cost code or a ticket. Kept in the ledger for good.',

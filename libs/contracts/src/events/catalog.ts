@@ -10,6 +10,7 @@ import { ACCOUNTING_EVENTS } from './v2/accounting.js';
 import { KEY_EVENTS } from './v2/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_2 } from './v2/mandates.js';
 import { PAYEE_EVENTS } from './v2/payees.js';
+import { PAYOUT_EVENTS } from './v2/payouts.js';
 import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
 
@@ -27,7 +28,8 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof TYPE_EVENTS &
   typeof MANDATE_EVENTS_2 &
   typeof PAYEE_EVENTS &
-  typeof KEY_EVENTS &
+  typeof PAYOUT_EVENTS &
+typeof KEY_EVENTS &
   typeof RECEIVER_EVENTS &
   typeof WITHDRAWAL_EVENTS &
   typeof ACCOUNTING_EVENTS &
@@ -76,7 +78,8 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'access', RECEIVER_EVENTS),
   ...entriesOf(2, 'mandates', MANDATE_EVENTS_2),
   ...entriesOf(2, 'mandates', PAYEE_EVENTS),
-  ...entriesOf(2, 'observations', TYPE_EVENTS),
+  ...entriesOf(2, 'payments', PAYOUT_EVENTS),
+...entriesOf(2, 'observations', TYPE_EVENTS),
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),
   ...entriesOf(2, 'findings', ACCOUNTING_EVENTS),
 ]);

@@ -7,7 +7,7 @@ import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
 import { mcp } from './access.js';
-import { CloseDto } from './dtos.js';
+import { CloseDto, NoteDto } from './dtos.js';
 import { payments, resolutions } from './payments.js';
 import { closes, reconciliation } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
@@ -52,6 +52,14 @@ export const INTERNAL_ROUTES = {
     path: '/internal/payments/:id/resolve',
     roles: resolutions.resolve.roles,
     body: z.object({ approval: z.string(), resolution: Resolution }),
+    replies: OK,
+  },
+  withdrawHold: { ...payments.cancel, roles: ['agent'] },
+  cancelPayout: {
+    method: 'POST',
+    path: '/internal/payments/:id/cancel',
+    roles: resolutions.resolve.roles,
+    body: NoteDto.extend({ approval: z.string() }),
     replies: OK,
   },
   listWebhookEvents: {

@@ -98,12 +98,13 @@ export const payments = {
   cancel: {
     method: 'POST',
     path: '/v1/payments/:id/cancel',
-    roles: ['agent'],
+    roles: ['agent', 'admin'],
     body: NoteDto,
-    replies: { 200: Payment },
-    summary: 'Withdraw your own hold',
-    description: 'It ends as `rejected`. A payment that is no longer held gets 409.',
-    forward: { to: 'mandate-policy', repeatable: true },
+    replies: { 200: Payment, 202: Payment },
+    summary: 'Withdraw your own hold or, as an admin, take back an unclaimed payout',
+    description:
+      'A hold ends as `rejected`. A payout ends as `returned` once PayPal confirms it; until that has reached the budget the answer is 202. ' +
+      'Any other payment gets 409.',
   },
   waiting: {
     method: 'GET',

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   currentTypeOf,
   EVENT_CATALOG,
@@ -42,20 +43,41 @@ export interface ConsumerOptions {
   readonly logger: EventingLogger;
 }
 
+/** Undefined for a message that the handler does not want. */
+type Read = SignedEvent | Refusal | undefined;
+
+/** Between two slices, requests are answered and the database's replies are taken. */
+const SLICE_MESSAGES = 25;
 const INBOX_DAYS = 30;
 const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\}$/;
 
 /** Checks, deduplicates and applies batches of messages. One that cannot be used becomes a dead letter and blocks nothing. */
 export class Consumer {
-  constructor(private readonly options: ConsumerOptions) {}
+  private readonly checked = new WeakMap<Buffer, Read>();
 
-  async consume({ topic, partition, nextOffset, messages }: IncomingBatch): Promise<void> {
-    await this.apply(topic, messages, (tx) =>
-      Promise.all([
-        noteFirstOffset(tx, topic, partition, nextOffset - messages.length),
-        advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset }]),
-      ]),
-    );
+constructor(private readonly options: ConsumerOptions) {}
+
+  async consume({ topic, partition, nextOffset, messages, ahead = [] }: IncomingBatch): Promise<void> {
+    await this.readAll(topic, messages);
+    await Promise.all([
+      this.apply(topic, messages, (tx) =>
+        Promise.all([
+          noteFirstOffset(tx, topic, partition, nextOffset - messages.length),
+          advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset }]),
+        ]),
+      ),
+      this.readAll(topic, ahead),
+    ]);
+  }
+
+  private async readAll(topic: Topic, messages: readonly Buffer[]): Promise<Read[]> {
+    let done = 0;
+    for (const message of messages) {
+      if (this.checked.has(message)) continue;
+      if (++done % SLICE_MESSAGES === 0) await nextTurn();
+      this.checked.set(message, this.isOfOtherType(topic, message) ? undefined : this.read(topic, message));
+    }
+    return messages.map((message) => this.checked.get(message));
   }
 
   /** Takes events from their writer's store, and checks them like any others. */
@@ -88,9 +110,8 @@ export class Consumer {
   ): Promise<void> {
     const events: SignedEvent[] = [];
     const unreadable: Unreadable[] = [];
-    const wanted = messages.filter((message) => !this.isOfOtherType(topic, message));
-    const reads = await Promise.all(wanted.map((message) => this.read(topic, message)));
-    for (const [at, message] of wanted.entries()) {
+    const reads = await this.readAll(topic, messages);
+ for (const [at, message] of messages.entries()) {
       const read = reads[at];
       if (read && 'refused' in read)
         unreadable.push({ topic, message, reason: `The message ${read.refused}.` });
@@ -173,7 +194,7 @@ export class Consumer {
   }
 
   /** The signature is checked before the id is believed: a forgery must not shadow the real event. */
-  private async read(topic: Topic, message: Buffer): Promise<SignedEvent | Refusal | undefined> {
+  private read(topic: Topic, message: Buffer): Read {
     const decoded = decodeMessage(message);
     if ('refused' in decoded) return decoded;
     const { types, mayMatter } = this.handlerOf(topic);
@@ -181,7 +202,7 @@ export class Consumer {
     if (entry && !entry.topics.includes(topic))
       return { refused: `has a type that does not belong on ${topic}` };
     if (this.isUnwanted(topic, decoded.event.type) || mayMatter?.(decoded.event) === false) return undefined;
-    const refusal = await this.options.keyring.checkInPool(decoded, TOPIC_WRITERS[topic]);
+    const refusal = this.options.keyring.check(decoded, TOPIC_WRITERS[topic]);
     if (refusal || types === 'any') return refusal ?? decoded;
     const read = readEvent(decoded.event);
     if (read === 'newer')

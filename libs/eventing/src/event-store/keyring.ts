@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { KeyObject } from 'node:crypto';
 import { CloudEventEnvelope, fromMessage, sourceOf, type CloudEvent, type ServiceName } from '#contracts';
-import { isSignedBy, isSignedByInPool, readPublicKey, type PublicJwk, type SignedText } from '#signing';
+import { isSignedBy, readPublicKey, type PublicJwk, type SignedText } from '#signing';
 
 export type TrustedKey = PublicJwk & { readonly service: ServiceName };
 
@@ -52,25 +52,10 @@ export class Keyring {
     return key?.service === service && isSignedBy(signed, key.publicKey);
   }
 
-  check(decoded: SignedEvent, writer: ServiceName): Refusal | undefined {
-    return this.refusalOf(decoded, writer, this.isSignedBy(writer, decoded.signed));
-  }
-
-  /** As `check`, on Node's thread pool: a batch uses every core, and requests are answered meanwhile. */
-  async checkInPool(decoded: SignedEvent, writer: ServiceName): Promise<Refusal | undefined> {
-    const key = this.byId.get(decoded.signed.kid);
-    const isGenuine = key !== undefined && (await isSignedByInPool(decoded.signed, key.publicKey));
-    return this.refusalOf(decoded, writer, isGenuine);
-  }
-
-  private refusalOf(
-    { event, signed }: SignedEvent,
-    writer: ServiceName,
-    isGenuine: boolean,
-  ): Refusal | undefined {
+  check({ event, signed }: SignedEvent, writer: ServiceName): Refusal | undefined {
     if (this.byId.get(signed.kid)?.service !== writer)
       return { refused: `is not signed by a trusted key of ${writer}` };
-    if (!isGenuine) return { refused: 'has a signature that does not match its bytes' };
+    if (!this.isSignedBy(writer, signed)) return { refused: 'has a signature that does not match its bytes' };
     if (event.source !== sourceOf(this.deployment, writer))
       return { refused: 'belongs to another deployment' };
     return undefined;

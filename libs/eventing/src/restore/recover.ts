@@ -22,7 +22,7 @@ export interface RecoveryOptions {
   /** Messages from a ledger export, for events that the topic no longer holds. */
   readonly archive?: AsyncIterable<string> | undefined;
   /** The service's own step, run while it is still halted. */
-  readonly beforeResuming?: (() => Promise<void>) | undefined;
+  readonly beforeResuming?: ((mayLackEvents: boolean) => Promise<void>) | undefined;
   /** The database is one consistent copy that is moments old, so only what came after it is read again. */
   readonly isAfterFailover?: boolean;
   readonly onProgress: ProgressListener;
@@ -42,7 +42,8 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
   else if (!(await isFailedOver(database))) return undefined;
   const { noted, ranges } = await ownTopics(store);
   const isTopicLost = hasLostTopic(noted, ranges);
-  if (!options.archive && ranges.some((range) => offsetIn(noted, range) < range.low))
+  const hasDropped = ranges.some((range) => offsetIn(noted, range) < range.low);
+ if (!options.archive && hasDropped)
     throw new Error(
       'The broker has dropped events that the database lacks. Pass a ledger export with --from.',
     );
@@ -57,7 +58,9 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
       'A topic was lost, with any events that the database lacks. Run "outlay recover" with --from and a ledger export.',
     );
   replay.assertComplete();
-  await options.beforeResuming?.();
+  // An export ends where the ledger had got to, which may be before the last events that were published.
+ const restsOnArchive = options.archive !== undefined && (isTopicLost || hasDropped);
+ await options.beforeResuming?.(restsOnArchive || !transport.isIndependent);
   const consumed = isAfterFailover ? await readOffsets(database, 'consumed') : [];
   await transport.rewind(store.consumedTopics, consumed);
   return database.transaction(async (tx) => {

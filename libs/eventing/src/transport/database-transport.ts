@@ -59,6 +59,8 @@ export class DatabaseBus {
 }
 
 class DatabaseTransport implements Transport {
+ readonly isIndependent = false;
+
   constructor(
     private readonly database: Database,
     private readonly published: EventEmitter,

@@ -9,6 +9,7 @@ export interface KafkaChunk {
   readonly partition: number;
   readonly nextOffset: number;
   readonly messages: readonly Buffer[];
+ readonly ahead: readonly Buffer[];
 }
 
 export interface KafkaSubscriptionOptions {
@@ -72,19 +73,21 @@ export class KafkaSubscription implements Subscription {
   /** An offset is resolved, and so can be committed, only after the handler's transaction has. */
   private async handleBatch(payload: EachBatchPayload): Promise<void> {
     const { topic: topicName, partition, messages } = payload.batch;
-    for (let from = 0; from < messages.length && payload.isRunning() && !payload.isStale();) {
+    const values = messages.map(({ value }) => value ?? Buffer.alloc(0));
+for (let from = 0; from < messages.length && payload.isRunning() && !payload.isStale();) {
       const chunk = messages.slice(from, from + CONSUMER_BATCH);
       const lastOffset = chunk.at(-1)?.offset ?? '';
-      const values = chunk.map(({ value }) => value ?? Buffer.alloc(0));
+      const end = from + chunk.length;
       try {
         await this.options.handle({
           topicName,
           partition,
           nextOffset: Number(lastOffset) + 1,
-          messages: values,
+          messages: values.slice(from, end),
+ ahead: values.slice(end, end + CONSUMER_BATCH),
         });
         payload.resolveOffset(lastOffset);
-        from += chunk.length;
+        from = end;
       } catch (error) {
         // Retried here, because a throw would cost the whole group a rebalance for every failed attempt.
         this.options.logger.warn(

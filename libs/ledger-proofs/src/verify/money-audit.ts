@@ -12,6 +12,7 @@ import {
 } from '#contracts';
 import { centsRoundedUp } from '#money';
 import { ApprovalAudit } from './approval-audit.js';
+import { BATCH_EVENTS, BatchAudit } from './batch-audit.js';
 import { Budgets } from './budgets.js';
 import { CompactMap } from './compact-map.js';
 import { DirectoryAudit } from './directory-audit.js';
@@ -28,9 +29,8 @@ const AUDITED = [
   'outlay.payment.rejected.v1',
   'outlay.payment.hold-expired.v1',
   'outlay.payment.booked.v1',
-  'outlay.payment.attempt-started.v1',
-  'outlay.payment.outcome-recorded.v1',
-  'outlay.payment.approval-given.v1',
+  ...BATCH_EVENTS,
+ 'outlay.payment.approval-given.v1',
   'outlay.payment.hold-amended.v1',
   'outlay.budget.set.v1',
   'outlay.payee.approved.v1',
@@ -79,11 +79,13 @@ export class MoneyAudit {
   private readonly rootTimesMs = new Map<string, number>();
 
   private readonly approvals = new ApprovalAudit();
-  private readonly directory: DirectoryAudit;
+  private readonly batches: BatchAudit;
+private readonly directory: DirectoryAudit;
   private readonly shared: SharedBudgetAudit;
 
   constructor(private readonly faults: FaultList) {
-    this.directory = new DirectoryAudit(faults);
+    this.batches = new BatchAudit(faults);
+this.directory = new DirectoryAudit(faults);
     this.shared = new SharedBudgetAudit(faults);
   }
 
@@ -124,10 +126,11 @@ export class MoneyAudit {
   }
 
   private apply(event: Audited, place: Place): void {
-    if (event.type === 'outlay.payment.attempt-started.v1')
-      return this.noteSent(event, event.data.terms, place);
-    if (event.type === 'outlay.payment.outcome-recorded.v1') {
-      if (wasSent(event.data.outcome.status)) this.noteSent(event, event.data.transfer, place);
+    if (isOfExecutor(event)) {
+      this.batches.add(event, place);
+      if (event.type === 'outlay.payment.attempt-started.v1') this.noteSent(event, event.data.terms, place);
+      if (event.type === 'outlay.payment.outcome-recorded.v1' && wasSent(event.data.outcome.status))
+        this.noteSent(event, event.data.transfer, place);
       return;
     }
     const rootId = rootIdOf(event);
@@ -271,6 +274,9 @@ export class MoneyAudit {
     );
   }
 }
+
+const isOfExecutor = (event: Audited): event is OutlayEvent<(typeof BATCH_EVENTS)[number]> =>
+ (BATCH_EVENTS as readonly string[]).includes(event.type);
 
 const rootIdOf = ({ data }: Audited): string | undefined => ('rootId' in data ? data.rootId : undefined);
 

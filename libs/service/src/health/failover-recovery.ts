@@ -4,11 +4,9 @@ import { Lease, Loop, recover, type ServiceStore } from '#eventing';
 import {
   SERVICE_DEFINITION,
   SERVICE_STORE,
-  SETTINGS,
   type ServiceDefinition,
-  type ServiceSettings,
 } from '../definition.js';
-import type { SettingsSpec } from '../settings/setting.js';
+
 import { Logger } from '../telemetry/logger.js';
 import { RestoreMonitor } from './restore-monitor.js';
 
@@ -25,7 +23,7 @@ export class FailoverRecovery implements OnApplicationBootstrap, OnApplicationSh
   constructor(
     @Inject(SERVICE_DEFINITION) private readonly definition: ServiceDefinition,
     @Inject(SERVICE_STORE) private readonly store: ServiceStore,
-    @Inject(SETTINGS) private readonly settings: ServiceSettings<SettingsSpec>,
+    
     private readonly restoreMonitor: RestoreMonitor,
     private readonly logger: Logger,
   ) {
@@ -41,7 +39,7 @@ export class FailoverRecovery implements OnApplicationBootstrap, OnApplicationSh
   }
 
   private async run(stopping: AbortSignal): Promise<void> {
-    const { definition, store, settings, lease } = this;
+    const { definition, store, lease } = this;
     if (this.restoreMonitor.status.state !== 'failed_over' || !(await lease.acquire(store.database))) return;
     const renewal = setInterval(() => void lease.acquire(store.database).catch(() => false), LEASE_MS / 4);
     try {
@@ -49,7 +47,7 @@ export class FailoverRecovery implements OnApplicationBootstrap, OnApplicationSh
       const events = await recover(store, {
         projection: definition.projection,
         isAfterFailover: true,
-        beforeResuming: async () => definition.recover?.(store, settings),
+        beforeResuming: async (mayLackEvents) => definition.recover?.(store, { mayLackEvents }),
         onProgress: () => stopping.throwIfAborted(),
       });
       if (events !== undefined) this.logger.warn({ events }, 'Recovered from a failover');

@@ -27,12 +27,13 @@ export class Metrics {
     name: string,
     help: string,
     labelNames: readonly Label[] = [],
-  ): Histogram<Label> {
+ buckets = LATENCY_BUCKETS_SECONDS,
+): Histogram<Label> {
     return new Histogram({
       name,
       help,
       labelNames,
-      buckets: LATENCY_BUCKETS_SECONDS,
+      buckets,
       registers: [this.registry],
     });
   }

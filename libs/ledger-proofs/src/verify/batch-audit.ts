@@ -1,0 +1,45 @@
+import type { OutlayEvent } from '#contracts';
+import { faultAt, type FaultList, type Place } from './faults.js';
+
+export const BATCH_EVENTS = [
+  'outlay.payment.attempt-started.v1',
+  'outlay.payment.attempt-refused.v1',
+  'outlay.payment.batch-left.v1',
+  'outlay.payment.outcome-recorded.v1',
+] as const;
+
+interface Membership {
+  key: string | undefined;
+  readonly openAttempts: Set<number>;
+}
+
+/** PayPal deduplicates a batch and not its items, so a payout keeps its key until every attempt under it was refused. */
+export class BatchAudit {
+  /** Only payments that have not ended. */
+  private readonly members = new Map<string, Membership>();
+
+  constructor(private readonly faults: FaultList) {}
+
+  add({ type, data }: OutlayEvent<(typeof BATCH_EVENTS)[number]>, place: Place): void {
+    const { paymentId } = data;
+    const member = this.members.get(paymentId) ?? { key: undefined, openAttempts: new Set<number>() };
+    switch (type) {
+      case 'outlay.payment.attempt-started.v1': {
+        if (data.operation !== 'payout') return;
+        const key = data.request.requestId;
+        if ((member.key ?? key) !== key) {
+          const message = `Payment ${paymentId} was sent in a second batch while its first may have been paid.`;
+          this.faults.add(faultAt(place, 'unapproved', message));
+        }
+        return void this.members.set(paymentId, { key, openAttempts: member.openAttempts.add(data.attempt) });
+      }
+      case 'outlay.payment.attempt-refused.v1':
+        return void member.openAttempts.delete(data.attempt);
+      case 'outlay.payment.batch-left.v1':
+        if (member.openAttempts.size === 0) member.key = undefined;
+        return;
+      case 'outlay.payment.outcome-recorded.v1':
+        if (!['unknown', 'pending'].includes(data.outcome.status)) this.members.delete(paymentId);
+    }
+  }
+}
