@@ -51,7 +51,7 @@ export async function companyTarget(outlay: Outlay): Promise<Target> {
   const { admin } = outlay;
   const payee = { id: 'bookshop', name: 'The Corner Bookshop', rail: 'payout', account: 'shop@example.com', groups: ['shops'] };
   await admin.must('POST', '/v1/payees', payee);
-  await (await outlay.keyFor('approver')).must('POST', '/v1/payees/bookshop/approve', { version: 1 });
+  await (await outlay.keyFor('approver')).must('POST', '/v1/payees/bookshop/approve');
   const limits = [{ period: 'month', maxAmount: '1000000000.00' }];
   await admin.must('POST', '/v1/budgets', { name: 'office', currency: 'EUR', limits });
   const { api, mandate } = await outlay.newAgent({ maxTotal: '1000000000.00', payees: [], payeeGroups: ['shops'], budgets: ['office'] });

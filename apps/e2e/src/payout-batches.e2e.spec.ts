@@ -70,7 +70,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     await eventually(async () => expect(await statusesOf(ids)).toEqual([...Array(6).fill('paid'), 'pending', 'paid', 'paid']));
     expect(postsOf(ids).map(({ length }) => length).sort()).toEqual([2, 7]);
 
-    const trace = await eventually(async () => {
+    const trace = await until(async () => {
       const found = await euros.api.must('GET', `/v1/trace/${ids[0]}`);
       expect(found.webhooks).toMatchObject([{ matched: true }]);
       return found;

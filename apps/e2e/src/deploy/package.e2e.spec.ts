@@ -64,7 +64,7 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
     const { stdout, stderr } = await run(process.execPath, ['--input-type=module', '-e', program], { cwd });
     expect(stdout).toBe('function\n');
     expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))].sort()).toEqual([
-      'canonicalize',
+      'safe-stable-stringify',
       'outlay',
     ]);
 

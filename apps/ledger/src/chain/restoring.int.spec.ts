@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readExportMessages, segmentName } from '#ledger-proofs';
 import { describeWith, eventually, TEST_POSTGRES } from '#testing';
@@ -97,7 +97,7 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
   );
 
   it(
-    'shows no checkpoint that the anchor has not taken, and goes on when it can',
+    'goes on signing while the anchor is down, and fills it afterwards',
     withTestLedger(async (ledger) => {
       const { size } = await (await ledger.start()).checkpoint();
       const obstacle = join(ledger.environment.OUTLAY_LEDGER_ANCHOR!, segmentName(size), '..');
@@ -105,9 +105,10 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
       writeFileSync(obstacle, '');
       await ledger.publish(new History().register().events);
       await eventually(async () => expect(await ledger.metric('checkpoint_age_seconds')).toBeGreaterThan(2));
-      expect([(await ledger.checkpoint()).size, await ledger.metric('records')]).toEqual([size, 3]);
-      rmSync(obstacle);
-      await eventually(async () => expect((await ledger.checkpoint()).size).toBeGreaterThanOrEqual(3));
+      expect([(await ledger.checkpoint()).size, await ledger.metric('records')]).toEqual([3, 3]);
+ rmSync(obstacle);
+ await eventually(async () => expect(await ledger.metric('checkpoint_age_seconds')).toBeLessThan(2));
+ expect(existsSync(join(ledger.environment.OUTLAY_LEDGER_ANCHOR!, segmentName(size)))).toBe(true);
     }),
   );
 });
