@@ -5,8 +5,9 @@ const NOISY_SHARE = 0.1;
 
 /** Gives a function that says which share of the CPU the host has taken since. */
 export function watchHost(): () => number {
- const [stolenBefore, startedAt] = [stolenSeconds(), performance.now()];
- return () => (stolenSeconds() - stolenBefore) / ((availableParallelism() * (performance.now() - startedAt)) / 1_000);
+  const [stolenBefore, startedAt] = [stolenSeconds(), performance.now()];
+  return () =>
+    (stolenSeconds() - stolenBefore) / ((availableParallelism() * (performance.now() - startedAt)) / 1_000);
 }
 
 export function median(values: readonly number[]): number {
@@ -36,7 +37,9 @@ export async function interleave<Name extends string>(
     const share = hostShare();
     const isRepeated = share > NOISY_SHARE && repeats++ < rounds;
     if (share > NOISY_SHARE)
-      console.log(`  the host took ${Math.round(100 * share)}% of the CPU in round ${round}, which is ${isRepeated ? 'repeated' : 'kept'}`);
+      console.log(
+        `  the host took ${Math.round(100 * share)}% of the CPU in round ${round}, which is ${isRepeated ? 'repeated' : 'kept'}`,
+      );
     if (isRepeated) round--;
     else entries.forEach(([name], at) => samples[name].push(values[at] ?? NaN));
   }

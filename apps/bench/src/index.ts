@@ -18,11 +18,11 @@ import { addressesOf, type Measure } from './rig.js';
 
 const MEASURES: Readonly<Record<string, Measure>> = {
   payouts,
- decisions,
- 'release-1': againstRelease1,
+  decisions,
+  'release-1': againstRelease1,
   'whole-system': wholeSystem,
   storage,
-'noisy-caller': noisyCaller,
+  'noisy-caller': noisyCaller,
   directory,
   'ledger-appends': ledgerAppends,
   'offline-check': offlineCheck,

@@ -49,13 +49,28 @@ export async function agentTarget(outlay: Outlay, mandates: number): Promise<Tar
 /** An agent whose mandate pays a payee of the directory, against a shared budget. */
 export async function companyTarget(outlay: Outlay): Promise<Target> {
   const { admin } = outlay;
-  const payee = { id: 'bookshop', name: 'The Corner Bookshop', rail: 'payout', account: 'shop@example.com', groups: ['shops'] };
+  const payee = {
+    id: 'bookshop',
+    name: 'The Corner Bookshop',
+    rail: 'payout',
+    account: 'shop@example.com',
+    groups: ['shops'],
+  };
   await admin.must('POST', '/v1/payees', payee);
   await (await outlay.keyFor('approver')).must('POST', '/v1/payees/bookshop/approve');
   const limits = [{ period: 'month', maxAmount: '1000000000.00' }];
   await admin.must('POST', '/v1/budgets', { name: 'office', currency: 'EUR', limits });
-  const { api, mandate } = await outlay.newAgent({ maxTotal: '1000000000.00', payees: [], payeeGroups: ['shops'], budgets: ['office'] });
-  return { url: `${outlay.access.url}/v1/payments`, key: api.key, bodies: [JSON.stringify(proposalUnder(mandate.id))] };
+  const { api, mandate } = await outlay.newAgent({
+    maxTotal: '1000000000.00',
+    payees: [],
+    payeeGroups: ['shops'],
+    budgets: ['office'],
+  });
+  return {
+    url: `${outlay.access.url}/v1/payments`,
+    key: api.key,
+    bodies: [JSON.stringify(proposalUnder(mandate.id))],
+  };
 }
 
 export interface Load {

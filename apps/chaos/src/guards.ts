@@ -54,7 +54,13 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
     keeps: 2,
     service: 'payment-executor',
     // A payout that may have been sent joins whichever batch is next.
-    removal: [{ file: 'rules/batches.js', find: /const key = boundKeyOf\(payout\.execution\)/, put: 'const key = undefined' }],
+    removal: [
+      {
+        file: 'rules/batches.js',
+        find: /const key = boundKeyOf\(payout\.execution\)/,
+        put: 'const key = undefined',
+      },
+    ],
   },
   'unknown-reservations': {
     keeps: 3,
@@ -74,7 +80,7 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
       {
         file: 'signing/dist/signature.js',
         find: /sodium\.crypto_sign_verify_detached\(/,
- put: 'Boolean(',
+        put: 'Boolean(',
       },
     ],
   },

@@ -12,7 +12,11 @@ describe('what the payee reads', () => {
   const text = { invoice: 'INV-17', memo: 'Paper for March' };
 
   it('has the invoice, the memo and our reference on every rail', async () => {
-    const capture = await outlay.simulator.must('POST', '/_sim/captures', { amount: '30.00', currency: 'EUR', payer: 'buyer@example.com' });
+    const capture = await outlay.simulator.must('POST', '/_sim/captures', {
+      amount: '30.00',
+      currency: 'EUR',
+      payer: 'buyer@example.com',
+    });
     const agent = await outlay.newAgent({
       allowMemos: true,
       payees: [
@@ -20,11 +24,18 @@ describe('what the payee reads', () => {
         { id: 'refund', name: 'refund', rail: 'refund', captures: [capture.id] },
       ],
     });
-    const pay = async (payee, captureId) => (await agent.pay('1.00', { ...text, payee, captureId }, { wait: 30 })).body;
-    const [payout, order, refund] = [await pay('payout'), await pay('order'), await pay('refund', capture.id)];
+    const pay = async (payee, captureId) =>
+      (await agent.pay('1.00', { ...text, payee, captureId }, { wait: 30 })).body;
+    const [payout, order, refund] = [
+      await pay('payout'),
+      await pay('order'),
+      await pay('refund', capture.id),
+    ];
     expect([
-      (await paypal.must('GET', `/v1/payments/payouts-item/${payout.paypalIds.payoutItemId}`)).payout_item.note,
-      (await paypal.must('GET', `/v2/checkout/orders/${order.paypalIds.orderId}`)).purchase_units[0].description,
+      (await paypal.must('GET', `/v1/payments/payouts-item/${payout.paypalIds.payoutItemId}`)).payout_item
+        .note,
+      (await paypal.must('GET', `/v2/checkout/orders/${order.paypalIds.orderId}`)).purchase_units[0]
+        .description,
       (await paypal.must('GET', `/v2/payments/refunds/${refund.paypalIds.refundId}`)).note_to_payer,
     ]).toEqual([payout, order, refund].map(({ id }) => `Invoice INV-17 - Paper for March - Payment ${id}`));
     expect((await outlay.run('trace', payout.id)).stdout).toContain('Memo to the payee: Paper for March');
@@ -33,10 +44,17 @@ describe('what the payee reads', () => {
   it('has a memo only where the mandate and the task allow it', async () => {
     const [plain, allowed] = [await outlay.newAgent(), await outlay.newAgent({ allowMemos: true })];
     for (const agent of [plain, await allowed.openTask({ allowMemos: false })])
-      expect((await agent.pay('1.00', text)).body).toMatchObject({ verdict: 'DENY', rule: 'payee', reason: 'memo_not_allowed' });
+      expect((await agent.pay('1.00', text)).body).toMatchObject({
+        verdict: 'DENY',
+        rule: 'payee',
+        reason: 'memo_not_allowed',
+      });
     await expect(plain.openTask({ allowMemos: true })).rejects.toThrow('cannot be turned on');
     for (const memo of ['', 'two\nlines', 'x'.repeat(141), 'a\u202eb', `see pay-${'0'.repeat(26)}`])
-      expect((await allowed.pay('1.00', { memo })).body).toMatchObject({ status: 400, errors: [{ field: 'memo' }] });
+      expect((await allowed.pay('1.00', { memo })).body).toMatchObject({
+        status: 400,
+        errors: [{ field: 'memo' }],
+      });
   });
 });
 
@@ -44,7 +62,8 @@ describe('an unclaimed payout', () => {
   async function unclaimed() {
     const purchase = await Purchase.make(outlay, 'payout', 'unregistered');
     const { paypalIds } = await purchase.reaches('pending');
-    const atPayPal = async () => (await paypal.must('GET', `/v1/payments/payouts-item/${paypalIds.payoutItemId}`)).transaction_status;
+    const atPayPal = async () =>
+      (await paypal.must('GET', `/v1/payments/payouts-item/${paypalIds.payoutItemId}`)).transaction_status;
     return { purchase, atPayPal, path: `/v1/payments/${purchase.id}` };
   }
   const FAILED = { outcome: 'failed', reason: 'A mistyped address' };
@@ -53,20 +72,37 @@ describe('an unclaimed payout', () => {
     const { purchase, atPayPal, path } = await unclaimed();
     expect((await purchase.agent.api.post(`${path}/cancel`)).status).toBe(409);
     expect(await atPayPal()).toBe('UNCLAIMED');
-    expect((await outlay.run('payment', 'cancel', purchase.id, '--note', 'Wrong address')).stdout).toContain('is returned');
+    expect((await outlay.run('payment', 'cancel', purchase.id, '--note', 'Wrong address')).stdout).toContain(
+      'is returned',
+    );
     expect([await atPayPal(), await purchase.books()]).toEqual(['RETURNED', NEVER_PAID]);
     expect((await outlay.admin.post(`${path}/cancel`)).status).toBe(200);
-    await eventually(async () => expect((await outlay.run('trace', purchase.id)).stdout).toContain('asked PayPal to cancel it: Wrong address'));
+    await eventually(async () =>
+      expect((await outlay.run('trace', purchase.id)).stdout).toContain(
+        'asked PayPal to cancel it: Wrong address',
+      ),
+    );
   });
 
   it('is taken back before it is resolved as failed', async () => {
     const { purchase, atPayPal } = await unclaimed();
-    const { stdout } = await outlay.run('payment', 'resolve', purchase.id, '--outcome', 'failed', '--reason', FAILED.reason);
+    const { stdout } = await outlay.run(
+      'payment',
+      'resolve',
+      purchase.id,
+      '--outcome',
+      'failed',
+      '--reason',
+      FAILED.reason,
+    );
     expect(stdout).toContain('is failed');
     expect([await atPayPal(), await purchase.books()]).toEqual(['RETURNED', NEVER_PAID]);
   });
 
-  it.each([['cancel', {}], ['resolve', FAILED]])('stays reserved if PayPal is down at %s, and is spent if it was claimed', async (action, body) => {
+  it.each([
+    ['cancel', {}],
+    ['resolve', FAILED],
+  ])('stays reserved if PayPal is down at %s, and is spent if it was claimed', async (action, body) => {
     const { purchase, path } = await unclaimed();
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
     expect((await outlay.admin.post(`${path}/${action}`, body)).status).toBe(502);

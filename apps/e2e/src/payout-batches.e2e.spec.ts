@@ -28,7 +28,10 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
       OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '4000',
       OUTLAY_PAYOUT_BATCH_ITEMS: '8',
     };
-    outlay = await SeparateOutlay.start({ postgresUrl: postgres.url, settingsOf: { 'payment-executor': own } });
+    outlay = await SeparateOutlay.start({
+      postgresUrl: postgres.url,
+      settingsOf: { 'payment-executor': own },
+    });
     tap.target = outlay.access.simulatorUrl;
     executor = outlay.replica('payment-executor');
     await installGates(outlay);
@@ -46,12 +49,17 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     await pace(`now() + interval '1 hour'`);
     const ids = [];
     for (const [agent, amount, changes] of proposals) ids.push((await agent.pay(amount, changes)).body.id);
-    await until(async () => (await outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids])).length === ids.length);
+    await until(
+      async () =>
+        (await outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids])).length ===
+        ids.length,
+    );
     return ids;
   }
   const release = () => pace('now()');
   const times = (count, agent) => Array(count).fill([agent, '1.00']);
-  const statusesOf = (ids) => Promise.all(ids.map(async (id) => (await outlay.admin.must('GET', `/v1/payments/${id}`)).status));
+  const statusesOf = (ids) =>
+    Promise.all(ids.map(async (id) => (await outlay.admin.must('GET', `/v1/payments/${id}`)).status));
   const postsOf = (ids) =>
     tap.calls
       .filter((call) => isPost(call) && ids.some((id) => call.body.includes(id)))
@@ -63,12 +71,27 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
   }
 
   it('shares a call for each currency, and gives each item its own outcome and trace', async () => {
-    const payees = ['good', 'unregistered'].map((id) => ({ id, name: id, rail: 'payout', account: `${id}@batch.example` }));
+    const payees = ['good', 'unregistered'].map((id) => ({
+      id,
+      name: id,
+      rail: 'payout',
+      account: `${id}@batch.example`,
+    }));
     const [euros, dollars] = [await outlay.newAgent({ payees }), await outlay.newAgent({ currency: 'USD' })];
-    const ids = await queue(...times(6, euros), [euros, '2.00', { payee: 'unregistered' }], ...times(2, dollars));
+    const ids = await queue(
+      ...times(6, euros),
+      [euros, '2.00', { payee: 'unregistered' }],
+      ...times(2, dollars),
+    );
     await release();
-    await eventually(async () => expect(await statusesOf(ids)).toEqual([...Array(6).fill('paid'), 'pending', 'paid', 'paid']));
-    expect(postsOf(ids).map(({ length }) => length).sort()).toEqual([2, 7]);
+    await eventually(async () =>
+      expect(await statusesOf(ids)).toEqual([...Array(6).fill('paid'), 'pending', 'paid', 'paid']),
+    );
+    expect(
+      postsOf(ids)
+        .map(({ length }) => length)
+        .sort(),
+    ).toEqual([2, 7]);
 
     const trace = await until(async () => {
       const found = await euros.api.must('GET', `/v1/trace/${ids[0]}`);
@@ -95,7 +118,9 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     const ids = await queue(...times(8, agent));
     await outlay.simulator.must('POST', '/_sim/settings', { openingBalance: '6' });
     await release();
-    await eventually(async () => expect((await statusesOf(ids)).sort()).toEqual([...Array(3).fill('failed'), ...Array(5).fill('paid')]));
+    await eventually(async () =>
+      expect((await statusesOf(ids)).sort()).toEqual([...Array(3).fill('failed'), ...Array(5).fill('paid')]),
+    );
     await outlay.simulator.must('POST', '/_sim/settings', { openingBalance: '1000000000' });
     expect(await agent.budget()).toMatchObject({ spent: '5.00', reserved: '0.00' });
   });
@@ -112,53 +137,73 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     expect(first).toContainEqual({ id: ids[40] });
   });
 
-  it('pays each item once when the executor is killed at each step', async () => {
-    const agent = await outlay.newAgent();
-    const ids = [];
-    const held = [];
-    for (const [side, matches] of [['before', isPost], ['after', isPost], ['before', isRead], ['after', isRead]]) {
-      held.push(holder.hold(side, matches));
-      ids.push(...(await queue(...times(5, agent))));
-      await release();
-      await held.at(-1).isReached;
-    }
-    for (const isCommitted of [true, false]) {
-      ids.push(...(await queue(...times(5, agent))));
-      const gate = await Gate.shut(outlay, 'events');
-      await release();
-      await gate.caught();
-      await executor.kill();
-      for (const each of held) each.release(false);
-      if (!isCommitted) await gate.rollBackCaught();
-      await gate.open();
-      await executor.start();
-      await expectPaidOnce(agent, ids);
-    }
-    const bodies = new Set(tap.calls.filter((call) => isPost(call) && call.body.includes(agent.receiver)).map(({ body }) => body));
-    expect(bodies.size).toBe(6);
-  }, SLOW_MS);
+  it(
+    'pays each item once when the executor is killed at each step',
+    async () => {
+      const agent = await outlay.newAgent();
+      const ids = [];
+      const held = [];
+      for (const [side, matches] of [
+        ['before', isPost],
+        ['after', isPost],
+        ['before', isRead],
+        ['after', isRead],
+      ]) {
+        held.push(holder.hold(side, matches));
+        ids.push(...(await queue(...times(5, agent))));
+        await release();
+        await held.at(-1).isReached;
+      }
+      for (const isCommitted of [true, false]) {
+        ids.push(...(await queue(...times(5, agent))));
+        const gate = await Gate.shut(outlay, 'events');
+        await release();
+        await gate.caught();
+        await executor.kill();
+        for (const each of held) each.release(false);
+        if (!isCommitted) await gate.rollBackCaught();
+        await gate.open();
+        await executor.start();
+        await expectPaidOnce(agent, ids);
+      }
+      const bodies = new Set(
+        tap.calls
+          .filter((call) => isPost(call) && call.body.includes(agent.receiver))
+          .map(({ body }) => body),
+      );
+      expect(bodies.size).toBe(6);
+    },
+    SLOW_MS,
+  );
 
-  it('finds its batch again after a failover to a replica that never heard of it', async () => {
-    const agent = await outlay.newAgent();
-    const ids = await queue(...times(8, agent));
-    await until(async () => (await outlay.sql('SELECT FROM mandate_policy.outbox')).length === 0);
-    await postgres.replicated();
-    await postgres.stallReplication();
-    const held = holder.hold('after', isPost);
-    await release();
-    await held.isReached;
-    await postgres.promote();
-    held.release(false);
-    for (const replica of outlay.replicas.filter(({ part }) => part !== 'paypal-simulator'))
-      await until(async () => (await new Api(replica.url).get('/readyz')).status === 200);
-    await release();
-    await expectPaidOnce(agent, ids);
-    expect(new Set(postsOf(ids).map(String)).size).toBe(1);
-  }, SLOW_MS);
+  it(
+    'finds its batch again after a failover to a replica that never heard of it',
+    async () => {
+      const agent = await outlay.newAgent();
+      const ids = await queue(...times(8, agent));
+      await until(async () => (await outlay.sql('SELECT FROM mandate_policy.outbox')).length === 0);
+      await postgres.replicated();
+      await postgres.stallReplication();
+      const held = holder.hold('after', isPost);
+      await release();
+      await held.isReached;
+      await postgres.promote();
+      held.release(false);
+      for (const replica of outlay.replicas.filter(({ part }) => part !== 'paypal-simulator'))
+        await until(async () => (await new Api(replica.url).get('/readyz')).status === 200);
+      await release();
+      await expectPaidOnce(agent, ids);
+      expect(new Set(postsOf(ids).map(String)).size).toBe(1);
+    },
+    SLOW_MS,
+  );
 
   it('leaves a ledger that passes its audit, and the same state after a rebuild', async () => {
-    await eventually(async () => expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true, behind: 0 }));
-    const states = () => outlay.sql('SELECT payment_id, progress::jsonb FROM payment_executor.executions ORDER BY 1');
+    await eventually(async () =>
+      expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true, behind: 0 }),
+    );
+    const states = () =>
+      outlay.sql('SELECT payment_id, progress::jsonb FROM payment_executor.executions ORDER BY 1');
     const before = await states();
     expect((await outlay.runAs('payment-executor', 'rebuild', 'payment-executor')).code).toBe(0);
     expect(await states()).toEqual(before);

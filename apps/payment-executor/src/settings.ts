@@ -55,6 +55,6 @@ export function policyOf(settings: ExecutorSettings): Policy {
     unknownAlertMs: settings.unknownAlertSeconds * 1000,
     pendingAlertMs: settings.pendingAlertSeconds * 1000,
     orderReturnUrl: settings.orderReturnUrl,
- batchItems: settings.payoutBatchItems,
+    batchItems: settings.payoutBatchItems,
   };
 }

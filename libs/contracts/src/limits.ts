@@ -7,7 +7,7 @@ export const LIMITS = {
   nameChars: 200,
   noteChars: 2_000,
   memoChars: 140,
-metadataKeys: 16,
+  metadataKeys: 16,
   metadataKeyChars: 40,
   idempotencyKeyChars: 255,
   payees: 1_000,

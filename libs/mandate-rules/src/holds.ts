@@ -31,7 +31,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   'payee suspended': 'Its payee is suspended.',
   'payee pending': 'Its payee waits for approval.',
   'payee memo_not_allowed': 'Its mandate no longer allows a memo, and it has one.',
-'payee changed': "Its payee's account has changed since it was proposed.",
+  'payee changed': "Its payee's account has changed since it was proposed.",
   'audience not_listed': 'Its mandate no longer allows this audience.',
   'window not_started': 'Its mandate is not valid yet.',
   'window expired': 'Its mandate has ended.',

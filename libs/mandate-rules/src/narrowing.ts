@@ -94,8 +94,12 @@ export function narrowingErrors(
       'requireEvidence',
       'cannot be turned off by a task',
     ),
-    ...errorIf(task.allowMemos === true && parent.allowMemos !== true, 'allowMemos', 'cannot be turned on by a task'),
-...(task.limits ?? []).flatMap((limit, index) =>
+    ...errorIf(
+      task.allowMemos === true && parent.allowMemos !== true,
+      'allowMemos',
+      'cannot be turned on by a task',
+    ),
+    ...(task.limits ?? []).flatMap((limit, index) =>
       errorIf(
         (parent.limits ?? []).some((above) => isWider(limit, above)),
         `limits[${index}]`,

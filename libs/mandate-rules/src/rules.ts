@@ -278,7 +278,11 @@ export const RULE_BOOK: readonly RuleDefinition[] = [
     reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'budget', 'duplicate'],
     check: amount,
   },
-  { rule: 'payee', reasons: ['not_listed', 'suspended', 'pending', 'memo_not_allowed'], check: (...judged) => [...payee(...judged), ...memo(...judged)] },
+  {
+    rule: 'payee',
+    reasons: ['not_listed', 'suspended', 'pending', 'memo_not_allowed'],
+    check: (...judged) => [...payee(...judged), ...memo(...judged)],
+  },
   { rule: 'audience', reasons: ['not_listed'], check: listedIn('audiences', 'audience') },
   { rule: 'currency', reasons: ['mismatch'], check: currency },
   { rule: 'window', reasons: ['not_started', 'expired'], check: window },

@@ -14,7 +14,11 @@ const ADDRESS = /@|:\/\/|[\p{L}\p{N}][.。]\p{L}{2,}(?![\p{L}\p{N}])/u;
 
 /** An invoice needs no permission from the mandate, so it is passed on only if it cannot be a sentence or a link. */
 function invoiceNumberIn(invoice: string): string | undefined {
-  const number = invoice.normalize('NFKC').replace(/\s+/g, ' ').replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, '').trim();
+  const number = invoice
+    .normalize('NFKC')
+    .replace(/\s+/g, ' ')
+    .replace(/[\p{C}\p{Default_Ignorable_Code_Point}]/gu, '')
+    .trim();
   const isNumber =
     number !== '' &&
     Buffer.byteLength(number) <= INVOICE.bytes &&

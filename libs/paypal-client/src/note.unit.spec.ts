@@ -10,16 +10,25 @@ it.each([
   expect(noteOf(ID, text, NOTE_BYTES.payout)).toBe(note);
 });
 
-it.each(['see evil.example', 'https://x', 'ask@evil', 'ｅｖｉｌ．ｃｏｍ', 'evil\u200b.com', 'Call us now to claim this', 'x'.repeat(65), ID])(
-  'leaves out the invoice %j, which is no number',
-  (invoice) => {
-    expect(noteOf(ID, { invoice }, NOTE_BYTES.payout)).toBe(`Payment ${ID}`);
+it.each([
+  'see evil.example',
+  'https://x',
+  'ask@evil',
+  'ｅｖｉｌ．ｃｏｍ',
+  'evil\u200b.com',
+  'Call us now to claim this',
+  'x'.repeat(65),
+  ID,
+])('leaves out the invoice %j, which is no number', (invoice) => {
+  expect(noteOf(ID, { invoice }, NOTE_BYTES.payout)).toBe(`Payment ${ID}`);
+});
+
+it.each(Object.entries(NOTE_BYTES))(
+  'cuts only the memo, between characters, to fit the %s rail',
+  (_rail, bytes) => {
+    const invoice = '9'.repeat(64);
+    const note = noteOf(ID, { invoice, memo: '😀漢'.repeat(46) }, bytes);
+    expect(Buffer.byteLength(note)).toBeLessThanOrEqual(bytes);
+    expect(note).toMatch(new RegExp(`^Invoice ${invoice} - [😀漢]+(\\.\\.\\.)? - Payment ${ID}$`, 'u'));
   },
 );
-
-it.each(Object.entries(NOTE_BYTES))('cuts only the memo, between characters, to fit the %s rail', (_rail, bytes) => {
-  const invoice = '9'.repeat(64);
-  const note = noteOf(ID, { invoice, memo: '😀漢'.repeat(46) }, bytes);
-  expect(Buffer.byteLength(note)).toBeLessThanOrEqual(bytes);
-  expect(note).toMatch(new RegExp(`^Invoice ${invoice} - [😀漢]+(\\.\\.\\.)? - Payment ${ID}$`, 'u'));
-});

@@ -17,8 +17,8 @@ export interface Deferred {
   readonly kind: 'deferred';
   readonly detail: string;
   readonly retryAfterMs?: number;
- /** PayPal said that it gets too many calls. */
- readonly isThrottled?: boolean;
+  /** PayPal said that it gets too many calls. */
+  readonly isThrottled?: boolean;
 }
 
 /** This call may or may not have acted. */
@@ -88,7 +88,8 @@ function failureOf(status: number, text: string, retryAfter: string | undefined)
     first?.description ?? (issue ? undefined : first?.issue) ?? body.message ?? body.error_description;
   const detail = `PayPal answered ${status} ${code}${words ? `: ${words}` : ''}${body.debug_id ? ` (debug id ${body.debug_id})` : ''}`;
 
-  if (status === 429) return { kind: 'deferred', detail, retryAfterMs: retryAfterMs(retryAfter), isThrottled: true };
+  if (status === 429)
+    return { kind: 'deferred', detail, retryAfterMs: retryAfterMs(retryAfter), isThrottled: true };
   const isStillRunning = status === 408 || status === 409 || code.endsWith('_IN_PROGRESS');
   if (status < 400 || status >= 500 || isStillRunning) return { kind: 'unknown', detail };
   if (first?.field?.toUpperCase() !== 'SENDER_BATCH_ID' || body.name !== 'USER_BUSINESS_ERROR') {

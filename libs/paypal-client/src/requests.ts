@@ -39,7 +39,6 @@ const spelled = ({ amount, currency }: PaymentTerms): string => formatAmount(toC
 const moneyOf = (terms: PaymentTerms): object => ({ currency_code: terms.currency, value: spelled(terms) });
 const isEmail = (account: string): boolean => account.includes('@');
 
-
 interface PayoutBody {
   readonly items: readonly object[];
 }
@@ -52,7 +51,10 @@ function batchOf(senderBatchId: string, items: PayoutBody['items']): PayPalReque
 
 /** The items of these payout requests, as one batch. */
 export function mergePayouts(senderBatchId: string, requests: readonly PayPalRequest[]): PayPalRequest {
-  return batchOf(senderBatchId, requests.flatMap(({ body }) => (JSON.parse(body) as PayoutBody).items));
+  return batchOf(
+    senderBatchId,
+    requests.flatMap(({ body }) => (JSON.parse(body) as PayoutBody).items),
+  );
 }
 
 /** A batch of one, under the payment's own reference. */
@@ -64,8 +66,8 @@ export function payoutRequest(terms: PaymentTerms, account: string): PayPalReque
     amount: { currency, value: spelled(terms) },
     sender_item_id: reference,
     note: noteOf(reference, terms, NOTE_BYTES.payout),
-};
- return batchOf(reference, [item]);
+  };
+  return batchOf(reference, [item]);
 }
 
 /** `returnUrl` is where PayPal sends the payer afterwards, whether they approve or cancel. */

@@ -40,8 +40,8 @@ export interface PayoutBatch {
   readonly id: string;
   readonly status?: string;
   /** Those of one page. */
-readonly items: readonly Movement[];
- readonly pages?: number;
+  readonly items: readonly Movement[];
+  readonly pages?: number;
 }
 
 export interface Order extends Particulars {
@@ -56,7 +56,9 @@ const STATES = new Map<string, Movement['state']>([
   ...['SUCCESS', 'COMPLETED', 'PARTIALLY_REFUNDED', 'REFUNDED', 'REVERSED'].map(
     (status) => [status, 'paid'] as const,
   ),
-  ...['FAILED', 'BLOCKED', 'DENIED', 'DECLINED', 'CANCELLED', 'CANCELED'].map((status) => [status, 'failed'] as const),
+  ...['FAILED', 'BLOCKED', 'DENIED', 'DECLINED', 'CANCELLED', 'CANCELED'].map(
+    (status) => [status, 'failed'] as const,
+  ),
   ['RETURNED', 'returned'],
 ]);
 
@@ -125,9 +127,10 @@ export const PayoutBatchReply: z.ZodType<PayoutBatch> = z
   .object({
     batch_header: z.object({ payout_batch_id: Id, batch_status: OptionalText }),
     items: z.array(PayoutItemReply).default([]),
- total_pages: lenient(z.int()),
+    total_pages: lenient(z.int()),
   })
-  .transform(({ batch_header: header, items, total_pages: pages }) => ({ pages,
+  .transform(({ batch_header: header, items, total_pages: pages }) => ({
+    pages,
     id: header.payout_batch_id,
     status: header.batch_status,
     items,

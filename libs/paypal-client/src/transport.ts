@@ -84,7 +84,7 @@ export class Transport {
 
   exchange(request: HttpRequest): Promise<Exchange> {
     const { method, body } = request;
- const headers = { ...COMMON_HEADERS, ...request.headers };
+    const headers = { ...COMMON_HEADERS, ...request.headers };
     return new Promise((resolve) => {
       this.dispatcher.dispatch(
         { origin: this.origin, path: this.pathPrefix + request.path, method, headers, body },

@@ -8,6 +8,7 @@ const LONE_SURROGATE = /(?<!\\)(?:\\\\)*\\ud[89a-f]/;
 export function canonicalJson(value: unknown): string {
   const text = stringify(value);
   if (text === undefined) throw new TypeError('JSON cannot carry undefined');
-  if (text.includes('\\ud') && LONE_SURROGATE.test(text)) throw new TypeError('JSON cannot carry a lone surrogate');
+  if (text.includes('\\ud') && LONE_SURROGATE.test(text))
+    throw new TypeError('JSON cannot carry a lone surrogate');
   return text;
 }

@@ -33,7 +33,11 @@ function rawKeyOf(key: KeyObject): Buffer {
 
 export function signText(text: string, { kid, privateKey }: SigningKey): SignedText {
   const signature = Buffer.allocUnsafe(sodium.crypto_sign_BYTES);
-  sodium.crypto_sign_detached(signature, Buffer.from(signingInput(text, kid), 'latin1'), rawKeyOf(privateKey));
+  sodium.crypto_sign_detached(
+    signature,
+    Buffer.from(signingInput(text, kid), 'latin1'),
+    rawKeyOf(privateKey),
+  );
   return { text, kid, signature: signature.toString('base64url') };
 }
 
@@ -47,7 +51,11 @@ export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyO
   const bytes = bytesOf(signature);
   return (
     bytes?.length === sodium.crypto_sign_BYTES &&
-    sodium.crypto_sign_verify_detached(bytes, Buffer.from(signingInput(text, kid), 'latin1'), rawKeyOf(publicKey))
+    sodium.crypto_sign_verify_detached(
+      bytes,
+      Buffer.from(signingInput(text, kid), 'latin1'),
+      rawKeyOf(publicKey),
+    )
   );
 }
 

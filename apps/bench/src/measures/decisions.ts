@@ -33,11 +33,11 @@ export const decisions: Measure = async (rig, atEnd) => {
 
   const company = await companyTarget(outlay);
 
-const rates = await interleave(rig.rounds, {
+  const rates = await interleave(rig.rounds, {
     'row lock': rateOf(rowLock),
     OPA: opa ? rateOf(opa) : () => Promise.resolve(NaN),
     [COMPANY]: () => publishedRate(outlay, company),
-'Outlay, one mandate': () => publishedRate(outlay, one),
+    'Outlay, one mandate': () => publishedRate(outlay, one),
     'Outlay, 1,000 mandates': () => publishedRate(outlay, many),
   });
   showSamples(rates, 'a second');

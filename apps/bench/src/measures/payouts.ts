@@ -20,14 +20,22 @@ export const payouts: Measure = async (rig, atEnd) => {
     elapsedMs(async () => {
       const { body } = await other.pay('1.00', {}, { wait: 60 });
       let { status } = body;
-      while (status !== 'paid') ({ status } = await other.api.must<typeof body>('GET', `/v1/payments/${body.id}?wait=60`));
+      while (status !== 'paid')
+        ({ status } = await other.api.must<typeof body>('GET', `/v1/payments/${body.id}?wait=60`));
     });
   const ofBacklog = (condition: string): Promise<number> =>
-    numberFrom(outlay, `SELECT count(*) FROM mandate_policy.payments WHERE agent <> '${other.mandate.agent}' AND ${condition}`);
+    numberFrom(
+      outlay,
+      `SELECT count(*) FROM mandate_policy.payments WHERE agent <> '${other.mandate.agent}' AND ${condition}`,
+    );
 
   await payOther();
-  const times = { 'another agent, alone': [] as number[], 'another agent, during the backlog': [] as number[] };
-  while (times['another agent, alone'].length < LONE_PAYMENTS) times['another agent, alone'].push(await payOther());
+  const times = {
+    'another agent, alone': [] as number[],
+    'another agent, during the backlog': [] as number[],
+  };
+  while (times['another agent, alone'].length < LONE_PAYMENTS)
+    times['another agent, alone'].push(await payOther());
   const rates: number[] = [];
   while (rates.length < Math.min(rig.rounds, 3)) {
     let isOver = false;
@@ -45,9 +53,16 @@ export const payouts: Measure = async (rig, atEnd) => {
   showSamples({ 'payouts, from the first proposal to the last booking': rates }, 'a second');
   showResult('not paid', await ofBacklog(`status <> 'paid'`), { atMost: 0 });
   showResult('transfers more or fewer than payouts', Math.abs(sent - rates.length * count), { atMost: 0 });
-  showResult('against one payout a call', median(rates) / (PAYPAL.payoutPostsPerMinute / 60), { atLeast: 15 });
+  showResult('against one payout a call', median(rates) / (PAYPAL.payoutPostsPerMinute / 60), {
+    atLeast: 15,
+  });
   showSamples(times, 'ms');
-  showRatio('against its time alone', times['another agent, during the backlog'], times['another agent, alone'], { atMost: 3 });
+  showRatio(
+    'against its time alone',
+    times['another agent, during the backlog'],
+    times['another agent, alone'],
+    { atMost: 3 },
+  );
   for (const service of SERVICES)
     showResult(`${service} at its peak`, peakMegabytes(outlay.replica(service).pid), { atMost: 300 }, ' MB');
 };

@@ -22,9 +22,14 @@ export const storage: Measure = async (rig, atEnd) => {
     const before = await sizes();
     await payer.pay(PAYMENTS);
     await Promise.all(outlay.replicas.map((replica) => replica.kill()));
-    const grown = [...(await sizes())].map(([table, bytes]) => ({ table, bytes: Math.round((bytes - (before.get(table) ?? 0)) / PAYMENTS) }));
+    const grown = [...(await sizes())].map(([table, bytes]) => ({
+      table,
+      bytes: Math.round((bytes - (before.get(table) ?? 0)) / PAYMENTS),
+    }));
     const total = grown.reduce((sum, { bytes }) => sum + bytes, 0);
-    const largest = grown.filter(({ bytes }) => bytes >= LISTED_BYTES).map(({ table, bytes }) => `${table} ${bytes}`);
+    const largest = grown
+      .filter(({ bytes }) => bytes >= LISTED_BYTES)
+      .map(({ table, bytes }) => `${table} ${bytes}`);
     console.log(`  ${name}: ${total} bytes (${largest.join(', ')})`);
     return total;
   };

@@ -17,7 +17,10 @@ const IDLE_SECONDS = 10;
 export class Payer {
   proposed = 0;
 
-  constructor(private readonly outlay: SeparateOutlay, private readonly target: Target) {}
+  constructor(
+    private readonly outlay: SeparateOutlay,
+    private readonly target: Target,
+  ) {}
 
   async pay(payments: number): Promise<void> {
     const { outlay } = this;
@@ -29,7 +32,8 @@ export class Payer {
     }
     await until(async () => (await unpaid()) === 0);
     await until(
-      async () => (await metricOf(outlay.replica('reconciliation'), 'outlay_payments_matched')) >= this.proposed,
+      async () =>
+        (await metricOf(outlay.replica('reconciliation'), 'outlay_payments_matched')) >= this.proposed,
     );
     await until(() => isEverythingChained(outlay));
   }
@@ -37,12 +41,12 @@ export class Payer {
 
 export const wholeSystem: Measure = async (rig, atEnd) => {
   // The simulator has no limit here, so neither has the executor.
- const outlay = await deploy(rig, atEnd, [], { settings: { OUTLAY_PAYOUT_CALLS_PER_MINUTE: '1000000' } });
+  const outlay = await deploy(rig, atEnd, [], { settings: { OUTLAY_PAYOUT_CALLS_PER_MINUTE: '1000000' } });
   const rowLock = await startRowLock(await baselineDatabase(rig, atEnd));
   atEnd(() => rowLock.process.kill());
   const payer = new Payer(outlay, await agentTarget(outlay, 1));
 
- const rates = await interleave(rig.rounds, {
+  const rates = await interleave(rig.rounds, {
     'row lock, decided': async () => (await drive(rowLock, { connections: 64, seconds: 4 })).perSecond,
     'Outlay, decided, paid, matched and chained': async () =>
       (1_000 * PAYMENTS_A_ROUND) / (await elapsedMs(() => payer.pay(PAYMENTS_A_ROUND))),

@@ -103,7 +103,8 @@ async function recoverService(
     recover(store, {
       projection: definition.projection,
       archive: archive?.(),
-      beforeResuming: async (mayLackEvents) => definition.recover?.(store, { archive: archive?.(), mayLackEvents }),
+      beforeResuming: async (mayLackEvents) =>
+        definition.recover?.(store, { archive: archive?.(), mayLackEvents }),
       onProgress: progress.update,
     }),
   );

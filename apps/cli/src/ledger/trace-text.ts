@@ -93,7 +93,7 @@ function describeDecision({
     `${decidedAt}  ${verdict} for ${agent}`,
     `Audience ${proposal.audience ?? 'none'}, intent ${proposal.intent ?? 'none'}${proposal.invoice ? `, invoice ${proposal.invoice}` : ''}`,
     ...(proposal.memo === undefined ? [] : [`Memo to the payee: ${proposal.memo}`]),
-...Object.entries(proposal.metadata ?? {}).map(([key, value]) => `Metadata ${key}: ${value}`),
+    ...Object.entries(proposal.metadata ?? {}).map(([key, value]) => `Metadata ${key}: ${value}`),
     ...(instruction ? [`By ${instruction.rail} to ${instruction.account ?? instruction.captureId}`] : []),
     ...breaches.map(({ rule, reason, message }) => `Breach of ${rule} (${reason}): ${message}`),
   ];
@@ -113,7 +113,7 @@ function describeMandate({ mandateId, terms, budget, limitUsage = [] }: TraceMan
     `Payees ${listed([...terms.payees.map(({ id }) => id), ...(terms.payeeIds ?? []), ...(terms.payeeGroups ?? []).map((group) => `the group ${group}`)])}; audiences ${listed(terms.audiences)}; intents ${listed(terms.intents)}`,
     ...(terms.approvalAbove ? [`A person approves above ${terms.approvalAbove}`] : []),
     ...(terms.requireEvidence ? ['Evidence is required'] : []),
-...(terms.allowMemos ? ['Memos are allowed'] : []),
+    ...(terms.allowMemos ? ['Memos are allowed'] : []),
   ];
 }
 

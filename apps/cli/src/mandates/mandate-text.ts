@@ -54,7 +54,7 @@ export function describeMandate(mandate: Mandate): string[] {
     ['Intents', mandate.intents.join(', ')],
     ['Valid', `${mandate.validFrom} to ${mandate.validUntil}`],
     ['Evidence', mandate.requireEvidence ? 'required' : 'optional'],
-['Memos', mandate.allowMemos ? 'allowed' : 'not allowed'],
+    ['Memos', mandate.allowMemos ? 'allowed' : 'not allowed'],
   ]);
 }
 

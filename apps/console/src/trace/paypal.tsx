@@ -47,8 +47,8 @@ function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Om
     case 'outlay.payment.attempt-refused.v1':
       return { text: `That attempt did nothing. ${(data as EventData<typeof type>).detail}` };
     case 'outlay.payment.batch-left.v1':
- return { text: 'PayPal refused its batch as a whole, so it goes into a smaller one.' };
-case 'outlay.payment.attempt-presumed.v1':
+      return { text: 'PayPal refused its batch as a whole, so it goes into a smaller one.' };
+    case 'outlay.payment.attempt-presumed.v1':
       return { text: 'The database was restored, so an attempt may have been made whose record is lost.' };
     case 'outlay.payment.outcome-recorded.v1': {
       const { status, detail, resolution } = (data as EventData<typeof type>).outcome;

@@ -148,7 +148,7 @@ function Proposed(decided: Decided): ReactNode {
             ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
             'Memo to the payee': proposal.memo,
-Metadata: proposal.metadata && (
+            Metadata: proposal.metadata && (
               <Quoted
                 text={Object.entries(proposal.metadata)
                   .map(([key, value]) => `${key}: ${value}`)

@@ -65,7 +65,8 @@ export const BriefMandate = z.object({
   ...Mandate.pick({
     approvalAbove: true,
     approvals: true,
-    requireEvidence: true, allowMemos: true,
+    requireEvidence: true,
+    allowMemos: true,
     payeeGroups: true,
     captures: true,
   }).shape,

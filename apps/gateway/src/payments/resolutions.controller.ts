@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Body, Controller, Param, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { ROUTES, type Caller, type NoteBody, type Payment, type PaymentStatus, type Resolution } from '#contracts';
+import {
+  ROUTES,
+  type Caller,
+  type NoteBody,
+  type Payment,
+  type PaymentStatus,
+  type Resolution,
+} from '#contracts';
 import { CallerOf, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
@@ -13,7 +20,12 @@ export class ResolutionsController {
   constructor(private readonly upstreams: UpstreamsService) {}
 
   @Route(ROUTES.resolutions.resolve)
-  resolve(@Param('id') id: string, @Body() resolution: Resolution, @CallerOf() caller: Caller, @Res() reply: FastifyReply): Promise<void> {
+  resolve(
+    @Param('id') id: string,
+    @Body() resolution: Resolution,
+    @CallerOf() caller: Caller,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
     return this.askExecutor(id, 'resolve', { resolution }, caller, reply);
   }
 
@@ -31,7 +43,13 @@ export class ResolutionsController {
   }
 
   /** Answers once the executor's outcome has reached the budget. */
-  private async askExecutor(id: string, action: 'resolve' | 'cancel', body: object, caller: Caller, reply: FastifyReply): Promise<void> {
+  private async askExecutor(
+    id: string,
+    action: 'resolve' | 'cancel',
+    body: object,
+    caller: Caller,
+    reply: FastifyReply,
+  ): Promise<void> {
     const path = `/payments/${encodeURIComponent(id)}`;
     const { message: approval } = await this.upstreams.call<{ message: string }>('mandate-policy', {
       method: 'GET',
@@ -48,7 +66,11 @@ export class ResolutionsController {
     // `?wait=` would not do: it ends at once for a freed payment, which may be about to become paid.
     const deadline = Date.now() + BOOKING_WAIT_MS;
     for (;;) {
-      const payment = await this.upstreams.call<Payment>('mandate-policy', { method: 'GET', path: `/v1${path}`, caller });
+      const payment = await this.upstreams.call<Payment>('mandate-policy', {
+        method: 'GET',
+        path: `/v1${path}`,
+        caller,
+      });
       const isBooked = payment.status === status || payment.status === 'paid';
       if (isBooked || Date.now() > deadline) return void reply.code(isBooked ? 200 : 202).send(payment);
       await sleep(BOOKING_POLL_MS);

@@ -106,9 +106,9 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
       await ledger.publish(new History().register().events);
       await eventually(async () => expect(await ledger.metric('checkpoint_age_seconds')).toBeGreaterThan(2));
       expect([(await ledger.checkpoint()).size, await ledger.metric('records')]).toEqual([3, 3]);
- rmSync(obstacle);
- await eventually(async () => expect(await ledger.metric('checkpoint_age_seconds')).toBeLessThan(2));
- expect(existsSync(join(ledger.environment.OUTLAY_LEDGER_ANCHOR!, segmentName(size)))).toBe(true);
+      rmSync(obstacle);
+      await eventually(async () => expect(await ledger.metric('checkpoint_age_seconds')).toBeLessThan(2));
+      expect(existsSync(join(ledger.environment.OUTLAY_LEDGER_ANCHOR!, segmentName(size)))).toBe(true);
     }),
   );
 });

@@ -106,7 +106,10 @@ export class CheckpointSigner {
     for (const other of await this.ownCheckpoints()) await this.assertConsistent(head, other);
     const { signingKey, previousKey } = this.settings;
     const keys = previousKey && previousKey.kid !== signingKey.kid ? [signingKey, previousKey] : [signingKey];
-    return signCheckpoint({ ...head, origin: originOf(this.settings) }, keys.map((key) => key.privateKey));
+    return signCheckpoint(
+      { ...head, origin: originOf(this.settings) },
+      keys.map((key) => key.privateKey),
+    );
   }
 
   private async assertConsistent(one: TreeHead, other: TreeHead): Promise<void> {
@@ -134,14 +137,13 @@ export class CheckpointSigner {
     });
   }
 
-  private async store(
-    { size, root }: TreeHead, note: string, anchoredFrom?: number,
-  ): Promise<void> {
+  private async store({ size, root }: TreeHead, note: string, anchoredFrom?: number): Promise<void> {
     await this.database.query(
       `WITH stored AS (INSERT INTO checkpoints (size, note) VALUES ($1, $2) ON CONFLICT DO NOTHING)
        UPDATE head SET anchored_from = greatest(anchored_from, $3) WHERE $4`,
       [size, note, anchoredFrom, this.anchor.isConfigured],
     );
-    if (size > (this.remembered?.size ?? 0)) this.remembered = { origin: originOf(this.settings), size, root };
+    if (size > (this.remembered?.size ?? 0))
+      this.remembered = { origin: originOf(this.settings), size, root };
   }
 }

@@ -26,10 +26,10 @@ const COVER_POLL_MS = 25;
 export class CheckpointWorker extends PollingWorker {
   /** How many leaves the anchor is known to hold. */
   private anchoredSize = 0;
- private isAnchorDown = false;
+  private isAnchorDown = false;
   private coveredAtMs = Date.now();
- /** The write to the anchor that is under way, and how long a checkpoint still waits for it. */
- private anchoring: { readonly done: Promise<void>; readonly patience: Promise<'late'> } | undefined;
+  /** The write to the anchor that is under way, and how long a checkpoint still waits for it. */
+  private anchoring: { readonly done: Promise<void>; readonly patience: Promise<'late'> } | undefined;
 
   constructor(
     private readonly database: Database,
@@ -75,8 +75,8 @@ export class CheckpointWorker extends PollingWorker {
       await this.cover(head, startedAtMs);
     } catch (error) {
       const fault = faultOf(error);
- if (!fault) throw error;
- await this.halt(fault);
+      if (!fault) throw error;
+      await this.halt(fault);
     }
     return false;
   }
@@ -84,8 +84,8 @@ export class CheckpointWorker extends PollingWorker {
   /** Says whether it got further, and so whether to go on at once. */
   private async open(head: Head): Promise<boolean> {
     await this.anchoring?.done.catch(() => undefined);
- this.anchoring = undefined;
-// Without an anchor, a recovery accepts that what was signed after the backup is lost.
+    this.anchoring = undefined;
+    // Without an anchor, a recovery accepts that what was signed after the backup is lost.
     if (head.restoring) this.signer.remembered = undefined;
     this.anchoredSize = await this.findInAnchor(head);
     const blocked = await this.followAnchor(head.restoring);
@@ -125,7 +125,8 @@ export class CheckpointWorker extends PollingWorker {
     const { size, signedSize } = head;
     const wasBehind = (this.anchor.isConfigured ? this.anchoredSize : signedSize) < size;
     if (!wasBehind) this.coveredAtMs = startedAtMs;
-    else if (!(await this.coverInAnchor(head, startedAtMs)) && signedSize < size) await this.signer.signUnanchored(size);
+    else if (!(await this.coverInAnchor(head, startedAtMs)) && signedSize < size)
+      await this.signer.signUnanchored(size);
     if (this.sequencer.trustedSize !== undefined)
       this.sequencer.trustedSize = this.signer.remembered?.size ?? 0;
     if (!wasBehind) return;
@@ -147,7 +148,8 @@ export class CheckpointWorker extends PollingWorker {
     } catch (error) {
       this.anchoring = undefined;
       if (faultOf(error)) throw error;
-      if (!this.isAnchorDown) this.logger.warn({ cause: causeOf(error) }, 'The anchor failed and will be retried');
+      if (!this.isAnchorDown)
+        this.logger.warn({ cause: causeOf(error) }, 'The anchor failed and will be retried');
       this.isAnchorDown = true;
       return false;
     }
@@ -174,5 +176,5 @@ function faultOf(error: unknown): LedgerFault | undefined {
   if (error instanceof CheckpointMismatch) return { kind: error.kind, message: error.message, ...error.span };
   if (error instanceof MissingHash) return { kind: 'tree', message: error.message };
   if (error instanceof FormatError) return { kind: 'anchor', message: `The anchor ${error.message}.` };
- return undefined;
+  return undefined;
 }

@@ -56,7 +56,9 @@ export function ownReferencesIn(records: readonly ChainedEvent[]): string[] {
   const isShared = ofType(records, 'outlay.payment.attempt-started.v1').some(
     ({ data }) => data.operation === 'payout' && data.request.requestId !== data.paymentId,
   );
-  const batchIds = ofType(records, 'outlay.payment.outcome-recorded.v1').map(({ data }) => data.outcome.paypalIds.payoutBatchId);
+  const batchIds = ofType(records, 'outlay.payment.outcome-recorded.v1').map(
+    ({ data }) => data.outcome.paypalIds.payoutBatchId,
+  );
   return referencesIn(records).filter((id) => !isShared || !batchIds.includes(id));
 }
 
@@ -118,7 +120,7 @@ export function traceView({
     directoryPayee: directoryPayeeIn(terms),
     attempts: inTime.filter(({ event }) => /attempt|batch-left/.test(event.type)).map(toTraceEvent),
     outcomes: outcomes.map(({ data, time }) => ({ ...data.outcome, at: time })),
- references: referencesIn(records),
+    references: referencesIn(records),
     webhooks: inTime
       .filter(({ event }) => event.type.includes('webhook'))
       .map((record) => ({

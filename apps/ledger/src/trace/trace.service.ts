@@ -18,7 +18,8 @@ import { fieldsOf, idRef, paymentIdOf } from '../chain/refs.js';
 import {
   decisionIn,
   isFirstHand,
-  ownReferencesIn, termsRefsOf,
+  ownReferencesIn,
+  termsRefsOf,
   traceView,
   type ChainedEvent,
   type Gathered,

@@ -74,8 +74,9 @@ export class FullPass {
     if (head.size > end.size)
       unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);
     if (anchor.newest && anchor.newest.size < (remembered?.size ?? 0))
- unchecked.push(`The anchor has only the first ${anchor.newest.size} records so far.`);
- if (!this.anchor.isConfigured) unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
+      unchecked.push(`The anchor has only the first ${anchor.newest.size} records so far.`);
+    if (!this.anchor.isConfigured)
+      unchecked.push('There is no anchor: a rollback while the ledger is stopped goes unseen.');
     return { report: withFaults({ ...report, unchecked }, more, more.length), rows };
   }
 

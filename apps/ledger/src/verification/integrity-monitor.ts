@@ -40,7 +40,7 @@ export class IntegrityMonitor extends PollingWorker {
     private readonly checkpoints: CheckpointWorker,
     private readonly fullPass: FullPass,
     private readonly lastPass: LastPassRepository,
-private readonly alerts: AlertsService,
+    private readonly alerts: AlertsService,
     private readonly consumerLag: ConsumerLag,
 
     metrics: Metrics,
@@ -122,7 +122,7 @@ private readonly alerts: AlertsService,
     this.rows = rows;
     this.latest = { ...report, verifiedAt };
     if (!report.intact) this.checkpoints.distrust();
- await this.saveProgress();
+    await this.saveProgress();
     // One alert for each kind of fault: a thousand would bury the first.
     const firstOfKind = new Map(report.faults.toReversed().map((fault) => [fault.kind, fault]));
     for (const fault of firstOfKind.values()) await this.alerts.raiseOnce(fault);
@@ -135,7 +135,8 @@ private readonly alerts: AlertsService,
       // A recovery is about to change what the last pass found.
       if (this.latest?.intact === false) this.rows = undefined;
     } else if (signedSize > 0 || haltedReason !== null) {
- if (haltedReason === null && (!this.latest || (this.latest.intact && this.isWholePassDue))) await this.resume();
+      if (haltedReason === null && (!this.latest || (this.latest.intact && this.isWholePassDue)))
+        await this.resume();
       if (
         this.isWholePassDue ||
         (await this.mayHaveOtherGaps(signedSize)) ||
@@ -183,8 +184,8 @@ private readonly alerts: AlertsService,
       if (!page.every((row) => rows.accepts(row))) return false;
     }
     if (checkpoint instanceof FormatError || checkpoint.root !== rows.tree.root()) return false;
- await this.saveProgress();
- return true;
+    await this.saveProgress();
+    return true;
   }
 
   private addMetrics(metrics: Metrics): void {

@@ -16,19 +16,27 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that starts again', () => {
     return { history, verifiedAt };
   }
 
-  it('goes on from its last pass, and checks what is new', withTestLedger(async (ledger) => {
-    const { history, verifiedAt } = await restartAfterPass(ledger);
-    await ledger.chain(history.pay('A', '1.00').events);
-    await eventually(async () => expect(await ledger.metric('verified_records')).toBe(await ledger.metric('records')));
-    expect(await lastPass(ledger)).toMatchObject({ intact: true, verifiedAt });
-  }));
+  it(
+    'goes on from its last pass, and checks what is new',
+    withTestLedger(async (ledger) => {
+      const { history, verifiedAt } = await restartAfterPass(ledger);
+      await ledger.chain(history.pay('A', '1.00').events);
+      await eventually(async () =>
+        expect(await ledger.metric('verified_records')).toBe(await ledger.metric('records')),
+      );
+      expect(await lastPass(ledger)).toMatchObject({ intact: true, verifiedAt });
+    }),
+  );
 
-  it('does not believe a last pass that was edited', withTestLedger(async (ledger) => {
-    await restartAfterPass(
-      ledger,
-      `UPDATE last_pass SET signed = replace(signed::text, 'wholePassAtMs\\":', 'wholePassAtMs\\":9')::json;
+  it(
+    'does not believe a last pass that was edited',
+    withTestLedger(async (ledger) => {
+      await restartAfterPass(
+        ledger,
+        `UPDATE last_pass SET signed = replace(signed::text, 'wholePassAtMs\\":', 'wholePassAtMs\\":9')::json;
        UPDATE records SET record = replace(record, '"time":"2', '"time":"3') WHERE idx = 2`,
-    );
-    expect(await lastPass(ledger)).toMatchObject({ intact: false });
-  }));
+      );
+      expect(await lastPass(ledger)).toMatchObject({ intact: false });
+    }),
+  );
 });

@@ -39,12 +39,15 @@ export class LastPassRepository {
       `SELECT signed ->> 'text' AS text, signed ->> 'kid' AS kid, signed ->> 'signature' AS signature FROM last_pass`,
     );
     const { text, kid, signature } = row ?? {};
-    if (!text || !kid || !signature || !this.keyring.isSignedBy('ledger', { text, kid, signature })) return undefined;
+    if (!text || !kid || !signature || !this.keyring.isSignedBy('ledger', { text, kid, signature }))
+      return undefined;
     const { size, root, verification, wholePassAtMs } = JSON.parse(text) as Partial<Stored>;
     if (!verification?.intact || !size || !wholePassAtMs) return undefined;
     try {
       const { tree, link } = await readEdge(this.database, size);
-      return tree.root() === root ? { verification, wholePassAtMs, rows: new RowCheck(tree, link) } : undefined;
+      return tree.root() === root
+        ? { verification, wholePassAtMs, rows: new RowCheck(tree, link) }
+        : undefined;
     } catch (error) {
       if (error instanceof MissingHash) return undefined;
       throw error;

@@ -3,7 +3,10 @@ import { packHashes, type RecordRow } from '../chain/stored-tree.js';
 
 /** Recomputes the chain and the stored hashes, row by row, in constant memory. */
 export class RowCheck {
-  constructor(readonly tree = new Frontier(), private link: Hash = FIRST_LINK) {}
+  constructor(
+    readonly tree = new Frontier(),
+    private link: Hash = FIRST_LINK,
+  ) {}
 
   accepts({ index, record, hashes }: RecordRow): boolean {
     const parts = fromRecord(record);

@@ -30,7 +30,12 @@ export function callPayPal(
   const members = { references: jobs.map((job) => job.approval.paymentId), isShared: batchId !== undefined };
   if (step.kind === 'read') return rail.read(paypal, ids, members);
   const sends = jobs.flatMap((job) => (job.step.kind === 'send' ? job.step : []));
-  const request = batchId ? mergePayouts(batchId, sends.map((send) => send.request)) : step.request;
+  const request = batchId
+    ? mergePayouts(
+        batchId,
+        sends.map((send) => send.request),
+      )
+    : step.request;
   const notAfter = Math.min(sendBy, ...sends.map((send) => (send.notAfter ?? Infinity) + offsetMs));
   return rail.send(paypal, { operation: step.operation, request, ids, notAfter }, members);
 }

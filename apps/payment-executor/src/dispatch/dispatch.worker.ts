@@ -1,6 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { causeOf, Database, EventStore, publicationOf, type OutboxPosition, type ServiceStore } from '#eventing';
+import {
+  causeOf,
+  Database,
+  EventStore,
+  publicationOf,
+  type OutboxPosition,
+  type ServiceStore,
+} from '#eventing';
 import { PayPalClient } from '#paypal-client';
 import { PollingWorker, SERVICE_STORE, SETTINGS } from '#service';
 import { CircuitBreaker } from './circuit-breaker.js';
@@ -38,12 +45,12 @@ export class DispatchWorker extends PollingWorker {
   private readonly leased = new Map<string, Job>();
   private readonly calls = new Set<Promise<void>>();
   private readonly finished: FinishedJob[] = [];
- private readonly alarms = new Set<number>();
+  private readonly alarms = new Set<number>();
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ExecutorSettings,
     @Inject(SERVICE_STORE) private readonly store: ServiceStore,
-private readonly database: Database,
+    private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly paypal: PayPalClient,
     private readonly telemetry: ExecutorTelemetry,
@@ -78,8 +85,8 @@ private readonly database: Database,
       leased: [...this.leased.keys()],
       leaseMs,
       policy: policyOf(this.settings),
- pace: new Pace(this.settings.payoutCallsPerMinute),
- hasBroker: this.store.transport.isIndependent,
+      pace: new Pace(this.settings.payoutCallsPerMinute),
+      hasBroker: this.store.transport.isIndependent,
     };
     const { jobs, executions, wasFull, shortestWaitMs, outbox } = await this.database.transaction((tx) =>
       processBatch(tx, this.eventStore, input),
@@ -104,10 +111,13 @@ private readonly database: Database,
     const slot = Math.ceil((Date.now() + delayMs) / GATHER_MS);
     if (this.alarms.has(slot)) return;
     this.alarms.add(slot);
-    setTimeout(() => {
-      this.alarms.delete(slot);
-      this.wake();
-    }, slot * GATHER_MS - Date.now()).unref();
+    setTimeout(
+      () => {
+        this.alarms.delete(slot);
+        this.wake();
+      },
+      slot * GATHER_MS - Date.now(),
+    ).unref();
   }
 
   /** A database can forget an attempt in a failover. The broker then still has it, so the payment is not freed as never sent. */
@@ -135,7 +145,10 @@ private readonly database: Database,
     const isUnpublished = jobs[0].step.kind === 'send' && !(await clearance.isPublished);
     const done = this.telemetry.startCall(jobs);
     const answer: CallResult | ResultFor = isUnpublished
-      ? { kind: 'deferred', detail: 'The broker was not seen to have the attempt until it was too late to send.' }
+      ? {
+          kind: 'deferred',
+          detail: 'The broker was not seen to have the attempt until it was too late to send.',
+        }
       : await this.call(jobs, clearance);
     const finished = jobs.map((job) => ({
       ...job,

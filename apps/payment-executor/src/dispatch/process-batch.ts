@@ -19,7 +19,9 @@ import type { PaymentExecution } from '../rules/payment-execution.js';
 import { updateExecutions } from '../executions/executions.repository.js';
 import {
   enqueue,
-  lockDue, lockDueBatches, lockWork,
+  lockDue,
+  lockDueBatches,
+  lockWork,
   reschedule,
   type Schedule,
   type Lease,
@@ -39,8 +41,8 @@ export interface BatchInput {
   readonly leased: readonly string[];
   readonly leaseMs: number;
   readonly policy: Policy;
- readonly pace: Pace;
- readonly hasBroker: boolean;
+  readonly pace: Pace;
+  readonly hasBroker: boolean;
 }
 
 /** Bounds one transaction. */
@@ -77,13 +79,21 @@ export async function processBatch(
   const finished = await stillOnRecord(tx, input.finished);
   const [state, leases] = await Promise.all([
     lockPayoutState(tx, input.hasBroker),
-    lockWork(tx, finished.map(({ approval }) => approval.paymentId)),
+    lockWork(
+      tx,
+      finished.map(({ approval }) => approval.paymentId),
+    ),
   ]);
   const debtBeforeMs = Math.max(state.debtMs, debtAfterThrottling(finished, pace));
   const freeCalls = Math.min(room, pace.freeCalls(debtBeforeMs));
   const { due, wasFull } = await lockAllDue(tx, input, freeCalls);
   if (finished.length + due.length === 0)
-    return { jobs: [], executions: [], wasFull: false, shortestWaitMs: pace.waitMs(debtBeforeMs) || Infinity };
+    return {
+      jobs: [],
+      executions: [],
+      wasFull: false,
+      shortestWaitMs: pace.waitMs(debtBeforeMs) || Infinity,
+    };
   const eventsLostAt = state.eventsLostAt?.getTime();
   const restoredAt = due.length > 0 ? (await recoveredAt(tx))?.getTime() : undefined;
   const restores = { eventsLostAt, recoveredAt: Math.max(restoredAt ?? 0, eventsLostAt ?? 0) || undefined };
@@ -204,8 +214,8 @@ async function schedule(
   const revived: Approval[] = [];
   for (const { execution, next } of planned) {
     const { approval, ids, batchId } = execution;
- const { paymentId } = approval;
- const row = { paymentId, batchId, isPaced: isPaced(execution) };
+    const { paymentId } = approval;
+    const row = { paymentId, batchId, isPaced: isPaced(execution) };
     if (next === undefined) {
       if (execution.events.length > 0 && !leases.has(paymentId)) revived.push(approval);
     } else if (next.kind === 'stop' || next.kind === 'wait') {

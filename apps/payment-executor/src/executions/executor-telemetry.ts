@@ -13,7 +13,7 @@ import { backlogSeconds } from './work.repository.js';
 export class ExecutorTelemetry {
   private readonly outcomes: Counter<'rail' | 'status'>;
   private readonly expiredUnsent: Counter;
- private readonly batchItems: Histogram;
+  private readonly batchItems: Histogram;
   private readonly calls: Histogram<'operation' | 'result'>;
 
   constructor(
@@ -31,8 +31,13 @@ export class ExecutorTelemetry {
       'operation',
       'result',
     ]);
-    this.batchItems = metrics.histogram('outlay_payout_batch_items', 'Payouts in one call', [], [1, 3, 10, 30, 100, 300]);
-metrics.gauge('outlay_payments_unknown', 'Payments that may have been sent', () =>
+    this.batchItems = metrics.histogram(
+      'outlay_payout_batch_items',
+      'Payouts in one call',
+      [],
+      [1, 3, 10, 30, 100, 300],
+    );
+    metrics.gauge('outlay_payments_unknown', 'Payments that may have been sent', () =>
       countExecutions(database, 'unknown'),
     );
     metrics.gauge('outlay_payments_escalated', 'Payments that wait for a person', () =>

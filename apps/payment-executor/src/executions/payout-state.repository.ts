@@ -25,7 +25,9 @@ export async function lockPayoutState(tx: Sql, hasBroker: boolean): Promise<Payo
 }
 
 export async function saveDebt(tx: Sql, debtMs: number): Promise<void> {
-  await tx.query(`UPDATE payout_state SET paced_until = clock_timestamp() + $1 * interval '1 millisecond'`, [debtMs]);
+  await tx.query(`UPDATE payout_state SET paced_until = clock_timestamp() + $1 * interval '1 millisecond'`, [
+    debtMs,
+  ]);
 }
 
 export async function noteRecovery(tx: Sql, mayLackEvents: boolean): Promise<void> {

@@ -11,10 +11,13 @@ const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
  * Queues every open payment again from its own events, since the topic may no longer hold its approval.
  * Whether it may have been sent is settled when it next comes due.
  */
-export async function requeueOpenPayments({ database }: ServiceStore, { mayLackEvents }: Recovery): Promise<void> {
+export async function requeueOpenPayments(
+  { database }: ServiceStore,
+  { mayLackEvents }: Recovery,
+): Promise<void> {
   await database.transaction(async (tx) => {
     await noteRecovery(tx, mayLackEvents);
-const rows = await tx.query<{ message: string }>(
+    const rows = await tx.query<{ message: string }>(
       `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND type = $2
        WHERE status <> ALL($3)
           OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,

@@ -115,7 +115,9 @@ export async function makeAllDue(sql: Sql): Promise<void> {
     UPDATE work SET claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
       SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
       WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout' AND progress -> 'maxItems' IS NULL)`);
-  await sql.query(`UPDATE work SET head_start = CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END`);
+  await sql.query(
+    `UPDATE work SET head_start = CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END`,
+  );
   await sql.query('UPDATE work SET due_at = now() + head_start');
 }
 

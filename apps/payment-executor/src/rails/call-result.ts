@@ -10,10 +10,20 @@ export type CallResult = { readonly attempt?: number } &
     /** PayPal took the request, and shows no result yet. */
     | { readonly kind: 'accepted'; readonly ids: PayPalIds }
     | { readonly kind: 'unknown'; readonly detail: string }
-    | { readonly kind: 'deferred'; readonly detail: string; readonly retryAfterMs?: number; readonly isThrottled?: boolean }
-    | { readonly kind: 'refused'; readonly status: number; readonly code: string; readonly detail: string;
-      /** How many payments the refused call held. */
-      readonly items?: number }
+    | {
+        readonly kind: 'deferred';
+        readonly detail: string;
+        readonly retryAfterMs?: number;
+        readonly isThrottled?: boolean;
+      }
+    | {
+        readonly kind: 'refused';
+        readonly status: number;
+        readonly code: string;
+        readonly detail: string;
+        /** How many payments the refused call held. */
+        readonly items?: number;
+      }
     /** An answer that no further call will clear up. */
     | { readonly kind: 'unexplained'; readonly detail: string }
   );

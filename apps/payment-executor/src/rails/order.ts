@@ -24,7 +24,9 @@ async function capture(
   if (sent.kind !== 'refused' || !['ORDER_ALREADY_CAPTURED', 'DUPLICATE_INVOICE_ID'].includes(sent.code))
     return sent;
   const read = await paypal.readOrder(orderId);
- return read.kind === 'ok' ? captureIn(read.value, true, { kind: 'unexplained', detail: sent.detail }) : unread(sent, read);
+  return read.kind === 'ok'
+    ? captureIn(read.value, true, { kind: 'unexplained', detail: sent.detail })
+    : unread(sent, read);
 }
 
 /** Two calls: one creates the order, and one captures it once its payer has approved. */

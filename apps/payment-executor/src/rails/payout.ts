@@ -1,9 +1,19 @@
-import { payoutRequest, type Movement, type PayoutBatch, type PayPalClient, type Reply } from '#paypal-client';
+import {
+  payoutRequest,
+  type Movement,
+  type PayoutBatch,
+  type PayPalClient,
+  type Reply,
+} from '#paypal-client';
 import { ofMovement, resultOf, unread, type CallResult } from './call-result.js';
 import { NO_ACCOUNT, type Members, type PaymentRail, type ResultFor } from './rail.js';
 
 /** Reads pages until every member is found. It relies neither on the page size asked for nor on a count of pages. */
-async function readBatch(paypal: PayPalClient, id: string, { references, isShared }: Members): Promise<Reply<PayoutBatch>> {
+async function readBatch(
+  paypal: PayPalClient,
+  id: string,
+  { references, isShared }: Members,
+): Promise<Reply<PayoutBatch>> {
   const items = new Map<string | undefined, Movement>();
   const missing = new Set(isShared ? references : []);
   for (let page = 1; ; page++) {
@@ -21,9 +31,14 @@ async function readBatch(paypal: PayPalClient, id: string, { references, isShare
 
 function ofBatch({ id, status, items }: PayoutBatch, { isShared }: Members, isAdopted: boolean): ResultFor {
   return (reference) => {
-    const [item, ...others] = isShared ? items.filter(({ references }) => references.includes(reference)) : items;
+    const [item, ...others] = isShared
+      ? items.filter(({ references }) => references.includes(reference))
+      : items;
     if (others.length > 0)
-      return { kind: 'unexplained', detail: `Batch ${id} has ${others.length + 1} items where this payment has one.` };
+      return {
+        kind: 'unexplained',
+        detail: `Batch ${id} has ${others.length + 1} items where this payment has one.`,
+      };
     if (item)
       return { kind: 'movement', movement: { ...item, ids: { ...item.ids, payoutBatchId: id } }, isAdopted };
     if (status === 'DENIED' || status === 'CANCELED')

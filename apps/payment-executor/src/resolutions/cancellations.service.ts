@@ -31,7 +31,9 @@ export class CancellationsService {
       throw Problem.conflict(`Only an unclaimed payout can be cancelled, and this payment is ${status}.`);
     const execution = await this.update(approval, (each) => applyResult(each, ofMovement(item)));
     if (item.state === 'paid' || item.state === 'pending')
-      throw Problem.conflict(`Only an unclaimed payout can be cancelled, and PayPal shows this one as ${item.status}.`);
+      throw Problem.conflict(
+        `Only an unclaimed payout can be cancelled, and PayPal shows this one as ${item.status}.`,
+      );
     return execution.status;
   }
 
@@ -41,13 +43,18 @@ export class CancellationsService {
     if (outcome?.status !== 'pending') return;
     const item = await this.takeBack(approval, by, reason).catch((error: unknown) => {
       // PayPal's silence must not keep a person from settling what was never seen unclaimed.
-      if (!(error instanceof Problem) || /UNCLAIMED|asked PayPal to cancel/.test(outcome.detail ?? '')) throw error;
+      if (!(error instanceof Problem) || /UNCLAIMED|asked PayPal to cancel/.test(outcome.detail ?? ''))
+        throw error;
     });
     if (item?.state === 'paid') await this.update(approval, (each) => applyResult(each, ofMovement(item)));
   }
 
   /** The item as PayPal shows it afterwards; undefined for a payment that has none which could be claimed. */
-  private async takeBack(approval: Approval, by: Actor, note: string | undefined): Promise<Movement | undefined> {
+  private async takeBack(
+    approval: Approval,
+    by: Actor,
+    note: string | undefined,
+  ): Promise<Movement | undefined> {
     const { outcome } = await readState(this.database, approval.paymentId);
     const itemId = outcome?.paypalIds.payoutItemId;
     const isOpen = outcome?.status === 'pending' || (outcome?.resolution && isFreed(outcome.status));
@@ -56,11 +63,13 @@ export class CancellationsService {
     if (!isUnclaimed(before)) return before;
     const detail = `${by.name} asked PayPal to cancel it${note ? `: ${note}` : '.'}`;
     await this.update(approval, (execution) => {
-      if (execution.status === 'pending') execution.record({ ...execution.state.outcome, status: 'pending', detail });
+      if (execution.status === 'pending')
+        execution.record({ ...execution.state.outcome, status: 'pending', detail });
     });
     const reply = await this.paypal.cancelPayoutItem(itemId);
     const after = reply.kind === 'ok' && !isUnclaimed(reply.value) ? reply.value : await this.read(itemId);
-    if (isUnclaimed(after)) throw this.unconfirmed(reply.kind === 'ok' ? 'It is still unclaimed' : reply.detail);
+    if (isUnclaimed(after))
+      throw this.unconfirmed(reply.kind === 'ok' ? 'It is still unclaimed' : reply.detail);
     return after;
   }
 
@@ -71,10 +80,17 @@ export class CancellationsService {
   }
 
   private unconfirmed(cause: string): Problem {
-    return new Problem(502, 'paypal-refused', `PayPal has not confirmed a cancellation, so the amount stays reserved. ${cause}. Send the same request again.`);
+    return new Problem(
+      502,
+      'paypal-refused',
+      `PayPal has not confirmed a cancellation, so the amount stays reserved. ${cause}. Send the same request again.`,
+    );
   }
 
-  private async update(approval: Approval, change: (execution: PaymentExecution) => void): Promise<PaymentExecution> {
+  private async update(
+    approval: Approval,
+    change: (execution: PaymentExecution) => void,
+  ): Promise<PaymentExecution> {
     const execution = await this.database.transaction(async (tx) => {
       await enqueue(tx, [approval]);
       await lockWork(tx, [approval.paymentId]);

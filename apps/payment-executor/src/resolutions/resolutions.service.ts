@@ -21,9 +21,9 @@ export class ResolutionsService {
     private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly keyring: Keyring,
- private readonly paypal: PayPalClient,
+    private readonly paypal: PayPalClient,
     private readonly telemetry: ExecutorTelemetry,
- private readonly cancellations: CancellationsService,
+    private readonly cancellations: CancellationsService,
   ) {}
 
   /** The signed approval comes with the call, because the executor may never have received it. */
@@ -35,8 +35,9 @@ export class ResolutionsService {
       throw Problem.conflict(
         `${reference} is PayPal's id for another payment, ${owner}. Send this payment's own, or none.`,
       );
-    if (resolution.outcome !== 'paid') await this.cancellations.beforeFreeing(approval, by, resolution.reason);
-for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
+    if (resolution.outcome !== 'paid')
+      await this.cancellations.beforeFreeing(approval, by, resolution.reason);
+    for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
       const execution = await this.record(approval, resolution, by);
       if (execution) {
         this.telemetry.committed([execution]);
@@ -44,14 +45,16 @@ for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
       }
       await sleep(IN_FLIGHT_PAUSE_MS);
     }
-    throw Problem.conflict(`A call to PayPal for this payment is in flight. Send the same request again in ${Math.ceil(this.paypal.connection.timeoutMs / 1_000)} seconds, by when it will have timed out.`);
+    throw Problem.conflict(
+      `A call to PayPal for this payment is in flight. Send the same request again in ${Math.ceil(this.paypal.connection.timeoutMs / 1_000)} seconds, by when it will have timed out.`,
+    );
   }
 
   cancel(id: string, message: string, note: string | undefined, by: Actor): Promise<Status> {
- return this.cancellations.cancel(this.verified(message, id), by, note);
-}
+    return this.cancellations.cancel(this.verified(message, id), by, note);
+  }
 
-private verified(message: string, paymentId: string): Approval {
+  private verified(message: string, paymentId: string): Approval {
     const opened = this.keyring.open(message, 'mandate-policy');
     if ('refused' in opened) throw Problem.invalid([{ field: 'approval', message: opened.refused }]);
     const event = readEvent(opened.event);

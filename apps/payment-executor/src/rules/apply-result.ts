@@ -71,7 +71,11 @@ function leaveBatch(execution: PaymentExecution, senderBatchId: string, items: n
   });
 }
 
-function applyRefusal(execution: PaymentExecution, attempt: number, { code, detail, items = 1 }: Extract<CallResult, { kind: 'refused' }>): void {
+function applyRefusal(
+  execution: PaymentExecution,
+  attempt: number,
+  { code, detail, items = 1 }: Extract<CallResult, { kind: 'refused' }>,
+): void {
   if (code === 'ORDER_NOT_APPROVED') return closeAttempt(execution, attempt, detail, true);
   const others = execution.state.openAttempts.filter((open) => open !== attempt);
   if (!isInDoubt({ ...execution.state, openAttempts: others })) {

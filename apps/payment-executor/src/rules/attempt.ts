@@ -10,7 +10,8 @@ const SAFE_SHARE_OF_RETENTION = 0.9;
 export const STOP: Next = { kind: 'stop' };
 
 /** The request, or why none can be made. */
-function newRequest( { approval: { paymentId, terms, note }, ids, rail }: PaymentExecution,
+function newRequest(
+  { approval: { paymentId, terms, note }, ids, rail }: PaymentExecution,
   operation: Operation,
   policy: Policy,
 ): PayPalRequest | string {
@@ -48,7 +49,11 @@ function reasonNotToRepeat(execution: PaymentExecution, operation: Operation): s
 }
 
 /** The request to attempt. Without one it is too late, or none can be made, and the payment has been ended or halted. */
-export function requestFor(execution: PaymentExecution, operation: Operation, policy: Policy): PayPalRequest | undefined {
+export function requestFor(
+  execution: PaymentExecution,
+  operation: Operation,
+  policy: Policy,
+): PayPalRequest | undefined {
   const { state, now } = execution;
   if (isInDoubt(state)) {
     const reason = reasonNotToRepeat(execution, operation);
@@ -68,7 +73,12 @@ export function handOver(execution: PaymentExecution, reason: string): Next {
   return STOP;
 }
 
-export function startAttempt(execution: PaymentExecution, operation: Operation, request: PayPalRequest, policy: Policy): Next {
+export function startAttempt(
+  execution: PaymentExecution,
+  operation: Operation,
+  request: PayPalRequest,
+  policy: Policy,
+): Next {
   const { state, now } = execution;
   const notAfter = state.openAttempts.length > 0 ? undefined : deadlineOf(execution, operation);
   const { terms } = execution.approval;

@@ -41,7 +41,11 @@ export function groupPayouts(ready: readonly ReadyPayout[], { batchItems }: Poli
  * Each member's attempt holds the batch's key and its own item. PayPal acts on one request under a key, so whichever
  * members a repeat holds, none is paid twice.
  */
-export function startPayouts({ key, members }: PayoutCall, newBatchId: string, policy: Policy): [PaymentExecution, Next][] {
+export function startPayouts(
+  { key, members }: PayoutCall,
+  newBatchId: string,
+  policy: Policy,
+): [PaymentExecution, Next][] {
   return members.map(({ execution, request }) => {
     const senderBatchId = key ?? (members.length === 1 ? execution.approval.paymentId : newBatchId);
     const own = request.requestId === senderBatchId ? request : mergePayouts(senderBatchId, [request]);

@@ -26,7 +26,8 @@ function send(executions, restores = {}) {
 }
 
 function answer({ members }, result) {
-  for (const each of members) applyResult(each, { ...result, items: members.length, attempt: each.state.attempts });
+  for (const each of members)
+    applyResult(each, { ...result, items: members.length, attempt: each.state.attempts });
 }
 const sizes = (calls) => calls.map(({ members }) => members.length);
 
@@ -87,7 +88,8 @@ it('pays no item twice and frees none that was paid, whatever the answers and wh
       const atPayPal = new Map();
       for (const [due, fates] of rounds)
         send(due.map((nth) => all[nth])).forEach((call, nth) => {
-          if (fates[nth] === 'paid unanswered' && !atPayPal.has(call.key)) atPayPal.set(call.key, call.members);
+          if (fates[nth] === 'paid unanswered' && !atPayPal.has(call.key))
+            atPayPal.set(call.key, call.members);
           answer(call, { refused: refused(), throttled: THROTTLED }[fates[nth]] ?? UNKNOWN);
         });
       const paid = [...atPayPal.values()].flat();
@@ -106,7 +108,9 @@ it.each([2, 7, 380])('makes nearly %i calls in a minute, and never more', (limit
     times.push(...Array(free).fill(now));
     debtMs += free * pace.intervalMs;
   }
-  const most = Math.max(...times.map((from) => times.filter((at) => at >= from && at < from + MINUTE).length));
+  const most = Math.max(
+    ...times.map((from) => times.filter((at) => at >= from && at < from + MINUTE).length),
+  );
   expect(most).toBeLessThanOrEqual(limit);
   expect(most).toBeGreaterThanOrEqual(limit - 1);
 });

@@ -20,9 +20,9 @@ export interface Approval {
   readonly eventId?: string;
   readonly traceparent?: string;
   readonly terms: ApprovedTerms;
- /** These two are absent where release 1 queued it, or where it was queued again from its attempts. */
- readonly agent?: string;
- readonly note?: NoteText;
+  /** These two are absent where release 1 queued it, or where it was queued again from its attempts. */
+  readonly agent?: string;
+  readonly note?: NoteText;
 }
 
 export const APPROVED = 'outlay.payment.approved.v2';
@@ -31,8 +31,8 @@ export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof A
   const { rail, amount, currency, account, captureId } = data.instruction;
   const terms = { rail, amount, currency, account, captureId, approvedAt: time, deadline: data.deadline };
   const { paymentId, rootId, agent, proposal } = data;
- const note = { invoice: proposal.invoice, memo: proposal.memo };
- return { paymentId, rootId, eventId: id, traceparent, terms, agent, note };
+  const note = { invoice: proposal.invoice, memo: proposal.memo };
+  return { paymentId, rootId, eventId: id, traceparent, terms, agent, note };
 }
 
 /** What a payment's own events add up to. Times are epoch milliseconds. */
@@ -50,8 +50,8 @@ export interface ExecutionState {
     readonly firstSentAt: number;
   };
   /** It has left the batch in `call`, and may join one of at most this many items. */
- readonly maxItems?: number;
-readonly captureBy?: number;
+  readonly maxItems?: number;
+  readonly captureBy?: number;
   /** PayPal declined one attempt while another was open. */
   readonly wasDeclined?: boolean;
   /** An attempt may have been lost with the database. */
@@ -80,8 +80,8 @@ function withOutcome(state: ExecutionState, outcome: Outcome, at: number): Execu
   if (outcome.status === 'awaiting_payer' && state.call?.operation === 'capture')
     return { ...next, isPresumedSent: undefined };
   // One that a person freed is still followed, and must be found among the items of its batch.
- const isOver = outcome.status === 'paid' || (isFinal(outcome.status) && !outcome.resolution);
- const call = isOver ? undefined : state.call;
+  const isOver = outcome.status === 'paid' || (isFinal(outcome.status) && !outcome.resolution);
+  const call = isOver ? undefined : state.call;
   return { ...next, call, openAttempts: [], wasDeclined: undefined, isPresumedSent: undefined };
 }
 
@@ -89,13 +89,13 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
   switch (type) {
     case 'outlay.payment.attempt-started.v1': {
       const { attempt, operation, request, captureBy } = data;
- const isSameCall = state.call?.operation === operation && state.maxItems === undefined;
+      const isSameCall = state.call?.operation === operation && state.maxItems === undefined;
       return {
         ...state,
         attempts: attempt,
         openAttempts: [...state.openAttempts, attempt],
         call: isSameCall ? state.call : { operation, request, firstSentAt: at },
- maxItems: undefined,
+        maxItems: undefined,
         captureBy: captureBy === undefined ? undefined : Date.parse(captureBy),
       };
     }
@@ -106,8 +106,8 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
         wasDeclined: state.wasDeclined === true || !data.isTemporary,
       };
     case 'outlay.payment.batch-left.v1':
- return { ...state, maxItems: data.maxItems, wasDeclined: undefined };
-case 'outlay.payment.attempt-presumed.v1':
+      return { ...state, maxItems: data.maxItems, wasDeclined: undefined };
+    case 'outlay.payment.attempt-presumed.v1':
       return { ...state, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
     case 'outlay.payment.outcome-recorded.v1':
       return withOutcome(state, data.outcome, at);

@@ -13,7 +13,12 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const START = Date.parse('2027-01-01T00:00:00Z');
-export const POLICY: Policy = { orderWindowMs: 3 * HOUR, unknownAlertMs: 15 * MINUTE, pendingAlertMs: 7 * DAY, batchItems: 4 };
+export const POLICY: Policy = {
+  orderWindowMs: 3 * HOUR,
+  unknownAlertMs: 15 * MINUTE,
+  pendingAlertMs: 7 * DAY,
+  batchItems: 4,
+};
 export const ADMIN: Actor = { id: 'key-1', name: 'ada', role: 'admin' };
 const SEEN = {
   references: ['pay-1'],
@@ -51,7 +56,7 @@ export class Life {
   next: Next = { kind: 'wait', delayMs: 0 };
   now = START;
   recoveredAt: number | undefined;
- eventsLostAt: number | undefined;
+  eventsLostAt: number | undefined;
 
   constructor(changes: Partial<ApprovedTerms> = {}) {
     const times = {

@@ -50,7 +50,11 @@ function presumeSentIfRestored(execution: PaymentExecution, recoveredAt: number 
 }
 
 /** What to do with a payment whose time has come, and on which no step is in flight. */
-export function planWhenDue(execution: PaymentExecution, policy: Policy, { recoveredAt, eventsLostAt = 0 }: Restores): Next | Ready {
+export function planWhenDue(
+  execution: PaymentExecution,
+  policy: Policy,
+  { recoveredAt, eventsLostAt = 0 }: Restores,
+): Next | Ready {
   if (isFinal(execution.status)) return isWatched(execution) ? { kind: 'read', ids: execution.ids } : STOP;
   if (execution.state.escalation?.isHalted) return STOP;
   if (execution.status !== 'pending') presumeSentIfRestored(execution, recoveredAt);
@@ -66,7 +70,10 @@ export function planWhenDue(execution: PaymentExecution, policy: Policy, { recov
   // Only a payment's own key is known to be its last.
   const { paymentId, terms } = execution.approval;
   if (Date.parse(terms.approvedAt) <= eventsLostAt && execution.payoutKey !== paymentId)
-    return handOver(execution, 'It may have been sent in a batch whose record was lost with the database, so sending it could pay twice.');
+    return handOver(
+      execution,
+      'It may have been sent in a batch whose record was lost with the database, so sending it could pay twice.',
+    );
   const request = requestFor(execution, firstOperation, policy);
   return request ? { kind: 'ready', request } : STOP;
 }
@@ -79,7 +86,7 @@ export function isPaced(execution: PaymentExecution): boolean {
 /** Waits grow with a payment's age or its attempts. `jitter` lies in [0, 1). */
 function waitAfter(execution: PaymentExecution, result: CallResult, jitter: number): Next {
   const { state, status } = execution;
- if (state.maxItems !== undefined) return { kind: 'wait', delayMs: 0 };
+  if (state.maxItems !== undefined) return { kind: 'wait', delayMs: 0 };
   let delayMs = within(LONGEST_PENDING_WAIT_MS, ageOf(execution) / 4);
   if (status === 'awaiting_payer') delayMs = within(LONGEST_PAYER_WAIT_MS, ageOf(execution) / 10);
   const hasFailed = result.attempt !== undefined && ['unknown', 'deferred', 'refused'].includes(result.kind);

@@ -19,8 +19,8 @@ export type Next = Step | { readonly kind: 'wait'; readonly delayMs: number } | 
 /** A payout that may be attempted as soon as a call is free. */
 export interface Ready {
   readonly kind: 'ready';
- /** With its own item alone. */
- readonly request: PayPalRequest;
+  /** With its own item alone. */
+  readonly request: PayPalRequest;
 }
 
 /** What is known of the database's past, by its own clock. */
@@ -31,7 +31,7 @@ export interface Restores {
 }
 
 export interface Policy {
- readonly batchItems: number;
+  readonly batchItems: number;
   readonly orderWindowMs: number;
   readonly unknownAlertMs: number;
   readonly pendingAlertMs: number;
@@ -44,6 +44,6 @@ export interface Job {
   readonly claim: string;
   readonly step: Step;
   readonly ids: PayPalIds;
- /** Set for a payout that shares its batch. */
- readonly batchId: string | undefined;
+  /** Set for a payout that shares its batch. */
+  readonly batchId: string | undefined;
 }

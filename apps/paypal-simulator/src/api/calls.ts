@@ -67,7 +67,10 @@ export function changing(
   };
 }
 
-export function reading(context: Context, read: (id: string, query: unknown) => object): (request: IdRequest) => object {
+export function reading(
+  context: Context,
+  read: (id: string, query: unknown) => object,
+): (request: IdRequest) => object {
   return (request) => {
     context.tokens.requireSpender(request);
     if (context.faults.take('read')) throw serverError();

@@ -15,7 +15,7 @@ const Item = z.object({
   receiver: z.string().min(1).max(127),
   amount: z.object({ value: z.string().regex(AMOUNT_SYNTAX), currency: z.string().length(3) }),
   sender_item_id: z.string().max(63).optional(),
- note: z.string().max(4_000).optional(),
+  note: z.string().max(4_000).optional(),
 });
 type Item = z.infer<typeof Item>;
 
@@ -36,7 +36,7 @@ export function payoutDraft(books: Books, { receiver, amount, sender_item_id, no
     payer: SIMULATED_ACCOUNT.email,
     receiver,
     reference: sender_item_id,
- note,
+    note,
     payoutItemId: newId(13),
     ...(payoutDelaySeconds > 0
       ? { status: 'PENDING', due: { at: books.now() + payoutDelaySeconds * 1000, status } }
@@ -127,7 +127,7 @@ function readBatch(context: Context, id: string, query: unknown): object {
   return {
     batch_header: batchHeaderView(batch, status),
     items: items.slice((page - 1) * size, page * size).map((item) => payoutItemView(context, item)),
- ...(isCounted && { total_items: items.length, total_pages: Math.ceil(items.length / size) }),
+    ...(isCounted && { total_items: items.length, total_pages: Math.ceil(items.length / size) }),
   };
 }
 
@@ -150,10 +150,10 @@ export function payoutRoutes(app: FastifyInstance, context: Context): void {
     if (item?.payoutItemId !== id) throw unknownId();
     return item;
   };
-  app.post(
+  app.post<{ Params: { id: string } }>(
     '/v1/payments/payouts',
     { onRequest: rateLimit(context.books) },
-changing(context, 'payout', (request) => createBatch(context, request)),
+    changing(context, 'payout', (request) => createBatch(context, request)),
   );
   app.get(
     '/v1/payments/payouts/:id',

@@ -21,7 +21,12 @@ import { captureView, refundView } from './views.js';
 const KEY_RETENTION_MS = 45 * DAY_MS;
 const REFUND_WINDOW_MS = 180 * DAY_MS;
 
-const NewRefund = z.object({ amount: Money.optional(), custom_id: ShortText, invoice_id: ShortText, note_to_payer: z.string().max(255).optional() });
+const NewRefund = z.object({
+  amount: Money.optional(),
+  custom_id: ShortText,
+  invoice_id: ShortText,
+  note_to_payer: z.string().max(255).optional(),
+});
 type NewRefund = z.infer<typeof NewRefund>;
 
 function transferOf(books: Books, kind: TransferKind, id: string): Transfer {
@@ -66,7 +71,7 @@ export function refundDraft(books: Books, capture: Transfer, request: NewRefund)
     receiver: capture.payer,
     reference: request.custom_id,
     invoice: request.invoice_id,
- note: request.note_to_payer,
+    note: request.note_to_payer,
   };
 }
 

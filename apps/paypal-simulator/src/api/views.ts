@@ -48,7 +48,7 @@ export function payoutItemView(source: Source, item: Transfer): View {
       amount: { currency, value: item.amount.replace(/(\.\d)0$/, '$1') },
       receiver,
       sender_item_id: item.reference,
- note: item.note,
+      note: item.note,
     },
     time_processed: timeOf(item.updatedAt),
     errors: error
@@ -110,7 +110,7 @@ export function refundView(source: Source, refund: Transfer): View {
   return {
     ...paymentFields(refund),
     note_to_payer: refund.note,
-seller_payable_breakdown: { ...breakdown(refund), total_refunded_amount: money(total, refund.currency) },
+    seller_payable_breakdown: { ...breakdown(refund), total_refunded_amount: money(total, refund.currency) },
     links: [
       link(source, 'self', `/v2/payments/refunds/${refund.id}`),
       link(source, 'up', `/v2/payments/captures/${refund.parentId}`),

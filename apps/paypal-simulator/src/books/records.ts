@@ -58,8 +58,8 @@ export interface Transfer {
   readonly reference?: string;
   readonly invoice?: string;
   /** What the receiver reads. */
- readonly note?: string;
-/** The batch, order or refunded capture. */
+  readonly note?: string;
+  /** The batch, order or refunded capture. */
   readonly parentId?: string;
   readonly payoutItemId?: string;
   readonly refunded?: string;
@@ -139,11 +139,11 @@ export interface Settings {
   readonly clockOffsetMs: number;
   readonly payoutDelaySeconds: number;
   /** 0 for no limit. */
- readonly payoutPostsPerMinute: number;
- readonly latencyMs: number;
- /** The most items on a page of a batch, whatever is asked for. */
- readonly payoutPageSize: number;
-readonly searchLagSeconds: number;
+  readonly payoutPostsPerMinute: number;
+  readonly latencyMs: number;
+  /** The most items on a page of a batch, whatever is asked for. */
+  readonly payoutPageSize: number;
+  readonly searchLagSeconds: number;
   readonly searchResultCap: number;
   readonly tokenLifeSeconds: number;
   readonly feeBasisPoints: number;
@@ -167,9 +167,9 @@ export const DEFAULT_SETTINGS: Settings = {
   clockOffsetMs: 0,
   payoutDelaySeconds: 0,
   payoutPostsPerMinute: 0,
- latencyMs: 0,
- payoutPageSize: 1_000,
-searchLagSeconds: 0,
+  latencyMs: 0,
+  payoutPageSize: 1_000,
+  searchLagSeconds: 0,
   searchResultCap: 10_000,
   tokenLifeSeconds: 32_400,
   feeBasisPoints: 200,

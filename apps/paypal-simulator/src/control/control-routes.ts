@@ -24,9 +24,9 @@ const SettingChanges = z
   .strictObject({
     payoutDelaySeconds: Seconds,
     payoutPostsPerMinute: z.int().min(0),
- latencyMs: z.int().min(0).max(600_000),
- payoutPageSize: z.int().min(1).max(1_000),
-searchLagSeconds: Seconds,
+    latencyMs: z.int().min(0).max(600_000),
+    payoutPageSize: z.int().min(1).max(1_000),
+    searchLagSeconds: Seconds,
     searchResultCap: z.int().min(1),
     tokenLifeSeconds: Seconds,
     feeBasisPoints: z.int().min(0).max(10_000),

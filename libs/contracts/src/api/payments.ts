@@ -58,7 +58,7 @@ export const Payment = z.object({
   audience: z.string().nullable(),
   intent: z.string().nullable(),
   invoice: z.string().optional(),
- memo: z.string().optional(),
+  memo: z.string().optional(),
   captureId: z.string().optional().describe('For a refund: the capture that it returns.'),
   metadata: z.record(z.string(), z.string()).optional(),
   payeeVersion: z.int().optional().describe('For a payee of the directory.'),

@@ -33,8 +33,14 @@ const Metadata = z.preprocess(
 const Memo = z
   .string()
   .max(LIMITS.memoChars)
-  .refine((memo) => /\S/.test(memo) && !/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(memo), 'must be one line of visible text')
-  .refine((memo) => !PAYMENT_ID_IN_TEXT.test(memo), "must not hold a payment's id, which Outlay adds by itself");
+  .refine(
+    (memo) => /\S/.test(memo) && !/[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/u.test(memo),
+    'must be one line of visible text',
+  )
+  .refine(
+    (memo) => !PAYMENT_ID_IN_TEXT.test(memo),
+    "must not hold a payment's id, which Outlay adds by itself",
+  );
 
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({

@@ -68,7 +68,7 @@ const narrowable = {
   limits: z.array(Limit).max(LIMITS.periodLimits).optional(),
   approvalAbove: Amount.optional(),
   requireEvidence: z.boolean().optional(),
- allowMemos: z.boolean().optional().describe("Lets a proposal's `memo` reach the payee."),
+  allowMemos: z.boolean().optional().describe("Lets a proposal's `memo` reach the payee."),
   payeeGroups: Groups.optional().describe("Allows the directory's approved payees in these groups."),
   approvals: z
     .array(Tier)

@@ -29,7 +29,7 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof MANDATE_EVENTS_2 &
   typeof PAYEE_EVENTS &
   typeof PAYOUT_EVENTS &
-typeof KEY_EVENTS &
+  typeof KEY_EVENTS &
   typeof RECEIVER_EVENTS &
   typeof WITHDRAWAL_EVENTS &
   typeof ACCOUNTING_EVENTS &
@@ -79,7 +79,7 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'mandates', MANDATE_EVENTS_2),
   ...entriesOf(2, 'mandates', PAYEE_EVENTS),
   ...entriesOf(2, 'payments', PAYOUT_EVENTS),
-...entriesOf(2, 'observations', TYPE_EVENTS),
+  ...entriesOf(2, 'observations', TYPE_EVENTS),
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),
   ...entriesOf(2, 'findings', ACCOUNTING_EVENTS),
 ]);

@@ -8,7 +8,8 @@ const hasOldLimits = ({ limitUsage = [] }: Judged['standings'][number]): boolean
   limitUsage.every(({ per, period }) => per === undefined && period !== 'quarter' && period !== 'year');
 
 const isOldJudgement = ({ proposal, standings, budgets, listing }: Judged): boolean =>
-  proposal.metadata === undefined && proposal.memo === undefined &&
+  proposal.metadata === undefined &&
+  proposal.memo === undefined &&
   budgets === undefined &&
   listing === undefined &&
   standings.every(hasOldLimits);

@@ -55,7 +55,7 @@ const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\
 export class Consumer {
   private readonly checked = new WeakMap<Buffer, Read>();
 
-constructor(private readonly options: ConsumerOptions) {}
+  constructor(private readonly options: ConsumerOptions) {}
 
   async consume({ topic, partition, nextOffset, messages, ahead = [] }: IncomingBatch): Promise<void> {
     await this.readAll(topic, messages);
@@ -111,7 +111,7 @@ constructor(private readonly options: ConsumerOptions) {}
     const events: SignedEvent[] = [];
     const unreadable: Unreadable[] = [];
     const reads = await this.readAll(topic, messages);
- for (const [at, message] of messages.entries()) {
+    for (const [at, message] of messages.entries()) {
       const read = reads[at];
       if (read && 'refused' in read)
         unreadable.push({ topic, message, reason: `The message ${read.refused}.` });

@@ -43,7 +43,7 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
   const { noted, ranges } = await ownTopics(store);
   const isTopicLost = hasLostTopic(noted, ranges);
   const hasDropped = ranges.some((range) => offsetIn(noted, range) < range.low);
- if (!options.archive && hasDropped)
+  if (!options.archive && hasDropped)
     throw new Error(
       'The broker has dropped events that the database lacks. Pass a ledger export with --from.',
     );
@@ -59,8 +59,8 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
     );
   replay.assertComplete();
   // An export ends where the ledger had got to, which may be before the last events that were published.
- const restsOnArchive = options.archive !== undefined && (isTopicLost || hasDropped);
- await options.beforeResuming?.(restsOnArchive || !transport.isIndependent);
+  const restsOnArchive = options.archive !== undefined && (isTopicLost || hasDropped);
+  await options.beforeResuming?.(restsOnArchive || !transport.isIndependent);
   const consumed = isAfterFailover ? await readOffsets(database, 'consumed') : [];
   await transport.rewind(store.consumedTopics, consumed);
   return database.transaction(async (tx) => {

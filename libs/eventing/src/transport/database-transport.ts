@@ -59,7 +59,7 @@ export class DatabaseBus {
 }
 
 class DatabaseTransport implements Transport {
- readonly isIndependent = false;
+  readonly isIndependent = false;
 
   constructor(
     private readonly database: Database,

@@ -9,7 +9,7 @@ export interface KafkaChunk {
   readonly partition: number;
   readonly nextOffset: number;
   readonly messages: readonly Buffer[];
- readonly ahead: readonly Buffer[];
+  readonly ahead: readonly Buffer[];
 }
 
 export interface KafkaSubscriptionOptions {
@@ -74,7 +74,7 @@ export class KafkaSubscription implements Subscription {
   private async handleBatch(payload: EachBatchPayload): Promise<void> {
     const { topic: topicName, partition, messages } = payload.batch;
     const values = messages.map(({ value }) => value ?? Buffer.alloc(0));
-for (let from = 0; from < messages.length && payload.isRunning() && !payload.isStale();) {
+    for (let from = 0; from < messages.length && payload.isRunning() && !payload.isStale();) {
       const chunk = messages.slice(from, from + CONSUMER_BATCH);
       const lastOffset = chunk.at(-1)?.offset ?? '';
       const end = from + chunk.length;
@@ -84,7 +84,7 @@ for (let from = 0; from < messages.length && payload.isRunning() && !payload.isS
           partition,
           nextOffset: Number(lastOffset) + 1,
           messages: values.slice(from, end),
- ahead: values.slice(end, end + CONSUMER_BATCH),
+          ahead: values.slice(end, end + CONSUMER_BATCH),
         });
         payload.resolveOffset(lastOffset);
         from = end;

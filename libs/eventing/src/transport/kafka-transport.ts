@@ -33,7 +33,7 @@ export interface KafkaOptions {
 const METADATA_AGE_MS = { consumer: 3_000, producer: 10_000 };
 
 export class KafkaTransport implements Transport {
- readonly isIndependent = true;
+  readonly isIndependent = true;
   private readonly kafka: Kafka;
   private readonly groupId: string;
   private producer: Producer | undefined;

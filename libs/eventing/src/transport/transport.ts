@@ -30,8 +30,8 @@ export interface Acknowledged extends PartitionOffset {
 
 export interface IncomingBatch extends PartitionOffset {
   readonly messages: readonly Buffer[];
- /** Those of the next batch, if they have arrived. They can be checked while this one is stored. */
- readonly ahead?: readonly Buffer[];
+  /** Those of the next batch, if they have arrived. They can be checked while this one is stored. */
+  readonly ahead?: readonly Buffer[];
 }
 
 /** Offsets from `low` up to, but not including, `high`. */
@@ -50,8 +50,8 @@ export interface Subscription {
 
 /** One service's link to the topics. Its consumer group is the service. */
 export interface Transport {
- /** Whether its messages outlast a restore or a failover of the service's database. */
- readonly isIndependent: boolean;
+  /** Whether its messages outlast a restore or a failover of the service's database. */
+  readonly isIndependent: boolean;
   /** Resolves once every message is durable, with where they lie in each partition. */
   publish(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]>;
   /** The largest message that all these topics take, as far as the broker tells. */

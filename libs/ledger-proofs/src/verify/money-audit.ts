@@ -30,7 +30,7 @@ const AUDITED = [
   'outlay.payment.hold-expired.v1',
   'outlay.payment.booked.v1',
   ...BATCH_EVENTS,
- 'outlay.payment.approval-given.v1',
+  'outlay.payment.approval-given.v1',
   'outlay.payment.hold-amended.v1',
   'outlay.budget.set.v1',
   'outlay.payee.approved.v1',
@@ -80,12 +80,12 @@ export class MoneyAudit {
 
   private readonly approvals = new ApprovalAudit();
   private readonly batches: BatchAudit;
-private readonly directory: DirectoryAudit;
+  private readonly directory: DirectoryAudit;
   private readonly shared: SharedBudgetAudit;
 
   constructor(private readonly faults: FaultList) {
     this.batches = new BatchAudit(faults);
-this.directory = new DirectoryAudit(faults);
+    this.directory = new DirectoryAudit(faults);
     this.shared = new SharedBudgetAudit(faults);
   }
 
@@ -276,7 +276,7 @@ this.directory = new DirectoryAudit(faults);
 }
 
 const isOfExecutor = (event: Audited): event is OutlayEvent<(typeof BATCH_EVENTS)[number]> =>
- (BATCH_EVENTS as readonly string[]).includes(event.type);
+  (BATCH_EVENTS as readonly string[]).includes(event.type);
 
 const rootIdOf = ({ data }: Audited): string | undefined => ('rootId' in data ? data.rootId : undefined);
 

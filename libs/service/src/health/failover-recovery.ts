@@ -1,11 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import { Lease, Loop, recover, type ServiceStore } from '#eventing';
-import {
-  SERVICE_DEFINITION,
-  SERVICE_STORE,
-  type ServiceDefinition,
-} from '../definition.js';
+import { SERVICE_DEFINITION, SERVICE_STORE, type ServiceDefinition } from '../definition.js';
 
 import { Logger } from '../telemetry/logger.js';
 import { RestoreMonitor } from './restore-monitor.js';
@@ -23,7 +19,7 @@ export class FailoverRecovery implements OnApplicationBootstrap, OnApplicationSh
   constructor(
     @Inject(SERVICE_DEFINITION) private readonly definition: ServiceDefinition,
     @Inject(SERVICE_STORE) private readonly store: ServiceStore,
-    
+
     private readonly restoreMonitor: RestoreMonitor,
     private readonly logger: Logger,
   ) {

@@ -27,8 +27,8 @@ export class Metrics {
     name: string,
     help: string,
     labelNames: readonly Label[] = [],
- buckets = LATENCY_BUCKETS_SECONDS,
-): Histogram<Label> {
+    buckets = LATENCY_BUCKETS_SECONDS,
+  ): Histogram<Label> {
     return new Histogram({
       name,
       help,

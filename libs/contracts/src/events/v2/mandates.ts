@@ -28,7 +28,10 @@ const Listing = z.object({
 });
 
 const judgement = {
-  proposal: v1.ProposalFacts.extend({ metadata: z.record(z.string(), z.string()).optional(), memo: z.string().optional() }),
+  proposal: v1.ProposalFacts.extend({
+    metadata: z.record(z.string(), z.string()).optional(),
+    memo: z.string().optional(),
+  }),
   standings: z.array(v1.BudgetSnapshot.extend({ limitUsage: z.array(LimitUsage).optional() })),
   budgets: z.array(SharedBudget).optional(),
   listing: Listing.optional(),

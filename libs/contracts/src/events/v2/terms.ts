@@ -20,7 +20,7 @@ const narrowable = {
   limits: z.array(Limit).optional(),
   payeeGroups: Names.optional(),
   approvals: z.array(Tier).optional(),
- allowMemos: z.boolean().optional(),
+  allowMemos: z.boolean().optional(),
 };
 
 export const Terms = v1.Terms.extend({
