@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { addAp2 } from './commands/ap2.js';
 import { addApproval } from './commands/approval.js';
 import { addBudget } from './commands/budget.js';
 import { addDemo } from './commands/demo.js';
@@ -32,6 +33,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addApproval,
   addPayment,
   addIssuer,
+  addAp2,
   addKey,
   addMcp,
   addLedger,

@@ -4,6 +4,7 @@ import { AppModule } from './app.module.js';
 import { prepareRecovery } from './chain/recovery.js';
 import { LedgerTables1798000000001 } from './migrations/1798000000001-ledger-tables.js';
 import { LastPass1799000004000 } from './migrations/1799000004000-last-pass.js';
+import { Witnesses1799000005000 } from './migrations/1799000005000-witnesses.js';
 import { checkLedgerSettings, LEDGER_SETTINGS } from './settings.js';
 
 export const ledger: ServiceDefinition<typeof LEDGER_SETTINGS> = {
@@ -11,8 +12,8 @@ export const ledger: ServiceDefinition<typeof LEDGER_SETTINGS> = {
   module: AppModule,
   settings: LEDGER_SETTINGS,
   checkSettings: checkLedgerSettings,
-  migrations: [LedgerTables1798000000001, LastPass1799000004000],
-  appendOnlyTables: ['records', 'refs', 'checkpoints'],
+  migrations: [LedgerTables1798000000001, LastPass1799000004000, Witnesses1799000005000],
+  appendOnlyTables: ['records', 'refs', 'checkpoints', 'cosignatures'],
   // The chain follows from other services' events; the ledger's own are only alerts.
   projection: { tables: [], apply: () => Promise.resolve() },
   consumedTopics: RECORD_TOPICS,

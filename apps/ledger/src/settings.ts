@@ -1,4 +1,4 @@
-import { isKeyName, readVerifierKey, verifierKeyOf, type VerifierKey } from '#ledger-proofs';
+import { isKeyName, readVerifierKey, readWitnessKey, verifierKeyOf, type VerifierKey } from '#ledger-proofs';
 import { asInteger, asText, setting, type Parser, type ServiceSettings } from '#service';
 import { readSigningKey } from '#signing';
 
@@ -14,6 +14,37 @@ const asAnchorPlace: Parser<string | URL> = (text) => {
   if (!url || url.username || url.search)
     throw new Error("must be a folder, or a bucket's https:// address without credentials or a query");
   return url;
+};
+
+export interface Witness {
+  /** What precedes `/add-checkpoint`. */
+  readonly url: string;
+  /** With it, a wrong cosignature is never stored. */
+  readonly key: VerifierKey | undefined;
+}
+
+const MAX_WITNESSES = 16;
+
+const asWitnesses: Parser<Witness[]> = (text) => {
+  const entries = text
+    .split(/[,\n]/)
+    .map((entry) => entry.trim())
+    .filter(Boolean);
+  const witnesses = entries.map((entry): Witness => {
+    const [address = '', key, ...rest] = entry.split(/\s+/);
+    const url = /^https?:/.test(address) && URL.canParse(address) ? new URL(address) : undefined;
+    if (!url || url.username || url.password || url.search || url.hash || rest.length > 0)
+      throw new Error(
+        "must list http(s) addresses without credentials or a query, each followed by a space and the witness's key, and separated by commas",
+      );
+    return {
+      url: url.href.replace(/\/(add-checkpoint)?$/, ''),
+      key: key === undefined ? undefined : readWitnessKey(key),
+    };
+  });
+  if (witnesses.length > MAX_WITNESSES || new Set(witnesses.map(({ url }) => url)).size < witnesses.length)
+    throw new Error(`must list at most ${MAX_WITNESSES} witnesses, each once`);
+  return witnesses;
 };
 
 export const LEDGER_SETTINGS = {
@@ -42,6 +73,11 @@ export const LEDGER_SETTINGS = {
     'OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY',
     'The secret key for the bucket',
     asText,
+  ).optional(),
+  witnesses: setting(
+    'OUTLAY_LEDGER_WITNESSES',
+    'C2SP witnesses that cosign checkpoints, as `URL KEY, URL KEY`',
+    asWitnesses,
   ).optional(),
   fullPassSeconds: setting(
     'OUTLAY_LEDGER_FULL_PASS_SECONDS',

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { InternalApiModule } from '#service';
+import { Ap2Module } from './ap2/ap2.module.js';
 import { BacktestsModule } from './backtests/backtests.module.js';
 import { BudgetsModule } from './budgets/budgets.module.js';
 import { DecisionsModule } from './decisions/decisions.module.js';
@@ -15,6 +16,7 @@ import { StatusModule } from './status/status.module.js';
 @Module({
   imports: [
     InternalApiModule,
+    Ap2Module,
     BacktestsModule,
     BudgetsModule,
     DecisionsModule,

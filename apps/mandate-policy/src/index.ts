@@ -5,6 +5,7 @@ import { IssuerEntity } from './issuers/issuer.entity.js';
 import { MandateEntity } from './mandates/mandate.entity.js';
 import { PolicyTables1798000000001 } from './migrations/1798000000001-policy-tables.js';
 import { Directory1799000002000 } from './migrations/1799000002000-directory.js';
+import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -15,7 +16,7 @@ export const mandatePolicy: ServiceDefinition<typeof POLICY_SETTINGS> = {
   name: 'mandate-policy',
   module: AppModule,
   settings: POLICY_SETTINGS,
-  migrations: [PolicyTables1798000000001, Directory1799000002000],
+  migrations: [PolicyTables1798000000001, Directory1799000002000, Ap2Mandates1799000005000],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,
   consumedTopics: ['payments', 'findings'],

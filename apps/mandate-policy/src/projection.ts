@@ -33,6 +33,8 @@ export const projection: Projection = {
     'payments',
     'shared_budgets',
     'payees',
+    'ap2_revocations',
+    'ap2_keys',
   ],
   async apply(tx, events) {
     const run: OutlayEvent<PaymentEventType>[] = [];
@@ -101,6 +103,16 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
     }
     case 'outlay.issuer.retired.v1':
       return sql.query('UPDATE issuers SET retired_at = $2 WHERE id = $1', [event.data.issuerId, event.time]);
+    case 'outlay.ap2.revoked.v1':
+      return sql.query('INSERT INTO ap2_revocations (open_id, revoked_at) VALUES ($1, $2)', [
+        event.data.openMandateId,
+        event.time,
+      ]);
+    case 'outlay.ap2.key-recorded.v1':
+      return sql.query('INSERT INTO ap2_keys (kid, public_key) VALUES ($1, $2)', [
+        event.data.publicKey.kid,
+        event.data.publicKey,
+      ]);
     case 'outlay.spending.frozen.v1':
       return sql.query(
         `WITH cause AS (INSERT INTO freeze_causes (event_id) SELECT $4::uuid WHERE $4 IS NOT NULL ON CONFLICT DO NOTHING)

@@ -27,7 +27,7 @@ export class ReceiptError extends Error {
 export function verifyReceipt(receipt: string, { keys }: Jwks): SignedDecision {
   const signed = fromCompactJws(receipt);
   if (!signed) throw new ReceiptError('This is not an Outlay receipt.');
-  const key = keys.find(({ kid }) => kid === signed.kid);
+  const key = keys.find(({ kid, kty }) => kid === signed.kid && kty === 'OKP');
   if (!key)
     throw new ReceiptError('None of these keys signed the receipt. If a key was rotated, fetch them again.');
   if (!isSignedBy(signed, readPublicKey(key)))

@@ -1,5 +1,6 @@
 export * from './absent.js';
 export * from './api/access.js';
+export * from './api/ap2.js';
 export * from './api/backtests.js';
 export * from './api/budgets.js';
 export * from './api/captures.js';

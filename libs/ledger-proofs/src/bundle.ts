@@ -9,6 +9,7 @@ import {
 } from '#contracts';
 import { canonicalJson } from '#signing';
 import { tryCheckpoint, type Checkpoint } from './checkpoint.js';
+import { witnessedBy, type WitnessPolicy } from './cosignatures.js';
 import { parseJsonAs } from './export-format.js';
 import { FormatError, type VerifierKey } from './note.js';
 import { isTextOf } from './payment-text.js';
@@ -33,6 +34,7 @@ const Decision = z.object({
   standings: z.array(z.unknown()),
   reasoningHash: z.string().optional(),
   evidenceHash: z.string().optional(),
+  ap2: z.object({ chainHash: z.string().optional() }).optional(),
 });
 
 export interface Bundle extends Pick<BundleHead, 'checkpoint' | 'paymentId' | 'text'> {
@@ -51,13 +53,14 @@ export function bundleOf({
   proof,
   reasoning,
   evidence,
+  ap2,
   salt,
   erased,
   textVerified,
 }: Trace): string | undefined {
   const { checkpoint, records, complete } = proof;
   if (checkpoint === null || !complete) return undefined;
-  const text = textVerified === null && !erased ? null : { reasoning, evidence, salt, erased };
+  const text = textVerified === null && !erased ? null : { reasoning, evidence, ap2, salt, erased };
   return `${toBundleLines({ checkpoint, records, paymentId, text }).join('\n')}\n`;
 }
 
@@ -72,7 +75,11 @@ export function isNewerBundle(head: string): boolean {
 const UNCHECKED =
   'A bundle shows that its records are in the ledger. Only an export shows that there are no others, and audits the money.';
 
-export function verifyBundle(lines: readonly string[], keys: readonly VerifierKey[]): LedgerReport {
+export function verifyBundle(
+  lines: readonly string[],
+  keys: readonly VerifierKey[],
+  witnesses?: WitnessPolicy,
+): LedgerReport {
   const [first, ...rest] = lines
     .map((text, at) => ({ text, line: at + 1 }))
     .filter(({ text }) => text !== '');
@@ -91,6 +98,8 @@ export function verifyBundle(lines: readonly string[], keys: readonly VerifierKe
       opened instanceof FormatError ? `The checkpoint ${opened.message}.` : "The bundle's head is damaged.";
     faults.push({ kind: 'checkpoint', message, line: headLine, lastLine: headLine });
   }
+  const cosigned = head && checkpoint && witnesses && witnessedBy([head.checkpoint], witnesses);
+  faults.push(...(cosigned?.faults ?? []).map((fault) => ({ ...fault, line: headLine, lastLine: headLine })));
   const lacksText = head?.paymentId && (!head.text || head.text.erased);
   return {
     intact: faults.length === 0,
@@ -101,6 +110,7 @@ export function verifyBundle(lines: readonly string[], keys: readonly VerifierKe
     unchecked: [UNCHECKED, ...(lacksText ? ['The reasoning and evidence were erased or left out.'] : [])],
     checkpoint: checkpoint ?? null,
     writers: writers.list(),
+    ...(cosigned && { witnessed: cosigned.witnessed }),
   };
 }
 
@@ -140,7 +150,11 @@ function checkRecords(
 }
 
 function textProblem({ paymentId, text }: BundleHead, events: readonly CloudEvent[]): string | undefined {
-  if (!text || (text.reasoning === null && text.evidence.length === 0 && text.erased)) return undefined;
+  if (
+    !text ||
+    (text.reasoning === null && text.evidence.length === 0 && text.ap2 === undefined && text.erased)
+  )
+    return undefined;
   const decision = events
     .filter((event) => serviceOf(event) === 'mandate-policy')
     .map((event) => Decision.safeParse(event.data).data)
@@ -148,5 +162,5 @@ function textProblem({ paymentId, text }: BundleHead, events: readonly CloudEven
   if (!decision) return 'The bundle holds no decision that its reasoning and evidence belong to.';
   return isTextOf(decision, text)
     ? undefined
-    : 'The reasoning or evidence is not what the decision was made on.';
+    : 'The reasoning, evidence or AP2 chain is not what the decision was made on.';
 }

@@ -1,6 +1,7 @@
 export * from './anchor-segment.js';
 export * from './bundle.js';
 export * from './checkpoint.js';
+export * from './cosignatures.js';
 export * from './export-format.js';
 export * from './hash-list.js';
 export * from './lines.js';

@@ -15,6 +15,7 @@ export interface VerifierKey {
 }
 
 const ED25519 = 1;
+const COSIGNATURE = 4;
 const MAX_SIGNATURES = 100;
 
 export function isKeyName(name: string): boolean {
@@ -38,13 +39,16 @@ export function verifierKeyOf(origin: string, publicJwk: { readonly x: string })
   return `${origin}+${keyId(origin, key)}+${key.toString('base64')}`;
 }
 
-export function readVerifierKey(text: string): VerifierKey {
+export const readVerifierKey = (text: string): VerifierKey => readKey(text, ED25519, 'verifier key');
+export const readWitnessKey = (text: string): VerifierKey => readKey(text, COSIGNATURE, "witness's key");
+
+function readKey(text: string, type: number, noun: string): VerifierKey {
   const [, name = '', id = '', encoded = ''] = /^([^+]+)\+([0-9a-f]{8})\+(.+)$/.exec(text.trim()) ?? [];
   const key = strictBase64(encoded);
-  if (!isKeyName(name) || key?.length !== 33 || key[0] !== ED25519)
-    throw new FormatError('is not a verifier key, which reads name+1a2b3c4d+base64');
-  if (keyId(name, key) !== id)
-    throw new FormatError('is a verifier key whose parts do not match; copy it again');
+  if (!isKeyName(name) || key?.length !== 33)
+    throw new FormatError(`is not a ${noun}, which reads name+1a2b3c4d+base64`);
+  if (key[0] !== type) throw new FormatError(`is not a ${noun}, but a key of another kind`);
+  if (keyId(name, key) !== id) throw new FormatError(`is a ${noun} whose parts do not match; copy it again`);
   return { name, id, publicKey: readPublicKey({ x: key.subarray(1).toString('base64url') }) };
 }
 

@@ -1,4 +1,5 @@
-import type { Breach, Instruction, Proposal, Rule } from '#contracts';
+import type { Ap2Record, Breach, Instruction, Proposal, Rule } from '#contracts';
+import { AP2_EXPIRED, AP2_REVOKED, type Ap2Verdict } from './ap2/verdict.js';
 import { breachesOf } from './judge.js';
 import { windowOf } from './periods.js';
 import { payeeIn, type Link, type RuleContext } from './rules.js';
@@ -8,6 +9,8 @@ export interface Hold {
   readonly proposal: Omit<Proposal, 'mandateId'>;
   readonly instruction: Instruction;
   readonly decidedAtMs: number;
+  readonly ap2?: Ap2Record | undefined;
+  readonly isAp2Revoked?: boolean;
 }
 
 /** These can pass, so the hold waits. */
@@ -21,6 +24,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   'mandate paused': 'Its mandate is paused.',
   'mandate frozen': 'All spending is frozen.',
   'mandate unsupported': 'Its mandate has terms that a newer release of Outlay wrote.',
+  'mandate ap2_missing': 'Its mandate now requires an AP2 mandate, and it has none.',
   'amount per_payment': "It is over its mandate's new cap for one payment.",
   'amount total': "It does not fit in its mandate's new total.",
   'amount period': "It does not fit in its mandate's new limit.",
@@ -41,6 +45,12 @@ const CAUSES: Readonly<Record<string, string>> = {
   'evidence payee_not_found': 'Its mandate now requires evidence that names the payee.',
 };
 
+/** Its chain was judged when it was held, and its share of the open mandate is reserved. */
+function ap2Of({ ap2: record, isAp2Revoked }: Hold, nowMs: number): Ap2Verdict | undefined {
+  const hasExpired = nowMs > Date.parse(record?.verified?.validUntil ?? '');
+  return record && { record, breaches: isAp2Revoked ? [AP2_REVOKED] : hasExpired ? [AP2_EXPIRED] : [] };
+}
+
 function objections(
   chain: readonly Link[],
   hold: Hold,
@@ -48,7 +58,7 @@ function objections(
   rules: readonly Rule[],
 ): Breach[] {
   const { proposal, instruction } = hold;
-  const breaches = breachesOf(chain, proposal, context, rules);
+  const breaches = breachesOf(chain, proposal, { ...context, ap2: ap2Of(hold, context.nowMs) }, rules);
   const payee = chain[0] && payeeIn(chain[0].terms, proposal.payee, context.listing);
   const isPayable = payee && !('status' in payee && payee.status === 'pending');
   if (isPayable && (payee.account !== instruction.account || payee.rail !== instruction.rail))
@@ -79,6 +89,6 @@ export function judgeAmended(root: Link, hold: Hold, context: RuleContext): Brea
     [{ ...root, terms: counting(root.terms) }],
     hold,
     { ...context, budgets: context.budgets?.map(counting) },
-    ['amount', 'payee', 'audience', 'window', 'intent', 'evidence'],
+    ['mandate', 'amount', 'payee', 'audience', 'window', 'intent', 'evidence'],
   );
 }

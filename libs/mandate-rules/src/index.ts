@@ -1,3 +1,6 @@
+export { openMandateIdOf, readChain, type ReadChain } from './ap2/chain.js';
+export type { OpenMandateUsage } from './ap2/constraints.js';
+export * from './ap2/verdict.js';
 export * from './check-terms.js';
 export * from './changes.js';
 export * from './evidence.js';

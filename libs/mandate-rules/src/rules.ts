@@ -8,6 +8,7 @@ import {
   toCents,
   type Cents,
 } from '#money';
+import { AP2_MISSING, AP2_REASONS, AP2_UNTRUSTED, type Ap2Verdict } from './ap2/verdict.js';
 import { mentionsAmount, mentionsName } from './evidence.js';
 import { describePeriod } from './periods.js';
 import { atLeastZero, limitUsageOf, type Limited, type Usage } from './usage.js';
@@ -46,6 +47,8 @@ export interface RuleContext {
   readonly listing?: Listing | undefined;
   /** Those that the root mandate names. */
   readonly budgets?: readonly SharedBudgetState[] | undefined;
+  /** Undefined when the proposal has no chain. */
+  readonly ap2?: Ap2Verdict | undefined;
 }
 
 type RuleBreach = Omit<Breach, 'rule' | 'mandateId'>;
@@ -75,6 +78,13 @@ const mandate: RuleCheck = ({ status, successor }, _proposal, { frozen }) => [
     () => 'All spending is frozen. Nothing can be paid until an admin lifts the freeze.',
   ),
 ];
+
+const ap2: RuleCheck = ({ terms: { requireAp2 } }, _proposal, { ap2: verdict }) => {
+  if (!verdict) return requireAp2 ? [AP2_MISSING] : [];
+  const issuer = verdict.record.verified?.issuer;
+  const isNamed = issuer === undefined || (requireAp2?.issuers.includes(issuer) ?? true);
+  return isNamed ? [...verdict.breaches] : [AP2_UNTRUSTED];
+};
 
 /** Compares face values, whatever the proposal's currency: that is a later rule's business. */
 const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy, budgets = [] }) => {
@@ -272,7 +282,11 @@ export interface RuleDefinition {
 
 /** The order is the contract: the answer names the first rule that fails. */
 export const RULE_BOOK: readonly RuleDefinition[] = [
-  { rule: 'mandate', reasons: ['revoked', 'superseded', 'paused', 'frozen'], check: mandate },
+  {
+    rule: 'mandate',
+    reasons: ['revoked', 'superseded', 'paused', 'frozen', ...AP2_REASONS],
+    check: (...judged) => [...mandate(...judged), ...ap2(...judged)],
+  },
   {
     rule: 'amount',
     reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'budget', 'duplicate'],

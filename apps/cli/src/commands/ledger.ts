@@ -4,9 +4,9 @@ import type { Trace } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
-import { describeReport } from '../ledger/report-text.js';
+import { describeReport, describeWitnessed } from '../ledger/report-text.js';
 import { describeTrace } from '../ledger/trace-text.js';
-import type { VerifyFileOptions } from '../ledger/verify-file.js';
+import type { VerifyFileOptions, WitnessOptions } from '../ledger/verify-file.js';
 import { printError, progressLine, report, type JsonOption } from '../terminal.js';
 
 const ALTERED = 1;
@@ -16,10 +16,15 @@ const KEY_HELP = "the ledger's public verifier key; repeat it across a rotation"
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const megabytes = (bytes: number): number => Math.round(bytes / 1e6);
 
-function asSeconds(text: string): number {
-  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of seconds.');
+function asCount(text: string): number {
+  if (!/^[1-9]\d{0,5}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
   return Number(text);
 }
+
+const withWitnessOptions = (command: Command): Command =>
+  command
+    .option('--witness <key>', "a witness's key, whose cosignature is required; can be repeated", collect)
+    .option('--quorum <count>', 'how many of the witnesses must have cosigned; all by default', asCount);
 
 /** Status 1 says that the ledger was altered, so no other failure may end with it. */
 async function exitByVerdict(isIntact: Promise<boolean>): Promise<void> {
@@ -30,8 +35,7 @@ async function exitByVerdict(isIntact: Promise<boolean>): Promise<void> {
 }
 
 export function addLedger(program: Command): void {
-  program
-    .command('verify')
+  withWitnessOptions(program.command('verify'))
     .description('check a ledger export or a trace bundle, with no server')
     .argument('<file>', 'the file, or - for standard input')
     .requiredOption('--key <key>', KEY_HELP, collect)
@@ -48,11 +52,11 @@ export function addLedger(program: Command): void {
     .option('--json', 'print JSON')
     .action((file: string, options: VerifyFileOptions & JsonOption) => exitByVerdict(verify(file, options)));
 
-  withGatewayOptions(program.command('audit'))
+  withWitnessOptions(withGatewayOptions(program.command('audit')))
     .description('prove that the ledger has only grown since the last audit')
     .requiredOption('--key <key>', KEY_HELP, collect)
     .requiredOption('--state <file>', 'keeps the last checkpoint that was proved')
-    .option('--every <seconds>', 'go on until a fault is found', asSeconds)
+    .option('--every <seconds>', 'go on until a fault is found', asCount)
     .action((options: AuditOptions) => exitByVerdict(audit(options)));
 
   withGatewayOptions(program.command('trace'))
@@ -72,7 +76,7 @@ async function verify(file: string, options: VerifyFileOptions & JsonOption): Pr
   return result.intact;
 }
 
-interface AuditOptions extends GatewayOptions {
+interface AuditOptions extends GatewayOptions, WitnessOptions {
   readonly key: string[];
   readonly state: string;
   readonly every?: number;
@@ -80,12 +84,13 @@ interface AuditOptions extends GatewayOptions {
 
 async function audit(options: AuditOptions): Promise<boolean> {
   const { followLog } = await import('../ledger/follow-log.js');
-  const keys = await (await import('../ledger/verify-file.js')).readKeys(options.key);
+  const { readKeys, readWitnesses } = await import('../ledger/verify-file.js');
+  const [keys, witnesses] = [await readKeys(options.key), await readWitnesses(options)];
   const gateway = Gateway.from(options);
   const get = async (path: string): Promise<string> =>
     (await gateway.fetch(path, { signal: AbortSignal.timeout(ANSWER_WITHIN_MS) })).text();
   const auditOnce = async (): Promise<boolean> => {
-    const result = await followLog(get, keys, options.state);
+    const result = await followLog(get, keys, options.state, witnesses);
     const evidence = [
       `Keep ${options.state} and what the ledger showed now:`,
       ...result.checkpoint.split('\n'),
@@ -94,6 +99,7 @@ async function audit(options: AuditOptions): Promise<boolean> {
       options,
       result,
       ...(result.intact ? [result.message] : [`NOT INTACT: ${result.message}`, ...evidence]),
+      ...describeWitnessed(result.witnessed),
     );
     return result.intact;
   };

@@ -1,11 +1,13 @@
-import { ConsistencyProof } from '#contracts';
+import { ConsistencyProof, CosignedCheckpoints, type Witnessed } from '#contracts';
 import {
   FormatError,
   parseJsonAs,
   provesConsistency,
   tryCheckpoint,
+  witnessedBy,
   type Checkpoint,
   type VerifierKey,
+  type WitnessPolicy,
 } from '#ledger-proofs';
 import { writePrivateFile } from '../files.js';
 import { isAbsent, reading, readKeptCheckpoint } from './verify-file.js';
@@ -16,6 +18,7 @@ export interface AuditResult {
   readonly before: Checkpoint | null;
   /** As the ledger served it: with the state file, the evidence of a fault. */
   readonly checkpoint: string;
+  readonly witnessed?: Witnessed | undefined;
 }
 
 /** Fetches the text at a path of the gateway. */
@@ -26,6 +29,7 @@ export async function followLog(
   get: GetText,
   keys: readonly VerifierKey[],
   stateFile: string,
+  witnesses?: WitnessPolicy,
 ): Promise<AuditResult> {
   const before = await reading(stateFile, () =>
     readKeptCheckpoint(stateFile, keys).catch((error: unknown) => {
@@ -33,6 +37,10 @@ export async function followLog(
       throw error;
     }),
   );
+  // Before the newest checkpoint, so that honest growth never puts a witness ahead of it.
+  const cosigned = witnesses
+    ? (parseJsonAs(CosignedCheckpoints, await get('/v1/ledger/cosigned'))?.items ?? [])
+    : [];
   const note = await get('/v1/ledger/checkpoint');
   const now = tryCheckpoint(note, keys);
   const result = (intact: boolean, message: string): AuditResult => ({
@@ -44,10 +52,34 @@ export async function followLog(
   if (now instanceof FormatError) return result(false, `The ledger's checkpoint ${now.message}.`);
   const fault = before && (await faultBetween(before, now, get));
   if (fault) return result(false, fault);
+  const { witnessed, fault: unwitnessed } = witnesses
+    ? await witnessedIn(cosigned, now, keys, witnesses, get)
+    : {};
+  if (unwitnessed) return { ...result(false, unwitnessed), witnessed };
   writePrivateFile(stateFile, note);
-  if (!before)
-    return result(true, `Now following ${now.origin} from ${now.size} records. Nothing before is proved.`);
-  return result(true, `${now.origin} has only grown: from ${before.size} records to ${now.size}.`);
+  const message = before
+    ? `${now.origin} has only grown: from ${before.size} records to ${now.size}.`
+    : `Now following ${now.origin} from ${now.size} records. Nothing before is proved${witnessed ? ', but by the witnesses' : ''}.`;
+  return { ...result(true, message), witnessed };
+}
+
+async function witnessedIn(
+  notes: readonly string[],
+  now: Checkpoint,
+  keys: readonly VerifierKey[],
+  witnesses: WitnessPolicy,
+  get: GetText,
+): Promise<{ witnessed?: Witnessed; fault?: string | undefined }> {
+  const ours: string[] = [];
+  for (const note of notes) {
+    const checkpoint = tryCheckpoint(note, keys);
+    if (checkpoint instanceof FormatError) continue;
+    const fault = await faultBetween(checkpoint, now, get);
+    if (fault) return { fault };
+    ours.push(note);
+  }
+  const { witnessed, faults } = witnessedBy(ours, witnesses);
+  return { witnessed, fault: faults[0]?.message };
 }
 
 async function faultBetween(before: Checkpoint, now: Checkpoint, get: GetText): Promise<string | undefined> {

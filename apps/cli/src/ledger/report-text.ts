@@ -1,4 +1,4 @@
-import type { LedgerFault, LedgerReport } from '#contracts';
+import type { LedgerFault, LedgerReport, Witnessed } from '#contracts';
 
 function placeOf({ line, lastLine }: LedgerFault): string {
   if (line === undefined) return '';
@@ -6,6 +6,21 @@ function placeOf({ line, lastLine }: LedgerFault): string {
 }
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+export function describeWitnessed(witnessed: Witnessed | undefined): string[] {
+  if (!witnessed) return [];
+  const upTo = ({ records, at }: Pick<Witnessed, 'records' | 'at'>): string =>
+    `up to record ${records - 1}, at ${at}`;
+  const { quorum, witnesses } = witnessed;
+  return [
+    witnessed.at === null
+      ? 'Not witnessed.'
+      : `Witnessed by ${quorum} of ${witnesses.length} ${upTo(witnessed)}.`,
+    ...witnesses.map(
+      (witness) => `  ${witness.name}: ${witness.at === null ? 'no cosignature' : upTo(witness)}`,
+    ),
+  ];
+}
 
 /** A verification for a person: the verdict, each fault with its line, and what remains unknown. */
 export function describeReport(report: LedgerReport): string[] {
@@ -17,6 +32,7 @@ export function describeReport(report: LedgerReport): string[] {
     : [`NOT INTACT: ${counted(faultCount, 'fault')} in ${counted(records, 'record')}.`];
   for (const fault of faults) lines.push(`  ${placeOf(fault)}[${fault.kind}] ${fault.message}`);
   if (faultCount > faults.length) lines.push(`  and ${faultCount - faults.length} more`);
+  lines.push(...describeWitnessed(report.witnessed));
   if (pending.length > 0)
     lines.push(
       `Pending, as their approval may be in transit: ${pending.slice(0, 10).join(', ')}${pending.length > 10 ? ' and more' : ''}`,

@@ -17,6 +17,7 @@ export function describeTrace(trace: Trace): string[] {
       trace.evidence.flatMap(({ source, text }) => [source, ...quoted(text)]),
     ),
     ...section('Its reasoning', trace.reasoning ? quoted(trace.reasoning) : []),
+    ...section('AP2', describeAp2(trace)),
     ...section('Evidence and reasoning', decision ? textNotice(trace) : []),
     ...section('Decision', decision ? describeDecision(decision) : []),
     ...trace.mandates.flatMap((mandate) =>
@@ -48,6 +49,18 @@ export function describeTrace(trace: Trace): string[] {
     ...section('PayPal references', trace.references),
     ...section('Other payments named beside this reference', trace.related),
     ...section('Proof', [describeProof(trace.proof)]),
+  ];
+}
+
+function describeAp2({ decision, ap2: chain }: Trace): string[] {
+  if (!decision?.ap2) return [];
+  const { verified, error } = decision.ap2;
+  return [
+    verified
+      ? `Open mandate ${verified.openMandateId}, issued by ${verified.issuer}`
+      : 'Its signatures were not verified',
+    ...(error ? [`Refused as ${error}`] : []),
+    ...(chain ? quoted(chain) : []),
   ];
 }
 
@@ -113,6 +126,7 @@ function describeMandate({ mandateId, terms, budget, limitUsage = [] }: TraceMan
     `Payees ${listed([...terms.payees.map(({ id }) => id), ...(terms.payeeIds ?? []), ...(terms.payeeGroups ?? []).map((group) => `the group ${group}`)])}; audiences ${listed(terms.audiences)}; intents ${listed(terms.intents)}`,
     ...(terms.approvalAbove ? [`A person approves above ${terms.approvalAbove}`] : []),
     ...(terms.requireEvidence ? ['Evidence is required'] : []),
+    ...(terms.requireAp2 ? [`AP2 is required, from ${listed(terms.requireAp2.issuers)}`] : []),
     ...(terms.allowMemos ? ['Memos are allowed'] : []),
   ];
 }

@@ -9,10 +9,12 @@ import {
   readAnchorLeaves,
   readLines,
   readVerifierKey,
+  readWitnessKey,
   verifyLines,
   type Checkpoint,
   type SignedLeaves,
   type VerifierKey,
+  type WitnessPolicy,
 } from '#ledger-proofs';
 
 const MAX_CHECKPOINT_BYTES = 1024 * 1024;
@@ -42,6 +44,25 @@ export function readKeys(texts: readonly string[]): Promise<VerifierKey[]> {
   return reading('--key', () => texts.map(readVerifierKey));
 }
 
+export interface WitnessOptions {
+  readonly witness?: readonly string[];
+  readonly quorum?: number;
+}
+
+/** One key counts once, under whatever names it is given. */
+export async function readWitnesses({
+  witness = [],
+  quorum,
+}: WitnessOptions): Promise<WitnessPolicy | undefined> {
+  const given = await reading('--witness', () => witness.map(readWitnessKey));
+  const keys = given.filter(
+    (key, at) => given.findIndex(({ publicKey }) => publicKey.equals(key.publicKey)) === at,
+  );
+  if (quorum !== undefined && quorum > keys.length)
+    throw new FormatError(`--quorum is ${quorum}, but --witness gives only ${keys.length} different keys.`);
+  return keys.length === 0 ? undefined : { keys, quorum: quorum ?? keys.length };
+}
+
 /** Takes a signed note or an export's last line, and undoes what Windows and editors do to line endings. */
 export async function readKeptCheckpoint(path: string, keys: readonly VerifierKey[]): Promise<Checkpoint> {
   if ((await stat(path)).size > MAX_CHECKPOINT_BYTES) throw new FormatError('is too large for a checkpoint');
@@ -65,7 +86,7 @@ async function readAnchorFolder(folder: string, keys: readonly VerifierKey[]): P
   return leaves;
 }
 
-export interface VerifyFileOptions {
+export interface VerifyFileOptions extends WitnessOptions {
   readonly key: readonly string[];
   readonly checkpoint?: readonly string[];
   readonly anchor?: string;
@@ -75,10 +96,11 @@ export interface VerifyFileOptions {
 /** `-` is standard input, whose size is not known. */
 export async function verifyFile(
   file: string,
-  { key, checkpoint = [], anchor: folder, chainOnly }: VerifyFileOptions,
+  { key, checkpoint = [], anchor: folder, chainOnly, ...options }: VerifyFileOptions,
   onProgress: (bytes: number, totalBytes: number | undefined) => void,
 ): Promise<LedgerReport> {
   const keys = await readKeys(key);
+  const witnesses = await readWitnesses(options);
   const kept: Checkpoint[] = [];
   for (const path of checkpoint) kept.push(await reading(path, () => readKeptCheckpoint(path, keys)));
   const anchor =
@@ -94,6 +116,6 @@ export async function verifyFile(
     }
   }
   return reading(file === '-' ? 'The input' : file, () =>
-    verifyLines(readLines(chunks()), { keys, kept, anchor, chainOnly }),
+    verifyLines(readLines(chunks()), { keys, kept, anchor, chainOnly, witnesses }),
   );
 }

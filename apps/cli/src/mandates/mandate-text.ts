@@ -54,6 +54,7 @@ export function describeMandate(mandate: Mandate): string[] {
     ['Intents', mandate.intents.join(', ')],
     ['Valid', `${mandate.validFrom} to ${mandate.validUntil}`],
     ['Evidence', mandate.requireEvidence ? 'required' : 'optional'],
+    ['AP2', mandate.requireAp2 ? `required, from ${mandate.requireAp2.issuers.join(', ')}` : 'not required'],
     ['Memos', mandate.allowMemos ? 'allowed' : 'not allowed'],
   ]);
 }

@@ -4,22 +4,18 @@ import {
   type ApiKey,
   type BodyOf,
   type Caller,
-  type Jwks,
   type NewApiKey,
   type Page,
   type QueryOf,
 } from '#contracts';
-import { Keyring } from '#eventing';
+
 import { CallerOf, Route } from '#service';
 import { readKeyRequest } from './key-request.js';
 import { KeysService } from './keys.service.js';
 
 @Controller()
 export class KeysController {
-  constructor(
-    private readonly keys: KeysService,
-    private readonly keyring: Keyring,
-  ) {}
+  constructor(private readonly keys: KeysService) {}
 
   @Route(ROUTES.keys.create)
   @Header('cache-control', 'no-store')
@@ -49,11 +45,5 @@ export class KeysController {
   @Route(ROUTES.keys.me)
   me(@CallerOf() { madeKeys, ...caller }: Caller): Caller {
     return caller;
-  }
-
-  @Route(ROUTES.keys.receiptKeys)
-  receiptKeys(): Jwks {
-    const keys = this.keyring.keys.filter(({ service }) => service === 'mandate-policy');
-    return { keys: keys.map(({ kty, crv, x, kid }) => ({ kty, crv, x, kid, alg: 'EdDSA', use: 'sig' })) };
   }
 }

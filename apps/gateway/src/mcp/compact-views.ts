@@ -67,6 +67,7 @@ export const BriefMandate = z.object({
     approvals: true,
     requireEvidence: true,
     allowMemos: true,
+    requireAp2: true,
     payeeGroups: true,
     captures: true,
   }).shape,

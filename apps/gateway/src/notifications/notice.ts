@@ -32,6 +32,7 @@ export const NOTIFIED_TYPES = [
   'outlay.finding.opened.v1',
   'outlay.finding.withdrawal-opened.v1',
   'outlay.ledger.fault-found.v1',
+  'outlay.ledger.witness-failed.v1',
 ] as const;
 
 export const TEST_NOTICE: Notice = {
@@ -73,6 +74,8 @@ export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
       return { kind: 'finding', subject, notice: finding(event.data) };
     case 'outlay.ledger.fault-found.v1':
       return { kind: 'ledger_fault', subject, notice: fault(event.data) };
+    case 'outlay.ledger.witness-failed.v1':
+      return { kind: 'ledger_fault', subject, notice: witnessFailed(event.data) };
     default:
       return undefined;
   }
@@ -172,5 +175,15 @@ function fault({ kind, message, first, last }: EventData<'outlay.ledger.fault-fo
     message,
     page: '/ledger',
     facts: { kind, first, last },
+  };
+}
+
+function witnessFailed({ witness, message }: EventData<'outlay.ledger.witness-failed.v1'>): Notice {
+  return {
+    type: 'ledger.witness_failed',
+    title: "A witness does not cosign the ledger's checkpoints",
+    message,
+    page: '/ledger',
+    facts: { witness },
   };
 }

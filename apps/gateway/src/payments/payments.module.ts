@@ -6,11 +6,12 @@ import { CapturesController } from './captures.controller.js';
 import { CapturesService } from './captures.service.js';
 import { ProposalsController } from './proposals.controller.js';
 import { ProposalsService } from './proposals.service.js';
+import { ReceiptKeysController } from './receipt-keys.controller.js';
 import { ResolutionsController } from './resolutions.controller.js';
 
 @Module({
   imports: [AccessModule, StorageModule, UpstreamsModule],
-  controllers: [CapturesController, ProposalsController, ResolutionsController],
+  controllers: [CapturesController, ProposalsController, ReceiptKeysController, ResolutionsController],
   providers: [CapturesService, ProposalsService],
   exports: [CapturesService, ProposalsService],
 })

@@ -14,7 +14,7 @@ export class ClosesController {
   ): Promise<PeriodClose> {
     const checkpoint = await this.upstreams.text('ledger', {
       method: 'GET',
-      path: ROUTES.ledger.checkpoint.path,
+      path: `${ROUTES.ledger.checkpoint.path}?cosigned=true`,
       caller,
     });
     const body = { ...period, checkpoint };

@@ -40,7 +40,7 @@ export class TraceController {
         related: trace.related,
       };
     const { decision } = trace;
-    const hadText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash);
+    const hadText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash ?? decision?.ap2);
     const isAtHand = known !== undefined && !text.erased && (text.salt !== null || !hadText);
     return {
       ...trace,

@@ -27,10 +27,24 @@ export class AlertsService {
 
   /** For a fault that every later pass, on every replica, will find again. */
   raiseOnce(fault: LedgerFault): Promise<void> {
+    return this.once(streamOf(fault), (tx) => this.raise(tx, fault));
+  }
+
+  /** At most once a day for each witness. */
+  witnessFailed(witness: string, message: string): Promise<void> {
+    const stream = `witness-${sha256Hex(witness).slice(0, 16)}-${new Date().toISOString().slice(0, 10)}`;
+    return this.once(stream, (tx) =>
+      this.eventStore.record(tx, [
+        { type: 'outlay.ledger.witness-failed.v1', stream, data: { witness, message } },
+      ]),
+    );
+  }
+
+  private once(stream: string, record: (tx: Transaction) => Promise<unknown>): Promise<void> {
     return this.database.transaction(async (tx) => {
-      await this.eventStore.lock(tx, [streamOf(fault)]);
-      const raised = await tx.query('SELECT FROM events WHERE stream = $1', [streamOf(fault)]);
-      if (raised.length === 0) await this.raise(tx, fault);
+      await this.eventStore.lock(tx, [stream]);
+      const raised = await tx.query('SELECT FROM events WHERE stream = $1', [stream]);
+      if (raised.length === 0) await record(tx);
     });
   }
 }

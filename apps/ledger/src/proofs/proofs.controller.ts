@@ -1,12 +1,13 @@
 import { Readable } from 'node:stream';
 import { Controller, Param, Query, StreamableFile } from '@nestjs/common';
-import { ROUTES, type ConsistencyProof, type QueryOf } from '#contracts';
+import { ROUTES, type ConsistencyProof, type CosignedCheckpoints, type QueryOf } from '#contracts';
 import { Database } from '#eventing';
 import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan } from '#ledger-proofs';
 import { Problem, Route } from '#service';
 import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
 import { exportEndOf, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { MissingHash, readProof, readRecords, treeSize } from '../chain/stored-tree.js';
+import { WitnessWorker } from '../witnesses/witness.worker.js';
 
 const EARLIER_CHECKPOINTS = 32;
 
@@ -15,16 +16,29 @@ function wholeNumber(field: string, text: string, min: number): number {
   throw Problem.invalid([{ field, message: `must be a whole number from ${min}` }]);
 }
 
+function signed(checkpoint: StoredCheckpoint | undefined): StoredCheckpoint {
+  if (!checkpoint)
+    throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
+  return checkpoint;
+}
+
 @Controller()
 export class ProofsController {
   constructor(
     private readonly database: Database,
     private readonly checkpoints: CheckpointWorker,
+    private readonly witnesses: WitnessWorker,
   ) {}
 
   @Route(ROUTES.ledger.checkpoint)
-  async checkpoint(): Promise<string> {
-    return (await this.covering()).note;
+  async checkpoint(@Query() { cosigned }: QueryOf<typeof ROUTES.ledger.checkpoint>): Promise<string> {
+    return (await (cosigned === 'true' ? this.cosignedCovering() : this.covering())).note;
+  }
+
+  @Route(ROUTES.ledger.cosigned)
+  async cosigned(): Promise<CosignedCheckpoints> {
+    await this.witnesses.cosignedCovering();
+    return { items: (await this.witnesses.newest()).map(({ note }) => note) };
   }
 
   @Route(ROUTES.ledger.proof)
@@ -32,7 +46,7 @@ export class ProofsController {
     const index = wholeNumber('index', text, 0);
     const size = await treeSize(this.database);
     if (index >= size) throw Problem.notFound(`The ledger has ${size} records, counted from 0.`);
-    const checkpoint = await this.covering(index + 1);
+    const checkpoint = await this.cosignedCovering(index + 1);
     if (index >= checkpoint.size) throw Problem.unavailable(`No checkpoint covers record ${index} yet.`);
     return toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note);
   }
@@ -49,7 +63,7 @@ export class ProofsController {
 
   @Route(ROUTES.ledger.export)
   async export(): Promise<StreamableFile> {
-    const lines = Readable.from(this.exportLines(await this.covering()), { objectMode: false });
+    const lines = Readable.from(this.exportLines(await this.cosignedCovering()), { objectMode: false });
     return new StreamableFile(lines, {
       type: 'application/jsonl; charset=utf-8',
       disposition: 'attachment; filename="ledger.jsonl"',
@@ -59,14 +73,15 @@ export class ProofsController {
   private async *exportLines(checkpoint: StoredCheckpoint): AsyncGenerator<string> {
     for await (const page of readRecords(this.database, 0, checkpoint.size))
       yield page.map(({ record }) => `${record}\n`).join('');
-    yield `${await exportEndOf(this.database, checkpoint, EARLIER_CHECKPOINTS)}\n`;
+    yield `${await exportEndOf(this.database, checkpoint, EARLIER_CHECKPOINTS, this.witnesses.urls)}\n`;
   }
 
   private async covering(size?: number): Promise<StoredCheckpoint> {
-    const checkpoint = await this.checkpoints.checkpointCovering(size);
-    if (!checkpoint)
-      throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
-    return checkpoint;
+    return signed(await this.checkpoints.checkpointCovering(size));
+  }
+
+  private async cosignedCovering(size?: number): Promise<StoredCheckpoint> {
+    return signed(await this.witnesses.cosignedCovering(size));
   }
 
   private prove(plan: ProofPlan): Promise<Hash[]> {

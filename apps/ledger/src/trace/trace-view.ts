@@ -164,6 +164,7 @@ function describeDecision({ data, time }: Decision): TraceDecision {
     instruction: 'instruction' in data ? data.instruction : null,
     reasoningHash: data.reasoningHash ?? null,
     evidenceHash: data.evidenceHash ?? null,
+    ap2: data.ap2,
   };
 }
 

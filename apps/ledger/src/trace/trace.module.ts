@@ -1,10 +1,11 @@
 import { Module } from '@nestjs/common';
-import { CheckpointsModule } from '../checkpoints/checkpoints.module.js';
+
+import { WitnessesModule } from '../witnesses/witnesses.module.js';
 import { TraceController } from './trace.controller.js';
 import { TraceService } from './trace.service.js';
 
 @Module({
-  imports: [CheckpointsModule],
+  imports: [WitnessesModule],
   controllers: [TraceController],
   providers: [TraceService],
 })

@@ -11,7 +11,7 @@ import {
   type VerifierKey,
 } from '#ledger-proofs';
 import { Problem, SETTINGS, Shutdown } from '#service';
-import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
+import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { fieldsOf, idRef, paymentIdOf } from '../chain/refs.js';
@@ -44,7 +44,7 @@ export class TraceService {
   constructor(
     @Inject(SETTINGS) settings: LedgerSettings,
     private readonly database: Database,
-    private readonly checkpoints: CheckpointWorker,
+    private readonly witnesses: WitnessWorker,
     private readonly shutdown: Shutdown,
   ) {
     this.keys = checkpointKeysOf(settings);
@@ -99,7 +99,7 @@ export class TraceService {
     // A row that cannot be read stays in, so that the proof fails and does not merely lack it.
     const told = read.filter((row) => used.has(row.index) || toChained(row).length === 0);
     const size = Math.max(...told.map(({ index }) => index)) + 1;
-    const checkpoint = await this.checkpoints.checkpointCovering(size);
+    const checkpoint = await this.witnesses.cosignedCovering(size);
     const unproven = { checkpoint: checkpoint?.note ?? null, records: [], verified: false, complete: false };
     if (!checkpoint) return unproven;
     const keys = await this.database.query<Row>(

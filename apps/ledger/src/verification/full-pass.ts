@@ -18,6 +18,7 @@ import { CheckpointSigner } from '../checkpoints/checkpoint-signer.js';
 import { exportEndOf, newestCheckpoint, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { readRecords } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
+import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { RowCheck } from './row-check.js';
 
 const EARLIER_CHECKPOINTS = 1_000;
@@ -48,6 +49,7 @@ export class FullPass {
     private readonly database: Database,
     private readonly anchor: AnchorService,
     private readonly signer: CheckpointSigner,
+    private readonly witnesses: WitnessWorker,
     private readonly shutdown: Shutdown,
   ) {}
 
@@ -70,6 +72,7 @@ export class FullPass {
       : anchor.fault
         ? [anchor.fault]
         : [];
+    more.push(...(await this.witnesses.faults()));
     const unchecked = [...report.unchecked, ...(anchor.unchecked ? [anchor.unchecked] : [])];
     if (head.size > end.size)
       unchecked.push(`The ${head.size - end.size} records after the newest checkpoint are unanchored.`);

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { LedgerReport, LedgerVerification } from '#contracts';
 import { ConsumerLag, Database, listHoles } from '#eventing';
-import { FormatError, tryCheckpoint } from '#ledger-proofs';
+import { FormatError, MAX_LISTED, tryCheckpoint } from '#ledger-proofs';
 import { Metrics, PollingWorker, Problem, SETTINGS } from '#service';
 import { AlertsService } from '../alerts/alerts.service.js';
 import { readHead } from '../chain/head.js';
@@ -10,6 +10,7 @@ import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
 import { newestCheckpoint } from '../checkpoints/stored-checkpoints.js';
 import { readRecords } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
+import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { FullPass, isOfHole } from './full-pass.js';
 import { LastPassRepository } from './last-pass.repository.js';
 import type { RowCheck } from './row-check.js';
@@ -42,6 +43,7 @@ export class IntegrityMonitor extends PollingWorker {
     private readonly lastPass: LastPassRepository,
     private readonly alerts: AlertsService,
     private readonly consumerLag: ConsumerLag,
+    private readonly witnesses: WitnessWorker,
 
     metrics: Metrics,
   ) {
@@ -139,6 +141,7 @@ export class IntegrityMonitor extends PollingWorker {
         await this.resume();
       if (
         this.isWholePassDue ||
+        (await this.haveRefusalsChanged()) ||
         (await this.mayHaveOtherGaps(signedSize)) ||
         !(await this.checkNewRecords(stopping))
       )
@@ -157,6 +160,12 @@ export class IntegrityMonitor extends PollingWorker {
   private async saveProgress(): Promise<void> {
     const { latest: verification, rows, wholePassAtMs } = this;
     if (verification && rows) await this.lastPass.save({ verification, rows, wholePassAtMs });
+  }
+
+  private async haveRefusalsChanged(): Promise<boolean> {
+    const reported = this.latest?.faults.filter(({ kind }) => kind === 'witness') ?? [];
+    const isListed = (this.latest?.faultCount ?? 0) <= MAX_LISTED;
+    return isListed && reported.length !== (await this.witnesses.faults()).length;
   }
 
   /** A hole has been found since the last pass, or records have come that may have closed its gaps. */

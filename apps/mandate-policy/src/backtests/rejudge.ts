@@ -40,6 +40,7 @@ export interface Case {
 }
 
 const breachesIn = ({ data }: Recorded): readonly Breach[] => ('breaches' in data ? data.breaches : []);
+const isOfAp2 = ({ reason }: Breach): boolean => reason.startsWith('ap2_');
 const answerOf = (verdict: Verdict, first: Breach | undefined): Answer => ({
   verdict,
   rule: first?.rule ?? null,
@@ -66,7 +67,8 @@ export async function rejudge(
 ): Promise<{ answer: Answer; doubts: Doubt[]; isOfDirectory: boolean }> {
   const { event, budgetIds, draft, actual, supposed } = subject;
   const { proposal } = event.data;
-  if (breachesIn(event)[0]?.rule === 'mandate')
+  const [first] = breachesIn(event);
+  if (first?.rule === 'mandate' && !isOfAp2(first))
     return { answer: recordedAnswer(event), doubts: [], isOfDirectory: false };
   const nowMs = Date.parse(event.time);
   const doubts: Doubt[] = [];
@@ -84,6 +86,7 @@ export async function rejudge(
     nowMs,
     frozen: false,
     listing,
+    ap2: ap2For(subject, doubts),
     budgets: draft[0].budgets?.flatMap((name) => budgetFor(subject, name, sources, doubts) ?? []),
     invoiceHeldBy:
       (listing && isPaidElsewhere) || supposed.holdsInvoice(proposal, listing !== undefined)
@@ -100,6 +103,18 @@ export async function rejudge(
     doubts,
     isOfDirectory: listing !== undefined,
   };
+}
+
+/** A chain's recorded verdict stands, and a draft without AP2 is judged as if none had been sent. */
+function ap2For({ event, draft }: Case, doubts: Doubt[]): RuleContext['ap2'] {
+  const { ap2: record } = event.data;
+  if (!record || !draft.some(({ requireAp2 }) => requireAp2)) return undefined;
+  if (!record.verified)
+    doubts.push({
+      rule: 'mandate',
+      message: "Its AP2 chain was refused, and was not tried with the draft's issuers.",
+    });
+  return { record, breaches: breachesIn(event).filter(isOfAp2) };
 }
 
 /** For groups that the mandate had, the directory as it was. For other groups, as it is today. */

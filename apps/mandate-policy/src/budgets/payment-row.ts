@@ -55,6 +55,9 @@ export interface PaymentRow {
   readonly approvals: { readonly tiers?: readonly Tier[]; readonly given: readonly GivenApproval[] } | null;
   /** The stream positions of outcomes that left its status as it was. */
   readonly repeat_positions: readonly number[] | null;
+  /** The AP2 mandates that it uses; null for a denial. */
+  readonly ap2_open_id: string | null;
+  readonly ap2_closed_id: string | null;
 }
 
 export interface GivenApproval extends Review {
@@ -82,6 +85,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
   const { data } = event;
   const { verdict, status } = DECIDED[event.type];
   const denied = event.type === 'outlay.payment.denied.v2';
+  const ap2 = denied ? undefined : data.ap2?.verified;
   return {
     id: data.paymentId,
     stream: event.streamid,
@@ -117,6 +121,8 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     amount: data.proposal.amount,
     approvals: null,
     repeat_positions: null,
+    ap2_open_id: ap2?.openMandateId ?? null,
+    ap2_closed_id: ap2?.closedMandateId ?? null,
   };
 }
 
@@ -132,7 +138,7 @@ export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise
 const COLUMNS = `id, stream, decision_position, approval_position, approved_at, accounts, mandate_id, agent, task, verdict,
   rule, status, cents, currency, decided_at, invoice_key, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
-  repeat_positions`;
+  repeat_positions, ap2_open_id, ap2_closed_id`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;

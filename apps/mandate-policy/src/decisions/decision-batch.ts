@@ -11,6 +11,7 @@ import type { MandateState } from '../mandates/mandate-state.js';
 import { checkView, paymentView, type DecidedPayment } from '../payments/payment-view.js';
 import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
 import type { PolicySettings } from '../settings.js';
+import { Ap2Inputs } from './ap2-inputs.js';
 import { checkEvent, decisionEvent, type Judged } from './decision-events.js';
 import { PriorPayments } from './prior-payments.js';
 import type { DecisionRequest } from './request.js';
@@ -50,6 +51,7 @@ export class DecisionBatch {
     private readonly streams: LockedStreams,
     private readonly state: MandateState,
     private readonly inputs: RuleInputs,
+    private readonly ap2: Ap2Inputs,
     private readonly priorPayments: PriorPayments,
     private readonly settings: PolicySettings,
     private readonly quota: StorageQuotaWorker,
@@ -65,16 +67,17 @@ export class DecisionBatch {
     // One round trip. Postgres runs them in this order, so nothing is read before the locks are held.
     const locking = eventStore.lock(tx, streamIds);
     const reading = inForce.read(tx, records);
-    const [streams, { state, of }, priorPayments] = await Promise.all([
+    const [streams, { state, of }, priorPayments, ap2] = await Promise.all([
       locking,
       reading,
       PriorPayments.read(tx, asked),
+      Ap2Inputs.read(tx, asked, settings.deployment),
     ]);
     const requests = asked.map((request) =>
       request.mandate ? withMandate(request, of(request.mandate)) : request,
     );
     const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate));
-    const batch = new DecisionBatch(streams, state, inputs, priorPayments, settings, quota);
+    const batch = new DecisionBatch(streams, state, inputs, ap2, priorPayments, settings, quota);
     const results = requests.map((request) => batch.answer(request));
     await Promise.all([streams.flush(), state.budgets.save(tx), storeProposalTexts(tx, batch.texts)]);
     return results;
@@ -114,6 +117,7 @@ export class DecisionBatch {
     const context = {
       ...known,
       invoiceHeldBy: this.priorPayments.invoiceHolder(request) ?? known.invoiceHeldBy,
+      ap2: this.ap2.judge(request, links, nowMs),
     };
     return { request, links, context, databaseMs, judgement: judge(links, request.proposal, context) };
   }
@@ -124,6 +128,7 @@ export class DecisionBatch {
     const before = root && budgets.budget(stream);
     const payment = { row: budgets.apply(decision.event), decision };
     this.priorPayments.add(payment);
+    this.ap2.openMandates.count(payment.row);
     if (payment.row.verdict !== 'DENY') this.inputs.count(payment.row, 1);
     this.keepText(request, payment);
     const warning = root && before && nearlyUsedEvent(root, before, budgets.budget(stream));

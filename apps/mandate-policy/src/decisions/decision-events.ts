@@ -34,7 +34,7 @@ export function recordOfListing(
   return { version, status, groups: [...groups], at: new Date(databaseMs).toISOString() };
 }
 
-function recordOf({ request, links, context: { nowMs, listing, budgets }, databaseMs }: Judged) {
+function recordOf({ request, links, context: { nowMs, listing, budgets, ap2 }, databaseMs }: Judged) {
   const { facts } = request;
   return {
     agent: request.mandate?.terms.agent ?? request.caller.name,
@@ -50,6 +50,7 @@ function recordOf({ request, links, context: { nowMs, listing, budgets }, databa
       limitUsage: isUnderstood && terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
     })),
     ...request.textHashes,
+    ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },
   };
 }
 

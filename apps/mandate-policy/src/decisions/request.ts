@@ -1,6 +1,6 @@
 import type { Caller, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
-import { invoiceKeyOf } from '#mandate-rules';
+import { invoiceKeyOf, readChain, type ReadChain } from '#mandate-rules';
 import { isVisibleTo, type MandateRecord } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
@@ -12,6 +12,7 @@ export interface DecisionRequest extends Submission, HashedText {
   readonly stream: string;
   readonly facts: ProposalFacts;
   readonly invoiceKey: string | undefined;
+  readonly ap2: ReadChain | undefined;
   readonly hashAsSent: string | undefined;
   /** Undefined for a dry run. */
   readonly idempotency: { readonly keyHash: string; readonly bodyHash: string } | undefined;
@@ -19,7 +20,7 @@ export interface DecisionRequest extends Submission, HashedText {
 
 export function prepareRequest(submission: Submission, named: MandateRecord | undefined): DecisionRequest {
   const { caller, proposal, idempotencyKey, asSent } = submission;
-  const { reasoning, evidence, ...facts } = proposal;
+  const { reasoning, evidence, ap2, ...facts } = proposal;
   const mandate = named && isVisibleTo(caller, named) ? named : undefined;
 
   return {
@@ -28,6 +29,7 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
     invoiceKey: mandate && invoiceKeyOf(proposal),
+    ap2: ap2 === undefined ? undefined : readChain(ap2),
     hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
     idempotency:
       idempotencyKey === undefined
@@ -37,7 +39,7 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
             // The key is stored nowhere, so it salts this hash: erased text cannot be confirmed by guessing it.
             bodyHash: sha256Hex(idempotencyKey + canonicalJson(proposal)),
           },
-    ...hashText({ reasoning, evidence }),
+    ...hashText({ reasoning, evidence, ap2 }),
   };
 }
 

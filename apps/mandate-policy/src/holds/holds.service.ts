@@ -1,8 +1,9 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { actorOf, type Caller, type DomainEvent } from '#contracts';
+import { actorOf, type Caller, type DomainEvent, type Rule } from '#contracts';
 import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
 import { isLasting, recheck, type RuleContext } from '#mandate-rules';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
+import { OpenMandates } from '../budgets/open-mandates.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
 import { InForceService } from '../mandates/in-force.service.js';
 import { RESPECT_FREEZE, type MandateState } from '../mandates/mandate-state.js';
@@ -104,7 +105,15 @@ export class HoldsService {
 
   /** Ends the holds that a change to these payees has made impossible. One that a crash leaves ends when it is answered. */
   async endForbiddenFor(payeeIds: readonly string[]): Promise<void> {
-    const found = await readHolds(this.database, 'payee', ...payeeIds);
+    await this.endForbidden(await readHolds(this.database, 'payee', ...payeeIds), 'payee');
+  }
+
+  /** The same for an open AP2 mandate that was revoked. */
+  async endUnder(openMandateId: string): Promise<void> {
+    await this.endForbidden(await readHolds(this.database, 'ap2_open_id', openMandateId), 'mandate');
+  }
+
+  private async endForbidden(found: readonly OpenHold[], rule: Rule): Promise<void> {
     if (found.length === 0) return;
     await this.database.transaction(async (tx) => {
       await this.eventStore.lock(
@@ -115,7 +124,7 @@ export class HoldsService {
       const ended = rechecked
         .map(({ hold, breaches }) => ({
           hold,
-          breaches: breaches.filter((each) => each.rule === 'payee' && isLasting(each)),
+          breaches: breaches.filter((each) => each.rule === rule && isLasting(each)),
         }))
         .filter(({ breaches }) => breaches.length > 0);
       await this.eventStore.record(tx, ended.map(endingOf));
@@ -133,8 +142,12 @@ export class HoldsService {
       return { ...mandate, isByName: mandate.terms.name !== undefined };
     });
     const { state, of } = await this.inForce.read(tx, records);
+    const openMandates = await OpenMandates.lock(
+      tx,
+      holds.flatMap(({ ap2 }) => ap2?.verified ?? []),
+    );
     const subjects = holds.map((hold, index) => ({
-      hold,
+      hold: { ...hold, isAp2Revoked: openMandates.standingOf(hold.ap2?.verified).isRevoked },
       mandate: of(records[index] as MandateRecord),
       facts: hold.proposal,
     }));

@@ -16,12 +16,13 @@ export interface OpenHold extends Hold {
 
 export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHold | undefined {
   if (row.status !== 'held' || event.type !== 'outlay.payment.held.v2') return undefined;
-  const { proposal, instruction } = event.data;
+  const { proposal, instruction, ap2 } = event.data;
   return {
     row,
     held: event,
     proposal,
     instruction,
+    ap2,
     decidedAtMs: Date.parse(event.time),
     tiers: tiersOfHold(row, event),
     given: row.approvals?.given ?? [],
@@ -32,7 +33,7 @@ export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHo
 /** Newest first. */
 export async function readHolds(
   sql: Sql,
-  by: 'id' | 'stream' | 'payee',
+  by: 'id' | 'stream' | 'payee' | 'ap2_open_id',
   ...values: string[]
 ): Promise<OpenHold[]> {
   const payments = await readDecidedPayments(sql, by, values, `status = 'held'`);

@@ -54,6 +54,22 @@ export class IssuersService {
     return { issuer: OWN_ISSUER, terms, jws: await signTerms(terms, deployment, ownKey.privateKey) };
   }
 
+  /** Terms that name an issuer with no ES256 key could never pay. */
+  async assertCanSignAp2({ requireAp2 }: Terms): Promise<void> {
+    if (!requireAp2) return;
+    const usable = (await this.list()).filter(
+      ({ retiredAt, publicKey }) => retiredAt === null && publicKey.kty === 'EC',
+    );
+    const index = requireAp2.issuers.findIndex((name) => !usable.some((issuer) => issuer.name === name));
+    if (index >= 0)
+      throw Problem.invalid([
+        {
+          field: `requireAp2.issuers[${index}]`,
+          message: 'must name an issuer with a P-256 key; see GET /v1/issuers',
+        },
+      ]);
+  }
+
   async list(): Promise<Issuer[]> {
     const issuers = await this.database.orm.getRepository(IssuerEntity).find({ order: { addedAt: 'DESC' } });
     return issuers.map((issuer) => ({

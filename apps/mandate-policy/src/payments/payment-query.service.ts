@@ -158,7 +158,11 @@ export class PaymentQueryService {
   }
 
   /** The payments that a stop cannot recall: under one mandate or task, to one payee, or in the whole deployment. */
-  async inFlight({ under, payee }: { under?: MandateRecord; payee?: string } = {}): Promise<InFlight> {
+  async inFlight({
+    under,
+    payee,
+    openMandateId,
+  }: { under?: MandateRecord; payee?: string; openMandateId?: string } = {}): Promise<InFlight> {
     const rows = await this.database.query<{
       id: string;
       cents: string;
@@ -168,9 +172,9 @@ export class PaymentQueryService {
     }>(
       `SELECT id, cents, currency, status, count(*) OVER ()::int AS total FROM payments
        WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(accounts)))
-         AND ($3::text IS NULL OR payee = $3)
+         AND ($3::text IS NULL OR payee = $3) AND ($4::text IS NULL OR ap2_open_id = $4)
        ORDER BY id DESC LIMIT ${IN_FLIGHT_LISTED}`,
-      [under?.rootId, under?.budgetId, payee],
+      [under?.rootId, under?.budgetId, payee, openMandateId],
     );
     return {
       inFlight: rows.map(({ id, cents, currency, status }) => ({

@@ -13,7 +13,7 @@ export interface DecidedPayment {
 
 export async function readDecidedPayments(
   sql: Sql,
-  by: 'id' | 'idempotency_key' | 'stream' | 'payee',
+  by: 'id' | 'idempotency_key' | 'stream' | 'payee' | 'ap2_open_id',
   values: readonly string[],
   condition = 'true',
 ): Promise<DecidedPayment[]> {
@@ -96,6 +96,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     memo: proposal.memo,
     captureId: proposal.captureId,
     metadata: proposal.metadata,
+    openMandateId: event.data.ap2?.verified?.openMandateId,
     payeeVersion: instruction && event.data.listing?.version,
     references: Object.values(paypalIds),
     paypalIds,

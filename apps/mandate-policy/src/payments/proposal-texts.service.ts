@@ -15,10 +15,11 @@ export class ProposalTextsService {
 
   async read(id: string, caller: Caller): Promise<PaymentText> {
     const { row } = await this.payments.require(id, caller);
-    const { reasoning, evidence, salt } = await readProposalText(this.database, id);
+    const { reasoning, evidence, ap2, salt } = await readProposalText(this.database, id);
     return {
       reasoning: reasoning ?? null,
       evidence: evidence ?? [],
+      ap2,
       salt: salt ?? null,
       erased: row.erased,
     };

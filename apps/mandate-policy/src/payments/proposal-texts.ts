@@ -3,7 +3,7 @@ import type { Proposal } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
 import { canonicalJson, sha256Hex } from '#signing';
 
-export type FreeText = Pick<Proposal, 'reasoning' | 'evidence'>;
+export type FreeText = Pick<Proposal, 'reasoning' | 'evidence' | 'ap2'>;
 
 export interface SaltedText {
   readonly salt: string;
@@ -18,17 +18,19 @@ export interface StoredText extends SaltedText {
 export interface HashedText {
   readonly text: SaltedText | undefined;
   readonly textHashes: { readonly reasoningHash?: string; readonly evidenceHash?: string };
+  readonly chainHash?: string | undefined;
 }
 
 /** What is stored so that it can be erased, and what stands for it in events. */
-export function hashText({ reasoning, evidence }: FreeText): HashedText {
+export function hashText({ reasoning, evidence, ap2 }: FreeText): HashedText {
   const salt = randomUUID();
   const saltedHash = (value: unknown): string | undefined =>
     value === undefined ? undefined : sha256Hex(salt + canonicalJson(value));
-  const hasText = reasoning !== undefined || evidence !== undefined;
+  const hasText = reasoning !== undefined || evidence !== undefined || ap2 !== undefined;
   return {
-    text: hasText ? { salt, content: JSON.stringify({ reasoning, evidence }) } : undefined,
+    text: hasText ? { salt, content: JSON.stringify({ reasoning, evidence, ap2 }) } : undefined,
     textHashes: { reasoningHash: saltedHash(reasoning), evidenceHash: saltedHash(evidence) },
+    chainHash: saltedHash(ap2),
   };
 }
 

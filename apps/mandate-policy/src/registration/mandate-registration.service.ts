@@ -51,6 +51,7 @@ export class MandateRegistrationService {
     const id = mandateIdOf(signed, this.settings.deployment);
     const amended = await this.amendedBy(signed.terms);
     await this.budgets.assertUsableBy(signed.terms);
+    await this.issuers.assertCanSignAp2(signed.terms);
     const rootId = amended?.rootId ?? id;
     const draft: MandateRecord = {
       id,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Ap2ReceiptKey } from './ap2.js';
 import { Instant, pageOf, ROLES, type Actor, type Role } from '../values.js';
 
 /** Who is calling, as the gateway established it. */
@@ -44,7 +45,10 @@ export const ApiKeyPage = pageOf(ApiKey);
 
 export const Jwks = z.object({
   keys: z.array(
-    z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string(), kid: z.string() }),
+    z.union([
+      z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string(), kid: z.string() }),
+      Ap2ReceiptKey,
+    ]),
   ),
 });
 export type Jwks = z.infer<typeof Jwks>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Ap2Record } from './ap2.js';
 import { Instruction, Outcome } from './execution.js';
 import { PAYMENT_STATUSES, isFinal, type PaymentStatus } from '../payment-status.js';
 import { SharedBudgetSnapshot } from './budgets.js';
@@ -26,6 +27,7 @@ export const FAULT_KINDS = [
   'text',
   'tree',
   'anchor',
+  'witness',
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
@@ -38,6 +40,19 @@ export const LedgerFault = z.object({
   lastLine: z.int().optional(),
 });
 export type LedgerFault = z.infer<typeof LedgerFault>;
+
+export const Witnessed = z.object({
+  quorum: z.int(),
+  records: z.int().describe('How many records, from the first, that many witnesses have cosigned.'),
+  at: Instant.nullable().describe('The earliest of their times; null without a quorum.'),
+  witnesses: z.array(z.object({ name: z.string(), records: z.int(), at: Instant.nullable() })),
+});
+export type Witnessed = z.infer<typeof Witnessed>;
+
+export const CosignedCheckpoints = z.object({
+  items: z.array(z.string()).describe('For each witness, the newest checkpoint that it has cosigned.'),
+});
+export type CosignedCheckpoints = z.infer<typeof CosignedCheckpoints>;
 
 export const LedgerReport = z.object({
   intact: z.boolean(),
@@ -52,6 +67,7 @@ export const LedgerReport = z.object({
   writers: z
     .array(z.object({ service: z.string(), kid: z.string(), x: z.string() }))
     .describe('The keys that the ledger vouches for.'),
+  witnessed: Witnessed.optional().describe("When witnesses' keys were given."),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;
 
@@ -103,6 +119,7 @@ export const TraceDecision = z.object({
   instruction: Instruction.nullable(),
   reasoningHash: z.string().nullable(),
   evidenceHash: z.string().nullable(),
+  ap2: Ap2Record.optional(),
 });
 export type TraceDecision = z.infer<typeof TraceDecision>;
 

@@ -61,6 +61,7 @@ export const Payment = z.object({
   memo: z.string().optional(),
   captureId: z.string().optional().describe('For a refund: the capture that it returns.'),
   metadata: z.record(z.string(), z.string()).optional(),
+  openMandateId: z.string().optional().describe('The open AP2 mandate that it was proposed under.'),
   payeeVersion: z.int().optional().describe('For a payee of the directory.'),
   references: z.array(z.string()).describe('Every PayPal id so far.'),
   paypalIds: PayPalIds.describe('The same ids, by kind.'),
@@ -100,6 +101,7 @@ export type StatusChanges = z.infer<typeof StatusChanges>;
 export const PaymentText = z.object({
   reasoning: z.string().nullable(),
   evidence: z.array(Evidence),
+  ap2: z.string().optional().describe('The AP2 chain, as it was sent.'),
   salt: z.string().nullable(),
   erased: z.boolean(),
 });

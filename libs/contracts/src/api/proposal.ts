@@ -57,6 +57,8 @@ export const Proposal = z.strictObject({
     .describe("The payee's invoice number. One invoice is paid once."),
   memo: Memo.optional().describe('One line that the payee sees, if the mandate has allowMemos.'),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
+  ap2: z.string().max(LIMITS.ap2Chars).optional().describe('The AP2 chain, if the mandate has requireAp2.'),
+  ap2Checkout: Name.optional().describe("The digest of that chain's open checkout mandate."),
   metadata: Metadata.optional().describe(
     'Texts for the books, such as a cost code or a ticket. Kept in the ledger for good.',
   ),
@@ -64,5 +66,5 @@ export const Proposal = z.strictObject({
 export type Proposal = z.infer<typeof Proposal>;
 
 /** A proposal without its free text, which events carry only as salted hashes. */
-export const ProposalFacts = z.object(Proposal.omit({ reasoning: true, evidence: true }).shape);
+export const ProposalFacts = z.object(Proposal.omit({ reasoning: true, evidence: true, ap2: true }).shape);
 export type ProposalFacts = z.infer<typeof ProposalFacts>;

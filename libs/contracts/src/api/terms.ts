@@ -90,6 +90,10 @@ export const Terms = z.strictObject({
     .optional()
     .describe('Shared budgets that payments count against too.'),
   holdFor: z.string().max(32).optional().describe('How long a hold waits, as an ISO 8601 duration.'),
+  requireAp2: z
+    .strictObject({ issuers: z.array(Name).min(1).max(LIMITS.ap2Issuers) })
+    .optional()
+    .describe('Each payment needs an AP2 mandate from one of these issuers as well.'),
   supersedes: Name.optional().describe('The id or name of the mandate that this one amends.'),
   nonce: Name.optional().describe('Makes a new mandate out of terms that were issued before.'),
 });

@@ -7,12 +7,14 @@ import { MANDATE_EVENTS } from './v1/mandates.js';
 import { OBSERVATION_EVENTS } from './v1/observations.js';
 import { PAYMENT_EVENTS } from './v1/payments.js';
 import { ACCOUNTING_EVENTS } from './v2/accounting.js';
+import { AP2_EVENTS } from './v2/ap2.js';
 import { KEY_EVENTS } from './v2/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_2 } from './v2/mandates.js';
 import { PAYEE_EVENTS } from './v2/payees.js';
 import { PAYOUT_EVENTS } from './v2/payouts.js';
 import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
+import { WITNESS_EVENTS } from './v2/witnesses.js';
 
 /**
  * The newest data format that this release understands. A service's database takes the format of the newest event that
@@ -29,6 +31,8 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof MANDATE_EVENTS_2 &
   typeof PAYEE_EVENTS &
   typeof PAYOUT_EVENTS &
+  typeof AP2_EVENTS &
+  typeof WITNESS_EVENTS &
   typeof KEY_EVENTS &
   typeof RECEIVER_EVENTS &
   typeof WITHDRAWAL_EVENTS &
@@ -78,6 +82,8 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'access', RECEIVER_EVENTS),
   ...entriesOf(2, 'mandates', MANDATE_EVENTS_2),
   ...entriesOf(2, 'mandates', PAYEE_EVENTS),
+  ...entriesOf(2, 'mandates', AP2_EVENTS),
+  ...entriesOf(2, 'alerts', WITNESS_EVENTS),
   ...entriesOf(2, 'payments', PAYOUT_EVENTS),
   ...entriesOf(2, 'observations', TYPE_EVENTS),
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),

@@ -2,14 +2,19 @@ import type { EventData, StoredEventType } from './catalog.js';
 import { ACCESS_EVENTS } from './v1/access.js';
 import { TaskTerms, Terms } from './v1/terms.js';
 
-type Judged = Pick<EventData<'outlay.check.recorded.v2'>, 'proposal' | 'standings' | 'budgets' | 'listing'>;
+type Judged = Pick<
+  EventData<'outlay.check.recorded.v2'>,
+  'proposal' | 'standings' | 'budgets' | 'listing' | 'ap2'
+>;
 
 const hasOldLimits = ({ limitUsage = [] }: Judged['standings'][number]): boolean =>
   limitUsage.every(({ per, period }) => per === undefined && period !== 'quarter' && period !== 'year');
 
-const isOldJudgement = ({ proposal, standings, budgets, listing }: Judged): boolean =>
+const isOldJudgement = ({ proposal, standings, budgets, listing, ap2 }: Judged): boolean =>
   proposal.metadata === undefined &&
   proposal.memo === undefined &&
+  proposal.ap2Checkout === undefined &&
+  ap2 === undefined &&
   budgets === undefined &&
   listing === undefined &&
   standings.every(hasOldLimits);

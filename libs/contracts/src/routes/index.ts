@@ -1,4 +1,5 @@
 import { keys, mcp, notifications } from './access.js';
+import { ap2 } from './ap2.js';
 import { ledger, trace } from './ledger.js';
 import { budgets, payees } from './directory.js';
 import { backtests, freeze, issuers, mandates } from './mandates.js';
@@ -17,6 +18,7 @@ export const ROUTES = {
   budgets,
   freeze,
   issuers,
+  ap2,
   keys,
   notifications,
   mcp,

@@ -38,6 +38,7 @@ export const INTERNAL_ROUTES = {
   },
   /** `since` is the status that the caller last saw, if that was before this request. */
   awaitPayment: { ...payments.get, query: payments.get.query.extend({ since: Status }) },
+  ap2Keys: { method: 'GET', path: '/internal/ap2/keys', roles: 'public', replies: OK },
   capture: { ...payments.capture, path: '/internal/captures/:id' },
   refundsOfCapture: { ...payments.capture, path: '/internal/captures/:id/refunds' },
   paymentText: { ...payments.text, path: '/internal/payments/:id/text' },

@@ -1,4 +1,4 @@
-import { ConsistencyProof, LedgerVerification, Trace } from '../api/ledger.js';
+import { ConsistencyProof, CosignedCheckpoints, LedgerVerification, Trace } from '../api/ledger.js';
 import { choice, dto, wholeNumber } from './fields.js';
 import { EVERYONE, READERS, type RouteGroup } from './route.js';
 
@@ -44,7 +44,20 @@ export const ledger = {
     path: '/v1/ledger/checkpoint',
     roles: READERS,
     summary: 'The newest checkpoint, a C2SP signed note',
+    query: dto({
+      cosigned: choice(['true', 'false'])
+        .optional()
+        .describe('True waits up to two seconds for the witnesses that are not known to be down.'),
+    }),
     replies: TEXT,
+    forward: { to: 'ledger' },
+  },
+  cosigned: {
+    method: 'GET',
+    path: '/v1/ledger/cosigned',
+    roles: READERS,
+    summary: 'The newest checkpoints that witnesses have cosigned',
+    replies: { 200: CosignedCheckpoints },
     forward: { to: 'ledger' },
   },
   export: {

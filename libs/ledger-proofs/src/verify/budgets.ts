@@ -9,7 +9,7 @@ type Caps = Pick<
   'maxPerPayment' | 'maxTotal' | 'limits' | 'approvalAbove' | 'approvals' | 'captures'
 > &
   Pick<Terms, 'timeZone'>;
-type RootTerms = Pick<Terms, 'currency' | 'payees' | 'payeeGroups' | 'budgets'>;
+type RootTerms = Pick<Terms, 'currency' | 'payees' | 'payeeGroups' | 'budgets' | 'requireAp2'>;
 
 /** A root mandate with all its amendments, or a task. */
 interface Budget {
@@ -46,11 +46,11 @@ export class Budgets {
 
   register({ mandateId, rootId, terms }: EventData<'outlay.mandate.registered.v2'>): void {
     const root = this.byId.get(rootId) ?? this.open(rootId, undefined, terms);
-    const { currency, payees, payeeGroups, budgets } = terms;
+    const { currency, payees, payeeGroups, budgets, requireAp2 } = terms;
     Object.assign(root, {
       mandateId,
       caps: capsOf(terms),
-      rootTerms: { currency, payees, payeeGroups, budgets },
+      rootTerms: { currency, payees, payeeGroups, budgets, requireAp2 },
     });
     this.byId.set(mandateId, root);
   }
@@ -138,7 +138,7 @@ export class Budgets {
     return tiers.filter(({ above }) => isOver(centsRoundedUp(amount), above));
   }
 
-  private rootTermsOf(mandateId: string): RootTerms | undefined {
+  rootTermsOf(mandateId: string): RootTerms | undefined {
     return chainOf(this.byId.get(mandateId))[0]?.rootTerms;
   }
 

@@ -1,10 +1,11 @@
-import type { LedgerFault, LedgerReport } from '#contracts';
+import type { LedgerFault, LedgerReport, Witnessed } from '#contracts';
 import type { SignedLeaves } from '../anchor-segment.js';
 import { tryCheckpoint, type Checkpoint } from '../checkpoint.js';
+import { cosignedAt, witnessedBy, type WitnessPolicy } from '../cosignatures.js';
 import { fromExportEnd, type ExportEnd } from '../export-format.js';
 import { FormatError, UnknownSigner, type VerifierKey } from '../note.js';
 import { fromRecord } from '../record.js';
-import { EMPTY_ROOT, type Hash } from '../tree.js';
+import { EMPTY_ROOT, Frontier, type Hash } from '../tree.js';
 import { ChainScan } from './chain-scan.js';
 import { ContentCheck } from './content-check.js';
 import { diagnose, type Diagnosis, type Evidence } from './diagnosis.js';
@@ -15,6 +16,7 @@ export interface VerifyOptions {
   /** Checkpoints that were kept outside the ledger, with their signatures checked. */
   readonly kept?: readonly Checkpoint[];
   readonly anchor?: SignedLeaves | undefined;
+  readonly witnesses?: WitnessPolicy | undefined;
   /** Skips the writers' signatures, the streams and the money, which take most of the time. */
   readonly chainOnly?: boolean;
 }
@@ -65,15 +67,17 @@ export class ExportVerifier {
     const diagnosis = this.agreesWith(evidence) ? undefined : diagnose(this.scan, evidence);
     if (diagnosis) this.addDiagnosis(diagnosis, evidence, faults);
     const { pending, unchecked } = this.addContent(diagnosis, faults);
+    const witnessed = diagnosis ? undefined : this.addWitnesses(faults);
     return {
       intact: faults.count === 0,
       records: this.records,
       faults: faults.listed.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)),
       faultCount: faults.count,
       pending: pending.slice(0, MAX_LISTED),
-      unchecked: [...(diagnosis?.unchecked ?? []), ...unchecked, ...this.beyondKept()],
+      unchecked: [...(diagnosis?.unchecked ?? []), ...unchecked, ...this.beyondKept(witnessed?.records ?? 0)],
       checkpoint: evidence.final ?? null,
       writers: this.content?.writers.list() ?? [],
+      ...(witnessed && { witnessed }),
     };
   }
 
@@ -134,14 +138,37 @@ export class ExportVerifier {
     return result;
   }
 
-  private beyondKept(): string[] {
-    const keptSize = Math.max(0, ...this.kept.map(({ size }) => size));
+  /** A cosignature counts only on a checkpoint whose root these very records give. */
+  private addWitnesses(faults: FaultList): Witnessed | undefined {
+    const { witnesses, keys } = this.options;
+    if (!witnesses || !this.end) return undefined;
+    const cosigned = [...(this.end.earlier ?? []), this.end.checkpoint]
+      .flatMap((note) => {
+        const opened = tryCheckpoint(note, keys);
+        const isCosigned = (key: VerifierKey): boolean => cosignedAt(note, key) !== undefined;
+        return opened instanceof FormatError || !witnesses.keys.some(isCosigned) ? [] : { ...opened, note };
+      })
+      .sort((a, b) => a.size - b.size);
+    const tree = new Frontier();
+    const notes = cosigned.flatMap(({ size, root, note }) => {
+      while (tree.size < Math.min(size, this.scan.tree.size)) tree.append(this.scan.hashOf(tree.size) ?? '');
+      if (tree.size === size && tree.root() === root) return note;
+      faults.add(this.endFault('resigned', `A witness has cosigned ${size} records that are not these.`));
+      return [];
+    });
+    const result = witnessedBy(notes, witnesses);
+    for (const { kind, message } of result.faults) faults.add(this.endFault(kind, message));
+    return result.witnessed;
+  }
+
+  private beyondKept(witnessedSize: number): string[] {
+    const keptSize = Math.max(witnessedSize, ...this.kept.map(({ size }) => size));
     const unknown = "the holder of the ledger's key cut the tail or signed another history";
     if (keptSize === 0)
       return [`Without a checkpoint kept elsewhere, it cannot be known whether ${unknown}.`];
     if (keptSize >= this.records) return [];
     return [
-      `From record ${keptSize} on, which no kept checkpoint covers, it cannot be known whether ${unknown}.`,
+      `From record ${keptSize} on, which no kept ${witnessedSize > 0 ? 'or witnessed ' : ''}checkpoint covers, it cannot be known whether ${unknown}.`,
     ];
   }
 

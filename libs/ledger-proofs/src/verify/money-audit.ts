@@ -11,6 +11,7 @@ import {
   type OutlayEvent,
 } from '#contracts';
 import { centsRoundedUp } from '#money';
+import { Ap2Audit, ap2Breaches } from './ap2-audit.js';
 import { ApprovalAudit } from './approval-audit.js';
 import { BATCH_EVENTS, BatchAudit } from './batch-audit.js';
 import { Budgets } from './budgets.js';
@@ -32,6 +33,7 @@ const AUDITED = [
   ...BATCH_EVENTS,
   'outlay.payment.approval-given.v1',
   'outlay.payment.hold-amended.v1',
+  'outlay.ap2.revoked.v1',
   'outlay.budget.set.v1',
   'outlay.payee.approved.v1',
   'outlay.payee.suspended.v1',
@@ -79,11 +81,13 @@ export class MoneyAudit {
   private readonly rootTimesMs = new Map<string, number>();
 
   private readonly approvals = new ApprovalAudit();
+  private readonly ap2: Ap2Audit;
   private readonly batches: BatchAudit;
   private readonly directory: DirectoryAudit;
   private readonly shared: SharedBudgetAudit;
 
   constructor(private readonly faults: FaultList) {
+    this.ap2 = new Ap2Audit(faults);
     this.batches = new BatchAudit(faults);
     this.directory = new DirectoryAudit(faults);
     this.shared = new SharedBudgetAudit(faults);
@@ -111,6 +115,7 @@ export class MoneyAudit {
     let newestMs = -Infinity;
     for (const timeMs of this.rootTimesMs.values()) newestMs = Math.max(newestMs, timeMs);
     this.shared.finish();
+    this.ap2.finish();
     const pending = this.directory.finish(newestMs - MAX_TRANSIT_MS, (stream) =>
       this.unauditedRoots.has(stream),
     );
@@ -136,6 +141,8 @@ export class MoneyAudit {
     const rootId = rootIdOf(event);
     if (rootId) this.rootTimesMs.set(rootId, Date.parse(event.time));
     switch (event.type) {
+      case 'outlay.ap2.revoked.v1':
+        return this.ap2.revoke(event.data.openMandateId, Date.parse(event.time));
       case 'outlay.budget.set.v1':
         return this.shared.define(event.data);
       case 'outlay.payee.approved.v1':
@@ -158,6 +165,7 @@ export class MoneyAudit {
       case 'outlay.payment.hold-expired.v1':
         this.approvals.end(event.data.paymentId);
         this.shared.settle(event.data.paymentId, 'rejected');
+        this.ap2.settle(event.data.paymentId, 'rejected');
         return this.change(event.data.paymentId, { stage: 'refused', counted: false });
       case 'outlay.payment.booked.v1':
         return this.book(event.data, place);
@@ -176,6 +184,10 @@ export class MoneyAudit {
             ...this.decide(event, { stage, transfer }, place),
             ...(before ? ['decides a payment that was decided otherwise before'] : []),
           ];
+    breaches.push(
+      ...ap2Breaches(event.data, this.budgets.rootTermsOf(proposal.mandateId)?.requireAp2),
+      ...this.ap2.reserve(event.data, Date.parse(event.time), place),
+    );
     if (breaches.length > 0)
       this.faults.add(
         faultAt(place, 'cap', `The decision on payment ${paymentId} ${breaches.join(', and ')}.`),
@@ -216,6 +228,7 @@ export class MoneyAudit {
 
   private book({ paymentId, outcome }: EventData<'outlay.payment.booked.v1'>, place: Place): void {
     this.shared.settle(paymentId, outcome.status);
+    this.ap2.settle(paymentId, outcome.status);
     if (this.load(paymentId)?.stage !== 'approved' && wasSent(outcome.status))
       this.unapproved(paymentId, place);
     this.change(paymentId, { counted: !isFreed(outcome.status) });

@@ -50,7 +50,7 @@ function exportReader(options: VerifyOptions): Reader {
   };
 }
 
-function bundleReader(head: string, { keys, anchor, kept }: VerifyOptions): Reader {
+function bundleReader(head: string, { keys, anchor, kept, witnesses }: VerifyOptions): Reader {
   if (isNewerBundle(head))
     throw new FormatError(
       'is a trace bundle that was written by a newer release of Outlay; verify it with that release',
@@ -68,6 +68,6 @@ function bundleReader(head: string, { keys, anchor, kept }: VerifyOptions): Read
       if ((chars += line.length + 64) > MAX_BUNDLE_CHARS)
         throw new FormatError('is too large for a trace bundle');
     },
-    finish: () => verifyBundle(lines, keys),
+    finish: () => verifyBundle(lines, keys, witnesses),
   };
 }

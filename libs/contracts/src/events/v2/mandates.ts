@@ -2,6 +2,7 @@ import { z } from 'zod';
 import * as v1 from '../v1/decision.js';
 import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
 import { Actor, Amount, Instant } from '../v1/values.js';
+import { Ap2Record } from './ap2.js';
 import { Limit, TaskTerms, Terms, Tier } from './terms.js';
 
 const LimitUsage = z.object({
@@ -31,10 +32,12 @@ const judgement = {
   proposal: v1.ProposalFacts.extend({
     metadata: z.record(z.string(), z.string()).optional(),
     memo: z.string().optional(),
+    ap2Checkout: z.string().optional(),
   }),
   standings: z.array(v1.BudgetSnapshot.extend({ limitUsage: z.array(LimitUsage).optional() })),
   budgets: z.array(SharedBudget).optional(),
   listing: Listing.optional(),
+  ap2: Ap2Record.optional(),
 };
 
 /** `groups` are the approver's, as far as the hold's tiers name them. */

@@ -28,6 +28,7 @@ export const Terms = v1.Terms.extend({
   name: z.string().optional(),
   budgets: Names.optional(),
   holdFor: z.string().optional(),
+  requireAp2: z.strictObject({ issuers: Names }).optional(),
 });
 
 export const TaskTerms = v1.TaskTerms.extend({ ...narrowable, captures: Names.optional() });

@@ -1,0 +1,67 @@
+import { Injectable } from '@nestjs/common';
+import { actorOf, OPEN_MANDATE_ID, type Caller, type OpenMandateUse } from '#contracts';
+import { Database, EventStore, type Sql } from '#eventing';
+import { formatAmount } from '#money';
+import { Problem } from '#service';
+import { lockOpenMandates } from '../budgets/open-mandates.js';
+import { COUNTED_STATUSES } from '../budgets/payment-row.js';
+import { HoldsService } from '../holds/holds.service.js';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { DEPLOYMENT_STREAM } from '../streams.js';
+
+function assertId(id: string): void {
+  if (!OPEN_MANDATE_ID.test(id))
+    throw Problem.notFound("This is not the id of an open AP2 mandate. A payment's openMandateId is one.");
+}
+
+async function revokedAt(sql: Sql, id: string): Promise<string | null> {
+  const [row] = await sql.query<{ at: Date }>(
+    'SELECT revoked_at AS at FROM ap2_revocations WHERE open_id = $1',
+    [id],
+  );
+  return row?.at.toISOString() ?? null;
+}
+
+/** Open mandates are not registered, so one that has never been seen is simply unused. */
+@Injectable()
+export class OpenMandatesService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly holds: HoldsService,
+    private readonly payments: PaymentQueryService,
+  ) {}
+
+  async get(id: string): Promise<OpenMandateUse> {
+    assertId(id);
+    const totals = await this.database.query<{ currency: string; cents: string; count: number }>(
+      `SELECT currency, sum(cents)::text AS cents, count(*)::int FROM payments
+       WHERE ap2_open_id = $1 AND status IN ${COUNTED_STATUSES} GROUP BY 1 ORDER BY 1`,
+      [id],
+    );
+    return {
+      id,
+      revokedAt: await revokedAt(this.database, id),
+      used: totals.map(({ currency, cents }) => ({
+        currency,
+        amount: formatAmount(BigInt(cents), currency),
+      })),
+      occurrences: totals.reduce((sum, { count }) => sum + count, 0),
+      ...(await this.payments.inFlight({ openMandateId: id })),
+    };
+  }
+
+  /** Decisions hold the same lock, so once this has committed no replica approves under the mandate. */
+  async revoke(id: string, reason: string | undefined, caller: Caller): Promise<OpenMandateUse> {
+    assertId(id);
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
+      await lockOpenMandates(tx, [id]);
+      if (await revokedAt(tx, id)) return;
+      const data = { openMandateId: id, reason, by: actorOf(caller) };
+      await this.eventStore.record(tx, [{ type: 'outlay.ap2.revoked.v1', stream: DEPLOYMENT_STREAM, data }]);
+    });
+    await this.holds.endUnder(id);
+    return this.get(id);
+  }
+}

@@ -1,0 +1,82 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { SignJWT } from 'jose';
+import { BUDGET_USE, type Ap2ReceiptKey, type Ap2Record, type Caller, type Payment } from '#contracts';
+import { Database, EventStore, type Sql } from '#eventing';
+import { Problem, SETTINGS } from '#service';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { paymentView } from '../payments/payment-view.js';
+import type { PolicySettings } from '../settings.js';
+import { DEPLOYMENT_STREAM } from '../streams.js';
+import { deriveReceiptKey, type ReceiptKey } from './receipt-key.js';
+
+function resultOf({ id, status, paypalIds, message, statusMessage }: Payment, { error }: Ap2Record): object {
+  if (status !== 'paid')
+    return {
+      status: 'Error',
+      error: error ?? 'invalid_mandate',
+      error_description: status === 'denied' ? message : statusMessage,
+    };
+  const { payoutItemId, refundId, captureId, transactionId } = paypalIds;
+  // A payment that a person resolved as paid may have no id of PayPal's.
+  const confirmation = payoutItemId ?? refundId ?? captureId ?? transactionId ?? id;
+  return {
+    status: 'Success',
+    psp_confirmation_id: confirmation,
+    network_confirmation_id: transactionId ?? confirmation,
+  };
+}
+
+@Injectable()
+export class ReceiptsService {
+  private readonly key: ReceiptKey;
+
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly payments: PaymentQueryService,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
+  ) {
+    this.key = deriveReceiptKey(settings.signingKey.privateKey);
+  }
+
+  async of(id: string, caller: Caller): Promise<string> {
+    const decided = await this.payments.require(id, caller);
+    const { ap2 } = decided.decision.event.data;
+    if (!ap2) throw Problem.notFound('This payment came with no AP2 chain, so it has no AP2 receipt.');
+    const payment = paymentView(decided);
+    if (BUDGET_USE[payment.status] === 'reserved')
+      throw Problem.conflict(
+        `The payment is ${payment.status}, and AP2 has receipts only for what has ended. Ask again then.`,
+      );
+    await this.recordKey();
+    return new SignJWT({ ...resultOf(payment, ap2), reference: ap2.reference, payment_id: payment.id })
+      .setProtectedHeader({ alg: 'ES256', typ: 'JWT', kid: this.key.publicKey.kid })
+      .setIssuer(this.settings.deployment)
+      .setIssuedAt()
+      .sign(this.key.privateKey);
+  }
+
+  /** This replica's, and all that have ever signed a receipt. */
+  async keys(): Promise<Ap2ReceiptKey[]> {
+    const { publicKey } = this.key;
+    const others = await this.database.query<{ key: Ap2ReceiptKey }>(
+      'SELECT public_key AS key FROM ap2_keys WHERE kid <> $1 ORDER BY kid',
+      [publicKey.kid],
+    );
+    return [publicKey, ...others.map(({ key }) => key)];
+  }
+
+  private async recordKey(): Promise<void> {
+    const { publicKey } = this.key;
+    const isRecorded = async (sql: Sql): Promise<boolean> =>
+      (await sql.query('SELECT FROM ap2_keys WHERE kid = $1', [publicKey.kid])).length > 0;
+    if (await isRecorded(this.database)) return;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
+      if (await isRecorded(tx)) return;
+      await this.eventStore.record(tx, [
+        { type: 'outlay.ap2.key-recorded.v1', stream: DEPLOYMENT_STREAM, data: { publicKey } },
+      ]);
+    });
+  }
+}

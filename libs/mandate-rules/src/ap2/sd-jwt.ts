@@ -1,0 +1,84 @@
+import { createPublicKey, hash, verify, type JsonWebKey } from 'node:crypto';
+import { decodeSdJwtSync, Disclosure, unpackObj } from '@sd-jwt/core';
+import { LIMITS } from '#contracts';
+import { parseStrictJson } from '#signing';
+
+/** Stands for a list's entry, and begins the name of a claim, whose disclosure was not sent. */
+export const WITHHELD = '\0withheld';
+
+/** The message ends a sentence that begins "The AP2 chain". */
+export class ChainError extends Error {}
+
+/** One SD-JWT of a chain. Nothing in it is to be believed before `isSignedWith`. */
+export interface Hop {
+  readonly jwt: string;
+  readonly signedText: string;
+  readonly header: Readonly<Record<string, unknown>>;
+  /** With its disclosures in place. */
+  readonly claims: Readonly<Record<string, unknown>>;
+}
+
+export const digestOf = (text: string): string => hash('sha256', text, 'base64url');
+
+/** Node's decoder skips junk and spare bits, which would give one value many spellings. */
+const isBase64url = (text: string): boolean =>
+  text !== '' && Buffer.from(text, 'base64url').toString('base64url') === text;
+
+/** `text` ends in `~`. */
+export function readHop(text: string): Hop {
+  const [jwt = '', ...disclosures] = text.slice(0, -1).split('~');
+  const parts = jwt.split('.');
+  if (disclosures.length > LIMITS.ap2Disclosures)
+    throw new ChainError(`has more than ${LIMITS.ap2Disclosures} disclosures in one mandate`);
+  if (parts.length !== 3 || ![...parts, ...disclosures].every(isBase64url))
+    throw new ChainError('holds something that is not an SD-JWT');
+  try {
+    // The library's reader would take a claim twice, and nesting of any depth.
+    for (const json of [...parts.slice(0, 2), ...disclosures])
+      parseStrictJson(Buffer.from(json, 'base64url').toString());
+    return { jwt, signedText: parts.slice(0, 2).join('.'), ...disclose(text) };
+  } catch (error) {
+    throw new ChainError(
+      `holds an SD-JWT that cannot be read (${(error as Error).message.slice(0, 120).toWellFormed()})`,
+    );
+  }
+}
+
+/** RFC 9901 drops what is withheld without a trace, and a constraint must not vanish so. */
+function disclose(text: string): Pick<Hop, 'header' | 'claims'> {
+  const { jwt, disclosures } = decodeSdJwtSync(text, (data) => hash('sha256', data, 'buffer'));
+  const { _sd_alg: algorithm = 'sha-256', ...payload } = jwt.payload;
+  if (algorithm !== 'sha-256') throw new Error('_sd_alg must be sha-256');
+  const sent = new Map(disclosures.map((disclosure) => [digestOf(disclosure.encode()), disclosure]));
+  if (sent.size < disclosures.length) throw new Error('a disclosure is sent twice');
+  const byDigest = new Map([...placeholdersIn([payload, ...disclosures.map(({ value }) => value)]), ...sent]);
+  const claims = unpackObj(payload, Object.fromEntries(byDigest)).unpackedObj as Hop['claims'];
+  return { header: { ...jwt.header }, claims };
+}
+
+function placeholdersIn(value: unknown): [digest: string, Disclosure][] {
+  if (typeof value !== 'object' || value === null) return [];
+  const { '...': entry, _sd: claims = [] } = value as { '...'?: unknown; _sd?: string[] };
+  if (typeof entry === 'string') return [[entry, new Disclosure(['', WITHHELD])]];
+  return [
+    ...claims.map((digest): [string, Disclosure] => [digest, new Disclosure(['', WITHHELD + digest, true])]),
+    ...Object.values(value).flatMap(placeholdersIn),
+  ];
+}
+
+export function hasWithheld(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return value === WITHHELD;
+  return Object.entries(value).some(([name, member]) => name.startsWith(WITHHELD) || hasWithheld(member));
+}
+
+export function isSignedWith({ jwt, signedText, header }: Hop, { kty, crv, x, y }: JsonWebKey): boolean {
+  if (header.alg !== 'ES256' || 'crit' in header || crv !== 'P-256') return false;
+  const signature = Buffer.from(jwt.slice(signedText.length + 1), 'base64url');
+  try {
+    const key = createPublicKey({ format: 'jwk', key: { kty, crv, x, y } as JsonWebKey });
+    return verify('sha256', Buffer.from(signedText), { key, dsaEncoding: 'ieee-p1363' }, signature);
+  } catch {
+    // The point is not on the curve.
+    return false;
+  }
+}
