@@ -13,7 +13,7 @@ export interface Violation {
 /** Spelled out, so that the checker does not share the product's definition. */
 const FREED = ['rejected', 'failed', 'expired', 'returned'];
 export const FINAL_STATUSES: readonly string[] = ['denied', 'paid', ...FREED];
-const DECISION = /^outlay\.payment\.(approved|held|denied)\.v1$/;
+const DECISION = /^outlay\.payment\.(approved|held|denied)\.v[12]$/;
 
 const centsOf = (amount: string): number => Number(amount.replace('.', ''));
 
@@ -106,11 +106,43 @@ class Checker {
     );
   }
 
+  /** These span several streams, which have no order, so they are held to the money that moved. */
+  companyTerms(): void {
+    const moved = new Map<string, number>();
+    const closed = new Set<string>();
+    for (const { id, cents, company } of this.payments) {
+      if (!company || this.transfersOf(id).length === 0) continue;
+      for (const cap of company.caps) {
+        const total = (moved.get(cap.id) ?? 0) + cents;
+        moved.set(cap.id, total);
+        this.require(
+          total <= cap.totalCents,
+          1,
+          `PayPal moved ${total} cents under ${cap.id}, whose total is ${cap.totalCents}`,
+        );
+      }
+      this.require(
+        !closed.has(company.closedMandate),
+        2,
+        `${id} was paid under a closed mandate that had paid before`,
+      );
+      closed.add(company.closedMandate);
+      const people = new Set(this.eventsOf(id).flatMap(({ data }) => data.review?.by?.name ?? []));
+      this.require(
+        people.size >= company.approvers,
+        2,
+        `${id} was paid with ${people.size} of ${company.approvers} approvers`,
+      );
+    }
+  }
+
   transfers(): void {
     const answered = new Map(this.payments.map((payment) => [payment.id, payment]));
     for (const { id, reference = '', amount, receiver } of this.evidence.transfers) {
       const asked = answered.get(reference);
-      const isApproved = this.eventsOf(reference).some(({ type }) => type === 'outlay.payment.approved.v1');
+      const isApproved = this.eventsOf(reference).some(({ type }) =>
+        type.startsWith('outlay.payment.approved.'),
+      );
       const isAsAsked = asked?.cents === centsOf(amount) && (asked.receiver ?? receiver) === receiver;
       this.require(
         isApproved && isAsAsked,
@@ -219,6 +251,7 @@ export function check(evidence: Evidence): Violation[] {
   const lost = lostDecisions(evidence);
   const checker = new Checker({ ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) });
   checker.caps();
+  checker.companyTerms();
   checker.transfers();
   checker.decisions();
   checker.deadlines();

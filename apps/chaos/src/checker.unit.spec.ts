@@ -126,3 +126,16 @@ describe('a failover', () => {
     expect(brokenBy({ answers, failovers: [{ ...failover, published: ['m'] }] })).toEqual([1]);
   });
 });
+
+it.each([
+  [{ caps: [{ id: 'shared', totalCents: 1100 }] }, /1200 cents under shared/],
+  [{ closedMandate: 'same' }, /closed mandate that had paid/],
+  [{ approvers: 2 }, /0 of 2 approvers/],
+])('holds what was paid to the terms %j', (terms, expected) => {
+  const answers = ['a', 'b'].map((id) =>
+    answer(id, { budgets: [], company: { caps: [], closedMandate: id, approvers: 0, ...terms } }),
+  );
+  const events = [event('payment.approved', 'a', 1), event('payment.approved', 'b', 2)];
+  const [violation] = check({ ...HONEST, answers, events, transfers: [transfer('a'), transfer('b')] });
+  expect(violation.detail).toMatch(expected);
+});

@@ -52,6 +52,14 @@ export interface Budget {
   revoked?: Span;
 }
 
+export interface CompanyTerms {
+  /** A shared budget and an open AP2 mandate, which other mandates count against too. */
+  readonly caps: readonly Budget[];
+  readonly closedMandate: string;
+  /** How many different people a tier asks for. */
+  readonly approvers: number;
+}
+
 export interface Answered {
   readonly key: string;
   readonly id: string;
@@ -61,6 +69,7 @@ export interface Answered {
   readonly receiver: string | undefined;
   /** Root first. */
   readonly budgets: readonly Budget[];
+  readonly company?: CompanyTerms | undefined;
   readonly firstAskedAtMs: number;
   /** The request that got this answer. */
   readonly span: Span;
@@ -81,7 +90,8 @@ export interface LedgerEvent {
     readonly paymentId?: string;
     readonly mandateId?: string;
     readonly deadline?: string;
-    readonly review?: object;
+    readonly request?: { readonly requestId?: string };
+    readonly review?: { readonly by?: { readonly name: string } };
     readonly outcome?: { readonly status: string };
     readonly kind?: string;
     readonly message?: string;

@@ -7,19 +7,19 @@ import {
   type Payment,
   type ReconciliationReport,
 } from '#contracts';
-import { runOutlay, until, type SeparateOutlay } from '#testing';
-import type { Caller } from './caller.js';
+import { runOutlay, until } from '#testing';
+
 import { FINAL_STATUSES } from './checker.js';
 import type { Evidence, LedgerEvent, SimulatedTransfer } from './evidence.js';
 import type { FaultContext } from './faults/context.js';
-import { answerWaitingPayments, resolveHaltedPayments } from './people.js';
+import { resolveHaltedPayments } from './people.js';
 
 const SETTLE_MS = 120_000;
 
 /** Waits for the work to end, and says whether it did. If not, the checker says what is left. */
-async function settle(outlay: SeparateOutlay, admin: Caller): Promise<boolean> {
+async function settle({ outlay, admin, workload }: FaultContext): Promise<boolean> {
   const isQuiet = async (): Promise<boolean> => {
-    await answerWaitingPayments(admin, outlay.simulator);
+    await workload.answerWaiting();
     await resolveHaltedPayments(outlay, admin);
     const [open] = await outlay.sql('SELECT FROM mandate_policy.payments WHERE status <> ALL($1) LIMIT 1', [
       FINAL_STATUSES,
@@ -36,11 +36,9 @@ async function settle(outlay: SeparateOutlay, admin: Caller): Promise<boolean> {
 }
 
 /** Lets a run settle, and collects what the checker needs. */
-export async function gatherEvidence(
-  { outlay, admin, workload, record }: FaultContext,
-  startedAt: Date,
-): Promise<Evidence> {
-  const hasEnded = await settle(outlay, admin);
+export async function gatherEvidence(context: FaultContext, startedAt: Date): Promise<Evidence> {
+  const { outlay, admin, workload, record } = context;
+  const hasEnded = await settle(context);
   const period = `/v1/reconciliation?from=${startedAt.toISOString()}&to=${new Date().toISOString()}`;
   const verdict = async (): Promise<string> =>
     (await admin.body<ReconciliationReport>('GET', period)).verdict;
@@ -48,7 +46,7 @@ export async function gatherEvidence(
   // PayPal's search goes by whole seconds.
   await sleep(1_000);
   await admin.send('POST', '/v1/reconciliation/sync');
-  if (hasEnded) await settle(outlay, admin);
+  if (hasEnded) await settle(context);
 
   const state = async (): Promise<[Payment[], Mandate[], string]> => [
     await admin.list('/v1/payments'),

@@ -39,8 +39,17 @@ if (
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function describe({ decisions, transfers, escalated, lost, fired, violations }: TrialResult): string {
-  const counts = `${decisions} decisions, ${transfers} transfers, ${escalated} escalated, ${lost} lost in failovers, ${sum(Object.values(fired))} faults`;
+function describe({
+  decisions,
+  transfers,
+  batched,
+  underAp2,
+  escalated,
+  lost,
+  fired,
+  violations,
+}: TrialResult): string {
+  const counts = `${decisions} decisions, ${transfers} transfers (${batched} in batches, ${underAp2} under AP2), ${escalated} escalated, ${lost} lost in failovers, ${sum(Object.values(fired))} faults`;
   const firstOfEach = new Map(
     violations.toReversed().map((violation) => [violation.broken, violation.detail]),
   );

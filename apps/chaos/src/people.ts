@@ -4,9 +4,14 @@ import type { Caller } from './caller.js';
 import type { SimulatedTransfer } from './evidence.js';
 
 /** Plays the approvers, and the payers of orders. */
-export async function answerWaitingPayments(admin: Caller, simulator: Api): Promise<void> {
+export async function answerWaitingPayments(
+  admin: Caller,
+  approvers: readonly Caller[],
+  simulator: Api,
+): Promise<void> {
   for (const { id, amount } of await admin.list<Payment>('/v1/payments?status=held')) {
-    await admin.send('POST', `/v1/payments/${id}/${/[0-2]$/.test(amount) ? 'reject' : 'approve'}`);
+    const path = `/v1/payments/${id}/${/[0-2]$/.test(amount) ? 'reject' : 'approve'}`;
+    await Promise.all(approvers.map((approver) => approver.send('POST', path)));
   }
   for (const { paypalIds } of await admin.list<Payment>('/v1/payments?status=awaiting_payer')) {
     await simulator.post(`/_sim/orders/${paypalIds.orderId}/approve`, { as: 'self' }).catch(() => undefined);

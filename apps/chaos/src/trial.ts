@@ -33,6 +33,9 @@ export interface Trial extends Plan {
 export interface TrialResult {
   readonly decisions: number;
   readonly transfers: number;
+  /** Those that shared their call to PayPal, and those under AP2, a tier and a shared budget. */
+  readonly batched: number;
+  readonly underAp2: number;
   readonly escalated: number;
   /** Decisions that a failover lost before they were published. */
   readonly lost: number;
@@ -141,9 +144,19 @@ async function drive(trial: Trial, context: FaultContext): Promise<TrialResult> 
   const evidence = await gatherEvidence(context, startedAt);
   const violations = check(evidence);
   for (const { broken, detail } of violations) log(`violation of ${broken}: ${detail}`);
+  const paidAmong = (ids: readonly (string | undefined)[]): number => {
+    const wanted = new Set(ids);
+    return evidence.transfers.filter(({ reference }) => wanted.has(reference)).length;
+  };
   return {
     decisions: new Set(evidence.answers.map(({ id }) => id)).size,
     transfers: evidence.transfers.length,
+    batched: paidAmong(
+      evidence.events.flatMap(({ data }) =>
+        data.request?.requestId?.startsWith('batch-') ? data.paymentId : [],
+      ),
+    ),
+    underAp2: paidAmong(evidence.answers.flatMap(({ id, company }) => (company ? id : []))),
     escalated: evidence.events.filter(({ type }) => type === 'outlay.payment.escalated.v1').length,
     lost: lostDecisions(evidence).size,
     fired: schedule.fired,

@@ -3,6 +3,7 @@ import type { Mandate, OpenedTask, Payment } from '#contracts';
 import { officeTerms, type Api } from '#testing';
 import type { Caller, TimedAnswer } from './caller.js';
 import type { Answered, Budget, Span } from './evidence.js';
+import { amountOf, Company, type Allowance, type Purchase } from './company.js';
 import { answerWaitingPayments } from './people.js';
 import { Random } from './random.js';
 
@@ -11,15 +12,12 @@ export interface Spender {
   readonly budgets: readonly Budget[];
   /** For a task, the request that opened it. */
   readonly opened?: Span;
-}
-
-interface Purchase {
-  readonly cents: number;
-  readonly payee: string;
-  readonly more?: object;
+  readonly allowance?: Allowance | undefined;
 }
 
 const AGENTS = 4;
+/** The others keep to the terms of release 1. */
+const COMPANY_AGENTS = 2;
 const BURST = 6;
 const TOTAL_CENTS = 60_000;
 const TASK_CENTS = 15_000;
@@ -29,9 +27,6 @@ const ACCOUNTS: Readonly<Record<string, string>> = {
   stationers: 'stationers@example.com',
 };
 
-const amountOf = (cents: number): string =>
-  `${Math.floor(cents / 100)}.${String(cents % 100).padStart(2, '0')}`;
-
 /** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays and revocations, on all rails. */
 export class Workload {
   readonly answers: Answered[] = [];
@@ -39,16 +34,21 @@ export class Workload {
   allowed = 0;
   private readonly revoking = new Set<Budget>();
   private newcomers = 0;
+  private readonly company: Company;
+  private approvers: readonly Caller[] = [];
 
   constructor(
     private readonly seed: number,
     private readonly admin: Caller,
     private readonly simulator: Api,
-  ) {}
+  ) {
+    this.company = new Company(admin);
+  }
 
   /** Goes on until the faults are over and this many payments have been allowed. */
   async run(payments: number, slowPauseMs: number, areFaultsOver: () => boolean): Promise<void> {
     const isDone = (): boolean => areFaultsOver() && this.allowed >= payments;
+    this.approvers = [await this.newCaller('ann', 'approver'), await this.newCaller('bob', 'approver')];
     const agents = Array.from({ length: AGENTS }, async (_unused, index) => {
       const name = `agent-${index}`;
       const random = new Random(`${this.seed} ${name}`);
@@ -58,13 +58,20 @@ export class Workload {
         sleep(
           areFaultsOver() ? 0 : this.allowed < payments ? 300 : slowPauseMs + random.below(slowPauseMs / 5),
         );
-      for (let round = 0; !isDone(); round++)
-        await this.useUpMandate(name, caller, `${round}`, random, pause, isDone);
+      for (let round = 0; !isDone(); round++) {
+        const allowance = index < COMPANY_AGENTS ? await this.company.allowanceFor(round) : undefined;
+        const made = await this.setUp(name, caller, `${round}`, allowance);
+        await this.useUpMandate(`${name} ${round}`, made, random, pause, isDone);
+      }
     });
     const people = (async () => {
-      while (!isDone()) await Promise.all([answerWaitingPayments(this.admin, this.simulator), sleep(1_000)]);
+      while (!isDone()) await Promise.all([this.answerWaiting(), sleep(1_000)]);
     })();
     await Promise.all([...agents, people]);
+  }
+
+  answerWaiting(): Promise<void> {
+    return answerWaitingPayments(this.admin, this.approvers, this.simulator);
   }
 
   /** One more agent, with a mandate of its own. */
@@ -92,24 +99,22 @@ export class Workload {
     return (await this.ask(spender, key, { ...SMALL, more }, 'sendOnce')).status;
   }
 
-  private async newCaller(name: string): Promise<Caller> {
-    const { key } = await this.admin.body<{ key: string }>('POST', '/v1/keys', { name, role: 'agent' });
+  private async newCaller(name: string, role = 'agent'): Promise<Caller> {
+    const { key } = await this.admin.body<{ key: string }>('POST', '/v1/keys', { name, role });
     return this.admin.withKey(key);
   }
 
   private async useUpMandate(
-    agent: string,
-    caller: Caller,
-    nonce: string,
+    name: string,
+    { captureId, spenders }: { captureId: string; spenders: Spender[] },
     random: Random,
     pause: () => Promise<void>,
     isDone: () => boolean,
   ): Promise<void> {
-    const { captureId, spenders } = await this.setUp(agent, caller, nonce);
-    for (let burst = 0, denials = 0; denials < 2 * BURST && !isDone(); burst++) {
+    for (let burst = 0, denials = 0; spenders.length > 0 && denials < 2 * BURST && !isDone(); burst++) {
       const revoking = random.chance(6) ? this.revoke(random.pick(spenders)) : undefined;
       const proposals = Array.from({ length: BURST }, (_unused, index) =>
-        this.propose(random.pick(spenders), `${agent} ${nonce} ${burst} ${index}`, captureId, random),
+        this.propose(random.pick(spenders), `${name} ${burst} ${index}`, captureId, random),
       );
       denials += (await Promise.all(proposals)).filter(
         (verdict) => verdict !== 'ALLOW' && verdict !== 'HOLD',
@@ -122,6 +127,7 @@ export class Workload {
     agent: string,
     caller: Caller,
     nonce: string,
+    allowance?: Allowance,
   ): Promise<{ captureId: string; spenders: Spender[] }> {
     const { id: captureId } = await this.simulator.must<{ id: string }>('POST', '/_sim/captures', {
       amount: '5000.00',
@@ -137,11 +143,12 @@ export class Workload {
       payees,
       maxTotal: amountOf(TOTAL_CENTS),
       approvalAbove: '19.00',
+      ...allowance?.terms,
     });
-    const root = {
-      id: (await this.admin.body<Mandate>('POST', '/v1/mandates', terms)).id,
-      totalCents: TOTAL_CENTS,
-    };
+    const made = await this.admin.send<Mandate>('POST', '/v1/mandates', terms);
+    // A failover has lost its budget.
+    if (allowance && made.status === 400) return { captureId, spenders: [] };
+    const root = { id: made.body.id, totalCents: TOTAL_CENTS };
     const {
       status,
       body: task,
@@ -150,17 +157,21 @@ export class Workload {
       task: 'errand',
       maxTotal: amountOf(TASK_CENTS),
     });
-    const own = { caller, budgets: [root] };
+    const own = { caller, budgets: [root], allowance };
     // A failover has lost the mandate.
     if (status === 404) return { captureId, spenders: [own] };
     const budgets = [root, { id: task.id, totalCents: TASK_CENTS }];
-    return { captureId, spenders: [own, own, own, { caller: caller.withKey(task.key), budgets, opened }] };
+    return {
+      captureId,
+      spenders: [own, own, own, { caller: caller.withKey(task.key), budgets, opened, allowance }],
+    };
   }
 
   private async propose(spender: Spender, key: string, captureId: string, random: Random): Promise<string> {
     const cents = 100 + random.below(1_900);
     const payee = random.chance(85) ? 'bookshop' : random.pick(['stationers', 'customer']);
-    const purchase = { cents, payee, more: payee === 'customer' ? { captureId } : {} };
+    const wanted = { cents, payee, more: payee === 'customer' ? { captureId } : {} };
+    const purchase = spender.allowance?.close(wanted, random) ?? wanted;
     const ask = async (): Promise<string> => (await this.ask(spender, key, purchase, 'send')).body.verdict;
     const [verdict = ''] = await Promise.all(random.chance(10) ? [ask(), ask()] : [ask()]);
     if (verdict === 'ALLOW') this.allowed++;
@@ -170,7 +181,7 @@ export class Workload {
   private async ask(
     { caller, budgets, opened }: Spender,
     key: string,
-    { cents, payee, more }: Purchase,
+    { cents, payee, more, company }: Purchase,
     how: 'send' | 'sendOnce',
   ): Promise<TimedAnswer<Payment>> {
     const body = {
@@ -197,6 +208,7 @@ export class Workload {
         cents,
         receiver: ACCOUNTS[payee],
         budgets,
+        company,
         firstAskedAtMs,
         span,
       });

@@ -39,6 +39,8 @@ describeIn('separate')('the executor', () => {
       OUTLAY_PAYPAL_URL: tap.url,
       OUTLAY_EXECUTOR_LEASE_MS: '3000',
       OUTLAY_PAYPAL_TIMEOUT_MS: '120000',
+      // Each payment is stopped at a call of its own. Shared calls have their own spec.
+      OUTLAY_PAYOUT_BATCH_ITEMS: '1',
       OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '4000',
     };
     outlay = await SeparateOutlay.start({ settingsOf: { 'payment-executor': own } });

@@ -205,7 +205,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     const states = () =>
       outlay.sql('SELECT payment_id, progress::jsonb FROM payment_executor.executions ORDER BY 1');
     const before = await states();
-    expect((await outlay.runAs('payment-executor', 'rebuild', 'payment-executor')).code).toBe(0);
+    expect((await outlay.runAs('payment-executor', 'rebuild', 'payment-executor')).status).toBe(0);
     expect(await states()).toEqual(before);
   });
 

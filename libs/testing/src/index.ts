@@ -1,3 +1,4 @@
+export * from './ap2-wallet.js';
 export * from './api.js';
 export * from './child.js';
 export * from './console/browser.js';
@@ -15,6 +16,7 @@ export * from './servers/databases.js';
 export * from './servers/kafka.js';
 export * from './servers/kafka-cluster.js';
 export * from './servers/kafka-topics.js';
+export * from './servers/litewitness.js';
 export * from './servers/postgres.js';
 export * from './servers/replicated-postgres.js';
 export * from './servers/stack.js';

@@ -1,5 +1,4 @@
 import { Controller } from '@nestjs/common';
-import { LRUCache } from 'lru-cache';
 import { INTERNAL_ROUTES, ROUTES, type Ap2ReceiptKey, type Jwks } from '#contracts';
 import { Keyring } from '#eventing';
 import { Route } from '#service';
@@ -7,22 +6,8 @@ import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 @Controller()
 export class ReceiptKeysController {
-  /** Anyone may ask, so `mandate-policy` is asked at most once a second. While it is down, its last answer stands. */
-  private readonly ap2Keys = new LRUCache<'keys', Ap2ReceiptKey[]>({
-    max: 1,
-    ttl: 1_000,
-    fetchMethod: (_name, stale = []) =>
-      this.upstreams
-        .call<{ keys: Ap2ReceiptKey[] }>('mandate-policy', {
-          method: 'GET',
-          path: INTERNAL_ROUTES.ap2Keys.path,
-          timeoutMs: 2_000,
-        })
-        .then(
-          ({ keys }) => keys,
-          () => stale,
-        ),
-  });
+  private ap2Keys: readonly Ap2ReceiptKey[] = [];
+  private asking: Promise<unknown> | undefined;
 
   constructor(
     private readonly keyring: Keyring,
@@ -31,13 +16,23 @@ export class ReceiptKeysController {
 
   @Route(ROUTES.keys.receiptKeys)
   async receiptKeys(): Promise<Jwks> {
+    // Anyone may ask, so all share one call.
+    await (this.asking ??= this.readAp2Keys().finally(() => (this.asking = undefined)));
     const keys = this.keyring.keys.filter(({ service }) => service === 'mandate-policy');
-    const ap2Keys = (await this.ap2Keys.fetch('keys')) ?? [];
     return {
       keys: [
         ...keys.map(({ kty, crv, x, kid }) => ({ kty, crv, x, kid, alg: 'EdDSA', use: 'sig' })),
-        ...ap2Keys.map((key) => ({ ...key, alg: 'ES256', use: 'sig' })),
+        ...this.ap2Keys.map((key) => ({ ...key, alg: 'ES256', use: 'sig' })),
       ],
     };
+  }
+
+  /** While `mandate-policy` is down, its last answer stands. */
+  private async readAp2Keys(): Promise<void> {
+    const call = { method: 'GET', path: INTERNAL_ROUTES.ap2Keys.path, timeoutMs: 2_000 } as const;
+    const answer = await this.upstreams
+      .call<{ keys: Ap2ReceiptKey[] }>('mandate-policy', call)
+      .catch(() => undefined);
+    this.ap2Keys = answer?.keys ?? this.ap2Keys;
   }
 }

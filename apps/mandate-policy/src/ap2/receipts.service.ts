@@ -56,14 +56,14 @@ export class ReceiptsService {
       .sign(this.key.privateKey);
   }
 
-  /** This replica's, and all that have ever signed a receipt. */
+  /** All that have signed a receipt, and this replica's once terms ask for AP2. Until then the JWKS is as older programs know it. */
   async keys(): Promise<Ap2ReceiptKey[]> {
-    const { publicKey } = this.key;
-    const others = await this.database.query<{ key: Ap2ReceiptKey }>(
-      'SELECT public_key AS key FROM ap2_keys WHERE kid <> $1 ORDER BY kid',
-      [publicKey.kid],
+    const rows = await this.database.query<{ key: Ap2ReceiptKey }>(
+      `SELECT public_key::jsonb AS key FROM ap2_keys
+       UNION SELECT $1::jsonb WHERE EXISTS (SELECT FROM mandates WHERE terms -> 'requireAp2' IS NOT NULL) ORDER BY 1`,
+      [this.key.publicKey],
     );
-    return [publicKey, ...others.map(({ key }) => key)];
+    return rows.map(({ key }) => key);
   }
 
   private async recordKey(): Promise<void> {

@@ -8,6 +8,7 @@ export class Ap2Mandates1799000005000 implements MigrationInterface {
       CREATE INDEX payments_by_open_mandate ON payments (ap2_open_id) WHERE ap2_open_id IS NOT NULL;
       CREATE UNIQUE INDEX payments_by_closed_mandate ON payments (ap2_closed_id) WHERE ap2_closed_id IS NOT NULL;
 
+      CREATE INDEX mandates_requiring_ap2 ON mandates (id) WHERE terms -> 'requireAp2' IS NOT NULL;
       CREATE TABLE ap2_revocations (open_id text PRIMARY KEY, revoked_at timestamptz NOT NULL);
       CREATE TABLE ap2_keys (kid text PRIMARY KEY, public_key json NOT NULL);
     `);

@@ -72,7 +72,9 @@ export class PayPalOpenApi {
       if (text === undefined) return required ? [`${name} is missing`] : [];
       // The file's pattern for an event id forbids the hyphens that every real one has.
       if (name === 'event_id') return this.faults(document, schema, String(text).replaceAll('-', ''), name);
-      return this.faults(document, schema, schema.type === 'integer' ? Number(text) : text, name);
+      const isBoolean = schema.type === 'boolean' && /^(true|false)$/.test(String(text));
+      const value = schema.type === 'integer' ? Number(text) : isBoolean ? text === 'true' : text;
+      return this.faults(document, schema, value, name);
     });
     const unlisted = [...query.keys()].filter(
       (key) => key !== LINK_PARAMETER && !parameters.some(({ name }) => name === key),

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Agent, eventually, officeTerms, SeparateOutlay, until } from '#testing';
+import { Agent, Ap2Wallet, eventually, officeTerms, SeparateOutlay, until } from '#testing';
 import { get, getAll, paidAndMatched, post, type Subject } from '../subject.fixture.js';
 
 export const keys: Subject = async ({ outlay }) => {
@@ -58,6 +58,19 @@ export const issuers: Subject = async ({ outlay, release }) => {
         issuer: 'board',
         status: 'active',
       });
+    },
+    async useNewFeatures() {
+      const wallet = new Ap2Wallet(deployment);
+      await post(outlay, '/v1/issuers', { name: 'user', publicKey: wallet.publicKey });
+      const terms = { requireAp2: { issuers: ['user'] }, allowMemos: true, supersedes: mandate.id };
+      const amended = new Agent(
+        agent.api,
+        await post(outlay, '/v1/mandates', officeTerms('treasury-buyer', terms)),
+      );
+      const proposal = { ap2: wallet.close(wallet.open([])), memo: 'Thank you' };
+      await paidAndMatched(outlay, (await amended.pay('6.40', proposal)).body);
+      expect((await amended.pay('6.40', proposal)).body.reason).toBe('ap2_replayed');
+      expect(await amended.budget()).toMatchObject({ spent: '7.40' });
     },
   };
 };
