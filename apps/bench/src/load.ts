@@ -86,13 +86,18 @@ export async function drive(
 ): Promise<{ perSecond: number; medianMs: number }> {
   const latenciesMs: number[] = [];
   let turn = 0;
+  let refusal = '';
   const options: autocannon.Options = {
     url: target.url,
     method: 'POST',
     connections,
     sampleInt: 100,
     ...(requests === undefined ? { duration: seconds } : { amount: requests }),
-    verifyBody: (body) => String(body).includes('"verdict":"ALLOW"'),
+    verifyBody: (body) => {
+      const isAllowed = String(body).includes('"verdict":"ALLOW"');
+      if (!isAllowed) refusal = String(body);
+      return isAllowed;
+    },
     requests: [
       {
         setupRequest: (request) => ({
@@ -115,7 +120,9 @@ export async function drive(
     running.on('response', (_client, _status, _bytes, ms) => latenciesMs.push(ms));
   });
   if (result.errors + result.mismatches > 0)
-    throw new Error(`${target.url}: ${result.errors} errors, ${result.mismatches} answers were no ALLOW`);
+    throw new Error(
+      `${target.url}: ${result.errors} errors, ${result.mismatches} answers were no ALLOW. ${refusal}`,
+    );
   return {
     perSecond: (1_000 * latenciesMs.length) / (performance.now() - startedAt),
     medianMs: median(latenciesMs),

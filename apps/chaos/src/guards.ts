@@ -28,7 +28,7 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
   'consumer-deduplication': {
     keeps: 4,
     service: 'ledger',
-    // The ledger has a second check and a constraint behind the inbox, so all three go.
+    // The check within a batch, the ledger's own, and the constraint behind it.
     removal: [
       { file: 'consumer/consumer.js', find: /unseen\.delete\(event\.id\)/, put: 'true' },
       { file: 'chain/sequencer.js', find: /!chained\.has\(event\.id\.toLowerCase\(\)\)/, put: 'true' },

@@ -84,6 +84,17 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
     },
   );
 
+  it('of the README give the refusal shown', async () => {
+    const [terms, request, answer] = examplesIn('README.md');
+    writeFileSync(join(outlay.folder, 'readme.yaml'), terms.code.replace('name: office', 'name: readme'));
+    await inShell(
+      `outlay mandate register readme.yaml\nexport OUTLAY_KEY=$(outlay key create paper-buyer agent) OUTLAY_URL=${outlay.access.url}`,
+    );
+    expect(JSON.parse(await inShell(request.code.replace('"office"', '"readme"')))).toMatchObject(
+      JSON.parse(answer.code),
+    );
+  });
+
   it('of docs/directory.md set up a mandate with a directory and a budget', async () => {
     await runPage('docs/directory.md');
     expect(await outlay.admin.must('GET', '/v1/mandates/invoices')).toMatchObject({

@@ -13,7 +13,6 @@ export const storage: Measure = async (rig, atEnd) => {
     const outlay = await deploy(rig, atEnd, [], { release });
     const payer = new Payer(outlay, await agentTarget(outlay, 1));
     const sizes = async (): Promise<Map<string, number>> => {
-      await outlay.sql('VACUUM FULL');
       const tables = await outlay.sql<{ name: string; bytes: number }>(
         `SELECT schemaname || '.' || relname AS name, pg_total_relation_size(relid)::float8 AS bytes FROM pg_stat_user_tables ORDER BY 2 DESC`,
       );
@@ -22,6 +21,7 @@ export const storage: Measure = async (rig, atEnd) => {
     const before = await sizes();
     await payer.pay(PAYMENTS);
     await Promise.all(outlay.replicas.map((replica) => replica.kill()));
+    await outlay.sql('VACUUM FULL');
     const grown = [...(await sizes())].map(([table, bytes]) => ({
       table,
       bytes: Math.round((bytes - (before.get(table) ?? 0)) / PAYMENTS),

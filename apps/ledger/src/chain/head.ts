@@ -24,8 +24,8 @@ export async function readHead(sql: Sql): Promise<Head> {
 
 /** Two statements: one that had to wait for the lock would still see the size from before the wait. */
 export async function lockHead(tx: Sql): Promise<Head> {
-  await tx.query('SELECT FROM head FOR UPDATE');
-  return readHead(tx);
+  const [, head] = await Promise.all([tx.query('SELECT FROM head FOR UPDATE'), readHead(tx)]);
+  return head;
 }
 
 /** Keeps events, in order, until the chain is open again. */

@@ -15,7 +15,7 @@ export async function prepareRecovery(
 ): Promise<void> {
   await database.transaction(async (tx) => {
     await tx.query('UPDATE head SET restoring = true, halted_reason = NULL, open_incarnation = NULL');
-    // The inbox would turn away the events of deleted records.
+    // After a rollback, release 1's inbox would turn away the events of deleted records.
     await tx.query('DELETE FROM inbox');
   });
   const batch: SignedEvent[] = [];

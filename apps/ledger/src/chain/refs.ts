@@ -35,6 +35,8 @@ export function refsOf(event: CloudEvent): string[] {
   if (event.type === 'outlay.payee.approved.v1')
     return isId(payeeId) ? [payeeRef(payeeId, Number(version))] : [];
   if (TERMS_TYPES.includes(currentTypeOf(event.type))) return isId(mandateId) ? [termsRef(mandateId)] : [];
+  // A booking repeats the PayPal ids of the executor's outcome, which leads to the payment as well.
+  if (event.type === 'outlay.payment.booked.v1') return isId(paymentId) ? [idRef(paymentId)] : [];
   const expectedId = findingId ? undefined : fieldsOf(event.data).expectedPaymentId;
   return [...new Set([paymentId, checkId, fingerprint, findingId, expectedId, ...paypalIdsOf(event)])]
     .filter(isId)

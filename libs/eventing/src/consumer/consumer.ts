@@ -26,6 +26,8 @@ export interface EventFilter {
   readonly types: readonly EventType[] | 'any';
   /** Passes over more events before their signature is checked, so it must not trust what it reads. */
   readonly mayMatter?: (event: CloudEvent) => boolean;
+  /** The handler's own tables know every event that it has had, so the inbox would only store each id again. */
+  readonly keepsEventIds?: boolean;
 }
 
 export interface EventHandler extends EventFilter {
@@ -156,9 +158,12 @@ export class Consumer {
 
   private async handleUnseen(tx: Transaction, topic: Topic, events: readonly SignedEvent[]): Promise<void> {
     if (events.length === 0) return;
+    const handler = this.handlerOf(topic);
     const rows = await tx.query<{ event_id: string }>(
-      `INSERT INTO inbox (event_id) SELECT unnest($1::uuid[]) WHERE ${ASSERT_FIT} ORDER BY 1
-       ON CONFLICT DO NOTHING RETURNING event_id`,
+      handler.keepsEventIds
+        ? `SELECT unnest($1::uuid[]) AS event_id WHERE ${ASSERT_FIT}`
+        : `INSERT INTO inbox (event_id) SELECT unnest($1::uuid[]) WHERE ${ASSERT_FIT} ORDER BY 1
+           ON CONFLICT DO NOTHING RETURNING event_id`,
       [events.map(({ event }) => event.id)],
     );
     const unseen = new Set(rows.map((row) => row.event_id));
@@ -166,7 +171,6 @@ export class Consumer {
     const fresh = events.filter(({ event }) => unseen.delete(event.id));
     if (fresh.length === 0) return;
     await raiseDataFormat(tx, fresh);
-    const handler = this.handlerOf(topic);
     await handler.handle(
       handler.types === 'any' ? fresh : fresh.map((each) => ({ ...each, event: upcast(each.event) })),
       tx,
