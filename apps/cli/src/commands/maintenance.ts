@@ -99,7 +99,7 @@ async function recoverService(
   const { from } = options;
   const archive = from === undefined ? undefined : await archiveIn(from);
   const progress = progressLine('Events recovered');
-  const events = await withStore(service, options.data, (store, definition, settings) =>
+  const events = await withStore(service, options.data, (store, definition) =>
     recover(store, {
       projection: definition.projection,
       archive: archive?.(),

@@ -1,4 +1,4 @@
-import type { CloudEvent, EventData, NotificationKind, OutlayEvent, Topic } from '#contracts';
+import type { EventData, NotificationKind, OutlayEvent, Topic } from '#contracts';
 import { describeTier } from '#mandate-rules';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
@@ -43,12 +43,10 @@ export const TEST_NOTICE: Notice = {
   facts: {},
 };
 
-/** Nearly every approval and outcome is an ordinary one, whose signature would be checked for nothing. */
-export function mayTrigger({ type, data }: CloudEvent): boolean {
-  if (type.startsWith('outlay.payment.approved.'))
-    return (data as { review?: unknown } | null | undefined)?.review !== undefined;
-  if (type !== 'outlay.payment.outcome-recorded.v1') return true;
-  return (data as { outcome?: { status?: unknown } } | null | undefined)?.outcome?.status === 'unknown';
+/** Nearly every approval and outcome is an ordinary one, which would be parsed and checked for nothing. Canonical JSON has one spelling. */
+export function mayTrigger(type: string, message: Buffer): boolean {
+  if (type.startsWith('outlay.payment.approved.')) return message.includes('"review":');
+  return type !== 'outlay.payment.outcome-recorded.v1' || message.includes('"status":"unknown"');
 }
 
 export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {

@@ -5,7 +5,6 @@ import {
   readEvent,
   TOPIC_WRITERS,
   upcast,
-  type CloudEvent,
   type EventType,
   type Fill,
   type Topic,
@@ -24,8 +23,8 @@ import type { IncomingBatch } from '../transport/transport.js';
 export interface EventFilter {
   /** Current versions. `'any'` passes every signed event as it is stored, even of a type that this release does not know. */
   readonly types: readonly EventType[] | 'any';
-  /** Passes over more events before their signature is checked, so it must not trust what it reads. */
-  readonly mayMatter?: (event: CloudEvent) => boolean;
+  /** Passes over more events before they are parsed and checked, so it must not trust what it reads. */
+  readonly mayMatter?: (type: string, message: Buffer) => boolean;
   /** The handler's own tables know every event that it has had, so the inbox would only store each id again. */
   readonly keepsEventIds?: boolean;
 }
@@ -77,7 +76,7 @@ export class Consumer {
     for (const message of messages) {
       if (this.checked.has(message)) continue;
       if (++done % SLICE_MESSAGES === 0) await nextTurn();
-      this.checked.set(message, this.isOfOtherType(topic, message) ? undefined : this.read(topic, message));
+      this.checked.set(message, this.isPassedOver(topic, message) ? undefined : this.read(topic, message));
     }
     return messages.map((message) => this.checked.get(message));
   }
@@ -184,10 +183,11 @@ export class Consumer {
   }
 
   /** Canonical JSON puts the type last, so most of a busy topic can be passed over unparsed. */
-  private isOfOtherType(topic: Topic, message: Buffer): boolean {
-    if (this.handlerOf(topic).types === 'any') return false;
+  private isPassedOver(topic: Topic, message: Buffer): boolean {
+    const { types, mayMatter } = this.handlerOf(topic);
+    if (types === 'any') return false;
     const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1];
-    return type !== undefined && this.isUnwanted(topic, type);
+    return type !== undefined && (this.isUnwanted(topic, type) || mayMatter?.(type, message) === false);
   }
 
   /** A type that is unknown, or on the wrong topic, is not passed over: it becomes a dead letter. */
@@ -201,11 +201,11 @@ export class Consumer {
   private read(topic: Topic, message: Buffer): Read {
     const decoded = decodeMessage(message);
     if ('refused' in decoded) return decoded;
-    const { types, mayMatter } = this.handlerOf(topic);
+    const { types } = this.handlerOf(topic);
     const entry = EVENT_CATALOG.get(decoded.event.type);
     if (entry && !entry.topics.includes(topic))
       return { refused: `has a type that does not belong on ${topic}` };
-    if (this.isUnwanted(topic, decoded.event.type) || mayMatter?.(decoded.event) === false) return undefined;
+    if (this.isUnwanted(topic, decoded.event.type)) return undefined;
     const refusal = this.options.keyring.check(decoded, TOPIC_WRITERS[topic]);
     if (refusal || types === 'any') return refusal ?? decoded;
     const read = readEvent(decoded.event);
