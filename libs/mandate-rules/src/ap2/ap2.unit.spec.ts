@@ -186,6 +186,8 @@ describe('a chain', () => {
   const opened = (changes) => wallet.close(wallet.open([], changes));
   const closed = (changes) => wallet.close(open, {}, changes);
   const stranger = new Ap2Wallet('acme', () => NOW);
+  const nested = [disclosable(0)];
+  while (nested.length < 250) nested.push(disclosable([[[[[[[[[[[[nested.at(-1).entry]]]]]]]]]]]]));
   const ofJwt = hash('sha256', open.split('~')[0], 'base64url');
 
   it('may be bound by the hash of the first JWT', () =>
@@ -214,6 +216,10 @@ describe('a chain', () => {
       'has a disclosure that nothing refers to': opened({ disclosures: [disclosable('x').disclosure] }),
       'has too many disclosures': opened({ disclosures: Array(257).fill('AA') }),
       'is nested too deeply': opened({ content: { deep: JSON.parse('['.repeat(40) + ']'.repeat(40)) } }),
+      'is nested too deeply through its disclosures': closed({
+        content: { deep: [nested.at(-1).entry] },
+        disclosures: nested.map(({ disclosure }) => disclosure),
+      }),
       'has a fraction of a minor unit': wallet.close(open, { amountMinor: 640.5 }),
       'is for another amount': wallet.close(open, { amountMinor: 641 }),
       'is for another currency': wallet.close(open, { currency: 'USD' }),

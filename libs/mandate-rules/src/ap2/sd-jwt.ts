@@ -1,7 +1,7 @@
 import { createPublicKey, hash, verify, type JsonWebKey } from 'node:crypto';
 import { decodeSdJwtSync, Disclosure, unpackObj } from '@sd-jwt/core';
 import { LIMITS } from '#contracts';
-import { parseStrictJson } from '#signing';
+import { MAX_JSON_DEPTH, parseStrictJson } from '#signing';
 
 /** Stands for a list's entry, and begins the name of a claim, whose disclosure was not sent. */
 export const WITHHELD = '\0withheld';
@@ -38,9 +38,10 @@ export function readHop(text: string): Hop {
       parseStrictJson(Buffer.from(json, 'base64url').toString());
     return { jwt, signedText: parts.slice(0, 2).join('.'), ...disclose(text) };
   } catch (error) {
-    throw new ChainError(
-      `holds an SD-JWT that cannot be read (${(error as Error).message.slice(0, 120).toWellFormed()})`,
-    );
+    // A parser's message quotes the chain, which must stay out of the ledger.
+    throw error instanceof ChainError
+      ? error
+      : new ChainError('holds an SD-JWT whose JSON or disclosures are malformed');
   }
 }
 
@@ -48,13 +49,20 @@ export function readHop(text: string): Hop {
 function disclose(text: string): Pick<Hop, 'header' | 'claims'> {
   const { jwt, disclosures } = decodeSdJwtSync(text, (data) => hash('sha256', data, 'buffer'));
   const { _sd_alg: algorithm = 'sha-256', ...payload } = jwt.payload;
-  if (algorithm !== 'sha-256') throw new Error('_sd_alg must be sha-256');
+  if (algorithm !== 'sha-256') throw new ChainError('must have sha-256 as its _sd_alg');
   const sent = new Map(disclosures.map((disclosure) => [digestOf(disclosure.encode()), disclosure]));
-  if (sent.size < disclosures.length) throw new Error('a disclosure is sent twice');
+  if (sent.size < disclosures.length) throw new ChainError('has a disclosure twice');
   const byDigest = new Map([...placeholdersIn([payload, ...disclosures.map(({ value }) => value)]), ...sent]);
   const claims = unpackObj(payload, Object.fromEntries(byDigest)).unpackedObj as Hop['claims'];
+  if (isDeeperThan(MAX_JSON_DEPTH, claims))
+    throw new ChainError(`is nested more than ${MAX_JSON_DEPTH} deep`);
   return { header: { ...jwt.header }, claims };
 }
+
+const isDeeperThan = (levels: number, value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((member) => isDeeperThan(levels - 1, member)));
 
 function placeholdersIn(value: unknown): [digest: string, Disclosure][] {
   if (typeof value !== 'object' || value === null) return [];
