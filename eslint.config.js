@@ -7,6 +7,8 @@ const LIBRARIES = ['type:pure', 'type:library'];
 
 const UNNAMED_COLUMNS = String.raw`/INSERT INTO \w+\s+(VALUES|SELECT)/`;
 
+const USE_EGRESS = 'Call out through `egress` from #service, which honours the proxy.';
+
 const boundaries = (allow) => [
   'error',
   {
@@ -59,6 +61,26 @@ export default tseslint.config(
   {
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+    },
+  },
+  {
+    files: [
+      'apps/{gateway,mandate-policy,payment-executor,ledger,reconciliation}/src/**/*.ts',
+      'libs/{service,eventing,paypal-client}/src/**/*.ts',
+    ],
+    ignores: [...TESTS, 'libs/service/src/egress/*', 'apps/gateway/src/upstreams/*'],
+    rules: {
+      'no-restricted-globals': ['error', { name: 'fetch', message: USE_EGRESS }],
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          paths: ['undici', 'node:https'].map((name) => ({
+            name,
+            message: USE_EGRESS,
+            allowTypeImports: true,
+          })),
+        },
+      ],
     },
   },
   {

@@ -1,6 +1,7 @@
 import { isKeyName, readVerifierKey, readWitnessKey, verifierKeyOf, type VerifierKey } from '#ledger-proofs';
 import { asInteger, asText, setting, type Parser, type ServiceSettings } from '#service';
 import { readSigningKey } from '#signing';
+import { workloadIdentityIn } from './anchor/credentials.js';
 
 const asOrigin: Parser<string> = (text) => {
   if (!isKeyName(text) || text.includes('://'))
@@ -66,7 +67,7 @@ export const LEDGER_SETTINGS = {
   anchorRegion: setting('OUTLAY_LEDGER_ANCHOR_REGION', "The bucket's region", asText).default('us-east-1'),
   anchorKeyId: setting(
     'OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID',
-    'The access key id for the bucket',
+    'The access key id for the bucket; without it, the workload identity is used',
     asText,
   ).optional(),
   anchorSecret: setting(
@@ -88,9 +89,11 @@ export const LEDGER_SETTINGS = {
 export type LedgerSettings = ServiceSettings<typeof LEDGER_SETTINGS>;
 
 export function checkLedgerSettings({ anchor, anchorKeyId, anchorSecret }: LedgerSettings): string[] {
-  return anchor instanceof URL && !(anchorKeyId && anchorSecret)
+  const hasCredentials =
+    anchorKeyId || anchorSecret ? anchorKeyId && anchorSecret : workloadIdentityIn(process.env);
+  return anchor instanceof URL && !hasCredentials
     ? [
-        'OUTLAY_LEDGER_ANCHOR names a bucket, so OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID and OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY must be set',
+        'OUTLAY_LEDGER_ANCHOR names a bucket, so OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID and OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY must be set, or neither where there is a workload identity',
       ]
     : [];
 }

@@ -1,5 +1,5 @@
-import { Agent, EnvHttpProxyAgent, type Dispatcher } from 'undici';
-import { VERSION } from '#service';
+import type { Dispatcher } from 'undici';
+import { Egress, VERSION } from '#service';
 import type { PayPalConnection } from './settings.js';
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
@@ -71,7 +71,7 @@ function exchangeHandler(
 }
 
 export class Transport {
-  private readonly dispatcher: Dispatcher;
+  private readonly egress: Egress;
   private readonly origin: string;
   private readonly pathPrefix: string;
 
@@ -79,21 +79,23 @@ export class Transport {
     const { origin, pathname } = new URL(connection.baseUrl);
     this.origin = origin;
     this.pathPrefix = pathname.replace(/\/+$/, '');
-    this.dispatcher = connection.environment === 'simulator' ? new Agent() : new EnvHttpProxyAgent();
+    this.egress = new Egress({ isDirect: connection.environment === 'simulator' });
   }
 
   exchange(request: HttpRequest): Promise<Exchange> {
     const { method, body } = request;
     const headers = { ...COMMON_HEADERS, ...request.headers };
     return new Promise((resolve) => {
-      this.dispatcher.dispatch(
-        { origin: this.origin, path: this.pathPrefix + request.path, method, headers, body },
-        exchangeHandler(request, this.connection.timeoutMs, resolve),
-      );
+      this.egress
+        .dispatcherFor(this.origin)
+        .dispatch(
+          { origin: this.origin, path: this.pathPrefix + request.path, method, headers, body },
+          exchangeHandler(request, this.connection.timeoutMs, resolve),
+        );
     });
   }
 
   close(): Promise<void> {
-    return this.dispatcher.destroy();
+    return this.egress.close();
   }
 }

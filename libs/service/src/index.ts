@@ -1,5 +1,6 @@
 export * from './batcher.js';
 export * from './definition.js';
+export * from './egress/egress.js';
 export * from './health/restore-monitor.js';
 export * from './health/shutdown.js';
 export * from './http/cursor.js';

@@ -7,6 +7,7 @@ import {
   type ServiceStore,
 } from '#eventing';
 import type { ServiceDefinition, ServiceSettings } from './definition.js';
+import { proxiesIn } from './egress/proxy.js';
 import { schemaOf, type Infrastructure } from './infrastructure.js';
 import type { Logger } from './telemetry/logger.js';
 import { COMMON_SETTINGS } from './settings/common.js';
@@ -20,6 +21,8 @@ export function readServiceSettings<Spec extends SettingsSpec>(
     { ...COMMON_SETTINGS, ...definition.settings },
     environment,
   ) as ServiceSettings<Spec>;
+  // A malformed proxy is reported now, and not at the first call.
+  proxiesIn(environment);
   const problems = definition.checkSettings?.(settings) ?? [];
   if (
     !settings.trustedKeys.some(

@@ -25,17 +25,10 @@ async function serve(name: ServiceName): Promise<() => Promise<void>> {
   setFlagsFromString('--heap-growing-percent=60');
   const { startService } = await import('#service');
   const { servedInfrastructure } = await import('../served.js');
-  await honourProxy();
+
   const definition = await loadService(name);
   const service = await startService(definition, process.env, servedInfrastructure(definition, process.env));
   return () => service.stop();
-}
-
-/** For `fetch`, which ignores these variables by itself. Calls between the services never go through the proxy. */
-async function honourProxy(): Promise<void> {
-  if (!process.env.HTTPS_PROXY && !process.env.https_proxy) return;
-  const { EnvHttpProxyAgent, setGlobalDispatcher } = await import('undici');
-  setGlobalDispatcher(new EnvHttpProxyAgent());
 }
 
 async function serveSimulator(): Promise<() => Promise<void>> {

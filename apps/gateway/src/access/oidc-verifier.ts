@@ -2,6 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import {
   createLocalJWKSet,
   createRemoteJWKSet,
+  customFetch,
   errors,
   jwtVerify,
   type JWTPayload,
@@ -9,7 +10,7 @@ import {
 } from 'jose';
 import type { Caller } from '#contracts';
 import { causeOf } from '#eventing';
-import { Problem, SETTINGS } from '#service';
+import { egress, Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { identify } from './claims.js';
 import { unauthenticated } from './key-verifier.js';
@@ -69,8 +70,8 @@ export class OidcVerifier {
 
 async function discover(issuer: string): Promise<JWTVerifyGetKey> {
   const url = `${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`;
-  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(5_000) });
+  const response = await egress.fetch(url, { signal: AbortSignal.timeout(5_000) });
   if (!response.ok) throw new Error(`discovery answered ${response.status}`);
   const { jwks_uri: keysUrl } = (await response.json()) as { jwks_uri: string };
-  return createRemoteJWKSet(new URL(keysUrl));
+  return createRemoteJWKSet(new URL(keysUrl), { [customFetch]: egress.fetch });
 }

@@ -3,9 +3,9 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { Agent, request } from 'undici';
+
 import { causeOf } from '#eventing';
-import { PollingWorker, SETTINGS, Shutdown } from '#service';
+import { egress, PollingWorker, SETTINGS, Shutdown } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { DeliveriesRepository, type Claimed } from './deliveries.repository.js';
 import { asSlackMessage, asWebhook, type Post } from './formats.js';
@@ -16,7 +16,6 @@ const ATTEMPT_MS = 10_000;
 /** Sends what is due. No request or consumer waits for it, and no receiver waits for another. */
 @Injectable()
 export class NotificationSender extends PollingWorker {
-  private readonly agent = new Agent();
   private readonly inFlight = new Map<string, Promise<void>>();
 
   constructor(
@@ -34,7 +33,6 @@ export class NotificationSender extends PollingWorker {
   override async onApplicationShutdown(): Promise<void> {
     await super.onApplicationShutdown();
     await Promise.all(this.inFlight.values());
-    await this.agent.destroy();
   }
 
   /** Undefined while the gateway's own address is needed and it is not listening. */
@@ -97,11 +95,11 @@ export class NotificationSender extends PollingWorker {
     const timer = setTimeout(abort, ATTEMPT_MS);
     this.shutdown.signal.addEventListener('abort', abort);
     try {
-      const { statusCode, body: answer } = await request(url, {
+      const { statusCode, body: answer } = await egress.request(url, {
         method: 'POST',
         headers: { 'content-type': 'application/json', 'user-agent': 'Outlay', ...headers },
         body,
-        dispatcher: this.agent,
+
         signal: attempt.signal,
       });
       await answer.dump().catch(() => undefined);

@@ -13,21 +13,20 @@ import { SETTINGS } from '#service';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import type { Anchor } from './anchor.js';
 import { BucketAnchor } from './bucket-anchor.js';
+import { workloadCredentials } from './credentials.js';
 import { FolderAnchor } from './folder-anchor.js';
 
 function openAnchor({
   anchor,
-  anchorRegion,
-  anchorKeyId = '',
-  anchorSecret = '',
+  anchorRegion: region,
+  anchorKeyId: accessKeyId,
+  anchorSecret: secretAccessKey,
 }: LedgerSettings): Anchor | undefined {
-  if (anchor instanceof URL)
-    return new BucketAnchor({
-      url: anchor,
-      region: anchorRegion,
-      accessKeyId: anchorKeyId,
-      secretAccessKey: anchorSecret,
-    });
+  const credentials =
+    accessKeyId && secretAccessKey
+      ? () => Promise.resolve({ accessKeyId, secretAccessKey })
+      : workloadCredentials(region);
+  if (anchor instanceof URL) return new BucketAnchor({ url: anchor, region, credentials });
   return anchor === undefined ? undefined : new FolderAnchor(anchor);
 }
 

@@ -47,7 +47,11 @@ testing.describeWith({ Postgres: testing.TEST_POSTGRES, SeaweedFS: weed })('an a
 
   it('never replaces a file, and does not mistake a refusal for an empty anchor', async () => {
     const open = (path: string, changes = {}) =>
-      new BucketAnchor({ ...credentials, url: new URL(seaweed.url + path), ...changes });
+      new BucketAnchor({
+        url: new URL(seaweed.url + path),
+        region: credentials.region,
+        credentials: async () => ({ ...credentials, ...changes }),
+      });
     const anchor = open('/anchors/files/');
     expect(await anchor.read('a/b.json')).toBeUndefined();
     expect(await testing.until(() => anchor.create('a/b.json', 'first — ✓'))).toBe(true);

@@ -1,24 +1,23 @@
 import { hash } from 'node:crypto';
 import { AwsClient } from 'aws4fetch';
+import { egress } from '#service';
 import type { Anchor } from './anchor.js';
+import type { CredentialSource } from './credentials.js';
 
 const TIMEOUT_MS = 30_000;
 
 export interface BucketOptions {
   readonly url: URL;
   readonly region: string;
-  readonly accessKeyId: string;
-  readonly secretAccessKey: string;
+  readonly credentials: CredentialSource;
 }
 
 /** An S3-compatible bucket that honours conditional writes. */
 export class BucketAnchor implements Anchor {
-  private readonly client: AwsClient;
   private readonly base: string;
 
-  constructor({ url, ...credentials }: BucketOptions) {
-    this.client = new AwsClient({ ...credentials, service: 's3', retries: 0 });
-    this.base = url.href.replace(/\/+$/, '');
+  constructor(private readonly options: BucketOptions) {
+    this.base = options.url.href.replace(/\/+$/, '');
   }
 
   async read(name: string): Promise<string | undefined> {
@@ -42,12 +41,10 @@ export class BucketAnchor implements Anchor {
   }
 
   private async send(name: string, request: RequestInit): Promise<{ status: number; text: string }> {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const response = await this.client.fetch(`${this.base}/${name}`, {
-      ...request,
-      redirect: 'error',
-      signal,
-    });
+    const { region, credentials } = this.options;
+    const client = new AwsClient({ ...(await credentials()), region, service: 's3' });
+    const signed = await client.sign(`${this.base}/${name}`, request);
+    const response = await egress.fetch(signed, { signal: AbortSignal.timeout(TIMEOUT_MS) });
     return { status: response.status, text: await response.text() };
   }
 }

@@ -6,6 +6,7 @@ import {
   type Context,
   type Tracer,
 } from '@opentelemetry/api';
+import { egress } from '../egress/egress.js';
 
 export interface Span {
   /** W3C trace context, for events and outgoing calls. Undefined when tracing is off. */
@@ -28,7 +29,10 @@ export class Tracing {
     const { BasicTracerProvider, BatchSpanProcessor } = await import('@opentelemetry/sdk-trace-base');
     const { OTLPTraceExporter } = await import('@opentelemetry/exporter-trace-otlp-http');
     const { resourceFromAttributes } = await import('@opentelemetry/resources');
-    const exporter = new OTLPTraceExporter({ url: `${otlpUrl}/v1/traces` });
+    const exporter = new OTLPTraceExporter({
+      url: `${otlpUrl}/v1/traces`,
+      httpAgentOptions: () => egress.nodeAgentFor(otlpUrl),
+    });
     const provider = new BasicTracerProvider({
       resource: resourceFromAttributes({ 'service.name': `outlay-${service}` }),
       spanProcessors: [new BatchSpanProcessor(exporter, { scheduledDelayMillis: 1_000 })],
