@@ -4,7 +4,8 @@ import { schemaOf } from '#service';
 import type { SecretsFolder } from './secrets.js';
 import { loadService } from './services.js';
 
-export const roleOf = (prefix: string, service: ServiceName): string => prefix + schemaOf(service);
+export const roleOf = (prefix: string, holder: ServiceName | 'owner'): string =>
+  prefix + (holder === 'owner' ? holder : schemaOf(holder));
 
 const SCRAM_ROUNDS = 4_096;
 
@@ -18,9 +19,23 @@ function scramVerifier(password: string): string {
 }
 
 /** A role that can only log in. `outlay migrate` gives it its rights in its own schema. */
-export function createRoleSql(prefix: string, service: ServiceName, secrets: SecretsFolder): string {
+export function createRoleSql(
+  prefix: string,
+  service: ServiceName | 'owner',
+  secrets: SecretsFolder,
+): string {
   const password = secrets.read(secrets.fileOf(service, 'database-password'));
   return `CREATE ROLE ${roleOf(prefix, service)} LOGIN PASSWORD '${scramVerifier(password)}';`;
+}
+
+/** Statements to run one by one. An admin who is no superuser must be a member of a role to give it a database. */
+export function createOwnerSql(prefix: string, database: string, secrets: SecretsFolder): string[] {
+  const owner = roleOf(prefix, 'owner');
+  return [
+    createRoleSql(prefix, 'owner', secrets),
+    `GRANT ${owner} TO CURRENT_USER;`,
+    `CREATE DATABASE ${database} OWNER ${owner};`,
+  ];
 }
 
 export interface KafkaAcl {
@@ -32,10 +47,10 @@ export interface KafkaAcl {
 }
 
 /** A service writes only its own topics. It reads them too, to notice a restored database and to recover. */
-export async function kafkaAcls(prefix: string): Promise<KafkaAcl[]> {
+export async function kafkaAcls(prefix: string, principalPattern: string): Promise<KafkaAcl[]> {
   const acls: KafkaAcl[] = [];
   for (const service of SERVICES) {
-    const principal = `User:outlay-${service}`;
+    const principal = principalPattern.replaceAll('{service}', service);
     const consumed = (await loadService(service)).consumedTopics;
     for (const topic of TOPICS) {
       const operations =
@@ -59,6 +74,7 @@ export async function kafkaAcls(prefix: string): Promise<KafkaAcl[]> {
 }
 
 export function aclCommand({ principal, resource, name, pattern, operations }: KafkaAcl): string {
+  const quoted = /^[\w:=.,@-]+$/.test(principal) ? principal : `'${principal}'`;
   const allowed = operations.map((operation) => `--operation ${operation}`).join(' ');
-  return `kafka-acls.sh --bootstrap-server "$BROKER" --add --allow-principal ${principal} ${allowed} --${resource} ${name} --resource-pattern-type ${pattern}`;
+  return `kafka-acls.sh --bootstrap-server "$BROKER" --add --allow-principal ${quoted} ${allowed} --${resource} ${name} --resource-pattern-type ${pattern}`;
 }

@@ -11,6 +11,7 @@ import { addKey } from './commands/key.js';
 import { addLedger } from './commands/ledger.js';
 import { addMaintenance } from './commands/maintenance.js';
 import { addMandate } from './commands/mandate.js';
+import { addMoveToKafka } from './commands/move-to-kafka.js';
 import { addPayee } from './commands/payee.js';
 import { addPayment } from './commands/payment.js';
 import { addReconcile } from './commands/reconcile.js';
@@ -41,6 +42,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addDoctor,
   addSandboxCheck,
   addMaintenance,
+  addMoveToKafka,
   addSetAside,
   addSettings,
 ];

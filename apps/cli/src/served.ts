@@ -1,6 +1,5 @@
 import {
   kafkaFrom,
-  kafkaOptionsFrom,
   postgresFrom,
   readServiceSettings,
   SettingsError,
@@ -9,21 +8,29 @@ import {
   type ServiceDefinition,
 } from '#service';
 
-/** Postgres and Kafka as the environment names them. Every wrong setting of the service is reported at once. */
-export function servedInfrastructure(
-  definition: ServiceDefinition,
-  environment: Environment,
-): Infrastructure {
-  const readers = [postgresFrom, kafkaOptionsFrom, () => readServiceSettings(definition, environment)];
+/** Reports every wrong setting that these readers find at once. */
+export function requireSettings(readers: readonly (() => unknown)[]): void {
   const problems = readers.flatMap((read) => {
     try {
-      read(environment);
+      read();
       return [];
     } catch (error) {
       if (error instanceof SettingsError) return error.problems;
       throw error;
     }
   });
-  if (problems.length > 0) throw new SettingsError(problems);
+  if (problems.length > 0) throw new SettingsError([...new Set(problems)]);
+}
+
+/** Postgres and Kafka as the environment names them. */
+export function servedInfrastructure(
+  definition: ServiceDefinition,
+  environment: Environment,
+): Infrastructure {
+  requireSettings([
+    () => postgresFrom(environment),
+    () => kafkaFrom(environment),
+    () => readServiceSettings(definition, environment),
+  ]);
   return { connections: postgresFrom(environment), transport: kafkaFrom(environment) };
 }

@@ -20,18 +20,13 @@ import { lockFolder } from './local/folder-lock.js';
 import { openLocalInfrastructure } from './local/infrastructure.js';
 import { servedInfrastructure } from './served.js';
 import { loadService } from './services.js';
+import { openSharedInfrastructure } from './single-process/infrastructure.js';
+import { NO_ADDRESSES } from './single-process/services.js';
+import { singleProcessIn } from './single-process/settings.js';
 
-/** How maintenance commands reach a service's data: by its own settings, or through the folder of `outlay up`. */
+/** How maintenance commands reach a service's data: by its own settings, those of a single process, or the folder of `outlay up`. */
 
 const logger = createLogger('cli', 'warn', process.stderr);
-
-/** No service is called, but the gateway's settings insist on addresses. */
-export const NO_ADDRESSES: Environment = Object.fromEntries(
-  ['MANDATE_POLICY', 'PAYMENT_EXECUTOR', 'LEDGER', 'RECONCILIATION'].map((name) => [
-    `OUTLAY_${name}_URL`,
-    'http://127.0.0.1',
-  ]),
-);
 
 async function inFolder<Result>(
   data: string,
@@ -51,28 +46,29 @@ async function inFolder<Result>(
 }
 
 /** A data folder is migrated on the way, as "outlay up" would do. A server's database is its owner's to migrate. */
-export function withDatabase<Result>(
-  service: ServiceName,
-  data: string | undefined,
-  work: (database: Database, definition: ServiceDefinition) => Promise<Result>,
-): Promise<Result> {
-  return withDatabaseAsItIs(service, data, async (database, definition) => {
-    await ensureMigrated(database, definition, data !== undefined);
-    return work(database, definition);
-  });
-}
-
-export async function withDatabaseAsItIs<Result>(
+export async function withDatabase<Result>(
   service: ServiceName,
   data: string | undefined,
   work: (database: Database, definition: ServiceDefinition) => Promise<Result>,
 ): Promise<Result> {
   const definition = await loadService(service);
-  const use = async (infrastructure: Pick<Infrastructure, 'connections'>): Promise<Result> => {
-    const database = await openServiceDatabase(definition, infrastructure);
-    return work(database, definition).finally(() => database.close());
-  };
-  return data === undefined ? use({ connections: postgresFrom(process.env) }) : inFolder(data, service, use);
+  const use = (connections: Infrastructure['connections']): Promise<Result> =>
+    withDatabaseAsItIs(definition, connections, async (database) => {
+      await ensureMigrated(database, definition, data !== undefined);
+      return work(database, definition);
+    });
+  return data === undefined
+    ? use(postgresFrom(singleProcessIn(process.env)?.settingsOf(service) ?? process.env))
+    : inFolder(data, service, (infrastructure) => use((schema) => infrastructure.connections(schema)));
+}
+
+export async function withDatabaseAsItIs<Result>(
+  definition: ServiceDefinition,
+  connections: Infrastructure['connections'],
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
+  const database = await openServiceDatabase(definition, { connections });
+  return work(database).finally(() => database.close());
 }
 
 export async function withStore<Result>(
@@ -90,7 +86,11 @@ export async function withStore<Result>(
     const store = await openServiceStore(definition, settings, infrastructure, logger);
     return work(store, definition, settings).finally(() => closeServiceStore(store));
   };
-  return data === undefined
-    ? use(servedInfrastructure(definition, process.env), process.env)
-    : inFolder(data, service, use);
+  if (data !== undefined) return inFolder(data, service, use);
+  const single = singleProcessIn(process.env);
+  if (!single) return use(servedInfrastructure(definition, process.env), process.env);
+  const shared = await openSharedInfrastructure(single, logger);
+  return use(shared.of(service), { ...NO_ADDRESSES, ...single.settingsOf(service) }).finally(() =>
+    shared.close(),
+  );
 }

@@ -6,6 +6,8 @@ export interface SimulatorClient {
   readonly id: string;
   readonly secret: string;
   readonly canSpend: boolean;
+  /** As real tokens for search can. */
+  readonly canRefund?: boolean;
 }
 
 export interface SimulatorOptions {
@@ -34,6 +36,7 @@ const Environment = z.object({
   OUTLAY_SIMULATOR_CLIENT_SECRET: z.string().default('simulator-spender-secret'),
   OUTLAY_SIMULATOR_READER_CLIENT_ID: z.string().default('simulator-reader'),
   OUTLAY_SIMULATOR_READER_CLIENT_SECRET: z.string().default('simulator-reader-secret'),
+  OUTLAY_SIMULATOR_READER_CAN_REFUND: z.stringbool().default(false),
   OUTLAY_SIMULATOR_WEBHOOK_URL: HttpUrl.optional(),
   OUTLAY_SIMULATOR_WEBHOOK_ID: z.string().default('SIMULATORWEBHOOK1'),
   OUTLAY_SIMULATOR_WEBHOOK_EVENTS: z.string().optional(),
@@ -75,6 +78,7 @@ export function simulatorOptionsFromEnv(env: Variables): SimulatorOptions {
         id: settings.OUTLAY_SIMULATOR_READER_CLIENT_ID,
         secret: settings.OUTLAY_SIMULATOR_READER_CLIENT_SECRET,
         canSpend: false,
+        canRefund: settings.OUTLAY_SIMULATOR_READER_CAN_REFUND,
       },
     ],
     webhookUrl: settings.OUTLAY_SIMULATOR_WEBHOOK_URL,

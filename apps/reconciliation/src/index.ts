@@ -11,6 +11,8 @@ import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
 import { projection } from './store/projection.js';
 
+export { probeCertificateChain } from './webhooks/chain-probe.js';
+
 export const reconciliation: ServiceDefinition<typeof RECONCILIATION_SETTINGS> = {
   name: 'reconciliation',
   module: AppModule,

@@ -31,6 +31,7 @@ import {
 import type { PayPalConnection } from './settings.js';
 import { TokenSource, type Grant } from './token.js';
 import { Transport, type HttpRequest } from './transport.js';
+import { WebhooksReply, type Webhook } from './webhooks.js';
 
 const EVENTS_PATH = '/v1/notifications/webhooks-events';
 const EVENTS_PER_PAGE = 100;
@@ -120,6 +121,10 @@ export class PayPalClient {
   readBalances(asOf?: Date): Promise<Reply<Balances>> {
     const path = '/v1/reporting/balances';
     return this.read(asOf ? withQuery(path, { as_of_time: toSeconds(asOf) }) : path, BalancesReply);
+  }
+
+  listWebhooks(): Promise<Reply<Webhook[]>> {
+    return this.read('/v1/notifications/webhooks', WebhooksReply);
   }
 
   /** Only this app's events: another app of the same account has a list of its own. */

@@ -7,3 +7,4 @@ export * from './settings.js';
 export type { NoteText } from './note.js';
 export type { Grant } from './token.js';
 export * from './search-window.js';
+export type { Webhook } from './webhooks.js';

@@ -1,4 +1,5 @@
 import {
+  busState,
   Keyring,
   migrate,
   openDatabase,
@@ -64,8 +65,14 @@ export async function openServiceStore(
   logger: Logger,
 ): Promise<ServiceStore> {
   const database = await openServiceDatabase(definition, infrastructure);
+  const transport = infrastructure.transport(definition.name, logger);
   try {
     await ensureMigrated(database, definition, settings.migrateOnStart);
+    // Its offsets are those of the tables, and Kafka has none of its events.
+    if (transport.isIndependent && (await busState(database)) === 'open')
+      throw new Error(
+        'This database is that of a single process, whose events have not been moved to Kafka. Run "outlay move-to-kafka".',
+      );
   } catch (error) {
     await database.close();
     throw error;
@@ -73,7 +80,7 @@ export async function openServiceStore(
   return {
     service: definition.name,
     database,
-    transport: infrastructure.transport(definition.name, logger),
+    transport,
     keyring: new Keyring(settings.deployment, settings.trustedKeys),
     consumedTopics: definition.consumedTopics,
   };

@@ -1,7 +1,7 @@
 import { TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
 import { DATA_FORMAT } from '#contracts';
 import { causeOf, listHoles, outboxState, pendingMigrations, type Database } from '#eventing';
-import { PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf } from '#paypal-client';
+
 import {
   COMMON_SETTINGS,
   createLogger,
@@ -14,8 +14,10 @@ import {
   type Environment,
   type ServiceDefinition,
 } from '#service';
-import { checkPayPalAccess } from './paypal-access.js';
+import { checkPayPal } from './paypal.js';
+import { checkPostgres } from './postgres.js';
 import { failed, passed, skipped, warned, type CheckResult } from './result.js';
+import { checkTopics } from './topics.js';
 
 const KEY_SETTINGS = { signingKey: COMMON_SETTINGS.signingKey, trustedKeys: COMMON_SETTINGS.trustedKeys };
 const STALLED_OUTBOX_SECONDS = 60;
@@ -95,7 +97,7 @@ async function checkDatabase(
 ): Promise<CheckResult[]> {
   const database = await openServiceDatabase(definition, { connections: postgresFrom(environment) });
   try {
-    return [await inspectDatabase(database, definition, environment)];
+    return [await inspectDatabase(database, definition, environment), ...(await checkPostgres(database))];
   } finally {
     await database.close();
   }
@@ -111,30 +113,34 @@ async function checkBroker(
     const ranges = await transport.ranges(topics);
     await transport.committed(consumedTopics);
     const unseen = topics.filter((topic) => !ranges.some((range) => range.topic === topic));
-    if (unseen.length === 0) return [passed('broker', `It answers, and shows ${topics.join(', ')}.`)];
+    const own = await transport.describe(topics.filter((topic) => TOPIC_WRITERS[topic] === name));
     const mend = 'Topics are created on first use. If they exist, check OUTLAY_KAFKA_PREFIX and the ACLs.';
-    return [warned('broker', `It answers, and does not show ${unseen.join(', ')}.`, mend)];
+    return [
+      unseen.length === 0
+        ? passed('broker', `It answers, and shows ${topics.join(', ')}.`)
+        : warned('broker', `It answers, and does not show ${unseen.join(', ')}.`, mend),
+      ...checkTopics(own.topics, own.brokers),
+    ];
   } finally {
     await transport.close();
   }
 }
 
-async function checkPayPal(
-  { name, settings }: ServiceDefinition,
-  environment: Environment,
-): Promise<CheckResult[]> {
-  if (!Object.values(settings).some((each) => each.name === PAYPAL_SETTINGS.paypalClientId.name)) return [];
-  const isOptional =
-    name !== 'payment-executor' &&
-    !environment.OUTLAY_PAYPAL_CLIENT_ID &&
-    !environment.OUTLAY_PAYPAL_CLIENT_ID_FILE;
-  if (isOptional) return [skipped('PayPal credentials', 'None are set.')];
-  const paypal = new PayPalClient(payPalConnectionOf(readSettings(PAYPAL_SETTINGS, environment)));
-  try {
-    return await checkPayPalAccess(paypal, name === 'payment-executor' ? 'spending' : 'reading');
-  } finally {
-    await paypal.close();
-  }
+export interface Examination {
+  /** Says, by check, why it does not apply. */
+  readonly unused?: Readonly<Record<string, string | undefined>>;
+  /** From a delivery's `paypal-cert-url`. */
+  readonly certificateUrl?: string | undefined;
+}
+
+interface Check {
+  readonly check: string;
+  readonly run: (
+    definition: ServiceDefinition,
+    environment: Environment,
+    examination: Examination,
+  ) => CheckResult[] | Promise<CheckResult[]>;
+  readonly mend: string | undefined;
 }
 
 function checkSettings(definition: ServiceDefinition, environment: Environment): CheckResult[] {
@@ -142,7 +148,7 @@ function checkSettings(definition: ServiceDefinition, environment: Environment):
   return [passed('settings', `All that ${definition.name} needs are set and well-formed.`)];
 }
 
-const CHECKS = [
+const CHECKS: readonly Check[] = [
   { check: 'settings', run: checkSettings, mend: undefined },
   { check: 'keys', run: checkKeys, mend: KEYS_MEND },
   {
@@ -155,21 +161,25 @@ const CHECKS = [
     run: checkBroker,
     mend: 'Check that Kafka is running, OUTLAY_KAFKA_BROKERS, and the TLS and SASL settings.',
   },
-  { check: 'PayPal credentials', run: checkPayPal, mend: undefined },
+  {
+    check: 'PayPal credentials',
+    run: ({ name }, environment, { certificateUrl }) => checkPayPal(name, environment, certificateUrl),
+    mend: undefined,
+  },
 ];
 
-/** Every check runs whatever the others find, and none of them writes. `unused` says why one does not apply. */
+/** Every check runs whatever the others find, and none of them writes.  */
 export async function examine(
   definition: ServiceDefinition,
   environment: Environment,
-  unused: Readonly<Record<string, string | undefined>> = {},
+  examination: Examination = {},
 ): Promise<CheckResult[]> {
   const results = await Promise.all(
     CHECKS.map(async ({ check, run, mend }) => {
-      const reason = unused[check];
+      const reason = examination.unused?.[check];
       if (reason !== undefined) return [skipped(check, reason)];
       try {
-        return await run(definition, environment);
+        return await run(definition, environment, examination);
       } catch (error) {
         if (!(error instanceof SettingsError)) return [failed(check, causeOf(error), mend)];
         return error.problems.map((problem) =>

@@ -46,6 +46,31 @@ const SEARCH: Permission = {
   mend: 'Switch Transaction Search on for this app, in the developer dashboard.',
 };
 
+/** Scopes that only read or identify. PayPal lists its scopes nowhere, so any other is taken to move money. */
+const HARMLESS_SCOPE = /^openid$|\/services\/(reporting\/|applications\/webhooks|identity\/)|\/read(-\w+)?$/;
+const SPENDING_SCOPES: readonly (readonly [RegExp, string])[] = [
+  [/\/payouts/, 'send payouts'],
+  [/\/refund|\/v1\/payments\/\.\*/, 'refund what the account has received'],
+  [/\/payments\/(payment|realtimepayment|futurepayments)|\/subscriptions|\/vault/, 'make payments'],
+  [/\/disputes\/update/, 'concede disputes'],
+];
+
+function checkLeastPrivilege(scopes: readonly string[]): CheckResult {
+  const check = 'least privilege';
+  const powers = scopes
+    .filter((scope) => scope !== '' && !HARMLESS_SCOPE.test(scope))
+    .map(
+      (scope) =>
+        SPENDING_SCOPES.find(([pattern]) => pattern.test(scope))?.[1] ?? `use ${scope}, which may move money`,
+    );
+  if (powers.length === 0) return passed(check, 'The token has no scope that moves money.');
+  return warned(
+    check,
+    `These credentials can ${[...new Set(powers)].join('; ')}.`,
+    'Give this service an app of its own, and switch off all that PayPal lets you. If a scope stays, guard these credentials like those that spend.',
+  );
+}
+
 const hasScope = (scopes: readonly string[], { scope }: Permission): boolean =>
   scopes.some((granted) => granted.includes(scope));
 
@@ -83,18 +108,8 @@ export async function checkPayPalAccess(
   }
   const { scopes } = grant.value;
   const accepted = passed(check, `Accepted by ${host} (${environment}).`);
-  if (purpose === 'reading') {
-    const excess = warned(
-      'least privilege',
-      'These credentials can send payouts.',
-      'Give this service an app of its own, without Payouts.',
-    );
-    return [
-      accepted,
-      await checkPermission(paypal, scopes, SEARCH),
-      ...(hasScope(scopes, PAYOUTS) ? [excess] : []),
-    ];
-  }
+  if (purpose === 'reading')
+    return [accepted, await checkPermission(paypal, scopes, SEARCH), checkLeastPrivilege(scopes)];
   const rails = await Promise.all(RAILS.map((rail) => checkPermission(paypal, scopes, rail)));
   // A deployment needs only the rails that its mandates use.
   const canPay = rails.some(({ status }) => status === 'ok');

@@ -1,26 +1,28 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { InvalidArgumentError, type Command } from 'commander';
 import { UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { SERVICE_NAMES } from '../services.js';
+import { asSqlName, rolePrefixOption } from '../sql-names.js';
 import { report, type JsonOption } from '../terminal.js';
 
 interface InitOptions extends JsonOption {
   readonly deployment: string;
   readonly out: string;
   readonly rolePrefix: string;
+  readonly database: string;
   readonly kafkaPrefix: string;
+  readonly kafkaPrincipal: string;
 }
 
-export const rolePrefixOption = (): Option =>
-  new Option('--role-prefix <prefix>', "begins the names of the services' database roles")
-    .default('outlay_')
-    .argParser((prefix) => {
-      if (!/^[a-z][a-z0-9_]{0,39}$/.test(prefix))
-        throw new InvalidArgumentError('Use lower-case letters, digits and underscores.');
-      return prefix;
-    });
+function asPrincipalPattern(pattern: string): string {
+  if (!/^\w+:[^']*\{service\}[^']*$/.test(pattern))
+    throw new InvalidArgumentError(
+      'Give a principal with {service} in it, such as User:CN=outlay-{service}.',
+    );
+  return pattern;
+}
 
 export function addInit(program: Command): void {
   program
@@ -29,7 +31,14 @@ export function addInit(program: Command): void {
     .requiredOption('--deployment <name>', 'the name that mandates and events are bound to')
     .option('--out <dir>', 'where the keys go; keys that are there already are kept', 'outlay-secrets')
     .addOption(rolePrefixOption())
+    .option('--database <name>', 'the database that the SQL creates', asSqlName, 'outlay')
     .option('--kafka-prefix <prefix>', 'begins the names of topics and consumer groups', 'outlay.')
+    .option(
+      '--kafka-principal <pattern>',
+      'how the broker names a service in ACLs',
+      asPrincipalPattern,
+      'User:outlay-{service}',
+    )
     .option('--json', 'print JSON')
     .action(init);
 }
@@ -37,7 +46,7 @@ export function addInit(program: Command): void {
 async function init(options: InitOptions): Promise<void> {
   const { DEPLOYMENT_SETTING, KAFKA_SETTINGS, readSettings } = await import('#service');
   const { SecretsFolder } = await import('../secrets.js');
-  const { aclCommand, createRoleSql, kafkaAcls } = await import('../grants.js');
+  const { aclCommand, createOwnerSql, createRoleSql, kafkaAcls } = await import('../grants.js');
   const { deployment, prefix } = readSettings(
     { deployment: DEPLOYMENT_SETTING, prefix: KAFKA_SETTINGS.prefix },
     { OUTLAY_DEPLOYMENT: options.deployment, OUTLAY_KAFKA_PREFIX: options.kafkaPrefix },
@@ -57,7 +66,8 @@ async function init(options: InitOptions): Promise<void> {
   const settingsFile = join(options.out, 'settings.env');
   if (!existsSync(settingsFile)) writePrivateFile(settingsFile, `${settingLines.join('\n')}\n`);
   const sql = SERVICE_NAMES.map((service) => createRoleSql(options.rolePrefix, service, secrets)).join('\n');
-  const acls = await kafkaAcls(prefix);
+  const ownerSql = createOwnerSql(options.rolePrefix, options.database, secrets);
+  const acls = await kafkaAcls(prefix, options.kafkaPrincipal);
   const ledgerKey = secrets.ledgerKey(`outlay/${deployment}`);
   report(
     options,
@@ -69,6 +79,7 @@ async function init(options: InitOptions): Promise<void> {
       settings,
       settingsFile,
       sql,
+      ownerSql,
       acls,
     },
     `Keys are in ${options.out}, a folder for each service. The first admin key is in ${secrets.adminKeyFile}.`,
@@ -77,10 +88,11 @@ async function init(options: InitOptions): Promise<void> {
     `Start the services with these settings (${settingsFile}). The last makes each withdrawal a finding:`,
     ...settingLines,
     '',
-    'Run this as a Postgres admin, and then "outlay migrate" as the owner of the database:',
+    'Run this as a Postgres admin who may create roles and databases, and then "outlay migrate" as the owner:',
     ...sql.split('\n'),
+    ...ownerSql,
     '',
-    'Give each service a Kafka user with its kafka-password, and these ACLs. Under them only mandate-policy can write approvals:',
+    'Unless you run one process, give each service a Kafka user with its kafka-password, and these ACLs. Under them only mandate-policy can write approvals:',
     ...acls.map(aclCommand),
   );
 }

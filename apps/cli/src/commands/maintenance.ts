@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import type { ServiceName } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
-import { SERVICE_NAMES } from '../services.js';
+import { loadService, SERVICE_NAMES } from '../services.js';
+import { rolePrefixOption } from '../sql-names.js';
 import { printError, progressLine, report, type JsonOption } from '../terminal.js';
-import { rolePrefixOption } from './init.js';
 
 export interface ServiceOptions extends JsonOption {
   readonly data?: string;
@@ -29,6 +29,7 @@ export function addMaintenance(program: Command): void {
       '--create-roles <dir>',
       'first create missing roles, with the passwords in the folder from "outlay init"',
     )
+    .option('--single-process', 'also make the tables that "outlay serve all" passes events through')
     .option('--json', 'print JSON')
     .action(migrateAll);
   serviceCommand(program, 'rebuild', "recreate a service's projections from its events").action(
@@ -48,15 +49,20 @@ export function addMaintenance(program: Command): void {
 
 async function migrateAll(
   named: ServiceName[],
-  options: JsonOption & { rolePrefix: string; createRoles?: string },
+  options: JsonOption & { rolePrefix: string; createRoles?: string; singleProcess?: boolean },
 ): Promise<void> {
   const { migrate, pendingMigrations } = await import('#eventing');
   const { createRoleSql, roleOf } = await import('../grants.js');
   const { SecretsFolder } = await import('../secrets.js');
   const { withDatabaseAsItIs } = await import('../service-access.js');
+  const { postgresFrom } = await import('#service');
+  const { busDatabaseIn, migrateBus } = await import('../single-process/bus.js');
+  const { singleProcessIn } = await import('../single-process/settings.js');
+  const connections = postgresFrom(singleProcessIn(process.env)?.ownerSettings() ?? process.env);
   const applied: Record<string, string[]> = {};
   for (const service of named.length > 0 ? named : SERVICE_NAMES) {
-    await withDatabaseAsItIs(service, undefined, async (database, definition) => {
+    const definition = await loadService(service);
+    await withDatabaseAsItIs(definition, connections, async (database) => {
       const role = roleOf(options.rolePrefix, service);
       const exists = (await database.query('SELECT FROM pg_roles WHERE rolname = $1', [role])).length > 0;
       if (!exists && options.createRoles !== undefined) {
@@ -71,6 +77,10 @@ async function migrateAll(
       applied[service] = await pendingMigrations(database, definition);
       await migrate(database, definition, role);
     });
+  }
+  if (options.singleProcess) {
+    const bus = busDatabaseIn(connections);
+    await migrateBus(bus, roleOf(options.rolePrefix, 'gateway')).finally(() => bus.close());
   }
   report(
     options,

@@ -9,10 +9,12 @@ import { print } from '../terminal.js';
 export function addServe(program: Command): void {
   program
     .command('serve')
-    .description('run one service on Postgres and Kafka, with settings from OUTLAY_* variables')
-    .addArgument(new Argument('<service>').choices([...SERVICE_NAMES, 'paypal-simulator']))
+    .description(
+      'run one service on Postgres and Kafka, or "all" in one process on Postgres alone, with settings from OUTLAY_* variables',
+    )
+    .addArgument(new Argument('<service>').choices([...SERVICE_NAMES, 'all', 'paypal-simulator']))
     .option('--json', 'accepted for uniformity: logs are always JSON')
-    .action(async (name: ServiceName | 'paypal-simulator') => {
+    .action(async (name: ServiceName | 'all' | 'paypal-simulator') => {
       const stopping = stopRequested();
       const stop = await (name === 'paypal-simulator' ? serveSimulator() : serve(name));
       await stopping;
@@ -20,9 +22,10 @@ export function addServe(program: Command): void {
     });
 }
 
-async function serve(name: ServiceName): Promise<() => Promise<void>> {
+async function serve(name: ServiceName | 'all'): Promise<() => Promise<void>> {
   // On a machine with much memory, V8 would let the heap grow to four times what is alive before it collects.
   setFlagsFromString('--heap-growing-percent=60');
+  if (name === 'all') return (await import('../single-process/serve-all.js')).serveAll(process.env);
   const { startService } = await import('#service');
   const { servedInfrastructure } = await import('../served.js');
 

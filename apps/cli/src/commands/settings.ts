@@ -19,6 +19,9 @@ async function list(options: JsonOption): Promise<void> {
     ),
   };
   for (const service of SERVICE_NAMES) groups[service] = Object.values((await loadService(service)).settings);
+  groups['outlay serve all'] = Object.values(
+    (await import('../single-process/settings.js')).SINGLE_PROCESS_SETTINGS,
+  );
   report(
     options,
     groups,

@@ -8,6 +8,7 @@ import type { DemoAgent } from '../demo/stage.js';
 import { UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { SecretsFolder } from '../secrets.js';
+import { isSet, payPalCredentialsOf } from '../single-process/settings.js';
 
 /** What must not change once a folder holds data. */
 interface Identity {
@@ -29,9 +30,6 @@ const SETTING_OF: Readonly<Record<keyof Identity, string>> = {
   database: 'OUTLAY_DATABASE_URL',
   transport: 'OUTLAY_KAFKA_BROKERS',
 };
-
-const isSet = (environment: Environment, name: string): boolean =>
-  Boolean(environment[name] || environment[`${name}_FILE`]);
 
 function identityIn(environment: Environment): Identity {
   const spec = {
@@ -135,22 +133,13 @@ export class DataFolder {
     };
   }
 
-  /** Even in one process, only the executor is given credentials that can spend. */
   private payPalSettingsOf(service: ServiceName): Environment {
-    const spends = service === 'payment-executor';
-    const names = ['CLIENT_ID', 'CLIENT_ID_FILE', 'CLIENT_SECRET', 'CLIENT_SECRET_FILE'];
-    if (this.identity.paypalEnvironment !== 'simulator') {
-      return Object.fromEntries(
-        names.map((name) => [
-          `OUTLAY_PAYPAL_${name}`,
-          this.environment[`OUTLAY_PAYPAL_${spends ? '' : 'READER_'}${name}`],
-        ]),
-      );
-    }
+    if (this.identity.paypalEnvironment !== 'simulator')
+      return payPalCredentialsOf(service, this.environment);
     const { clients, webhookId, port } = this.simulatorOptions;
-    const client = clients.find(({ canSpend }) => canSpend === spends);
+    const client = clients.find(({ canSpend }) => canSpend === (service === 'payment-executor'));
     return {
-      ...Object.fromEntries(names.map((name) => [`OUTLAY_PAYPAL_${name}`, undefined])),
+      ...payPalCredentialsOf(service, {}),
       OUTLAY_PAYPAL_URL: `http://127.0.0.1:${port}`,
       OUTLAY_PAYPAL_CLIENT_ID: client?.id,
       OUTLAY_PAYPAL_CLIENT_SECRET: client?.secret,

@@ -1,7 +1,8 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Database, DatabaseBus, EmbeddedDatabase, Loop } from '#eventing';
+import { EmbeddedDatabase, Loop } from '#eventing';
 import { kafkaFrom, postgresFrom, type Infrastructure, type Logger } from '#service';
+import { openBus } from '../single-process/bus.js';
 import type { DataFolder } from './data-folder.js';
 
 export interface LocalInfrastructure extends Infrastructure {
@@ -20,20 +21,17 @@ export async function openLocalInfrastructure(
   const embedded =
     identity.database === 'pglite' ? await openEmbedded(join(folder.path, 'database')) : undefined;
   const connections = embedded ? (schema: string) => embedded.connections(schema) : postgresFrom(environment);
-  const busDatabase = new Database(connections('bus'));
-  const bus = kafka ? undefined : await DatabaseBus.open(busDatabase);
-  const tidy = async (): Promise<void> => {
-    await bus?.prune();
-    await embedded?.maintain();
-  };
-  const upkeep = new Loop('Upkeep', UPKEEP_INTERVAL_MS, tidy, logger).start();
+  const events = kafka
+    ? { transport: kafka, close: () => Promise.resolve() }
+    : await openBus(connections, true, logger);
+  const upkeep =
+    embedded && new Loop('Upkeep', UPKEEP_INTERVAL_MS, () => embedded.maintain(), logger).start();
   return {
     connections,
-    transport:
-      kafka ?? ((service, serviceLogger) => (bus as DatabaseBus).transportFor(service, serviceLogger)),
+    transport: events.transport,
     close: async () => {
-      await upkeep.stop();
-      await busDatabase.close();
+      await upkeep?.stop();
+      await events.close();
       await embedded?.close();
     },
   };

@@ -1,24 +1,17 @@
 import { rmSync } from 'node:fs';
-import { SERVICES, type ServiceName } from '#contracts';
+
 import { startSimulator, type RunningSimulator } from '#paypal-simulator';
-import {
-  COMMON_SETTINGS,
-  createLogger,
-  readSettings,
-  startService,
-  type Environment,
-  type Infrastructure,
-} from '#service';
+import { createLogger } from '#service';
 import { writePrivateFile } from '../files.js';
 import { accessFileIn, type Access } from '../gateway.js';
-import { loadService } from '../services.js';
+import { startServices } from '../single-process/services.js';
 import type { DataFolder } from './data-folder.js';
 import { lockFolder } from './folder-lock.js';
 import { openLocalInfrastructure } from './infrastructure.js';
 
 const isPortTaken = (error: unknown): boolean => (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
 
-/** The five services and the simulator in this process, on loopback. They still talk by HTTP and by events. */
+/** The five services and the simulator in this process, on loopback.  */
 export class LocalOutlay {
   /** Run from last to first. */
   private readonly closers: (() => unknown)[] = [];
@@ -52,12 +45,12 @@ export class LocalOutlay {
     this.closers.push(() => infrastructure.close());
     const simulator =
       folder.identity.paypalEnvironment === 'simulator' ? await this.startSimulator() : undefined;
-    const addresses: Record<string, string> = {};
-    for (const service of SERVICES.filter((name) => name !== 'gateway')) {
-      const setting = `OUTLAY_${service.toUpperCase().replaceAll('-', '_')}_URL`;
-      addresses[setting] = await this.startOne(service, infrastructure, { OUTLAY_PORT: '0' });
-    }
-    const url = await this.startOne('gateway', infrastructure, { ...addresses, OUTLAY_PORT: String(port) });
+    const url = await startServices({
+      settingsOf: (service) => ({ ...folder.settingsOf(service), OUTLAY_PORT: String(port) }),
+      infrastructureOf: () => infrastructure,
+      loggerFor: (service, level) => createLogger(service, level, process.stderr),
+      onStarted: (stop) => this.closers.push(stop),
+    });
     simulator?.setWebhookUrl(`${url}/webhooks/paypal`);
     folder.remember({});
     const adminKey = folder.secrets.read(folder.secrets.adminKeyFile);
@@ -76,27 +69,5 @@ export class LocalOutlay {
     this.closers.push(() => simulator.close());
     this.folder.remember({ simulatorPort: Number(new URL(simulator.url).port) });
     return simulator;
-  }
-
-  private async startOne(
-    name: ServiceName,
-    infrastructure: Infrastructure,
-    extra: Environment,
-  ): Promise<string> {
-    const environment = { ...this.folder.settingsOf(name), ...extra };
-    const { logLevel, metricsPort } = readSettings(
-      { logLevel: COMMON_SETTINGS.logLevel, metricsPort: COMMON_SETTINGS.metricsPort },
-      environment,
-    );
-    const metrics = metricsPort ? { OUTLAY_METRICS_PORT: String(metricsPort + SERVICES.indexOf(name)) } : {};
-    const logger = createLogger(name, logLevel, process.stderr);
-    const service = await startService(
-      await loadService(name),
-      { ...environment, ...metrics },
-      infrastructure,
-      logger,
-    );
-    this.closers.push(() => service.stop());
-    return service.url;
   }
 }

@@ -56,6 +56,9 @@ export function notificationRoutes(app: FastifyInstance, context: Context): void
     if (!event) throw notFound();
     return event;
   };
+  app.get('/v1/notifications/webhooks', (request) => ({
+    webhooks: context.tokens.clientOf(request).canSpend ? context.webhooks.subscriptions() : [],
+  }));
   app.get(PATH, (request) => listEvents(context, request));
   app.get(`${PATH}/:id`, (request: IdRequest, reply) =>
     reply.type('application/json').send(eventOf(request).body),

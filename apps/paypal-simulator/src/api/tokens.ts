@@ -9,11 +9,12 @@ const READING = [
   'services/reporting/balances/read',
   'services/applications/webhooks',
 ];
+const REFUND = 'services/payments/refund';
 const SPENDING = [
   'payments/payouts',
   'services/payments/payment',
   'services/payments/payment/authcapture',
-  'services/payments/refund',
+  REFUND,
 ];
 const MAX_LIVE_TOKENS = 10_000;
 
@@ -43,7 +44,7 @@ export class Tokens {
     if (this.live.size >= MAX_LIVE_TOKENS) this.live.delete(oldest);
     this.live.set(token, { client, expiresAt: this.books.now() + lifeSeconds * 1000 });
     return {
-      scope: [...READING, ...(client.canSpend ? SPENDING : [])]
+      scope: [...READING, ...(client.canSpend ? SPENDING : client.canRefund ? [REFUND] : [])]
         .map((path) => `https://uri.paypal.com/${path}`)
         .join(' '),
       access_token: token,
@@ -68,7 +69,8 @@ export class Tokens {
   }
 
   requireSpender(request: FastifyRequest): void {
-    if (this.clientOf(request).canSpend) return;
+    const { canSpend, canRefund } = this.clientOf(request);
+    if (canSpend || (canRefund && request.url.includes('/refund'))) return;
     const name = request.url.startsWith('/v1/') ? 'AUTHORIZATION_ERROR' : 'NOT_AUTHORIZED';
     throw refusal(403, name, 'This app lacks the permission.', [{ issue: 'PERMISSION_DENIED' }]);
   }

@@ -59,6 +59,7 @@ export function controlRoutes(app: FastifyInstance, { books, faults, tokens, web
   recordCalls(app);
   app.get('/healthz', () => ({ status: 'ok' }));
   app.get('/_sim/account', () => SIMULATED_ACCOUNT);
+  app.get('/_sim/certificate-url', () => webhooks.certificateUrl());
   app.get('/_sim/ca.pem', async (_request, reply) =>
     reply.type('application/x-pem-file').send((await webhooks.identity()).authorityPem),
   );

@@ -19,7 +19,7 @@ export class WebhookSender {
   private readonly agent = new Agent({ headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
   private readonly ready = new Set<{ parcel: Parcel; failures: number }>();
   private readonly timers = new Set<NodeJS.Timeout>();
-  private url: string | undefined;
+  url: string | undefined;
   private inFlight = 0;
   private failuresInARow = 0;
   private isClosed = false;

@@ -39,6 +39,17 @@ export class Webhooks {
     return (this.loading ??= loadIdentity(this.identityFile));
   }
 
+  async certificateUrl(): Promise<string> {
+    return `${this.context.publicUrl()}/v1/notifications/certs/${(await this.identity()).id}`;
+  }
+
+  /** As PayPal lists them: none until there is somewhere to deliver to. */
+  subscriptions(): object[] {
+    const { webhookId: id, webhookEvents = DEFAULT_SUBSCRIPTION } = this.options;
+    const { url } = this.sender;
+    return url === undefined ? [] : [{ id, url, event_types: webhookEvents.map((name) => ({ name })) }];
+  }
+
   publish(type: string, resourceType: string, transactionId: string, resource: () => object): void {
     if (!this.isSubscribedTo(type)) return;
     const { books, faults } = this.context;
@@ -78,7 +89,7 @@ export class Webhooks {
   }
 
   private async headersFor(body: string): Promise<Record<string, string>> {
-    const { books, publicUrl } = this.context;
+    const { books } = this.context;
     // Nobody may hear of a change that a kill could still undo.
     books.journal.commit();
     const identity = await this.identity();
@@ -91,7 +102,7 @@ export class Webhooks {
       'paypal-transmission-id': transmissionId,
       'paypal-transmission-time': time,
       'paypal-transmission-sig': signature.toString('base64'),
-      'paypal-cert-url': `${publicUrl()}/v1/notifications/certs/${identity.id}`,
+      'paypal-cert-url': await this.certificateUrl(),
       'paypal-auth-algo': 'SHA256withRSA',
       'paypal-auth-version': 'v2',
     };

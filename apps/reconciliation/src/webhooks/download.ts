@@ -1,7 +1,7 @@
 import { Egress } from '#service';
 
 const MAX_BYTES = 64 * 1024;
-const TIMEOUT_MS = 5_000;
+export const TIMEOUT_MS = 5_000;
 
 /** A small file, or undefined if there is none. It follows no redirect. */
 export async function download(url: string, mayUseProxy: boolean): Promise<Buffer | undefined> {

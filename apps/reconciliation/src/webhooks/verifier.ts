@@ -58,12 +58,18 @@ export class WebhookVerifier {
 
   /** Why the delivery is refused, if it is. It throws when the check cannot be made. */
   async refusalOf(body: Buffer, transmission: Transmission): Promise<Refusal | undefined> {
-    const { environment, baseUrl, webhookId, now } = this.options;
-    const address = certificateAddress(transmission.certificateUrl, environment, baseUrl);
-    if (address === undefined) return 'certificate';
+    const trusted = await this.trustedAt(transmission.certificateUrl);
+    if (!trusted) return 'certificate';
+    return isSigned(body, transmission, this.options.webhookId, trusted.key) ? undefined : 'signature';
+  }
+
+  /** The certificate that a delivery names, if it is PayPal's and in date. */
+  async trustedAt(url: string): Promise<Signer['trusted']> {
+    const { environment, baseUrl, now } = this.options;
+    const address = certificateAddress(url, environment, baseUrl);
+    if (address === undefined) return undefined;
     const { trusted } = this.signers.get(address) ?? (await this.signerAt(address));
-    if (!trusted || !isInDate(trusted.leaf, now())) return 'certificate';
-    return isSigned(body, transmission, webhookId, trusted.key) ? undefined : 'signature';
+    return trusted && isInDate(trusted.leaf, now()) ? trusted : undefined;
   }
 
   private async signerAt(address: string): Promise<Signer> {
@@ -97,7 +103,7 @@ export class WebhookVerifier {
     return isTrusted ? { trusted: { leaf, key: leaf.publicKey } } : {};
   }
 
-  private async anchors(): Promise<X509Certificate[]> {
+  async anchors(): Promise<X509Certificate[]> {
     const { environment, baseUrl, authorities, download } = this.options;
     const pem =
       environment === 'simulator' ? await download(`${baseUrl}/_sim/ca.pem`) : rootCertificates.join('\n');

@@ -10,12 +10,17 @@ export interface Transaction extends Sql {
   afterCommit(action: () => void): void;
 }
 
-/** Hands out connections whose search path is one service's schema. */
+/** Hands out connections to one service's schema. */
 export interface Connections {
   readonly schema: string;
   /** True for PGlite, where the whole process shares one connection. */
   readonly embedded: boolean;
   connect(): Promise<pg.PoolClient>;
+  /**
+   * Behind a pooler such as PgBouncer, neither the search path nor a prepared statement outlasts a transaction.
+   * Every statement must then run in a transaction that begins with this SQL.
+   */
+  localSettings?(client: pg.PoolClient): string | undefined;
   end(): Promise<void>;
 }
 
@@ -56,8 +61,11 @@ export class Database implements Sql {
 
   async query<Row = Record<string, unknown>>(text: string, parameters?: readonly unknown[]): Promise<Row[]> {
     const client = await this.connections.connect();
+    const settings = this.connections.localSettings?.(client);
     try {
-      return await run<Row>(client, text, parameters);
+      return await (settings
+        ? runWith<Row>(settings, client, text, parameters)
+        : run<Row>(client, text, parameters));
     } finally {
       client.release();
     }
@@ -87,16 +95,18 @@ export class Database implements Sql {
     { opening = '', reusePlans = false }: TransactionOptions,
   ): Promise<Result> {
     const client = await this.connections.connect();
+    const settings = this.connections.localSettings?.(client) ?? '';
+    const prepares = reusePlans && !settings;
     const actions: (() => void)[] = [];
     let isOpen = true;
     let result: Result;
     try {
-      await client.query(`BEGIN; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
+      await client.query(`BEGIN; ${settings}; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
       result = await work({
         // When one of several parallel steps fails, the others must not write after the rollback.
         query: (text, parameters) =>
           isOpen
-            ? run(client, text, parameters, reusePlans ? statementName(text) : undefined)
+            ? run(client, text, parameters, prepares ? statementName(text) : undefined)
             : Promise.reject(new Error('The transaction has ended')),
         afterCommit: (action) => actions.push(action),
       }).finally(() => (isOpen = false));
@@ -143,9 +153,41 @@ async function run<Row>(
   return (await client.query({ text, values: parameters as unknown[] | undefined, name })).rows as Row[];
 }
 
+/** A transaction of one statement, in one round trip. */
+async function runWith<Row>(
+  settings: string,
+  client: pg.PoolClient,
+  text: string,
+  parameters?: readonly unknown[],
+): Promise<Row[]> {
+  const steps = [
+    run(client, `BEGIN; ${settings}`),
+    run<Row>(client, text, parameters),
+    run(client, 'COMMIT'),
+  ] as const;
+  // The connection is not given back until the transaction has ended.
+  await Promise.allSettled(steps);
+  return (await Promise.all(steps))[1];
+}
+
 /** Turns rows into one array per column, for `unnest($1::text[], $2::bigint[], ...)`. */
 export function columnsOf<Row>(rows: readonly Row[], ...columns: ((row: Row) => unknown)[]): unknown[][] {
   return columns.map((column) => rows.map((row) => column(row) ?? null));
+}
+
+/** Behind a pooler, the loan is one transaction. TypeORM only reads in it, except for migrations, which commit by themselves. */
+async function borrow(
+  connections: Connections,
+): Promise<{ client: pg.PoolClient; release: (error?: Error) => void }> {
+  const client = await connections.connect();
+  const giveBack = (error?: Error): void => client.release(error);
+  const settings = connections.localSettings?.(client);
+  if (!settings) return { client, release: giveBack };
+  await client.query(`BEGIN; ${settings}`).catch((error: Error) => {
+    giveBack(error);
+    throw error;
+  });
+  return { client, release: (error) => void client.query('ROLLBACK').then(() => giveBack(error), giveBack) };
 }
 
 /** Lets TypeORM borrow our connections, so that a service has one pool and PGlite needs no socket. */
@@ -156,7 +198,7 @@ function driverOver(connections: Connections): object {
       done();
     }
     connect(done: (error: unknown, client?: pg.PoolClient, release?: (error?: Error) => void) => void): void {
-      connections.connect().then((client) => done(undefined, client, (error) => client.release(error)), done);
+      borrow(connections).then(({ client, release }) => done(undefined, client, release), done);
     }
   }
   return { Pool, defaults: pg.defaults };

@@ -1,5 +1,5 @@
-import type { MigrationInterface } from 'typeorm';
-import { Database, type Connections, type OrmParts } from './database.js';
+import { MigrationExecutor, type MigrationInterface } from 'typeorm';
+import { Database, type Connections, type OrmParts, type Sql } from './database.js';
 import { DataFormat1799000000000 } from './migrations/1799000000000-data-format.js';
 import { Resilience1799000001000 } from './migrations/1799000001000-resilience.js';
 import { EventingTables1798000000000 } from './migrations/1798000000000-eventing-tables.js';
@@ -48,28 +48,40 @@ export async function migrate(
   definition: SchemaDefinition,
   role?: string,
 ): Promise<void> {
-  const { schema, embedded } = database.connections;
-  // Replicas start together, and neither TypeORM nor CREATE SCHEMA takes a lock of its own.
-  const lock = embedded ? undefined : await database.connections.connect();
-  try {
-    await lock?.query('SELECT pg_advisory_lock(hashtext($1))', [`outlay migrate ${schema}`]);
-    const existing = await database.query('SELECT FROM pg_namespace WHERE nspname = $1', [schema]);
-    if (existing.length === 0) await database.query(`CREATE SCHEMA ${schema}`);
-    await database.orm.runMigrations({ transaction: 'all' });
-    if (role) await grant(database, definition, role);
-  } finally {
-    lock?.release(true);
-  }
+  await database.orm.transaction(async (manager) => {
+    const sql: Sql = {
+      query: (text, parameters) => manager.query(text, parameters as unknown[] | undefined),
+    };
+    await ensureSchema(sql, database.connections.schema);
+    await new MigrationExecutor(database.orm, manager.queryRunner).executePendingMigrations();
+    if (role && (await isOtherRole(sql, role)))
+      await grant(sql, database.connections.schema, definition, role);
+  });
 }
 
-async function grant(database: Database, definition: SchemaDefinition, role: string): Promise<void> {
-  const others = await database.query('SELECT FROM pg_roles WHERE rolname = $1 AND rolname <> current_user', [
-    role,
-  ]);
-  if (others.length === 0) return;
-  const { schema } = database.connections;
+/** Call it in a transaction, which then has the schema to itself: replicas start together. */
+export async function ensureSchema(tx: Sql, schema: string): Promise<void> {
+  await tx.query('SELECT pg_advisory_xact_lock(hashtext($1))', [`outlay migrate ${schema}`]);
+  // IF NOT EXISTS would ask for the right to create schemas even where an admin has made this one.
+  const existing = await tx.query('SELECT FROM pg_namespace WHERE nspname = $1', [schema]);
+  if (existing.length === 0) await tx.query(`CREATE SCHEMA ${schema}`);
+}
+
+export async function isOtherRole(sql: Sql, role: string): Promise<boolean> {
+  return (
+    (await sql.query('SELECT FROM pg_roles WHERE rolname = $1 AND rolname <> current_user', [role])).length >
+    0
+  );
+}
+
+async function grant(sql: Sql, schema: string, definition: SchemaDefinition, role: string): Promise<void> {
+  const [closed] = await sql.query<{ name: string }>(
+    `SELECT quote_ident(current_database()) AS name WHERE NOT has_database_privilege($1, current_database(), 'CONNECT')`,
+    [role],
+  );
+  if (closed) await sql.query(`GRANT CONNECT ON DATABASE ${closed.name} TO ${role}`);
   const appendOnly = ['events', ...(definition.appendOnlyTables ?? [])].join(', ');
-  await database.query(`
+  await sql.query(`
     GRANT USAGE ON SCHEMA ${schema} TO ${role};
     GRANT SELECT, INSERT, UPDATE, DELETE, TRUNCATE ON ALL TABLES IN SCHEMA ${schema} TO ${role};
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA ${schema} TO ${role};

@@ -12,6 +12,18 @@ export interface PostgresOptions {
 /** A replica that is paused inside a transaction must not hold its locks for longer than this. */
 const IDLE_IN_TRANSACTION_MS = 10_000;
 
+const SETTINGS = [
+  'jit = off',
+  'random_page_cost = 1.1',
+  `idle_in_transaction_session_timeout = ${IDLE_IN_TRANSACTION_MS}`,
+];
+
+/** A pooler makes up the process id that it gives at login, since it may run each transaction in another session. */
+async function ownsSession(client: pg.PoolClient): Promise<boolean> {
+  const { rows } = await client.query<{ pid: number }>('SELECT pg_backend_pid() AS pid');
+  return rows[0]?.pid === (client as unknown as { processID: number }).processID;
+}
+
 export function connectPostgres(
   { url, password, poolSize = 10, ca }: PostgresOptions,
   schema: string,
@@ -30,10 +42,31 @@ export function connectPostgres(
     idleTimeoutMillis: 60_000,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
-    options: `-c search_path=${schema} -c jit=off -c random_page_cost=1.1 -c idle_in_transaction_session_timeout=${IDLE_IN_TRANSACTION_MS}`,
   });
   // A broken connection fails its next query, which is where it is handled. Unheard, the event ends the process.
   pool.on('error', () => undefined);
   pool.on('connect', (client) => client.on('error', () => undefined));
-  return { schema, embedded: false, connect: () => pool.connect(), end: () => pool.end() };
+  const settings = (scope: 'SESSION' | 'LOCAL'): string =>
+    [`search_path = ${schema}`, ...SETTINGS].map((each) => `SET ${scope} ${each}`).join('; ');
+  const localSettings = settings('LOCAL');
+  const isPooled = new WeakMap<pg.PoolClient, boolean>();
+  return {
+    schema,
+    embedded: false,
+    async connect() {
+      const client = await pool.connect();
+      if (isPooled.has(client)) return client;
+      try {
+        const isOwn = await ownsSession(client);
+        if (isOwn) await client.query(settings('SESSION'));
+        isPooled.set(client, !isOwn);
+      } catch (error) {
+        client.release(true);
+        throw error;
+      }
+      return client;
+    },
+    localSettings: (client) => (isPooled.get(client) ? localSettings : undefined),
+    end: () => pool.end(),
+  };
 }

@@ -4,6 +4,7 @@ import { columnsOf, type Database } from '../database/database.js';
 import type { EventingLogger } from '../logger.js';
 import { Loop } from '../loop.js';
 import { offsetIn } from '../restore/offsets.js';
+import { createBus } from './bus-schema.js';
 import {
   CONSUMER_BATCH,
   MAX_MESSAGE_BYTES,
@@ -24,18 +25,11 @@ export class DatabaseBus {
   /** Wakes this process's consumers. Those of another process poll. */
   private readonly published = new EventEmitter().setMaxListeners(0);
 
-  private constructor(private readonly database: Database) {}
+  /** The tables must exist. */
+  constructor(private readonly database: Database) {}
 
   static async open(database: Database): Promise<DatabaseBus> {
-    await database.query(`
-      CREATE SCHEMA IF NOT EXISTS ${database.connections.schema};
-      CREATE TABLE IF NOT EXISTS topics (topic text PRIMARY KEY, low bigint NOT NULL DEFAULT 0, high bigint NOT NULL);
-      CREATE TABLE IF NOT EXISTS messages (
-        topic text, position bigint, message bytea NOT NULL, published_at timestamptz NOT NULL DEFAULT now(),
-        PRIMARY KEY (topic, position)
-      );
-      CREATE TABLE IF NOT EXISTS offsets (reader text, topic text, next_offset bigint NOT NULL, PRIMARY KEY (reader, topic));
-    `);
+    await createBus(database);
     return new DatabaseBus(database);
   }
 

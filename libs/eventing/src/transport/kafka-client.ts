@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import kafkajs, { type Kafka, type KafkaConfig } from 'kafkajs';
 import type { EventingLogger } from '../logger.js';
+import { registerCodecs } from './kafka-codecs.js';
 
 export type KafkaConnection = Pick<KafkaConfig, 'ssl' | 'sasl'> & { readonly brokers: string[] };
 
@@ -18,6 +19,8 @@ const schedule = queue.scheduleCheckPendingRequests;
 queue.scheduleCheckPendingRequests = function () {
   if (this.pending.length > 0 || this.throttledUntil > Date.now()) schedule.call(this);
 };
+
+registerCodecs();
 
 export function createKafka(connection: KafkaConnection, clientId: string, logger: EventingLogger): Kafka {
   return new kafkajs.Kafka({

@@ -7,6 +7,7 @@ import { offsetIn } from '../restore/offsets.js';
 import { createKafka, isTooLarge, type KafkaConnection } from './kafka-client.js';
 import { readRanges } from './kafka-reader.js';
 import { KafkaSubscription } from './kafka-subscription.js';
+import { describeTopic, topicConfigFor, type TopicConfig, type TopicDescription } from './kafka-topics.js';
 import {
   BatchTooLarge,
   MAX_MESSAGE_BYTES,
@@ -27,6 +28,7 @@ export interface KafkaOptions {
   /** -1 leaves it to the broker. */
   readonly replicationFactor: number;
   readonly sessionTimeoutMs: number;
+  readonly topicConfig?: TopicConfig | undefined;
 }
 
 /** How soon a consumer notices added partitions. Producers take longer, so that they write to none that nobody reads. */
@@ -228,21 +230,42 @@ export class KafkaTransport implements Transport {
     return this.producer;
   }
 
-  /** Topics are kept for ever, because `outlay recover` reads them from the start. */
-  private async ensureTopics(topics: readonly Topic[]): Promise<void> {
+  /** Those of these topics that exist, and how many brokers the cluster has. */
+  async describe(topics: readonly Topic[]): Promise<{ brokers: number; topics: TopicDescription[] }> {
+    return this.withAdmin(async (admin) => {
+      const described: TopicDescription[] = [];
+      for (const topic of await this.existing(admin, topics))
+        described.push(await describeTopic(admin, this.nameOf(topic)));
+      return { brokers: (await admin.describeCluster()).brokers.length, topics: described };
+    });
+  }
+
+  async ensureTopics(topics: readonly Topic[]): Promise<void> {
     if (topics.every((topic) => this.knownTopics.has(topic))) return;
     await this.withAdmin(async (admin) => {
       const existing = await this.existing(admin, topics);
       for (const topic of topics.filter((wanted) => !existing.includes(wanted))) {
-        const { partitions: numPartitions, replicationFactor } = this.options;
-        const configEntries = [{ name: 'retention.ms', value: '-1' }];
-        await admin.createTopics({
-          waitForLeaders: false,
-          topics: [{ topic: this.nameOf(topic), numPartitions, replicationFactor, configEntries }],
-        });
+        await this.createTopic(admin, topic);
       }
     });
     for (const topic of topics) this.knownTopics.add(topic);
+  }
+
+  private async createTopic(admin: Admin, topic: Topic): Promise<void> {
+    const { partitions: numPartitions, replicationFactor, topicConfig } = this.options;
+    const configEntries = topicConfigFor(replicationFactor, topicConfig);
+    try {
+      await admin.createTopics({
+        waitForLeaders: false,
+        topics: [{ topic: this.nameOf(topic), numPartitions, replicationFactor, configEntries }],
+      });
+    } catch (error) {
+      // kafkajs says only "Topic creation errors", and keeps the broker's reason in a list.
+      const [reason] = (error as { errors?: Error[] }).errors ?? [];
+      if (reason)
+        (error as Error).message = `The broker refused to create ${this.nameOf(topic)}: ${reason.message}`;
+      throw error;
+    }
   }
 
   private async existing(admin: Admin, topics: readonly Topic[]): Promise<Topic[]> {

@@ -3,7 +3,7 @@ import { Database } from '#eventing';
 import { PollingWorker } from '../polling-worker.js';
 import { Metrics } from '../telemetry/metrics.js';
 
-const TOLERATED_SKEW_MS = 30_000;
+export const TOLERATED_SKEW_MS = 30_000;
 
 /** Compares this replica's clock with the database's, by which deadlines are judged. */
 @Injectable()
@@ -41,7 +41,7 @@ export class ClockWorker extends PollingWorker {
 }
 
 /** The least skew that the measurement allows, so that a slow query never looks like any. */
-async function clockSkewMs(database: Database): Promise<number> {
+export async function clockSkewMs(database: Database): Promise<number> {
   const before = Date.now();
   const [row] = await database.query<{ now: Date }>('SELECT clock_timestamp() AS now');
   const databaseMs = row?.now.getTime() ?? before;

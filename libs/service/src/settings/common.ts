@@ -7,8 +7,8 @@ import {
   asChoice,
   asHttpUrl,
   asInteger,
-  asList,
   asMatching,
+  asPem,
   asText,
   setting,
   type Parser,
@@ -39,9 +39,6 @@ const asPostgresUrl: Parser<string> = (text) => {
   return text;
 };
 
-const asBrokers: Parser<string[]> = (text) =>
-  asList(text).map(asMatching(/^[^/]+:\d+$/, 'a list of host:port'));
-const asPem = asMatching(/-----BEGIN /, 'PEM text');
 const asPort = asInteger(0, 65_535);
 
 export const DEPLOYMENT_SETTING = setting(
@@ -68,6 +65,11 @@ export const COMMON_SETTINGS = {
     'OUTLAY_METRICS_PORT',
     'A port that serves `/metrics`, without authentication',
     asPort,
+  ).optional(),
+  metricsHost: setting(
+    'OUTLAY_METRICS_HOST',
+    'The address that serves metrics, where it is not `OUTLAY_HOST`',
+    asText,
   ).optional(),
   logLevel: setting(
     'OUTLAY_LOG_LEVEL',
@@ -101,39 +103,6 @@ export const DATABASE_SETTINGS = {
     asPem,
   ).optional(),
   poolSize: setting('OUTLAY_DATABASE_POOL_SIZE', 'Connections per replica', asInteger(4, 200)).default('10'),
-};
-
-export const KAFKA_SETTINGS = {
-  brokers: setting('OUTLAY_KAFKA_BROKERS', 'Kafka brokers as `host:port`, separated by commas', asBrokers),
-  prefix: setting(
-    'OUTLAY_KAFKA_PREFIX',
-    'Begins the names of topics and consumer groups',
-    asMatching(/^[\w.-]{1,100}$/, 'letters, digits, dots, hyphens and underscores'),
-  ).default('outlay.'),
-  partitions: setting(
-    'OUTLAY_KAFKA_PARTITIONS',
-    'Partitions of a topic that Outlay creates',
-    asInteger(1, 1_000),
-  ).default('6'),
-  replicationFactor: setting(
-    'OUTLAY_KAFKA_REPLICATION_FACTOR',
-    "Replicas of a topic that Outlay creates; -1 takes the broker's default",
-    asInteger(-1, 10),
-  ).default('-1'),
-  sessionTimeoutMs: setting(
-    'OUTLAY_KAFKA_SESSION_TIMEOUT_MS',
-    'How long a silent consumer keeps its partitions',
-    asInteger(2_000, 300_000),
-  ).default('15000'),
-  tls: setting('OUTLAY_KAFKA_TLS', 'Whether to use TLS', asBoolean).default('false'),
-  ca: setting('OUTLAY_KAFKA_CA', 'A CA certificate in PEM form; it turns TLS on', asPem).optional(),
-  saslMechanism: setting(
-    'OUTLAY_KAFKA_SASL_MECHANISM',
-    '`plain`, `scram-sha-256` or `scram-sha-512`',
-    asChoice(['plain', 'scram-sha-256', 'scram-sha-512']),
-  ).default('scram-sha-512'),
-  username: setting('OUTLAY_KAFKA_USERNAME', 'The SASL user; it turns SASL on', asText).optional(),
-  password: setting('OUTLAY_KAFKA_PASSWORD', 'The SASL password', asText).optional(),
 };
 
 /** Several services take it, and it must be the same on all of them. */

@@ -107,6 +107,8 @@ export function asMatching(pattern: RegExp, description: string): Parser<string>
   };
 }
 
+export const asPem: Parser<string> = asMatching(/-----BEGIN /, 'PEM text');
+
 /** Without a trailing slash. */
 export const asHttpUrl: Parser<string> = (text) => {
   if (!/^https?:\/\//.test(text) || !URL.canParse(text))

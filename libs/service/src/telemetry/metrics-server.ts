@@ -21,7 +21,7 @@ export class MetricsServer implements OnApplicationBootstrap, OnApplicationShutd
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const { metricsPort, host } = this.settings;
+    const { metricsPort, host, metricsHost = host } = this.settings;
     if (metricsPort === undefined) return;
     this.addEventingGauges();
     this.metrics.includeProcessMetrics();
@@ -33,7 +33,7 @@ export class MetricsServer implements OnApplicationBootstrap, OnApplicationShutd
         () => response.writeHead(500).end(),
       );
     });
-    await once(this.server.listen(metricsPort, host), 'listening');
+    await once(this.server.listen(metricsPort, metricsHost), 'listening');
   }
 
   onApplicationShutdown(): void {

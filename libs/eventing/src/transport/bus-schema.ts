@@ -1,0 +1,51 @@
+import type { Database, Sql } from '../database/database.js';
+import { ensureSchema, isOtherRole } from '../database/migrate.js';
+
+export const BUS_SCHEMA = 'bus';
+
+/** `open` while events pass through this database, and `moved` once they have been moved to Kafka. */
+export type BusState = 'absent' | 'open' | 'moved';
+
+/** It reads only the catalog, so any role can ask. */
+export async function busState(sql: Sql): Promise<BusState> {
+  const tables = await sql.query<{ name: string }>(
+    'SELECT tablename AS name FROM pg_tables WHERE schemaname = $1',
+    [BUS_SCHEMA],
+  );
+  const has = (table: string): boolean => tables.some(({ name }) => name === table);
+  return has('moved') ? 'moved' : has('messages') ? 'open' : 'absent';
+}
+
+/** Makes the tables where they are missing, and lets `role` use them if it exists. */
+export async function createBus(database: Database, role?: string): Promise<void> {
+  const { schema } = database.connections;
+  await database.transaction(async (tx) => {
+    await ensureSchema(tx, schema);
+    await tx.query(`
+      CREATE TABLE IF NOT EXISTS topics (topic text PRIMARY KEY, low bigint NOT NULL DEFAULT 0, high bigint NOT NULL);
+      CREATE TABLE IF NOT EXISTS messages (
+        topic text, position bigint, message bytea NOT NULL, published_at timestamptz NOT NULL DEFAULT now(),
+        PRIMARY KEY (topic, position)
+      );
+      CREATE TABLE IF NOT EXISTS offsets (reader text, topic text, next_offset bigint NOT NULL, PRIMARY KEY (reader, topic));
+      CREATE TABLE IF NOT EXISTS leases (name text PRIMARY KEY, holder text NOT NULL, expires_at timestamptz NOT NULL);
+    `);
+    if (role && (await isOtherRole(tx, role)))
+      await tx.query(`
+        GRANT USAGE ON SCHEMA ${schema} TO ${role};
+        GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA ${schema} TO ${role};
+      `);
+  });
+}
+
+/** Whether a process has renewed its lease lately. */
+export async function isBusInUse(sql: Sql): Promise<boolean> {
+  return (await sql.query('SELECT FROM leases WHERE expires_at > clock_timestamp()')).length > 0;
+}
+
+/** The event stores hold every message. Without its tables, a process that was overlooked can neither publish nor consume. */
+export async function closeBus(tx: Sql): Promise<void> {
+  await tx.query(
+    'DROP TABLE topics, messages, offsets, leases; CREATE TABLE moved AS SELECT now() AS moved_at',
+  );
+}
