@@ -14,20 +14,28 @@ paypal:
   account: EXAMPLE234567
   goLive: '2027-01-01T00:00:00Z'
   withdrawals: review
+  returnUrl: https://intranet.example.com/paid
 services:
   gateway:
     autoscaling: { enabled: true }
-  payment-executor:
+    settings:
+      OUTLAY_NOTIFICATION_HOSTS: hooks.slack.com
     proxy: &proxy http://proxy.example.com:3128
     egress: &to-proxy [{ cidr: 192.0.2.30/32, ports: [3128] }]
+  payment-executor:
+    proxy: *proxy
+    egress: *to-proxy
   reconciliation:
     proxy: *proxy
     egress: *to-proxy
   ledger:
-    secretKeys: [ledger-anchor-access-key-id, ledger-anchor-secret-access-key]
+    serviceAccount:
+      create: true
+      annotations: { eks.amazonaws.com/role-arn: 'arn:aws:iam::123456789012:role/outlay-anchor' }
     settings:
       OUTLAY_LEDGER_ANCHOR: https://s3.example.com/outlay-anchor/finance-eu
-    egress: [{ cidr: 192.0.2.40/32, ports: [443] }]
+    proxy: *proxy
+    egress: *to-proxy
 networkPolicy:
   database: [{ cidr: 192.0.2.10/32, ports: [5432] }]
   kafka: [{ namespaceLabels: { kubernetes.io/metadata.name: kafka }, ports: [9093] }]

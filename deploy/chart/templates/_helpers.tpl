@@ -21,67 +21,62 @@ labels:
   {{- include "outlay.selector" . | nindent 2 }}
   app.kubernetes.io/version: {{ .root.Chart.AppVersion | quote }}
   app.kubernetes.io/managed-by: {{ .root.Release.Service }}
-  {{- with .labels }}
+  {{- with merge (deepCopy (.labels | default dict)) .root.Values.commonLabels }}
   {{- toYaml . | nindent 2 }}
   {{- end }}
 {{- end -}}
 
-{{/* A service's values over the defaults, as YAML. */}}
-{{- define "outlay.service" -}}
-{{ mergeOverwrite (deepCopy .root.Values.defaults) (index .root.Values.services .name) | toYaml }}
+{{/* Takes $, and gives the components that run Outlay's services, with spaces between. */}}
+{{- define "outlay.components" -}}
+{{ ternary "all" (keys .Values.services | sortAlpha | join " ") .Values.singleProcess.enabled }}
 {{- end -}}
 
-{{/* Takes $. */}}
-{{- define "outlay.pod" -}}
-automountServiceAccountToken: false
-# Service links would be variables that begin with OUTLAY_.
-enableServiceLinks: false
-securityContext:
-  runAsNonRoot: true
-  runAsUser: 1000
-  runAsGroup: 1000
-  fsGroup: 1000
-  seccompProfile: { type: RuntimeDefault }
-{{- with .Values.image.pullSecrets }}
-imagePullSecrets:
-  {{- range . }}
-  - name: {{ . | quote }}
+{{/* Takes $. Empty unless the chart runs the simulator. */}}
+{{- define "outlay.simulatorUrl" -}}
+{{- if and (eq .Values.paypal.environment "simulator") (not .Values.paypal.url) -}}
+http://{{ include "outlay.nameOf" (dict "root" . "name" "paypal-simulator") }}:4100
+{{- end -}}
+{{- end -}}
+
+{{/* Takes a component's name. In one process, each service has a port of its own, counted from 9090. */}}
+{{- define "outlay.metricsPorts" -}}
+{{ ternary "metrics metrics-1 metrics-2 metrics-3 metrics-4" "metrics" (eq . "all") }}
+{{- end -}}
+
+{{/* A component's values over the defaults, as YAML. */}}
+{{- define "outlay.service" -}}
+{{- $values := .root.Values }}
+{{- $own := deepCopy $values.defaults }}
+{{- if eq .name "all" }}
+  {{- $egress := $values.singleProcess.egress | default list }}
+  {{- range $name, $_ := $values.services }}
+    {{- $service := include "outlay.service" (dict "root" $.root "name" $name) | fromYaml }}
+    {{- $egress = concat $egress $service.egress }}
+    {{- $_ := set $own "settings" (mergeOverwrite $own.settings (index $values.services $name "settings" | default dict)) }}
+    {{- $_ := set $own "proxy" ($own.proxy | default $service.proxy) }}
+    {{- $_ := set $own "noProxy" (concat $own.noProxy $service.noProxy | uniq) }}
+  {{- end }}
+  {{- $own = set (mergeOverwrite $own (deepCopy $values.singleProcess)) "egress" (uniq $egress) }}
+{{- else if eq .name "migrate" }}
+  {{- /* A sidecar that an annotation injects would keep the job from ending, and a hook cannot share an account that the release makes. */}}
+  {{- $_ := unset $own "podAnnotations" }}
+  {{- if $own.serviceAccount.create }}{{ $_ := set $own.serviceAccount "name" "" }}{{ end }}
+  {{- $own = mergeOverwrite $own (deepCopy $values.migrations) }}
+{{- else if eq .name "paypal-simulator" }}
+  {{- $own = mergeOverwrite $own (deepCopy $values.simulator) }}
+{{- else }}
+  {{- $own = mergeOverwrite $own (deepCopy (index $values.services .name)) }}
+  {{- if eq .name "ledger" }}
+    {{- range $values.ledger.witnesses }}{{ $_ := set $own "egress" (concat $own.egress (.egress | default list)) }}{{ end }}
+  {{- end }}
+  {{- if include "outlay.simulatorUrl" .root }}
+    {{- $_ := set $own "secretKeys" (without $own.secretKeys "paypal-client-id" "paypal-client-secret") }}
   {{- end }}
 {{- end }}
-{{- end -}}
-
-{{/* Takes $. */}}
-{{- define "outlay.container" -}}
-image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
-imagePullPolicy: {{ .Values.image.pullPolicy }}
-securityContext:
-  allowPrivilegeEscalation: false
-  readOnlyRootFilesystem: true
-  capabilities: { drop: [ALL] }
-{{- end -}}
-
-{{/* These two take (dict "secret" <name> "configMaps" (dict <volume> <ConfigMap, or empty>)). */}}
-{{- define "outlay.volumes" -}}
-- name: secrets
-  secret: { secretName: {{ .secret | quote }}, defaultMode: 288 }
-- name: tmp
-  emptyDir: { sizeLimit: 2Gi }
-{{- range $volume, $configMap := .configMaps }}
-{{- if $configMap }}
-- name: {{ $volume }}
-  configMap: { name: {{ $configMap | quote }} }
+{{- if $own.serviceAccount.create }}
+  {{- $_ := set $own.serviceAccount "name" ($own.serviceAccount.name | default (include "outlay.nameOf" .)) }}
 {{- end }}
-{{- end }}
-{{- end -}}
-
-{{- define "outlay.mounts" -}}
-- { name: secrets, mountPath: /etc/outlay/secrets, readOnly: true }
-- { name: tmp, mountPath: /tmp }
-{{- range $volume, $configMap := .configMaps }}
-{{- if $configMap }}
-- { name: {{ $volume }}, mountPath: /etc/outlay/{{ $volume }}, readOnly: true }
-{{- end }}
-{{- end }}
+{{- toYaml $own }}
 {{- end -}}
 
 {{/* Takes a list in the form of `egress`, and gives NetworkPolicy rules. */}}

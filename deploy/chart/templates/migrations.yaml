@@ -1,6 +1,20 @@
+{{- $single := .Values.singleProcess }}
+{{- if and $single.moveToKafka (or $single.enabled (not .Values.migrations.enabled)) }}
+{{- fail "singleProcess.moveToKafka needs singleProcess.enabled to be false, and migrations.enabled to be true." }}
+{{- end }}
 {{- if .Values.migrations.enabled }}
 {{- $this := dict "root" $ "name" "migrate" }}
-{{- $files := dict "secret" .Values.migrations.secret "configMaps" (dict "database-ca" .Values.database.caConfigMap) }}
+{{- $service := include "outlay.service" $this | fromYaml }}
+{{- $moves := $single.moveToKafka }}
+{{- $files := include "outlay.files" (dict "root" $ "secret" $service.secret "keys" $moves "kafka" $moves "allSecrets" $moves) | fromYaml }}
+{{- $settings := include "outlay.databaseSettings" (dict "root" $ "role" $service.owner) | fromYaml }}
+{{- $args := concat (list "migrate" "--role-prefix" .Values.database.rolePrefix) (ternary (list "--single-process") (list) $single.enabled) }}
+{{- if $moves }}
+{{- $all := include "outlay.service" (dict "root" $ "name" "all") | fromYaml }}
+{{- $shared := include "outlay.sharedSettings" (dict "root" $ "name" "all" "service" $all) | fromYaml }}
+{{- $settings = mergeOverwrite $shared (include "outlay.kafkaSettings" $ | fromYaml) .Values.settings $all.settings $settings }}
+{{- $args = list "move-to-kafka" }}
+{{- end }}
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -11,23 +25,5 @@ metadata:
 spec:
   backoffLimit: 3
   template:
-    metadata:
-      labels:
-        {{- include "outlay.selector" $this | nindent 8 }}
-    spec:
-      {{- include "outlay.pod" $ | nindent 6 }}
-      restartPolicy: Never
-      nodeSelector: {{ toJson .Values.defaults.nodeSelector }}
-      tolerations: {{ toJson .Values.defaults.tolerations }}
-      containers:
-        - name: migrate
-          {{- include "outlay.container" $ | nindent 10 }}
-          args: [migrate, --role-prefix, {{ .Values.database.rolePrefix | quote }}]
-          env:
-            {{- include "outlay.env" (include "outlay.databaseSettings" (dict "root" $ "role" .Values.migrations.owner) | fromYaml) | indent 12 }}
-          resources: {{ toJson .Values.defaults.resources }}
-          volumeMounts:
-            {{- include "outlay.mounts" $files | nindent 12 }}
-      volumes:
-        {{- include "outlay.volumes" $files | nindent 8 }}
+    {{- include "outlay.pod" (dict "root" $ "name" "migrate" "service" $service "settings" $settings "container" (dict "args" $args) "files" $files "spec" (dict "restartPolicy" "Never")) | nindent 4 }}
 {{- end }}

@@ -15,7 +15,9 @@ spec:
       {{- include "outlay.selector" (dict "root" $) | nindent 6 }}
   endpoints:
     # Keeps Outlay's own `service` label, which the rules and the dashboard group by.
-    - { port: metrics, honorLabels: true }
+    {{- range include "outlay.metricsPorts" (include "outlay.components" $) | splitList " " }}
+    - { port: {{ . }}, honorLabels: true }
+    {{- end }}
 {{- end }}
 {{- if $monitoring.rules }}
 ---

@@ -1,3 +1,4 @@
+{{- if not .Values.singleProcess.enabled }}
 {{- range $name, $_ := .Values.services }}
 {{- $this := dict "root" $ "name" $name }}
 {{- $scaling := (include "outlay.service" $this | fromYaml).autoscaling }}
@@ -27,5 +28,6 @@ spec:
       resource:
         name: cpu
         target: { type: Utilization, averageUtilization: {{ $scaling.cpuPercent }} }
+{{- end }}
 {{- end }}
 {{- end }}

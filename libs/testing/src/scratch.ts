@@ -18,21 +18,24 @@ export function removeFolder(path: string): void {
 
 const handedOut = new Set<number>();
 
-/** From below the range that systems use for outgoing connections, so that it stays free while its server restarts. */
-export async function freePort(): Promise<number> {
+/** From below the range that systems use for outgoing connections, so that it stays free while its server restarts. With `count`, it is the first of so many. */
+export async function freePort(count = 1): Promise<number> {
   for (;;) {
-    const port = randomInt(12_000, 32_000);
-    if (handedOut.has(port)) continue;
-    const probe = createServer().listen(port, '127.0.0.1');
-    const free = await once(probe, 'listening').then(
-      () => true,
-      () => false,
-    );
-    if (!free) continue;
-    await once(probe.close(), 'close');
-    handedOut.add(port);
-    return port;
+    const first = randomInt(12_000, 32_000);
+    const ports = Array.from({ length: count }, (_, nth) => first + nth);
+    if (ports.some((port) => handedOut.has(port))) continue;
+    if ((await Promise.all(ports.map(isFree))).includes(false)) continue;
+    for (const port of ports) handedOut.add(port);
+    return first;
   }
+}
+
+async function isFree(port: number): Promise<boolean> {
+  const probe = createServer().listen(port, '127.0.0.1');
+  return once(probe, 'listening').then(
+    () => once(probe.close(), 'close').then(() => true),
+    () => false,
+  );
 }
 
 export function findProgram(name: string, otherFolders: readonly string[] = []): string | undefined {

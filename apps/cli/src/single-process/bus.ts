@@ -14,7 +14,7 @@ import {
 import { schemaOf, type Infrastructure, type Logger } from '#service';
 
 const HEARTBEAT_MS = 5_000;
-export const BUS_LEASE_MS = 15_000;
+const LEASE_MS = 15_000;
 const PRUNE_INTERVAL_MS = 5 * 60_000;
 const ON_KAFKA =
   'This database\'s events are on Kafka. Set OUTLAY_KAFKA_BROKERS, or run each service with "outlay serve".';
@@ -47,7 +47,7 @@ export async function openBus(
   logger: Logger,
 ): Promise<Pick<Infrastructure, 'transport'> & { close(): Promise<void> }> {
   const database = busDatabaseIn(connections);
-  const lease = new Lease(randomUUID(), BUS_LEASE_MS);
+  const lease = new Lease(randomUUID(), LEASE_MS);
   try {
     if (mayMigrate) await migrateBus(database);
     const state = await busState(database);

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICES, TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
 import {
   BUS_SCHEMA,
+  busLeasedUntil,
   busState,
   causeOf,
   checkRestoreStatus,
   closeBus,
   createBus,
   DatabaseBus,
-  isBusInUse,
   Keyring,
   migrate,
   OutboxRelay,
@@ -31,7 +31,7 @@ import {
 import { UsageError } from '../failure.js';
 import { roleOf } from '../grants.js';
 import { loadService } from '../services.js';
-import { BUS_LEASE_MS, busDatabaseIn } from './bus.js';
+import { busDatabaseIn } from './bus.js';
 
 export interface MoveOptions {
   /** Names the database, and logs in as its owner. */
@@ -49,11 +49,13 @@ interface Part {
   readonly keyring: Keyring;
 }
 
+const STILL_RUNNING = 'Nothing was moved. The single process is still running: stop it first.';
 const logger = createLogger('cli', 'warn', process.stderr);
 
 /**
  * Moves a stopped single process to Kafka: every service publishes its events again, and reads all topics from their start,
  * dropping what it has. Gives the events published by service, or undefined if the move had been made before.
+ * Either way it migrates, as it takes the place of `outlay migrate` in an upgrade.
  */
 export async function moveToKafka(options: MoveOptions): Promise<Record<string, number> | undefined> {
   const connections = postgresFrom(options.owner);
@@ -61,7 +63,7 @@ export async function moveToKafka(options: MoveOptions): Promise<Record<string, 
   const parts: Part[] = [];
   try {
     const state = await busState(bus);
-    if (state === 'moved') return undefined;
+
     if (state === 'absent')
       throw new UsageError('No single process has used this database, so there is nothing to move.');
     for (const service of SERVICES) {
@@ -78,8 +80,11 @@ export async function moveToKafka(options: MoveOptions): Promise<Record<string, 
         database: await openServiceDatabase(definition, { connections }),
       });
     }
-    await awaitStop(bus, options);
-    for (const part of parts) await prepare(part, bus, options);
+    if (state === 'open') await awaitStop(bus, options);
+    for (const { database, definition } of parts)
+      await migrate(database, definition, roleOf(options.rolePrefix, definition.name));
+    if (state === 'moved') return undefined;
+    for (const part of parts) await prepare(part, bus);
     await switchOver(bus);
     const events: Record<string, number> = {};
     for (const part of parts) events[part.definition.name] = await publish(part);
@@ -94,24 +99,19 @@ export async function moveToKafka(options: MoveOptions): Promise<Record<string, 
 async function awaitStop(bus: Database, { onProgress }: MoveOptions): Promise<void> {
   // An earlier release made no table of leases.
   await createBus(bus);
-  if (!(await isBusInUse(bus))) return;
-  onProgress(
-    `The single process ran a moment ago. Waiting ${BUS_LEASE_MS / 1_000} seconds to see that it has stopped.`,
-  );
-  await sleep(BUS_LEASE_MS);
-  if (await isBusInUse(bus))
-    throw new Error('The single process is still running. Stop it first; nothing was moved.');
+  const first = await busLeasedUntil(bus);
+  if (first) onProgress('The single process ran a moment ago. Waiting to see whether it has stopped.');
+  for (let until = first; until; until = await busLeasedUntil(bus)) {
+    if (until !== first) throw new Error(STILL_RUNNING);
+    await sleep(500);
+  }
 }
 
 /** All that can be refused is tried here, while the single process can still be started again. */
-async function prepare(
-  { definition, database, kafka, keyring }: Part,
-  bus: Database,
-  options: MoveOptions,
-): Promise<void> {
+async function prepare({ definition, database, kafka, keyring }: Part, bus: Database): Promise<void> {
   const { name: service, consumedTopics } = definition;
   const refusal = (reason: string): Error => new Error(`Nothing was moved. ${service}: ${reason}`);
-  await migrate(database, definition, roleOf(options.rolePrefix, service));
+
   const transport = new DatabaseBus(bus).transportFor(service, logger);
   const status = await checkRestoreStatus({ service, database, transport, keyring, consumedTopics });
   if (status.state !== 'fit') throw refusal(status.reason);
@@ -129,8 +129,7 @@ async function prepare(
 async function switchOver(bus: Database): Promise<void> {
   await bus.transaction(async (tx) => {
     await tx.query('LOCK TABLE leases');
-    if (await isBusInUse(tx))
-      throw new Error('The single process has started again. Stop it first; nothing was moved.');
+    if (await busLeasedUntil(tx)) throw new Error(STILL_RUNNING);
     for (const service of SERVICES) {
       await tx.query(`SET LOCAL search_path = ${schemaOf(service)}`);
       await requeueAll(tx);

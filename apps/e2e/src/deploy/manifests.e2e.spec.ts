@@ -13,7 +13,16 @@ import {
   runOutlay,
   scratchFolder,
 } from '#testing';
-import { CHART, EXAMPLE_VALUES, programs, renderChart, selfSignedCertificate } from './tools.fixture.js';
+import { OPERATOR_KINDS, unknownFieldsOf } from './operator-schemas.fixture.js';
+import {
+  CHART,
+  EXAMPLE_VALUES,
+  programs,
+  renderChart,
+  savedJson,
+  selfSignedCertificate,
+  STAGING_VALUES,
+} from './tools.fixture.js';
 
 const operations = () => readFileSync(join(PROJECT_ROOT, 'docs/operations.md'), 'utf8');
 
@@ -23,7 +32,7 @@ describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
     const servers = [];
     let folder, kubectl;
 
-    /** The operator's own definitions are not at hand, so the fields of its two kinds go unchecked. */
+    /** Only so that the server knows the kind. Its fields are checked against the operator's schemas below. */
     const operatorKind = (kind) => ({
       apiVersion: 'apiextensions.k8s.io/v1',
       kind: 'CustomResourceDefinition',
@@ -117,7 +126,7 @@ describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
     it('passes a strict dry run under the restricted standard, which a misspelt or looser one fails', async () => {
       const { text, objects } = await renderChart('-f', EXAMPLE_VALUES);
       expect([...new Set(objects.map(({ kind }) => kind))].sort().join(' ')).toBe(
-        'ConfigMap Deployment HorizontalPodAutoscaler Ingress Job NetworkPolicy PodDisruptionBudget PrometheusRule Service ServiceMonitor',
+        'ConfigMap Deployment HorizontalPodAutoscaler Ingress Job NetworkPolicy PodDisruptionBudget PrometheusRule Service ServiceAccount ServiceMonitor',
       );
       expect(await dryRun(text)).toMatchObject({ status: 0, stderr: '' });
       expect((await dryRun(text.replace('readinessProbe', 'readynessProbe'))).stderr).toContain(
@@ -146,7 +155,9 @@ describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
       }
       const reachesProxy = (service) =>
         JSON.stringify(specOf('NetworkPolicy', service).egress).includes('3128');
-      expect(SERVICES.filter(reachesProxy)).toEqual(['payment-executor', 'reconciliation']);
+      expect(SERVICES.filter(reachesProxy)).toEqual(
+        SERVICES.filter((service) => service !== 'mandate-policy'),
+      );
     });
 
     it('gives the identity provider, separate duties and the accounting zone to the services that read them', async () => {
@@ -179,6 +190,110 @@ describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
         'outlay-reconciliation OUTLAY_ACCOUNTING_TIME_ZONE=Europe/Berlin',
         'outlay-reconciliation OUTLAY_SEPARATE_DUTIES=true',
       ]);
+    });
+
+    it('takes what platform teams set, on every pod', async () => {
+      const digest = `sha256:${'a'.repeat(64)}`;
+      const pod = {
+        priorityClassName: 'payments',
+        affinity: {
+          nodeAffinity: {
+            requiredDuringSchedulingIgnoredDuringExecution: {
+              nodeSelectorTerms: [{ matchExpressions: [{ key: 'pci', operator: 'Exists' }] }],
+            },
+          },
+        },
+        topologySpreadConstraints: [
+          { maxSkew: 2, topologyKey: 'topology.kubernetes.io/zone', whenUnsatisfiable: 'DoNotSchedule' },
+        ],
+      };
+      const [variable, volume, mount] = [
+        { name: 'OUTLAY_DATABASE_URL', valueFrom: { secretKeyRef: { name: 'database', key: 'url' } } },
+        { name: 'roots', configMap: { name: 'roots' } },
+        { name: 'roots', mountPath: '/etc/roots' },
+      ];
+      const values = {
+        image: { digest },
+        commonLabels: { owner: 'finance' },
+        paypal: { environment: 'simulator' },
+        kafka: {
+          sasl: 'oauthbearer',
+          clientCertificate: true,
+          oauth: { url: 'https://id.example.com/token' },
+        },
+        ledger: {
+          witnesses: [
+            { url: 'https://a.example.com', key: 'a+1+b', egress: [{ cidr: '192.0.2.50/32', ports: [443] }] },
+            { url: 'https://b.example.com' },
+          ],
+        },
+        defaults: {
+          ...pod,
+          serviceAccount: { create: true },
+          podLabels: { team: 'payments' },
+          extraEnv: [variable],
+          extraVolumes: [volume],
+          extraVolumeMounts: [mount],
+        },
+      };
+      const { text, objects } = await renderChart(
+        '-f',
+        EXAMPLE_VALUES,
+        '-f',
+        savedJson(folder, 'values.json', values),
+      );
+      expect(await dryRun(text)).toMatchObject({ status: 0, stderr: '' });
+      const named = (kind: string, name: string) =>
+        objects.find((object) => object.kind === kind && object.metadata.name === `outlay-${name}`);
+      for (const name of [...SERVICES, 'paypal-simulator', 'migrate']) {
+        const { metadata, spec } = named(name === 'migrate' ? 'Job' : 'Deployment', name).spec.template;
+        expect(metadata.labels).toMatchObject({ team: 'payments', owner: 'finance' });
+        expect(spec).toMatchObject({
+          ...pod,
+          serviceAccountName: named('ServiceAccount', name).metadata.name,
+          volumes: expect.arrayContaining([volume]),
+          containers: [
+            { image: `images.example.com/outlay@${digest}`, volumeMounts: expect.arrayContaining([mount]) },
+          ],
+        });
+        expect(spec.containers[0].env.filter((each) => each.name === variable.name)).toEqual([variable]);
+      }
+      expect(named('ServiceAccount', 'ledger').metadata.annotations).toHaveProperty([
+        'eks.amazonaws.com/role-arn',
+      ]);
+      expect(named('ServiceAccount', 'migrate').metadata.annotations).toHaveProperty(['helm.sh/hook']);
+      expect(named('Deployment', 'ledger').spec.template.spec.containers[0].env).toEqual(
+        expect.arrayContaining([
+          { name: 'OUTLAY_LEDGER_WITNESSES', value: 'https://a.example.com a+1+b, https://b.example.com' },
+          { name: 'OUTLAY_KAFKA_CERTIFICATE_FILE', value: '/etc/outlay/secrets/kafka-certificate' },
+          { name: 'OUTLAY_KAFKA_OAUTH_URL', value: 'https://id.example.com/token' },
+        ]),
+      );
+      expect(JSON.stringify(named('NetworkPolicy', 'ledger').spec.egress)).toContain('192.0.2.50');
+    });
+
+    it('passes the dry run as one process with the simulator, and for the move to Kafka', async () => {
+      const staging = await renderChart('-f', STAGING_VALUES);
+      expect(
+        staging.objects.filter(({ kind }) => kind === 'Deployment').map(({ metadata }) => metadata.name),
+      ).toEqual(['outlay-all', 'outlay-paypal-simulator']);
+      const moving = await renderChart('-f', EXAMPLE_VALUES, '--set', 'singleProcess.moveToKafka=true');
+      for (const { text } of [staging, moving])
+        expect(await dryRun(text)).toMatchObject({ status: 0, stderr: '' });
+    });
+
+    it("has monitors and rules that fit the Prometheus Operator's schemas, which a misspelt or mistyped one does not", async () => {
+      const { objects } = await renderChart('-f', EXAMPLE_VALUES);
+      const [rules, monitor] = Object.keys(OPERATOR_KINDS).map((kind) =>
+        objects.find((object) => object.kind === kind),
+      );
+      expect([rules, monitor].flatMap(unknownFieldsOf)).toEqual([]);
+      const changed = (object: object, from: RegExp, to: string) =>
+        JSON.parse(JSON.stringify(object).replace(from, to));
+      expect(unknownFieldsOf(changed(monitor, /honorLabels/, 'honourLabels'))).toEqual([
+        'spec.endpoints.0.honourLabels',
+      ]);
+      expect(() => unknownFieldsOf(changed(rules, /"for":"\w+"/, '"for":"soon"'))).toThrow('for');
     });
 
     it('refuses values that are missing or misspelt', async () => {

@@ -22,6 +22,7 @@ import {
   startLocalPostgres,
 } from '#testing';
 import { Containers, expectPaymentGoesThrough, install, pack } from './installation.fixture.js';
+import { containersIn } from './pods.fixture.js';
 import { startSecuredKafka } from './secured-servers.fixture.js';
 import { CHART, programs, renderChart, savedJson, selfSignedCertificate } from './tools.fixture.js';
 
@@ -134,8 +135,7 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
           networkPolicy: { enabled: false },
         };
         const { objects } = await renderChart('-f', savedJson(home, 'values.json', values));
-        const containersOf = (kind) =>
-          objects.filter((object) => object.kind === kind).map((object) => containerOf(object, home));
+        const containersOf = (kind) => containersIn(objects, kind, secrets, home);
         containers = new Containers(outlay, {
           'postgres:5432': new URL(postgres.url).host,
           'kafka:9093': kafka.secured,
@@ -157,31 +157,6 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
         await Promise.all([postgres?.stop(), kafka?.stop()]);
         collector?.close().closeAllConnections();
       });
-
-      function containerOf({ metadata, spec }, home) {
-        const {
-          containers: [container],
-          volumes,
-        } = spec.template.spec;
-        const sourceOf = ({ secret, configMap }) =>
-          secret
-            ? join(secrets, secret.secretName.replace('outlay-', ''))
-            : configMap?.name === 'outlay-trusted-keys'
-              ? join(secrets, 'public')
-              : home;
-        return {
-          name: metadata.name,
-          args: container.args,
-          env: Object.fromEntries(container.env.map(({ name, value }) => [name, value])),
-          mounts: Object.fromEntries(
-            container.volumeMounts.map(({ name, mountPath }) => [
-              mountPath,
-              sourceOf(volumes.find((volume) => volume.name === name)),
-            ]),
-          ),
-          probe: container.readinessProbe?.httpGet.path,
-        };
-      }
 
       it(
         'pays, in one trace from the request through Kafka to PayPal',

@@ -47,3 +47,5 @@ export async function selfSignedCertificate(folder) {
     certificate: readFileSync(certificateFile, 'utf8'),
   };
 }
+
+export const STAGING_VALUES: string = join(PROJECT_ROOT, 'deploy/staging-values.yaml');

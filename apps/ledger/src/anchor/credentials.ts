@@ -4,12 +4,10 @@ export interface BucketCredentials {
   readonly accessKeyId: string;
   readonly secretAccessKey: string;
   readonly sessionToken?: string | undefined;
-  readonly expiration?: Date | undefined;
 }
 
 export type CredentialSource = () => Promise<BucketCredentials>;
 
-const RENEW_EARLY_MS = 5 * 60_000;
 const TIMEOUT_MS = 10_000;
 
 /** Only what the platform has named in the environment. The node's own role, at the metadata address, is never asked for. */
@@ -20,11 +18,9 @@ export function workloadIdentityIn(environment: Environment): 'web identity' | '
     : undefined;
 }
 
-async function assumeRole(region: string): Promise<BucketCredentials> {
+async function webIdentity(region: string): Promise<CredentialSource> {
   const { fromTokenFile } = await import('@aws-sdk/credential-provider-web-identity');
-  const endpoint =
-    process.env.AWS_ENDPOINT_URL_STS ||
-    `https://sts.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
+  const endpoint = process.env.AWS_ENDPOINT_URL_STS || `https://sts.${region}.amazonaws.com`;
   const agent = await egress.nodeAgentFor(endpoint);
   const requestHandler = {
     httpAgent: agent,
@@ -32,23 +28,20 @@ async function assumeRole(region: string): Promise<BucketCredentials> {
     connectionTimeout: TIMEOUT_MS,
     socketTimeout: TIMEOUT_MS,
   };
-  return fromTokenFile({ clientConfig: { region, endpoint, requestHandler } })().finally(() =>
-    agent.destroy(),
-  );
+  return fromTokenFile({ clientConfig: { region, endpoint, requestHandler } });
 }
 
 /** The agent that answers runs on the node, so no proxy lies between. */
-async function askContainerAgent(): Promise<BucketCredentials> {
+async function containerAgent(): Promise<CredentialSource> {
   const { fromHttp } = await import('@aws-sdk/credential-provider-http');
-  return fromHttp({ timeout: TIMEOUT_MS, maxRetries: 0 })();
+  return fromHttp({ timeout: TIMEOUT_MS, maxRetries: 0 });
 }
 
-/** Temporary credentials, fetched again shortly before they end. */
+/** Temporary credentials, which AWS's providers keep and renew. */
 export function workloadCredentials(region: string): CredentialSource {
-  let current: BucketCredentials | undefined;
+  let provider: Promise<CredentialSource> | undefined;
   return async () => {
-    if (current && (current.expiration?.getTime() ?? Infinity) - Date.now() > RENEW_EARLY_MS) return current;
-    const isWebIdentity = workloadIdentityIn(process.env) === 'web identity';
-    return (current = await (isWebIdentity ? assumeRole(region) : askContainerAgent()));
+    provider ??= workloadIdentityIn(process.env) === 'web identity' ? webIdentity(region) : containerAgent();
+    return (await provider)();
   };
 }

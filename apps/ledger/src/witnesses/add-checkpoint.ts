@@ -1,4 +1,5 @@
 import { cosignedAt, FormatError, splitNote, type Hash } from '#ledger-proofs';
+import { egress } from '#service';
 import type { Witness } from '../settings.js';
 
 const TIMEOUT_MS = 5_000;
@@ -22,7 +23,7 @@ export async function addCheckpoint(
   { oldSize, proof, note }: { oldSize: number; proof: readonly Hash[]; note: string },
   stopping: AbortSignal,
 ): Promise<WitnessAnswer> {
-  const response = await fetch(`${witness.url}/add-checkpoint`, {
+  const response = await egress.fetch(`${witness.url}/add-checkpoint`, {
     method: 'POST',
     body: [`old ${oldSize}`, ...proof, '', note].join('\n'),
     redirect: 'error',

@@ -38,9 +38,12 @@ export async function createBus(database: Database, role?: string): Promise<void
   });
 }
 
-/** Whether a process has renewed its lease lately. */
-export async function isBusInUse(sql: Sql): Promise<boolean> {
-  return (await sql.query('SELECT FROM leases WHERE expires_at > clock_timestamp()')).length > 0;
+/** When the last lease of a process ends, in epoch milliseconds. Undefined if none is running. */
+export async function busLeasedUntil(sql: Sql): Promise<number | undefined> {
+  const [row] = await sql.query<{ until: Date | null }>(
+    'SELECT max(expires_at) AS until FROM leases WHERE expires_at > clock_timestamp()',
+  );
+  return row?.until?.getTime();
 }
 
 /** The event stores hold every message. Without its tables, a process that was overlooked can neither publish nor consume. */

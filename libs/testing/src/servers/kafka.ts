@@ -49,6 +49,7 @@ export interface LocalKafkaOptions {
   /** Broker properties that replace or add to the plain ones. */
   readonly properties?: (ports: { broker: number; controller: number }) => Record<string, string>;
   readonly formatArguments?: readonly string[];
+  readonly javaArguments?: readonly string[];
 }
 
 export interface KafkaNode {
@@ -107,6 +108,7 @@ export async function startKafkaNode(
     '-XX:+UseSerialGC',
     '-XX:TieredStopAtLevel=1',
     '-Djava.net.preferIPv4Stack=true',
+    ...(options.javaArguments ?? []),
     '-cp',
     classPath,
   ];

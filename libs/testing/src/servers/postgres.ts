@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, type SpawnOptions } from 'node:child_process';
 import { chownSync, existsSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Child, mustRun } from '../child.js';
@@ -37,7 +37,7 @@ export class PostgresFolder {
   readonly path: string = scratchFolder('postgres');
   private readonly owner = unprivilegedOwner();
   private readonly password = crypto.randomUUID();
-  private readonly options = { ...this.owner, cwd: this.path };
+  readonly options: SpawnOptions = { ...this.owner, cwd: this.path };
 
   constructor() {
     if (this.owner) chownSync(this.path, this.owner.uid, this.owner.gid);
