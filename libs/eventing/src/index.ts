@@ -17,6 +17,7 @@ export * from './restore/restore-status.js';
 export * from './consumer/dead-letters.js';
 export * from './transport/bus-schema.js';
 export * from './transport/database-transport.js';
+export * from './transport/kafka-oauth.js';
 export * from './transport/kafka-topics.js';
 export type { KafkaConnection } from './transport/kafka-client.js';
 export * from './transport/kafka-transport.js';

@@ -9,6 +9,8 @@ import { readSettings, type Environment } from './settings/setting.js';
 export interface Infrastructure {
   connections(schema: string): Connections;
   transport(service: ServiceName, logger: Logger): Transport;
+  /** As in `ServiceStore`. */
+  readonly distrustsDumps?: boolean;
 }
 
 export function schemaOf(service: ServiceName): string {

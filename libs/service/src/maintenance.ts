@@ -83,6 +83,7 @@ export async function openServiceStore(
     transport,
     keyring: new Keyring(settings.deployment, settings.trustedKeys),
     consumedTopics: definition.consumedTopics,
+    distrustsDumps: infrastructure.distrustsDumps,
   };
 }
 

@@ -21,6 +21,7 @@ export async function openSharedInfrastructure(
     of: (service) => ({
       connections: postgresFrom(single.settingsOf(service)),
       transport: bus?.transport ?? kafkaFrom(single.settingsOf(service)),
+      distrustsDumps: bus !== undefined,
     }),
     close: async () => bus?.close(),
   };

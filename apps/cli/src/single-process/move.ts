@@ -113,7 +113,14 @@ async function prepare({ definition, database, kafka, keyring }: Part, bus: Data
   const refusal = (reason: string): Error => new Error(`Nothing was moved. ${service}: ${reason}`);
 
   const transport = new DatabaseBus(bus).transportFor(service, logger);
-  const status = await checkRestoreStatus({ service, database, transport, keyring, consumedTopics });
+  const status = await checkRestoreStatus({
+    service,
+    database,
+    transport,
+    keyring,
+    consumedTopics,
+    distrustsDumps: true,
+  });
   if (status.state !== 'fit') throw refusal(status.reason);
   const ownTopics = TOPICS.filter((topic) => TOPIC_WRITERS[topic] === service);
   const fromKafka = (error: unknown): never => {

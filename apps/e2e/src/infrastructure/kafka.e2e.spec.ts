@@ -90,7 +90,12 @@ describeWith({
       gateway: certified,
       'mandate-policy': certified,
       reconciliation: certified,
-      'payment-executor': { ...byToken, 'oauth-url': `${issuer.url}/token`, password: CLIENT_SECRET },
+      'payment-executor': {
+        ...byToken,
+        'oauth-url': `${issuer.url}/token`,
+        password: CLIENT_SECRET,
+        'oauth-extensions': 'cluster=one,pool=two',
+      },
       ledger: { ...byToken, 'oauth-token': await issuer.sign({ sub: 'outlay-ledger' }) },
     };
     for (const [service, login] of Object.entries(logins))
@@ -157,7 +162,7 @@ describeWith({
       refusals.map((checks) => objectionsIn(checks).find((line) => line.startsWith('failed broker'))),
     ).toEqual([
       expect.stringMatching(/connection/i),
-      expect.stringContaining('OAUTHBEARER authentication failed'),
+      expect.stringContaining('The broker refused the OAuth token: {"status":"invalid_token"}'),
       expect.stringContaining('OUTLAY_KAFKA_OAUTH_URL gave no token: it answered 401'),
     ]);
     expect(JSON.stringify(refusals)).not.toMatch(/wrong-secret|eyJ/);

@@ -1,8 +1,13 @@
-import { describeWith, eventually, TEST_POSTGRES } from '#testing';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SERVICES } from '#contracts';
+import { describeWith, eventually, mustRun, postgresProgram, TEST_POSTGRES } from '#testing';
 import { startMockAws, WORKLOAD_TOKEN, type MockAws } from './aws.fixture.js';
 import { objectionsIn, ServeAll } from './serve-all.fixture.js';
 
-describeWith({ Postgres: TEST_POSTGRES })('one process with one database role', () => {
+const [pgDump = '', pgRestore = ''] = ['pg_dump', 'pg_restore'].map(postgresProgram);
+
+describeWith({ Postgres: TEST_POSTGRES, pg_dump: pgDump })('one process with one database role', () => {
   let outlay: ServeAll;
   let aws: MockAws;
 
@@ -35,6 +40,39 @@ describeWith({ Postgres: TEST_POSTGRES })('one process with one database role', 
     await outlay.crashAndRestart();
     expect(await agent.budget()).toMatchObject({ spent: '6.40' });
     expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+  });
+
+  it('halts on a restored dump, and gets its budgets back from a ledger export', async () => {
+    const [dump, exported] = [join(outlay.folder, 'dump'), join(outlay.folder, 'ledger.jsonl')];
+    const agent = await outlay.newAgent();
+    await mustRun(pgDump, ['--format=custom', '--file', dump, outlay.scratch.url]);
+    const { id } = (await agent.pay('40.00', {}, { wait: 60 })).body;
+    await eventually(async () =>
+      expect(await outlay.admin.must('GET', `/v1/trace/${id}`)).toMatchObject({
+        webhooks: [{ matched: true }],
+      }),
+    );
+    await outlay.admin.must('GET', '/v1/ledger/verify');
+    writeFileSync(exported, (await outlay.admin.get('/v1/ledger/export')).bytes);
+    await outlay.kill();
+    await outlay.sql(`DROP SCHEMA bus, ${SERVICES.join().replaceAll('-', '_')} CASCADE`);
+    await mustRun(pgRestore, ['--dbname', outlay.scratch.url, dump]);
+
+    await outlay.start('/healthz');
+    expect((await outlay.admin.get('/readyz')).body).toMatchObject({
+      detail: expect.stringContaining('restored from a dump'),
+    });
+    expect((await agent.pay('1.00')).status).toBe(503);
+    for (const service of SERVICES)
+      expect(await outlay.beside(['recover', service, '--from', exported])).toMatchObject({ status: 0 });
+    await eventually(async () => {
+      expect(await agent.budget()).toMatchObject({ spent: '40.00', reserved: '0.00' });
+      expect(await outlay.admin.must('GET', `/v1/trace/${id}`)).toMatchObject({
+        webhooks: [{ matched: true }],
+      });
+      expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+    });
+    expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
   });
 
   it('has the doctor name missing events, and a webhook that the spending app lacks', async () => {

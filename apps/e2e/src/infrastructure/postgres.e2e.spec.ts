@@ -87,7 +87,7 @@ for (const [mode, settings] of Object.entries(MODES))
         for (const path of [
           '/v1/keys',
           '/v1/mandates',
-          '/v1/payees?q=book',
+          '/v1/payees?search=book',
           '/v1/reconciliation/findings',
           '/v1/events',
         ])

@@ -92,10 +92,9 @@ export class ServeAll extends Outlay {
     writeFileSync(join(this.folder, service, name), text);
   }
 
-  async start(): Promise<void> {
+  async start(probe = '/readyz'): Promise<void> {
     const [program = '', ...args] = [...this.prefix, process.execPath, OUTLAY_BIN, 'serve', 'all'];
-    const isReady = async (): Promise<boolean> =>
-      (await new Api(this.access.url).get('/readyz')).status === 200;
+    const isReady = async (): Promise<boolean> => (await new Api(this.access.url).get(probe)).status === 200;
     this.child = new Child(program, args, { env: environmentWith(this.settings) }, isReady);
     await this.child.start();
   }
@@ -112,8 +111,12 @@ export class ServeAll extends Outlay {
     ).checks;
   }
 
-  async crashAndRestart(): Promise<void> {
+  async kill(): Promise<void> {
     await this.child?.kill();
+  }
+
+  async crashAndRestart(): Promise<void> {
+    await this.kill();
     await this.start();
   }
 

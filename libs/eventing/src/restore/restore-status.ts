@@ -13,6 +13,8 @@ export interface ServiceStore {
   readonly transport: Transport;
   readonly keyring: Keyring;
   readonly consumedTopics: readonly Topic[];
+  /** No broker can vouch for the database, so one that was restored from a dump halts whatever it holds. */
+  readonly distrustsDumps?: boolean | undefined;
 }
 
 export type RestoreStatus =
@@ -25,12 +27,16 @@ export const WRITTEN_BY_NEWER_RELEASE =
 export const FAILED_OVER =
   'Postgres has failed over, and the service is recovering by itself. If that does not end, its log says why.';
 
+const RESTORED_DUMP =
+  'The database was restored from a dump. Have the newest ledger export at hand, for --from.';
+
 interface StateRow {
   readonly current: string;
   readonly verified: string | null;
   readonly halted: string | null;
   readonly format: number;
   readonly isNewTimeline: boolean | null;
+  readonly hasNewTables: boolean | null;
 }
 
 /** A promoted replica may lack anything, even what never reached the broker, so a later timeline always means a recovery. */
@@ -47,7 +53,8 @@ export async function checkRestoreStatus(store: ServiceStore): Promise<RestoreSt
   const { database, service } = store;
   const [row] = await database.query<StateRow>(
     `SELECT incarnation() AS current, verified_incarnation AS verified, halt_cause AS halted, data_format AS format,
-       timeline() <> coalesce(verified_timeline, 0) AS "isNewTimeline"
+       timeline() <> coalesce(verified_timeline, 0) AS "isNewTimeline",
+       NOT starts_with(verified_incarnation, concat(current_database(), '/', to_regclass('events')::oid, '/')) AS "hasNewTables"
      FROM service_state`,
   );
   if (!row) return { state: 'unverified', reason: 'The database is being restored.' };
@@ -63,7 +70,10 @@ export async function checkRestoreStatus(store: ServiceStore): Promise<RestoreSt
   if (row.verified === row.current) return { state: 'fit' };
   let behind: string | undefined;
   try {
-    behind = (await findLostEvents(store)) ?? (await findLostConsumption(store));
+    behind =
+      store.distrustsDumps && row.hasNewTables
+        ? RESTORED_DUMP
+        : ((await findLostEvents(store)) ?? (await findLostConsumption(store)));
   } catch (error) {
     return {
       state: 'unverified',

@@ -1,5 +1,5 @@
 import { createSecureContext } from 'node:tls';
-import type { KafkaConnection, KafkaOptions } from '#eventing';
+import { oauthBearer, type KafkaConnection, type KafkaOptions } from '#eventing';
 import { KAFKA_SETTINGS, type KafkaSettings } from '../settings/kafka.js';
 import { readSettings, SettingsError, type Environment } from '../settings/setting.js';
 import { clientCredentialTokens } from './oauth-tokens.js';
@@ -31,10 +31,7 @@ function saslOf(settings: KafkaSettings, environment: Environment): KafkaConnect
   const { saslMechanism: mechanism, username, password, oauthExtensions: extensions } = settings;
   if ((username === undefined) !== (password === undefined))
     throw wrong('OUTLAY_KAFKA_USERNAME and OUTLAY_KAFKA_PASSWORD must be set together');
-  if (mechanism === 'oauthbearer') {
-    const token = tokensOf(settings, environment);
-    return { mechanism, oauthBearerProvider: async () => ({ value: await token(), extensions }) };
-  }
+  if (mechanism === 'oauthbearer') return oauthBearer(tokensOf(settings, environment), extensions);
   // The client secret would go to the broker as a password.
   if (settings.oauthUrl || settings.oauthToken)
     throw wrong('OUTLAY_KAFKA_SASL_MECHANISM must be oauthbearer where an OAuth endpoint or token is set');
