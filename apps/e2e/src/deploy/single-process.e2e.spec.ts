@@ -11,24 +11,29 @@ import {
   mustRun,
   officeTerms,
   OUTLAY_BIN,
+  PGBOUNCER,
   queryOnce,
   removeFolder,
   run,
   scratchFolder,
+  startPgBouncer,
   TEST_KAFKA,
   TEST_POSTGRES,
+  type PgBouncer,
   type Ran,
   type ScratchDatabase,
 } from '#testing';
+import { rolePasswordsIn, TRANSACTION_MODE } from '../infrastructure/pooling.fixture.js';
 import { Containers, expectPaymentGoesThrough } from './installation.fixture.js';
 import { containersIn, type Container } from './pods.fixture.js';
 import { programs, renderChart, savedJson, STAGING_VALUES } from './tools.fixture.js';
 
-describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA })(
-  'staging as the chart runs it: one process, and then five',
+describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, PgBouncer: PGBOUNCER })(
+  'staging as the chart runs it, behind PgBouncer: one process, and then five',
   () => {
     let home: string;
     let scratch: ScratchDatabase;
+    let bouncer: PgBouncer;
     let containers: Containers;
     let admin: Api;
     let agent: Agent;
@@ -66,8 +71,13 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA }
         await mustRun(OUTLAY_BIN, ['init', '--deployment', 'staging', '--out', home, ...names, '--json']),
       );
       for (const statement of [sql, ...ownerSql]) await queryOnce(scratch.url, statement);
+      bouncer = await startPgBouncer(
+        scratch.url,
+        rolePasswordsIn(home, `${scratch.name}_`),
+        TRANSACTION_MODE,
+      );
       containers = new Containers(OUTLAY_BIN, {
-        'postgres:5432': new URL(scratch.url).host,
+        'postgres:5432': bouncer.host,
         'kafka:9092': TEST_KAFKA,
       });
       const { job, pods } = await render({});
@@ -89,6 +99,7 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA }
 
     afterAll(async () => {
       await containers?.stop();
+      await bouncer?.stop();
       await queryOnce(scratch.url, `DROP DATABASE IF EXISTS ${scratch.name}_own WITH (FORCE)`);
       await scratch.drop();
       removeFolder(home);

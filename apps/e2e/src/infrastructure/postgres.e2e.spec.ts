@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICES } from '#contracts';
 import {
@@ -16,20 +15,11 @@ import {
   type PgBouncer,
   type Settings,
 } from '#testing';
+import { rolePasswordsIn, SESSION_MODE, TRANSACTION_MODE } from './pooling.fixture.js';
 import { objectionsIn, ServeAll, type Check } from './serve-all.fixture.js';
 
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
-const MODES = {
-  // The usual workaround, which drops a search path that is given at login.
-  session: ['pool_mode = session', 'ignore_startup_parameters = options'],
-  // No transaction finds anything of an earlier one, and a service has fewer sessions than connections.
-  transaction: [
-    'pool_mode = transaction',
-    'default_pool_size = 3',
-    'server_round_robin = 1',
-    'server_reset_query_always = 1',
-  ],
-};
+const MODES = { session: SESSION_MODE, transaction: TRANSACTION_MODE };
 
 for (const [mode, settings] of Object.entries(MODES))
   describeWith({ Postgres: TEST_POSTGRES, PgBouncer: PGBOUNCER })(
@@ -48,11 +38,8 @@ for (const [mode, settings] of Object.entries(MODES))
         const { sql, ownerSql } = outlay.initialised;
         for (const statement of [sql, ...ownerSql, `REVOKE CONNECT ON DATABASE ${name}_own FROM PUBLIC`])
           await queryOnce(admin, statement);
-        const passwords = [...SERVICES, 'owner'].map((holder) => [
-          `${name}_${holder.replace('-', '_')}`,
-          readFileSync(join(outlay.folder, holder, 'database-password'), 'utf8'),
-        ]);
-        bouncer = await startPgBouncer(url, Object.fromEntries(passwords), settings);
+
+        bouncer = await startPgBouncer(url, rolePasswordsIn(outlay.folder, `${name}_`), settings);
         outlay.settings.OUTLAY_DATABASE_URL = `postgres://${bouncer.host}/${name}_own`;
       });
 

@@ -1,4 +1,4 @@
-import kafkajs, { type Mechanism } from 'kafkajs';
+import type { Mechanism } from 'kafkajs';
 
 const LENGTH_BYTES = 4;
 
@@ -27,8 +27,7 @@ export function oauthBearer(
           request: { encode: () => message },
           response: { decode: (bytes) => bytes.subarray(LENGTH_BYTES), parse: (bytes) => bytes.toString() },
         });
-        if (reason)
-          throw new kafkajs.KafkaJSSASLAuthenticationError(`The broker refused the OAuth token: ${reason}`);
+        if (reason) throw new Error(`The broker refused the OAuth token: ${reason}`);
       },
     }),
   };
