@@ -1,6 +1,6 @@
 import { TOPIC_WRITERS, TOPICS, type ServiceName } from '#contracts';
 import { DATA_FORMAT } from '#contracts';
-import { causeOf, listHoles, outboxState, pendingMigrations, type Database } from '#eventing';
+import { busState, causeOf, listHoles, outboxState, pendingMigrations, type Database } from '#eventing';
 
 import {
   COMMON_SETTINGS,
@@ -14,6 +14,7 @@ import {
   type Environment,
   type ServiceDefinition,
 } from '#service';
+import { isSet } from '../single-process/settings.js';
 import { checkPayPal } from './paypal.js';
 import { checkPostgres } from './postgres.js';
 import { failed, passed, skipped, warned, type CheckResult } from './result.js';
@@ -73,6 +74,19 @@ async function inspectDatabase(
       'database',
       'This role cannot add events.',
       'Connect to the primary, and run "outlay migrate" for the grants.',
+    );
+  const [bus, usesKafka] = [await busState(database), isSet(environment, 'OUTLAY_KAFKA_BROKERS')];
+  if (usesKafka && bus === 'open')
+    return failed(
+      'database',
+      "It is a single process's, and its events are not on Kafka.",
+      'Run "outlay move-to-kafka".',
+    );
+  if (!usesKafka && bus !== 'open')
+    return failed(
+      'database',
+      'It has no tables for events to pass through.',
+      'Set OUTLAY_KAFKA_BROKERS, or for a new single process run "outlay migrate --single-process".',
     );
   const outbox = await outboxState(database);
   if (outbox.ageSeconds > STALLED_OUTBOX_SECONDS)

@@ -18,9 +18,9 @@ import { SQL_NAME } from '../sql-names.js';
 export const SINGLE_PROCESS_SETTINGS = {
   secrets: setting(
     'OUTLAY_SECRETS_DIR',
-    "The folder from `outlay init`. A file in a service's folder is a setting of that service alone",
+    "The folder from `outlay init`, which this needs. A file in a service's folder is a setting of that service alone",
     asText,
-  ),
+  ).optional(),
   rolePrefix: setting(
     'OUTLAY_DATABASE_ROLE_PREFIX',
     "Begins the names of the services' roles, which log in where the database's URL names no user",
@@ -51,6 +51,8 @@ export class SingleProcessSettings {
 
   constructor(readonly environment: Environment) {
     const { secrets, rolePrefix } = readSettings(SINGLE_PROCESS_SETTINGS, environment);
+    if (secrets === undefined)
+      throw new SettingsError(['OUTLAY_SECRETS_DIR is not set (the folder that "outlay init" wrote)']);
     this.secrets = new SecretsFolder(secrets);
     this.rolePrefix = rolePrefix;
   }

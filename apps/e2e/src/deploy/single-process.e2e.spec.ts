@@ -124,9 +124,12 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, 
 
     it('moves nothing while the process runs or Kafka is out of reach, and starts no service on Kafka before the move', async () => {
       const ledger = five.pods.find(({ name }) => name === 'outlay-ledger') as Container;
-      expect(await Promise.all([attempt(five.job), attempt(ledger)])).toMatchObject([
+      expect(
+        await Promise.all([attempt(five.job), attempt(ledger), attempt({ ...ledger, args: ['doctor'] })]),
+      ).toMatchObject([
         { status: 1, stderr: expect.stringContaining('still running') },
         { status: 1, stderr: expect.stringContaining('outlay move-to-kafka') },
+        { status: 1, stdout: expect.stringContaining('outlay move-to-kafka') },
       ]);
       expect(await singleChild().stop()).toBe(0);
       expect(

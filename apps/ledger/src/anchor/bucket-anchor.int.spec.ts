@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { AwsClient } from 'aws4fetch';
 import * as testing from '#testing';
 import { History, named, withTestLedger } from '../ledger.fixture.js';
+import { AnchorService } from './anchor.service.js';
 import { BucketAnchor } from './bucket-anchor.js';
 
 const weed = testing.findProgram('weed');
@@ -69,10 +70,19 @@ testing.describeWith({ Postgres: testing.TEST_POSTGRES, SeaweedFS: weed })('an a
         OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID: credentials.accessKeyId,
         OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY: credentials.secretAccessKey,
       });
+      // A checkpoint does not wait for a slow anchor, and SeaweedFS takes seconds over its first real file.
+      const anchored = () =>
+        testing.eventually(async () =>
+          expect(await ledger.replicas[0]!.get(AnchorService).newestSegment(0)).toMatchObject({
+            size: (await ledger.checkpoint()).size,
+          }),
+        );
       const history = new History().register();
       await (await ledger.start()).chain(history.events.splice(0));
+      await anchored();
       await ledger.backUp();
       await ledger.chain(history.pay('A', '1.00').events);
+      await anchored();
       expect((await ledger.verify()).faults).toEqual([]);
       await ledger.stop();
       await ledger.restore();
