@@ -24,7 +24,7 @@ export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
   projection,
   consumedTopics: NOTIFIED_TOPICS,
   bodyLimitBytes: LIMITS.bodyBytes,
-  streamedRoutes: [ROUTES.statements.import.path],
+  streamedRoutes: [ROUTES.statements.import.path, ROUTES.statements.preview.path],
   async configure(app) {
     await serveConsole(app);
     serveOpenApi(app);

@@ -23,7 +23,7 @@ export const reconciliation: ServiceDefinition<typeof RECONCILIATION_SETTINGS> =
   appendOnlyTables: ['closed_reports'],
   projection,
   consumedTopics: ['mandates', 'payments'],
-  streamedRoutes: [ROUTES.statements.import.path],
+  streamedRoutes: [ROUTES.statements.import.path, ROUTES.statements.preview.path],
   // The backup may hold the rows of a statement that was withdrawn since.
   recover: ({ database }) => dropDeadLoads(database),
 };

@@ -110,7 +110,7 @@ function payeeRequest(request: EventData<'outlay.payee.requested.v1'>): Notice {
       ? `A new account for ${name} waits for approval`
       : `The payee ${name} waits for approval`,
     message: `${askedBy.name} asked ${change}.${others} "outlay payee show" has the request.`,
-    page: '/approvals',
+    page: '/payees?status=pending',
     facts: { payeeId, version, name, account, replacesAccount, askedBy: askedBy.name, requests: batch?.of },
   };
 }

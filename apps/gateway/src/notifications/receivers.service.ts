@@ -11,6 +11,7 @@ import {
 } from '#contracts';
 import { Database, EventStore, type Sql, type StoredEvent, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
+import { canonicalJson, sha256Hex } from '#signing';
 import type { GatewaySettings } from '../settings.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { NotificationSender } from './notification-sender.js';
@@ -39,6 +40,26 @@ async function requireReceiver(sql: Sql, id: string): Promise<Receiver> {
   if (!receiver)
     throw Problem.notFound('There is no receiver with this id. GET /v1/notifications/receivers lists them.');
   return receiver;
+}
+
+const receiverIdFor = (caller: Caller, key: string | undefined): string =>
+  `rcv-${key === undefined ? randomBytes(10).toString('hex') : sha256Hex(canonicalJson([caller.id, key])).slice(0, 20)}`;
+
+/** The receiver that an earlier sending of this request added. */
+async function addedBefore(sql: Sql, id: string, request: ReceiverRequest): Promise<NewReceiver | undefined> {
+  const receiver = (await readReceivers(sql)).find((each) => each.id === id);
+  if (!receiver) return undefined;
+  const [stored] = await sql.query<{ url: string; secret: string }>(
+    'SELECT url, secret FROM receiver_secrets WHERE id = $1',
+    [id],
+  );
+  const gist = ({ name, format, kinds, agents }: Receiver | ReceiverRequest): string =>
+    JSON.stringify([name, format, [...new Set(kinds)], agents]);
+  if (stored?.url !== new URL(request.url).href || gist(receiver) !== gist(request))
+    throw Problem.conflict(
+      `An earlier attempt added the receiver ${JSON.stringify(receiver.name)}, with other details. Remove it if it is not wanted.`,
+    );
+  return { ...receiver, secret: receiver.format === 'webhook' ? stored.secret : null };
 }
 
 /** Who is told about what. */
@@ -87,16 +108,14 @@ export class ReceiversService {
     };
   }
 
-  async register(
-    { name, url, format, kinds, agents }: ReceiverRequest,
-    caller: Caller,
-  ): Promise<NewReceiver> {
+  async register(request: ReceiverRequest, caller: Caller): Promise<NewReceiver> {
+    const { name, url, format, kinds, agents } = request;
     const objection = objectionTo(url, this.settings.notificationHosts ?? []);
     if (objection) throw Problem.invalid([{ field: 'url', message: objection }]);
     if (agents && !kinds.includes('payment'))
       throw Problem.invalid([{ field: 'agents', message: 'applies only to the kind payment' }]);
     const feed = kinds.includes('payment') ? await readFeed(this.upstreams, 'latest') : undefined;
-    const receiverId = `rcv-${randomBytes(10).toString('hex')}`;
+    const receiverId = receiverIdFor(caller, request.idempotencyKey);
     const secret = newSigningSecret();
     const { origin, href } = new URL(url);
     const data = {
@@ -110,6 +129,9 @@ export class ReceiversService {
     };
     return this.database.transaction(async (tx) => {
       // One stream for all receivers, whose lock makes the count below exact.
+      await this.eventStore.lock(tx, ['receivers']);
+      const known = await addedBefore(tx, receiverId, request);
+      if (known) return known;
       await this.eventStore.record(tx, [
         { type: 'outlay.receiver.registered.v2', data, stream: 'receivers' },
       ]);

@@ -10,7 +10,16 @@ export class StatementsController {
   constructor(private readonly upstreams: UpstreamsService) {}
 
   @Route(ROUTES.statements.import)
-  async import(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+  import(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.forwardFile(request, reply);
+  }
+
+  @Route(ROUTES.statements.preview)
+  preview(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.forwardFile(request, reply);
+  }
+
+  private async forwardFile(request: FastifyRequest, reply: FastifyReply): Promise<void> {
     const { 'content-length': length, 'content-type': type = '' } = request.headers;
     if (Number(length) > RECONCILIATION_LIMITS.statementBytes) throw Problem.tooLarge(STATEMENT_TOO_LARGE);
     if (type.startsWith('multipart/'))

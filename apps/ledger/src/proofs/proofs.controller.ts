@@ -1,6 +1,12 @@
 import { Readable } from 'node:stream';
 import { Controller, Param, Query, StreamableFile } from '@nestjs/common';
-import { ROUTES, type ConsistencyProof, type CosignedCheckpoints, type QueryOf } from '#contracts';
+import {
+  ROUTES,
+  type ConsistencyProof,
+  type CosignedCheckpoints,
+  type QueryOf,
+  type StoredRecord,
+} from '#contracts';
 import { Database } from '#eventing';
 import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan } from '#ledger-proofs';
 import { Problem, Route } from '#service';
@@ -49,6 +55,14 @@ export class ProofsController {
     const checkpoint = await this.cosignedCovering(index + 1);
     if (index >= checkpoint.size) throw Problem.unavailable(`No checkpoint covers record ${index} yet.`);
     return toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note);
+  }
+
+  @Route(ROUTES.ledger.record)
+  async record(@Param('index') text: string): Promise<StoredRecord> {
+    const index = wholeNumber('index', text, 0);
+    for await (const [row] of readRecords(this.database, index, index + 1))
+      if (row) return { index, record: row.record };
+    throw Problem.notFound(`The ledger holds no record ${index}.`);
   }
 
   @Route(ROUTES.ledger.consistency)

@@ -4,6 +4,7 @@ import { IsNull, Not, type SelectQueryBuilder } from 'typeorm';
 import type { Budget, Caller, Mandate, Page, QueryOf, ROUTES } from '#contracts';
 import { Database } from '#eventing';
 import { budgetOf, limitUsageOf } from '#mandate-rules';
+import { toCents } from '#money';
 
 import { Paging } from '#service';
 import { SNAPSHOT } from '../budgets/budget.js';
@@ -11,7 +12,7 @@ import { COUNTED_STATUSES } from '../budgets/payment-row.js';
 import { InForceService } from './in-force.service.js';
 import type { MandateState } from './mandate-state.js';
 import { MandateEntity } from './mandate.entity.js';
-import { MandateRepository, rootOf, type MandateRecord } from './mandate.repository.js';
+import { chainOf, MandateRepository, rootOf, type MandateRecord } from './mandate.repository.js';
 
 type MandateQuery = QueryOf<typeof ROUTES.mandates.list>;
 
@@ -124,6 +125,24 @@ export class MandateQueryService {
 export const ROOTS_NAMED =
   'SELECT root_id FROM mandates AS named WHERE named.name = :name AND named.task IS NULL';
 
+/** Where an ancestor binds a task more tightly than its own terms and status do. */
+function boundsAbove(
+  mandate: MandateRecord,
+  state: MandateState,
+): Pick<Mandate, 'available' | 'stoppedAbove'> {
+  if (!mandate.parent) return {};
+  const leftOf = ({ terms, budgetId }: MandateRecord): string =>
+    budgetOf(terms, state.budgets.budget(budgetId).usage).remaining;
+  const ancestors = chainOf(mandate.parent);
+  const own = leftOf(mandate);
+  const least = ancestors.map(leftOf).reduce((low, each) => (toCents(each) < toCents(low) ? each : low), own);
+  const stopped = ancestors.find((each) => state.ownStatus(each) !== 'active');
+  return {
+    ...(least !== own && { available: least }),
+    ...(stopped && { stoppedAbove: { mandateId: stopped.id, ownStatus: state.ownStatus(mandate) } }),
+  };
+}
+
 export function mandateView(mandate: MandateRecord, state: MandateState): Mandate {
   const { usage } = state.budgets.budget(mandate.budgetId);
   const { terms } = mandate;
@@ -138,6 +157,7 @@ export function mandateView(mandate: MandateRecord, state: MandateState): Mandat
     payees: accounts ? terms.payees.flatMap(({ id }) => accounts.get(id) ?? []) : terms.payees,
     status: state.status(mandate),
     budget: budgetOf(terms, usage),
+    ...boundsAbove(mandate, state),
     limitUsage: !mandate.isUnderstood ? [] : limitUsageOf(terms, usage, state.nowMs),
     rootId: mandate.rootId,
     parentId: mandate.parent?.id ?? null,

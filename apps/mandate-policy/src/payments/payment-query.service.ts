@@ -139,6 +139,11 @@ export class PaymentQueryService {
     if (mandateId !== undefined) builder.andWhere({ mandateId: named.get(mandateId)?.id ?? mandateId });
     if (mandateName !== undefined)
       builder.andWhere(`payment.stream IN (${ROOTS_NAMED})`, { name: mandateName });
+    if (query.versionId !== undefined)
+      builder.andWhere(
+        'stream = (SELECT root_id FROM mandates WHERE id = :versionId) AND version_id = :versionId',
+        { versionId: query.versionId },
+      );
     if (rootId !== undefined) builder.andWhere({ stream: named.get(rootId)?.rootId ?? '' });
     for (const field of ['invoice', 'payee', 'audience', 'captureId'] as const)
       if (query[field] !== undefined) builder.andWhere({ [field]: query[field] });

@@ -21,7 +21,8 @@ export class JournalController {
   ): Promise<void> {
     const { format = 'json' } = query;
     const period = readPeriod(inAccountingZone(query, this.settings), Date.now());
-    return this.journal.withJournal(period, format, async (facts, content) => {
+    const isSummary = format === 'json' && query.view === 'summary';
+    return this.journal.withJournal(period, isSummary ? 'summary' : format, async (facts, content) => {
       await reply
         .type(format === 'json' ? 'application/json' : FILE_FORMATS[format].type)
         .headers({

@@ -18,9 +18,11 @@ import { SnapshotsService } from '../reports/snapshots.service.js';
 import { verdictOf } from '../reports/verdict.js';
 import { holds, isoSpan } from '../spans.js';
 import { JournalQueries } from './journal-queries.js';
+import { JournalTotals } from './journal-summary.js';
 import { JournalTable } from './journal-table.js';
 
-type Format = (typeof REPORT_FORMATS)[number];
+/** A summary is JSON too. */
+type Format = (typeof REPORT_FORMATS)[number] | 'summary';
 
 export interface JournalFacts {
   readonly verdict: ReconciliationVerdict;
@@ -37,6 +39,7 @@ async function* jsonOf(
   head: object,
   table: JournalTable,
   batches: AsyncIterable<Row[]>,
+  summarize?: () => object,
 ): AsyncGenerator<string> {
   yield `${JSON.stringify({ ...head, columns: table.columns }).slice(0, -1)},"items":[`;
   let separator = '\n';
@@ -44,7 +47,7 @@ async function* jsonOf(
     yield separator + rows.map((row) => table.toJson(row)).join(',\n');
     separator = ',\n';
   }
-  yield '\n]}\n';
+  yield `\n]${summarize ? `,"summary":${JSON.stringify(summarize())}` : ''}}\n`;
 }
 
 async function* sheetRowsOf(table: JournalTable, batches: AsyncIterable<Row[]>): AsyncGenerator<Row> {
@@ -81,13 +84,19 @@ async function writeJournal(
     }
   }
   const head = { ...isoSpan(period), timeZone: period.timeZone, verdict };
+  const totals = new JournalTotals(table.columns);
+  const doubts = () => ({ gaps: evidence.gaps.length, unknownFees, fileOnlyRows });
+  const json = (): AsyncGenerator<string> =>
+    format === 'summary'
+      ? jsonOf(head, table, totals.firstOf(batches()), () => ({ ...totals.summary, ...doubts() }))
+      : jsonOf(head, table, batches());
   const content =
-    format === 'json'
-      ? Readable.from(jsonOf(head, table, batches()), { objectMode: false })
+    format === 'json' || format === 'summary'
+      ? Readable.from(json(), { objectMode: false })
       : FILE_FORMATS[format].write([{ name: 'Journal', rows: sheetRowsOf(table, batches()) }]);
   const gzip = createGzip({ level: constants.Z_BEST_SPEED });
   await pipeline(content, gzip, createWriteStream(path, { mode: 0o600 }));
-  return { verdict, gaps: evidence.gaps.length, unknownFees, fileOnlyRows, bytes: gzip.bytesWritten };
+  return { verdict, ...doubts(), bytes: gzip.bytesWritten };
 }
 
 @Injectable()

@@ -13,23 +13,17 @@ export function toBookRow({ labels, ...row }: StatementRow): BookRow {
   return { ...row, paymentId: paymentIdIn(...labels) };
 }
 
-/** Reads the file into a load. One batch is written while the next is read. */
-export async function loadFile(
-  sql: Sql,
-  loadId: string,
+export async function readFile(
   path: string,
   declaration: Declaration,
+  keep?: (rows: readonly StatementRow[]) => Promise<void>,
 ): Promise<Loaded> {
   const { dateOrder, timeZone } = declaration;
   const period = declaration.period && isoSpan(declaration.period);
   const tally = new Tally();
-  let writing = Promise.resolve();
   const onRows = async (rows: readonly StatementRow[]): Promise<void> => {
     for (const row of rows) tally.add(row);
-    await writing;
-    writing = addUploadedRows(sql, loadId, rows.map(toBookRow));
-    // Its failure is thrown where it is next awaited.
-    writing.catch(() => undefined);
+    await keep?.(rows);
   };
   try {
     const summary = await readStatement(path, { dateOrder, period, timeZone, onRows });
@@ -39,6 +33,24 @@ export async function loadFile(
     throw error.isTooLarge
       ? Problem.tooLarge(error.message)
       : new Problem(422, 'unusable-statement', error.message);
+  }
+}
+
+/** Reads the file into a load. One batch is written while the next is read. */
+export async function loadFile(
+  sql: Sql,
+  loadId: string,
+  path: string,
+  declaration: Declaration,
+): Promise<Loaded> {
+  let writing = Promise.resolve();
+  try {
+    return await readFile(path, declaration, async (rows) => {
+      await writing;
+      writing = addUploadedRows(sql, loadId, rows.map(toBookRow));
+      // Its failure is thrown where it is next awaited.
+      writing.catch(() => undefined);
+    });
   } finally {
     await writing;
   }

@@ -8,6 +8,7 @@ import {
   type Page,
   type QueryOf,
   type Statement,
+  type StatementPreview,
 } from '#contracts';
 import { Database } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS, type PageQuery } from '#service';
@@ -51,6 +52,14 @@ export class StatementsController {
     const details = { name: query.name, declaration, by: actorOf(caller) };
     const { statement, isNew } = await this.statements.import(request.raw, details);
     reply.code(isNew ? 201 : 200).send(statement);
+  }
+
+  @Route(ROUTES.statements.preview)
+  preview(
+    @Query() query: QueryOf<typeof ROUTES.statements.preview>,
+    @Req() request: FastifyRequest,
+  ): Promise<StatementPreview> {
+    return this.statements.preview(request.raw, declarationIn(inAccountingZone(query, this.settings)));
   }
 
   @Route(ROUTES.statements.list)

@@ -1,16 +1,17 @@
 import type { Readable } from 'node:stream';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import type { Actor, Statement } from '#contracts';
+import type { Actor, Statement, StatementPreview } from '#contracts';
 import { Database, EventStore, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
+import { ownDays } from '#statements';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { accountOf, isOtherAccount, type ReconciliationSettings } from '../settings.js';
 import { storableJson } from '../store/book-rows.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
 import { coverageOf, type Declaration } from './coverage.js';
-import { loadFile, type Loaded } from './file-loader.js';
+import { loadFile, readFile, type Loaded } from './file-loader.js';
 import { dropDeadLoads, dropUnfinishedLoad, finishLoad, startLoad } from './loads.js';
 import { findStatement } from './statement-view.js';
 import { withUpload, type Upload } from './upload.js';
@@ -73,15 +74,29 @@ export class StatementsService {
   ) {}
 
   async import(body: Readable, request: ImportRequest): Promise<Imported> {
-    if (this.uploads >= MAX_UPLOADS)
-      throw Problem.unavailable(`${MAX_UPLOADS} statements are being imported. Send this one again shortly.`);
-    this.uploads++;
-    const imported = await withUpload(body, (upload) => {
-      // Files are read one at a time, which bounds memory.
-      return this.oneAtATime(() => this.read(upload, request));
-    }).finally(() => this.uploads--);
+    const imported = await this.inTurn(body, (upload) => this.read(upload, request));
     await this.judge(imported.statement);
     return imported;
+  }
+
+  async preview(body: Readable, declaration: Declaration): Promise<StatementPreview> {
+    const file = await this.inTurn(body, ({ path }) => readFile(path, declaration));
+    const { rows, payments, others, problems, problemCount, zones, span, stated, incomplete } = checkAccount(
+      file,
+      this.settings,
+    );
+    const utcDays = span && { first: span.first.slice(0, 10), last: span.last.slice(0, 10) };
+    return {
+      rows,
+      payments,
+      others,
+      problems: [...problems],
+      problemCount,
+      days: zones.length > 0 ? ownDays(zones) : utcDays,
+      zones: [...new Set(zones.map(({ name }) => name).filter(Boolean))],
+      statedPeriod: stated && { from: stated.from, to: stated.to },
+      incomplete,
+    };
   }
 
   async withdraw(statementId: string, reason: string, by: Actor): Promise<Statement> {
@@ -98,6 +113,14 @@ export class StatementsService {
     });
     await this.judge(statement);
     return statement;
+  }
+
+  /** Files are read one at a time, which bounds memory. */
+  private async inTurn<Result>(body: Readable, use: (upload: Upload) => Promise<Result>): Promise<Result> {
+    if (this.uploads >= MAX_UPLOADS)
+      throw Problem.unavailable(`${MAX_UPLOADS} statements are being imported. Send this one again shortly.`);
+    this.uploads++;
+    return withUpload(body, (upload) => this.oneAtATime(() => use(upload))).finally(() => this.uploads--);
   }
 
   private async read({ path, sha256 }: Upload, request: ImportRequest): Promise<Imported> {

@@ -31,6 +31,18 @@ export const JournalRow = z.looseObject({
 });
 export type JournalRow = z.infer<typeof JournalRow>;
 
+/** Of all the period's rows. The last three are the headers' counts. */
+export const JournalSummary = z.object({
+  rows: z.int(),
+  totals: z.array(
+    z.object({ currency: z.string(), count: z.int(), gross: Amount, fee: Amount, net: Amount }),
+  ),
+  gaps: z.int(),
+  unknownFees: z.int(),
+  fileOnlyRows: z.int(),
+});
+export type JournalSummary = z.infer<typeof JournalSummary>;
+
 export const Journal = z.object({
   from: Instant,
   to: Instant,
@@ -38,6 +50,7 @@ export const Journal = z.object({
   verdict: z.enum(RECONCILIATION_VERDICTS),
   columns: z.array(z.string()),
   items: z.array(JournalRow),
+  summary: JournalSummary.optional().describe('With `view=summary`.'),
 });
 export type Journal = z.infer<typeof Journal>;
 

@@ -97,6 +97,14 @@ export const ProvenRecord = z.object({
 });
 export type ProvenRecord = z.infer<typeof ProvenRecord>;
 
+export const StoredRecord = z.object({
+  index: z.int(),
+  record: z
+    .string()
+    .describe('As it is stored now. It is not verified, and if it was altered it need not be JSON.'),
+});
+export type StoredRecord = z.infer<typeof StoredRecord>;
+
 export const TraceEvent = z.object({
   index: z.int(),
   id: z.string(),

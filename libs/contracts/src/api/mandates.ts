@@ -23,6 +23,13 @@ export const Mandate = z.object({
   status: z.enum(MANDATE_STATUSES).describe("For a task, an ancestor's stop shows here too."),
   budget: Budget.describe('For a superseded version: what was reserved and spent under it.'),
   limitUsage: z.array(LimitUsage).describe('For each limit that has no `per`.'),
+  available: Amount.optional().describe(
+    "For a task: what an ancestor has left, if that is less than the task's own.",
+  ),
+  stoppedAbove: z
+    .object({ mandateId: z.string(), ownStatus: z.enum(MANDATE_STATUSES) })
+    .optional()
+    .describe("For a task under a stopped ancestor: the highest such, and the task's status without it."),
   rootId: z.string().describe('The first mandate of the line of amendments that this one belongs to.'),
   parentId: z.string().nullable(),
   task: z.string().nullable(),

@@ -23,6 +23,12 @@ export const ReceiverRequest = z.strictObject({
     .max(LIMITS.groups)
     .optional()
     .describe("For the kind `payment`: only these agents' payments."),
+  idempotencyKey: z
+    .string()
+    .min(1)
+    .max(LIMITS.idempotencyKeyChars)
+    .optional()
+    .describe('Sent again with the same key, the request gives the same receiver and secret, and adds none.'),
 });
 export type ReceiverRequest = z.infer<typeof ReceiverRequest>;
 

@@ -33,6 +33,7 @@ export const RECONCILIATION_LIMITS = {
   /** Of the payments, findings and other movements of a full report, together. */
   reportItems: 200_000,
   summaryItems: 100,
+  journalSummaryRows: 2_000,
   /** That have not ended. */
   expectedPayments: 1_000,
   findingsAtOnce: 500,

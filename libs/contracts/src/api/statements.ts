@@ -35,6 +35,24 @@ export const Statement = z.object({
 });
 export type Statement = z.infer<typeof Statement>;
 
+/** What a file holds. Reading it records nothing. */
+export const StatementPreview = Statement.pick({
+  rows: true,
+  payments: true,
+  others: true,
+  problems: true,
+  problemCount: true,
+}).extend({
+  days: z
+    .object({ first: z.string(), last: z.string() })
+    .nullable()
+    .describe("Of its first and its last row, in the file's own zone."),
+  zones: z.array(z.string()).describe('As its rows name them.'),
+  statedPeriod: z.object({ from: Instant, to: Instant }).nullable().describe('An STL or TRR states its own.'),
+  incomplete: z.string().nullable().describe('Why it cannot be whole.'),
+});
+export type StatementPreview = z.infer<typeof StatementPreview>;
+
 /** A name that statements give to debits, and that Outlay cannot class by itself. */
 export const RowType = z.object({
   name: z.string(),

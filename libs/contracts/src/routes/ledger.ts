@@ -1,4 +1,10 @@
-import { ConsistencyProof, CosignedCheckpoints, LedgerVerification, Trace } from '../api/ledger.js';
+import {
+  ConsistencyProof,
+  CosignedCheckpoints,
+  LedgerVerification,
+  StoredRecord,
+  Trace,
+} from '../api/ledger.js';
 import { choice, dto, wholeNumber } from './fields.js';
 import { EVERYONE, READERS, type RouteGroup } from './route.js';
 
@@ -75,6 +81,14 @@ export const ledger = {
     roles: READERS,
     summary: 'Prove one record, as a C2SP .tlog-proof',
     replies: TEXT,
+    forward: { to: 'ledger' },
+  },
+  record: {
+    method: 'GET',
+    path: '/v1/ledger/records/:index',
+    roles: READERS,
+    summary: 'Read one record as it is stored, such as one that a fault names',
+    replies: { 200: StoredRecord },
     forward: { to: 'ledger' },
   },
   consistency: {

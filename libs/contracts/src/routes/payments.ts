@@ -51,6 +51,9 @@ export const payments = {
       mandateId: optionalText().describe('One version or task. A name means the version in force.'),
       mandateName: optionalText().describe('Every version with this name, and their tasks.'),
       rootId: optionalText().describe('A root mandate with its amendments and all their tasks.'),
+      versionId: optionalText().describe(
+        "What counts against one version's budget, its tasks' payments too.",
+      ),
       invoice: optionalText(),
       payee: optionalText(),
       audience: optionalText(),

@@ -9,7 +9,7 @@ import {
   ReconciliationSetup,
   SyncResult,
 } from '../api/reconciliation.js';
-import { DATE_ORDERS, RowType, Statement } from '../api/statements.js';
+import { DATE_ORDERS, RowType, Statement, StatementPreview } from '../api/statements.js';
 import { pageOf } from '../values.js';
 import { CloseDto, ExplanationDto, WithdrawalDto } from './dtos.js';
 import { choice, dto, optionalText, paging, period, text } from './fields.js';
@@ -51,7 +51,13 @@ export const reconciliation = {
     summary: 'One flat table for the books, with a row for each movement of money',
     description:
       "`Outlay-Verdict` is the period's verdict, `Outlay-Gaps` counts the stretches that PayPal's records do not cover, `Outlay-Unknown-Fees` the rows without a fee, and `Outlay-File-Only-Rows` those that only a statement shows although search covers their time. Unless all three are 0, the rows need not add up to the change in the balance.",
-    query: dto({ ...period, format }),
+    query: dto({
+      ...period,
+      format,
+      view: choice(REPORT_VIEWS)
+        .optional()
+        .describe('`summary` cuts the JSON to 2,000 rows, and adds `summary`.'),
+    }),
     replies: { 200: { 'application/json': Journal, ...FILES } },
   },
   setup: {
@@ -137,6 +143,15 @@ export const statements = {
       name: optionalText(255).describe("The file's name, for lists."),
     }),
     replies: { 200: Statement, 201: Statement },
+  },
+  preview: {
+    method: 'POST',
+    path: '/v1/statements/preview',
+    roles: FINANCE,
+    summary: "Read a file's dates, sums and problems without importing it",
+    rawBody: { 'application/octet-stream': null },
+    query: dto({ timeZone: period.timeZone, dateOrder: choice(DATE_ORDERS).optional() }),
+    replies: { 200: StatementPreview },
   },
   list: {
     method: 'GET',
