@@ -12,6 +12,15 @@ export default {
   base: './',
   plugins: [react(), yaml],
   // The content security policy allows no data: URLs.
-  build: { assetsInlineLimit: 0, modulePreload: false },
+  build: {
+    assetsInlineLimit: 0,
+    modulePreload: false,
+    // A new release of the pages then leaves the libraries in the browser's cache.
+    rolldownOptions: {
+      output: {
+        codeSplitting: { groups: [{ name: 'libraries', test: /node_modules/, tags: ['$initial'] }] },
+      },
+    },
+  },
   server: { proxy: { '/v1': process.env.OUTLAY_URL } },
 };

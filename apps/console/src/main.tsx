@@ -1,6 +1,9 @@
+import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
+import { HashRouter } from 'react-router';
 import { takeKeyFromAddress } from './api/key-store.js';
+import { queryClient } from './api/query-client.js';
 import { App } from './shell/app.js';
 import { takeAnswerFromAddress } from './shell/notice.js';
 import '@fontsource-variable/inter';
@@ -17,14 +20,20 @@ import './styles/ladder.css';
 import './styles/print.css';
 
 takeKeyFromAddress();
-addEventListener('hashchange', takeKeyFromAddress);
+// This listener comes before the router's, which so never sees a key.
+addEventListener('popstate', takeKeyFromAddress);
 
 const root = document.getElementById('root');
 void takeAnswerFromAddress().then((notice) => {
   if (root)
     createRoot(root).render(
       <StrictMode>
-        <App firstNotice={notice} />
+        <QueryClientProvider client={queryClient}>
+          {/* Filter fields hold what the address holds, so it must change with the keystroke. */}
+          <HashRouter useTransitions={false}>
+            <App firstNotice={notice} />
+          </HashRouter>
+        </QueryClientProvider>
       </StrictMode>,
     );
 });

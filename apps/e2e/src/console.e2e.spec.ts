@@ -1,48 +1,24 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { Browser } from 'playwright-core';
 import {
   Agent,
   CHROMIUM,
   describeWith,
-  launchBrowser,
   playOfficeDay,
   QUICKEST_MODE,
-  startOutlay,
   until,
   type OfficeDay,
   type Outlay,
 } from '#testing';
-import { PHONE, STATEMENT, Visitor } from './console.fixture.js';
+import { ConsoleSuite, PHONE, STATEMENT } from './console.fixture.js';
 import { activityFile, Books } from './reconciliation.fixture.js';
 
 describeWith({ Chromium: CHROMIUM })('the console', () => {
-  let outlay: Outlay, browser: Browser, day: OfficeDay;
-  const visitors: Visitor[] = [];
-  const receiver = createServer((_, response) => response.writeHead(204).end());
-  const receiverHost = () => `127.0.0.1:${receiver.address().port}`;
-
-  async function visit(key?: string, options?: object): Promise<Visitor> {
-    visitors.push(await Visitor.arrive(browser, outlay.access.url, key, options));
-    return visitors.at(-1);
-  }
-  const asAdmin = (options?: object) => visit(outlay.access.adminKey, options);
-  const as = async (role, options?: object) => visit((await outlay.keyFor(role, `the-${role}`)).key, options);
+  const suite = new ConsoleSuite();
+  const { visit, asAdmin, as } = suite;
+  let outlay: Outlay, day: OfficeDay;
 
   beforeAll(async () => {
-    browser = await launchBrowser();
-    await once(receiver.listen(0, '127.0.0.1'), 'listening');
-    outlay = await startOutlay({ settings: { OUTLAY_NOTIFICATION_HOSTS: receiverHost() } });
+    outlay = suite.outlay;
     day = await playOfficeDay(outlay);
-  });
-  afterEach(async () => {
-    const done = visitors.splice(0);
-    await Promise.all(done.map(({ page }) => page.close()));
-    expect(done.flatMap(({ mishaps }) => mishaps)).toEqual([]);
-  });
-  afterAll(async () => {
-    await Promise.all([browser?.close(), outlay?.stop()]);
-    receiver.close();
   });
 
   it("issues a mandate, approves a held payment on a phone, and traces it from PayPal's reference", async () => {
@@ -50,7 +26,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     expect(admin.page.url()).not.toContain(outlay.access.adminKey);
     await admin.open('mandates');
     await admin.page.getByRole('link', { name: 'Issue a mandate' }).click();
-    await admin.field('Agent').fill('stationer');
+    await admin.fill({ 'Mandate name': 'stationery', Agent: 'stationer' });
     await admin.field('A person approves above').fill('1,250');
     await admin.button('Issue the mandate').click();
     expect(
@@ -99,12 +75,10 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     await finance.sees('Not verified');
     await finance.sees('Not known');
 
-    await finance
-      .field('File')
-      .setInputFiles({ name: 'march.csv', mimeType: 'text/csv', buffer: Buffer.from(STATEMENT) });
-    await finance.button('Upload').click();
-    await finance.sees('with 1 problem');
+    await finance.chooseFile('march.csv', STATEMENT);
     await finance.sees('Line 3');
+    await finance.button('Upload').click();
+    await finance.sees('march.csv: Read in part');
     await finance.confirm('Explain', 'A deposit, paid by hand.');
     await finance.sees('No open findings');
 
@@ -136,13 +110,14 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       await finance.open('overview');
       await finance.open('reconciliation?from=2024-05-01&to=2024-05-31');
       await finance.button('Close this period').click();
+      await finance.page.getByText('Verifying the ledger').waitFor({ state: 'hidden' });
       await dialog.getByLabel(/no close covers 1 Apr 2024.* up to 1 May 2024/).check();
       await meanwhile?.();
       await dialog.getByRole('button', { name: 'Close this period' }).click();
     }
 
     await closeMay(() => books.withdraw(id));
-    await finance.sees('The verdict is not_verified, not verified_zero, so nothing was closed');
+    await finance.sees('The verdict is "not verified", not "verified zero", so nothing was closed');
     await books.upload(sale, may);
     await closeMay();
     await finance.sees(/No close covers 1 Apr 2024/);
@@ -158,7 +133,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     const admin = await asAdmin();
     await admin.open('notifications');
     await admin.field('Name').fill('Desk');
-    await admin.field('URL').fill(`http://${receiverHost()}/desk`);
+    await admin.field('URL').fill(`http://${suite.receiverHost}/desk`);
     await admin.button('Add the receiver').click();
     await admin.sees(/^whsec_/);
     await admin.button('Send a test').click();
@@ -176,11 +151,13 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       `trace/${day.refused.id}`,
       `mandates/${day.buyer.mandate.id}`,
       'issue',
+      `issue/${day.buyer.mandate.id}`,
+      'ledger/1',
     ];
     const sections = await admin.page
       .locator('nav a')
       .evaluateAll((links) => links.map(({ hash }) => hash.slice(2)));
-    expect(sections).toHaveLength(8);
+    expect(sections).toHaveLength(13);
     for (const address of [...details, ...sections]) {
       await admin.page.setViewportSize({ width: 1280, height: 720 });
       await admin.open(address);
@@ -196,9 +173,11 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       ]);
     }
     const lists = admin.requests.filter(({ pathname }) =>
-      /\/(payments|mandates|findings|statements|closes|deliveries)$/.test(pathname),
+      /\/(payments|mandates|findings|statements|closes|deliveries|payees|budgets|keys|expected-payments)$/.test(
+        pathname,
+      ),
     );
-    expect(new Set(lists.map(({ pathname }) => pathname)).size).toBe(6);
+    expect(new Set(lists.map(({ pathname }) => pathname)).size).toBe(10);
     expect(lists.filter(({ searchParams }) => !searchParams.has('limit'))).toEqual([]);
   }, 180_000);
 
@@ -224,17 +203,18 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     admin.mishaps.splice(0, Infinity, ...admin.mishaps.filter((mishap) => !mishap.includes('TrustedHTML')));
   });
 
-  const PEOPLE = 'Overview,Approvals,Decisions,Mandates';
+  const PEOPLE = 'Overview,Approvals,Decisions,Mandates,Payees,Budgets';
+  const BOOKS = 'Reconciliation,Expected payments,Journal,Ledger';
   it.each([
     [
       'admin',
-      `${PEOPLE},Try it,Reconciliation,Ledger,Notifications`,
+      `${PEOPLE},Try it,${BOOKS},Notifications,Keys`,
       ['Freeze all spending', 'Approve', 'Revoke', 'Upload', 'Add the receiver'],
     ],
-    ['approver', `${PEOPLE},Try it,Reconciliation,Ledger`, ['Approve']],
-    ['finance', `${PEOPLE},Reconciliation,Ledger`, ['Freeze all spending', 'Upload']],
-    ['auditor', `${PEOPLE},Reconciliation,Ledger,Notifications`, []],
-    ['agent', 'Decisions,Mandates,Try it', []],
+    ['approver', `${PEOPLE},Try it,${BOOKS}`, ['Approve']],
+    ['finance', `${PEOPLE},${BOOKS}`, ['Freeze all spending', 'Upload']],
+    ['auditor', `${PEOPLE},${BOOKS},Notifications,Keys`, []],
+    ['agent', 'Decisions,Mandates,Payees,Try it', []],
   ])('shows the %s only what it may use', async (role, menu, allowed) => {
     const visitor = await (role === 'agent' ? visit(day.buyer.api.key) : as(role));
     expect((await visitor.page.locator('nav a').allInnerTexts()).join()).toBe(menu);
@@ -325,6 +305,10 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       await auditor.button('Verify now').click();
       await auditor.sees(`Record ${idx}`);
       expect(await auditor.violations()).toEqual([]);
+      await auditor.link(`Record ${idx}`).click();
+      await auditor.sees('"amount": "9.40"');
+      await auditor.link(day.refused.id).click();
+      await auditor.sees('Proof fails');
     });
   });
 });

@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import type { Browser, BrowserContextOptions, Locator, Page, Request } from 'playwright-core';
-import { until, whenLoaded } from '#testing';
+import { launchBrowser, startOutlay, until, whenLoaded, type Outlay } from '#testing';
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
@@ -55,9 +57,66 @@ export class Visitor {
   async open(address: string): Promise<void> {
     await this.page.goto(`${this.url}/#/${address}`);
     await this.nextFrame();
+    await this.settled();
+  }
+
+  async settled(): Promise<void> {
     await whenLoaded(this.page);
     await until(() => this.unanswered.size === 0, { what: 'every answer' });
     await this.nextFrame();
+  }
+
+  /** Lets every poll of the page fall due. `page.clock` must have been installed before the page was opened. */
+  async waitHalfAMinute(): Promise<void> {
+    await this.settled();
+    await this.page.clock.fastForward(30_000);
+  }
+
+  /** The next POST to this path is carried out, and its reply never arrives. */
+  async loseReplyTo(path: string): Promise<void> {
+    let isLost = false;
+    await this.page.route(`**${path}`, async (route) => {
+      if (isLost || route.request().method() !== 'POST') return route.fallback();
+      isLost = true;
+      await route.fetch();
+      return route.abort('connectionreset');
+    });
+  }
+
+  get dialog(): Locator {
+    return this.page.getByRole('dialog');
+  }
+
+  link(name: string): Locator {
+    return this.page.getByRole('link', { name, exact: true });
+  }
+
+  panel(title: string): Locator {
+    return this.page
+      .locator('.panel')
+      .filter({ has: this.page.getByRole('heading', { name: title, exact: true }) });
+  }
+
+  async fill(values: Record<string, string>, within: Locator | Page = this.page): Promise<void> {
+    for (const [label, value] of Object.entries(values))
+      await within.getByLabel(label, { exact: true }).fill(value);
+  }
+
+  /** Waits until the field is marked, and gives the text that describes it. */
+  async errorAt(field: Locator): Promise<string> {
+    const marked = field.and(this.page.locator('[aria-invalid=true]'));
+    return marked.evaluate(
+      (input) => document.getElementById(input.getAttribute('aria-describedby')).textContent,
+    );
+  }
+
+  /** Presses the open dialog's own button. */
+  async answer(verb: string): Promise<void> {
+    await this.dialog.getByRole('button', { name: verb }).click();
+  }
+
+  async chooseFile(name: string, text: string): Promise<void> {
+    await this.field('File').setInputFiles({ name, mimeType: 'text/csv', buffer: Buffer.from(text) });
   }
 
   private async nextFrame(): Promise<void> {
@@ -127,4 +186,47 @@ export class Visitor {
     }
     return found;
   }
+}
+
+/** A deployment, a browser and a receiver of notifications for one suite. A test fails on any visitor's mishap. */
+export class ConsoleSuite {
+  outlay: Outlay;
+  private browser: Browser;
+  private readonly visitors: Visitor[] = [];
+  private readonly receiver = createServer((_, response) => response.writeHead(204).end());
+
+  constructor(settings: Record<string, string> = {}) {
+    beforeAll(async () => {
+      this.browser = await launchBrowser();
+      await once(this.receiver.listen(0, '127.0.0.1'), 'listening');
+      this.outlay = await startOutlay({
+        settings: { OUTLAY_NOTIFICATION_HOSTS: this.receiverHost, ...settings },
+      });
+    });
+    afterEach(async () => {
+      const done = this.visitors.splice(0);
+      await Promise.all(done.map(({ page }) => page.close()));
+      expect(done.flatMap(({ mishaps }) => mishaps)).toEqual([]);
+    });
+    afterAll(async () => {
+      await Promise.all([this.browser?.close(), this.outlay?.stop()]);
+      this.receiver.close();
+    });
+  }
+
+  get receiverHost(): string {
+    return `127.0.0.1:${this.receiver.address().port}`;
+  }
+
+  visit = async (key?: string, options?: BrowserContextOptions): Promise<Visitor> => {
+    const visitor = await Visitor.arrive(this.browser, this.outlay.access.url, key, options);
+    this.visitors.push(visitor);
+    return visitor;
+  };
+
+  asAdmin = (options?: BrowserContextOptions): Promise<Visitor> =>
+    this.visit(this.outlay.access.adminKey, options);
+
+  as = async (role, options?: BrowserContextOptions): Promise<Visitor> =>
+    this.visit((await this.outlay.keyFor(role, `the-${role}`)).key, options);
 }

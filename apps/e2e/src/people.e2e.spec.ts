@@ -176,7 +176,8 @@ describeWith({ Chromium: CHROMIUM })('the console and the identity provider', ()
     const { body: held } = await agent.pay('31.00', { payee: 'framer' });
 
     const outsider = await signIn('cy', `approvals/${held.id}`);
-    await outsider.confirm('Approve');
+    await outsider.button('Approve').click();
+    await outsider.answer('Approve');
     await outsider.sees('You are not in a group that approves this payment');
 
     const first = await signIn('ada', `approvals/${held.id}`);

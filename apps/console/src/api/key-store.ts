@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from 'react';
 import type { OidcClient } from '#contracts';
+import { queryClient } from './query-client.js';
 
 const NAME = 'outlay.key';
 const SESSION_NAME = 'outlay.session';
@@ -19,10 +20,21 @@ export const storedSession = (): Session | null =>
 
 export function storeSession(session: Session): void {
   sessionStorage.setItem(SESSION_NAME, JSON.stringify(session));
+  lastIdentity = identityOf();
 }
 
 export function storedKey(): string | null {
   return sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME);
+}
+
+const identityOf = (): string | null => (storedSession() ? SESSION_NAME : storedKey());
+let lastIdentity = identityOf();
+
+/** What one person read is never shown to the next. */
+function announceChange(): void {
+  if (identityOf() !== lastIdentity) queryClient.clear();
+  lastIdentity = identityOf();
+  for (const listener of listeners) listener();
 }
 
 /** Null signs out. Unless it is to be remembered, the key goes when its tab closes. */
@@ -30,26 +42,29 @@ export function storeKey(key: string | null, remember = false): void {
   sessionStorage.removeItem(SESSION_NAME);
   for (const storage of [sessionStorage, localStorage]) storage.removeItem(NAME);
   if (key !== null) (remember ? localStorage : sessionStorage).setItem(NAME, key);
-  for (const listener of listeners) listener();
+  announceChange();
 }
+
+/** Anything else could not be sent in a header. */
+export const isKeyLike = (text: string): boolean => /^[!-~]+$/.test(text);
 
 export function takeKeyFromAddress(): void {
   if (!location.hash.startsWith('#key=')) return;
-  const key = new URLSearchParams(location.hash.slice(1)).get('key');
+  const key = new URLSearchParams(location.hash.slice(1)).get('key') ?? '';
   history.replaceState(null, '', `${location.pathname}#/`);
-  storeKey(key || null);
+  storeKey(key.trim());
 }
 
 function subscribe(listener: () => void): () => void {
   listeners.add(listener);
-  addEventListener('storage', listener);
+  addEventListener('storage', announceChange);
   return () => {
     listeners.delete(listener);
-    removeEventListener('storage', listener);
+    removeEventListener('storage', announceChange);
   };
 }
 
 /** Changes with who is signed in, and not when a session is renewed. Null for nobody. */
 export function useIdentity(): string | null {
-  return useSyncExternalStore(subscribe, () => (storedSession() ? SESSION_NAME : storedKey()));
+  return useSyncExternalStore(subscribe, identityOf);
 }

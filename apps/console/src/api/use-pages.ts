@@ -1,30 +1,41 @@
-import { useState } from 'react';
+import { useEffect } from 'react';
+
 import type { Page } from '#contracts';
-import { withQuery } from './http.js';
+import { withQuery, type Query } from './http.js';
+import { useKept } from './use-kept.js';
 import { useResource, type Resource } from './use-resource.js';
 
-export interface Pages<Item> extends Resource<Page<Item>> {
+export interface Paging {
   readonly number: number;
-  readonly newer?: () => void;
-  readonly older?: () => void;
+  readonly previous?: () => void;
+  readonly next?: () => void;
 }
 
-/** One page of a list at a time, so that its length costs nothing. Another query starts at the first page. */
+export type Pages<Item> = Resource<Page<Item>> & Paging;
+
+/** One page of a list at a time, so that its length costs nothing. Without a query, nothing is read. */
 export function usePages<Item>(
   path: string,
-  query: Parameters<typeof withQuery>[1],
-  everyMs?: number,
+  query: Query | undefined,
+  everyMs?: number | 'never',
 ): Pages<Item> {
-  const list = withQuery(path, query);
-  const [trail, setTrail] = useState({ list, cursors: [] as string[] });
-  if (trail.list !== list) setTrail({ list, cursors: [] });
-  const { cursors } = trail;
-  const page = useResource<Page<Item>>(withQuery(path, { ...query, cursor: cursors.at(-1) }), everyMs);
+  const [cursors, moveTo] = useKept<string[]>(withQuery(path, query ?? {}), []);
+  const page = useResource<Page<Item>>(
+    query && withQuery(path, { ...query, cursor: cursors.at(-1) }),
+    everyMs,
+  );
   const next = page.data?.next;
+  const previous = cursors.length > 0 ? () => moveTo(cursors.slice(0, -1)) : undefined;
+  // A later page that has emptied says nothing of the list, so the one before is shown.
+  const isEmptied = previous !== undefined && page.data?.items.length === 0;
+  useEffect(() => {
+    if (isEmptied && !page.isFetching) previous();
+  });
   return {
     ...page,
+    data: isEmptied ? undefined : page.data,
     number: cursors.length + 1,
-    newer: cursors.length > 0 ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-    older: next ? () => setTrail({ list, cursors: [...cursors, next] }) : undefined,
+    previous,
+    next: next ? () => moveTo([...cursors, next]) : undefined,
   };
 }

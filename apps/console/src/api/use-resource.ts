@@ -1,45 +1,38 @@
-import { useEffect, useState } from 'react';
-import { ApiError, apiEvents, get, messageOf } from './http.js';
+import { skipToken, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { get } from './http.js';
 
 export interface Resource<Data> {
   /** The last good answer, which outlives a failed refresh. */
   readonly data?: Data;
-  readonly error?: ApiError;
+  readonly error: Error | null;
+  readonly isFetching: boolean;
   readonly reload: () => void;
 }
 
 export const LIVE_MS = 3_000;
+const USUAL_MS = 10_000;
+/** For answers that cost the server real work. */
 export const SLOW_MS = 30_000;
 
-/** Reads a path, and again after every change. With `everyMs` it also polls while the tab can be seen. */
-export function useResource<Data>(path: string | undefined, everyMs?: number): Resource<Data> {
-  const [state, setState] = useState<{ path?: string; data?: Data; error?: ApiError }>({});
-  const [round, setRound] = useState(0);
-  const reload = (): void => setRound((before) => before + 1);
-
-  useEffect(() => {
-    if (path === undefined) return undefined;
-    const ending = new AbortController();
-    const { signal } = ending;
-    let timer: number | undefined;
-    const reloadWhenSeen = (): void =>
-      document.hidden ? document.addEventListener('visibilitychange', reload, { signal }) : reload();
-    const settle = (result: { data?: Data; error?: ApiError }): void => {
-      if (signal.aborted) return;
-      setState((before) => ({ path, data: before.path === path ? before.data : undefined, ...result }));
-      if (everyMs) timer = window.setTimeout(reloadWhenSeen, everyMs);
-    };
-    get<Data>(path, { signal }).then(
-      (data) => settle({ data }),
-      (error: unknown) =>
-        settle({ error: error instanceof ApiError ? error : new ApiError(0, messageOf(error)) }),
-    );
-    apiEvents.addEventListener('changed', reload, { signal });
-    return () => {
-      ending.abort();
-      clearTimeout(timer);
-    };
-  }, [path, everyMs, round]);
-
-  return state.path === path ? { ...state, reload } : { reload };
+/**
+ * Reads a path, again after every change, and at intervals while the tab can be seen. With `never` it is not polled,
+ * and then not kept for a later visit either.
+ */
+export function useResource<Data>(
+  path: string | undefined,
+  everyMs: number | 'never' = USUAL_MS,
+): Resource<Data> {
+  const { data, error, isFetching, refetch } = useQuery({
+    queryKey: [path],
+    queryFn: path === undefined ? skipToken : ({ signal }) => get<Data>(path, { signal }),
+    ...(everyMs === 'never'
+      ? { gcTime: 0, refetchOnWindowFocus: false }
+      : { gcTime: 60_000, refetchInterval: everyMs }),
+  });
+  // While a failed first read is repeated, the library drops its error, and the page would flicker.
+  const [failed, setFailed] = useState<{ path?: string; error: Error }>();
+  if (error && error !== failed?.error) setFailed({ path, error });
+  const earlier = data === undefined && failed && failed.path === path ? failed.error : null;
+  return { data, error: error ?? earlier, isFetching, reload: () => void refetch() };
 }

@@ -1,70 +1,55 @@
-import { useEffect, useRef, useState, type ReactNode } from 'react';
-import type { DirectoryPayee, Mandate, Payment, PaymentText } from '#contracts';
+import type { ReactNode } from 'react';
+import { Link, useSearchParams } from 'react-router';
+import type { DirectoryPayee, Mandate, Page, Payment, PaymentText } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { when } from '../text/format.js';
-import { STATUS_LABELS, type Tone } from '../text/words.js';
+import { STATUS_LABELS } from '../text/words.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
-import { stillNeeded } from './tiers.js';
-import { titleOf, Verdicts, type Answer, type Reviewing } from './verdicts.js';
+import { RefundFacts } from './refund.js';
+import { stillNeeded, Tiers } from './tiers.js';
+import { titleOf, Verdicts } from './verdicts.js';
 
 /** With an id, as a notification links to it, it shows that payment alone. */
-export function Approvals({ id, showsAll }: { id: string; showsAll: boolean }): ReactNode {
+export function Approvals({ id }: { id: string }): ReactNode {
+  const [query] = useSearchParams();
   const mayApprove = useMay('approve');
-  const isMine = mayApprove && !showsAll;
-  const [last, setLast] = useState<Answer>();
+  const isMine = mayApprove && !query.has('all');
+  const requests = useResource<Page<unknown>>('/v1/payees?status=pending&limit=1').data;
   return (
     <Screen
       title="Approvals"
       about="These passed every rule, and are too large for an agent to pay alone."
       actions={
         id || isMine ? (
-          <a href="#/approvals?all">All held payments</a>
+          <Link to="/approvals?all">All held payments</Link>
         ) : (
-          mayApprove && <a href="#/approvals">Those that wait for you</a>
+          mayApprove && <Link to="/approvals">Those that wait for you</Link>
         )
       }
     >
-      {last && <Receipt answer={last} />}
-      {id ? <One id={id} onReviewed={setLast} /> : <Queue isMine={isMine} onReviewed={setLast} />}
+      {!id && !!requests?.items.length && (
+        <Banner tone="waiting" title="Payees wait for approval too">
+          <Link to="/payees?status=pending">See the requests</Link>
+        </Banner>
+      )}
+      {id ? <One id={id} /> : <Queue isMine={isMine} />}
     </Screen>
   );
 }
 
-/** The card that was answered leaves the queue, so this takes over its focus. */
-function Receipt({ answer }: { answer: Answer }): ReactNode {
-  const { payment, conflict } = answer;
-  const box = useRef<HTMLDivElement>(null);
-  useEffect(() => box.current?.focus(), [answer]);
-  const isRejected = payment.status === 'rejected';
-  const [tone, title]: [Tone, string] = conflict
-    ? ['bad', `Your answer to ${titleOf(payment)} was refused`]
-    : [isRejected ? 'quiet' : 'good', `You ${isRejected ? 'rejected' : 'approved'} ${titleOf(payment)}`];
-  return (
-    <div ref={box} tabIndex={-1}>
-      <Banner role={conflict ? 'alert' : 'status'} tone={tone} title={title}>
-        {conflict && <Quoted text={`${conflict} `} />}
-        {!conflict && payment.status === 'held' && (
-          <Quoted text={`It stays held, and still needs ${stillNeeded(payment.approvals)}. `} />
-        )}
-        <a href={linkTo('trace', payment.id)}>Follow its trace</a>
-      </Banner>
-    </div>
-  );
-}
-
-function One({ id, onReviewed }: Reviewing & { id: string }): ReactNode {
+function One({ id }: { id: string }): ReactNode {
   const payment = useResource<Payment>(`/v1/payments/${encodeURIComponent(id)}`, LIVE_MS);
-  return <Loaded from={payment}>{(data) => <Card payment={data} onReviewed={onReviewed} />}</Loaded>;
+  return <Loaded from={payment}>{(data) => <Card payment={data} />}</Loaded>;
 }
 
-function Queue({ isMine, onReviewed }: Reviewing & { isMine: boolean }): ReactNode {
+function Queue({ isMine }: { isMine: boolean }): ReactNode {
   const query = { status: isMine ? undefined : 'held', limit: 10 };
   const pages = usePages<Payment>(isMine ? '/v1/approvals' : '/v1/payments', query, LIVE_MS);
   const empty = (
@@ -79,8 +64,8 @@ function Queue({ isMine, onReviewed }: Reviewing & { isMine: boolean }): ReactNo
     </div>
   );
   return (
-    <Paged from={pages} empty={empty}>
-      {(items) => items.map((payment) => <Card key={payment.id} payment={payment} onReviewed={onReviewed} />)}
+    <Paged from={pages} empty={empty} isByAge={!isMine}>
+      {(items) => items.map((payment) => <Card key={payment.id} payment={payment} />)}
     </Paged>
   );
 }
@@ -96,27 +81,37 @@ function useAccount(
   return status === 'held' || inForce?.version === payeeVersion ? inForce?.account : undefined;
 }
 
-function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactNode {
+function Card({ payment }: { payment: Payment }): ReactNode {
   const { id, status, agent, task, invoice, holdExpiresAt, review, approvals } = payment;
-  const text = useResource<PaymentText>(`/v1/payments/${id}/text`);
+  const text = useResource<PaymentText>(`/v1/payments/${id}/text`, 'never');
   const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(payment.mandateId)}`).data;
+  // A hold outlives an amendment of a named mandate, and then counts against the version in force.
+  const successor = useResource<Mandate>(
+    mandate?.supersededBy && mandate.name && status === 'held'
+      ? `/v1/mandates/${encodeURIComponent(mandate.name)}`
+      : undefined,
+  ).data;
   const account = useAccount(payment, mandate);
+  const isRefund = payment.rail === 'refund';
   const needed = status === 'held' && stillNeeded(approvals);
   const mayApprove = useMay('approve');
   return (
     <article className="panel">
       <div className="headline">
-        <h2 className="amount">{titleOf(payment)}</h2>
+        <h2 className="amount">
+          <Quoted text={titleOf(payment).replace(/^a/, 'A')} />
+        </h2>
         <Badge {...STATUS_LABELS[status]} />
       </div>
       <div className="columns roomy">
         <div className="stack">
           <Facts
             of={{
-              Account: account && <Quoted text={account} />,
+              Account: !isRefund && account && <Quoted text={account} />,
               Agent: <Quoted text={task ? `${agent}, for ${task}` : agent} />,
               For: <Quoted text={`${payment.intent}, ${payment.audience}`} />,
               Invoice: invoice && <Quoted text={invoice} />,
+              'Memo to the payee': payment.memo,
               Proposed: when(payment.decidedAt),
               Expires: status === 'held' && holdExpiresAt && when(holdExpiresAt),
               Approvals: approvals && approvals.required > 1 && `${approvals.given} of ${approvals.required}`,
@@ -127,7 +122,11 @@ function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactN
               'Reviewed by': review && <Quoted text={review.by.name} />,
             }}
           />
-          {mandate && <BudgetBar budget={mandate.budget} currency={mandate.currency} />}
+          {status === 'held' && approvals && approvals.tiers.length > 1 && (
+            <Tiers of={approvals} currency={payment.currency} />
+          )}
+          {isRefund && <RefundFacts of={payment} />}
+          {mandate && <BudgetBar of={successor ?? mandate} />}
         </div>
         <Loaded from={text}>
           {(data) => (
@@ -145,8 +144,8 @@ function Card({ payment, onReviewed }: Reviewing & { payment: Payment }): ReactN
         </Loaded>
       </div>
       <footer>
-        <a href={linkTo('trace', id)}>See the whole trace</a>
-        {status === 'held' && mayApprove && <Verdicts payment={payment} onReviewed={onReviewed} />}
+        <Link to={linkTo('trace', id)}>See the whole trace</Link>
+        {status === 'held' && mayApprove && <Verdicts payment={payment} />}
       </footer>
     </article>
   );

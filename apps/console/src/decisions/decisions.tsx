@@ -1,10 +1,11 @@
-import { useEffect, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Payment } from '#contracts';
-import { withQuery } from '../api/http.js';
+
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS } from '../api/use-resource.js';
-import { linkTo } from '../shell/address.js';
-import { money, when } from '../text/format.js';
+import { linkTo, useFilters } from '../shell/address.js';
+import { boundsOf, LOCAL_ZONE, money, when, withMoney } from '../text/format.js';
 import { RULE_NAMES, STATUS_LABELS, textsOf } from '../text/words.js';
 import { binderOf, CheckField, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Screen } from '../ui/layout.js';
@@ -12,15 +13,25 @@ import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
 
-const NO_FILTERS = { status: '', rule: '', agent: '', from: '', to: '', mandateId: '', task: '' };
+const NO_FILTERS = {
+  status: '',
+  rule: '',
+  agent: '',
+  from: '',
+  to: '',
+  zone: '',
+  mandateId: '',
+  rootId: '',
+  versionId: '',
+  task: '',
+};
 type Filters = typeof NO_FILTERS;
-const TYPING_PAUSE_MS = 250;
 
 const COLUMNS: Column<Payment>[] = [
   {
     name: 'Decided',
     kind: 'tight',
-    cell: ({ id, decidedAt }) => <a href={linkTo('trace', id)}>{when(decidedAt)}</a>,
+    cell: ({ id, decidedAt }) => <Link to={linkTo('trace', id)}>{when(decidedAt)}</Link>,
   },
   { name: 'Status', kind: 'tight', cell: ({ status }) => <Badge {...STATUS_LABELS[status]} /> },
   {
@@ -69,7 +80,7 @@ function detailOf({
   if (rule)
     return (
       <span className="brief detail">
-        <strong>{RULE_NAMES[rule]}:</strong> <Quoted text={message} />
+        <strong>{RULE_NAMES[rule]}:</strong> <Quoted text={withMoney(message)} />
       </span>
     );
   const waiting =
@@ -84,23 +95,34 @@ function detailOf({
   );
 }
 
-/** A day in the browser's zone, or nothing while it is half typed. */
-function instantOf(day: string, time: string): string | undefined {
-  const date = new Date(`${day}T${time}`);
-  return date.getTime() >= 0 ? date.toISOString() : undefined;
+/** The address names the zone of its days, or else they are UTC's, so that it shows everyone the same rows. */
+function rangeOf({ from, to, zone }: Filters): { from?: string; to?: string } {
+  return { from: boundsOf(from, zone || 'UTC')?.first, to: boundsOf(to, zone || 'UTC')?.last };
 }
 
-export function Decisions({ query }: { query: URLSearchParams }): ReactNode {
-  const filters = Object.fromEntries(
-    Object.keys(NO_FILTERS).map((name) => [name, query.get(name) ?? '']),
-  ) as Filters;
-  const [isLive, setLive] = useState(true);
-  const range = { from: instantOf(filters.from, '00:00'), to: instantOf(filters.to, '23:59:59.999') };
-  const pages = usePages<Payment>(
-    '/v1/payments',
-    { ...filters, ...range, limit: 25 },
-    isLive ? LIVE_MS : undefined,
+/** No rows are shown for a day that cannot be read: leaving it out would show others. */
+const problemWith = (filters: Filters, bound: 'from' | 'to'): string | undefined =>
+  filters[bound] && !rangeOf(filters)[bound] ? `This is not a day in ${filters.zone || 'UTC'}.` : undefined;
+
+function scopeOf({ mandateId, rootId, versionId, task }: Filters): ReactNode {
+  const id = mandateId || rootId || versionId || task;
+  const extent = rootId ? ', with all its versions and tasks' : mandateId ? '' : ', with its tasks';
+  return (
+    id && (
+      <>
+        Only under <Link to={linkTo('mandates', id)}>one {task ? 'task' : 'mandate'}</Link>
+        {extent}.{' '}
+      </>
+    )
   );
+}
+
+export function Decisions(): ReactNode {
+  const [filters, setFilters] = useFilters(NO_FILTERS);
+  const [isLive, setLive] = useState(true);
+  const isReadable = !problemWith(filters, 'from') && !problemWith(filters, 'to');
+  const query = isReadable ? { ...filters, zone: undefined, ...rangeOf(filters), limit: 25 } : undefined;
+  const pages = usePages<Payment>('/v1/payments', query, isLive ? LIVE_MS : 'never');
   const isFiltered = Object.values(filters).some(Boolean);
   const empty = isFiltered ? (
     <Empty title="No decision matches these filters" />
@@ -114,45 +136,42 @@ export function Decisions({ query }: { query: URLSearchParams }): ReactNode {
       actions={<CheckField label="Update live" value={isLive} onChange={setLive} />}
     >
       <div className="panel plain-rows">
-        <FilterFields filters={filters} />
+        <FilterFields filters={filters} onChange={setFilters} />
         {isFiltered && (
           <p className="muted">
-            {(filters.mandateId || filters.task) && (
-              <>
-                Only under <a href={linkTo('mandates', filters.mandateId || filters.task)}>one mandate</a>
-                .{' '}
-              </>
-            )}
-            <a href="#/decisions">Clear the filters</a>
+            {scopeOf(filters)}
+            {(filters.from || filters.to) && <Quoted text={`Days are in ${filters.zone || 'UTC'}. `} />}
+            <Link to="/decisions">Clear the filters</Link>
           </p>
         )}
-        <Paged from={pages} empty={empty}>
-          {(items) => <Table columns={COLUMNS} rows={items} keyOf={byId} />}
-        </Paged>
+        {isReadable && (
+          <Paged from={pages} empty={empty}>
+            {(items) => <Table columns={COLUMNS} rows={items} keyOf={byId} />}
+          </Paged>
+        )}
       </div>
     </Screen>
   );
 }
 
-/** The filters live in the address, so that a view can be shared and Back returns to it. */
-function FilterFields({ filters }: { filters: Filters }): ReactNode {
-  const address = withQuery('#/decisions', filters);
-  const [typed, setTyped] = useState<Filters>();
-  useEffect(() => {
-    if (!typed) return undefined;
-    const wanted = withQuery('#/decisions', typed);
-    if (wanted === address) return setTyped(undefined);
-    const timer = setTimeout(() => location.replace(wanted), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed, address]);
-  const bind = binderOf(typed ?? filters, setTyped);
+function FilterFields({
+  filters,
+  onChange,
+}: {
+  filters: Filters;
+  onChange: (filters: Filters) => void;
+}): ReactNode {
+  const zone = filters.from || filters.to ? filters.zone : LOCAL_ZONE;
+  const bind = binderOf(filters, (changed) =>
+    onChange({ ...changed, zone: changed.from || changed.to ? zone : '' }),
+  );
   return (
     <div className="fields paired">
       <ChoiceField label="Status" choices={{ '': 'Any', ...textsOf(STATUS_LABELS) }} {...bind('status')} />
       <ChoiceField label="Stopped by" choices={{ '': 'Any', ...RULE_NAMES }} {...bind('rule')} />
       <TextField label="Agent" placeholder="Exact name" {...bind('agent')} />
-      <TextField label="From" type="date" {...bind('from')} />
-      <TextField label="To" type="date" {...bind('to')} />
+      <TextField label="From" type="date" problem={problemWith(filters, 'from')} {...bind('from')} />
+      <TextField label="To" type="date" problem={problemWith(filters, 'to')} {...bind('to')} />
     </div>
   );
 }

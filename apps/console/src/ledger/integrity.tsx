@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { LedgerVerification } from '#contracts';
+import { linkTo } from '../shell/address.js';
 import { counted, when } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 
@@ -18,7 +20,10 @@ export function Integrity({
     </Banner>
   ) : (
     <Banner tone="bad" title={`Not intact: ${counted(faultCount, 'fault')}`}>
-      <Quoted text={faults[0]?.message} />
+      <Quoted text={faults[0]?.message} />{' '}
+      {faults[0]?.first !== undefined && (
+        <Link to={linkTo('ledger', String(faults[0].first))}>See the record</Link>
+      )}
     </Banner>
   );
 }

@@ -1,8 +1,10 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { LedgerFault, LedgerVerification } from '#contracts';
 import { get } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
+import { linkTo } from '../shell/address.js';
 import { exactly, grouped, localDay, sentenceCase } from '../text/format.js';
 import { Download } from '../ui/buttons.js';
 import { Facts, Panel, Screen } from '../ui/layout.js';
@@ -11,6 +13,7 @@ import { Failure, Quoted } from '../ui/marks.js';
 import { Table, type Column } from '../ui/table.js';
 import { Checkpoint } from './checkpoint.js';
 import { Integrity, LAST_VERIFICATION } from './integrity.js';
+import { KeySource } from './key-source.js';
 
 function span(noun: string, first?: number, last?: number): string | undefined {
   if (first === undefined) return undefined;
@@ -23,7 +26,13 @@ const FAULT_COLUMNS: Column<LedgerFault>[] = [
     kind: 'tight',
     cell: ({ first, last, line, lastLine }) => (
       <>
-        <strong>{span('Record', first, last) ?? 'No single record'}</strong>
+        <strong>
+          {first === undefined ? (
+            'No single record'
+          ) : (
+            <Link to={linkTo('ledger', String(first))}>{span('Record', first, last)}</Link>
+          )}
+        </strong>
         <small>{span('Export line', line, lastLine)}</small>
       </>
     ),
@@ -55,6 +64,7 @@ export function Ledger(): ReactNode {
         </Panel>
         <Panel title="Export" about="An auditor can verify it with the ledger's public key and no server.">
           <pre>outlay verify ledger-{today}.jsonl --key "$LEDGER_KEY"</pre>
+          <KeySource />
           <div className="actions">
             <Download path="/v1/ledger/export" fileName={`ledger-${today}.jsonl`}>
               Export the ledger

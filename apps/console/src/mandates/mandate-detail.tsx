@@ -1,44 +1,36 @@
 import { useState, type ReactNode } from 'react';
-import type { Mandate, NewApiKey, Payee, StoppedMandate } from '#contracts';
-import { post, withQuery } from '../api/http.js';
-import { SLOW_MS, useResource } from '../api/use-resource.js';
+import { Link } from 'react-router';
+import type { Mandate, NewApiKey, Payee } from '#contracts';
+import { withQuery } from '../api/http.js';
+import { useResource } from '../api/use-resource.js';
+import { makeKey, NewKeySecret } from '../keys/new-key.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { counted, money, revealed, when } from '../text/format.js';
-import { describeLimit, listed, RAIL_NAMES } from '../text/words.js';
+import { describeTerms, destinationOf } from '../terms/describe.js';
+import { termsIn } from '../terms/draft.js';
+import { when } from '../text/format.js';
+import { RAIL_NAMES } from '../text/words.js';
 import { Confirm } from '../ui/buttons.js';
+import { TextField } from '../ui/fields.js';
 import { Facts, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
-import { Badge, Banner, Quoted } from '../ui/marks.js';
+import { Badge, Banner, Lines, Quoted } from '../ui/marks.js';
+import type { Receipt } from '../ui/receipt.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { BudgetBar } from './budget-bar.js';
-import { labelOf } from './mandates.js';
+import { BudgetBar, LimitBar } from './budget-bar.js';
+import { Controls } from './controls.js';
+import { labelOf, titleOf } from './mandates.js';
 import { TaskTree } from './task-tree.js';
+import { Versions } from './versions.js';
 
+const PAGE_PAYEES = 8;
 const PAYEE_COLUMNS: Column<Payee>[] = [
-  {
-    name: 'Payee',
-    cell: ({ id, name }) => (
-      <>
-        <Quoted text={name} />
-        <small>
-          <Quoted text={id} />
-        </small>
-      </>
-    ),
-  },
-  { name: 'Paid as', kind: 'tight', cell: ({ rail }) => RAIL_NAMES[rail] },
-  {
-    name: 'Account',
-    kind: 'wide',
-    cell: ({ account, anyCapture, captures = [] }) => (
-      <Quoted text={account ?? (anyCapture ? 'The payer of any capture' : `Captures: ${listed(captures)}`)} />
-    ),
-  },
+  { name: 'Payee', cell: ({ id, name }) => <Lines main={name} under={id} /> },
+  { name: 'Account', cell: (payee) => <Lines main={destinationOf(payee)} under={RAIL_NAMES[payee.rail]} /> },
 ];
 
 export function MandateDetail({ id }: { id: string }): ReactNode {
-  const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(id)}`, SLOW_MS);
+  const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(id)}`);
   if (mandate.data) return <Loaded from={mandate}>{(data) => <Detail mandate={data} />}</Loaded>;
   return (
     <Screen title="Mandate">
@@ -48,179 +40,116 @@ export function MandateDetail({ id }: { id: string }): ReactNode {
 }
 
 function Detail({ mandate }: { mandate: Mandate }): ReactNode {
-  const { id, agent, task, budget, currency } = mandate;
-  const [stopped, setStopped] = useState<StoppedMandate>();
+  const { id, agent, task, parentId, stoppedAbove, supersededBy, status } = mandate;
   const isAdmin = useMay('administer');
-  const links = (
-    <>
-      {useMay('check') && (
-        <a className="button" href={linkTo('try', id)}>
-          Try a proposal
-        </a>
-      )}
-      <a className="button" href={withQuery('#/decisions', task === null ? { mandateId: id } : { task: id })}>
-        Its decisions
-      </a>
-    </>
-  );
+  const parent = parentId && <Link to={linkTo('mandates', parentId)}>Its parent</Link>;
   return (
     <Screen
-      title={revealed(task === null ? agent : `${agent} › ${task}`)}
+      title={titleOf(mandate)}
       about={
         <>
           <Badge {...labelOf(mandate)} /> <code>{id}</code>
         </>
       }
-      actions={isAdmin && <Controls mandate={mandate} onStopped={setStopped} />}
+      actions={isAdmin && <Controls mandate={mandate} />}
     >
-      {stopped && stopped.status !== 'active' && stopped.inFlightCount > 0 && (
-        <Banner
-          tone="waiting"
-          role="status"
-          title={`${counted(stopped.inFlightCount, 'payment')} approved before the stop may still complete`}
-        >
-          {stopped.inFlight.slice(0, 10).map((payment) => (
-            <p key={payment.id}>
-              <a href={linkTo('trace', payment.id)}>{money(payment.amount, payment.currency)}</a>
-            </p>
-          ))}
+      {stoppedAbove && (
+        <Banner tone="waiting" title={`This task allows nothing, because a mandate above it is ${status}`}>
+          <Link to={linkTo('mandates', stoppedAbove.mandateId)}>Open that mandate</Link>
+          {status === 'paused' && ' to resume it.'}
         </Banner>
       )}
-      <Panel title="Budget" actions={links}>
-        <BudgetBar budget={budget} currency={currency} />
-        {mandate.limitUsage.map((usage, nth) => (
-          <p key={nth}>
-            <strong>{describeLimit(usage, currency)}.</strong> Used: {money(usage.usedAmount, currency)} in{' '}
-            {counted(usage.usedCount, 'payment')}.
-            {usage.resetsAt && <span className="muted"> Frees up on {when(usage.resetsAt)}.</span>}
-          </p>
-        ))}
-      </Panel>
+      {supersededBy && (
+        <Banner tone="quiet" title="This version is no longer in force">
+          <Link to={linkTo('mandates', supersededBy)}>Open the one that replaced it</Link>
+        </Banner>
+      )}
+      <BudgetPanel mandate={mandate} />
       <div className="columns top-aligned">
         <Panel title="Terms">
-          <TermFacts mandate={mandate} />
+          <div className="lines">
+            <Facts
+              of={{
+                ...describeTerms(termsIn(mandate)),
+                Issued: when(mandate.createdAt),
+                'Opened under': parent,
+              }}
+            />
+          </div>
         </Panel>
         <div className="stack">
-          <Panel title="Payees">
-            <Table columns={PAYEE_COLUMNS} rows={mandate.payees} keyOf={byId} />
-          </Panel>
+          <PayeesPanel mandate={mandate} />
           {isAdmin && task === null && <AgentKey agent={agent} />}
         </div>
       </div>
       <Panel title="Tasks" about="Narrower mandates for one job each. What they spend also counts here.">
         <TaskTree parentId={id} />
       </Panel>
+      {task === null && <Versions of={mandate} />}
     </Screen>
   );
 }
 
-function TermFacts({ mandate }: { mandate: Mandate }): ReactNode {
-  const { currency, approvalAbove } = mandate;
-  const link = (id: string | null | undefined, text: string): ReactNode =>
-    id && <a href={linkTo('mandates', id)}>{text}</a>;
-  const tiers = [
-    ...(approvalAbove ? [`Above ${money(approvalAbove, currency)}`] : []),
-    ...(mandate.approvals ?? []).map(
-      ({ above, within, count, groups }) =>
-        `Above ${money(above, currency)}${within ? ` within ${within}` : ''}: ${count}${groups ? ` from ${groups.join(' or ')}` : ''}`,
-    ),
-  ];
+function BudgetPanel({ mandate }: { mandate: Mandate }): ReactNode {
+  const { id, task, rootId, supersededBy, limitUsage, currency } = mandate;
+  // The same payments as the bar counts.
+  const scope = task !== null ? { task: id } : supersededBy ? { versionId: id } : { rootId };
+  const links = (
+    <>
+      {useMay('check') && (
+        <Link className="button" to={linkTo('try', id)}>
+          Try a proposal
+        </Link>
+      )}
+      <Link className="button" to={withQuery('/decisions', scope)}>
+        Its decisions
+      </Link>
+    </>
+  );
   return (
-    <Facts
-      of={{
-        'Per payment': money(mandate.maxPerPayment, currency),
-        'In all': money(mandate.maxTotal, currency),
-        Name: mandate.name && <Quoted text={mandate.name} />,
-        'A person approves': <Quoted text={tiers.join('; ') || 'Never'} />,
-        'Payee groups': mandate.payeeGroups && <Quoted text={mandate.payeeGroups.join(', ')} />,
-        'Shared budgets': mandate.budgets && <Quoted text={mandate.budgets.join(', ')} />,
-        'Other limits': mandate.limits
-          ?.filter(({ per }) => per)
-          .map((limit) => describeLimit(limit, currency))
-          .join('; '),
-        Evidence: mandate.requireEvidence ? 'Must show the amount and the payee' : 'Optional',
-        Audiences: <Quoted text={mandate.audiences.join(', ')} />,
-        Intents: <Quoted text={mandate.intents.join(', ')} />,
-        'Valid from': when(mandate.validFrom),
-        'Valid until': when(mandate.validUntil),
-        'Limits reset in': mandate.limitUsage.length > 0 && (mandate.timeZone ?? 'UTC'),
-        Issued: when(mandate.createdAt),
-        'Opened under': link(mandate.parentId, 'Its parent'),
-        Amends: link(mandate.supersedes, 'An earlier mandate'),
-        'Superseded by': link(mandate.supersededBy, 'A later mandate'),
-      }}
-    />
+    <Panel title="Budget" actions={links}>
+      <BudgetBar of={mandate} />
+      {!supersededBy && limitUsage.map((usage, nth) => <LimitBar key={nth} of={usage} currency={currency} />)}
+    </Panel>
   );
 }
 
-function Controls({
-  mandate: { id, status, task },
-  onStopped,
-}: {
-  mandate: Mandate;
-  onStopped: (stopped: StoppedMandate) => void;
-}): ReactNode {
-  if (status === 'revoked' || status === 'superseded') return null;
-  const change = (verb: string) => (reason?: string) =>
-    post<StoppedMandate>(`/v1/mandates/${id}/${verb}`, { reason }).then(onStopped);
-  const noun = task === null ? 'mandate' : 'task';
+function PayeesPanel({ mandate: { payees, payeeGroups = [] } }: { mandate: Mandate }): ReactNode {
+  const [sought, setSought] = useState('');
+  const found = payees.filter(({ id, name, account }) =>
+    `${id} ${name} ${account ?? ''}`.toLowerCase().includes(sought.toLowerCase()),
+  );
   return (
-    <>
-      {task === null && (
-        <a className="button" href={linkTo('issue', id)}>
-          Amend
-        </a>
-      )}
-      {status === 'paused' ? (
-        <Confirm
-          key="resume"
-          verb="Resume"
-          question={`Resume this ${noun}?`}
-          note="optional"
-          act={change('resume')}
-        />
+    <Panel title="Payees">
+      {payeeGroups.map((group) => (
+        <Link key={group} to={withQuery('/payees', { group })}>
+          <Quoted text={`The directory's group ${group}`} />
+        </Link>
+      ))}
+      {payees.length > PAGE_PAYEES && <TextField label="Find a payee" value={sought} onChange={setSought} />}
+      {found.length > 0 ? (
+        <Table columns={PAYEE_COLUMNS} rows={found} keyOf={byId} pageRows={PAGE_PAYEES} />
       ) : (
-        <Confirm
-          key="pause"
-          verb="Pause"
-          question={`Pause this ${noun}?`}
-          note="optional"
-          act={change('pause')}
-        >
-          <p>Proposals under it and its tasks are refused until you resume it.</p>
-        </Confirm>
+        <p className="muted">{sought ? 'No payee matches.' : 'The terms list none themselves.'}</p>
       )}
-      <Confirm
-        verb="Revoke"
-        question={`Revoke this ${noun} for good?`}
-        look="danger"
-        note="optional"
-        act={change('revoke')}
-      >
-        <p>
-          This cannot be undone, and it ends its tasks too. Payments that are approved already may still
-          complete.
-        </p>
-      </Confirm>
-    </>
+    </Panel>
   );
 }
 
 function AgentKey({ agent }: { agent: string }): ReactNode {
   const [made, setMade] = useState<NewApiKey>();
-  const make = (): Promise<void> => post<NewApiKey>('/v1/keys', { name: agent, role: 'agent' }).then(setMade);
+  const make = async (): Promise<Receipt> => {
+    setMade(await makeKey({ name: agent, roles: ['agent'] }));
+    return { title: `You made a key for ${agent}` };
+  };
   const button = (
-    <Confirm verb="Make a key" question={revealed(`Make a key for ${agent}?`)} act={make}>
+    <Confirm verb="Make a key" question={`Make a key for ${agent}?`} act={make}>
       <p>Whoever holds it can spend under every mandate of this agent.</p>
     </Confirm>
   );
   return (
     <Panel title="The agent's key" about="It needs one to propose payments." actions={button}>
-      {made && (
-        <Banner tone="good" role="status" title="Copy it now: it is shown once">
-          <code className="secret">{made.key}</code>
-        </Banner>
-      )}
+      {made && <NewKeySecret of={made} />}
     </Panel>
   );
 }

@@ -1,12 +1,13 @@
-import { useState, type ReactNode } from 'react';
+import { type ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Mandate } from '#contracts';
 import { usePages } from '../api/use-pages.js';
-import { SLOW_MS } from '../api/use-resource.js';
-import { linkTo } from '../shell/address.js';
+
+import { linkTo, useFilters } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { money, utcDay } from '../text/format.js';
 import { listed, MANDATE_LABELS, textsOf, type Label } from '../text/words.js';
-import { ChoiceField, TextField } from '../ui/fields.js';
+import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
@@ -21,18 +22,23 @@ export function labelOf({ status, validFrom, validUntil }: Mandate): Label {
   return MANDATE_LABELS[status];
 }
 
+export const titleOf = ({ name, agent, task }: Mandate): string =>
+  [name ?? agent, task].filter(Boolean).join(' › ');
+
 const COLUMNS: Column<Mandate>[] = [
   {
-    name: 'Agent',
-    cell: ({ id, agent, task, payees }) => (
+    name: 'Mandate',
+    cell: (mandate) => (
       <>
-        <a href={linkTo('mandates', id)}>
+        <Link to={linkTo('mandates', mandate.id)}>
           <strong>
-            <Quoted text={task ? `${agent} › ${task}` : agent} />
+            <Quoted text={titleOf(mandate)} />
           </strong>
-        </a>
-        <small>
-          <Quoted text={listed(payees.map(({ name }) => name))} />
+        </Link>
+        <small className="brief">
+          <Quoted
+            text={`${mandate.agent} pays ${listed([...(mandate.payeeGroups ?? []).map((group) => `the group ${group}`), ...mandate.payees.map(({ name }) => name)])}`}
+          />
         </small>
       </>
     ),
@@ -41,7 +47,7 @@ const COLUMNS: Column<Mandate>[] = [
   {
     name: 'Budget',
     kind: 'wide',
-    cell: ({ budget, currency }) => <BudgetBar budget={budget} currency={currency} />,
+    cell: (mandate) => <BudgetBar of={mandate} />,
   },
   {
     name: 'Per payment',
@@ -52,12 +58,12 @@ const COLUMNS: Column<Mandate>[] = [
 ];
 
 export function Mandates(): ReactNode {
-  const [status, setStatus] = useState('');
-  const [agent, setAgent] = useState('');
-  const [kind, setKind] = useState('root');
-  const pages = usePages<Mandate>('/v1/mandates', { kind, status, agent, limit: 25 }, SLOW_MS);
+  const [filters, setFilters] = useFilters({ kind: 'root', status: '', agent: '', name: '' });
+  const { kind, status, agent, name } = filters;
+  const bind = binderOf(filters, setFilters);
+  const pages = usePages<Mandate>('/v1/mandates', { ...filters, limit: 25 });
   const empty =
-    status || agent || kind !== 'root' ? (
+    status || agent || name || kind !== 'root' ? (
       <Empty title="Nothing matches these filters" />
     ) : (
       <Empty title="No mandates yet">An agent can spend nothing until an admin issues it one.</Empty>
@@ -68,27 +74,22 @@ export function Mandates(): ReactNode {
       about="What each agent may spend, with whom, and how much is left."
       actions={
         useMay('administer') && (
-          <a className="button primary" href="#/issue">
+          <Link className="button primary" to="/issue">
             Issue a mandate
-          </a>
+          </Link>
         )
       }
     >
       <div className="panel">
         <div className="fields paired">
-          <ChoiceField
-            label="Show"
-            choices={{ root: 'Mandates', task: 'Tasks' }}
-            value={kind}
-            onChange={setKind}
-          />
+          <ChoiceField label="Show" choices={{ root: 'Mandates', task: 'Tasks' }} {...bind('kind')} />
           <ChoiceField
             label="Status"
             choices={{ '': 'Any', ...textsOf(MANDATE_LABELS) }}
-            value={status}
-            onChange={setStatus}
+            {...bind('status')}
           />
-          <TextField label="Agent" placeholder="Exact name" value={agent} onChange={setAgent} />
+          <TextField label="Agent" placeholder="Exact name" {...bind('agent')} />
+          <TextField label="Name" placeholder="Exact name" {...bind('name')} />
         </div>
         <Paged from={pages} empty={empty}>
           {(items) => <Table columns={COLUMNS} rows={items} keyOf={byId} />}

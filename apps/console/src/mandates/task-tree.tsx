@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Mandate } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { linkTo } from '../shell/address.js';
@@ -31,17 +32,17 @@ function Branch({ task }: { task: Mandate }): ReactNode {
     <li>
       <div className="task">
         <div className="actions">
-          <a href={linkTo('mandates', task.id)}>
+          <Link to={linkTo('mandates', task.id)}>
             <strong>
               <Quoted text={task.task} />
             </strong>
-          </a>
+          </Link>
           <Badge {...labelOf(task)} />
           <button type="button" className="link" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
             {isOpen ? 'Hide' : 'Show'} its tasks
           </button>
         </div>
-        <BudgetBar budget={task.budget} currency={task.currency} />
+        <BudgetBar of={task} />
       </div>
       {isOpen && <TaskTree parentId={task.id} />}
     </li>

@@ -1,10 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import type { NewReceiver, NotificationFormat, NotificationKind, ReceiverRequest } from '#contracts';
+import { hasStatus } from '../api/errors.js';
 import { post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
-import { binderOf, CheckField, ChoiceField, Form, TextField } from '../ui/fields.js';
+import { Submit } from '../ui/buttons.js';
+import { binderOf, ChecksField, ChoiceField, Form, TextField } from '../ui/fields.js';
 import { Panel } from '../ui/layout.js';
-import { Banner, Failure } from '../ui/marks.js';
+import { Banner, Failure, Secret } from '../ui/marks.js';
 
 export const KIND_NAMES: Readonly<Record<NotificationKind, string>> = {
   hold: 'Holds',
@@ -20,7 +22,8 @@ export const FORMAT_NAMES: Readonly<Record<NotificationFormat, string>> = {
 };
 
 const KINDS = Object.keys(KIND_NAMES) as NotificationKind[];
-const BLANK: ReceiverRequest = {
+const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');
+const BLANK: Omit<ReceiverRequest, 'kinds'> & { kinds: readonly NotificationKind[] } = {
   name: '',
   url: '',
   format: 'webhook',
@@ -29,6 +32,8 @@ const BLANK: ReceiverRequest = {
 
 export function AddReceiver({ allowedHosts }: { allowedHosts: readonly string[] }): ReactNode {
   const [draft, setDraft] = useState(BLANK);
+  // It stays until an answer comes, so that trying again adds no second receiver.
+  const [idempotencyKey, setKey] = useState(newKey);
   const bind = binderOf(draft, setDraft);
   const action = useAction<NewReceiver>();
   if (allowedHosts.length === 0) {
@@ -40,41 +45,39 @@ export function AddReceiver({ allowedHosts }: { allowedHosts: readonly string[] 
     );
   }
   const add = async (): Promise<NewReceiver> => {
-    const receiver = await post<NewReceiver>('/v1/notifications/receivers', draft);
+    const receiver = await post<NewReceiver>('/v1/notifications/receivers', {
+      ...draft,
+      idempotencyKey,
+    }).catch((error: unknown) => {
+      if (hasStatus(error, 409)) setKey(newKey());
+      throw error;
+    });
+    setKey(newKey());
     setDraft(BLANK);
     return receiver;
   };
-  const choose = (kind: NotificationKind, isWanted: boolean): void =>
-    bind('kinds').onChange(KINDS.filter((each) => (each === kind ? isWanted : draft.kinds.includes(each))));
+
   return (
     <Panel title="Add a receiver" about={`Allowed hosts: ${allowedHosts.join(', ')}`}>
-      <Form onSubmit={() => action.run(add)}>
+      <Form action={action} onSubmit={() => action.run(add)}>
         <div className="fields">
           <TextField label="Name" required {...bind('name')} />
           <TextField label="URL" type="url" hint="Only its host is shown again." required {...bind('url')} />
           <ChoiceField label="Format" choices={FORMAT_NAMES} {...bind('format')} />
         </div>
-        <fieldset className="actions">
-          <legend>Tell it about</legend>
-          {KINDS.map((kind) => (
-            <CheckField
-              key={kind}
-              label={KIND_NAMES[kind]}
-              value={draft.kinds.includes(kind)}
-              onChange={(isWanted) => choose(kind, isWanted)}
-            />
-          ))}
-        </fieldset>
+        <ChecksField label="Tell it about" choices={KIND_NAMES} {...bind('kinds')} />
         <Failure of={action} />
-        {action.result?.secret && (
-          <Banner tone="good" role="status" title="Copy its signing secret now: it is shown once">
-            <code className="secret">{action.result.secret}</code>
-          </Banner>
-        )}
+        {action.result &&
+          (action.result.secret ? (
+            <Secret
+              title={`You added ${action.result.name}. Copy its signing secret now: it is shown once`}
+              value={action.result.secret}
+            />
+          ) : (
+            <Banner tone="good" role="status" title={`You added ${action.result.name}`} />
+          ))}
         <div className="actions">
-          <button className="primary" aria-disabled={action.isBusy}>
-            Add the receiver
-          </button>
+          <Submit action={action}>Add the receiver</Submit>
         </div>
       </Form>
     </Panel>

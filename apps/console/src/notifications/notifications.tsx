@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import type { Delivery, Receiver, ReceiverList } from '#contracts';
-import { post } from '../api/http.js';
+import { orReadBack } from '../api/errors.js';
+import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { counted, revealed, when } from '../text/format.js';
+import { counted, when, withMoney } from '../text/format.js';
 import type { Label } from '../text/words.js';
 import { Confirm } from '../ui/buttons.js';
 import { Empty, Panel, Screen } from '../ui/layout.js';
@@ -67,6 +68,8 @@ export function Notifications(): ReactNode {
 function ReceiverActions({ id, name }: Receiver): ReactNode {
   const test = useAction();
   const path = `/v1/notifications/receivers/${id}`;
+  const isGone = async (): Promise<boolean> =>
+    !(await get<ReceiverList>('/v1/notifications/receivers')).items.some((each) => each.id === id);
   return (
     <div className="actions">
       <button type="button" aria-disabled={test.isBusy} onClick={() => test.run(() => post(`${path}/test`))}>
@@ -74,9 +77,14 @@ function ReceiverActions({ id, name }: Receiver): ReactNode {
       </button>
       <Confirm
         verb="Remove"
-        question={revealed(`Remove ${name}?`)}
+        question={`Remove ${name}?`}
         look="danger"
-        act={() => post(`${path}/remove`)}
+        act={() =>
+          orReadBack(post(`${path}/remove`), isGone).then(() => ({
+            tone: 'quiet',
+            title: `You removed ${name}`,
+          }))
+        }
       >
         <p>What has not been delivered to it yet is dropped.</p>
       </Confirm>
@@ -101,7 +109,7 @@ function DeliveryLog({ receivers }: { receivers: readonly Receiver[] }): ReactNo
       kind: 'wide',
       cell: ({ title, status, lastFailure, attempts, nextAttemptAt }) => (
         <>
-          <Quoted text={title} />
+          <Quoted text={withMoney(title)} />
           {status !== 'delivered' && lastFailure && (
             <small>
               {lastFailure} {counted(attempts, 'attempt')}

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Summary } from '#contracts';
-import { formatAmount, toCents } from '#money';
-import { counted, grouped, money, utcDay } from '../text/format.js';
+import { toCents } from '#money';
+import { centsAsMoney, counted, grouped, money, utcDay } from '../text/format.js';
 import { RULE_NAMES } from '../text/words.js';
 import { Empty } from '../ui/layout.js';
 import { shareOf } from '../ui/share.js';
@@ -53,7 +54,7 @@ function CurrencyBars({
   const centsOn = new Map(rows.map(({ day, amount }) => [day, toCents(amount)]));
   const highest = [...centsOn.values()].reduce((a, b) => (a > b ? a : b));
   const total = [...centsOn.values()].reduce((a, b) => a + b);
-  const spell = (cents: bigint): string => money(formatAmount(cents, currency), currency);
+  const spell = (cents: bigint): string => centsAsMoney(cents, currency);
   return (
     <figure>
       <figcaption className="total">
@@ -98,7 +99,7 @@ export function RefusalBars({ of: { refusals } }: { of: Summary }): ReactNode {
         return (
           <li key={rule}>
             {count > 0 ? (
-              <a href={`#/decisions?rule=${rule}`}>{name}</a>
+              <Link to={`/decisions?rule=${rule}`}>{name}</Link>
             ) : (
               <span className="muted">{name}</span>
             )}

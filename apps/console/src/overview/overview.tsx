@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Freeze, LedgerVerification, Page, ReconciliationReport, Summary } from '#contracts';
 import { post, withQuery } from '../api/http.js';
 import { LIVE_MS, SLOW_MS, useResource } from '../api/use-resource.js';
@@ -26,14 +27,13 @@ export function Overview(): ReactNode {
     timeZone === undefined ? undefined : withQuery('/v1/reconciliation', { view: 'summary', timeZone }),
     SLOW_MS,
   );
-  const freeze = useResource<Freeze>('/v1/freeze', SLOW_MS).data;
+  const freeze = useResource<Freeze>('/v1/freeze', LIVE_MS).data;
   return (
     <Screen
       title="Overview"
       about="What needs a person, and whether the books can be trusted."
       actions={
-        useMay(freeze?.frozen ? 'administer' : 'freeze') &&
-        freeze && <FreezeSwitch key={String(freeze.frozen)} frozen={freeze.frozen} />
+        useMay(freeze?.frozen ? 'administer' : 'freeze') && freeze && <FreezeSwitch frozen={freeze.frozen} />
       }
     >
       {freeze?.frozen && freeze.inFlightCount > 0 && (
@@ -44,26 +44,37 @@ export function Overview(): ReactNode {
       )}
       <Panel title="Needs a person">
         <div className="tiles">
-          <Tile text="Held for approval" tone="waiting" path="/v1/payments?status=held" link="#/approvals" />
+          <Tile
+            text="Held for approval"
+            tone="waiting"
+            path="/v1/payments?status=held"
+            link="/approvals?all"
+          />
           <Tile
             text="Unknown outcomes"
             tone="doubt"
             path="/v1/payments?status=unknown"
-            link="#/decisions?status=unknown"
+            link="/decisions?status=unknown"
           />
           <Tile
             text="Open findings"
             tone="bad"
             path="/v1/reconciliation/findings?status=open"
-            link="#/reconciliation"
+            link="/reconciliation?findings=all"
+          />
+          <Tile
+            text="Payees to approve"
+            tone="waiting"
+            path="/v1/payees?status=pending"
+            link="/payees?status=pending"
           />
         </div>
       </Panel>
       <div className="columns">
-        <Panel title="Ledger" actions={<a href="#/ledger">Open the ledger</a>}>
+        <Panel title="Ledger" actions={<Link to="/ledger">Open the ledger</Link>}>
           <Loaded from={verification}>{(data) => <Integrity of={data} />}</Loaded>
         </Panel>
-        <Panel title="This month against PayPal" actions={<a href="#/reconciliation">Reconcile</a>}>
+        <Panel title="This month against PayPal" actions={<Link to="/reconciliation">Reconcile</Link>}>
           <Loaded from={report}>{(data) => <VerdictBanner of={data} />}</Loaded>
         </Panel>
       </div>
@@ -94,7 +105,7 @@ function Tile({
   const { data, error } = useResource<Page<unknown>>(`${path}&limit=${COUNTED_UP_TO}`, 2 * LIVE_MS);
   const isRaised = Boolean(error ?? data?.items.length);
   return (
-    <a href={link} className={isRaised ? `tile raised ${error ? 'doubt' : tone}` : 'tile'}>
+    <Link to={link} className={isRaised ? `tile raised ${error ? 'doubt' : tone}` : 'tile'}>
       <span>
         {text}
         {error && ': could not be loaded'}
@@ -103,7 +114,7 @@ function Tile({
         {error ? '?' : data ? `${data.items.length}${data.next ? '+' : ''}` : '…'}
         {isRaised && !error && <Icon name={tone} />}
       </strong>
-    </a>
+    </Link>
   );
 }
 
@@ -114,7 +125,7 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
       question="Let agents spend again?"
       look="primary"
       note="optional"
-      act={(reason) => post('/v1/unfreeze', { reason })}
+      act={(reason) => post('/v1/unfreeze', { reason }).then(() => ({ title: 'You lifted the freeze' }))}
     />
   ) : (
     <Confirm
@@ -122,7 +133,9 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
       question="Freeze all spending?"
       look="danger"
       note="optional"
-      act={(reason) => post('/v1/freeze', { reason })}
+      act={(reason) =>
+        post('/v1/freeze', { reason }).then(() => ({ tone: 'quiet', title: 'You froze all spending' }))
+      }
     >
       <p>
         Every proposal is refused until an admin lifts the freeze. Payments that are approved already may

@@ -1,9 +1,16 @@
-import { useState, type ReactNode } from 'react';
-import type { LedgerVerification, ReconciliationReport } from '#contracts';
-import { get, messageOf, post } from '../api/http.js';
+import type { ReactNode } from 'react';
+import type { LedgerVerification, Page, PeriodClose, ReconciliationReport } from '#contracts';
+import { orReadBack } from '../api/errors.js';
+import { get, post } from '../api/http.js';
+import { useResource, type Resource } from '../api/use-resource.js';
+import { useIsMe } from '../shell/caller.js';
 import { counted, when } from '../text/format.js';
-import { Confirm } from '../ui/buttons.js';
+import { DialogButton } from '../ui/buttons.js';
+import { Question } from '../ui/dialog.js';
+import type { Receipt } from '../ui/receipt.js';
 import { VerdictBanner } from './verdict.js';
+
+export const CLOSES = '/v1/reconciliation/closes';
 
 function doubtsAbout({ from, to, verdict, counts, gaps, closeGaps }: ReconciliationReport): string[] {
   const isUnjudged = counts.waiting > 0 || (verdict === 'not_verified' && gaps.length === 0);
@@ -20,45 +27,59 @@ function doubtsAbout({ from, to, verdict, counts, gaps, closeGaps }: Reconciliat
   ];
 }
 
-function readLedgerDoubts(): Promise<string[]> {
-  return get<LedgerVerification>('/v1/ledger/verify').then(
-    ({ intact }) => (intact ? [] : ['the ledger is not intact']),
-    (error: unknown) => [`the ledger could not be verified (${messageOf(error)})`],
-  );
+function ledgerDoubts({ data, error }: Resource<LedgerVerification>): string[] {
+  if (data) return data.intact ? [] : ['the ledger is not intact'];
+  return error ? [`the ledger could not be verified (${error.message})`] : [];
 }
 
 /** The dialog keeps the report as it was when it opened, and the close is refused if the verdict has changed since. */
 export function CloseButton({ report }: { report: ReconciliationReport }): ReactNode {
-  const [seen, setSeen] = useState(report);
-  const [ledgerDoubts, setLedgerDoubts] = useState<string[]>();
-  const { from, to, timeZone, verdict } = seen;
   const isAgain = report.closes.some((close) => close.from === report.from && close.to === report.to);
-  const open = (): void => {
-    setSeen(report);
-    setLedgerDoubts(undefined);
-    void readLedgerDoubts().then(setLedgerDoubts);
+  const verb = isAgain ? 'Close this period again' : 'Close this period';
+  return (
+    <DialogButton verb={verb}>
+      <Closing verb={verb} report={report} isAgain={isAgain} />
+    </DialogButton>
+  );
+}
+
+function Closing({
+  verb,
+  report,
+  isAgain,
+}: {
+  verb: string;
+  report: ReconciliationReport;
+  isAgain: boolean;
+}): ReactNode {
+  const { from, to, timeZone, verdict, closes } = report;
+  const ledger = useResource<LedgerVerification>('/v1/ledger/verify', 'never');
+  const isVerifying = !ledger.data && !ledger.error;
+  const isMe = useIsMe();
+  const span = `${when(from)} up to ${when(to)}`;
+  const close = async (): Promise<Receipt> => {
+    const isMine = (each: PeriodClose): boolean =>
+      each.from === from && each.to === to && isMe(each.by) && !closes.some(({ id }) => id === each.id);
+    await orReadBack(post(CLOSES, { from, to, timeZone, expectedVerdict: verdict }), async () =>
+      (await get<Page<PeriodClose>>(`${CLOSES}?limit=50`)).items.some(isMine),
+    );
+    return { title: `You closed ${span}` };
   };
   return (
-    <Confirm
-      verb={isAgain ? 'Close this period again' : 'Close this period'}
-      question={`Close ${when(from)} up to ${when(to)}?`}
-      onOpen={open}
-      isWaiting={!ledgerDoubts}
-      act={() => post('/v1/reconciliation/closes', { from, to, timeZone, expectedVerdict: verdict })}
-    >
-      <VerdictBanner of={seen} />
+    <Question verb={verb} question={`Close ${span}?`} isBlocked={isVerifying} act={close}>
+      <VerdictBanner of={report} />
       <p>
         These are whole days in {timeZone}. A close cannot be undone
         {isAgain && ', and the earlier one is kept'}. What arrives later for the period is listed as an
         adjustment.
       </p>
-      {[...doubtsAbout(seen), ...(ledgerDoubts ?? [])].map((doubt) => (
+      {[...doubtsAbout(report), ...ledgerDoubts(ledger)].map((doubt) => (
         <label key={doubt} className="check">
           <input type="checkbox" required />
           Close it although {doubt}
         </label>
       ))}
-      {!ledgerDoubts && <p role="status">Verifying the ledger…</p>}
-    </Confirm>
+      {isVerifying && <p role="status">Verifying the ledger…</p>}
+    </Question>
   );
 }

@@ -5,14 +5,12 @@ import { SLOW_MS } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
 import { counted, money, sentenceCase, when } from '../text/format.js';
 import { RECONCILIATION_LABELS } from '../text/words.js';
-import { Download } from '../ui/buttons.js';
+import { Downloads } from '../ui/buttons.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { CloseButton } from './close-button.js';
-
-export const FORMATS = { xlsx: 'Excel', csv: 'CSV', json: 'JSON' };
+import { CloseButton, CLOSES } from './close-button.js';
 
 const COLUMNS: Column<PeriodClose>[] = [
   {
@@ -37,16 +35,7 @@ const COLUMNS: Column<PeriodClose>[] = [
   {
     name: 'Report',
     kind: 'figure',
-    cell: ({ id }) =>
-      Object.entries(FORMATS).map(([format, name]) => (
-        <Download
-          key={format}
-          path={`/v1/reconciliation/closes/${id}/report?format=${format}`}
-          fileName={`${id}.${format}`}
-        >
-          {name}
-        </Download>
-      )),
+    cell: ({ id }) => <Downloads name={id} pathOf={(format) => `${CLOSES}/${id}/report?format=${format}`} />,
   },
 ];
 
@@ -106,7 +95,7 @@ export function Closes({
   report?: ReconciliationReport;
   isChosen: boolean;
 }): ReactNode {
-  const pages = usePages<PeriodClose>('/v1/reconciliation/closes', { limit: 6 }, SLOW_MS);
+  const pages = usePages<PeriodClose>(CLOSES, { limit: 6 }, SLOW_MS);
   const button =
     useMay('reconcile') &&
     report &&

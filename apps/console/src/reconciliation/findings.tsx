@@ -1,32 +1,25 @@
-import { useState, type ReactNode } from 'react';
-import type { Finding, FindingKind } from '#contracts';
-import { post } from '../api/http.js';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Finding, Page } from '#contracts';
+import { get, withQuery, type Query } from '../api/http.js';
+import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
-import { SLOW_MS } from '../api/use-resource.js';
-import { linkTo } from '../shell/address.js';
+import { useResource } from '../api/use-resource.js';
+import { linkTo, useFilters } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { money, when } from '../text/format.js';
-import { Confirm } from '../ui/buttons.js';
-import { ChoiceField } from '../ui/fields.js';
+import { counted, totalOf, when, withMoney } from '../text/format.js';
+import { FINDING_NAMES } from '../text/words.js';
+import { DialogButton } from '../ui/buttons.js';
+import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
-import { Quoted } from '../ui/marks.js';
-import { byId, Table, type Column } from '../ui/table.js';
+import { Badge, Failure, Lines, Quoted } from '../ui/marks.js';
+import { useSelection, type Selection } from '../ui/selection.js';
+import { AMOUNT_COLUMN, byId, Table, type Column } from '../ui/table.js';
+import { Accept, FindingActions, FINDINGS, isAcceptable, subjectOf } from './finding-actions.js';
 
-const KIND_NAMES: Readonly<Record<FindingKind, string>> = {
-  out_of_register: 'Paid without a decision',
-  absent_at_paypal: 'Missing at PayPal',
-  amount_differs: 'The amount differs',
-  currency_differs: 'The currency differs',
-  payee_differs: 'The payee differs',
-  paid_twice: 'Paid twice',
-  paid_though_refused: 'Paid though refused',
-  reversed: 'Reversed',
-  disputed: 'Disputed',
-  stuck: 'Stuck',
-  unknown_debit: 'An unknown debit',
-  withdrawal: 'A withdrawal to review',
-};
+/** As many as the API accepts in one call. */
+const AT_ONCE = 500;
 const STATUS_NAMES = {
   open: 'Open',
   explained: 'Explained',
@@ -35,80 +28,132 @@ const STATUS_NAMES = {
   closed: 'Closed',
 };
 
+function About({
+  of: { kind, message, paymentId, notes, accountedFor, proposedAcceptance },
+}: {
+  of: Finding;
+}): ReactNode {
+  return (
+    <>
+      <strong>{FINDING_NAMES[kind]}</strong> {accountedFor && <Quoted text={`(${accountedFor.category})`} />}
+      {proposedAcceptance && <Badge tone="waiting" text="Waits for a second person" />}
+      <p>
+        <Quoted text={withMoney(message)} />{' '}
+        {paymentId && <Link to={linkTo('trace', paymentId)}>Trace it</Link>}
+      </p>
+      {[...notes, ...(accountedFor?.how === 'expected' ? [accountedFor] : [])].map(
+        ({ by, at, note }, index) => (
+          <small key={index}>
+            <Quoted text={`${by.name}, ${when(at)}: ${note}`} />
+          </small>
+        ),
+      )}
+    </>
+  );
+}
+
 const COLUMNS: Column<Finding>[] = [
-  { name: 'When', kind: 'tight', cell: ({ at }) => when(at) },
+  AMOUNT_COLUMN,
   {
-    name: 'Amount',
-    kind: 'figure',
-    cell: ({ amount, currency }) => (
-      <strong>
-        <Quoted text={money(amount, currency)} />
-      </strong>
-    ),
-  },
-  {
-    name: 'Finding',
+    name: 'Paid to',
     kind: 'wide',
-    cell: ({ kind, message, paymentId, counterparty, notes, accountedFor }) => (
-      <>
-        <strong>{KIND_NAMES[kind]}</strong>
-        <p>
-          <Quoted text={message} /> {paymentId && <a href={linkTo('trace', paymentId)}>Trace it</a>}
-        </p>
-        {counterparty && (
-          <p>
-            Other party: <Quoted text={counterparty} />
-          </p>
-        )}
-        {[...notes, ...(accountedFor?.how === 'expected' ? [accountedFor] : [])].map(
-          ({ by, at, note }, index) => (
-            <small key={index}>
-              <Quoted text={`${by.name}, ${when(at)}: ${note}`} />
-            </small>
-          ),
-        )}
-      </>
-    ),
+    cell: ({ counterparty, at }) => <Lines main={counterparty ?? 'PayPal names nobody'} under={when(at)} />,
   },
+  { name: 'Finding', kind: 'wide', cell: (finding) => <About of={finding} /> },
 ];
-const EXPLAIN_COLUMN: Column<Finding> = {
+const ACTIONS_COLUMN: Column<Finding> = {
   name: 'Action',
   kind: 'figure',
-  cell: ({ id, message }) => (
-    <Confirm
-      verb="Explain"
-      question="Explain this finding"
-      note="required"
-      act={(note) => post(`/v1/reconciliation/findings/${id}/explain`, { note })}
-    >
-      <p>
-        <Quoted text={message} />
-      </p>
-      <p>It stays in the report, with your explanation and your name.</p>
-    </Confirm>
-  ),
+  cell: (finding) => <FindingActions of={finding} />,
 };
 
-export function Findings(): ReactNode {
-  const [status, setStatus] = useState('open');
-  const pages = usePages<Finding>('/v1/reconciliation/findings', { status, limit: 10 }, SLOW_MS);
-  const columns = useMay('reconcile') && status === 'open' ? [...COLUMNS, EXPLAIN_COLUMN] : COLUMNS;
-  return (
-    <Panel
-      title="Findings"
-      about="Where PayPal's records and the ledger disagree, in any period"
-      actions={<ChoiceField label="Show" choices={STATUS_NAMES} value={status} onChange={setStatus} />}
+export function Findings({ period }: { period: Query }): ReactNode {
+  const [filters, setFilters] = useFilters({
+    findings: 'period',
+    status: 'open',
+    kind: '',
+    counterparty: '',
+  });
+  const bind = binderOf(filters, setFilters);
+  const { findings: extent, ...conditions } = filters;
+  const query = { ...conditions, ...(extent !== 'all' && period) };
+  const pages = usePages<Finding>(FINDINGS, { ...query, limit: 10 });
+  const selection = useSelection<Finding>(withQuery('', query));
+  const mayReconcile = useMay('reconcile');
+  const isEmptyPeriod = extent !== 'all' && pages.data?.items.length === 0;
+  const elsewhere = useResource<Page<Finding>>(
+    isEmptyPeriod ? withQuery(FINDINGS, { ...conditions, limit: 1 }) : undefined,
+  ).data;
+  const empty = (
+    <Empty
+      title={`No ${filters.status} findings${filters.kind || filters.counterparty ? ' match' : ''}${extent === 'all' ? '' : ' in this period'}`}
     >
-      <Paged
-        from={pages}
-        empty={
-          <Empty title={`No ${status} findings`}>
-            This says nothing about periods that nobody has looked at.
-          </Empty>
-        }
-      >
+      {elsewhere?.items.length ? (
+        <button type="button" className="link" onClick={() => bind('findings').onChange('all')}>
+          Show those of other periods
+        </button>
+      ) : (
+        'This says nothing about time that nobody has looked at.'
+      )}
+    </Empty>
+  );
+  const columns = mayReconcile
+    ? [selection.column((each) => isAcceptable(each) && subjectOf(each)), ...COLUMNS, ACTIONS_COLUMN]
+    : COLUMNS;
+  return (
+    <Panel title="Findings" about="Where PayPal's records and the ledger disagree">
+      <div className="fields paired">
+        <ChoiceField label="Show" choices={STATUS_NAMES} {...bind('status')} />
+        <ChoiceField
+          label="Of"
+          choices={{ period: 'This period', all: 'Any period' }}
+          {...bind('findings')}
+        />
+        <ChoiceField label="Kind" choices={{ '': 'Any', ...FINDING_NAMES }} {...bind('kind')} />
+        <TextField label="Paid to" placeholder="Whole address or name" {...bind('counterparty')} />
+      </div>
+      {mayReconcile && (selection.items.length > 0 || pages.data?.items.some(isAcceptable)) && (
+        <BulkActions selection={selection} query={query} />
+      )}
+      <Paged from={pages} empty={empty}>
         {(items) => <Table columns={columns} rows={items} keyOf={byId} />}
       </Paged>
     </Panel>
+  );
+}
+
+function BulkActions({
+  selection: { items, set },
+  query,
+}: {
+  selection: Selection<Finding>;
+  query: Query;
+}): ReactNode {
+  const all = useAction<Page<Finding>>();
+  const selectAll = async (): Promise<Page<Finding>> => {
+    const page = await get<Page<Finding>>(withQuery(FINDINGS, { ...query, limit: AT_ONCE }));
+    set(page.items.filter(isAcceptable));
+    return page;
+  };
+  return (
+    <div className="actions">
+      <button type="button" aria-disabled={all.isBusy} onClick={() => all.run(selectAll)}>
+        Select all that can be accepted
+      </button>
+      {items.length > 0 && (
+        <>
+          <DialogButton verb={`Accept ${counted(items.length, 'finding')}`} look="primary">
+            <Accept findings={items} onDone={() => set([])} />
+          </DialogButton>
+          <button type="button" onClick={() => set([])}>
+            Select none
+          </button>
+          <Quoted
+            text={`${totalOf(items)}${all.result?.next ? `, of the newest ${AT_ONCE}. There are more.` : ''}`}
+          />
+        </>
+      )}
+      <Failure of={all} />
+    </div>
   );
 }

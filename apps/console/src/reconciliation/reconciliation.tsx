@@ -1,54 +1,37 @@
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import type { ReconciliationReport, SyncResult } from '#contracts';
 import { post, withQuery } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
-import { goTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { counted, localDay, when } from '../text/format.js';
-import { Download } from '../ui/buttons.js';
-import { binderOf, Form, TextField } from '../ui/fields.js';
+import { counted, when } from '../text/format.js';
+import { Downloads } from '../ui/buttons.js';
 import { Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Banner, Failure, Quoted } from '../ui/marks.js';
-import { Closes, FORMATS } from './closes.js';
+import { Closes } from './closes.js';
 import { Findings } from './findings.js';
+import { MoneyPanel } from './money.js';
+import { PeriodFields, usePeriod } from './period.js';
 import { Statements } from './statements.js';
 import { Timeline } from './timeline.js';
 import { Types } from './types.js';
 import { Upload } from './upload.js';
-import { useZone } from './use-zone.js';
 import { VerdictBanner, VerdictFacts } from './verdict.js';
 
-/** Whole days, of which both count. Without them it is this month up to now. */
-type Days = Record<'from' | 'to', string>;
-
-function daysOfMonth(monthsAgo: number, zone: string | undefined): Days {
-  // Today as that zone has it, which at the turn of a month is not the browser's.
-  const now = new Date(new Date().toLocaleDateString('en-US', { timeZone: zone || undefined }));
-  const dayIn = (month: number, day: number): string =>
-    localDay(new Date(now.getFullYear(), now.getMonth() - month, day));
-  return { from: dayIn(monthsAgo, 1), to: monthsAgo === 0 ? localDay(now) : dayIn(monthsAgo - 1, 0) };
-}
-
-export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode {
-  const days = { from: query.get('from') ?? '', to: query.get('to') ?? '' };
-  const timeZone = useZone();
-  const reportPath = (more: object): string =>
-    withQuery('/v1/reconciliation', { ...days, timeZone, ...more });
-  const report = useResource<ReconciliationReport>(
-    timeZone === undefined ? undefined : reportPath({ view: 'summary' }),
-    SLOW_MS,
-  );
-  const shown = days.from ? days : daysOfMonth(0, timeZone);
+export function Reconciliation(): ReactNode {
+  const period = usePeriod();
+  const { query, days, isChosen, timeZone } = period;
+  const pathOf = (more: object): string => withQuery('/v1/reconciliation', { ...query, ...more });
+  const report = useResource<ReconciliationReport>(query && pathOf({ view: 'summary' }), SLOW_MS);
   const mayReconcile = useMay('reconcile');
-  const downloads = Object.entries(FORMATS).map(([format, name]) => (
-    <Download
-      key={format}
-      path={reportPath({ format })}
-      fileName={`reconciliation-${shown.from}-${shown.to}.${format}`}
-    >{`${name} report`}</Download>
-  ));
+  const downloads = query && (
+    <Downloads
+      noun="report"
+      name={`reconciliation-${days.from}-${days.to}`}
+      pathOf={(format) => pathOf({ format })}
+    />
+  );
   return (
     <Screen
       title="Reconciliation"
@@ -56,38 +39,26 @@ export function Reconciliation({ query }: { query: URLSearchParams }): ReactNode
       actions={downloads}
     >
       <Panel title="Verdict">
-        <PeriodForm key={`${query.toString()} ${shown.to}`} days={shown} timeZone={timeZone} />
-        <Loaded from={report}>
-          {(data) => (
-            <>
-              <VerdictBanner of={data} />
-              <VerdictFacts of={data} />
-            </>
-          )}
-        </Loaded>
+        <PeriodFields of={period} />
+        {(query ?? timeZone === undefined) && (
+          <Loaded from={report}>
+            {(data) => (
+              <>
+                <VerdictBanner of={data} />
+                <VerdictFacts of={data} />
+              </>
+            )}
+          </Loaded>
+        )}
       </Panel>
-      {report.data && <CoveragePanel report={report.data} isChosen={days.from !== ''} />}
-      <Findings />
+      {report.data && <MoneyPanel of={report.data} />}
+      {query && <Findings period={{ ...days, timeZone }} />}
+      {report.data && <CoveragePanel report={report.data} isChosen={isChosen} />}
       {mayReconcile && timeZone !== undefined && <Upload timeZone={timeZone} />}
       <Statements />
       <Types />
-      <Closes report={report.data} isChosen={days.from !== ''} />
+      <Closes report={report.data} isChosen={isChosen} />
     </Screen>
-  );
-}
-
-function PeriodForm({ days, timeZone }: { days: Days; timeZone: string | undefined }): ReactNode {
-  const [draft, setDraft] = useState(days);
-  const bind = binderOf(draft, setDraft);
-  return (
-    <Form className="period" onSubmit={() => goTo(withQuery('#/reconciliation', draft))}>
-      <TextField label="From" type="date" required {...bind('from')} />
-      <TextField label="To" type="date" required min={draft.from} {...bind('to')} />
-      <button>Show</button>
-      <a href="#/reconciliation">This month</a>
-      <a href={withQuery('#/reconciliation', daysOfMonth(1, timeZone))}>Last month</a>
-      {timeZone && <small>Days in {timeZone}</small>}
-    </Form>
   );
 }
 

@@ -4,19 +4,13 @@ import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { useMay } from '../shell/caller.js';
 import { counted, when } from '../text/format.js';
-import type { Label } from '../text/words.js';
+
 import { Confirm } from '../ui/buttons.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { Covers, Problems } from './upload.js';
-
-const LABELS: Readonly<Record<Statement['status'], Label>> = {
-  imported: { tone: 'good', text: 'Imported' },
-  withdrawn: { tone: 'quiet', text: 'Withdrawn' },
-  lost: { tone: 'doubt', text: 'Lost in a restore' },
-};
+import { coverOf, labelOf, paymentsIn, Problems } from './statement-facts.js';
 
 const COLUMNS: Column<Statement>[] = [
   {
@@ -30,22 +24,19 @@ const COLUMNS: Column<Statement>[] = [
       </>
     ),
   },
-  { name: 'Status', kind: 'tight', cell: ({ status }) => <Badge {...LABELS[status]} /> },
+  { name: 'Status', kind: 'tight', cell: (statement) => <Badge {...labelOf(statement)} /> },
   {
     name: 'Contents',
     kind: 'wide',
     cell: (statement) => (
       <>
-        {counted(statement.rows, 'row')}.{' '}
-        {statement.withdrawal ? (
-          <Quoted text={statement.withdrawal.reason} />
-        ) : (
-          <Covers statement={statement} />
-        )}
+        <Quoted
+          text={`${counted(statement.rows, 'row')}. Paid out: ${paymentsIn(statement)}. ${coverOf(statement)}`}
+        />
         {statement.problemCount > 0 && (
           <details>
             <summary>{counted(statement.problemCount, 'problem')}</summary>
-            <Problems statement={statement} />
+            <Problems of={statement} />
           </details>
         )}
       </>
@@ -55,13 +46,18 @@ const COLUMNS: Column<Statement>[] = [
 const WITHDRAW_COLUMN: Column<Statement> = {
   name: 'Action',
   kind: 'figure',
-  cell: ({ id, status }) =>
+  cell: ({ id, name = id, status }) =>
     status !== 'withdrawn' && (
       <Confirm
         verb="Withdraw"
-        question="Withdraw this statement?"
+        question={`Withdraw ${name}?`}
         note="required"
-        act={(reason) => post(`/v1/statements/${id}/withdraw`, { reason })}
+        act={(reason) =>
+          post(`/v1/statements/${id}/withdraw`, { reason }).then(() => ({
+            tone: 'quiet',
+            title: `You withdrew ${name}`,
+          }))
+        }
       >
         <p>Its rows and the period that it covers no longer count.</p>
       </Confirm>

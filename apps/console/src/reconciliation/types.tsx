@@ -5,7 +5,8 @@ import { usePages } from '../api/use-pages.js';
 import { SLOW_MS } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
 import { counted, when } from '../text/format.js';
-import { Confirm } from '../ui/buttons.js';
+import { DialogButton } from '../ui/buttons.js';
+import { Question } from '../ui/dialog.js';
 import { ChoiceField } from '../ui/fields.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
@@ -29,20 +30,22 @@ const KIND_NAMES: Readonly<Record<RowType['kind'], string>> = {
 function ClassIt({ type }: { type: RowType }): ReactNode {
   const [kind, setKind] = useState<string>(type.kind);
   return (
-    <Confirm
+    <Question
       verb="Class"
       question="Class this type"
       note="required"
-      act={(note) => post(PATH, { name: type.name, kind, note })}
+      act={(note) =>
+        post(PATH, { name: type.name, kind, note }).then(() => ({ title: `You classed ${type.name}` }))
+      }
     >
       <p>
         <Quoted text={type.name} />
       </p>
-      <ChoiceField label="It is" choices={KIND_NAMES} value={kind} onChange={setKind} />
+      <ChoiceField label="It is" name="kind" choices={KIND_NAMES} value={kind} onChange={setKind} />
       <p>
         This holds for every file. A debit that names a counterparty stays a finding until it is explained.
       </p>
-    </Confirm>
+    </Question>
   );
 }
 
@@ -71,7 +74,11 @@ const COLUMNS: Column<RowType>[] = [
 const CLASS_COLUMN: Column<RowType> = {
   name: 'Action',
   kind: 'figure',
-  cell: (type) => <ClassIt type={type} />,
+  cell: (type) => (
+    <DialogButton verb="Class">
+      <ClassIt type={type} />
+    </DialogButton>
+  ),
 };
 
 export function Types(): ReactNode {

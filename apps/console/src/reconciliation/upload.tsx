@@ -1,117 +1,178 @@
-import { useState, type ReactNode } from 'react';
-import type { Statement } from '#contracts';
-import { post, withQuery } from '../api/http.js';
+import { useRef, useState, type ReactNode } from 'react';
+import type { Statement, StatementPreview } from '#contracts';
+import { hasStatus, invalid } from '../api/errors.js';
+import { get, post, withQuery } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
-import { counted, when } from '../text/format.js';
-import { binderOf, CheckField, ChoiceField, Field, Form, TextField } from '../ui/fields.js';
-import { Panel } from '../ui/layout.js';
-import { Banner, Failure, Quoted } from '../ui/marks.js';
-import { Table } from '../ui/table.js';
+import { useResource } from '../api/use-resource.js';
+import { counted, grouped, utcDay, when } from '../text/format.js';
+import {
+  binderOf,
+  CheckField,
+  ChoiceField,
+  Field,
+  Form,
+  TextField,
+  ZoneField,
+  type Binder,
+} from '../ui/fields.js';
+import { Facts, Panel } from '../ui/layout.js';
+import { Banner, Failure } from '../ui/marks.js';
+import { coverOf, labelOf, paymentsIn, Problems } from './statement-facts.js';
 
 const DATE_ORDERS = { '': 'Tell from the file', dmy: 'Day first', mdy: 'Month first' };
+const NO_DECLARATION = { from: '', to: '', complete: false };
 
+/** What is read, and how. */
+interface Source {
+  readonly file?: File;
+  readonly timeZone: string;
+  readonly dateOrder: string;
+}
+
+/** A file is refused in sentences, which name the option that would help if there is one. */
+function atItsField(error: unknown): never {
+  if (!hasStatus(error, 413, 422)) throw error;
+  throw invalid(/dateOrder|timeZone/.exec(error.message)?.[0] ?? 'body', error.message);
+}
+
+/** A file is read first, so that nobody declares it complete without having seen its dates and sums. */
 export function Upload({ timeZone }: { timeZone: string }): ReactNode {
-  const [file, setFile] = useState<File>();
-  const [draft, setDraft] = useState({
-    from: '',
-    to: '',
-    timeZone,
-    dateOrder: '',
-    complete: false,
-  });
-  const bind = binderOf(draft, setDraft);
-  const action = useAction<Statement>();
-  const upload = (chosen: File): Promise<Statement> =>
-    post(
-      withQuery('/v1/statements', { ...draft, complete: draft.complete ? 'true' : '', name: chosen.name }),
-      chosen,
+  const input = useRef<HTMLInputElement>(null);
+  const [source, setSource] = useState<Source>({ timeZone: timeZone || 'UTC', dateOrder: '' });
+  const [declaration, setDeclaration] = useState(NO_DECLARATION);
+  const [reading, sending] = [useAction<StatementPreview>(), useAction<Statement>()];
+  const read = (changed: Source): void => {
+    const { file, ...options } = changed;
+    setSource(changed);
+    setDeclaration(file === source.file ? { ...declaration, complete: false } : NO_DECLARATION);
+    reading.reset();
+    if (!file) return;
+    sending.reset();
+    reading.run(() =>
+      get<StatementPreview>(withQuery('/v1/statements/preview', options), { body: file }).catch(atItsField),
     );
-  const { result } = action;
+  };
+  const upload = async ({ file, ...options }: Source): Promise<Statement> => {
+    const query = {
+      ...options,
+      ...declaration,
+      complete: declaration.complete ? 'true' : '',
+      name: file?.name,
+    };
+    const statement = await post<Statement>(withQuery('/v1/statements', query), file).catch(atItsField);
+    if (input.current) input.current.value = '';
+    read({ ...options, dateOrder: '' });
+    return statement;
+  };
+  const [bind, preview] = [binderOf(source, read), reading.result];
+  const action = preview ? sending : reading;
   return (
     <Panel title="Upload a statement" about="An activity download or a report from PayPal, as it was saved.">
-      <Form onSubmit={() => file && action.run(() => upload(file))}>
-        <Field label="File">
-          {(ids) => (
-            <input {...ids} type="file" required onChange={({ target }) => setFile(target.files?.[0])} />
-          )}
-        </Field>
-        <div className="fields">
-          <TextField label="First day in it" type="date" required={draft.complete} {...bind('from')} />
-          <TextField label="Last day in it" type="date" required={draft.complete} {...bind('to')} />
-          <TextField label="Time zone of those days" required {...bind('timeZone')} />
+      <Form
+        action={action}
+        onSubmit={() =>
+          preview ? !isUnreadable(preview) && sending.run(() => upload(source)) : read(source)
+        }
+      >
+        <fieldset className="fields three" disabled={sending.isBusy}>
+          <Field label="File" name="body name">
+            {(ids) => (
+              <input
+                {...ids}
+                ref={input}
+                type="file"
+                required
+                onChange={({ target }) => read({ ...source, dateOrder: '', file: target.files?.[0] })}
+              />
+            )}
+          </Field>
+          <ZoneField label="The PayPal account's time zone" {...bind('timeZone')} />
           <ChoiceField label="Its dates" choices={DATE_ORDERS} {...bind('dateOrder')} />
-        </div>
-        <CheckField
-          label="I declare that it holds all of the account's activity on those days"
-          {...bind('complete')}
-        />
+        </fieldset>
+        {preview && <Preview of={preview} bind={binderOf(declaration, setDeclaration)} />}
+        <Failure of={action} />
         <div className="actions">
-          <button className="primary" aria-disabled={action.isBusy}>
+          <button className="primary" aria-disabled={action.isBusy || (preview && isUnreadable(preview))}>
             {action.isBusy ? 'Reading…' : 'Upload'}
           </button>
         </div>
       </Form>
-      <Failure of={action} />
-      {result && (
-        <Banner
-          role="status"
-          tone={result.coverage && result.warnings.length === 0 ? 'good' : 'doubt'}
-          title={`Read ${counted(result.rows, 'row')}, with ${counted(result.problemCount, 'problem')}`}
-        >
-          <Covers statement={result} />
-        </Banner>
-      )}
-      {result && <Problems statement={result} />}
+      {sending.result && <Uploaded first={sending.result} />}
     </Panel>
   );
 }
 
-export function Covers({
-  statement: { coverage, whyNoCoverage, warnings },
+const isUnreadable = ({ rows, problemCount }: StatementPreview): boolean => rows === 0 && problemCount > 0;
+
+function Preview({
+  of: preview,
+  bind,
 }: {
-  statement: Statement;
+  of: StatementPreview;
+  bind: Binder<typeof NO_DECLARATION>;
 }): ReactNode {
+  const { rows, days, zones, statedPeriod, problemCount, incomplete } = preview;
+  const isComplete = bind('complete').value;
+  const flaw = problemCount > 0 ? `${counted(problemCount, 'row')} could not be read in full.` : incomplete;
   return (
-    <Quoted
-      text={
-        coverage
-          ? `It covers ${when(coverage.from)} up to ${when(coverage.to)}.${warnings.map((warning) => ` Warning: ${warning}`).join('')}`
-          : (whyNoCoverage ?? 'It covers no period.')
-      }
-    />
+    <>
+      <h3>What the file holds. Nothing is imported yet.</h3>
+      <Facts
+        across
+        of={{
+          Rows: grouped(String(rows)),
+          'First row': days && utcDay(days.first),
+          'Last row': days && utcDay(days.last),
+          'Its times are in': zones.join(', '),
+          'Paid out': paymentsIn(preview),
+          'It states its period': statedPeriod && `${when(statedPeriod.from)} up to ${when(statedPeriod.to)}`,
+        }}
+      />
+      {isUnreadable(preview) ? (
+        <Banner tone="bad" role="alert" title="No row could be read, so there is nothing to upload" />
+      ) : (
+        flaw && (
+          <Banner tone="doubt" title="Its rows can be judged, but it cannot cover a period">
+            {flaw}
+          </Banner>
+        )
+      )}
+      <Problems of={preview} />
+      {!flaw && !statedPeriod && (
+        <>
+          <div className="fields three">
+            <TextField
+              label="First day in it"
+              hint="As you chose it at PayPal"
+              type="date"
+              required={isComplete}
+              {...bind('from')}
+            />
+            <TextField
+              label="Last day in it"
+              type="date"
+              required={isComplete}
+              min={bind('from').value}
+              {...bind('to')}
+            />
+          </div>
+          <CheckField
+            label="I declare that it holds all of the account's activity on those days"
+            {...bind('complete')}
+          />
+        </>
+      )}
+    </>
   );
 }
 
-export function Problems({ statement: { problems, problemCount } }: { statement: Statement }): ReactNode {
+/** It follows the statement, which someone may withdraw. */
+function Uploaded({ first }: { first: Statement }): ReactNode {
+  const statement = useResource<Statement>(`/v1/statements/${first.id}`).data ?? first;
+  const { tone, text } = labelOf(statement);
   return (
-    problems.length > 0 && (
-      <>
-        <Table
-          rows={problems}
-          columns={[
-            {
-              name: 'Where',
-              kind: 'tight',
-              cell: ({ line, file }) => (
-                <>
-                  <strong>Line {line}</strong>
-                  {file && (
-                    <small>
-                      <Quoted text={file} />
-                    </small>
-                  )}
-                </>
-              ),
-            },
-            { name: 'Problem', kind: 'wide', cell: ({ message }) => <Quoted text={message} /> },
-          ]}
-        />
-        {problemCount > problems.length && (
-          <small>
-            The first {problems.length} of {problemCount}.
-          </small>
-        )}
-      </>
-    )
+    <Banner role="status" tone={tone} title={`${statement.name ?? 'The file'}: ${text}`}>
+      {coverOf(statement)}
+    </Banner>
   );
 }

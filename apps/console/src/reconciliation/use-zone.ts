@@ -7,7 +7,7 @@ import { LOCAL_ZONE } from '../text/format.js';
  * empty if it could not be read, which leaves the choice to the server.
  */
 export function useZone(): string | undefined {
-  const { data, error } = useResource<ReconciliationSetup>('/v1/reconciliation/settings');
+  const { data, error } = useResource<ReconciliationSetup>('/v1/reconciliation/settings', 'never');
   if (data) return data.timeZone ?? LOCAL_ZONE;
-  return error && '';
+  return error ? '' : undefined;
 }

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ReconciliationReport } from '#contracts';
-import { grouped, when } from '../text/format.js';
+import { grouped, when, withMoney } from '../text/format.js';
 import { RECONCILIATION_LABELS } from '../text/words.js';
 import { Facts } from '../ui/layout.js';
 import { Banner, Quoted } from '../ui/marks.js';
@@ -27,7 +27,7 @@ export function VerdictBanner({
   const coveredUntil = gap && gap.from !== from && gap.to === to && gap.from;
   return (
     <Banner tone={tone} title={text}>
-      <Quoted text={cause} />
+      <Quoted text={withMoney(cause)} />
       {coveredUntil && ` It is covered up to ${when(coveredUntil)}.`}
     </Banner>
   );

@@ -1,34 +1,22 @@
-import { useSyncExternalStore } from 'react';
+import { useLocation, useSearchParams } from 'react-router';
 
 /** Pages live after `#`, so that they never collide with the API's paths and references reach no proxy's log. */
-export interface Address {
-  readonly section: string;
-  readonly id: string;
-  readonly query: URLSearchParams;
-}
-
 export const linkTo = (section: string, id?: string): string =>
-  `#/${section}${id ? `/${encodeURIComponent(id)}` : ''}`;
+  `/${section}${id ? `/${encodeURIComponent(id)}` : ''}`;
 
-export function goTo(link: string): void {
-  location.hash = link;
-}
-
-function subscribe(listener: () => void): () => void {
-  addEventListener('hashchange', listener);
-  return () => removeEventListener('hashchange', listener);
-}
-
-function decoded(part: string): string {
-  try {
-    return decodeURIComponent(part);
-  } catch {
-    return part;
-  }
-}
-
-export function useAddress(): Address {
-  const [path = '', query] = useSyncExternalStore(subscribe, () => location.hash).split('?');
-  const [, section = '', id = ''] = path.split('/');
-  return { section, id: decoded(id), query: new URLSearchParams(query) };
+/** Filters live in the address, so that a view can be shared and Back returns to it. A default is left out. */
+export function useFilters<Filters extends Record<string, string>>(
+  defaults: Filters,
+): [Filters, (filters: Filters) => void] {
+  const [query, setQuery] = useSearchParams();
+  const location = useLocation();
+  const filters = Object.entries(defaults).map(([name, value]) => [name, query.get(name) ?? value]);
+  const change = (changed: Filters): void => {
+    const next = new URLSearchParams(query);
+    for (const [name, value] of Object.entries(changed))
+      if (value === defaults[name]) next.delete(name);
+      else next.set(name, value);
+    setQuery(next, { replace: true, state: location.state as unknown });
+  };
+  return [Object.fromEntries(filters) as Filters, change];
 }

@@ -1,38 +1,44 @@
 import { Component, useEffect, useRef, useState, type ReactNode } from 'react';
+import { Link, NavigationType, useLocation, useNavigate, useNavigationType } from 'react-router';
 import type { Caller, Freeze } from '#contracts';
-import { messageOf } from '../api/http.js';
-import { SLOW_MS, useResource } from '../api/use-resource.js';
+import { messageOf } from '../api/errors.js';
+import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { LOCAL_ZONE, sentenceCase, when } from '../text/format.js';
+import { DialogHost } from '../ui/dialog.js';
 import { Form } from '../ui/fields.js';
 import { Icon } from '../ui/icon.js';
-import { Screen } from '../ui/layout.js';
 import { Banner, Quoted } from '../ui/marks.js';
-import { goTo, linkTo, useAddress } from './address.js';
+import { ReceiptHost } from '../ui/receipt.js';
+import { linkTo } from './address.js';
 import { may, rolesOf } from './caller.js';
+import { keepFocusIn } from './focus.js';
 import logo from './logo.svg';
+import { Pages } from './pages.js';
 import { SECTIONS, type Section } from './sections.js';
 
 export function Frame({ caller, onSignOut }: { caller: Caller; onSignOut: () => void }): ReactNode {
-  const address = useAddress();
+  const { pathname } = useLocation();
+  const isBack = useNavigationType() === NavigationType.Pop;
   const allowed = SECTIONS.filter(({ needs }) => may(caller, needs));
-  const section = address.section ? allowed.find(({ name }) => name === address.section) : allowed[0];
+  const [home] = allowed;
+  const section = pathname === '/' ? home : allowed.find(({ name }) => name === pathname.split('/')[1]);
   const roles = rolesOf(caller).join(', ');
-  const page = `${address.section}/${address.id}`;
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }, [page]);
+    if (!isBack) scrollTo(0, 0);
+  }, [pathname]);
+  useEffect(() => (main.current ? keepFocusIn(main.current) : undefined), []);
   return (
     <div className="frame">
       <button type="button" className="skip" onClick={() => main.current?.focus()}>
         Skip to the page
       </button>
       <header className="top">
-        <a className="brand" href="#/">
+        <Link className="brand" to="/">
           <img src={logo} alt="" width={24} height={24} />
           Outlay
-        </a>
+        </Link>
         <Search />
         <div className="who">
           <span>
@@ -43,14 +49,14 @@ export function Frame({ caller, onSignOut }: { caller: Caller; onSignOut: () => 
           </button>
         </div>
       </header>
-      <Menu sections={allowed} current={typeof section?.menu === 'string' ? section.menu : section?.name} />
+      <Menu sections={allowed} current={section?.under ?? section?.name} />
       <main ref={main} tabIndex={-1} className="stack">
         {may(caller, 'oversee') && <FrozenBanner />}
-        <Contained key={page}>
-          {section?.show(address) ?? (
-            <Screen title="No such page" about={`There is nothing here for the role ${roles}.`} />
-          )}
-        </Contained>
+        <ReceiptHost>
+          <DialogHost>
+            <Contained key={pathname}>{home && <Pages caller={caller} home={home} />}</Contained>
+          </DialogHost>
+        </ReceiptHost>
       </main>
     </div>
   );
@@ -65,12 +71,12 @@ function Menu({ sections, current }: { sections: readonly Section[]; current?: s
   return (
     <nav className="menu" aria-label="Sections" ref={nav}>
       {sections.map(
-        ({ name, menu }) =>
-          typeof menu !== 'string' && (
-            <a key={name} href={linkTo(name)} aria-current={name === current ? 'page' : undefined}>
-              <Icon name={menu.icon} />
-              {menu.text}
-            </a>
+        ({ name, title, under }) =>
+          under === undefined && (
+            <Link key={name} to={linkTo(name)} aria-current={name === current ? 'page' : undefined}>
+              <Icon name={name} />
+              {title}
+            </Link>
           ),
       )}
       <small>Times are in {LOCAL_ZONE}</small>
@@ -80,8 +86,9 @@ function Menu({ sections, current }: { sections: readonly Section[]; current?: s
 
 function Search(): ReactNode {
   const [text, setText] = useState('');
+  const navigate = useNavigate();
   const find = (): void => {
-    goTo(linkTo('trace', text.trim()));
+    void navigate(linkTo('trace', text.trim()));
     setText('');
   };
   return (
@@ -102,11 +109,11 @@ function Search(): ReactNode {
 }
 
 function FrozenBanner(): ReactNode {
-  const { data } = useResource<Freeze>('/v1/freeze', SLOW_MS);
+  const { data } = useResource<Freeze>('/v1/freeze', LIVE_MS);
   return (
     data?.frozen && (
       <Banner tone="bad" title="All spending is frozen" role="status">
-        By {data.by?.name}
+        By <Quoted text={data.by?.name} />
         {data.since && ` on ${when(data.since)}`}. {data.reason && <Quoted text={data.reason} />}
       </Banner>
     )

@@ -1,4 +1,5 @@
-import { get, messageOf } from '../api/http.js';
+import { messageOf } from '../api/errors.js';
+import { get } from '../api/http.js';
 import { storeSession } from '../api/key-store.js';
 import { finishSignIn, isAnswerInAddress } from '../api/session.js';
 

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from 'react';
 import type { OidcClient, SignInOptions } from '#contracts';
+import { hasStatus, invalid } from '../api/errors.js';
 import { get } from '../api/http.js';
-import { storeKey } from '../api/key-store.js';
+import { isKeyLike, storeKey } from '../api/key-store.js';
 import { beginSignIn } from '../api/session.js';
 import { useAction } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
@@ -24,29 +25,32 @@ function ProviderSignIn({ client }: { client: OidcClient }): ReactNode {
 }
 
 export function SignIn({ notice }: { notice?: Notice }): ReactNode {
-  const client = useResource<SignInOptions>('/v1/sign-in').data?.oidc;
+  const client = useResource<SignInOptions>('/v1/sign-in', 'never').data?.oidc;
   const [key, setKey] = useState('');
   const [remember, setRemember] = useState(false);
   const action = useAction();
   const signIn = async (): Promise<void> => {
-    if (!/^[!-~]+$/.test(key.trim()))
-      throw new Error('That is not a key. Paste it whole, with nothing around it.');
-    await get('/v1/me', { key: key.trim() });
+    if (!isKeyLike(key.trim()))
+      throw invalid('key', 'That is not a key. Paste it whole, with nothing around it.');
+    await get('/v1/me', { key: key.trim() }).catch((error: unknown) => {
+      throw hasStatus(error, 401) ? invalid('key', error.message) : error;
+    });
     storeKey(key.trim(), remember);
   };
   return (
     <main className="sign-in panel">
       <img src={logo} alt="" width={40} height={40} />
       <Screen title="Sign in" about="Outlay checks, records and reconciles what agents spend through PayPal.">
-        {notice && !action.failure && (
+        {notice && !action.error && (
           <Banner tone="doubt" title={notice.title} role="alert">
             {notice.detail && <Quoted text={notice.detail} />}
           </Banner>
         )}
         {client && <ProviderSignIn client={client} />}
-        <Form onSubmit={() => action.run(signIn)}>
+        <Form action={action} onSubmit={() => action.run(signIn)}>
           <TextField
             label="Key"
+            name="key"
             type="password"
             autoComplete="current-password"
             hint="An admin makes one for you. A token from your identity provider works too."

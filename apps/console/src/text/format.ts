@@ -1,9 +1,56 @@
+import { DateTime, Duration } from 'luxon';
+import { formatAmount, isPayPalCurrency, parseCents, toCents } from '#money';
+
 /** Groups the digits of a decimal string, which never passes through a float. */
 export function grouped(amount: string): string {
   return amount.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 }
 
-export const money = (amount: string, currency: string): string => `${grouped(amount)}\u00a0${currency}`;
+/** With the currency's own decimals. An amount that was refused for its decimals or its currency stays as it was sent. */
+export function money(amount: string, currency: string): string {
+  const cents = isPayPalCurrency(currency) && !/\.\d{3}/.test(amount) ? parseCents(amount) : undefined;
+  return `${grouped(cents === undefined ? amount : formatAmount(cents, currency))}\u00a0${currency}`;
+}
+
+/** Outlay's own sentences spell amounts as the API does. What they quote is left alone. */
+export function withMoney(sentence: string): string {
+  return sentence.replace(
+    /"[^"]*"|(?<![\w.,-])(\d+(?:\.\d\d)?) ([A-Z]{3})\b|(?<![\w.,-])\d{4,}\.\d\d(?!\d)/g,
+    (found, amount?: string, currency?: string) => {
+      if (amount && currency) return isPayPalCurrency(currency) ? money(amount, currency) : found;
+      return found.startsWith('"') ? found : grouped(found);
+    },
+  );
+}
+
+export const centsAsMoney = (cents: bigint, currency: string): string =>
+  money(formatAmount(cents, currency), currency);
+
+/** A sum for each currency, since they cannot be added. */
+export function totalOf(items: readonly { amount: string; currency: string }[]): string {
+  const sums = new Map<string, bigint>();
+  for (const { amount, currency } of items) sums.set(currency, (sums.get(currency) ?? 0n) + toCents(amount));
+  return [...sums].map(([currency, cents]) => centsAsMoney(cents, currency)).join(' and ');
+}
+
+/** An ISO 8601 duration, such as P7D, in words. */
+export function lengthOf(iso: string): string {
+  const length = Duration.fromISO(iso, { locale: 'en-GB' });
+  return length.isValid ? length.toHuman() : iso;
+}
+
+/** The first and last instant of a day in a zone. Undefined while the day is half typed, or if the zone is unknown. */
+export function boundsOf(day: string, zone: string): { first: string; last: string } | undefined {
+  const start = DateTime.fromFormat(day, 'yyyy-MM-dd', { zone });
+  if (!start.isValid || start.toMillis() < 0) return undefined;
+  return { first: start.toJSDate().toISOString(), last: start.endOf('day').toJSDate().toISOString() };
+}
+
+export const namesIn = (text: string): string[] =>
+  text
+    .split(',')
+    .map((name) => name.trim())
+    .filter(Boolean);
 
 export function counted(count: number, noun: string): string {
   return `${grouped(String(count))} ${noun}${count === 1 ? '' : 's'}`;
@@ -47,6 +94,24 @@ const OPENING = { chars: 900, lines: 12 };
 /** As much of a text as is shown before a person asks for all of it. */
 export function openingOf(text: string): string {
   return text.slice(0, OPENING.chars).split('\n', OPENING.lines).join('\n');
+}
+
+const AROUND_CHARS = 120;
+
+/** The opening, and then the passage around the first match of each pattern that the opening lacks. */
+export function passagesOf(text: string, patterns: readonly RegExp[]): string[] {
+  const passages = [openingOf(text)];
+  let shownUpTo = passages[0]?.length ?? 0;
+  const matches = patterns
+    .map((pattern) => pattern.exec(text))
+    .filter((match) => match !== null)
+    .sort((a, b) => a.index - b.index);
+  for (const { index, 0: found } of matches) {
+    if (index + found.length <= shownUpTo) continue;
+    shownUpTo = index + found.length + AROUND_CHARS;
+    passages.push(text.slice(Math.max(0, index - AROUND_CHARS), shownUpTo).replace(/\s*\n\s*/g, ' '));
+  }
+  return passages;
 }
 
 /** A run of blank lines would push what follows out of sight, so it is named instead. */

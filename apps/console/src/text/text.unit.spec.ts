@@ -1,4 +1,14 @@
-import { duration, grouped, openingOf, revealed, withoutPadding } from './format.js';
+import {
+  boundsOf,
+  duration,
+  grouped,
+  money,
+  openingOf,
+  passagesOf,
+  revealed,
+  withMoney,
+  withoutPadding,
+} from './format.js';
 import { readTypedAmount } from './typed-amount.js';
 
 it.each([
@@ -45,4 +55,35 @@ it.each([
   ['2026-02-01T00:00:00Z', '31 days'],
 ])('gives the length of a span up to %s', (to, length) => {
   expect(duration('2026-01-01T00:00:00Z', to)).toBe(length);
+});
+
+it.each([
+  ['1250', 'EUR', '1,250.00 EUR'],
+  ['1500.00', 'JPY', '1,500 JPY'],
+  ['1500.5', 'JPY', '1,500.50 JPY'],
+  ['10.500', 'EUR', '10.500 EUR'],
+  ['840', 'USDC', '840 USDC'],
+])('spells %s %s as %s', (amount, currency, spelled) => {
+  expect(money(amount, currency)).toBe(spelled.replace(' ', '\u00a0'));
+});
+
+it("formats the amounts in Outlay's sentences, and not what they quote", () => {
+  expect(withMoney('4200.00 is more than 2500 EUR for "A 1234.00 EUR" since 2026 UTC.')).toBe(
+    '4,200.00 is more than 2,500.00\u00a0EUR for "A 1234.00 EUR" since 2026 UTC.',
+  );
+});
+
+it('adds the passage around each match that the opening lacks', () => {
+  const text = `Shop ${'.'.repeat(2_000)} 6.40 ${'.'.repeat(2_000)}`;
+  expect(passagesOf(text, [/6\.40/, /Shop/, /absent/])).toEqual([
+    openingOf(text),
+    expect.stringMatching(/^\.+ 6\.40 \.+$/),
+  ]);
+});
+
+it('bounds a day on which the clocks change', () => {
+  expect(boundsOf('2026-03-29', 'Europe/Berlin')).toEqual({
+    first: '2026-03-28T23:00:00.000Z',
+    last: '2026-03-29T21:59:59.999Z',
+  });
 });

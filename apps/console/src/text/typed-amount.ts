@@ -27,3 +27,6 @@ export function amountFrom(typed: string): string {
   if ('problem' in read) throw new RangeError(read.problem);
   return read.amount;
 }
+
+export const optionalAmount = (typed: string): string | undefined =>
+  typed === '' ? undefined : amountFrom(typed);

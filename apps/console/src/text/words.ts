@@ -1,13 +1,15 @@
 import type {
+  FindingKind,
   Limit,
   MandateStatus,
   PaymentStatus,
   Rail,
   ReconciliationVerdict,
   Rule,
+  Tier,
   Verdict,
 } from '#contracts';
-import { counted, money } from './format.js';
+import { counted, lengthOf, money, sentenceCase } from './format.js';
 
 /** Each tone has a shape of its own as well as a colour. */
 export type Tone = 'good' | 'bad' | 'waiting' | 'doubt' | 'moving' | 'quiet';
@@ -72,20 +74,53 @@ export function textsOf(labels: Readonly<Record<string, Label>>): Record<string,
   return Object.fromEntries(Object.entries(labels).map(([value, { text }]) => [value, text]));
 }
 
-const ROLLING_UNITS: Readonly<Record<string, string>> = {
-  W: 'week',
-  D: 'day',
-  TH: 'hour',
-  TM: 'minute',
-  TS: 'second',
+const REASON_NAMES: Readonly<Record<string, string>> = {
+  unknown: 'No such mandate',
+  unsupported: 'Terms of a newer release',
+  frozen: 'All spending is frozen',
+  ap2_missing: 'No AP2 mandate came with it',
+  ap2_invalid: 'Its AP2 mandate is not valid',
+  ap2_constraint: 'Outside what its AP2 mandate allows',
+  ap2_replayed: 'Its AP2 mandate was used before',
+  precision: 'Too many decimals',
+  per_payment: 'Above the most per payment',
+  total: 'Above the most in all',
+  period: 'Above a limit over time',
+  count: 'Too many payments',
+  budget: 'Above a shared budget',
+  duplicate: 'The invoice was paid before',
+  pending: 'The payee is not approved yet',
+  memo_not_allowed: 'The mandate allows no memo',
+  mismatch: 'Another currency',
 };
 
-function spanOf({ period, rolling = '' }: Limit): string {
+export const reasonName = (reason: string): string => REASON_NAMES[reason] ?? sentenceCase(reason);
+
+export const FINDING_NAMES: Readonly<Record<FindingKind, string>> = {
+  out_of_register: 'Paid without a decision',
+  absent_at_paypal: 'Missing at PayPal',
+  amount_differs: 'The amount differs',
+  currency_differs: 'The currency differs',
+  payee_differs: 'The payee differs',
+  paid_twice: 'Paid twice',
+  paid_though_refused: 'Paid though refused',
+  reversed: 'Reversed or refunded',
+  disputed: 'Disputed',
+  stuck: 'Stuck',
+  unknown_debit: 'An unknown debit',
+  withdrawal: 'A withdrawal to review',
+};
+
+export const peopleFrom = (count: number, groups: readonly string[] | undefined): string =>
+  `${count} ${count === 1 ? 'person' : 'people'}${groups ? ` from ${groups.join(' or ')}` : ''}`;
+
+export function describeTier({ above, within, count, groups }: Tier, currency: string): string {
+  return `Above ${money(above, currency)}${within ? ` to one payee within ${lengthOf(within)}` : ''}: ${peopleFrom(count, groups)}`;
+}
+
+function spanOf({ period, rolling }: Limit): string {
   if (period) return `a ${period}`;
-  if (rolling === '') return 'in all';
-  const [, time = '', size, letter] = /^P(T?)(\d+)([A-Z])$/.exec(rolling) ?? [];
-  const unit = ROLLING_UNITS[`${time}${letter}`];
-  return `in any ${unit === undefined ? rolling : size === '1' ? unit : counted(Number(size), unit)}`;
+  return rolling ? `in any ${lengthOf(rolling).replace(/^1 (?=\w+$)/, '')}` : 'in all';
 }
 
 export function describeLimit(limit: Limit, currency: string): string {

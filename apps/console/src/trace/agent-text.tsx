@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import type { PaymentText, Trace } from '#contracts';
-import { grouped, openingOf, revealed, withoutPadding } from '../text/format.js';
+import { grouped, openingOf, passagesOf, revealed, withoutPadding } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
 
 /** What to point out in the evidence. It helps the eye; the evidence rule does its own reading. */
@@ -9,21 +9,24 @@ export interface Sought {
   readonly payeeName?: string;
 }
 
-function patternFor({ amount, payeeName }: Sought): RegExp {
-  const figures = grouped(amount).replace(/[.,]/g, (mark) => (mark === '.' ? '[.,]' : "[.,' ]?"));
-  const name = payeeName ? `|${payeeName.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}` : '';
-  return new RegExp(`((?<![\\d.,])${figures}(?![.,]?\\d)${name})`, 'i');
+/** For the amount, and for the payee's name. */
+function patternsFor({ amount, payeeName }: Sought): RegExp[] {
+  const [whole = '', fraction = ''] = grouped(amount).split('.');
+  const decimals = fraction.replace(/0+$/, '');
+  const figures = `${whole.replaceAll(',', "[.,'’\\s]?")}${decimals ? `[.,]${decimals}0?` : '(?:[.,]00?)?'}`;
+  const name = payeeName?.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return [new RegExp(`(?<![\\d.,])${figures}(?![.,]?\\d)`), ...(name ? [new RegExp(name, 'i')] : [])];
 }
 
 function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
   const [isWhole, setWhole] = useState(false);
   const whole = withoutPadding(text.trimEnd());
-  const opening = openingOf(whole);
-  const isLong = opening !== whole;
+  const isLong = openingOf(whole) !== whole;
+  const patterns = sought ? patternsFor(sought) : [];
   const marked = (part: string): ReactNode =>
     sought
       ? revealed(part)
-          .split(patternFor(sought))
+          .split(new RegExp(`(${patterns.map(({ source }) => source).join('|')})`, 'i'))
           .map((piece, nth) => (nth % 2 ? <mark key={nth}>{piece}</mark> : piece))
       : revealed(part);
   const isCut = isLong && !isWhole;
@@ -37,7 +40,7 @@ function Excerpt({ source, text, sought }: { source?: string; text: string; soug
       )}
       {isCut && (
         <blockquote className="screen-only" dir="auto">
-          {marked(opening)}…
+          {marked(passagesOf(whole, patterns).join('\n…\n'))}…
         </blockquote>
       )}
       <blockquote className={isCut ? 'print-only' : undefined} dir="auto">
@@ -52,21 +55,19 @@ function Excerpt({ source, text, sought }: { source?: string; text: string; soug
   );
 }
 
-function Absent({
-  text,
-  wasGiven,
-  noun,
-}: {
-  text: PaymentText & Pick<Trace, 'textNotKept'>;
-  wasGiven?: boolean;
-  noun: string;
-}): ReactNode {
-  const why = text.erased
-    ? `The ${noun} was erased. The ledger keeps only its hash.`
-    : text.textNotKept
-      ? `The ${noun} was not kept. The ledger has only its hash.`
-      : `The ${noun} cannot be read at the moment.`;
-  return <p className="muted">{(wasGiven ?? text.erased) ? why : `The agent gave no ${noun}.`}</p>;
+type Text = PaymentText & Partial<Pick<Trace, 'textNotKept' | 'textVerified' | 'status'>>;
+
+function whyAbsent(text: Text, wasGiven: boolean | undefined, noun: string): string {
+  // An empty list or text has a hash too, which the text then matches.
+  if (!(wasGiven ?? text.erased) || text.textVerified) return `The agent gave no ${noun}.`;
+  if (text.erased) return `The ${noun} was erased. The ledger keeps only its hash.`;
+  if (text.status === null) return `A check does not keep its ${noun}. The ledger has only its hash.`;
+  if (text.textNotKept) return `The ${noun} was not kept. The ledger has only its hash.`;
+  return text.textVerified === false ? `No ${noun} is stored.` : `The ${noun} cannot be read at the moment.`;
+}
+
+function Absent({ text, wasGiven, noun }: { text: Text; wasGiven?: boolean; noun: string }): ReactNode {
+  return <p className="muted">{whyAbsent(text, wasGiven, noun)}</p>;
 }
 
 export function Evidence({
@@ -75,7 +76,7 @@ export function Evidence({
   wasGiven,
 }: {
   text: PaymentText;
-  sought: Sought;
+  sought?: Sought;
   wasGiven?: boolean;
 }): ReactNode {
   if (text.evidence.length === 0) return <Absent text={text} wasGiven={wasGiven} noun="evidence" />;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { EventData, Operation, PayPalIds, Trace, TraceEvent } from '#contracts';
-import { exactly, money } from '../text/format.js';
+import { exactly, money, withMoney } from '../text/format.js';
 import { STATUS_LABELS, type Label } from '../text/words.js';
 import { Facts } from '../ui/layout.js';
 import { Badge, Quoted } from '../ui/marks.js';
@@ -27,7 +27,17 @@ const REQUESTS: Readonly<Record<Operation, string>> = {
   refund: 'send the refund',
 };
 
-function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Omit<Step, 'at'> | undefined {
+/** An event counts all calls for its payment, but creating an order is no attempt at capturing it. */
+function attemptAt(operation: Operation, id: string, events: readonly TraceEvent[]): number {
+  const calls = events.filter(
+    ({ type, data }) =>
+      type === 'outlay.payment.attempt-started.v1' &&
+      (data as EventData<typeof type>).operation === operation,
+  );
+  return calls.findIndex((call) => call.id === id) + 1;
+}
+
+function stepOf({ id, type, data }: TraceEvent, { webhooks, events }: Trace): Omit<Step, 'at'> | undefined {
   const webhook = webhooks.find((each) => each.id === id);
   if (webhook) {
     return webhook.matched
@@ -39,7 +49,8 @@ function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Om
   }
   switch (type) {
     case 'outlay.payment.attempt-started.v1': {
-      const { operation, attempt } = data as EventData<typeof type>;
+      const { operation } = data as EventData<typeof type>;
+      const attempt = attemptAt(operation, id, events);
       return {
         text: `Outlay asked PayPal to ${REQUESTS[operation]}${attempt > 1 ? ` (attempt ${attempt})` : ''}.`,
       };
@@ -65,15 +76,21 @@ function stepOf({ id, type, data }: TraceEvent, webhooks: Trace['webhooks']): Om
         text: (data as EventData<typeof type>).reason,
       };
     case 'outlay.finding.opened.v1':
-      return { label: { tone: 'bad', text: 'Finding' }, text: (data as EventData<typeof type>).message };
+      return {
+        label: { tone: 'bad', text: 'Finding' },
+        text: withMoney((data as EventData<typeof type>).message),
+      };
+    case 'outlay.finding.closed.v1':
+      return { text: "A finding closed: PayPal's records and the ledger agree on it now." };
     default:
       return undefined;
   }
 }
 
-export function AtPayPal({ trace: { events, webhooks, outcomes, status } }: { trace: Trace }): ReactNode {
+export function AtPayPal({ trace }: { trace: Trace }): ReactNode {
+  const { events, outcomes, status } = trace;
   const steps = events.flatMap((event): Step[] => {
-    const step = stepOf(event, webhooks);
+    const step = stepOf(event, trace);
     return step ? [{ ...step, at: event.time }] : [];
   });
   const { paypalIds = {}, fee, approvalUrl = '' } = outcomes.at(-1) ?? {};

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Trace, TraceEvent } from '#contracts';
 import { Checkpoint } from '../ledger/checkpoint.js';
+import { KeySource } from '../ledger/key-source.js';
 import { counted, exactly, sentenceCase } from '../text/format.js';
 import type { Label } from '../text/words.js';
 import { Banner } from '../ui/marks.js';
@@ -62,7 +63,9 @@ export function Proof({ trace }: { trace: Trace }): ReactNode {
       {paymentId && (
         <details>
           <summary>Check it without trusting this page</summary>
-          <pre>{`outlay trace ${paymentId} --bundle payment.jsonl\noutlay verify payment.jsonl --key "$LEDGER_KEY"`}</pre>
+          <p>"Download the proof" gives the file that this command checks, with no server:</p>
+          <pre>{`outlay verify ${paymentId}.jsonl --key "$LEDGER_KEY"`}</pre>
+          <KeySource />
         </details>
       )}
     </Chapter>

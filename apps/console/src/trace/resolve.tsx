@@ -1,24 +1,121 @@
 import { useState, type ReactNode } from 'react';
-import { post } from '../api/http.js';
-import { Confirm } from '../ui/buttons.js';
-import { ChoiceField, TextField } from '../ui/fields.js';
+import type { Payment, PaymentStatus, Resolution, Trace } from '#contracts';
+import { hasStatus, orReadBack } from '../api/errors.js';
+import { get, post } from '../api/http.js';
+import { exactly, money } from '../text/format.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
+import { Question } from '../ui/dialog.js';
+import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
+import { Banner } from '../ui/marks.js';
+import type { Receipt } from '../ui/receipt.js';
+import { findingsIn, payeeNameOf } from './standing.js';
 
-const OUTCOMES = {
+type Outcome = Resolution['outcome'];
+
+export const AT_PAYPAL: readonly (PaymentStatus | null)[] = [
+  'approved',
+  'awaiting_payer',
+  'pending',
+  'unknown',
+];
+
+const OUTCOMES: Readonly<Record<Outcome, string>> = {
   paid: 'Paid: book it as spent',
   failed: 'Failed: free the budget',
   returned: 'Returned: free the budget',
 };
 
-export function Resolve({ paymentId }: { paymentId: string }): ReactNode {
-  const [outcome, setOutcome] = useState('paid');
-  const [reference, setReference] = useState('');
-  const resolve = (reason?: string): Promise<unknown> =>
-    post(`/v1/payments/${paymentId}/resolve`, { outcome, reason, reference: reference.trim() || undefined });
+/** Once it is settled, a person can still book it as paid, or correct the id that a person gave. */
+function outcomesFor(trace: Trace): Outcome[] {
+  const { status, outcomes } = trace;
+  if (AT_PAYPAL.includes(status)) return ['paid', 'failed', 'returned'];
+  const isContradicted =
+    outcomes.length > 0 && findingsIn(trace).some(({ kind }) => kind === 'paid_though_refused');
+  return isContradicted || outcomes.at(-1)?.resolution ? ['paid'] : [];
+}
+
+function subjectOf(trace: Trace): string {
+  const { amount = '', currency = '' } = trace.decision?.proposal ?? {};
+  return `${money(amount, currency)} to ${payeeNameOf(trace)}`;
+}
+
+/** What an admin can do about a payment that PayPal has, or may have. */
+export function Settling({ trace }: { trace: Trace }): ReactNode {
+  const path = `/v1/payments/${trace.paymentId}`;
+  const cancel = async (note?: string): Promise<Receipt> => {
+    const readBack = () => get<Payment>(path).then((now) => now.status === 'returned' && now);
+    const { status } = await orReadBack(post<Payment>(`${path}/cancel`, { note }), readBack);
+    return {
+      title: `You took back ${subjectOf(trace)}`,
+      detail: status === 'returned' ? 'Its budget is free.' : 'Its budget is freed shortly.',
+    };
+  };
   return (
-    <Confirm verb="Resolve" question="Settle this payment by hand?" note="required" act={resolve}>
-      <p>Look it up at PayPal first. Outlay will never send it afterwards.</p>
-      <ChoiceField label="What PayPal shows" choices={OUTCOMES} value={outcome} onChange={setOutcome} />
-      <TextField label="PayPal's id (optional)" value={reference} onChange={setReference} />
-    </Confirm>
+    <>
+      {trace.status === 'pending' && trace.decision?.instruction?.rail === 'payout' && (
+        <Confirm
+          verb="Take it back"
+          question={`Take back ${subjectOf(trace)}?`}
+          look="danger"
+          note="optional"
+          act={cancel}
+        >
+          <p>
+            PayPal cancels a payout only while it is unclaimed. The budget is freed once PayPal confirms that.
+          </p>
+        </Confirm>
+      )}
+      {outcomesFor(trace).length > 0 && (
+        <DialogButton verb="Resolve">
+          <Resolve trace={trace} path={path} />
+        </DialogButton>
+      )}
+    </>
+  );
+}
+
+/** A refusal during a call in flight gives the seconds to wait, which go stale on a screen. */
+function withTimeToRetry(error: unknown): never {
+  const seconds = hasStatus(error, 409) ? /again in (\d+) seconds/.exec(error.message)?.[1] : undefined;
+  if (seconds === undefined) throw error;
+  const at = exactly(new Date(Date.now() + Number(seconds) * 1_000).toISOString());
+  throw new Error(
+    `Outlay is still waiting for PayPal's answer about it, so nothing was recorded. Try again in ${seconds} seconds, from ${at}.`,
+  );
+}
+
+function Resolve({ trace, path }: { trace: Trace; path: string }): ReactNode {
+  const [draft, setDraft] = useState({ outcome: '', reference: '' });
+  const bind = binderOf(draft, setDraft);
+  const { outcome } = draft;
+  const reference = draft.reference.trim() || undefined;
+  const resolve = async (reason?: string): Promise<Receipt> => {
+    const readBack = () =>
+      get<Payment>(path).then(
+        (now) => now.status === outcome && (!reference || now.references.includes(reference)) && now,
+      );
+    const { status } = await orReadBack(
+      post<Payment>(`${path}/resolve`, { outcome, reason, reference }),
+      readBack,
+    ).catch(withTimeToRetry);
+    return {
+      title: `${subjectOf(trace)} is recorded as ${outcome}`,
+      detail: status !== outcome && 'It has not reached the budget yet.',
+    };
+  };
+  const choices = Object.fromEntries(outcomesFor(trace).map((each) => [each, OUTCOMES[each]]));
+  return (
+    <Question verb="Resolve" question={`Settle ${subjectOf(trace)} by hand?`} note="required" act={resolve}>
+      <p>
+        Search PayPal for <code>{trace.paymentId}</code> first. Outlay will never send it afterwards.
+      </p>
+      <ChoiceField label="What PayPal shows" required choices={choices} {...bind('outcome')} />
+      {outcome === 'paid' && (
+        <Banner tone="waiting" title="Paid cannot be undone">
+          The amount counts as spent for good.
+        </Banner>
+      )}
+      <TextField label="PayPal's id (optional)" {...bind('reference')} />
+    </Question>
   );
 }

@@ -1,8 +1,11 @@
 import type { ReactNode } from 'react';
-import type { Trace } from '#contracts';
+import { Link } from 'react-router';
+import type { Payment, Trace } from '#contracts';
+import { LIVE_MS, useResource } from '../api/use-resource.js';
+import { stillNeeded, Tiers } from '../approvals/tiers.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { exactly, money, revealed } from '../text/format.js';
+import { exactly, lengthOf, money } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 import { Chapter } from './chapter.js';
 
@@ -14,12 +17,12 @@ export function Review({ trace }: { trace: Trace }): ReactNode {
       {lowest && decision && (
         <p>
           It was held because the agent may pay at most {money(lowest.above, decision.proposal.currency)}
-          {lowest.within && ` to one payee within ${lowest.within}`} alone.
+          {lowest.within && ` to one payee within ${lengthOf(lowest.within)}`} alone.
         </p>
       )}
-      {earlier.map(({ by, at }) => (
+      {earlier.map(({ by, at, note }) => (
         <p key={by.id}>
-          Approved by <Quoted text={by.name} /> on {exactly(at)}.
+          Approved by <Quoted text={by.name} /> on {exactly(at)}. {note && <Quoted text={note} />}
         </p>
       ))}
       <Answer trace={trace} />
@@ -27,16 +30,32 @@ export function Review({ trace }: { trace: Trace }): ReactNode {
   );
 }
 
-function Answer({ trace }: { trace: Trace }): ReactNode {
-  const { review, status, paymentId } = trace;
-  const mayApprove = useMay('approve');
-  if (!review) {
-    return status === 'held' ? (
-      <Banner tone="waiting" title="Waiting for an approver">
-        {mayApprove && paymentId && <a href={linkTo('approvals', paymentId)}>Review it</a>}
+function Waiting({ paymentId }: { paymentId: string }): ReactNode {
+  const payment = useResource<Payment>(`/v1/payments/${paymentId}`, LIVE_MS).data;
+  return (
+    <>
+      {payment?.approvals && <Tiers of={payment.approvals} currency={payment.currency} />}
+      <Banner tone="waiting" title={`Waiting for ${stillNeeded(payment?.approvals) || 'an approver'}`}>
+        {useMay('approve') && <Link to={linkTo('approvals', paymentId)}>Review it</Link>}
       </Banner>
+    </>
+  );
+}
+
+function Answer({ trace }: { trace: Trace }): ReactNode {
+  const { review, status, paymentId, approvals } = trace;
+  if (!review) {
+    return status === 'held' && paymentId ? (
+      <Waiting paymentId={paymentId} />
     ) : (
-      <Banner tone="quiet" title="Nobody reviewed it before it expired" />
+      <Banner
+        tone="quiet"
+        title={
+          approvals?.length
+            ? 'It expired before it had all its approvals'
+            : 'Nobody reviewed it before it expired'
+        }
+      />
     );
   }
   const { name, role } = review.by;
@@ -45,7 +64,7 @@ function Answer({ trace }: { trace: Trace }): ReactNode {
   const title = review.cause ? 'It ended because the mandate no longer allowed it' : `${verb} by ${who}`;
   const remarks = [review.note, review.cause].filter(Boolean);
   return (
-    <Banner tone={review.approved ? 'good' : 'bad'} title={revealed(title)}>
+    <Banner tone={review.approved ? 'good' : 'bad'} title={title}>
       {remarks.map((remark, nth) => (
         <p key={nth}>
           <Quoted text={remark} />

@@ -1,5 +1,5 @@
 import type { Breach, Budget, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
-import { counted, grouped, money, when } from '../text/format.js';
+import { counted, money, when, withMoney } from '../text/format.js';
 import { describeLimit, listed, RULE_NAMES, type Label } from '../text/words.js';
 
 export interface Judged {
@@ -23,11 +23,11 @@ export interface Rung {
 }
 
 function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule, string | undefined> {
-  const { mandateId, amount, currency, payee, audience, intent } = proposal;
+  const { mandateId, amount, currency, payee, memo, audience, intent } = proposal;
   return {
     mandate: mandateId.length > 20 ? `${mandateId.slice(0, 16)}…` : mandateId,
     amount: money(amount, currency),
-    payee,
+    payee: payee && memo ? `${payee}, with a memo` : payee,
     audience,
     currency,
     window: when(decidedAt),
@@ -38,7 +38,7 @@ function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule,
 
 function describeUsage(usage: LimitUsage, currency: string): string {
   const used = [
-    usage.maxAmount && grouped(usage.usedAmount),
+    usage.maxAmount && money(usage.usedAmount, currency),
     usage.maxCount && counted(usage.usedCount, 'payment'),
   ];
   return `${describeLimit(usage, currency)}, ${used.filter(Boolean).join(' and ')} used`;
@@ -53,7 +53,7 @@ function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, s
       (terms.limits ?? []).map((limit) => describeLimit(limit, currency))),
   ];
   return {
-    mandate: `For ${terms.agent}, while in force`,
+    mandate: `For ${terms.agent}, while in force${terms.requireAp2 ? `, with an AP2 mandate from ${terms.requireAp2.issuers.join(' or ')}` : ''}`,
     amount: caps.join('\n'),
     payee: listed([
       ...terms.payees.map(({ id }) => id),
@@ -79,7 +79,9 @@ export function rungsOf(judged: Judged): Rung[] {
   const allowed = judged.terms && allowedBy(judged.terms, judged);
   const stop = judged.breaches[0] ? rules.indexOf(judged.breaches[0].rule) : Infinity;
   return rules.map((rule, nth) => {
-    const messages = judged.breaches.filter((breach) => breach.rule === rule).map(({ message }) => message);
+    const messages = judged.breaches
+      .filter((breach) => breach.rule === rule)
+      .map(({ message }) => withMoney(message));
     return {
       rule,
       proposed: proposed[rule],

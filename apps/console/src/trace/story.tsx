@@ -1,51 +1,35 @@
 import type { ReactNode } from 'react';
-import type { PaymentStatus, Trace, TraceDecision } from '#contracts';
+import { Link } from 'react-router';
+import type { Trace, TraceDecision } from '#contracts';
+import { toCents } from '#money';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 
-import { exactly, money, revealed } from '../text/format.js';
-import { RAIL_NAMES, RULE_NAMES, STATUS_LABELS, VERDICT_LABELS } from '../text/words.js';
+import { exactly, money, withMoney } from '../text/format.js';
+import { FINDING_NAMES, RAIL_NAMES, reasonName, RULE_NAMES, VERDICT_LABELS } from '../text/words.js';
 import { Facts } from '../ui/layout.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
 import { Evidence, Reasoning } from './agent-text.js';
+import { Ap2Facts } from './ap2.js';
 import { Chapter } from './chapter.js';
 import { AtPayPal } from './paypal.js';
 import { Proof, proofLabelOf } from './proof.js';
 import { Review } from './review.js';
 import { RuleLadder } from './rule-ladder.js';
+import { findingsIn, payeeNameOf, standingOf } from './standing.js';
 
 interface Decided {
   readonly trace: Trace;
   readonly decision: TraceDecision;
 }
 
-const ENDINGS: Readonly<Record<PaymentStatus, string>> = {
-  denied: 'PayPal was never called.',
-  held: 'It waits for a person to approve it.',
-  approved: 'It is on its way to PayPal.',
-  awaiting_payer: 'The order waits for its payer at PayPal.',
-  pending: 'PayPal has it and has not finished.',
-  unknown: 'PayPal may have sent it, so the amount stays reserved.',
-  paid: 'The money moved.',
-  rejected: 'It was rejected, and PayPal was never called.',
-  failed: 'It failed, and no money moved.',
-  expired: 'It expired, and no money moved.',
-  returned: 'The money came back unclaimed.',
-};
-
-function gistOf({ trace: { status, review }, decision: { rule } }: Decided): string {
+function gistOf({ trace, decision: { rule, reason } }: Decided): string {
+  const { status, review, approvals = [] } = trace;
+  const approvers = approvals.map(({ by }) => by.name).join(' and ') || review?.by.name;
   const start = rule
-    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it.`
-    : `It passed every rule${review?.approved ? `, and ${review.by.name} approved it` : ''}.`;
-  return `${start} ${status ? ENDINGS[status] : 'This was a dry run: nothing was reserved or paid.'}`;
-}
-
-function payeeNameOf({ trace, decision: { instruction, proposal } }: Decided): string | undefined {
-  return (
-    instruction?.payeeName ??
-    trace.terms?.payees.find(({ id }) => id === proposal.payee)?.name ??
-    proposal.payee
-  );
+    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it${reason ? ` (${reasonName(reason).replace(/^./, (first) => first.toLowerCase())})` : ''}.`
+    : `It passed every rule${review?.approved ? `, and ${approvers} approved it` : ''}.`;
+  return `${start} ${status ? standingOf(trace, status).ending : 'This was a dry run: nothing was reserved or paid.'}`;
 }
 
 export function Story({ trace }: { trace: Trace }): ReactNode {
@@ -57,17 +41,22 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
       ) : (
         <Banner tone="doubt" title="The ledger holds no decision for this reference">
           The records below mention it. Money that left without a decision is a finding in{' '}
-          <a href="#/reconciliation">reconciliation</a>.
+          <Link to="/reconciliation">reconciliation</Link>.
         </Banner>
       )}
+      {findingsIn(trace).map(({ findingId, kind, message }) => (
+        <Banner key={findingId} tone="bad" title={FINDING_NAMES[kind]}>
+          {withMoney(message)}
+        </Banner>
+      ))}
       {related.length > 0 && (
         <Facts
           of={{
             'Records with this reference also name': related.map((id) => (
               <p key={id}>
-                <a href={linkTo('trace', id)}>
+                <Link to={linkTo('trace', id)}>
                   <Quoted text={id} />
-                </a>
+                </Link>
               </p>
             )),
           }}
@@ -98,11 +87,13 @@ function Head(decided: Decided): ReactNode {
         <div className="headline">
           <p className="amount">
             <Quoted text={money(instruction?.amount ?? proposal.amount, proposal.currency)} />{' '}
-            <span className="muted">to</span> <Quoted text={payeeNameOf(decided) ?? 'no named payee'} />
+            <span className="muted">to</span> <Quoted text={payeeNameOf(trace) ?? 'no named payee'} />
           </p>
-          <Badge {...(trace.status ? STATUS_LABELS[trace.status] : VERDICT_LABELS[verdict])} />
+          <Badge {...(trace.status ? standingOf(trace, trace.status).label : VERDICT_LABELS[verdict])} />
         </div>
-        <p>{revealed(gistOf(decided))}</p>
+        <p>
+          <Quoted text={gistOf(decided)} />
+        </p>
       </div>
       <Facts
         across
@@ -118,11 +109,10 @@ function Head(decided: Decided): ReactNode {
   );
 }
 
-function Proposed(decided: Decided): ReactNode {
-  const {
-    trace,
-    decision: { proposal, instruction, evidenceHash, reasoningHash },
-  } = decided;
+function Proposed({
+  trace,
+  decision: { proposal, instruction, evidenceHash, reasoningHash, ap2 },
+}: Decided): ReactNode {
   return (
     <>
       <Chapter title="What the agent read" aside="As the agent reported it">
@@ -134,7 +124,7 @@ function Proposed(decided: Decided): ReactNode {
         <Evidence
           text={trace}
           wasGiven={evidenceHash !== null}
-          sought={{ amount: proposal.amount, payeeName: payeeNameOf(decided) }}
+          sought={{ amount: proposal.amount, payeeName: payeeNameOf(trace) }}
         />
       </Chapter>
       <Chapter title="What it proposed, and why">
@@ -159,19 +149,27 @@ function Proposed(decided: Decided): ReactNode {
             Account: instruction?.account && (
               <>
                 <Quoted text={instruction.account} />{' '}
-                <span className="muted">from the mandate, not from the agent</span>
+                <span className="muted">
+                  from the {trace.directoryPayee ? 'directory' : 'mandate'}, not from the agent
+                </span>
               </>
             ),
             'Paid as': instruction && RAIL_NAMES[instruction.rail],
           }}
         />
+        {ap2 && <Ap2Facts of={ap2} trace={trace} />}
       </Chapter>
     </>
   );
 }
 
-function Rules({ trace: { terms, budget, mandates }, decision }: Decided): ReactNode {
-  const aside = terms && <a href={linkTo('mandates', decision.proposal.mandateId)}>The mandate today</a>;
+function Rules({ trace, decision }: Decided): ReactNode {
+  const { terms, mandates, textVerified, evidence } = trace;
+  // A task can spend no more than any level above it has left.
+  const [budget = null] = mandates
+    .map((level) => level.budget)
+    .sort((a, b) => Number(toCents(a.remaining) - toCents(b.remaining)));
+  const aside = terms && <Link to={linkTo('mandates', decision.proposal.mandateId)}>The mandate today</Link>;
   return (
     <Chapter title="The rules, in order" aside={aside}>
       <RuleLadder
@@ -180,7 +178,7 @@ function Rules({ trace: { terms, budget, mandates }, decision }: Decided): React
           terms,
           budget,
           limitUsage: mandates.at(-1)?.limitUsage,
-          hasEvidence: decision.evidenceHash !== null,
+          hasEvidence: decision.evidenceHash !== null && !(textVerified && evidence.length === 0),
         }}
       />
       {mandates.map((level) => (
@@ -195,7 +193,7 @@ function Rules({ trace: { terms, budget, mandates }, decision }: Decided): React
             )}{' '}
             just before
           </h3>
-          <BudgetBar budget={level.budget} currency={level.terms?.currency ?? ''} />
+          <BudgetBar of={{ budget: level.budget, currency: level.terms?.currency ?? '' }} />
           <small>
             <code>{level.mandateId}</code>
           </small>

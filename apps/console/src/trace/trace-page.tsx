@@ -1,5 +1,7 @@
-import { useEffect, useState, type ReactNode } from 'react';
-import type { Mandate, PaymentStatus, Trace } from '#contracts';
+import { useState, type ReactNode } from 'react';
+import { Navigate } from 'react-router';
+import type { Mandate, Trace } from '#contracts';
+import { hasStatus } from '../api/errors.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
@@ -7,26 +9,28 @@ import { Download } from '../ui/buttons.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Loaded, Loading } from '../ui/loaded.js';
 import { Quoted } from '../ui/marks.js';
-import { Resolve } from './resolve.js';
+import { AT_PAYPAL, Settling } from './resolve.js';
 import { Story } from './story.js';
 
-const AT_PAYPAL: readonly (PaymentStatus | null)[] = ['approved', 'awaiting_payer', 'pending', 'unknown'];
-
-export function TracePage({ reference }: { reference: string }): ReactNode {
+export function TracePage({ id: reference }: { id: string }): ReactNode {
   const path = `/v1/trace/${encodeURIComponent(reference)}`;
   const [isSettled, setSettled] = useState(false);
+  // A settled payment can still be reversed or contradicted, so it is only read less often.
   const trace = useResource<Trace>(path, isSettled ? undefined : LIVE_MS);
   const { data } = trace;
   const isMoving = !data || !data.proof.complete || data.status === 'held' || AT_PAYPAL.includes(data.status);
-  useEffect(() => setSettled(!isMoving), [isMoving]);
+  if (isSettled === isMoving) setSettled(!isMoving);
   const mayResolve = useMay('administer');
   const actions = data && (
     <>
-      {mayResolve && data.paymentId && AT_PAYPAL.includes(data.status) && (
-        <Resolve paymentId={data.paymentId} />
+      {mayResolve && data.decision && <Settling trace={data} />}
+      {data.proof.complete && data.proof.verified && (
+        <Download path={`${path}/bundle`} fileName={`${data.paymentId ?? 'reference'}.jsonl`}>
+          Download the proof
+        </Download>
       )}
       <Download path={path} fileName={`trace-${data.paymentId ?? 'reference'}.json`}>
-        Download JSON
+        Download the data
       </Download>
       <button type="button" onClick={() => print()}>
         Print
@@ -44,7 +48,7 @@ export function TracePage({ reference }: { reference: string }): ReactNode {
         }
         actions={actions}
       >
-        {trace.error?.status === 404 ? (
+        {hasStatus(trace.error, 404) ? (
           <Unmatched reference={reference} />
         ) : (
           <Loaded from={trace}>{(found) => <Story trace={found} />}</Loaded>
@@ -56,10 +60,9 @@ export function TracePage({ reference }: { reference: string }): ReactNode {
 
 /** The search box takes mandates' ids too. */
 function Unmatched({ reference }: { reference: string }): ReactNode {
-  const { data, error } = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(reference)}`);
-  useEffect(() => {
-    if (data) location.replace(linkTo('mandates', data.id));
-  }, [data]);
+  const { data, error } = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(reference)}`, 'never');
+
+  if (data) return <Navigate replace to={linkTo('mandates', data.id)} />;
   return !error ? (
     <Loading />
   ) : (

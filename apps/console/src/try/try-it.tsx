@@ -1,14 +1,17 @@
 import { useState, type ReactNode } from 'react';
+import { Link } from 'react-router';
 import type { Check, Mandate, Page, Proposal } from '#contracts';
 import { get, post } from '../api/http.js';
-import { useAction } from '../api/use-action.js';
+import { useAction, type Action } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
+import { titleOf } from '../mandates/mandates.js';
 import { linkTo } from '../shell/address.js';
-import { money, revealed } from '../text/format.js';
+import { money, revealed, withMoney } from '../text/format.js';
 import { amountFrom } from '../text/typed-amount.js';
 import { VERDICT_LABELS } from '../text/words.js';
 import { RuleLadder } from '../trace/rule-ladder.js';
 import type { Judged } from '../trace/rungs.js';
+import { Submit } from '../ui/buttons.js';
 import { AmountField, binderOf, ChoiceField, Form, LongField, TextField } from '../ui/fields.js';
 import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
@@ -22,6 +25,7 @@ const draftFor = ({ currency, payees, audiences, intents }: Mandate) => ({
   intent: intents[0] ?? '',
   invoice: '',
   captureId: '',
+  memo: '',
   evidence: '',
 });
 type Draft = ReturnType<typeof draftFor>;
@@ -46,14 +50,14 @@ async function dryRun(
     ...check,
     proposal,
     terms,
-    budget: terms.budget,
+    budget: { ...terms.budget, remaining: terms.available ?? terms.budget.remaining },
     limitUsage: terms.limitUsage,
     breaches,
     hasEvidence: evidence !== '',
   };
 }
 
-export function TryIt({ mandateId }: { mandateId: string }): ReactNode {
+export function TryIt({ id: mandateId }: { id: string }): ReactNode {
   const recent = useResource<Page<Mandate>>('/v1/mandates?status=active&limit=100');
   const named = useResource<Mandate>(mandateId ? `/v1/mandates/${encodeURIComponent(mandateId)}` : undefined);
   return (
@@ -71,21 +75,22 @@ export function TryIt({ mandateId }: { mandateId: string }): ReactNode {
 }
 
 function Bench({ mandates }: { mandates: Mandate[] }): ReactNode {
-  const [chosenId, choose] = useState(mandates[0]?.id);
+  // It stays chosen when it leaves the list, so that the form and its verdict do not move to another.
+  const [mandate = mandates[0], choose] = useState(mandates[0]);
   const run = useAction<Judged & Check>();
-  const mandate = mandates.find(({ id }) => id === chosenId) ?? mandates[0];
+
   if (!mandate)
     return (
       <div className="panel">
         <Empty title="There is no active mandate to try">
-          <a href="#/mandates">See the mandates</a>
+          <Link to="/mandates">See the mandates</Link>
         </Empty>
       </div>
     );
   const choices = Object.fromEntries(
-    mandates.map(({ id, agent, task, maxTotal, currency }) => [
-      id,
-      revealed(`${agent}${task ? ` › ${task}` : ''} · ${money(maxTotal, currency)}`),
+    [mandate, ...mandates].map((each) => [
+      each.id,
+      revealed(`${titleOf(each)} · ${money(each.maxTotal, each.currency)}`),
     ]),
   );
   const { result } = run;
@@ -97,22 +102,17 @@ function Bench({ mandates }: { mandates: Mandate[] }): ReactNode {
           choices={choices}
           value={mandate.id}
           onChange={(id) => {
-            choose(id);
+            choose(mandates.find((each) => each.id === id));
             run.reset();
           }}
         />
-        <ProposalForm
-          key={mandate.id}
-          mandate={mandate}
-          onSubmit={(draft) => run.run(() => dryRun(mandate.id, draft))}
-        />
+        <ProposalForm key={mandate.id} mandate={mandate} action={run} />
       </Panel>
-      <Panel title="Verdict" actions={result && <a href={linkTo('trace', result.id)}>See its record</a>}>
+      <Panel title="Verdict" actions={result && <Link to={linkTo('trace', result.id)}>See its record</Link>}>
         <div aria-live="polite">
-          <Failure of={run} />
           {result && (
             <Banner tone={VERDICT_LABELS[result.verdict].tone} title={VERDICT_LABELS[result.verdict].text}>
-              {!result.rule && <Quoted text={result.message} />}
+              {!result.rule && <Quoted text={withMoney(result.message)} />}
             </Banner>
           )}
         </div>
@@ -128,17 +128,15 @@ function Bench({ mandates }: { mandates: Mandate[] }): ReactNode {
   );
 }
 
-function ProposalForm({
-  mandate,
-  onSubmit,
-}: {
-  mandate: Mandate;
-  onSubmit: (draft: Draft) => void;
-}): ReactNode {
+function ProposalForm({ mandate, action }: { mandate: Mandate; action: Action<Judged & Check> }): ReactNode {
   const [draft, setDraft] = useState(draftFor(mandate));
-  const bind = binderOf(draft, setDraft);
+  const bind = binderOf(draft, (changed) => {
+    setDraft(changed);
+    // A verdict is only ever shown beside the proposal that got it.
+    action.reset();
+  });
   return (
-    <Form onSubmit={() => onSubmit(draft)}>
+    <Form action={action} onSubmit={() => action.run(() => dryRun(mandate.id, draft))}>
       <div className="fields paired">
         <AmountField label="Amount" required {...bind('amount')} />
         <TextField label="Currency" required {...bind('currency')} />
@@ -146,6 +144,7 @@ function ProposalForm({
         <TextField label="Audience" {...bind('audience')} />
         <TextField label="Intent" {...bind('intent')} />
         <TextField label="Invoice (optional)" {...bind('invoice')} />
+        <TextField label="Memo (optional)" {...bind('memo')} />
         {mandate.payees.some(({ rail }) => rail === 'refund') && (
           <TextField label="Capture to refund" {...bind('captureId')} />
         )}
@@ -166,7 +165,8 @@ function ProposalForm({
         }
         {...bind('evidence')}
       />
-      <button className="primary">Check it</button>
+      <Failure of={action} />
+      <Submit action={action}>Check it</Submit>
     </Form>
   );
 }

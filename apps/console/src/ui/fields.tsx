@@ -1,34 +1,49 @@
-import { useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { useContext, useEffect, useId, useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { PAYPAL_CURRENCIES } from '#money';
+import type { ActionState } from '../api/use-action.js';
 import { readTypedAmount } from '../text/typed-amount.js';
+import { FormErrorsContext, useFormErrors } from './form-errors.js';
 
-interface FieldProps<Value = string> {
+interface Labelled {
   readonly label: string;
+  /** The API's name for it, by which a refusal finds it. */
+  readonly name?: string;
   readonly hint?: string;
+  readonly problem?: string;
+}
+export interface Bound<Value = string> {
+  readonly name?: string;
   readonly value: Value;
   readonly onChange: (value: Value) => void;
 }
+type FieldProps<Value = string> = Labelled &
+  Bound<Value> & { readonly required?: boolean; readonly disabled?: boolean };
 type InputProps = FieldProps & Omit<ComponentProps<'input'>, keyof FieldProps>;
+type Ids = Pick<ComponentProps<'input'>, 'id' | 'aria-describedby' | 'aria-invalid'>;
 
 export function Field({
   label,
+  name,
   hint,
+  problem,
   children,
-}: Pick<FieldProps, 'label' | 'hint'> & {
-  children: (ids: { id: string; 'aria-describedby'?: string }) => ReactNode;
-}): ReactNode {
+}: Labelled & { children: (ids: Ids) => ReactNode }): ReactNode {
   const id = useId();
+  const { placed, clear } = useContext(FormErrorsContext);
+  const error = problem || placed[name ?? ''];
+  const note = error ?? hint;
   return (
-    <div className="field">
+    <div className="field" data-field={name} data-label={label} onChange={() => name && clear(name)}>
       <label htmlFor={id}>{label}</label>
-      {children({ id, 'aria-describedby': hint && `${id}-hint` })}
-      {hint && <small id={`${id}-hint`}>{hint}</small>}
+      {children({ id, 'aria-describedby': note && `${id}-note`, 'aria-invalid': error !== undefined })}
+      {note && <small id={`${id}-note`}>{note}</small>}
     </div>
   );
 }
 
-export function TextField({ label, hint, onChange, ...input }: InputProps): ReactNode {
+export function TextField({ label, name, hint, problem, onChange, ...input }: InputProps): ReactNode {
   return (
-    <Field label={label} hint={hint}>
+    <Field {...{ label, name, hint, problem }}>
       {(ids) => (
         <input autoComplete="off" {...ids} {...input} onChange={({ target }) => onChange(target.value)} />
       )}
@@ -36,14 +51,9 @@ export function TextField({ label, hint, onChange, ...input }: InputProps): Reac
   );
 }
 
-export function LongField({
-  label,
-  hint,
-  onChange,
-  ...area
-}: FieldProps & { required?: boolean }): ReactNode {
+export function LongField({ label, name, hint, onChange, ...area }: FieldProps): ReactNode {
   return (
-    <Field label={label} hint={hint}>
+    <Field {...{ label, name, hint }}>
       {(ids) => <textarea rows={3} {...ids} {...area} onChange={({ target }) => onChange(target.value)} />}
     </Field>
   );
@@ -56,32 +66,36 @@ export function AmountField(props: InputProps): ReactNode {
   const read = readTypedAmount(props.value);
   const problem = props.value !== '' && 'problem' in read ? read.problem : '';
   useEffect(() => ref.current?.setCustomValidity(problem), [problem]);
-  const shown = isTyping ? '' : problem;
   return (
     <TextField
       {...props}
       ref={ref}
       inputMode="decimal"
-      hint={shown || props.hint}
-      aria-invalid={shown !== ''}
-      onFocus={() => setTyping(true)}
+      problem={isTyping ? '' : problem}
+      onInput={() => setTyping(true)}
+      onInvalid={() => setTyping(false)}
       onBlur={() => setTyping(false)}
     />
   );
 }
 
+/** A value that is not among the choices is offered too, so that the field never shows another than it holds. */
 export function ChoiceField<Value extends string>({
   label,
+  name,
   hint,
-  value,
   onChange,
   choices,
+  ...select
 }: FieldProps<Value> & { choices: Readonly<Record<string, string>> }): ReactNode {
+  const all = Object.hasOwn(choices, select.value)
+    ? choices
+    : { [select.value]: select.value || 'Choose…', ...choices };
   return (
-    <Field label={label} hint={hint}>
+    <Field {...{ label, name, hint }}>
       {(ids) => (
-        <select {...ids} value={value} onChange={({ target }) => onChange(target.value as Value)}>
-          {Object.entries(choices).map(([choice, text]) => (
+        <select {...ids} {...select} onChange={({ target }) => onChange(target.value as Value)}>
+          {Object.entries(all).map(([choice, text]) => (
             <option key={choice} value={choice}>
               {text}
             </option>
@@ -92,36 +106,99 @@ export function ChoiceField<Value extends string>({
   );
 }
 
-export function CheckField({ label, value, onChange }: FieldProps<boolean>): ReactNode {
+const choicesOf = (values: readonly string[]): Record<string, string> =>
+  Object.fromEntries(values.map((value) => [value, value]));
+const CURRENCIES = choicesOf(PAYPAL_CURRENCIES);
+const ZONES = choicesOf(['UTC', ...Intl.supportedValuesOf('timeZone')]);
+
+export function CurrencyField(props: Omit<FieldProps, 'label'>): ReactNode {
+  return <ChoiceField label="Currency" choices={CURRENCIES} {...props} />;
+}
+
+export function ZoneField(props: FieldProps): ReactNode {
+  return <ChoiceField choices={ZONES} {...props} />;
+}
+
+export function CheckField({ label, value, onChange, disabled }: FieldProps<boolean>): ReactNode {
   return (
     <label className="check">
-      <input type="checkbox" checked={value} onChange={({ target }) => onChange(target.checked)} />
+      <input
+        type="checkbox"
+        checked={value}
+        disabled={disabled}
+        onChange={({ target }) => onChange(target.checked)}
+      />
       {label}
     </label>
   );
 }
 
-export function Form({
-  onSubmit,
-  ...form
-}: Omit<ComponentProps<'form'>, 'onSubmit'> & { onSubmit: () => void }): ReactNode {
+/** The error of a group of fields. */
+export function GroupError({ name }: { name: string | undefined }): ReactNode {
+  const error = useContext(FormErrorsContext).placed[name ?? ''];
+  return error && <small className="group-error">{error}</small>;
+}
+
+export function ChecksField<Value extends string>({
+  label,
+  name,
+  value,
+  onChange,
+  choices,
+}: FieldProps<readonly Value[]> & { choices: Readonly<Record<Value, string>> }): ReactNode {
+  const all = Object.keys(choices) as Value[];
   return (
-    <form
-      className="stack"
-      {...form}
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit();
-      }}
-    />
+    <fieldset className="actions" data-field={name} data-label={label}>
+      <legend>{label}</legend>
+      {all.map((choice) => (
+        <CheckField
+          key={choice}
+          label={choices[choice]}
+          value={value.includes(choice)}
+          onChange={(isOn) => onChange(all.filter((each) => (each === choice ? isOn : value.includes(each))))}
+        />
+      ))}
+      <GroupError name={name} />
+    </fieldset>
   );
 }
 
-export type Binder<Draft> = <Name extends keyof Draft>(
-  name: Name,
-) => Pick<FieldProps<Draft[Name]>, 'value' | 'onChange'>;
+/** With `action`, each error of a refusal is shown at its field. */
+export function Form({
+  onSubmit,
+  action,
+  ...form
+}: Omit<ComponentProps<'form'>, 'onSubmit' | 'action'> & {
+  onSubmit: () => void;
+  action?: ActionState;
+}): ReactNode {
+  const ref = useRef<HTMLFormElement>(null);
+  return (
+    <FormErrorsContext value={useFormErrors(ref, action)}>
+      <form
+        className="stack"
+        {...form}
+        ref={ref}
+        onSubmit={(event) => {
+          event.preventDefault();
+          onSubmit();
+        }}
+      />
+    </FormErrorsContext>
+  );
+}
 
-/** Gives each field of a draft its value and its way of changing it. */
-export function binderOf<Draft>(draft: Draft, onChange: (draft: Draft) => void): Binder<Draft> {
-  return (name) => ({ value: draft[name], onChange: (value) => onChange({ ...draft, [name]: value }) });
+export type Binder<Draft> = <Name extends keyof Draft & string>(name: Name) => Bound<Draft[Name]>;
+
+/** Gives each field of a draft its name, its value and its way of changing it. */
+export function binderOf<Draft>(
+  draft: Draft,
+  onChange: (draft: Draft) => void,
+  prefix: string = '',
+): Binder<Draft> {
+  return (name) => ({
+    name: prefix + name,
+    value: draft[name],
+    onChange: (value) => onChange({ ...draft, [name]: value }),
+  });
 }

@@ -1,4 +1,5 @@
 import { useEffect, type ReactNode } from 'react';
+import { shown } from './marks.js';
 
 interface Titled {
   readonly title: string;
@@ -15,7 +16,7 @@ export function Screen({ title, about, actions, children }: Titled): ReactNode {
     <>
       <header className="screen-head">
         <div>
-          <h1>{title}</h1>
+          <h1>{shown(title)}</h1>
           {about && <p className="muted">{about}</p>}
         </div>
         {actions && <div className="actions">{actions}</div>}
@@ -30,7 +31,7 @@ export function Panel({ title, about, actions, children }: Titled): ReactNode {
     <section className="panel">
       <header>
         <div>
-          <h2>{title}</h2>
+          <h2>{shown(title)}</h2>
           {about && <p className="muted">{about}</p>}
         </div>
         {actions && <div className="actions">{actions}</div>}
@@ -54,7 +55,7 @@ export function Facts({
         value ? (
           <div key={name}>
             <dt>{name}</dt>
-            <dd>{value}</dd>
+            <dd>{shown(value)}</dd>
           </div>
         ) : null,
       )}

@@ -1,7 +1,9 @@
 import { useState, type ReactNode } from 'react';
 import type { Pages } from '../api/use-pages.js';
 import type { Resource } from '../api/use-resource.js';
-import { Banner } from './marks.js';
+import { inPlainWords } from '../text/form-words.js';
+import { Banner, Quoted } from './marks.js';
+import { Pager } from './pager.js';
 
 export function Loading(): ReactNode {
   return (
@@ -27,7 +29,7 @@ export function Loaded<Data>({
           title={data === undefined ? 'This could not be loaded' : 'This may be out of date'}
           role="alert"
         >
-          {error.message}{' '}
+          <Quoted text={inPlainWords(error.message)} />{' '}
           <button type="button" className="link" onClick={reload}>
             Try again
           </button>
@@ -41,31 +43,23 @@ export function Loaded<Data>({
 export function Paged<Item>({
   from,
   empty,
+  isByAge = true,
   children,
 }: {
+  /** False for a list that is not newest first. */
+  isByAge?: boolean;
   from: Pages<Item>;
   empty: ReactNode;
   children: (items: Item[]) => ReactNode;
 }): ReactNode {
-  const { newer, older, number } = from;
   const [hadPages, setHadPages] = useState(false);
-  const hasPages = from.data ? Boolean(newer ?? older) : hadPages;
+  const hasPages = from.data ? Boolean(from.previous ?? from.next) : hadPages;
   if (hasPages !== hadPages) setHadPages(hasPages);
   return (
     <>
       <Loaded from={from}>{({ items }) => (items.length > 0 ? children(items) : empty)}</Loaded>
-      {hasPages && (
-        // It stays while a page loads, and its buttons are never disabled outright, so that the keyboard keeps its place.
-        <div className="pager">
-          <span className="muted">Page {number}</span>
-          <button type="button" aria-disabled={!newer} onClick={newer}>
-            Newer
-          </button>
-          <button type="button" aria-disabled={!older} onClick={older}>
-            Older
-          </button>
-        </div>
-      )}
+      {/* It stays while a page loads. */}
+      {hasPages && <Pager of={from} isByAge={isByAge} />}
     </>
   );
 }

@@ -1,4 +1,8 @@
 import type { ReactNode } from 'react';
+import type { Money } from '#contracts';
+import { grouped, money } from '../text/format.js';
+import { shown } from './marks.js';
+import { Pager, useSlice } from './pager.js';
 
 export interface Column<Row> {
   readonly name: string;
@@ -11,33 +15,74 @@ interface TableProps<Row> {
   readonly columns: readonly Column<Row>[];
   readonly rows: readonly Row[];
   readonly keyOf?: (row: Row) => string;
+  readonly pageRows?: number;
+  /** For rows that link elsewhere: a name under which Back finds the page again. */
+  readonly keptAs?: string;
 }
 
-export function Table<Row>({ columns, rows, keyOf }: TableProps<Row>): ReactNode {
+const PAGE_ROWS = 25;
+
+/** More rows than a page holds are shown a page at a time. */
+export function Table<Row>({
+  columns,
+  rows,
+  keyOf,
+  pageRows = PAGE_ROWS,
+  keptAs,
+}: TableProps<Row>): ReactNode {
+  const slice = useSlice(rows, pageRows, keptAs);
   return (
-    <table className="table">
-      <thead>
-        <tr>
-          {columns.map(({ name, kind }) => (
-            <th key={name} scope="col" className={kind}>
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, index) => (
-          <tr key={keyOf?.(row) ?? index}>
-            {columns.map(({ name, cell, kind }) => (
-              <td key={name} className={kind} data-name={name}>
-                {cell(row)}
-              </td>
+    <>
+      <table className="table">
+        <thead>
+          <tr>
+            {columns.map(({ name, kind }) => (
+              <th key={name} scope="col" className={kind}>
+                {name}
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {slice.items.map((row, index) => (
+            <tr key={keyOf?.(row) ?? index}>
+              {columns.map(({ name, cell, kind }) => (
+                <td key={name} className={kind} data-name={name}>
+                  {shown(cell(row))}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <Pager of={slice} />
+    </>
   );
 }
 
+export const AMOUNT_COLUMN: Column<Money> = {
+  name: 'Amount',
+  kind: 'figure',
+  cell: ({ amount, currency }) => <strong>{shown(money(amount, currency))}</strong>,
+};
+
 export const byId = ({ id }: { id: string }): string => id;
+
+/** Says so where a list was cut short. */
+export function FirstOf({
+  shown: some,
+  all,
+  rest,
+}: {
+  shown: number;
+  all: number;
+  rest?: string;
+}): ReactNode {
+  return (
+    all > some && (
+      <small>
+        The first {grouped(String(some))} of {grouped(String(all))}. {rest}
+      </small>
+    )
+  );
+}

@@ -1,0 +1,64 @@
+import { useState, type ReactNode } from 'react';
+import type { SharedBudget } from '#contracts';
+import { hasStatus, invalid } from '../api/errors.js';
+import { get, post } from '../api/http.js';
+import { useIsMe } from '../shell/caller.js';
+import { limitDraftOf, limitOf, LimitRows } from '../terms/limits.js';
+import { LOCAL_ZONE } from '../text/format.js';
+import { describeLimit } from '../text/words.js';
+import { Question } from '../ui/dialog.js';
+import { binderOf, CurrencyField, TextField, ZoneField } from '../ui/fields.js';
+import type { Receipt } from '../ui/receipt.js';
+
+export const budgetPath = (name: string): string => `/v1/budgets/${encodeURIComponent(name)}`;
+
+const limitsOf = ({ limits, currency }: Pick<SharedBudget, 'limits' | 'currency'>): string =>
+  limits.map((limit) => describeLimit(limit, currency)).join('; ');
+
+export function SetBudget({ budget }: { budget?: SharedBudget }): ReactNode {
+  const [draft, setDraft] = useState({
+    name: budget?.name ?? '',
+    currency: budget?.currency ?? 'EUR',
+    timeZone: budget ? (budget.timeZone ?? 'UTC') : LOCAL_ZONE,
+    limits: (budget?.limits ?? [{ period: 'month' }]).map(limitDraftOf) ,
+  });
+  const [seenVersion, setSeenVersion] = useState(budget?.version);
+  const [bind, isMe] = [binderOf(draft, setDraft), useIsMe()];
+  const save = async (): Promise<Receipt> => {
+    const wanted = { ...draft, name: draft.name.trim(), limits: draft.limits.map(limitOf) };
+    // The API replaces whatever has this name, so what the person has not seen is looked for first.
+    const now = await get<SharedBudget>(budgetPath(wanted.name)).catch((error: unknown) =>
+      hasStatus(error, 404) ? undefined : Promise.reject(error as Error),
+    );
+    if (now && now.version !== seenVersion && !(isMe(now.setBy) && limitsOf(now) === limitsOf(wanted))) {
+      if (!budget)
+        throw invalid('name', 'A budget has this name already. Change that one, or choose another name.');
+      setSeenVersion(now.version);
+      throw new Error(
+        `${now.setBy.name} has changed it meanwhile, to ${limitsOf(now)}. Save again to replace that.`,
+      );
+    }
+    const saved = await post<SharedBudget>('/v1/budgets', wanted);
+    return { title: `The budget ${saved.name} is set`, detail: limitsOf(saved) };
+  };
+  return (
+    <Question
+      verb="Save"
+      question={budget ? `Change the budget ${budget.name}` : 'Add a budget'}
+      act={save}
+      isWide
+    >
+      <p>
+        {budget
+          ? 'The new limits apply at once, and what was used stays used.'
+          : 'It binds the mandates that name it under "Shared budgets".'}
+      </p>
+      <div className="fields">
+        <TextField label="Name" required readOnly={budget !== undefined} {...bind('name')} />
+        <CurrencyField disabled={budget !== undefined} {...bind('currency')} />
+        <ZoneField label="Time zone" hint="Where its periods begin" {...bind('timeZone')} />
+      </div>
+      <LimitRows {...bind('limits')} />
+    </Question>
+  );
+}

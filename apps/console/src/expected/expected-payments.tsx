@@ -1,0 +1,124 @@
+import type { ReactNode } from 'react';
+import type { ExpectedPayment } from '#contracts';
+import { post } from '../api/http.js';
+import { usePages } from '../api/use-pages.js';
+import { LimitBar } from '../mandates/budget-bar.js';
+import { useFilters } from '../shell/address.js';
+import { useIsMe, useMay } from '../shell/caller.js';
+import { counted, money, when } from '../text/format.js';
+import { textsOf, type Label } from '../text/words.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
+import { binderOf, ChoiceField } from '../ui/fields.js';
+import { Empty, Facts, Panel, Screen } from '../ui/layout.js';
+import { Paged } from '../ui/loaded.js';
+import { Badge } from '../ui/marks.js';
+import { EXPECTED, KIND_NAMES, StateExpected } from './state-expected.js';
+
+const LABELS: Readonly<Record<ExpectedPayment['status'], Label>> = {
+  awaiting_confirmation: { tone: 'waiting', text: 'Waits for a second person' },
+  scheduled: { tone: 'moving', text: 'Scheduled' },
+  active: { tone: 'good', text: 'Active' },
+  ended: { tone: 'quiet', text: 'Ended' },
+};
+
+export function ExpectedPayments(): ReactNode {
+  const [filters, setFilters] = useFilters({ status: '' });
+  const pages = usePages<ExpectedPayment>(EXPECTED, { ...filters, limit: 10 });
+  const empty = (
+    <div className="panel">
+      <Empty title={filters.status ? 'None has this status' : 'No payment is expected'}>
+        Every debit that is neither decided nor expected is a finding.
+      </Empty>
+    </div>
+  );
+  return (
+    <Screen
+      title="Expected payments"
+      about="What may leave the account without a decision, such as a subscription."
+      actions={
+        useMay('reconcile') && (
+          <DialogButton verb="State an expected payment" look="primary">
+            <StateExpected />
+          </DialogButton>
+        )
+      }
+    >
+      <div className="actions">
+        <ChoiceField
+          label="Status"
+          choices={{ '': 'Any', ...textsOf(LABELS) }}
+          {...binderOf(filters, setFilters)('status')}
+        />
+      </div>
+      <Paged from={pages} empty={empty}>
+        {(items) => items.map((item) => <Card key={item.id} of={item} />)}
+      </Paged>
+    </Screen>
+  );
+}
+
+function factsOf(expected: ExpectedPayment): Record<string, string | undefined> {
+  const { counterparty, kind, currency, by, statedAt, confirmation, ending, use } = expected;
+  return {
+    Covers: counterparty ? `Payments to ${counterparty}` : kind && KIND_NAMES[kind],
+    'Most per payment': money(expected.maxPerPayment, currency),
+    Valid: `${when(expected.validFrom)} up to ${when(expected.validUntil)}`,
+    Stated: `${by.name}, ${when(statedAt)}: ${expected.reason}`,
+    Confirmed: confirmation && `${confirmation.by.name}, ${when(confirmation.at)}`,
+    Ended:
+      ending && `${ending.by.name}, as of ${when(ending.endsAt)}${ending.reason ? `: ${ending.reason}` : ''}`,
+    'Covered so far': `${money(use.amount, currency)} in ${counted(use.count, 'payment')}${use.statedAfter > 0 ? `, ${use.statedAfter} of them made before it was stated` : ''}`,
+  };
+}
+
+function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
+  const { id, name, status, currency, use, by } = expected;
+  const [mayReconcile, isMe] = [useMay('reconcile'), useIsMe()];
+  const limits = use.limits.map((limit, nth) => <LimitBar key={nth} of={limit} currency={currency} />);
+  const actions = (
+    <>
+      <Badge {...LABELS[status]} />
+      {mayReconcile && status === 'awaiting_confirmation' && !isMe(by) && (
+        <Confirm
+          verb="Confirm"
+          question={`Confirm ${name}?`}
+          look="primary"
+          act={() => post(`${EXPECTED}/${id}/confirm`).then(() => ({ title: `You confirmed ${name}` }))}
+        >
+          <Facts of={factsOf(expected)} />
+          {limits}
+        </Confirm>
+      )}
+      {mayReconcile && status !== 'ended' && (
+        <Confirm
+          verb="End"
+          question={`End ${name} now?`}
+          look="danger"
+          note="optional"
+          act={(reason) =>
+            post(`${EXPECTED}/${id}/end`, { reason }).then(() => ({
+              tone: 'quiet',
+              title: `You ended ${name}`,
+            }))
+          }
+        >
+          <p>What it has covered stays covered. A later debit is a finding.</p>
+        </Confirm>
+      )}
+    </>
+  );
+  return (
+    <Panel title={name} actions={actions}>
+      <div className="columns roomy">
+        <Facts of={factsOf(expected)} />
+        <div className="stack">
+          {limits.length > 0 ? (
+            limits
+          ) : (
+            <p className="muted">It has no limit, so any number of payments fit.</p>
+          )}
+        </div>
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,150 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Journal as JournalReply, JournalRow, JournalSummary } from '#contracts';
+import { withQuery } from '../api/http.js';
+import { useResource } from '../api/use-resource.js';
+import { PeriodFields, usePeriod } from '../reconciliation/period.js';
+import { linkTo } from '../shell/address.js';
+import { counted, grouped, money, sentenceCase, utcDay } from '../text/format.js';
+import { RECONCILIATION_LABELS, type Label } from '../text/words.js';
+import { Downloads } from '../ui/buttons.js';
+import { Empty, Panel, Screen } from '../ui/layout.js';
+import { Loaded } from '../ui/loaded.js';
+import { Badge, Banner, Lines } from '../ui/marks.js';
+import { FirstOf, Table, type Column } from '../ui/table.js';
+
+const ACCOUNTING: Readonly<Record<JournalRow['accountedFor'], Label>> = {
+  decision: { tone: 'good', text: 'A decision' },
+  expected: { tone: 'good', text: 'Expected' },
+  accepted: { tone: 'good', text: 'Accepted' },
+  explained: { tone: 'quiet', text: 'Explained' },
+  unaccounted: { tone: 'bad', text: 'Nobody' },
+  not_needed: { tone: 'quiet', text: 'Not needed' },
+};
+
+const SUM_COLUMNS: Column<Pick<JournalRow, 'gross' | 'fee' | 'net' | 'currency'>>[] = [
+  { name: 'Gross', kind: 'figure', cell: ({ gross, currency }) => money(gross, currency) },
+  {
+    name: 'Fee',
+    kind: 'figure',
+    cell: ({ fee, currency }) => (fee === null ? 'Not known' : money(fee, currency)),
+  },
+  { name: 'Net', kind: 'figure', cell: ({ net, currency }) => <strong>{money(net, currency)}</strong> },
+];
+const TOTAL_COLUMNS: Column<JournalSummary['totals'][number]>[] = [
+  { name: 'Currency', cell: ({ currency, count }) => `${currency}, ${counted(count, 'row')}` },
+  ...SUM_COLUMNS,
+];
+const COLUMNS: Column<JournalRow>[] = [
+  {
+    name: 'Day',
+    kind: 'tight',
+    cell: ({ date, payment }) =>
+      payment ? <Link to={linkTo('trace', payment)}>{utcDay(date)}</Link> : utcDay(date),
+  },
+  {
+    name: 'Other party',
+    cell: ({ counterparty, kind, status, invoice, paypalId }) => (
+      <Lines
+        main={counterparty ?? sentenceCase(kind)}
+        under={[counterparty && sentenceCase(kind), status !== 'done' && status, invoice ?? paypalId]
+          .filter(Boolean)
+          .join(', ')}
+      />
+    ),
+  },
+  {
+    name: 'Accounted for by',
+    cell: (row) => (
+      <Lines
+        main={<Badge {...ACCOUNTING[row.accountedFor]} />}
+        under={[row.agent, row.accountedBy, row.category].filter(Boolean).join(', ')}
+      />
+    ),
+  },
+  ...SUM_COLUMNS,
+];
+
+function doubtsIn({ gaps, unknownFees, fileOnlyRows }: JournalSummary): string {
+  return [
+    gaps > 0 && `PayPal's records leave ${counted(gaps, 'gap')} in this period, so rows may be missing.`,
+    unknownFees > 0 && `The fee of ${counted(unknownFees, 'row')} is not known.`,
+    fileOnlyRows > 0 && `A statement shows ${counted(fileOnlyRows, 'row')} that PayPal's search does not.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function Journal(): ReactNode {
+  const period = usePeriod();
+  const { query, days } = period;
+  const pathOf = (more: object): string => withQuery('/v1/reconciliation/journal', { ...query, ...more });
+  // Each reading passes over the whole period.
+  const journal = useResource<JournalReply & { summary: JournalSummary }>(
+    query && pathOf({ view: 'summary' }),
+    'never',
+  );
+  const refresh = query && (
+    <button type="button" aria-disabled={journal.isFetching} onClick={journal.reload}>
+      Refresh
+    </button>
+  );
+  return (
+    <Screen
+      title="Journal"
+      about="A row for each movement of money, for the books. Money out and fees are negative."
+      actions={
+        query && (
+          <Downloads
+            noun="journal"
+            name={`journal-${days.from}-${days.to}`}
+            pathOf={(format) => pathOf({ format })}
+          />
+        )
+      }
+    >
+      <Panel title="Totals" actions={refresh}>
+        <PeriodFields of={period} />
+        {(query ?? period.timeZone === undefined) && (
+          <Loaded from={journal}>
+            {({ verdict, summary }) => (
+              <>
+                <p>
+                  <Link
+                    to={withQuery(
+                      '/reconciliation',
+                      period.isChosen ? { ...days, zone: period.timeZone } : {},
+                    )}
+                  >
+                    The period's verdict
+                  </Link>
+                  : <Badge {...RECONCILIATION_LABELS[verdict]} />
+                </p>
+                {doubtsIn(summary) && (
+                  <Banner tone="doubt" title="These totals need not equal the change in the balance">
+                    {doubtsIn(summary)}
+                  </Banner>
+                )}
+                {summary.rows > 0 ? (
+                  <Table columns={TOTAL_COLUMNS} rows={summary.totals} />
+                ) : (
+                  <Empty title="No movement is on record in this period" />
+                )}
+              </>
+            )}
+          </Loaded>
+        )}
+      </Panel>
+      {journal.data && journal.data.items.length > 0 && (
+        <Panel title={`Rows (${grouped(String(journal.data.summary.rows))})`}>
+          <Table keptAs="rows" columns={COLUMNS} rows={journal.data.items} />
+          <FirstOf
+            shown={journal.data.items.length}
+            all={journal.data.summary.rows}
+            rest="The totals and the downloads have them all."
+          />
+        </Panel>
+      )}
+    </Screen>
+  );
+}

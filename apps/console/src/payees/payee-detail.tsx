@@ -1,0 +1,180 @@
+import type { ReactNode } from 'react';
+import type { DirectoryPayee, PayeeVersion, SuspendedPayee } from '#contracts';
+import { orReadBack } from '../api/errors.js';
+import { get, post } from '../api/http.js';
+import { useResource } from '../api/use-resource.js';
+import { StillInFlight } from '../mandates/controls.js';
+import { useIsMe, useMay } from '../shell/caller.js';
+import { when } from '../text/format.js';
+import { RAIL_NAMES } from '../text/words.js';
+import { Evidence, Reasoning } from '../trace/agent-text.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
+import { Facts, Panel, Screen } from '../ui/layout.js';
+import { Loaded } from '../ui/loaded.js';
+import { Badge, Banner, Quoted } from '../ui/marks.js';
+import type { Receipt } from '../ui/receipt.js';
+import { labelOf } from './payees.js';
+import { payeePath, PayeeRequest } from './request.js';
+
+export function PayeeDetail({ id }: { id: string }): ReactNode {
+  const payee = useResource<DirectoryPayee>(payeePath(id));
+  const { data } = payee;
+  return (
+    <Screen
+      title={data?.inForce?.name ?? data?.name ?? 'Payee'}
+      about={
+        <>
+          {data && <Badge {...labelOf(data)} />}{' '}
+          <code>
+            <Quoted text={id} />
+          </code>
+        </>
+      }
+      actions={data && <Controls payee={data} />}
+    >
+      <Loaded from={payee}>{(found) => <Detail payee={found} />}</Loaded>
+    </Screen>
+  );
+}
+
+function VersionFacts({
+  of: { name, account, rail, groups, askedBy, askedAt, review },
+}: {
+  of: PayeeVersion;
+}): ReactNode {
+  return (
+    <Facts
+      of={{
+        Name: name,
+        Account: (
+          <strong>
+            <Quoted text={account} />
+          </strong>
+        ),
+        'Paid as': RAIL_NAMES[rail],
+        Groups: groups.join(', '),
+        Asked: `${askedBy.name} (${askedBy.role}), ${when(askedAt)}`,
+        Answered: review && `${review.by.name}, ${when(review.at)}${review.note ? `: ${review.note}` : ''}`,
+      }}
+    />
+  );
+}
+
+function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
+  const { status, inForce, suspension, changesAccount, reasoning = null, evidence = [] } = payee;
+  const text = { reasoning, evidence, salt: null, erased: false };
+  return (
+    <>
+      {suspension && (
+        <Banner tone="bad" title={`Suspended by ${suspension.by.name} on ${when(suspension.at)}`}>
+          {`${suspension.reason ?? 'No reason was given'}. It is not paid until a new request is approved.`}
+        </Banner>
+      )}
+      {changesAccount && (
+        <Banner tone="doubt" title="This request sends the money to another account">
+          Invoice fraud works by announcing a new account. Confirm it with the supplier, by a number that you
+          had before.
+        </Banner>
+      )}
+      <div className="columns top-aligned">
+        {inForce && (
+          <Panel title={suspension ? 'Approved before the suspension' : 'In force'}>
+            <VersionFacts of={inForce} />
+          </Panel>
+        )}
+        {inForce?.version !== payee.version && (
+          <Panel title={status === 'pending' ? 'Asked for' : 'The last request'}>
+            <VersionFacts of={payee} />
+            {status === 'pending' && <Answers payee={payee} />}
+          </Panel>
+        )}
+      </div>
+      {(reasoning || evidence.length > 0) && (
+        <Panel title="Why it was asked for" about="As the asker reported it">
+          {reasoning && <Reasoning text={text} />}
+          {evidence.length > 0 && <Evidence text={text} />}
+        </Panel>
+      )}
+    </>
+  );
+}
+
+function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
+  const { id, name, account, version, inForce, changesAccount, askedBy } = payee;
+  const isMe = useIsMe();
+  // The version makes sure that the answer is to the request that was read.
+  const answer =
+    (verb: 'approve' | 'reject') =>
+    async (note?: string): Promise<Receipt> => {
+      await orReadBack(post(`${payeePath(id)}/${verb}`, { note, version }), async () => {
+        const now = await get<DirectoryPayee>(payeePath(id));
+        const answered = verb === 'approve' ? now.inForce : now.status === 'rejected' && now;
+        return answered && answered.version === version && isMe(answered.review?.by);
+      });
+      return verb === 'approve'
+        ? { title: `You approved ${name}`, detail: `It is paid at ${account}.` }
+        : { tone: 'quiet', title: `You rejected the request for ${name}` };
+    };
+  return (
+    useMay('approve') && (
+      <div className="actions end">
+        <Confirm
+          verb="Reject"
+          question={`Reject the request for ${name}?`}
+          look="danger"
+          note="optional"
+          act={answer('reject')}
+        />
+        {isMe(askedBy) ? (
+          <span className="muted">You asked for it, so someone else approves.</span>
+        ) : (
+          <Confirm
+            verb="Approve"
+            question={`Approve ${name}?`}
+            look="primary"
+            note="optional"
+            act={answer('approve')}
+          >
+            <Facts
+              of={{ 'Paid until now at': changesAccount && inForce?.account, 'Will be paid at': account }}
+            />
+            {changesAccount && (
+              <>
+                <p>Its held payments end. Those that are approved already still go to the old account.</p>
+                <label className="check">
+                  <input type="checkbox" required />I have confirmed the new account with the supplier
+                </label>
+              </>
+            )}
+          </Confirm>
+        )}
+      </div>
+    )
+  );
+}
+
+function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
+  const { id, name, status, inForce } = payee;
+  const [mayAsk, maySuspend] = [useMay('askForPayees'), useMay('suspendPayees')];
+  const suspend = async (reason?: string): Promise<Receipt> => {
+    const suspended = await post<SuspendedPayee>(`${payeePath(id)}/suspend`, { reason });
+    return { tone: 'quiet', title: `You suspended ${name}`, detail: <StillInFlight of={suspended} /> };
+  };
+  return (
+    <>
+      {mayAsk && status !== 'pending' && (
+        <DialogButton verb={status === 'approved' ? 'Ask for a change' : 'Ask again'}>
+          <PayeeRequest payee={payee} />
+        </DialogButton>
+      )}
+      {maySuspend && inForce && status !== 'suspended' && (
+        <Confirm verb="Suspend" question={`Suspend ${name}?`} look="danger" note="optional" act={suspend}>
+          <p>
+            Proposals to it are refused, its held payments cannot be approved, and an open request ends. A
+            mandate that lists this payee itself still pays it.
+          </p>
+        </Confirm>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,190 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { DirectoryPayee, Page, PayeeResults, PayeeStatus } from '#contracts';
+import { get, post, withQuery, type Query } from '../api/http.js';
+import { useAction } from '../api/use-action.js';
+import { usePages } from '../api/use-pages.js';
+import { linkTo, useFilters } from '../shell/address.js';
+import { useIsMe, useMay } from '../shell/caller.js';
+import { counted } from '../text/format.js';
+import { textsOf, type Label } from '../text/words.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
+import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
+import { Empty, Screen } from '../ui/layout.js';
+import { Paged } from '../ui/loaded.js';
+import { Badge, Failure, Lines, Quoted } from '../ui/marks.js';
+import type { Receipt } from '../ui/receipt.js';
+import { useSelection, type Selection } from '../ui/selection.js';
+import { byId, Table, type Column } from '../ui/table.js';
+import { PayeeRequest } from './request.js';
+
+const AT_ONCE = 500;
+const LABELS: Readonly<Record<PayeeStatus, Label>> = {
+  pending: { tone: 'waiting', text: 'Waits for approval' },
+  approved: { tone: 'good', text: 'Approved' },
+  rejected: { tone: 'quiet', text: 'Rejected' },
+  suspended: { tone: 'bad', text: 'Suspended' },
+};
+
+export function labelOf({ status, changesAccount, suspension }: DirectoryPayee): Label {
+  if (status === 'pending' && changesAccount) return { tone: 'doubt', text: 'A new account waits' };
+  return status === 'pending' && suspension
+    ? { tone: 'bad', text: 'Suspended, asked for again' }
+    : LABELS[status];
+}
+
+const COLUMNS: Column<DirectoryPayee>[] = [
+  {
+    name: 'Payee',
+    cell: ({ id, name }) => (
+      <Lines
+        main={
+          <Link to={linkTo('payees', id)}>
+            <Quoted text={name} />
+          </Link>
+        }
+        under={id}
+      />
+    ),
+  },
+  { name: 'Status', kind: 'tight', cell: (payee) => <Badge {...labelOf(payee)} /> },
+  {
+    name: 'Account',
+    kind: 'wide',
+    cell: ({ account, inForce, changesAccount }) => (
+      <Lines main={inForce?.account ?? account} under={changesAccount && `Asked for: ${account}`} />
+    ),
+  },
+  { name: 'Groups', cell: ({ groups }) => groups.join(', ') },
+];
+
+export function Payees(): ReactNode {
+  const [filters, setFilters] = useFilters({ search: '', status: '', group: '' });
+  const bind = binderOf(filters, setFilters);
+  const pages = usePages<DirectoryPayee>('/v1/payees', { ...filters, limit: 25 });
+  const selection = useSelection<DirectoryPayee>(withQuery('', filters));
+  const [mayApprove, isMe] = [useMay('approve'), useIsMe()];
+  // A changed account and a suspended payee are approved only on their own page.
+  const isRoutine = ({ status, changesAccount, suspension, askedBy }: DirectoryPayee): boolean =>
+    mayApprove && status === 'pending' && !changesAccount && !suspension && !isMe(askedBy);
+  const hasRoutine = selection.items.length > 0 || pages.data?.items.some(isRoutine);
+  const columns = hasRoutine
+    ? [selection.column((payee) => isRoutine(payee) && payee.name), ...COLUMNS]
+    : COLUMNS;
+  const empty = Object.values(filters).some(Boolean) ? (
+    <Empty title="No payee matches these filters" />
+  ) : (
+    <Empty title="The directory is empty">
+      Ask for a payee here, or import a list with <code>outlay payee import</code>.
+    </Empty>
+  );
+  return (
+    <Screen
+      title="Payees"
+      about="The directory that mandates share. One person asks for a payee, and another approves it."
+      actions={
+        useMay('askForPayees') && (
+          <DialogButton verb="Ask for a payee" look="primary">
+            <PayeeRequest />
+          </DialogButton>
+        )
+      }
+    >
+      <div className="panel">
+        <div className="fields paired">
+          <TextField label="Find" placeholder="Part of a name or id" {...bind('search')} />
+          <ChoiceField label="Status" choices={{ '': 'Any', ...textsOf(LABELS) }} {...bind('status')} />
+          <TextField label="Group" placeholder="Exact name" {...bind('group')} />
+        </div>
+        {hasRoutine && <BulkApproval selection={selection} filters={filters} isRoutine={isRoutine} />}
+        <Paged from={pages} empty={empty} isByAge={false}>
+          {(items) => <Table columns={columns} rows={items} keyOf={byId} />}
+        </Paged>
+      </div>
+    </Screen>
+  );
+}
+
+function receiptFor({ items }: PayeeResults): Receipt {
+  const all = items.filter(({ result }) => result === 'refused');
+  // By a colleague, or by an attempt whose reply was lost.
+  const refused = all.filter(({ detail }) => !detail?.startsWith('The payee is approved'));
+  const [mine, earlier] = [items.length - all.length, all.length - refused.length];
+  const parts = [
+    (mine > 0 || earlier === 0) && `You approved ${counted(mine, 'payee')}`,
+    earlier > 0 && `${counted(earlier, 'payee')} had been approved already`,
+    refused.length > 0 && `${refused.length} could not be approved`,
+  ];
+  return {
+    tone: refused.length > 0 ? 'doubt' : 'good',
+    title: parts.filter(Boolean).join('; '),
+    detail: refused
+      .slice(0, 3)
+      .map(({ id, detail }) => `${id}: ${detail}`)
+      .join(' '),
+  };
+}
+
+function BulkApproval({
+  selection: { items, set },
+  filters,
+  isRoutine,
+}: {
+  selection: Selection<DirectoryPayee>;
+  filters: Query;
+  isRoutine: (payee: DirectoryPayee) => boolean;
+}): ReactNode {
+  const all = useAction();
+  const selectAll = async (): Promise<void> => {
+    const found: DirectoryPayee[] = [];
+    for (let cursor: string | null = ''; cursor !== null && found.length < AT_ONCE;) {
+      const page: Page<DirectoryPayee> = await get(
+        withQuery('/v1/payees', { ...filters, status: 'pending', limit: AT_ONCE, cursor }),
+      );
+      found.push(...page.items.filter(isRoutine));
+      cursor = page.next;
+    }
+    set(found.slice(0, AT_ONCE));
+  };
+  const approve = async (note?: string): Promise<Receipt> => {
+    const results = await post<PayeeResults>('/v1/payees/approve', {
+      ids: items.map(byId),
+      versions: items.map(({ version }) => version),
+      note,
+    });
+    set([]);
+    return receiptFor(results);
+  };
+  const some = counted(items.length, 'payee');
+  return (
+    <div className="actions">
+      <button type="button" aria-disabled={all.isBusy} onClick={() => all.run(selectAll)}>
+        Select up to {AT_ONCE} requests
+      </button>
+      {items.length > 0 && (
+        <>
+          <Confirm
+            verb={`Approve ${some}`}
+            question={`Approve ${some}?`}
+            look="primary"
+            note="optional"
+            act={approve}
+            isWide
+          >
+            <p>Mandates that name one of their groups may then pay these accounts.</p>
+            <Table
+              rows={items}
+              keyOf={byId}
+              pageRows={8}
+              columns={[{ name: 'Payee', cell: ({ name }) => name }, ...COLUMNS.slice(2)]}
+            />
+          </Confirm>
+          <button type="button" onClick={() => set([])}>
+            Select none
+          </button>
+        </>
+      )}
+      <Failure of={all} />
+    </div>
+  );
+}

@@ -1,0 +1,92 @@
+import { useState, type ReactNode } from 'react';
+import type { DirectoryPayee } from '#contracts';
+import { hasStatus, invalid } from '../api/errors.js';
+import { get, post } from '../api/http.js';
+import { linkTo } from '../shell/address.js';
+import { useIsMe } from '../shell/caller.js';
+import { namesIn } from '../text/format.js';
+import { Question, type QuestionProps } from '../ui/dialog.js';
+import { binderOf, ChoiceField, LongField, TextField } from '../ui/fields.js';
+
+export const payeePath = (id: string): string => `/v1/payees/${encodeURIComponent(id)}`;
+
+const RAILS = { payout: 'Payout, unattended', order: 'Order, confirmed at PayPal' };
+
+/** For a new payee, or for a change to `payee`. */
+export function PayeeRequest({ payee }: { payee?: DirectoryPayee }): ReactNode {
+  const { name = '', rail = 'payout', account = '', groups = [] } = payee?.inForce ?? payee ?? {};
+  const [draft, setDraft] = useState({
+    id: payee?.id ?? '',
+    name,
+    rail,
+    account,
+    groups: groups.join(', '),
+    reasoning: '',
+  });
+  const [bind, isMe] = [binderOf(draft, setDraft), useIsMe()];
+  const ask: QuestionProps['act'] = async () => {
+    const id = draft.id.trim();
+    // Under a taken id, the API would read this as a change to that payee.
+    const taken =
+      !payee &&
+      id &&
+      (await get<DirectoryPayee>(payeePath(id)).catch((error: unknown) =>
+        hasStatus(error, 404) ? undefined : Promise.reject(error as Error),
+      ));
+    if (taken && (taken.inForce || !isMe(taken.askedBy)))
+      throw invalid(
+        'id',
+        `The payee ${taken.name} has this id. Ask for a change on its page, or choose another.`,
+      );
+    const asked = await post<DirectoryPayee>('/v1/payees', {
+      id,
+      name: draft.name.trim(),
+      rail: draft.rail,
+      account: draft.account.trim(),
+      groups: namesIn(draft.groups),
+      reasoning: draft.reasoning.trim() || undefined,
+    });
+    const page = payee ? undefined : linkTo('payees', id);
+    return asked.status === 'approved'
+      ? { tone: 'quiet', title: 'Nothing was asked for: these details are in force already', page }
+      : {
+          tone: 'waiting',
+          title: `You asked for ${asked.name}`,
+          detail: 'Another person must approve it.',
+          page,
+        };
+  };
+  return (
+    <Question
+      verb="Ask for it"
+      question={payee ? `Ask for a change to ${name}` : 'Ask for a payee'}
+      act={ask}
+      isWide
+    >
+      <div className="fields three">
+        <TextField
+          label="Id"
+          hint="What agents call it"
+          required
+          readOnly={payee !== undefined}
+          {...bind('id')}
+        />
+        <TextField label="Name" required {...bind('name')} />
+        <ChoiceField label="Paid as" choices={RAILS} {...bind('rail')} />
+        <TextField
+          label="PayPal account"
+          hint="An e-mail address or PayPal id"
+          required
+          {...bind('account')}
+        />
+      </div>
+      <TextField
+        label="Groups"
+        hint="Separated by commas. Mandates allow payees by these."
+        required
+        {...bind('groups')}
+      />
+      <LongField label="Why (optional)" {...bind('reasoning')} />
+    </Question>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react';
+import { lengthOf } from '../text/format.js';
+import { AmountField, CheckField, ChoiceField, TextField, type Binder, type Bound } from '../ui/fields.js';
+import { showsAccount, type PayeeDraft, type TierDraft } from './draft.js';
+
+const RAILS = { payout: 'Payout, unattended', order: 'Order, confirmed at PayPal', refund: 'Refund' };
+const LENGTHS = ['PT1H', 'PT4H', 'P1D', 'P2D', 'P5D', 'P7D', 'P14D', 'P30D'];
+
+export function LengthField({ none, ...field }: Bound & { label: string; none: string }): ReactNode {
+  const lengths = [...LENGTHS, field.value]
+    .filter(Boolean)
+    .map((iso): [string, string] => [iso, lengthOf(iso)]);
+  return <ChoiceField choices={{ '': none, ...Object.fromEntries(lengths) }} {...field} />;
+}
+
+export function payeeFields(bind: Binder<PayeeDraft>, payee: PayeeDraft): ReactNode {
+  const isRefund = payee.rail === 'refund';
+  return (
+    <>
+      <TextField label="Id" required {...bind('id')} />
+      <TextField label="Name" required {...bind('name')} />
+      <ChoiceField label="Paid as" choices={RAILS} {...bind('rail')} />
+      {showsAccount(payee) && <TextField label="PayPal account" required={!isRefund} {...bind('account')} />}
+      {isRefund && (
+        <div>
+          {!payee.anyCapture && (
+            <TextField label="Capture ids" placeholder="Separated by commas" required {...bind('captures')} />
+          )}
+          <CheckField label="Any capture" {...bind('anyCapture')} />
+        </div>
+      )}
+    </>
+  );
+}
+
+export function tierFields(bind: Binder<TierDraft>): ReactNode {
+  return (
+    <>
+      <AmountField label="Above" required {...bind('above')} />
+      <TextField label="People" type="number" min={1} required {...bind('count')} />
+      <TextField label="From the groups" placeholder="Any approver" {...bind('groups')} />
+      <LengthField label="Adding up a payee over" none="One payment" {...bind('within')} />
+    </>
+  );
+}

@@ -1,0 +1,68 @@
+import type { EventData, FindingKind, PaymentStatus, Trace } from '#contracts';
+import { STATUS_LABELS, type Label } from '../text/words.js';
+
+type Opened = EventData<'outlay.finding.opened.v1'>;
+
+/** The findings about this payment that PayPal's records still bear out, whether or not someone has explained them. */
+export function findingsIn({ events, paymentId }: Trace): Opened[] {
+  const standing = new Map<string, Opened>();
+  for (const { type, data } of events) {
+    const finding = data as Opened;
+    if (type === 'outlay.finding.opened.v1' && finding.paymentId === paymentId)
+      standing.set(finding.findingId, finding);
+    if (type === 'outlay.finding.closed.v1') standing.delete(finding.findingId);
+  }
+  return [...standing.values()];
+}
+
+export interface Standing {
+  readonly label: Label;
+  /** What happened to the money, as a sentence. */
+  readonly ending: string;
+}
+
+const ENDINGS: Readonly<Record<PaymentStatus, string>> = {
+  denied: 'PayPal was never called.',
+  held: 'It waits for a person to approve it.',
+  approved: 'It is on its way to PayPal.',
+  awaiting_payer: 'The order waits for its payer at PayPal.',
+  pending: 'PayPal has it and has not finished.',
+  unknown: 'PayPal may have sent it, so the amount stays reserved.',
+  paid: 'The money moved.',
+  rejected: 'It was rejected, and PayPal was never called.',
+  failed: 'It failed, and no money moved.',
+  expired: 'It expired, and no money moved.',
+  returned: 'The money came back unclaimed.',
+};
+
+/** The gravest first: what the badge adds to the status, and what PayPal's records show. */
+const CONTRADICTIONS: readonly (readonly [FindingKind, string, string])[] = [
+  ['paid_though_refused', 'but PayPal paid it', 'that the money moved'],
+  ['paid_twice', 'twice', 'that it was paid twice'],
+  ['absent_at_paypal', 'but missing at PayPal', 'no such payment'],
+  ['payee_differs', 'to another payee', 'another payee'],
+  ['amount_differs', 'with another amount', 'another amount'],
+  ['currency_differs', 'in another currency', 'another currency'],
+  ['reversed', 'then reversed or refunded', 'that it was reversed or refunded afterwards'],
+  ['disputed', 'then disputed', 'a dispute over it'],
+];
+
+/** Outlay's own status is not the whole truth where PayPal's records say otherwise, or where only a person vouches for it. */
+export function standingOf(trace: Trace, status: PaymentStatus): Standing {
+  const label = STATUS_LABELS[status];
+  const kinds = new Set<string>(findingsIn(trace).map(({ kind }) => kind));
+  const found = CONTRADICTIONS.filter(([kind]) => kinds.has(kind));
+  const by = trace.outcomes.at(-1)?.resolution?.by.name;
+  const recorded = `${by ?? 'Outlay'} recorded it as ${label.text.toLowerCase()}`;
+  if (found[0])
+    return {
+      label: { tone: 'bad', text: `${label.text}, ${found[0][1]}` },
+      ending: `${recorded}, but PayPal's records show ${found.map(([, , shown]) => shown).join(', and ')}.`,
+    };
+  return { label, ending: by === undefined ? ENDINGS[status] : `${recorded}, by hand.` };
+}
+
+export function payeeNameOf({ decision, terms }: Trace): string | undefined {
+  const payee = decision?.proposal.payee;
+  return decision?.instruction?.payeeName ?? terms?.payees.find(({ id }) => id === payee)?.name ?? payee;
+}
