@@ -26,6 +26,7 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await first.button('Next').click();
     await first.sees('Page 2');
     await first.link('See the whole trace').click();
+    await first.page.waitForURL(/trace/);
     const id = first.page.url().split('/').at(-1);
     await first.page.goBack();
     await first.sees('Page 2');
@@ -164,7 +165,9 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await visitor.open('mandates');
     await visitor.field('Status').selectOption('active');
     await visitor.page.locator('tbody a').click();
+    await visitor.sees('Its decisions');
     await visitor.page.goBack();
+    await visitor.sees('What each agent may spend');
     expect(await visitor.field('Status').inputValue()).toBe('active');
   });
 

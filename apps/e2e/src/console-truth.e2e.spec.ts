@@ -63,12 +63,17 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
       validUntil: agent.mandate.validUntil,
     });
 
-    await admin.link('Its decisions').click();
-    await until(async () => (await admin.page.locator('tbody tr').count()) === 4);
+    const amountsDecided = async () => {
+      await admin.link('Its decisions').click();
+      await admin.sees('Only under one');
+      await admin.settled();
+      return (await admin.page.locator('td.figure').allInnerTexts()).map((text) => text.split('.')[0]);
+    };
+    expect(await amountsDecided()).toEqual(['36', '35', '5', '30']);
+    await agent.pay('1.00', { mandateId: 'paused' });
     await admin.open(`mandates/${id}`);
     await admin.sees('Spent 35.00 EURReserved 0.00 EURUnder this version alone');
-    await admin.link('Its decisions').click();
-    await admin.sees('5.00 EUR');
+    expect(await amountsDecided()).toEqual(['36', '35', '5', '30']);
   });
 
   it('issues a named mandate once, and says so when its terms or its name come again', async () => {
@@ -221,6 +226,7 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     const day = new Date(body.decidedAt).toLocaleDateString('sv', { timeZone: 'Pacific/Kiritimati' });
     await east.open(`decisions?agent=${agent.mandate.agent}`);
     await east.fill({ From: day, To: day });
+    await east.page.waitForURL(/to=/);
     await west.open(east.page.url().split('#/')[1]);
     await west.sees('Days are in Pacific/Kiritimati');
     await west.sees('77.00 EUR');

@@ -140,7 +140,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     await admin.sees(/^Delivered$/);
   });
 
-  it('has no serious violation on any page, fits a phone, and asks for no list without a limit', async () => {
+  it('has no serious violation on any page, fits a tablet and a phone, and asks for no list without a limit', async () => {
     const admin = await visit();
     expect(await admin.violations()).toEqual([]);
     await admin.field('Key').fill(outlay.access.adminKey);
@@ -166,11 +166,13 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
         await admin.page.getByRole('alert').allInnerTexts(),
         await admin.violations(),
       ]).toEqual([address, [], []]);
-      await admin.page.setViewportSize(PHONE.viewport);
-      expect([address, await admin.page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
-        address,
-        PHONE.viewport.width,
-      ]);
+      for (const width of [820, PHONE.viewport.width]) {
+        await admin.page.setViewportSize({ width, height: 740 });
+        expect([address, await admin.page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([
+          address,
+          width,
+        ]);
+      }
     }
     const lists = admin.requests.filter(({ pathname }) =>
       /\/(payments|mandates|findings|statements|closes|deliveries|payees|budgets|keys|expected-payments)$/.test(

@@ -1,5 +1,5 @@
 import type { ProblemBody } from '#contracts';
-import { ApiError } from './errors.js';
+import { ApiError, hasStatus } from './errors.js';
 import { queryClient } from './query-client.js';
 import { currentToken, freshToken } from './session.js';
 
@@ -72,6 +72,13 @@ const parse = (response: Response): Promise<unknown> =>
 /** JSON is parsed, and anything else is given as text. With a body it is a POST that changes nothing, such as a dry run. */
 export function get<Reply>(path: string, sending: Sending = {}): Promise<Reply> {
   return send(path, sending, parse);
+}
+
+export function getIfThere<Reply>(path: string): Promise<Reply | undefined> {
+  return get<Reply>(path).catch((error: unknown) => {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  });
 }
 
 /** Whatever the answer, what is on screen is read again. */

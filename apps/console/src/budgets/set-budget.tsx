@@ -1,14 +1,16 @@
 import { useState, type ReactNode } from 'react';
 import type { SharedBudget } from '#contracts';
-import { hasStatus, invalid } from '../api/errors.js';
-import { get, post } from '../api/http.js';
+import { invalid } from '../api/errors.js';
+import { getIfThere, post } from '../api/http.js';
 import { useIsMe } from '../shell/caller.js';
-import { limitDraftOf, limitOf, LimitRows } from '../terms/limits.js';
+import { limitDraftOf, limitOf, LimitRows, type LimitDraft } from '../terms/limits.js';
 import { LOCAL_ZONE } from '../text/format.js';
 import { describeLimit } from '../text/words.js';
 import { Question } from '../ui/dialog.js';
 import { binderOf, CurrencyField, TextField, ZoneField } from '../ui/fields.js';
 import type { Receipt } from '../ui/receipt.js';
+
+type Draft = Record<'name' | 'currency' | 'timeZone', string> & { limits: readonly LimitDraft[] };
 
 export const budgetPath = (name: string): string => `/v1/budgets/${encodeURIComponent(name)}`;
 
@@ -16,20 +18,18 @@ const limitsOf = ({ limits, currency }: Pick<SharedBudget, 'limits' | 'currency'
   limits.map((limit) => describeLimit(limit, currency)).join('; ');
 
 export function SetBudget({ budget }: { budget?: SharedBudget }): ReactNode {
-  const [draft, setDraft] = useState({
+  const [draft, setDraft] = useState<Draft>({
     name: budget?.name ?? '',
     currency: budget?.currency ?? 'EUR',
     timeZone: budget ? (budget.timeZone ?? 'UTC') : LOCAL_ZONE,
-    limits: (budget?.limits ?? [{ period: 'month' }]).map(limitDraftOf) ,
+    limits: (budget?.limits ?? [{ period: 'month' }]).map(limitDraftOf),
   });
   const [seenVersion, setSeenVersion] = useState(budget?.version);
   const [bind, isMe] = [binderOf(draft, setDraft), useIsMe()];
   const save = async (): Promise<Receipt> => {
     const wanted = { ...draft, name: draft.name.trim(), limits: draft.limits.map(limitOf) };
     // The API replaces whatever has this name, so what the person has not seen is looked for first.
-    const now = await get<SharedBudget>(budgetPath(wanted.name)).catch((error: unknown) =>
-      hasStatus(error, 404) ? undefined : Promise.reject(error as Error),
-    );
+    const now = await getIfThere<SharedBudget>(budgetPath(wanted.name));
     if (now && now.version !== seenVersion && !(isMe(now.setBy) && limitsOf(now) === limitsOf(wanted))) {
       if (!budget)
         throw invalid('name', 'A budget has this name already. Change that one, or choose another name.');

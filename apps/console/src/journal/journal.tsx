@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import type { Journal as JournalReply, JournalRow, JournalSummary } from '#contracts';
 import { withQuery } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
-import { PeriodFields, usePeriod } from '../reconciliation/period.js';
+import { PeriodFields, usePeriod, type Period } from '../reconciliation/period.js';
 import { linkTo } from '../shell/address.js';
 import { counted, grouped, money, sentenceCase, utcDay } from '../text/format.js';
 import { RECONCILIATION_LABELS, type Label } from '../text/words.js';
@@ -12,6 +12,8 @@ import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Badge, Banner, Lines } from '../ui/marks.js';
 import { FirstOf, Table, type Column } from '../ui/table.js';
+
+type Summarized = JournalReply & { summary: JournalSummary };
 
 const ACCOUNTING: Readonly<Record<JournalRow['accountedFor'], Label>> = {
   decision: { tone: 'good', text: 'A decision' },
@@ -80,10 +82,7 @@ export function Journal(): ReactNode {
   const { query, days } = period;
   const pathOf = (more: object): string => withQuery('/v1/reconciliation/journal', { ...query, ...more });
   // Each reading passes over the whole period.
-  const journal = useResource<JournalReply & { summary: JournalSummary }>(
-    query && pathOf({ view: 'summary' }),
-    'never',
-  );
+  const journal = useResource<Summarized>(query && pathOf({ view: 'summary' }), 'never');
   const refresh = query && (
     <button type="button" aria-disabled={journal.isFetching} onClick={journal.reload}>
       Refresh
@@ -106,33 +105,7 @@ export function Journal(): ReactNode {
       <Panel title="Totals" actions={refresh}>
         <PeriodFields of={period} />
         {(query ?? period.timeZone === undefined) && (
-          <Loaded from={journal}>
-            {({ verdict, summary }) => (
-              <>
-                <p>
-                  <Link
-                    to={withQuery(
-                      '/reconciliation',
-                      period.isChosen ? { ...days, zone: period.timeZone } : {},
-                    )}
-                  >
-                    The period's verdict
-                  </Link>
-                  : <Badge {...RECONCILIATION_LABELS[verdict]} />
-                </p>
-                {doubtsIn(summary) && (
-                  <Banner tone="doubt" title="These totals need not equal the change in the balance">
-                    {doubtsIn(summary)}
-                  </Banner>
-                )}
-                {summary.rows > 0 ? (
-                  <Table columns={TOTAL_COLUMNS} rows={summary.totals} />
-                ) : (
-                  <Empty title="No movement is on record in this period" />
-                )}
-              </>
-            )}
-          </Loaded>
+          <Loaded from={journal}>{(data) => <Totals of={data} period={period} />}</Loaded>
         )}
       </Panel>
       {journal.data && journal.data.items.length > 0 && (
@@ -146,5 +119,28 @@ export function Journal(): ReactNode {
         </Panel>
       )}
     </Screen>
+  );
+}
+
+function Totals({ of: { verdict, summary }, period }: { of: Summarized; period: Period }): ReactNode {
+  const doubts = doubtsIn(summary);
+  const days = period.isChosen ? { ...period.days, zone: period.timeZone } : {};
+  return (
+    <>
+      <p>
+        <Link to={withQuery('/reconciliation', days)}>The period's verdict</Link>:{' '}
+        <Badge {...RECONCILIATION_LABELS[verdict]} />
+      </p>
+      {doubts && (
+        <Banner tone="doubt" title="These totals need not equal the change in the balance">
+          {doubts}
+        </Banner>
+      )}
+      {summary.rows > 0 ? (
+        <Table columns={TOTAL_COLUMNS} rows={summary.totals} />
+      ) : (
+        <Empty title="No movement is on record in this period" />
+      )}
+    </>
   );
 }

@@ -1,16 +1,33 @@
 import { useState, type ReactNode } from 'react';
 import type { DirectoryPayee } from '#contracts';
-import { hasStatus, invalid } from '../api/errors.js';
-import { get, post } from '../api/http.js';
+import { invalid } from '../api/errors.js';
+import { getIfThere, post } from '../api/http.js';
 import { linkTo } from '../shell/address.js';
 import { useIsMe } from '../shell/caller.js';
 import { namesIn } from '../text/format.js';
 import { Question, type QuestionProps } from '../ui/dialog.js';
 import { binderOf, ChoiceField, LongField, TextField } from '../ui/fields.js';
+import type { Receipt } from '../ui/receipt.js';
 
 export const payeePath = (id: string): string => `/v1/payees/${encodeURIComponent(id)}`;
 
 const RAILS = { payout: 'Payout, unattended', order: 'Order, confirmed at PayPal' };
+
+type Draft = Record<'id' | 'name' | 'rail' | 'account' | 'groups' | 'reasoning', string>;
+
+async function send({ id, name, rail, account, groups, reasoning }: Draft): Promise<Receipt> {
+  const asked = await post<DirectoryPayee>('/v1/payees', {
+    id: id.trim(),
+    name: name.trim(),
+    rail,
+    account: account.trim(),
+    groups: namesIn(groups),
+    reasoning: reasoning.trim() || undefined,
+  });
+  return asked.status === 'approved'
+    ? { tone: 'quiet', title: 'Nothing was asked for: these details are in force already' }
+    : { tone: 'waiting', title: `You asked for ${asked.name}`, detail: 'Another person must approve it.' };
+}
 
 /** For a new payee, or for a change to `payee`. */
 export function PayeeRequest({ payee }: { payee?: DirectoryPayee }): ReactNode {
@@ -27,34 +44,13 @@ export function PayeeRequest({ payee }: { payee?: DirectoryPayee }): ReactNode {
   const ask: QuestionProps['act'] = async () => {
     const id = draft.id.trim();
     // Under a taken id, the API would read this as a change to that payee.
-    const taken =
-      !payee &&
-      id &&
-      (await get<DirectoryPayee>(payeePath(id)).catch((error: unknown) =>
-        hasStatus(error, 404) ? undefined : Promise.reject(error as Error),
-      ));
+    const taken = !payee && id && (await getIfThere<DirectoryPayee>(payeePath(id)));
     if (taken && (taken.inForce || !isMe(taken.askedBy)))
       throw invalid(
         'id',
         `The payee ${taken.name} has this id. Ask for a change on its page, or choose another.`,
       );
-    const asked = await post<DirectoryPayee>('/v1/payees', {
-      id,
-      name: draft.name.trim(),
-      rail: draft.rail,
-      account: draft.account.trim(),
-      groups: namesIn(draft.groups),
-      reasoning: draft.reasoning.trim() || undefined,
-    });
-    const page = payee ? undefined : linkTo('payees', id);
-    return asked.status === 'approved'
-      ? { tone: 'quiet', title: 'Nothing was asked for: these details are in force already', page }
-      : {
-          tone: 'waiting',
-          title: `You asked for ${asked.name}`,
-          detail: 'Another person must approve it.',
-          page,
-        };
+    return { ...(await send(draft)), page: payee ? undefined : linkTo('payees', id) };
   };
   return (
     <Question

@@ -53,15 +53,21 @@ export function Question({
   const [text, setText] = useState('');
   const [action, announce, show] = [useAction(), useAnnounce(), useDialog()];
   useEffect(() => dialog.current?.showModal(), []);
+  // Closing it natively first gives the focus back to its button.
+  const close = (): void => {
+    if (!dialog.current) return;
+    dialog.current.close();
+    show(null);
+  };
   const confirm = async (): Promise<void> => {
     const receipt = await act(text.trim() || undefined).catch((error: unknown) => {
       // Back can take the dialog away while its request is in flight.
       if (!dialog.current?.open)
-        announce({ tone: 'bad', title: `${verb} did not succeed`, detail: messageOf(error) });
+        announce({ tone: 'bad', title: `"${verb}" ended in an error`, detail: messageOf(error) });
       throw error;
     });
     announce(receipt, receipt.page);
-    dialog.current?.close();
+    close();
   };
   return (
     <dialog
@@ -69,7 +75,7 @@ export function Question({
       className={isWide ? 'wide' : undefined}
       aria-labelledby={titleId}
       closedby={action.isBusy ? 'none' : 'closerequest'}
-      onCancel={(event) => action.isBusy && event.preventDefault()}
+      onCancel={(event) => (action.isBusy ? event.preventDefault() : close())}
       onClose={() => show(null)}
     >
       <Form action={action} onSubmit={() => !isBlocked && action.run(confirm)}>
@@ -83,7 +89,7 @@ export function Question({
           <span role="status" className="muted">
             {action.isBusy && 'Sent. Waiting for the answer…'}
           </span>
-          <button type="button" disabled={action.isBusy} onClick={() => dialog.current?.close()}>
+          <button type="button" disabled={action.isBusy} onClick={close}>
             Cancel
           </button>
           <button

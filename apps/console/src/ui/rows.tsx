@@ -18,6 +18,20 @@ const holds = (row: object, sought: string): boolean =>
     (value) => typeof value === 'string' && value.toLowerCase().includes(sought.toLowerCase()),
   );
 
+/** The indexes of the rows to draw. */
+function useShownRows(rows: readonly object[], name: string | undefined) {
+  const { errors } = useContext(FormErrorsContext);
+  // Matched as the search is typed, so that a row does not vanish while it is edited.
+  const [search, setSearch] = useState<{ text: string; found: number[] }>();
+  const find = (text: string, among = rows): void =>
+    setSearch(text ? { text, found: among.flatMap((row, nth) => (holds(row, text) ? nth : [])) } : undefined);
+  const slice = useSlice(search?.found ?? [...rows.keys()], PAGE_ROWS);
+  const refused = errors
+    .flatMap(({ field }) => (field.startsWith(`${name}[`) ? parseInt(field.split('[')[1] ?? '') : []))
+    .filter((nth) => !slice.items.includes(nth));
+  return { search, find, slice, shown: new Set([...refused.slice(0, PAGE_ROWS), ...slice.items]) };
+}
+
 /** A list in a form. A long one is searched and shown a page at a time, and rows that were refused come first. */
 export function Rows<Row extends object>({
   noun,
@@ -28,19 +42,8 @@ export function Rows<Row extends object>({
   onChange,
 }: RowsProps<Row>): ReactNode {
   const box = useRef<HTMLDivElement>(null);
-  const { errors, clear } = useContext(FormErrorsContext);
-  // Matched as the search is typed, so that a row does not vanish while it is edited.
-  const [search, setSearch] = useState<{ text: string; found: number[] }>();
-  const find = (text: string, among = rows): void =>
-    setSearch(text ? { text, found: among.flatMap((row, nth) => (holds(row, text) ? nth : [])) } : undefined);
-  const slice = useSlice(search?.found ?? [...rows.keys()], PAGE_ROWS);
-  const refused = errors.flatMap(({ field }) =>
-    field.startsWith(`${name}[`) ? parseInt(field.split('[')[1] ?? '') : [],
-  );
-  const shown = new Set([
-    ...refused.filter((nth) => !slice.items.includes(nth)).slice(0, PAGE_ROWS),
-    ...slice.items,
-  ]);
+  const { clear } = useContext(FormErrorsContext);
+  const { search, find, slice, shown } = useShownRows(rows, name);
   const remove = (nth: number): void => {
     clear();
     onChange(rows.toSpliced(nth, 1));
