@@ -46,6 +46,7 @@ const COLUMNS: Column<JournalRow>[] = [
   },
   {
     name: 'Other party',
+    kind: 'wide',
     cell: ({ counterparty, kind, status, invoice, paypalId }) => (
       <Lines
         main={counterparty ?? sentenceCase(kind)}
