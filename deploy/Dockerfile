@@ -12,7 +12,8 @@ RUN cp package-lock.json /app && cd /app && npm ci --omit=dev --ignore-scripts -
 
 FROM ${NODE_IMAGE}
 LABEL org.opencontainers.image.version=2.0.0
-ENV NODE_ENV=production OUTLAY_HOST=0.0.0.0
+# Where there is much memory, Node 24 would give each process 100 MB more for young objects.
+ENV NODE_ENV=production OUTLAY_HOST=0.0.0.0 NODE_OPTIONS=--max-semi-space-size=16
 COPY --from=build /app /app
 # A new Docker volume takes the owner of the folder that it is first mounted on.
 RUN ln -s /app/apps/cli/bin/outlay.js /usr/local/bin/outlay \

@@ -35,6 +35,8 @@ export async function deploy(
   options: SeparateOptions = {},
 ): Promise<SeparateOutlay> {
   const settings = {
+    // As in the image.
+    NODE_OPTIONS: '--max-semi-space-size=16',
     OUTLAY_RATE_PER_SECOND: '1000000',
     OUTLAY_KAFKA_PARTITIONS: undefined,
     OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '120000',

@@ -84,6 +84,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'New records are not covered by an anchored checkpoint.'
+      - alert: OutlayWitnessFailing
+        expr: max(outlay_ledger_witnesses_failing) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "A witness does not cosign the ledger's checkpoints."
       - alert: OutlayCoverageStale
         expr: max(outlay_coverage_age_seconds) > 86400
         for: 30m

@@ -79,7 +79,12 @@ export class DecisionBatch {
     const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate));
     const batch = new DecisionBatch(streams, state, inputs, ap2, priorPayments, settings, quota);
     const results = requests.map((request) => batch.answer(request));
-    await Promise.all([streams.flush(), state.budgets.save(tx), storeProposalTexts(tx, batch.texts)]);
+    await Promise.all([
+      streams.flush(),
+      state.budgets.save(tx),
+      storeProposalTexts(tx, batch.texts),
+      tx.commit(),
+    ]);
     return results;
   }
 

@@ -29,6 +29,8 @@ export class DecisionsService {
   private readonly batcher = new Batcher<DecisionRequest, SubmissionResult>({
     run: (requests) => this.decideBatch(requests),
     maxBatch: MAX_BATCH,
+    // The next batch is judged while the last commits. Under the same mandate it waits at the lock, with its reads sent.
+    concurrency: 2,
   });
   private readonly counter: Counter<'verdict' | 'rule'>;
 

@@ -8,6 +8,8 @@ export interface Sql {
 
 export interface Transaction extends Sql {
   afterCommit(action: () => void): void;
+  /** Sends COMMIT behind the statements in flight, in their round trip. If one of them fails, nothing is committed. */
+  commit(): Promise<void>;
 }
 
 /** Hands out connections to one service's schema. */
@@ -100,6 +102,14 @@ export class Database implements Sql {
     const actions: (() => void)[] = [];
     let isOpen = true;
     let result: Result;
+    let committing: Promise<void> | undefined;
+    const commit = (): Promise<void> => {
+      isOpen = false;
+      // Postgres answers ROLLBACK, without an error, when a statement's failure was swallowed.
+      return (committing ??= client.query('COMMIT').then(({ command }) => {
+        if (command !== 'COMMIT') throw new Error('The transaction was rolled back');
+      }));
+    };
     try {
       await client.query(`BEGIN; ${settings}; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
       result = await work({
@@ -109,10 +119,9 @@ export class Database implements Sql {
             ? run(client, text, parameters, prepares ? statementName(text) : undefined)
             : Promise.reject(new Error('The transaction has ended')),
         afterCommit: (action) => actions.push(action),
+        commit,
       }).finally(() => (isOpen = false));
-      // Postgres answers ROLLBACK, without an error, when a statement's failure was swallowed.
-      const { command } = await client.query('COMMIT');
-      if (command !== 'COMMIT') throw new Error('The transaction was rolled back');
+      await commit();
     } catch (error) {
       const broken = await client.query('ROLLBACK').then(
         () => false,
