@@ -95,7 +95,8 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
     );
   });
 
-  it('of docs/directory.md set up a mandate with a directory and a budget', async () => {
+  it('of docs/changing-terms.md and docs/directory.md set up a mandate with a directory and a budget', async () => {
+    await runPage('docs/changing-terms.md');
     await runPage('docs/directory.md');
     expect(await outlay.admin.must('GET', '/v1/mandates/invoices')).toMatchObject({
       budgets: ['operations'],

@@ -1,4 +1,4 @@
-/** Bounds on what callers send, all well above real use. `docs/agents.md` lists them. */
+/** Bounds on what callers send, all well above real use. `docs/limits.md` lists them. */
 export const LIMITS = {
   bodyBytes: 1024 * 1024,
   evidenceBytes: 256 * 1024,

@@ -6,7 +6,7 @@ import { PROJECT_ROOT } from './scratch.js';
 
 const GENERATED = /(?<=<!-- prettier-ignore-start -->\n)[^]*(?=<!-- prettier-ignore-end -->)/;
 
-const file = join(PROJECT_ROOT, 'docs/operations.md');
+const file = join(PROJECT_ROOT, 'docs/settings.md');
 const settings = await mustRun(process.execPath, [OUTLAY_BIN, 'settings']);
 writeFileSync(
   file,

@@ -197,7 +197,7 @@ export async function examine(
       } catch (error) {
         if (!(error instanceof SettingsError)) return [failed(check, causeOf(error), mend)];
         return error.problems.map((problem) =>
-          failed(check, problem, `Set ${problem.split(' ', 1)[0]}; docs/operations.md describes it.`),
+          failed(check, problem, `Set ${problem.split(' ', 1)[0]}; docs/settings.md describes it.`),
         );
       }
     }),

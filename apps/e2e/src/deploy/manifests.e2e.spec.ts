@@ -24,7 +24,7 @@ import {
   STAGING_VALUES,
 } from './tools.fixture.js';
 
-const operations = () => readFileSync(join(PROJECT_ROOT, 'docs/operations.md'), 'utf8');
+const manual = (page) => readFileSync(join(PROJECT_ROOT, 'docs', page), 'utf8');
 
 describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
   'the chart, against a real API server',
@@ -311,10 +311,10 @@ describeWith(programs('promtool'))('the alert rules', () => {
     const file = join(CHART, 'files/alerts.yaml');
     expect(await mustRun('promtool', ['check', 'rules', file])).toContain('SUCCESS');
     const alerts = [...readFileSync(file, 'utf8').matchAll(/alert: (\w+)/g)].map(([, name]) => name);
-    expect(alerts.filter((name) => !operations().includes(`\`${name}\``))).toEqual([]);
+    expect(alerts.filter((name) => !manual('operations.md').includes(`\`${name}\``))).toEqual([]);
   });
 });
 
 it('documents the settings that the code has (mend with "npm run docs")', async () => {
-  expect(operations()).toContain((await runOutlay(['settings'])).stdout);
+  expect(manual('settings.md')).toContain((await runOutlay(['settings'])).stdout);
 });
