@@ -227,6 +227,28 @@ describe('a chain', () => {
     }),
   )('is invalid when it %s', (_name, chain) => expect(reasonOf(chain)).toBe('ap2_invalid'));
 
+  const behindDigest = (json) => {
+    const disclosure = Buffer.from(json).toString('base64url');
+    return { content: { _sd: [hash('sha256', disclosure, 'base64url')] }, disclosures: [disclosure] };
+  };
+  const withheld = (count) => Array.from({ length: count }, (_, nth) => ({ '...': String(nth) }));
+
+  it.each([
+    ['a number beyond a float', behindDigest('["salt","size",1e999]'), 'malformed'],
+    ['a long name', { content: { ['k'.repeat(129)]: 1 } }, 'longer than 128'],
+    ['a long name in a disclosure', behindDigest(`["salt","${'k'.repeat(129)}",1]`), 'longer than 128'],
+    ['too many digests', { content: { list: withheld(1_024) } }, 'more than 1024 digests'],
+    ['a digest twice', { content: { list: [...withheld(1), ...withheld(1)] } }, 'digest twice'],
+  ])('is refused unread for %s', (_name, changes, problem) =>
+    expect(readChain(closed(changes)).problem).toContain(problem),
+  );
+
+  it('may withhold a thousand payees, and disclose a claim by name', () => {
+    const allowed = [...withheld(1_000), { id: 'bookshop' }];
+    const long = wallet.open([constraint('allowed_payees', { allowed })]);
+    expect(reasonOf(wallet.close(long, {}, behindDigest('["salt","size",1]')))).toBe('ok');
+  });
+
   it('keeps its ids under other signatures, salts and disclosures', () => {
     const other = disclosable({ id: 'stationers' });
     const whole = wallet.open(

@@ -1,10 +1,14 @@
 import { createPublicKey, hash, verify, type JsonWebKey } from 'node:crypto';
 import { decodeSdJwtSync, Disclosure, unpackObj } from '@sd-jwt/core';
 import { LIMITS } from '#contracts';
-import { MAX_JSON_DEPTH, parseStrictJson } from '#signing';
+import { canonicalJson, MAX_JSON_DEPTH, parseStrictJson } from '#signing';
 
 /** Stands for a list's entry, and begins the name of a claim, whose disclosure was not sent. */
 export const WITHHELD = '\0withheld';
+
+/** The library's work grows with the digests times the length of the path to each, and any agent can send a chain. */
+const MAX_DIGESTS = 1_024;
+const MAX_NAME_CHARS = 128;
 
 /** The message ends a sentence that begins "The AP2 chain". */
 export class ChainError extends Error {}
@@ -33,9 +37,9 @@ export function readHop(text: string): Hop {
   if (parts.length !== 3 || ![...parts, ...disclosures].every(isBase64url))
     throw new ChainError('holds something that is not an SD-JWT');
   try {
-    // The library's reader would take a claim twice, and nesting of any depth.
+    // The library's reader would take a claim twice, nesting of any depth, and 1e999 as infinity.
     for (const json of [...parts.slice(0, 2), ...disclosures])
-      parseStrictJson(Buffer.from(json, 'base64url').toString());
+      canonicalJson(parseStrictJson(Buffer.from(json, 'base64url').toString()));
     return { jwt, signedText: parts.slice(0, 2).join('.'), ...disclose(text) };
   } catch (error) {
     // A parser's message quotes the chain, which must stay out of the ledger.
@@ -52,26 +56,34 @@ function disclose(text: string): Pick<Hop, 'header' | 'claims'> {
   if (algorithm !== 'sha-256') throw new ChainError('must have sha-256 as its _sd_alg');
   const sent = new Map(disclosures.map((disclosure) => [digestOf(disclosure.encode()), disclosure]));
   if (sent.size < disclosures.length) throw new ChainError('has a disclosure twice');
-  const byDigest = new Map([...placeholdersIn([payload, ...disclosures.map(({ value }) => value)]), ...sent]);
-  const claims = unpackObj(payload, Object.fromEntries(byDigest)).unpackedObj as Hop['claims'];
-  if (isDeeperThan(MAX_JSON_DEPTH, claims))
-    throw new ChainError(`is nested more than ${MAX_JSON_DEPTH} deep`);
-  return { header: { ...jwt.header }, claims };
+  const claims = unpackObj(payload, Object.fromEntries([...withheldIn(payload, sent), ...sent])).unpackedObj;
+  return { header: { ...jwt.header }, claims: claims as Hop['claims'] };
 }
 
-const isDeeperThan = (levels: number, value: unknown): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((member) => isDeeperThan(levels - 1, member)));
-
-function placeholdersIn(value: unknown): [digest: string, Disclosure][] {
-  if (typeof value !== 'object' || value === null) return [];
-  const { '...': entry, _sd: claims = [] } = value as { '...'?: unknown; _sd?: string[] };
-  if (typeof entry === 'string') return [[entry, new Disclosure(['', WITHHELD])]];
-  return [
-    ...claims.map((digest): [string, Disclosure] => [digest, new Disclosure(['', WITHHELD + digest, true])]),
-    ...Object.values(value).flatMap(placeholdersIn),
-  ];
+/** A stand-in for each digest without a disclosure. It bounds the claims on the way, before the library unpacks them. */
+function withheldIn(payload: object, sent: ReadonlyMap<string, Disclosure>): Map<string, Disclosure> {
+  const withheld = new Map<string, Disclosure>();
+  const seen = new Set<string>();
+  const follow = (digest: string, standIn: Disclosure, depth: number): void => {
+    if (seen.has(digest)) throw new ChainError('has a digest twice');
+    if (seen.add(digest).size > MAX_DIGESTS)
+      throw new ChainError(`has more than ${MAX_DIGESTS} digests in one mandate`);
+    const disclosure = sent.get(digest);
+    if (disclosure) visit(disclosure.key ?? '', disclosure.value, depth);
+    else withheld.set(digest, standIn);
+  };
+  const visit = (name: string, value: unknown, depth: number): void => {
+    if (name.length > MAX_NAME_CHARS)
+      throw new ChainError(`has a claim whose name is longer than ${MAX_NAME_CHARS} characters`);
+    if (typeof value !== 'object' || value === null) return;
+    if (depth > MAX_JSON_DEPTH) throw new ChainError(`is nested more than ${MAX_JSON_DEPTH} deep`);
+    const { '...': entry, _sd: claims = [], ...members } = value as { '...'?: unknown; _sd?: string[] };
+    if (typeof entry === 'string') follow(entry, new Disclosure(['', WITHHELD]), depth);
+    for (const digest of claims) follow(digest, new Disclosure(['', WITHHELD + digest, true]), depth + 1);
+    for (const [key, member] of Object.entries(members)) visit(key, member, depth + 1);
+  };
+  visit('', payload, 1);
+  return withheld;
 }
 
 export function hasWithheld(value: unknown): boolean {
