@@ -57,9 +57,11 @@ export class Ap2Audit {
     this.open.delete(paymentId);
     if (status !== 'paid') return;
     const { openMandateId, budget, maxOccurrences = Infinity } = payment;
-    const before = this.paid.get(openMandateId) ?? { cents: 0n, count: 0 };
+    // One signed token can hold several open mandates, which share its id and may differ in their bounds.
+    const key = `${openMandateId} ${budget} ${maxOccurrences}`;
+    const before = this.paid.get(key) ?? { cents: 0n, count: 0 };
     const after = { cents: before.cents + payment.cents, count: before.count + 1 };
-    this.paid.set(openMandateId, after);
+    this.paid.set(key, after);
     if (after.count > maxOccurrences || (budget !== undefined && after.cents > centsRoundedUp(budget)))
       this.accuse(
         payment,

@@ -27,6 +27,16 @@ it.each([
     (h) => [pay(h, 'A'), pay(h, 'B', {}, 'failed'), pay(h, 'C'), revoke(h)],
     /^$/,
   ],
+  [
+    'one token holds two mandates, and the first payment under it ends last',
+    (h) => {
+      const verified = { issuer: 'user', openMandateId: 'open', closedMandateId: 'A', maxOccurrences: 1 };
+      h.decide('approved', 'A', '5.00', { ap2: { reference: 'r', verified } });
+      pay(h, 'B');
+      h.book('A', 'paid');
+    },
+    /^$/,
+  ],
   ['a budget is passed', (h) => [pay(h, 'A'), pay(h, 'B'), pay(h, 'C')], /payment C passes the budget/],
   [
     'there are too many',
