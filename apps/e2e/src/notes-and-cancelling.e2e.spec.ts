@@ -59,8 +59,8 @@ describe('what the payee reads', () => {
 });
 
 describe('an unclaimed payout', () => {
-  async function unclaimed() {
-    const purchase = await Purchase.make(outlay, 'payout', 'unregistered');
+  async function unclaimed(receiver = 'unregistered') {
+    const purchase = await Purchase.make(outlay, 'payout', receiver);
     const { paypalIds } = await purchase.reaches('pending');
     const atPayPal = async () =>
       (await paypal.must('GET', `/v1/payments/payouts-item/${paypalIds.payoutItemId}`)).transaction_status;
@@ -97,6 +97,30 @@ describe('an unclaimed payout', () => {
     );
     expect(stdout).toContain('is failed');
     expect([await atPayPal(), await purchase.books()]).toEqual(['RETURNED', NEVER_PAID]);
+  });
+
+  /** PayPal is still working on it, and may yet find its payee unknown. */
+  async function undecided() {
+    await outlay.simulator.must('POST', '/_sim/faults', { fault: 'pending', times: 1 });
+    return unclaimed('shop');
+  }
+
+  it('stays reserved if PayPal fails to cancel it, even if it was last seen pending', async () => {
+    const { purchase, atPayPal, path } = await undecided();
+    await outlay.simulator.must('POST', '/_sim/faults', { fault: 'cancel_error', times: 1 });
+    await purchase.settle('UNCLAIMED');
+    expect((await outlay.admin.post(`${path}/resolve`, FAILED)).status).toBe(502);
+    expect([await atPayPal(), (await purchase.books()).reserved]).toEqual(['UNCLAIMED', '30.00']);
+  });
+
+  it('is taken back although a person has called it returned', async () => {
+    const { purchase, atPayPal, path } = await undecided();
+    const { transactionId } = (await purchase.read()).paypalIds;
+    await outlay.admin.must('POST', `${path}/resolve`, { ...FAILED, outcome: 'returned' });
+    await outlay.simulator.must('POST', `/_sim/transfers/${transactionId}/settle`, { status: 'UNCLAIMED' });
+    await outlay.admin.must('POST', `${path}/cancel`, {});
+    expect(await atPayPal()).toBe('RETURNED');
+    expect((await outlay.admin.must('POST', `${path}/cancel`, {})).status).toBe('returned');
   });
 
   it.each([

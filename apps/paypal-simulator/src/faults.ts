@@ -17,6 +17,7 @@ const STAGES = {
   wrong_amount: 'result',
   wrong_payee: 'result',
   read_error: 'read',
+  cancel_error: 'cancel',
   token_error: 'token',
   search_unavailable: 'search',
   search_omits_row: 'search',

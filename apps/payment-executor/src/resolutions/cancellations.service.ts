@@ -8,10 +8,16 @@ import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
 import { enqueue, lockWork } from '../executions/work.repository.js';
 import { ofMovement } from '../rails/call-result.js';
 import { applyResult } from '../rules/apply-result.js';
-import { statusOf, type Approval, type Status } from '../rules/execution-state.js';
+import { statusOf, type Approval, type ExecutionState, type Status } from '../rules/execution-state.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
 
 const isUnclaimed = ({ status }: Movement): boolean => status.startsWith('UNCLAIMED');
+
+/** The payout item that its payee may yet claim. A person's word that freed it has taken nothing back. */
+function openItemOf({ outcome }: ExecutionState): string | undefined {
+  const isOpen = outcome?.status === 'pending' || (outcome?.resolution && isFreed(outcome.status));
+  return isOpen ? outcome.paypalIds.payoutItemId : undefined;
+}
 
 /** Takes unclaimed payouts back. Only what PayPal then shows frees the budget. */
 @Injectable()
@@ -24,11 +30,13 @@ export class CancellationsService {
   ) {}
 
   async cancel(approval: Approval, by: Actor, note: string | undefined): Promise<Status> {
-    const status = statusOf(await readState(this.database, approval.paymentId));
-    if (status === 'returned') return status;
-    const item = await this.takeBack(approval, by, note);
-    if (!item)
+    const state = await readState(this.database, approval.paymentId);
+    const [status, itemId] = [statusOf(state), openItemOf(state)];
+    if (itemId === undefined) {
+      if (status === 'returned') return status;
       throw Problem.conflict(`Only an unclaimed payout can be cancelled, and this payment is ${status}.`);
+    }
+    const item = await this.takeBack(approval, itemId, await this.read(itemId), by, note);
     const execution = await this.update(approval, (each) => applyResult(each, ofMovement(item)));
     if (item.state === 'paid' || item.state === 'pending')
       throw Problem.conflict(
@@ -39,27 +47,25 @@ export class CancellationsService {
 
   /** Before a person's word frees a payout, its payee must no longer be able to claim it. */
   async beforeFreeing(approval: Approval, by: Actor, reason: string): Promise<void> {
-    const { outcome } = await readState(this.database, approval.paymentId);
-    if (outcome?.status !== 'pending') return;
-    const item = await this.takeBack(approval, by, reason).catch((error: unknown) => {
+    const state = await readState(this.database, approval.paymentId);
+    const itemId = openItemOf(state);
+    if (itemId === undefined || statusOf(state) !== 'pending') return;
+    const before = await this.read(itemId).catch((error: unknown) => {
       // PayPal's silence must not keep a person from settling what was never seen unclaimed.
-      if (!(error instanceof Problem) || /UNCLAIMED|asked PayPal to cancel/.test(outcome.detail ?? ''))
-        throw error;
+      if (/UNCLAIMED|asked PayPal to cancel/.test(state.outcome?.detail ?? '')) throw error;
     });
+    const item = before && (await this.takeBack(approval, itemId, before, by, reason));
     if (item?.state === 'paid') await this.update(approval, (each) => applyResult(each, ofMovement(item)));
   }
 
-  /** The item as PayPal shows it afterwards; undefined for a payment that has none which could be claimed. */
+  /** The item as PayPal shows it afterwards. */
   private async takeBack(
     approval: Approval,
+    itemId: string,
+    before: Movement,
     by: Actor,
     note: string | undefined,
-  ): Promise<Movement | undefined> {
-    const { outcome } = await readState(this.database, approval.paymentId);
-    const itemId = outcome?.paypalIds.payoutItemId;
-    const isOpen = outcome?.status === 'pending' || (outcome?.resolution && isFreed(outcome.status));
-    if (itemId === undefined || !isOpen) return undefined;
-    const before = await this.read(itemId);
+  ): Promise<Movement> {
     if (!isUnclaimed(before)) return before;
     const detail = `${by.name} asked PayPal to cancel it${note ? `: ${note}` : '.'}`;
     await this.update(approval, (execution) => {
@@ -68,8 +74,8 @@ export class CancellationsService {
     });
     const reply = await this.paypal.cancelPayoutItem(itemId);
     const after = reply.kind === 'ok' && !isUnclaimed(reply.value) ? reply.value : await this.read(itemId);
-    if (isUnclaimed(after))
-      throw this.unconfirmed(reply.kind === 'ok' ? 'It is still unclaimed' : reply.detail);
+    if (after.state === 'pending')
+      throw this.unconfirmed(reply.kind === 'ok' ? `PayPal shows it as ${after.status}` : reply.detail);
     return after;
   }
 

@@ -5,7 +5,7 @@ import { DAY_MS, isOwnAccount, type Books, type NewTransfer } from '../books/boo
 import { newId, SIMULATED_ACCOUNT, type Batch, type Transfer } from '../books/records.js';
 import type { Context } from '../context.js';
 import { changing, reading, withResultFault, type Answer, type IdRequest } from './calls.js';
-import { parse, refusal } from './errors.js';
+import { parse, refusal, serverError } from './errors.js';
 import { batchHeaderView, link, payoutItemView } from './views.js';
 
 const BATCH_ID_RETENTION_MS = 30 * DAY_MS;
@@ -165,6 +165,7 @@ export function payoutRoutes(app: FastifyInstance, context: Context): void {
   );
   app.post('/v1/payments/payouts-item/:id/cancel', (request: IdRequest) => {
     context.tokens.requireSpender(request);
+    if (context.faults.take('cancel')) throw serverError();
     const item = itemOf(request.params.id);
     if (item.status !== 'UNCLAIMED')
       throw refusal(400, 'ITEM_INCORRECT_STATUS', 'Only an unclaimed item can be cancelled.');
