@@ -124,10 +124,10 @@ export class IntegrityMonitor extends PollingWorker {
     this.rows = rows;
     this.latest = { ...report, verifiedAt };
     if (!report.intact) this.checkpoints.distrust();
-    await this.saveProgress();
     // One alert for each kind of fault: a thousand would bury the first.
     const firstOfKind = new Map(report.faults.toReversed().map((fault) => [fault.kind, fault]));
     for (const fault of firstOfKind.values()) await this.alerts.raiseOnce(fault);
+    await this.saveProgress();
     return this.latest;
   }
 

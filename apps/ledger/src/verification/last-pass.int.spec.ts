@@ -29,6 +29,32 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that starts again', () => {
   );
 
   it(
+    'does not forget a fault because another replica has gone on',
+    withTestLedger(async (ledger) => {
+      const history = new History().register();
+      await (await ledger.start()).chain(history.events);
+      await ledger.start();
+      const hasCaughtUp = async () =>
+        (await ledger.metric('verified_records')) >= (await ledger.metric('records'));
+      // The fixture asks the first replica.
+      const turn = () => ledger.replicas.reverse();
+      await until(hasCaughtUp);
+      turn();
+      await ledger.superuser.query(
+        `UPDATE records SET record = replace(record, '"time":"2', '"time":"3') WHERE idx = 2`,
+      );
+      expect(await ledger.verify()).toMatchObject({ intact: false });
+      turn();
+      await ledger.chain(history.pay('A', '1.00').events);
+      await until(hasCaughtUp);
+      await ledger.stop();
+      await ledger.start();
+      await until(async () => (await ledger.metric('verified_records')) > 0);
+      expect(await lastPass(ledger)).toMatchObject({ intact: false });
+    }),
+  );
+
+  it(
     'does not believe a last pass that was edited',
     withTestLedger(async (ledger) => {
       await restartAfterPass(

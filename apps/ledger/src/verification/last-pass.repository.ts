@@ -25,11 +25,18 @@ export class LastPassRepository {
     private readonly keyring: Keyring,
   ) {}
 
+  /** A replica's older verdict never replaces a newer one: a restart would forget the fault that another has found. */
   async save({ rows: { tree }, ...pass }: LastPass): Promise<void> {
     const stored: Stored = { ...pass, size: tree.size, root: tree.root() };
+    const { verifiedAt, intact } = pass.verification;
     await this.database.query(
-      'INSERT INTO last_pass (signed) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET signed = excluded.signed',
-      [JSON.stringify(signText(JSON.stringify(stored), this.settings.signingKey))],
+      `INSERT INTO last_pass (signed) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET signed = excluded.signed
+       WHERE NOT $3 OR coalesce(last_pass.signed ->> 'verifiedAt', '') COLLATE "C" <= $2`,
+      [
+        JSON.stringify({ ...signText(JSON.stringify(stored), this.settings.signingKey), verifiedAt }),
+        verifiedAt,
+        intact,
+      ],
     );
   }
 
