@@ -10,7 +10,9 @@ export interface NoteText {
 export const NOTE_BYTES = { payout: 1_000, order: 127, refund: 255 } as const;
 
 const INVOICE = { bytes: 64, words: 4 };
-const ADDRESS = /@|:\/\/|[\p{L}\p{N}][.。]\p{L}{2,}(?![\p{L}\p{N}])/u;
+const ADDRESS = /@|:\/\/|[\p{L}\p{M}\p{N}][.。][\p{L}\p{M}]{2,}(?![\p{L}\p{N}])/u;
+/** Hyphens or a blank-looking sign part the words of a sentence as well as spaces do. */
+const WORD = /(?<![\p{L}\p{M}\p{N}])[\p{L}\p{M}]{2,}(?![\p{L}\p{M}\p{N}])/gu;
 
 /** An invoice needs no permission from the mandate, so it is passed on only if it cannot be a sentence or a link. */
 function invoiceNumberIn(invoice: string): string | undefined {
@@ -23,6 +25,7 @@ function invoiceNumberIn(invoice: string): string | undefined {
     number !== '' &&
     Buffer.byteLength(number) <= INVOICE.bytes &&
     number.split(' ').length <= INVOICE.words &&
+    (number.match(WORD) ?? []).length <= INVOICE.words &&
     !ADDRESS.test(number) &&
     !PAYMENT_ID_IN_TEXT.test(number);
   return isNumber ? number : undefined;

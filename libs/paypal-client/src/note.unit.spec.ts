@@ -5,6 +5,7 @@ const ID = 'pay-00MY0000000000000000000000';
 it.each([
   [{}, `Payment ${ID}`],
   [{ invoice: 'INV-2026/001.3' }, `Invoice INV-2026/001.3 - Payment ${ID}`],
+  [{ invoice: 'INV-DE-ACME-Q1-7fab-cd3e-17' }, `Invoice INV-DE-ACME-Q1-7fab-cd3e-17 - Payment ${ID}`],
   [{ invoice: ' RE\n17\u202e ', memo: 'Danke für März' }, `Invoice RE 17 - Danke für März - Payment ${ID}`],
 ])('writes %j', (text, note) => {
   expect(noteOf(ID, text, NOTE_BYTES.payout)).toBe(note);
@@ -17,6 +18,9 @@ it.each([
   'ｅｖｉｌ．ｃｏｍ',
   'evil\u200b.com',
   'Call us now to claim this',
+  'Call-us-now_to_claim/this',
+  'Call us now to claim this'.replaceAll(' ', '\u2800'),
+  'धोखा.भारत',
   'x'.repeat(65),
   ID,
 ])('leaves out the invoice %j, which is no number', (invoice) => {
