@@ -104,23 +104,20 @@ async function recoverService(
   service: ServiceName,
   options: ServiceOptions & { from?: string },
 ): Promise<void> {
-  const { recover, republish } = await import('#eventing');
+  const { recover } = await import('#eventing');
   const { withStore } = await import('../service-access.js');
   const { from } = options;
   const archive = from === undefined ? undefined : await archiveIn(from);
   const progress = progressLine('Events recovered');
-  const events = await withStore(service, options.data, async (store, definition) => {
-    const recovered = await recover(store, {
+  const events = await withStore(service, options.data, (store, definition) =>
+    recover(store, {
       projection: definition.projection,
       archive: archive?.(),
       beforeResuming: async (mayLackEvents) =>
         definition.recover?.(store, { archive: archive?.(), mayLackEvents }),
       onProgress: progress.update,
-    });
-    // The tables that events pass through went back in time too, so the other services have yet to hear of these.
-    if (recovered && !store.transport.isIndependent) await republish(store.database);
-    return recovered;
-  });
+    }),
+  );
   progress.end();
   report(
     options,

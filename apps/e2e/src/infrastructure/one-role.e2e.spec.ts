@@ -42,6 +42,27 @@ describeWith({ Postgres: TEST_POSTGRES, pg_dump: pgDump })('one process with one
     expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
   });
 
+  it('recovers from a failover by itself, with its budgets and holds whole', async () => {
+    const agent = await outlay.newAgent({ approvalAbove: '10.00' });
+    await agent.pay('7.00', {}, { wait: 60 });
+    const held = (await agent.pay('20.00')).body;
+    await outlay.kill();
+    const schemas = SERVICES.map((service) => service.replace('-', '_'));
+    // A promoted replica is on a later timeline than the one that was noted.
+    for (const schema of schemas)
+      await outlay.sql(`UPDATE ${schema}.service_state SET verified_timeline = 0`);
+    await outlay.start();
+    await eventually(() =>
+      expect(outlay.logs().match(/Recovered from a failover/g)).toHaveLength(schemas.length),
+    );
+    await eventually(() => outlay.admin.must('POST', `/v1/payments/${held.id}/approve`, {}));
+    await eventually(async () => {
+      expect(await agent.budget()).toMatchObject({ spent: '27.00', reserved: '0.00' });
+      expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
+    });
+    expect((await outlay.transfersTo(agent.receiver)).map(({ amount }) => amount)).toEqual(['7.00', '20.00']);
+  });
+
   it('halts on a restored dump, and gets its budgets back from a ledger export', async () => {
     const [dump, exported] = [join(outlay.folder, 'dump'), join(outlay.folder, 'ledger.jsonl')];
     const agent = await outlay.newAgent();

@@ -59,6 +59,10 @@ describeWith({ Postgres: TEST_POSTGRES })('an approval, when one of its two topi
     };
     await expect(new OutboxRelay(database, { publish }).publishBatch()).rejects.toThrow('No leader');
   }
+  async function publishAll() {
+    const relay = new OutboxRelay(database, transport);
+    await until(async () => !(await relay.publishBatch()));
+  }
   const sizeOf = async (topic) => (await transport.ranges([topic])).reduce((sum, { high }) => sum + high, 0);
 
   it('does not reach the executor while a failover could lose it', async () => {
@@ -69,9 +73,20 @@ describeWith({ Postgres: TEST_POSTGRES })('an approval, when one of its two topi
   it('reaches the executor after it has been recovered from the other topic', async () => {
     await publishWithout('decisions.approved');
     await database.query('TRUNCATE events, outbox, streams CASCADE');
-    expect(await recover(store, { projection, onProgress() {} })).toBe(1);
-    const relay = new OutboxRelay(database, transport);
-    await until(async () => !(await relay.publishBatch()));
+    const broker = Object.assign(Object.create(transport), { isIndependent: true });
+    expect(await recover({ ...store, transport: broker }, { projection, onProgress() {} })).toBe(1);
+    await publishAll();
     expect(await sizeOf('decisions.approved')).toBe(1);
+  });
+
+  it('is published after it came back from an export without a broker, though the first recovery was cut off', async () => {
+    const archive = (await database.query('SELECT message FROM events')).map(({ message }) => message);
+    await database.query('TRUNCATE events, outbox, streams CASCADE');
+    const options = { projection, archive, onProgress() {} };
+    const beforeResuming = () => Promise.reject(new Error('Cut off'));
+    await expect(recover(store, { ...options, beforeResuming })).rejects.toThrow('Cut off');
+    expect(await recover(store, options)).toBe(0);
+    await publishAll();
+    expect(await sizeOf('mandates')).toBe(1);
   });
 });

@@ -65,11 +65,6 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
   await transport.rewind(store.consumedTopics, consumed);
   return database.transaction(async (tx) => {
     if (isAfterFailover && !(await isFailedOver(tx))) return undefined;
-    await replaceOffsets(
-      tx,
-      'published',
-      ranges.map((range) => ({ ...range, nextOffset: range.high })),
-    );
     await replaceOffsets(tx, 'consumed', consumed);
     // Reading starts over, and finds again whatever is really missing.
     if (!isAfterFailover) await tx.query('DELETE FROM holes');
@@ -78,7 +73,15 @@ export async function recover(store: ServiceStore, options: RecoveryOptions): Pr
       `UPDATE service_state
        SET verified_incarnation = incarnation(), verified_timeline = timeline(), halted_reason = NULL, recovered_at = now()`,
     );
-    if (isTopicLost) await requeueAll(tx);
+    // Topics in the database went back in time with it, so the other services have yet to hear of what came back,
+    // in this run or in one that was interrupted. A failover brings nothing back from them.
+    if (isTopicLost || (!transport.isIndependent && !isAfterFailover)) await requeueAll(tx);
+    if (!isTopicLost)
+      await replaceOffsets(
+        tx,
+        'published',
+        ranges.map((range) => ({ ...range, nextOffset: range.high })),
+      );
     return replay.recovered;
   });
 }
