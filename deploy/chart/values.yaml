@@ -84,7 +84,8 @@ ledger:
   witnesses: []
 
 # One pod that runs every service, with no Kafka. It takes `defaults` and what is set here, such as serviceAccount or
-# resources. From `services` it takes the Secrets, settings, proxy and egress.
+# resources. From `services` it takes the Secrets, settings, proxy and egress, and the ledger's serviceAccount
+# unless one is set here.
 singleProcess:
   enabled: false
   # For one upgrade, with `enabled: false` and the pod stopped: the migration job moves its events to Kafka.

@@ -55,6 +55,10 @@ http://{{ include "outlay.nameOf" (dict "root" . "name" "paypal-simulator") }}:4
     {{- $_ := set $own "settings" (mergeOverwrite $own.settings (index $values.services $name "settings" | default dict)) }}
     {{- $_ := set $own "proxy" ($own.proxy | default $service.proxy) }}
     {{- $_ := set $own "noProxy" (concat $own.noProxy $service.noProxy | uniq) }}
+    {{- /* The anchor's role trusts the ledger's account by name, before the move to Kafka and after it. */}}
+    {{- if and (eq $name "ledger") $values.services.ledger.serviceAccount (not $values.singleProcess.serviceAccount) }}
+      {{- $_ := set $own "serviceAccount" $service.serviceAccount }}
+    {{- end }}
   {{- end }}
   {{- $own = set (mergeOverwrite $own (deepCopy $values.singleProcess)) "egress" (uniq $egress) }}
 {{- else if eq .name "migrate" }}

@@ -282,6 +282,24 @@ describeWith(programs('helm', 'kubectl', 'kube-apiserver', 'etcd', 'openssl'))(
         expect(await dryRun(text)).toMatchObject({ status: 0, stderr: '' });
     });
 
+    it("gives a single process the ledger's workload identity, unless it has an account of its own", async () => {
+      const accountsWith = async (...more: string[]) => {
+        const single = ['-f', EXAMPLE_VALUES, '--set', 'singleProcess.enabled=true'];
+        const { objects } = await renderChart(...single, ...more);
+        return [
+          objects.find(({ kind }) => kind === 'Deployment').spec.template.spec.serviceAccountName,
+          ...objects
+            .filter(({ kind }) => kind === 'ServiceAccount')
+            .map(({ metadata }) => [metadata.name, ...Object.keys(metadata.annotations)]),
+        ];
+      };
+      expect(await accountsWith()).toEqual([
+        'outlay-ledger',
+        ['outlay-ledger', 'eks.amazonaws.com/role-arn'],
+      ]);
+      expect(await accountsWith('--set', 'singleProcess.serviceAccount.name=mine')).toEqual(['mine']);
+    });
+
     it("has monitors and rules that fit the Prometheus Operator's schemas, which a misspelt or mistyped one does not", async () => {
       const { objects } = await renderChart('-f', EXAMPLE_VALUES);
       const [rules, monitor] = Object.keys(OPERATOR_KINDS).map((kind) =>
