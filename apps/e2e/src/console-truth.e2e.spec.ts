@@ -1,8 +1,7 @@
-import { generateKeyPairSync } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Agent, CHROMIUM, describeWith, until, type Outlay } from '#testing';
-import { ConsoleSuite, STATEMENT } from './console.fixture.js';
+import { Agent, Ap2Wallet, CHROMIUM, describeWith, until, type Outlay } from '#testing';
+import { ConsoleSuite, PHONE, STATEMENT } from './console.fixture.js';
 import { activityFile, Books } from './reconciliation.fixture.js';
 
 describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
@@ -165,12 +164,12 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     expect((await agent.budget()).spent).toBe('13.00');
   });
 
-  it("counts an order's capture by itself, and drops a verdict when its proposal changes", async () => {
+  it("counts an order's capture by itself, heads it with a dispute, and drops a verdict when its proposal changes", async () => {
     const agent = await outlay.newAgent({
       payees: [{ id: 'shop', name: 'Shop', rail: 'order', account: 'orders@shop.example.com' }],
     });
     const order = await paid(agent, '9.00');
-    await outlay.simulator.must('POST', `/_sim/orders/${order.paypalIds.orderId}/approve`);
+    await outlay.simulator.must('POST', `/_sim/orders/${order.paypalIds.orderId}/approve`, { as: 'self' });
     const approver = await as('approver');
     await approver.open(`try/${agent.mandate.id}`);
     await approver.fill({ Amount: '5', Evidence: 'Five' });
@@ -184,17 +183,39 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     await approver.sees('the mandate allows no memo');
     await approver.open(`trace/${order.id}`);
     await approver.sees('Outlay asked PayPal to capture the order.');
+    const { paypalIds } = await agent.api.must('GET', `/v1/payments/${order.id}?wait=30`);
+    await outlay.simulator.must('POST', `/_sim/transfers/${paypalIds.captureId}/dispute`);
+    await until(async () =>
+      JSON.stringify(await outlay.admin.must('GET', `/v1/trace/${order.id}`)).includes('"disputed"'),
+    );
+    await approver.page.reload();
+    await approver.sees('Paid, then disputed');
   });
 
-  it('words a refusal under AP2, and keeps that term through an amendment', async () => {
+  it('words a refusal and a payment under AP2, and keeps that term through an amendment', async () => {
     const requireAp2 = { issuers: ['wallet'] };
-    const publicKey = generateKeyPairSync('ec', { namedCurve: 'P-256' }).publicKey.export({ format: 'jwk' });
-    await outlay.admin.must('POST', '/v1/issuers', { name: 'wallet', publicKey });
+    const wallet = new Ap2Wallet('local');
+    await outlay.admin.must('POST', '/v1/issuers', { name: 'wallet', publicKey: wallet.publicKey });
     const agent = await outlay.newAgent({ name: 'ap2', requireAp2 });
     const { body } = await agent.pay('3.00', { ap2: 'not~a~chain' });
     const admin = await asAdmin();
     await admin.open(`trace/${body.id}`);
     for (const text of ['its AP2 mandate is not valid', 'SignaturesNot verified']) await admin.sees(text);
+    const ap2 = wallet.close(wallet.open([]));
+    const check = await agent.api.must('POST', '/v1/checks', agent.proposal('6.40', { ap2 }));
+    await admin.open(`trace/${check.id}`);
+    await admin.sees('ChainA check does not keep it.');
+    const payment = await paid(agent, '6.40', { ap2 });
+    await admin.open(`trace/${payment.id}`);
+    await admin.page.getByText('As it was sent').click();
+    for (const text of [
+      'SignaturesValid, from the issuer wallet',
+      `Open mandate${payment.openMandateId}`,
+      ap2,
+    ])
+      await admin.sees(text);
+    await admin.page.setViewportSize(PHONE.viewport);
+    expect(await admin.page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
     await admin.open('issue/ap2');
     await admin.sees('Required, from wallet');
     await admin.fill({ 'Most in all': '90' });
@@ -338,6 +359,22 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
       '-1040.50',
       '-500.00',
     ]);
+  });
+
+  it('totals the payments without a decision by currency, though it lists only the first hundred', async () => {
+    const rows = Array.from({ length: 102 }, (_, nth) => ({
+      id: `MANY0000000000${100 + nth}`,
+      at: '2022-02-14T10:00:00Z',
+      gross: '-10.01',
+    }));
+    await books.upload(activityFile(...rows).replace('EUR', 'USD'));
+    await until(
+      async () => (await books.report({ from: '2022-02-01', to: '2022-02-28' })).counts.outOfRegister === 102,
+    );
+    const auditor = await as('auditor');
+    await auditor.open('reconciliation?from=2022-02-01&to=2022-02-28');
+    for (const text of ['Paid without a decision1011,011.01 EUR', 'Paid without a decision110.01 USD'])
+      await auditor.sees(text);
   });
 
   // Last, since the call hangs until the deployment stops.

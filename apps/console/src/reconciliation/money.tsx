@@ -10,7 +10,7 @@ import type {
 } from '#contracts';
 import { useKept } from '../api/use-kept.js';
 import { linkTo } from '../shell/address.js';
-import { grouped, money, sentenceCase, totalOf, when } from '../text/format.js';
+import { grouped, money, sentenceCase, when } from '../text/format.js';
 import { FINDING_NAMES, STATUS_LABELS } from '../text/words.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Badge, Lines } from '../ui/marks.js';
@@ -81,7 +81,9 @@ const UNDECIDED_COLUMNS: Column<OutOfRegister>[] = [
     name: 'Accounted for',
     kind: 'wide',
     cell: ({ accountedFor: it }) =>
-      it ? `${sentenceCase(it.how)} by ${it.by.name}: ${it.category}` : 'By nobody',
+      it
+        ? `${sentenceCase(it.how)} by ${it.by.name}${it.confirmedBy ? ` and ${it.confirmedBy.name}` : ''}: ${it.category}`
+        : 'By nobody',
   },
 ];
 const MOVEMENT_COLUMNS: Column<Movement>[] = [
@@ -91,27 +93,13 @@ const MOVEMENT_COLUMNS: Column<Movement>[] = [
   { name: "PayPal's id", cell: ({ reference }) => reference },
 ];
 
-/** The report's own figures, so they equal the downloads'. Only a list that is whole is added up here. */
-function totalsOf({ totals, outflows, outOfRegister, counts }: ReconciliationReport): Total[] {
-  const isWhole = outOfRegister?.length === counts.outOfRegister;
-  const undecided = {
-    name: 'Paid without a decision',
-    count: counts.outOfRegister,
-    sum: isWhole ? totalOf(outOfRegister) : 'See the report',
-  };
+/** The report's own figures, so they equal the downloads' however few rows are listed. */
+function totalsOf({ totals, outOfRegisterTotals, outflows }: ReconciliationReport): Total[] {
   return [
-    ...totals.map(({ currency, count, amount }) => ({
-      name: 'Paid by decision',
-      count,
-      sum: money(amount, currency),
-    })),
-    ...(undecided.count > 0 ? [undecided] : []),
-    ...outflows.map(({ kind, currency, count, amount }) => ({
-      name: OUTFLOW_NAMES[kind],
-      count,
-      sum: money(amount, currency),
-    })),
-  ];
+    ...totals.map((total) => ({ ...total, name: 'Paid by decision' })),
+    ...(outOfRegisterTotals ?? []).map((total) => ({ ...total, name: 'Paid without a decision' })),
+    ...outflows.map((total) => ({ ...total, name: OUTFLOW_NAMES[total.kind] })),
+  ].map(({ name, count, amount, currency }) => ({ name, count, sum: money(amount, currency) }));
 }
 
 const totalsBy = (totals: readonly CurrencyTotals[], part: 'byAgent' | 'byPayee'): Total[] =>

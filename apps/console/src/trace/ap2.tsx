@@ -5,7 +5,7 @@ import { Quoted } from '../ui/marks.js';
 
 export function Ap2Facts({
   of: { verified, error },
-  trace: { ap2: chain, erased },
+  trace: { ap2: chain, erased, status },
 }: {
   of: Ap2Record;
   trace: Trace;
@@ -15,7 +15,7 @@ export function Ap2Facts({
       <h3>The AP2 mandate that came with it</h3>
       <Facts
         of={{
-          Signatures: verified ? `Hold, from the issuer ${verified.issuer}` : 'Not verified',
+          Signatures: verified ? `Valid, from the issuer ${verified.issuer}` : 'Not verified',
           "AP2's error": error,
           'Open mandate': verified && <code>{verified.openMandateId}</code>,
           'Closed mandate': verified && <code>{verified.closedMandateId}</code>,
@@ -28,6 +28,8 @@ export function Ap2Facts({
             </details>
           ) : erased ? (
             'Erased. The ledger keeps only its hash.'
+          ) : status === null ? (
+            'A check does not keep it. The ledger has only its hash.'
           ) : (
             'Not at hand'
           ),

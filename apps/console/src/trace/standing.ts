@@ -51,6 +51,8 @@ const CONTRADICTIONS: readonly (readonly [FindingKind, string, string])[] = [
 export function standingOf(trace: Trace, status: PaymentStatus): Standing {
   const label = STATUS_LABELS[status];
   const kinds = new Set<string>(findingsIn(trace).map(({ kind }) => kind));
+  // Its finding closes only a moment after a person has booked it as paid.
+  if (status === 'paid') kinds.delete('paid_though_refused');
   const found = CONTRADICTIONS.filter(([kind]) => kinds.has(kind));
   const by = trace.outcomes.at(-1)?.resolution?.by.name;
   const recorded = `${by ?? 'Outlay'} recorded it as ${label.text.toLowerCase()}`;

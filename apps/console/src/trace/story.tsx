@@ -118,7 +118,8 @@ function Proposed({
       <Chapter title="What the agent read" aside="As the agent reported it">
         {trace.textVerified === false && (
           <Banner tone="bad" title="This is not the text that was decided on">
-            The evidence or the reasoning does not match its hash in the ledger.
+            {ap2 ? 'The evidence, the reasoning or the AP2 chain' : 'The evidence or the reasoning'} does not
+            match its hash in the ledger.
           </Banner>
         )}
         <Evidence

@@ -117,6 +117,15 @@ export class ReportQueries {
     );
   }
 
+  async outOfRegisterTotals(): Promise<{ currency: string; count: number; amount: string }[]> {
+    const rows = await this.sql.query<{ currency: string; count: number; amount: string }>(
+      `SELECT currency, count(*)::int AS count, sum(amount::numeric) AS amount FROM findings
+       WHERE ${LIVE_FINDINGS} AND kind = 'out_of_register' GROUP BY currency ORDER BY currency`,
+      this.bounds,
+    );
+    return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));
+  }
+
   /** A paid order that covered books lack was paid from another account. */
   payments(limit: number, covered: readonly Span[]): Promise<ReportedPayment[]> {
     return this.items(

@@ -91,7 +91,7 @@ export class ReportsService {
       return part ? { ...source, ...part } : [];
     });
     const { findings, webhooks, listedWebhooks, webhookOutOfRegister, webhookFindings, ...shown } = counts;
-    const isUnsure = gaps.length > 0 || waiting > 0 || isBehind;
+    const isUnknown = counts.outOfRegister === 0 && (gaps.length > 0 || waiting > 0 || isBehind);
     return {
       ...verdictOf(evidence),
       basis: basisOf(coverage, sources),
@@ -106,8 +106,8 @@ export class ReportsService {
         ...isoSpan(source),
       })),
       gaps: gaps.map((gap) => gapOf(gap, now)),
-      outOfRegister:
-        counts.outOfRegister === 0 && isUnsure ? null : await queries.outOfRegister(limit, goLive),
+      outOfRegister: isUnknown ? null : await queries.outOfRegister(limit, goLive),
+      outOfRegisterTotals: isUnknown ? null : await queries.outOfRegisterTotals(),
       webhooks: webhooksOf(evidence),
       counts: { ...shown, waiting },
       findings: await queries.findings(limit, goLive),

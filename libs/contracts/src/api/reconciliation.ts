@@ -158,6 +158,12 @@ export const ReconciliationReport = z.object({
   gaps: z.array(Gap),
   /** Null when none was found but the period is not verified. */
   outOfRegister: z.array(OutOfRegister).nullable(),
+  outOfRegisterTotals: z
+    .array(z.object({ currency: z.string(), ...total }))
+    .nullish()
+    .describe(
+      'Of all that `outOfRegister` would list, per currency, and null where that is. An older closed report lacks it.',
+    ),
   /** Only what our own PayPal app did: webhooks do not see the rest of the account. */
   webhooks: z.object({
     result: z.enum(['none_received', 'checking', 'all_matched', 'discrepancies']),
