@@ -304,3 +304,79 @@ it('takes a second person to expect a payment, and to accept one', async () => {
     outOfRegister: [{ accountedFor }, { accountedFor }],
   });
 });
+
+describeWith({ Chromium: CHROMIUM })('two people accounting for payments in the console', () => {
+  let browser, first: Visitor, second: Visitor;
+  beforeAll(async () => {
+    browser = await launchBrowser();
+    [first, second] = await Promise.all(
+      [ada, root].map(({ key }) => Visitor.arrive(browser, outlay.access.url, key)),
+    );
+  });
+  afterEach(() => expect([...first.mishaps, ...second.mishaps]).toEqual([]));
+  afterAll(() => browser?.close());
+
+  it('says what each has proposed, accepted and taken back, though replies are lost', async () => {
+    const rows = [1, 2].map((nth) => ({
+      id: `MEAL000000000000${nth}`,
+      at: '2025-04-20T10:00:00Z',
+      gross: `-${nth}.00`,
+    }));
+    await new Books(outlay).upload(activityFile(...rows));
+    const april = 'reconciliation?from=2025-04-01&to=2025-04-30';
+    await first.open(april);
+    await first.page.getByLabel('Select 1.00').check();
+    await first.button('Accept 1 finding').click();
+    await first.fill({ Category: 'meals', Reason: 'Lunch' });
+    await first.loseReplyTo('/accept');
+    await first.answer('Accept');
+    await first.sees('You proposed to accept 1 finding of 1.00 EUR');
+    await first.sees(/Proposed by Ada Lovelace, .*: Lunch/);
+    expect(await first.page.getByLabel('Select 1.00').count()).toBe(0);
+
+    await second.open(april);
+    await second.button('Select all that can be accepted').click();
+    await second.button('Accept 2 findings').click();
+    await second.sees('You are the second person for 1 finding of 1.00 EUR, proposed by Ada Lovelace.');
+    await second.fill({ Reason: 'Receipts seen' });
+    await second.answer('Accept');
+    await second.sees('You accepted 1 finding of 1.00 EUR. You proposed to accept 1 finding of 2.00 EUR');
+
+    for (const visitor of [first, second]) {
+      await visitor.field('Show').selectOption('accepted');
+      await visitor.sees(/Accepted by Rosa Admin, .*: Receipts seen/);
+      await visitor.button('Take back').click();
+      await visitor.fill({ Reason: 'It was private' });
+    }
+    await first.loseReplyTo('/unaccept');
+    await first.answer('Take back');
+    await first.sees('You took back the acceptance of 1.00 EUR');
+    await second.answer('Take back');
+    await second.sees('Ada Lovelace had taken back the acceptance of 1.00 EUR');
+    await second.field('Show').selectOption('open');
+    await second.sees(/Taken back by Ada Lovelace, .*: It was private/);
+  });
+
+  it('has the other confirm an expected payment, and says who ended it', async () => {
+    await ada.must('POST', '/v1/expected-payments', {
+      ...{ name: 'Rent', counterparty: 'rent@example.com', currency: 'EUR', maxPerPayment: '900' },
+      ...{
+        validFrom: '2026-01-01',
+        validUntil: new Date(Date.now() + 30 * 86_400_000).toISOString(),
+        reason: 'Lease',
+      },
+    });
+    for (const visitor of [first, second]) await visitor.open('expected');
+    await first.sees('Waits for a second person');
+    expect(await first.button('Confirm').count()).toBe(0);
+    await second.loseReplyTo('/confirm');
+    await second.confirm('Confirm');
+    await second.sees('You confirmed Rent');
+    await first.button('End').click();
+    await second.loseReplyTo('/end');
+    await second.confirm('End');
+    await second.sees('You ended Rent');
+    await first.answer('End');
+    await first.sees('Rosa Admin had ended Rent already');
+  });
+});

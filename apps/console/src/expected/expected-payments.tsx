@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ExpectedPayment } from '#contracts';
-import { post } from '../api/http.js';
+import { orReadBack } from '../api/errors.js';
+import { get, post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { LimitBar } from '../mandates/budget-bar.js';
 import { useFilters } from '../shell/address.js';
@@ -12,6 +13,7 @@ import { binderOf, ChoiceField } from '../ui/fields.js';
 import { Empty, Facts, Panel, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge } from '../ui/marks.js';
+import type { Receipt } from '../ui/receipt.js';
 import { EXPECTED, KIND_NAMES, StateExpected } from './state-expected.js';
 
 const LABELS: Readonly<Record<ExpectedPayment['status'], Label>> = {
@@ -65,7 +67,7 @@ function factsOf(expected: ExpectedPayment): Record<string, string | undefined> 
     Valid: `${when(expected.validFrom)} up to ${when(expected.validUntil)}`,
     Stated: `${by.name}, ${when(statedAt)}: ${expected.reason}`,
     Confirmed: confirmation && `${confirmation.by.name}, ${when(confirmation.at)}`,
-    Ended:
+    [expected.status === 'ended' ? 'Ended' : 'Ends early']:
       ending && `${ending.by.name}, as of ${when(ending.endsAt)}${ending.reason ? `: ${ending.reason}` : ''}`,
     'Covered so far': `${money(use.amount, currency)} in ${counted(use.count, 'payment')}${use.statedAfter > 0 ? `, ${use.statedAfter} of them made before it was stated` : ''}`,
   };
@@ -74,34 +76,39 @@ function factsOf(expected: ExpectedPayment): Record<string, string | undefined> 
 function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
   const { id, name, status, currency, use, by } = expected;
   const [mayReconcile, isMe] = [useMay('reconcile'), useIsMe()];
+  const path = `${EXPECTED}/${id}`;
+  // The API answers a repeat like the first call, so only its answer says whose doing it was.
+  const confirm = async (): Promise<Receipt> => {
+    const readBack = () => get<ExpectedPayment>(path).then((now) => now.confirmation && now);
+    const { confirmation } = await orReadBack(post<ExpectedPayment>(`${path}/confirm`), readBack);
+    return {
+      title: isMe(confirmation?.by)
+        ? `You confirmed ${name}`
+        : `${confirmation?.by.name} had confirmed ${name} already`,
+    };
+  };
+  const end = async (reason?: string): Promise<Receipt> => {
+    const readBack = () => get<ExpectedPayment>(path).then((now) => now.status === 'ended' && now);
+    const now = await orReadBack(post<ExpectedPayment>(`${path}/end`, { reason }), readBack);
+    const ender = now.ending?.endsAt === expected.ending?.endsAt ? undefined : now.ending?.by;
+    if (isMe(ender)) return { tone: 'quiet', title: `You ended ${name}` };
+    return {
+      tone: 'quiet',
+      title: ender ? `${ender.name} had ended ${name} already` : `${name} had ended already`,
+    };
+  };
   const limits = use.limits.map((limit, nth) => <LimitBar key={nth} of={limit} currency={currency} />);
   const actions = (
     <>
       <Badge {...LABELS[status]} />
       {mayReconcile && status === 'awaiting_confirmation' && !isMe(by) && (
-        <Confirm
-          verb="Confirm"
-          question={`Confirm ${name}?`}
-          look="primary"
-          act={() => post(`${EXPECTED}/${id}/confirm`).then(() => ({ title: `You confirmed ${name}` }))}
-        >
+        <Confirm verb="Confirm" question={`Confirm ${name}?`} look="primary" act={confirm}>
           <Facts of={factsOf(expected)} />
           {limits}
         </Confirm>
       )}
       {mayReconcile && status !== 'ended' && (
-        <Confirm
-          verb="End"
-          question={`End ${name} now?`}
-          look="danger"
-          note="optional"
-          act={(reason) =>
-            post(`${EXPECTED}/${id}/end`, { reason }).then(() => ({
-              tone: 'quiet',
-              title: `You ended ${name}`,
-            }))
-          }
-        >
+        <Confirm verb="End" question={`End ${name} now?`} look="danger" note="optional" act={end}>
           <p>What it has covered stays covered. A later debit is a finding.</p>
         </Confirm>
       )}

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { Finding, Findings } from '#contracts';
+import type { Actor, Finding, Findings } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useIsMe } from '../shell/caller.js';
@@ -16,24 +16,46 @@ export const FINDINGS = '/v1/reconciliation/findings';
 export const subjectOf = ({ amount, currency, counterparty }: Finding): string =>
   `${money(amount, currency)}${counterparty ? ` to ${counterparty}` : ''}`;
 
-/** Only money that left without a decision can be accepted. */
-export const isAcceptable = ({ kind, status }: Finding): boolean =>
-  ['out_of_register', 'unknown_debit', 'withdrawal'].includes(kind) && ['open', 'explained'].includes(status);
+type IsMe = (actor: Actor | undefined) => boolean;
+
+/** Only money that left without a decision can be accepted, and one's own proposal only by someone else. */
+export function useIsAcceptable(): (finding: Finding) => boolean {
+  const isMe = useIsMe();
+  return ({ kind, status, proposedAcceptance }) =>
+    ['out_of_register', 'unknown_debit', 'withdrawal'].includes(kind) &&
+    ['open', 'explained'].includes(status) &&
+    !isMe(proposedAcceptance?.by);
+}
+
+const readAgain = ({ id }: Finding): Promise<Finding> => get<Finding>(`${FINDINGS}/${id}`);
+
+/** Whether this person has said that of the finding since it was read. */
+const isNotedSince = (before: Finding, now: Finding, isMe: IsMe, note: string | undefined): boolean =>
+  now.notes.slice(before.notes.length).some((each) => isMe(each.by) && each.note === note);
+
+const describe = (findings: readonly Finding[]): string =>
+  `${counted(findings.length, 'finding')} of ${totalOf(findings)}`;
 
 export function FindingActions({ of: finding }: { of: Finding }): ReactNode {
-  const { id, status, message, notes, proposedAcceptance } = finding;
+  const { id, status, message, proposedAcceptance } = finding;
   const isMe = useIsMe();
+  const readBack = (note?: string) => (): Promise<Finding | false> =>
+    readAgain(finding).then((now) => isNotedSince(finding, now, isMe, note) && now);
   const explain = async (note?: string): Promise<Receipt> => {
-    const isNoted = async (): Promise<boolean> =>
-      (await get<Finding>(`${FINDINGS}/${id}`)).notes
-        .slice(notes.length)
-        .some((each) => isMe(each.by) && each.note === note);
-    await orReadBack(post(`${FINDINGS}/${id}/explain`, { note }), isNoted);
+    await orReadBack(post<Finding>(`${FINDINGS}/${id}/explain`, { note }), readBack(note));
     return { title: `You explained ${subjectOf(finding)}` };
   };
+  const acceptance = `${proposedAcceptance ? 'the proposal to accept' : 'the acceptance of'} ${subjectOf(finding)}`;
   const takeBack = async (note?: string): Promise<Receipt> => {
-    await post(`${FINDINGS}/unaccept`, { ids: [id], note });
-    return { tone: 'quiet', title: `${subjectOf(finding)} is a finding again` };
+    const sending = post<Findings>(`${FINDINGS}/unaccept`, { ids: [id], note }).then(({ items }) => items[0]);
+    const now = await orReadBack(sending, readBack(note));
+    const by = now?.notes.findLast(({ action }) => action === 'acceptance-withdrawn')?.by;
+    return {
+      tone: 'quiet',
+      title:
+        by && !isMe(by) ? `${by.name} had taken back ${acceptance} already` : `You took back ${acceptance}`,
+      detail: (now?.status === 'open' || now?.status === 'explained') && 'Nobody accounts for it now.',
+    };
   };
   return (
     <div className="actions">
@@ -46,15 +68,35 @@ export function FindingActions({ of: finding }: { of: Finding }): ReactNode {
         </Confirm>
       )}
       {(status === 'accepted' || proposedAcceptance) && (
-        <Confirm
-          verb="Take back"
-          question={`Take back the acceptance of ${subjectOf(finding)}?`}
-          note="required"
-          act={takeBack}
-        />
+        <Confirm verb="Take back" question={`Take back ${acceptance}?`} note="required" act={takeBack}>
+          <p>Unless an expected payment covers it, nobody accounts for it then.</p>
+        </Confirm>
       )}
     </div>
   );
+}
+
+/** One call can confirm some findings, propose others, and find that a colleague was first with the rest. */
+type Outcome = 'accepted' | 'proposed' | 'acceptedBefore';
+
+function outcomeOf({ status, accountedFor: it }: Finding, isMe: IsMe): Outcome {
+  if (status !== 'accepted') return 'proposed';
+  return isMe(it?.by) || isMe(it?.confirmedBy) ? 'accepted' : 'acceptedBefore';
+}
+
+function receiptFor(findings: readonly Finding[], outcome: (finding: Finding) => Outcome): Receipt {
+  const those = (wanted: Outcome): Finding[] => findings.filter((each) => outcome(each) === wanted);
+  const [accepted, proposed, before] = [those('accepted'), those('proposed'), those('acceptedBefore')];
+  const parts = [
+    accepted.length > 0 && `You accepted ${describe(accepted)}`,
+    proposed.length > 0 && `You proposed to accept ${describe(proposed)}`,
+    before.length > 0 && `Someone else had accepted ${describe(before)} already`,
+  ];
+  return {
+    tone: proposed.length > 0 ? 'waiting' : 'good',
+    title: parts.filter(Boolean).join('. '),
+    detail: proposed.length > 0 && 'A second person must accept what you proposed, under the same category.',
+  };
 }
 
 export function Accept({
@@ -67,30 +109,50 @@ export function Accept({
   const [category, setCategory] = useState(
     findings.find((each) => each.proposedAcceptance)?.proposedAcceptance?.category ?? '',
   );
-  const what = `${counted(findings.length, 'finding')} of ${totalOf(findings)}`;
+  const isMe = useIsMe();
   const accept = async (note?: string): Promise<Receipt> => {
     const body = { ids: findings.map(({ id }) => id), category: category.trim(), note };
-    const { items } = await post<Findings>(`${FINDINGS}/accept`, body).catch((error: unknown) => {
+    const sending = post<Findings>(`${FINDINGS}/accept`, body).then(({ items }) =>
+      receiptFor(items, (each) => outcomeOf(each, isMe)),
+    );
+    // A proposal that is sent again is refused. All are recorded or none, so one finding tells of the rest.
+    const readBack = async (): Promise<Receipt | false> => {
+      const sample = findings.find(({ proposedAcceptance }) => !proposedAcceptance) ?? findings[0];
+      const now = sample && (await readAgain(sample));
+      if (!now || !isNotedSince(sample, now, isMe, note)) return false;
+      const needsSecond = now.notes
+        .slice(sample.notes.length)
+        .some(({ action }) => action === 'acceptance-proposed');
+      return receiptFor(findings, (each) =>
+        needsSecond && !each.proposedAcceptance ? 'proposed' : 'accepted',
+      );
+    };
+    const receipt = await orReadBack(sending, readBack).catch((error: unknown) => {
       // A refusal names the finding by its id, which the list does not show.
       if (error instanceof Error)
         for (const each of findings) error.message = error.message.replace(each.id, () => subjectOf(each));
       throw error;
     });
     onDone();
-    return items.every(({ status }) => status === 'accepted')
-      ? { title: `You accepted ${what}` }
-      : {
-          tone: 'waiting',
-          title: `You proposed to accept ${what}`,
-          detail: 'A second person must accept them under the same category.',
-        };
+    return receipt;
   };
+  const proposed = findings.filter(({ proposedAcceptance }) => proposedAcceptance);
+  const proposers = [
+    ...new Set(findings.flatMap(({ proposedAcceptance }) => proposedAcceptance?.by.name ?? [])),
+  ];
   const parties = [...new Set(findings.flatMap(({ counterparty }) => counterparty ?? []))];
   return (
-    <Question verb="Accept" question={`Accept ${what}?`} note="required" act={accept}>
+    <Question verb="Accept" question={`Accept ${describe(findings)}?`} note="required" act={accept}>
       {parties.length > 0 && (
         <p>
           <Quoted text={`Paid to ${listed(parties)}.`} />
+        </p>
+      )}
+      {proposed.length > 0 && (
+        <p>
+          <Quoted
+            text={`You are the second person for ${describe(proposed)}, proposed by ${listed(proposers)}.`}
+          />
         </p>
       )}
       <p>You sign them off as legitimate, under your name. If one cannot be accepted, none is.</p>

@@ -16,7 +16,7 @@ import { Paged } from '../ui/loaded.js';
 import { Badge, Failure, Lines, Quoted } from '../ui/marks.js';
 import { useSelection, type Selection } from '../ui/selection.js';
 import { AMOUNT_COLUMN, byId, Table, type Column } from '../ui/table.js';
-import { Accept, FindingActions, FINDINGS, isAcceptable, subjectOf } from './finding-actions.js';
+import { Accept, FindingActions, FINDINGS, subjectOf, useIsAcceptable } from './finding-actions.js';
 
 /** As many as the API accepts in one call. */
 const AT_ONCE = 500;
@@ -28,26 +28,36 @@ const STATUS_NAMES = {
   closed: 'Closed',
 };
 
+const NOTE_VERBS: Readonly<Record<Finding['notes'][number]['action'] | 'expected', string>> = {
+  explained: 'Explained',
+  'acceptance-proposed': 'Proposed',
+  accepted: 'Accepted',
+  'acceptance-withdrawn': 'Taken back',
+  expected: 'Expected',
+};
+
 function About({
   of: { kind, message, paymentId, notes, accountedFor, proposedAcceptance },
 }: {
   of: Finding;
 }): ReactNode {
+  const category = (proposedAcceptance ?? accountedFor)?.category;
   return (
     <>
-      <strong>{FINDING_NAMES[kind]}</strong> {accountedFor && <Quoted text={`(${accountedFor.category})`} />}
+      <strong>{FINDING_NAMES[kind]}</strong> {category && <Quoted text={`(${category})`} />}{' '}
       {proposedAcceptance && <Badge tone="waiting" text="Waits for a second person" />}
       <p>
         <Quoted text={withMoney(message)} />{' '}
         {paymentId && <Link to={linkTo('trace', paymentId)}>Trace it</Link>}
       </p>
-      {[...notes, ...(accountedFor?.how === 'expected' ? [accountedFor] : [])].map(
-        ({ by, at, note }, index) => (
-          <small key={index}>
-            <Quoted text={`${by.name}, ${when(at)}: ${note}`} />
-          </small>
-        ),
-      )}
+      {[
+        ...notes,
+        ...(accountedFor?.how === 'expected' ? [{ ...accountedFor, action: 'expected' as const }] : []),
+      ].map(({ action, by, at, note }, index) => (
+        <small key={index}>
+          <Quoted text={`${NOTE_VERBS[action]} by ${by.name}, ${when(at)}: ${note}`} />
+        </small>
+      ))}
     </>
   );
 }
@@ -79,7 +89,7 @@ export function Findings({ period }: { period: Query }): ReactNode {
   const query = { ...conditions, ...(extent !== 'all' && period) };
   const pages = usePages<Finding>(FINDINGS, { ...query, limit: 10 });
   const selection = useSelection<Finding>(withQuery('', query));
-  const mayReconcile = useMay('reconcile');
+  const [mayReconcile, isAcceptable] = [useMay('reconcile'), useIsAcceptable()];
   const isEmptyPeriod = extent !== 'all' && pages.data?.items.length === 0;
   const elsewhere = useResource<Page<Finding>>(
     isEmptyPeriod ? withQuery(FINDINGS, { ...conditions, limit: 1 }) : undefined,
@@ -129,7 +139,7 @@ function BulkActions({
   selection: Selection<Finding>;
   query: Query;
 }): ReactNode {
-  const all = useAction<Page<Finding>>();
+  const [all, isAcceptable] = [useAction<Page<Finding>>(), useIsAcceptable()];
   const selectAll = async (): Promise<Page<Finding>> => {
     const page = await get<Page<Finding>>(withQuery(FINDINGS, { ...query, limit: AT_ONCE }));
     set(page.items.filter(isAcceptable));
