@@ -103,6 +103,25 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     expect(cancelled.status).toBe('returned');
   });
 
+  it("leads each agent from a shared batch's id to its own payment, and a stranger to none", async () => {
+    const [one, other, stranger] = [
+      await outlay.newAgent(),
+      await outlay.newAgent(),
+      await outlay.newAgent(),
+    ];
+    const ids = await queue([one, '1.00'], [other, '1.00']);
+    await release();
+    await expectPaidOnce(one, [ids[0]]);
+    const { paypalIds } = await one.api.must('GET', `/v1/payments/${ids[0]}`);
+    const path = `/v1/trace/${paypalIds.payoutBatchId}`;
+    await eventually(async () =>
+      expect([await one.api.must('GET', path), await other.api.must('GET', path)]).toMatchObject(
+        ids.map((paymentId) => ({ paymentId, related: [] })),
+      ),
+    );
+    expect((await stranger.api.get(path)).status).toBe(404);
+  });
+
   it('fails only the item that PayPal refuses', async () => {
     const { email } = await outlay.simulator.must('GET', '/_sim/account');
     const good = await outlay.newAgent();

@@ -75,8 +75,12 @@ export class TraceController {
       direct?.paymentId === reference ||
       (direct?.paymentId && !direct.outcomes.some(({ resolution }) => resolution));
     const matched = isSure ? [] : await this.fromReconciliation(reference);
-    // One capture can be refunded by several agents.
-    for (const paymentId of matched)
+    const sharing =
+      caller.role === 'agent' && direct?.paymentId && direct.related.length > 0
+        ? [direct.paymentId, ...direct.related]
+        : [];
+    // One capture can be refunded by several agents, and one batch can hold the payouts of several.
+    for (const paymentId of new Set([...matched, ...sharing]))
       if (caller.role !== 'agent' || (await this.fromPolicy(paymentId, caller)))
         return { ...(await this.fromLedger(paymentId)), related: matched.filter((id) => id !== paymentId) };
     if (direct) return direct;
