@@ -6,8 +6,8 @@ import type { Caller } from '../caller.js';
 import type { Spender } from '../workload.js';
 import type { Fault, FaultContext } from './context.js';
 
-/** Other faults overlap, so this bounds starvation and says nothing of speed. */
-const GETS_THROUGH_MS = 150_000;
+/** A restore can keep the executor halted for minutes meanwhile, so this bounds starvation and says nothing of speed. */
+const GETS_THROUGH_MS = 420_000;
 const SHORTEST_MS = 4_000;
 const CONNECTIONS_EACH = 2;
 const BACK_OFF_MS = 400;

@@ -15,9 +15,12 @@ export interface PayoutCall {
   readonly members: ReadyPayout[];
 }
 
-/** One that is in doubt with no attempt on record was sent, if at all, by release 1 and under its own id. */
-function boundKeyOf(execution: PaymentExecution): string | undefined {
-  return execution.payoutKey ?? (isInDoubt(execution.state) ? execution.approval.paymentId : undefined);
+/**
+ * One that is in doubt with no attempt on record was sent, if at all, by release 1 and under its own id. A hold can come back
+ * with a restore and be approved again, and then only its own id lets PayPal recognise it.
+ */
+function boundKeyOf({ payoutKey, state, approval }: PaymentExecution): string | undefined {
+  return payoutKey ?? (isInDoubt(state) || approval.wasHeld ? approval.paymentId : undefined);
 }
 
 /** Sorts payouts into calls, in the order of each call's first member. PayPal takes one currency in a batch. */

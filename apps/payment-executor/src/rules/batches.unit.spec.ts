@@ -44,6 +44,13 @@ it.each([UNKNOWN, THROTTLED])('keeps a batch as it is after $kind, whoever else 
   expect(send(all).map(({ key }) => key)).toEqual([first.key, 'pay-2']);
 });
 
+it('sends a payout that was held under its own id, as a restore can bring its hold back', () => {
+  const [first, ...others] = payouts('EUR', 'EUR', 'EUR');
+  const held = new PaymentExecution({ ...first.approval, wasHeld: true }, first.state, first.now);
+  const calls = send([held, ...others]);
+  expect([calls[0].key, sizes(calls)]).toEqual(['pay-0', [1, 2]]);
+});
+
 it('halves a refused batch, and fails only what is refused alone', () => {
   const all = payouts('EUR', 'EUR', 'EUR', 'EUR');
   answer(send(all)[0], refused());

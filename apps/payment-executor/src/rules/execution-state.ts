@@ -20,9 +20,10 @@ export interface Approval {
   readonly eventId?: string;
   readonly traceparent?: string;
   readonly terms: ApprovedTerms;
-  /** These two are absent where release 1 queued it, or where it was queued again from its attempts. */
+  /** These are absent where release 1 queued it, or where it was queued again from its attempts. */
   readonly agent?: string;
   readonly note?: NoteText;
+  readonly wasHeld?: boolean;
 }
 
 export const APPROVED = 'outlay.payment.approved.v2';
@@ -32,7 +33,16 @@ export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof A
   const terms = { rail, amount, currency, account, captureId, approvedAt: time, deadline: data.deadline };
   const { paymentId, rootId, agent, proposal } = data;
   const note = { invoice: proposal.invoice, memo: proposal.memo };
-  return { paymentId, rootId, eventId: id, traceparent, terms, agent, note };
+  return {
+    paymentId,
+    rootId,
+    eventId: id,
+    traceparent,
+    terms,
+    agent,
+    note,
+    wasHeld: data.review !== undefined,
+  };
 }
 
 /** What a payment's own events add up to. Times are epoch milliseconds. */
