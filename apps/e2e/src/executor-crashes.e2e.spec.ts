@@ -53,7 +53,7 @@ describeIn('separate')('the executor', () => {
   /** A call names its receiver or capture, or a batch or order that an earlier answer gave for it. */
   function isAbout({ receiver, captureId }: Purchase, call: TappedCall): boolean {
     if (call.body.includes(receiver) || call.path.includes(`/${captureId}/`)) return true;
-    const id = call.path.split('/')[4];
+    const id = call.path.split(/[/?]/)[4];
     return (
       id !== undefined &&
       tap.calls.some(({ body, reply }) => body.includes(receiver) && reply?.text.includes(id))

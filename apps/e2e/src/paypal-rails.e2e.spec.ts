@@ -162,8 +162,9 @@ describe('a payout', () => {
     expect(await purchase.books()).toEqual(reservedWith(0));
   });
 
-  it('that was resolved as failed is booked as spent when it is claimed after all', async () => {
-    const purchase = await Purchase.make(outlay, 'payout', 'unregistered');
+  it('that was resolved as failed is booked as spent when it is paid after all', async () => {
+    await sim('faults', { fault: 'pending', times: 1 });
+    const purchase = await Purchase.make(outlay, 'payout');
     const { paypalIds } = await purchase.reaches('pending');
     await resolve(purchase, { outcome: 'failed' });
     expect(await purchase.books()).toEqual(NEVER_PAID);

@@ -1,5 +1,5 @@
+import { verify } from 'node:crypto';
 import type { Jwks, OutlayEvent, ProposalFacts, Verdict } from '#contracts';
-import { fromCompactJws, isSignedBy, readPublicKey } from '#signing';
 
 const VERDICT_OF = {
   'outlay.payment.approved.v1': 'ALLOW',
@@ -25,14 +25,25 @@ export class ReceiptError extends Error {
 
 /** Checks a payment's receipt offline. Believe the fields that it returns, not those that came beside the receipt. */
 export function verifyReceipt(receipt: string, { keys }: Jwks): SignedDecision {
-  const signed = fromCompactJws(receipt);
-  if (!signed) throw new ReceiptError('This is not an Outlay receipt.');
-  const key = keys.find(({ kid, kty }) => kid === signed.kid && kty === 'OKP');
+  // By Node's own crypto, so that an agent's program needs no native module.
+  const [, header = '', payload = '', signature = ''] = /^([\w-]+)\.([\w-]+)\.([\w-]+)$/.exec(receipt) ?? [];
+  const signer = /^\{"alg":"EdDSA","kid":"([\w-]+)"\}$/.exec(
+    Buffer.from(header, 'base64url').toString(),
+  )?.[1];
+  if (signer === undefined) throw new ReceiptError('This is not an Outlay receipt.');
+  const key = keys.find(({ kid, kty }) => kid === signer && kty === 'OKP');
   if (!key)
     throw new ReceiptError('None of these keys signed the receipt. If a key was rotated, fetch them again.');
-  if (!isSignedBy(signed, readPublicKey(key)))
+  const bytes = Buffer.from(signature, 'base64url');
+  const isSigned = verify(
+    null,
+    Buffer.from(`${header}.${payload}`),
+    { format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x: key.x } },
+    bytes,
+  );
+  if (!isSigned || bytes.toString('base64url') !== signature)
     throw new ReceiptError('The receipt was changed after it was signed.');
-  const event = JSON.parse(signed.text) as SignedDecision['event'];
+  const event = JSON.parse(Buffer.from(payload, 'base64url').toString()) as SignedDecision['event'];
   // The same key signs dry runs, and a dry run's ALLOW must not pass for a payment's.
   if (!Object.hasOwn(VERDICT_OF, event.type))
     throw new ReceiptError('This is signed, but it is not the decision on a payment.');

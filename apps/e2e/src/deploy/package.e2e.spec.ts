@@ -64,10 +64,7 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
       console.log(typeof (await import('outlay/client')).OutlayClient);`;
     const { stdout, stderr } = await run(process.execPath, ['--input-type=module', '-e', program], { cwd });
     expect(stdout).toBe('function\n');
-    expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))].sort()).toEqual([
-      'safe-stable-stringify',
-      'outlay',
-    ]);
+    expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))].sort()).toEqual(['outlay']);
 
     writeFileSync(
       join(cwd, 'use.ts'),

@@ -120,7 +120,10 @@ describeWith({ ...needsRelease1(), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA })
     it(
       "works with release 1's gateway before today's services",
       async () => {
-        await roll(BEHIND_GATEWAY, 0, TODAY);
+        // As the changelog advises, for a clean way back.
+        for (const { settings } of outlay.replicasOf('payment-executor'))
+          settings.OUTLAY_PAYOUT_BATCH_ITEMS = '1';
+        await Promise.all([roll(['payment-executor'], 1, TODAY), roll(BEHIND_GATEWAY, 0, TODAY)]);
         await expectOneCapHolds();
         history = await History.fill({ outlay, release: TODAY, inbox });
         await history.keepEvidence();

@@ -24,6 +24,11 @@ describeWith({ Postgres: TEST_POSTGRES })('chaining', () => {
         await (round % 10 === 9
           ? ledger.chain(history.events.splice(0))
           : ledger.publish(history.events.splice(0)));
+        // A reader that began at offset 0 after the others had gone on would pass for a rewound group.
+        if (round === 0)
+          await eventually(async () =>
+            expect(await ledger.superuser.query('SELECT FROM bus.offsets')).toHaveLength(6),
+          );
       }
       await eventually(async () => expect(await ledger.verify()).toMatchObject({ faults: [], records: 604 }));
       expect(await verify(await ledger.export())).toMatchObject({ faults: [], records: 604, pending: [] });

@@ -38,7 +38,8 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     const settings = { ...ledger.settings, anchor: anchored ? ledger.settings.anchor : undefined };
     const anchor = new AnchorService(settings);
     const signer = new CheckpointSigner(settings, ledger.superuser, anchor);
-    const pass = new FullPass(settings, ledger.superuser, anchor, signer, new Shutdown());
+    const noWitnesses = { faults: () => Promise.resolve([]) };
+    const pass = new FullPass(settings, ledger.superuser, anchor, signer, noWitnesses, new Shutdown());
     return named((await pass.run({ wholeAnchor: false })).report);
   }
 
