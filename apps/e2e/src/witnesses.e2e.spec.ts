@@ -60,7 +60,10 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, ...needsLitewitness()
         status: 0,
         witnessed: { at: expect.any(String) },
       });
-      const close = await outlay.admin.must('POST', '/v1/reconciliation/closes', { from: '2025-01-01', to: '2025-01-31' });
+      const close = await outlay.admin.must('POST', '/v1/reconciliation/closes', {
+        from: '2025-01-01',
+        to: '2025-01-31',
+      });
       expect(close.checkpoint).toMatch(/— north\.example\/w /);
 
       writeFileSync(path('close'), close.checkpoint);
