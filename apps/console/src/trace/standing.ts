@@ -15,7 +15,7 @@ export function findingsIn({ events, paymentId }: Trace): Opened[] {
   return [...standing.values()];
 }
 
-export interface Standing {
+export interface TraceStatus {
   readonly label: Label;
   /** What happened to the money, as a sentence. */
   readonly ending: string;
@@ -48,7 +48,7 @@ const CONTRADICTIONS: readonly (readonly [FindingKind, string, string])[] = [
 ];
 
 /** Outlay's own status is not the whole truth where PayPal's records say otherwise, or where only a person vouches for it. */
-export function standingOf(trace: Trace, status: PaymentStatus): Standing {
+export function standingOf(trace: Trace, status: PaymentStatus): TraceStatus {
   const label = STATUS_LABELS[status];
   const kinds = new Set<string>(findingsIn(trace).map(({ kind }) => kind));
   // Its finding closes only a moment after a person has booked it as paid.

@@ -25,7 +25,7 @@ const POLL_MS = 50;
 /** Another replica may get there first, each time. */
 const ATTEMPTS = 5;
 
-interface Standing extends Witness {
+interface WitnessState extends Witness {
   /** What it has cosigned, as far as this process has heard from it. */
   size?: number;
   call?: Promise<void> | undefined;
@@ -37,7 +37,7 @@ interface Standing extends Witness {
 @Injectable()
 export class WitnessWorker extends PollingWorker {
   readonly urls: readonly string[];
-  private readonly witnesses: readonly Standing[];
+  private readonly witnesses: readonly WitnessState[];
 
   constructor(
     @Inject(SETTINGS) { witnesses = [] }: LedgerSettings,
@@ -87,7 +87,7 @@ export class WitnessWorker extends PollingWorker {
     );
   }
 
-  private answering(): Standing[] {
+  private answering(): WitnessState[] {
     return this.witnesses.filter(({ failingSinceMs }) => failingSinceMs === undefined);
   }
 
@@ -106,7 +106,7 @@ export class WitnessWorker extends PollingWorker {
     }
   }
 
-  private async submit(witness: Standing, signedSize: number, stopping: AbortSignal): Promise<void> {
+  private async submit(witness: WitnessState, signedSize: number, stopping: AbortSignal): Promise<void> {
     let size = signedSize;
     let oldSize = Math.min(witness.size ?? 0, size);
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
@@ -124,7 +124,7 @@ export class WitnessWorker extends PollingWorker {
     throw new Error('It keeps naming another size');
   }
 
-  private async keep(witness: Standing, size: number, lines: string): Promise<void> {
+  private async keep(witness: WitnessState, size: number, lines: string): Promise<void> {
     await this.database.query(
       `WITH kept AS (INSERT INTO cosignatures (size, witness, lines) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING)
        DELETE FROM witness_refusals WHERE witness = $2`,
@@ -133,7 +133,7 @@ export class WitnessWorker extends PollingWorker {
     Object.assign(witness, { size, failingSinceMs: undefined });
   }
 
-  private async noteFork(witness: Standing, what: string): Promise<void> {
+  private async noteFork(witness: WitnessState, what: string): Promise<void> {
     this.backOff(witness);
     if (!(await readHead(this.database)).isOpen) return;
     await this.database.query(
@@ -142,7 +142,7 @@ export class WitnessWorker extends PollingWorker {
     );
   }
 
-  private async noteFailure(witness: Standing, error: unknown): Promise<void> {
+  private async noteFailure(witness: WitnessState, error: unknown): Promise<void> {
     const { url, failingSinceMs } = witness;
     const cause = causeOf(error);
     this.backOff(witness);
@@ -155,7 +155,7 @@ export class WitnessWorker extends PollingWorker {
       );
   }
 
-  private backOff(witness: Standing): void {
+  private backOff(witness: WitnessState): void {
     witness.failingSinceMs ??= Date.now();
     witness.retryAtMs = Date.now() + RETRY_MS;
   }
