@@ -1,8 +1,12 @@
+import { writeFileSync } from 'node:fs';
 import { SERVICES } from '#contracts';
 import {
   breaksIn,
   describeWith,
+  eventually,
+  Litewitness,
   mustRun,
+  needsLitewitness,
   needsRelease1,
   postgresProgram,
   release1,
@@ -19,6 +23,7 @@ import { Inbox } from './subject.fixture.js';
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
 const NEEDS = {
   ...needsRelease1(),
+  ...needsLitewitness(),
   Postgres: TEST_POSTGRES,
   Kafka: TEST_KAFKA,
   pg_dump: postgresProgram('pg_dump'),
@@ -42,7 +47,7 @@ const AGENT_PROGRAM = `
   }));`;
 
 describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka", () => {
-  let release, inbox, outlay, history, callers, surface, backup;
+  let release, inbox, outlay, history, callers, surface, backup, witness;
 
   const eachService = (action) => Promise.all(SERVICES.map((service) => action(outlay.replica(service))));
   const maintain = (command, ...args) =>
@@ -53,6 +58,15 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
         (await outlay.sql(SCHEMAS.map((schema) => `SELECT FROM ${schema}.outbox`).join(' UNION ALL ')))
           .length === 0,
     );
+
+  const expectWitnessed = () =>
+    eventually(async () => {
+      const file = history.file('witnessed');
+      writeFileSync(file, (await outlay.admin.get('/v1/ledger/export')).bytes);
+      const keys = ['--key', outlay.access.ledgerKey, '--witness', witness.key];
+      const { records, witnessed } = JSON.parse(await TODAY.mustRun(['verify', file, ...keys, '--json']));
+      expect(witnessed).toMatchObject({ quorum: 1, records });
+    }, 60_000);
 
   beforeAll(async () => {
     [release, inbox] = [await release1(), await Inbox.open()];
@@ -73,7 +87,7 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
     await eachService((replica) => replica.restartAs(TODAY));
   }, 2 * SLOW_MS);
   afterAll(async () => {
-    await outlay?.stop();
+    await Promise.all([outlay?.stop(), witness?.stop()]);
     inbox?.close();
   });
 
@@ -128,6 +142,18 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
   it("extend release 1's checkpoint, and verify its export and bundles", () => history.expectEvidenceHolds());
 
   it(
+    'have a witness cosign the history that release 1 began',
+    async () => {
+      witness = await Litewitness.start('north.example/w');
+      await witness.follow(outlay.access.ledgerKey);
+      outlay.replica('ledger').settings.OUTLAY_LEDGER_WITNESSES = `${witness.url} ${witness.key}`;
+      await outlay.replica('ledger').restartAs(TODAY);
+      await expectWitnessed();
+    },
+    SLOW_MS,
+  );
+
+  it(
     "recover both releases' events into a backup of release 1 from before all of them",
     async () => {
       await history.remember();
@@ -147,6 +173,7 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
 
       await history.expectKept((stored) => !stored.notInEvents);
       await history.expectEvidenceHolds();
+      await expectWitnessed();
       expect(await outlay.simulator.must('GET', '/_sim/transfers')).toEqual(transfers);
     },
     SLOW_MS,

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createLocalJWKSet, jwtVerify } from 'jose';
 import { Agent, Ap2Wallet, eventually, officeTerms, SeparateOutlay, until } from '#testing';
 import { get, getAll, paidAndMatched, post, type Subject } from '../subject.fixture.js';
 
@@ -50,8 +51,9 @@ export const issuers: Subject = async ({ outlay, release }) => {
   const mandate = await post(outlay, '/v1/mandates', { jws: retired.jws });
   await post(outlay, `/v1/issuers/${retired.issuer.id}/retire`);
   const agent = new Agent(await outlay.keyFor('agent', 'treasury-buyer'), mandate);
+  const paths = ['/v1/issuers', `/v1/mandates/${mandate.id}`, '/.well-known/jwks.json'];
   return {
-    read: () => getAll(outlay, ['/v1/issuers', `/v1/mandates/${mandate.id}`]),
+    read: () => getAll(outlay, paths),
     async finish() {
       await paidAndMatched(outlay, (await agent.pay('1.00')).body);
       expect(await post(outlay, '/v1/mandates', { jws: trusted.jws })).toMatchObject({
@@ -67,10 +69,22 @@ export const issuers: Subject = async ({ outlay, release }) => {
         agent.api,
         await post(outlay, '/v1/mandates', officeTerms('treasury-buyer', terms)),
       );
-      const proposal = { ap2: wallet.close(wallet.open([])), memo: 'Thank you' };
-      await paidAndMatched(outlay, (await amended.pay('6.40', proposal)).body);
+      const open = wallet.open([{ type: 'payment.agent_recurrence', frequency: 'ON_DEMAND' }]);
+      const proposal = { ap2: wallet.close(open), memo: 'Thank you' };
+      const { id, openMandateId } = await paidAndMatched(outlay, (await amended.pay('6.40', proposal)).body);
       expect((await amended.pay('6.40', proposal)).body.reason).toBe('ap2_replayed');
       expect(await amended.budget()).toMatchObject({ spent: '7.40' });
+
+      const { receipt } = await get(outlay, `/v1/payments/${id}/ap2-receipt`);
+      const { payload } = await jwtVerify(
+        receipt,
+        createLocalJWKSet(await get(outlay, '/.well-known/jwks.json')),
+      );
+      expect(payload).toMatchObject({ status: 'Success', payment_id: id });
+      await post(outlay, `/v1/ap2/mandates/${openMandateId}/revoke`);
+      expect((await amended.pay('6.40', { ap2: wallet.close(open) })).body.reason).toBe('ap2_invalid');
+      // So that a recovery must bring back the open mandate's totals and its revocation.
+      paths.push(`/v1/ap2/mandates/${openMandateId}`);
     },
   };
 };

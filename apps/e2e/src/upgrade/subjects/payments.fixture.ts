@@ -39,10 +39,11 @@ export const pending: Subject = async ({ outlay }) => {
   const waiting = [];
   for (const rail of RAILS) waiting.push(await struckBy('pending', outlay, rail, 'pending'));
   const unclaimed = await struckBy('unclaimed', outlay, 'payout', 'pending');
+  const unwanted = await struckBy('unclaimed', outlay, 'payout', 'pending');
   const order = await Purchase.make(outlay, 'order');
   await reaches(outlay, order, 'awaiting_payer');
   return {
-    read: () => paymentsOf(outlay, [...waiting, unclaimed, order]),
+    read: () => paymentsOf(outlay, [...waiting, unclaimed, unwanted, order]),
     async finish() {
       await Promise.all([
         ...waiting.map((each) => each.settle()),
@@ -52,6 +53,11 @@ export const pending: Subject = async ({ outlay }) => {
       for (const purchase of [...waiting, order]) await expectPaidOnce(outlay, purchase);
       await reaches(outlay, unclaimed, 'returned');
       expect(await unclaimed.books()).toMatchObject({ reserved: '0.00', spent: '0.00' });
+    },
+    async useNewFeatures() {
+      await post(outlay, `/v1/payments/${unwanted.id}/cancel`, {});
+      await reaches(outlay, unwanted, 'returned');
+      expect(await unwanted.books()).toMatchObject({ reserved: '0.00', spent: '0.00' });
     },
   };
 };
@@ -83,11 +89,16 @@ export const holds: Subject = async ({ outlay }) => {
     await paidAndMatched(outlay, approved);
   };
   await review(held[0], held[1]);
+  const { body: waiting } = await (await outlay.newAgent({ approvalAbove: '5.00' })).pay('14.00');
   return {
-    read: () => paymentsOf(outlay, held),
+    read: () => paymentsOf(outlay, [...held, waiting]),
     async finish() {
       await review(held[2], held[3]);
       expect(await agent.budget()).toMatchObject({ spent: '22.00', reserved: '0.00' });
+    },
+    async useNewFeatures() {
+      const queue = (await get(outlay, '/v1/approvals?limit=500')).items.map(({ id }) => id);
+      expect([...held, waiting].filter(({ id }) => queue.includes(id))).toEqual([waiting]);
     },
   };
 };
