@@ -53,13 +53,14 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
   'batch-membership': {
     keeps: 2,
     service: 'payment-executor',
-    // A payout that may have been sent joins whichever batch is next.
+    // A payout that may have been sent joins whichever batch is next, and is sent under that batch's key.
     removal: [
       {
         file: 'rules/batches.js',
         find: /const key = boundKeyOf\(payout\.execution\)/,
         put: 'const key = undefined',
       },
+      { file: 'rules/execution-state.js', find: /const isSameCall = /, put: "$&operation !== 'payout' && " },
     ],
   },
   'unknown-reservations': {
