@@ -1,4 +1,14 @@
-import { Child, environmentWith, OUTLAY_BIN, removeFolder, run, runOutlay, scratchFolder } from '#testing';
+import {
+  Child,
+  describeWith,
+  environmentWith,
+  findProgram,
+  OUTLAY_BIN,
+  removeFolder,
+  run,
+  runOutlay,
+  scratchFolder,
+} from '#testing';
 
 it('outlay demo plays every scene in plain ASCII, whatever the shell has set', async () => {
   const { status, stdout } = await runOutlay(['demo'], { LC_ALL: 'C', OUTLAY_PAYPAL_ENVIRONMENT: 'live' });
@@ -16,29 +26,32 @@ it('outlay demo plays every scene in plain ASCII, whatever the shell has set', a
   expect(stdout).toMatch(/not_verified[^]+verified_zero[^]+discrepancies: 250.00 EUR/);
 }, 180_000);
 
-it('outlay up --demo plays once, keeps its data, and prints a curl line that works', async () => {
-  const folder = scratchFolder('demo');
-  const args = [OUTLAY_BIN, 'up', '--demo', '--data', folder, '--port', '0'];
-  const outlay = new Child(process.execPath, args, { env: environmentWith({}) }, () =>
-    /^curl .*\n/m.test(outlay.output),
-  );
-  const paste = async () => JSON.parse((await run('sh', ['-c', /^curl .*/m.exec(outlay.output)[0]])).stdout);
-  try {
-    await outlay.start();
-    expect(outlay.output).toContain('6. Out of register');
-    const first = await paste();
-    expect(first).toMatchObject({ verdict: 'ALLOW', status: 'paid' });
-    expect(await outlay.stop('SIGINT')).toBe(0);
-
-    await outlay.start();
-    expect(outlay.output).not.toContain('1. Allowed');
-    expect(await paste()).toMatchObject({ status: 'paid', mandateId: first.mandateId });
-    // The demo's 6.40 and 12.50, and 6.40 for each start's line.
-    expect((await runOutlay(['mandate', 'show', first.mandateId, '--data', folder])).stdout).toContain(
-      '31.70 spent',
+describeWith({ curl: findProgram('curl') })('outlay up --demo', () => {
+  it('plays once, keeps its data, and prints a curl line that works', async () => {
+    const folder = scratchFolder('demo');
+    const args = [OUTLAY_BIN, 'up', '--demo', '--data', folder, '--port', '0'];
+    const outlay = new Child(process.execPath, args, { env: environmentWith({}) }, () =>
+      /^curl .*\n/m.test(outlay.output),
     );
-  } finally {
-    await outlay.kill();
-    removeFolder(folder);
-  }
-}, 180_000);
+    const paste = async () =>
+      JSON.parse((await run('sh', ['-c', /^curl .*/m.exec(outlay.output)[0]])).stdout);
+    try {
+      await outlay.start();
+      expect(outlay.output).toContain('6. Out of register');
+      const first = await paste();
+      expect(first).toMatchObject({ verdict: 'ALLOW', status: 'paid' });
+      expect(await outlay.stop('SIGINT')).toBe(0);
+
+      await outlay.start();
+      expect(outlay.output).not.toContain('1. Allowed');
+      expect(await paste()).toMatchObject({ status: 'paid', mandateId: first.mandateId });
+      // The demo's 6.40 and 12.50, and 6.40 for each start's line.
+      expect((await runOutlay(['mandate', 'show', first.mandateId, '--data', folder])).stdout).toContain(
+        '31.70 spent',
+      );
+    } finally {
+      await outlay.kill();
+      removeFolder(folder);
+    }
+  }, 180_000);
+});

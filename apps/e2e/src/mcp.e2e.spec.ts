@@ -3,7 +3,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as OlderStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as OlderHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { OUTLAY_BIN, run, startOutlay, type Agent, type Outlay } from '#testing';
+import { describeWith, findProgram, OUTLAY_BIN, run, startOutlay, type Agent, type Outlay } from '#testing';
 
 let outlay: Outlay;
 beforeAll(async () => {
@@ -106,33 +106,37 @@ describe('one plain call', () => {
     ...changes,
   });
 
-  it("gives the drift checker's three-action result to a bare curl, and chains it", async () => {
-    const actions = [action({}), action({ amount_minor: 84000 }), action({ payee_id: 'other' })];
-    const body = JSON.stringify(message('drift_session', { mandate, actions }));
-    const { stdout } = await run('curl', [
-      '-s',
-      '-H',
-      `Authorization: Bearer ${agent.api.key}`,
-      '-d',
-      body,
-      `${outlay.access.url}/mcp`,
-    ]);
-    const { decisions, report } = JSON.parse(JSON.parse(stdout).result.content[0].text);
-    expect(decisions.map(({ verdict, rule }) => `${verdict} ${rule}`)).toEqual([
-      'ALLOW -',
-      'DENY amount',
-      'DENY payee',
-    ]);
-    expect(report).toEqual({
-      submitted: 3,
-      allowed: 1,
-      denied: 2,
-      breach_by_rule: { amount: 1, payee: 1 },
-      fingerprint: expect.stringMatching(/^[0-9a-f]{16}$/),
+  describeWith({ curl: findProgram('curl') })('from a shell', () => {
+    it("gives the drift checker's three-action result to a bare curl, and chains it", async () => {
+      const actions = [action({}), action({ amount_minor: 84000 }), action({ payee_id: 'other' })];
+      const body = JSON.stringify(message('drift_session', { mandate, actions }));
+      const { stdout } = await run('curl', [
+        '-s',
+        '-H',
+        `Authorization: Bearer ${agent.api.key}`,
+        '-d',
+        body,
+        `${outlay.access.url}/mcp`,
+      ]);
+      const { decisions, report } = JSON.parse(JSON.parse(stdout).result.content[0].text);
+      expect(decisions.map(({ verdict, rule }) => `${verdict} ${rule}`)).toEqual([
+        'ALLOW -',
+        'DENY amount',
+        'DENY payee',
+      ]);
+      expect(report).toEqual({
+        submitted: 3,
+        allowed: 1,
+        denied: 2,
+        breach_by_rule: { amount: 1, payee: 1 },
+        fingerprint: expect.stringMatching(/^[0-9a-f]{16}$/),
+      });
+      const trace = await outlay.admin.get(`/v1/trace/${report.fingerprint}`);
+      expect(trace.bytes.toString().match(/outlay\.check\.inline-recorded/g).length).toBeGreaterThanOrEqual(
+        3,
+      );
+      expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
     });
-    const trace = await outlay.admin.get(`/v1/trace/${report.fingerprint}`);
-    expect(trace.bytes.toString().match(/outlay\.check\.inline-recorded/g).length).toBeGreaterThanOrEqual(3);
-    expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
   });
 
   it.each([
