@@ -23,7 +23,6 @@ import { Inbox } from './subject.fixture.js';
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
 const NEEDS = {
   ...needsRelease1(),
-  ...needsLitewitness(),
   Postgres: TEST_POSTGRES,
   Kafka: TEST_KAFKA,
   pg_dump: postgresProgram('pg_dump'),
@@ -141,17 +140,19 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
 
   it("extend release 1's checkpoint, and verify its export and bundles", () => history.expectEvidenceHolds());
 
-  it(
-    'have a witness cosign the history that release 1 began',
-    async () => {
-      witness = await Litewitness.start('north.example/w');
-      await witness.follow(outlay.access.ledgerKey);
-      outlay.replica('ledger').settings.OUTLAY_LEDGER_WITNESSES = `${witness.url} ${witness.key}`;
-      await outlay.replica('ledger').restartAs(TODAY);
-      await expectWitnessed();
-    },
-    SLOW_MS,
-  );
+  describeWith(needsLitewitness())('with a witness', () => {
+    it(
+      'have it cosign the history that release 1 began',
+      async () => {
+        witness = await Litewitness.start('north.example/w');
+        await witness.follow(outlay.access.ledgerKey);
+        outlay.replica('ledger').settings.OUTLAY_LEDGER_WITNESSES = `${witness.url} ${witness.key}`;
+        await outlay.replica('ledger').restartAs(TODAY);
+        await expectWitnessed();
+      },
+      SLOW_MS,
+    );
+  });
 
   it(
     "recover both releases' events into a backup of release 1 from before all of them",
@@ -173,7 +174,7 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
 
       await history.expectKept((stored) => !stored.notInEvents);
       await history.expectEvidenceHolds();
-      await expectWitnessed();
+      if (witness) await expectWitnessed();
       expect(await outlay.simulator.must('GET', '/_sim/transfers')).toEqual(transfers);
     },
     SLOW_MS,
