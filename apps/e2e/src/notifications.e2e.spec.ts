@@ -211,3 +211,51 @@ it("tells each change of an agent's payments only to those who ask for that", as
     [],
   ]);
 });
+
+describeIn('separate')('a receiver that was removed', () => {
+  let separate;
+  const get = (path) => separate.admin.must('GET', `/v1/notifications/${path}`);
+  const post = (path, body?) => separate.admin.must('POST', `/v1/notifications/${path}`, body);
+  const add = (path, changes = {}) =>
+    post('receivers', { name: 'Desk', url: `http://${host}${path}`, ...changes });
+
+  beforeAll(async () => {
+    separate = await startOutlay({ mode: 'separate', settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
+  });
+  afterAll(() => separate?.stop());
+
+  it('leaves no backlog, though a delivery was queued while it was being removed', async () => {
+    behaviour['/staying'] = (response) => response.writeHead(503).end();
+    const [leaving, staying] = [await add('/leaving'), await add('/staying')];
+    // Stops the consumer after it has read the receivers, for as long as the first of them is there.
+    await separate.sql(`
+      CREATE FUNCTION gateway.await_removal() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        WHILE EXISTS (SELECT FROM gateway.receivers WHERE id = '${leaving.id}') LOOP PERFORM pg_sleep(0.05); END LOOP;
+        RETURN NEW;
+      END $$;
+      CREATE TRIGGER await_removal BEFORE INSERT ON gateway.deliveries FOR EACH ROW EXECUTE FUNCTION gateway.await_removal()`);
+    await (await separate.newAgent({ approvalAbove: '5.00' })).pay('6.40');
+    const sleeping = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'`;
+    await until(async () => (await separate.sql(sleeping)).length > 0);
+    await post(`receivers/${leaving.id}/remove`);
+    await until(() => at('/staying')[0]);
+
+    expect((await get('deliveries')).items).toMatchObject([{ receiverId: staying.id, status: 'pending' }]);
+    expect(await separate.replica('gateway').metrics()).toMatch(/^outlay_notifications_pending\S* 1$/m);
+    expect(at('/leaving')).toEqual([]);
+  });
+
+  it('comes back under its idempotency key as a new one, which a rebuild leaves working', async () => {
+    const again = () => add('/again', { idempotencyKey: 'desk' });
+    const removed = [];
+    for (let round = 0; round < 2; round++)
+      removed.push((await post(`receivers/${(await again()).id}/remove`)).id);
+    const receiver = await again();
+    expect((await separate.runAs('gateway', 'rebuild', 'gateway')).status).toBe(0);
+
+    expect(await again()).toEqual(receiver);
+    expect(new Set([...removed, receiver.id]).size).toBe(3);
+    await post(`receivers/${receiver.id}/test`);
+    await until(() => at('/again')[0]);
+  });
+});

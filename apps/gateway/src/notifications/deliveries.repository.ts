@@ -14,6 +14,8 @@ const CLAIMED_FOR = `interval '15 seconds'`;
 const LONGEST_PAUSE_SECONDS = 900;
 const CLAIMED_PER_RECEIVER = 8;
 const PRUNED_AT_ONCE = 5_000;
+/** A removal deletes the receiver's deliveries, but not one that is queued at that moment. That one is never sent. */
+const HAS_RECEIVER = 'receiver_id IN (SELECT id FROM receivers)';
 
 export interface Queued {
   readonly receiverId: string;
@@ -53,7 +55,6 @@ const idOf = ({ receiverId, subject }: Queued): string =>
 export class DeliveriesRepository {
   constructor(
     private readonly database: Database,
-
     metrics: Metrics,
   ) {
     metrics.gauge(
@@ -61,7 +62,7 @@ export class DeliveriesRepository {
       'Notifications that have not been delivered yet.',
       async () => {
         const [row] = await database.query<{ count: number }>(
-          `SELECT count(*)::int FROM deliveries WHERE status = 'pending'`,
+          `SELECT count(*)::int FROM deliveries WHERE status = 'pending' AND ${HAS_RECEIVER}`,
         );
         return row?.count ?? 0;
       },
@@ -126,6 +127,7 @@ export class DeliveriesRepository {
     const { after } = paging;
     const builder = this.database.orm
       .createQueryBuilder(DeliveryEntity, 'delivery')
+      .where(HAS_RECEIVER)
       .orderBy({ 'delivery.occurredAt': 'DESC', 'delivery.id': 'DESC' });
     if (receiverId !== undefined) builder.andWhere({ receiverId });
     if (status) builder.andWhere({ status });

@@ -3,7 +3,6 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Inject, Injectable } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-
 import { causeOf } from '#eventing';
 import { egress, PollingWorker, SETTINGS, Shutdown } from '#service';
 import type { GatewaySettings } from '../settings.js';
@@ -22,7 +21,6 @@ export class NotificationSender extends PollingWorker {
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
     private readonly deliveries: DeliveriesRepository,
     private readonly host: HttpAdapterHost,
-
     private readonly shutdown: Shutdown,
   ) {
     super('Sending notifications', 1_000);
@@ -99,7 +97,6 @@ export class NotificationSender extends PollingWorker {
         method: 'POST',
         headers: { 'content-type': 'application/json', 'user-agent': 'Outlay', ...headers },
         body,
-
         signal: attempt.signal,
       });
       await answer.dump().catch(() => undefined);

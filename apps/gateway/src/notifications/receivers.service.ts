@@ -42,8 +42,19 @@ async function requireReceiver(sql: Sql, id: string): Promise<Receiver> {
   return receiver;
 }
 
-const receiverIdFor = (caller: Caller, key: string | undefined): string =>
-  `rcv-${key === undefined ? randomBytes(10).toString('hex') : sha256Hex(canonicalJson([caller.id, key])).slice(0, 20)}`;
+/** A removed receiver's id is never given again: a rebuild would replay the removal on its successor's secret. */
+async function receiverIdFor(sql: Sql, caller: Caller, key: string | undefined): Promise<string> {
+  if (key === undefined) return `rcv-${randomBytes(10).toString('hex')}`;
+  const removals = await sql.query<{ id: string }>(
+    `SELECT message::jsonb #>> '{event,data,receiverId}' AS id FROM events
+     WHERE stream = 'receivers' AND type = 'outlay.receiver.removed.v1'`,
+  );
+  const removed = new Set(removals.map(({ id }) => id));
+  const idFrom = (...parts: string[]): string => `rcv-${sha256Hex(canonicalJson(parts)).slice(0, 20)}`;
+  let id = idFrom(caller.id, key);
+  while (removed.has(id)) id = idFrom(id);
+  return id;
+}
 
 /** The receiver that an earlier sending of this request added. */
 async function addedBefore(sql: Sql, id: string, request: ReceiverRequest): Promise<NewReceiver | undefined> {
@@ -115,25 +126,17 @@ export class ReceiversService {
     if (agents && !kinds.includes('payment'))
       throw Problem.invalid([{ field: 'agents', message: 'applies only to the kind payment' }]);
     const feed = kinds.includes('payment') ? await readFeed(this.upstreams, 'latest') : undefined;
-    const receiverId = receiverIdFor(caller, request.idempotencyKey);
     const secret = newSigningSecret();
     const { origin, href } = new URL(url);
-    const data = {
-      receiverId,
-      name,
-      origin,
-      format,
-      kinds: [...new Set(kinds)],
-      agents,
-      by: actorOf(caller),
-    };
+    const details = { name, origin, format, kinds: [...new Set(kinds)], agents, by: actorOf(caller) };
     return this.database.transaction(async (tx) => {
       // One stream for all receivers, whose lock makes the count below exact.
       await this.eventStore.lock(tx, ['receivers']);
+      const receiverId = await receiverIdFor(tx, caller, request.idempotencyKey);
       const known = await addedBefore(tx, receiverId, request);
       if (known) return known;
       await this.eventStore.record(tx, [
-        { type: 'outlay.receiver.registered.v2', data, stream: 'receivers' },
+        { type: 'outlay.receiver.registered.v2', data: { receiverId, ...details }, stream: 'receivers' },
       ]);
       if ((await readReceivers(tx)).length > MAX_RECEIVERS)
         throw Problem.conflict(`There are ${MAX_RECEIVERS} receivers already. Remove one first.`);

@@ -100,6 +100,9 @@ export const receivers: Subject = async ({ outlay, inbox }) => {
   const desk = await register('desk');
   const chat = await register('chat', { format: 'slack' });
   await post(outlay, `/v1/notifications/receivers/${(await register('former')).id}/remove`);
+  // Release 1 also lists a delivery that was queued for `former` during its removal, and that stays pending.
+  const deliveries = (filter = '') =>
+    [desk, chat].map(({ id }) => `/v1/notifications/deliveries?limit=500&receiverId=${id}${filter}`);
   const agent = await outlay.newAgent({ approvalAbove: '1.00' });
   const noticeOfHold = async () => {
     const { id } = (await agent.pay('2.00')).body;
@@ -111,21 +114,15 @@ export const receivers: Subject = async ({ outlay, inbox }) => {
   await noticeOfHold();
   return {
     notInEvents: true,
-    // Release 1 can leave a delivery for a receiver that is removed at that moment, and a rebuild drops it.
-    read: () =>
-      getAll(outlay, [
-        '/v1/notifications/receivers',
-        ...[desk, chat].map(({ id }) => `/v1/notifications/deliveries?limit=500&receiverId=${id}`),
-      ]),
+    read: () => getAll(outlay, ['/v1/notifications/receivers', ...deliveries()]),
     async finish() {
       const { id, headers, body } = await noticeOfHold();
       const signature = createHmac('sha256', Buffer.from(desk.secret.replace('whsec_', ''), 'base64'))
         .update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`)
         .digest('base64');
       expect(headers['webhook-signature']).toBe(`v1,${signature}`);
-      await eventually(async () =>
-        expect((await get(outlay, '/v1/notifications/deliveries?status=pending')).items).toEqual([]),
-      );
+      for (const pending of deliveries('&status=pending'))
+        await eventually(async () => expect((await get(outlay, pending)).items).toEqual([]));
       const notices = inbox.received.map((each) => `${each.path} ${each.body}`);
       expect(notices).toEqual([...new Set(notices)]);
       const told = inbox.received.filter((each) => each.body.includes(id)).map(({ path }) => path);
