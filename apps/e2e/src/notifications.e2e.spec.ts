@@ -212,7 +212,7 @@ it("tells each change of an agent's payments only to those who ask for that", as
   ]);
 });
 
-describeIn('separate')('a receiver that was removed', () => {
+describeIn('separate')('with each service in its own process', () => {
   let separate;
   const get = (path) => separate.admin.must('GET', `/v1/notifications/${path}`);
   const post = (path, body?) => separate.admin.must('POST', `/v1/notifications/${path}`, body);
@@ -224,7 +224,7 @@ describeIn('separate')('a receiver that was removed', () => {
   });
   afterAll(() => separate?.stop());
 
-  it('leaves no backlog, though a delivery was queued while it was being removed', async () => {
+  it('counts no backlog for a receiver that was removed while a delivery was being queued', async () => {
     behaviour['/staying'] = (response) => response.writeHead(503).end();
     const [leaving, staying] = [await add('/leaving'), await add('/staying')];
     // Stops the consumer after it has read the receivers, for as long as the first of them is there.
@@ -245,7 +245,7 @@ describeIn('separate')('a receiver that was removed', () => {
     expect(at('/leaving')).toEqual([]);
   });
 
-  it('comes back under its idempotency key as a new one, which a rebuild leaves working', async () => {
+  it("adds a new receiver under a removed one's idempotency key, and a rebuild leaves it working", async () => {
     const again = () => add('/again', { idempotencyKey: 'desk' });
     const removed = [];
     for (let round = 0; round < 2; round++)
@@ -257,5 +257,52 @@ describeIn('separate')('a receiver that was removed', () => {
     expect(new Set([...removed, receiver.id]).size).toBe(3);
     await post(`receivers/${receiver.id}/test`);
     await until(() => at('/again')[0]);
+  });
+
+  it('refuses a cursor whose delivery went with its receiver, and does not end the list early', async () => {
+    const [older, newer] = [await add('/older'), await add('/newer')];
+    for (const { id } of [older, newer]) await post(`receivers/${id}/test`);
+    const { next } = await get('deliveries?limit=1');
+    expect((await get(`deliveries?limit=1&cursor=${next}`)).items).toMatchObject([{ receiverId: older.id }]);
+    await post(`receivers/${newer.id}/remove`);
+    expect(await separate.admin.get(`/v1/notifications/deliveries?cursor=${next}`)).toMatchObject({
+      status: 400,
+      body: { errors: [{ field: 'cursor', message: expect.stringContaining('deleted') }] },
+    });
+  });
+
+  it('reminds of no hold that was decided unseen, and of every hold while it cannot ask', async () => {
+    const receiver = await add('/reminded');
+    const agent = await separate.newAgent({ approvalAbove: '5.00' });
+    const ids = [];
+    while (ids.length < 3) ids.push((await agent.pay('6.40')).body.id);
+    const [decided, waiting, duringOutage] = ids;
+    await until(() => at('/reminded').length >= 3);
+    // The row stays, as it does when a gateway of release 1 consumes the rejection.
+    await separate.sql(`
+      CREATE FUNCTION gateway.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+      CREATE TRIGGER keep BEFORE DELETE ON gateway.open_holds FOR EACH ROW EXECUTE FUNCTION gateway.keep()`);
+    await separate.admin.must('POST', `/v1/payments/${decided}/reject`);
+    const remindersAfter = async (...due) => {
+      const ofDue = 'payment_id = ANY($1) AND remind_at IS NOT NULL';
+      const made = await separate.sql(
+        `UPDATE gateway.open_holds SET remind_at = now() WHERE ${ofDue} RETURNING 1`,
+        [due],
+      );
+      expect(made).toHaveLength(due.length);
+      await until(
+        async () => (await separate.sql(`SELECT FROM gateway.open_holds WHERE ${ofDue}`, [due])).length === 0,
+      );
+      await until(
+        async () => (await get(`deliveries?receiverId=${receiver.id}&status=pending`)).items.length === 0,
+      );
+      return at('/reminded').flatMap(({ json }) =>
+        json.type === 'payment.hold_expiring' ? json.data.paymentId : [],
+      );
+    };
+
+    expect(await remindersAfter(decided, waiting)).toEqual([waiting]);
+    await separate.replica('mandate-policy').stop();
+    expect(await remindersAfter(duringOutage)).toEqual([waiting, duringOutage]);
   });
 });

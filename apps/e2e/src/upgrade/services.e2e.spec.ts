@@ -117,7 +117,7 @@ describeWith(NEEDS)("release 1's five services, upgraded on Postgres and Kafka",
 
   it('finish what was open or in flight', () => history.finish(), SLOW_MS);
 
-  it('take new features on what release 1 stored', () => history.useNewFeatures());
+  it('take new features on what release 1 stored', () => history.useNewFeatures(), SLOW_MS);
 
   it("serve a program that uses release 1's client", async () => {
     const agent = await outlay.newAgent();

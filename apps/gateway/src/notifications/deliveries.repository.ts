@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Delivery, NotificationFormat, Page } from '#contracts';
 import { ASSERT_FIT, Database, type Sql } from '#eventing';
-import { Metrics, Paging, type PageQuery } from '#service';
+import { Metrics, Paging, Problem, type PageQuery } from '#service';
 import { DeliveryEntity } from './delivery.entity.js';
 import type { Notice } from './notice.js';
 
@@ -137,6 +137,18 @@ export class DeliveriesRepository {
         { after },
       );
     const rows = await builder.limit(paging.rowsToRead).getMany();
+    // An empty page would pass for the end of the list.
+    if (
+      after &&
+      rows.length === 0 &&
+      !(await this.database.orm.manager.existsBy(DeliveryEntity, { id: after }))
+    )
+      throw Problem.invalid([
+        {
+          field: 'cursor',
+          message: 'follows a delivery that has been deleted since. Start again without it',
+        },
+      ]);
     return paging.page(rows.map(viewOf), ({ id }) => id);
   }
 

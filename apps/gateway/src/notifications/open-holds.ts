@@ -5,7 +5,7 @@ import type { Notice, NotificationTrigger } from './notice.js';
 const HOUR_MS = 3_600_000;
 /** A reminder comes when a quarter of a hold's time is left, or a day if that is less. */
 const LONGEST_LEAD_MS = 24 * HOUR_MS;
-const REMINDED_AT_ONCE = 500;
+const REMINDED_AT_ONCE = 20;
 
 type Facts = Record<'paymentId' | 'agent' | 'amount' | 'currency' | 'payeeName' | 'expiresAt', string>;
 
@@ -61,12 +61,20 @@ export async function trackHold(
   return undefined;
 }
 
+export async function holdsDueForReminder(sql: Sql): Promise<string[]> {
+  const rows = await sql.query<{ id: string }>(
+    `SELECT payment_id AS id FROM open_holds WHERE remind_at <= now() ORDER BY remind_at LIMIT ${REMINDED_AT_ONCE}`,
+  );
+  return rows.map(({ id }) => id);
+}
+
 /** Each hold is given once. One that has expired meanwhile is not. */
-export async function takeDueReminders(tx: Sql): Promise<TimedTrigger[]> {
+export async function takeReminders(tx: Sql, paymentIds: readonly string[]): Promise<TimedTrigger[]> {
   const rows = await tx.query<{ facts: Facts; now: Date; isOpen: boolean }>(
     `UPDATE open_holds SET remind_at = NULL WHERE ${ASSERT_FIT} AND payment_id IN (
-       SELECT payment_id FROM open_holds WHERE remind_at <= now() LIMIT ${REMINDED_AT_ONCE} FOR UPDATE SKIP LOCKED
+       SELECT payment_id FROM open_holds WHERE payment_id = ANY($1) AND remind_at IS NOT NULL FOR UPDATE SKIP LOCKED
      ) RETURNING facts, now(), expires_at > now() AS "isOpen"`,
+    [paymentIds],
   );
   return rows
     .filter(({ isOpen }) => isOpen)

@@ -6,7 +6,7 @@ import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { DeliveriesRepository, type Queued } from './deliveries.repository.js';
 import { NotificationSender } from './notification-sender.js';
 
-const READER: Caller = { id: 'gateway', name: 'gateway', role: 'auditor' };
+export const READER: Caller = { id: 'gateway', name: 'gateway', role: 'auditor' };
 
 /** Stands for every agent in `receiver_cursors`. */
 export const ALL_AGENTS = '';

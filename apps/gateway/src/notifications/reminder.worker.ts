@@ -1,8 +1,13 @@
 import { Injectable } from '@nestjs/common';
+import type { Payment } from '#contracts';
 import { Database } from '#eventing';
-import { PollingWorker } from '#service';
-import { takeDueReminders } from './open-holds.js';
+import { PollingWorker, Problem } from '#service';
+import { UpstreamsService } from '../upstreams/upstreams.service.js';
+import { holdsDueForReminder, takeReminders } from './open-holds.js';
+import { READER } from './payment-feed.worker.js';
 import { ReceiversService } from './receivers.service.js';
+
+const ASKED_FOR_MS = 5_000;
 
 /** Tells of holds that are about to expire. */
 @Injectable()
@@ -10,17 +15,39 @@ export class ReminderWorker extends PollingWorker {
   constructor(
     private readonly database: Database,
     private readonly receivers: ReceiversService,
+    private readonly upstreams: UpstreamsService,
   ) {
     super('Reminding of holds', 1_000);
   }
 
   protected async run(): Promise<boolean> {
-    if ((await this.database.query('SELECT FROM open_holds WHERE remind_at <= now() LIMIT 1')).length === 0)
-      return false;
+    const due = await holdsDueForReminder(this.database);
+    if (due.length === 0) return false;
+    const answers = await Promise.all(due.map((paymentId) => this.mayStillWait(paymentId)));
+    const [waiting, decided] = [due.filter((_, at) => answers[at]), due.filter((_, at) => !answers[at])];
     return this.database.transaction(async (tx) => {
-      const due = await takeDueReminders(tx);
-      await this.receivers.queue(tx, due);
-      return due.length > 0;
+      const dropped = await takeReminders(tx, decided);
+      const reminders = await takeReminders(tx, waiting);
+      await this.receivers.queue(tx, reminders);
+      return dropped.length + reminders.length > 0;
     });
+  }
+
+  /**
+   * The event that ended a hold may not have been consumed yet, and a replica of release 1 passes over it. Without an
+   * answer the reminder is sent, since a needless one does less harm than a missed one.
+   */
+  private async mayStillWait(paymentId: string): Promise<boolean> {
+    try {
+      const { status } = await this.upstreams.call<Payment>('mandate-policy', {
+        method: 'GET',
+        path: `/v1/payments/${paymentId}`,
+        caller: READER,
+        timeoutMs: ASKED_FOR_MS,
+      });
+      return status === 'held';
+    } catch (error) {
+      return !(error instanceof Problem && error.status === 404);
+    }
   }
 }
