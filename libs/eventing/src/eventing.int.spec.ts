@@ -16,6 +16,7 @@ import {
   migrate,
   openDatabase,
   OutboxRelay,
+  readConsumed,
   readOffsets,
   readPublished,
   requestReplay,
@@ -168,15 +169,57 @@ for (const kind of ['database', 'Kafka']) {
             nextOffset,
           });
         await Promise.all([read(0, 5), read(1, 5)]);
-        const ofOldTopic = await readOffsets(database, 'consumed');
+        const ofOldTopic = await readConsumed(database);
         await read(0, 1);
-        await findHoles(database, ofOldTopic, [{ topic: 'access', partition: 0, low: 0, high: 2 }]);
+        await findHoles(database, {
+          committed: [],
+          consumed: ofOldTopic,
+          ranges: [{ topic: 'access', partition: 0, low: 0, high: 2 }],
+        });
         await read(0, 1, 2);
         expect(await listHoles(database)).toEqual([]);
         expect((await readOffsets(database, 'consumed')).map(({ nextOffset }) => nextOffset).sort()).toEqual([
           0, 2,
         ]);
       });
+
+      it('keeps its offset in a new topic that it has read as far as the old one', async () => {
+        const [{ message }] = await record([newEvent('a', '1')]);
+        const readAll = () =>
+          consumerWith(collect([])).consume({ ...batchOf(message, message), nextOffset: 2 });
+        const stillEmpty = { committed: [], ranges: [{ topic: 'access', partition: 0, low: 0, high: 0 }] };
+        await readAll();
+        const consumed = await readConsumed(database);
+        await readAll();
+        expect(await findHoles(database, { ...stillEmpty, consumed })).toBe(false);
+        expect(await readOffsets(database, 'consumed')).toMatchObject([{ nextOffset: 2 }]);
+
+        expect(await findHoles(database, { ...stillEmpty, consumed: await readConsumed(database) })).toBe(
+          true,
+        );
+        expect(await readOffsets(database, 'consumed')).toMatchObject([{ nextOffset: 0 }]);
+      });
+
+      it.each([
+        ['behind the database', 1, []],
+        ['level with the database', 2, []],
+        ['ahead of the database', 5, [{ messages: 3 }]],
+        ['past the end, as in an old topic', 6, []],
+      ])(
+        'notes a hole only for what a group will not read: one that is %s',
+        async (_where, nextOffset, holes) => {
+          const [{ message }] = await record([newEvent('a', '1')]);
+          await consumerWith(collect([])).consume({ ...batchOf(message, message), nextOffset: 2 });
+          const place = { topic: 'access', partition: 0 };
+          for (let check = 0; check < 2; check++)
+            await findHoles(database, {
+              committed: [{ ...place, nextOffset }],
+              consumed: await readConsumed(database),
+              ranges: [{ ...place, low: 0, high: 5 }],
+            });
+          expect(await listHoles(database)).toMatchObject(holes);
+        },
+      );
 
       it.each([
         ['count', 501, 1, 500],

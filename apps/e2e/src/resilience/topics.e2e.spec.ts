@@ -134,6 +134,58 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
     );
 
     it(
+      'a topic that is made anew and refilled to its old end, while its consumer is busy, is read again',
+      async () => {
+        const access = outlay.kafkaName('access');
+        const agent = await outlay.newAgent();
+        await published();
+        await expectWhole();
+        // A consumer that repeats a batch stays in its group and fetches nothing, so it does not see the deletion.
+        await outlay.sql(`
+          CREATE FUNCTION ledger.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'Kept busy' USING ERRCODE = '53000'; END $$;
+          CREATE TRIGGER refuse BEFORE UPDATE ON ledger.marks FOR EACH ROW WHEN (NEW.topic = 'mandates') EXECUTE FUNCTION ledger.refuse()`);
+        await agent.pay('99.00');
+        await until(() => outlay.replica('ledger').output.includes('Kept busy'));
+
+        await restart('gateway', async () => {
+          await topics.delete([access]);
+          await topics.withAdmin((admin) =>
+            admin.createTopics({ topics: [{ topic: access, numPartitions: 2 }] }),
+          );
+          const remembered = `SELECT FROM ledger.marks WHERE topic = 'access' AND next_offset > 0`;
+          await until(async () => (await outlay.sql(remembered)).length === 0);
+        });
+        await until(async () => (await topics.ranges(access)).some(({ high }) => high > 0));
+        await published();
+        await outlay.sql('DROP FUNCTION ledger.refuse CASCADE');
+        await expectWhole();
+      },
+      SLOW_MS,
+    );
+
+    it(
+      'events that a consumer group was moved past are fetched from their writer, though no other follows',
+      async () => {
+        let key;
+        await restart('ledger', async () => {
+          key = await outlay.admin.must('POST', '/v1/keys', { name: 'passed-over', role: 'auditor' });
+          await published();
+          const group = { groupId: outlay.kafkaName('ledger'), topic: outlay.kafkaName('access') };
+          const partitions = (await topics.ranges(group.topic)).map(({ partition, high }) => ({
+            partition,
+            offset: `${high}`,
+          }));
+          await topics.withAdmin((admin) => admin.setOffsets({ ...group, partitions }).then(() => true));
+        });
+        await expectWhole();
+        await eventually(async () =>
+          expect(await outlay.admin.must('GET', '/v1/ledger/export')).toContain(key.id),
+        );
+      },
+      SLOW_MS,
+    );
+
+    it(
       'events that retention dropped are missed aloud, and fetched from their writers',
       async () => {
         const [agent, ledger, executor] = [

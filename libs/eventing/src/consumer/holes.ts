@@ -31,12 +31,29 @@ export async function noteFirstOffset(
   );
 }
 
-/** For partitions where no message arrives to show it. `consumed` must have been read before `ranges`. */
+export interface ConsumedOffset extends PartitionOffset {
+  /** Changes with every write. The offset does not show one: a topic that is refilled ends where the old one did. */
+  readonly version: string;
+}
+
+export function readConsumed(sql: Sql): Promise<ConsumedOffset[]> {
+  return sql.query<ConsumedOffset>(
+    `SELECT topic, partition, next_offset::float8 AS "nextOffset", xmin::text AS version FROM marks WHERE direction = 'consumed'`,
+  );
+}
+
+/** Read these in this order, since a consumer commits to its group only what the database has. */
+export interface Consumption {
+  readonly committed: readonly PartitionOffset[];
+  readonly consumed: readonly ConsumedOffset[];
+  readonly ranges: readonly PartitionRange[];
+}
+
+/** For partitions where no message arrives to show it. Says whether it forgot the offsets of a topic that was made anew. */
 export async function findHoles(
   database: Database,
-  consumed: readonly PartitionOffset[],
-  ranges: readonly PartitionRange[],
-): Promise<void> {
+  { committed, consumed, ranges }: Consumption,
+): Promise<boolean> {
   // A topic that was made anew may have fewer partitions, and their old offsets would outlive them.
   const gone = consumed
     .filter(({ topic, partition }) => {
@@ -44,21 +61,28 @@ export async function findHoles(
       return own.length > 0 && own.every((range) => range.partition !== partition);
     })
     .map(({ topic, partition }) => ({ topic, partition, low: 0, high: 0 }));
+  let hasForgotten = false;
   for (const range of [...ranges, ...gone]) {
     const { topic, partition, low, high } = range;
-    const offset = offsetIn(consumed, range);
-    if (low <= offset && offset <= high) continue;
+    const own = consumed.find((each) => each.topic === topic && each.partition === partition);
+    const [offset, ofGroup] = [own?.nextOffset ?? 0, offsetIn(committed, range)];
+    // The broker delivers nothing before this.
+    const first = ofGroup > high ? low : Math.max(low, ofGroup);
+    if (first <= offset && offset <= high) continue;
     await database.transaction(async (tx) => {
-      // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
-      if (offset > high)
-        await tx.query(
-          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND next_offset = $3 AND ${ASSERT_FIT}`,
-          [topic, partition, offset],
+      if (offset > high) {
+        // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
+        const forgotten = await tx.query(
+          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT} RETURNING 1`,
+          [topic, partition, own?.version],
         );
-      if (low > 0) await noteFirstOffset(tx, topic, partition, low);
-      await advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset: low }]);
+        hasForgotten ||= forgotten.length > 0;
+      }
+      if (first > 0) await noteFirstOffset(tx, topic, partition, first);
+      await advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset: first }]);
     });
   }
+  return hasForgotten;
 }
 
 export function listHoles(sql: Sql): Promise<Hole[]> {

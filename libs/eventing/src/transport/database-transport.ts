@@ -98,6 +98,7 @@ class DatabaseTransport implements Transport {
     for (const topic of topics) this.published.on(topic, wake);
     return {
       fatalError: () => undefined,
+      rejoin: () => undefined,
       stop: async () => {
         for (const topic of topics) this.published.off(topic, wake);
         await loop.stop();

@@ -27,6 +27,7 @@ const RETRY_MS = 1_000;
 export class KafkaSubscription implements Subscription {
   private readonly loop: Loop;
   private fatal: string | undefined;
+  private endRun: (() => void) | undefined;
 
   constructor(private readonly options: KafkaSubscriptionOptions) {
     this.loop = new Loop(
@@ -41,6 +42,10 @@ export class KafkaSubscription implements Subscription {
     return this.fatal;
   }
 
+  rejoin(): void {
+    this.endRun?.();
+  }
+
   stop(): Promise<void> {
     return this.loop.stop();
   }
@@ -49,6 +54,7 @@ export class KafkaSubscription implements Subscription {
     let end: (error?: unknown) => void = () => undefined;
     const ended = new Promise<unknown>((resolve) => (end = resolve));
     const onStop = (): void => end();
+    this.endRun = onStop;
     stopping.addEventListener('abort', onStop);
     const consumer = this.options.kafka.consumer(this.options.consumer);
     consumer.on(consumer.events.CRASH, ({ payload }) => end(payload.error));

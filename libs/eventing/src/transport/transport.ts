@@ -45,6 +45,8 @@ export interface PartitionRange {
 export interface Subscription {
   /** Why the consumer has stopped, if waiting will not fix it. A broker that is down is no such reason. */
   fatalError(): string | undefined;
+  /** Makes every member of the group forget the offsets that it holds in memory. */
+  rejoin(): void;
   stop(): Promise<void>;
 }
 

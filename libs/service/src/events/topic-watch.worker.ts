@@ -5,12 +5,14 @@ import {
   hasLostTopic,
   listHoles,
   MAX_MESSAGE_BYTES,
+  readConsumed,
   readOffsets,
   requeueAll,
   type ServiceStore,
 } from '#eventing';
 import { SERVICE_STORE } from '../definition.js';
 import { PollingWorker } from '../polling-worker.js';
+import { EventTransportStrategy } from './event-transport.strategy.js';
 
 /** Notices what was done to the topics behind the service's back: deleted, cut short by retention, or given a lower limit. */
 @Injectable()
@@ -19,27 +21,27 @@ export class TopicWatchWorker extends PollingWorker {
   maxMessageBytes = MAX_MESSAGE_BYTES;
   private readonly reportedFills = new Set<string>();
 
-  constructor(@Inject(SERVICE_STORE) private readonly store: ServiceStore) {
+  constructor(
+    @Inject(SERVICE_STORE) private readonly store: ServiceStore,
+    private readonly events: EventTransportStrategy,
+  ) {
     super('Checking the topics', 5_000);
   }
 
   protected async run(): Promise<void> {
     const { service, database, transport, consumedTopics } = this.store;
     const ownTopics = TOPICS.filter((topic) => TOPIC_WRITERS[topic] === service);
-    const [published, consumed] = [
-      await readOffsets(database, 'published'),
-      await readOffsets(database, 'consumed'),
-    ];
+    const committed = await transport.committed(consumedTopics);
+    const [published, consumed] = [await readOffsets(database, 'published'), await readConsumed(database)];
     const ranges = await transport.ranges([...new Set([...ownTopics, ...consumedTopics])]);
     if (hasLostTopic(published, ranges)) {
       const events = await database.transaction(requeueAll);
       this.logger.error({ events }, 'A topic was lost, and every event is being published again');
     }
-    await findHoles(
-      database,
-      consumed,
-      ranges.filter(({ topic }) => consumedTopics.includes(topic)),
-    );
+    const consumedRanges = ranges.filter(({ topic }) => consumedTopics.includes(topic));
+    // A consumer that was busy has seen no deletion, and would read the new topic from its place in the old one.
+    if (await findHoles(database, { committed, consumed, ranges: consumedRanges }))
+      this.events.subscription?.rejoin();
     await this.reportHoles();
     this.maxMessageBytes = await transport.maxMessageBytes(ownTopics);
   }
