@@ -34,12 +34,3 @@ export function createKafka(connection: KafkaConnection, clientId: string, logge
     logCreator: () => (entry) => logger.debug({ component: entry.namespace }, entry.log.message),
   });
 }
-
-export function isTooLarge(error: unknown): boolean {
-  const { type, cause } = error as { type?: string; cause?: unknown };
-  return (
-    type === 'MESSAGE_TOO_LARGE' ||
-    type === 'RECORD_LIST_TOO_LARGE' ||
-    (cause !== undefined && isTooLarge(cause))
-  );
-}

@@ -4,7 +4,8 @@ import kafkajs, { type Admin, type Kafka, type Producer } from 'kafkajs';
 import type { Topic } from '#contracts';
 import type { EventingLogger } from '../logger.js';
 import { offsetIn } from '../restore/offsets.js';
-import { createKafka, isTooLarge, type KafkaConnection } from './kafka-client.js';
+import { createKafka, type KafkaConnection } from './kafka-client.js';
+import { isTooLarge, withCoordinator } from './kafka-errors.js';
 import { readRanges } from './kafka-reader.js';
 import { KafkaSubscription } from './kafka-subscription.js';
 import { describeTopic, topicConfigFor, type TopicConfig, type TopicDescription } from './kafka-topics.js';
@@ -157,7 +158,9 @@ export class KafkaTransport implements Transport {
     return this.withAdmin(async (admin) => {
       const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
       const offsets =
-        names.length > 0 ? await admin.fetchOffsets({ groupId: this.groupId, topics: names }) : [];
+        names.length > 0
+          ? await withCoordinator(() => admin.fetchOffsets({ groupId: this.groupId, topics: names }))
+          : [];
       return offsets.flatMap(({ topic, partitions }) =>
         partitions.map(({ partition, offset }) => ({
           topic: this.topicOf(topic),
@@ -173,11 +176,16 @@ export class KafkaTransport implements Transport {
     take: (messages: readonly Buffer[]) => Promise<boolean>,
   ): Promise<void> {
     const named = ranges.map((range) => ({ ...range, topic: this.nameOf(range.topic) }));
-    return readRanges(this.kafka, `${this.groupId}.read.${randomUUID()}`, named, take);
+    const groupId = `${this.groupId}.read.${randomUUID()}`;
+    return withCoordinator(() => readRanges(this.kafka, groupId, named, take));
+  }
+
+  rewind(topics: readonly Topic[], offsets: readonly PartitionOffset[] = []): Promise<void> {
+    return withCoordinator(() => this.moveGroup(topics, offsets));
   }
 
   /** The group must be empty. Halted replicas leave it at once; killed ones when their session times out. */
-  async rewind(topics: readonly Topic[], offsets: readonly PartitionOffset[] = []): Promise<void> {
+  private async moveGroup(topics: readonly Topic[], offsets: readonly PartitionOffset[]): Promise<void> {
     await this.withAdmin(async (admin) => {
       const deadline = Date.now() + 4 * this.options.sessionTimeoutMs;
       while ((await admin.describeGroups([this.groupId])).groups.some(({ members }) => members.length > 0)) {

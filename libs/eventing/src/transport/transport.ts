@@ -63,7 +63,7 @@ export interface Transport {
   ranges(topics: readonly Topic[]): Promise<PartitionRange[]>;
   /** How far the consumer group has acknowledged. */
   committed(topics: readonly Topic[]): Promise<PartitionOffset[]>;
-  /** Reads outside the consumer group, until the ranges end or `take` answers false. */
+  /** Reads outside the consumer group, until the ranges end or `take` answers false. A message may come twice. */
   read(
     ranges: readonly PartitionRange[],
     take: (messages: readonly Buffer[]) => Promise<boolean>,
