@@ -11,6 +11,7 @@ export default {
   testTimeout: 90_000,
   // Most suites wait on the servers that they start, so two fit even on two cores.
   maxWorkers: 2,
+  testSequencer: '<rootDir>/jest.sequencer.js',
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1', ...Object.fromEntries(librarySources) },
