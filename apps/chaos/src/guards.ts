@@ -105,8 +105,8 @@ export const GUARDS: Readonly<Record<string, Guard>> = {
     removal: [
       {
         file: 'restore/lost-topics.js',
-        find: /return published\.some\(/,
-        put: 'return false && published.some(',
+        find: /return offsets\.some\(/,
+        put: 'return false && offsets.some(',
       },
       { file: 'outbox/outbox-relay.js', find: /const isNewTopic = /, put: '$&false && ' },
       { file: 'restore/restore-status.js', find: /(offsetIn\(noted, range\)), range\.high - 1/, put: '$1' },

@@ -149,8 +149,9 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
 
         await restart('gateway', async () => {
           await topics.delete([access]);
+          const empty = { waitForLeaders: false, topics: [{ topic: access, numPartitions: 2 }] };
           await topics.withAdmin((admin) =>
-            admin.createTopics({ topics: [{ topic: access, numPartitions: 2 }] }),
+            admin.createTopics(empty).then(() => admin.fetchTopicOffsets(access)),
           );
           const remembered = `SELECT FROM ledger.marks WHERE topic = 'access' AND next_offset > 0`;
           await until(async () => (await outlay.sql(remembered)).length === 0);

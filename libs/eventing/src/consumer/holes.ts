@@ -49,11 +49,11 @@ export interface Consumption {
   readonly ranges: readonly PartitionRange[];
 }
 
-/** For partitions where no message arrives to show it. Says whether it forgot the offsets of a topic that was made anew. */
+/** For partitions where no message arrives to show it. */
 export async function findHoles(
   database: Database,
   { committed, consumed, ranges }: Consumption,
-): Promise<boolean> {
+): Promise<void> {
   // A topic that was made anew may have fewer partitions, and their old offsets would outlive them.
   const gone = consumed
     .filter(({ topic, partition }) => {
@@ -61,7 +61,6 @@ export async function findHoles(
       return own.length > 0 && own.every((range) => range.partition !== partition);
     })
     .map(({ topic, partition }) => ({ topic, partition, low: 0, high: 0 }));
-  let hasForgotten = false;
   for (const range of [...ranges, ...gone]) {
     const { topic, partition, low, high } = range;
     const own = consumed.find((each) => each.topic === topic && each.partition === partition);
@@ -70,19 +69,16 @@ export async function findHoles(
     const first = ofGroup > high ? low : Math.max(low, ofGroup);
     if (first <= offset && offset <= high) continue;
     await database.transaction(async (tx) => {
-      if (offset > high) {
-        // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
-        const forgotten = await tx.query(
-          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT} RETURNING 1`,
+      // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
+      if (offset > high)
+        await tx.query(
+          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT}`,
           [topic, partition, own?.version],
         );
-        hasForgotten ||= forgotten.length > 0;
-      }
       if (first > 0) await noteFirstOffset(tx, topic, partition, first);
       await advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset: first }]);
     });
   }
-  return hasForgotten;
 }
 
 export function listHoles(sql: Sql): Promise<Hole[]> {

@@ -6,12 +6,12 @@ export const LOST_TOPIC =
   'A topic is not the one that this database last saw, so the broker cannot show whether the database was restored. ' +
   'If it certainly was not, "outlay republish" resumes. Otherwise have a ledger export at hand.';
 
-/** A topic only grows, so one that ends before what was published to it is another. Read `published` before `ranges`. */
+/** A topic only grows, so one that ends before what was published to it, or read from it, is another. Read `offsets` before `ranges`. */
 export function hasLostTopic(
-  published: readonly PartitionOffset[],
+  offsets: readonly PartitionOffset[],
   ranges: readonly PartitionRange[],
 ): boolean {
-  return published.some(
+  return offsets.some(
     ({ topic, partition, nextOffset }) =>
       nextOffset >
       (ranges.find((range) => range.topic === topic && range.partition === partition)?.high ?? 0),

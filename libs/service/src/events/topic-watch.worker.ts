@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { TOPIC_WRITERS, TOPICS } from '#contracts';
+import { TOPIC_WRITERS, TOPICS, type Topic } from '#contracts';
 import {
   findHoles,
   hasLostTopic,
@@ -38,10 +38,10 @@ export class TopicWatchWorker extends PollingWorker {
       const events = await database.transaction(requeueAll);
       this.logger.error({ events }, 'A topic was lost, and every event is being published again');
     }
-    const consumedRanges = ranges.filter(({ topic }) => consumedTopics.includes(topic));
+    const isConsumed = ({ topic }: { topic: Topic }): boolean => consumedTopics.includes(topic);
     // A consumer that was busy has seen no deletion, and would read the new topic from its place in the old one.
-    if (await findHoles(database, { committed, consumed, ranges: consumedRanges }))
-      this.events.subscription?.rejoin();
+    if (hasLostTopic(consumed.filter(isConsumed), ranges)) this.events.subscription?.rejoin();
+    await findHoles(database, { committed, consumed, ranges: ranges.filter(isConsumed) });
     await this.reportHoles();
     this.maxMessageBytes = await transport.maxMessageBytes(ownTopics);
   }
