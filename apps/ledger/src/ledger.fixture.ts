@@ -133,11 +133,14 @@ export class TestLedger {
   }
 
   /** Puts the rows back in the same tables, so that only the ledger's own checks can notice. */
-  async restore(): Promise<void> {
+  async restore({ except = '' } = {}): Promise<void> {
     await this.superuser.query(
-      TABLES.map(
-        (table) => `DELETE FROM ${table}; INSERT INTO ${table} OVERRIDING SYSTEM VALUE TABLE backup_${table}`,
-      ).join(';'),
+      TABLES.filter((table) => table !== except)
+        .map(
+          (table) =>
+            `DELETE FROM ${table}; INSERT INTO ${table} OVERRIDING SYSTEM VALUE TABLE backup_${table}`,
+        )
+        .join(';'),
     );
   }
 

@@ -69,13 +69,32 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
       ledger.environment.OUTLAY_LEDGER_ANCHOR = undefined;
       const { history, records } = await growPastBackup(ledger);
       await ledger.stop();
-      await ledger.restore();
+      // Older offsets would show the loss.
+      await ledger.restore({ except: 'marks' });
       const report = await (await ledger.start()).verify();
       expect([report.intact, report.unchecked.at(-1)]).toEqual([true, expect.stringContaining('no anchor')]);
       await ledger.stop();
       await ledger.recover(readExportMessages(records));
       await (await ledger.start()).chain(history.pay('B', '1.00').events);
       await expectOldPlaces(ledger, records);
+    }),
+  );
+
+  it(
+    'without an anchor, is incomplete when its consumer group has read more than it remembers',
+    withTestLedger(async (ledger) => {
+      ledger.environment.OUTLAY_LEDGER_ANCHOR = undefined;
+      await growPastBackup(ledger);
+      await ledger.stop();
+      await ledger.restore();
+      await ledger.start();
+      await eventually(async () => {
+        const { intact, faults } = await ledger.verify();
+        expect([intact, faults[0]?.message]).toEqual([
+          false,
+          expect.stringContaining('The ledger is incomplete'),
+        ]);
+      });
     }),
   );
 
