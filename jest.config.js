@@ -6,8 +6,16 @@ const librarySources = Object.entries(imports).map(([name, built]) => [
   built.replace('./', '<rootDir>/').replace('/dist/index.js', '/src/index.ts'),
 ]);
 
+const ALL = ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'];
+const SLOW = [
+  '<rootDir>/apps/e2e/src/{deploy,infrastructure,upgrade}/**/*.spec.ts',
+  '<rootDir>/apps/e2e/src/resilience/failover.e2e.spec.ts',
+  '<rootDir>/apps/chaos/src/**/*.e2e.spec.ts',
+];
+const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], slow: SLOW };
+
 export default {
-  testMatch: ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'],
+  testMatch: SUITES[process.env.OUTLAY_TEST_SUITE] ?? ALL,
   testTimeout: 90_000,
   // Most suites wait on the servers that they start, so two fit even on two cores.
   maxWorkers: 2,
@@ -16,16 +24,7 @@ export default {
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1', ...Object.fromEntries(librarySources) },
   transform: {
-    '\\.ts$': [
-      '@swc/jest',
-      {
-        jsc: {
-          target: 'es2022',
-          parser: { syntax: 'typescript', decorators: true },
-          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
-        },
-      },
-    ],
+    '\\.ts$': '@swc/jest',
     '\\.m?js$': ['@swc/jest', { jsc: { target: 'es2022', parser: { syntax: 'ecmascript' } } }],
   },
   // Fastify's CommonJS packages require these three, which ship only as ES modules.

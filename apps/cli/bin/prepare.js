@@ -27,15 +27,18 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
 }
 if (process.argv.includes('--install-only')) process.exit(0);
 if (!existsSync('apps/cli/dist')) console.error('Building...');
-node('node_modules/typescript/bin/tsc', '-b');
+if (!process.argv.includes('--no-types')) node('node_modules/typescript/bin/tsc', '-b');
+node('apps/cli/bin/transpile.js');
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (folder) => [
   folder,
   ...readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
 ];
+const { references } = JSON.parse(readFileSync('apps/console/tsconfig.json', 'utf8'));
+const consoleLibraries = references.map(({ path }) => `apps/console/${path}/src`);
 const consoleSources = [
-  ...['apps/console/src', 'libs/money/src', 'libs/contracts/templates'].flatMap(within),
+  ...['apps/console/src', ...consoleLibraries, 'libs/contracts/templates'].flatMap(within),
   'apps/console/index.html',
   'apps/console/vite.config.js',
   'package.json',

@@ -33,6 +33,7 @@ function reportSkips(results: JestResults): number {
   return pending.filter(({ ancestorTitles }) => !lacksOnlySharedData(ancestorTitles)).length;
 }
 
+const [suite, ...jestArguments] = process.argv.slice(2);
 const stack = await startStack();
 const folder = scratchFolder('results');
 const resultsFile = join(folder, 'results.json');
@@ -46,12 +47,13 @@ try {
   ];
   const child = spawn(
     process.execPath,
-    [...jest, '--json', `--outputFile=${resultsFile}`, ...process.argv.slice(2)],
+    [...jest, '--json', `--outputFile=${resultsFile}`, ...jestArguments],
     {
       cwd: PROJECT_ROOT,
       stdio: 'inherit',
       env: {
         ...process.env,
+        OUTLAY_TEST_SUITE: suite,
         OUTLAY_TEST_DATABASE_URL: announce('Postgres', stack.postgres),
         OUTLAY_TEST_KAFKA_BROKERS: announce('Kafka', stack.kafka),
       },
