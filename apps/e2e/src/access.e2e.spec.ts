@@ -213,7 +213,7 @@ it('expires keys, lists them without their secret, and never extends one', async
   expect([stdout.includes(id), stdout.includes(key)]).toEqual([true, false]);
 });
 
-it('gives a key several roles and groups, and writes the new event only then', async () => {
+it('gives a key several roles and groups', async () => {
   const { stdout } = await outlay.run(
     'key',
     'create',
@@ -229,25 +229,6 @@ it('gives a key several roles and groups, and writes the new event only then', a
   expect(me).toMatchObject({ role: 'auditor', roles: ['auditor', 'finance'], groups: ['board', 'New York'] });
   expect((await outlay.run('key', 'list')).stdout).toMatch(/dana +auditor,finance +active +board, New York/);
   expect((await dana.must('GET', '/v1/keys?role=finance&name=dana')).items).toMatchObject([me]);
-
-  const plain = await outlay.admin.must('POST', '/v1/keys', {
-    name: 'eli',
-    role: 'auditor',
-    roles: ['auditor'],
-    groups: [],
-  });
-  const typeOf = (id) =>
-    until(
-      async () => {
-        const lines = (await dana.get('/v1/ledger/export')).bytes.toString().split('\n');
-        return lines.find((line) => line.includes(`key/${id}`))?.match(/outlay\.key\.created\.v\d/)[0];
-      },
-      { what: "the key's event" },
-    );
-  expect([await typeOf(me.id), await typeOf(plain.id)]).toEqual([
-    'outlay.key.created.v2',
-    'outlay.key.created.v1',
-  ]);
 });
 
 it.each([

@@ -167,7 +167,7 @@ describe('a named mandate', () => {
     await agent.pay('40.00');
     await agent.amend({ maxTotal: '45.00' });
     await eventually(async () =>
-      expect(await exportedEvents(outlay, 'outlay.budget.nearly-used.v1', agent)).toMatchObject([
+      expect(await exportedEvents(outlay, 'budget.nearly-used', agent)).toMatchObject([
         { data: { budget: { remaining: '5.00' } } },
       ]),
     );

@@ -40,7 +40,7 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
         ids,
       );
       await eventually(async () => {
-        const chained = await exportedEvents(outlay, 'outlay.payment.approved.v1', agent);
+        const chained = await exportedEvents(outlay, 'payment.approved', agent);
         expect(chained.map(({ data }) => data.paymentId).sort()).toEqual(ids);
       });
     }

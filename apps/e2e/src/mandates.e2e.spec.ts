@@ -31,7 +31,7 @@ describe('bad proposals', () => {
     }
     expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
     await eventually(async () =>
-      expect(await exportedEvents(outlay, 'outlay.request.refused.v1', agent)).toHaveLength(4),
+      expect(await exportedEvents(outlay, 'request.refused', agent)).toHaveLength(4),
     );
   });
 
@@ -241,7 +241,7 @@ describe('a mandate over its life', () => {
     ]).toEqual(['evidence/missing', 'evidence/amount_not_found', 'evidence/payee_not_found', 'ALLOW']);
     expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
     await eventually(async () =>
-      expect(await exportedEvents(outlay, 'outlay.check.recorded.v1', agent)).toHaveLength(4),
+      expect(await exportedEvents(outlay, 'check.recorded', agent)).toHaveLength(4),
     );
   });
 });

@@ -62,7 +62,7 @@ it('signs a hold as a Standard Webhook with a link, and keeps secrets to itself'
 
   const exported = await until(async () => {
     const text = await outlay.admin.must('GET', '/v1/ledger/export');
-    return text.includes('outlay.receiver.registered.v1') && text;
+    return text.includes('outlay.receiver.registered.v2') && text;
   });
   const listed = JSON.stringify(await outlay.admin.must('GET', '/v1/notifications/receivers'));
   for (const hidden of [secret, 'path-secret'])

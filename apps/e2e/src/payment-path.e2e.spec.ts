@@ -120,7 +120,7 @@ for (const mode of ['embedded', 'separate'] as const) {
       await eventually(async () => expect(await agent.budget()).toMatchObject({ spent: '90.00' }), 120_000);
       expect(await outlay.transfersTo(agent.receiver)).toHaveLength(3);
       await eventually(async () =>
-        expect(await exportedEvents(outlay, 'outlay.payment.approved.v1', agent)).toHaveLength(3),
+        expect(await exportedEvents(outlay, 'payment.approved', agent)).toHaveLength(3),
       );
       expect((await outlay.admin.get('/v1/ledger/verify')).body).toMatchObject({ intact: true, faults: [] });
     }, 240_000);

@@ -92,7 +92,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
       });
       expect(await outlay.transfersTo(agent.receiver)).toHaveLength(2);
       await eventually(async () =>
-        expect(await exportedEvents(outlay, 'outlay.payment.approved.v1', agent)).toHaveLength(2),
+        expect(await exportedEvents(outlay, 'payment.approved', agent)).toHaveLength(2),
       );
       await eventually(async () =>
         expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true }),

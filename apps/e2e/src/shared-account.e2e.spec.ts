@@ -73,10 +73,8 @@ describeIn('separate')('an account that staff use too', () => {
         },
       ],
     });
-    await eventually(async () =>
-      expect(await exportedEvents(outlay, 'outlay.finding.expected.v1')).toHaveLength(1),
-    );
-    expect(await exportedEvents(outlay, 'outlay.finding.opened.v1')).toEqual([]);
+    await eventually(async () => expect(await exportedEvents(outlay, 'finding.expected')).toHaveLength(1));
+    expect(await exportedEvents(outlay, 'finding.opened')).toEqual([]);
     expect(await outlay.admin.must('GET', '/v1/freeze')).toMatchObject({ frozen: false });
     expect((await outlay.run('trace', first.id)).stdout).toContain(id);
 

@@ -10,7 +10,7 @@ export const projection: Projection = {
 
 async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
   switch (event.type) {
-    case 'outlay.key.created.v2': {
+    case 'key.created': {
       const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt, roles, groups } = event.data;
       const values = [keyId, keyHash, name, role, taskId, parentKeyId, event.time, expiresAt, roles, groups];
       return sql.query(
@@ -19,11 +19,11 @@ async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
         values,
       );
     }
-    case 'outlay.key.expiry-set.v1':
+    case 'key.expiry-set':
       return changeKey(sql, 'expires_at = $2', event.data.keyId, event.data.expiresAt);
-    case 'outlay.key.revoked.v1':
+    case 'key.revoked':
       return changeKey(sql, 'revoked_at = coalesce(revoked_at, $2)', event.data.keyId, event.time);
-    case 'outlay.receiver.registered.v2': {
+    case 'receiver.registered': {
       const { receiverId, name, origin, format, kinds, agents } = event.data;
       const values = [receiverId, name, origin, format, kinds, event.time, agents];
       return sql.query(
@@ -31,7 +31,7 @@ async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
         values,
       );
     }
-    case 'outlay.receiver.removed.v1':
+    case 'receiver.removed':
       return sql.query(
         `WITH secrets AS (DELETE FROM receiver_secrets WHERE id = $1), queue AS (DELETE FROM deliveries WHERE receiver_id = $1),
            cursors AS (DELETE FROM receiver_cursors WHERE receiver_id = $1)

@@ -7,21 +7,21 @@ import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
-  'outlay.payment.approved.v2',
-  'outlay.payment.held.v2',
-  'outlay.payment.denied.v2',
-  'outlay.payment.rejected.v1',
-  'outlay.payment.hold-expired.v1',
-  'outlay.payment.booked.v1',
-  'outlay.payment.approval-given.v1',
-  'outlay.payment.hold-amended.v1',
+  'payment.approved',
+  'payment.held',
+  'payment.denied',
+  'payment.rejected',
+  'payment.hold-expired',
+  'payment.booked',
+  'payment.approval-given',
+  'payment.hold-amended',
 ]);
 
 const isPaymentEvent = (event: OutlayEvent): event is OutlayEvent<PaymentEventType> =>
   PAYMENT_EVENT_TYPES.has(event.type);
 
 const isPayeeEvent = (event: OutlayEvent): event is PayeeEvent =>
-  event.type.startsWith('outlay.payee.') && event.type !== 'outlay.payee.text-erased.v1';
+  event.type.startsWith('payee.') && event.type !== 'payee.text-erased';
 
 export const projection: Projection = {
   tables: [
@@ -44,7 +44,7 @@ export const projection: Projection = {
         run.push(event);
       } else if (isPayeeEvent(event)) {
         ofPayees.push(event);
-      } else if (!event.type.startsWith('outlay.check.')) {
+      } else if (!event.type.startsWith('check.')) {
         await applyToBudgets(tx, run.splice(0));
         await applyToTables(tx, event);
       }
@@ -75,24 +75,24 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
   const setStatus = (id: string, status: string): Promise<unknown> =>
     sql.query('UPDATE mandates SET status = $2 WHERE id = $1', [id, status]);
   switch (event.type) {
-    case 'outlay.mandate.registered.v2':
+    case 'mandate.registered':
       return addMandate(sql, event);
-    case 'outlay.task.opened.v2':
+    case 'task.opened':
       return addTask(sql, event);
-    case 'outlay.mandate.paused.v1':
+    case 'mandate.paused':
       return setStatus(event.data.mandateId, 'paused');
-    case 'outlay.mandate.resumed.v1':
+    case 'mandate.resumed':
       return setStatus(event.data.mandateId, 'active');
-    case 'outlay.mandate.revoked.v1':
+    case 'mandate.revoked':
       return setStatus(event.data.mandateId, 'revoked');
-    case 'outlay.budget.set.v1':
+    case 'budget.set':
       return storeDefinition(sql, { ...event.data, at: event.time });
-    case 'outlay.payee.text-erased.v1':
+    case 'payee.text-erased':
       return sql.query('DELETE FROM payee_texts WHERE payee_id = $1 AND version <= $2', [
         event.data.payeeId,
         event.data.version,
       ]);
-    case 'outlay.issuer.added.v1': {
+    case 'issuer.added': {
       const { issuerId, name, publicKey } = event.data;
       return sql.query('INSERT INTO issuers (id, name, public_key, added_at) VALUES ($1, $2, $3, $4)', [
         issuerId,
@@ -101,27 +101,27 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
         event.time,
       ]);
     }
-    case 'outlay.issuer.retired.v1':
+    case 'issuer.retired':
       return sql.query('UPDATE issuers SET retired_at = $2 WHERE id = $1', [event.data.issuerId, event.time]);
-    case 'outlay.ap2.revoked.v1':
+    case 'ap2.revoked':
       return sql.query('INSERT INTO ap2_revocations (open_id, revoked_at) VALUES ($1, $2)', [
         event.data.openMandateId,
         event.time,
       ]);
-    case 'outlay.ap2.key-recorded.v1':
+    case 'ap2.key-recorded':
       return sql.query('INSERT INTO ap2_keys (kid, public_key) VALUES ($1, $2)', [
         event.data.publicKey.kid,
         event.data.publicKey,
       ]);
-    case 'outlay.spending.frozen.v1':
+    case 'spending.frozen':
       return sql.query(
         `WITH cause AS (INSERT INTO freeze_causes (event_id) SELECT $4::uuid WHERE $4 IS NOT NULL ON CONFLICT DO NOTHING)
          INSERT INTO spending_freeze (since, frozen_by, reason) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
         [event.time, event.data.by, event.data.reason, event.causationid],
       );
-    case 'outlay.spending.unfrozen.v1':
+    case 'spending.unfrozen':
       return sql.query('DELETE FROM spending_freeze');
-    case 'outlay.evidence.erased.v1':
+    case 'evidence.erased':
       // Deleting here means that a recovery also erases what a backup brought back.
       return sql.query(
         'WITH gone AS (DELETE FROM proposal_texts WHERE payment_id = $1) UPDATE payments SET erased = true WHERE id = $1',
@@ -133,10 +133,7 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
 }
 
 /** An amendment keeps the budget, and a pause too: changing the terms must not restart spending by the way. */
-async function addMandate(
-  sql: Sql,
-  { data, time }: OutlayEvent<'outlay.mandate.registered.v2'>,
-): Promise<void> {
+async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registered'>): Promise<void> {
   await sql.query(
     `WITH retired AS (
        UPDATE mandates SET status = 'superseded', superseded_by = $1 WHERE id = $8
@@ -160,7 +157,7 @@ async function addMandate(
   );
 }
 
-async function addTask(sql: Sql, { data, time }: OutlayEvent<'outlay.task.opened.v2'>): Promise<void> {
+async function addTask(sql: Sql, { data, time }: OutlayEvent<'task.opened'>): Promise<void> {
   const { maxTotal } = data.terms;
   await sql.query(
     `WITH task AS (

@@ -1,5 +1,5 @@
 import { verify } from 'node:crypto';
-import type { Jwks, OutlayEvent, ProposalFacts, Verdict } from '#contracts';
+import type { CloudEvent, EventData, Jwks, NameOf, ProposalFacts, Verdict } from '#contracts';
 
 const VERDICT_OF = {
   'outlay.payment.approved.v1': 'ALLOW',
@@ -16,7 +16,7 @@ export interface SignedDecision {
   readonly verdict: Verdict;
   readonly proposal: ProposalFacts;
   /** The very event that the ledger chains, with the budgets at that instant and every breach. */
-  readonly event: OutlayEvent<keyof typeof VERDICT_OF>;
+  readonly event: CloudEvent<keyof typeof VERDICT_OF, EventData<NameOf<keyof typeof VERDICT_OF>>>;
 }
 
 export class ReceiptError extends Error {

@@ -1,3 +1,5 @@
+import type { EventType } from './events/catalog.js';
+
 /** The statuses that the executor reports. */
 export const OUTCOME_STATUSES = [
   'awaiting_payer',
@@ -40,10 +42,10 @@ export const isFreed = (status: PaymentStatus): boolean =>
 export const isInFlight = (status: PaymentStatus): boolean => !isFinal(status) && status !== 'held';
 
 /** The status that each of these events gives a payment. An outcome names its own. */
-export const STATUS_AFTER: Readonly<Partial<Record<string, PaymentStatus>>> = {
-  'outlay.payment.approved.v2': 'approved',
-  'outlay.payment.held.v2': 'held',
-  'outlay.payment.denied.v2': 'denied',
-  'outlay.payment.rejected.v1': 'rejected',
-  'outlay.payment.hold-expired.v1': 'expired',
+export const STATUS_AFTER: Readonly<Partial<Record<EventType, PaymentStatus>>> = {
+  'payment.approved': 'approved',
+  'payment.held': 'held',
+  'payment.denied': 'denied',
+  'payment.rejected': 'rejected',
+  'payment.hold-expired': 'expired',
 };

@@ -27,7 +27,7 @@ const newKey = () => readSigningKey(generateSigningKeyPem());
 const signingKey = newKey();
 const keyring = new Keyring('test', [{ ...signingKey.publicJwk, service: 'gateway' }]);
 const newEvent = (stream, keyId) => ({
-  type: 'outlay.key.revoked.v1',
+  type: 'key.revoked',
   stream,
   data: { keyId, by: { id: 'a', name: 'a', role: 'admin' } },
 });
@@ -62,7 +62,7 @@ for (const kind of ['database', 'Kafka']) {
           database,
           keyring: ring,
           handlers: new Map([
-            ['access', { types: ['outlay.key.revoked.v1'], handle: (events, tx) => handle(tx, events) }],
+            ['access', { types: ['key.revoked'], handle: (events, tx) => handle(tx, events) }],
           ]),
           logger,
         });

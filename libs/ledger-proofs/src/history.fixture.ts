@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { currentTypeOf, sourceOf, type LedgerReport, type ServiceName } from '#contracts';
+import { newestTypeOf, sourceOf, type LedgerReport, type EventType, type ServiceName } from '#contracts';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import type { SignedText, SigningKey } from '#signing';
 import * as proofs from './index.js';
@@ -38,7 +38,7 @@ export class History {
     const envelope = { specversion: '1.0', id: randomUUID(), source: sourceOf('test', service), time };
     const event = {
       ...envelope,
-      type: this.versions === 'first' ? `outlay.${type}.v1` : currentTypeOf(`outlay.${type}.v1`),
+      type: (this.versions === 'current' && newestTypeOf(type as EventType)) || `outlay.${type}.v1`,
       streamid,
       streamposition,
       partitionkey: 'root',

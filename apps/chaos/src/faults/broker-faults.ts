@@ -36,7 +36,7 @@ export class BrokerFaults {
     await this.publish(TOPIC_OF[service], events);
     await this.publish(
       'decisions.approved',
-      events.filter(({ type }) => type === 'outlay.payment.approved.v1'),
+      events.filter(({ type }) => type.startsWith('outlay.payment.approved.')),
     );
     return events.length > 0;
   }
@@ -44,7 +44,7 @@ export class BrokerFaults {
   /** Rubbish on every topic, and a real payout's approval made out for a payment that nobody decided. */
   async poison(): Promise<boolean> {
     const isPayout = ({ type, message }: Stored): boolean =>
-      type === 'outlay.payment.approved.v1' && message.includes('"rail":"payout"');
+      type.startsWith('outlay.payment.approved.') && message.includes('"rail":"payout"');
     const approval = await until(
       async () => (await this.recentEvents('mandate-policy')).find(isPayout),
       PATIENCE,

@@ -1,7 +1,7 @@
 import type { EventData, FindingKind, PaymentStatus, Trace } from '#contracts';
 import { STATUS_LABELS, type Label } from '../text/words.js';
 
-type Opened = EventData<'outlay.finding.opened.v1'>;
+type Opened = EventData<'finding.opened'>;
 
 /** The findings about this payment that PayPal's records still bear out, whether or not someone has explained them. */
 export function findingsIn({ events, paymentId }: Trace): Opened[] {

@@ -64,13 +64,13 @@ describeIn('separate')('one caller against the rest', () => {
 
       expect((await bystander.api.must('GET', `/v1/payments/${payment.id}?wait=60`)).status).toBe('paid');
       await eventually(async () =>
-        expect(await exportedEvents(outlay, 'outlay.check.inline-recorded.v1', noisy)).toHaveLength(900),
+        expect(await exportedEvents(outlay, 'check.inline-recorded', noisy)).toHaveLength(900),
       );
       const firstBatch =
         await outlay.sql(`SELECT type FROM public.published JOIN mandate_policy.events USING (seq)
         WHERE tx = (SELECT tx FROM public.published ORDER BY nth LIMIT 1)`);
       expect(firstBatch.length).toBeLessThan(900);
-      expect(firstBatch).toContainEqual({ type: 'outlay.payment.approved.v1' });
+      expect(firstBatch).toContainEqual({ type: 'outlay.payment.approved.v2' });
     });
   });
 
@@ -133,7 +133,7 @@ describeIn('separate')('one caller against the rest', () => {
       await policy.start();
 
       await eventually(async () =>
-        expect(await exportedEvents(outlay, 'outlay.evidence.erased.v1')).toMatchObject([
+        expect(await exportedEvents(outlay, 'evidence.erased')).toMatchObject([
           { data: { paymentId: old.id } },
         ]),
       );

@@ -69,7 +69,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
         });
         await Promise.all(agents.map((agent) => expectPaid(agent)));
         await expectWhole();
-        expect(await exportedEvents(outlay, 'outlay.ledger.fault-found.v1')).toEqual([]);
+        expect(await exportedEvents(outlay, 'ledger.fault-found')).toEqual([]);
       },
       SLOW_MS,
     );
@@ -114,7 +114,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
         expect((await driftSession(agent.api, 200)).isJudged).toBe(true);
         await expectPaid(agent);
         await eventually(async () =>
-          expect(await exportedEvents(outlay, 'outlay.check.inline-recorded.v1', agent)).toHaveLength(1_200),
+          expect(await exportedEvents(outlay, 'check.inline-recorded', agent)).toHaveLength(1_200),
         );
 
         await restart('mandate-policy');
@@ -218,7 +218,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
             expect((await agent.api.must('GET', `/v1/payments/${body.id}`)).status).toBe('paid'),
           );
         await expectWhole();
-        expect(await exportedEvents(outlay, 'outlay.payment.denied.v1', silent)).toHaveLength(1);
+        expect(await exportedEvents(outlay, 'payment.denied', silent)).toHaveLength(1);
         expect(await outlay.transfersTo(agent.receiver)).toHaveLength(5);
       },
       SLOW_MS,

@@ -41,7 +41,7 @@ export class KeysService {
       ...(taskId !== undefined && this.descentFrom(caller)),
       by: actorOf(caller),
     };
-    return { ...(await this.record(keyId, { type: 'outlay.key.created.v2', data })), key };
+    return { ...(await this.record(keyId, { type: 'key.created', data })), key };
   }
 
   /** A token may last seconds and a task hours, so the key gets a lifetime of its own. */
@@ -59,14 +59,14 @@ export class KeysService {
     const key = await this.get(keyId);
     return key.revokedAt
       ? key
-      : this.record(keyId, { type: 'outlay.key.revoked.v1', data: { keyId, by: actorOf(caller) } });
+      : this.record(keyId, { type: 'key.revoked', data: { keyId, by: actorOf(caller) } });
   }
 
   async expire(keyId: string, expiresAt: string, caller: Caller): Promise<ApiKey> {
     await this.get(keyId);
     return this.record(
       keyId,
-      { type: 'outlay.key.expiry-set.v1', data: { keyId, expiresAt, by: actorOf(caller) } },
+      { type: 'key.expiry-set', data: { keyId, expiresAt, by: actorOf(caller) } },
       async (tx) => {
         const [key] = await tx.query<{ expires_at: Date | null }>(
           'SELECT expires_at FROM keys WHERE id = $1',

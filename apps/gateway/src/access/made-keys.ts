@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { OIDC_PREFIX, type Caller } from '#contracts';
-import { Database } from '#eventing';
+import { Database, hasEventType } from '#eventing';
 import { SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 
@@ -28,7 +28,7 @@ export class MadeKeys {
          SELECT $1::text COLLATE "default", NULL::text, 'person'::text
          UNION
          SELECT keys.id COLLATE "default", keys.name, keys.role FROM made
-         JOIN events ON type LIKE 'outlay.key.created.%' AND message::jsonb #>> '{event,data,by,id}' = made.id
+         JOIN events ON ${hasEventType('key.created')} AND message::jsonb #>> '{event,data,by,id}' = made.id
          JOIN keys ON keys.id = substr(events.stream, length('key/') + 1)
          WHERE made.role <> 'agent'
        )

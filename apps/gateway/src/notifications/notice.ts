@@ -1,4 +1,4 @@
-import type { EventData, NotificationKind, OutlayEvent, Topic } from '#contracts';
+import type { EventData, EventType, NotificationKind, OutlayEvent, Topic } from '#contracts';
 import { describeTier } from '#mandate-rules';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
@@ -21,18 +21,18 @@ export interface NotificationTrigger {
 export const NOTIFIED_TOPICS: readonly Topic[] = ['mandates', 'payments', 'findings', 'alerts'];
 
 export const NOTIFIED_TYPES = [
-  'outlay.payment.held.v2',
-  'outlay.payment.approved.v2',
-  'outlay.payment.rejected.v1',
-  'outlay.payment.hold-expired.v1',
-  'outlay.payee.requested.v1',
-  'outlay.budget.nearly-used.v1',
-  'outlay.payment.outcome-recorded.v1',
-  'outlay.payment.escalated.v1',
-  'outlay.finding.opened.v1',
-  'outlay.finding.withdrawal-opened.v1',
-  'outlay.ledger.fault-found.v1',
-  'outlay.ledger.witness-failed.v1',
+  'payment.held',
+  'payment.approved',
+  'payment.rejected',
+  'payment.hold-expired',
+  'payee.requested',
+  'budget.nearly-used',
+  'payment.outcome-recorded',
+  'payment.escalated',
+  'finding.opened',
+  'finding.withdrawal-opened',
+  'ledger.fault-found',
+  'ledger.witness-failed',
 ] as const;
 
 export const TEST_NOTICE: Notice = {
@@ -44,48 +44,42 @@ export const TEST_NOTICE: Notice = {
 };
 
 /** Nearly every approval and outcome is an ordinary one, which would be parsed and checked for nothing. Canonical JSON has one spelling. */
-export function mayTrigger(type: string, message: Buffer): boolean {
-  if (type.startsWith('outlay.payment.approved.')) return message.includes('"review":');
-  return type !== 'outlay.payment.outcome-recorded.v1' || message.includes('"status":"unknown"');
+export function mayTrigger(type: EventType, message: Buffer): boolean {
+  if (type === 'payment.approved') return message.includes('"review":');
+  return type !== 'payment.outcome-recorded' || message.includes('"status":"unknown"');
 }
 
 export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
   const subject = event.id;
   switch (event.type) {
-    case 'outlay.payment.held.v2':
+    case 'payment.held':
       return { kind: 'hold', subject, notice: held(event.data) };
-    case 'outlay.payee.requested.v1':
+    case 'payee.requested':
       // An import is told of once, but a changed account always.
       return (event.data.batch?.nth ?? 1) === 1 || event.data.replacesAccount
         ? { kind: 'hold', subject, notice: payeeRequest(event.data) }
         : undefined;
-    case 'outlay.budget.nearly-used.v1':
+    case 'budget.nearly-used':
       return { kind: 'budget', subject, notice: nearlyUsed(event.data) };
-    case 'outlay.payment.outcome-recorded.v1':
+    case 'payment.outcome-recorded':
       return event.data.outcome.status === 'unknown'
         ? { kind: 'unknown_outcome', subject: event.data.paymentId, notice: unknown(event.data) }
         : undefined;
-    case 'outlay.payment.escalated.v1':
+    case 'payment.escalated':
       return { kind: 'unknown_outcome', subject, notice: escalated(event.data) };
-    case 'outlay.finding.opened.v1':
-    case 'outlay.finding.withdrawal-opened.v1':
+    case 'finding.opened':
+    case 'finding.withdrawal-opened':
       return { kind: 'finding', subject, notice: finding(event.data) };
-    case 'outlay.ledger.fault-found.v1':
+    case 'ledger.fault-found':
       return { kind: 'ledger_fault', subject, notice: fault(event.data) };
-    case 'outlay.ledger.witness-failed.v1':
+    case 'ledger.witness-failed':
       return { kind: 'ledger_fault', subject, notice: witnessFailed(event.data) };
     default:
       return undefined;
   }
 }
 
-function held({
-  paymentId,
-  agent,
-  instruction,
-  expiresAt,
-  tiers,
-}: EventData<'outlay.payment.held.v2'>): Notice {
+function held({ paymentId, agent, instruction, expiresAt, tiers }: EventData<'payment.held'>): Notice {
   const needs = tiers ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
   const { amount, currency, payeeName } = instruction;
   return {
@@ -97,7 +91,7 @@ function held({
   };
 }
 
-function payeeRequest(request: EventData<'outlay.payee.requested.v1'>): Notice {
+function payeeRequest(request: EventData<'payee.requested'>): Notice {
   const { payeeId, version, name, account, replacesAccount, askedBy, batch } = request;
   const others =
     batch?.nth === 1 && batch.of > 1 ? ` It is one of ${batch.of} that were asked for together.` : '';
@@ -115,12 +109,7 @@ function payeeRequest(request: EventData<'outlay.payee.requested.v1'>): Notice {
   };
 }
 
-function nearlyUsed({
-  mandateId,
-  agent,
-  currency,
-  budget,
-}: EventData<'outlay.budget.nearly-used.v1'>): Notice {
+function nearlyUsed({ mandateId, agent, currency, budget }: EventData<'budget.nearly-used'>): Notice {
   return {
     type: 'budget.nearly_used',
     title: `The budget of ${agent} is nearly used`,
@@ -130,7 +119,7 @@ function nearlyUsed({
   };
 }
 
-function unknown({ paymentId, transfer }: EventData<'outlay.payment.outcome-recorded.v1'>): Notice {
+function unknown({ paymentId, transfer }: EventData<'payment.outcome-recorded'>): Notice {
   const { amount, currency } = transfer;
   return {
     type: 'payment.unknown',
@@ -141,7 +130,7 @@ function unknown({ paymentId, transfer }: EventData<'outlay.payment.outcome-reco
   };
 }
 
-function escalated({ paymentId, reason }: EventData<'outlay.payment.escalated.v1'>): Notice {
+function escalated({ paymentId, reason }: EventData<'payment.escalated'>): Notice {
   return {
     type: 'payment.escalated',
     title: 'A person must resolve a payment',
@@ -156,7 +145,7 @@ function finding({
   kind,
   message,
   paymentId,
-}: EventData<'outlay.finding.opened.v1' | 'outlay.finding.withdrawal-opened.v1'>): Notice {
+}: EventData<'finding.opened' | 'finding.withdrawal-opened'>): Notice {
   return {
     type: 'finding.opened',
     title: kind === 'withdrawal' ? 'A withdrawal needs review' : "PayPal's records and the ledger disagree",
@@ -166,7 +155,7 @@ function finding({
   };
 }
 
-function fault({ kind, message, first, last }: EventData<'outlay.ledger.fault-found.v1'>): Notice {
+function fault({ kind, message, first, last }: EventData<'ledger.fault-found'>): Notice {
   return {
     type: 'ledger.fault_found',
     title: 'The ledger failed verification',
@@ -176,7 +165,7 @@ function fault({ kind, message, first, last }: EventData<'outlay.ledger.fault-fo
   };
 }
 
-function witnessFailed({ witness, message }: EventData<'outlay.ledger.witness-failed.v1'>): Notice {
+function witnessFailed({ witness, message }: EventData<'ledger.witness-failed'>): Notice {
   return {
     type: 'ledger.witness_failed',
     title: "A witness does not cosign the ledger's checkpoints",

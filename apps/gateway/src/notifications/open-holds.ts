@@ -31,7 +31,7 @@ export async function trackHold(
   sql: Sql,
   { type, data, time, id }: OutlayEvent,
 ): Promise<TimedTrigger | undefined> {
-  if (type === 'outlay.payment.held.v2') {
+  if (type === 'payment.held') {
     const { paymentId, agent, expiresAt, instruction } = data;
     const facts: Facts = {
       paymentId,
@@ -46,16 +46,12 @@ export async function trackHold(
       'INSERT INTO open_holds (payment_id, facts, remind_at, expires_at) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING',
       [paymentId, facts, new Date(Date.parse(expiresAt) - leadMs), expiresAt],
     );
-  } else if (
-    type === 'outlay.payment.approved.v2' ||
-    type === 'outlay.payment.rejected.v1' ||
-    type === 'outlay.payment.hold-expired.v1'
-  ) {
+  } else if (type === 'payment.approved' || type === 'payment.rejected' || type === 'payment.hold-expired') {
     const [hold] = await sql.query<{ facts: Facts }>(
       'DELETE FROM open_holds WHERE payment_id = $1 RETURNING facts',
       [data.paymentId],
     );
-    if (type === 'outlay.payment.hold-expired.v1')
+    if (type === 'payment.hold-expired')
       return { kind: 'hold', subject: id, occurredAt: time, notice: expired(data.paymentId, hold?.facts) };
   }
   return undefined;

@@ -9,7 +9,7 @@ import {
   type ReceiverList,
   type ReceiverRequest,
 } from '#contracts';
-import { Database, EventStore, type Sql, type StoredEvent, type Transaction } from '#eventing';
+import { Database, EventStore, hasEventType, type Sql, type StoredEvent, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import type { GatewaySettings } from '../settings.js';
@@ -47,7 +47,7 @@ async function receiverIdFor(sql: Sql, caller: Caller, key: string | undefined):
   if (key === undefined) return `rcv-${randomBytes(10).toString('hex')}`;
   const removals = await sql.query<{ id: string }>(
     `SELECT message::jsonb #>> '{event,data,receiverId}' AS id FROM events
-     WHERE stream = 'receivers' AND type = 'outlay.receiver.removed.v1'`,
+     WHERE stream = 'receivers' AND ${hasEventType('receiver.removed')}`,
   );
   const removed = new Set(removals.map(({ id }) => id));
   const idFrom = (...parts: string[]): string => `rcv-${sha256Hex(canonicalJson(parts)).slice(0, 20)}`;
@@ -136,7 +136,7 @@ export class ReceiversService {
       const known = await addedBefore(tx, receiverId, request);
       if (known) return known;
       await this.eventStore.record(tx, [
-        { type: 'outlay.receiver.registered.v2', data: { receiverId, ...details }, stream: 'receivers' },
+        { type: 'receiver.registered', data: { receiverId, ...details }, stream: 'receivers' },
       ]);
       if ((await readReceivers(tx)).length > MAX_RECEIVERS)
         throw Problem.conflict(`There are ${MAX_RECEIVERS} receivers already. Remove one first.`);
@@ -158,7 +158,7 @@ export class ReceiversService {
     return this.database.transaction(async (tx) => {
       const receiver = await requireReceiver(tx, receiverId);
       const data = { receiverId, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.receiver.removed.v1', data, stream: 'receivers' }]);
+      await this.eventStore.record(tx, [{ type: 'receiver.removed', data, stream: 'receivers' }]);
       return receiver;
     });
   }

@@ -110,7 +110,7 @@ export class ProposalsService {
       if (slowed) throw slowed;
       const data = { route, bodyHash: sha256Hex(body), status: error.status, by: actorOf(caller) };
       const { message } = await this.refusals.submit(
-        { type: 'outlay.request.refused.v1', stream: `caller/${caller.name}`, data },
+        { type: 'request.refused', stream: `caller/${caller.name}`, data },
         caller.name,
       );
       this.quota.charge(caller.name, Buffer.byteLength(message));

@@ -20,9 +20,7 @@ export class AlertsService {
     const { kind, message, first, last } = fault;
     const data = { kind, message, first, last };
     tx.afterCommit(() => this.logger.error(data, 'The ledger has a fault'));
-    await this.eventStore.record(tx, [
-      { type: 'outlay.ledger.fault-found.v1', stream: streamOf(fault), data },
-    ]);
+    await this.eventStore.record(tx, [{ type: 'ledger.fault-found', stream: streamOf(fault), data }]);
   }
 
   /** For a fault that every later pass, on every replica, will find again. */
@@ -34,9 +32,7 @@ export class AlertsService {
   witnessFailed(witness: string, message: string): Promise<void> {
     const stream = `witness-${sha256Hex(witness).slice(0, 16)}-${new Date().toISOString().slice(0, 10)}`;
     return this.once(stream, (tx) =>
-      this.eventStore.record(tx, [
-        { type: 'outlay.ledger.witness-failed.v1', stream, data: { witness, message } },
-      ]),
+      this.eventStore.record(tx, [{ type: 'ledger.witness-failed', stream, data: { witness, message } }]),
     );
   }
 

@@ -1,6 +1,4 @@
-import { currentTypeOf, LIMITS, type CloudEvent } from '#contracts';
-
-const TERMS_TYPES = ['outlay.mandate.registered.v2', 'outlay.task.opened.v2'];
+import { eventNameOf, LIMITS, type CloudEvent } from '#contracts';
 
 /** The keys of the `refs` table. Terms are kept apart, so that no PayPal id can pass for a mandate. */
 export const idRef = (id: string): string => `i:${id}`;
@@ -32,11 +30,12 @@ export function paypalIdsOf({ data }: CloudEvent): string[] {
 /** What an event can be found by. It goes by field names, so a new kind of event needs no change here. */
 export function refsOf(event: CloudEvent): string[] {
   const { paymentId, checkId, fingerprint, findingId, mandateId, payeeId, version } = fieldsOf(event.data);
-  if (event.type === 'outlay.payee.approved.v1')
-    return isId(payeeId) ? [payeeRef(payeeId, Number(version))] : [];
-  if (TERMS_TYPES.includes(currentTypeOf(event.type))) return isId(mandateId) ? [termsRef(mandateId)] : [];
+  const name = eventNameOf(event.type);
+  if (name === 'payee.approved') return isId(payeeId) ? [payeeRef(payeeId, Number(version))] : [];
+  if (name === 'mandate.registered' || name === 'task.opened')
+    return isId(mandateId) ? [termsRef(mandateId)] : [];
   // A booking repeats the PayPal ids of the executor's outcome, which leads to the payment as well.
-  if (event.type === 'outlay.payment.booked.v1') return isId(paymentId) ? [idRef(paymentId)] : [];
+  if (name === 'payment.booked') return isId(paymentId) ? [idRef(paymentId)] : [];
   const expectedId = findingId ? undefined : fieldsOf(event.data).expectedPaymentId;
   return [...new Set([paymentId, checkId, fingerprint, findingId, expectedId, ...paypalIdsOf(event)])]
     .filter(isId)

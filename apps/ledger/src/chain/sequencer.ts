@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { ALERT_EVENTS, sourceOf, toMessage, type CloudEvent } from '#contracts';
+import { newestTypeOf, sourceOf, toMessage, type CloudEvent } from '#contracts';
 import { columnsOf, type SignedEvent, type Sql, type Transaction } from '#eventing';
-import { KEY_RECORDED, leafHash, toRecord, type Hash } from '#ledger-proofs';
+import { announcementIn, leafHash, toRecord, type Hash } from '#ledger-proofs';
 import { Metrics, SETTINGS } from '#service';
 import { canonicalJson, signText } from '#signing';
 import type { LedgerSettings } from '../settings.js';
@@ -10,9 +10,7 @@ import { refsOf } from './refs.js';
 import { addWaiting, lockHead } from './head.js';
 import { packHashes, readEdge } from './stored-tree.js';
 
-function announcedKid({ type, data }: CloudEvent): string | undefined {
-  return type === KEY_RECORDED ? ALERT_EVENTS[KEY_RECORDED].safeParse(data).data?.publicKey.kid : undefined;
-}
+const announcedKid = (event: CloudEvent): string | undefined => announcementIn(event)?.publicKey.kid;
 
 /** Adds events to the chain. The head's lock keeps replicas from forking it. */
 @Injectable()
@@ -103,7 +101,7 @@ export class Sequencer {
       specversion: '1.0',
       id,
       source: sourceOf(deployment, 'ledger'),
-      type: KEY_RECORDED,
+      type: newestTypeOf('ledger.key-recorded'),
       time: new Date().toISOString(),
       streamid: `key-${id}`,
       streamposition: 1,

@@ -23,12 +23,7 @@ export interface ChainedEvent {
 
 const SYSTEM = { id: 'mandate-policy', name: 'mandate-policy', role: 'system' } as const;
 
-const DECISION_TYPES = [
-  'outlay.payment.approved.v2',
-  'outlay.payment.held.v2',
-  'outlay.payment.denied.v2',
-  'outlay.check.recorded.v2',
-] as const;
+const DECISION_TYPES = ['payment.approved', 'payment.held', 'payment.denied', 'check.recorded'] as const;
 type Decision = OutlayEvent<(typeof DECISION_TYPES)[number]>;
 
 /** The events of these types whose data can be read, by stream position. */
@@ -53,10 +48,10 @@ function referencesIn(records: readonly ChainedEvent[]): string[] {
 
 /** Those of its ids that no other payment has. */
 export function ownReferencesIn(records: readonly ChainedEvent[]): string[] {
-  const isShared = ofType(records, 'outlay.payment.attempt-started.v1').some(
+  const isShared = ofType(records, 'payment.attempt-started').some(
     ({ data }) => data.operation === 'payout' && data.request.requestId !== data.paymentId,
   );
-  const batchIds = ofType(records, 'outlay.payment.outcome-recorded.v1').map(
+  const batchIds = ofType(records, 'payment.outcome-recorded').map(
     ({ data }) => data.outcome.paypalIds.payoutBatchId,
   );
   return referencesIn(records).filter((id) => !isShared || !batchIds.includes(id));
@@ -71,7 +66,7 @@ export function termsRefsOf(records: readonly ChainedEvent[]): string[] {
   const decisions = ofType(records, ...DECISION_TYPES);
   return [
     ...(decisions[0]?.data.standings ?? []).map(({ mandateId }) => termsRef(mandateId)),
-    ...ofType(records, 'outlay.payment.hold-amended.v1').map(({ data }) => termsRef(data.mandateId)),
+    ...ofType(records, 'payment.hold-amended').map(({ data }) => termsRef(data.mandateId)),
     ...decisions.flatMap(({ data: { listing, proposal } }) =>
       listing ? payeeRef(proposal.payee ?? '', listing.version) : [],
     ),
@@ -102,7 +97,7 @@ export function traceView({
   const inTime = records.toSorted(
     (a, b) => Date.parse(a.event.time) - Date.parse(b.event.time) || a.index - b.index,
   );
-  const outcomes = ofType(records, 'outlay.payment.outcome-recorded.v1');
+  const outcomes = ofType(records, 'payment.outcome-recorded');
   const named = direct
     .map(({ event }) => paymentIdOf(event))
     .filter((id) => id !== undefined && id !== paymentId);
@@ -144,9 +139,9 @@ function toTraceEvent({ index, event }: ChainedEvent): TraceEvent {
 }
 
 function statusOf(records: readonly ChainedEvent[]): PaymentStatus | null {
-  const outcome = ofType(records, 'outlay.payment.outcome-recorded.v1').at(-1)?.data.outcome;
+  const outcome = ofType(records, 'payment.outcome-recorded').at(-1)?.data.outcome;
   const decided = ofType(records, ...(Object.keys(STATUS_AFTER) as EventType[])).at(-1);
-  return outcome?.status ?? STATUS_AFTER[decided?.type ?? ''] ?? null;
+  return outcome?.status ?? (decided && STATUS_AFTER[decided.type]) ?? null;
 }
 
 function describeDecision({ data, time }: Decision): TraceDecision {
@@ -169,19 +164,19 @@ function describeDecision({ data, time }: Decision): TraceDecision {
 }
 
 function reviewIn(records: readonly ChainedEvent[]): LedgerTrace['review'] {
-  const last = ofType(records, 'outlay.payment.approved.v2', 'outlay.payment.rejected.v1').at(-1);
+  const last = ofType(records, 'payment.approved', 'payment.rejected').at(-1);
   if (!last?.data.review) return null;
   const { by, note } = last.data.review;
   const cause = 'breaches' in last.data ? last.data.breaches?.[0]?.message : undefined;
   // Release 1 named the person who had tried to approve it.
   if (cause !== undefined) return { by: SYSTEM, approved: false, at: last.time, cause };
-  return { by, note, approved: last.type === 'outlay.payment.approved.v2', at: last.time };
+  return { by, note, approved: last.type === 'payment.approved', at: last.time };
 }
 
 function holdIn(records: readonly ChainedEvent[]): Pick<LedgerTrace, 'tiers' | 'approvals'> {
-  const stated = ofType(records, 'outlay.payment.held.v2', 'outlay.payment.hold-amended.v1').at(-1)?.data;
+  const stated = ofType(records, 'payment.held', 'payment.hold-amended').at(-1)?.data;
   if (!stated) return {};
-  const approvals = ofType(records, 'outlay.payment.approval-given.v1', 'outlay.payment.approved.v2').flatMap(
+  const approvals = ofType(records, 'payment.approval-given', 'payment.approved').flatMap(
     ({ data: { review }, time }) => (review ? { by: review.by, note: review.note, at: time } : []),
   );
   return {
@@ -194,7 +189,7 @@ function holdIn(records: readonly ChainedEvent[]): Pick<LedgerTrace, 'tiers' | '
 }
 
 function directoryPayeeIn(terms: readonly ChainedEvent[]): LedgerTrace['directoryPayee'] {
-  const approved = ofType(terms, 'outlay.payee.approved.v1').at(-1);
+  const approved = ofType(terms, 'payee.approved').at(-1);
   if (!approved) return undefined;
   const { version, account, askedBy, review } = approved.data;
   return { version, account, askedBy, approvedBy: review.by, approvedAt: approved.time };
@@ -202,11 +197,11 @@ function directoryPayeeIn(terms: readonly ChainedEvent[]): LedgerTrace['director
 
 /** A task's record holds only what it narrows, so the rest is taken from the level above. */
 function mandatesOf(standings: readonly BudgetSnapshot[], records: readonly ChainedEvent[]): TraceMandate[] {
-  const registrations = ofType(records, 'outlay.mandate.registered.v2', 'outlay.task.opened.v2');
+  const registrations = ofType(records, 'mandate.registered', 'task.opened');
   let inherited: TermsInForce | null = null;
   return standings.map((standing) => {
     const found = registrations.find(({ data }) => data.mandateId === standing.mandateId);
-    if (found?.type !== 'outlay.task.opened.v2') {
+    if (found?.type !== 'task.opened') {
       inherited = found?.data.terms ?? null;
       return { ...standing, task: null, terms: inherited };
     }

@@ -59,7 +59,7 @@ export class OpenMandatesService {
       await lockOpenMandates(tx, [id]);
       if (await revokedAt(tx, id)) return;
       const data = { openMandateId: id, reason, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.ap2.revoked.v1', stream: DEPLOYMENT_STREAM, data }]);
+      await this.eventStore.record(tx, [{ type: 'ap2.revoked', stream: DEPLOYMENT_STREAM, data }]);
     });
     await this.holds.endUnder(id);
     return this.get(id);

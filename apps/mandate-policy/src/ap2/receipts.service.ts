@@ -75,7 +75,7 @@ export class ReceiptsService {
       await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
       if (await isRecorded(tx)) return;
       await this.eventStore.record(tx, [
-        { type: 'outlay.ap2.key-recorded.v1', stream: DEPLOYMENT_STREAM, data: { publicKey } },
+        { type: 'ap2.key-recorded', stream: DEPLOYMENT_STREAM, data: { publicKey } },
       ]);
     });
   }

@@ -5,10 +5,7 @@ import { sharedBudgetId } from '../budgets/shared-budget.js';
 import { Totals, type Charge } from './totals.js';
 
 export type Settling = OutlayEvent<
-  | 'outlay.payment.rejected.v1'
-  | 'outlay.payment.hold-expired.v1'
-  | 'outlay.payment.booked.v1'
-  | 'outlay.payment.hold-amended.v1'
+  'payment.rejected' | 'payment.hold-expired' | 'payment.booked' | 'payment.hold-amended'
 >;
 
 interface Open {
@@ -66,14 +63,14 @@ export class History {
   settle({ type, data }: Settling): void {
     const open = this.open.get(data.paymentId);
     if (!open) return;
-    if (type === 'outlay.payment.hold-amended.v1') {
+    if (type === 'payment.hold-amended') {
       if (!open.isReplayed)
         this.totals.extend(
           open.charge,
           data.budgets.map(({ name }) => sharedBudgetId(name)),
           open.proposal,
         );
-    } else if (type === 'outlay.payment.booked.v1') {
+    } else if (type === 'payment.booked') {
       this.totals.set(open.charge, !isFreed(data.outcome.status));
       if (data.outcome.status === 'paid') this.close(data.paymentId);
     } else {

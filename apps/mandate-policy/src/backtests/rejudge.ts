@@ -17,7 +17,7 @@ import { sharedBudgetId, type BudgetDefinition } from '../budgets/shared-budget.
 import { listingOf, type PayeeState } from '../directory/payee-state.js';
 import type { History } from './history.js';
 
-export type Recorded = OutlayEvent<DecisionType | 'outlay.check.recorded.v2'>;
+export type Recorded = OutlayEvent<DecisionType | 'check.recorded'>;
 export type Answer = Backtest['changed'][number]['old'];
 export type Doubt = Omit<Backtest['notJudged'][number], 'id'>;
 

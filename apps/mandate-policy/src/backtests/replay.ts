@@ -45,14 +45,14 @@ export class Replay {
   async take(event: OutlayEvent): Promise<void> {
     const { versionId, fromMs, toMs } = this.span;
     const atMs = Date.parse(event.time);
-    const isNextVersion = event.type === 'outlay.mandate.registered.v2' && this.hasReachedVersion;
+    const isNextVersion = event.type === 'mandate.registered' && this.hasReachedVersion;
     if (toMs === undefined ? isNextVersion : atMs > toMs) return void (this.endedAtMs = atMs);
     const isWithin = fromMs === undefined ? this.hasReachedVersion : atMs >= fromMs;
     switch (event.type) {
-      case 'outlay.mandate.registered.v2':
+      case 'mandate.registered':
         this.hasReachedVersion ||= event.data.mandateId === versionId;
         return void (this.inForce = event.data.terms);
-      case 'outlay.task.opened.v2': {
+      case 'task.opened': {
         const { mandateId, parentId, terms } = event.data;
         const parent = this.tasks.get(parentId) ?? {
           then: this.inForce,
@@ -63,16 +63,16 @@ export class Replay {
           draft: inherit(parent.draft, terms),
         });
       }
-      case 'outlay.payment.approved.v2':
+      case 'payment.approved':
         return event.data.review ? undefined : this.decide(event, isWithin);
-      case 'outlay.payment.held.v2':
-      case 'outlay.payment.denied.v2':
-      case 'outlay.check.recorded.v2':
+      case 'payment.held':
+      case 'payment.denied':
+      case 'check.recorded':
         return this.decide(event, isWithin);
-      case 'outlay.payment.rejected.v1':
-      case 'outlay.payment.hold-expired.v1':
-      case 'outlay.payment.hold-amended.v1':
-      case 'outlay.payment.booked.v1':
+      case 'payment.rejected':
+      case 'payment.hold-expired':
+      case 'payment.hold-amended':
+      case 'payment.booked':
         this.actual.settle(event);
         return this.supposed.settle(event);
       default:
@@ -125,7 +125,7 @@ export class Replay {
       },
       this.sources,
     );
-    if (answer.verdict !== 'DENY' && (this.countsChecks || event.type !== 'outlay.check.recorded.v2')) {
+    if (answer.verdict !== 'DENY' && (this.countsChecks || event.type !== 'check.recorded')) {
       const budgetIds = [...ofMandates, ...(draft.budgets ?? []).map(sharedBudgetId)];
       this.reserve({ ...recorded, verdict: answer.verdict, budgetIds, isOfDirectory, isReplayed: true });
       if (!wasReserved) supposed.close(id);

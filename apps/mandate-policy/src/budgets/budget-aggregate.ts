@@ -15,11 +15,11 @@ import { sharedBudgetId } from './shared-budget.js';
 
 export type PaymentEventType =
   | DecisionType
-  | 'outlay.payment.rejected.v1'
-  | 'outlay.payment.hold-expired.v1'
-  | 'outlay.payment.booked.v1'
-  | 'outlay.payment.approval-given.v1'
-  | 'outlay.payment.hold-amended.v1';
+  | 'payment.rejected'
+  | 'payment.hold-expired'
+  | 'payment.booked'
+  | 'payment.approval-given'
+  | 'payment.hold-amended';
 
 /**
  * The budgets and payments that one transaction works on, in memory. Deciding and rebuilding both change them only
@@ -85,7 +85,7 @@ export class BudgetAggregate {
   apply(event: OutlayEvent<PaymentEventType>): PaymentRow {
     const id = event.data.paymentId;
     switch (event.type) {
-      case 'outlay.payment.approved.v2':
+      case 'payment.approved':
         if (!event.data.review) return this.add(rowOfDecision(event));
         return this.change(id, {
           status: 'approved',
@@ -96,27 +96,27 @@ export class BudgetAggregate {
           approval_position: event.streamposition,
           approved_at: event.time,
         });
-      case 'outlay.payment.held.v2':
-      case 'outlay.payment.denied.v2':
+      case 'payment.held':
+      case 'payment.denied':
         return this.add(rowOfDecision(event));
-      case 'outlay.payment.approval-given.v1':
+      case 'payment.approval-given':
         return this.change(id, {
           approvals: this.withApproval(id, { ...event.data.review, at: event.time }),
         });
-      case 'outlay.payment.hold-amended.v1': {
+      case 'payment.hold-amended': {
         const payment = this.payment(id);
         const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
         this.charge({ ...payment, accounts: added }, 'none');
         const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
         return this.change(id, { accounts: [...payment.accounts, ...added], approvals });
       }
-      case 'outlay.payment.rejected.v1': {
+      case 'payment.rejected': {
         const { review, breaches } = event.data;
         return this.change(id, { status: 'rejected', review, status_detail: breaches?.[0]?.message ?? null });
       }
-      case 'outlay.payment.hold-expired.v1':
+      case 'payment.hold-expired':
         return this.change(id, { status: 'expired', status_detail: 'No approver answered in time.' });
-      case 'outlay.payment.booked.v1': {
+      case 'payment.booked': {
         const { outcome, outcomePosition } = event.data;
         const { status, repeat_positions: repeats } = this.payment(id);
         return this.change(id, {

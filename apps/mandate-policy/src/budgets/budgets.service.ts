@@ -49,7 +49,7 @@ export class BudgetsService {
         );
       if (before && changedFields(statedIn(before), request).length === 0) return false;
       const data = { ...request, version: (before?.version ?? 0) + 1, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.budget.set.v1', stream, data }]);
+      await this.eventStore.record(tx, [{ type: 'budget.set', stream, data }]);
       return !before;
     });
   }

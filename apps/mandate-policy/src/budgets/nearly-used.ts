@@ -10,9 +10,9 @@ export function nearlyUsedEvent(
   { mandateId, terms }: Pick<Link, 'mandateId' | 'terms'>,
   before: Budget,
   after: Budget,
-): DomainEvent<'outlay.budget.nearly-used.v1'> | undefined {
+): DomainEvent<'budget.nearly-used'> | undefined {
   if (isNearlyUsed(before) || !isNearlyUsed(after)) return undefined;
   const { agent, currency } = terms;
   const data = { mandateId, rootId: after.id, agent, currency, budget: budgetOf(terms, after.usage) };
-  return { type: 'outlay.budget.nearly-used.v1', data };
+  return { type: 'budget.nearly-used', data };
 }

@@ -14,8 +14,7 @@ import { invoiceKeyOf } from '#mandate-rules';
 import { toCents } from '#money';
 import { sharedBudgetId } from './shared-budget.js';
 
-export type DecisionType =
-  'outlay.payment.approved.v2' | 'outlay.payment.held.v2' | 'outlay.payment.denied.v2';
+export type DecisionType = 'payment.approved' | 'payment.held' | 'payment.denied';
 
 /** A row of `payments`, as JSON. What never changes and is not searched stays in the decision's event. */
 export interface PaymentRow {
@@ -76,15 +75,15 @@ export const COUNTED_STATUSES: string = sqlList(
 export const IN_FLIGHT_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isInFlight));
 
 const DECIDED = {
-  'outlay.payment.approved.v2': { verdict: 'ALLOW', status: 'approved' },
-  'outlay.payment.held.v2': { verdict: 'HOLD', status: 'held' },
-  'outlay.payment.denied.v2': { verdict: 'DENY', status: 'denied' },
+  'payment.approved': { verdict: 'ALLOW', status: 'approved' },
+  'payment.held': { verdict: 'HOLD', status: 'held' },
+  'payment.denied': { verdict: 'DENY', status: 'denied' },
 } as const;
 
 export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
   const { data } = event;
   const { verdict, status } = DECIDED[event.type];
-  const denied = event.type === 'outlay.payment.denied.v2';
+  const denied = event.type === 'payment.denied';
   const ap2 = denied ? undefined : data.ap2?.verified;
   return {
     id: data.paymentId,
@@ -107,7 +106,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     decided_at: event.time,
     invoice_key: denied ? null : (invoiceKeyOf(data.proposal) ?? null),
     idempotency_key: data.idempotency.keyHash,
-    hold_expires_at: event.type === 'outlay.payment.held.v2' ? event.data.expiresAt : null,
+    hold_expires_at: event.type === 'payment.held' ? event.data.expiresAt : null,
     review: null,
     outcome: null,
     outcome_position: 0,

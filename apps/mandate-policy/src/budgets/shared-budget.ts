@@ -2,7 +2,7 @@ import type { EventData, SharedBudgetSnapshot } from '#contracts';
 import type { Sql } from '#eventing';
 import { limitUsageOf, type Scopes, type SharedBudgetState } from '#mandate-rules';
 
-export type BudgetDefinition = EventData<'outlay.budget.set.v1'> & { readonly at: string };
+export type BudgetDefinition = EventData<'budget.set'> & { readonly at: string };
 
 const PREFIX = 'budget/';
 /** It has only limits over time, so its row's total is one that is never reached. */

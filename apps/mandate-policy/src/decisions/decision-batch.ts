@@ -104,7 +104,7 @@ export class DecisionBatch {
     if (slowed) return { problem: slowed.toBody() };
     const place = { stream, traceparent, time: new Date(judged.context.nowMs) };
     if (!idempotency) {
-      const check = this.streams.add<'outlay.check.recorded.v2'>({ ...checkEvent(judged), ...place });
+      const check = this.streams.add<'check.recorded'>({ ...checkEvent(judged), ...place });
       this.quota.charge(caller.name, Buffer.byteLength(check.message));
       return { check: checkView(check) };
     }

@@ -28,7 +28,7 @@ export interface Judged {
 export function recordOfListing(
   listing: Listing | undefined,
   databaseMs: number,
-): EventData<'outlay.check.recorded.v2'>['listing'] {
+): EventData<'check.recorded'>['listing'] {
   if (!listing) return undefined;
   const { version, status, groups } = listing;
   return { version, status, groups: [...groups], at: new Date(databaseMs).toISOString() };
@@ -54,12 +54,12 @@ function recordOf({ request, links, context: { nowMs, listing, budgets, ap2 }, d
   };
 }
 
-export function checkEvent(judged: Judged): DomainEvent<'outlay.check.recorded.v2'> {
+export function checkEvent(judged: Judged): DomainEvent<'check.recorded'> {
   const { judgement } = judged;
   const { nowMs } = judged.context;
   const breaches = judgement.verdict === 'DENY' ? judgement.breaches : [];
   const data = { ...recordOf(judged), checkId: newId('chk', nowMs), verdict: judgement.verdict, breaches };
-  return { type: 'outlay.check.recorded.v2', data };
+  return { type: 'check.recorded', data };
 }
 
 export function decisionEvent(
@@ -72,21 +72,21 @@ export function decisionEvent(
   const decision = { ...recordOf(judged), paymentId: newId('pay', nowMs), idempotency };
   if (judgement.verdict === 'DENY') {
     return {
-      type: 'outlay.payment.denied.v2',
+      type: 'payment.denied',
       data: { ...decision, rootId: request.mandate?.rootId, breaches: judgement.breaches },
     };
   }
   const reservation = { ...decision, rootId: request.stream, instruction: judgement.instruction };
   if (judgement.verdict === 'ALLOW') {
     return {
-      type: 'outlay.payment.approved.v2',
+      type: 'payment.approved',
       data: { ...reservation, deadline: secondsAfter(judged.databaseMs, approvalSeconds) },
     };
   }
   const { approvalAbove, tiers } = judgement;
   const holdMs = rollingMsOf(links[0]?.terms.holdFor ?? '') ?? holdSeconds * 1_000;
   return {
-    type: 'outlay.payment.held.v2',
+    type: 'payment.held',
     data: {
       ...reservation,
       approvalAbove,

@@ -97,7 +97,7 @@ export class InlineChecksService {
     const common = { checkId, fingerprint, mandateHash, by: actorOf(caller) };
     await mapInSlices(rows, (row) => {
       const data = { ...row, ...common, mandate: row.row === 0 ? mandate : undefined };
-      const { message } = streams.add({ type: 'outlay.check.inline-recorded.v1', stream, data });
+      const { message } = streams.add({ type: 'check.inline-recorded', stream, data });
       this.quota.charge(caller.name, Buffer.byteLength(message));
     });
     const decisions = rows.map(({ verdict, breaches, action }) => ({

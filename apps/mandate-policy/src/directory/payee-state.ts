@@ -2,10 +2,7 @@ import type { DirectoryPayee, OutlayEvent, PayeeStatus, PayeeVersion } from '#co
 import type { Listing } from '#mandate-rules';
 
 export type PayeeEvent = OutlayEvent<
-  | 'outlay.payee.requested.v1'
-  | 'outlay.payee.approved.v1'
-  | 'outlay.payee.rejected.v1'
-  | 'outlay.payee.suspended.v1'
+  'payee.requested' | 'payee.approved' | 'payee.rejected' | 'payee.suspended'
 >;
 
 /** What a payee's events add up to. */
@@ -21,7 +18,7 @@ export interface PayeeState {
 export const payeeStream = (id: string): string => `payee/${id}`;
 
 export function evolve(state: PayeeState | undefined, { type, data, time }: PayeeEvent): PayeeState {
-  if (type === 'outlay.payee.requested.v1') {
+  if (type === 'payee.requested') {
     const { payeeId: id, version, name, rail, account, groups, askedBy } = data;
     const latest = { version, name, rail, account, groups, askedBy, askedAt: time };
     return {
@@ -33,11 +30,11 @@ export function evolve(state: PayeeState | undefined, { type, data, time }: Paye
     };
   }
   if (!state) throw new RangeError(`Payee ${data.payeeId} was never asked for`);
-  if (type === 'outlay.payee.suspended.v1')
+  if (type === 'payee.suspended')
     return { ...state, isOpen: false, suspension: { by: data.by, at: time, reason: data.reason } };
   const latest = { ...state.latest, review: { ...data.review, at: time } };
   const answered = { ...state, latest, isOpen: false };
-  return type === 'outlay.payee.approved.v1' ? { ...answered, inForce: latest, suspension: null } : answered;
+  return type === 'payee.approved' ? { ...answered, inForce: latest, suspension: null } : answered;
 }
 
 export function statusOf({ isOpen, suspension, inForce }: PayeeState): PayeeStatus {

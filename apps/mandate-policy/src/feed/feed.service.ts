@@ -3,13 +3,21 @@ import { Injectable } from '@nestjs/common';
 import {
   STATUS_AFTER,
   type Caller,
+  type EventType,
   type OutlayEvent,
   type QueryOf,
   type ROUTES,
   type StatusChange,
   type StatusChanges,
 } from '#contracts';
-import { Database, parseStoredEvent, readWatermark, resumeAfter, type EventCursor } from '#eventing';
+import {
+  Database,
+  hasEventType,
+  parseStoredEvent,
+  readWatermark,
+  resumeAfter,
+  type EventCursor,
+} from '#eventing';
 import { Batcher, Problem, Shutdown } from '#service';
 import type { PaymentEventType } from '../budgets/budget-aggregate.js';
 import { isVisibleTo } from '../payments/payment-query.service.js';
@@ -26,7 +34,7 @@ const SCAN_EVENTS = 200;
 /** The other connections are left to decisions. */
 const PAGES_AT_ONCE = 3;
 const MAX_WAITING_PAGES = 2 * MAX_WAITERS.caller;
-const CHANGING_TYPES = `type ~ '^outlay\\.payment\\.(approved|held|denied|rejected|hold-expired|booked)\\.'`;
+const CHANGING_TYPES = hasEventType(...(Object.keys(STATUS_AFTER) as EventType[]), 'payment.booked');
 
 interface PageRequest {
   readonly after: number;
@@ -56,8 +64,7 @@ function changeOf(
   event: OutlayEvent<PaymentEventType>,
   { row, decision }: DecidedPayment,
 ): StatusChange | undefined {
-  const status =
-    event.type === 'outlay.payment.booked.v1' ? event.data.outcome.status : STATUS_AFTER[event.type];
+  const status = event.type === 'payment.booked' ? event.data.outcome.status : STATUS_AFTER[event.type];
   if (!status || row.repeat_positions?.includes(event.streamposition)) return undefined;
   const { data } = decision.event;
   const { currency, payee = null, invoice } = data.proposal;

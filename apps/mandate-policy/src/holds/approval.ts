@@ -39,11 +39,11 @@ export function approvalEvent(
   const all = [...given, review];
   if (unmetTiers(tiers, all).length > 0)
     return {
-      type: 'outlay.payment.approval-given.v1',
+      type: 'payment.approval-given',
       data: { paymentId: reservation.paymentId, rootId: reservation.rootId, review },
     };
   return {
-    type: 'outlay.payment.approved.v2',
+    type: 'payment.approved',
     data: {
       ...reservation,
       listing: recordOfListing(release.listing, release.databaseMs),

@@ -14,7 +14,7 @@ export interface EndedHold {
 /** It is the mandate that says no, whichever person's action showed it. */
 export function endingOf({ hold: { row, place }, breaches }: EndedHold): NewEvent {
   const data = { paymentId: row.id, rootId: row.stream, review: { by: POLICY_ACTOR }, breaches };
-  return { type: 'outlay.payment.rejected.v1', data, ...place };
+  return { type: 'payment.rejected', data, ...place };
 }
 
 export function stoppedHolds(ended: readonly EndedHold[]): Pick<Stopped, 'holds' | 'holdCount'> {

@@ -34,7 +34,7 @@ export class HoldExpiryWorker extends PollingWorker {
       )
         .filter(({ status }) => status === 'held')
         .map(({ id, stream }): NewEvent => ({
-          type: 'outlay.payment.hold-expired.v1',
+          type: 'payment.hold-expired',
           stream,
           data: { paymentId: id, rootId: stream },
         }));

@@ -72,7 +72,7 @@ export class HoldsService {
     const review = { by: actorOf(caller), note };
     return this.answer(id, caller, (_tx, { row }) =>
       Promise.resolve({
-        event: { type: 'outlay.payment.rejected.v1', data: { paymentId: id, rootId: row.stream, review } },
+        event: { type: 'payment.rejected', data: { paymentId: id, rootId: row.stream, review } },
       }),
     );
   }
@@ -178,7 +178,7 @@ function expiryOf({ held: { data } }: OpenHold): Result | undefined {
   const { paymentId, rootId, expiresAt } = data;
   if (Date.now() <= Date.parse(expiresAt)) return undefined;
   return {
-    event: { type: 'outlay.payment.hold-expired.v1', data: { paymentId, rootId } },
+    event: { type: 'payment.hold-expired', data: { paymentId, rootId } },
     refusal: Problem.conflict(`The hold expired at ${expiresAt}.`),
   };
 }

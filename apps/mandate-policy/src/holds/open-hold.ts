@@ -6,7 +6,7 @@ import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../paymen
 
 export interface OpenHold extends Hold {
   readonly row: PaymentRow;
-  readonly held: OutlayEvent<'outlay.payment.held.v2'>;
+  readonly held: OutlayEvent<'payment.held'>;
   readonly proposal: ProposalFacts;
   readonly tiers: readonly Tier[];
   readonly given: readonly GivenApproval[];
@@ -15,7 +15,7 @@ export interface OpenHold extends Hold {
 }
 
 export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHold | undefined {
-  if (row.status !== 'held' || event.type !== 'outlay.payment.held.v2') return undefined;
+  if (row.status !== 'held' || event.type !== 'payment.held') return undefined;
   const { proposal, instruction, ap2 } = event.data;
   return {
     row,

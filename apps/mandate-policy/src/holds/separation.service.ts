@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor, Caller } from '#contracts';
-import type { Sql } from '#eventing';
+import { hasEventType, type Sql } from '#eventing';
 import { conflictOfDuties, type Party } from '#mandate-rules';
 import { SETTINGS } from '#service';
 import { payeeStream } from '../directory/payee-state.js';
@@ -33,10 +33,10 @@ export class SeparationService {
         `SELECT DISTINCT message::jsonb #> '{event,data,${field}}' AS actor FROM events WHERE stream = $1 AND ${condition}`,
         parameters,
       );
-    const issuers = await actors('by', `type LIKE 'outlay.mandate.registered.%'`, [row.stream]);
+    const issuers = await actors('by', hasEventType('mandate.registered'), [row.stream]);
     const askers = await actors(
       'askedBy',
-      `type = 'outlay.payee.approved.v1' AND message::jsonb #>> '{event,data,account}' = $2`,
+      `${hasEventType('payee.approved')} AND message::jsonb #>> '{event,data,account}' = $2`,
       [payeeStream(instruction.payeeId), instruction.account ?? ''],
     );
     return conflictOfDuties(caller, [

@@ -98,7 +98,7 @@ export class IssuersService {
         );
       }
       const data = { issuerId, name, publicKey, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.issuer.added.v1', stream: DEPLOYMENT_STREAM, data }]);
+      await this.eventStore.record(tx, [{ type: 'issuer.added', stream: DEPLOYMENT_STREAM, data }]);
     });
     return this.get(issuerId);
   }
@@ -112,7 +112,7 @@ export class IssuersService {
         return;
       await this.eventStore.record(tx, [
         {
-          type: 'outlay.issuer.retired.v1',
+          type: 'issuer.retired',
           stream: DEPLOYMENT_STREAM,
           data: { issuerId, by: actorOf(caller) },
         },

@@ -42,9 +42,7 @@ export class TasksService {
         terms,
         by: actorOf(caller),
       };
-      const opened = await this.eventStore.record(tx, [
-        { type: 'outlay.task.opened.v2', stream: rootId, data },
-      ]);
+      const opened = await this.eventStore.record(tx, [{ type: 'task.opened', stream: rootId, data }]);
       for (const { message } of opened) this.quota.charge(caller.name, Buffer.byteLength(message));
       return data.mandateId;
     });

@@ -85,7 +85,7 @@ export class PayeeAnswersService {
     ]);
     if (conflict !== undefined) return forbidden(conflict);
     change.add({
-      type: 'outlay.payee.approved.v1',
+      type: 'payee.approved',
       data: { payeeId: id, ...details, review: reviewBy(caller, note) },
     });
     return undefined;
@@ -96,7 +96,7 @@ export class PayeeAnswersService {
       const state = openRequestOf(payees.get(id), version);
       if (state instanceof Problem) throw state;
       add({
-        type: 'outlay.payee.rejected.v1',
+        type: 'payee.rejected',
         data: { payeeId: id, version: state.latest.version, review: reviewBy(caller, note) },
       });
     });
@@ -107,7 +107,7 @@ export class PayeeAnswersService {
       const state = payees.get(id);
       if (!state) throw noSuchPayee();
       if (statusOf(state) !== 'suspended')
-        add({ type: 'outlay.payee.suspended.v1', data: { payeeId: id, reason, by: actorOf(caller) } });
+        add({ type: 'payee.suspended', data: { payeeId: id, reason, by: actorOf(caller) } });
     });
   }
 
@@ -116,7 +116,7 @@ export class PayeeAnswersService {
       const state = payees.get(id);
       if (!state) throw noSuchPayee();
       add({
-        type: 'outlay.payee.text-erased.v1',
+        type: 'payee.text-erased',
         data: { payeeId: id, version: state.latest.version, reason, by: actorOf(caller) },
       });
     });

@@ -15,7 +15,7 @@ import type { PayeeState } from '../directory/payee-state.js';
 import { hashText } from '../payments/proposal-texts.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 
-type Requested = DomainEvent<'outlay.payee.requested.v1'>;
+type Requested = DomainEvent<'payee.requested'>;
 
 /** About what a request's event and row take. */
 const REQUEST_BYTES = 2_000;
@@ -53,7 +53,7 @@ function requestFor(
     askedBy: actorOf(caller),
     replacesAccount: before === account ? undefined : before,
   };
-  return { type: 'outlay.payee.requested.v1', data };
+  return { type: 'payee.requested', data };
 }
 
 @Injectable()

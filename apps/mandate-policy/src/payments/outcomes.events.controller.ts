@@ -4,7 +4,7 @@ import type { Topic } from '#contracts';
 import type { EventFilter, StoredEvent, Transaction } from '#eventing';
 import { OutcomesService } from './outcomes.service.js';
 
-const RECORDED = 'outlay.payment.outcome-recorded.v1';
+const RECORDED = 'payment.outcome-recorded';
 
 @Controller()
 export class OutcomesEventsController {

@@ -7,7 +7,7 @@ import type { PaymentRow } from '../budgets/payment-row.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { OutcomeWaitWorker } from './outcome-wait.worker.js';
 
-type Recorded = OutlayEvent<'outlay.payment.outcome-recorded.v1'>;
+type Recorded = OutlayEvent<'payment.outcome-recorded'>;
 
 /** Applies the executor's outcomes to budgets. Nothing else settles or frees an approved reservation. */
 @Injectable()
@@ -32,8 +32,8 @@ export class OutcomesService {
       const { paymentId, outcome } = event.data;
       const payment = budgets.payment(paymentId);
       if (!isNews(payment, event)) continue;
-      const booked = streams.add<'outlay.payment.booked.v1'>({
-        type: 'outlay.payment.booked.v1',
+      const booked = streams.add<'payment.booked'>({
+        type: 'payment.booked',
         stream: payment.stream,
         causedBy: event.id,
         traceparent: event.traceparent,
@@ -67,7 +67,7 @@ export class OutcomesService {
     await this.eventStore.record(
       tx,
       mandates.map((mandate): NewEvent => ({
-        type: 'outlay.mandate.paused.v1',
+        type: 'mandate.paused',
         stream: mandate.rootId,
         data: { ...mandate, ...why },
       })),

@@ -28,12 +28,12 @@ export async function readDecidedPayments(
 
 export function tiersOfHold(
   { approvals }: PaymentRow,
-  { data }: OutlayEvent<'outlay.payment.held.v2'>,
+  { data }: OutlayEvent<'payment.held'>,
 ): readonly Tier[] {
   return approvals?.tiers ?? data.tiers ?? [{ above: data.approvalAbove, count: 1 }];
 }
 
-function approvalsOf(row: PaymentRow, held: OutlayEvent<'outlay.payment.held.v2'>): Approvals {
+function approvalsOf(row: PaymentRow, held: OutlayEvent<'payment.held'>): Approvals {
   const tiers = tiersOfHold(row, held);
   const given =
     row.approvals?.given ?? (row.approved_at && row.review ? [{ ...row.review, at: row.approved_at }] : []);
@@ -68,14 +68,14 @@ function verdictFields(
 
 export function paymentView({ row, decision: { event, signed } }: DecidedPayment): Payment {
   const { proposal } = event.data;
-  const instruction = event.type === 'outlay.payment.denied.v2' ? undefined : event.data.instruction;
-  const hold = event.type === 'outlay.payment.held.v2' ? event.data : undefined;
+  const instruction = event.type === 'payment.denied' ? undefined : event.data.instruction;
+  const hold = event.type === 'payment.held' ? event.data : undefined;
   const paypalIds = row.outcome?.paypalIds ?? {};
   const payment: Payment = {
     id: row.id,
     verdict: row.verdict,
     ...verdictFields(
-      event.type === 'outlay.payment.denied.v2' ? event.data.breaches[0] : undefined,
+      event.type === 'payment.denied' ? event.data.breaches[0] : undefined,
       hold
         ? `A person must approve payments above ${hold.approvalAbove} ${proposal.currency}. Do not propose it again; follow its status.`
         : 'The mandate allows this payment. Follow its status to learn whether the money moved.',
@@ -103,7 +103,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     approvalUrl: row.outcome?.approvalUrl,
     fee: row.outcome?.fee,
     holdExpiresAt: hold?.expiresAt,
-    approvals: event.type === 'outlay.payment.held.v2' ? approvalsOf(row, event) : undefined,
+    approvals: event.type === 'payment.held' ? approvalsOf(row, event) : undefined,
     review: reviewOf(row),
     decidedAt: event.time,
     receipt: toCompactJws(signed),
@@ -111,7 +111,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
   return { statusMessage: statusMessageOf(payment), ...payment };
 }
 
-export function checkView({ event: { data, time }, signed }: StoredEvent<'outlay.check.recorded.v2'>): Check {
+export function checkView({ event: { data, time }, signed }: StoredEvent<'check.recorded'>): Check {
   const outcome = data.verdict === 'HOLD' ? 'held for a person to approve' : 'allowed';
   return {
     id: data.checkId,

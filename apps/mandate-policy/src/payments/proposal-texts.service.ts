@@ -31,7 +31,7 @@ export class ProposalTextsService {
     if (!row.erased) {
       const data = { paymentId: id, reason, by: actorOf(caller) };
       await this.database.transaction((tx) =>
-        this.eventStore.record(tx, [{ type: 'outlay.evidence.erased.v1', stream: row.stream, data }]),
+        this.eventStore.record(tx, [{ type: 'evidence.erased', stream: row.stream, data }]),
       );
     }
     return this.read(id, caller);

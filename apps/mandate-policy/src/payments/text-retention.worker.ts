@@ -34,7 +34,7 @@ export class TextRetentionWorker extends PollingWorker {
       await this.eventStore.record(
         tx,
         old.map(({ id, stream }): NewEvent => ({
-          type: 'outlay.evidence.erased.v1',
+          type: 'evidence.erased',
           stream,
           data: { paymentId: id, ...why },
         })),
@@ -48,7 +48,7 @@ export class TextRetentionWorker extends PollingWorker {
       await this.eventStore.record(
         tx,
         requests.map((request): NewEvent => ({
-          type: 'outlay.payee.text-erased.v1',
+          type: 'payee.text-erased',
           stream: payeeStream(request.payeeId),
           data: { ...request, ...why },
         })),

@@ -107,7 +107,7 @@ async function judgeHold(
     added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
   return {
     row: { ...row, accounts: [...row.accounts, ...added.map(({ name }) => sharedBudgetId(name))] },
-    events: asksMore ? [{ type: 'outlay.payment.hold-amended.v1', data, ...hold.place }] : [],
+    events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
   };
 }
 

@@ -90,10 +90,7 @@ export class MandateRegistrationService {
     if (order) {
       const previousId = amended?.isByName ? amended.id : undefined;
       const data = { mandateId: id, rootId, ...order.signed, previousId, by: actorOf(order.caller) };
-      await this.eventStore.record(tx, [
-        { type: 'outlay.mandate.registered.v2', stream: rootId, data },
-        ...events,
-      ]);
+      await this.eventStore.record(tx, [{ type: 'mandate.registered', stream: rootId, data }, ...events]);
     }
     return {
       isNew: true,

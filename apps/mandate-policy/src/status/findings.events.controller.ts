@@ -4,7 +4,7 @@ import type { Topic } from '#contracts';
 import type { EventFilter, StoredEvent, Transaction } from '#eventing';
 import { FreezeService } from './freeze.service.js';
 
-const OPENED = 'outlay.finding.opened.v1';
+const OPENED = 'finding.opened';
 
 @Controller()
 export class FindingsEventsController {

@@ -38,7 +38,7 @@ export class FreezeService {
     await this.database.transaction(
       async (tx) => {
         if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return;
-        const type = frozen ? 'outlay.spending.frozen.v1' : 'outlay.spending.unfrozen.v1';
+        const type = frozen ? 'spending.frozen' : 'spending.unfrozen';
         await this.eventStore.record(tx, [
           { type, stream: DEPLOYMENT_STREAM, data: { reason, by: actorOf(caller) } },
         ]);
@@ -48,12 +48,12 @@ export class FreezeService {
   }
 
   /** Each finding freezes once, so a replay does not undo an admin's decision to go on. */
-  async freezeFor(tx: Transaction, finding: OutlayEvent<'outlay.finding.opened.v1'>): Promise<void> {
+  async freezeFor(tx: Transaction, finding: OutlayEvent<'finding.opened'>): Promise<void> {
     await tx.query(AWAIT_APPROVALS);
     if ((await tx.query('SELECT FROM freeze_causes WHERE event_id = $1', [finding.id])).length > 0) return;
     const data = { reason: finding.data.message, by: POLICY_ACTOR };
     await this.eventStore.record(tx, [
-      { type: 'outlay.spending.frozen.v1', stream: DEPLOYMENT_STREAM, causedBy: finding.id, data },
+      { type: 'spending.frozen', stream: DEPLOYMENT_STREAM, causedBy: finding.id, data },
     ]);
   }
 }

@@ -8,9 +8,9 @@ import { readHolds } from '../holds/open-hold.js';
 import { InForceService } from '../mandates/in-force.service.js';
 
 const CHANGES = {
-  revoke: { status: 'revoked', type: 'outlay.mandate.revoked.v1' },
-  pause: { status: 'paused', type: 'outlay.mandate.paused.v1' },
-  resume: { status: 'active', type: 'outlay.mandate.resumed.v1' },
+  revoke: { status: 'revoked', type: 'mandate.revoked' },
+  pause: { status: 'paused', type: 'mandate.paused' },
+  resume: { status: 'active', type: 'mandate.resumed' },
 } as const;
 
 const REVOKED: Breach = { rule: 'mandate', reason: 'revoked', message: 'Its mandate was revoked.' };

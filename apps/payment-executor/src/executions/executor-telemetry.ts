@@ -75,16 +75,16 @@ export class ExecutorTelemetry {
   committed(executions: readonly PaymentExecution[]): void {
     for (const { approval, events } of executions) {
       for (const { type, data } of events) {
-        if (type === 'outlay.payment.outcome-recorded.v1')
+        if (type === 'payment.outcome-recorded')
           this.outcomes.inc({ rail: approval.terms.rail, status: data.outcome.status });
         // An order that its payer let expire has an id.
         if (
-          type === 'outlay.payment.outcome-recorded.v1' &&
+          type === 'payment.outcome-recorded' &&
           data.outcome.status === 'expired' &&
           !data.outcome.paypalIds.orderId
         )
           this.expiredUnsent.inc();
-        if (type === 'outlay.payment.escalated.v1') this.logger.error(data, 'A payment needs a person');
+        if (type === 'payment.escalated') this.logger.error(data, 'A payment needs a person');
       }
     }
   }

@@ -1,11 +1,9 @@
 import { isFinal, PAYMENT_STATUSES } from '#contracts';
-import { parseStoredEvent, type ServiceStore } from '#eventing';
+import { hasEventType, parseStoredEvent, type ServiceStore } from '#eventing';
 import type { Recovery } from '#service';
 import { noteRecovery } from './payout-state.repository.js';
 import { streamOf } from './executions.repository.js';
 import { enqueue, makeAllDue } from './work.repository.js';
-
-const ATTEMPT_STARTED = 'outlay.payment.attempt-started.v1';
 
 /**
  * Queues every open payment again from its own events, since the topic may no longer hold its approval.
@@ -18,17 +16,17 @@ export async function requeueOpenPayments(
   await database.transaction(async (tx) => {
     await noteRecovery(tx, mayLackEvents);
     const rows = await tx.query<{ message: string }>(
-      `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND type = $2
-       WHERE status <> ALL($3)
+      `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND ${hasEventType('payment.attempt-started')}
+       WHERE status <> ALL($2)
           OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
-      [streamOf(''), ATTEMPT_STARTED, PAYMENT_STATUSES.filter(isFinal)],
+      [streamOf(''), PAYMENT_STATUSES.filter(isFinal)],
     );
     const approvals = rows.map(({ message }) => {
       const {
         data,
         causationid: eventId,
         traceparent,
-      } = parseStoredEvent<typeof ATTEMPT_STARTED>(message).event;
+      } = parseStoredEvent<'payment.attempt-started'>(message).event;
       return { paymentId: data.paymentId, rootId: data.rootId, eventId, traceparent, terms: data.terms };
     });
     await enqueue(tx, approvals);

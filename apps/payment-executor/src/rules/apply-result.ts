@@ -58,7 +58,7 @@ function closeAttempt(
   isTemporary: boolean,
 ): void {
   execution.add({
-    type: 'outlay.payment.attempt-refused.v1',
+    type: 'payment.attempt-refused',
     data: { ...execution.subject, attempt, isTemporary, detail },
   });
 }
@@ -66,7 +66,7 @@ function closeAttempt(
 /** The refusal may be of another item, or of the sum. Halving finds out in few calls. */
 function leaveBatch(execution: PaymentExecution, senderBatchId: string, items: number, detail: string): void {
   execution.add({
-    type: 'outlay.payment.batch-left.v1',
+    type: 'payment.batch-left',
     data: { ...execution.subject, senderBatchId, maxItems: Math.ceil(items / 2), detail },
   });
 }

@@ -87,7 +87,7 @@ export function startAttempt(
     : undefined;
   const data = { attempt: state.attempts + 1, operation, request };
   execution.add({
-    type: 'outlay.payment.attempt-started.v1',
+    type: 'payment.attempt-started',
     data: { ...execution.subject, ...data, terms, captureBy },
   });
   return { kind: 'send', ...data, notAfter };

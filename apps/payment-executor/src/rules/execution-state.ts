@@ -6,11 +6,11 @@ import {
   type OutlayEvent,
   type Outcome,
   type OutcomeStatus,
-  type PAYMENT_EVENTS,
 } from '#contracts';
 import type { NoteText, PayPalRequest } from '#paypal-client';
 
-export type PaymentEventType = keyof typeof PAYMENT_EVENTS | 'outlay.payment.batch-left.v1';
+export type PaymentEventType =
+  `payment.${'attempt-started' | 'attempt-presumed' | 'attempt-refused' | 'batch-left' | 'outcome-recorded' | 'escalated'}`;
 export type PaymentEvent = DomainEvent<PaymentEventType>;
 
 /** A payment that mandate-policy has signed for. */
@@ -26,7 +26,7 @@ export interface Approval {
   readonly wasHeld?: boolean;
 }
 
-export const APPROVED = 'outlay.payment.approved.v2';
+export const APPROVED = 'payment.approved';
 
 export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof APPROVED>): Approval {
   const { rail, amount, currency, account, captureId } = data.instruction;
@@ -97,7 +97,7 @@ function withOutcome(state: ExecutionState, outcome: Outcome, at: number): Execu
 
 export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: number): ExecutionState {
   switch (type) {
-    case 'outlay.payment.attempt-started.v1': {
+    case 'payment.attempt-started': {
       const { attempt, operation, request, captureBy } = data;
       const isSameCall = state.call?.operation === operation && state.maxItems === undefined;
       return {
@@ -109,19 +109,19 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
         captureBy: captureBy === undefined ? undefined : Date.parse(captureBy),
       };
     }
-    case 'outlay.payment.attempt-refused.v1':
+    case 'payment.attempt-refused':
       return {
         ...state,
         openAttempts: state.openAttempts.filter((attempt) => attempt !== data.attempt),
         wasDeclined: state.wasDeclined === true || !data.isTemporary,
       };
-    case 'outlay.payment.batch-left.v1':
+    case 'payment.batch-left':
       return { ...state, maxItems: data.maxItems, wasDeclined: undefined };
-    case 'outlay.payment.attempt-presumed.v1':
+    case 'payment.attempt-presumed':
       return { ...state, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
-    case 'outlay.payment.outcome-recorded.v1':
+    case 'payment.outcome-recorded':
       return withOutcome(state, data.outcome, at);
-    case 'outlay.payment.escalated.v1':
+    case 'payment.escalated':
       return { ...state, escalation: { reason: data.reason, isHalted: data.isHalted ?? false } };
   }
 }

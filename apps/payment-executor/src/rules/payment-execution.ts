@@ -63,7 +63,7 @@ export class PaymentExecution {
     if (isSame && (fields.status === 'unknown' || fields.detail === this.state.outcome?.detail)) return;
     const { amount, currency, account } = this.approval.terms;
     this.add({
-      type: 'outlay.payment.outcome-recorded.v1',
+      type: 'payment.outcome-recorded',
       data: {
         ...this.subject,
         outcome: { ...fields, paypalIds },
@@ -77,7 +77,7 @@ export class PaymentExecution {
   escalate(reason: string, isHalted = false): void {
     const { escalation } = this.state;
     if (escalation && (escalation.isHalted || !isHalted)) return;
-    this.add({ type: 'outlay.payment.escalated.v1', data: { ...this.subject, reason, isHalted } });
+    this.add({ type: 'payment.escalated', data: { ...this.subject, reason, isHalted } });
   }
 
   /** Keeps the reservation, stops calling PayPal and hands the payment to a person. */

@@ -40,7 +40,7 @@ function presumeSentIfRestored(execution: PaymentExecution, recoveredAt: number 
   const lastAccountedFor = execution.state.recoveredAt ?? Date.parse(execution.approval.terms.approvedAt) - 1;
   if (recoveredAt === undefined || recoveredAt <= lastAccountedFor) return;
   execution.add({
-    type: 'outlay.payment.attempt-presumed.v1',
+    type: 'payment.attempt-presumed',
     data: { ...execution.subject, recoveredAt: new Date(recoveredAt).toISOString() },
   });
   execution.record({

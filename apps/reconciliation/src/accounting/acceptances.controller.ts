@@ -102,7 +102,7 @@ export class AcceptancesController {
       await this.eventStore.record(
         tx,
         withdrawn.map((finding): NewEvent => ({
-          type: 'outlay.finding.acceptance-withdrawn.v1',
+          type: 'finding.acceptance-withdrawn',
           stream: findingStream(finding.id),
           data: about(finding, note, caller),
         })),
@@ -116,7 +116,7 @@ export class AcceptancesController {
     const { id, proposedAcceptance: proposal } = finding;
     if (proposal) this.separation.assertSecondPerson(caller, proposal.by, `proposed to accept ${id}`);
     const isFirstOfTwo = !proposal && this.separation.needsSecondPerson(caller);
-    const type = isFirstOfTwo ? 'outlay.finding.acceptance-proposed.v1' : 'outlay.finding.accepted.v1';
+    const type = isFirstOfTwo ? 'finding.acceptance-proposed' : 'finding.accepted';
     return { type, stream: findingStream(id), data: { ...about(finding, note, caller), category } };
   }
 

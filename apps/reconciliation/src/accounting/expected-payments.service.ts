@@ -72,7 +72,7 @@ export class ExpectedPaymentsService {
       await assertRoom(tx);
       const needsConfirmation = this.separation.needsSecondPerson(caller);
       const data = { expectedPaymentId: newId, terms, needsConfirmation, by: actorOf(caller) };
-      return this.record(tx, terms, { type: 'outlay.expected-payment.stated.v1', data });
+      return this.record(tx, terms, { type: 'expected-payment.stated', data });
     });
     return { stated, isNew: stated.id === newId };
   }
@@ -85,7 +85,7 @@ export class ExpectedPaymentsService {
         throw Problem.conflict(`This expected payment is ${found.status}, and waits for nobody.`);
       this.separation.assertSecondPerson(caller, found.by, 'stated this expected payment');
       const data = { expectedPaymentId: id, by: actorOf(caller) };
-      return this.record(tx, found, { type: 'outlay.expected-payment.confirmed.v1', data });
+      return this.record(tx, found, { type: 'expected-payment.confirmed', data });
     });
   }
 
@@ -102,7 +102,7 @@ export class ExpectedPaymentsService {
       const endsAt = Math.max(wholeSecond(wanted), Date.parse(found.validFrom));
       if (endsAt >= Date.parse(found.ending?.endsAt ?? found.validUntil)) return id;
       const data = { expectedPaymentId: id, endsAt: iso(endsAt), reason, by: actorOf(caller) };
-      return this.record(tx, found, { type: 'outlay.expected-payment.ended.v1', data });
+      return this.record(tx, found, { type: 'expected-payment.ended', data });
     });
   }
 
@@ -119,7 +119,7 @@ export class ExpectedPaymentsService {
   private async record(
     tx: Transaction,
     { kind, validFrom, validUntil }: ExpectedTerms,
-    event: DomainEvent<`outlay.expected-payment.${'stated' | 'confirmed' | 'ended'}.v1`>,
+    event: DomainEvent<`expected-payment.${'stated' | 'confirmed' | 'ended'}`>,
   ): Promise<string> {
     const id = event.data.expectedPaymentId;
     await this.eventStore.record(tx, [{ ...event, stream: `expected-payment:${id}` }]);

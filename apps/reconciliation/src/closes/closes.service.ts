@@ -112,7 +112,7 @@ export class ClosesService {
       const facts = { from, to, timeZone, verdict, reportHash: sha256Hex(text), checkpoint, by, replaces };
       const time = new Date();
       await this.eventStore.record(tx, [
-        { type: 'outlay.period.closed.v2', stream: STREAM, time, data: { closeId, ...facts } },
+        { type: 'period.closed', stream: STREAM, time, data: { closeId, ...facts } },
       ]);
       await tx.query('INSERT INTO closed_reports (close_id, report) VALUES ($1, $2)', [closeId, text]);
       const gap = (await readClosedPeriods(tx)).gapBefore(report);

@@ -1,4 +1,5 @@
 import type { Finding } from '#contracts';
+import { hasEventType } from '#eventing';
 import type { Sql } from '#eventing';
 import { Problem } from '#service';
 import { iso } from '../spans.js';
@@ -27,7 +28,7 @@ const NOTES = `(
   SELECT coalesce(json_agg(json_build_object('action', split_part(type, '.', 3), 'note', event #> '{data,note}',
     'by', event #> '{data,by}', 'at', event -> 'time') ORDER BY position), '[]')
   FROM events, LATERAL (SELECT message::jsonb -> 'event' AS event) AS parsed
-  WHERE stream = 'finding:' || findings.id AND type ~ '^outlay.finding.(explained|accept)')`;
+  WHERE stream = 'finding:' || findings.id AND ${hasEventType('finding.explained', 'finding.acceptance-proposed', 'finding.accepted', 'finding.acceptance-withdrawn')})`;
 
 export const findingsView = (goLive: number): string => `
   SELECT json_strip_nulls(json_build_object(

@@ -73,7 +73,7 @@ export class FindingsController {
       if (status === 'closed')
         throw Problem.conflict('This finding has closed by itself, and needs no explanation.');
       const data = { findingId: id, paymentId, note, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.finding.explained.v1', stream, data }]);
+      await this.eventStore.record(tx, [{ type: 'finding.explained', stream, data }]);
       return this.find(tx, id);
     });
   }

@@ -31,20 +31,20 @@ function opened(opening: Opening, freezesFrom: number): NewEvent {
   const stream = findingStream(findingId);
   const data = { ...factsOf(opening), freeze: kind === 'out_of_register' && at >= freezesFrom };
   return kind === 'withdrawal'
-    ? { type: 'outlay.finding.withdrawal-opened.v1', stream, data: { ...data, kind } }
-    : { type: 'outlay.finding.opened.v1', stream, data: { ...data, kind } };
+    ? { type: 'finding.withdrawal-opened', stream, data: { ...data, kind } }
+    : { type: 'finding.opened', stream, data: { ...data, kind } };
 }
 
 function expected(debit: StoredDebit, expectedPaymentId: string): NewEvent {
   const kind = debit.kind as 'out_of_register' | 'unknown_debit' | 'withdrawal';
   const data = { ...factsOf(debit), kind, expectedPaymentId };
-  return { type: 'outlay.finding.expected.v1', stream: findingStream(debit.findingId), data };
+  return { type: 'finding.expected', stream: findingStream(debit.findingId), data };
 }
 
 function acceptanceVoided({ findingId, reference }: StoredDebit, sign: string): NewEvent {
   const note = `Later records show that it ${sign}.`;
   const data = { findingId, references: [reference], note, by: RECONCILIATION };
-  return { type: 'outlay.finding.acceptance-withdrawn.v1', stream: findingStream(findingId), data };
+  return { type: 'finding.acceptance-withdrawn', stream: findingStream(findingId), data };
 }
 
 async function readAllocation(

@@ -131,9 +131,9 @@ function earliestAffected(
 function changeOf({ id, paymentId, at }: OpenFinding, candidate: CandidateFinding | undefined): NewEvent[] {
   const stream = findingStream(id);
   const data = { findingId: id, paymentId: paymentId ?? undefined };
-  if (!candidate) return [{ type: 'outlay.finding.closed.v1', stream, data }];
+  if (!candidate) return [{ type: 'finding.closed', stream, data }];
   if (candidate.at === at.getTime()) return [];
-  return [{ type: 'outlay.finding.redated.v1', stream, data: { ...data, at: iso(candidate.at) } }];
+  return [{ type: 'finding.redated', stream, data: { ...data, at: iso(candidate.at) } }];
 }
 
 async function storeMatches(

@@ -3,13 +3,13 @@ import type { Sql } from '#eventing';
 import { enqueue } from '../store/queue.js';
 
 export const PROJECTED_TYPES = [
-  'outlay.payment.approved.v2',
-  'outlay.payment.held.v2',
-  'outlay.payment.denied.v2',
-  'outlay.payment.rejected.v1',
-  'outlay.payment.hold-expired.v1',
-  'outlay.payment.outcome-recorded.v1',
-  'outlay.payment.escalated.v1',
+  'payment.approved',
+  'payment.held',
+  'payment.denied',
+  'payment.rejected',
+  'payment.hold-expired',
+  'payment.outcome-recorded',
+  'payment.escalated',
 ] as const satisfies readonly EventType[];
 
 export type ProjectedEvent = OutlayEvent<(typeof PROJECTED_TYPES)[number]>;
@@ -18,11 +18,11 @@ function decisionIn({ type, time, data }: ProjectedEvent): object[] {
   if (!('proposal' in data)) return [];
   const { paymentId: id, agent, task, proposal } = data;
   const common = { id, decidedAt: time, agent, task, mandateId: proposal.mandateId };
-  if (type === 'outlay.payment.denied.v2') {
+  if (type === 'payment.denied') {
     const { amount, currency } = proposal;
     return [{ ...common, decision: 'denied', rule: data.breaches[0]?.rule, amount, currency }];
   }
-  if (type === 'outlay.payment.held.v2') return [{ ...common, decision: 'held', ...data.instruction }];
+  if (type === 'payment.held') return [{ ...common, decision: 'held', ...data.instruction }];
   const approver = data.approvers?.map(({ name }) => name).join(', ') ?? data.review?.by.name;
   const { invoice, audience, intent, metadata } = proposal;
   return [
@@ -53,7 +53,7 @@ async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<vo
 }
 
 function outcomeIn({ type, time, streamposition: position, data }: ProjectedEvent): object[] {
-  if (type !== 'outlay.payment.outcome-recorded.v1') return [];
+  if (type !== 'payment.outcome-recorded') return [];
   const { status, paypalIds: ids, fee, resolution } = data.outcome;
   const transferId = ids.transactionId ?? ids.refundId ?? ids.captureId;
   const paidAt = status === 'paid' ? (data.paidAt ?? time) : undefined;
@@ -79,13 +79,13 @@ async function storeOutcomes(tx: Sql, outcomes: readonly object[]): Promise<void
 }
 
 async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void> {
-  if (type === 'outlay.payment.escalated.v1') {
+  if (type === 'payment.escalated') {
     await tx.query(
       'INSERT INTO payments (id, is_escalated) VALUES ($1, true) ON CONFLICT (id) DO UPDATE SET is_escalated = true',
       [data.paymentId],
     );
-  } else if (type === 'outlay.payment.rejected.v1' || type === 'outlay.payment.hold-expired.v1') {
-    const isRejected = type === 'outlay.payment.rejected.v1';
+  } else if (type === 'payment.rejected' || type === 'payment.hold-expired') {
+    const isRejected = type === 'payment.rejected';
     await tx.query(`UPDATE payments SET decision = $2, rule = $3 WHERE id = $1 AND decision = 'held'`, [
       data.paymentId,
       isRejected ? 'rejected' : 'expired',

@@ -90,7 +90,7 @@ export class SearchService implements SearchStore {
     const pageHashes = pages.map((page) => sha256Hex(canonicalJson(page)));
     const data = { ...isoSpan(span), rows: rows.length, pageHashes, balances };
     return this.database.transaction(async (tx) => {
-      await this.eventStore.record(tx, [{ type: 'outlay.search.read.v1', stream: 'search', data }]);
+      await this.eventStore.record(tx, [{ type: 'search.read', stream: 'search', data }]);
       const searched = searchedAfter(await searchedSpans(tx, 'FOR UPDATE'), span, balances !== 'differ');
       await tx.query('UPDATE progress SET searched = $1', [JSON.stringify(searched)]);
       if (denied.length > 0) await markDenied(tx, denied);

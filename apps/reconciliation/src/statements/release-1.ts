@@ -46,7 +46,7 @@ export async function reviewRows(tx: Sql): Promise<boolean> {
 
 interface StoredLoad {
   readonly loadId: string;
-  readonly facts: EventData<'outlay.statement.imported.v1'>;
+  readonly facts: EventData<'statement.imported'>;
   readonly first: Date | null;
   readonly last: Date | null;
   /** Whether every type is a code and no row is a debit, as when a report was read as a download. */

@@ -107,7 +107,7 @@ export class StatementsService {
       if (!before) throw Problem.notFound('There is no statement with this id.');
       if (before.status === 'withdrawn') return before;
       await this.eventStore.record(tx, [
-        { type: 'outlay.statement.withdrawn.v1', stream, data: { statementId, reason, by } },
+        { type: 'statement.withdrawn', stream, data: { statementId, reason, by } },
       ]);
       return this.follow(tx, statementId, before);
     });
@@ -156,9 +156,7 @@ export class StatementsService {
     const facts = { sha256, rows, payments, others, problemCount, statesItsPeriod: stated !== null };
     const { warnings, ...cover } = coverageOf(file, declaration, Date.now());
     const data = { statementId, ...facts, ...cover, by };
-    const recorded = await this.eventStore.record(tx, [
-      { type: 'outlay.statement.imported.v1', stream, data },
-    ]);
+    const recorded = await this.eventStore.record(tx, [{ type: 'statement.imported', stream, data }]);
     for (const { event } of recorded)
       await finishLoad(tx, loadId, event.id, { warnings, balances: file.balances });
     await tx.query(

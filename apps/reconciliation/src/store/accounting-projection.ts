@@ -6,7 +6,7 @@ export function accountingStatementFor(
 ): [text: string, parameters: unknown[]] | undefined {
   const { time: at } = event;
   switch (event.type) {
-    case 'outlay.expected-payment.stated.v1': {
+    case 'expected-payment.stated': {
       const { expectedPaymentId, terms, by, needsConfirmation } = event.data;
       return [
         `INSERT INTO expected_payments (id, terms, stated_by, stated_at, in_force_since, valid_from, ends_at)
@@ -14,26 +14,26 @@ export function accountingStatementFor(
         [expectedPaymentId, terms, by, at, needsConfirmation ? null : at, terms.validFrom, terms.validUntil],
       ];
     }
-    case 'outlay.expected-payment.confirmed.v1':
+    case 'expected-payment.confirmed':
       return [
         'UPDATE expected_payments SET confirmation = $2, in_force_since = $3 WHERE id = $1',
         [event.data.expectedPaymentId, { by: event.data.by, at }, at],
       ];
-    case 'outlay.expected-payment.ended.v1': {
+    case 'expected-payment.ended': {
       const { expectedPaymentId, ...ending } = event.data;
       return [
         'UPDATE expected_payments SET ending = $2, ends_at = $3 WHERE id = $1',
         [expectedPaymentId, { ...ending, at }, ending.endsAt],
       ];
     }
-    case 'outlay.finding.acceptance-proposed.v1': {
+    case 'finding.acceptance-proposed': {
       const { findingId, category, note, by } = event.data;
       return [
         'UPDATE findings SET proposed_acceptance = $2 WHERE id = $1',
         [findingId, { category, note, by, at }],
       ];
     }
-    case 'outlay.finding.accepted.v1': {
+    case 'finding.accepted': {
       const { findingId, category, note, by } = event.data;
       return [
         `UPDATE findings SET acceptance = coalesce(proposed_acceptance || $3, $2), proposed_acceptance = NULL,
@@ -41,7 +41,7 @@ export function accountingStatementFor(
         [findingId, { category, note, by, at }, { confirmedBy: by, at }],
       ];
     }
-    case 'outlay.finding.acceptance-withdrawn.v1':
+    case 'finding.acceptance-withdrawn':
       return [
         'UPDATE findings SET acceptance = NULL, proposed_acceptance = NULL WHERE id = $1',
         [event.data.findingId],

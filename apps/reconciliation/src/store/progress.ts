@@ -19,7 +19,7 @@ export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): 
 export async function readCoverage(sql: Sql): Promise<Covered[]> {
   const searched = await searchedSpans(sql);
   const statements = await sql.query<{
-    facts: EventData<'outlay.statement.imported.v1'>;
+    facts: EventData<'statement.imported'>;
     warnings: string[];
     balances: BalanceEnds[] | null;
   }>(

@@ -5,17 +5,13 @@ import { storableJson } from './book-rows.js';
 import { enqueue } from './queue.js';
 
 type Of<Type extends OutlayEvent['type']> = OutlayEvent<Type>;
-const OPENINGS = [
-  'outlay.finding.opened.v1',
-  'outlay.finding.withdrawal-opened.v1',
-  'outlay.finding.expected.v1',
-] as const;
+const OPENINGS = ['finding.opened', 'finding.withdrawal-opened', 'finding.expected'] as const;
 type Opening = Of<(typeof OPENINGS)[number]>;
 
 const isOpening = (event: OutlayEvent): event is Opening =>
   (OPENINGS as readonly string[]).includes(event.type);
 
-async function addWebhooks(tx: Sql, events: readonly Of<'outlay.webhook.received.v1'>[]): Promise<void> {
+async function addWebhooks(tx: Sql, events: readonly Of<'webhook.received'>[]): Promise<void> {
   if (events.length === 0) return;
   const rows = events.map(({ time, data }) => ({ at: time, ...data, ...data.sighting, sighting: undefined }));
   await tx.query(
@@ -58,25 +54,25 @@ async function openFindings(tx: Sql, events: readonly Opening[]): Promise<void> 
 function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]] | undefined {
   const { time } = event;
   switch (event.type) {
-    case 'outlay.finding.redated.v1':
+    case 'finding.redated':
       return ['UPDATE findings SET at = $2 WHERE id = $1', [event.data.findingId, event.data.at]];
-    case 'outlay.finding.closed.v1':
+    case 'finding.closed':
       return ['UPDATE findings SET closed_at = $2 WHERE id = $1', [event.data.findingId, time]];
-    case 'outlay.finding.explained.v1': {
+    case 'finding.explained': {
       const { findingId, note, by } = event.data;
       return ['UPDATE findings SET explanation = $2 WHERE id = $1', [findingId, { note, by, at: time }]];
     }
-    case 'outlay.statement.imported.v1':
+    case 'statement.imported':
       return [
         `INSERT INTO statements (id, facts, imported_at, import_id) VALUES ($1, $2, $3, $4)
          ON CONFLICT (id) DO UPDATE SET facts = $2, imported_at = $3, import_id = $4, withdrawal = NULL`,
         [event.data.statementId, event.data, time, event.id],
       ];
-    case 'outlay.statement.withdrawn.v1': {
+    case 'statement.withdrawn': {
       const { statementId, reason, by } = event.data;
       return ['UPDATE statements SET withdrawal = $2 WHERE id = $1', [statementId, { reason, by, at: time }]];
     }
-    case 'outlay.statement.type-classed.v1': {
+    case 'statement.type-classed': {
       const { name, kind, note, by } = event.data;
       return [
         `WITH classed AS (
@@ -88,7 +84,7 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
         [name, kind, storableJson({ note, by, at: time })],
       ];
     }
-    case 'outlay.period.closed.v2': {
+    case 'period.closed': {
       const { closeId: id, ...facts } = event.data;
       return [
         'INSERT INTO closes (id, from_at, to_at, view) VALUES ($1, $2, $3, $4)',
@@ -105,7 +101,7 @@ async function apply(tx: Transaction, stored: readonly StoredEvent[]): Promise<v
   const events = stored.map(({ event }) => event);
   await addWebhooks(
     tx,
-    events.filter((event) => event.type === 'outlay.webhook.received.v1'),
+    events.filter((event) => event.type === 'webhook.received'),
   );
   const openings = new Map<string, Opening>();
   const flush = async (): Promise<void> => {

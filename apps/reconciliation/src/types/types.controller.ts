@@ -58,7 +58,7 @@ export class TypesController {
           'No imported debit has this unknown type. Give the name exactly as the list of types has it.',
         );
       const data = { name, kind, note, by: actorOf(caller) };
-      await this.eventStore.record(tx, [{ type: 'outlay.statement.type-classed.v1', stream: STREAM, data }]);
+      await this.eventStore.record(tx, [{ type: 'statement.type-classed', stream: STREAM, data }]);
       return (await findType(tx, name)) as RowType;
     });
     await this.matching.settle(SETTLE_MS);

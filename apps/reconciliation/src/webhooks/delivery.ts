@@ -14,7 +14,7 @@ import {
 } from '#paypal-client';
 import { paymentIdIn } from '../store/book-rows.js';
 
-export type Delivery = Omit<EventData<'outlay.webhook.received.v1'>, 'bodyHash' | 'transmissionHash'>;
+export type Delivery = Omit<EventData<'webhook.received'>, 'bodyHash' | 'transmissionHash'>;
 
 /** Begins the `transmissionHash` of an event that was never delivered, and was taken from PayPal's list, unsigned. */
 export const FROM_EVENT_LIST = 'event-list:';

@@ -5,7 +5,7 @@ import { Batcher, Problem } from '#service';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { projection } from '../store/projection.js';
 
-type Received = EventData<'outlay.webhook.received.v1'>;
+type Received = EventData<'webhook.received'>;
 
 /** `replay`: a known transmission with another body. Only a CRC binds the body, and a CRC can be forged. */
 export type Receipt = 'stored' | 'duplicate' | 'replay';
@@ -54,7 +54,7 @@ export class WebhooksRepository {
       if (eventIds.has(data.eventId)) return 'duplicate';
       eventIds.add(data.eventId);
       bodies.set(data.transmissionHash, data.bodyHash);
-      events.push(streams.add({ type: 'outlay.webhook.received.v1', stream: streamOf(data), data }));
+      events.push(streams.add({ type: 'webhook.received', stream: streamOf(data), data }));
       return 'stored';
     });
     await streams.flush();

@@ -39,16 +39,35 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof ACCOUNTING_EVENTS &
   typeof FINDING_EVENTS;
 
-/** Every version of every event, as it is signed and stored. */
+/** Every version of every event, as it is signed and stored: `outlay.payment.approved.v1`. */
 export type StoredEventType = keyof Catalog;
-export type EventData<Type extends StoredEventType> = z.infer<Catalog[Type]>;
+export type StoredData<Stored extends StoredEventType> = z.infer<Catalog[Stored]>;
+
+export type NameOf<Stored> = Stored extends `outlay.${infer Name}.v${number}` ? Name : never;
+/** An event's one name inside the code, whatever version is stored: `payment.approved`. */
+export type EventType = NameOf<StoredEventType>;
+
+type NextVersion = [1, 2, 3, 4, 5, 6, 7, 8, 9];
+type Successor<Stored> = Stored extends `${infer Stem}.v${infer Version extends number}`
+  ? `${Stem}.v${NextVersion[Version]}`
+  : never;
+/** The versions that a later one has replaced. */
+export type ReplacedEventType = {
+  [Stored in StoredEventType]: Successor<Stored> extends StoredEventType ? Stored : never;
+}[StoredEventType];
+
+type NewestData = {
+  [Stored in Exclude<StoredEventType, ReplacedEventType> as NameOf<Stored>]: StoredData<Stored>;
+};
+export type EventData<Type extends EventType> = NewestData[Type];
 
 /** What happened, before it has a place in a stream and a signature. */
-export type DomainEvent<Types extends StoredEventType = StoredEventType> = {
+export type DomainEvent<Types extends EventType = EventType> = {
   [Type in Types]: { readonly type: Type; readonly data: EventData<Type> };
 }[Types];
 
 export interface CatalogEntry {
+  readonly name: EventType;
   readonly schema: z.ZodType;
   /** The first is the topic of record. */
   readonly topics: readonly [Topic, ...Topic[]];
@@ -61,16 +80,15 @@ function entriesOf(
   topic: Topic,
   events: Record<string, z.ZodType>,
 ): [string, CatalogEntry][] {
-  return Object.entries(events).map(([type, schema]) => [
-    type,
-    {
-      schema,
-      format,
-      topics: type.startsWith('outlay.payment.approved.') ? [topic, 'decisions.approved'] : [topic],
-    },
-  ]);
+  return Object.entries(events).map(([type, schema]) => {
+    const name = type.slice('outlay.'.length, type.lastIndexOf('.')) as EventType;
+    const topics: CatalogEntry['topics'] =
+      name === 'payment.approved' ? [topic, 'decisions.approved'] : [topic];
+    return [type, { name, schema, format, topics }];
+  });
 }
 
+/** By stored type, older formats first. */
 export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(1, 'access', ACCESS_EVENTS),
   ...entriesOf(1, 'mandates', MANDATE_EVENTS),
@@ -89,3 +107,15 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),
   ...entriesOf(2, 'findings', ACCOUNTING_EVENTS),
 ]);
+
+const NEWEST_TYPES = new Map([...EVENT_CATALOG].map(([type, { name }]) => [name, type]));
+
+/** The name of a stored type. Undefined for one that this release does not know. */
+export function eventNameOf(storedType: string): EventType | undefined {
+  return EVENT_CATALOG.get(storedType)?.name;
+}
+
+/** The type that an event is written under. */
+export function newestTypeOf(name: EventType): StoredEventType {
+  return NEWEST_TYPES.get(name) as StoredEventType;
+}

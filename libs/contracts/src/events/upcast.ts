@@ -1,47 +1,44 @@
-import { EVENT_CATALOG, type EventData, type StoredEventType } from './catalog.js';
+import {
+  EVENT_CATALOG,
+  eventNameOf,
+  type EventData,
+  type EventType,
+  type NameOf,
+  type ReplacedEventType,
+  type StoredData,
+} from './catalog.js';
 import type { CloudEvent } from './message.js';
 
-/** For each version that a later one has replaced: the current version, and how to give the data its shape. */
+/** For each version that a later one has replaced: how to give its data the newest shape. */
 export type Upcasts = {
-  readonly [Old in StoredEventType]?: {
-    [Current in StoredEventType]: {
-      readonly to: Current;
-      readonly convert: (data: EventData<Old>) => EventData<Current>;
-    };
-  }[StoredEventType];
+  readonly [Old in ReplacedEventType]: (data: StoredData<Old>) => EventData<NameOf<Old>>;
 };
 
 const unchanged = <Data>(data: Data): Data => data;
 
-const UPCASTS = {
-  'outlay.mandate.registered.v1': { to: 'outlay.mandate.registered.v2', convert: unchanged },
-  'outlay.task.opened.v1': { to: 'outlay.task.opened.v2', convert: unchanged },
-  'outlay.payment.approved.v1': { to: 'outlay.payment.approved.v2', convert: unchanged },
-  'outlay.payment.held.v1': { to: 'outlay.payment.held.v2', convert: unchanged },
-  'outlay.payment.denied.v1': { to: 'outlay.payment.denied.v2', convert: unchanged },
-  'outlay.check.recorded.v1': { to: 'outlay.check.recorded.v2', convert: unchanged },
-  'outlay.key.created.v1': { to: 'outlay.key.created.v2', convert: unchanged },
-  'outlay.receiver.registered.v1': { to: 'outlay.receiver.registered.v2', convert: unchanged },
-  'outlay.period.closed.v1': { to: 'outlay.period.closed.v2', convert: unchanged },
-} as const satisfies Upcasts;
+const UPCASTS: Upcasts = {
+  'outlay.mandate.registered.v1': unchanged,
+  'outlay.task.opened.v1': unchanged,
+  'outlay.payment.approved.v1': unchanged,
+  'outlay.payment.held.v1': unchanged,
+  'outlay.payment.denied.v1': unchanged,
+  'outlay.check.recorded.v1': unchanged,
+  'outlay.key.created.v1': unchanged,
+  'outlay.receiver.registered.v1': unchanged,
+  'outlay.period.closed.v1': unchanged,
+};
 
-/** The current versions, which are all that a reader sees. */
-export type EventType = Exclude<StoredEventType, keyof typeof UPCASTS>;
-
-export type OutlayEvent<Types extends StoredEventType = EventType> = {
+/** An event as a reader sees it: under its name, and in its newest shape. */
+export type OutlayEvent<Types extends EventType = EventType> = {
   [Type in Types]: CloudEvent<Type, EventData<Type>>;
 }[Types];
 
-export function currentTypeOf(type: string): string {
-  return (UPCASTS as Upcasts)[type as StoredEventType]?.to ?? type;
-}
-
-/** Gives a stored event the shape of its current version. It makes a copy, so the signed bytes stay as they are. */
-export function upcast(event: CloudEvent, upcasts: Upcasts = UPCASTS): OutlayEvent {
-  if (!EVENT_CATALOG.has(event.type))
-    throw new Error(`${event.type} was written by a newer release of Outlay. Upgrade to read it.`);
-  const step = upcasts[event.type as StoredEventType];
-  return (step ? { ...event, type: step.to, data: step.convert(event.data as never) } : event) as OutlayEvent;
+/** Gives a stored event its name and its newest shape. It makes a copy, so the signed bytes stay as they are. */
+export function upcast(event: CloudEvent, upcasts: Partial<Upcasts> = UPCASTS): OutlayEvent {
+  const type = eventNameOf(event.type);
+  if (!type) throw new Error(`${event.type} was written by a newer release of Outlay. Upgrade to read it.`);
+  const convert = upcasts[event.type as ReplacedEventType] ?? unchanged;
+  return { ...event, type, data: convert(event.data as never) } as OutlayEvent;
 }
 
 /** Checks another service's event against the schema of its own version, and upcasts it. */

@@ -1,3 +1,4 @@
+import { newestTypeOf } from './catalog.js';
 import { readEvent, upcast } from './upcast.js';
 
 const by = { id: 'key-1', name: 'admin', role: 'admin' };
@@ -17,17 +18,24 @@ const registered = (changes, type = 'outlay.mandate.registered.v1') => ({
   data: { mandateId: 'm', rootId: 'm', issuer: 'own', jws: 'a.b.c', by, terms: { ...terms, ...changes } },
 });
 
+it('writes an event in its newest version', () => {
+  expect(['payment.approved', 'key.revoked'].map(newestTypeOf)).toEqual([
+    'outlay.payment.approved.v2',
+    'outlay.key.revoked.v1',
+  ]);
+});
+
 describe('reading a stored event', () => {
   it('gives an old version the shape of the current one, and leaves the original as it was', () => {
     const stored = Object.freeze({
       id: 'e',
-      type: 'outlay.key.revoked.v1',
+      type: 'outlay.key.created.v1',
       data: Object.freeze({ keyId: 'k', by }),
     });
     const convert = (data) => ({ ...data, expiresAt: '2027-01-01T00:00:00Z' });
-    expect(upcast(stored, { 'outlay.key.revoked.v1': { to: 'outlay.key.expiry-set.v1', convert } })).toEqual({
+    expect(upcast(stored, { 'outlay.key.created.v1': convert })).toEqual({
       id: 'e',
-      type: 'outlay.key.expiry-set.v1',
+      type: 'key.created',
       data: { keyId: 'k', by, expiresAt: '2027-01-01T00:00:00Z' },
     });
   });

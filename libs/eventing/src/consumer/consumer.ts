@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
-  currentTypeOf,
   EVENT_CATALOG,
+  eventNameOf,
   readEvent,
   TOPIC_WRITERS,
   upcast,
@@ -21,10 +21,10 @@ import { advanceFill, noteFirstOffset } from './holes.js';
 import type { IncomingBatch } from '../transport/transport.js';
 
 export interface EventFilter {
-  /** Current versions. `'any'` passes every signed event as it is stored, even of a type that this release does not know. */
+  /** `'any'` passes every signed event as it is stored, even of a type that this release does not know. */
   readonly types: readonly EventType[] | 'any';
   /** Passes over more events before they are parsed and checked, so it must not trust what it reads. */
-  readonly mayMatter?: (type: string, message: Buffer) => boolean;
+  readonly mayMatter?: (type: EventType, message: Buffer) => boolean;
   /** The handler's own tables know every event that it has had, so the inbox would only store each id again. */
   readonly keepsEventIds?: boolean;
 }
@@ -186,15 +186,16 @@ export class Consumer {
   private isPassedOver(topic: Topic, message: Buffer): boolean {
     const { types, mayMatter } = this.handlerOf(topic);
     if (types === 'any') return false;
-    const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1];
-    return type !== undefined && (this.isUnwanted(topic, type) || mayMatter?.(type, message) === false);
+    const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1] ?? '';
+    const name = eventNameOf(type);
+    return name !== undefined && (this.isUnwanted(topic, type) || mayMatter?.(name, message) === false);
   }
 
   /** A type that is unknown, or on the wrong topic, is not passed over: it becomes a dead letter. */
   private isUnwanted(topic: Topic, type: string): boolean {
     const { types } = this.handlerOf(topic);
-    const belongs = EVENT_CATALOG.get(type)?.topics.includes(topic) === true;
-    return belongs && types !== 'any' && !types.includes(currentTypeOf(type) as EventType);
+    const entry = EVENT_CATALOG.get(type);
+    return entry?.topics.includes(topic) === true && types !== 'any' && !types.includes(entry.name);
   }
 
   /** The signature is checked before the id is believed: a forgery must not shadow the real event. */

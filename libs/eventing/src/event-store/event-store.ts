@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import {
   fromMessage,
-  oldestTypeFor,
+  newestTypeOf,
   toMessage,
   upcast,
   type CloudEvent,
-  type StoredEventType,
   type EventType,
   type DomainEvent,
   type OutlayEvent,
@@ -16,7 +15,7 @@ import { ASSERT_FIT, raiseDataFormat } from '../database/data-format.js';
 import type { SignedEvent } from './keyring.js';
 import { FRAMING_BYTES, MAX_MESSAGE_BYTES } from '../transport/transport.js';
 
-export type NewEvent<Types extends StoredEventType = StoredEventType> = DomainEvent<Types> & {
+export type NewEvent<Types extends EventType = EventType> = DomainEvent<Types> & {
   readonly stream: string;
   /** The Kafka key: the root mandate where there is one. It defaults to the stream, and is the same for all of it. */
   readonly key?: string | undefined;
@@ -103,7 +102,7 @@ export class EventStore {
       specversion: '1.0' as const,
       id: randomUUID(),
       source: this.options.source,
-      type: oldestTypeFor(newEvent),
+      type: newestTypeOf(newEvent.type),
       time: (newEvent.time ?? new Date()).toISOString(),
       streamid: newEvent.stream,
       streamposition: position,
@@ -165,7 +164,12 @@ export function parseMessage(message: string): SignedEvent {
   return { event: JSON.parse(signed.text) as CloudEvent, signed, message };
 }
 
-/** Reads an event from this service's own store, in its current version. */
+/** Reads an event from this service's own store, in its newest shape. */
 export function parseStoredEvent<Types extends EventType = EventType>(message: string): StoredEvent<Types> {
   return upcastEvent<Types>(parseMessage(message));
+}
+
+/** An SQL condition on a row of `events`: it is one of these, in any version. Partial indexes spell it the same way. */
+export function hasEventType(...names: readonly EventType[]): string {
+  return `(${names.map((name) => `type LIKE 'outlay.${name}.%'`).join(' OR ')})`;
 }

@@ -40,7 +40,7 @@ describeWith({ Postgres: TEST_POSTGRES })('an approval, when one of its two topi
       onCommitted() {},
     });
     await database.transaction((tx) =>
-      eventStore.record(tx, [{ type: 'outlay.payment.approved.v1', stream: 'm', data: { paymentId: 'p' } }]),
+      eventStore.record(tx, [{ type: 'payment.approved', stream: 'm', data: { paymentId: 'p' } }]),
     );
   });
 

@@ -1,12 +1,18 @@
-import { readEvent, type Actor, type CloudEvent, type EventData, type ExpectedTerms } from '#contracts';
+import {
+  eventNameOf,
+  readEvent,
+  type Actor,
+  type CloudEvent,
+  type EventData,
+  type ExpectedTerms,
+} from '#contracts';
 import { isSamePerson } from '#mandate-rules';
 import { centsRoundedUp } from '#money';
 import { faultAt, type FaultList, type Place } from './faults.js';
 
-type Covered = Pick<EventData<'outlay.finding.expected.v1'>, 'findingId' | 'at' | 'amount' | 'currency'> &
-  Place;
+type Covered = Pick<EventData<'finding.expected'>, 'findingId' | 'at' | 'amount' | 'currency'> & Place;
 
-const AUDITED = /^outlay\.(expected-payment\.|finding\.(expected|accept))/;
+const AUDITED = /^(expected-payment\.|finding\.(expected|accept))/;
 
 function isWithin({ at, amount, currency }: Covered, terms: ExpectedTerms): boolean {
   return (
@@ -36,31 +42,31 @@ export class AccountingAudit {
 
   /** Takes the events of each stream in order. */
   add(stored: CloudEvent, place: Place): void {
-    const event = AUDITED.test(stored.type) && readEvent(stored);
+    const event = AUDITED.test(eventNameOf(stored.type) ?? '') && readEvent(stored);
     if (typeof event !== 'object') return;
     switch (event.type) {
-      case 'outlay.expected-payment.stated.v1': {
+      case 'expected-payment.stated': {
         const id = event.data.expectedPaymentId;
         this.stated.set(id, event.data);
         for (const debit of this.awaitingTerms.get(id) ?? []) this.cover(id, debit);
         return void this.awaitingTerms.delete(id);
       }
-      case 'outlay.finding.expected.v1': {
+      case 'finding.expected': {
         const { expectedPaymentId, findingId, at, amount, currency } = event.data;
         return this.cover(expectedPaymentId, { findingId, at, amount, currency, ...place });
       }
-      case 'outlay.expected-payment.confirmed.v1': {
+      case 'expected-payment.confirmed': {
         const { expectedPaymentId: id, by } = event.data;
         return this.checkSecondPerson(id, this.stated.get(id)?.by, by, place);
       }
-      case 'outlay.finding.acceptance-proposed.v1':
+      case 'finding.acceptance-proposed':
         return void this.proposers.set(event.data.findingId, event.data.by);
-      case 'outlay.finding.accepted.v1': {
+      case 'finding.accepted': {
         const { findingId: id, by } = event.data;
         this.checkSecondPerson(id, this.proposers.get(id), by, place);
         return void this.proposers.delete(id);
       }
-      case 'outlay.finding.acceptance-withdrawn.v1':
+      case 'finding.acceptance-withdrawn':
         return void this.proposers.delete(event.data.findingId);
       default:
     }

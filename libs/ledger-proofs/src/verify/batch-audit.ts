@@ -2,10 +2,10 @@ import type { OutlayEvent } from '#contracts';
 import { faultAt, type FaultList, type Place } from './faults.js';
 
 export const BATCH_EVENTS = [
-  'outlay.payment.attempt-started.v1',
-  'outlay.payment.attempt-refused.v1',
-  'outlay.payment.batch-left.v1',
-  'outlay.payment.outcome-recorded.v1',
+  'payment.attempt-started',
+  'payment.attempt-refused',
+  'payment.batch-left',
+  'payment.outcome-recorded',
 ] as const;
 
 interface Membership {
@@ -24,7 +24,7 @@ export class BatchAudit {
     const { paymentId } = data;
     const member = this.members.get(paymentId) ?? { key: undefined, openAttempts: new Set<number>() };
     switch (type) {
-      case 'outlay.payment.attempt-started.v1': {
+      case 'payment.attempt-started': {
         if (data.operation !== 'payout') return;
         const key = data.request.requestId;
         if ((member.key ?? key) !== key) {
@@ -33,12 +33,12 @@ export class BatchAudit {
         }
         return void this.members.set(paymentId, { key, openAttempts: member.openAttempts.add(data.attempt) });
       }
-      case 'outlay.payment.attempt-refused.v1':
+      case 'payment.attempt-refused':
         return void member.openAttempts.delete(data.attempt);
-      case 'outlay.payment.batch-left.v1':
+      case 'payment.batch-left':
         if (member.openAttempts.size === 0) member.key = undefined;
         return;
-      case 'outlay.payment.outcome-recorded.v1':
+      case 'payment.outcome-recorded':
         if (!['unknown', 'pending'].includes(data.outcome.status)) this.members.delete(paymentId);
     }
   }

@@ -3,7 +3,7 @@ import { describePeriod, limitOfTier, scopeOf, tiersOf, windowOf } from '#mandat
 import { centsRoundedUp, formatAmount, isSameAmount, type Cents } from '#money';
 import { isPast, PeriodMeter } from './period-meter.js';
 
-export type Reservation = EventData<'outlay.payment.held.v2' | 'outlay.payment.approved.v2'>;
+export type Reservation = EventData<'payment.held' | 'payment.approved'>;
 type Caps = Pick<
   TaskTerms,
   'maxPerPayment' | 'maxTotal' | 'limits' | 'approvalAbove' | 'approvals' | 'captures'
@@ -44,7 +44,7 @@ export class Budgets {
   private readonly accounts: { budget: Budget; scoped: readonly PeriodMeter[] }[] = [];
   private readonly byId = new Map<string, Budget>();
 
-  register({ mandateId, rootId, terms }: EventData<'outlay.mandate.registered.v2'>): void {
+  register({ mandateId, rootId, terms }: EventData<'mandate.registered'>): void {
     const root = this.byId.get(rootId) ?? this.open(rootId, undefined, terms);
     const { currency, payees, payeeGroups, budgets, requireAp2 } = terms;
     Object.assign(root, {
@@ -55,7 +55,7 @@ export class Budgets {
     this.byId.set(mandateId, root);
   }
 
-  openTask({ mandateId, parentId, terms }: EventData<'outlay.task.opened.v2'>): void {
+  openTask({ mandateId, parentId, terms }: EventData<'task.opened'>): void {
     const parent = this.byId.get(parentId);
     if (parent) this.open(mandateId, parent, { ...terms, timeZone: parent.caps.timeZone });
   }

@@ -2,8 +2,8 @@ import type { EventData, OutlayEvent } from '#contracts';
 import { isSamePerson } from '#mandate-rules';
 import { faultAt, type FaultList, type Place } from './faults.js';
 
-export type PayeeEvent = OutlayEvent<'outlay.payee.approved.v1' | 'outlay.payee.suspended.v1'>;
-type Reservation = EventData<'outlay.payment.held.v2' | 'outlay.payment.approved.v2'>;
+export type PayeeEvent = OutlayEvent<'payee.approved' | 'payee.suspended'>;
+type Reservation = EventData<'payment.held' | 'payment.approved'>;
 
 /** Allows for a database clock that is set back, or another after a failover. */
 const CLOCK_SKEW_MS = 5 * 60_000;
@@ -37,7 +37,7 @@ export class DirectoryAudit {
     const versions = this.versions.get(data.payeeId) ?? [];
     const last = versions.at(-1);
     if (last) last.untilMs = Math.min(last.untilMs, Date.parse(time));
-    if (type === 'outlay.payee.suspended.v1') return;
+    if (type === 'payee.suspended') return;
     const { payeeId, version, rail, account, groups, askedBy, review } = data;
     this.versions.set(payeeId, [
       ...versions,

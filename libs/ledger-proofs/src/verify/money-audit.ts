@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import {
-  currentTypeOf,
-  EVENT_CATALOG,
+  eventNameOf,
   isFreed,
   readEvent,
   type CloudEvent,
@@ -22,25 +21,25 @@ import { SharedBudgetAudit } from './shared-budget-audit.js';
 import { serviceOf } from './writers.js';
 
 const AUDITED = [
-  'outlay.mandate.registered.v2',
-  'outlay.task.opened.v2',
-  'outlay.payment.approved.v2',
-  'outlay.payment.held.v2',
-  'outlay.payment.denied.v2',
-  'outlay.payment.rejected.v1',
-  'outlay.payment.hold-expired.v1',
-  'outlay.payment.booked.v1',
+  'mandate.registered',
+  'task.opened',
+  'payment.approved',
+  'payment.held',
+  'payment.denied',
+  'payment.rejected',
+  'payment.hold-expired',
+  'payment.booked',
   ...BATCH_EVENTS,
-  'outlay.payment.approval-given.v1',
-  'outlay.payment.hold-amended.v1',
-  'outlay.ap2.revoked.v1',
-  'outlay.budget.set.v1',
-  'outlay.payee.approved.v1',
-  'outlay.payee.suspended.v1',
+  'payment.approval-given',
+  'payment.hold-amended',
+  'ap2.revoked',
+  'budget.set',
+  'payee.approved',
+  'payee.suspended',
 ] as const;
 type Audited = OutlayEvent<(typeof AUDITED)[number]>;
-type Reserving = OutlayEvent<'outlay.payment.approved.v2' | 'outlay.payment.held.v2'>;
-type Sending = OutlayEvent<'outlay.payment.attempt-started.v1' | 'outlay.payment.outcome-recorded.v1'>;
+type Reserving = OutlayEvent<'payment.approved' | 'payment.held'>;
+type Sending = OutlayEvent<'payment.attempt-started' | 'payment.outcome-recorded'>;
 type Transfer = Money & { readonly account?: string | undefined };
 
 const CLOCK_SKEW_MS = 5 * 60_000;
@@ -95,8 +94,8 @@ export class MoneyAudit {
 
   /** Takes the events of each stream in order. */
   add(event: CloudEvent, place: Place): void {
-    const type = currentTypeOf(event.type);
-    if (!EVENT_CATALOG.has(type)) return this.noteNewer(event);
+    const type = eventNameOf(event.type);
+    if (!type) return this.noteNewer(event);
     if (!(AUDITED as readonly string[]).includes(type)) return;
     const read = readEvent(event);
     if (read === 'newer') this.noteNewer(event);
@@ -133,52 +132,52 @@ export class MoneyAudit {
   private apply(event: Audited, place: Place): void {
     if (isOfExecutor(event)) {
       this.batches.add(event, place);
-      if (event.type === 'outlay.payment.attempt-started.v1') this.noteSent(event, event.data.terms, place);
-      if (event.type === 'outlay.payment.outcome-recorded.v1' && wasSent(event.data.outcome.status))
+      if (event.type === 'payment.attempt-started') this.noteSent(event, event.data.terms, place);
+      if (event.type === 'payment.outcome-recorded' && wasSent(event.data.outcome.status))
         this.noteSent(event, event.data.transfer, place);
       return;
     }
     const rootId = rootIdOf(event);
     if (rootId) this.rootTimesMs.set(rootId, Date.parse(event.time));
     switch (event.type) {
-      case 'outlay.ap2.revoked.v1':
+      case 'ap2.revoked':
         return this.ap2.revoke(event.data.openMandateId, Date.parse(event.time));
-      case 'outlay.budget.set.v1':
+      case 'budget.set':
         return this.shared.define(event.data);
-      case 'outlay.payee.approved.v1':
-      case 'outlay.payee.suspended.v1':
+      case 'payee.approved':
+      case 'payee.suspended':
         return this.directory.add(event, place);
-      case 'outlay.payment.approval-given.v1':
+      case 'payment.approval-given':
         return this.approvals.give(event.data.paymentId, event.data.review);
-      case 'outlay.payment.hold-amended.v1':
+      case 'payment.hold-amended':
         return this.approvals.require(event.data.paymentId, event.data.tiers);
-      case 'outlay.mandate.registered.v2':
+      case 'mandate.registered':
         return this.budgets.register(event.data);
-      case 'outlay.task.opened.v2':
+      case 'task.opened':
         return this.budgets.openTask(event.data);
-      case 'outlay.payment.approved.v2':
-      case 'outlay.payment.held.v2':
+      case 'payment.approved':
+      case 'payment.held':
         return this.reserve(event, place);
-      case 'outlay.payment.denied.v2':
+      case 'payment.denied':
         return this.save(event.data.paymentId, DENIED);
-      case 'outlay.payment.rejected.v1':
-      case 'outlay.payment.hold-expired.v1':
+      case 'payment.rejected':
+      case 'payment.hold-expired':
         this.approvals.end(event.data.paymentId);
         this.shared.settle(event.data.paymentId, 'rejected');
         this.ap2.settle(event.data.paymentId, 'rejected');
         return this.change(event.data.paymentId, { stage: 'refused', counted: false });
-      case 'outlay.payment.booked.v1':
+      case 'payment.booked':
         return this.book(event.data, place);
     }
   }
 
   private reserve(event: Reserving, place: Place): void {
     const { paymentId, instruction, proposal, listing } = event.data;
-    const stage = event.type === 'outlay.payment.held.v2' ? 'held' : 'approved';
+    const stage = event.type === 'payment.held' ? 'held' : 'approved';
     const transfer = digestOf(instruction);
     const before = this.load(paymentId);
     const breaches =
-      event.type === 'outlay.payment.approved.v2' && before?.stage === 'held' && before.transfer === transfer
+      event.type === 'payment.approved' && before?.stage === 'held' && before.transfer === transfer
         ? this.release(event.data)
         : [
             ...this.decide(event, { stage, transfer }, place),
@@ -218,7 +217,7 @@ export class MoneyAudit {
   }
 
   /** A hold's last approval is held to the terms in force by then too. */
-  private release(data: EventData<'outlay.payment.approved.v2'>): string[] {
+  private release(data: EventData<'payment.approved'>): string[] {
     const { paymentId, proposal, instruction, review } = data;
     this.change(paymentId, { stage: 'approved' });
     this.approvals.require(paymentId, this.budgets.tiersAbove(proposal.mandateId, instruction.amount));
@@ -226,7 +225,7 @@ export class MoneyAudit {
     return [...this.approvals.end(paymentId), ...this.budgets.payeeBreaches(data)];
   }
 
-  private book({ paymentId, outcome }: EventData<'outlay.payment.booked.v1'>, place: Place): void {
+  private book({ paymentId, outcome }: EventData<'payment.booked'>, place: Place): void {
     this.shared.settle(paymentId, outcome.status);
     this.ap2.settle(paymentId, outcome.status);
     if (this.load(paymentId)?.stage !== 'approved' && wasSent(outcome.status))

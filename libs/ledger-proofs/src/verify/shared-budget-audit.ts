@@ -10,7 +10,7 @@ import { centsRoundedUp, type Cents } from '#money';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { isPast, PeriodMeter } from './period-meter.js';
 
-type Definition = EventData<'outlay.budget.set.v1'>;
+type Definition = EventData<'budget.set'>;
 
 interface Payment extends Place, Scopes {
   readonly paymentId: string;

@@ -1,16 +1,16 @@
 import type { KeyObject } from 'node:crypto';
 import {
-  ALERT_EVENTS,
   CloudEventEnvelope,
   EVENT_CATALOG,
+  eventNameOf,
+  readEvent,
   TOPIC_WRITERS,
   type CloudEvent,
+  type EventData,
   type LedgerReport,
 } from '#contracts';
 import { isSignedBy, keyIdOf, readPublicKey, type SignedText } from '#signing';
 import { parseJsonAs } from '../export-format.js';
-
-export const KEY_RECORDED = 'outlay.ledger.key-recorded.v1';
 
 interface Writer {
   readonly service: string;
@@ -50,9 +50,14 @@ export class Writers {
   }
 }
 
+/** The key that a stored event announces, if it does. */
+export function announcementIn(stored: CloudEvent): EventData<'ledger.key-recorded'> | undefined {
+  const event = eventNameOf(stored.type) === 'ledger.key-recorded' && readEvent(stored);
+  return typeof event === 'object' && event.type === 'ledger.key-recorded' ? event.data : undefined;
+}
+
 function announcedBy(event: CloudEvent): [string, Writer] | undefined {
-  const data =
-    event.type === KEY_RECORDED ? ALERT_EVENTS[KEY_RECORDED].safeParse(event.data).data : undefined;
+  const data = announcementIn(event);
   if (!data) return undefined;
   const { x, kid } = data.publicKey;
   if (!/^[\w-]{43}$/.test(x) || keyIdOf(x) !== kid) return undefined;
