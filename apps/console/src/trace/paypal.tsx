@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { EventData, Operation, PayPalIds, Trace, TraceEvent } from '#contracts';
+import type { EventData, NameOf, Operation, PayPalIds, Trace, TraceEvent } from '#contracts';
 import { exactly, money, withMoney } from '../text/format.js';
 import { STATUS_LABELS, type Label } from '../text/words.js';
 import { Facts } from '../ui/layout.js';
@@ -32,7 +32,7 @@ function attemptAt(operation: Operation, id: string, events: readonly TraceEvent
   const calls = events.filter(
     ({ type, data }) =>
       type === 'outlay.payment.attempt-started.v1' &&
-      (data as EventData<typeof type>).operation === operation,
+      (data as EventData<NameOf<typeof type>>).operation === operation,
   );
   return calls.findIndex((call) => call.id === id) + 1;
 }
@@ -49,20 +49,20 @@ function stepOf({ id, type, data }: TraceEvent, { webhooks, events }: Trace): Om
   }
   switch (type) {
     case 'outlay.payment.attempt-started.v1': {
-      const { operation } = data as EventData<typeof type>;
+      const { operation } = data as EventData<NameOf<typeof type>>;
       const attempt = attemptAt(operation, id, events);
       return {
         text: `Outlay asked PayPal to ${REQUESTS[operation]}${attempt > 1 ? ` (attempt ${attempt})` : ''}.`,
       };
     }
     case 'outlay.payment.attempt-refused.v1':
-      return { text: `That attempt did nothing. ${(data as EventData<typeof type>).detail}` };
+      return { text: `That attempt did nothing. ${(data as EventData<NameOf<typeof type>>).detail}` };
     case 'outlay.payment.batch-left.v1':
       return { text: 'PayPal refused its batch as a whole, so it goes into a smaller one.' };
     case 'outlay.payment.attempt-presumed.v1':
       return { text: 'The database was restored, so an attempt may have been made whose record is lost.' };
     case 'outlay.payment.outcome-recorded.v1': {
-      const { status, detail, resolution } = (data as EventData<typeof type>).outcome;
+      const { status, detail, resolution } = (data as EventData<NameOf<typeof type>>).outcome;
       return {
         label: STATUS_LABELS[status],
         text: resolution
@@ -73,12 +73,12 @@ function stepOf({ id, type, data }: TraceEvent, { webhooks, events }: Trace): Om
     case 'outlay.payment.escalated.v1':
       return {
         label: { tone: 'doubt', text: 'Needs a person' },
-        text: (data as EventData<typeof type>).reason,
+        text: (data as EventData<NameOf<typeof type>>).reason,
       };
     case 'outlay.finding.opened.v1':
       return {
         label: { tone: 'bad', text: 'Finding' },
-        text: withMoney((data as EventData<typeof type>).message),
+        text: withMoney((data as EventData<NameOf<typeof type>>).message),
       };
     case 'outlay.finding.closed.v1':
       return { text: "A finding closed: PayPal's records and the ledger agree on it now." };
