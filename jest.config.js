@@ -8,9 +8,9 @@ const librarySources = Object.entries(imports).map(([name, built]) => [
 
 const ALL = ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'];
 const SLOW = [
-  '<rootDir>/apps/e2e/src/{deploy,infrastructure,upgrade}/**/*.spec.ts',
-  '<rootDir>/apps/e2e/src/resilience/failover.e2e.spec.ts',
-  '<rootDir>/apps/chaos/src/**/*.e2e.spec.ts',
+  '**/apps/e2e/src/{deploy,infrastructure,upgrade}/**/*.spec.ts',
+  '**/apps/e2e/src/resilience/failover.e2e.spec.ts',
+  '**/apps/chaos/src/**/*.e2e.spec.ts',
 ];
 const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], slow: SLOW };
 
