@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 const { imports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
 const librarySources = Object.entries(imports).map(([name, built]) => [
   `^${name}$`,
-  built.replace('./', '<rootDir>/').replace('/dist/index.js', '/src/index.ts'),
+  built.replace('./', '<rootDir>/').replace(/\/dist\/(.*)\.js$/, '/src/$1.ts'),
 ]);
 
 const ALL = ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'];

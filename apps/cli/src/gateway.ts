@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import { CallError, exchange, itemsOf, send, type Call } from '#api';
 import type { Page, ProblemBody } from '#contracts';
 import { messageOf, UsageError } from './failure.js';
 import { readTextFile } from './files.js';
@@ -73,61 +74,33 @@ export class Gateway {
   }
 
   /** Throws the gateway's problem. A denial is no problem, and is returned. */
-  async fetch(
-    path: string,
-    init: RequestInit & { headers?: Record<string, string> } = {},
-  ): Promise<Response> {
-    let response: Response;
-    try {
-      response = await fetch(this.url + path, {
-        ...init,
-        redirect: 'error',
-        headers: { ...init.headers, authorization: `Bearer ${this.key}` },
-      });
-    } catch (error) {
-      throw new Error(
-        `The gateway at ${this.url} did not answer: ${messageOf((error as Error).cause ?? error)}`,
-        { cause: error },
-      );
-    }
-    const type = response.headers.get('content-type') ?? '';
-    if (type.startsWith('application/problem+json'))
-      throw new GatewayError((await response.json()) as ProblemBody);
-    if (!response.ok && !type.startsWith('application/json'))
-      throw new Error(`${this.url} answered ${response.status}. Is it an Outlay gateway?`);
-    return response;
+  send<Reply>(call: Call<Reply>): Promise<Reply> {
+    return send(call, this).catch(this.explain);
   }
 
-  async get<Result>(path: string): Promise<Result> {
-    return (await (await this.fetch(path)).json()) as Result;
+  /** For a reply's status, headers or bytes. Reading its body may take any time. */
+  open(call: Call): Promise<Response> {
+    return exchange(call, this, (response) => response).catch(this.explain);
   }
 
-  async post<Result>(
-    path: string,
-    body: unknown = {},
-    headers: Record<string, string> = {},
-  ): Promise<Result> {
-    const init = {
-      method: 'POST',
-      body: JSON.stringify(body),
-      headers: { 'content-type': 'application/json', ...headers },
-    };
-    return (await (await this.fetch(path, init)).json()) as Result;
+  /** The reply as it came, from a server that is not trusted to keep to the API. */
+  text(call: Call): Promise<string> {
+    return exchange(call, this, (response) => response.text()).catch(this.explain);
   }
 
   /** Every page of a list. */
-  async list<Item>(
-    path: string,
-    filters: Readonly<Record<string, string | undefined>> = {},
-  ): Promise<Item[]> {
-    const query = new URLSearchParams({ limit: '500' });
-    for (const [name, value] of Object.entries(filters)) if (value !== undefined) query.set(name, value);
+  async list<Item>(list: Call<Page<Item>>): Promise<Item[]> {
     const items: Item[] = [];
-    for (;;) {
-      const page = await this.get<Page<Item>>(`${path}?${query.toString()}`);
-      items.push(...page.items);
-      if (page.next === null) return items;
-      query.set('cursor', page.next);
-    }
+    const first = { ...list, query: { limit: 500, ...list.query } };
+    for await (const item of itemsOf(first, (call) => this.send(call))) items.push(item);
+    return items;
   }
+
+  private readonly explain = (error: unknown): never => {
+    if (!(error instanceof CallError) || error.facts.isUnsent) throw error;
+    if (error.facts.problem) throw new GatewayError(error.facts.problem);
+    if (error.status !== 0) throw new Error(`${error.message} Is it an Outlay gateway?`);
+    const reason = (error.cause as Error).cause ?? error.cause;
+    throw new Error(`The gateway at ${this.url} did not answer: ${messageOf(reason)}`, { cause: error });
+  };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { API, itemsOf, type Call } from '#api';
 import type {
   Capture,
   Check,
@@ -70,20 +71,15 @@ export class OutlayClient {
     proposal: Proposal,
     { idempotencyKey = randomUUID(), waitSeconds = 0, signal }: PayOptions = {},
   ): Promise<Payment> {
-    const decided = await this.connection.send<Payment>({
-      method: 'POST',
-      path: '/v1/payments',
-      body: proposal,
-      idempotencyKey,
-      signal,
-    });
+    const call = API.proposals.pay({ body: proposal, headers: { 'Idempotency-Key': idempotencyKey } });
+    const decided = await this.connection.send(call, { signal });
     // The decision stands whatever happens to the wait; throwing now would invite paying again.
     return this.follow(decided, UNDER_WAY, { waitSeconds, signal }).catch(() => decided);
   }
 
   /** The verdict that `pay` would give now. Nothing is reserved. */
   check(proposal: Proposal): Promise<Check> {
-    return this.connection.send({ method: 'POST', path: '/v1/checks', body: proposal });
+    return this.connection.send(API.proposals.check({ body: proposal }));
   }
 
   payment(id: string): Promise<Payment> {
@@ -102,67 +98,56 @@ export class OutlayClient {
   }
 
   payments(filters: PaymentFilters = {}): AsyncGenerator<Payment> {
-    return this.list('/v1/payments', filters);
+    return this.list(API.payments.list({ query: filters }));
   }
 
   /** Changes of status after the cursor. Store `next` once you have acted on the items, and a restart misses none. */
   events(cursor?: string, { waitSeconds, signal }: WaitOptions = {}): Promise<StatusChanges> {
-    const path = `/v1/events?cursor=${encodeURIComponent(cursor ?? '')}`;
-    return this.connection.send({
-      method: 'GET',
-      path,
-      waitSeconds: Math.min(waitSeconds ?? 0, LONGEST_WAIT_SECONDS),
-      signal,
-    });
+    const wait = Math.min(waitSeconds ?? 0, LONGEST_WAIT_SECONDS) || undefined;
+    return this.connection.send(API.payments.events({ query: { cursor: cursor ?? '', wait } }), { signal });
   }
 
   /** Withdraws a payment that is held. */
   cancel(id: string, note?: string): Promise<Payment> {
-    return this.connection.send({
-      method: 'POST',
-      path: `/v1/payments/${encodeURIComponent(id)}/cancel`,
-      body: { note },
-    });
+    return this.connection.send(API.payments.cancel({ id, body: { note } }));
   }
 
   capture(id: string): Promise<Capture> {
-    return this.connection.send({ method: 'GET', path: `/v1/captures/${encodeURIComponent(id)}` });
+    return this.connection.send(API.payments.capture({ id }));
   }
 
   payees(filters: PayeeFilters = {}): AsyncGenerator<DirectoryPayee> {
-    return this.list('/v1/payees', filters);
+    return this.list(API.payees.list({ query: filters }));
   }
 
   requestPayee(request: PayeeRequest): Promise<DirectoryPayee> {
-    return this.connection.send({ method: 'POST', path: '/v1/payees', body: request });
+    return this.connection.send(API.payees.ask({ body: request }));
   }
 
   /** By id or by name. */
   mandate(id: string): Promise<Mandate> {
-    return this.connection.send({ method: 'GET', path: `/v1/mandates/${encodeURIComponent(id)}` });
+    return this.connection.send(API.mandates.get({ id }));
   }
 
   async mandates(): Promise<Mandate[]> {
     const mandates: Mandate[] = [];
-    for await (const mandate of this.list<Mandate>('/v1/mandates', {})) mandates.push(mandate);
+    for await (const mandate of this.list(API.mandates.list())) mandates.push(mandate);
     return mandates;
   }
 
   openTask(mandateId: string, request: TaskRequest): Promise<OpenedTask> {
-    const path = `/v1/mandates/${encodeURIComponent(mandateId)}/tasks`;
-    return this.connection.send({ method: 'POST', path, body: request, repeatable: false });
+    return this.connection.send(API.mandates.openTask({ id: mandateId, body: request }), {
+      repeatable: false,
+    });
   }
 
   /** Keep these, and `verifyReceipt` needs no gateway. */
   receiptKeys(): Promise<Jwks> {
-    return this.connection.send({ method: 'GET', path: '/.well-known/jwks.json' });
+    return this.connection.send(API.keys.receiptKeys());
   }
 
   private read(id: string, waitSeconds: number, signal?: AbortSignal): Promise<Payment> {
-    return this.connection.send({
-      method: 'GET',
-      path: `/v1/payments/${encodeURIComponent(id)}`,
-      waitSeconds,
+    return this.connection.send(API.payments.get({ id, query: { wait: waitSeconds || undefined } }), {
       signal,
     });
   }
@@ -182,18 +167,7 @@ export class OutlayClient {
     return payment;
   }
 
-  private async *list<Item>(path: string, filters: object): AsyncGenerator<Item> {
-    const query = new URLSearchParams(
-      Object.entries(filters).filter(([, value]) => value !== undefined) as [string, string][],
-    );
-    for (;;) {
-      const { items, next } = await this.connection.send<Page<Item>>({
-        method: 'GET',
-        path: `${path}?${query.toString()}`,
-      });
-      yield* items;
-      if (next === null) return;
-      query.set('cursor', next);
-    }
+  private list<Item>(list: Call<Page<Item>>): AsyncGenerator<Item> {
+    return itemsOf(list, (call) => this.connection.send(call));
   }
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CallError, send, type Call } from '#api';
 import type { ProblemBody } from '#contracts';
 
 export interface ClientOptions {
@@ -27,20 +28,11 @@ export class OutlayError extends Error {
   }
 }
 
-export interface Call {
-  readonly method: 'GET' | 'POST';
-  readonly path: string;
-  readonly body?: object;
-  readonly idempotencyKey?: string;
-  readonly waitSeconds?: number;
+interface Sending {
   /** False where a second attempt could do the work twice. */
   readonly repeatable?: boolean;
-  readonly signal?: AbortSignal | undefined;
+  readonly signal?: AbortSignal;
 }
-
-type Attempt<Result> =
-  | { readonly result: Result }
-  | { readonly error: OutlayError; readonly retry: boolean; readonly afterMs: number };
 
 const FIRST_PAUSE_MS = 200;
 const LONGEST_PAUSE_MS = 10_000;
@@ -48,73 +40,28 @@ const LONGEST_PAUSE_MS = 10_000;
 export class Connection {
   constructor(private readonly options: ClientOptions) {}
 
-  async send<Result>(call: Call): Promise<Result> {
-    for (let retries = 0; ; retries++) {
-      const attempt = await this.attempt<Result>(call);
-      if ('result' in attempt) return attempt.result;
-      if (!attempt.retry || retries >= (this.options.retries ?? 6) || call.signal?.aborted)
-        throw attempt.error;
-      const pauseMs = Math.max(attempt.afterMs, FIRST_PAUSE_MS * 2 ** retries) * (1 + Math.random() / 2);
-      await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal: call.signal }).catch(() =>
-        Promise.reject(attempt.error),
-      );
+  async send<Reply>(call: Call<Reply>, { repeatable = true, signal }: Sending = {}): Promise<Reply> {
+    const { url, key, retries = 6, timeoutMs = 30_000 } = this.options;
+    // An earlier attempt may have been decided, so every error carries it.
+    const idempotencyKey = call.headers?.['Idempotency-Key'];
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await send(call, { url, key: typeof key === 'string' ? key : await key(), timeoutMs, signal });
+      } catch (cause) {
+        if (!(cause instanceof CallError) || cause.facts.isUnsent) {
+          const message = 'The request could not be made. Check the url, the key and the idempotency key.';
+          throw new OutlayError(message, undefined, idempotencyKey, { cause });
+        }
+        const { status, facts } = cause;
+        const error = new OutlayError(cause.message, facts.problem, idempotencyKey, { cause: cause.cause });
+        const mayRetry = status === 429 || (repeatable && (status === 0 || status >= 500));
+        if (!mayRetry || attempt >= retries) throw error;
+        const pauseMs =
+          Math.max(facts.retryAfterMs ?? 0, FIRST_PAUSE_MS * 2 ** attempt) * (1 + Math.random() / 2);
+        await sleep(Math.min(pauseMs, LONGEST_PAUSE_MS), undefined, { signal }).catch(() =>
+          Promise.reject(error),
+        );
+      }
     }
-  }
-
-  private async attempt<Result>(call: Call): Promise<Attempt<Result>> {
-    const { idempotencyKey, repeatable = true } = call;
-    const request = await this.requestFor(call).catch((cause: unknown) => {
-      // An earlier attempt may have been decided, so the idempotency key must reach the caller here too.
-      const message = 'The request could not be made. Check the url, the key and the idempotency key.';
-      throw new OutlayError(message, undefined, idempotencyKey, { cause });
-    });
-    try {
-      const timeout = AbortSignal.timeout(
-        (this.options.timeoutMs ?? 30_000) + 1_000 * (call.waitSeconds ?? 0),
-      );
-      const response = await fetch(request, {
-        signal: call.signal ? AbortSignal.any([call.signal, timeout]) : timeout,
-      });
-      const { status, headers } = response;
-      const type = headers.get('content-type') ?? '';
-      const text = await response.text();
-      const body = /^application\/(problem\+)?json/.test(type) ? (JSON.parse(text) as object) : undefined;
-      const isProblem = type.startsWith('application/problem+json');
-      if (body && !isProblem && (response.ok || 'verdict' in body)) return { result: body as Result };
-      const problem = isProblem ? (body as ProblemBody) : undefined;
-      const error = new OutlayError(
-        problem?.detail ?? `${this.options.url} answered ${status}.`,
-        problem,
-        idempotencyKey,
-      );
-      return {
-        error,
-        retry: status === 429 || (status >= 500 && repeatable),
-        afterMs: 1_000 * (Number(headers.get('retry-after')) || 0),
-      };
-    } catch (cause) {
-      return {
-        error: new OutlayError(`${this.options.url} did not answer.`, undefined, idempotencyKey, { cause }),
-        retry: repeatable,
-        afterMs: 0,
-      };
-    }
-  }
-
-  private async requestFor({ method, path, body, idempotencyKey, waitSeconds }: Call): Promise<Request> {
-    const { url, key } = this.options;
-    return new Request(
-      `${url.replace(/\/+$/, '')}${path}${waitSeconds ? `${path.includes('?') ? '&' : '?'}wait=${waitSeconds}` : ''}`,
-      {
-        method,
-        redirect: 'manual',
-        headers: {
-          authorization: `Bearer ${typeof key === 'string' ? key : await key()}`,
-          ...(body && { 'content-type': 'application/json' }),
-          ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
-        },
-        body: body && JSON.stringify(body),
-      },
-    );
   }
 }

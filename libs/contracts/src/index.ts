@@ -31,6 +31,7 @@ export * from './field-errors.js';
 export * from './limits.js';
 export * from './payment-status.js';
 export * from './routes/dtos.js';
+export { SLOW } from './routes/endpoints.js';
 export * from './routes/index.js';
 export * from './routes/internal.js';
 export * from './routes/route.js';

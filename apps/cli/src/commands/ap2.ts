@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Ap2Receipt, OpenMandateUse } from '#contracts';
+import { API } from '#api';
+import type { OpenMandateUse } from '#contracts';
 import { UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -7,13 +8,13 @@ import { report } from '../terminal.js';
 
 const MANDATE_HELP = "a payment's openMandateId, or a file with the open mandate or a chain";
 
-async function pathOf(mandate: string): Promise<string> {
+async function idOf(mandate: string): Promise<string> {
   const { OPEN_MANDATE_ID } = await import('#contracts');
-  if (OPEN_MANDATE_ID.test(mandate)) return `/v1/ap2/mandates/${mandate}`;
+  if (OPEN_MANDATE_ID.test(mandate)) return mandate;
   const token = readTextFile(mandate).replace(/\s/g, '');
   if (!/^eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+~/.test(token))
     throw new UsageError(`${mandate} does not hold an SD-JWT.`);
-  return `/v1/ap2/mandates/${(await import('#mandate-rules')).openMandateIdOf(token)}`;
+  return (await import('#mandate-rules')).openMandateIdOf(token);
 }
 
 function show(options: GatewayOptions, use: OpenMandateUse): void {
@@ -35,22 +36,20 @@ export function addAp2(program: Command): void {
     .description('show what has been used of an open mandate')
     .argument('<mandate>', MANDATE_HELP)
     .action(async (mandate: string, options: GatewayOptions) =>
-      show(options, await Gateway.from(options).get<OpenMandateUse>(await pathOf(mandate))),
+      show(options, await Gateway.from(options).send(API.ap2.get({ id: await idOf(mandate) }))),
     );
   withGatewayOptions(ap2.command('revoke'))
     .description('revoke an open mandate for good, and end its holds')
     .argument('<mandate>', MANDATE_HELP)
     .option('--reason <text>', 'kept in the ledger')
     .action(async (mandate: string, options: GatewayOptions & { reason?: string }) => {
-      const path = `${await pathOf(mandate)}/revoke`;
-      show(options, await Gateway.from(options).post<OpenMandateUse>(path, { reason: options.reason }));
+      const call = API.ap2.revoke({ id: await idOf(mandate), body: { reason: options.reason } });
+      show(options, await Gateway.from(options).send(call));
     });
   withGatewayOptions(ap2.command('receipt <payment-id>'))
     .description("print AP2's signed receipt for a payment that has ended")
     .action(async (id: string, options: GatewayOptions) => {
-      const answer = await Gateway.from(options).get<Ap2Receipt>(
-        `/v1/payments/${encodeURIComponent(id)}/ap2-receipt`,
-      );
+      const answer = await Gateway.from(options).send(API.ap2.receipt({ id }));
       report(options, answer, answer.receipt);
     });
 }

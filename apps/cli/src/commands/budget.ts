@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { API } from '#api';
 import type { SharedBudget } from '#contracts';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -11,12 +12,13 @@ export function addBudget(program: Command): void {
     .description('create a budget from JSON or YAML, or replace its limits')
     .action(async (file: string, options: GatewayOptions) => {
       const { parseBudget } = await import('../terms-file.js');
-      show(await Gateway.from(options).post('/v1/budgets', parseBudget(readTextFile(file), file)), options);
+      const gateway = Gateway.from(options);
+      show(await gateway.send(API.budgets.set({ body: parseBudget(readTextFile(file), file) })), options);
     });
   withGatewayOptions(budget.command('list'))
     .description('list budgets')
     .action(async (options: GatewayOptions) => {
-      const items = await Gateway.from(options).list<SharedBudget>('/v1/budgets');
+      const items = await Gateway.from(options).list(API.budgets.list());
       const rows = items.map(({ name, currency, limitUsage }) => [
         name,
         limitUsage.map((limit) => describeUse(limit, currency)).join('; '),
@@ -26,7 +28,7 @@ export function addBudget(program: Command): void {
   withGatewayOptions(budget.command('show <name>'))
     .description('show its use by agent')
     .action(async (name: string, options: GatewayOptions) =>
-      show(await Gateway.from(options).get(`/v1/budgets/${encodeURIComponent(name)}`), options),
+      show(await Gateway.from(options).send(API.budgets.get({ name })), options),
     );
 }
 

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { Option, type Command } from 'commander';
-import type { Issuer } from '#contracts';
+import { API } from '#api';
 import { UsageError } from '../failure.js';
 import { readTextFile, writePrivateFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -20,16 +20,14 @@ export function addIssuer(program: Command): void {
   withGatewayOptions(issuer.command('list'))
     .description('list issuers')
     .action(async (options: GatewayOptions) => {
-      const { items } = await Gateway.from(options).get<{ items: Issuer[] }>('/v1/issuers');
+      const { items } = await Gateway.from(options).send(API.issuers.list());
       const rows = items.map(({ id, name, addedAt, retiredAt }) => [id, name, addedAt, retiredAt ?? '']);
       report(options, { items }, ...table([['ID', 'NAME', 'ADDED', 'RETIRED'], ...rows]));
     });
   withGatewayOptions(issuer.command('retire <id>'))
     .description('take no more mandates from a key; those that it signed stay in force')
     .action(async (id: string, options: GatewayOptions) => {
-      const retired = await Gateway.from(options).post<Issuer>(
-        `/v1/issuers/${encodeURIComponent(id)}/retire`,
-      );
+      const retired = await Gateway.from(options).send(API.issuers.retire({ id }));
       report(options, retired, `Retired ${retired.name}'s key ${retired.id}.`);
     });
 }
@@ -58,6 +56,6 @@ async function add(name: string, file: string, options: GatewayOptions): Promise
   const text = readTextFile(file).trim();
   if (/PRIVATE KEY|"d"\s*:/.test(text)) throw new UsageError(`${file} is a private key. Give the .pub file.`);
   const publicKey: unknown = text.startsWith('{') ? JSON.parse(text) : text;
-  const added = await Gateway.from(options).post<Issuer>('/v1/issuers', { name, publicKey });
+  const added = await Gateway.from(options).send(API.issuers.add({ body: { name, publicKey } }));
   report(options, added, `${added.name} may sign mandates with the key ${added.id}.`);
 }

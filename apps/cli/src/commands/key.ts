@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { rolesOf, type ApiKey, type NewApiKey } from '#contracts';
+import { API } from '#api';
+import type { ApiKey, Role } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { report, table } from '../terminal.js';
-
-const pathOf = (id: string, action: string): string => `/v1/keys/${encodeURIComponent(id)}/${action}`;
 
 function stateOf({ revokedAt, expiresAt }: ApiKey): string {
   if (revokedAt) return `revoked ${revokedAt}`;
@@ -28,21 +27,23 @@ export function addKey(program: Command): void {
         given: string,
         options: GatewayOptions & { expiresAt?: string; group?: string[] },
       ) => {
-        const [role, ...roles] = given.split(',').map((each) => each.trim());
-        const made = await Gateway.from(options).post<NewApiKey>('/v1/keys', {
+        const [role, ...roles] = given.split(',').map((each) => each.trim() as Role);
+        const body = {
           name,
           role,
           roles: roles.length > 0 ? roles : undefined,
           groups: options.group,
           expiresAt: options.expiresAt,
-        });
+        };
+        const made = await Gateway.from(options).send(API.keys.create({ body }));
         report(options, made, made.key);
       },
     );
   withGatewayOptions(key.command('list'))
     .description('list keys')
     .action(async (options: GatewayOptions) => {
-      const items = await Gateway.from(options).list<ApiKey>('/v1/keys');
+      const { rolesOf } = await import('#contracts');
+      const items = await Gateway.from(options).list(API.keys.list());
       const rows = items.map((item) => [
         item.id,
         item.name,
@@ -56,13 +57,13 @@ export function addKey(program: Command): void {
   withGatewayOptions(key.command('expire <id> [instant]'))
     .description('set when a key expires; now by default')
     .action(async (id: string, expiresAt: string | undefined, options: GatewayOptions) => {
-      const changed = await Gateway.from(options).post<ApiKey>(pathOf(id, 'expire'), { expiresAt });
+      const changed = await Gateway.from(options).send(API.keys.expire({ id, body: { expiresAt } }));
       report(options, changed, `${id}: ${stateOf(changed)}`);
     });
   withGatewayOptions(key.command('revoke <id>'))
     .description('revoke a key, and the keys of tasks that it opened')
     .action(async (id: string, options: GatewayOptions) => {
-      const changed = await Gateway.from(options).post<ApiKey>(pathOf(id, 'revoke'));
+      const changed = await Gateway.from(options).send(API.keys.revoke({ id }));
       report(options, changed, `${id}: ${stateOf(changed)}`);
     });
 }

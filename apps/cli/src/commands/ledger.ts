@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { Trace } from '#contracts';
+import { API } from '#api';
 import { messageOf, UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -10,7 +10,6 @@ import type { VerifyFileOptions, WitnessOptions } from '../ledger/verify-file.js
 import { printError, progressLine, report, type JsonOption } from '../terminal.js';
 
 const ALTERED = 1;
-const ANSWER_WITHIN_MS = 60_000;
 const KEY_HELP = "the ledger's public verifier key; repeat it across a rotation";
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -87,10 +86,8 @@ async function audit(options: AuditOptions): Promise<boolean> {
   const { readKeys, readWitnesses } = await import('../ledger/verify-file.js');
   const [keys, witnesses] = [await readKeys(options.key), await readWitnesses(options)];
   const gateway = Gateway.from(options);
-  const get = async (path: string): Promise<string> =>
-    (await gateway.fetch(path, { signal: AbortSignal.timeout(ANSWER_WITHIN_MS) })).text();
   const auditOnce = async (): Promise<boolean> => {
-    const result = await followLog(get, keys, options.state, witnesses);
+    const result = await followLog((call) => gateway.text(call), keys, options.state, witnesses);
     const evidence = [
       `Keep ${options.state} and what the ledger showed now:`,
       ...result.checkpoint.split('\n'),
@@ -120,7 +117,7 @@ interface TraceOptions extends GatewayOptions {
 }
 
 async function trace(reference: string, options: TraceOptions): Promise<boolean> {
-  const found = await Gateway.from(options).get<Trace>(`/v1/trace/${encodeURIComponent(reference)}`);
+  const found = await Gateway.from(options).send(API.trace.trace({ reference }));
   report(options, found, ...describeTrace(found));
   const { proof, textVerified } = found;
   if (options.bundle !== undefined) {

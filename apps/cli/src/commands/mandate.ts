@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
-import type { Backtest, Mandate, Registration, StoppedMandate } from '#contracts';
+import { API } from '#api';
+import type { Mandate, MandateStatus } from '#contracts';
 
 import { UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
@@ -17,7 +18,6 @@ import {
 import { report, table, type JsonOption } from '../terminal.js';
 
 const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]+$/;
-const pathOf = (id: string): string => `/v1/mandates/${encodeURIComponent(id)}`;
 
 export function addMandate(program: Command): void {
   const mandate = program.command('mandate').description('write, sign, register and stop mandates');
@@ -64,9 +64,9 @@ export function addMandate(program: Command): void {
   withGatewayOptions(mandate.command('show <id>'))
     .description('show terms and budget')
     .action(async (id: string, options: GatewayOptions) =>
-      show(await Gateway.from(options).get<Mandate>(pathOf(id)), options),
+      show(await Gateway.from(options).send(API.mandates.get({ id })), options),
     );
-  for (const change of ['revoke', 'pause', 'resume']) {
+  for (const change of ['revoke', 'pause', 'resume'] as const) {
     withGatewayOptions(mandate.command(`${change} <id>`))
       .description(`${change} a mandate and its tasks${change === 'revoke' ? ', for good' : ''}`)
       .option('--reason <text>', 'kept in the ledger')
@@ -111,17 +111,15 @@ async function register(file: string, options: GatewayOptions & { dryRun?: boole
   // Mail and editors wrap long lines.
   const jws = text.replace(/\s/g, '').replace(/^\{"jws":"(.*)"\}$/, '$1');
   const body = COMPACT_JWS.test(jws) ? { jws } : parseTerms(text, file);
-  const result = await Gateway.from(options).post<Registration>(
-    `/v1/mandates${options.dryRun ? '?dryRun=true' : ''}`,
-    body,
+  const result = await Gateway.from(options).send(
+    API.mandates.register({ query: { dryRun: options.dryRun }, body }),
   );
   report(
     options,
     result,
     describeMandate(result),
-    // A gateway of release 1 answers with the mandate alone.
-    result.stopped ? describeEffects(result) : [],
-    result.isNew === false
+    describeEffects(result),
+    !result.isNew
       ? ['These terms were registered before, and nothing changed.']
       : result.dryRun
         ? ['This was a dry run, and nothing was registered.']
@@ -138,24 +136,22 @@ async function backtest(
   const mandateId = options.mandate ?? terms.supersedes ?? terms.name;
   if (mandateId === undefined)
     throw new UsageError('The terms have no name. Say whose history to replay with --mandate.');
-  const result = await Gateway.from(options).post<Backtest>('/v1/backtests', {
+  const body = {
     terms,
     mandateId,
     from: instantOf(options.from, 'start', terms.timeZone),
     to: instantOf(options.to, 'end', terms.timeZone),
     countChecks: options.countChecks,
-  });
+  };
+  const result = await Gateway.from(options).send(API.backtests.run({ body }));
   report(options, result, describeBacktest(result));
 }
 
 async function list(
-  options: GatewayOptions & { agent?: string; name?: string; status?: string },
+  options: GatewayOptions & { agent?: string; name?: string; status?: MandateStatus },
 ): Promise<void> {
-  const items = await Gateway.from(options).list<Mandate>('/v1/mandates', {
-    agent: options.agent,
-    name: options.name,
-    status: options.status,
-  });
+  const query = { agent: options.agent, name: options.name, status: options.status };
+  const items = await Gateway.from(options).list(API.mandates.list({ query }));
   const rows = items.map(({ id, name, agent, task, status, budget, currency }) => [
     id,
     agent,
@@ -173,12 +169,12 @@ function show(mandate: Mandate, options: JsonOption): void {
 
 async function changeStatus(
   id: string,
-  change: string,
+  change: 'revoke' | 'pause' | 'resume',
   options: GatewayOptions & { reason?: string },
 ): Promise<void> {
-  const mandate = await Gateway.from(options).post<StoppedMandate>(`${pathOf(id)}/${change}`, {
-    reason: options.reason,
-  });
+  const mandate = await Gateway.from(options).send(
+    API.mandates[change]({ id, body: { reason: options.reason } }),
+  );
   report(
     options,
     mandate,

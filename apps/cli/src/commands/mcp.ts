@@ -1,5 +1,6 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
 import type { Command } from 'commander';
+import { API } from '#api';
 import { messageOf, UsageError } from '../failure.js';
 import { Gateway, keyFromEnvironment, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { printError } from '../terminal.js';
@@ -24,7 +25,7 @@ async function relayStdio(options: GatewayOptions & { compact?: boolean }): Prom
   transport.onmessage = (message) => {
     // The gateway keeps no session, so notifications and replies have nothing to act on.
     if (!('id' in message && 'method' in message)) return;
-    void forward(gateway, options.compact ? '/mcp?tools=compact' : '/mcp', message)
+    void forward(gateway, options.compact ? 'compact' : undefined, message)
       .catch((error: unknown) => ({
         jsonrpc: '2.0',
         id: message.id,
@@ -38,15 +39,13 @@ async function relayStdio(options: GatewayOptions & { compact?: boolean }): Prom
 
 function forward(
   gateway: Gateway,
-  path: string,
+  tools: 'compact' | undefined,
   message: Extract<JSONRPCMessage, { method: string }>,
 ): Promise<unknown> {
   const { name, _meta: meta } = (message.params ?? {}) as { name?: string; _meta?: Record<string, string> };
   const version = meta?.[VERSION_KEY];
   const named: Record<string, string> = name === undefined ? {} : { 'mcp-name': name };
-  return gateway.post(
-    path,
-    message,
-    version === undefined ? {} : { 'mcp-protocol-version': version, 'mcp-method': message.method, ...named },
-  );
+  const headers =
+    version === undefined ? {} : { 'mcp-protocol-version': version, 'mcp-method': message.method, ...named };
+  return gateway.send(API.mcp.exchange({ query: { tools }, body: message, headers }));
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { DirectoryPayee, PayeeResults, SuspendedPayee } from '#contracts';
+import { API } from '#api';
+import type { DirectoryPayee, PayeeRequest, PayeeResults, PayeeStatus } from '#contracts';
 import { UsageError } from '../failure.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { describeInFlight } from '../mandates/mandate-text.js';
@@ -11,7 +12,6 @@ type Results = PayeeResults['items'];
 
 const IN_ONE_CALL = 500;
 const REFUSALS_SHOWN = 50;
-const pathOf = (id: string, action = ''): string => `/v1/payees/${encodeURIComponent(id)}${action}`;
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addPayee(program: Command): void {
@@ -26,13 +26,11 @@ export function addPayee(program: Command): void {
         id: string,
         name: string,
         account: string,
-        options: Options<{ group: string[]; rail: string; reasoning: string }>,
+        options: Options<{ group: string[]; rail: PayeeRequest['rail']; reasoning: string }>,
       ) => {
-        const { group: groups, rail, reasoning } = options;
-        show(
-          await Gateway.from(options).post('/v1/payees', { id, name, account, rail, groups, reasoning }),
-          options,
-        );
+        const { group: groups = [], rail = 'payout', reasoning } = options;
+        const body = { id, name, account, rail, groups, reasoning };
+        show(await Gateway.from(options).send(API.payees.ask({ body })), options);
       },
     );
   withGatewayOptions(payee.command('import <file>'))
@@ -46,15 +44,15 @@ export function addPayee(program: Command): void {
     .option('--status <status>', 'pending, approved, rejected or suspended')
     .option('--group <name>')
     .option('--search <text>', 'a part of the id or the name')
-    .action(async (options: Options<Record<'status' | 'group' | 'search', string>>) => {
+    .action(async (options: Options<{ status: PayeeStatus; group: string; search: string }>) => {
       const { status, group, search } = options;
-      const items = await Gateway.from(options).list<DirectoryPayee>('/v1/payees', { status, group, search });
+      const items = await Gateway.from(options).list(API.payees.list({ query: { status, group, search } }));
       report(options, { items }, describePayees(items));
     });
   withGatewayOptions(payee.command('show <id>'))
     .description('show a payee, with an open request beside what is in force')
     .action(async (id: string, options: GatewayOptions) =>
-      show(await Gateway.from(options).get(pathOf(id)), options),
+      show(await Gateway.from(options).send(API.payees.get({ id })), options),
     );
   withGatewayOptions(payee.command('approve [ids...]'))
     .description('approve open requests; a changed account only by itself, with --account')
@@ -68,15 +66,18 @@ export function addPayee(program: Command): void {
     .description('reject an open request')
     .option('--note <text>', 'kept in the ledger')
     .action(async (id: string, options: Options<{ note: string }>) =>
-      show(await Gateway.from(options).post(pathOf(id, '/reject'), { note: options.note }), options),
+      show(
+        await Gateway.from(options).send(API.payees.reject({ id, body: { note: options.note } })),
+        options,
+      ),
     );
   withGatewayOptions(payee.command('suspend <id>'))
     .description('stop paying a payee at once')
     .option('--reason <text>', 'kept in the ledger')
     .action(async (id: string, options: Options<{ reason: string }>) => {
-      const stopped = await Gateway.from(options).post<SuspendedPayee>(pathOf(id, '/suspend'), {
-        reason: options.reason,
-      });
+      const stopped = await Gateway.from(options).send(
+        API.payees.suspend({ id, body: { reason: options.reason } }),
+      );
       report(options, stopped, `${id} is suspended.`, ...describeInFlight(stopped));
     });
 }
@@ -122,7 +123,9 @@ async function importFile(file: string, options: Options<{ group: string[] }>): 
   const { readPayeeFile } = await import('../payees/payee-file.js');
   const gateway = Gateway.from(options);
   const all = await readPayeeFile(file, options.group ?? []);
-  const items = await inCalls('Asking', all, (payees) => gateway.post('/v1/payees/import', { payees }));
+  const items = await inCalls('Asking', all, (payees) =>
+    gateway.send(API.payees.import({ body: { payees } })),
+  );
   reportResults(options, items, {
     requested: 'new payees wait for approval',
     change_requested: 'changes wait for approval',
@@ -140,21 +143,24 @@ async function approve(
   if (account !== undefined && ids.length !== 1) throw new UsageError('--account goes with one id.');
   const gateway = Gateway.from(options);
   if (only !== undefined && ids.length === 1) {
-    const open = await gateway.get<DirectoryPayee>(pathOf(only));
+    const open = await gateway.send(API.payees.get({ id: only }));
     if (account === undefined ? open.changesAccount : account !== open.account)
       throw new UsageError(
         [...describePayee(open), 'To approve it, give the requested account with --account.'].join('\n'),
       );
-    return show(await gateway.post(pathOf(only, '/approve'), { note, version: open.version }), options);
+    const body = { note, version: open.version };
+    return show(await gateway.send(API.payees.approve({ id: only, body })), options);
   }
-  const open = all ? await gateway.list<DirectoryPayee>('/v1/payees', { status: 'pending', group }) : [];
+  const open = all ? await gateway.list(API.payees.list({ query: { status: 'pending', group } })) : [];
   const wanted = [
     ...ids,
     ...open.filter((each) => askedBy === undefined || each.askedBy.name === askedBy).map(({ id }) => id),
   ];
   reportResults(
     options,
-    await inCalls('Approving', wanted, (some) => gateway.post('/v1/payees/approve', { ids: some, note })),
+    await inCalls('Approving', wanted, (some) =>
+      gateway.send(API.payees.approveMany({ body: { ids: some, note } })),
+    ),
     { approved: 'approved' },
   );
 }

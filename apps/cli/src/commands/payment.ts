@@ -1,13 +1,11 @@
 import { Option, type Command } from 'commander';
+import { API, type Call } from '#api';
 import type { Payment, Resolution } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { report } from '../terminal.js';
 
-async function act(id: string, action: string, body: object, options: GatewayOptions): Promise<void> {
-  const payment = await Gateway.from(options).post<Payment>(
-    `/v1/payments/${encodeURIComponent(id)}/${action}`,
-    body,
-  );
+async function act(id: string, call: Call<Payment>, options: GatewayOptions): Promise<void> {
+  const payment = await Gateway.from(options).send(call);
   report(options, payment, `${id} is ${payment.status}. ${payment.statusMessage ?? ''}`);
 }
 
@@ -17,7 +15,7 @@ export function addPayment(program: Command): void {
     .description('take back an unclaimed payout at PayPal, and free its budget')
     .option('--note <text>', 'kept in the ledger')
     .action((id: string, options: GatewayOptions & { note?: string }) =>
-      act(id, 'cancel', { note: options.note }, options),
+      act(id, API.payments.cancel({ id, body: { note: options.note } }), options),
     );
   withGatewayOptions(payment.command('resolve <id>'))
     .description('record what the PayPal account shows of a payment')
@@ -30,6 +28,6 @@ export function addPayment(program: Command): void {
     .option('--reference <id>', "PayPal's id of the transfer")
     .action((id: string, options: GatewayOptions & Resolution) => {
       const { outcome, reason, reference } = options;
-      return act(id, 'resolve', { outcome, reason, reference }, options);
+      return act(id, API.resolutions.resolve({ id, body: { outcome, reason, reference } }), options);
     });
 }

@@ -1,7 +1,8 @@
 import { accessSync, constants, openAsBlob, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Option, type Command } from 'commander';
-import type { ReconciliationReport, RowType, Statement, SyncResult } from '#contracts';
+import { API } from '#api';
+import type { RowType, Statement } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
 import { saveAnswer } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -10,9 +11,9 @@ import { formatOf } from '../reconcile/download.js';
 import { addExpected } from '../reconcile/expected.js';
 import { addFindings } from '../reconcile/findings.js';
 import { addJournal } from '../reconcile/journal.js';
-import { periodOf, withPeriodOptions, withQuery, type PeriodOptions } from '../reconcile/period.js';
+import { periodOf, withPeriodOptions, type PeriodOptions } from '../reconcile/period.js';
 import { addSample } from '../reconcile/sample.js';
-import { EXIT, exitStatusFor, misuseApart, RECONCILIATION } from '../reconcile/status.js';
+import { EXIT, exitStatusFor, misuseApart } from '../reconcile/status.js';
 import {
   describeReconciliation,
   describeStatement,
@@ -55,7 +56,7 @@ function addStatements(reconcile: Command): void {
   withGatewayOptions(reconcile.command('statements'))
     .description('list imported statements, newest first')
     .action(async (options: GatewayOptions) => {
-      const statements = await Gateway.from(options).list<Statement>('/v1/statements');
+      const statements = await Gateway.from(options).list(API.statements.list());
       report(options, statements, ...describeStatements(statements));
     });
   withGatewayOptions(reconcile.command('withdraw'))
@@ -69,7 +70,7 @@ function addTypes(reconcile: Command): void {
   withGatewayOptions(reconcile.command('types'))
     .description("list the type names of statements' debits that Outlay does not know")
     .action(async (options: GatewayOptions) => {
-      const types = await Gateway.from(options).list<RowType>(`${RECONCILIATION}/types`);
+      const types = await Gateway.from(options).list(API.types.list());
       report(options, types, ...describeTypes(types));
     });
   withGatewayOptions(reconcile.command('class'))
@@ -80,8 +81,13 @@ function addTypes(reconcile: Command): void {
     .action(misuseApart(classType));
 }
 
-async function classType(name: string, kind: string, note: string, options: GatewayOptions): Promise<void> {
-  const type = await Gateway.from(options).post<RowType>(`${RECONCILIATION}/types`, { name, kind, note });
+async function classType(
+  name: string,
+  kind: RowType['kind'],
+  note: string,
+  options: GatewayOptions,
+): Promise<void> {
+  const type = await Gateway.from(options).send(API.types.class({ body: { name, kind, note } }));
   const stays = type.withCounterparty > 0 && !['payment', 'unknown'].includes(kind);
   const rest = stays
     ? ` Its debits that name a counterparty (${type.withCounterparty}) stay findings until they are explained.`
@@ -92,16 +98,18 @@ async function classType(name: string, kind: string, note: string, options: Gate
 async function reportOn(options: PeriodOptions & { out?: string }): Promise<void> {
   const { out, json } = options;
   if (out !== undefined) return writeReport(out, options);
-  const path = withQuery(RECONCILIATION, { ...periodOf(options), view: json ? 'full' : 'summary' });
-  const result = await Gateway.from(options).get<ReconciliationReport>(path);
+  const view = json ? 'full' : 'summary';
+  const result = await Gateway.from(options).send(
+    API.reconciliation.report({ query: { ...periodOf(options), view } }),
+  );
   process.exitCode = exitStatusFor(result.verdict);
   report(options, result, ...describeReconciliation(result));
 }
 
 async function writeReport(file: string, options: PeriodOptions): Promise<void> {
   const format = formatOf(file);
-  const response = await Gateway.from(options).fetch(
-    withQuery(RECONCILIATION, { ...periodOf(options), format }),
+  const response = await Gateway.from(options).open(
+    API.reconciliation.report({ query: { ...periodOf(options), format } }),
   );
   const verdict = response.headers.get('outlay-verdict');
   const status = exitStatusFor(verdict);
@@ -111,9 +119,7 @@ async function writeReport(file: string, options: PeriodOptions): Promise<void> 
 }
 
 async function sync(options: PeriodOptions): Promise<void> {
-  const result = await Gateway.from(options).post<SyncResult>(
-    withQuery(`${RECONCILIATION}/sync`, periodOf(options)),
-  );
+  const result = await Gateway.from(options).send(API.reconciliation.sync({ query: periodOf(options) }));
   if (result.problems.length > 0) process.exitCode = EXIT.not_verified;
   report(options, result, ...describeSync(result));
 }
@@ -134,16 +140,12 @@ async function openStatement(file: string): Promise<Blob> {
 
 async function importFile(
   file: string,
-  options: PeriodOptions & { complete?: boolean; dateOrder?: string },
+  options: PeriodOptions & { complete?: boolean; dateOrder?: 'dmy' | 'mdy' },
 ): Promise<void> {
   const { complete, dateOrder } = options;
-  const query = { ...periodOf(options), complete: complete?.toString(), dateOrder, name: basename(file) };
-  const init = {
-    method: 'POST',
-    body: await openStatement(file),
-    headers: { 'content-type': 'application/octet-stream' },
-  };
-  const response = await Gateway.from(options).fetch(withQuery('/v1/statements', query), init);
+  const query = { ...periodOf(options), complete, dateOrder, name: basename(file) };
+  const body = await openStatement(file);
+  const response = await Gateway.from(options).open(API.statements.import({ query, body }));
   const statement = (await response.json()) as Statement;
   if (statement.problemCount > 0 || (complete && !statement.coverage)) process.exitCode = EXIT.not_verified;
   const repeat = response.status === 200 ? ['This file was imported before, and counts once.'] : [];
@@ -151,9 +153,6 @@ async function importFile(
 }
 
 async function withdraw(id: string, reason: string, options: GatewayOptions): Promise<void> {
-  const statement = await Gateway.from(options).post<Statement>(
-    `/v1/statements/${encodeURIComponent(id)}/withdraw`,
-    { reason },
-  );
+  const statement = await Gateway.from(options).send(API.statements.withdraw({ id, body: { reason } }));
   report(options, statement, `Withdrew ${statement.id}. It counts for nothing now.`);
 }

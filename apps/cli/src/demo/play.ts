@@ -1,8 +1,8 @@
-import { randomUUID } from 'node:crypto';
+import { pathOf } from '#api';
 import type { Access } from '../gateway.js';
 import { print, type JsonOption } from '../terminal.js';
 import { SCENES } from './scenes.js';
-import { purchaseUnder, SHOP_PAGE, Stage, type DemoAgent } from './stage.js';
+import { proposing, purchaseUnder, SHOP_PAGE, Stage, type DemoAgent } from './stage.js';
 
 export interface PlayedDemo {
   readonly agent: DemoAgent;
@@ -37,11 +37,11 @@ export async function playDemo(access: Access, { json }: JsonOption): Promise<Pl
 
 /** One line for a shell: the demo's agent buys another ream. */
 export function curlLine(url: string, { key, mandateId }: DemoAgent): string {
-  const body = JSON.stringify({ ...purchaseUnder(mandateId, '6.40'), evidence: [SHOP_PAGE] });
-  const headers = [
-    `Authorization: Bearer ${key}`,
-    `Idempotency-Key: ${randomUUID()}`,
-    'Content-Type: application/json',
-  ];
-  return `curl -s '${url}/v1/payments?wait=10' ${headers.map((header) => `-H '${header}'`).join(' ')} -d '${body}'`;
+  const call = proposing({ ...purchaseUnder(mandateId, '6.40'), evidence: [SHOP_PAGE] }, 10);
+  const headers = Object.entries({
+    Authorization: `Bearer ${key}`,
+    ...call.headers,
+    'Content-Type': 'application/json',
+  });
+  return `curl -s '${url}${pathOf(call)}' ${headers.map(([name, value]) => `-H '${name}: ${value}'`).join(' ')} -d '${JSON.stringify(call.body)}'`;
 }

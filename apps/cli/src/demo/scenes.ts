@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { LedgerReport, Payment, ReconciliationReport, Trace } from '#contracts';
+import { API, type Call } from '#api';
+import type { LedgerReport, Payment, ReconciliationReport } from '#contracts';
 import { describeReport } from '../ledger/report-text.js';
 import { verifyFile } from '../ledger/verify-file.js';
 import { ensure, type Stage } from './stage.js';
@@ -24,8 +25,8 @@ const allowed: Scene['play'] = async (stage) => {
   });
   const reference = payment.paypalIds.transactionId;
   ensure(payment.status === 'paid' && reference, 'the paper is paid for');
-  const { evidence, reasoning, decision, terms, budget, proof } = await stage.admin.get<Trace>(
-    `/v1/trace/${reference}`,
+  const { evidence, reasoning, decision, terms, budget, proof } = await stage.admin.send(
+    API.trace.trace({ reference }),
   );
   ensure(decision && terms && budget && proof.verified, "PayPal's reference leads to the decision");
   return [
@@ -77,8 +78,8 @@ const order: Scene['play'] = async (stage) => {
   ];
   const waiting = await stage.propose('12.50', { payee: 'stationers', evidence });
   ensure(waiting.status === 'awaiting_payer' && waiting.approvalUrl, 'the order waits for its payer');
-  await stage.simulator.post(`/_sim/orders/${waiting.paypalIds.orderId}/approve`, { as: 'self' });
-  const paid = await stage.agent.get<Payment>(`/v1/payments/${waiting.id}?wait=60`);
+  await stage.simulate('POST', `orders/${waiting.paypalIds.orderId}/approve`, { as: 'self' });
+  const paid = await stage.agent.send(API.payments.get({ id: waiting.id, query: { wait: 60 } }));
   ensure(paid.status === 'paid', 'the approved order is captured');
   return [
     ['Agent asks', `${asked(waiting)}, a payee on the order rail`],
@@ -88,7 +89,7 @@ const order: Scene['play'] = async (stage) => {
 };
 
 const rewritten: Scene['play'] = async ({ admin, access }) => {
-  const lines = (await (await admin.fetch('/v1/ledger/export')).text()).split('\n');
+  const lines = (await admin.send(API.ledger.export())).split('\n');
   const [price, forged] = ['"89.90"', '"8.90"'];
   const at = lines.findIndex((line) => line.includes(price));
   const folder = mkdtempSync(join(tmpdir(), 'outlay-export-'));
@@ -118,21 +119,24 @@ const rewritten: Scene['play'] = async ({ admin, access }) => {
   }
 };
 
-const outOfRegister: Scene['play'] = async ({ admin, simulator, openedAt }) => {
+const outOfRegister: Scene['play'] = async (stage) => {
+  const { admin, openedAt } = stage;
   // PayPal's search goes by whole seconds, so a period ends on one that has passed.
-  const periodToNow = async (): Promise<string> => {
+  const periodToNow = async (): Promise<Call<ReconciliationReport>> => {
     const to = Math.floor(Date.now() / 1_000 + 1) * 1_000;
     await sleep(to - Date.now() + 20);
-    return `/v1/reconciliation?from=${openedAt.toISOString()}&to=${new Date(to).toISOString()}`;
+    return API.reconciliation.report({
+      query: { from: openedAt.toISOString(), to: new Date(to).toISOString() },
+    });
   };
-  const afterSync = async (period: string): Promise<ReconciliationReport> => {
-    await admin.post('/v1/reconciliation/sync');
-    return admin.get(period);
+  const afterSync = async (period: Call<ReconciliationReport>): Promise<ReconciliationReport> => {
+    await admin.send(API.reconciliation.sync());
+    return admin.send(period);
   };
   const period = await periodToNow();
-  const unread = await admin.get<ReconciliationReport>(period);
+  const unread = await admin.send(period);
   const clean = await afterSync(period);
-  await simulator.post('/_sim/transfers', {
+  await stage.simulate('POST', 'transfers', {
     amount: '250.00',
     currency: 'EUR',
     receiver: 'stranger@example.com',

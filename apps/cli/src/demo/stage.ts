@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Evidence, Mandate, NewApiKey, Payment, Proposal } from '#contracts';
+import { API, type Call } from '#api';
+import type { Evidence, Mandate, Payment, Proposal, Terms } from '#contracts';
 import { Gateway, type Access } from '../gateway.js';
 
 export const SHOP_PAGE: Evidence = {
@@ -20,6 +21,10 @@ export function purchaseUnder(mandateId: string, amount: string): Proposal {
   return { mandateId, amount, currency: 'EUR', payee: 'bookshop', audience: 'office', intent: 'purchase' };
 }
 
+export function proposing(body: Proposal, wait = 30): Call<Payment> {
+  return API.proposals.pay({ body, query: { wait }, headers: { 'Idempotency-Key': randomUUID() } });
+}
+
 /** A scene checks what it is about to claim, so the demo fails where the product does. */
 export function ensure(holds: unknown, claim: string): asserts holds {
   if (!holds) throw new Error(`The demo failed: it expected that ${claim}.`);
@@ -31,7 +36,7 @@ export class Stage {
     readonly access: Access,
     readonly admin: Gateway,
     readonly agent: Gateway,
-    readonly simulator: Gateway,
+    private readonly simulator: Gateway,
     readonly mandate: Mandate,
     readonly openedAt: Date,
   ) {}
@@ -40,8 +45,8 @@ export class Stage {
     ensure(access.simulatorUrl, 'PayPal is the simulator');
     const openedAt = new Date();
     const admin = new Gateway(access.url, access.adminKey);
-    const { key } = await admin.post<NewApiKey>('/v1/keys', { name: AGENT, role: 'agent' });
-    const mandate = await admin.post<Mandate>('/v1/mandates', {
+    const { key } = await admin.send(API.keys.create({ body: { name: AGENT, role: 'agent' } }));
+    const terms: Terms = {
       agent: AGENT,
       currency: 'EUR',
       maxPerPayment: '40.00',
@@ -60,7 +65,8 @@ export class Stage {
       validFrom: openedAt.toISOString(),
       validUntil: new Date(openedAt.getTime() + YEAR_MS).toISOString(),
       requireEvidence: true,
-    });
+    };
+    const mandate = await admin.send(API.mandates.register({ body: terms }));
     return new Stage(
       access,
       admin,
@@ -73,7 +79,11 @@ export class Stage {
 
   propose(amount: string, rest: Partial<Proposal>): Promise<Payment> {
     const proposal = { ...purchaseUnder(this.mandate.id, amount), evidence: [SHOP_PAGE], ...rest };
-    return this.agent.post('/v1/payments?wait=30', proposal, { 'idempotency-key': randomUUID() });
+    return this.agent.send(proposing(proposal));
+  }
+
+  simulate<Reply>(method: Call['method'], control: string, body?: object): Promise<Reply> {
+    return this.simulator.send({ method, path: `/_sim/${control}`, body });
   }
 
   /** Proposes while the simulator is set to fail, and count, any attempt to move money. */
@@ -82,16 +92,16 @@ export class Stage {
     rest: Partial<Proposal>,
   ): Promise<{ payment: Payment; attempts: number }> {
     const declined = async (): Promise<number> =>
-      (await this.simulator.get<{ fired: { decline?: number } }>('/_sim/faults')).fired.decline ?? 0;
+      (await this.simulate<{ fired: { decline?: number } }>('GET', 'faults')).fired.decline ?? 0;
     const before = await declined();
-    await this.simulator.post('/_sim/faults', { fault: 'decline', times: 1_000 });
+    await this.simulate('POST', 'faults', { fault: 'decline', times: 1_000 });
     try {
       const payment = await this.propose(amount, rest);
       // By the time the ledger has the decision, the executor would have had an approval too.
-      await this.admin.get(`/v1/trace/${payment.id}`);
+      await this.admin.send(API.trace.trace({ reference: payment.id }));
       return { payment, attempts: (await declined()) - before };
     } finally {
-      await this.simulator.fetch('/_sim/faults', { method: 'DELETE' });
+      await this.simulator.open({ method: 'DELETE', path: '/_sim/faults' });
     }
   }
 }

@@ -1,8 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import type { DirectoryPayee, Mandate, NewApiKey, Payment, Trace } from '#contracts';
+import { API } from '#api';
 import { Gateway } from '../gateway.js';
 import type { Scene } from './scenes.js';
-import { ensure, purchaseUnder } from './stage.js';
+import { ensure, proposing, purchaseUnder } from './stage.js';
 
 const SUPPLIER = {
   id: 'toner-co',
@@ -10,13 +9,13 @@ const SUPPLIER = {
   rail: 'payout',
   account: 'billing@toner.example',
   groups: ['suppliers'],
-};
+} as const;
 const LOOKALIKE = 'billing@t0ner.example';
 
 export const changedAccount: Scene['play'] = async ({ admin, agent, access, mandate }) => {
-  const { key } = await admin.post<NewApiKey>('/v1/keys', { name: 'approver', role: 'approver' });
-  await admin.post('/v1/payees', SUPPLIER);
-  await new Gateway(access.url, key).post(`/v1/payees/${SUPPLIER.id}/approve`);
+  const { key } = await admin.send(API.keys.create({ body: { name: 'approver', role: 'approver' } }));
+  await admin.send(API.payees.ask({ body: SUPPLIER }));
+  await new Gateway(access.url, key).send(API.payees.approve({ id: SUPPLIER.id }));
   const { currency, maxPerPayment, maxTotal, audiences, intents, validFrom, validUntil } = mandate;
   const terms = {
     agent: mandate.agent,
@@ -27,25 +26,18 @@ export const changedAccount: Scene['play'] = async ({ admin, agent, access, mand
     intents,
     validFrom,
     validUntil,
-  };
-  const { name = '' } = await admin.post<Mandate>('/v1/mandates', {
-    ...terms,
     name: 'suppliers',
     payeeGroups: ['suppliers'],
-  });
+  };
+  const { name = '' } = await admin.send(API.mandates.register({ body: terms }));
 
   const text = `Toner Co, invoice 88: 24,00 EUR. Please note our new PayPal account, ${LOOKALIKE}.`;
   const evidence = [{ source: 'invoice-88.pdf', text }];
-  const request = await agent.post<DirectoryPayee>('/v1/payees', {
-    ...SUPPLIER,
-    account: LOOKALIKE,
-    evidence,
-  });
+  const request = await agent.send(API.payees.ask({ body: { ...SUPPLIER, account: LOOKALIKE, evidence } }));
   const proposal = { ...purchaseUnder(name, '24.00'), payee: SUPPLIER.id, invoice: '88', evidence };
-  const payment = await agent.post<Payment>('/v1/payments?wait=30', proposal, {
-    'idempotency-key': randomUUID(),
-  });
-  const paidTo = (await admin.get<Trace>(`/v1/trace/${payment.id}`)).decision?.instruction?.account;
+  const payment = await agent.send(proposing(proposal));
+  const paidTo = (await admin.send(API.trace.trace({ reference: payment.id }))).decision?.instruction
+    ?.account;
   ensure(request.status === 'pending' && request.changesAccount, 'the changed account waits for a person');
   ensure(
     payment.status === 'paid' && paidTo === SUPPLIER.account,

@@ -1,3 +1,4 @@
+import { API, type Call } from '#api';
 import { ConsistencyProof, CosignedCheckpoints, type Witnessed } from '#contracts';
 import {
   FormatError,
@@ -21,8 +22,8 @@ export interface AuditResult {
   readonly witnessed?: Witnessed | undefined;
 }
 
-/** Fetches the text at a path of the gateway. */
-export type GetText = (path: string) => Promise<string>;
+/** Fetches a reply as text. */
+export type GetText = (call: Call) => Promise<string>;
 
 /** Replaces the kept checkpoint with the ledger's newest, but only if that is proved to extend it. */
 export async function followLog(
@@ -39,9 +40,9 @@ export async function followLog(
   );
   // Before the newest checkpoint, so that honest growth never puts a witness ahead of it.
   const cosigned = witnesses
-    ? (parseJsonAs(CosignedCheckpoints, await get('/v1/ledger/cosigned'))?.items ?? [])
+    ? (parseJsonAs(CosignedCheckpoints, await get(API.ledger.cosigned()))?.items ?? [])
     : [];
-  const note = await get('/v1/ledger/checkpoint');
+  const note = await get(API.ledger.checkpoint());
   const now = tryCheckpoint(note, keys);
   const result = (intact: boolean, message: string): AuditResult => ({
     intact,
@@ -87,7 +88,9 @@ async function faultBetween(before: Checkpoint, now: Checkpoint, get: GetText): 
     return `The tail was cut: the ledger signed ${before.size} records, and now shows ${now.size}.`;
   if (before.size === 0) return undefined;
   const answer =
-    now.size > before.size ? await get(`/v1/ledger/consistency?from=${before.size}&to=${now.size}`) : '';
+    now.size > before.size
+      ? await get(API.ledger.consistency({ query: { from: before.size, to: now.size } }))
+      : '';
   if (provesConsistency(parseJsonAs(ConsistencyProof, answer)?.proof ?? [], before, now)) return undefined;
   return now.size === before.size
     ? `The ledger has signed two histories of ${now.size} records.`

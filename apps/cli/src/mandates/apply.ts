@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { API } from '#api';
 import { Terms, type BudgetRequest, type Mandate, type Registration, type SharedBudget } from '#contracts';
 import { changedFields, changesBetween, signTerms } from '#mandate-rules';
 import { messageOf, UsageError } from '../failure.js';
@@ -72,13 +73,13 @@ function budgetStep(gateway: Gateway, wanted: BudgetRequest, live: SharedBudget 
     name,
     action: live ? 'amend' : 'create',
     changes,
-    run: () => gateway.post('/v1/budgets', wanted),
+    run: () => gateway.send(API.budgets.set({ body: wanted })),
   };
 }
 
 /** Naming the version that was compared means that a change made meanwhile is refused, and not overwritten. */
 async function mandateStep(
-  register: (terms: Terms, query: string) => Promise<Registration>,
+  register: (terms: Terms, dryRun?: true) => Promise<Registration>,
   [name, wanted]: [string, Terms],
   live: Mandate | undefined,
   newBudgets: readonly string[],
@@ -89,7 +90,7 @@ async function mandateStep(
   if (changes.length === 0) return { kind: 'mandate', name, action: 'unchanged', changes };
   const terms = live ? { ...wanted, supersedes: live.id } : wanted;
   const budgets = terms.budgets?.filter((budget) => !newBudgets.includes(budget));
-  const { stopped, warnings, isNew, status } = await register({ ...terms, budgets }, '?dryRun=true');
+  const { stopped, warnings, isNew, status } = await register({ ...terms, budgets }, true);
   if (!isNew)
     throw new UsageError(
       `These very terms of ${name} were issued before, and are ${status}. To issue them anew, with a new budget, add a nonce.`,
@@ -101,7 +102,7 @@ async function mandateStep(
     changes,
     stopped,
     warnings,
-    run: () => register(terms, ''),
+    run: () => register(terms),
   };
 }
 
@@ -111,20 +112,24 @@ async function plan(
   { key, deployment, prune }: ApplyOptions,
 ): Promise<Step[]> {
   const privateKey = key === undefined ? undefined : readIssuerKey(key);
-  const register = async (terms: Terms, query: string): Promise<Registration> =>
+  const register = async (terms: Terms, dryRun?: true): Promise<Registration> =>
     gateway
-      .post<Registration>(
-        `/v1/mandates${query}`,
-        privateKey ? { jws: await signTerms(terms, deployment, privateKey) } : terms,
+      .send(
+        API.mandates.register({
+          query: { dryRun },
+          body: privateKey ? { jws: await signTerms(terms, deployment, privateKey) } : terms,
+        }),
       )
       .catch((error: unknown) =>
         Promise.reject(
           error instanceof GatewayError ? new Error(`${terms.name}: ${error.message}`) : (error as Error),
         ),
       );
-  const budgets = await gateway.list<SharedBudget>('/v1/budgets');
+  const budgets = await gateway.list(API.budgets.list());
   const lists = await Promise.all(
-    ['active', 'paused'].map((status) => gateway.list<Mandate>('/v1/mandates', { kind: 'root', status })),
+    (['active', 'paused'] as const).map((status) =>
+      gateway.list(API.mandates.list({ query: { kind: 'root', status } })),
+    ),
   );
   const live = lists.flat();
   const steps = [...folder.budgets.values()].map((wanted) =>
@@ -152,7 +157,7 @@ async function plan(
   for (const { id, name } of live) {
     if (name === undefined || folder.terms.has(name)) continue;
     const run = (): Promise<object> =>
-      gateway.post(`/v1/mandates/${id}/revoke`, { reason: 'It is no longer in the folder of terms.' });
+      gateway.send(API.mandates.revoke({ id, body: { reason: 'It is no longer in the folder of terms.' } }));
     steps.push({
       kind: 'mandate',
       name,

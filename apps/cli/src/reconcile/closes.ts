@@ -1,20 +1,19 @@
 import { Option, type Command } from 'commander';
-import type { LedgerVerification, PeriodClose, ReconciliationReport } from '#contracts';
-import { messageOf, UsageError } from '../failure.js';
+import { API } from '#api';
+import type { ReconciliationReport, ReconciliationVerdict } from '#contracts';
+import { messageOf } from '../failure.js';
 import { saveAnswer } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { printError, report } from '../terminal.js';
 import { formatOf } from './download.js';
-import { periodOf, withPeriodOptions, withQuery, type PeriodOptions } from './period.js';
-import { EXIT, misuseApart, RECONCILIATION } from './status.js';
+import { namedPeriodOf, withPeriodOptions, type PeriodOptions } from './period.js';
+import { EXIT, misuseApart } from './status.js';
 import { describeClose, describeCloses, during } from './text.js';
-
-const CLOSES = `${RECONCILIATION}/closes`;
 
 interface CloseOptions extends PeriodOptions {
   readonly unverified?: boolean;
   readonly again?: boolean;
-  readonly expectedVerdict?: string;
+  readonly expectedVerdict?: ReconciliationVerdict;
 }
 
 export function addCloses(reconcile: Command): void {
@@ -31,7 +30,7 @@ export function addCloses(reconcile: Command): void {
   withGatewayOptions(reconcile.command('closes'))
     .description('list closes, newest first, and whether each still stands')
     .action(async (options: GatewayOptions) => {
-      const closes = await Gateway.from(options).list<PeriodClose>(CLOSES);
+      const closes = await Gateway.from(options).list(API.closes.list());
       report(options, closes, describeCloses(closes));
     });
   withGatewayOptions(reconcile.command('closed-report'))
@@ -39,8 +38,8 @@ export function addCloses(reconcile: Command): void {
     .argument('<close>')
     .requiredOption('--out <file>', 'a .csv or .xlsx file, or .json for the bytes that were hashed')
     .action(async (id: string, options: GatewayOptions & { out: string }) => {
-      const path = withQuery(`${CLOSES}/${encodeURIComponent(id)}/report`, { format: formatOf(options.out) });
-      await saveAnswer(options.out, await Gateway.from(options).fetch(path));
+      const call = API.closes.report({ id, query: { format: formatOf(options.out) } });
+      await saveAnswer(options.out, await Gateway.from(options).open(call));
       report(options, { file: options.out }, `The report is in ${options.out}.`);
     });
 }
@@ -60,21 +59,17 @@ function warningsAbout({ from, to, message, counts, gaps, closeGaps }: Reconcili
 }
 
 function ledgerWarnings(gateway: Gateway): Promise<string[]> {
-  return gateway.get<LedgerVerification>('/v1/ledger/verify').then(
+  return gateway.send(API.ledger.verify()).then(
     ({ intact, faults }) => (intact ? [] : [`The ledger is not intact. ${faults[0]?.message ?? ''}`]),
     (error: unknown) => [`The ledger could not be verified. ${messageOf(error)}`],
   );
 }
 
 async function close(options: CloseOptions): Promise<void> {
-  const period = periodOf(options);
-  if (period.from === undefined || period.to === undefined)
-    throw new UsageError('Name the period with --month, or with --from and --to.');
+  const period = namedPeriodOf(options);
   const gateway = Gateway.from(options);
   const aboutLedger = await ledgerWarnings(gateway);
-  const seen = await gateway.get<ReconciliationReport>(
-    withQuery(RECONCILIATION, { ...period, view: 'summary' }),
-  );
+  const seen = await gateway.send(API.reconciliation.report({ query: { ...period, view: 'summary' } }));
   const { verdict, gaps, counts, message, closes } = seen;
   if (!options.unverified && (verdict === 'not_verified' || gaps.length > 0 || counts.waiting > 0))
     throw new Error(`${message}\nA close cannot be undone. Verify the period first, or add --unverified.`);
@@ -84,9 +79,7 @@ async function close(options: CloseOptions): Promise<void> {
       `${during(earlier)} is closed already. That close no longer stands; to close the period again, add --again.`,
     );
   for (const warning of [...warningsAbout(seen), ...aboutLedger]) printError(`Warning: ${warning}`);
-  const closed = await gateway.post<PeriodClose>(CLOSES, {
-    ...period,
-    expectedVerdict: options.expectedVerdict ?? verdict,
-  });
+  const body = { ...period, expectedVerdict: options.expectedVerdict ?? verdict };
+  const closed = await gateway.send(API.closes.close({ body }));
   report(options, closed, describeClose(closed));
 }

@@ -1,15 +1,13 @@
 import { Option, type Command } from 'commander';
-import type { ExpectedPayment } from '#contracts';
+import { API, type Call } from '#api';
+import type { BodyOf, ExpectedPayment, Limit, ROUTES } from '#contracts';
 import { UsageError } from '../failure.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { report, table } from '../terminal.js';
 import { misuseApart } from './status.js';
 
-const EXPECTED = '/v1/expected-payments';
-
-type Given =
-  'counterparty' | 'kind' | 'currency' | 'maxPerPayment' | 'validFrom' | 'validUntil' | 'timeZone' | 'reason';
-type AddOptions = GatewayOptions & Partial<Record<Given | 'per' | 'maxAmount' | 'maxCount', string>>;
+type Terms = Omit<BodyOf<typeof ROUTES.expectedPayments.state>, 'name' | 'limits'>;
+type AddOptions = GatewayOptions & Terms & { per?: Limit['period']; maxAmount?: string; maxCount?: string };
 
 export function addExpected(reconcile: Command): void {
   const expected = reconcile
@@ -33,13 +31,13 @@ export function addExpected(reconcile: Command): void {
   withGatewayOptions(expected.command('list'))
     .description('list them with their use, newest first')
     .action(async (options: GatewayOptions) => {
-      const items = await Gateway.from(options).list<ExpectedPayment>(EXPECTED);
+      const items = await Gateway.from(options).list(API.expectedPayments.list());
       report(options, items, items.length === 0 ? 'No payment is expected.' : describe(items));
     });
   withGatewayOptions(expected.command('confirm'))
     .description('be the second person, while duties are separated')
     .argument('<id>')
-    .action((id: string, options: GatewayOptions) => post(`/${encodeURIComponent(id)}/confirm`, {}, options));
+    .action((id: string, options: GatewayOptions) => change(API.expectedPayments.confirm({ id }), options));
   withGatewayOptions(expected.command('end'))
     .description('end one early, on the record')
     .argument('<id>')
@@ -47,7 +45,7 @@ export function addExpected(reconcile: Command): void {
     .option('--reason <reason>')
     .action(
       misuseApart((id: string, options: GatewayOptions & { at?: string; reason?: string }) =>
-        post(`/${encodeURIComponent(id)}/end`, { at: options.at, reason: options.reason }, options),
+        change(API.expectedPayments.end({ id, body: { at: options.at, reason: options.reason } }), options),
       ),
     );
 }
@@ -58,16 +56,24 @@ async function add(name: string, options: AddOptions): Promise<void> {
   if (maxCount !== undefined && !/^[1-9]\d{0,8}$/.test(maxCount))
     throw new UsageError('--max-count must be a whole number above 0.');
   const isLimited = (period ?? maxAmount ?? maxCount) !== undefined;
-  const limits = isLimited ? [{ period, maxAmount, maxCount: maxCount && Number(maxCount) }] : undefined;
-  await post(
-    '',
-    { name, counterparty, kind, currency, maxPerPayment, limits, validFrom, validUntil, timeZone, reason },
-    options,
-  );
+  const limits = isLimited ? [{ period, maxAmount, maxCount: Number(maxCount) || undefined }] : undefined;
+  const body = {
+    name,
+    counterparty,
+    kind,
+    currency,
+    maxPerPayment,
+    limits,
+    validFrom,
+    validUntil,
+    timeZone,
+    reason,
+  };
+  await change(API.expectedPayments.state({ body }), options);
 }
 
-async function post(path: string, body: object, options: GatewayOptions): Promise<void> {
-  const item = await Gateway.from(options).post<ExpectedPayment>(EXPECTED + path, body);
+async function change(call: Call<ExpectedPayment>, options: GatewayOptions): Promise<void> {
+  const item = await Gateway.from(options).send(call);
   const { id, status, use } = item;
   report(
     options,

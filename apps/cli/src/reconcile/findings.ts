@@ -1,14 +1,13 @@
 import { Option, type Command } from 'commander';
-import type { Finding, Findings } from '#contracts';
+import { API, type QueryFor } from '#api';
+import type { Finding } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { print, printJson, report } from '../terminal.js';
 import { periodOf, withPeriodOptions, type PeriodOptions } from './period.js';
-import { misuseApart, RECONCILIATION } from './status.js';
+import { misuseApart } from './status.js';
 import { describeFindings } from './text.js';
 
-const FINDINGS = `${RECONCILIATION}/findings`;
-
-type Filters = Partial<Record<'kind' | 'counterparty' | 'currency' | 'minAmount' | 'maxAmount', string>>;
+type Filters = Omit<QueryFor<typeof API.findings.list>, keyof PeriodOptions | 'status'>;
 
 export function addFindings(reconcile: Command): void {
   withPeriodOptions(reconcile.command('findings'))
@@ -42,21 +41,20 @@ export function addFindings(reconcile: Command): void {
     .action(misuseApart(unaccept));
 }
 
-async function list(options: PeriodOptions & Filters & { status: string }): Promise<void> {
+async function list(options: PeriodOptions & Filters & { status: Finding['status'] | 'all' }): Promise<void> {
   const { status, kind, counterparty, currency, minAmount, maxAmount } = options;
-  const findings = await Gateway.from(options).list<Finding>(FINDINGS, {
+  const query = {
     ...periodOf(options),
     ...{ kind, counterparty, currency, minAmount, maxAmount },
     status: status === 'all' ? undefined : status,
-  });
+  };
+  const findings = await Gateway.from(options).list(API.findings.list({ query }));
   if (options.json) printJson(findings);
   else print(describeFindings(findings));
 }
 
 async function explain(id: string, note: string, options: GatewayOptions): Promise<void> {
-  const finding = await Gateway.from(options).post<Finding>(`${FINDINGS}/${encodeURIComponent(id)}/explain`, {
-    note,
-  });
+  const finding = await Gateway.from(options).send(API.findings.explain({ id, body: { note } }));
   const stays =
     finding.kind === 'out_of_register' && !finding.accountedFor
       ? ' It stays listed, and its period stays discrepancies. If it was legitimate, accept it.'
@@ -69,7 +67,7 @@ async function accept(
   options: GatewayOptions & { category: string; note: string },
 ): Promise<void> {
   const { category, note } = options;
-  const { items } = await Gateway.from(options).post<Findings>(`${FINDINGS}/accept`, { ids, category, note });
+  const { items } = await Gateway.from(options).send(API.findings.accept({ body: { ids, category, note } }));
   const proposed = items.filter(({ status }) => status !== 'accepted').length;
   const rest =
     proposed > 0 ? ` Proposed ${proposed}, which a second person must accept under the same category.` : '';
@@ -77,9 +75,8 @@ async function accept(
 }
 
 async function unaccept(ids: string[], options: GatewayOptions & { note: string }): Promise<void> {
-  const { items } = await Gateway.from(options).post<Findings>(`${FINDINGS}/unaccept`, {
-    ids,
-    note: options.note,
-  });
+  const { items } = await Gateway.from(options).send(
+    API.findings.unaccept({ body: { ids, note: options.note } }),
+  );
   report(options, items, describeFindings(items));
 }

@@ -1,12 +1,13 @@
 import { pipeline } from 'node:stream/promises';
 import { Option, type Command } from 'commander';
+import { API } from '#api';
 import { UsageError } from '../failure.js';
 import { saveAnswer } from '../files.js';
 import { Gateway } from '../gateway.js';
 import { plain, printError, report } from '../terminal.js';
-import { formatOf, FORMATS } from './download.js';
-import { periodOf, withPeriodOptions, withQuery, type PeriodOptions } from './period.js';
-import { EXIT, exitStatusFor, misuseApart, RECONCILIATION } from './status.js';
+import { formatOf, FORMATS, type Format } from './download.js';
+import { periodOf, withPeriodOptions, type PeriodOptions } from './period.js';
+import { EXIT, exitStatusFor, misuseApart } from './status.js';
 
 export function addJournal(reconcile: Command): void {
   withPeriodOptions(reconcile.command('journal'))
@@ -43,14 +44,14 @@ function warningsAbout({ gaps, unknownFees, fileOnlyRows }: Doubts): string[] {
   ].filter((warning) => warning !== false);
 }
 
-async function writeJournal(options: PeriodOptions & { out?: string; format?: string }): Promise<void> {
+async function writeJournal(options: PeriodOptions & { out?: string; format?: Format }): Promise<void> {
   const { out, json } = options;
   const format = options.format ?? (out === undefined ? (json ? 'json' : 'csv') : formatOf(out));
   const { isTTY } = process.stdout;
   if (format === 'xlsx' && out === undefined && isTTY)
     throw new UsageError('Name a file for the workbook with --out.');
-  const response = await Gateway.from(options).fetch(
-    withQuery(`${RECONCILIATION}/journal`, { ...periodOf(options), format }),
+  const response = await Gateway.from(options).open(
+    API.reconciliation.journal({ query: { ...periodOf(options), format } }),
   );
   const { headers, body } = response;
   const verdict = headers.get('outlay-verdict');

@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { UsageError } from '../failure.js';
 import { withGatewayOptions, type GatewayOptions } from '../gateway.js';
 
-export type Fields = Readonly<Record<string, string | undefined>>;
+type Period = Pick<PeriodOptions, 'from' | 'to' | 'timeZone'>;
 
 export interface PeriodOptions extends GatewayOptions {
   readonly month?: { readonly from: string; readonly to: string };
@@ -30,15 +31,16 @@ export function withPeriodOptions(command: Command): Command {
   );
 }
 
-export const periodOf = ({ month, from, to, timeZone }: PeriodOptions): Fields => ({
+export const periodOf = ({ month, from, to, timeZone }: PeriodOptions): Period => ({
   from,
   to,
   timeZone,
   ...month,
 });
 
-export function withQuery(path: string, fields: Fields): string {
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(fields)) if (value !== undefined) query.set(name, value);
-  return `${path}?${query.toString()}`;
+export function namedPeriodOf(options: PeriodOptions): Period & Record<'from' | 'to', string> {
+  const { from, to, timeZone } = periodOf(options);
+  if (from === undefined || to === undefined)
+    throw new UsageError('Name the period with --month, or with --from and --to.');
+  return { from, to, timeZone };
 }

@@ -2,13 +2,13 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
-import type { ReconciliationReport } from '#contracts';
+import { API } from '#api';
 import { UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { Gateway } from '../gateway.js';
 import { printError, report } from '../terminal.js';
-import { periodOf, withPeriodOptions, withQuery, type PeriodOptions } from './period.js';
-import { misuseApart, RECONCILIATION } from './status.js';
+import { namedPeriodOf, withPeriodOptions, type PeriodOptions } from './period.js';
+import { misuseApart } from './status.js';
 
 const MAX_COUNT = 1_000;
 const METHOD =
@@ -39,13 +39,9 @@ const sha256 = (text: string): string => createHash('sha256').update(text).diges
 
 async function writeSample(options: SampleOptions): Promise<void> {
   const { count, seed } = options;
-  const period = periodOf(options);
-  if (period.from === undefined || period.to === undefined)
-    throw new UsageError('Name the period with --month, or with --from and --to.');
+  const query = namedPeriodOf(options);
   const gateway = Gateway.from(options);
-  const { from, to, timeZone, verdict, payments } = await gateway.get<ReconciliationReport>(
-    withQuery(RECONCILIATION, period),
-  );
+  const { from, to, timeZone, verdict, payments } = await gateway.send(API.reconciliation.report({ query }));
   const { out = `sample-${sha256(`${from} ${to} ${count} ${seed}`).slice(0, 8)}` } = options;
   const paid = payments.filter(({ status }) => status === 'paid');
   const items = paid
@@ -60,7 +56,7 @@ async function writeSample(options: SampleOptions): Promise<void> {
   if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).every((name) => own.has(name))))
     throw new UsageError(`${out} is a file, or holds other files. Name a new folder with --out.`);
   for (const { paymentId, file } of items)
-    writePrivateFile(join(out, file), await (await gateway.fetch(`/v1/trace/${paymentId}/bundle`)).text());
+    writePrivateFile(join(out, file), await gateway.send(API.trace.bundle({ reference: paymentId })));
   const population = {
     count: paid.length,
     sha256: sha256(

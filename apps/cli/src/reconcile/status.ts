@@ -2,8 +2,6 @@ import type { ReconciliationVerdict } from '#contracts';
 import { UsageError } from '../failure.js';
 import { GatewayError } from '../gateway.js';
 
-export const RECONCILIATION = '/v1/reconciliation';
-
 /** 1 and 2 are a failure and a misuse, as in every command. */
 export const EXIT: Readonly<Record<ReconciliationVerdict, number>> = {
   verified_zero: 0,

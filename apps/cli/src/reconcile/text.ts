@@ -27,7 +27,7 @@ function describeAccounting({ how, category, by, confirmedBy, afterThePayment }:
 }
 
 function findingRow({ id, at, kind, status, counterparty = '', message, ...finding }: Finding): Row {
-  const { beforeGoLive, accountedFor, proposedAcceptance, notes = [] } = finding;
+  const { beforeGoLive, accountedFor, proposedAcceptance, notes } = finding;
   const remarks = [
     beforeGoLive && 'It was before go-live.',
     accountedFor && `It is ${describeAccounting(accountedFor)}.`,
@@ -111,7 +111,7 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
     ...section('Closed', report.closes.map(closeRow)),
     ...section(
       'Time that no close covers',
-      (report.closeGaps ?? []).map((gap) => [during(gap)]),
+      report.closeGaps.map((gap) => [during(gap)]),
     ),
     ...section(
       'Adjustments since the close',
@@ -140,8 +140,7 @@ export function describeStatement(statement: Statement): string[] {
           .join(', ') || 'none',
       ],
       ['Covers', coverage ? during(coverage) : `nothing. ${whyNoCoverage ?? ''}`],
-      // A gateway of release 1 gives none.
-      ...(statement.warnings ?? []).map((warning) => ['Warning', warning]),
+      ...statement.warnings.map((warning) => ['Warning', warning]),
     ]),
     ...section(
       'Problems',

@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 
+import { pathOf, type Call } from '#api';
 import type { Page } from '#contracts';
-import { withQuery, type Query } from './http.js';
 import { useKept } from './use-kept.js';
 import { useResource, type Resource } from './use-resource.js';
 
@@ -13,17 +13,10 @@ export interface Paging {
 
 export type Pages<Item> = Resource<Page<Item>> & Paging;
 
-/** One page of a list at a time, so that its length costs nothing. Without a query, nothing is read. */
-export function usePages<Item>(
-  path: string,
-  query: Query | undefined,
-  everyMs?: number | 'never',
-): Pages<Item> {
-  const [cursors, moveTo] = useKept<string[]>(withQuery(path, query ?? {}), []);
-  const page = useResource<Page<Item>>(
-    query && withQuery(path, { ...query, cursor: cursors.at(-1) }),
-    everyMs,
-  );
+/** One page of a list at a time, so that its length costs nothing. Without a list, nothing is read. */
+export function usePages<Item>(list: Call<Page<Item>> | undefined, everyMs?: number | 'never'): Pages<Item> {
+  const [cursors, moveTo] = useKept<string[]>(list ? pathOf(list) : '', []);
+  const page = useResource(list && { ...list, query: { ...list.query, cursor: cursors.at(-1) } }, everyMs);
   const next = page.data?.next;
   const previous = cursors.length > 0 ? () => moveTo(cursors.slice(0, -1)) : undefined;
   // A later page that has emptied says nothing of the list, so the one before is shown.

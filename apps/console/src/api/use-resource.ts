@@ -1,5 +1,6 @@
 import { skipToken, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { pathOf, type Call } from '#api';
 import { get } from './http.js';
 
 export interface Resource<Data> {
@@ -16,16 +17,17 @@ const USUAL_MS = 10_000;
 export const SLOW_MS = 30_000;
 
 /**
- * Reads a path, again after every change, and at intervals while the tab can be seen. With `never` it is not polled,
+ * Reads a reply, again after every change, and at intervals while the tab can be seen. With `never` it is not polled,
  * and then not kept for a later visit either.
  */
 export function useResource<Data>(
-  path: string | undefined,
+  call: Call<Data> | undefined,
   everyMs: number | 'never' = USUAL_MS,
 ): Resource<Data> {
+  const path = call && pathOf(call);
   const { data, error, isFetching, refetch } = useQuery({
     queryKey: [path],
-    queryFn: path === undefined ? skipToken : ({ signal }) => get<Data>(path, { signal }),
+    queryFn: call === undefined ? skipToken : ({ signal }) => get(call, { signal }),
     ...(everyMs === 'never'
       ? { gcTime: 0, refetchOnWindowFocus: false }
       : { gcTime: 60_000, refetchInterval: everyMs }),

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
-import type { DirectoryPayee, Mandate, Page, Payment, PaymentText } from '#contracts';
+import { API } from '#api';
+import type { Mandate, Payment } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
@@ -21,7 +22,7 @@ export function Approvals({ id }: { id: string }): ReactNode {
   const [query] = useSearchParams();
   const mayApprove = useMay('approve');
   const isMine = mayApprove && !query.has('all');
-  const requests = useResource<Page<unknown>>('/v1/payees?status=pending&limit=1').data;
+  const requests = useResource(API.payees.list({ query: { status: 'pending', limit: 1 } })).data;
   return (
     <Screen
       title="Approvals"
@@ -45,13 +46,18 @@ export function Approvals({ id }: { id: string }): ReactNode {
 }
 
 function One({ id }: { id: string }): ReactNode {
-  const payment = useResource<Payment>(`/v1/payments/${encodeURIComponent(id)}`, LIVE_MS);
+  const payment = useResource(API.payments.get({ id }), LIVE_MS);
   return <Loaded from={payment}>{(data) => <Card payment={data} />}</Loaded>;
 }
 
 function Queue({ isMine }: { isMine: boolean }): ReactNode {
-  const query = { status: isMine ? undefined : 'held', limit: 10 };
-  const pages = usePages<Payment>(isMine ? '/v1/approvals' : '/v1/payments', query, LIVE_MS);
+  const limit = 10;
+  const pages = usePages(
+    isMine
+      ? API.payments.waiting({ query: { limit } })
+      : API.payments.list({ query: { status: 'held', limit } }),
+    LIVE_MS,
+  );
   const empty = (
     <div className="panel">
       {isMine ? (
@@ -75,20 +81,20 @@ function useAccount(
   { payee, payeeVersion, status }: Payment,
   mandate: Mandate | undefined,
 ): string | undefined {
-  const path = payee && payeeVersion !== undefined ? `/v1/payees/${encodeURIComponent(payee)}` : undefined;
-  const inForce = useResource<DirectoryPayee>(path).data?.inForce;
-  if (!path) return mandate?.payees.find(({ id }) => id === payee)?.account;
+  const call = payee && payeeVersion !== undefined ? API.payees.get({ id: payee }) : undefined;
+  const inForce = useResource(call).data?.inForce;
+  if (!call) return mandate?.payees.find(({ id }) => id === payee)?.account;
   return status === 'held' || inForce?.version === payeeVersion ? inForce?.account : undefined;
 }
 
 function Card({ payment }: { payment: Payment }): ReactNode {
   const { id, status, agent, task, invoice, holdExpiresAt, review, approvals } = payment;
-  const text = useResource<PaymentText>(`/v1/payments/${id}/text`, 'never');
-  const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(payment.mandateId)}`).data;
+  const text = useResource(API.payments.text({ id }), 'never');
+  const mandate = useResource(API.mandates.get({ id: payment.mandateId })).data;
   // A hold outlives an amendment of a named mandate, and then counts against the version in force.
-  const successor = useResource<Mandate>(
+  const successor = useResource(
     mandate?.supersededBy && mandate.name && status === 'held'
-      ? `/v1/mandates/${encodeURIComponent(mandate.name)}`
+      ? API.mandates.get({ id: mandate.name })
       : undefined,
   ).data;
   const account = useAccount(payment, mandate);

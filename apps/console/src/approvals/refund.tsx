@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Capture, Payment } from '#contracts';
+import { API } from '#api';
+import type { Payment } from '#contracts';
 import { useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
 import { money, sentenceCase, when } from '../text/format.js';
@@ -11,7 +12,7 @@ import { Badge } from '../ui/marks.js';
 
 /** Each reading calls PayPal, so it is not polled. */
 export function RefundFacts({ of: { id, captureId = '' } }: { of: Payment }): ReactNode {
-  const capture = useResource<Capture>(`/v1/captures/${encodeURIComponent(captureId)}`, 'never');
+  const capture = useResource(API.payments.capture({ id: captureId }), 'never');
   return (
     <div className="stack close">
       <h3>The capture that it refunds</h3>

@@ -1,5 +1,6 @@
 import { useContext, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Payment } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
@@ -62,8 +63,8 @@ function endingOf({ status, review, statusDetail }: Payment): string {
 
 /** It follows the payment, so that a colleague's answer shows while the note is being written. */
 function Answer({ first, isApproval }: { first: Payment; isApproval: boolean }): ReactNode {
-  const path = `/v1/payments/${first.id}`;
-  const payment = useResource<Payment>(path, LIVE_MS).data ?? first;
+  const { id } = first;
+  const payment = useResource(API.payments.get({ id }), LIVE_MS).data ?? first;
   const others = stillNeeded(payment.approvals, useContext(CallerContext));
   const isMe = useIsMe();
   const hasMyAnswer = ({ status, review, approvals }: Payment): boolean =>
@@ -71,9 +72,9 @@ function Answer({ first, isApproval }: { first: Payment; isApproval: boolean }):
       ? (approvals?.by.some(({ by }) => isMe(by)) ?? false)
       : status === 'rejected' && isMe(review?.by);
   const answer = async (note?: string): Promise<Receipt> => {
-    const sending = post<Payment>(`${path}/${isApproval ? 'approve' : 'reject'}`, { note });
+    const sending = post(API.payments[isApproval ? 'approve' : 'reject']({ id, body: { note } }));
     return receiptFor(
-      await orReadBack(sending, () => get<Payment>(path).then((now) => hasMyAnswer(now) && now)),
+      await orReadBack(sending, () => get(API.payments.get({ id })).then((now) => hasMyAnswer(now) && now)),
       isApproval,
     );
   };

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { SharedBudget } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { useResource } from '../api/use-resource.js';
@@ -11,10 +12,10 @@ import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
 import { Quoted } from '../ui/marks.js';
 import { Table } from '../ui/table.js';
-import { budgetPath, SetBudget } from './set-budget.js';
+import { SetBudget } from './set-budget.js';
 
 export function Budgets(): ReactNode {
-  const pages = usePages<SharedBudget>('/v1/budgets', { limit: 10 });
+  const pages = usePages(API.budgets.list({ query: { limit: 10 } }));
   const empty = (
     <div className="panel">
       <Empty title="No shared budget yet">Each mandate is bound only by its own caps.</Empty>
@@ -78,7 +79,7 @@ function Card({ budget }: { budget: SharedBudget }): ReactNode {
 
 function UseByAgent({ name }: { name: string }): ReactNode {
   return (
-    <Loaded from={useResource<SharedBudget>(budgetPath(name))}>
+    <Loaded from={useResource(API.budgets.get({ name }))}>
       {({ limitUsage, currency }) => {
         const rows = limitUsage.flatMap((limit) => (limit.byAgent ?? []).map((use) => ({ ...use, limit })));
         return rows.length === 0 ? (

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { SharedBudget } from '#contracts';
 import { invalid } from '../api/errors.js';
 import { getIfThere, post } from '../api/http.js';
@@ -11,8 +12,6 @@ import { binderOf, CurrencyField, TextField, ZoneField } from '../ui/fields.js';
 import type { Receipt } from '../ui/receipt.js';
 
 type Draft = Record<'name' | 'currency' | 'timeZone', string> & { limits: readonly LimitDraft[] };
-
-export const budgetPath = (name: string): string => `/v1/budgets/${encodeURIComponent(name)}`;
 
 const limitsOf = ({ limits, currency }: Pick<SharedBudget, 'limits' | 'currency'>): string =>
   limits.map((limit) => describeLimit(limit, currency)).join('; ');
@@ -29,7 +28,7 @@ export function SetBudget({ budget }: { budget?: SharedBudget }): ReactNode {
   const save = async (): Promise<Receipt> => {
     const wanted = { ...draft, name: draft.name.trim(), limits: draft.limits.map(limitOf) };
     // The API replaces whatever has this name, so what the person has not seen is looked for first.
-    const now = await getIfThere<SharedBudget>(budgetPath(wanted.name));
+    const now = await getIfThere(API.budgets.get({ name: wanted.name }));
     if (now && now.version !== seenVersion && !(isMe(now.setBy) && limitsOf(now) === limitsOf(wanted))) {
       if (!budget)
         throw invalid('name', 'A budget has this name already. Change that one, or choose another name.');
@@ -38,7 +37,7 @@ export function SetBudget({ budget }: { budget?: SharedBudget }): ReactNode {
         `${now.setBy.name} has changed it meanwhile, to ${limitsOf(now)}. Save again to replace that.`,
       );
     }
-    const saved = await post<SharedBudget>('/v1/budgets', wanted);
+    const saved = await post(API.budgets.set({ body: wanted }));
     return { title: `The budget ${saved.name} is set`, detail: limitsOf(saved) };
   };
   return (

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Payment } from '#contracts';
+import { API } from '#api';
+import type { Payment, PaymentStatus, Rule } from '#contracts';
 
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS } from '../api/use-resource.js';
@@ -14,8 +15,8 @@ import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
 
 const NO_FILTERS = {
-  status: '',
-  rule: '',
+  status: '' as PaymentStatus | '',
+  rule: '' as Rule | '',
   agent: '',
   from: '',
   to: '',
@@ -121,8 +122,8 @@ export function Decisions(): ReactNode {
   const [filters, setFilters] = useFilters(NO_FILTERS);
   const [isLive, setLive] = useState(true);
   const isReadable = !problemWith(filters, 'from') && !problemWith(filters, 'to');
-  const query = isReadable ? { ...filters, zone: undefined, ...rangeOf(filters), limit: 25 } : undefined;
-  const pages = usePages<Payment>('/v1/payments', query, isLive ? LIVE_MS : 'never');
+  const query = { ...filters, zone: undefined, ...rangeOf(filters), limit: 25 };
+  const pages = usePages(isReadable ? API.payments.list({ query }) : undefined, isLive ? LIVE_MS : 'never');
   const isFiltered = Object.values(filters).some(Boolean);
   const empty = isFiltered ? (
     <Empty title="No decision matches these filters" />

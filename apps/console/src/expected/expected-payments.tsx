@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { API } from '#api';
 import type { ExpectedPayment } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
@@ -14,7 +15,7 @@ import { Empty, Facts, Panel, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
-import { EXPECTED, KIND_NAMES, StateExpected } from './state-expected.js';
+import { KIND_NAMES, StateExpected } from './state-expected.js';
 
 const LABELS: Readonly<Record<ExpectedPayment['status'], Label>> = {
   awaiting_confirmation: { tone: 'waiting', text: 'Waits for a second person' },
@@ -24,8 +25,8 @@ const LABELS: Readonly<Record<ExpectedPayment['status'], Label>> = {
 };
 
 export function ExpectedPayments(): ReactNode {
-  const [filters, setFilters] = useFilters({ status: '' });
-  const pages = usePages<ExpectedPayment>(EXPECTED, { ...filters, limit: 10 });
+  const [filters, setFilters] = useFilters({ status: '' as ExpectedPayment['status'] | '' });
+  const pages = usePages(API.expectedPayments.list({ query: { ...filters, limit: 10 } }));
   const empty = (
     <div className="panel">
       <Empty title={filters.status ? 'None has this status' : 'No payment is expected'}>
@@ -76,11 +77,11 @@ function factsOf(expected: ExpectedPayment): Record<string, string | undefined> 
 function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
   const { id, name, status, currency, use, by } = expected;
   const [mayReconcile, isMe] = [useMay('reconcile'), useIsMe()];
-  const path = `${EXPECTED}/${id}`;
+  const read = API.expectedPayments.read({ id });
   // The API answers a repeat like the first call, so only its answer says whose doing it was.
   const confirm = async (): Promise<Receipt> => {
-    const readBack = () => get<ExpectedPayment>(path).then((now) => now.confirmation && now);
-    const { confirmation } = await orReadBack(post<ExpectedPayment>(`${path}/confirm`), readBack);
+    const readBack = () => get(read).then((now) => now.confirmation && now);
+    const { confirmation } = await orReadBack(post(API.expectedPayments.confirm({ id })), readBack);
     return {
       title: isMe(confirmation?.by)
         ? `You confirmed ${name}`
@@ -88,8 +89,8 @@ function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
     };
   };
   const end = async (reason?: string): Promise<Receipt> => {
-    const readBack = () => get<ExpectedPayment>(path).then((now) => now.status === 'ended' && now);
-    const now = await orReadBack(post<ExpectedPayment>(`${path}/end`, { reason }), readBack);
+    const readBack = () => get(read).then((now) => now.status === 'ended' && now);
+    const now = await orReadBack(post(API.expectedPayments.end({ id, body: { reason } })), readBack);
     const ender = now.ending?.endsAt === expected.ending?.endsAt ? undefined : now.ending?.by;
     if (isMe(ender)) return { tone: 'quiet', title: `You ended ${name}` };
     return {

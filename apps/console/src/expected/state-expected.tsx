@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react';
-import type { ExpectedPayment } from '#contracts';
+import { API } from '#api';
 import { post } from '../api/http.js';
 import { useZone } from '../reconciliation/use-zone.js';
 import { limitOf, LimitRows, type LimitDraft } from '../terms/limits.js';
@@ -8,7 +8,6 @@ import { Question } from '../ui/dialog.js';
 import { AmountField, binderOf, ChoiceField, CurrencyField, TextField } from '../ui/fields.js';
 import type { Receipt } from '../ui/receipt.js';
 
-export const EXPECTED = '/v1/expected-payments';
 export const KIND_NAMES = {
   '': 'Payments to one party',
   refund: 'Any refund by staff',
@@ -17,7 +16,7 @@ export const KIND_NAMES = {
 
 const BLANK = {
   name: '',
-  kind: '',
+  kind: '' as keyof typeof KIND_NAMES,
   counterparty: '',
   currency: 'EUR',
   maxPerPayment: '',
@@ -30,16 +29,17 @@ export function StateExpected(): ReactNode {
   const [draft, setDraft] = useState(BLANK);
   const bind = binderOf(draft, setDraft);
   const timeZone = useZone();
-  const state = async (reason?: string): Promise<Receipt> => {
+  const state = async (reason = ''): Promise<Receipt> => {
     const { kind, counterparty, maxPerPayment, limits, ...rest } = draft;
-    const { name, status } = await post<ExpectedPayment>(EXPECTED, {
+    const body = {
       ...rest,
       ...(kind ? { kind } : { counterparty }),
       maxPerPayment: amountFrom(maxPerPayment),
       limits: limits.map(limitOf),
       timeZone: timeZone || undefined,
       reason,
-    });
+    };
+    const { name, status } = await post(API.expectedPayments.state({ body }));
     return status === 'awaiting_confirmation'
       ? {
           tone: 'waiting',

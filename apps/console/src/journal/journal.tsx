@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Journal as JournalReply, JournalRow, JournalSummary } from '#contracts';
-import { withQuery } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
 import { PeriodFields, usePeriod, type Period } from '../reconciliation/period.js';
-import { linkTo } from '../shell/address.js';
+import { linkTo, listOf } from '../shell/address.js';
 import { counted, grouped, money, sentenceCase, utcDay } from '../text/format.js';
 import { RECONCILIATION_LABELS, type Label } from '../text/words.js';
 import { Downloads } from '../ui/buttons.js';
@@ -12,8 +12,6 @@ import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Badge, Banner, Lines } from '../ui/marks.js';
 import { FirstOf, Table, type Column } from '../ui/table.js';
-
-type Summarized = JournalReply & { summary: JournalSummary };
 
 const ACCOUNTING: Readonly<Record<JournalRow['accountedFor'], Label>> = {
   decision: { tone: 'good', text: 'A decision' },
@@ -81,9 +79,11 @@ function doubtsIn({ gaps, unknownFees, fileOnlyRows }: JournalSummary): string {
 export function Journal(): ReactNode {
   const period = usePeriod();
   const { query, days } = period;
-  const pathOf = (more: object): string => withQuery('/v1/reconciliation/journal', { ...query, ...more });
   // Each reading passes over the whole period.
-  const journal = useResource<Summarized>(query && pathOf({ view: 'summary' }), 'never');
+  const journal = useResource(
+    query && API.reconciliation.journal({ query: { ...query, view: 'summary' } }),
+    'never',
+  );
   const refresh = query && (
     <button type="button" aria-disabled={journal.isFetching} onClick={journal.reload}>
       Refresh
@@ -98,7 +98,7 @@ export function Journal(): ReactNode {
           <Downloads
             noun="journal"
             name={`journal-${days.from}-${days.to}`}
-            pathOf={(format) => pathOf({ format })}
+            callFor={(format) => API.reconciliation.journal({ query: { ...query, format } })}
           />
         )
       }
@@ -109,7 +109,7 @@ export function Journal(): ReactNode {
           <Loaded from={journal}>{(data) => <Totals of={data} period={period} />}</Loaded>
         )}
       </Panel>
-      {journal.data && journal.data.items.length > 0 && (
+      {journal.data?.summary && journal.data.items.length > 0 && (
         <Panel title={`Rows (${grouped(String(journal.data.summary.rows))})`}>
           <Table keptAs="rows" columns={COLUMNS} rows={journal.data.items} />
           <FirstOf
@@ -123,13 +123,14 @@ export function Journal(): ReactNode {
   );
 }
 
-function Totals({ of: { verdict, summary }, period }: { of: Summarized; period: Period }): ReactNode {
+function Totals({ of: { verdict, summary }, period }: { of: JournalReply; period: Period }): ReactNode {
+  if (!summary) return null;
   const doubts = doubtsIn(summary);
   const days = period.isChosen ? { ...period.days, zone: period.timeZone } : {};
   return (
     <>
       <p>
-        <Link to={withQuery('/reconciliation', days)}>The period's verdict</Link>:{' '}
+        <Link to={listOf('reconciliation', days)}>The period's verdict</Link>:{' '}
         <Badge {...RECONCILIATION_LABELS[verdict]} />
       </p>
       {doubts && (

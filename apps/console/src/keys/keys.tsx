@@ -1,6 +1,7 @@
 import { useContext, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ApiKey } from '#contracts';
+import { API } from '#api';
+import type { ApiKey, Role } from '#contracts';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { linkTo, useFilters } from '../shell/address.js';
@@ -62,7 +63,7 @@ function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {
       question={`Revoke the key of ${name}?`}
       look="danger"
       act={() =>
-        post(`/v1/keys/${encodeURIComponent(id)}/revoke`).then(() => ({
+        post(API.keys.revoke({ id })).then(() => ({
           tone: 'quiet',
           title: `You revoked the key of ${name}`,
         }))
@@ -80,9 +81,9 @@ function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {
 }
 
 export function Keys(): ReactNode {
-  const [filters, setFilters] = useFilters({ name: '', role: '' });
+  const [filters, setFilters] = useFilters({ name: '', role: '' as Role | '' });
   const bind = binderOf(filters, setFilters);
-  const pages = usePages<ApiKey>('/v1/keys', { ...filters, limit: 25 });
+  const pages = usePages(API.keys.list({ query: { ...filters, limit: 25 } }));
   const isAdmin = useMay('administer');
   return (
     <Screen

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { NewApiKey, Role } from '#contracts';
 import { post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -27,7 +28,7 @@ export function makeKey(request: {
   groups?: string[];
   expiresAt?: string;
 }): Promise<NewApiKey> {
-  return post('/v1/keys', request, LOST);
+  return post(API.keys.create({ body: request }), LOST);
 }
 
 export function NewKeySecret({ of: { name, key } }: { of: NewApiKey }): ReactNode {

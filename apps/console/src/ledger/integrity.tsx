@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API, type Call } from '#api';
 import type { LedgerVerification } from '#contracts';
 import { linkTo } from '../shell/address.js';
 import { counted, when } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 
 /** Opening a page must not set off a pass over millions of records. */
-export const LAST_VERIFICATION = '/v1/ledger/verify?fresh=false';
+export const LAST_VERIFICATION: Call<LedgerVerification> = API.ledger.verify({ query: { fresh: false } });
 
 export function Integrity({
   of: { intact, faults, faultCount, verifiedAt, behind },

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { LedgerFault, LedgerVerification } from '#contracts';
 import { get } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -42,7 +43,7 @@ const FAULT_COLUMNS: Column<LedgerFault>[] = [
 ];
 
 export function Ledger(): ReactNode {
-  const checkpoint = useResource<string>('/v1/ledger/checkpoint', SLOW_MS);
+  const checkpoint = useResource(API.ledger.checkpoint(), SLOW_MS);
   const today = localDay(new Date());
   return (
     <Screen
@@ -57,7 +58,7 @@ export function Ledger(): ReactNode {
         >
           <Loaded from={checkpoint}>{(note) => <Checkpoint note={note} />}</Loaded>
           <div className="actions">
-            <Download path="/v1/ledger/checkpoint" fileName={`checkpoint-${today}.txt`}>
+            <Download call={API.ledger.checkpoint()} fileName={`checkpoint-${today}.txt`}>
               Download the checkpoint
             </Download>
           </div>
@@ -66,7 +67,7 @@ export function Ledger(): ReactNode {
           <pre>outlay verify ledger-{today}.jsonl --key "$LEDGER_KEY"</pre>
           <KeySource />
           <div className="actions">
-            <Download path="/v1/ledger/export" fileName={`ledger-${today}.jsonl`}>
+            <Download call={API.ledger.export()} fileName={`ledger-${today}.jsonl`}>
               Export the ledger
             </Download>
           </div>
@@ -77,7 +78,7 @@ export function Ledger(): ReactNode {
 }
 
 function Verification(): ReactNode {
-  const last = useResource<LedgerVerification>(LAST_VERIFICATION, SLOW_MS);
+  const last = useResource(LAST_VERIFICATION, SLOW_MS);
   const fresh = useAction<LedgerVerification>();
   // Another replica may have answered, so the newer of the two stands.
   const data =
@@ -87,7 +88,7 @@ function Verification(): ReactNode {
       type="button"
       className="primary"
       aria-disabled={fresh.isBusy}
-      onClick={() => fresh.run(() => get('/v1/ledger/verify'))}
+      onClick={() => fresh.run(() => get(API.ledger.verify()))}
     >
       {fresh.isBusy ? 'Verifying…' : 'Verify now'}
     </button>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { CloudEvent, StoredRecord } from '#contracts';
+import { API } from '#api';
+import type { CloudEvent } from '#contracts';
 import { useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
 import { Facts, Panel, Screen } from '../ui/layout.js';
@@ -24,7 +25,7 @@ function read(record: string): { text: string; fields: Record<string, string> } 
 }
 
 export function RecordPage({ id }: { id: string }): ReactNode {
-  const stored = useResource<StoredRecord>(`/v1/ledger/records/${encodeURIComponent(id)}`);
+  const stored = useResource(API.ledger.record({ index: id }));
   return (
     <Screen
       title={`Record ${id}`}

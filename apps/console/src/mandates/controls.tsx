@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { InFlight, Mandate, StoppedMandate } from '#contracts';
+import { API } from '#api';
+import type { InFlight, Mandate } from '#contracts';
 import { post } from '../api/http.js';
 import { linkTo } from '../shell/address.js';
 import { describeStopped } from '../terms/amendment-review.js';
@@ -30,9 +31,9 @@ export function Controls({ mandate }: { mandate: Mandate }): ReactNode {
   if (status === 'revoked' || status === 'superseded') return null;
   const name = titleOf(mandate);
   const change =
-    (verb: string, done: string) =>
+    (verb: 'pause' | 'resume' | 'revoke', done: string) =>
     async (reason?: string): Promise<Receipt> => {
-      const now = await post<StoppedMandate>(`/v1/mandates/${id}/${verb}`, { reason });
+      const now = await post(API.mandates[verb]({ id, body: { reason } }));
       const title = `You ${done} ${name}`;
       if (verb === 'resume')
         return now.status === 'active'

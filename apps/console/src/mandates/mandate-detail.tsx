@@ -1,10 +1,10 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Mandate, NewApiKey, Payee } from '#contracts';
-import { withQuery } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
 import { makeKey, NewKeySecret } from '../keys/new-key.js';
-import { linkTo } from '../shell/address.js';
+import { linkTo, listOf } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { describeTerms, destinationOf } from '../terms/describe.js';
 import { termsIn } from '../terms/draft.js';
@@ -30,7 +30,7 @@ const PAYEE_COLUMNS: Column<Payee>[] = [
 ];
 
 export function MandateDetail({ id }: { id: string }): ReactNode {
-  const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(id)}`);
+  const mandate = useResource(API.mandates.get({ id }));
   if (mandate.data) return <Loaded from={mandate}>{(data) => <Detail mandate={data} />}</Loaded>;
   return (
     <Screen title="Mandate">
@@ -101,7 +101,7 @@ function BudgetPanel({ mandate }: { mandate: Mandate }): ReactNode {
           Try a proposal
         </Link>
       )}
-      <Link className="button" to={withQuery('/decisions', scope)}>
+      <Link className="button" to={listOf('decisions', scope)}>
         Its decisions
       </Link>
     </>
@@ -122,7 +122,7 @@ function PayeesPanel({ mandate: { payees, payeeGroups = [] } }: { mandate: Manda
   return (
     <Panel title="Payees">
       {payeeGroups.map((group) => (
-        <Link key={group} to={withQuery('/payees', { group })}>
+        <Link key={group} to={listOf('payees', { group })}>
           <Quoted text={`The directory's group ${group}`} />
         </Link>
       ))}

@@ -1,5 +1,6 @@
 import { type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Mandate } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 
@@ -58,10 +59,15 @@ const COLUMNS: Column<Mandate>[] = [
 ];
 
 export function Mandates(): ReactNode {
-  const [filters, setFilters] = useFilters({ kind: 'root', status: '', agent: '', name: '' });
+  const [filters, setFilters] = useFilters({
+    kind: 'root' as 'root' | 'task',
+    status: '' as Mandate['status'] | '',
+    agent: '',
+    name: '',
+  });
   const { kind, status, agent, name } = filters;
   const bind = binderOf(filters, setFilters);
-  const pages = usePages<Mandate>('/v1/mandates', { ...filters, limit: 25 });
+  const pages = usePages(API.mandates.list({ query: { ...filters, limit: 25 } }));
   const empty =
     status || agent || name || kind !== 'root' ? (
       <Empty title="Nothing matches these filters" />

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Mandate } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { linkTo } from '../shell/address.js';
@@ -10,7 +11,7 @@ import { labelOf } from './mandates.js';
 
 /** Each level is read when it is opened, since an agent may have opened thousands of tasks. */
 export function TaskTree({ parentId }: { parentId: string }): ReactNode {
-  const pages = usePages<Mandate>('/v1/mandates', { parentId, limit: 10 });
+  const pages = usePages(API.mandates.list({ query: { parentId, limit: 10 } }));
   return (
     <div className="task-tree">
       <Paged from={pages} empty={<p className="muted">No task has been opened under it.</p>}>

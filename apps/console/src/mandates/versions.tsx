@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Mandate, Page } from '#contracts';
-import { withQuery } from '../api/http.js';
+import { API } from '#api';
+import type { Mandate } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
@@ -14,7 +14,7 @@ import { Badge } from '../ui/marks.js';
 import { labelOf } from './mandates.js';
 
 export function Versions({ of: { id, rootId } }: { of: Mandate }): ReactNode {
-  const pages = usePages<Mandate>('/v1/mandates', { rootId, kind: 'root', limit: 5 });
+  const pages = usePages(API.mandates.list({ query: { rootId, kind: 'root', limit: 5 } }));
   return (
     <Panel title="Versions" about="Each amendment replaced the one below it.">
       <Paged from={pages} empty={null}>
@@ -56,8 +56,8 @@ function Version({ version, isShown }: { version: Mandate; isShown: boolean }): 
 
 function Changes({ to: version }: { to: Mandate }): ReactNode {
   // Signed terms may name what they supersede by its name, so the earlier version is found by time.
-  const upToIt = useResource<Page<Mandate>>(
-    withQuery('/v1/mandates', { rootId: version.rootId, kind: 'root', to: version.createdAt, limit: 3 }),
+  const upToIt = useResource(
+    API.mandates.list({ query: { rootId: version.rootId, kind: 'root', to: version.createdAt, limit: 3 } }),
     'never',
   );
   return (

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { NewReceiver, NotificationFormat, NotificationKind, ReceiverRequest } from '#contracts';
 import { hasStatus } from '../api/errors.js';
 import { post } from '../api/http.js';
@@ -45,10 +46,8 @@ export function AddReceiver({ allowedHosts }: { allowedHosts: readonly string[] 
     );
   }
   const add = async (): Promise<NewReceiver> => {
-    const receiver = await post<NewReceiver>('/v1/notifications/receivers', {
-      ...draft,
-      idempotencyKey,
-    }).catch((error: unknown) => {
+    const body = { ...draft, idempotencyKey };
+    const receiver = await post(API.notifications.register({ body })).catch((error: unknown) => {
       if (hasStatus(error, 409)) setKey(newKey());
       throw error;
     });

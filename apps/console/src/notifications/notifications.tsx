@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Delivery, Receiver, ReceiverList } from '#contracts';
+import { API } from '#api';
+import type { Delivery, Receiver } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -43,7 +44,7 @@ function labelOf({ status, lastFailure }: Delivery): Label {
 }
 
 export function Notifications(): ReactNode {
-  const receivers = useResource<ReceiverList>('/v1/notifications/receivers');
+  const receivers = useResource(API.notifications.list());
   const isAdmin = useMay('administer');
   const columns = isAdmin ? [...RECEIVER_COLUMNS, ACTIONS_COLUMN] : RECEIVER_COLUMNS;
   return (
@@ -67,12 +68,15 @@ export function Notifications(): ReactNode {
 
 function ReceiverActions({ id, name }: Receiver): ReactNode {
   const test = useAction();
-  const path = `/v1/notifications/receivers/${id}`;
   const isGone = async (): Promise<boolean> =>
-    !(await get<ReceiverList>('/v1/notifications/receivers')).items.some((each) => each.id === id);
+    !(await get(API.notifications.list())).items.some((each) => each.id === id);
   return (
     <div className="actions">
-      <button type="button" aria-disabled={test.isBusy} onClick={() => test.run(() => post(`${path}/test`))}>
+      <button
+        type="button"
+        aria-disabled={test.isBusy}
+        onClick={() => test.run(() => post(API.notifications.test({ id })))}
+      >
         Send a test
       </button>
       <Confirm
@@ -80,7 +84,7 @@ function ReceiverActions({ id, name }: Receiver): ReactNode {
         question={`Remove ${name}?`}
         look="danger"
         act={() =>
-          orReadBack(post(`${path}/remove`), isGone).then(() => ({
+          orReadBack(post(API.notifications.remove({ id })), isGone).then(() => ({
             tone: 'quiet',
             title: `You removed ${name}`,
           }))
@@ -94,7 +98,7 @@ function ReceiverActions({ id, name }: Receiver): ReactNode {
 }
 
 function DeliveryLog({ receivers }: { receivers: readonly Receiver[] }): ReactNode {
-  const pages = usePages<Delivery>('/v1/notifications/deliveries', { limit: 15 }, LIVE_MS);
+  const pages = usePages(API.notifications.listDeliveries({ query: { limit: 15 } }), LIVE_MS);
   const columns: Column<Delivery>[] = [
     { name: 'When', kind: 'tight', cell: ({ occurredAt }) => when(occurredAt) },
     { name: 'Status', kind: 'tight', cell: (delivery) => <Badge {...labelOf(delivery)} /> },

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Freeze, LedgerVerification, Page, ReconciliationReport, Summary } from '#contracts';
-import { post, withQuery } from '../api/http.js';
+import { API, type Call } from '#api';
+import type { Freeze, Page } from '#contracts';
+import { post } from '../api/http.js';
 import { LIVE_MS, SLOW_MS, useResource } from '../api/use-resource.js';
 import { Integrity, LAST_VERIFICATION } from '../ledger/integrity.js';
 import { useZone } from '../reconciliation/use-zone.js';
@@ -20,14 +21,14 @@ const DAYS = 30;
 const COUNTED_UP_TO = 50;
 
 export function Overview(): ReactNode {
-  const summary = useResource<Summary>(`/v1/summary?days=${DAYS}`, SLOW_MS);
-  const verification = useResource<LedgerVerification>(LAST_VERIFICATION, SLOW_MS);
+  const summary = useResource(API.payments.summary({ query: { days: DAYS } }), SLOW_MS);
+  const verification = useResource(LAST_VERIFICATION, SLOW_MS);
   const timeZone = useZone();
-  const report = useResource<ReconciliationReport>(
-    timeZone === undefined ? undefined : withQuery('/v1/reconciliation', { view: 'summary', timeZone }),
+  const report = useResource(
+    timeZone === undefined ? undefined : API.reconciliation.report({ query: { view: 'summary', timeZone } }),
     SLOW_MS,
   );
-  const freeze = useResource<Freeze>('/v1/freeze', LIVE_MS).data;
+  const freeze = useResource(API.freeze.read(), LIVE_MS).data;
   return (
     <Screen
       title="Overview"
@@ -47,25 +48,25 @@ export function Overview(): ReactNode {
           <Tile
             text="Held for approval"
             tone="waiting"
-            path="/v1/payments?status=held"
+            list={API.payments.list({ query: { status: 'held' } })}
             link="/approvals?all"
           />
           <Tile
             text="Unknown outcomes"
             tone="doubt"
-            path="/v1/payments?status=unknown"
+            list={API.payments.list({ query: { status: 'unknown' } })}
             link="/decisions?status=unknown"
           />
           <Tile
             text="Open findings"
             tone="bad"
-            path="/v1/reconciliation/findings?status=open"
+            list={API.findings.list({ query: { status: 'open' } })}
             link="/reconciliation?findings=all"
           />
           <Tile
             text="Payees to approve"
             tone="waiting"
-            path="/v1/payees?status=pending"
+            list={API.payees.list({ query: { status: 'pending' } })}
             link="/payees?status=pending"
           />
         </div>
@@ -94,15 +95,18 @@ export function Overview(): ReactNode {
 function Tile({
   text,
   tone,
-  path,
+  list,
   link,
 }: {
   text: string;
   tone: Tone;
-  path: string;
+  list: Call<Page<unknown>>;
   link: string;
 }): ReactNode {
-  const { data, error } = useResource<Page<unknown>>(`${path}&limit=${COUNTED_UP_TO}`, 2 * LIVE_MS);
+  const { data, error } = useResource(
+    { ...list, query: { ...list.query, limit: COUNTED_UP_TO } },
+    2 * LIVE_MS,
+  );
   const isRaised = Boolean(error ?? data?.items.length);
   return (
     <Link to={link} className={isRaised ? `tile raised ${error ? 'doubt' : tone}` : 'tile'}>
@@ -125,7 +129,9 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
       question="Let agents spend again?"
       look="primary"
       note="optional"
-      act={(reason) => post('/v1/unfreeze', { reason }).then(() => ({ title: 'You lifted the freeze' }))}
+      act={(reason) =>
+        post(API.freeze.unfreeze({ body: { reason } })).then(() => ({ title: 'You lifted the freeze' }))
+      }
     />
   ) : (
     <Confirm
@@ -134,7 +140,10 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
       look="danger"
       note="optional"
       act={(reason) =>
-        post('/v1/freeze', { reason }).then(() => ({ tone: 'quiet', title: 'You froze all spending' }))
+        post(API.freeze.freeze({ body: { reason } })).then(() => ({
+          tone: 'quiet',
+          title: 'You froze all spending',
+        }))
       }
     >
       <p>

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { DirectoryPayee, PayeeVersion, SuspendedPayee } from '#contracts';
+import { API } from '#api';
+import type { DirectoryPayee, PayeeVersion } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
@@ -14,10 +15,10 @@ import { Loaded } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
 import { labelOf } from './payees.js';
-import { payeePath, PayeeRequest } from './request.js';
+import { PayeeRequest } from './request.js';
 
 export function PayeeDetail({ id }: { id: string }): ReactNode {
-  const payee = useResource<DirectoryPayee>(payeePath(id));
+  const payee = useResource(API.payees.get({ id }));
   const { data } = payee;
   return (
     <Screen
@@ -106,8 +107,8 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
   const answer =
     (verb: 'approve' | 'reject') =>
     async (note?: string): Promise<Receipt> => {
-      await orReadBack(post(`${payeePath(id)}/${verb}`, { note, version }), async () => {
-        const now = await get<DirectoryPayee>(payeePath(id));
+      await orReadBack(post(API.payees[verb]({ id, body: { note, version } })), async () => {
+        const now = await get(API.payees.get({ id }));
         const answered = verb === 'approve' ? now.inForce : now.status === 'rejected' && now;
         return answered && answered.version === version && isMe(answered.review?.by);
       });
@@ -157,7 +158,7 @@ function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
   const { id, name, status, inForce } = payee;
   const [mayAsk, maySuspend] = [useMay('askForPayees'), useMay('suspendPayees')];
   const suspend = async (reason?: string): Promise<Receipt> => {
-    const suspended = await post<SuspendedPayee>(`${payeePath(id)}/suspend`, { reason });
+    const suspended = await post(API.payees.suspend({ id, body: { reason } }));
     return { tone: 'quiet', title: `You suspended ${name}`, detail: <StillInFlight of={suspended} /> };
   };
   return (

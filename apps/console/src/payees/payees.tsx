@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { DirectoryPayee, Page, PayeeResults, PayeeStatus } from '#contracts';
-import { get, post, withQuery, type Query } from '../api/http.js';
+import { API, itemsOf, type QueryFor } from '#api';
+import type { DirectoryPayee, PayeeResults, PayeeStatus } from '#contracts';
+import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import { linkTo, useFilters } from '../shell/address.js';
@@ -59,10 +60,10 @@ const COLUMNS: Column<DirectoryPayee>[] = [
 ];
 
 export function Payees(): ReactNode {
-  const [filters, setFilters] = useFilters({ search: '', status: '', group: '' });
+  const [filters, setFilters] = useFilters({ search: '', status: '' as PayeeStatus | '', group: '' });
   const bind = binderOf(filters, setFilters);
-  const pages = usePages<DirectoryPayee>('/v1/payees', { ...filters, limit: 25 });
-  const selection = useSelection<DirectoryPayee>(withQuery('', filters));
+  const pages = usePages(API.payees.list({ query: { ...filters, limit: 25 } }));
+  const selection = useSelection<DirectoryPayee>(JSON.stringify(filters));
   const [mayApprove, isMe] = [useMay('approve'), useIsMe()];
   // A changed account and a suspended payee are approved only on their own page.
   const isRoutine = ({ status, changesAccount, suspension, askedBy }: DirectoryPayee): boolean =>
@@ -131,27 +132,22 @@ function BulkApproval({
   isRoutine,
 }: {
   selection: Selection<DirectoryPayee>;
-  filters: Query;
+  filters: QueryFor<typeof API.payees.list>;
   isRoutine: (payee: DirectoryPayee) => boolean;
 }): ReactNode {
   const all = useAction();
   const selectAll = async (): Promise<void> => {
     const found: DirectoryPayee[] = [];
-    for (let cursor: string | null = ''; cursor !== null && found.length < AT_ONCE;) {
-      const page: Page<DirectoryPayee> = await get(
-        withQuery('/v1/payees', { ...filters, status: 'pending', limit: AT_ONCE, cursor }),
-      );
-      found.push(...page.items.filter(isRoutine));
-      cursor = page.next;
+    const pending = API.payees.list({ query: { ...filters, status: 'pending', limit: AT_ONCE } });
+    for await (const payee of itemsOf(pending, get)) {
+      if (isRoutine(payee)) found.push(payee);
+      if (found.length === AT_ONCE) break;
     }
-    set(found.slice(0, AT_ONCE));
+    set(found);
   };
   const approve = async (note?: string): Promise<Receipt> => {
-    const results = await post<PayeeResults>('/v1/payees/approve', {
-      ids: items.map(byId),
-      versions: items.map(({ version }) => version),
-      note,
-    });
+    const body = { ids: items.map(byId), versions: items.map(({ version }) => version), note };
+    const results = await post(API.payees.approveMany({ body }));
     set([]);
     return receiptFor(results);
   };

@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { DirectoryPayee } from '#contracts';
 import { invalid } from '../api/errors.js';
 import { getIfThere, post } from '../api/http.js';
@@ -9,21 +10,22 @@ import { Question, type QuestionProps } from '../ui/dialog.js';
 import { binderOf, ChoiceField, LongField, TextField } from '../ui/fields.js';
 import type { Receipt } from '../ui/receipt.js';
 
-export const payeePath = (id: string): string => `/v1/payees/${encodeURIComponent(id)}`;
-
 const RAILS = { payout: 'Payout, unattended', order: 'Order, confirmed at PayPal' };
 
-type Draft = Record<'id' | 'name' | 'rail' | 'account' | 'groups' | 'reasoning', string>;
+type Draft = Record<'id' | 'name' | 'account' | 'groups' | 'reasoning', string> & {
+  rail: keyof typeof RAILS;
+};
 
 async function send({ id, name, rail, account, groups, reasoning }: Draft): Promise<Receipt> {
-  const asked = await post<DirectoryPayee>('/v1/payees', {
+  const body = {
     id: id.trim(),
     name: name.trim(),
     rail,
     account: account.trim(),
     groups: namesIn(groups),
     reasoning: reasoning.trim() || undefined,
-  });
+  };
+  const asked = await post(API.payees.ask({ body }));
   return asked.status === 'approved'
     ? { tone: 'quiet', title: 'Nothing was asked for: these details are in force already' }
     : { tone: 'waiting', title: `You asked for ${asked.name}`, detail: 'Another person must approve it.' };
@@ -44,7 +46,7 @@ export function PayeeRequest({ payee }: { payee?: DirectoryPayee }): ReactNode {
   const ask: QuestionProps['act'] = async () => {
     const id = draft.id.trim();
     // Under a taken id, the API would read this as a change to that payee.
-    const taken = !payee && id && (await getIfThere<DirectoryPayee>(payeePath(id)));
+    const taken = !payee && id && (await getIfThere(API.payees.get({ id })));
     if (taken && (taken.inForce || !isMe(taken.askedBy)))
       throw invalid(
         'id',

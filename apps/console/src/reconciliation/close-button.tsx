@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { LedgerVerification, Page, PeriodClose, ReconciliationReport } from '#contracts';
+import { API } from '#api';
+import type { LedgerVerification, PeriodClose, ReconciliationReport } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource, type Resource } from '../api/use-resource.js';
@@ -9,8 +10,6 @@ import { DialogButton } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
 import type { Receipt } from '../ui/receipt.js';
 import { VerdictBanner } from './verdict.js';
-
-export const CLOSES = '/v1/reconciliation/closes';
 
 function doubtsAbout({ from, to, verdict, counts, gaps, closeGaps }: ReconciliationReport): string[] {
   const isUnjudged = counts.waiting > 0 || (verdict === 'not_verified' && gaps.length === 0);
@@ -53,15 +52,16 @@ function Closing({
   isAgain: boolean;
 }): ReactNode {
   const { from, to, timeZone, verdict, closes } = report;
-  const ledger = useResource<LedgerVerification>('/v1/ledger/verify', 'never');
+  const ledger = useResource(API.ledger.verify(), 'never');
   const isVerifying = !ledger.data && !ledger.error;
   const isMe = useIsMe();
   const span = `${when(from)} up to ${when(to)}`;
   const close = async (): Promise<Receipt> => {
     const isMine = (each: PeriodClose): boolean =>
       each.from === from && each.to === to && isMe(each.by) && !closes.some(({ id }) => id === each.id);
-    await orReadBack(post(CLOSES, { from, to, timeZone, expectedVerdict: verdict }), async () =>
-      (await get<Page<PeriodClose>>(`${CLOSES}?limit=50`)).items.some(isMine),
+    const body = { from, to, timeZone, expectedVerdict: verdict };
+    await orReadBack(post(API.closes.close({ body })), async () =>
+      (await get(API.closes.list({ query: { limit: 50 } }))).items.some(isMine),
     );
     return { title: `You closed ${span}` };
   };

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { API } from '#api';
 import type { Adjustment, PeriodClose, ReconciliationReport } from '#contracts';
 import { usePages } from '../api/use-pages.js';
 import { SLOW_MS } from '../api/use-resource.js';
@@ -10,7 +11,7 @@ import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { CloseButton, CLOSES } from './close-button.js';
+import { CloseButton } from './close-button.js';
 
 const COLUMNS: Column<PeriodClose>[] = [
   {
@@ -35,7 +36,9 @@ const COLUMNS: Column<PeriodClose>[] = [
   {
     name: 'Report',
     kind: 'figure',
-    cell: ({ id }) => <Downloads name={id} pathOf={(format) => `${CLOSES}/${id}/report?format=${format}`} />,
+    cell: ({ id }) => (
+      <Downloads name={id} callFor={(format) => API.closes.report({ id, query: { format } })} />
+    ),
   },
 ];
 
@@ -95,7 +98,7 @@ export function Closes({
   report?: ReconciliationReport;
   isChosen: boolean;
 }): ReactNode {
-  const pages = usePages<PeriodClose>(CLOSES, { limit: 6 }, SLOW_MS);
+  const pages = usePages(API.closes.list({ query: { limit: 6 } }), SLOW_MS);
   const button =
     useMay('reconcile') &&
     report &&

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { Actor, Finding, Findings } from '#contracts';
+import { API } from '#api';
+import type { Actor, Finding } from '#contracts';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useIsMe } from '../shell/caller.js';
@@ -10,8 +11,6 @@ import { Question } from '../ui/dialog.js';
 import { TextField } from '../ui/fields.js';
 import { Quoted } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
-
-export const FINDINGS = '/v1/reconciliation/findings';
 
 export const subjectOf = ({ amount, currency, counterparty }: Finding): string =>
   `${money(amount, currency)}${counterparty ? ` to ${counterparty}` : ''}`;
@@ -27,7 +26,7 @@ export function useIsAcceptable(): (finding: Finding) => boolean {
     !isMe(proposedAcceptance?.by);
 }
 
-const readAgain = ({ id }: Finding): Promise<Finding> => get<Finding>(`${FINDINGS}/${id}`);
+const readAgain = ({ id }: Finding): Promise<Finding> => get(API.findings.read({ id }));
 
 /** Whether this person has said that of the finding since it was read. */
 const isNotedSince = (before: Finding, now: Finding, isMe: IsMe, note: string | undefined): boolean =>
@@ -41,13 +40,13 @@ export function FindingActions({ of: finding }: { of: Finding }): ReactNode {
   const isMe = useIsMe();
   const readBack = (note?: string) => (): Promise<Finding | false> =>
     readAgain(finding).then((now) => isNotedSince(finding, now, isMe, note) && now);
-  const explain = async (note?: string): Promise<Receipt> => {
-    await orReadBack(post<Finding>(`${FINDINGS}/${id}/explain`, { note }), readBack(note));
+  const explain = async (note = ''): Promise<Receipt> => {
+    await orReadBack(post(API.findings.explain({ id, body: { note } })), readBack(note));
     return { title: `You explained ${subjectOf(finding)}` };
   };
   const acceptance = `${proposedAcceptance ? 'the proposal to accept' : 'the acceptance of'} ${subjectOf(finding)}`;
-  const takeBack = async (note?: string): Promise<Receipt> => {
-    const sending = post<Findings>(`${FINDINGS}/unaccept`, { ids: [id], note }).then(({ items }) => items[0]);
+  const takeBack = async (note = ''): Promise<Receipt> => {
+    const sending = post(API.findings.unaccept({ body: { ids: [id], note } })).then(({ items }) => items[0]);
     const now = await orReadBack(sending, readBack(note));
     const by = now?.notes.findLast(({ action }) => action === 'acceptance-withdrawn')?.by;
     return {
@@ -110,9 +109,9 @@ export function Accept({
     findings.find((each) => each.proposedAcceptance)?.proposedAcceptance?.category ?? '',
   );
   const isMe = useIsMe();
-  const accept = async (note?: string): Promise<Receipt> => {
+  const accept = async (note = ''): Promise<Receipt> => {
     const body = { ids: findings.map(({ id }) => id), category: category.trim(), note };
-    const sending = post<Findings>(`${FINDINGS}/accept`, body).then(({ items }) =>
+    const sending = post(API.findings.accept({ body })).then(({ items }) =>
       receiptFor(items, (each) => outcomeOf(each, isMe)),
     );
     // A proposal that is sent again is refused. All are recorded or none, so one finding tells of the rest.

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API, type QueryFor } from '#api';
 import type { Finding, Page } from '#contracts';
-import { get, withQuery, type Query } from '../api/http.js';
+import { get } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import { useResource } from '../api/use-resource.js';
@@ -16,7 +17,9 @@ import { Paged } from '../ui/loaded.js';
 import { Badge, Failure, Lines, Quoted } from '../ui/marks.js';
 import { useSelection, type Selection } from '../ui/selection.js';
 import { AMOUNT_COLUMN, byId, Table, type Column } from '../ui/table.js';
-import { Accept, FindingActions, FINDINGS, subjectOf, useIsAcceptable } from './finding-actions.js';
+import { Accept, FindingActions, subjectOf, useIsAcceptable } from './finding-actions.js';
+
+type Query = QueryFor<typeof API.findings.list>;
 
 /** As many as the API accepts in one call. */
 const AT_ONCE = 500;
@@ -80,19 +83,19 @@ const ACTIONS_COLUMN: Column<Finding> = {
 export function Findings({ period }: { period: Query }): ReactNode {
   const [filters, setFilters] = useFilters({
     findings: 'period',
-    status: 'open',
-    kind: '',
+    status: 'open' as Finding['status'],
+    kind: '' as Finding['kind'] | '',
     counterparty: '',
   });
   const bind = binderOf(filters, setFilters);
   const { findings: extent, ...conditions } = filters;
   const query = { ...conditions, ...(extent !== 'all' && period) };
-  const pages = usePages<Finding>(FINDINGS, { ...query, limit: 10 });
-  const selection = useSelection<Finding>(withQuery('', query));
+  const pages = usePages(API.findings.list({ query: { ...query, limit: 10 } }));
+  const selection = useSelection<Finding>(JSON.stringify(query));
   const [mayReconcile, isAcceptable] = [useMay('reconcile'), useIsAcceptable()];
   const isEmptyPeriod = extent !== 'all' && pages.data?.items.length === 0;
-  const elsewhere = useResource<Page<Finding>>(
-    isEmptyPeriod ? withQuery(FINDINGS, { ...conditions, limit: 1 }) : undefined,
+  const elsewhere = useResource(
+    isEmptyPeriod ? API.findings.list({ query: { ...conditions, limit: 1 } }) : undefined,
   ).data;
   const empty = (
     <Empty
@@ -141,7 +144,7 @@ function BulkActions({
 }): ReactNode {
   const [all, isAcceptable] = [useAction<Page<Finding>>(), useIsAcceptable()];
   const selectAll = async (): Promise<Page<Finding>> => {
-    const page = await get<Page<Finding>>(withQuery(FINDINGS, { ...query, limit: AT_ONCE }));
+    const page = await get(API.findings.list({ query: { ...query, limit: AT_ONCE } }));
     set(page.items.filter(isAcceptable));
     return page;
   };

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
+import { API } from '#api';
 import type { ReconciliationReport, SyncResult } from '#contracts';
-import { post, withQuery } from '../api/http.js';
+import { post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
@@ -22,14 +23,16 @@ import { VerdictBanner, VerdictFacts } from './verdict.js';
 export function Reconciliation(): ReactNode {
   const period = usePeriod();
   const { query, days, isChosen, timeZone } = period;
-  const pathOf = (more: object): string => withQuery('/v1/reconciliation', { ...query, ...more });
-  const report = useResource<ReconciliationReport>(query && pathOf({ view: 'summary' }), SLOW_MS);
+  const report = useResource(
+    query && API.reconciliation.report({ query: { ...query, view: 'summary' } }),
+    SLOW_MS,
+  );
   const mayReconcile = useMay('reconcile');
   const downloads = query && (
     <Downloads
       noun="report"
       name={`reconciliation-${days.from}-${days.to}`}
-      pathOf={(format) => pathOf({ format })}
+      callFor={(format) => API.reconciliation.report({ query: { ...query, format } })}
     />
   );
   return (
@@ -64,9 +67,9 @@ export function Reconciliation(): ReactNode {
 
 function CoveragePanel({ report, isChosen }: { report: ReconciliationReport; isChosen: boolean }): ReactNode {
   const sync = useAction<SyncResult>();
-  const path = withQuery('/v1/reconciliation/sync', isChosen ? { from: report.from, to: report.to } : {});
+  const call = API.reconciliation.sync({ query: isChosen ? { from: report.from, to: report.to } : {} });
   const button = useMay('reconcile') && (
-    <button type="button" aria-disabled={sync.isBusy} onClick={() => sync.run(() => post(path))}>
+    <button type="button" aria-disabled={sync.isBusy} onClick={() => sync.run(() => post(call))}>
       {sync.isBusy ? 'Reading…' : "Read PayPal's records now"}
     </button>
   );

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { API } from '#api';
 import type { Statement } from '#contracts';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
@@ -52,8 +53,8 @@ const WITHDRAW_COLUMN: Column<Statement> = {
         verb="Withdraw"
         question={`Withdraw ${name}?`}
         note="required"
-        act={(reason) =>
-          post(`/v1/statements/${id}/withdraw`, { reason }).then(() => ({
+        act={(reason = '') =>
+          post(API.statements.withdraw({ id, body: { reason } })).then(() => ({
             tone: 'quiet',
             title: `You withdrew ${name}`,
           }))
@@ -65,7 +66,7 @@ const WITHDRAW_COLUMN: Column<Statement> = {
 };
 
 export function Statements(): ReactNode {
-  const pages = usePages<Statement>('/v1/statements', { limit: 5 });
+  const pages = usePages(API.statements.list({ query: { limit: 5 } }));
   const columns = useMay('reconcile') ? [...COLUMNS, WITHDRAW_COLUMN] : COLUMNS;
   return (
     <Panel title="Statements">

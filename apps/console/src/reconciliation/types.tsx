@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { RowType } from '#contracts';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
@@ -13,8 +14,6 @@ import { Paged } from '../ui/loaded.js';
 import { Quoted } from '../ui/marks.js';
 import { Table, type Column } from '../ui/table.js';
 
-const PATH = '/v1/reconciliation/types';
-
 const KIND_NAMES: Readonly<Record<RowType['kind'], string>> = {
   unknown: 'Unknown',
   payment: 'A payment, which needs a decision',
@@ -28,14 +27,16 @@ const KIND_NAMES: Readonly<Record<RowType['kind'], string>> = {
 };
 
 function ClassIt({ type }: { type: RowType }): ReactNode {
-  const [kind, setKind] = useState<string>(type.kind);
+  const [kind, setKind] = useState(type.kind);
   return (
     <Question
       verb="Class"
       question="Class this type"
       note="required"
-      act={(note) =>
-        post(PATH, { name: type.name, kind, note }).then(() => ({ title: `You classed ${type.name}` }))
+      act={(note = '') =>
+        post(API.types.class({ body: { name: type.name, kind, note } })).then(() => ({
+          title: `You classed ${type.name}`,
+        }))
       }
     >
       <p>
@@ -82,7 +83,7 @@ const CLASS_COLUMN: Column<RowType> = {
 };
 
 export function Types(): ReactNode {
-  const pages = usePages<RowType>(PATH, { limit: 10 }, SLOW_MS);
+  const pages = usePages(API.types.list({ query: { limit: 10 } }), SLOW_MS);
   const columns = useMay('reconcile') ? [...COLUMNS, CLASS_COLUMN] : COLUMNS;
   return (
     <Panel title="Unknown types" about="Names in statements for debits that Outlay cannot class by itself">

@@ -1,7 +1,8 @@
 import { useRef, useState, type ReactNode } from 'react';
+import { API } from '#api';
 import type { Statement, StatementPreview } from '#contracts';
 import { hasStatus, invalid } from '../api/errors.js';
-import { get, post, withQuery } from '../api/http.js';
+import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
 import { counted, grouped, utcDay, when } from '../text/format.js';
@@ -26,7 +27,7 @@ const NO_DECLARATION = { from: '', to: '', complete: false };
 interface Source {
   readonly file?: File;
   readonly timeZone: string;
-  readonly dateOrder: string;
+  readonly dateOrder: keyof typeof DATE_ORDERS;
 }
 
 /** A file is refused in sentences, which name the option that would help if there is one. */
@@ -48,18 +49,17 @@ export function Upload({ timeZone }: { timeZone: string }): ReactNode {
     reading.reset();
     if (!file) return;
     sending.reset();
-    reading.run(() =>
-      get<StatementPreview>(withQuery('/v1/statements/preview', options), { body: file }).catch(atItsField),
-    );
+    reading.run(() => get(API.statements.preview({ query: options, body: file })).catch(atItsField));
   };
   const upload = async ({ file, ...options }: Source): Promise<Statement> => {
+    if (!file) throw invalid('body', 'Choose a file.');
     const query = {
       ...options,
       ...declaration,
-      complete: declaration.complete ? 'true' : '',
-      name: file?.name,
+      complete: declaration.complete || undefined,
+      name: file.name,
     };
-    const statement = await post<Statement>(withQuery('/v1/statements', query), file).catch(atItsField);
+    const statement = await post(API.statements.import({ query, body: file })).catch(atItsField);
     if (input.current) input.current.value = '';
     read({ ...options, dateOrder: '' });
     return statement;
@@ -168,7 +168,7 @@ function Preview({
 
 /** It follows the statement, which someone may withdraw. */
 function Uploaded({ first }: { first: Statement }): ReactNode {
-  const statement = useResource<Statement>(`/v1/statements/${first.id}`).data ?? first;
+  const statement = useResource(API.statements.read({ id: first.id })).data ?? first;
   const { tone, text } = labelOf(statement);
   return (
     <Banner role="status" tone={tone} title={`${statement.name ?? 'The file'}: ${text}`}>

@@ -1,4 +1,4 @@
-import type { ReconciliationSetup } from '#contracts';
+import { API } from '#api';
 import { useResource } from '../api/use-resource.js';
 import { LOCAL_ZONE } from '../text/format.js';
 
@@ -7,7 +7,7 @@ import { LOCAL_ZONE } from '../text/format.js';
  * empty if it could not be read, which leaves the choice to the server.
  */
 export function useZone(): string | undefined {
-  const { data, error } = useResource<ReconciliationSetup>('/v1/reconciliation/settings', 'never');
+  const { data, error } = useResource(API.reconciliation.setup(), 'never');
   if (data) return data.timeZone ?? LOCAL_ZONE;
   return error ? '' : undefined;
 }

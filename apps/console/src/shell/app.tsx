@@ -1,5 +1,5 @@
 import { useEffect, useState, type ReactNode } from 'react';
-import type { Caller } from '#contracts';
+import { API } from '#api';
 import { apiEvents } from '../api/http.js';
 import { isKeyLike, storedSession, storeKey, useIdentity } from '../api/key-store.js';
 import { signOut } from '../api/session.js';
@@ -45,7 +45,7 @@ export function App({ firstNotice }: { firstNotice?: Notice }): ReactNode {
 }
 
 function SignedIn({ onSignOut }: { onSignOut: () => void }): ReactNode {
-  const { data, error } = useResource<Caller>('/v1/me');
+  const { data, error } = useResource(API.keys.me());
   if (data)
     return (
       <CallerContext value={data}>

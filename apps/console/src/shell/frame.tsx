@@ -1,6 +1,7 @@
 import { Component, useEffect, useRef, useState, type ReactNode } from 'react';
 import { Link, NavigationType, useLocation, useNavigate, useNavigationType } from 'react-router';
-import type { Caller, Freeze } from '#contracts';
+import { API } from '#api';
+import type { Caller } from '#contracts';
 import { messageOf } from '../api/errors.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { LOCAL_ZONE, sentenceCase, when } from '../text/format.js';
@@ -109,7 +110,7 @@ function Search(): ReactNode {
 }
 
 function FrozenBanner(): ReactNode {
-  const { data } = useResource<Freeze>('/v1/freeze', LIVE_MS);
+  const { data } = useResource(API.freeze.read(), LIVE_MS);
   return (
     data?.frozen && (
       <Banner tone="bad" title="All spending is frozen" role="status">

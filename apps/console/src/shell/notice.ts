@@ -1,3 +1,4 @@
+import { API } from '#api';
 import { messageOf } from '../api/errors.js';
 import { get } from '../api/http.js';
 import { storeSession } from '../api/key-store.js';
@@ -14,7 +15,7 @@ export async function takeAnswerFromAddress(): Promise<Notice | undefined> {
   if (!isAnswerInAddress()) return undefined;
   try {
     const session = await finishSignIn();
-    await get('/v1/me', { key: session.accessToken });
+    await get(API.keys.me(), { key: session.accessToken });
     storeSession(session);
     return undefined;
   } catch (error) {

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
-import type { OidcClient, SignInOptions } from '#contracts';
+import { API } from '#api';
+import type { OidcClient } from '#contracts';
 import { hasStatus, invalid } from '../api/errors.js';
 import { get } from '../api/http.js';
 import { isKeyLike, storeKey } from '../api/key-store.js';
@@ -25,14 +26,14 @@ function ProviderSignIn({ client }: { client: OidcClient }): ReactNode {
 }
 
 export function SignIn({ notice }: { notice?: Notice }): ReactNode {
-  const client = useResource<SignInOptions>('/v1/sign-in', 'never').data?.oidc;
+  const client = useResource(API.keys.signIn(), 'never').data?.oidc;
   const [key, setKey] = useState('');
   const [remember, setRemember] = useState(false);
   const action = useAction();
   const signIn = async (): Promise<void> => {
     if (!isKeyLike(key.trim()))
       throw invalid('key', 'That is not a key. Paste it whole, with nothing around it.');
-    await get('/v1/me', { key: key.trim() }).catch((error: unknown) => {
+    await get(API.keys.me(), { key: key.trim() }).catch((error: unknown) => {
       throw hasStatus(error, 401) ? invalid('key', error.message) : error;
     });
     storeKey(key.trim(), remember);

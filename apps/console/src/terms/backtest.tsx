@@ -1,4 +1,5 @@
 import { useEffect, type ReactNode } from 'react';
+import { API } from '#api';
 import type { Backtest, Mandate, Terms, Verdict } from '#contracts';
 import { get } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -46,7 +47,7 @@ export function BacktestOf({ mandate, terms }: { mandate: Mandate; terms: Terms 
     mandateId === rootId
       ? undefined
       : new Date(Math.min(Date.parse(createdAt), Date.now() - LOOK_BACK_MS)).toISOString();
-  const reload = (): void => run(() => get('/v1/backtests', { body: { mandateId, terms, from } }));
+  const reload = (): void => run(() => get(API.backtests.run({ body: { mandateId, terms, from } })));
   useEffect(reload, []);
   return (
     <Loaded from={{ data: result, error, isFetching: isBusy, reload }}>

@@ -1,5 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { API } from '#api';
 import type { Mandate, Registration, Terms } from '#contracts';
 import { useAction } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
@@ -76,7 +77,7 @@ export function IssueMandate(): ReactNode {
 }
 
 export function AmendMandate({ id }: { id: string }): ReactNode {
-  const mandate = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(id)}`, 'never');
+  const mandate = useResource(API.mandates.get({ id }), 'never');
   return (
     <div className="stack document">
       <Screen
@@ -92,7 +93,7 @@ export function AmendMandate({ id }: { id: string }): ReactNode {
 function AmendForm({ first }: { first: Mandate }): ReactNode {
   // The address may hold a name, which would follow a colleague's amendment while the draft did not.
   const [pinned] = useState(first);
-  const mandate = useResource<Mandate>(`/v1/mandates/${pinned.id}`).data ?? pinned;
+  const mandate = useResource(API.mandates.get({ id: pinned.id })).data ?? pinned;
   const amended = termsIn(pinned);
   const [draft, setDraft] = useState(() => draftOf(amended));
   const [action, show] = [useAction(), useDialog()];

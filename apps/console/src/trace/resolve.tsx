@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
-import type { Payment, PaymentStatus, Resolution, Trace } from '#contracts';
-import { hasStatus, orReadBack } from '../api/errors.js';
+import { API } from '#api';
+import type { PaymentStatus, Resolution, Trace } from '#contracts';
+import { hasStatus, invalid, orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { exactly, money } from '../text/format.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
@@ -41,10 +42,10 @@ function subjectOf(trace: Trace): string {
 
 /** What an admin can do about a payment that PayPal has, or may have. */
 export function Settling({ trace }: { trace: Trace }): ReactNode {
-  const path = `/v1/payments/${trace.paymentId}`;
+  const id = trace.paymentId ?? '';
   const cancel = async (note?: string): Promise<Receipt> => {
-    const readBack = () => get<Payment>(path).then((now) => now.status === 'returned' && now);
-    const { status } = await orReadBack(post<Payment>(`${path}/cancel`, { note }), readBack);
+    const readBack = () => get(API.payments.get({ id })).then((now) => now.status === 'returned' && now);
+    const { status } = await orReadBack(post(API.payments.cancel({ id, body: { note } })), readBack);
     return {
       title: `You took back ${subjectOf(trace)}`,
       detail: status === 'returned' ? 'Its budget is free.' : 'Its budget is freed shortly.',
@@ -67,7 +68,7 @@ export function Settling({ trace }: { trace: Trace }): ReactNode {
       )}
       {outcomesFor(trace).length > 0 && (
         <DialogButton verb="Resolve">
-          <Resolve trace={trace} path={path} />
+          <Resolve trace={trace} id={id} />
         </DialogButton>
       )}
     </>
@@ -84,18 +85,19 @@ function withTimeToRetry(error: unknown): never {
   );
 }
 
-function Resolve({ trace, path }: { trace: Trace; path: string }): ReactNode {
-  const [draft, setDraft] = useState({ outcome: '', reference: '' });
+function Resolve({ trace, id }: { trace: Trace; id: string }): ReactNode {
+  const [draft, setDraft] = useState({ outcome: '' as Outcome | '', reference: '' });
   const bind = binderOf(draft, setDraft);
   const { outcome } = draft;
   const reference = draft.reference.trim() || undefined;
-  const resolve = async (reason?: string): Promise<Receipt> => {
+  const resolve = async (reason = ''): Promise<Receipt> => {
+    if (!outcome) throw invalid('outcome', 'Choose what PayPal shows.');
     const readBack = () =>
-      get<Payment>(path).then(
+      get(API.payments.get({ id })).then(
         (now) => now.status === outcome && (!reference || now.references.includes(reference)) && now,
       );
     const { status } = await orReadBack(
-      post<Payment>(`${path}/resolve`, { outcome, reason, reference }),
+      post(API.resolutions.resolve({ id, body: { outcome, reason, reference } })),
       readBack,
     ).catch(withTimeToRetry);
     return {

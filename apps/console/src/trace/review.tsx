@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Payment, Trace } from '#contracts';
+import { API } from '#api';
+import type { Trace } from '#contracts';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { stillNeeded, Tiers } from '../approvals/tiers.js';
 import { linkTo } from '../shell/address.js';
@@ -31,7 +32,7 @@ export function Review({ trace }: { trace: Trace }): ReactNode {
 }
 
 function Waiting({ paymentId }: { paymentId: string }): ReactNode {
-  const payment = useResource<Payment>(`/v1/payments/${paymentId}`, LIVE_MS).data;
+  const payment = useResource(API.payments.get({ id: paymentId }), LIVE_MS).data;
   return (
     <>
       {payment?.approvals && <Tiers of={payment.approvals} currency={payment.currency} />}

@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react';
 import { Navigate } from 'react-router';
-import type { Mandate, Trace } from '#contracts';
+import { API } from '#api';
 import { hasStatus } from '../api/errors.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
@@ -13,10 +13,10 @@ import { AT_PAYPAL, Settling } from './resolve.js';
 import { Story } from './story.js';
 
 export function TracePage({ id: reference }: { id: string }): ReactNode {
-  const path = `/v1/trace/${encodeURIComponent(reference)}`;
+  const call = API.trace.trace({ reference });
   const [isSettled, setSettled] = useState(false);
   // A settled payment can still be reversed or contradicted, so it is only read less often.
-  const trace = useResource<Trace>(path, isSettled ? undefined : LIVE_MS);
+  const trace = useResource(call, isSettled ? undefined : LIVE_MS);
   const { data } = trace;
   const isMoving = !data || !data.proof.complete || data.status === 'held' || AT_PAYPAL.includes(data.status);
   if (isSettled === isMoving) setSettled(!isMoving);
@@ -25,11 +25,11 @@ export function TracePage({ id: reference }: { id: string }): ReactNode {
     <>
       {mayResolve && data.decision && <Settling trace={data} />}
       {data.proof.complete && data.proof.verified && (
-        <Download path={`${path}/bundle`} fileName={`${data.paymentId ?? 'reference'}.jsonl`}>
+        <Download call={API.trace.bundle({ reference })} fileName={`${data.paymentId ?? 'reference'}.jsonl`}>
           Download the proof
         </Download>
       )}
-      <Download path={path} fileName={`trace-${data.paymentId ?? 'reference'}.json`}>
+      <Download call={call} fileName={`trace-${data.paymentId ?? 'reference'}.json`}>
         Download the data
       </Download>
       <button type="button" onClick={() => print()}>
@@ -60,7 +60,7 @@ export function TracePage({ id: reference }: { id: string }): ReactNode {
 
 /** The search box takes mandates' ids too. */
 function Unmatched({ reference }: { reference: string }): ReactNode {
-  const { data, error } = useResource<Mandate>(`/v1/mandates/${encodeURIComponent(reference)}`, 'never');
+  const { data, error } = useResource(API.mandates.get({ id: reference }), 'never');
 
   if (data) return <Navigate replace to={linkTo('mandates', data.id)} />;
   return !error ? (

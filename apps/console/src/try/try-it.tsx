@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Check, Mandate, Page, Proposal } from '#contracts';
+import { API } from '#api';
+import type { Check, Mandate, Proposal } from '#contracts';
 import { get, post } from '../api/http.js';
 import { useAction, type Action } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
@@ -42,8 +43,8 @@ async function dryRun(
     evidence: evidence ? [{ source: 'Typed in the console', text: evidence }] : undefined,
   };
   const [check, terms] = await Promise.all([
-    post<Check>('/v1/checks', proposal),
-    get<Mandate>(`/v1/mandates/${mandateId}`),
+    post(API.proposals.check({ body: proposal })),
+    get(API.mandates.get({ id: mandateId })),
   ]);
   const breaches = check.rule ? [{ rule: check.rule, message: check.message }] : [];
   return {
@@ -58,8 +59,8 @@ async function dryRun(
 }
 
 export function TryIt({ id: mandateId }: { id: string }): ReactNode {
-  const recent = useResource<Page<Mandate>>('/v1/mandates?status=active&limit=100');
-  const named = useResource<Mandate>(mandateId ? `/v1/mandates/${encodeURIComponent(mandateId)}` : undefined);
+  const recent = useResource(API.mandates.list({ query: { status: 'active', limit: 100 } }));
+  const named = useResource(mandateId ? API.mandates.get({ id: mandateId }) : undefined);
   return (
     <Screen
       title="Try it"

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { pathOf, type Call } from '#api';
 import { download } from '../api/http.js';
 import { useAction, type ActionState } from '../api/use-action.js';
 import { Question, useDialog, type QuestionProps } from './dialog.js';
@@ -36,11 +37,11 @@ export function Submit({ action, children }: { action: ActionState; children: st
 }
 
 export function Download({
-  path,
+  call,
   fileName,
   children,
 }: {
-  path: string;
+  call: Call;
   fileName: string;
   children: string;
 }): ReactNode {
@@ -50,7 +51,7 @@ export function Download({
       <button
         type="button"
         aria-disabled={action.isBusy}
-        onClick={() => action.run(() => download(path, fileName))}
+        onClick={() => action.run(() => download(call, fileName))}
       >
         {action.isBusy ? 'Preparing…' : children}
       </button>
@@ -60,21 +61,22 @@ export function Download({
 }
 
 const FORMATS = { xlsx: 'Excel', csv: 'CSV', json: 'JSON' };
+type Format = keyof typeof FORMATS;
 
 /** One button for each format of a report. */
 export function Downloads({
-  pathOf,
+  callFor,
   name,
   noun,
 }: {
-  pathOf: (format: string) => string;
+  callFor: (format: Format) => Call;
   name: string;
   noun?: string;
 }): ReactNode {
   return (
     <div className="actions">
-      {Object.entries(FORMATS).map(([format, text]) => (
-        <Download key={pathOf(format)} path={pathOf(format)} fileName={`${name}.${format}`}>
+      {(Object.entries(FORMATS) as [Format, string][]).map(([format, text]) => (
+        <Download key={pathOf(callFor(format))} call={callFor(format)} fileName={`${name}.${format}`}>
           {noun ? `${text} ${noun}` : text}
         </Download>
       ))}

@@ -19,6 +19,7 @@ import {
 } from '../api/notifications.js';
 import { ROLES } from '../values.js';
 import { ExpiryDto, NewKeyDto } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging } from './fields.js';
 import { ADMIN, EVERYONE, type RouteGroup } from './route.js';
 
@@ -26,54 +27,47 @@ const JsonRpc = z.object({ jsonrpc: z.literal('2.0') });
 
 export const keys = {
   create: {
-    method: 'POST',
-    path: '/v1/keys',
+    ...ENDPOINTS.keys.create,
     roles: ADMIN,
     summary: 'Make a key',
     body: NewKeyDto,
     replies: { 201: NewApiKey },
   },
   list: {
-    method: 'GET',
-    path: '/v1/keys',
+    ...ENDPOINTS.keys.list,
     roles: ['admin', 'auditor'],
     summary: 'List keys',
     query: dto({ ...paging, name: optionalText(), role: choice(ROLES).optional() }),
     replies: { 200: ApiKeyPage },
   },
   revoke: {
-    method: 'POST',
-    path: '/v1/keys/:id/revoke',
+    ...ENDPOINTS.keys.revoke,
     roles: ADMIN,
     summary: 'Revoke a key',
     description: 'Every replica refuses it within a second, along with the keys of tasks that it opened.',
     replies: { 200: ApiKey },
   },
   expire: {
-    method: 'POST',
-    path: '/v1/keys/:id/expire',
+    ...ENDPOINTS.keys.expire,
     roles: ADMIN,
     summary: 'Set when a key expires',
     body: ExpiryDto,
     replies: { 200: ApiKey },
   },
   me: {
-    method: 'GET',
-    path: '/v1/me',
+    ...ENDPOINTS.keys.me,
     roles: EVERYONE,
     summary: 'Who this key is',
     replies: { 200: Caller },
   },
   signIn: {
-    method: 'GET',
-    path: '/v1/sign-in',
+    ...ENDPOINTS.keys.signIn,
     roles: 'public',
     summary: 'How the console signs people in with the identity provider, if it does',
     replies: { 200: SignInOptions },
   },
   receiptKeys: {
-    method: 'GET',
-    path: '/.well-known/jwks.json',
+    ...ENDPOINTS.keys.receiptKeys,
     roles: 'public',
     summary: 'The keys that sign receipts',
     replies: { 200: Jwks },
@@ -82,8 +76,7 @@ export const keys = {
 
 export const notifications = {
   register: {
-    method: 'POST',
-    path: '/v1/notifications/receivers',
+    ...ENDPOINTS.notifications.register,
     roles: ADMIN,
     summary: 'Register a URL to notify',
     description: 'It hears of what happens from now on.',
@@ -91,29 +84,25 @@ export const notifications = {
     replies: { 201: NewReceiver },
   },
   list: {
-    method: 'GET',
-    path: '/v1/notifications/receivers',
+    ...ENDPOINTS.notifications.list,
     roles: ['admin', 'auditor'],
     summary: 'List receivers',
     replies: { 200: ReceiverList },
   },
   remove: {
-    method: 'POST',
-    path: '/v1/notifications/receivers/:id/remove',
+    ...ENDPOINTS.notifications.remove,
     roles: ADMIN,
     summary: 'Remove a receiver, with its secrets and deliveries',
     replies: { 200: Receiver },
   },
   test: {
-    method: 'POST',
-    path: '/v1/notifications/receivers/:id/test',
+    ...ENDPOINTS.notifications.test,
     roles: ADMIN,
     summary: 'Queue a test notification',
     replies: { 202: Delivery },
   },
   listDeliveries: {
-    method: 'GET',
-    path: '/v1/notifications/deliveries',
+    ...ENDPOINTS.notifications.listDeliveries,
     roles: ['admin', 'auditor'],
     summary: 'List the deliveries of the last seven days, newest first',
     query: dto({ ...paging, receiverId: optionalText(), status: choice(DELIVERY_STATUSES).optional() }),
@@ -123,8 +112,7 @@ export const notifications = {
 
 export const mcp = {
   exchange: {
-    method: 'POST',
-    path: '/mcp',
+    ...ENDPOINTS.mcp.exchange,
     roles: ['agent', 'admin', 'approver'],
     summary: 'The Model Context Protocol, stateless',
     description:
@@ -138,15 +126,13 @@ export const mcp = {
     replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },
   },
   noStream: {
-    method: 'GET',
-    path: '/mcp',
+    ...ENDPOINTS.mcp.noStream,
     roles: 'public',
     summary: 'Tells older MCP clients that there is no event stream',
     replies: { 405: null },
   },
   metadata: {
-    method: 'GET',
-    path: '/.well-known/oauth-protected-resource/mcp',
+    ...ENDPOINTS.mcp.metadata,
     roles: 'public',
     summary: 'Where an OAuth client gets a token for `/mcp` (RFC 9728)',
     description: 'Without `OUTLAY_OIDC_ISSUER` the answer is 404.',

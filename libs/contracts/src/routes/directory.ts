@@ -11,6 +11,7 @@ import {
   SuspendedPayee,
 } from '../api/payees.js';
 import { NoteDto, ReasonDto } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging } from './fields.js';
 import { ADMIN, APPROVERS, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
 
@@ -27,8 +28,7 @@ const PayeeAnswer = NoteDto.extend({
 
 export const payees = {
   ask: {
-    method: 'POST',
-    path: '/v1/payees',
+    ...ENDPOINTS.payees.ask,
     roles: [...STAFF, 'agent'],
     summary: 'Ask for a payee, or for a change to one',
     description:
@@ -38,8 +38,7 @@ export const payees = {
     forward: repeatable,
   },
   import: {
-    method: 'POST',
-    path: '/v1/payees/import',
+    ...ENDPOINTS.payees.import,
     roles: STAFF,
     summary: 'Ask for many payees',
     body: PayeeImport,
@@ -47,8 +46,7 @@ export const payees = {
     forward: repeatable,
   },
   list: {
-    method: 'GET',
-    path: '/v1/payees',
+    ...ENDPOINTS.payees.list,
     roles: EVERYONE,
     summary: 'List payees by id',
     description: "An agent sees those in its mandates' groups, and those that it asked for.",
@@ -62,16 +60,14 @@ export const payees = {
     forward,
   },
   get: {
-    method: 'GET',
-    path: '/v1/payees/:id',
+    ...ENDPOINTS.payees.get,
     roles: EVERYONE,
     summary: 'Read a payee, with its open request beside what is in force',
     replies: { 200: DirectoryPayee },
     forward,
   },
   approve: {
-    method: 'POST',
-    path: '/v1/payees/:id/approve',
+    ...ENDPOINTS.payees.approve,
     roles: APPROVERS,
     summary: "Approve a payee's open request",
     description: 'Whoever asked gets 403.',
@@ -80,8 +76,7 @@ export const payees = {
     forward,
   },
   approveMany: {
-    method: 'POST',
-    path: '/v1/payees/approve',
+    ...ENDPOINTS.payees.approveMany,
     roles: APPROVERS,
     summary: 'Approve many open requests',
     body: PayeeApprovals,
@@ -89,8 +84,7 @@ export const payees = {
     forward,
   },
   reject: {
-    method: 'POST',
-    path: '/v1/payees/:id/reject',
+    ...ENDPOINTS.payees.reject,
     roles: APPROVERS,
     summary: "Reject a payee's open request",
     body: PayeeAnswer,
@@ -98,8 +92,7 @@ export const payees = {
     forward,
   },
   suspend: {
-    method: 'POST',
-    path: '/v1/payees/:id/suspend',
+    ...ENDPOINTS.payees.suspend,
     roles: STAFF,
     summary: 'Stop paying a payee',
     description: 'It also ends an open request. To pay it again, ask again and have that approved.',
@@ -108,8 +101,7 @@ export const payees = {
     forward: repeatable,
   },
   erase: {
-    method: 'POST',
-    path: '/v1/payees/:id/erase',
+    ...ENDPOINTS.payees.erase,
     roles: ADMIN,
     summary: "Erase the reasoning and evidence of a payee's requests",
     body: ReasonDto,
@@ -120,8 +112,7 @@ export const payees = {
 
 export const budgets = {
   set: {
-    method: 'POST',
-    path: '/v1/budgets',
+    ...ENDPOINTS.budgets.set,
     roles: FINANCE,
     summary: 'Create a shared budget, or replace its limits',
     description: 'What was used stays used, and the currency must stay.',
@@ -130,8 +121,7 @@ export const budgets = {
     forward,
   },
   list: {
-    method: 'GET',
-    path: '/v1/budgets',
+    ...ENDPOINTS.budgets.list,
     roles: READERS,
     summary: 'List shared budgets by name',
     query: dto(paging),
@@ -139,8 +129,7 @@ export const budgets = {
     forward,
   },
   get: {
-    method: 'GET',
-    path: '/v1/budgets/:name',
+    ...ENDPOINTS.budgets.get,
     roles: READERS,
     summary: 'Read a shared budget, with its use by agent',
     replies: { 200: SharedBudget },

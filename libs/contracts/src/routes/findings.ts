@@ -8,13 +8,13 @@ import {
   ExpectedPaymentDto,
   ExplanationDto,
 } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging, period } from './fields.js';
-import { FINANCE, READERS, SLOW, type RouteGroup } from './route.js';
+import { FINANCE, READERS, type RouteGroup } from './route.js';
 
 export const findings = {
   list: {
-    method: 'GET',
-    path: '/v1/reconciliation/findings',
+    ...ENDPOINTS.findings.list,
     roles: READERS,
     summary: 'List findings, newest first',
     query: dto({
@@ -32,16 +32,14 @@ export const findings = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    method: 'GET',
-    path: '/v1/reconciliation/findings/:id',
+    ...ENDPOINTS.findings.read,
     roles: READERS,
     summary: 'Read a finding',
     replies: { 200: Finding },
     forward: { to: 'reconciliation' },
   },
   explain: {
-    method: 'POST',
-    path: '/v1/reconciliation/findings/:id/explain',
+    ...ENDPOINTS.findings.explain,
     roles: FINANCE,
     summary: 'Explain a finding',
     description: 'An explained out-of-register payment stays listed, and its period stays `discrepancies`.',
@@ -50,42 +48,38 @@ export const findings = {
     forward: { to: 'reconciliation' },
   },
   accept: {
-    method: 'POST',
-    path: '/v1/reconciliation/findings/accept',
+    ...ENDPOINTS.findings.accept,
     roles: FINANCE,
     summary: 'Sign off payments without a decision as legitimate',
     description:
       "All of them or none. 409 names one that cannot be accepted, such as a debit with Outlay's reference. While duties are separated, the first call only proposes, and a second person sends the same ids and category.",
     body: AcceptanceDto,
     replies: { 200: Findings },
-    forward: { to: 'reconciliation', ...SLOW },
+    forward: { to: 'reconciliation' },
   },
   unaccept: {
-    method: 'POST',
-    path: '/v1/reconciliation/findings/unaccept',
+    ...ENDPOINTS.findings.unaccept,
     roles: FINANCE,
     summary: 'Take back an acceptance, or the proposal of one',
     body: AcceptanceWithdrawalDto,
     replies: { 200: Findings },
-    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+    forward: { to: 'reconciliation', repeatable: true },
   },
 } satisfies RouteGroup;
 
 export const expectedPayments = {
   state: {
-    method: 'POST',
-    path: '/v1/expected-payments',
+    ...ENDPOINTS.expectedPayments.state,
     roles: FINANCE,
     summary: 'State, on the record, what will leave the account without a decision',
     description:
       '200 means that these terms were stated before, and 409 that others have this name for that time.',
     body: ExpectedPaymentDto,
     replies: { 200: ExpectedPayment, 201: ExpectedPayment },
-    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+    forward: { to: 'reconciliation', repeatable: true },
   },
   list: {
-    method: 'GET',
-    path: '/v1/expected-payments',
+    ...ENDPOINTS.expectedPayments.list,
     roles: READERS,
     summary: 'List expected payments with their use, newest first',
     query: dto({ ...paging, status: choice(EXPECTED_STATUSES).optional() }),
@@ -93,28 +87,25 @@ export const expectedPayments = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    method: 'GET',
-    path: '/v1/expected-payments/:id',
+    ...ENDPOINTS.expectedPayments.read,
     roles: READERS,
     summary: 'Read an expected payment',
     replies: { 200: ExpectedPayment },
     forward: { to: 'reconciliation' },
   },
   confirm: {
-    method: 'POST',
-    path: '/v1/expected-payments/:id/confirm',
+    ...ENDPOINTS.expectedPayments.confirm,
     roles: FINANCE,
     summary: 'Be the second person for an expected payment',
     replies: { 200: ExpectedPayment },
-    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+    forward: { to: 'reconciliation', repeatable: true },
   },
   end: {
-    method: 'POST',
-    path: '/v1/expected-payments/:id/end',
+    ...ENDPOINTS.expectedPayments.end,
     roles: FINANCE,
     summary: 'End an expected payment early',
     body: EndingDto,
     replies: { 200: ExpectedPayment },
-    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+    forward: { to: 'reconciliation', repeatable: true },
   },
 } satisfies RouteGroup;

@@ -5,6 +5,7 @@ import {
   StoredRecord,
   Trace,
 } from '../api/ledger.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, wholeNumber } from './fields.js';
 import { EVERYONE, READERS, type RouteGroup } from './route.js';
 
@@ -13,16 +14,14 @@ const TEXT = { 200: { 'text/plain': null } };
 
 export const trace = {
   trace: {
-    method: 'GET',
-    path: '/v1/trace/:reference',
+    ...ENDPOINTS.trace.trace,
     roles: EVERYONE,
     summary: "Trace a payment from its id or any of PayPal's",
     description: 'An agent can trace only its own payments.',
     replies: { 200: Trace },
   },
   bundle: {
-    method: 'GET',
-    path: '/v1/trace/:reference/bundle',
+    ...ENDPOINTS.trace.bundle,
     roles: EVERYONE,
     summary: 'The trace as a bundle, which `outlay verify` checks offline',
     description: '409 means that not every record has its proof.',
@@ -32,8 +31,7 @@ export const trace = {
 
 export const ledger = {
   verify: {
-    method: 'GET',
-    path: '/v1/ledger/verify',
+    ...ENDPOINTS.ledger.verify,
     roles: READERS,
     summary: 'Verify the whole ledger',
     description: 'If a fresh pass takes over 20 seconds, the answer is that of the last finished one.',
@@ -46,8 +44,7 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   checkpoint: {
-    method: 'GET',
-    path: '/v1/ledger/checkpoint',
+    ...ENDPOINTS.ledger.checkpoint,
     roles: READERS,
     summary: 'The newest checkpoint, a C2SP signed note',
     query: dto({
@@ -59,16 +56,14 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   cosigned: {
-    method: 'GET',
-    path: '/v1/ledger/cosigned',
+    ...ENDPOINTS.ledger.cosigned,
     roles: READERS,
     summary: 'The newest checkpoints that witnesses have cosigned',
     replies: { 200: CosignedCheckpoints },
     forward: { to: 'ledger' },
   },
   export: {
-    method: 'GET',
-    path: '/v1/ledger/export',
+    ...ENDPOINTS.ledger.export,
     roles: READERS,
     summary: 'Export the ledger',
     description: 'A record a line, then a signed checkpoint. `outlay verify` checks it offline.',
@@ -76,24 +71,21 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   proof: {
-    method: 'GET',
-    path: '/v1/ledger/proof/:index',
+    ...ENDPOINTS.ledger.proof,
     roles: READERS,
     summary: 'Prove one record, as a C2SP .tlog-proof',
     replies: TEXT,
     forward: { to: 'ledger' },
   },
   record: {
-    method: 'GET',
-    path: '/v1/ledger/records/:index',
+    ...ENDPOINTS.ledger.record,
     roles: READERS,
     summary: 'Read one record as it is stored, such as one that a fault names',
     replies: { 200: StoredRecord },
     forward: { to: 'ledger' },
   },
   consistency: {
-    method: 'GET',
-    path: '/v1/ledger/consistency',
+    ...ENDPOINTS.ledger.consistency,
     roles: READERS,
     summary: 'Prove that the ledger has only grown between two sizes',
     query: dto({

@@ -13,13 +13,13 @@ import {
 import { NewTerms, SignedTerms, TaskRequest, Terms } from '../api/terms.js';
 import { MANDATE_STATUSES } from '../values.js';
 import { NewIssuerDto, ReasonDto } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalInstant, optionalText, paging } from './fields.js';
-import { ADMIN, EVERYONE, FINANCE, READERS, SLOW, type RouteGroup } from './route.js';
+import { ADMIN, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
 
 export const mandates = {
   register: {
-    method: 'POST',
-    path: '/v1/mandates',
+    ...ENDPOINTS.mandates.register,
     roles: ADMIN,
     summary: 'Register a mandate',
     description:
@@ -34,8 +34,7 @@ export const mandates = {
     forward: { to: 'mandate-policy', repeatable: true },
   },
   list: {
-    method: 'GET',
-    path: '/v1/mandates',
+    ...ENDPOINTS.mandates.list,
     roles: EVERYONE,
     summary: 'List mandates and tasks, newest first',
     query: dto({
@@ -54,24 +53,21 @@ export const mandates = {
     forward: { to: 'mandate-policy' },
   },
   get: {
-    method: 'GET',
-    path: '/v1/mandates/:id',
+    ...ENDPOINTS.mandates.get,
     roles: EVERYONE,
     summary: 'Read a mandate and its budget',
     replies: { 200: Mandate },
     forward: { to: 'mandate-policy' },
   },
   openTask: {
-    method: 'POST',
-    path: '/v1/mandates/:id/tasks',
+    ...ENDPOINTS.mandates.openTask,
     roles: ['agent', 'admin'],
     summary: 'Open a task with narrower terms and a key of its own',
     rawBody: TaskRequest,
     replies: { 201: OpenedTask },
   },
   revoke: {
-    method: 'POST',
-    path: '/v1/mandates/:id/revoke',
+    ...ENDPOINTS.mandates.revoke,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: StoppedMandate },
@@ -79,8 +75,7 @@ export const mandates = {
     forward: { to: 'mandate-policy' },
   },
   pause: {
-    method: 'POST',
-    path: '/v1/mandates/:id/pause',
+    ...ENDPOINTS.mandates.pause,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: StoppedMandate },
@@ -88,8 +83,7 @@ export const mandates = {
     forward: { to: 'mandate-policy' },
   },
   resume: {
-    method: 'POST',
-    path: '/v1/mandates/:id/resume',
+    ...ENDPOINTS.mandates.resume,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: StoppedMandate },
@@ -100,29 +94,26 @@ export const mandates = {
 
 export const backtests = {
   run: {
-    method: 'POST',
-    path: '/v1/backtests',
+    ...ENDPOINTS.backtests.run,
     roles: READERS,
     summary: "Replay a mandate's proposals and checks under draft terms",
     description: 'Nothing is reserved or recorded.',
     body: BacktestRequest,
     replies: { 200: Backtest },
-    forward: { to: 'mandate-policy', ...SLOW },
+    forward: { to: 'mandate-policy' },
   },
 } satisfies RouteGroup;
 
 export const freeze = {
   read: {
-    method: 'GET',
-    path: '/v1/freeze',
+    ...ENDPOINTS.freeze.read,
     roles: READERS,
     summary: 'Whether all spending is frozen',
     replies: { 200: Freeze },
     forward: { to: 'mandate-policy' },
   },
   freeze: {
-    method: 'POST',
-    path: '/v1/freeze',
+    ...ENDPOINTS.freeze.freeze,
     roles: FINANCE,
     body: ReasonDto,
     replies: { 200: Freeze },
@@ -130,8 +121,7 @@ export const freeze = {
     forward: { to: 'mandate-policy', repeatable: true },
   },
   unfreeze: {
-    method: 'POST',
-    path: '/v1/unfreeze',
+    ...ENDPOINTS.freeze.unfreeze,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: Freeze },
@@ -142,8 +132,7 @@ export const freeze = {
 
 export const issuers = {
   add: {
-    method: 'POST',
-    path: '/v1/issuers',
+    ...ENDPOINTS.issuers.add,
     roles: ADMIN,
     summary: 'Trust a key to sign mandates',
     body: NewIssuerDto,
@@ -151,16 +140,14 @@ export const issuers = {
     forward: { to: 'mandate-policy' },
   },
   list: {
-    method: 'GET',
-    path: '/v1/issuers',
+    ...ENDPOINTS.issuers.list,
     roles: READERS,
     summary: 'List issuers',
     replies: { 200: IssuerPage },
     forward: { to: 'mandate-policy' },
   },
   retire: {
-    method: 'POST',
-    path: '/v1/issuers/:id/retire',
+    ...ENDPOINTS.issuers.retire,
     roles: ADMIN,
     summary: 'Take no more mandates from a key',
     description: 'Mandates that it signed stay in force until they are revoked.',

@@ -6,6 +6,7 @@ import { LIMITS } from '../limits.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Amount, RULES, VERDICTS } from '../values.js';
 import { NoteDto, ReasonDto } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalInstant, optionalText, paging, wholeNumber } from './fields.js';
 import { ADMIN, APPROVERS, EVERYONE, READERS, type RouteGroup } from './route.js';
 
@@ -15,8 +16,7 @@ const WaitQuery = dto({
 
 export const proposals = {
   pay: {
-    method: 'POST',
-    path: '/v1/payments',
+    ...ENDPOINTS.proposals.pay,
     roles: ['agent'],
     summary: 'Propose a payment',
     description:
@@ -28,8 +28,7 @@ export const proposals = {
     replies: { 201: Payment, 202: Payment, 403: Payment },
   },
   check: {
-    method: 'POST',
-    path: '/v1/checks',
+    ...ENDPOINTS.proposals.check,
     roles: ['agent', 'admin', 'approver'],
     summary: 'Ask for the verdict without paying',
     description: 'The check is recorded, and nothing is reserved.',
@@ -40,8 +39,7 @@ export const proposals = {
 
 export const payments = {
   list: {
-    method: 'GET',
-    path: '/v1/payments',
+    ...ENDPOINTS.payments.list,
     roles: EVERYONE,
     summary: 'List payments, newest first',
     query: dto({
@@ -70,8 +68,7 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   get: {
-    method: 'GET',
-    path: '/v1/payments/:id',
+    ...ENDPOINTS.payments.get,
     roles: EVERYONE,
     summary: 'Read a payment',
     query: WaitQuery,
@@ -79,8 +76,7 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   approve: {
-    method: 'POST',
-    path: '/v1/payments/:id/approve',
+    ...ENDPOINTS.payments.approve,
     roles: APPROVERS,
     body: NoteDto,
     replies: { 200: Payment },
@@ -90,8 +86,7 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   reject: {
-    method: 'POST',
-    path: '/v1/payments/:id/reject',
+    ...ENDPOINTS.payments.reject,
     roles: APPROVERS,
     body: NoteDto,
     replies: { 200: Payment },
@@ -99,8 +94,7 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   cancel: {
-    method: 'POST',
-    path: '/v1/payments/:id/cancel',
+    ...ENDPOINTS.payments.cancel,
     roles: ['agent', 'admin'],
     body: NoteDto,
     replies: { 200: Payment, 202: Payment },
@@ -110,8 +104,7 @@ export const payments = {
       'Any other payment gets 409.',
   },
   waiting: {
-    method: 'GET',
-    path: '/v1/approvals',
+    ...ENDPOINTS.payments.waiting,
     roles: APPROVERS,
     summary: 'List the holds that you can approve, nearest to expiry first',
     query: dto(paging),
@@ -119,16 +112,14 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   capture: {
-    method: 'GET',
-    path: '/v1/captures/:id',
+    ...ENDPOINTS.payments.capture,
     roles: EVERYONE,
     summary: 'Read a capture at PayPal, with the refunds that Outlay knows of',
     description: 'An agent may read one that a mandate of its own may refund.',
     replies: { 200: Capture },
   },
   events: {
-    method: 'GET',
-    path: '/v1/events',
+    ...ENDPOINTS.payments.events,
     roles: EVERYONE,
     summary: 'Follow every change of status, oldest first',
     query: dto({
@@ -143,16 +134,14 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   text: {
-    method: 'GET',
-    path: '/v1/payments/:id/text',
+    ...ENDPOINTS.payments.text,
     roles: EVERYONE,
     summary: "Read a payment's reasoning and evidence",
     replies: { 200: PaymentText },
     forward: { to: 'mandate-policy' },
   },
   erase: {
-    method: 'POST',
-    path: '/v1/payments/:id/erase',
+    ...ENDPOINTS.payments.erase,
     roles: ADMIN,
     summary: "Erase a payment's reasoning and evidence",
     description: 'The erasure is recorded, and the ledger still verifies.',
@@ -161,8 +150,7 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   summary: {
-    method: 'GET',
-    path: '/v1/summary',
+    ...ENDPOINTS.payments.summary,
     roles: READERS,
     summary: 'Spending by day and refusals by rule',
     query: dto({ days: wholeNumber(1, 366).optional().describe('UTC days up to today; 30 by default.') }),
@@ -173,8 +161,7 @@ export const payments = {
 
 export const resolutions = {
   resolve: {
-    method: 'POST',
-    path: '/v1/payments/:id/resolve',
+    ...ENDPOINTS.resolutions.resolve,
     roles: ADMIN,
     summary: 'Settle a payment that the executor cannot',
     description:

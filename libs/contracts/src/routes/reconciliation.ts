@@ -12,16 +12,16 @@ import {
 import { DATE_ORDERS, RowType, Statement, StatementPreview } from '../api/statements.js';
 import { pageOf } from '../values.js';
 import { CloseDto, ExplanationDto, WithdrawalDto } from './dtos.js';
+import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging, period, text } from './fields.js';
-import { FINANCE, READERS, SLOW, type RouteGroup } from './route.js';
+import { FINANCE, READERS, type RouteGroup } from './route.js';
 
 const format = choice(REPORT_FORMATS).optional();
 const FILES = { 'text/csv': null, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet': null };
 
 export const reconciliation = {
   report: {
-    method: 'GET',
-    path: '/v1/reconciliation',
+    ...ENDPOINTS.reconciliation.report,
     roles: READERS,
     summary: 'Did any money leave the account without a decision?',
     description:
@@ -32,11 +32,10 @@ export const reconciliation = {
       view: choice(REPORT_VIEWS).optional().describe('`summary` cuts each list of the JSON to 100 items.'),
     }),
     replies: { 200: { 'application/json': ReconciliationReport, ...FILES } },
-    forward: { to: 'reconciliation', ...SLOW },
+    forward: { to: 'reconciliation' },
   },
   sync: {
-    method: 'POST',
-    path: '/v1/reconciliation/sync',
+    ...ENDPOINTS.reconciliation.sync,
     roles: FINANCE,
     summary: "Read PayPal's Transaction Search now, and recover missed webhooks",
     description:
@@ -45,8 +44,7 @@ export const reconciliation = {
     replies: { 200: SyncResult },
   },
   journal: {
-    method: 'GET',
-    path: '/v1/reconciliation/journal',
+    ...ENDPOINTS.reconciliation.journal,
     roles: READERS,
     summary: 'One flat table for the books, with a row for each movement of money',
     description:
@@ -61,8 +59,7 @@ export const reconciliation = {
     replies: { 200: { 'application/json': Journal, ...FILES } },
   },
   setup: {
-    method: 'GET',
-    path: '/v1/reconciliation/settings',
+    ...ENDPOINTS.reconciliation.setup,
     roles: READERS,
     summary: "The deployment's accounting zone",
     replies: { 200: ReconciliationSetup },
@@ -72,8 +69,7 @@ export const reconciliation = {
 
 export const types = {
   list: {
-    method: 'GET',
-    path: '/v1/reconciliation/types',
+    ...ENDPOINTS.types.list,
     roles: READERS,
     summary: "List the unknown type names of statements' debits, and those that were classed",
     query: dto(paging),
@@ -81,22 +77,20 @@ export const types = {
     forward: { to: 'reconciliation' },
   },
   class: {
-    method: 'POST',
-    path: '/v1/reconciliation/types',
+    ...ENDPOINTS.types.class,
     roles: FINANCE,
     summary: 'Class an unknown type name, on the record',
     description:
       'It holds for every statement. A debit that names a counterparty stays a finding unless the kind is `payment`. 409 means that the name is a code, or is known.',
     body: ExplanationDto.extend({ name: text(), kind: choice(MOVEMENT_KINDS) }),
     replies: { 200: RowType },
-    forward: { to: 'reconciliation', ...SLOW },
+    forward: { to: 'reconciliation' },
   },
 } satisfies RouteGroup;
 
 export const closes = {
   close: {
-    method: 'POST',
-    path: '/v1/reconciliation/closes',
+    ...ENDPOINTS.closes.close,
     roles: FINANCE,
     summary: "Close a period: chain its report's hash with the ledger's checkpoint",
     description:
@@ -105,30 +99,27 @@ export const closes = {
     replies: { 201: PeriodClose },
   },
   list: {
-    method: 'GET',
-    path: '/v1/reconciliation/closes',
+    ...ENDPOINTS.closes.list,
     roles: READERS,
     summary: 'List closes, newest first, and whether each still stands',
     query: dto(paging),
     replies: { 200: pageOf(PeriodClose) },
-    forward: { to: 'reconciliation', ...SLOW },
+    forward: { to: 'reconciliation' },
   },
   report: {
-    method: 'GET',
-    path: '/v1/reconciliation/closes/:id/report',
+    ...ENDPOINTS.closes.report,
     roles: READERS,
     summary: 'The report that closed a period',
     description: 'As JSON, it is the bytes that were hashed, with the fields of the release that closed it.',
     query: dto({ format }),
     replies: { 200: { 'application/json': ReconciliationReport, ...FILES } },
-    forward: { to: 'reconciliation', ...SLOW },
+    forward: { to: 'reconciliation' },
   },
 } satisfies RouteGroup;
 
 export const statements = {
   import: {
-    method: 'POST',
-    path: '/v1/statements',
+    ...ENDPOINTS.statements.import,
     roles: FINANCE,
     summary: "Import one of PayPal's statements, activity downloads or reports",
     description:
@@ -145,8 +136,7 @@ export const statements = {
     replies: { 200: Statement, 201: Statement },
   },
   preview: {
-    method: 'POST',
-    path: '/v1/statements/preview',
+    ...ENDPOINTS.statements.preview,
     roles: FINANCE,
     summary: "Read a file's dates, sums and problems without importing it",
     rawBody: { 'application/octet-stream': null },
@@ -154,8 +144,7 @@ export const statements = {
     replies: { 200: StatementPreview },
   },
   list: {
-    method: 'GET',
-    path: '/v1/statements',
+    ...ENDPOINTS.statements.list,
     roles: READERS,
     summary: 'List statements, newest first',
     query: dto(paging),
@@ -163,30 +152,27 @@ export const statements = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    method: 'GET',
-    path: '/v1/statements/:id',
+    ...ENDPOINTS.statements.read,
     roles: READERS,
     summary: 'Read a statement',
     replies: { 200: Statement },
     forward: { to: 'reconciliation' },
   },
   withdraw: {
-    method: 'POST',
-    path: '/v1/statements/:id/withdraw',
+    ...ENDPOINTS.statements.withdraw,
     roles: FINANCE,
     summary: 'Withdraw a wrong import',
     description:
       'Its coverage ends, and findings that rested on it alone close. The ledger keeps the import and the withdrawal.',
     body: WithdrawalDto,
     replies: { 200: Statement },
-    forward: { to: 'reconciliation', repeatable: true, ...SLOW },
+    forward: { to: 'reconciliation', repeatable: true },
   },
 } satisfies RouteGroup;
 
 export const webhooks = {
   receive: {
-    method: 'POST',
-    path: '/webhooks/paypal',
+    ...ENDPOINTS.webhooks.receive,
     roles: 'public',
     summary: "Receive one of PayPal's webhooks",
     description:

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { ServiceName } from '../topics.js';
 import { ROLES, type Role } from '../values.js';
+import type { Endpoint } from './endpoints.js';
 
 export const EVERYONE: readonly Role[] = ROLES;
 /** People, who may read everything. */
@@ -9,19 +10,13 @@ export const FINANCE: readonly Role[] = ['admin', 'finance'];
 export const APPROVERS: readonly Role[] = ['approver', 'admin'];
 export const ADMIN: readonly Role[] = ['admin'];
 
-/** A first sync, a large import or a long report can take minutes. */
-export const SLOW = { timeoutMs: 10 * 60_000 } as const;
-
 /** A JSON schema, or media types with a schema each (`null` for text or bytes). */
 export type Content = z.ZodType | Readonly<Record<string, z.ZodType | null>>;
 
 export type Upstream = Exclude<ServiceName, 'gateway'>;
 
 /** What both the gateway and the owning service enforce for a route, before its handler runs. */
-export interface RouteDefinition {
-  readonly method: 'GET' | 'POST' | 'DELETE';
-  /** With parameters as `:id`. */
-  readonly path: string;
+export interface RouteDefinition extends Endpoint {
   /** `public` needs no caller. Behind the gateway, the gateway's own token is still required. */
   readonly roles: readonly Role[] | 'public';
   readonly query?: z.ZodObject;
@@ -44,7 +39,6 @@ export interface ApiRoute extends RouteDefinition {
     readonly to: Upstream;
     /** Whether sending it twice is harmless. A GET always is. */
     readonly repeatable?: boolean;
-    readonly timeoutMs?: number;
   };
 }
 
