@@ -85,7 +85,9 @@ const mapValues = <From, To>(record: Record<string, From>, map: (value: From) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value)]));
 
 /** For each entry of `ROUTES`, a function that describes a call: `API.payments.get({ id, query: { wait: 5 } })`. */
-export const API = mapValues(ENDPOINTS, (group) => mapValues<Endpoint, unknown>(group, builderOf)) as Api;
+export const API: Api = mapValues(ENDPOINTS, (group) =>
+  mapValues<Endpoint, unknown>(group, builderOf),
+) as Api;
 
 /** Leaves out what is undefined. */
 export function withQuery(path: string, query: Query = {}): string {

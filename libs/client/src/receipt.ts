@@ -1,14 +1,8 @@
 import { verify } from 'node:crypto';
-import type { CloudEvent, EventData, Jwks, NameOf, ProposalFacts, Verdict } from '#contracts';
+import type { CloudEvent, EventData, Jwks, ProposalFacts, Verdict } from '#contracts';
 
-const VERDICT_OF = {
-  'outlay.payment.approved.v1': 'ALLOW',
-  'outlay.payment.held.v1': 'HOLD',
-  'outlay.payment.denied.v1': 'DENY',
-  'outlay.payment.approved.v2': 'ALLOW',
-  'outlay.payment.held.v2': 'HOLD',
-  'outlay.payment.denied.v2': 'DENY',
-} as const;
+const VERDICT_OF = { 'payment.approved': 'ALLOW', 'payment.held': 'HOLD', 'payment.denied': 'DENY' } as const;
+type Decided = keyof typeof VERDICT_OF;
 
 /** What a receipt proves. */
 export interface SignedDecision {
@@ -16,7 +10,7 @@ export interface SignedDecision {
   readonly verdict: Verdict;
   readonly proposal: ProposalFacts;
   /** The very event that the ledger chains, with the budgets at that instant and every breach. */
-  readonly event: CloudEvent<keyof typeof VERDICT_OF, EventData<NameOf<keyof typeof VERDICT_OF>>>;
+  readonly event: CloudEvent<`outlay.${Decided}.v${number}`, EventData<Decided>>;
 }
 
 export class ReceiptError extends Error {
@@ -44,12 +38,13 @@ export function verifyReceipt(receipt: string, { keys }: Jwks): SignedDecision {
   if (!isSigned || bytes.toString('base64url') !== signature)
     throw new ReceiptError('The receipt was changed after it was signed.');
   const event = JSON.parse(Buffer.from(payload, 'base64url').toString()) as SignedDecision['event'];
+  const name = /^outlay\.(.+)\.v\d+$/.exec(event.type)?.[1] ?? '';
   // The same key signs dry runs, and a dry run's ALLOW must not pass for a payment's.
-  if (!Object.hasOwn(VERDICT_OF, event.type))
+  if (!Object.hasOwn(VERDICT_OF, name))
     throw new ReceiptError('This is signed, but it is not the decision on a payment.');
   return {
     paymentId: event.data.paymentId,
-    verdict: VERDICT_OF[event.type],
+    verdict: VERDICT_OF[name as Decided],
     proposal: event.data.proposal,
     event,
   };

@@ -24,7 +24,7 @@ interface Step extends Partial<Pick<Registration, 'stopped' | 'warnings'>> {
   readonly action: 'create' | 'amend' | 'revoke' | 'unchanged' | 'not in the folder';
   readonly changes: Registration['changes'];
   /** Gives the holds and tasks that it stopped. */
-  readonly run?: () => Promise<Partial<Pick<Registration, 'stopped'>>>;
+  readonly run?: () => Promise<object & Partial<Pick<Registration, 'stopped'>>>;
 }
 
 interface Folder {

@@ -84,7 +84,7 @@ function ReceiverActions({ id, name }: Receiver): ReactNode {
         question={`Remove ${name}?`}
         look="danger"
         act={() =>
-          orReadBack(post(API.notifications.remove({ id })), isGone).then(() => ({
+          orReadBack<unknown>(post(API.notifications.remove({ id })), isGone).then(() => ({
             tone: 'quiet',
             title: `You removed ${name}`,
           }))

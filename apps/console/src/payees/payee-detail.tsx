@@ -107,7 +107,7 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
   const answer =
     (verb: 'approve' | 'reject') =>
     async (note?: string): Promise<Receipt> => {
-      await orReadBack(post(API.payees[verb]({ id, body: { note, version } })), async () => {
+      await orReadBack<unknown>(post(API.payees[verb]({ id, body: { note, version } })), async () => {
         const now = await get(API.payees.get({ id }));
         const answered = verb === 'approve' ? now.inForce : now.status === 'rejected' && now;
         return answered && answered.version === version && isMe(answered.review?.by);

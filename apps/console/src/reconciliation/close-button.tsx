@@ -60,7 +60,7 @@ function Closing({
     const isMine = (each: PeriodClose): boolean =>
       each.from === from && each.to === to && isMe(each.by) && !closes.some(({ id }) => id === each.id);
     const body = { from, to, timeZone, expectedVerdict: verdict };
-    await orReadBack(post(API.closes.close({ body })), async () =>
+    await orReadBack<unknown>(post(API.closes.close({ body })), async () =>
       (await get(API.closes.list({ query: { limit: 50 } }))).items.some(isMine),
     );
     return { title: `You closed ${span}` };

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { API, type Call } from '#api';
 import {
   Check,
   LIMITS,
@@ -110,11 +111,7 @@ export class AgentTools {
       annotations: READS,
       run: ({ args, caller }: ToolCall): Promise<object> => {
         const { id, wait = 0 } = valid(parseWith(PaymentLookup, args, 'arguments'));
-        return this.upstreams.call('mandate-policy', {
-          method: 'GET',
-          path: `/v1/payments/${encodeURIComponent(id)}?wait=${wait}`,
-          caller,
-        });
+        return this.upstreams.askPolicy(API.payments.get({ id, query: { wait } }), { caller });
       },
     },
     {
@@ -129,11 +126,7 @@ export class AgentTools {
       annotations: READS,
       run: ({ args, caller }: ToolCall): Promise<object> => {
         const { cursor = '' } = valid(parseWith(MandateLookup, args, 'arguments'));
-        return this.upstreams.call('mandate-policy', {
-          method: 'GET',
-          path: `/v1/mandates?cursor=${encodeURIComponent(cursor)}`,
-          caller,
-        });
+        return this.upstreams.askPolicy(API.mandates.list({ query: { cursor } }), { caller });
       },
     },
     {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { API, type Call } from '#api';
 import {
   Capture,
   LIMITS,
@@ -7,10 +8,7 @@ import {
   PAYMENT_STATUSES,
   PayeeRequest,
   type Caller,
-  type DirectoryPayee,
-  type Mandate,
   type OpenedTask,
-  type Page,
 } from '#contracts';
 import { valid } from '#service';
 import { CapturesService } from '../payments/captures.service.js';
@@ -29,8 +27,6 @@ import { published, READS, RECORDS, type Tool } from './tool.js';
 const LISTED = 20;
 const Text = z.string().min(1).max(LIMITS.nameChars);
 const PaymentList = z.object({ items: z.array(BriefPayment), next: z.string().nullable() });
-
-type Query = Readonly<Record<string, string | number | undefined>>;
 
 /** A tool whose arguments are checked here. */
 function tool<Input extends z.ZodType>(
@@ -72,8 +68,8 @@ export class CompactTools {
         async (_args, caller) => {
           const kind = caller.taskId === undefined ? 'root' : undefined;
           const pages = await Promise.all(
-            ['active', 'paused'].map((status) =>
-              this.get<Page<Mandate>>('/v1/mandates', { kind, status, limit: LIMITS.pageItems }, caller),
+            (['active', 'paused'] as const).map((status) =>
+              this.ask(API.mandates.list({ query: { kind, status, limit: LIMITS.pageItems } }), caller),
             ),
           );
           const live = pages
@@ -111,7 +107,9 @@ export class CompactTools {
         Filters,
         PaymentList,
         async (filters, caller) =>
-          PaymentList.parse(await this.get('/v1/payments', { ...filters, limit: LISTED }, caller)),
+          PaymentList.parse(
+            await this.ask(API.payments.list({ query: { ...filters, limit: LISTED } }), caller),
+          ),
       ),
       tool(
         {
@@ -124,9 +122,7 @@ export class CompactTools {
         z.strictObject({ id: Text, note: z.string().max(LIMITS.noteChars).optional() }),
         BriefPayment,
         async ({ id, note }, caller) =>
-          BriefPayment.parse(
-            await this.post(`/v1/payments/${encodeURIComponent(id)}/cancel`, { note }, caller),
-          ),
+          BriefPayment.parse(await this.ask(API.payments.cancel({ id, body: { note } }), caller)),
       ),
       tool(
         {
@@ -166,7 +162,7 @@ export class CompactTools {
         },
         PayeeRequest,
         BriefPayee,
-        async (request, caller) => briefPayee(await this.post('/v1/payees', request, caller)),
+        async (request, caller) => briefPayee(await this.ask(API.payees.ask({ body: request }), caller)),
       ),
     ];
   }
@@ -176,13 +172,13 @@ export class CompactTools {
       payees,
       payeeGroups = [],
       payeeIds = [],
-    } = await this.get<Mandate>(`/v1/mandates/${encodeURIComponent(mandateId)}`, {}, caller);
+    } = await this.ask(API.mandates.get({ id: mandateId }), caller);
     const matches = (text: string): boolean => text.toLowerCase().includes(search?.toLowerCase() ?? '');
     const own = payees.filter(({ id, name }) => matches(id) || matches(name));
     const queries = [...payeeGroups.map((group) => ({ group })), ...(payeeIds.length > 0 ? [{}] : [])];
     const pages = await Promise.all(
       queries.map((query) =>
-        this.get<Page<DirectoryPayee>>('/v1/payees', { ...query, search, limit: LISTED }, caller),
+        this.ask(API.payees.list({ query: { ...query, search, limit: LISTED } }), caller),
       ),
     );
     const listed = pages
@@ -209,18 +205,7 @@ export class CompactTools {
     return { ...full, outputSchema: published(output), run: async (call) => shorten(await full.run(call)) };
   }
 
-  private get<Result>(path: string, query: Query, caller: Caller): Promise<Result> {
-    const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-      value === undefined ? [] : [[name, String(value)]],
-    );
-    return this.upstreams.call('mandate-policy', {
-      method: 'GET',
-      path: `${path}?${new URLSearchParams(given).toString()}`,
-      caller,
-    });
-  }
-
-  private post<Result>(path: string, body: object, caller: Caller): Promise<Result> {
-    return this.upstreams.call('mandate-policy', { method: 'POST', path, body, caller, repeatable: true });
+  private ask<Reply>(call: Call<Reply>, caller: Caller): Promise<Reply> {
+    return this.upstreams.askPolicy(call, { caller, repeatable: true });
   }
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { API } from '#api';
 import type { Caller, StatusChange, StatusChanges } from '#contracts';
 import { Database, Lease } from '#eventing';
 import { PollingWorker } from '#service';
@@ -16,13 +17,8 @@ export function readFeed(
   cursor: string,
   agent = ALL_AGENTS,
 ): Promise<StatusChanges> {
-  const query = new URLSearchParams({ cursor, limit: '500', ...(agent !== ALL_AGENTS && { agent }) });
-  return upstreams.call('mandate-policy', {
-    method: 'GET',
-    path: `/v1/events?${query.toString()}`,
-    caller: READER,
-    isPoll: true,
-  });
+  const query = { cursor, limit: 500, agent: agent === ALL_AGENTS ? undefined : agent };
+  return upstreams.askPolicy(API.payments.events({ query }), { caller: READER, isPoll: true });
 }
 
 function deliveryOf(receiverId: string, { id, at, ...facts }: StatusChange): Queued {

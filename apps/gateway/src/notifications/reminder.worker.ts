@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Payment } from '#contracts';
+import { API } from '#api';
 import { Database } from '#eventing';
 import { PollingWorker, Problem } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
@@ -39,9 +39,7 @@ export class ReminderWorker extends PollingWorker {
    */
   private async mayStillWait(paymentId: string): Promise<boolean> {
     try {
-      const { status } = await this.upstreams.call<Payment>('mandate-policy', {
-        method: 'GET',
-        path: `/v1/payments/${paymentId}`,
+      const { status } = await this.upstreams.askPolicy(API.payments.get({ id: paymentId }), {
         caller: READER,
         timeoutMs: ASKED_FOR_MS,
       });

@@ -1,4 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
+import { API } from '#api';
 import type { Histogram } from 'prom-client';
 import {
   actorOf,
@@ -86,11 +87,13 @@ export class ProposalsService {
     // A person must act on a hold or an order, and the agent needs to hear that now.
     const underWay = isInFlight(payment.status) && payment.status !== 'awaiting_payer';
     if (options.waitSeconds === 0 || !underWay) return { payment, replayed };
-    const path = `/v1/payments/${payment.id}?wait=${options.waitSeconds}&since=${payment.status}`;
+    // `since` is not public, so the route's query lacks it.
+    const wait = {
+      ...API.payments.get({ id: payment.id }),
+      query: { wait: options.waitSeconds, since: payment.status },
+    };
     // The decision stands whatever happens to the wait.
-    const latest = await this.upstreams
-      .call<Payment>('mandate-policy', { method: 'GET', path, caller })
-      .catch(() => payment);
+    const latest = await this.upstreams.askPolicy(wait, { caller }).catch(() => payment);
     return { payment: latest, replayed };
   }
 

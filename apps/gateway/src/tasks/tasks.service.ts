@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { Caller, Mandate, OpenedTask } from '#contracts';
+import { API } from '#api';
+import type { Caller, Mandate, OpenedTask, TaskRequest } from '#contracts';
 import { KeysService } from '../access/keys.service.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
@@ -12,7 +13,7 @@ export class TasksService {
 
   /** A crash between the two steps leaves a task without a key of its own, which can spend nothing extra. */
   async open(mandateId: string, body: unknown, caller: Caller): Promise<OpenedTask> {
-    const path = `/v1/mandates/${encodeURIComponent(mandateId)}/tasks`;
+    const { path } = API.mandates.openTask({ id: mandateId, body: body as TaskRequest });
     const task = await this.upstreams.call<Mandate>('mandate-policy', { method: 'POST', path, caller, body });
     const { key, id: keyId } = await this.keys.create(
       { name: task.agent, role: 'agent', taskId: task.id },

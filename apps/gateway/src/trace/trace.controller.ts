@@ -1,12 +1,12 @@
 import { Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { API } from '#api';
 import {
   BUDGET_USE,
   isEarlierStatus,
   ROUTES,
   type Caller,
   type LedgerTrace,
-  type Page,
   type Payment,
   type PaymentText,
   type Trace,
@@ -91,13 +91,10 @@ export class TraceController {
 
   /** Newest first, but those that hold the invoice before those that were refused or freed. */
   private async withInvoice(invoice: string, caller: Caller): Promise<string[]> {
-    const path = `/v1/payments?invoice=${encodeURIComponent(invoice)}`;
-    const items = await this.upstreams
-      .call<Page<Payment>>('mandate-policy', { method: 'GET', path, caller })
-      .then(
-        (page) => page.items,
-        (error: unknown) => (error instanceof Problem ? [] : Promise.reject(error as Error)),
-      );
+    const items = await this.upstreams.askPolicy(API.payments.list({ query: { invoice } }), { caller }).then(
+      (page) => page.items,
+      (error: unknown) => (error instanceof Problem ? [] : Promise.reject(error as Error)),
+    );
     const isEmpty = ({ status }: Payment): number => Number(BUDGET_USE[status] === 'none');
     return items.sort((a, b) => isEmpty(a) - isEmpty(b)).map(({ id }) => id);
   }
@@ -123,13 +120,10 @@ export class TraceController {
 
   /** People still get the ledger's part when mandate-policy is down. An agent's scope is known only there. */
   private async fromPolicy(paymentId: string, caller: Caller): Promise<[Payment, PaymentText] | undefined> {
-    const get = <Result>(path: string): Promise<Result> =>
-      this.upstreams.call<Result>('mandate-policy', { method: 'GET', path, caller });
-    const id = encodeURIComponent(paymentId);
     try {
       return await Promise.all([
-        get<Payment>(`/v1/payments/${id}`),
-        get<PaymentText>(`/v1/payments/${id}/text`),
+        this.upstreams.askPolicy(API.payments.get({ id: paymentId }), { caller }),
+        this.upstreams.askPolicy(API.payments.text({ id: paymentId }), { caller }),
       ]);
     } catch (error) {
       if (error instanceof Problem && (error.status === 404 || caller.role !== 'agent')) return undefined;

@@ -11,7 +11,7 @@ function controllerFor(route: ApiRoute, { to, ...options }: NonNullable<ApiRoute
 
     @Route(route)
     forward(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-      return this.upstreams.forward(to, request, reply, options);
+      return this.upstreams.forward(to, request, reply, { ...options, timeoutMs: route.timeoutMs });
     }
   }
   return ForwardingController;

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Pool, type Dispatcher } from 'undici';
+import { pathOf, type Call as ApiCall } from '#api';
 import { LIMITS, sourceOf, type Caller, type ProblemBody, type Upstream } from '#contracts';
 import { causeOf } from '#eventing';
 import {
@@ -81,6 +82,11 @@ export class UpstreamsService implements OnApplicationShutdown {
   /** The service's JSON answer. A problem that it answers is thrown. */
   async call<Result>(service: Upstream, call: Call): Promise<Result> {
     return JSON.parse(await this.text(service, call)) as Result;
+  }
+
+  /** A call of the public API that `mandate-policy` answers. */
+  askPolicy<Reply>(call: ApiCall<Reply>, extras: Partial<Call>): Promise<Reply> {
+    return this.call('mandate-policy', { ...call, path: pathOf(call), ...extras });
   }
 
   async text(service: Upstream, call: Call): Promise<string> {
