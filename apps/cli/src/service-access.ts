@@ -8,11 +8,10 @@ import {
   openServiceStore,
   postgresFrom,
   readServiceSettings,
+  type CommonSettings,
   type Environment,
   type Infrastructure,
   type ServiceDefinition,
-  type ServiceSettings,
-  type SettingsSpec,
 } from '#service';
 import { UsageError } from './failure.js';
 import { DataFolder } from './local/data-folder.js';
@@ -74,11 +73,7 @@ export async function withDatabaseAsItIs<Result>(
 export async function withStore<Result>(
   service: ServiceName,
   data: string | undefined,
-  work: (
-    store: ServiceStore,
-    definition: ServiceDefinition,
-    settings: ServiceSettings<SettingsSpec>,
-  ) => Promise<Result>,
+  work: (store: ServiceStore, definition: ServiceDefinition, settings: CommonSettings) => Promise<Result>,
 ): Promise<Result> {
   const definition = await loadService(service);
   const use = async (infrastructure: Infrastructure, environment: Environment): Promise<Result> => {

@@ -10,14 +10,14 @@ import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
 import { serveOpenApi } from './pages/openapi.js';
 import { projection } from './projection.js';
-import { checkGatewaySettings, GATEWAY_SETTINGS } from './settings.js';
+import { checkGatewaySettings, GatewaySettings } from './settings.js';
 
 export { hashOfKey, newKey } from './access/secret.js';
 
-export const gateway: ServiceDefinition<typeof GATEWAY_SETTINGS> = {
+export const gateway: ServiceDefinition<GatewaySettings> = {
   name: 'gateway',
   module: AppModule,
-  settings: GATEWAY_SETTINGS,
+  settings: GatewaySettings,
   checkSettings: checkGatewaySettings,
   migrations: [GatewayTables1798000000001, Notifications1799000002000, People1799000003000],
   entities: [DeliveryEntity, KeyEntity],

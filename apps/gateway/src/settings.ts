@@ -1,150 +1,176 @@
-import { z } from 'zod';
-import { ROLES } from '#contracts';
+import { IsIn, isObject, IsString, Matches, ValidateIf } from 'class-validator';
+import { ROLES, type Role } from '#contracts';
+import { SeparateDuties, StorageSettings } from '#service';
 import {
-  asBoolean,
-  asHttpUrl,
-  asInteger,
-  asList,
-  asMatching,
-  asText,
-  SEPARATE_DUTIES,
-  setting,
-  STORAGE_SETTINGS,
-  type Parser,
-  type ServiceSettings,
-} from '#service';
-import { asHosts } from './notifications/hosts.js';
+  httpUrlIn,
+  IsHttpUrl,
+  IsList,
+  IsTrueOrFalse,
+  IsWholeNumber,
+  itemsAs,
+  listIn,
+  OptionalSetting,
+  ParsedBy,
+  Setting,
+} from '#settings';
+import { hostsIn } from './notifications/hosts.js';
 
-const asUrls: Parser<string[]> = (text) => asList(text).map(asHttpUrl);
+const urlsIn = (text: string): string[] => listIn(text).map(httpUrlIn);
 
-const asOrigins: Parser<string[]> = (text) => asUrls(text).map((url) => new URL(url).origin);
-
-const asParameters: Parser<Record<string, string>> = (text) => {
+function parametersIn(text: string): Record<string, string> {
   if (!/^[^=&]+=[^&]*(&[^=&]+=[^&]*)*$/.test(text))
     throw new Error('must be a query string, such as audience=outlay');
   return Object.fromEntries(new URLSearchParams(text));
-};
-
-function asJson<Value>(schema: z.ZodType<Value>, description: string): Parser<Value> {
-  return (text) => {
-    try {
-      return schema.parse(JSON.parse(text));
-    } catch {
-      throw new Error(`must be ${description}`);
-    }
-  };
 }
 
-const RoleRule = z.strictObject({
-  claim: z.string(),
-  value: z.string(),
-  role: z.enum(ROLES),
-  name: z.string().optional(),
-});
-export type RoleRule = z.infer<typeof RoleRule>;
+export class RoleRule {
+  @IsString() readonly claim!: string;
+  @IsString() readonly value!: string;
+  @IsIn(ROLES) readonly role!: Role;
+  @ValidateIf((_rule, name) => name !== undefined) @IsString() readonly name?: string;
+}
 
-const KeySet = z.object({ keys: z.array(z.record(z.string(), z.unknown())) });
+const roleRulesIn = (text: string): RoleRule[] =>
+  itemsAs(RoleRule, JSON.parse(text), { forbidNonWhitelisted: true });
+
+interface KeySet {
+  readonly keys: object[];
+}
+
+function keySetIn(text: string): KeySet {
+  const { keys } = JSON.parse(text) as KeySet;
+  if (!keys.every(isObject)) throw new TypeError('A key is not an object.');
+  return { keys };
+}
+
 const REPLICAS = 'several, separated by commas, take turns';
 
-export const GATEWAY_SETTINGS = {
-  ...STORAGE_SETTINGS,
-  policyUrls: setting('OUTLAY_MANDATE_POLICY_URL', `Where \`mandate-policy\` listens; ${REPLICAS}`, asUrls),
-  executorUrls: setting('OUTLAY_PAYMENT_EXECUTOR_URL', 'Where `payment-executor` listens', asUrls),
-  ledgerUrls: setting('OUTLAY_LEDGER_URL', 'Where `ledger` listens', asUrls),
-  reconciliationUrls: setting('OUTLAY_RECONCILIATION_URL', 'Where `reconciliation` listens', asUrls),
-  webhookRecoverySeconds: setting(
+export class GatewaySettings extends StorageSettings {
+  @Setting('OUTLAY_MANDATE_POLICY_URL', `Where \`mandate-policy\` listens; ${REPLICAS}`)
+  @ParsedBy(urlsIn)
+  readonly policyUrls!: string[];
+
+  @Setting('OUTLAY_PAYMENT_EXECUTOR_URL', 'Where `payment-executor` listens')
+  @ParsedBy(urlsIn)
+  readonly executorUrls!: string[];
+
+  @Setting('OUTLAY_LEDGER_URL', 'Where `ledger` listens')
+  @ParsedBy(urlsIn)
+  readonly ledgerUrls!: string[];
+
+  @Setting('OUTLAY_RECONCILIATION_URL', 'Where `reconciliation` listens')
+  @ParsedBy(urlsIn)
+  readonly reconciliationUrls!: string[];
+
+  @Setting(
     'OUTLAY_WEBHOOK_RECOVERY_SECONDS',
     "How often PayPal's event list is compared with the webhooks received; 0 compares only on a sync",
-    asInteger(0, 86_400),
-  ).default('900'),
-  adminKeyHash: setting(
+  )
+  @IsWholeNumber(0, 86_400)
+  readonly webhookRecoverySeconds: number = 900;
+
+  @OptionalSetting(
     'OUTLAY_ADMIN_KEY_HASH',
     'SHA-256 of the first admin key, in hex. Unset it to withdraw that key',
-    asMatching(/^[0-9a-f]{64}$/, '64 hex digits, as "outlay init" writes them'),
-  ).optional(),
-  ratePerSecond: setting(
+  )
+  @Matches(/^[0-9a-f]{64}$/, { message: 'must be 64 hex digits, as "outlay init" writes them' })
+  readonly adminKeyHash?: string;
+
+  @Setting(
     'OUTLAY_RATE_PER_SECOND',
     'Requests, or actions of `drift_session`, a second for each key on each replica; two seconds of them may come at once',
-    asInteger(1, 1_000_000),
-  ).default('5000'),
-  mcpOrigins: setting(
-    'OUTLAY_MCP_ORIGINS',
-    'Web origins whose pages may call `/mcp`, separated by commas',
-    asUrls,
-  ).optional(),
-  publicUrl: setting(
+  )
+  @IsWholeNumber(1, 1_000_000)
+  readonly ratePerSecond: number = 5000;
+
+  @OptionalSetting('OUTLAY_MCP_ORIGINS', 'Web origins whose pages may call `/mcp`, separated by commas')
+  @ParsedBy(urlsIn)
+  readonly mcpOrigins?: string[];
+
+  @OptionalSetting(
     'OUTLAY_PUBLIC_URL',
     "Where people open the console, for links in notifications and for the OAuth metadata of `/mcp`; on loopback, the gateway's own address by default",
-    asHttpUrl,
-  ).optional(),
-  notificationHosts: setting(
+  )
+  @IsHttpUrl()
+  readonly publicUrl?: string;
+
+  @OptionalSetting(
     'OUTLAY_NOTIFICATION_HOSTS',
     'The only hosts that notifications may go to, separated by commas; add `:port` unless it is 443',
-    asHosts,
-  ).optional(),
-  oidcIssuer: setting(
-    'OUTLAY_OIDC_ISSUER',
-    'The `iss` of JWTs that are accepted besides keys',
-    asText,
-  ).optional(),
-  oidcAudience: setting('OUTLAY_OIDC_AUDIENCE', 'The `aud` that those JWTs must carry', asText).optional(),
-  oidcKeys: setting(
-    'OUTLAY_OIDC_JWKS',
-    "The issuer's keys, where discovery cannot be reached",
-    asJson(KeySet, 'a JWKS'),
-  ).optional(),
-  oidcRoles: setting(
+  )
+  @ParsedBy(hostsIn)
+  readonly notificationHosts?: string[];
+
+  @OptionalSetting('OUTLAY_OIDC_ISSUER', 'The `iss` of JWTs that are accepted besides keys')
+  readonly oidcIssuer?: string;
+
+  @OptionalSetting('OUTLAY_OIDC_AUDIENCE', 'The `aud` that those JWTs must carry')
+  readonly oidcAudience?: string;
+
+  @OptionalSetting('OUTLAY_OIDC_JWKS', "The issuer's keys, where discovery cannot be reached")
+  @ParsedBy(keySetIn, 'must be a JWKS')
+  readonly oidcKeys?: KeySet;
+
+  @OptionalSetting(
     'OUTLAY_OIDC_ROLES',
     'A JSON list of `{claim, value, role, name?}`; the first that a JWT matches gives its role',
-    asJson(z.array(RoleRule), 'a JSON list of {"claim", "value", "role"}, each with an optional "name"'),
-  ).optional(),
-  oidcAddRoles: setting(
+  )
+  @ParsedBy(roleRulesIn, 'must be a JSON list of {"claim", "value", "role"}, each with an optional "name"')
+  readonly oidcRoles?: RoleRule[];
+
+  @Setting(
     'OUTLAY_OIDC_ADD_ROLES',
     'Whether a person gets the roles of every rule that matches, and not only of the first',
-    asBoolean,
-  ).default('false'),
-  oidcNameClaim: setting(
+  )
+  @IsTrueOrFalse()
+  readonly oidcAddRoles: boolean = false;
+
+  @OptionalSetting(
     'OUTLAY_OIDC_NAME_CLAIM',
     "The claim with a person's readable name, such as `email`; otherwise the name is `sub`",
-    asText,
-  ).optional(),
-  oidcGroupsClaim: setting(
-    'OUTLAY_OIDC_GROUPS_CLAIM',
-    "The claim with a person's groups, which approval tiers name",
-    asText,
-  ).optional(),
-  oidcSpaceSeparatedClaims: setting(
+  )
+  readonly oidcNameClaim?: string;
+
+  @OptionalSetting('OUTLAY_OIDC_GROUPS_CLAIM', "The claim with a person's groups, which approval tiers name")
+  readonly oidcGroupsClaim?: string;
+
+  @OptionalSetting(
     'OUTLAY_OIDC_SPACE_SEPARATED_CLAIMS',
     'Claims that hold several values with spaces between them, such as `scope`; separated by commas',
-    asList,
-  ).optional(),
-  oidcClientId: setting(
+  )
+  @IsList()
+  readonly oidcSpaceSeparatedClaims?: string[];
+
+  @OptionalSetting(
     'OUTLAY_OIDC_CLIENT_ID',
     "The console's public client at the issuer. With it, people sign in there",
-    asText,
-  ).optional(),
-  oidcScope: setting('OUTLAY_OIDC_SCOPE', 'The scopes that the console asks for', asText).default(
-    'openid profile email',
-  ),
-  oidcParameters: setting(
+  )
+  readonly oidcClientId?: string;
+
+  @Setting('OUTLAY_OIDC_SCOPE', 'The scopes that the console asks for')
+  readonly oidcScope: string = 'openid profile email';
+
+  @OptionalSetting(
     'OUTLAY_OIDC_PARAMETERS',
     "More parameters for the console's authorization request, as a query string such as `audience=outlay`",
-    asParameters,
-  ).optional(),
-  oidcOrigins: setting(
+  )
+  @ParsedBy(parametersIn)
+  readonly oidcParameters?: Record<string, string>;
+
+  @OptionalSetting(
     'OUTLAY_OIDC_ORIGINS',
     "Origins besides the issuer's that the console may call, for a token endpoint on another host; separated by commas",
-    asOrigins,
-  ).optional(),
-  separateDuties: SEPARATE_DUTIES,
-  oidcTaskKeySeconds: setting(
-    'OUTLAY_OIDC_TASK_KEY_SECONDS',
-    'How long the key lasts of a task that was opened with a JWT',
-    asInteger(1, 366 * 86_400),
-  ).default('86400'),
-};
+  )
+  @ParsedBy((text) => urlsIn(text).map((url) => new URL(url).origin))
+  readonly oidcOrigins?: string[];
 
-export type GatewaySettings = ServiceSettings<typeof GATEWAY_SETTINGS>;
+  @SeparateDuties()
+  readonly separateDuties: boolean = false;
+
+  @Setting('OUTLAY_OIDC_TASK_KEY_SECONDS', 'How long the key lasts of a task that was opened with a JWT')
+  @IsWholeNumber(1, 366 * 86_400)
+  readonly oidcTaskKeySeconds: number = 86_400;
+}
 
 export function checkGatewaySettings(settings: GatewaySettings): string[] {
   return [...checkOidc(settings), ...checkSignIn(settings), ...checkLinks(settings)];

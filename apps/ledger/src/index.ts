@@ -5,12 +5,12 @@ import { prepareRecovery } from './chain/recovery.js';
 import { LedgerTables1798000000001 } from './migrations/1798000000001-ledger-tables.js';
 import { LastPass1799000004000 } from './migrations/1799000004000-last-pass.js';
 import { Witnesses1799000005000 } from './migrations/1799000005000-witnesses.js';
-import { checkLedgerSettings, LEDGER_SETTINGS } from './settings.js';
+import { checkLedgerSettings, LedgerSettings } from './settings.js';
 
-export const ledger: ServiceDefinition<typeof LEDGER_SETTINGS> = {
+export const ledger: ServiceDefinition<LedgerSettings> = {
   name: 'ledger',
   module: AppModule,
-  settings: LEDGER_SETTINGS,
+  settings: LedgerSettings,
   checkSettings: checkLedgerSettings,
   migrations: [LedgerTables1798000000001, LastPass1799000004000, Witnesses1799000005000],
   appendOnlyTables: ['records', 'refs', 'checkpoints', 'cosignatures'],

@@ -1,21 +1,16 @@
 import { isKeyName, readVerifierKey, readWitnessKey, verifierKeyOf, type VerifierKey } from '#ledger-proofs';
-import { asInteger, asText, setting, type Parser, type ServiceSettings } from '#service';
-import { readSigningKey } from '#signing';
+import { CommonSettings } from '#service';
+import { IsWholeNumber, OptionalSetting, ParsedBy, Satisfies, Setting } from '#settings';
+import { readSigningKey, type SigningKey } from '#signing';
 import { workloadIdentityIn } from './anchor/credentials.js';
 
-const asOrigin: Parser<string> = (text) => {
-  if (!isKeyName(text) || text.includes('://'))
-    throw new Error('must be a URL without a scheme, a space or a plus');
-  return text;
-};
-
-const asAnchorPlace: Parser<string | URL> = (text) => {
+function anchorPlaceIn(text: string): string | URL {
   if (!/^[a-z][a-z0-9+.-]*:\/\//i.test(text)) return text;
   const url = /^https?:/.test(text) && URL.canParse(text) ? new URL(text) : undefined;
   if (!url || url.username || url.search)
     throw new Error("must be a folder, or a bucket's https:// address without credentials or a query");
   return url;
-};
+}
 
 export interface Witness {
   /** What precedes `/add-checkpoint`. */
@@ -26,7 +21,7 @@ export interface Witness {
 
 const MAX_WITNESSES = 16;
 
-const asWitnesses: Parser<Witness[]> = (text) => {
+function witnessesIn(text: string): Witness[] {
   const entries = text
     .split(/[,\n]/)
     .map((entry) => entry.trim())
@@ -46,47 +41,56 @@ const asWitnesses: Parser<Witness[]> = (text) => {
   if (witnesses.length > MAX_WITNESSES || new Set(witnesses.map(({ url }) => url)).size < witnesses.length)
     throw new Error(`must list at most ${MAX_WITNESSES} witnesses, each once`);
   return witnesses;
-};
+}
 
-export const LEDGER_SETTINGS = {
-  origin: setting(
+export class LedgerSettings extends CommonSettings {
+  @OptionalSetting(
     'OUTLAY_LEDGER_ORIGIN',
     'The name on checkpoints, `outlay/<deployment>` by default. It never changes',
-    asOrigin,
-  ).optional(),
-  previousKey: setting(
+  )
+  @Satisfies(
+    (text) => isKeyName(text) && !text.includes('://'),
+    'must be a URL without a scheme, a space or a plus',
+  )
+  readonly origin?: string;
+
+  @OptionalSetting(
     'OUTLAY_LEDGER_PREVIOUS_KEY',
     'During a rotation: the old private key, which signs checkpoints beside the new one',
-    readSigningKey,
-  ).optional(),
-  anchor: setting(
+  )
+  @ParsedBy(readSigningKey)
+  readonly previousKey?: SigningKey;
+
+  @OptionalSetting(
     'OUTLAY_LEDGER_ANCHOR',
     'Where checkpoints and leaf hashes are copied: a folder, or an S3 address as `https://host/bucket/prefix`',
-    asAnchorPlace,
-  ).optional(),
-  anchorRegion: setting('OUTLAY_LEDGER_ANCHOR_REGION', "The bucket's region", asText).default('us-east-1'),
-  anchorKeyId: setting(
+  )
+  @ParsedBy(anchorPlaceIn)
+  readonly anchor?: string | URL;
+
+  @Setting('OUTLAY_LEDGER_ANCHOR_REGION', "The bucket's region")
+  readonly anchorRegion: string = 'us-east-1';
+
+  @OptionalSetting(
     'OUTLAY_LEDGER_ANCHOR_ACCESS_KEY_ID',
     'The access key id for the bucket; without it, the workload identity is used',
-    asText,
-  ).optional(),
-  anchorSecret: setting(
-    'OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY',
-    'The secret key for the bucket',
-    asText,
-  ).optional(),
-  witnesses: setting(
-    'OUTLAY_LEDGER_WITNESSES',
-    'C2SP witnesses that cosign checkpoints, as `URL KEY, URL KEY`',
-    asWitnesses,
-  ).optional(),
-  fullPassSeconds: setting(
+  )
+  readonly anchorKeyId?: string;
+
+  @OptionalSetting('OUTLAY_LEDGER_ANCHOR_SECRET_ACCESS_KEY', 'The secret key for the bucket')
+  readonly anchorSecret?: string;
+
+  @OptionalSetting('OUTLAY_LEDGER_WITNESSES', 'C2SP witnesses that cosign checkpoints, as `URL KEY, URL KEY`')
+  @ParsedBy(witnessesIn)
+  readonly witnesses?: Witness[];
+
+  @Setting(
     'OUTLAY_LEDGER_FULL_PASS_SECONDS',
     'The pause between verifications of the whole ledger and its anchor',
-    asInteger(1, 7 * 86_400),
-  ).default('21600'),
-};
-export type LedgerSettings = ServiceSettings<typeof LEDGER_SETTINGS>;
+  )
+  @IsWholeNumber(1, 7 * 86_400)
+  readonly fullPassSeconds: number = 21_600;
+}
 
 export function checkLedgerSettings({ anchor, anchorKeyId, anchorSecret }: LedgerSettings): string[] {
   const hasCredentials =

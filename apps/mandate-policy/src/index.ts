@@ -9,13 +9,13 @@ import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
-import { POLICY_SETTINGS } from './settings.js';
+import { PolicySettings } from './settings.js';
 import { isCallerStream } from './streams.js';
 
-export const mandatePolicy: ServiceDefinition<typeof POLICY_SETTINGS> = {
+export const mandatePolicy: ServiceDefinition<PolicySettings> = {
   name: 'mandate-policy',
   module: AppModule,
-  settings: POLICY_SETTINGS,
+  settings: PolicySettings,
   migrations: [PolicyTables1798000000001, Directory1799000002000, Ap2Mandates1799000005000],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

@@ -5,12 +5,12 @@ import { projection } from './executions/executions.repository.js';
 import { requeueOpenPayments } from './executions/recover.js';
 import { ExecutorTables1798000001000 } from './migrations/1798000001000-executor-tables.js';
 import { PayoutBatches1799000004000 } from './migrations/1799000004000-payout-batches.js';
-import { EXECUTOR_SETTINGS } from './settings.js';
+import { ExecutorSettings } from './settings.js';
 
-export const paymentExecutor: ServiceDefinition<typeof EXECUTOR_SETTINGS> = {
+export const paymentExecutor: ServiceDefinition<ExecutorSettings> = {
   name: 'payment-executor',
   module: AppModule,
-  settings: EXECUTOR_SETTINGS,
+  settings: ExecutorSettings,
   checkSettings: checkPayPalSettings,
   migrations: [ExecutorTables1798000001000, PayoutBatches1799000004000],
   projection,

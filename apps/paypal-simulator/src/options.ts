@@ -1,5 +1,13 @@
-import { readFileSync } from 'node:fs';
 import { z } from 'zod';
+import {
+  IsList,
+  IsTrueOrFalse,
+  IsWholeNumber,
+  OptionalSetting,
+  readSettings,
+  Satisfies,
+  type Environment,
+} from '#settings';
 
 /** The credentials of one REST app of the simulated account. */
 export interface SimulatorClient {
@@ -25,65 +33,38 @@ export interface SimulatorOptions {
   readonly publicUrl?: string;
 }
 
-export const HttpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
-const PORT_SPELLING = 'must be a port number';
+const URL_SPELLING = 'must be an http or https URL';
+export const HttpUrl = z.url({ protocol: /^https?$/, error: URL_SPELLING });
+const isHttpUrl = (text: string): boolean => HttpUrl.safeParse(text).success;
 
-const Environment = z.object({
-  OUTLAY_HOST: z.string().default('127.0.0.1'),
-  OUTLAY_PORT: z.coerce.number(PORT_SPELLING).int(PORT_SPELLING).min(0).max(65_535).default(4100),
-  OUTLAY_SIMULATOR_DATA_DIR: z.string().optional(),
-  OUTLAY_SIMULATOR_CLIENT_ID: z.string().default('simulator-spender'),
-  OUTLAY_SIMULATOR_CLIENT_SECRET: z.string().default('simulator-spender-secret'),
-  OUTLAY_SIMULATOR_READER_CLIENT_ID: z.string().default('simulator-reader'),
-  OUTLAY_SIMULATOR_READER_CLIENT_SECRET: z.string().default('simulator-reader-secret'),
-  OUTLAY_SIMULATOR_READER_CAN_REFUND: z.stringbool().default(false),
-  OUTLAY_SIMULATOR_WEBHOOK_URL: HttpUrl.optional(),
-  OUTLAY_SIMULATOR_WEBHOOK_ID: z.string().default('SIMULATORWEBHOOK1'),
-  OUTLAY_SIMULATOR_WEBHOOK_EVENTS: z.string().optional(),
-  OUTLAY_SIMULATOR_PUBLIC_URL: HttpUrl.optional(),
-});
-
-type Variables = Readonly<Record<string, string | undefined>>;
-
-function valueOf(env: Variables, name: string): string | undefined {
-  const file = env[`${name}_FILE`];
-  if (!file) return env[name] || undefined;
-  try {
-    return readFileSync(file, 'utf8').trim();
-  } catch (cause) {
-    throw new Error(`${name}_FILE names a file that cannot be read: ${file}`, { cause });
-  }
+class SimulatorSettings {
+  @OptionalSetting('OUTLAY_HOST') readonly host: string = '127.0.0.1';
+  @OptionalSetting('OUTLAY_PORT') @IsWholeNumber(0, 65_535) readonly port: number = 4100;
+  @OptionalSetting('OUTLAY_SIMULATOR_DATA_DIR') readonly dataDir?: string;
+  @OptionalSetting('OUTLAY_SIMULATOR_CLIENT_ID') readonly id: string = 'simulator-spender';
+  @OptionalSetting('OUTLAY_SIMULATOR_CLIENT_SECRET') readonly secret: string = 'simulator-spender-secret';
+  @OptionalSetting('OUTLAY_SIMULATOR_READER_CLIENT_ID') readonly readerId: string = 'simulator-reader';
+  @OptionalSetting('OUTLAY_SIMULATOR_READER_CLIENT_SECRET') readonly readerSecret: string =
+    'simulator-reader-secret';
+  @OptionalSetting('OUTLAY_SIMULATOR_READER_CAN_REFUND') @IsTrueOrFalse() readonly canRefund: boolean = false;
+  @OptionalSetting('OUTLAY_SIMULATOR_WEBHOOK_URL')
+  @Satisfies(isHttpUrl, URL_SPELLING)
+  readonly webhookUrl?: string;
+  @OptionalSetting('OUTLAY_SIMULATOR_WEBHOOK_ID') readonly webhookId: string = 'SIMULATORWEBHOOK1';
+  @OptionalSetting('OUTLAY_SIMULATOR_WEBHOOK_EVENTS') @IsList() readonly webhookEvents?: string[];
+  @OptionalSetting('OUTLAY_SIMULATOR_PUBLIC_URL')
+  @Satisfies(isHttpUrl, URL_SPELLING)
+  readonly publicUrl?: string;
 }
 
-export function simulatorOptionsFromEnv(env: Variables): SimulatorOptions {
-  const names = Object.keys(Environment.shape);
-  const parsed = Environment.safeParse(Object.fromEntries(names.map((name) => [name, valueOf(env, name)])));
-  if (!parsed.success) {
-    throw new Error(
-      parsed.error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'),
-    );
-  }
-  const settings = parsed.data;
-  return {
-    host: settings.OUTLAY_HOST,
-    port: settings.OUTLAY_PORT,
-    dataDir: settings.OUTLAY_SIMULATOR_DATA_DIR,
-    clients: [
-      {
-        id: settings.OUTLAY_SIMULATOR_CLIENT_ID,
-        secret: settings.OUTLAY_SIMULATOR_CLIENT_SECRET,
-        canSpend: true,
-      },
-      {
-        id: settings.OUTLAY_SIMULATOR_READER_CLIENT_ID,
-        secret: settings.OUTLAY_SIMULATOR_READER_CLIENT_SECRET,
-        canSpend: false,
-        canRefund: settings.OUTLAY_SIMULATOR_READER_CAN_REFUND,
-      },
-    ],
-    webhookUrl: settings.OUTLAY_SIMULATOR_WEBHOOK_URL,
-    webhookId: settings.OUTLAY_SIMULATOR_WEBHOOK_ID,
-    webhookEvents: settings.OUTLAY_SIMULATOR_WEBHOOK_EVENTS?.split(',').map((type) => type.trim()),
-    publicUrl: settings.OUTLAY_SIMULATOR_PUBLIC_URL,
-  };
+export function simulatorOptionsFromEnv(environment: Environment): SimulatorOptions {
+  const { id, secret, readerId, readerSecret, canRefund, ...options } = readSettings(
+    SimulatorSettings,
+    environment,
+  );
+  const clients = [
+    { id, secret, canSpend: true },
+    { id: readerId, secret: readerSecret, canSpend: false, canRefund },
+  ];
+  return { ...options, clients };
 }

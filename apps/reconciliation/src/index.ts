@@ -6,17 +6,17 @@ import { FindingEntity } from './findings/finding.entity.js';
 import { ReconciliationTables1798000001000 } from './migrations/1798000001000-reconciliation-tables.js';
 import { VerdictRules1800000000014 } from './migrations/1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './migrations/1800000000019-accounting.js';
-import { checkReconciliationSettings, RECONCILIATION_SETTINGS } from './settings.js';
+import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
 import { projection } from './store/projection.js';
 
 export { probeCertificateChain } from './webhooks/chain-probe.js';
 
-export const reconciliation: ServiceDefinition<typeof RECONCILIATION_SETTINGS> = {
+export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
   name: 'reconciliation',
   module: AppModule,
-  settings: RECONCILIATION_SETTINGS,
+  settings: ReconciliationSettings,
   checkSettings: checkReconciliationSettings,
   migrations: [ReconciliationTables1798000001000, VerdictRules1800000000014, Accounting1800000000019],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],

@@ -1,93 +1,92 @@
 import type { X509Certificate } from 'node:crypto';
+import { ArrayNotEmpty } from 'class-validator';
 import { Instant } from '#contracts';
 import { isTimeZone } from '#mandate-rules';
-import { checkPayPalSettings, PAYPAL_SETTINGS } from '#paypal-client';
+import { checkPayPalSettings, PayPalServiceSettings } from '#paypal-client';
+import { SeparateDuties } from '#service';
 import {
-  asBoolean,
-  asChoice,
-  asInteger,
-  asText,
-  SEPARATE_DUTIES,
-  setting,
-  type Parser,
-  type ServiceSettings,
-} from '#service';
+  IsOneOf,
+  IsTrueOrFalse,
+  IsWholeNumber,
+  OptionalSetting,
+  ParsedBy,
+  Satisfies,
+  Setting,
+} from '#settings';
 import { certificatesIn } from './webhooks/certificate-check.js';
 
 const DAY_SECONDS = 86_400;
 
-const asInstant: Parser<Date> = (text) => {
-  if (!Instant.safeParse(text).success) throw new Error('must be an instant, such as 2027-01-01T00:00:00Z');
-  return new Date(text);
-};
+export class ReconciliationSettings extends PayPalServiceSettings {
+  @Setting('OUTLAY_PAYPAL_WEBHOOK_ID', "The id that PayPal gave the webhook of the executor's app")
+  readonly webhookId!: string;
 
-const asZone: Parser<string> = (text) => {
-  if (!isTimeZone(text)) throw new Error('must name a time zone, such as Europe/Berlin');
-  return text;
-};
-
-const asCertificates: Parser<X509Certificate[]> = (text) => {
-  const certificates = certificatesIn(text);
-  if (certificates.length === 0) throw new Error('must be certificates in PEM form');
-  return certificates;
-};
-
-export const RECONCILIATION_SETTINGS = {
-  ...PAYPAL_SETTINGS,
-  webhookId: setting(
-    'OUTLAY_PAYPAL_WEBHOOK_ID',
-    "The id that PayPal gave the webhook of the executor's app",
-    asText,
-  ),
-  webhookAuthorities: setting(
+  @OptionalSetting(
     'OUTLAY_PAYPAL_WEBHOOK_CA',
     "CA certificates in PEM form that may issue PayPal's signing certificate, besides Node's own roots",
-    asCertificates,
-  ).optional(),
-  account: setting(
+  )
+  @ParsedBy(certificatesIn)
+  @ArrayNotEmpty({ message: 'must be certificates in PEM form' })
+  readonly webhookAuthorities?: X509Certificate[];
+
+  @OptionalSetting(
     'OUTLAY_PAYPAL_ACCOUNT',
     'The merchant id of the account that is reconciled; required except with the simulator',
-    asText,
-  ).optional(),
-  goLive: setting(
+  )
+  readonly account?: string;
+
+  @OptionalSetting(
     'OUTLAY_GO_LIVE',
     'The instant from which every payment needs a decision; required except with the simulator, where it is the first start',
-    asInstant,
-  ).optional(),
-  accountingZone: setting(
+  )
+  @ParsedBy((text) => new Date(Instant.parse(text)), 'must be an instant, such as 2027-01-01T00:00:00Z')
+  readonly goLive?: Date;
+
+  @OptionalSetting(
     'OUTLAY_ACCOUNTING_TIME_ZONE',
     "The zone of days and months wherever a request names none, in the console too; without it UTC, or in the console the browser's",
-    asZone,
-  ).optional(),
-  separateDuties: SEPARATE_DUTIES,
-  freezes: setting(
+  )
+  @Satisfies(isTimeZone, 'must name a time zone, such as Europe/Berlin')
+  readonly accountingZone?: string;
+
+  @SeparateDuties()
+  readonly separateDuties: boolean = false;
+
+  @Setting(
     'OUTLAY_FREEZE_ON_OUT_OF_REGISTER',
     'Whether a payment without a decision, made after go-live, freezes all spending',
-    asBoolean,
-  ).default('false'),
-  withdrawals: setting(
+  )
+  @IsTrueOrFalse()
+  readonly freezes: boolean = false;
+
+  @Setting(
     'OUTLAY_WITHDRAWALS',
     '`review` makes each withdrawal to a bank or card a finding; `show` only states it in the verdict',
-    asChoice(['show', 'review']),
-  ).default('show'),
-  searchIntervalSeconds: setting(
+  )
+  @IsOneOf(['show', 'review'])
+  readonly withdrawals: 'show' | 'review' = 'show';
+
+  @Setting(
     'OUTLAY_SEARCH_INTERVAL_SECONDS',
     'How often Transaction Search is read, first one interval after the start; 0 reads it only on request',
-    asInteger(0, 7 * DAY_SECONDS),
-  ).default('3600'),
-  searchOverlapSeconds: setting(
+  )
+  @IsWholeNumber(0, 7 * DAY_SECONDS)
+  readonly searchIntervalSeconds: number = 3600;
+
+  @Setting(
     'OUTLAY_SEARCH_OVERLAP_SECONDS',
     'How much of what search already covers is read again, for rows that came late or changed',
-    asInteger(0, 31 * DAY_SECONDS),
-  ).default('21600'),
-  stuckAfterSeconds: setting(
+  )
+  @IsWholeNumber(0, 31 * DAY_SECONDS)
+  readonly searchOverlapSeconds: number = 21_600;
+
+  @Setting(
     'OUTLAY_STUCK_AFTER_SECONDS',
     'How long an approved payment may stay unsettled before it is a finding',
-    asInteger(1, 90 * DAY_SECONDS),
-  ).default('86400'),
-};
-
-export type ReconciliationSettings = ServiceSettings<typeof RECONCILIATION_SETTINGS>;
+  )
+  @IsWholeNumber(1, 90 * DAY_SECONDS)
+  readonly stuckAfterSeconds: number = 86_400;
+}
 
 export function checkReconciliationSettings(settings: ReconciliationSettings): string[] {
   const problems = checkPayPalSettings(settings);

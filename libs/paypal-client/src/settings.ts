@@ -1,39 +1,53 @@
-import { asChoice, asHttpUrl, asInteger, asText, setting, SettingsError, type SettingsOf } from '#service';
+import { CommonSettings } from '#service';
+import {
+  IsHttpUrl,
+  IsOneOf,
+  IsWholeNumber,
+  OptionalSetting,
+  readSettings,
+  Setting,
+  SettingsError,
+  type Environment,
+} from '#settings';
 
 export const PAYPAL_ENVIRONMENTS = ['simulator', 'sandbox', 'live'] as const;
 export type PayPalEnvironment = (typeof PAYPAL_ENVIRONMENTS)[number];
 
 const HOSTS = { sandbox: 'https://api-m.sandbox.paypal.com', live: 'https://api-m.paypal.com' } as const;
 
-/** Spread these into a service's settings, and call `checkPayPalSettings` from its `checkSettings`. */
-export const PAYPAL_SETTINGS = {
-  paypalEnvironment: setting(
-    'OUTLAY_PAYPAL_ENVIRONMENT',
-    '`simulator`, `sandbox` or `live`',
-    asChoice(PAYPAL_ENVIRONMENTS),
-  ),
-  paypalUrl: setting(
-    'OUTLAY_PAYPAL_URL',
-    "The simulator's address; the sandbox and live hosts are fixed",
-    asHttpUrl,
-  ).optional(),
-  paypalClientId: setting(
-    'OUTLAY_PAYPAL_CLIENT_ID',
-    "The client id of this service's PayPal REST app",
-    asText,
-  ),
-  paypalClientSecret: setting(
-    'OUTLAY_PAYPAL_CLIENT_SECRET',
-    "The secret of this service's PayPal REST app",
-    asText,
-  ),
-  paypalTimeoutMs: setting(
-    'OUTLAY_PAYPAL_TIMEOUT_MS',
-    'How long one call to PayPal may take',
-    asInteger(100, 300_000),
-  ).default('30000'),
-};
-export type PayPalSettings = SettingsOf<typeof PAYPAL_SETTINGS>;
+/** Extend it for a service that calls PayPal, and call `checkPayPalSettings` from its `checkSettings`. */
+export class PayPalServiceSettings extends CommonSettings {
+  @Setting('OUTLAY_PAYPAL_ENVIRONMENT', '`simulator`, `sandbox` or `live`')
+  @IsOneOf(PAYPAL_ENVIRONMENTS)
+  readonly paypalEnvironment!: PayPalEnvironment;
+
+  @OptionalSetting('OUTLAY_PAYPAL_URL', "The simulator's address; the sandbox and live hosts are fixed")
+  @IsHttpUrl()
+  readonly paypalUrl?: string;
+
+  @Setting('OUTLAY_PAYPAL_CLIENT_ID', "The client id of this service's PayPal REST app")
+  readonly paypalClientId!: string;
+
+  @Setting('OUTLAY_PAYPAL_CLIENT_SECRET', "The secret of this service's PayPal REST app")
+  readonly paypalClientSecret!: string;
+
+  @Setting('OUTLAY_PAYPAL_TIMEOUT_MS', 'How long one call to PayPal may take')
+  @IsWholeNumber(100, 300_000)
+  readonly paypalTimeoutMs: number = 30_000;
+}
+
+const OWN = [
+  'paypalEnvironment',
+  'paypalUrl',
+  'paypalClientId',
+  'paypalClientSecret',
+  'paypalTimeoutMs',
+] as const;
+export type PayPalSettings = Pick<PayPalServiceSettings, (typeof OWN)[number]>;
+
+/** For a command that calls PayPal and runs no service. */
+export const readPayPalSettings = (environment: Environment): PayPalSettings =>
+  readSettings(PayPalServiceSettings, environment, OWN);
 
 export interface PayPalConnection {
   readonly environment: PayPalEnvironment;

@@ -2,15 +2,13 @@ import type { Type } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { ServiceName, Topic } from '#contracts';
 import type { Projection, SchemaDefinition, ServiceStore } from '#eventing';
+import type { SettingsClass } from '#settings';
 import type { CommonSettings } from './settings/common.js';
-import type { SettingsOf, SettingsSpec } from './settings/setting.js';
 
 /** Injects a service's settings: its own and the common ones. */
 export const SETTINGS = Symbol('settings');
 export const SERVICE_DEFINITION = Symbol('service definition');
 export const SERVICE_STORE = Symbol('service store');
-
-export type ServiceSettings<Spec extends SettingsSpec> = SettingsOf<Spec> & CommonSettings;
 
 export interface Recovery {
   /** Messages from a ledger export. */
@@ -20,12 +18,14 @@ export interface Recovery {
 }
 
 /** A service's root module, and what commands such as `migrate` and `recover` must know without starting it. */
-export interface ServiceDefinition<Spec extends SettingsSpec = SettingsSpec> extends SchemaDefinition {
+export interface ServiceDefinition<
+  Settings extends CommonSettings = CommonSettings,
+> extends SchemaDefinition {
   readonly name: ServiceName;
   readonly module: Type;
-  readonly settings: Spec;
+  readonly settings: SettingsClass<Settings>;
   /** Problems that involve more than one setting, as sentences that name them. */
-  checkSettings?(settings: ServiceSettings<Spec>): string[];
+  checkSettings?(settings: Settings): string[];
   readonly projection: Projection;
   /** Each needs one `@EventPattern` handler. */
   readonly consumedTopics: readonly Topic[];

@@ -17,7 +17,7 @@ export * from './maintenance.js';
 export * from './polling-worker.js';
 export * from './settings/common.js';
 export * from './settings/kafka.js';
-export * from './settings/setting.js';
+export { readSettings, SettingsError, type Environment } from '#settings';
 export * from './start.js';
 export * from './telemetry/logger.js';
 export * from './telemetry/metrics.js';

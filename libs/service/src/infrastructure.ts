@@ -1,9 +1,9 @@
 import type { ServiceName } from '#contracts';
 import { connectPostgres, KafkaTransport, type Connections, type Transport } from '#eventing';
+import { readSettings, type Environment } from '#settings';
 import type { Logger } from './telemetry/logger.js';
 import { kafkaOptionsFrom } from './kafka/options.js';
-import { DATABASE_SETTINGS } from './settings/common.js';
-import { readSettings, type Environment } from './settings/setting.js';
+import { DatabaseSettings } from './settings/common.js';
 
 /** Where a service keeps its data and how its events travel: all that differs between `outlay up` and `outlay serve`. */
 export interface Infrastructure {
@@ -18,7 +18,7 @@ export function schemaOf(service: ServiceName): string {
 }
 
 export function postgresFrom(environment: Environment): Infrastructure['connections'] {
-  const options = readSettings(DATABASE_SETTINGS, environment);
+  const options = readSettings(DatabaseSettings, environment);
   return (schema) => connectPostgres(options, schema);
 }
 

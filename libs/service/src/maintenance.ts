@@ -7,21 +7,18 @@ import {
   type Database,
   type ServiceStore,
 } from '#eventing';
-import type { ServiceDefinition, ServiceSettings } from './definition.js';
+import { readSettings, SettingsError, type Environment } from '#settings';
+import type { ServiceDefinition } from './definition.js';
 import { proxiesIn } from './egress/proxy.js';
 import { schemaOf, type Infrastructure } from './infrastructure.js';
 import type { Logger } from './telemetry/logger.js';
-import { COMMON_SETTINGS } from './settings/common.js';
-import { readSettings, SettingsError, type Environment, type SettingsSpec } from './settings/setting.js';
+import type { CommonSettings } from './settings/common.js';
 
-export function readServiceSettings<Spec extends SettingsSpec>(
-  definition: ServiceDefinition<Spec>,
+export function readServiceSettings<Settings extends CommonSettings>(
+  definition: ServiceDefinition<Settings>,
   environment: Environment,
-): ServiceSettings<Spec> {
-  const settings = readSettings(
-    { ...COMMON_SETTINGS, ...definition.settings },
-    environment,
-  ) as ServiceSettings<Spec>;
+): Settings {
+  const settings = readSettings(definition.settings, environment) as Settings;
   // A malformed proxy is reported now, and not at the first call.
   proxiesIn(environment);
   const problems = definition.checkSettings?.(settings) ?? [];
@@ -60,7 +57,7 @@ export async function ensureMigrated(
 /** A service's database, migrated, and its link to the topics, with nothing running. */
 export async function openServiceStore(
   definition: ServiceDefinition,
-  settings: ServiceSettings<SettingsSpec>,
+  settings: CommonSettings,
   infrastructure: Infrastructure,
   logger: Logger,
 ): Promise<ServiceStore> {

@@ -9,13 +9,7 @@ import {
 import { APP_FILTER } from '@nestjs/core';
 import { sourceOf } from '#contracts';
 import { ConsumerLag, Database, EventStore, Keyring, type ServiceStore } from '#eventing';
-import {
-  SERVICE_DEFINITION,
-  SERVICE_STORE,
-  SETTINGS,
-  type ServiceDefinition,
-  type ServiceSettings,
-} from './definition.js';
+import { SERVICE_DEFINITION, SERVICE_STORE, SETTINGS, type ServiceDefinition } from './definition.js';
 import { DeadLetterWorker, InboxWorker } from './events/consumer.worker.js';
 import { EventTransportStrategy } from './events/event-transport.strategy.js';
 import { HolesService } from './events/holes.service.js';
@@ -32,7 +26,7 @@ import { ProblemFilter } from './http/problem.filter.js';
 import { RequestHooks } from './http/request-hooks.js';
 import type { Infrastructure } from './infrastructure.js';
 import { closeServiceStore, openServiceStore } from './maintenance.js';
-import type { SettingsSpec } from './settings/setting.js';
+import type { CommonSettings } from './settings/common.js';
 import { Logger } from './telemetry/logger.js';
 import { MetricsServer } from './telemetry/metrics-server.js';
 import { Metrics } from './telemetry/metrics.js';
@@ -40,7 +34,7 @@ import { Tracing } from './telemetry/tracing.js';
 
 export interface PlatformOptions {
   readonly definition: ServiceDefinition;
-  readonly settings: ServiceSettings<SettingsSpec>;
+  readonly settings: CommonSettings;
   readonly infrastructure: Infrastructure;
   readonly logger: Logger;
 }

@@ -5,6 +5,7 @@ import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LIMITS } from '#contracts';
+import type { Environment } from '#settings';
 import type { ServiceDefinition } from './definition.js';
 import { EventTransportStrategy } from './events/event-transport.strategy.js';
 import { RethrowFilter } from './events/rethrow.filter.js';
@@ -12,7 +13,6 @@ import { problemFor, sendProblem } from './http/problem.filter.js';
 import type { Infrastructure } from './infrastructure.js';
 import { readServiceSettings } from './maintenance.js';
 import { PlatformModule } from './platform.module.js';
-import type { Environment } from './settings/setting.js';
 import { createLogger, type Logger } from './telemetry/logger.js';
 
 export interface RunningService {

@@ -3,7 +3,7 @@ import { DATA_FORMAT } from '#contracts';
 import { busState, causeOf, listHoles, outboxState, pendingMigrations, type Database } from '#eventing';
 
 import {
-  COMMON_SETTINGS,
+  CommonSettings,
   createLogger,
   kafkaFrom,
   openServiceDatabase,
@@ -20,14 +20,14 @@ import { checkPostgres } from './postgres.js';
 import { failed, passed, skipped, warned, type CheckResult } from './result.js';
 import { checkTopics } from './topics.js';
 
-const KEY_SETTINGS = { signingKey: COMMON_SETTINGS.signingKey, trustedKeys: COMMON_SETTINGS.trustedKeys };
+const KEYS = ['signingKey', 'trustedKeys'] as const;
 const STALLED_OUTBOX_SECONDS = 60;
 const KEYS_MEND = 'Use the signing key and the trusted keys that one run of "outlay init" wrote.';
 
 /** The service that the environment's signing key belongs to, if it has one. */
 export function serviceOfKey(environment: Environment): ServiceName | undefined {
   try {
-    const { signingKey, trustedKeys } = readSettings(KEY_SETTINGS, environment);
+    const { signingKey, trustedKeys } = readSettings(CommonSettings, environment, KEYS);
     return trustedKeys.find(({ kid }) => kid === signingKey.kid)?.service;
   } catch {
     return undefined;
@@ -35,7 +35,7 @@ export function serviceOfKey(environment: Environment): ServiceName | undefined 
 }
 
 function checkKeys({ name, consumedTopics }: ServiceDefinition, environment: Environment): CheckResult[] {
-  const { signingKey, trustedKeys } = readSettings(KEY_SETTINGS, environment);
+  const { signingKey, trustedKeys } = readSettings(CommonSettings, environment, KEYS);
   const owner = trustedKeys.find(({ kid }) => kid === signingKey.kid)?.service;
   if (owner !== name)
     return [
@@ -59,7 +59,9 @@ async function inspectDatabase(
 ): Promise<CheckResult> {
   const pending = await pendingMigrations(database, definition);
   if (pending.length > 0) {
-    const report = COMMON_SETTINGS.migrateOnStart.read(environment) ? warned : failed;
+    const report = readSettings(CommonSettings, environment, ['migrateOnStart']).migrateOnStart
+      ? warned
+      : failed;
     return report('database', `It answers, and lacks ${pending.join(', ')}.`, 'Run "outlay migrate".');
   }
   const [state] = await database.query<{ halted: string | null; format: number; canWrite: boolean }>(

@@ -18,8 +18,8 @@ const NEEDED_EVENTS = [
 
 /** What the deployment's settings say of its webhook, as far as this service has them. */
 export interface ExpectedWebhook {
-  readonly id: string | undefined;
-  readonly publicUrl: string | undefined;
+  readonly id?: string;
+  readonly publicUrl?: string;
 }
 
 const covers = (pattern: string, type: string): boolean =>

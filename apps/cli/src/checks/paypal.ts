@@ -1,18 +1,24 @@
 import type { ServiceName } from '#contracts';
 import { causeOf } from '#eventing';
-import { PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf, type PayPalConnection } from '#paypal-client';
-import { asHttpUrl, asText, readSettings, setting, type Environment } from '#service';
+import { PayPalClient, payPalConnectionOf, readPayPalSettings, type PayPalConnection } from '#paypal-client';
+import { IsHttpUrl, OptionalSetting, readSettings, type Environment } from '#settings';
 import { isSet } from '../single-process/settings.js';
 import { checkPayPalAccess } from './paypal-access.js';
 import { checkWebhook, checkWebhookOwner } from './paypal-webhook.js';
 import { failed, passed, skipped, warned, type CheckResult } from './result.js';
 
 /** Settings of several services, which are compared with PayPal where they are at hand. */
-const RELATED = {
-  id: setting('OUTLAY_PAYPAL_WEBHOOK_ID', '', asText).optional(),
-  publicUrl: setting('OUTLAY_PUBLIC_URL', '', asHttpUrl).optional(),
-  returnUrl: setting('OUTLAY_ORDER_RETURN_URL', '', asText).optional(),
-};
+class RelatedSettings {
+  @OptionalSetting('OUTLAY_PAYPAL_WEBHOOK_ID')
+  readonly id?: string;
+
+  @OptionalSetting('OUTLAY_PUBLIC_URL')
+  @IsHttpUrl()
+  readonly publicUrl?: string;
+
+  @OptionalSetting('OUTLAY_ORDER_RETURN_URL')
+  readonly returnUrl?: string;
+}
 
 function checkReturnUrl(url: string | undefined, { environment }: PayPalConnection): CheckResult {
   const check = 'return URL';
@@ -50,10 +56,10 @@ export async function checkPayPal(
 ): Promise<CheckResult[]> {
   const spends = service === 'payment-executor';
   if (!spends && service !== 'reconciliation') return [];
-  if (!spends && !isSet(environment, PAYPAL_SETTINGS.paypalClientId.name))
+  if (!spends && !isSet(environment, 'OUTLAY_PAYPAL_CLIENT_ID'))
     return [skipped('PayPal credentials', 'None are set.')];
-  const connection = payPalConnectionOf(readSettings(PAYPAL_SETTINGS, environment));
-  const related = readSettings(RELATED, environment);
+  const connection = payPalConnectionOf(readPayPalSettings(environment));
+  const related = readSettings(RelatedSettings, environment);
   const paypal = new PayPalClient(connection);
   try {
     const access = await checkPayPalAccess(paypal, spends ? 'spending' : 'reading');

@@ -44,13 +44,13 @@ export function addInit(program: Command): void {
 }
 
 async function init(options: InitOptions): Promise<void> {
-  const { DEPLOYMENT_SETTING, KAFKA_SETTINGS, readSettings } = await import('#service');
+  const { CommonSettings, KafkaSettings, readSettings } = await import('#service');
   const { SecretsFolder } = await import('../secrets.js');
   const { aclCommand, createOwnerSql, createRoleSql, kafkaAcls } = await import('../grants.js');
-  const { deployment, prefix } = readSettings(
-    { deployment: DEPLOYMENT_SETTING, prefix: KAFKA_SETTINGS.prefix },
-    { OUTLAY_DEPLOYMENT: options.deployment, OUTLAY_KAFKA_PREFIX: options.kafkaPrefix },
-  );
+  const { deployment } = readSettings(CommonSettings, { OUTLAY_DEPLOYMENT: options.deployment }, [
+    'deployment',
+  ]);
+  const { prefix } = readSettings(KafkaSettings, { OUTLAY_KAFKA_PREFIX: options.kafkaPrefix }, ['prefix']);
   const secrets = new SecretsFolder(options.out);
   if (!existsSync(secrets.trustedKeysFile)) {
     if (existsSync(secrets.fileOf('gateway', 'signing-key')))

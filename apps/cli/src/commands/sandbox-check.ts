@@ -28,8 +28,7 @@ export function addSandboxCheck(program: Command): void {
 }
 
 async function sandboxCheck(options: Options): Promise<void> {
-  const { isPayPalId, PAYPAL_SETTINGS, PayPalClient, payPalConnectionOf } = await import('#paypal-client');
-  const { readSettings } = await import('#service');
+  const { isPayPalId, PayPalClient, payPalConnectionOf, readPayPalSettings } = await import('#paypal-client');
   const { checkSandbox } = await import('../checks/sandbox.js');
   const { amount, currency, capture, waitForPayer, waitForEvent } = options;
   if (!isPayPalCurrency(currency))
@@ -41,7 +40,7 @@ async function sandboxCheck(options: Options): Promise<void> {
   if (!/^\d{1,5}$/.test(waitForEvent)) throw new UsageError('--wait-for-event must be a number of seconds.');
   if (capture !== undefined && !isPayPalId(capture))
     throw new UsageError('--capture must be a PayPal capture id.');
-  const settings = readSettings(PAYPAL_SETTINGS, process.env);
+  const settings = readPayPalSettings(process.env);
   if (settings.paypalEnvironment === 'live') {
     throw new UsageError(
       'This check moves money, so it never runs live. Set OUTLAY_PAYPAL_ENVIRONMENT to sandbox.',

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Setting } from '#service';
+import type { SettingDescription, SettingsClass } from '#settings';
 import { loadService, SERVICE_NAMES } from '../services.js';
 import { report, type JsonOption } from '../terminal.js';
 
@@ -12,16 +12,16 @@ export function addSettings(program: Command): void {
 }
 
 async function list(options: JsonOption): Promise<void> {
-  const { COMMON_SETTINGS, DATABASE_SETTINGS, KAFKA_SETTINGS } = await import('#service');
-  const groups: Record<string, Setting<unknown>[]> = {
-    'Every service': [COMMON_SETTINGS, DATABASE_SETTINGS, KAFKA_SETTINGS].flatMap((spec) =>
-      Object.values<Setting<unknown>>(spec),
-    ),
-  };
-  for (const service of SERVICE_NAMES) groups[service] = Object.values((await loadService(service)).settings);
-  groups['outlay serve all'] = Object.values(
-    (await import('../single-process/settings.js')).SINGLE_PROCESS_SETTINGS,
-  );
+  const { describeSettings } = await import('#settings');
+  const { CommonSettings, DatabaseSettings, KafkaSettings } = await import('#service');
+  const rowsOf = (type: SettingsClass): SettingDescription[] => [...describeSettings(type).values()];
+  const common = [CommonSettings, DatabaseSettings, KafkaSettings].flatMap(rowsOf);
+  const groups: Record<string, SettingDescription[]> = { 'Every service': common };
+  for (const service of SERVICE_NAMES)
+    groups[service] = rowsOf((await loadService(service)).settings).filter(
+      (row) => !common.some(({ name }) => name === row.name),
+    );
+  groups['outlay serve all'] = rowsOf((await import('../single-process/settings.js')).ServeAllSettings);
   report(
     options,
     groups,
@@ -34,8 +34,8 @@ async function list(options: JsonOption): Promise<void> {
   );
 }
 
-function tableOf(settings: readonly Setting<unknown>[]): string[] {
-  const defaultOf = ({ whenUnset }: Setting<unknown>): string =>
+function tableOf(settings: readonly SettingDescription[]): string[] {
+  const defaultOf = ({ whenUnset }: SettingDescription): string =>
     whenUnset === 'required' ? 'Required' : whenUnset === 'optional' ? 'Unset' : `\`${whenUnset.default}\``;
   return [
     '| Variable | Default | Meaning |',

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { ServiceName } from '#contracts';
-import { PAYPAL_SETTINGS } from '#paypal-client';
+import { PayPalServiceSettings } from '#paypal-client';
 import { simulatorOptionsFromEnv, type SimulatorOptions } from '#paypal-simulator';
-import { DEPLOYMENT_SETTING, readSettings, type Environment } from '#service';
+import { readSettings, type Environment } from '#service';
 import type { DemoAgent } from '../demo/stage.js';
 import { UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
@@ -31,13 +31,21 @@ const SETTING_OF: Readonly<Record<keyof Identity, string>> = {
   transport: 'OUTLAY_KAFKA_BROKERS',
 };
 
+const withDefaults = (environment: Environment, defaults: Environment): Environment => ({
+  ...environment,
+  ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !isSet(environment, name))),
+});
+
 function identityIn(environment: Environment): Identity {
-  const spec = {
-    deployment: DEPLOYMENT_SETTING.default('local'),
-    paypalEnvironment: PAYPAL_SETTINGS.paypalEnvironment.default('simulator'),
-  };
+  const defaults = { OUTLAY_DEPLOYMENT: 'local', OUTLAY_PAYPAL_ENVIRONMENT: 'simulator' };
+  const { deployment, paypalEnvironment } = readSettings(
+    PayPalServiceSettings,
+    withDefaults(environment, defaults),
+    ['deployment', 'paypalEnvironment'],
+  );
   return {
-    ...readSettings(spec, environment),
+    deployment,
+    paypalEnvironment,
     database: isSet(environment, SETTING_OF.database) ? 'postgres' : 'pglite',
     transport: isSet(environment, SETTING_OF.transport) ? 'kafka' : 'database',
   };
@@ -124,8 +132,7 @@ export class DataFolder {
       OUTLAY_ADMIN_KEY_HASH: secrets.read(secrets.fileOf('gateway', 'admin-key-hash')),
     };
     return {
-      ...environment,
-      ...Object.fromEntries(Object.entries(defaults).filter(([name]) => !isSet(environment, name))),
+      ...withDefaults(environment, defaults),
       ...this.payPalSettingsOf(service),
       OUTLAY_HOST: '127.0.0.1',
       OUTLAY_SIGNING_KEY: undefined,

@@ -1,5 +1,12 @@
 import type { ServiceName } from '#contracts';
-import { COMMON_SETTINGS, kafkaFrom, postgresFrom, type Infrastructure, type Logger } from '#service';
+import {
+  CommonSettings,
+  kafkaFrom,
+  postgresFrom,
+  readSettings,
+  type Infrastructure,
+  type Logger,
+} from '#service';
 import { openBus } from './bus.js';
 import { isSet, type SingleProcessSettings } from './settings.js';
 
@@ -16,7 +23,11 @@ export async function openSharedInfrastructure(
   const gateway = single.settingsOf('gateway');
   const bus = isSet(gateway, 'OUTLAY_KAFKA_BROKERS')
     ? undefined
-    : await openBus(postgresFrom(gateway), COMMON_SETTINGS.migrateOnStart.read(gateway), logger);
+    : await openBus(
+        postgresFrom(gateway),
+        readSettings(CommonSettings, gateway, ['migrateOnStart']).migrateOnStart,
+        logger,
+      );
   return {
     of: (service) => ({
       connections: postgresFrom(single.settingsOf(service)),

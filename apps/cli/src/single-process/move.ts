@@ -18,7 +18,7 @@ import {
   type KafkaTransport,
 } from '#eventing';
 import {
-  COMMON_SETTINGS,
+  CommonSettings,
   createLogger,
   kafkaFrom,
   openServiceDatabase,
@@ -68,10 +68,7 @@ export async function moveToKafka(options: MoveOptions): Promise<Record<string, 
       throw new UsageError('No single process has used this database, so there is nothing to move.');
     for (const service of SERVICES) {
       const [definition, own] = [await loadService(service), options.settingsOf(service)];
-      const { deployment, trustedKeys } = readSettings(
-        { deployment: COMMON_SETTINGS.deployment, trustedKeys: COMMON_SETTINGS.trustedKeys },
-        own,
-      );
+      const { deployment, trustedKeys } = readSettings(CommonSettings, own, ['deployment', 'trustedKeys']);
       const [kafka, keyring] = [kafkaFrom(own)(service, logger), new Keyring(deployment, trustedKeys)];
       parts.push({
         definition,

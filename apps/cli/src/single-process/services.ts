@@ -1,6 +1,6 @@
 import { SERVICES, type ServiceName } from '#contracts';
 import {
-  COMMON_SETTINGS,
+  CommonSettings,
   readSettings,
   startService,
   type Environment,
@@ -29,14 +29,11 @@ export const NO_ADDRESSES: Environment = Object.fromEntries(
 
 async function startOne(name: ServiceName, plan: ProcessPlan, extra: Environment): Promise<string> {
   const own = plan.settingsOf(name);
-  const { logLevel, metricsPort, host } = readSettings(
-    {
-      logLevel: COMMON_SETTINGS.logLevel,
-      metricsPort: COMMON_SETTINGS.metricsPort,
-      host: COMMON_SETTINGS.host,
-    },
-    own,
-  );
+  const { logLevel, metricsPort, host } = readSettings(CommonSettings, own, [
+    'logLevel',
+    'metricsPort',
+    'host',
+  ]);
   const metrics = metricsPort ? { OUTLAY_METRICS_PORT: String(metricsPort + SERVICES.indexOf(name)) } : {};
   const environment = { OUTLAY_METRICS_HOST: host, ...own, ...extra, ...metrics };
   const service = await startService(

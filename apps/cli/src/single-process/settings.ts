@@ -1,32 +1,28 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { Matches } from 'class-validator';
 import type { ServiceName } from '#contracts';
-import {
-  asMatching,
-  asText,
-  DATABASE_SETTINGS,
-  readSettings,
-  setting,
-  SettingsError,
-  type Environment,
-} from '#service';
+import { DatabaseSettings } from '#service';
+import { OptionalSetting, readSettings, Setting, SettingsError, type Environment } from '#settings';
 import { roleOf } from '../grants.js';
 
 import { SecretsFolder } from '../secrets.js';
 import { SQL_NAME } from '../sql-names.js';
 
-export const SINGLE_PROCESS_SETTINGS = {
-  secrets: setting(
+export class ServeAllSettings {
+  @OptionalSetting(
     'OUTLAY_SECRETS_DIR',
     "The folder from `outlay init`, which this needs. A file in a service's folder is a setting of that service alone",
-    asText,
-  ).optional(),
-  rolePrefix: setting(
+  )
+  readonly secrets?: string;
+
+  @Setting(
     'OUTLAY_DATABASE_ROLE_PREFIX',
     "Begins the names of the services' roles, which log in where the database's URL names no user",
-    asMatching(SQL_NAME, 'lower-case letters, digits and underscores'),
-  ).default('outlay_'),
-};
+  )
+  @Matches(SQL_NAME, { message: 'must be lower-case letters, digits and underscores' })
+  readonly rolePrefix: string = 'outlay_';
+}
 
 export const isSet = (environment: Environment, name: string): boolean =>
   Boolean(environment[name] || environment[`${name}_FILE`]);
@@ -50,7 +46,7 @@ export class SingleProcessSettings {
   readonly rolePrefix: string;
 
   constructor(readonly environment: Environment) {
-    const { secrets, rolePrefix } = readSettings(SINGLE_PROCESS_SETTINGS, environment);
+    const { secrets, rolePrefix } = readSettings(ServeAllSettings, environment);
     if (secrets === undefined)
       throw new SettingsError(['OUTLAY_SECRETS_DIR is not set (the folder that "outlay init" wrote)']);
     this.secrets = new SecretsFolder(secrets);
@@ -90,7 +86,7 @@ export class SingleProcessSettings {
   }
 
   private databaseLoginOf(holder: ServiceName | 'owner'): Environment {
-    const url = new URL(readSettings({ url: DATABASE_SETTINGS.url }, this.environment).url);
+    const url = new URL(readSettings(DatabaseSettings, this.environment, ['url']).url);
     if (url.username) return {};
     url.username = roleOf(this.rolePrefix, holder);
     return {
@@ -114,6 +110,4 @@ export class SingleProcessSettings {
 
 /** For commands that are run beside either a single process or one service. */
 export const singleProcessIn = (environment: Environment): SingleProcessSettings | undefined =>
-  isSet(environment, SINGLE_PROCESS_SETTINGS.secrets.name)
-    ? new SingleProcessSettings(environment)
-    : undefined;
+  isSet(environment, 'OUTLAY_SECRETS_DIR') ? new SingleProcessSettings(environment) : undefined;

@@ -1,4 +1,4 @@
-import { asList, type Parser } from '#service';
+import { listIn } from '#settings';
 
 const HOST_AND_PORT = /^([\w.-]+|\[[\da-f:]+\])(:\d+)?$/i;
 
@@ -7,8 +7,8 @@ function hostAndPortOf({ hostname, port, protocol }: URL): string {
 }
 
 /** A host without a port means 443, so plain HTTP must be asked for by its port. */
-export const asHosts: Parser<string[]> = (text) =>
-  asList(text).map((host) => {
+export const hostsIn = (text: string): string[] =>
+  listIn(text).map((host) => {
     if (!HOST_AND_PORT.test(host) || !URL.canParse(`https://${host}`))
       throw new Error(
         'must be hosts such as hooks.slack.com or alerts.internal:8080, without a path or wildcard',

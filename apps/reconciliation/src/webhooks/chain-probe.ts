@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { causeOf } from '#eventing';
 import type { PayPalConnection } from '#paypal-client';
 import { egress, readSettings, type Environment } from '#service';
-import { RECONCILIATION_SETTINGS } from '../settings.js';
+import { ReconciliationSettings } from '../settings.js';
 import { certificateAddress, isAnchored } from './certificate-check.js';
 import { download, TIMEOUT_MS } from './download.js';
 import { WebhookVerifier } from './verifier.js';
@@ -16,10 +16,9 @@ export async function probeCertificateChain(
   settings: Environment,
   givenUrl: string | undefined,
 ): Promise<string> {
-  const { authorities = [] } = readSettings(
-    { authorities: RECONCILIATION_SETTINGS.webhookAuthorities },
-    settings,
-  );
+  const { webhookAuthorities: authorities = [] } = readSettings(ReconciliationSettings, settings, [
+    'webhookAuthorities',
+  ]);
   const get = (url: string): Promise<Buffer | undefined> =>
     download(url, environment !== 'simulator').catch((error: unknown) =>
       Promise.reject(new Error(`${url} cannot be fetched: ${causeOf(error)}`)),

@@ -1,4 +1,4 @@
-import { SettingsError, type Environment } from '../settings/setting.js';
+import { SettingsError, type Environment } from '#settings';
 
 const LOOPBACK = /^(127(\.\d+){3}|\[::1\])$/;
 

@@ -1,7 +1,7 @@
 import { createSecureContext } from 'node:tls';
 import { oauthBearer, type KafkaConnection, type KafkaOptions } from '#eventing';
-import { KAFKA_SETTINGS, type KafkaSettings } from '../settings/kafka.js';
-import { readSettings, SettingsError, type Environment } from '../settings/setting.js';
+import { readSettings, SettingsError, type Environment } from '#settings';
+import { KafkaSettings } from '../settings/kafka.js';
 import { clientCredentialTokens } from './oauth-tokens.js';
 
 const wrong = (problem: string): SettingsError => new SettingsError([problem]);
@@ -20,7 +20,8 @@ function tlsOf({ tls, ca, certificate: cert, key }: KafkaSettings): KafkaConnect
 function tokensOf(settings: KafkaSettings, environment: Environment): () => string | Promise<string> {
   const { oauthUrl: url, oauthToken, oauthScope: scope, username: id, password: secret } = settings;
   // The platform replaces such a file before its token ends.
-  if (oauthToken && !url) return () => KAFKA_SETTINGS.oauthToken.read(environment) ?? '';
+  if (oauthToken && !url)
+    return () => readSettings(KafkaSettings, environment, ['oauthToken']).oauthToken ?? '';
   if (url && id && secret && !oauthToken) return clientCredentialTokens({ url, id, secret, scope });
   throw wrong(
     'OUTLAY_KAFKA_SASL_MECHANISM is oauthbearer, so set either OUTLAY_KAFKA_OAUTH_URL with OUTLAY_KAFKA_USERNAME and OUTLAY_KAFKA_PASSWORD, or OUTLAY_KAFKA_OAUTH_TOKEN',
@@ -39,7 +40,7 @@ function saslOf(settings: KafkaSettings, environment: Environment): KafkaConnect
 }
 
 export function kafkaOptionsFrom(environment: Environment): KafkaOptions {
-  const settings = readSettings(KAFKA_SETTINGS, environment);
+  const settings = readSettings(KafkaSettings, environment);
   const { brokers, prefix, partitions, replicationFactor, sessionTimeoutMs, topicConfig } = settings;
   const connection = { brokers, ssl: tlsOf(settings), sasl: saslOf(settings, environment) };
   return { connection, prefix, partitions, replicationFactor, sessionTimeoutMs, topicConfig };

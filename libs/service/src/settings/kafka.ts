@@ -1,97 +1,104 @@
+import { Matches } from 'class-validator';
 import {
-  asBoolean,
-  asChoice,
-  asHttpUrl,
-  asInteger,
-  asList,
-  asMatching,
-  asPem,
-  asText,
-  setting,
-  type Parser,
-  type SettingsOf,
-} from './setting.js';
+  IsHttpUrl,
+  IsList,
+  IsOneOf,
+  IsPem,
+  IsTrueOrFalse,
+  IsWholeNumber,
+  listIn,
+  OptionalSetting,
+  ParsedBy,
+  Setting,
+} from '#settings';
 
-const asBrokers: Parser<string[]> = (text) =>
-  asList(text).map(asMatching(/^[^/]+:\d+$/, 'a list of host:port'));
+function pairsIn(text: string): Record<string, string> {
+  const pairs = listIn(text);
+  if (!pairs.every((pair) => /^[\w.-]+=[^=]*$/.test(pair))) throw new Error('must be a list of name=value');
+  return Object.fromEntries(pairs.map((pair) => pair.split('=') as [string, string]));
+}
 
-const asPairs: Parser<Record<string, string>> = (text) =>
-  Object.fromEntries(
-    asList(text)
-      .map(asMatching(/^[\w.-]+=[^=]*$/, 'a list of name=value'))
-      .map((pair) => pair.split('=') as [string, string]),
-  );
+export class KafkaSettings {
+  @Setting('OUTLAY_KAFKA_BROKERS', 'Kafka brokers as `host:port`, separated by commas')
+  @IsList()
+  @Matches(/^[^/]+:\d+$/, { each: true, message: 'must be a list of host:port' })
+  readonly brokers!: string[];
 
-export const KAFKA_SETTINGS = {
-  brokers: setting('OUTLAY_KAFKA_BROKERS', 'Kafka brokers as `host:port`, separated by commas', asBrokers),
-  prefix: setting(
-    'OUTLAY_KAFKA_PREFIX',
-    'Begins the names of topics and consumer groups',
-    asMatching(/^[\w.-]{1,100}$/, 'letters, digits, dots, hyphens and underscores'),
-  ).default('outlay.'),
-  partitions: setting(
-    'OUTLAY_KAFKA_PARTITIONS',
-    'Partitions of a topic that Outlay creates',
-    asInteger(1, 1_000),
-  ).default('6'),
-  replicationFactor: setting(
+  @Setting('OUTLAY_KAFKA_PREFIX', 'Begins the names of topics and consumer groups')
+  @Matches(/^[\w.-]{1,100}$/, { message: 'must be letters, digits, dots, hyphens and underscores' })
+  readonly prefix: string = 'outlay.';
+
+  @Setting('OUTLAY_KAFKA_PARTITIONS', 'Partitions of a topic that Outlay creates')
+  @IsWholeNumber(1, 1_000)
+  readonly partitions: number = 6;
+
+  @Setting(
     'OUTLAY_KAFKA_REPLICATION_FACTOR',
     "Replicas of a topic that Outlay creates; -1 takes the broker's default",
-    asInteger(-1, 10),
-  ).default('-1'),
-  topicConfig: setting(
+  )
+  @IsWholeNumber(-1, 10)
+  readonly replicationFactor: number = -1;
+
+  @OptionalSetting(
     'OUTLAY_KAFKA_TOPIC_CONFIG',
     "Settings of a topic that Outlay creates, over its own, as `name=value` with commas between; an empty value takes the broker's default",
-    asPairs,
-  ).optional(),
-  sessionTimeoutMs: setting(
-    'OUTLAY_KAFKA_SESSION_TIMEOUT_MS',
-    'How long a silent consumer keeps its partitions',
-    asInteger(2_000, 300_000),
-  ).default('15000'),
-  tls: setting('OUTLAY_KAFKA_TLS', 'Whether to use TLS', asBoolean).default('false'),
-  ca: setting('OUTLAY_KAFKA_CA', 'A CA certificate in PEM form; it turns TLS on', asPem).optional(),
-  certificate: setting(
-    'OUTLAY_KAFKA_CERTIFICATE',
-    'A client certificate in PEM form, for mutual TLS',
-    asPem,
-  ).optional(),
-  key: setting(
-    'OUTLAY_KAFKA_KEY',
-    "The client certificate's private key in PEM form, not encrypted",
-    asPem,
-  ).optional(),
-  saslMechanism: setting(
-    'OUTLAY_KAFKA_SASL_MECHANISM',
-    '`plain`, `scram-sha-256`, `scram-sha-512` or `oauthbearer`',
-    asChoice(['plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer']),
-  ).default('scram-sha-512'),
-  username: setting(
+  )
+  @ParsedBy(pairsIn)
+  readonly topicConfig?: Record<string, string>;
+
+  @Setting('OUTLAY_KAFKA_SESSION_TIMEOUT_MS', 'How long a silent consumer keeps its partitions')
+  @IsWholeNumber(2_000, 300_000)
+  readonly sessionTimeoutMs: number = 15_000;
+
+  @Setting('OUTLAY_KAFKA_TLS', 'Whether to use TLS')
+  @IsTrueOrFalse()
+  readonly tls: boolean = false;
+
+  @OptionalSetting('OUTLAY_KAFKA_CA', 'A CA certificate in PEM form; it turns TLS on')
+  @IsPem()
+  readonly ca?: string;
+
+  @OptionalSetting('OUTLAY_KAFKA_CERTIFICATE', 'A client certificate in PEM form, for mutual TLS')
+  @IsPem()
+  readonly certificate?: string;
+
+  @OptionalSetting('OUTLAY_KAFKA_KEY', "The client certificate's private key in PEM form, not encrypted")
+  @IsPem()
+  readonly key?: string;
+
+  @Setting('OUTLAY_KAFKA_SASL_MECHANISM', '`plain`, `scram-sha-256`, `scram-sha-512` or `oauthbearer`')
+  @IsOneOf(['plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer'])
+  readonly saslMechanism: 'plain' | 'scram-sha-256' | 'scram-sha-512' | 'oauthbearer' = 'scram-sha-512';
+
+  @OptionalSetting(
     'OUTLAY_KAFKA_USERNAME',
     'The SASL user, which turns SASL on; for `oauthbearer`, the client id',
-    asText,
-  ).optional(),
-  password: setting(
-    'OUTLAY_KAFKA_PASSWORD',
-    'The SASL password; for `oauthbearer`, the client secret',
-    asText,
-  ).optional(),
-  oauthUrl: setting(
+  )
+  readonly username?: string;
+
+  @OptionalSetting('OUTLAY_KAFKA_PASSWORD', 'The SASL password; for `oauthbearer`, the client secret')
+  readonly password?: string;
+
+  @OptionalSetting(
     'OUTLAY_KAFKA_OAUTH_URL',
     'For `oauthbearer`: the token endpoint that takes the client id and secret',
-    asHttpUrl,
-  ).optional(),
-  oauthScope: setting('OUTLAY_KAFKA_OAUTH_SCOPE', 'The scope to ask that endpoint for', asText).optional(),
-  oauthToken: setting(
+  )
+  @IsHttpUrl()
+  readonly oauthUrl?: string;
+
+  @OptionalSetting('OUTLAY_KAFKA_OAUTH_SCOPE', 'The scope to ask that endpoint for')
+  readonly oauthScope?: string;
+
+  @OptionalSetting(
     'OUTLAY_KAFKA_OAUTH_TOKEN',
     'For `oauthbearer`, in place of an endpoint: a token. Its `_FILE` is read again for each login',
-    asText,
-  ).optional(),
-  oauthExtensions: setting(
+  )
+  readonly oauthToken?: string;
+
+  @OptionalSetting(
     'OUTLAY_KAFKA_OAUTH_EXTENSIONS',
     'SASL extensions that go with the token, as `name=value` with commas between',
-    asPairs,
-  ).optional(),
-};
-
-export type KafkaSettings = SettingsOf<typeof KAFKA_SETTINGS>;
+  )
+  @ParsedBy(pairsIn)
+  readonly oauthExtensions?: Record<string, string>;
+}

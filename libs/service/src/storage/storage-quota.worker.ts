@@ -1,17 +1,19 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { ASSERT_FIT, columnsOf, Database } from '#eventing';
+import { IsWholeNumber, Setting } from '#settings';
 import { SETTINGS } from '../definition.js';
 import { Problem } from '../http/problem.js';
 import { PollingWorker } from '../polling-worker.js';
-import { asInteger, setting, type SettingsOf } from '../settings/setting.js';
+import { CommonSettings } from '../settings/common.js';
 
-export const STORAGE_SETTINGS = {
-  bytesPerDay: setting(
+export class StorageSettings extends CommonSettings {
+  @Setting(
     'OUTLAY_AGENT_BYTES_PER_DAY',
     "Text, refusals and checks that one agent may store in a UTC day. Past it a refusal's text is not kept, and past twice that refusals are slowed",
-    asInteger(10_000, Number.MAX_SAFE_INTEGER),
-  ).default(String(256 * 2 ** 20)),
-};
+  )
+  @IsWholeNumber(10_000, Number.MAX_SAFE_INTEGER)
+  readonly bytesPerDay: number = 256 * 2 ** 20;
+}
 
 const TODAY = `(now() AT TIME ZONE 'UTC')::date`;
 const SLOWED_RECORD_MS = 1_000;
@@ -24,7 +26,7 @@ export class StorageQuotaWorker extends PollingWorker {
   private readonly slowedUntil = new Map<string, number>();
 
   constructor(
-    @Inject(SETTINGS) private readonly settings: SettingsOf<typeof STORAGE_SETTINGS>,
+    @Inject(SETTINGS) private readonly settings: StorageSettings,
     private readonly database: Database,
   ) {
     super('Sharing storage counts', 2_000);

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { StorageQuotaWorker } from './storage-quota.worker.js';
 
-/** Its service's settings must include `STORAGE_SETTINGS`. */
+/** Its service's settings must extend `StorageSettings`. */
 @Module({ providers: [StorageQuotaWorker], exports: [StorageQuotaWorker] })
 export class StorageModule {}
