@@ -1,4 +1,4 @@
-import { release1, type SeparateOutlay } from '#testing';
+import { builtRelease, type SeparateOutlay } from '#testing';
 import { interleave, showRatio, showSamples } from '../figures.js';
 import { agentTarget, drive } from '../load.js';
 import { deploy, type Measure } from '../rig.js';
@@ -13,7 +13,7 @@ export const againstRelease1: Measure = async (rig, atEnd) => {
       latency: async () => (await drive(target, { connections: 1, seconds: 2 })).medianMs,
     };
   };
-  const before = await contenderFor(await deploy(rig, atEnd, DOWNSTREAM, { release: await release1() }));
+  const before = await contenderFor(await deploy(rig, atEnd, DOWNSTREAM, { release: await builtRelease(1) }));
   const today = await contenderFor(await deploy(rig, atEnd, DOWNSTREAM));
 
   const rates = await interleave(rig.rounds, { 'release 1': before.rate, today: today.rate });

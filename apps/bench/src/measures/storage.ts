@@ -1,4 +1,4 @@
-import { release1, type Release } from '#testing';
+import { builtRelease, type Release } from '#testing';
 import { showResult } from '../figures.js';
 import { agentTarget } from '../load.js';
 import { deploy, type Measure } from '../rig.js';
@@ -33,6 +33,6 @@ export const storage: Measure = async (rig, atEnd) => {
     console.log(`  ${name}: ${total} bytes (${largest.join(', ')})`);
     return total;
   };
-  const baseline = await bytesUnder('release 1', await release1());
+  const baseline = await bytesUnder('release 1', await builtRelease(1));
   showResult('against release 1', (await bytesUnder('today')) / baseline, { atMost: 0.67 });
 };

@@ -2,7 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Agent, eventually, lossesIn, officeTerms, TODAY, type Api } from '#testing';
+import { verifyReceipt } from '#client';
+import {
+  Agent,
+  eventually,
+  lossesIn,
+  officeTerms,
+  TODAY,
+  until,
+  type Api,
+  type ReleaseNumber,
+} from '#testing';
 import {
   get,
   paidAndMatched,
@@ -14,6 +24,7 @@ import {
 } from './subject.fixture.js';
 import { issuers, keys, receivers } from './subjects/access.fixture.js';
 import { amendments, limits, stops, tasks } from './subjects/mandates.fixture.js';
+import { accountedMonth, ap2, directory, tiers } from './subjects/company.fixture.js';
 import {
   escalated,
   holds,
@@ -28,8 +39,9 @@ import { close, search, statements } from './subjects/reconciliation.fixture.js'
 export const SLOW_MS = 600_000;
 
 /** Filled a group at a time. A subject that sets a fault in the simulator, or freezes, is a group of its own. */
-const SUBJECTS: Record<string, Subject>[] = [
+const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
   { stops },
+  release >= 2 ? { tiers, directory, ap2, accountedMonth } : {},
   { keys, issuers, receivers, limits, tasks, amendments, holds, idempotencyKeys, text, statements, close },
   { rails },
   { pending },
@@ -50,12 +62,12 @@ export class History {
 
   private constructor(
     private readonly context: Context,
-    private readonly traveller: Api,
+    private readonly travellerKey: Api,
   ) {}
 
-  static async fill(context: Context) {
+  static async fill(context: Context, number: ReleaseNumber) {
     const history = new History(context, await context.outlay.keyFor('agent', TRAVELLER));
-    for (const group of SUBJECTS) {
+    for (const group of subjectsOf(number)) {
       await Promise.all(
         Object.entries(group).map(async ([name, fill]) => (history.stored[name] = await fill(context))),
       );
@@ -88,11 +100,6 @@ export class History {
     }, 30_000);
   }
 
-  /** After a rollback: whatever the older release answers is what the newer one did. */
-  expectSeenByOlder() {
-    return eventually(async () => expect(lossesIn(await this.read(), this.answers)).toEqual([]), 30_000);
-  }
-
   /** Keeps what an auditor would: an export, a checkpoint, and bundles with kept and with erased text. */
   async keepEvidence() {
     const { outlay, release } = this.context;
@@ -105,7 +112,7 @@ export class History {
       );
   }
 
-  /** Today's verifier takes the kept files, and the ledger as it is now extends them. */
+  /** Today's verifiers take the kept files and receipts, and the ledger as it is now extends them. */
   async expectEvidenceHolds() {
     const { outlay } = this.context;
     const key = ['--key', outlay.access.ledgerKey];
@@ -124,6 +131,46 @@ export class History {
       const report = JSON.parse(await TODAY.mustRun([...command, ...key, '--json'], this.asAdmin));
       expect(report).toMatchObject({ intact: true });
     }
+    const keys = await get(outlay, '/.well-known/jwks.json');
+    const decisions = this.answers.idempotencyKeys.map(({ body }) => verifyReceipt(body.receipt, keys));
+    expect(decisions).toMatchObject([{ verdict: 'ALLOW' }, { verdict: 'DENY' }]);
+  }
+
+  /** The witness has cosigned all that the ledger holds. */
+  expectWitnessed({ key }) {
+    const { admin, access } = this.context.outlay;
+    return eventually(async () => {
+      const file = this.file('witnessed');
+      writeFileSync(file, (await admin.get('/v1/ledger/export')).bytes);
+      const keys = ['--key', access.ledgerKey, '--witness', key];
+      const { records, witnessed } = JSON.parse(await TODAY.mustRun(['verify', file, ...keys, '--json']));
+      expect(witnessed).toMatchObject({ quorum: 1, records });
+    });
+  }
+
+  /** Halves of a batch that PayPal refused for one item. It has taken them, and does not let them be read. */
+  async leaveSplitBatch() {
+    const { outlay } = this.context;
+    const { email } = await outlay.simulator.must('GET', '/_sim/account');
+    const wasSplitAndShared = async ({ id }) => {
+      const { attempts } = await get(outlay, `/v1/trace/${id}`);
+      const isShared = attempts.at(-1).data.request?.requestId !== id;
+      return isShared && attempts.some(({ type }) => type.includes('batch-left'));
+    };
+    await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
+    // Only payouts that happen to wait together share a batch.
+    await until(async () => {
+      const [refused, ...others] = await Promise.all(
+        [email, ...Array(7)].map((account) => this.traveller(account)),
+      );
+      const [{ body: failing }, ...payments] = await Promise.all([
+        refused.pay('9.00'),
+        ...others.map((agent) => this.propose(agent)),
+      ]);
+      await reaches(outlay, failing, 'failed');
+      for (const payment of payments) await reaches(outlay, payment, 'pending');
+      return (await Promise.all(payments.map(wasSplitAndShared))).includes(true);
+    });
   }
 
   /** A payment that the executor is still repeating, since PayPal took it but neither says so nor lets it be read. */
@@ -134,11 +181,15 @@ export class History {
     await reaches(outlay, await this.propose(), 'unknown');
   }
 
-  /** A payment that `finish` expects to be paid once. It is in no subject's answers. */
-  async propose() {
+  private async traveller(account = `${randomUUID()}@example.com`) {
     const terms = officeTerms(TRAVELLER, { currency: 'GBP', nonce: randomUUID() });
-    terms.payees[0].account = `${terms.nonce}@example.com`;
-    const agent = new Agent(this.traveller, await post(this.context.outlay, '/v1/mandates', terms));
+    terms.payees[0].account = account;
+    return new Agent(this.travellerKey, await post(this.context.outlay, '/v1/mandates', terms));
+  }
+
+  /** A payment that `finish` expects to be paid once. It is in no subject's answers. */
+  async propose(given?) {
+    const agent = given ?? (await this.traveller());
     const { status, body: payment } = await agent.pay('9.00');
     expect(status).toBe(201);
     this.inFlight.push({ agent, payment });

@@ -17,11 +17,14 @@ export interface Stored {
   read(): Promise<unknown>;
   /** Completes what was left open, goes on using what was stored, and asserts the results. */
   finish?(): Promise<void>;
-  /** After `finish`: uses what release 1 lacks on what it stored. There may be no way back afterwards. */
+  /** After `finish`: uses features that came later than the data. */
   useNewFeatures?(): Promise<void>;
   /** Set where `read` shows something that is in no event, and so is lost with a backup. */
   readonly notInEvents?: true;
 }
+
+/** The name of the witness that cosigns the ledger. */
+export const WITNESS = 'north.example/w';
 
 /** A pending payment is read again after a quarter of its age. */
 const SETTLES_WITHIN_MS = 120_000;

@@ -1,4 +1,4 @@
-import { describeWith, needsRelease1, release1, TODAY } from '#testing';
+import { builtRelease, describeWith, needsRelease, TODAY } from '#testing';
 import { SLOW_MS } from './history.fixture.js';
 
 const COMMANDS = `
@@ -44,10 +44,11 @@ async function settingsOf(release) {
   );
 }
 
-describeWith(needsRelease1())("release 1's names", () => {
+// Release 2 kept all of release 1's.
+describeWith(needsRelease(2))("release 2's names", () => {
   let release;
   beforeAll(async () => {
-    release = await release1();
+    release = await builtRelease(2);
   }, 2 * SLOW_MS);
 
   it.each([

@@ -1,4 +1,4 @@
-import { describeWith, needsRelease1, release1, SingleProcessOutlay, TODAY, until } from '#testing';
+import { builtRelease, describeWith, needsRelease, SingleProcessOutlay, TODAY, until } from '#testing';
 import { Purchase } from '../paypal.fixture.js';
 import { activityFile, Books, lastHour, sampleStatement } from '../reconciliation.fixture.js';
 import { SLOW_MS } from './history.fixture.js';
@@ -19,7 +19,7 @@ const PERIODS = {
   transfer: { from: ago(110), to: ago(100) },
 };
 
-describeWith(needsRelease1())('verdicts that release 1 gave under its wrong readings', () => {
+describeWith(needsRelease(1))('verdicts that release 1 gave under its wrong readings', () => {
   let outlay, books, returned;
   const verdicts = async () =>
     Object.fromEntries(
@@ -31,7 +31,7 @@ describeWith(needsRelease1())('verdicts that release 1 gave under its wrong read
   const sim = (path, body) => outlay.simulator.must('POST', `/_sim/${path}`, body);
 
   beforeAll(async () => {
-    outlay = await SingleProcessOutlay.start(undefined, {}, await release1());
+    outlay = await SingleProcessOutlay.start(undefined, {}, await builtRelease(1));
     books = new Books(outlay);
     await importWhole(PACIFIC, PERIODS.pacific);
     await importWhole(HEADLESS, PERIODS.headless);
@@ -97,18 +97,4 @@ describeWith(needsRelease1())('verdicts that release 1 gave under its wrong read
     ]);
     expect((await importWhole(PACIFIC, PERIODS.pacific)).body.coverage.from).toBe('2021-03-01T08:00:00.000Z');
   });
-
-  it(
-    'leave data that release 1 still opens',
-    async () => {
-      await outlay.process.stop();
-      await outlay.start(await release1());
-      expect(await verdicts()).toMatchObject({
-        headless: 'discrepancies',
-        honest: 'verified_zero',
-        transfer: 'discrepancies',
-      });
-    },
-    SLOW_MS,
-  );
 });

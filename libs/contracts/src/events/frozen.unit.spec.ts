@@ -4,7 +4,10 @@ import { canonicalJson, sha256Hex } from '#signing';
 import { EVENT_CATALOG } from './catalog.js';
 
 // When this fails, undo the change and add a version of the event: CONTRIBUTING.md says how.
-const RELEASED = { 1: '9116faa4ac155fc3dc471a5785c99948671a0301e744edff3fa3fbc9fa3b125c' };
+const RELEASED = {
+  1: '9116faa4ac155fc3dc471a5785c99948671a0301e744edff3fa3fbc9fa3b125c',
+  2: '0ae065ed857cc25949c57874f0698e0028012ccfa7adee9ca7536e936288cc9f',
+};
 
 it.each(Object.entries(RELEASED))('keeps the events of format %s as they were released', (format, hash) => {
   const schemas = [...EVENT_CATALOG]

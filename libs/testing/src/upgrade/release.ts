@@ -35,23 +35,33 @@ export class Release {
 
 export const TODAY: Release = new Release(PROJECT_ROOT);
 
-const RELEASE_1_COMMIT = '598f40c0d44830a9deaf00520bfddec66cdbd729';
+/** The commit of each release whose data must still open. */
+const COMMITS = {
+  1: '598f40c0d44830a9deaf00520bfddec66cdbd729',
+  2: '6f3d04dd02e64bcccce8bffd2581fc7ff3e11a2d',
+} as const;
+export type ReleaseNumber = keyof typeof COMMITS;
+export const RELEASES: readonly ReleaseNumber[] = Object.keys(COMMITS).map(Number) as ReleaseNumber[];
+
 const BUILD_TIMEOUT_MS = 600_000;
 
 /** For `describeWith`. A shallow clone or a source archive lacks the commit. */
-export function needsRelease1(): Record<string, boolean> {
-  const { status } = spawnSync('git', ['cat-file', '-e', `${RELEASE_1_COMMIT}^{commit}`], {
+export function needsRelease(number: ReleaseNumber): Record<string, boolean> {
+  const { status } = spawnSync('git', ['cat-file', '-e', `${COMMITS[number]}^{commit}`], {
     cwd: PROJECT_ROOT,
   });
-  return { "release 1's commit: run git fetch --unshallow": status === 0 };
+  return { [`release ${number}'s commit: run git fetch --unshallow`]: status === 0 };
 }
 
-/** Release 1 with its own locked dependencies, built from this repository's history on first use and kept in `.cache`. */
-export async function release1(): Promise<Release> {
-  const root = join(PROJECT_ROOT, '.cache', 'release-1');
-  if (!existsSync(root)) await build(RELEASE_1_COMMIT, root);
+/** A release with its own locked dependencies, built from this repository's history on first use and kept in `.cache`. */
+export async function builtRelease(number: ReleaseNumber): Promise<Release> {
+  const root = join(PROJECT_ROOT, '.cache', `release-${number}`);
+  if (!existsSync(root)) await build(COMMITS[number], root);
   return new Release(root);
 }
+
+export const release1 = (): Promise<Release> => builtRelease(1);
+export const release2 = (): Promise<Release> => builtRelease(2);
 
 /** Under another name first, so that a build that was cut short, or one beside it, is never taken for a whole one. */
 async function build(commit: string, root: string): Promise<void> {

@@ -73,7 +73,9 @@ export const close: Subject = async ({ outlay }) => {
       expect((await outlay.admin.post('/v1/reconciliation/closes', MARCH)).status).toBe(409);
     },
     async useNewFeatures() {
-      expect((await get(outlay, '/v1/reconciliation/closes')).items).toMatchObject([{ id, stands: true }]);
+      expect((await get(outlay, '/v1/reconciliation/closes')).items).toContainEqual(
+        expect.objectContaining({ id, stands: true }),
+      );
       expect(await get(outlay, `/v1/reconciliation/closes/${id}/report?format=csv`)).toContain(
         'DEPOSIT0000000003',
       );

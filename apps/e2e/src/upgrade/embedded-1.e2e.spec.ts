@@ -1,0 +1,3 @@
+import { describeEmbeddedUpgrade } from './embedded.fixture.js';
+
+describeEmbeddedUpgrade(1);

@@ -1,0 +1,3 @@
+import { describeServicesUpgrade } from './services.fixture.js';
+
+describeServicesUpgrade(1);
