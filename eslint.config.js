@@ -89,7 +89,7 @@ export default tseslint.config(
     rules: { '@nx/enforce-module-boundaries': boundaries(APPS) },
   },
   {
-    files: ['libs/{money,mandate-rules,ledger-proofs,words}/src/**/*.ts'],
+    files: ['libs/{money,mandate-rules,ledger-proofs}/src/**/*.ts'],
     ignores: TESTS,
     rules: {
       'no-restricted-syntax': [

@@ -19,9 +19,6 @@ export default {
   testTimeout: 90_000,
   // Most suites wait on the servers that they start, so two fit even on two cores.
   maxWorkers: 2,
-  // A worker stops its shared deployment and drops its template as it ends.
-  workerGracefulExitTimeout: 40_000,
-  openHandlesTimeout: 40_000,
   testSequencer: '<rootDir>/jest.sequencer.js',
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],

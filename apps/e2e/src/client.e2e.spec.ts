@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { OutlayClient, OutlayError, ReceiptError, verifyReceipt } from '#client';
-import { sharedOutlay, until } from '#testing';
+import { startOutlay, until } from '#testing';
 
 let outlay, proxy, proxyUrl;
 /** What the proxy does to the next requests, and the idempotency keys that it saw. */
@@ -10,7 +10,7 @@ let troubles = [];
 let keys = [];
 
 beforeAll(async () => {
-  outlay = await sharedOutlay();
+  outlay = await startOutlay();
   proxy = createServer(async (request, response) => {
     const { authorization, 'idempotency-key': key } = request.headers;
     const trouble = troubles.shift();
@@ -26,8 +26,9 @@ beforeAll(async () => {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   proxyUrl = `http://127.0.0.1:${proxy.address().port}`;
 });
-afterAll(() => {
+afterAll(async () => {
   proxy?.close().closeAllConnections();
+  await outlay?.stop();
 });
 
 const clientOf = (agent, options = {}) =>

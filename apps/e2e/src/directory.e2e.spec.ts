@@ -4,14 +4,15 @@ import iconv from 'iconv-lite';
 import writeXlsxFile from 'write-excel-file/node';
 import { stringify } from 'yaml';
 import { verifyReceipt } from '#client';
-import { Agent, eventually, officeTerms, runOutlay, sharedOutlay, type Outlay } from '#testing';
+import { Agent, eventually, officeTerms, runOutlay, startOutlay, type Outlay } from '#testing';
 import { suppliedAgent, supplier, unique } from './directory.fixture.js';
 import { exportedEvents } from './ledger-export.fixture.js';
 
 let outlay: Outlay;
 beforeAll(async () => {
-  outlay = await sharedOutlay();
+  outlay = await startOutlay();
 });
+afterAll(() => outlay?.stop());
 
 const get = (path) => outlay.admin.must('GET', `/v1/${path}`);
 const register = (terms, query = '') => outlay.admin.post(`/v1/mandates${query}`, terms);
@@ -116,7 +117,7 @@ describe('a named mandate', () => {
     await outlay.admin.must('POST', `/v1/mandates/${revoked.mandate.id}/revoke`);
     await eventually(async () =>
       expect((await outlay.run('trace', other.id)).stdout).toContain(
-        'the mandate no longer allowed it. Its mandate was revoked.',
+        'no person rejected it. Its mandate was revoked.',
       ),
     );
   });
@@ -532,7 +533,7 @@ describe('tiers', () => {
     expect((await runAs(cat, 'approval', 'approve', held.id)).stdout).toContain('3 of 3');
     expect((await get(`payments/${held.id}?wait=30`)).status).toBe('paid');
     expect((await outlay.run('trace', held.id)).stdout).toMatch(
-      /Approved by Ann[^]+Approved by Bob[^]+Approved by Cat/,
+      /approved by Ann[^]+approved by Bob[^]+approved by Cat/,
     );
 
     const second = (await agent.pay('11.00')).body;

@@ -24,7 +24,6 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
     beforeAll(async () => {
       kafka = await startLocalKafka();
       outlay = await SeparateOutlay.start({
-        processes: SERVICES,
         brokers: kafka.brokers,
         replicas: { 'mandate-policy': 2, gateway: 2 },
       });
@@ -141,7 +140,7 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
         expect(await setAside('replay', 'payment-executor')).toEqual({ requested: 6 });
         const refusedAgain = await until(async () => {
           const rows = await outlay.sql(
-            'SELECT id FROM payment_executor.set_aside WHERE NOT replay_requested',
+            'SELECT id FROM payment_executor.dead_letters WHERE NOT replay_requested',
           );
           return rows.length === 6 && rows;
         });

@@ -14,7 +14,7 @@ import {
   mustRun,
   PayPalTap,
   postgresProgram,
-  runInProcess,
+  runOutlay,
   SeparateOutlay,
   sharedData,
   until,
@@ -36,7 +36,6 @@ describeIn('separate')('operating the executor', () => {
     tap = await PayPalTap.start();
     holder = new CallHolder(tap);
     outlay = await SeparateOutlay.start({
-      processes: ['payment-executor'],
       replicas: { 'payment-executor': 2 },
       settingsOf: {
         'payment-executor': {
@@ -200,7 +199,7 @@ describeIn('separate')('operating the executor', () => {
     expect(await state()).toEqual(before);
   });
 
-  it("lends the gateway its app's list of webhook events, and their resending", async () => {
+  it("lends the gateway its app's list of webhook events", async () => {
     const key = readSigningKey(
       readFileSync(outlay.replica('gateway').settings.OUTLAY_SIGNING_KEY_FILE ?? '', 'utf8'),
     );
@@ -214,8 +213,7 @@ describeIn('separate')('operating the executor', () => {
     });
     const path = `/internal/webhook-events?from=2020-01-01T00:00:00Z&to=${new Date().toISOString()}`;
     const { items } = await api.must<WebhookEventPage>('GET', path);
-    expect((await api.post(`/internal/webhook-events/${items[0]?.id}/resend`)).status).toBe(202);
-    expect(tap.calls.at(-1)).toMatchObject({ path: expect.stringContaining(`${items[0]?.id}/resend`) });
+    expect(items).not.toEqual([]);
     expect((await api.withKey(undefined).get(path)).status).toBe(401);
   });
 
@@ -227,10 +225,7 @@ describeIn('separate')('operating the executor', () => {
     async function doctor(
       changes: Settings,
     ): Promise<{ status: number | null; failures: string[]; stdout: string }> {
-      const { status, stdout } = await runInProcess(['doctor', '--json'], {
-        ...executor.settings,
-        ...changes,
-      });
+      const { status, stdout } = await runOutlay(['doctor', '--json'], { ...executor.settings, ...changes });
       const { checks } = JSON.parse(stdout) as { checks: { check: string; status: string; mend?: string }[] };
       return {
         status,

@@ -35,7 +35,7 @@ beforeAll(async () => {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   host = `127.0.0.1:${server.address().port}`;
-  outlay = await startOutlay({ asProcesses: true, settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
+  outlay = await startOutlay({ settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
 });
 afterEach(async () => {
   for (const { id } of (await outlay.admin.must('GET', '/v1/notifications/receivers')).items)
@@ -212,7 +212,7 @@ it("tells each change of an agent's payments only to those who ask for that", as
   ]);
 });
 
-describeIn('separate')('with separate services', () => {
+describeIn('separate')('with each service in its own process', () => {
   let separate;
   const get = (path) => separate.admin.must('GET', `/v1/notifications/${path}`);
   const post = (path, body?) => separate.admin.must('POST', `/v1/notifications/${path}`, body);
@@ -278,7 +278,7 @@ describeIn('separate')('with separate services', () => {
     while (ids.length < 3) ids.push((await agent.pay('6.40')).body.id);
     const [decided, waiting, duringOutage] = ids;
     await until(() => at('/reminded').length >= 3);
-    // The row stays, as it does when a gateway of release 1 consumes the rejection.
+    // The row stays, as it does until the rejection is consumed.
     await separate.sql(`
       CREATE FUNCTION gateway.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
       CREATE TRIGGER keep BEFORE DELETE ON gateway.open_holds FOR EACH ROW EXECUTE FUNCTION gateway.keep()`);

@@ -19,7 +19,7 @@ export const trusting = (...more: SigningKey[]) =>
     })),
   });
 
-const TABLES = ['records', 'refs', 'checkpoints', 'head', 'waiting', 'inbox', 'marks'];
+const TABLES = ['records', 'refs', 'checkpoints', 'head', 'waiting', 'inbox', 'topic_offsets'];
 const silent = service.createLogger('ledger', 'silent' as 'error');
 const token = new service.InternalTokenSource(sourceOf('test', 'ledger'), KEYS.gateway);
 

@@ -219,7 +219,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
       for (const { type, data } of events)
         met.add(data.approvers?.length > 1 ? 'released by two' : type.split('.').slice(1, -1).join('.'));
       expect(violationsIn(events)).toEqual([]);
-      expect(await policy.database.query('SELECT reason FROM set_aside')).toEqual([]);
+      expect(await policy.database.query('SELECT reason FROM dead_letters')).toEqual([]);
     },
     180_000,
   );
@@ -266,7 +266,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
     );
     const selects = [
       '* FROM mandates',
-      'id, cap, allowance, reserved, spent FROM accounts',
+      'id, cap, allowance, reserved, spent FROM budgets',
       '* FROM payments',
       '* FROM payees',
       '* FROM shared_budgets',

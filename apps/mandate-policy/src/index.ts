@@ -6,6 +6,7 @@ import { MandateEntity } from './mandates/mandate.entity.js';
 import { PolicyTables1798000000001 } from './migrations/1798000000001-policy-tables.js';
 import { Directory1799000002000 } from './migrations/1799000002000-directory.js';
 import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
+import { Budgets1801000001000 } from './migrations/1801000001000-budgets.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -16,7 +17,12 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
   name: 'mandate-policy',
   module: AppModule,
   settings: PolicySettings,
-  migrations: [PolicyTables1798000000001, Directory1799000002000, Ap2Mandates1799000005000],
+  migrations: [
+    PolicyTables1798000000001,
+    Directory1799000002000,
+    Ap2Mandates1799000005000,
+    Budgets1801000001000,
+  ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,
   consumedTopics: ['payments', 'findings'],

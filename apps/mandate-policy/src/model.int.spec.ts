@@ -114,7 +114,7 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
   async function snapshot() {
     const tables = [
       'SELECT * FROM mandates',
-      'SELECT id, cap, allowance, reserved, spent FROM accounts',
+      'SELECT id, cap, allowance, reserved, spent FROM budgets',
       'SELECT * FROM payments',
     ];
     const rows = await Promise.all(tables.map((select) => policy.database.query(`${select} ORDER BY id`)));
@@ -151,7 +151,7 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
       expect(reserved + spent).toBeLessThanOrEqual(node.total);
     }
     const before = await snapshot();
-    await policy.database.query('UPDATE accounts SET reserved = 0, spent = 0');
+    await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
     await policy.rebuild();
     expect(await snapshot()).toEqual(before);
   });

@@ -79,7 +79,7 @@ export async function startPolicy() {
         specversion: '1.0',
         id: randomUUID(),
         source: sourceOf('test', 'payment-executor'),
-        type: 'payment.outcome-recorded',
+        type: 'outlay.payment.outcome-recorded.v1',
         time: new Date().toISOString(),
         streamid: payment.id,
         streamposition: position,

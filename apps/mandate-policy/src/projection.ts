@@ -29,7 +29,7 @@ export const projection: Projection = {
     'spending_freeze',
     'freeze_causes',
     'mandates',
-    'accounts',
+    'budgets',
     'payments',
     'shared_budgets',
     'payees',
@@ -138,8 +138,8 @@ async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registe
     `WITH retired AS (
        UPDATE mandates SET status = 'superseded', superseded_by = $1 WHERE id = $8
      ), account AS (
-       INSERT INTO accounts (id, cap, allowance) VALUES ($2, $5, $5)
-       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, accounts.reserved + accounts.spent), meters = '{}'
+       INSERT INTO budgets (id, cap, allowance) VALUES ($2, $5, $5)
+       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, budgets.reserved + budgets.spent), meters = '{}'
      )
      INSERT INTO mandates (id, root_id, chain, agent, terms, max_total, issuer, created_at, name, status)
      VALUES ($1, $2, ARRAY[$1], $3, $4, $5, $6, $7, $9, coalesce((SELECT status FROM mandates WHERE id = $8), 'active'))`,
@@ -165,7 +165,7 @@ async function addTask(sql: Sql, { data, time }: OutlayEvent<'task.opened'>): Pr
        SELECT $1::text, root_id, chain || $1::text, agent, $3, $4, coalesce($5, max_total), $6, name FROM mandates WHERE id = $2
        RETURNING id, max_total
      )
-     INSERT INTO accounts (id, cap, allowance) SELECT id, max_total, max_total FROM task`,
+     INSERT INTO budgets (id, cap, allowance) SELECT id, max_total, max_total FROM task`,
     [
       data.mandateId,
       data.parentId,

@@ -6,6 +6,8 @@ import { FindingEntity } from './findings/finding.entity.js';
 import { ReconciliationTables1798000001000 } from './migrations/1798000001000-reconciliation-tables.js';
 import { VerdictRules1800000000014 } from './migrations/1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './migrations/1800000000019-accounting.js';
+import { ProposalDetails1801000001000 } from './migrations/1801000001000-proposal-details.js';
+import { StatementReview1801000002000 } from './migrations/1801000002000-statement-review.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
@@ -18,7 +20,13 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
   module: AppModule,
   settings: ReconciliationSettings,
   checkSettings: checkReconciliationSettings,
-  migrations: [ReconciliationTables1798000001000, VerdictRules1800000000014, Accounting1800000000019],
+  migrations: [
+    ReconciliationTables1798000001000,
+    VerdictRules1800000000014,
+    Accounting1800000000019,
+    ProposalDetails1801000001000,
+    StatementReview1801000002000,
+  ],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],
   appendOnlyTables: ['closed_reports'],
   projection,

@@ -25,7 +25,6 @@ export * from './api/submissions.js';
 export * from './api/terms.js';
 export * from './events/catalog.js';
 export * from './events/message.js';
-export * from './events/stored-terms.js';
 export * from './events/upcast.js';
 export * from './field-errors.js';
 export * from './limits.js';

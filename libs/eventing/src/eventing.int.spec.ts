@@ -1,4 +1,4 @@
-import { DATA_FORMAT, EVENT_CATALOG, sourceOf, toMessage } from '#contracts';
+import { DATA_FORMAT, sourceOf, toMessage } from '#contracts';
 import { generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import { createScratchDatabase, describeWith, eventually, TEST_KAFKA, TEST_POSTGRES, until } from '#testing';
 import {
@@ -252,50 +252,27 @@ for (const kind of ['database', 'Kafka']) {
         expect(await listDeadLetters(database)).toMatchObject([{ reason: expect.stringContaining('two') }]);
       });
 
-      it('replays by itself what an older release could not read, and nothing else', async () => {
-        const [unknown, untrusted] = await record([newEvent('a', 'unknown'), newEvent('a', 'untrusted')]);
-        await database.query(
-          `INSERT INTO set_aside (topic, message, message_hash, reason) VALUES
-             ('access', $1, '1', 'The message has a type that this release does not know; replay it after upgrading.'),
-             ('access', $2, '2', 'The message is not signed by a trusted key of gateway.')`,
-          [Buffer.from(unknown.message), Buffer.from(untrusted.message)],
-        );
+      it('keeps an event of a newer release as a dead letter, and leaves it there', async () => {
         const [future] = await record([newEvent('a', 'future')]);
         const text = future.signed.text.replace('revoked.v1', 'revoked.v99');
         const seen = [];
         const consumer = consumerWith(collect(seen));
         await consumer.consume(batchOf(toMessage(signText(text, signingKey))));
-        expect([await consumer.replayDeadLetters(), await consumer.replayDeadLetters()]).toEqual([
-          true,
-          false,
+        expect([await consumer.replayDeadLetters(), seen]).toEqual([false, []]);
+        expect(await listDeadLetters(database)).toMatchObject([
+          { reason: expect.stringContaining('replayed after an upgrade') },
         ]);
-        expect(seen).toEqual(['unknown']);
-        expect(await listDeadLetters(database)).toHaveLength(2);
       });
 
-      it.each(['stores', 'applies'])(
-        'takes the format of a newer event that it %s, and of no other',
-        async (way) => {
-          const [old] = await record([newEvent('a', '1')]);
-          const isFitFor = (call) =>
-            database.query(`SELECT ${call}`).then(
-              () => true,
-              () => false,
-            );
-          expect(await isFitFor('assert_fit()')).toBe(true);
-          const entry = EVENT_CATALOG.get('outlay.key.revoked.v1');
-          entry.format = DATA_FORMAT;
-          try {
-            await (way === 'stores'
-              ? record([newEvent('a', '2')])
-              : consumerWith(collect([])).consume(batchOf(old.message)));
-          } finally {
-            entry.format = 1;
-          }
-          const calls = ['assert_fit()', `assert_fit(${DATA_FORMAT - 1})`, `assert_fit(${DATA_FORMAT})`];
-          expect(await Promise.all(calls.map(isFitFor))).toEqual([false, false, true]);
-        },
-      );
+      it('is fit for this release alone once it is migrated', async () => {
+        const isFitFor = (call) =>
+          database.query(`SELECT ${call}`).then(
+            () => true,
+            () => false,
+          );
+        const calls = ['assert_fit()', `assert_fit(${DATA_FORMAT - 1})`, `assert_fit(${DATA_FORMAT})`];
+        expect(await Promise.all(calls.map(isFitFor))).toEqual([false, false, true]);
+      });
 
       it('replays a set-aside message once its key is trusted', async () => {
         const rotated = newKey();

@@ -14,7 +14,7 @@ export interface Hold {
 }
 
 /** These can pass, so the hold waits. */
-const PASSING_REASONS = ['paused', 'frozen', 'not_started', 'unsupported', 'suspended', 'pending'];
+const PASSING_REASONS = ['paused', 'frozen', 'not_started', 'suspended', 'pending'];
 export const isLasting = ({ reason }: Breach): boolean => !PASSING_REASONS.includes(reason);
 
 /** A rule's own message tells an agent what to do. These are for whoever looks at the hold. */
@@ -23,7 +23,6 @@ const CAUSES: Readonly<Record<string, string>> = {
   'mandate superseded': 'Its mandate was replaced by an amended one.',
   'mandate paused': 'Its mandate is paused.',
   'mandate frozen': 'All spending is frozen.',
-  'mandate unsupported': 'Its mandate has terms that a newer release of Outlay wrote.',
   'mandate ap2_missing': 'Its mandate now requires an AP2 mandate, and it has none.',
   'amount per_payment': "It is over its mandate's new cap for one payment.",
   'amount total': "It does not fit in its mandate's new total.",

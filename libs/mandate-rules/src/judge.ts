@@ -20,14 +20,6 @@ const UNKNOWN_MANDATE: Breach = {
   message: 'This key has no mandate with that id. List your mandates and use one of their ids.',
 };
 
-/** No other rule is tried: none can be trusted with terms of an unknown shape. */
-const UNSUPPORTED_TERMS: Breach = {
-  rule: 'mandate',
-  reason: 'unsupported',
-  message:
-    'The mandate has terms that a newer release of Outlay wrote. Nothing can be paid until an admin finishes the upgrade.',
-};
-
 /** `chain` runs from the root mandate down to the one that the proposal names, and is empty if that is unknown. */
 export function judge(chain: readonly Link[], proposal: Proposal, context: RuleContext): Judgement {
   const [root] = chain;
@@ -60,8 +52,6 @@ export function breachesOf(
   context: RuleContext,
   only?: readonly Rule[],
 ): Breach[] {
-  const unsupported = chain.find(({ isUnderstood }) => isUnderstood === false);
-  if (unsupported) return [{ ...UNSUPPORTED_TERMS, mandateId: unsupported.mandateId }];
   const breaches: Breach[] = [];
   for (const { rule, reasons, check } of RULE_BOOK) {
     if (only && !only.includes(rule)) continue;

@@ -17,8 +17,6 @@ import { atLeastZero, limitUsageOf, type Limited, type Usage } from './usage.js'
 export interface Link {
   readonly mandateId: string;
   readonly terms: TermsInForce;
-  /** False for terms that a newer release wrote. */
-  readonly isUnderstood?: boolean;
   readonly status: MandateStatus;
   /** For a superseded version: the one in force now. */
   readonly successor?: string | undefined;

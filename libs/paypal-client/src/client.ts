@@ -141,11 +141,6 @@ export class PayPalClient {
     return this.read(`${EVENTS_PATH}/${pathSegment(id)}`, WebhookEventReply);
   }
 
-  resendWebhookEvent(id: string): Promise<Reply<unknown>> {
-    const path = `${EVENTS_PATH}/${pathSegment(id)}/resend`;
-    return this.call({ method: 'POST', path, headers: JSON_BODY, body: '{}' }, z.unknown());
-  }
-
   /** Breaks off the calls in flight, whose replies are then `unknown`. */
   close(): Promise<void> {
     return this.transport.close();

@@ -110,7 +110,7 @@ describe('a thousand payments at once', () => {
     expect(tokenCalls() - before).toBe(1);
   });
 
-  it('each have an event, which only their own app can list and resend', async () => {
+  it('each have an event, which only their own app can list', async () => {
     const to = new Date(await simulatedNow());
     const ids = new Set<string>();
     let cursor: string | undefined;
@@ -122,7 +122,6 @@ describe('a thousand payments at once', () => {
     expect(ids.size).toBe(1_000);
     const [id = ''] = ids;
     expect(valueOf(await client.readWebhookEvent(id)).event_type).toBe('PAYMENT.PAYOUTS-ITEM.SUCCEEDED');
-    expect((await client.resendWebhookEvent(id)).kind).toBe('ok');
     expect(
       valueOf(await paypal.client({ clientId: 'reader' }).listWebhookEvents({ from, to })).items,
     ).toEqual([]);

@@ -13,9 +13,9 @@ const fill = (rows: number): string => `
     'pay-' || lpad(n::text, 26, '0') AS id, 1 + n % 20000 / 100.0 AS size,
     date_trunc('second', timestamptz '2025-01-01Z' + n * interval '30 days' / ${rows}) AS at
   FROM generate_series(1, ${rows}) AS n;
-  INSERT INTO book_rows (load_id, at, transaction_id, kind, state, amount, currency, accounts, description, is_reviewed, fee, fee_currency)
+  INSERT INTO book_rows (load_id, at, transaction_id, kind, state, amount, currency, accounts, description, fee, fee_currency)
   SELECT 0, at, transaction_id, 'payment', 'done', round(CASE WHEN is_ours THEN -size ELSE size END, 2), 'EUR',
-    'customer' || n % 5000 || '@example.com', 'T0006', true, round(-size / 50, 2), 'EUR' FROM made;
+    'customer' || n % 5000 || '@example.com', 'T0006', round(-size / 50, 2), 'EUR' FROM made;
   INSERT INTO payments (id, decision, decided_at, agent, mandate_id, amount, currency, rail, payee_id, payee_name, outcome, paid_at,
     transfer_id, invoice, audience, intent, metadata)
   SELECT id, 'approved', at, 'buyer', 'man-' || repeat('0', 40), round(size, 2), 'EUR', 'payout', 'shop', 'A shop', 'paid', at,

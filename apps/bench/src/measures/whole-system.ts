@@ -25,7 +25,7 @@ export class Payer {
   async pay(payments: number): Promise<void> {
     const { outlay } = this;
     const unpaid = async (): Promise<number> =>
-      this.proposed - (await numberFrom(outlay, 'SELECT sum(spent) / 100 FROM mandate_policy.accounts'));
+      this.proposed - (await numberFrom(outlay, 'SELECT sum(spent) / 100 FROM mandate_policy.budgets'));
     for (const last = this.proposed + payments; this.proposed < last; this.proposed += STEP) {
       await until(async () => (await unpaid()) <= MAX_UNPAID);
       await drive(this.target, { connections: 32, requests: STEP });

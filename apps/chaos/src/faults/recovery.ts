@@ -66,7 +66,8 @@ export async function recovered(context: FaultContext): Promise<void> {
 async function hasNoticedLosses({ outlay, topics }: FaultContext): Promise<boolean> {
   const marks = await outlay.sql<{ topic: string; partition: number; offset: number }>(
     SERVICES.map(
-      (service) => `SELECT topic, partition, next_offset::int AS offset FROM ${schemaOf(service)}.marks`,
+      (service) =>
+        `SELECT topic, partition, next_offset::int AS offset FROM ${schemaOf(service)}.topic_offsets`,
     ).join(' UNION ALL '),
   );
   const existing = await topics.list(outlay.kafkaName(''));

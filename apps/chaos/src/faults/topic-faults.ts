@@ -51,7 +51,7 @@ export const retention: Fault = async (context) => {
       const reader = topic === 'mandates' ? 'ledger' : other;
       const marks = await until(() =>
         outlay.sql<{ partition: number; offset: string }>(
-          `SELECT partition, next_offset AS offset FROM ${schemaOf(reader)}.marks WHERE direction = 'consumed' AND topic = $1`,
+          `SELECT partition, next_offset AS offset FROM ${schemaOf(reader)}.topic_offsets WHERE direction = 'consumed' AND topic = $1`,
           [topic],
         ),
       );

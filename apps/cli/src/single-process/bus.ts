@@ -22,14 +22,14 @@ const ON_KAFKA =
 export const busDatabaseIn = (connections: (schema: string) => Connections): Database =>
   new Database(connections(BUS_SCHEMA));
 
-/** Whether a service has published or consumed anything. It takes the owner's rights. */
+/** Whether a service has published or consumed anything. It takes the owner's rights, and may run before the schemas are migrated. */
 async function hasOffsets(sql: Sql): Promise<boolean> {
-  const tables = await sql.query<{ schema: string }>(
-    `SELECT schemaname AS schema FROM pg_tables WHERE tablename = 'marks' AND schemaname = ANY($1)`,
+  const tables = await sql.query<{ name: string }>(
+    `SELECT schemaname || '.' || tablename AS name FROM pg_tables
+     WHERE tablename IN ('topic_offsets', 'marks') AND schemaname = ANY($1)`,
     [SERVICES.map(schemaOf)],
   );
-  for (const { schema } of tables)
-    if ((await sql.query(`SELECT FROM ${schema}.marks LIMIT 1`)).length > 0) return true;
+  for (const { name } of tables) if ((await sql.query(`SELECT FROM ${name} LIMIT 1`)).length > 0) return true;
   return false;
 }
 

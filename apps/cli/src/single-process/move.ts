@@ -137,7 +137,7 @@ async function switchOver(bus: Database): Promise<void> {
     for (const service of SERVICES) {
       await tx.query(`SET LOCAL search_path = ${schemaOf(service)}`);
       await requeueAll(tx);
-      await tx.query('DELETE FROM marks; DELETE FROM holes; DELETE FROM leases');
+      await tx.query('DELETE FROM topic_offsets; DELETE FROM holes; DELETE FROM leases');
     }
     await tx.query(`SET LOCAL search_path = ${BUS_SCHEMA}`);
     await closeBus(tx);

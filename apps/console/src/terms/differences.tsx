@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Terms } from '#contracts';
-import { differencesBetween, type Difference } from '#words';
-import { exactly } from '../text/format.js';
 import { Table, type Column } from '../ui/table.js';
+import { differencesBetween, type Difference } from './describe.js';
 
 const NOT_SET = <span className="muted">Not set</span>;
 const COLUMNS: Column<Difference>[] = [
@@ -12,7 +11,7 @@ const COLUMNS: Column<Difference>[] = [
 ];
 
 export function Differences({ before, after }: { before: Terms; after: Terms }): ReactNode {
-  const rows = differencesBetween(before, after, exactly);
+  const rows = differencesBetween(before, after);
   return rows.length > 0 ? (
     <div className="lines">
       <Table columns={COLUMNS} rows={rows} pageRows={10} />

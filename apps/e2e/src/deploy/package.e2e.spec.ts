@@ -201,7 +201,7 @@ describeWith({ 'CI=true': process.env.CI })('the package', () => {
         );
         expect(sessions.map(({ ssl }) => ssl)).toEqual(Array(5).fill(true));
         await expect(
-          queryOnce(database, 'SET ROLE outlay_gateway; SELECT FROM mandate_policy.accounts'),
+          queryOnce(database, 'SET ROLE outlay_gateway; SELECT FROM mandate_policy.budgets'),
         ).rejects.toThrow('permission denied');
         for (const service of SERVICES.filter((name) => name !== 'mandate-policy')) {
           await expect(kafka.publishAs(service, 'outlay.decisions.approved')).rejects.toThrow(/authoriz/i);

@@ -18,7 +18,6 @@ describeIn('separate')('one caller against the rest', () => {
 
   beforeAll(async () => {
     outlay = await SeparateOutlay.start({
-      processes: ['mandate-policy'],
       settings: { OUTLAY_RATE_PER_SECOND: String(RATE), OUTLAY_AGENT_BYTES_PER_DAY: String(DAILY_BYTES) },
     });
   }, 180_000);
@@ -97,7 +96,7 @@ describeIn('separate')('one caller against the rest', () => {
           decision: { verdict: 'DENY', evidenceHash: expect.any(String) },
         }),
       );
-      expect((await outlay.run('trace', denials.at(-1))).stdout).toContain('was not kept');
+      expect((await outlay.run('trace', denials.at(-1))).stdout).toContain('Not kept');
 
       const { id } = (await (await outlay.newAgent()).pay('1.00', evidence())).body;
       expect((await outlay.admin.must('GET', `/v1/payments/${id}/text`)).evidence).toHaveLength(1);

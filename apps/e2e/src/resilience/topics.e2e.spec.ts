@@ -28,7 +28,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
     let topics: KafkaTopics;
 
     beforeAll(async () => {
-      outlay = await SeparateOutlay.start({ processes: ['payment-executor'] });
+      outlay = await SeparateOutlay.start();
       topics = new KafkaTopics(TEST_KAFKA);
       await expectPaid(await outlay.newAgent());
     }, SLOW_MS);
@@ -143,7 +143,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
         // A consumer that repeats a batch stays in its group and fetches nothing, so it does not see the deletion.
         await outlay.sql(`
           CREATE FUNCTION ledger.refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'Kept busy' USING ERRCODE = '53000'; END $$;
-          CREATE TRIGGER refuse BEFORE UPDATE ON ledger.marks FOR EACH ROW WHEN (NEW.topic = 'mandates') EXECUTE FUNCTION ledger.refuse()`);
+          CREATE TRIGGER refuse BEFORE UPDATE ON ledger.topic_offsets FOR EACH ROW WHEN (NEW.topic = 'mandates') EXECUTE FUNCTION ledger.refuse()`);
         await agent.pay('99.00');
         await until(() => outlay.replica('ledger').output.includes('Kept busy'));
 
@@ -153,7 +153,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
           await topics.withAdmin((admin) =>
             admin.createTopics(empty).then(() => admin.fetchTopicOffsets(access)),
           );
-          const remembered = `SELECT FROM ledger.marks WHERE topic = 'access' AND next_offset > 0`;
+          const remembered = `SELECT FROM ledger.topic_offsets WHERE topic = 'access' AND next_offset > 0`;
           await until(async () => (await outlay.sql(remembered)).length === 0);
         });
         await until(async () => (await topics.ranges(access)).some(({ high }) => high > 0));

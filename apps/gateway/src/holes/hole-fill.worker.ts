@@ -62,7 +62,7 @@ export class HoleFillWorker extends PollingWorker {
   }
 }
 
-/** A service that is down, halted or of release 1 must not keep the others waiting. Its hole stays, and alerts. */
+/** A service that is down or halted must not keep the others waiting. Its hole stays, and alerts. */
 function skipProblem(error: unknown): false {
   if (error instanceof Problem) return false;
   throw error;

@@ -34,8 +34,8 @@ export class ReminderWorker extends PollingWorker {
   }
 
   /**
-   * The event that ended a hold may not have been consumed yet, and a replica of release 1 passes over it. Without an
-   * answer the reminder is sent, since a needless one does less harm than a missed one.
+   * The event that ended a hold may not have been consumed yet. Without an answer the reminder is sent, since
+   * a needless one does less harm than a missed one.
    */
   private async mayStillWait(paymentId: string): Promise<boolean> {
     try {

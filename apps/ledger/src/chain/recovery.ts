@@ -13,11 +13,7 @@ export async function prepareRecovery(
   { database, keyring }: ServiceStore,
   archive: AsyncIterable<string> | Iterable<string> = [],
 ): Promise<void> {
-  await database.transaction(async (tx) => {
-    await tx.query('UPDATE head SET restoring = true, halted_reason = NULL, open_incarnation = NULL');
-    // After a rollback, release 1's inbox would turn away the events of deleted records.
-    await tx.query('DELETE FROM inbox');
-  });
+  await database.query('UPDATE head SET restoring = true, halted_reason = NULL, open_incarnation = NULL');
   const batch: SignedEvent[] = [];
   for await (const message of archive) {
     const opened = SERVICES.map((service) => keyring.open(message, service)).find(

@@ -70,7 +70,7 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
       const { history, records } = await growPastBackup(ledger);
       await ledger.stop();
       // Older offsets would show the loss.
-      await ledger.restore({ except: 'marks' });
+      await ledger.restore({ except: 'topic_offsets' });
       const report = await (await ledger.start()).verify();
       expect([report.intact, report.unchecked.at(-1)]).toEqual([true, expect.stringContaining('no anchor')]);
       await ledger.stop();

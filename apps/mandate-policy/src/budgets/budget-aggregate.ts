@@ -45,7 +45,7 @@ export class BudgetAggregate {
   ): Promise<BudgetAggregate> {
     const payments = await readPaymentRows(sql, paymentIds);
     return new BudgetAggregate(
-      await lockBudgets(sql, [...budgetIds, ...payments.flatMap(({ accounts }) => accounts)]),
+      await lockBudgets(sql, [...budgetIds, ...payments.flatMap(({ budget_ids: ids }) => ids)]),
       payments,
     );
   }
@@ -70,9 +70,9 @@ export class BudgetAggregate {
 
   /** Reserves or frees a payment in those of its budgets that are loaded, to see what would follow. Do not save afterwards. */
   suppose(payment: PaymentRow, sign: 1 | -1): void {
-    const accounts = payment.accounts.filter((id) => this.budgets.has(id));
+    const held = payment.budget_ids.filter((id) => this.budgets.has(id));
     this.charge(
-      { ...payment, accounts, status: sign > 0 ? 'held' : 'rejected' },
+      { ...payment, budget_ids: held, status: sign > 0 ? 'held' : 'rejected' },
       sign > 0 ? 'none' : 'reserved',
     );
   }
@@ -106,9 +106,9 @@ export class BudgetAggregate {
       case 'payment.hold-amended': {
         const payment = this.payment(id);
         const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
-        this.charge({ ...payment, accounts: added }, 'none');
+        this.charge({ ...payment, budget_ids: added }, 'none');
         const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
-        return this.change(id, { accounts: [...payment.accounts, ...added], approvals });
+        return this.change(id, { budget_ids: [...payment.budget_ids, ...added], approvals });
       }
       case 'payment.rejected': {
         const { review, breaches } = event.data;
@@ -148,7 +148,7 @@ export class BudgetAggregate {
     this.payments.set(id, payment);
     this.charge(payment, BUDGET_USE[before.status]);
     // Money that has moved is booked even past the cap; only a new reservation must fit.
-    for (const budget of payment.accounts.map((each) => this.budget(each))) {
+    for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
       const used = usedBy(budget);
       this.replaceBudget({ ...budget, allowance: used > budget.cap ? used : budget.cap });
     }
@@ -159,7 +159,7 @@ export class BudgetAggregate {
     const to = BUDGET_USE[payment.status];
     if (to === from) return;
     const charge = { cents: BigInt(payment.cents), decidedAtMs: Date.parse(payment.decided_at) };
-    for (const budget of payment.accounts.map((each) => this.budget(each))) {
+    for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
       this.replaceBudget({ ...budget, usage: move(budget.usage, charge, from, to) });
     }
   }

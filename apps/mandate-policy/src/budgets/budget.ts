@@ -2,7 +2,7 @@ import { columnsOf, type Sql } from '#eventing';
 import type { Meter, Usage } from '#mandate-rules';
 import type { Cents } from '#money';
 
-/** The running totals of one budget: a task's, a shared one, or that of a root mandate and its amendments. Its table is `accounts`. */
+/** The running totals of one budget: a task's, a shared one, or that of a root mandate and its amendments. */
 export interface Budget {
   readonly id: string;
   readonly cap: Cents;
@@ -41,7 +41,7 @@ export const SNAPSHOT = { opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE R
 async function select(sql: Sql, ids: readonly string[], locking: string): Promise<Budget[]> {
   if (ids.length === 0) return [];
   const rows = await sql.query<BudgetRow>(
-    `SELECT ${BUDGET_COLUMNS} FROM accounts WHERE id = ANY($1) ${locking}`,
+    `SELECT ${BUDGET_COLUMNS} FROM budgets WHERE id = ANY($1) ${locking}`,
     [[...new Set(ids)]],
   );
   return rows.map(budgetFrom);
@@ -56,9 +56,9 @@ export const lockBudgets = (sql: Sql, ids: readonly string[]): Promise<Budget[]>
 export async function writeBudgets(sql: Sql, budgets: readonly Budget[]): Promise<void> {
   if (budgets.length === 0) return;
   await sql.query(
-    `UPDATE accounts SET allowance = new.allowance, reserved = new.reserved, spent = new.spent, meters = new.meters
+    `UPDATE budgets SET allowance = new.allowance, reserved = new.reserved, spent = new.spent, meters = new.meters
      FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::text[]) AS new (id, allowance, reserved, spent, meters)
-     WHERE accounts.id = new.id AND accounts.id = ANY($1)`,
+     WHERE budgets.id = new.id AND budgets.id = ANY($1)`,
     columnsOf(
       budgets,
       ({ id }) => id,

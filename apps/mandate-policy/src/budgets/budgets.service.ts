@@ -90,7 +90,7 @@ export class BudgetsService {
       for (const limit of budget.limitUsage) {
         const rows = await tx.query<{ agent: string; cents: string; count: number }>(
           `SELECT agent, sum(cents)::text AS cents, count(*)::int FROM payments
-           WHERE id >= $1 AND $2 = ANY(accounts) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents) DESC, agent`,
+           WHERE id >= $1 AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents) DESC, agent`,
           [idFloor('pay', windowOf(limit, budget.timeZone, nowMs).startMs), sharedBudgetId(name)],
         );
         limit.byAgent = rows.map(({ agent, cents, count }) => ({

@@ -23,8 +23,8 @@ interface Shift {
 
 const END_OF_TIME_MS = 36 ** 10 - 1;
 
-const COUNTED_IN_SHARED = `status || '' IN ${COUNTED_STATUSES} AND shift.account = ANY(accounts)`;
-const COUNTED_UNDER_ROOT = `payments.stream = shift.root AND status IN ${COUNTED_STATUSES} AND shift.account = ANY(accounts)`;
+const COUNTED_IN_SHARED = `status || '' IN ${COUNTED_STATUSES} AND shift.budget_id = ANY(budget_ids)`;
+const COUNTED_UNDER_ROOT = `payments.stream = shift.root AND status IN ${COUNTED_STATUSES} AND shift.budget_id = ANY(budget_ids)`;
 
 /**
  * Brings meters to their windows. It reads only the payments that have entered or left a window since the last time,
@@ -53,7 +53,7 @@ export async function advanceMeters(
        SELECT decided_at FROM payments WHERE ${counted} AND id >= shift.oldest ORDER BY id LIMIT 1
      ) AS oldest
      FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[])
-       WITH ORDINALITY AS shift (root, account, low, high, oldest, nth),
+       WITH ORDINALITY AS shift (root, budget_id, low, high, oldest, nth),
      LATERAL (
        SELECT coalesce(sum(cents), 0) AS cents, count(*) FROM payments
        WHERE ${counted} AND id >= shift.low AND id < shift.high

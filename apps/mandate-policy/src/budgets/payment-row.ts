@@ -24,7 +24,7 @@ export interface PaymentRow {
   readonly approval_position: number | null;
   readonly approved_at: string | null;
   /** The budgets that it counts against: its root's, its tasks', then shared ones. */
-  readonly accounts: readonly string[];
+  readonly budget_ids: readonly string[];
   readonly mandate_id: string;
   readonly agent: string;
   readonly task: string | null;
@@ -91,7 +91,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     decision_position: event.streamposition,
     approval_position: verdict === 'ALLOW' ? event.streamposition : null,
     approved_at: verdict === 'ALLOW' ? event.time : null,
-    accounts: [
+    budget_ids: [
       ...data.standings.map(({ mandateId }, depth) => (depth === 0 ? event.streamid : mandateId)),
       ...(denied ? [] : (data.budgets ?? [])).map(({ name }) => sharedBudgetId(name)),
     ],
@@ -134,7 +134,7 @@ export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise
   return rows.map(({ payment }) => payment);
 }
 
-const COLUMNS = `id, stream, decision_position, approval_position, approved_at, accounts, mandate_id, agent, task, verdict,
+const COLUMNS = `id, stream, decision_position, approval_position, approved_at, budget_ids, mandate_id, agent, task, verdict,
   rule, status, cents, currency, decided_at, invoice_key, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
   repeat_positions, ap2_open_id, ap2_closed_id`;
@@ -152,7 +152,7 @@ export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): 
   await sql.query(
     `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
        review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
-       accounts = new.accounts, approvals = new.approvals, repeat_positions = new.repeat_positions
+       budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions
      FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
     [JSON.stringify(rows), rows.map(({ id }) => id)],
   );

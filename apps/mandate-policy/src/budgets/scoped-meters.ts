@@ -64,11 +64,11 @@ export class ScopedMeters {
   private async sum(sql: Sql, per: Per, wanted: readonly ScopedMeter[]): Promise<void> {
     if (wanted.length === 0) return;
     const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
-      `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted (account, scope, low, nth),
+      `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted (budget_id, scope, low, nth),
        LATERAL (
          SELECT coalesce(sum(cents), 0)::text AS cents, count(*)::int, min(decided_at) AS oldest FROM payments
          WHERE ${COLUMN_OF[per]} = wanted.scope AND id >= wanted.low AND verdict <> 'DENY'
-           AND status || '' IN ${COUNTED_STATUSES} AND wanted.account = ANY(accounts)
+           AND status || '' IN ${COUNTED_STATUSES} AND wanted.budget_id = ANY(budget_ids)
        ) AS used ORDER BY nth`,
       columnsOf(
         wanted,
@@ -99,7 +99,7 @@ export class ScopedMeters {
   count(payment: PaymentRow, sign: 1 | -1): void {
     if (this.groups.size === 0) return;
     const decidedAtMs = Date.parse(payment.decided_at);
-    for (const budgetId of payment.accounts) {
+    for (const budgetId of payment.budget_ids) {
       for (const per of ['payee', 'capture'] as const) {
         const meters = this.groups.get(groupOf(budgetId, per, payment[COLUMN_OF[per]])) ?? {};
         for (const [key, meter] of Object.entries(meters))

@@ -8,7 +8,7 @@ const PREFIX = 'budget/';
 /** It has only limits over time, so its row's total is one that is never reached. */
 const NO_CAP = '9000000000000000000';
 
-/** Its stream, and its row in `accounts`. That row's lock orders all who count against it. */
+/** Its stream, and its row in `budgets`. That row's lock orders all who count against it. */
 export const sharedBudgetId = (name: string): string => PREFIX + name;
 export const isSharedBudgetId = (id: string): boolean => id.startsWith(PREFIX);
 
@@ -25,8 +25,8 @@ export async function readDefinitions(sql: Sql, names: readonly string[]): Promi
 export async function ensureSharedAccounts(sql: Sql, names: readonly string[]): Promise<void> {
   if (names.length === 0) return;
   await sql.query(
-    `INSERT INTO accounts (id, cap, allowance) SELECT id, ${NO_CAP}, ${NO_CAP} FROM unnest($1::text[]) AS wanted (id)
-     WHERE NOT EXISTS (SELECT FROM accounts WHERE accounts.id = wanted.id) ON CONFLICT DO NOTHING`,
+    `INSERT INTO budgets (id, cap, allowance) SELECT id, ${NO_CAP}, ${NO_CAP} FROM unnest($1::text[]) AS wanted (id)
+     WHERE NOT EXISTS (SELECT FROM budgets WHERE budgets.id = wanted.id) ON CONFLICT DO NOTHING`,
     [[...new Set(names)].map(sharedBudgetId)],
   );
 }
@@ -34,7 +34,7 @@ export async function ensureSharedAccounts(sql: Sql, names: readonly string[]): 
 export async function storeDefinition(sql: Sql, definition: BudgetDefinition): Promise<void> {
   await ensureSharedAccounts(sql, [definition.name]);
   await sql.query(
-    `WITH account AS (UPDATE accounts SET meters = '{}' WHERE id = $3)
+    `WITH reset AS (UPDATE budgets SET meters = '{}' WHERE id = $3)
      INSERT INTO shared_budgets (name, definition) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET definition = $2`,
     [definition.name, definition, sharedBudgetId(definition.name)],
   );

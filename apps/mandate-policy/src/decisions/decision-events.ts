@@ -44,10 +44,10 @@ function recordOf({ request, links, context: { nowMs, listing, budgets, ap2 }, d
     proposal: { ...facts, mandateId: links.at(-1)?.mandateId ?? facts.mandateId },
     listing: recordOfListing(listing, databaseMs),
     budgets: budgets?.map((budget) => snapshotOf(budget, nowMs, facts)),
-    standings: links.map(({ mandateId, terms, usage, isUnderstood }) => ({
+    standings: links.map(({ mandateId, terms, usage }) => ({
       mandateId,
       budget: budgetOf(terms, usage),
-      limitUsage: isUnderstood && terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
+      limitUsage: terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
     })),
     ...request.textHashes,
     ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },

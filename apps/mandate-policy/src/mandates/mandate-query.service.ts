@@ -158,7 +158,7 @@ export function mandateView(mandate: MandateRecord, state: MandateState): Mandat
     status: state.status(mandate),
     budget: budgetOf(terms, usage),
     ...boundsAbove(mandate, state),
-    limitUsage: !mandate.isUnderstood ? [] : limitUsageOf(terms, usage, state.nowMs),
+    limitUsage: limitUsageOf(terms, usage, state.nowMs),
     rootId: mandate.rootId,
     parentId: mandate.parent?.id ?? null,
     task: mandate.task ?? null,

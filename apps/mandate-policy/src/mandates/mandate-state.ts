@@ -40,7 +40,7 @@ export class MandateState {
       now: Date;
       frozen: boolean;
       stops: Stop[] | null;
-      accounts: BudgetRow[] | null;
+      budgets: BudgetRow[] | null;
     }>(
       `SELECT clock_timestamp() AS now, EXISTS (SELECT FROM spending_freeze) AS frozen,
          (SELECT json_agg(stop) FROM (
@@ -50,14 +50,16 @@ export class MandateState {
            ) AS in_force
            FROM mandates WHERE id = ANY($1) AND status <> 'active'
          ) AS stop) AS stops,
-         (SELECT json_agg(account) FROM (SELECT ${BUDGET_COLUMNS} FROM accounts WHERE id = ANY($2)) AS account) AS accounts`,
+         (SELECT json_agg(budget) FROM (SELECT ${BUDGET_COLUMNS} FROM budgets WHERE id = ANY($2)) AS budget) AS budgets`,
       [members.map(({ id }) => id), members.map(({ budgetId }) => budgetId)],
     );
     const nowMs = Date.now();
-    const budgets = new BudgetAggregate((row?.accounts ?? []).map(budgetFrom));
-    const metered = members
-      .filter(({ isUnderstood }) => isUnderstood)
-      .map(({ rootId, budgetId, terms }) => ({ rootId, budgetId, windows: windowsOf(terms, nowMs) }));
+    const budgets = new BudgetAggregate((row?.budgets ?? []).map(budgetFrom));
+    const metered = members.map(({ rootId, budgetId, terms }) => ({
+      rootId,
+      budgetId,
+      windows: windowsOf(terms, nowMs),
+    }));
     await advanceMeters(sql, budgets, metered);
     return new MandateState(
       budgets,
@@ -72,7 +74,6 @@ export class MandateState {
     return chainOf(mandate).map((member) => ({
       mandateId: member.id,
       terms: member.terms,
-      isUnderstood: member.isUnderstood,
       status: this.ownStatus(member),
       successor: this.successor(member),
       usage: extend(this.budgets.budget(member.budgetId).usage, member.budgetId),

@@ -1,13 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import {
-  MANDATE_ID,
-  understandsTerms,
-  type TermsInForce,
-  type Caller,
-  type TaskTerms,
-  type Terms,
-} from '#contracts';
+import { MANDATE_ID, type TermsInForce, type Caller, type TaskTerms, type Terms } from '#contracts';
 import { Database, type Sql } from '#eventing';
 import { inherit } from '#mandate-rules';
 import { Problem, RestoreMonitor } from '#service';
@@ -21,8 +14,6 @@ export interface MandateRecord {
   readonly task: string | undefined;
   /** With all that it inherits. */
   readonly terms: TermsInForce;
-  /** False if a newer release stored a term that this one would ignore. */
-  readonly isUnderstood: boolean;
   readonly issuer: string | null;
   readonly createdAt: string;
   /** It was asked for by name, which means whichever version is in force. */
@@ -125,7 +116,6 @@ function recordFrom(row: MandateRow, parent: MandateRecord | undefined): Mandate
     parent,
     task: row.task ?? undefined,
     terms: parent ? inherit(parent.terms, row.terms as TaskTerms) : (row.terms as Terms),
-    isUnderstood: understandsTerms(row.terms, parent ? 'task' : 'mandate'),
     issuer: row.issuer,
     createdAt: row.created_at.toISOString(),
   };

@@ -38,9 +38,6 @@ function groupsFor({ mandate, facts }: Subject): string[] {
   return isListed || facts.payee === undefined ? [] : groups;
 }
 
-const isUnderstood = ({ mandate }: Subject): boolean =>
-  chainOf(mandate).every((member) => member.isUnderstood);
-
 /**
  * All that the rules need beyond a mandate's own budget: shared budgets, the directory, and totals by payee.
  * Locks are always taken in one order, so that nothing deadlocks: root mandates, then shared budgets, then payees.
@@ -58,16 +55,15 @@ export class RuleInputs {
   static async read(
     sql: Sql,
     state: MandateState,
-    all: readonly Subject[],
+    subjects: readonly Subject[],
     payments: readonly PaymentRow[] = [],
   ): Promise<RuleInputs> {
-    const subjects = all.filter(isUnderstood);
     const names = [...new Set(subjects.flatMap(({ mandate }) => rootOf(mandate).terms.budgets ?? []))];
     const listed = subjects.filter((subject) => groupsFor(subject).length > 0).map(({ facts }) => facts);
-    const [accounts, definitions, payees, invoiceHolders] = await Promise.all([
+    const [locked, definitions, payees, invoiceHolders] = await Promise.all([
       lockBudgets(sql, [
         ...names.map(sharedBudgetId),
-        ...payments.flatMap(({ accounts }) => accounts.filter(isSharedBudgetId)),
+        ...payments.flatMap(({ budget_ids: ids }) => ids.filter(isSharedBudgetId)),
       ]),
       readDefinitions(sql, names),
       lockPayees(
@@ -76,7 +72,7 @@ export class RuleInputs {
       ),
       readInvoiceHolders(sql, listed),
     ]);
-    for (const account of accounts) state.budgets.adopt(account);
+    for (const budget of locked) state.budgets.adopt(budget);
     const byName = new Map(definitions.map((definition) => [definition.name, definition]));
     const [scoped] = await Promise.all([
       ScopedMeters.read(
@@ -101,7 +97,6 @@ export class RuleInputs {
 
   context(subject: Subject): RuleContext {
     const { nowMs, frozen } = this.state;
-    if (!isUnderstood(subject)) return { nowMs, frozen };
     const listing = this.listing(subject);
     const budgets = rootOf(subject.mandate).terms.budgets?.map((name) => {
       const definition = this.definitions.get(name);

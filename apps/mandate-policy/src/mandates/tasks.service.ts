@@ -50,10 +50,6 @@ export class TasksService {
 }
 
 function assertNarrows(parent: MandateRecord, request: TaskRequest): void {
-  if (!chainOf(parent).every(({ isUnderstood }) => isUnderstood))
-    throw Problem.conflict(
-      'The mandate has terms that a newer release of Outlay wrote. Ask an admin to finish the upgrade.',
-    );
   const errors = narrowingErrors(parent.terms, request);
   if (errors.length > 0) throw Problem.invalid(errors);
   if (chainOf(parent).length > LIMITS.taskDepth)

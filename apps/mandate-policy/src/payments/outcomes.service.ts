@@ -41,7 +41,7 @@ export class OutcomesService {
       });
       budgets.apply(booked.event);
       if (isFreed(payment.status) && !isFreed(outcome.status))
-        payment.accounts.forEach((id) => revived.add(id));
+        payment.budget_ids.forEach((id) => revived.add(id));
     }
     await streams.flush();
     await budgets.save(tx);

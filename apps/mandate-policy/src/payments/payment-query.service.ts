@@ -15,7 +15,6 @@ import {
   type Page,
   type Payment,
   type PaymentStatus,
-  type ProposalDetails,
   type QueryOf,
   type ROUTES,
   type Summary,
@@ -47,7 +46,7 @@ export function isVisibleTo({ id, role, name, taskId }: Caller, { row, decision 
   if (role === 'agent' && row.agent !== name) return false;
   return (
     taskId === undefined ||
-    (row.task !== null && row.accounts.includes(taskId)) ||
+    (row.task !== null && row.budget_ids.includes(taskId)) ||
     decision.event.data.keyId === id
   );
 }
@@ -176,7 +175,7 @@ export class PaymentQueryService {
       total: number;
     }>(
       `SELECT id, cents, currency, status, count(*) OVER ()::int AS total FROM payments
-       WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(accounts)))
+       WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(budget_ids)))
          AND ($3::text IS NULL OR payee = $3) AND ($4::text IS NULL OR ap2_open_id = $4)
        ORDER BY id DESC LIMIT ${IN_FLIGHT_LISTED}`,
       [under?.rootId, under?.budgetId, payee, openMandateId],
@@ -193,13 +192,6 @@ export class PaymentQueryService {
   }
 
   /** By UTC day of decision. */
-  async detailsOf(ids: readonly string[]): Promise<ProposalDetails[]> {
-    return (await readDecidedPayments(this.database, 'id', ids)).map(({ row, decision }) => {
-      const { invoice, audience, intent, captureId } = decision.event.data.proposal;
-      return { id: row.id, invoice, audience, intent, captureId };
-    });
-  }
-
   async summary(days: number): Promise<Summary> {
     const fromMs = (Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS;
     const since = [idFloor('pay', fromMs)];

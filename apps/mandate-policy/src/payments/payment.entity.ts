@@ -6,7 +6,7 @@ import type { PaymentStatus, Rule, Verdict } from '#contracts';
 export class PaymentEntity {
   @PrimaryColumn('text') id!: string;
   @Column('text') stream!: string;
-  @Column('text', { name: 'accounts', array: true }) budgetIds!: string[];
+  @Column('text', { name: 'budget_ids', array: true }) budgetIds!: string[];
   @Column('text', { name: 'mandate_id' }) mandateId!: string;
   @Column('text') agent!: string;
   @Column('text', { nullable: true }) task!: string | null;

@@ -2,13 +2,11 @@ import { Body, Controller, Param, Query } from '@nestjs/common';
 import {
   INTERNAL_ROUTES,
   ROUTES,
-  type BodyOf,
   type Caller,
   type KnownRefunds,
   type Page,
   type Payment,
   type PaymentText,
-  type ProposalDetails,
   type QueryOf,
   type ReasonBody,
   type Summary,
@@ -56,12 +54,6 @@ export class PaymentsController {
     return this.texts.read(id, caller);
   }
 
-  /** Where a gateway of release 1 asks for it. */
-  @Route(INTERNAL_ROUTES.paymentText)
-  internalText(@Param('id') id: string, @CallerOf() caller: Caller): Promise<PaymentText> {
-    return this.text(id, caller);
-  }
-
   @Route(ROUTES.payments.erase)
   erase(
     @Param('id') id: string,
@@ -79,13 +71,6 @@ export class PaymentsController {
   @Route(ROUTES.payments.summary)
   summary(@Query() { days }: QueryOf<typeof ROUTES.payments.summary>): Promise<Summary> {
     return this.payments.summary(Number(days ?? SUMMARY_DAYS));
-  }
-
-  @Route(INTERNAL_ROUTES.readProposalDetails)
-  async details(
-    @Body() { ids }: BodyOf<typeof INTERNAL_ROUTES.readProposalDetails>,
-  ): Promise<{ items: ProposalDetails[] }> {
-    return { items: await this.payments.detailsOf(ids) };
   }
 
   @Route(INTERNAL_ROUTES.approval)

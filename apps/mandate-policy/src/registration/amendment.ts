@@ -79,7 +79,7 @@ async function judgeHold(
   const subject = { mandate: draft, facts: hold.proposal };
   const links = inputs.links(subject);
   const context = inputs.context(subject);
-  const added = context.budgets?.filter(({ name }) => !row.accounts.includes(sharedBudgetId(name))) ?? [];
+  const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
   const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
   // Evidence that passed the rule and was erased since is not missing.
   const hasPassed = amended.terms.requireEvidence === true && evidence === undefined;
@@ -106,7 +106,7 @@ async function judgeHold(
   const asksMore =
     added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
   return {
-    row: { ...row, accounts: [...row.accounts, ...added.map(({ name }) => sharedBudgetId(name))] },
+    row: { ...row, budget_ids: [...row.budget_ids, ...added.map(({ name }) => sharedBudgetId(name))] },
     events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
   };
 }

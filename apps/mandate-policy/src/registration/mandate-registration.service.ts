@@ -60,7 +60,6 @@ export class MandateRegistrationService {
       parent: undefined,
       task: undefined,
       terms: signed.terms,
-      isUnderstood: true,
       issuer: signed.issuer,
       createdAt: new Date().toISOString(),
     };

@@ -49,7 +49,7 @@ export class MandateStatusService {
         );
       const data = { mandateId: mandate.id, rootId: mandate.rootId, reason, by: actorOf(caller) };
       const ended = (change === 'revoke' ? await readHolds(tx, 'stream', mandate.rootId) : [])
-        .filter(({ row }) => row.accounts.includes(mandate.budgetId))
+        .filter(({ row }) => row.budget_ids.includes(mandate.budgetId))
         .map((hold) => ({ hold, breaches: [{ ...REVOKED, mandateId: mandate.id }] }));
       await this.eventStore.record(tx, [{ type, stream: mandate.rootId, data }, ...ended.map(endingOf)]);
       return {

@@ -1,10 +1,6 @@
 import { columnsOf, type Sql } from '#eventing';
 import type { Approval } from '../rules/execution-state.js';
 
-/** How long release 1 is kept from a shared batch, of which it would escalate every item. */
-const HEAD_START = `interval '10 minutes'`;
-const DUE_AT = '(due_at - head_start)';
-
 /** Work rows are always locked before streams, and in id order where the lock may wait. */
 export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise<void> {
   if (approvals.length === 0) return;
@@ -30,7 +26,7 @@ export async function lockWork(sql: Sql, paymentIds: readonly string[]): Promise
   if (paymentIds.length === 0) return new Map();
   const rows = await sql.query<Lease & { payment_id: string }>(
     `SELECT payment_id, claim,
-       claim IS NOT NULL AND ${DUE_AT} > now() AS "isLeased"
+       claim IS NOT NULL AND due_at > now() AS "isLeased"
      FROM work WHERE payment_id = ANY($1) ORDER BY payment_id FOR UPDATE`,
     [paymentIds],
   );
@@ -70,8 +66,8 @@ export async function lockDueBatches(sql: Sql, { isPaced, limit, except }: Wante
   if (limit <= 0) return [];
   const free = `is_paced = $3 AND payment_id <> ALL($2)`;
   const rows = await sql.query<{ approval: Approval }>(
-    `SELECT approval FROM work WHERE ${free} AND (claim IS NULL OR ${DUE_AT} <= now()) AND batch_id = ANY(ARRAY(
-       SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND ${DUE_AT} <= now()
+    `SELECT approval FROM work WHERE ${free} AND (claim IS NULL OR due_at <= now()) AND batch_id = ANY(ARRAY(
+       SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND due_at <= now()
        GROUP BY batch_id ORDER BY min(due_at) LIMIT $1))
      FOR UPDATE SKIP LOCKED`,
     [limit, except, isPaced],
@@ -92,11 +88,10 @@ export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Prom
   if (schedules.length === 0) return;
   await sql.query(
     `WITH schedule AS (
-       SELECT *, CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END AS head_start
-       FROM unnest($1::text[], $2::float8[], $3::uuid[], $4::boolean[], $5::text[]) AS b (payment_id, due_in_ms, claim, is_paced, batch_id)
+       SELECT * FROM unnest($1::text[], $2::float8[], $3::uuid[], $4::boolean[], $5::text[]) AS b (payment_id, due_in_ms, claim, is_paced, batch_id)
      ), done AS (DELETE FROM work WHERE payment_id = ANY(ARRAY(SELECT payment_id FROM schedule WHERE due_in_ms IS NULL)))
-     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond' + schedule.head_start,
-       head_start = schedule.head_start, claim = schedule.claim, is_paced = schedule.is_paced, batch_id = schedule.batch_id
+     UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond',
+       claim = schedule.claim, is_paced = schedule.is_paced, batch_id = schedule.batch_id
      FROM schedule WHERE work.payment_id = ANY($1) AND work.payment_id = schedule.payment_id AND due_in_ms IS NOT NULL`,
     columnsOf(
       schedules,
@@ -112,13 +107,9 @@ export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Prom
 /** After a recovery. Batches are taken from the payments' own events, which may be newer than these rows. */
 export async function makeAllDue(sql: Sql): Promise<void> {
   await sql.query(`
-    UPDATE work SET claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
+    UPDATE work SET due_at = now(), claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
       SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
       WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout' AND progress -> 'maxItems' IS NULL)`);
-  await sql.query(
-    `UPDATE work SET head_start = CASE WHEN batch_id IS NULL THEN interval '0' ELSE ${HEAD_START} END`,
-  );
-  await sql.query('UPDATE work SET due_at = now() + head_start');
 }
 
 export async function renewLeases(
@@ -127,7 +118,7 @@ export async function renewLeases(
   leaseMs: number,
 ): Promise<void> {
   await sql.query(
-    `UPDATE work SET due_at = now() + $3 * interval '1 millisecond' + head_start WHERE payment_id IN (
+    `UPDATE work SET due_at = now() + $3 * interval '1 millisecond' WHERE payment_id IN (
        SELECT payment_id FROM work JOIN unnest($1::text[], $2::uuid[]) AS held (payment_id, claim) USING (payment_id, claim)
        FOR UPDATE OF work SKIP LOCKED)`,
     [
@@ -144,7 +135,7 @@ export async function renewLeases(
 /** How long the longest-waiting payment has been due. */
 export async function backlogSeconds(sql: Sql): Promise<number> {
   const [row] = await sql.query<{ seconds: number }>(
-    `SELECT greatest(0, extract(epoch FROM now() - min${DUE_AT}))::float8 AS seconds FROM work`,
+    `SELECT greatest(0, extract(epoch FROM now() - min(due_at)))::float8 AS seconds FROM work`,
   );
   return row?.seconds ?? 0;
 }

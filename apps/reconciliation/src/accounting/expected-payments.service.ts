@@ -126,7 +126,7 @@ export class ExpectedPaymentsService {
     await this.eventStore.record(tx, await findingEvents(tx, this.settings, Date.parse(validFrom)));
     if (kind === 'withdrawal')
       await tx.query(
-        `INSERT INTO queue (subject, at, awaits) SELECT transaction_id, at, 'catch_up' FROM sightings
+        `INSERT INTO queue (subject, at, awaits) SELECT transaction_id, at, 'catch_up' FROM observations
          WHERE kind = 'withdrawal' AND amount < 0 AND at >= $1 AND at < $2`,
         [validFrom, validUntil],
       );

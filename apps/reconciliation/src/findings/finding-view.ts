@@ -7,7 +7,7 @@ import { instant, readItems } from '../store/lists.js';
 
 /** PayPal's records of the finding with this alias. */
 export const recordsOf = (finding: string): string =>
-  `sightings WHERE transaction_id = ${finding}.reference AND abs(sightings.amount) = ${finding}.amount::numeric`;
+  `observations WHERE transaction_id = ${finding}.reference AND abs(observations.amount) = ${finding}.amount::numeric`;
 
 /** PayPal dates to the second, so within one only our own finding shows that the payment came first. */
 export const IS_STATED_AFTER = `(date_trunc('second', in_force_since) > findings.at OR in_force_since > findings.opened_at)`;

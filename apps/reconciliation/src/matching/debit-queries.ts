@@ -56,7 +56,7 @@ async function withRecords(sql: Sql, debits: string, parameters: readonly unknow
        (SELECT coalesce(json_agg(json_build_object('source', source, 'accounts', string_to_array(accounts, ' '), 'name', name,
            'description', description, 'paymentId', payment_id,
            'isSameAmount', amount = -debit.amount::numeric AND currency = debit.currency)), '[]')
-         FROM sightings WHERE transaction_id = reference) AS records,
+         FROM observations WHERE transaction_id = reference) AS records,
        EXISTS (SELECT FROM payments WHERE transfer_id = reference) AS "isUnderOurId",
        EXISTS (${STRAY_CAPTURES}) AS "isBesideStrayCapture"
      FROM (${debits}) AS debit`,

@@ -11,7 +11,7 @@ const PAYMENTS = `
 const observationsBy = (column: string): string => `
   SELECT source, transaction_id AS "transactionId", kind, state, ${epochMs('at')} AS at, amount, currency,
     string_to_array(accounts, ' ') AS accounts, payment_id AS "paymentId", related_id AS "relatedId"
-  FROM sightings WHERE ${column} = ANY($1)`;
+  FROM observations WHERE ${column} = ANY($1)`;
 
 const OBSERVATIONS = ['transaction_id', 'payment_id', 'related_id'].map(observationsBy).join(' UNION ALL ');
 

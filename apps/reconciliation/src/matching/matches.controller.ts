@@ -9,7 +9,7 @@ const MAX_PAYMENTS = 100;
 const PAYMENTS_OF = `
   WITH linked AS (
     SELECT $1::text AS id, 0 AS rank
-    UNION SELECT related_id, 1 FROM sightings WHERE transaction_id = $1 AND related_id IS NOT NULL
+    UNION SELECT related_id, 1 FROM observations WHERE transaction_id = $1 AND related_id IS NOT NULL
     UNION SELECT transaction_id, 2 FROM webhooks WHERE related_id = $1
   ), found AS (
     SELECT payment_id AS id, rank FROM linked JOIN matches ON transaction_id = linked.id

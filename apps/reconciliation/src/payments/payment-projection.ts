@@ -30,7 +30,7 @@ function decisionIn({ type, time, data }: ProjectedEvent): object[] {
   ];
 }
 
-/** A hold is the only decision that a later one replaces, so a repeat changes nothing. */
+/** A hold is the only decision that a later one replaces, so a repeat only adds what release 1 did not keep. */
 async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<void> {
   if (decisions.length === 0) return;
   await tx.query(
@@ -47,7 +47,7 @@ async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<vo
        excluded.task, excluded.mandate_id, excluded.approver, excluded.amount, excluded.currency, excluded.rail,
        excluded.payee_id, excluded.payee_name, excluded.account, excluded.capture_id, excluded.invoice,
        excluded.audience, excluded.intent, excluded.metadata)
-     WHERE coalesce(payments.decision, 'held') = 'held'`,
+     WHERE coalesce(payments.decision, 'held') = 'held' OR (excluded.decision = 'approved' AND payments.intent IS NULL)`,
     [JSON.stringify(decisions)],
   );
 }

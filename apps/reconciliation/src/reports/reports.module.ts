@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 import { MatchingModule } from '../matching/matching.module.js';
 import { SearchModule } from '../search/search.module.js';
-import { RecheckWorker } from './recheck.worker.js';
+import { WithdrawalsWorker } from './withdrawals.worker.js';
 import { ReportsController } from './reports.controller.js';
 import { ReportsService } from './reports.service.js';
 import { SnapshotsService } from './snapshots.service.js';
@@ -9,7 +9,7 @@ import { SnapshotsService } from './snapshots.service.js';
 @Module({
   imports: [MatchingModule, SearchModule],
   controllers: [ReportsController],
-  providers: [RecheckWorker, ReportsService, SnapshotsService],
+  providers: [WithdrawalsWorker, ReportsService, SnapshotsService],
   exports: [ReportsService, SnapshotsService],
 })
 export class ReportsModule {}

@@ -1,7 +1,6 @@
 import type { Sql } from '#eventing';
 import { windowOf } from '#mandate-rules';
 import { gapsIn, merged, type Span } from '../spans.js';
-import { countUnreviewed } from '../statements/release-1.js';
 import type { Covered } from '../store/progress.js';
 import { countWaiting } from '../store/queue.js';
 import { ReportQueries } from './report-queries.js';
@@ -35,7 +34,7 @@ export class Snapshot {
     return {
       counts: await queries.counts(),
       gaps: gapsIn(span, this.covered),
-      waiting: (await countWaiting(this.sql, span)) + (await countUnreviewed(this.sql, span)),
+      waiting: await countWaiting(this.sql, span),
       outflows: await queries.outflows(),
       isBehind: this.behindFrom < span.to,
       gapsInLimits: gapsIn({ from: await limitsCountFrom(queries), to: span.from }, this.covered),

@@ -42,8 +42,7 @@ async function unchanged(sql: Sql, id: string, declaration: Declaration): Promis
   if (statement?.status !== 'imported') return undefined;
   if (!declaration.isComplete && declaration.dateOrder === undefined && statement.coverage) return statement;
   // What release 1 read is read again.
-  const current =
-    'SELECT FROM counted_loads WHERE statement_id = $1 AND warnings IS NOT NULL AND review IS NULL';
+  const current = 'SELECT FROM counted_loads WHERE statement_id = $1 AND review IS NULL';
   if ((await sql.query(current, [id])).length === 0) return undefined;
   const same = await sql.query('SELECT FROM statement_texts WHERE id = $1 AND declaration = $2', [
     id,

@@ -39,9 +39,9 @@ const OBSERVATION_COLUMNS = `"transactionId" text, kind text, state text, at tim
 
 const INSERT = `
   INSERT INTO book_rows (load_id, search_key, at, transaction_id, kind, state, amount, currency, accounts, payment_id,
-    related_id, name, description, is_reviewed, fee, fee_currency)
+    related_id, name, description, fee, fee_currency)
   SELECT $1, "searchKey", at, "transactionId", kind, state, amount, currency, array_to_string(accounts, ' '),
-    "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description, true,
+    "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description,
     (fee ->> 'amount')::numeric, fee ->> 'currency'
   FROM json_to_recordset($2) AS given (${OBSERVATION_COLUMNS}, name text, description text, "searchKey" text, fee json)`;
 

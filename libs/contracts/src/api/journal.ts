@@ -53,13 +53,3 @@ export const Journal = z.object({
   summary: JournalSummary.optional().describe('With `view=summary`.'),
 });
 export type Journal = z.infer<typeof Journal>;
-
-/** What the journal shows of a proposal, and release 1 did not keep beside its payments. */
-export const ProposalDetails = z.object({
-  id: z.string(),
-  invoice: z.string().nullish(),
-  audience: z.string().nullish(),
-  intent: z.string().nullish(),
-  captureId: z.string().nullish(),
-});
-export type ProposalDetails = z.infer<typeof ProposalDetails>;

@@ -16,11 +16,8 @@ import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
 import { WITNESS_EVENTS } from './v2/witnesses.js';
 
-/**
- * The newest data format that this release understands. A service's database takes the format of the newest event that
- * it has written or applied, and from then on replicas of an older format halt.
- */
-export const DATA_FORMAT = 2;
+/** The format of this release's data. A migration gives it to the database, and replicas of an older format then halt. */
+export const DATA_FORMAT = 3;
 
 type Catalog = typeof ACCESS_EVENTS &
   typeof MANDATE_EVENTS &

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
-import { ProposalDetails } from '../api/journal.js';
 import { Resolution } from '../api/resolution.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
@@ -9,14 +8,14 @@ import { Instant } from '../values.js';
 import { mcp } from './access.js';
 import { CloseDto, NoteDto } from './dtos.js';
 import { payments, resolutions } from './payments.js';
-import { closes, reconciliation } from './reconciliation.js';
+import { closes } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
 
 const OK = { 200: null };
 const CREATED = { 201: null };
 const Status = z.enum(PAYMENT_STATUSES).optional();
 
-/** What only the gateway calls. Replicas of two releases serve each other during an upgrade, so these keep working too. */
+/** What only the gateway calls. */
 export const INTERNAL_ROUTES = {
   listHoles: { method: 'GET', path: '/internal/holes', roles: 'public', replies: OK },
   publishedEvents: {
@@ -41,7 +40,6 @@ export const INTERNAL_ROUTES = {
   ap2Keys: { method: 'GET', path: '/internal/ap2/keys', roles: 'public', replies: OK },
   capture: { ...payments.capture, path: '/internal/captures/:id' },
   refundsOfCapture: { ...payments.capture, path: '/internal/captures/:id/refunds' },
-  paymentText: { ...payments.text, path: '/internal/payments/:id/text' },
   approval: {
     method: 'GET',
     path: '/internal/payments/:id/approval',
@@ -70,13 +68,6 @@ export const INTERNAL_ROUTES = {
     query: z.object({ from: Instant, to: Instant, cursor: z.string().max(2_000).optional() }),
     replies: OK,
   },
-  /** Only a gateway of release 1 calls it. */
-  resendWebhookEvent: {
-    method: 'POST',
-    path: '/internal/webhook-events/:id/resend',
-    roles: 'public',
-    replies: { 202: null },
-  },
   /** The gateway narrows the answer to what its caller may see. */
   trace: {
     method: 'GET',
@@ -86,26 +77,6 @@ export const INTERNAL_ROUTES = {
     replies: OK,
   },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
-  /** Payments of the period that release 1 stored, and whose details `mandate-policy` must give for the journal. */
-  paymentsWithoutDetails: {
-    ...reconciliation.journal,
-    path: '/internal/journal/missing',
-    query: reconciliation.journal.query.extend({ after: z.string().optional() }),
-  },
-  readProposalDetails: {
-    method: 'POST',
-    path: '/internal/proposal-details',
-    roles: reconciliation.journal.roles,
-    body: z.object({ ids: z.array(z.string()) }),
-    replies: OK,
-  },
-  addProposalDetails: {
-    method: 'POST',
-    path: '/internal/journal/missing',
-    roles: reconciliation.journal.roles,
-    body: z.object({ items: z.array(ProposalDetails) }),
-    replies: OK,
-  },
   webhooksChecked: { method: 'GET', path: '/internal/webhooks/checked', roles: 'public', replies: OK },
   noteWebhooksChecked: {
     method: 'POST',

@@ -57,6 +57,7 @@ export const reconciliation = {
         .describe('`summary` cuts the JSON to 2,000 rows, and adds `summary`.'),
     }),
     replies: { 200: { 'application/json': Journal, ...FILES } },
+    forward: { to: 'reconciliation' },
   },
   setup: {
     ...ENDPOINTS.reconciliation.setup,

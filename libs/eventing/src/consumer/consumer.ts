@@ -10,7 +10,7 @@ import {
   type Topic,
 } from '#contracts';
 import type { Database, Sql, Transaction } from '../database/database.js';
-import { ASSERT_FIT, raiseDataFormat } from '../database/data-format.js';
+import { ASSERT_FIT } from '../database/data-format.js';
 import { isDefect } from '../database/failures.js';
 
 import { decodeMessage, type Keyring, type Refusal, type SignedEvent } from '../event-store/keyring.js';
@@ -169,7 +169,6 @@ export class Consumer {
     // Deleting as we go also drops a second copy within the batch.
     const fresh = events.filter(({ event }) => unseen.delete(event.id));
     if (fresh.length === 0) return;
-    await raiseDataFormat(tx, fresh);
     await handler.handle(
       handler.types === 'any' ? fresh : fresh.map((each) => ({ ...each, event: upcast(each.event) })),
       tx,

@@ -18,13 +18,13 @@ export async function noteFirstOffset(
 ): Promise<void> {
   // The group was rewound, or this is a new topic, where the old offset would hide both holes and restores.
   if (first === 0)
-    return void (await sql.query(`UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND ${ASSERT_FIT}`, [
-      topic,
-      partition,
-    ]));
+    return void (await sql.query(
+      `UPDATE topic_offsets SET next_offset = 0 WHERE ${PLACE} AND ${ASSERT_FIT}`,
+      [topic, partition],
+    ));
   await sql.query(
     `INSERT INTO holes (topic, messages)
-     SELECT $1, missing FROM (SELECT $3::bigint - coalesce((SELECT next_offset FROM marks WHERE ${PLACE}), 0) AS missing) AS gap
+     SELECT $1, missing FROM (SELECT $3::bigint - coalesce((SELECT next_offset FROM topic_offsets WHERE ${PLACE}), 0) AS missing) AS gap
      WHERE missing > 0 AND ${ASSERT_FIT}
      ON CONFLICT (topic) DO UPDATE SET messages = holes.messages + excluded.messages, fill_id = excluded.fill_id, filled_through = 0`,
     [topic, partition, first],
@@ -38,7 +38,7 @@ export interface ConsumedOffset extends PartitionOffset {
 
 export function readConsumed(sql: Sql): Promise<ConsumedOffset[]> {
   return sql.query<ConsumedOffset>(
-    `SELECT topic, partition, next_offset::float8 AS "nextOffset", xmin::text AS version FROM marks WHERE direction = 'consumed'`,
+    `SELECT topic, partition, next_offset::float8 AS "nextOffset", xmin::text AS version FROM topic_offsets WHERE direction = 'consumed'`,
   );
 }
 
@@ -72,7 +72,7 @@ export async function findHoles(
       // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
       if (offset > high)
         await tx.query(
-          `UPDATE marks SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT}`,
+          `UPDATE topic_offsets SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT}`,
           [topic, partition, own?.version],
         );
       if (first > 0) await noteFirstOffset(tx, topic, partition, first);

@@ -1,8 +1,11 @@
 import { MigrationExecutor, type MigrationInterface } from 'typeorm';
 import { Database, type Connections, type OrmParts, type Sql } from './database.js';
+import { isDeadlock } from './failures.js';
 import { DataFormat1799000000000 } from './migrations/1799000000000-data-format.js';
 import { Resilience1799000001000 } from './migrations/1799000001000-resilience.js';
 import { EventingTables1798000000000 } from './migrations/1798000000000-eventing-tables.js';
+import { FormatThree1801000000000 } from './migrations/1801000000000-format-3.js';
+import { DeadLetters1801000000001 } from './migrations/1801000000001-dead-letters.js';
 
 export interface SchemaDefinition {
   /** TypeORM orders migrations by the 13-digit time that ends the class's name. */
@@ -17,7 +20,11 @@ const migrationsOf = (definition: SchemaDefinition): (new () => MigrationInterfa
   ...definition.migrations,
   DataFormat1799000000000,
   Resilience1799000001000,
+  FormatThree1801000000000,
+  DeadLetters1801000000001,
 ];
+
+const MAX_DEADLOCKS = 10;
 
 export async function openDatabase(
   connections: Connections,
@@ -42,20 +49,39 @@ export async function pendingMigrations(database: Database, definition: SchemaDe
     .filter((name) => !applied.some((row) => row.name === name));
 }
 
-/** Brings the schema up to date and, if `role` exists, gives it what the service needs and no more. */
+/**
+ * Brings the schema up to date and, if `role` exists, gives it what the service needs and no more. Each migration commits
+ * by itself, so a run that was interrupted goes on where it stopped.
+ */
 export async function migrate(
   database: Database,
   definition: SchemaDefinition,
   role?: string,
 ): Promise<void> {
-  await database.orm.transaction(async (manager) => {
+  for (let deadlocks = 0; ;) {
+    try {
+      if (await migrateOneStep(database, definition, role)) return;
+    } catch (error) {
+      // Older replicas may still be at work in the tables.
+      if (!isDeadlock(error) || ++deadlocks > MAX_DEADLOCKS) throw error;
+    }
+  }
+}
+
+/** Answers whether the schema is up to date. */
+function migrateOneStep(database: Database, definition: SchemaDefinition, role?: string): Promise<boolean> {
+  return database.orm.transaction(async (manager) => {
     const sql: Sql = {
       query: (text, parameters) => manager.query(text, parameters as unknown[] | undefined),
     };
     await ensureSchema(sql, database.connections.schema);
-    await new MigrationExecutor(database.orm, manager.queryRunner).executePendingMigrations();
+    const executor = new MigrationExecutor(database.orm, manager.queryRunner);
+    const [next, ...later] = await executor.getPendingMigrations();
+    if (next) await executor.executeMigration(next);
+    if (later.length > 0) return false;
     if (role && (await isOtherRole(sql, role)))
       await grant(sql, database.connections.schema, definition, role);
+    return true;
   });
 }
 

@@ -11,7 +11,7 @@ import {
 } from '#contracts';
 import { canonicalJson, signText, type SigningKey } from '#signing';
 import { columnsOf, type Sql, type Transaction } from '../database/database.js';
-import { ASSERT_FIT, raiseDataFormat } from '../database/data-format.js';
+import { ASSERT_FIT } from '../database/data-format.js';
 import type { SignedEvent } from './keyring.js';
 import { FRAMING_BYTES, MAX_MESSAGE_BYTES } from '../transport/transport.js';
 
@@ -127,7 +127,7 @@ export async function storeEvents(
   events: readonly SignedEvent[],
   { publish, isDeferred }: { publish: boolean } & Pick<EventStoreOptions, 'isDeferred'>,
 ): Promise<void> {
-  const storing = tx.query(
+  await tx.query(
     `WITH stored AS (
        INSERT INTO events (stream, position, type, partition_key, message)
        SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
@@ -150,7 +150,6 @@ export async function storeEvents(
       isDeferred ? [...new Set(events.map(({ event }) => event.streamid))].filter(isDeferred) : [],
     ],
   );
-  await Promise.all([storing, raiseDataFormat(tx, events)]);
 }
 
 export function upcastEvent<Types extends EventType = EventType>(stored: SignedEvent): StoredEvent<Types> {

@@ -42,7 +42,7 @@ export async function publicationOf(
 /** Queues every event again, for a topic that was lost. Consumers drop those that they have seen. */
 export async function requeueAll(tx: Sql): Promise<number> {
   // A new topic counts its offsets from zero.
-  await tx.query(`DELETE FROM marks WHERE direction = 'published'`);
+  await tx.query(`DELETE FROM topic_offsets WHERE direction = 'published'`);
   await tx.query(
     `INSERT INTO outbox (seq) SELECT seq FROM events WHERE ${ASSERT_FIT} ON CONFLICT DO NOTHING`,
   );

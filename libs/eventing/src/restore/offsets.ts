@@ -6,7 +6,7 @@ import type { PartitionOffset } from '../transport/transport.js';
 /** The database's own note of how far it has published and consumed. A backup remembers less than the broker. */
 export type Direction = 'published' | 'consumed';
 
-const INSERT_OFFSETS = `INSERT INTO marks (direction, topic, partition, next_offset)
+const INSERT_OFFSETS = `INSERT INTO topic_offsets (direction, topic, partition, next_offset)
   SELECT $1, * FROM unnest($2::text[], $3::int[], $4::bigint[])`;
 
 export async function advanceOffsets(
@@ -16,7 +16,7 @@ export async function advanceOffsets(
 ): Promise<void> {
   await sql.query(
     `${INSERT_OFFSETS} WHERE ${ASSERT_FIT} ORDER BY 2, 3
-     ON CONFLICT (direction, topic, partition) DO UPDATE SET next_offset = greatest(marks.next_offset, excluded.next_offset)`,
+     ON CONFLICT (direction, topic, partition) DO UPDATE SET next_offset = greatest(topic_offsets.next_offset, excluded.next_offset)`,
     [direction, ...offsetColumns(offsets)],
   );
 }
@@ -26,13 +26,13 @@ export async function replaceOffsets(
   direction: Direction,
   offsets: readonly PartitionOffset[],
 ): Promise<void> {
-  await sql.query('DELETE FROM marks WHERE direction = $1', [direction]);
+  await sql.query('DELETE FROM topic_offsets WHERE direction = $1', [direction]);
   await sql.query(INSERT_OFFSETS, [direction, ...offsetColumns(offsets)]);
 }
 
 export async function readOffsets(sql: Sql, direction: Direction): Promise<PartitionOffset[]> {
   return sql.query<PartitionOffset>(
-    'SELECT topic, partition, next_offset::float8 AS "nextOffset" FROM marks WHERE direction = $1',
+    'SELECT topic, partition, next_offset::float8 AS "nextOffset" FROM topic_offsets WHERE direction = $1',
     [direction],
   );
 }

@@ -72,7 +72,7 @@ export class KafkaTransport implements Transport {
         configNames: ['max.message.bytes'],
       }));
       if (resources.length === 0) return MAX_MESSAGE_BYTES;
-      // Release 1's ACLs do not grant this.
+      // The service's ACLs need not grant this.
       const described = await admin
         .describeConfigs({ resources, includeSynonyms: false })
         .catch(() => undefined);

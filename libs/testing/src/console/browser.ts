@@ -1,9 +1,7 @@
 import type { Browser, Page } from 'playwright-core';
 import { findProgram } from '../scratch.js';
 
-/** The headless shell comes first: the full browser builds a window for every page, at twice the cost. */
-export const CHROMIUM: string | undefined =
-  findProgram('chromium-headless-shell') ?? findProgram('chromium') ?? findProgram('google-chrome');
+export const CHROMIUM: string | undefined = findProgram('chromium') ?? findProgram('google-chrome');
 
 export async function launchBrowser(): Promise<Browser> {
   if (!CHROMIUM) throw new Error('Install Chromium: neither chromium nor google-chrome is on the PATH');

@@ -19,12 +19,9 @@ export interface ScratchDatabase {
   drop(): Promise<void>;
 }
 
-export async function createScratchDatabase(
-  serverUrl: string,
-  template = 'DEFAULT',
-): Promise<ScratchDatabase> {
+export async function createScratchDatabase(serverUrl: string): Promise<ScratchDatabase> {
   const name = `outlay_test_${randomBytes(5).toString('hex')}`;
-  await queryOnce(serverUrl, `CREATE DATABASE ${name} TEMPLATE ${template}`);
+  await queryOnce(serverUrl, `CREATE DATABASE ${name}`);
   const url = new URL(serverUrl);
   url.pathname = name;
   return {

@@ -1,13 +1,10 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
 import type { EventData } from '#contracts';
-import { columnsOf, type Sql } from '#eventing';
+import { columnsOf } from '#eventing';
 import { isCode, isKnownType, kindOfRow } from '#statements';
 import { DAY_MS, iso, isoSpan, overlapOf, type Span } from '../spans.js';
-import { enqueueUnconfirmed } from '../store/queue.js';
-import { noCover, silenceWarnings, type Cover } from './coverage.js';
+import { noCover, silenceWarnings, type Cover } from '../statements/coverage.js';
 
-// Release 1 stored rows and coverage under rules that were too lenient, and did not keep the files.
-
-const BATCH_ROWS = 5_000;
 const AGAIN = 'Import the file again.';
 
 /** Only a row's balance impact made a known name a memo, and only a name or a code made it a payment. */
@@ -18,30 +15,26 @@ function kindToday(stored: string, description: string): string {
   return stored === 'payment' || isMemoByImpact ? stored : kind;
 }
 
-/** Classes a batch of its debits again, and queues those that change. Answers whether more may be left. */
-export async function reviewRows(tx: Sql): Promise<boolean> {
-  const rows = await tx.query<{ place: string; kind: string; description: string }>(
-    `SELECT ctid::text AS place, kind, description FROM book_rows WHERE is_reviewed IS NULL AND amount < 0
-     LIMIT $1 FOR UPDATE SKIP LOCKED`,
-    [BATCH_ROWS],
-  );
-  if (rows.length === 0) return false;
-  await tx.query(
-    `WITH reviewed AS (
-       UPDATE book_rows SET kind = given.kind, is_reviewed = true
-       FROM unnest($1::tid[], $2::text[], $3::text[]) AS given (place, was, kind)
-       WHERE ctid = ANY($1::tid[]) AND ctid = place RETURNING transaction_id, at, was, given.kind
+/** Classes its debits again, and queues those that change. */
+async function reviewRows(runner: QueryRunner): Promise<void> {
+  const types = (await runner.query(
+    'SELECT DISTINCT kind, description FROM book_rows WHERE is_reviewed IS NULL AND amount < 0',
+  )) as { kind: string; description: string }[];
+  await runner.query(
+    `WITH changed AS (
+       UPDATE book_rows SET kind = given.kind FROM unnest($1::text[], $2::text[], $3::text[]) AS given (description, was, kind)
+       WHERE is_reviewed IS NULL AND amount < 0 AND book_rows.description = given.description AND book_rows.kind = was
+         AND was <> given.kind
+       RETURNING transaction_id, at
      )
-     INSERT INTO queue (subject, at, awaits)
-     SELECT transaction_id, at, 'catch_up' FROM reviewed WHERE was <> kind OR kind = 'withdrawal'`,
+     INSERT INTO queue (subject, at, awaits) SELECT transaction_id, at, 'catch_up' FROM changed`,
     columnsOf(
-      rows,
-      ({ place }) => place,
+      types,
+      ({ description }) => description,
       ({ kind }) => kind,
       ({ kind, description }) => kindToday(kind, description),
     ),
   );
-  return rows.length === BATCH_ROWS;
 }
 
 interface StoredLoad {
@@ -69,33 +62,56 @@ function coverToday({ facts, first, last, isUnsigned }: StoredLoad, declared: Sp
   return { coverage: isoSpan(inner), warnings: [warning, ...silenceWarnings(inner, facts.rows, span)] };
 }
 
+/** With other coverage, a payment that the file lacks may be just not seen yet. */
+const QUEUE_UNCONFIRMED = `
+  INSERT INTO queue (subject, at)
+  SELECT id, at FROM payments LEFT JOIN matches ON payment_id = id
+  WHERE at >= $1 AND decided_at < $2::timestamptz + interval '1 hour' AND outcome = 'paid' AND rail <> 'order'
+    AND is_in_books IS NOT TRUE`;
+
 /** Checks the coverage of its imports against their rows. */
-export async function reviewLoads(tx: Sql): Promise<void> {
-  const loads = await tx.query<StoredLoad>(
+async function reviewLoads(runner: QueryRunner): Promise<void> {
+  const loads = (await runner.query(
     `SELECT load_id AS "loadId", facts, seen.* FROM counted_loads JOIN statements ON id = statement_id, LATERAL (
        SELECT min(at) AS first, max(at) AS last, bool_and(description ~ '^T\\d{4}$' AND amount >= 0) AS "isUnsigned"
        FROM book_rows WHERE load_id = counted_loads.load_id
      ) AS seen WHERE warnings IS NULL ORDER BY load_id`,
-  );
+  )) as StoredLoad[];
   for (const load of loads) {
     const { coverage, statesItsPeriod } = load.facts;
     const declared = coverage &&
       !statesItsPeriod && { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
     const { warnings, ...review } = declared ? coverToday(load, declared) : { warnings: [] };
-    await tx.query('UPDATE loads SET warnings = $2, review = $3 WHERE id = $1', [
+    await runner.query('UPDATE loads SET warnings = $2, review = $3 WHERE id = $1', [
       load.loadId,
       JSON.stringify(warnings),
       review,
     ]);
-    if (declared) await enqueueUnconfirmed(tx, declared);
+    if (declared) await runner.query(QUEUE_UNCONFIRMED, [iso(declared.from), iso(declared.to)]);
   }
 }
 
-/** Its debits in the span that have not been classed again yet. */
-export async function countUnreviewed(sql: Sql, { from, to }: Span): Promise<number> {
-  const [row] = await sql.query<{ count: number }>(
-    'SELECT count(*)::int AS count FROM book_rows WHERE is_reviewed IS NULL AND amount < 0 AND at >= $1 AND at < $2',
-    [iso(from), iso(to)],
-  );
-  return row?.count ?? 0;
+const QUEUE_JUDGED_OTHERWISE = `
+  INSERT INTO queue (subject, at, awaits)
+  SELECT id, decided_at, 'catch_up' FROM payments WHERE is_resolved
+  UNION ALL
+  SELECT subject, at, 'catch_up' FROM findings WHERE closed_at IS NULL AND (kind = 'payee_differs' OR (
+    kind = 'unknown_debit' AND EXISTS (SELECT FROM book_rows WHERE transaction_id = subject AND payment_id IS NOT NULL)))`;
+
+/** Release 1 stored rows, coverage and findings under rules that were too lenient, and did not keep the files. */
+export class StatementReview1801000002000 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query('LOCK TABLE book_rows');
+    await reviewLoads(runner);
+    await reviewRows(runner);
+    await runner.query(`
+      ${QUEUE_JUDGED_OTHERWISE};
+      ALTER TABLE book_rows DROP COLUMN is_reviewed;
+      ALTER VIEW sightings RENAME TO observations;
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
 }
