@@ -11,7 +11,7 @@ RUN npm run prepare && npm pack && mkdir /app && tar -xzf outlay-*.tgz -C /app -
 RUN cp package-lock.json /app && cd /app && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
 
 FROM ${NODE_IMAGE}
-LABEL org.opencontainers.image.version=2.0.0
+LABEL org.opencontainers.image.version=3.0.0
 # Where there is much memory, Node 24 would give each process 100 MB more for young objects.
 ENV NODE_ENV=production OUTLAY_HOST=0.0.0.0 NODE_OPTIONS=--max-semi-space-size=16
 COPY --from=build /app /app

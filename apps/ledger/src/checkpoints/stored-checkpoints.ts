@@ -7,7 +7,7 @@ export interface StoredCheckpoint {
   readonly note: string;
 }
 
-/** For a row of `checkpoints`. Verifiers pass over the lines of keys that they were not given, those of release 1 too. */
+/** For a row of `checkpoints`. Verifiers pass over the lines of keys that they were not given. */
 const COSIGNED_NOTE = `note || coalesce((SELECT string_agg(lines, '' ORDER BY witness) FROM cosignatures WHERE size = checkpoints.size), '')`;
 
 export async function newestCheckpoint(sql: Sql): Promise<StoredCheckpoint | undefined> {
