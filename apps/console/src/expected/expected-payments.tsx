@@ -25,7 +25,7 @@ const LABELS: Readonly<Record<ExpectedPayment['status'], Label>> = {
 };
 
 export function ExpectedPayments(): ReactNode {
-  const [filters, setFilters] = useFilters({ status: '' as ExpectedPayment['status'] | '' });
+  const [filters, setFilters] = useFilters<{ status: ExpectedPayment['status'] | '' }>({ status: '' });
   const pages = usePages(API.expectedPayments.list({ query: { ...filters, limit: 10 } }));
   const empty = (
     <div className="panel">

@@ -81,7 +81,7 @@ function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {
 }
 
 export function Keys(): ReactNode {
-  const [filters, setFilters] = useFilters({ name: '', role: '' as Role | '' });
+  const [filters, setFilters] = useFilters<{ name: string; role: Role | '' }>({ name: '', role: '' });
   const bind = binderOf(filters, setFilters);
   const pages = usePages(API.keys.list({ query: { ...filters, limit: 25 } }));
   const isAdmin = useMay('administer');

@@ -58,13 +58,10 @@ const COLUMNS: Column<Mandate>[] = [
   { name: 'Until (UTC)', kind: 'figure', cell: ({ validUntil }) => utcDay(validUntil) },
 ];
 
+type Filters = { kind: 'root' | 'task'; status: Mandate['status'] | ''; agent: string; name: string };
+
 export function Mandates(): ReactNode {
-  const [filters, setFilters] = useFilters({
-    kind: 'root' as 'root' | 'task',
-    status: '' as Mandate['status'] | '',
-    agent: '',
-    name: '',
-  });
+  const [filters, setFilters] = useFilters<Filters>({ kind: 'root', status: '', agent: '', name: '' });
   const { kind, status, agent, name } = filters;
   const bind = binderOf(filters, setFilters);
   const pages = usePages(API.mandates.list({ query: { ...filters, limit: 25 } }));

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { API, itemsOf, type QueryFor } from '#api';
+import { API, itemsOf } from '#api';
 import type { DirectoryPayee, PayeeResults, PayeeStatus } from '#contracts';
 import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -59,8 +59,10 @@ const COLUMNS: Column<DirectoryPayee>[] = [
   { name: 'Groups', cell: ({ groups }) => groups.join(', ') },
 ];
 
+type Filters = { search: string; status: PayeeStatus | ''; group: string };
+
 export function Payees(): ReactNode {
-  const [filters, setFilters] = useFilters({ search: '', status: '' as PayeeStatus | '', group: '' });
+  const [filters, setFilters] = useFilters<Filters>({ search: '', status: '', group: '' });
   const bind = binderOf(filters, setFilters);
   const pages = usePages(API.payees.list({ query: { ...filters, limit: 25 } }));
   const selection = useSelection<DirectoryPayee>(JSON.stringify(filters));
@@ -132,7 +134,7 @@ function BulkApproval({
   isRoutine,
 }: {
   selection: Selection<DirectoryPayee>;
-  filters: QueryFor<typeof API.payees.list>;
+  filters: Filters;
   isRoutine: (payee: DirectoryPayee) => boolean;
 }): ReactNode {
   const all = useAction();

@@ -20,6 +20,12 @@ import { AMOUNT_COLUMN, byId, Table, type Column } from '../ui/table.js';
 import { Accept, FindingActions, subjectOf, useIsAcceptable } from './finding-actions.js';
 
 type Query = QueryFor<typeof API.findings.list>;
+type Filters = {
+  findings: string;
+  status: Finding['status'];
+  kind: Finding['kind'] | '';
+  counterparty: string;
+};
 
 /** As many as the API accepts in one call. */
 const AT_ONCE = 500;
@@ -81,10 +87,10 @@ const ACTIONS_COLUMN: Column<Finding> = {
 };
 
 export function Findings({ period }: { period: Query }): ReactNode {
-  const [filters, setFilters] = useFilters({
+  const [filters, setFilters] = useFilters<Filters>({
     findings: 'period',
-    status: 'open' as Finding['status'],
-    kind: '' as Finding['kind'] | '',
+    status: 'open',
+    kind: '',
     counterparty: '',
   });
   const bind = binderOf(filters, setFilters);

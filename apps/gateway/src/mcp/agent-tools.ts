@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import { API, type Call } from '#api';
+import { API } from '#api';
 import {
   Check,
   LIMITS,

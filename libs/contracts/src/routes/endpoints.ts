@@ -96,7 +96,7 @@ export const ENDPOINTS = {
     listDeliveries: { method: 'GET', path: '/v1/notifications/deliveries' },
   },
   mcp: {
-    exchange: { method: 'POST', path: '/mcp' },
+    exchange: { method: 'POST', path: '/mcp', ...SLOW },
     noStream: { method: 'GET', path: '/mcp' },
     metadata: { method: 'GET', path: '/.well-known/oauth-protected-resource/mcp' },
   },
