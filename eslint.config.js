@@ -89,6 +89,11 @@ export default tseslint.config(
     rules: { '@nx/enforce-module-boundaries': boundaries(APPS) },
   },
   {
+    // It reaches into the services on purpose.
+    files: ['apps/chaos/src/removals/removals.ts'],
+    rules: { '@nx/enforce-module-boundaries': 'off' },
+  },
+  {
     files: ['libs/{money,mandate-rules,ledger-proofs}/src/**/*.ts'],
     ignores: TESTS,
     rules: {

@@ -1,21 +1,21 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { mustRun, PROJECT_ROOT } from '#testing';
-import { GUARDS } from './guards.js';
+import { GUARDS, without } from './guards.js';
 
-it('can still find each guard in the built code', async () => {
-  const built = (
-    await mustRun('find', ['apps', 'libs', '-path', '*/dist/*.js'], { cwd: PROJECT_ROOT })
-  ).split('\n');
-  for (const { file, find } of Object.values(GUARDS).flatMap(({ removal }) => removal)) {
-    expect(
-      readFileSync(
-        join(
-          PROJECT_ROOT,
-          built.find((path) => path.endsWith(file)),
-        ),
-        'utf8',
-      ),
-    ).toMatch(find);
-  }
+const CHECKS_A_FORGERY = `
+  import { generateSigningKeyPem, isSignedBy, readSigningKey, signText } from '#signing';
+  import { createPublicKey } from 'node:crypto';
+  const key = readSigningKey(generateSigningKeyPem());
+  console.log(isSignedBy({ ...signText('1.00', key), text: '9.00' }, createPublicKey(key.privateKey)));`;
+
+const acceptsForgery = async (flags) =>
+  JSON.parse(
+    await mustRun(process.execPath, [...flags, '--input-type=module', '-e', CHECKS_A_FORGERY], {
+      cwd: PROJECT_ROOT,
+    }),
+  );
+
+// The preload throws unless each function that it names was replaced.
+it('can remove each guard from the built code, which has them all without the preload', async () => {
+  expect(await acceptsForgery(without(...Object.keys(GUARDS)))).toBe(true);
+  expect(await acceptsForgery([])).toBe(false);
 });

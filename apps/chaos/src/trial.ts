@@ -20,7 +20,7 @@ import { DatabaseProxy } from './faults/database-proxy.js';
 import { Schedule, type Plan } from './faults/schedule.js';
 import { Turns } from './faults/turns.js';
 import { gatherEvidence } from './gather.js';
-import { GUARDS } from './guards.js';
+import { GUARDS, without } from './guards.js';
 import { Random } from './random.js';
 import { Workload } from './workload.js';
 
@@ -74,7 +74,7 @@ export async function withServers<Result>(
 
 function commandFor(part: Part, guard: string | undefined): string[] {
   if (guard === undefined || GUARDS[guard]?.service !== part) return [OUTLAY_BIN];
-  return ['--import', new URL(`../dist/saboteur.js?${guard}`, import.meta.url).href, OUTLAY_BIN];
+  return [...without(guard), OUTLAY_BIN];
 }
 
 /** One seed, on a new deployment with two replicas of every service. */

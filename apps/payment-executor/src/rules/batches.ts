@@ -19,7 +19,7 @@ export interface PayoutCall {
  * One that is in doubt with no attempt on record was sent, if at all, by release 1 and under its own id. A hold can come back
  * with a restore and be approved again, and then only its own id lets PayPal recognise it.
  */
-function boundKeyOf({ payoutKey, state, approval }: PaymentExecution): string | undefined {
+export function boundKeyOf({ payoutKey, state, approval }: PaymentExecution): string | undefined {
   return payoutKey ?? (isInDoubt(state) || approval.wasHeld ? approval.paymentId : undefined);
 }
 

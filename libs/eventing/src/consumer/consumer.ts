@@ -52,6 +52,12 @@ const SLICE_MESSAGES = 25;
 const INBOX_DAYS = 30;
 const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\}$/;
 
+export function firstCopies(events: readonly SignedEvent[], unseenIds: readonly string[]): SignedEvent[] {
+  const unseen = new Set(unseenIds);
+  // Deleting as we go also drops a second copy within the batch.
+  return events.filter(({ event }) => unseen.delete(event.id));
+}
+
 /** Checks, deduplicates and applies batches of messages. One that cannot be used becomes a dead letter and blocks nothing. */
 export class Consumer {
   private readonly checked = new WeakMap<Buffer, Read>();
@@ -165,9 +171,10 @@ export class Consumer {
            ON CONFLICT DO NOTHING RETURNING event_id`,
       [events.map(({ event }) => event.id)],
     );
-    const unseen = new Set(rows.map((row) => row.event_id));
-    // Deleting as we go also drops a second copy within the batch.
-    const fresh = events.filter(({ event }) => unseen.delete(event.id));
+    const fresh = firstCopies(
+      events,
+      rows.map((row) => row.event_id),
+    );
     if (fresh.length === 0) return;
     await handler.handle(
       handler.types === 'any' ? fresh : fresh.map((each) => ({ ...each, event: upcast(each.event) })),

@@ -17,17 +17,26 @@ export async function noteFirstOffset(
   first: number,
 ): Promise<void> {
   // The group was rewound, or this is a new topic, where the old offset would hide both holes and restores.
-  if (first === 0)
-    return void (await sql.query(
-      `UPDATE topic_offsets SET next_offset = 0 WHERE ${PLACE} AND ${ASSERT_FIT}`,
-      [topic, partition],
-    ));
+  if (first === 0) return forgetOffset(sql, topic, partition);
   await sql.query(
     `INSERT INTO holes (topic, messages)
      SELECT $1, missing FROM (SELECT $3::bigint - coalesce((SELECT next_offset FROM topic_offsets WHERE ${PLACE}), 0) AS missing) AS gap
      WHERE missing > 0 AND ${ASSERT_FIT}
      ON CONFLICT (topic) DO UPDATE SET messages = holes.messages + excluded.messages, fill_id = excluded.fill_id, filled_through = 0`,
     [topic, partition, first],
+  );
+}
+
+/** With a `version`, only if the offset has not been written since. */
+export async function forgetOffset(
+  sql: Sql,
+  topic: Topic,
+  partition: number,
+  version?: string,
+): Promise<void> {
+  await sql.query(
+    `UPDATE topic_offsets SET next_offset = 0 WHERE ${PLACE} AND ($3::text IS NULL OR xmin::text = $3) AND ${ASSERT_FIT}`,
+    [topic, partition, version ?? null],
   );
 }
 
@@ -70,11 +79,7 @@ export async function findHoles(
     if (first <= offset && offset <= high) continue;
     await database.transaction(async (tx) => {
       // Unless the consumer has begun on the new topic meanwhile: what it has read would become a hole.
-      if (offset > high)
-        await tx.query(
-          `UPDATE topic_offsets SET next_offset = 0 WHERE ${PLACE} AND xmin::text = $3 AND ${ASSERT_FIT}`,
-          [topic, partition, own?.version],
-        );
+      if (own && offset > high) await forgetOffset(tx, topic, partition, own.version);
       if (first > 0) await noteFirstOffset(tx, topic, partition, first);
       await advanceOffsets(tx, 'consumed', [{ topic, partition, nextOffset: first }]);
     });

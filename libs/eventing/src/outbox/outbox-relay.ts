@@ -105,9 +105,9 @@ export class OutboxRelay {
     { events, published, incarnation }: Batch,
     acknowledged: readonly Acknowledged[],
   ): Promise<void> {
-    const isNewTopic = acknowledged.some((each) => each.firstOffset < offsetIn(published, each));
     await this.database.transaction(async (tx) => {
-      if (isNewTopic) return void (await Promise.all([requeueAll(tx), this.lease.release(tx)]));
+      if (isNewTopic(published, acknowledged))
+        return void (await Promise.all([requeueAll(tx), this.lease.release(tx)]));
       // On another incarnation these rows may be other events, and the offsets would vouch for events that it lacks.
       const [same] = await tx.query('SELECT WHERE incarnation() = $1', [incarnation]);
       if (!same) return void (await tx.query('UPDATE service_state SET verified_incarnation = NULL'));
@@ -118,6 +118,13 @@ export class OutboxRelay {
       ]);
     }, UNFLUSHED);
   }
+}
+
+export function isNewTopic(
+  published: readonly PartitionOffset[],
+  acknowledged: readonly Acknowledged[],
+): boolean {
+  return acknowledged.some((each) => each.firstOffset < offsetIn(published, each));
 }
 
 /** Deferred events go last. A stream is deferred as a whole, so its order holds. The first event is taken whatever its size. */

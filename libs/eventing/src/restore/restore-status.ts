@@ -128,7 +128,7 @@ async function findLostEvents(store: ServiceStore): Promise<string | undefined> 
     : undefined;
 }
 
-async function findLostConsumption({
+export async function findLostConsumption({
   database,
   transport,
   consumedTopics,

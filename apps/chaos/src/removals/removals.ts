@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { isFinal } from '#contracts';
+import { PayPalClient } from '#paypal-client';
+import * as consumer from '../../../../libs/eventing/dist/consumer/consumer.js';
+import * as holes from '../../../../libs/eventing/dist/consumer/holes.js';
+import * as relay from '../../../../libs/eventing/dist/outbox/outbox-relay.js';
+import * as outbox from '../../../../libs/eventing/dist/outbox/outbox.js';
+import * as lostTopics from '../../../../libs/eventing/dist/restore/lost-topics.js';
+import { offsetIn } from '../../../../libs/eventing/dist/restore/offsets.js';
+import * as restoreStatus from '../../../../libs/eventing/dist/restore/restore-status.js';
+import * as signature from '../../../../libs/signing/dist/signature.js';
+import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
+import { DecisionBatch } from '../../../mandate-policy/dist/decisions/decision-batch.js';
+import * as results from '../../../payment-executor/dist/rules/apply-result.js';
+import * as batches from '../../../payment-executor/dist/rules/batches.js';
+import * as executionState from '../../../payment-executor/dist/rules/execution-state.js';
+import * as plan from '../../../payment-executor/dist/rules/plan.js';
+import type { GuardName } from '../guards.js';
+import { replace } from './replace.js';
+
+/** The compiler checks each against the services' own types, so a refactoring that outdates one fails the type check. */
+export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
+  /** The budget is read before the lock is taken. */
+  'reservation-lock'() {
+    replace(DecisionBatch, 'decideAll', (decideAll) => (tx, services, asked) => {
+      const reading = services.inForce.read(
+        tx,
+        asked.flatMap(({ mandate }) => mandate ?? []),
+      );
+      const inForce = Object.create(services.inForce) as typeof services.inForce;
+      inForce.read = () => reading;
+      return decideAll(tx, { ...services, inForce }, asked);
+    });
+  },
+
+  'consumer-deduplication'() {
+    replace(consumer, 'firstCopies', () => (events) => [...events]);
+    // Filed under a new id, a record escapes both the ledger's own check and the constraint behind it.
+    replace(
+      Sequencer.prototype,
+      'append',
+      (append) =>
+        function (this: Sequencer, tx, size, events) {
+          const misfiled = events.map((each) => ({ ...each, event: { ...each.event, id: randomUUID() } }));
+          return append.call(this, tx, size, misfiled);
+        },
+    );
+  },
+
+  'paypal-idempotency-key'() {
+    replace(
+      PayPalClient.prototype,
+      'sendPayout',
+      (sendPayout) =>
+        function (this: PayPalClient, request, notAfter) {
+          const body = JSON.stringify(JSON.parse(request.body), (name, value: unknown) =>
+            name === 'sender_batch_id' ? undefined : value,
+          );
+          return sendPayout.call(this, { ...request, body }, notAfter);
+        },
+    );
+  },
+
+  /** A payout that may have been sent joins whichever batch is next, and is sent under that batch's key. */
+  'batch-membership'() {
+    replace(batches, 'boundKeyOf', () => () => undefined);
+    replace(executionState, 'evolve', (evolve) => (state, event, at) => {
+      const isPayoutAttempt = event.type === 'payment.attempt-started' && event.data.operation === 'payout';
+      return evolve(isPayoutAttempt ? { ...state, call: undefined } : state, event, at);
+    });
+  },
+
+  'unknown-reservations'() {
+    replace(results, 'applyResult', (applyResult) => (execution, result) => {
+      const isOpen =
+        !isFinal(execution.status) && execution.state.openAttempts.some((open) => open === result.attempt);
+      if (isOpen && result.kind === 'unknown') execution.record({ status: 'failed', detail: result.detail });
+      else applyResult(execution, result);
+    });
+  },
+
+  'approval-signature'() {
+    replace(signature, 'isSignedBy', () => () => true);
+  },
+
+  /** It sends before the broker has the attempt, and believes a recovered database that shows none. */
+  'forgotten-attempts'() {
+    replace(outbox, 'publicationOf', () => () => Promise.resolve('published'));
+    replace(
+      plan,
+      'planWhenDue',
+      (planWhenDue) => (execution, policy, restores) =>
+        planWhenDue(execution, policy, { ...restores, recoveredAt: undefined }),
+    );
+  },
+
+  /** The offsets of the old topic are believed of the new one, by the writer and by the consumer. */
+  'lost-topics'() {
+    replace(lostTopics, 'hasLostTopic', () => () => false);
+    replace(relay, 'isNewTopic', () => () => false);
+    replace(
+      restoreStatus,
+      'unnotedTail',
+      () => (noted, ranges) =>
+        ranges.map((range) => ({ ...range, low: Math.max(range.low, offsetIn(noted, range)) })),
+    );
+    replace(holes, 'forgetOffset', () => () => Promise.resolve());
+    // The other services still notice, and fill their topics again, which would show the restore in a second way.
+    replace(restoreStatus, 'findLostConsumption', () => () => Promise.resolve(undefined));
+  },
+
+  'hole-detection'() {
+    replace(holes, 'noteFirstOffset', (noteFirstOffset) => async (sql, topic, partition, first) => {
+      if (first === 0) await noteFirstOffset(sql, topic, partition, first);
+    });
+  },
+};
