@@ -13,6 +13,9 @@ const escapeCharacter = (character: string): string =>
 /** One line that any terminal shows as it is, whoever wrote the text. */
 export const plain = (text: string): string => text.replace(UNSAFE, escapeCharacter);
 
+/** The console keeps an amount on one line with a no-break space, which a terminal may lack and a search would miss. */
+const forReading = (text: string): string => plain(text.replace(/(?<=\d)\u00a0/g, ' '));
+
 /** Pass a long list as an array: spreading 100,000 lines overflows the stack. */
 type Lines = (string | readonly string[])[];
 
@@ -24,7 +27,7 @@ export function print(...lines: Lines): void {
   process.stdout.write(
     lines
       .flat()
-      .map((line) => `${plain(line)}\n`)
+      .map((line) => `${forReading(line)}\n`)
       .join(''),
   );
 }
@@ -49,7 +52,7 @@ export function report(options: JsonOption, value: unknown, ...lines: Lines): vo
 }
 
 export function table(rows: readonly (readonly string[])[]): string[] {
-  const cells = rows.map((row) => row.map(plain));
+  const cells = rows.map((row) => row.map(forReading));
   const widthOf = (column: number): number =>
     cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0);
   const widths = (cells[0] ?? []).map((_cell, column) => widthOf(column));

@@ -117,7 +117,7 @@ describe('a named mandate', () => {
     await outlay.admin.must('POST', `/v1/mandates/${revoked.mandate.id}/revoke`);
     await eventually(async () =>
       expect((await outlay.run('trace', other.id)).stdout).toContain(
-        'no person rejected it. Its mandate was revoked.',
+        'the mandate no longer allowed it. Its mandate was revoked.',
       ),
     );
   });
@@ -533,7 +533,7 @@ describe('tiers', () => {
     expect((await runAs(cat, 'approval', 'approve', held.id)).stdout).toContain('3 of 3');
     expect((await get(`payments/${held.id}?wait=30`)).status).toBe('paid');
     expect((await outlay.run('trace', held.id)).stdout).toMatch(
-      /approved by Ann[^]+approved by Bob[^]+approved by Cat/,
+      /Approved by Ann[^]+Approved by Bob[^]+Approved by Cat/,
     );
 
     const second = (await agent.pay('11.00')).body;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { API } from '#api';
 import type { SharedBudget } from '#contracts';
+import { describeLimit, describeUsage } from '#words';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
-import { describeUse } from '../mandates/mandate-text.js';
 import { report, table } from '../terminal.js';
 
 export function addBudget(program: Command): void {
@@ -21,7 +21,7 @@ export function addBudget(program: Command): void {
       const items = await Gateway.from(options).list(API.budgets.list());
       const rows = items.map(({ name, currency, limitUsage }) => [
         name,
-        limitUsage.map((limit) => describeUse(limit, currency)).join('; '),
+        limitUsage.map((limit) => describeUsage(limit, currency)).join('; '),
       ]);
       report(options, { items }, table([['NAME', 'USED'], ...rows]));
     });
@@ -37,13 +37,13 @@ function show(budget: SharedBudget, options: GatewayOptions): void {
   const rows = [
     ['Budget', `${name}, version ${version}, set by ${setBy.name}`],
     ...limitUsage.flatMap((limit) => [
-      ['Limit', describeUse(limit, currency)],
+      ['Limit', describeUsage(limit, currency)],
       ...(limit.byAgent ?? []).map(({ agent, usedAmount, usedCount }) => [
         '',
         `  ${agent}: ${usedAmount} in ${usedCount} payments`,
       ]),
     ]),
-    ...limits.filter(({ per }) => per).map((limit) => ['Limit', describeUse(limit, currency)]),
+    ...limits.filter(({ per }) => per).map((limit) => ['Limit', describeLimit(limit, currency)]),
   ];
   report(options, budget, table(rows));
 }

@@ -5,7 +5,6 @@ import { messageOf, UsageError } from '../failure.js';
 import { writePrivateFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { describeReport, describeWitnessed } from '../ledger/report-text.js';
-import { describeTrace } from '../ledger/trace-text.js';
 import type { VerifyFileOptions, WitnessOptions } from '../ledger/verify-file.js';
 import { printError, progressLine, report, type JsonOption } from '../terminal.js';
 
@@ -118,7 +117,8 @@ interface TraceOptions extends GatewayOptions {
 
 async function trace(reference: string, options: TraceOptions): Promise<boolean> {
   const found = await Gateway.from(options).send(API.trace.trace({ reference }));
-  report(options, found, ...describeTrace(found));
+  const { describeTrace } = await import('../ledger/trace-text.js');
+  report(options, found, describeTrace(found));
   const { proof, textVerified } = found;
   if (options.bundle !== undefined) {
     const bundle = (await import('#ledger-proofs')).bundleOf(found);

@@ -1,61 +1,51 @@
-import type { Backtest, InFlight, Limit, LimitUsage, Mandate, Registration, Stopped, Tier } from '#contracts';
+import type {
+  Backtest,
+  Budget,
+  InFlight,
+  LimitUsage,
+  Mandate,
+  Registration,
+  Stopped,
+  TermsInForce,
+} from '#contracts';
+import { describeLimit, describeTerms, describeUsage, destinationOf, grouped, money } from '#words';
 import { table } from '../terminal.js';
 
 const CHANGES_SHOWN = 50;
 
-export function describeUse(limit: Limit & Partial<LimitUsage>, currency: string): string {
-  const { period, rolling, per, maxAmount, maxCount, usedAmount, usedCount } = limit;
-  const of = (used: string | number | undefined): string => (used === undefined ? '' : `${used} of `);
-  const caps = [
-    maxAmount && `${of(usedAmount)}${maxAmount} ${currency}`,
-    maxCount && `${of(usedCount)}${maxCount} payments`,
-  ];
-  return `${period ?? rolling ?? 'in all'}${per ? `, for each ${per}` : ''}: ${caps.filter(Boolean).join(', ')}`;
+/** The terms as rows of a table, with what has been used of their limits. */
+export function termRows(terms: TermsInForce, limitUsage: readonly LimitUsage[]): string[][] {
+  const { currency, limits = [], payees } = terms;
+  const worded = describeTerms(terms);
+  const described: Record<string, string | string[] | undefined> = {
+    ...worded,
+    Approval: worded.Approval?.split('\n'),
+    Limits: [
+      ...limitUsage.map((usage) => describeUsage(usage, currency)),
+      ...limits
+        .filter(({ per }) => per && !limitUsage.some((usage) => usage.per === per))
+        .map((limit) => describeLimit(limit, currency)),
+    ],
+    Payees: payees.map((payee) => `${payee.id}: ${payee.name}, by ${payee.rail}: ${destinationOf(payee)}`),
+  };
+  return Object.entries(described).flatMap(([label, lines = []]) =>
+    [lines].flat().map((line, nth) => [nth === 0 ? label : '', line]),
+  );
 }
 
-export function describeTierTerm({ above, count, groups, within }: Tier): string {
-  return `above ${above}${within ? ` to one payee within ${within}` : ''}: ${count}${groups ? ` from ${groups.join(' or ')}` : ''}`;
+export function describeBudget({ total, remaining, spent, reserved }: Budget, currency: string): string {
+  return `${grouped(remaining)} of ${money(total, currency)} remains; ${grouped(spent)} spent, ${grouped(reserved)} reserved`;
 }
 
 export function describeMandate(mandate: Mandate): string[] {
-  const { budget, currency, limits = [], approvals = [] } = mandate;
-  const optional = (label: string, value: string | readonly string[] | undefined): string[][] =>
-    value?.length ? [[label, [value].flat().join(', ')]] : [];
+  const { id, status, supersededBy, task, budget, currency } = mandate;
+  const used = `${money(budget.spent, currency)} spent and ${grouped(budget.reserved)} reserved under this version`;
   return table([
-    ['Mandate', mandate.id],
-    ...optional('Name', mandate.name),
-    ['Status', mandate.status + (mandate.supersededBy ? ` by ${mandate.supersededBy}` : '')],
-    ['Agent', mandate.agent + (mandate.task === null ? '' : `, task ${mandate.task}`)],
-    [
-      'Budget',
-      mandate.supersededBy
-        ? `${budget.spent} ${currency} spent and ${budget.reserved} reserved under this version`
-        : `${budget.remaining} of ${budget.total} ${currency} remains; ${budget.spent} spent, ${budget.reserved} reserved`,
-    ],
-    [
-      'Per payment',
-      `${mandate.maxPerPayment} ${currency}${mandate.approvalAbove ? `; a person approves above ${mandate.approvalAbove}` : ''}`,
-    ],
-    ...[...mandate.limitUsage, ...limits.filter(({ per }) => per)].map((limit) => [
-      'Limit',
-      describeUse(limit, currency),
-    ]),
-    ...optional('Shared budgets', mandate.budgets),
-    ...approvals.map((tier) => ['Approvals', describeTierTerm(tier)]),
-    ...optional('Holds last', mandate.holdFor),
-    ...mandate.payees.map(({ id, name, rail, account }) => [
-      'Payee',
-      `${id}: ${name}, by ${rail}${account ? ` to ${account}` : ''}`,
-    ]),
-    ...optional('Payee groups', mandate.payeeGroups),
-    ...optional('From the directory', mandate.payeeIds),
-    ...optional('Captures', mandate.captures),
-    ['Audiences', mandate.audiences.join(', ')],
-    ['Intents', mandate.intents.join(', ')],
-    ['Valid', `${mandate.validFrom} to ${mandate.validUntil}`],
-    ['Evidence', mandate.requireEvidence ? 'required' : 'optional'],
-    ['AP2', mandate.requireAp2 ? `required, from ${mandate.requireAp2.issuers.join(', ')}` : 'not required'],
-    ['Memos', mandate.allowMemos ? 'allowed' : 'not allowed'],
+    ['Mandate', id],
+    ['Status', supersededBy ? `${status} by ${supersededBy}` : status],
+    ...(task === null ? [] : [['Task', task]]),
+    ['Budget', supersededBy ? used : describeBudget(budget, currency)],
+    ...termRows(mandate, mandate.limitUsage),
   ]);
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Approvals, Caller } from '#contracts';
-import { describeTier, peopleFrom } from '../text/words.js';
+import { describeTier, peopleFrom } from '#words';
 import { Badge, Quoted } from '../ui/marks.js';
 
 type Tier = Approvals['tiers'][number];

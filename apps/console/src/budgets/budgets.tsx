@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { SharedBudget } from '#contracts';
+import { describeLimit, grouped, money } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { useResource } from '../api/use-resource.js';
 import { LimitBar } from '../mandates/budget-bar.js';
 import { useMay } from '../shell/caller.js';
-import { grouped, money, when } from '../text/format.js';
-import { describeLimit } from '../text/words.js';
+import { when } from '../text/format.js';
 import { DialogButton } from '../ui/buttons.js';
 import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';

@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { SharedBudget } from '#contracts';
+import { describeLimit } from '#words';
 import { invalid } from '../api/errors.js';
 import { getIfThere, post } from '../api/http.js';
 import { useIsMe } from '../shell/caller.js';
 import { limitDraftOf, limitOf, LimitRows, type LimitDraft } from '../terms/limits.js';
 import { LOCAL_ZONE } from '../text/format.js';
-import { describeLimit } from '../text/words.js';
 import { Question } from '../ui/dialog.js';
 import { binderOf, CurrencyField, TextField, ZoneField } from '../ui/fields.js';
 import type { Receipt } from '../ui/receipt.js';

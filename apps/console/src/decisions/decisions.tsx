@@ -3,11 +3,11 @@ import { Link } from 'react-router';
 import { API } from '#api';
 import type { Payment, PaymentStatus, Rule } from '#contracts';
 
+import { money, RULE_NAMES, STATUS_LABELS, textsOf, withMoney } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS } from '../api/use-resource.js';
 import { linkTo, useFilters } from '../shell/address.js';
-import { boundsOf, LOCAL_ZONE, money, when, withMoney } from '../text/format.js';
-import { RULE_NAMES, STATUS_LABELS, textsOf } from '../text/words.js';
+import { boundsOf, LOCAL_ZONE, when } from '../text/format.js';
 import { binderOf, CheckField, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';

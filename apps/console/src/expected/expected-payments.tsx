@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { ExpectedPayment } from '#contracts';
+import { counted, money, textsOf, type Label } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { LimitBar } from '../mandates/budget-bar.js';
 import { useFilters } from '../shell/address.js';
 import { useIsMe, useMay } from '../shell/caller.js';
-import { counted, money, when } from '../text/format.js';
-import { textsOf, type Label } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
 import { binderOf, ChoiceField } from '../ui/fields.js';
 import { Empty, Facts, Panel, Screen } from '../ui/layout.js';

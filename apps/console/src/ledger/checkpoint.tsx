@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { grouped } from '../text/format.js';
+import { grouped } from '#words';
 import { Facts } from '../ui/layout.js';
 
 export function Checkpoint({ note }: { note: string }): ReactNode {

@@ -2,8 +2,9 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API, type Call } from '#api';
 import type { LedgerVerification } from '#contracts';
+import { counted } from '#words';
 import { linkTo } from '../shell/address.js';
-import { counted, when } from '../text/format.js';
+import { when } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 
 /** Opening a page must not set off a pass over millions of records. */

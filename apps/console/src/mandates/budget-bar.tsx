@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { LimitUsage, Mandate } from '#contracts';
 import { toCents } from '#money';
-import { centsAsMoney, counted, money, when } from '../text/format.js';
-import { describeLimit } from '../text/words.js';
+import { counted, describeLimit, money } from '#words';
+import { centsAsMoney, when } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
 import { shareOf } from '../ui/share.js';
 

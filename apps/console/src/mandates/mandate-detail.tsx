@@ -2,14 +2,12 @@ import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
 import type { Mandate, NewApiKey, Payee } from '#contracts';
+import { describeTerms, destinationOf, RAIL_NAMES } from '#words';
 import { useResource } from '../api/use-resource.js';
 import { makeKey, NewKeySecret } from '../keys/new-key.js';
 import { linkTo, listOf } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { describeTerms, destinationOf } from '../terms/describe.js';
-import { termsIn } from '../terms/draft.js';
-import { when } from '../text/format.js';
-import { RAIL_NAMES } from '../text/words.js';
+import { exactly, when } from '../text/format.js';
 import { Confirm } from '../ui/buttons.js';
 import { TextField } from '../ui/fields.js';
 import { Facts, Panel, Screen } from '../ui/layout.js';
@@ -70,7 +68,7 @@ function Detail({ mandate }: { mandate: Mandate }): ReactNode {
           <div className="lines">
             <Facts
               of={{
-                ...describeTerms(termsIn(mandate)),
+                ...describeTerms(mandate, exactly),
                 Issued: when(mandate.createdAt),
                 'Opened under': parent,
               }}

@@ -2,12 +2,12 @@ import { type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
 import type { Mandate } from '#contracts';
+import { listed, MANDATE_LABELS, money, textsOf, type Label } from '#words';
 import { usePages } from '../api/use-pages.js';
 
 import { linkTo, useFilters } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { money, utcDay } from '../text/format.js';
-import { listed, MANDATE_LABELS, textsOf, type Label } from '../text/words.js';
+import { utcDay } from '../text/format.js';
 import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';

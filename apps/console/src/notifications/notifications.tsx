@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { Delivery, Receiver } from '#contracts';
+import { counted, withMoney, type Label } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { counted, when, withMoney } from '../text/format.js';
-import type { Label } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Confirm } from '../ui/buttons.js';
 import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { DirectoryPayee, PayeeVersion } from '#contracts';
+import { RAIL_NAMES } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
 import { StillInFlight } from '../mandates/controls.js';
 import { useIsMe, useMay } from '../shell/caller.js';
 import { when } from '../text/format.js';
-import { RAIL_NAMES } from '../text/words.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
 import { Facts, Panel, Screen } from '../ui/layout.js';

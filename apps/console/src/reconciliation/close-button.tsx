@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { LedgerVerification, PeriodClose, ReconciliationReport } from '#contracts';
+import { counted } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource, type Resource } from '../api/use-resource.js';
 import { useIsMe } from '../shell/caller.js';
-import { counted, when } from '../text/format.js';
+import { when } from '../text/format.js';
 import { DialogButton } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
 import type { Receipt } from '../ui/receipt.js';

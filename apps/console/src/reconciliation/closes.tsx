@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { Adjustment, PeriodClose, ReconciliationReport } from '#contracts';
+import { counted, money, RECONCILIATION_LABELS, sentenceCase } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { SLOW_MS } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { counted, money, sentenceCase, when } from '../text/format.js';
-import { RECONCILIATION_LABELS } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Downloads } from '../ui/buttons.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';

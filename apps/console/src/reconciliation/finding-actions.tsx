@@ -1,11 +1,11 @@
 import { useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { Actor, Finding } from '#contracts';
+import { counted, listed, money, withMoney } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useIsMe } from '../shell/caller.js';
-import { counted, money, totalOf, withMoney } from '../text/format.js';
-import { listed } from '../text/words.js';
+import { totalOf } from '../text/format.js';
 import { Confirm } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
 import { TextField } from '../ui/fields.js';

@@ -8,10 +8,10 @@ import type {
   ReconciliationReport,
   ReportedPayment,
 } from '#contracts';
+import { FINDING_NAMES, grouped, money, sentenceCase, STATUS_LABELS } from '#words';
 import { useKept } from '../api/use-kept.js';
 import { linkTo } from '../shell/address.js';
-import { grouped, money, sentenceCase, when } from '../text/format.js';
-import { FINDING_NAMES, STATUS_LABELS } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Empty, Panel } from '../ui/layout.js';
 import { Badge, Lines } from '../ui/marks.js';
 import { AMOUNT_COLUMN, FirstOf, Table, type Column } from '../ui/table.js';

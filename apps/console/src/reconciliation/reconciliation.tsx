@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { ReconciliationReport, SyncResult } from '#contracts';
+import { counted } from '#words';
 import { post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { SLOW_MS, useResource } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { counted, when } from '../text/format.js';
+import { when } from '../text/format.js';
 import { Downloads } from '../ui/buttons.js';
 import { Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Statement } from '#contracts';
+import { counted, money, type Label } from '#words';
 import { inPlainWords } from '../text/form-words.js';
-import { counted, money, when } from '../text/format.js';
-import type { Label } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Lines } from '../ui/marks.js';
 import { FirstOf, Table, type Column } from '../ui/table.js';
 

@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { Statement } from '#contracts';
+import { counted } from '#words';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { useMay } from '../shell/caller.js';
-import { counted, when } from '../text/format.js';
+import { when } from '../text/format.js';
 
 import { Confirm } from '../ui/buttons.js';
 import { Empty, Panel } from '../ui/layout.js';

@@ -1,11 +1,12 @@
 import { useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { RowType } from '#contracts';
+import { counted } from '#words';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { SLOW_MS } from '../api/use-resource.js';
 import { useMay } from '../shell/caller.js';
-import { counted, when } from '../text/format.js';
+import { when } from '../text/format.js';
 import { DialogButton } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
 import { ChoiceField } from '../ui/fields.js';

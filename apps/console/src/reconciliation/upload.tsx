@@ -1,11 +1,12 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { Statement, StatementPreview } from '#contracts';
+import { counted, grouped } from '#words';
 import { hasStatus, invalid } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
 import { useResource } from '../api/use-resource.js';
-import { counted, grouped, utcDay, when } from '../text/format.js';
+import { utcDay, when } from '../text/format.js';
 import {
   binderOf,
   CheckField,

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ReconciliationReport } from '#contracts';
-import { grouped, when, withMoney } from '../text/format.js';
-import { RECONCILIATION_LABELS } from '../text/words.js';
+import { grouped, RECONCILIATION_LABELS, withMoney } from '#words';
+import { when } from '../text/format.js';
 import { Facts } from '../ui/layout.js';
 import { Banner, Quoted } from '../ui/marks.js';
 

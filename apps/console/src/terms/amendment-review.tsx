@@ -1,8 +1,7 @@
 import { useState, type ReactNode } from 'react';
 import type { Mandate, Registration, Stopped, Terms } from '#contracts';
+import { counted, listed, money, withMoney } from '#words';
 import { linkTo } from '../shell/address.js';
-import { counted, money, withMoney } from '../text/format.js';
-import { listed } from '../text/words.js';
 import { Question, type QuestionProps } from '../ui/dialog.js';
 import { Banner, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';

@@ -1,10 +1,10 @@
 import { useEffect, type ReactNode } from 'react';
 import { API } from '#api';
 import type { Backtest, Mandate, Terms, Verdict } from '#contracts';
+import { counted, grouped, money, reasonName, RULE_NAMES, type Label } from '#words';
 import { get } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
-import { counted, grouped, money, when } from '../text/format.js';
-import { reasonName, RULE_NAMES, type Label } from '../text/words.js';
+import { when } from '../text/format.js';
 import { Facts } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Badge, Banner, Lines } from '../ui/marks.js';

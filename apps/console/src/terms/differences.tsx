@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Terms } from '#contracts';
+import { differencesBetween, type Difference } from '#words';
+import { exactly } from '../text/format.js';
 import { Table, type Column } from '../ui/table.js';
-import { differencesBetween, type Difference } from './describe.js';
 
 const NOT_SET = <span className="muted">Not set</span>;
 const COLUMNS: Column<Difference>[] = [
@@ -11,7 +12,7 @@ const COLUMNS: Column<Difference>[] = [
 ];
 
 export function Differences({ before, after }: { before: Terms; after: Terms }): ReactNode {
-  const rows = differencesBetween(before, after);
+  const rows = differencesBetween(before, after, exactly);
   return rows.length > 0 ? (
     <div className="lines">
       <Table columns={COLUMNS} rows={rows} pageRows={10} />

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Limit } from '#contracts';
-import { lengthOf } from '../text/format.js';
+import { lengthOf } from '#words';
 import { optionalAmount } from '../text/typed-amount.js';
 import { AmountField, ChoiceField, TextField, type Bound } from '../ui/fields.js';
 import { Rows } from '../ui/rows.js';

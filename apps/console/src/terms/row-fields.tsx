@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { lengthOf } from '../text/format.js';
+import { lengthOf } from '#words';
 import { AmountField, CheckField, ChoiceField, TextField, type Binder, type Bound } from '../ui/fields.js';
 import { showsAccount, type PayeeDraft, type TierDraft } from './draft.js';
 

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Terms } from '#contracts';
+import { describeAp2Term } from '#words';
 import {
   AmountField,
   binderOf,
@@ -11,7 +12,6 @@ import {
 } from '../ui/fields.js';
 import { Facts, Panel } from '../ui/layout.js';
 import { Rows } from '../ui/rows.js';
-import { otherTermsOf } from './describe.js';
 import { NEW_PAYEE, NEW_TIER, showsZone, type Draft } from './draft.js';
 import { LimitRows } from './limits.js';
 import { LengthField, payeeFields, tierFields } from './row-fields.js';
@@ -28,7 +28,6 @@ export function TermsFields({
   amended?: Terms;
 }): ReactNode {
   const bind = binderOf(draft, onChange);
-  const others = amended ? otherTermsOf(amended) : {};
   return (
     <>
       <Scope bind={bind} amended={amended} />
@@ -70,9 +69,9 @@ export function TermsFields({
           <ZoneField label="Time zone" hint="Where days, weeks and months begin" {...bind('timeZone')} />
         )}
       </Panel>
-      {Object.keys(others).length > 0 && (
+      {amended?.requireAp2 && (
         <Panel title="Kept as they are" about="This form cannot change these terms. The outlay command can.">
-          <Facts of={others} />
+          <Facts of={{ 'AP2 mandate': describeAp2Term(amended) }} />
         </Panel>
       )}
     </>

@@ -1,27 +1,6 @@
-import { DateTime, Duration } from 'luxon';
-import { formatAmount, isPayPalCurrency, parseCents, toCents } from '#money';
-
-/** Groups the digits of a decimal string, which never passes through a float. */
-export function grouped(amount: string): string {
-  return amount.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
-}
-
-/** With the currency's own decimals. An amount that was refused for its decimals or its currency stays as it was sent. */
-export function money(amount: string, currency: string): string {
-  const cents = isPayPalCurrency(currency) && !/\.\d{3}/.test(amount) ? parseCents(amount) : undefined;
-  return `${grouped(cents === undefined ? amount : formatAmount(cents, currency))}\u00a0${currency}`;
-}
-
-/** Outlay's own sentences spell amounts as the API does. What they quote is left alone. */
-export function withMoney(sentence: string): string {
-  return sentence.replace(
-    /"[^"]*"|(?<![\w.,-])(\d+(?:\.\d\d)?) ([A-Z]{3})\b|(?<![\w.,-])\d{4,}\.\d\d(?!\d)/g,
-    (found, amount?: string, currency?: string) => {
-      if (amount && currency) return isPayPalCurrency(currency) ? money(amount, currency) : found;
-      return found.startsWith('"') ? found : grouped(found);
-    },
-  );
-}
+import { DateTime } from 'luxon';
+import { formatAmount, toCents } from '#money';
+import { counted, money } from '#words';
 
 export const centsAsMoney = (cents: bigint, currency: string): string =>
   money(formatAmount(cents, currency), currency);
@@ -31,12 +10,6 @@ export function totalOf(items: readonly { amount: string; currency: string }[]):
   const sums = new Map<string, bigint>();
   for (const { amount, currency } of items) sums.set(currency, (sums.get(currency) ?? 0n) + toCents(amount));
   return [...sums].map(([currency, cents]) => centsAsMoney(cents, currency)).join(' and ');
-}
-
-/** An ISO 8601 duration, such as P7D, in words. */
-export function lengthOf(iso: string): string {
-  const length = Duration.fromISO(iso, { locale: 'en-GB' });
-  return length.isValid ? length.toHuman() : iso;
 }
 
 /** The first and last instant of a day in a zone. Undefined while the day is half typed, or if the zone is unknown. */
@@ -51,14 +24,6 @@ export const namesIn = (text: string): string[] =>
     .split(',')
     .map((name) => name.trim())
     .filter(Boolean);
-
-export function counted(count: number, noun: string): string {
-  return `${grouped(String(count))} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-export function sentenceCase(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1).replace(/[_.-]/g, ' ');
-}
 
 const DAY = { day: 'numeric', month: 'short', year: 'numeric' } as const;
 const MINUTE = { ...DAY, hour: '2-digit', minute: '2-digit' } as const;

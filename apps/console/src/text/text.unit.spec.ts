@@ -1,14 +1,4 @@
-import {
-  boundsOf,
-  duration,
-  grouped,
-  money,
-  openingOf,
-  passagesOf,
-  revealed,
-  withMoney,
-  withoutPadding,
-} from './format.js';
+import { boundsOf, duration, openingOf, passagesOf, revealed, withoutPadding } from './format.js';
 import { readTypedAmount } from './typed-amount.js';
 
 it.each([
@@ -32,10 +22,6 @@ it.each(['', '-5', '1e3', '6,4,0', '1,250,00', '0.125', '12 34', '€5'])('refus
   expect(readTypedAmount(typed)).toHaveProperty('problem');
 });
 
-it('groups digits beyond the reach of a float', () => {
-  expect(grouped('-12345678901234567890.1234')).toBe('-12,345,678,901,234,567,890.1234');
-});
-
 it('spells out a character that would reverse the text after it', () => {
   expect(revealed('pay \u202e04.6')).toBe('pay [U+202E]04.6');
 });
@@ -55,22 +41,6 @@ it.each([
   ['2026-02-01T00:00:00Z', '31 days'],
 ])('gives the length of a span up to %s', (to, length) => {
   expect(duration('2026-01-01T00:00:00Z', to)).toBe(length);
-});
-
-it.each([
-  ['1250', 'EUR', '1,250.00 EUR'],
-  ['1500.00', 'JPY', '1,500 JPY'],
-  ['1500.5', 'JPY', '1,500.50 JPY'],
-  ['10.500', 'EUR', '10.500 EUR'],
-  ['840', 'USDC', '840 USDC'],
-])('spells %s %s as %s', (amount, currency, spelled) => {
-  expect(money(amount, currency)).toBe(spelled.replace(' ', '\u00a0'));
-});
-
-it("formats the amounts in Outlay's sentences, and not what they quote", () => {
-  expect(withMoney('4200.00 is more than 2500 EUR for "A 1234.00 EUR" since 2026 UTC.')).toBe(
-    '4,200.00 is more than 2,500.00\u00a0EUR for "A 1234.00 EUR" since 2026 UTC.',
-  );
 });
 
 it('adds the passage around each match that the opening lacks', () => {

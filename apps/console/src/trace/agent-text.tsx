@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react';
-import type { PaymentText, Trace } from '#contracts';
-import { grouped, openingOf, passagesOf, revealed, withoutPadding } from '../text/format.js';
+import type { PaymentText } from '#contracts';
+import { grouped, whyAbsent, type AgentText } from '#words';
+import { openingOf, passagesOf, revealed, withoutPadding } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
 
 /** What to point out in the evidence. It helps the eye; the evidence rule does its own reading. */
@@ -55,18 +56,7 @@ function Excerpt({ source, text, sought }: { source?: string; text: string; soug
   );
 }
 
-type Text = PaymentText & Partial<Pick<Trace, 'textNotKept' | 'textVerified' | 'status'>>;
-
-function whyAbsent(text: Text, wasGiven: boolean | undefined, noun: string): string {
-  // An empty list or text has a hash too, which the text then matches.
-  if (!(wasGiven ?? text.erased) || text.textVerified) return `The agent gave no ${noun}.`;
-  if (text.erased) return `The ${noun} was erased. The ledger keeps only its hash.`;
-  if (text.status === null) return `A check does not keep its ${noun}. The ledger has only its hash.`;
-  if (text.textNotKept) return `The ${noun} was not kept. The ledger has only its hash.`;
-  return text.textVerified === false ? `No ${noun} is stored.` : `The ${noun} cannot be read at the moment.`;
-}
-
-function Absent({ text, wasGiven, noun }: { text: Text; wasGiven?: boolean; noun: string }): ReactNode {
+function Absent({ text, wasGiven, noun }: { text: AgentText; wasGiven?: boolean; noun: string }): ReactNode {
   return <p className="muted">{whyAbsent(text, wasGiven, noun)}</p>;
 }
 

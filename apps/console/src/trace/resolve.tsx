@@ -1,15 +1,15 @@
 import { useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { PaymentStatus, Resolution, Trace } from '#contracts';
+import { findingsIn, money, payeeNameOf } from '#words';
 import { hasStatus, invalid, orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
-import { exactly, money } from '../text/format.js';
+import { exactly } from '../text/format.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
 import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
 import { Banner } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
-import { findingsIn, payeeNameOf } from './standing.js';
 
 type Outcome = Resolution['outcome'];
 

@@ -2,17 +2,17 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
 import type { Trace } from '#contracts';
+import { describeReview, earlierApprovals, lengthOf, money } from '#words';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { stillNeeded, Tiers } from '../approvals/tiers.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
-import { exactly, lengthOf, money } from '../text/format.js';
+import { exactly } from '../text/format.js';
 import { Banner, Quoted } from '../ui/marks.js';
 import { Chapter } from './chapter.js';
 
 export function Review({ trace }: { trace: Trace }): ReactNode {
-  const { tiers: [lowest] = [], approvals = [], review, decision } = trace;
-  const earlier = review?.approved ? approvals.slice(0, -1) : approvals;
+  const { tiers: [lowest] = [], decision } = trace;
   return (
     <Chapter title="A person's review" aside={trace.review && exactly(trace.review.at)}>
       {lowest && decision && (
@@ -21,7 +21,7 @@ export function Review({ trace }: { trace: Trace }): ReactNode {
           {lowest.within && ` to one payee within ${lengthOf(lowest.within)}`} alone.
         </p>
       )}
-      {earlier.map(({ by, at, note }) => (
+      {earlierApprovals(trace).map(({ by, at, note }) => (
         <p key={by.id}>
           Approved by <Quoted text={by.name} /> on {exactly(at)}. {note && <Quoted text={note} />}
         </p>
@@ -59,13 +59,9 @@ function Answer({ trace }: { trace: Trace }): ReactNode {
       />
     );
   }
-  const { name, role } = review.by;
-  const who = name === role ? name : `${name} (${role})`;
-  const verb = review.approved ? 'Approved' : role === 'agent' ? 'Withdrawn' : 'Rejected';
-  const title = review.cause ? 'It ended because the mandate no longer allowed it' : `${verb} by ${who}`;
   const remarks = [review.note, review.cause].filter(Boolean);
   return (
-    <Banner tone={review.approved ? 'good' : 'bad'} title={title}>
+    <Banner tone={review.approved ? 'good' : 'bad'} title={describeReview(review)}>
       {remarks.map((remark, nth) => (
         <p key={nth}>
           <Quoted text={remark} />

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { RULE_NAMES } from '../text/words.js';
+import { RULE_NAMES } from '#words';
 import { Icon } from '../ui/icon.js';
 import { Quoted } from '../ui/marks.js';
 import { rungsOf, type Judged } from './rungs.js';

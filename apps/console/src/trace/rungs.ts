@@ -1,6 +1,15 @@
 import type { Breach, Budget, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
-import { counted, money, when, withMoney } from '../text/format.js';
-import { describeLimit, listed, RULE_NAMES, type Label } from '../text/words.js';
+import {
+  describeLimit,
+  describeUsage,
+  EVIDENCE_REQUIRED,
+  listed,
+  money,
+  RULE_NAMES,
+  withMoney,
+  type Label,
+} from '#words';
+import { when } from '../text/format.js';
 
 export interface Judged {
   readonly proposal: ProposalFacts;
@@ -36,14 +45,6 @@ function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule,
   };
 }
 
-function describeUsage(usage: LimitUsage, currency: string): string {
-  const used = [
-    usage.maxAmount && money(usage.usedAmount, currency),
-    usage.maxCount && counted(usage.usedCount, 'payment'),
-  ];
-  return `${describeLimit(usage, currency)}, ${used.filter(Boolean).join(' and ')} used`;
-}
-
 function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, string> {
   const { currency } = terms;
   const caps = [
@@ -63,7 +64,7 @@ function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, s
     currency,
     window: `${when(terms.validFrom)} to ${when(terms.validUntil)}`,
     intent: listed(terms.intents),
-    evidence: terms.requireEvidence ? 'Must show the amount and the payee' : 'With or without',
+    evidence: terms.requireEvidence ? EVIDENCE_REQUIRED : 'With or without',
   };
 }
 

@@ -2,34 +2,35 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Trace, TraceDecision } from '#contracts';
 import { toCents } from '#money';
+import {
+  FINDING_NAMES,
+  findingsIn,
+  gistOf,
+  money,
+  payeeNameOf,
+  proofLabelOf,
+  RAIL_NAMES,
+  standingOf,
+  VERDICT_LABELS,
+  withMoney,
+} from '#words';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 
-import { exactly, money, withMoney } from '../text/format.js';
-import { FINDING_NAMES, RAIL_NAMES, reasonName, RULE_NAMES, VERDICT_LABELS } from '../text/words.js';
+import { exactly } from '../text/format.js';
 import { Facts } from '../ui/layout.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
 import { Evidence, Reasoning } from './agent-text.js';
 import { Ap2Facts } from './ap2.js';
 import { Chapter } from './chapter.js';
 import { AtPayPal } from './paypal.js';
-import { Proof, proofLabelOf } from './proof.js';
+import { Proof } from './proof.js';
 import { Review } from './review.js';
 import { RuleLadder } from './rule-ladder.js';
-import { findingsIn, payeeNameOf, standingOf } from './standing.js';
 
 interface Decided {
   readonly trace: Trace;
   readonly decision: TraceDecision;
-}
-
-function gistOf({ trace, decision: { rule, reason } }: Decided): string {
-  const { status, review, approvals = [] } = trace;
-  const approvers = approvals.map(({ by }) => by.name).join(' and ') || review?.by.name;
-  const start = rule
-    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it${reason ? ` (${reasonName(reason).replace(/^./, (first) => first.toLowerCase())})` : ''}.`
-    : `It passed every rule${review?.approved ? `, and ${approvers} approved it` : ''}.`;
-  return `${start} ${status ? standingOf(trace, status).ending : 'This was a dry run: nothing was reserved or paid.'}`;
 }
 
 export function Story({ trace }: { trace: Trace }): ReactNode {
@@ -92,7 +93,7 @@ function Head(decided: Decided): ReactNode {
           <Badge {...(trace.status ? standingOf(trace, trace.status).label : VERDICT_LABELS[verdict])} />
         </div>
         <p>
-          <Quoted text={gistOf(decided)} />
+          <Quoted text={gistOf(trace, decided.decision)} />
         </p>
       </div>
       <Facts

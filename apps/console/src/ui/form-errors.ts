@@ -1,9 +1,9 @@
 import { createContext, useLayoutEffect, useState, type RefObject } from 'react';
 import type { FieldError } from '#contracts';
+import { sentenceCase } from '#words';
 import { ApiError } from '../api/errors.js';
 import type { ActionState } from '../api/use-action.js';
 import { fieldFor, sentenceFor } from '../text/form-words.js';
-import { sentenceCase } from '../text/format.js';
 
 interface Placement {
   /** Sentences, by the `name` of their field. */

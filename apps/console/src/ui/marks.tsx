@@ -1,8 +1,8 @@
 import { useContext, type ReactNode } from 'react';
+import { counted, type Label, type Tone } from '#words';
 import type { ActionState } from '../api/use-action.js';
 import { inPlainWords } from '../text/form-words.js';
-import { counted, revealed } from '../text/format.js';
-import type { Label, Tone } from '../text/words.js';
+import { revealed } from '../text/format.js';
 import { FormErrorsContext } from './form-errors.js';
 import { Icon } from './icon.js';
 

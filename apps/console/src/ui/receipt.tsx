@@ -1,6 +1,6 @@
 import { createContext, useCallback, useContext, useEffect, useRef, useState, type ReactNode } from 'react';
 import { useLocation, useNavigate } from 'react-router';
-import type { Tone } from '../text/words.js';
+import type { Tone } from '#words';
 import { Banner } from './marks.js';
 
 /** What became of a person's action. */

@@ -1,6 +1,6 @@
 import { useContext, useRef, useState, type ReactNode } from 'react';
 import { flushSync } from 'react-dom';
-import { counted, sentenceCase } from '../text/format.js';
+import { counted, sentenceCase } from '#words';
 import { binderOf, GroupError, TextField, type Binder, type Bound } from './fields.js';
 import { FormErrorsContext } from './form-errors.js';
 import { Pager, useSlice } from './pager.js';

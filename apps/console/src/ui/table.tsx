@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Money } from '#contracts';
-import { grouped, money } from '../text/format.js';
+import { grouped, money } from '#words';
 import { shown } from './marks.js';
 import { Pager, useSlice } from './pager.js';
 

@@ -96,7 +96,7 @@ describeIn('separate')('one caller against the rest', () => {
           decision: { verdict: 'DENY', evidenceHash: expect.any(String) },
         }),
       );
-      expect((await outlay.run('trace', denials.at(-1))).stdout).toContain('Not kept');
+      expect((await outlay.run('trace', denials.at(-1))).stdout).toContain('was not kept');
 
       const { id } = (await (await outlay.newAgent()).pay('1.00', evidence())).body;
       expect((await outlay.admin.must('GET', `/v1/payments/${id}/text`)).evidence).toHaveLength(1);

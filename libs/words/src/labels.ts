@@ -1,15 +1,13 @@
 import type {
   FindingKind,
-  Limit,
   MandateStatus,
   PaymentStatus,
   Rail,
   ReconciliationVerdict,
   Rule,
-  Tier,
   Verdict,
 } from '#contracts';
-import { counted, lengthOf, money, sentenceCase } from './format.js';
+import { sentenceCase } from './figures.js';
 
 /** Each tone has a shape of its own as well as a colour. */
 export type Tone = 'good' | 'bad' | 'waiting' | 'doubt' | 'moving' | 'quiet';
@@ -76,6 +74,7 @@ export function textsOf(labels: Readonly<Record<string, Label>>): Record<string,
 
 const REASON_NAMES: Readonly<Record<string, string>> = {
   unknown: 'No such mandate',
+  // No rule gives it now, but a ledger can hold it.
   unsupported: 'Terms of a newer release',
   frozen: 'All spending is frozen',
   ap2_missing: 'No AP2 mandate came with it',
@@ -110,30 +109,3 @@ export const FINDING_NAMES: Readonly<Record<FindingKind, string>> = {
   unknown_debit: 'An unknown debit',
   withdrawal: 'A withdrawal to review',
 };
-
-export const peopleFrom = (count: number, groups: readonly string[] | undefined): string =>
-  `${count} ${count === 1 ? 'person' : 'people'}${groups ? ` from ${groups.join(' or ')}` : ''}`;
-
-export function describeTier({ above, within, count, groups }: Tier, currency: string): string {
-  return `Above ${money(above, currency)}${within ? ` to one payee within ${lengthOf(within)}` : ''}: ${peopleFrom(count, groups)}`;
-}
-
-function spanOf({ period, rolling }: Limit): string {
-  if (period) return `a ${period}`;
-  return rolling ? `in any ${lengthOf(rolling).replace(/^1 (?=\w+$)/, '')}` : 'in all';
-}
-
-export function describeLimit(limit: Limit, currency: string): string {
-  const caps = [
-    limit.maxAmount && money(limit.maxAmount, currency),
-    limit.maxCount && counted(limit.maxCount, 'payment'),
-  ];
-  return `${caps.filter(Boolean).join(' and ')} ${spanOf(limit)}${limit.per ? ` for each ${limit.per}` : ''}`;
-}
-
-const LISTED = 6;
-
-export function listed(names: readonly string[]): string {
-  const rest = names.length - LISTED;
-  return (names.slice(0, LISTED).join(', ') || 'None') + (rest > 0 ? ` and ${rest} more` : '');
-}

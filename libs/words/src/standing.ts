@@ -1,16 +1,15 @@
-import type { EventData, FindingKind, PaymentStatus, Trace } from '#contracts';
-import { STATUS_LABELS, type Label } from '../text/words.js';
+import type { EventData, FindingKind, PaymentStatus, Trace, TraceDecision } from '#contracts';
+import { eventsIn } from './events.js';
+import { reasonName, RULE_NAMES, STATUS_LABELS, type Label } from './labels.js';
 
 type Opened = EventData<'finding.opened'>;
 
 /** The findings about this payment that PayPal's records still bear out, whether or not someone has explained them. */
-export function findingsIn({ events, paymentId }: Trace): Opened[] {
+export function findingsIn(trace: Trace): Opened[] {
   const standing = new Map<string, Opened>();
-  for (const { type, data } of events) {
-    const finding = data as Opened;
-    if (type === 'outlay.finding.opened.v1' && finding.paymentId === paymentId)
-      standing.set(finding.findingId, finding);
-    if (type === 'outlay.finding.closed.v1') standing.delete(finding.findingId);
+  for (const { type, data } of eventsIn(trace)) {
+    if (type === 'finding.opened' && data.paymentId === trace.paymentId) standing.set(data.findingId, data);
+    if (type === 'finding.closed') standing.delete(data.findingId);
   }
   return [...standing.values()];
 }
@@ -68,3 +67,27 @@ export function payeeNameOf({ decision, terms }: Trace): string | undefined {
   const payee = decision?.proposal.payee;
   return decision?.instruction?.payeeName ?? terms?.payees.find(({ id }) => id === payee)?.name ?? payee;
 }
+
+/** What was decided and what became of it, in two sentences. */
+export function gistOf(trace: Trace, { rule, reason }: TraceDecision): string {
+  const { status, review, approvals = [] } = trace;
+  const approvers = approvals.map(({ by }) => by.name).join(' and ') || review?.by.name;
+  const start = rule
+    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it${reason ? ` (${reasonName(reason).replace(/^./, (first) => first.toLowerCase())})` : ''}.`
+    : `It passed every rule${review?.approved ? `, and ${approvers} approved it` : ''}.`;
+  return `${start} ${status ? standingOf(trace, status).ending : 'This was a dry run: nothing was reserved or paid.'}`;
+}
+
+export function describeReview({
+  approved,
+  cause,
+  by: { name, role },
+}: NonNullable<Trace['review']>): string {
+  if (cause) return 'It ended because the mandate no longer allowed it';
+  const verb = approved ? 'Approved' : role === 'agent' ? 'Withdrawn' : 'Rejected';
+  return `${verb} by ${name === role ? name : `${name} (${role})`}`;
+}
+
+/** The approvals besides the one that `review` holds. */
+export const earlierApprovals = ({ review, approvals = [] }: Trace): NonNullable<Trace['approvals']> =>
+  review?.approved ? approvals.slice(0, -1) : approvals;

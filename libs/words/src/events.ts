@@ -1,0 +1,89 @@
+import type { DomainEvent, Operation, Trace, TraceEvent } from '#contracts';
+import { withMoney } from './figures.js';
+import { STATUS_LABELS, type Label } from './labels.js';
+
+export type NamedEvent = Omit<TraceEvent, 'type' | 'data'> & DomainEvent;
+
+/** A trace gives each event the type that was signed, with its version. */
+export const eventsIn = ({ events }: Trace): NamedEvent[] =>
+  events.map(
+    (event) =>
+      ({
+        ...event,
+        data: event.data ?? {},
+        type: event.type.replace(/^outlay\.|\.v\d+$/g, ''),
+      }) as NamedEvent,
+  );
+
+export interface Step {
+  readonly label?: Label;
+  readonly text?: string;
+}
+
+const REQUESTS: Readonly<Record<Operation, string>> = {
+  payout: 'send the payout',
+  create_order: 'create the order',
+  capture: 'capture the order',
+  refund: 'send the refund',
+};
+
+/** An event counts all calls for its payment, but creating an order is no attempt at capturing it. */
+function describeAttempt(operation: Operation, id: string, trace: Trace): string {
+  const calls = eventsIn(trace).filter(
+    ({ type, data }) => type === 'payment.attempt-started' && data.operation === operation,
+  );
+  const attempt = calls.findIndex((call) => call.id === id) + 1;
+  return `Outlay asked PayPal to ${REQUESTS[operation]}${attempt > 1 ? ` (attempt ${attempt})` : ''}.`;
+}
+
+/** What an event says of the dealings with PayPal. Undefined for any other. */
+export function stepOf(event: NamedEvent, trace: Trace): Step | undefined {
+  try {
+    return wordsFor(event, trace);
+  } catch {
+    // An altered record can hold anything, and the rest of the trace must still say that it was altered.
+    return {
+      label: { tone: 'bad', text: 'Unreadable' },
+      text: `Record ${event.index} is not as Outlay writes it.`,
+    };
+  }
+}
+
+function wordsFor({ id, type, data }: NamedEvent, trace: Trace): Step | undefined {
+  const webhook = trace.webhooks.find((each) => each.id === id);
+  if (webhook) {
+    return webhook.matched
+      ? { text: 'PayPal sent a webhook about it.' }
+      : {
+          label: { tone: 'doubt', text: 'Unmatched' },
+          text: 'A webhook names this reference, but no PayPal id of a payment of ours.',
+        };
+  }
+  switch (type) {
+    case 'payment.attempt-started':
+      return { text: describeAttempt(data.operation, id, trace) };
+    case 'payment.attempt-refused':
+      return { text: `That attempt did nothing. ${data.detail}` };
+    case 'payment.batch-left':
+      return { text: 'PayPal refused its batch as a whole, so it goes into a smaller one.' };
+    case 'payment.attempt-presumed':
+      return { text: 'The database was restored, so an attempt may have been made whose record is lost.' };
+    case 'payment.outcome-recorded': {
+      const { status, detail, resolution } = data.outcome;
+      return {
+        label: STATUS_LABELS[status],
+        text: resolution
+          ? `Settled by ${resolution.by.name}: ${resolution.reason}`
+          : (detail ?? (status === 'paid' ? 'PayPal confirmed that the money moved.' : undefined)),
+      };
+    }
+    case 'payment.escalated':
+      return { label: { tone: 'doubt', text: 'Needs a person' }, text: data.reason };
+    case 'finding.opened':
+      return { label: { tone: 'bad', text: 'Finding' }, text: withMoney(data.message) };
+    case 'finding.closed':
+      return { text: "A finding closed: PayPal's records and the ledger agree on it now." };
+    default:
+      return undefined;
+  }
+}
