@@ -17,8 +17,8 @@ const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], sl
 export default {
   testMatch: SUITES[process.env.OUTLAY_TEST_SUITE] ?? ALL,
   testTimeout: 90_000,
-  // Most suites wait on the servers that they start, so two fit even on two cores.
-  maxWorkers: 2,
+  // Most specs spend half their time waiting for a poll, a lease or the broker, so these fit even on two cores.
+  maxWorkers: process.env.OUTLAY_TEST_SUITE === 'slow' ? 3 : 4,
   testSequencer: '<rootDir>/jest.sequencer.js',
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],

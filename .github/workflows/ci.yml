@@ -23,7 +23,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # The upgrade suite builds release 1 from the history.
+          # The upgrade suite builds the earlier releases from the history.
           fetch-depth: 0
           persist-credentials: false
       - uses: actions/setup-node@v4

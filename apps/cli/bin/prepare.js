@@ -27,8 +27,10 @@ if (!Object.entries({ ...dependencies, ...devDependencies }).every(isInstalled))
 }
 if (process.argv.includes('--install-only')) process.exit(0);
 if (!existsSync('apps/cli/dist')) console.error('Building...');
-if (!process.argv.includes('--no-types')) node('node_modules/typescript/bin/tsc', '-b');
 node('apps/cli/bin/transpile.js');
+// The package needs the client's declarations. Running Outlay needs none.
+if (!process.argv.includes('--no-types'))
+  node('node_modules/typescript/bin/tsc', '-b', 'libs/client', '--emitDeclarationOnly');
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const within = (folder) => [

@@ -1,5 +1,5 @@
 import { simulatorOptionsFromEnv, startSimulator, type RunningSimulator } from '#paypal-simulator';
-import { Api, PayPalTap, runOutlay, type Settings } from '#testing';
+import { Api, PayPalTap, runInProcess, runOutlay, type Settings } from '#testing';
 
 let simulator: RunningSimulator;
 let tap: PayPalTap;
@@ -61,7 +61,7 @@ it.each([
     completedAt: ago(2),
   });
   await control.must('POST', '/_sim/rows', { code: 'T2103', amount: '-7.00', currency: 'USD', at: ago(3) });
-  const { status, stdout } = await runOutlay(CHECK, settings);
+  const { status, stdout } = await runInProcess(CHECK, settings);
   expect([status, stdout]).toEqual([0, expect.stringMatching(said)]);
   expect(stdout).toMatch(/^ok +the rows add up.+\d+\.00 USD is withheld/m);
   expect(stdout).toContain('with a hold and its release. It carries our reference');
@@ -76,7 +76,7 @@ it('fails where search lacks a row, and warns where the event list is late', asy
     at: new Date(Date.now() - 9 * 86_400_000).toISOString(),
   });
   await control.must('POST', '/_sim/faults', { fault: 'search_omits_row' });
-  const { status, stdout } = await runOutlay([...CHECK, '--wait-for-event', '0'], settings);
+  const { status, stdout } = await runInProcess([...CHECK, '--wait-for-event', '0'], settings);
   await control.must('POST', '/_sim/settings', { eventListLagSeconds: 0 });
   expect([status, stdout]).toEqual([1, expect.stringMatching(/^failed +the rows add up.+by 9.00 USD/m)]);
   expect(stdout).toMatch(/^warning +the event list/m);
@@ -88,7 +88,7 @@ it('fails where PayPal forgets a key', async () => {
       await control.post('/_sim/clock', { advanceSeconds: 31 * 86_400 });
     return true;
   };
-  const { status, stdout } = await runOutlay(CHECK, settings);
+  const { status, stdout } = await runInProcess(CHECK, settings);
   expect(status).toBe(1);
   expect(stdout).toMatch(/^failed +a repeated payout points to the first/m);
   expect(stdout).toMatch(/^skipped +the refund/m);
@@ -97,7 +97,7 @@ it('fails where PayPal forgets a key', async () => {
 it('refuses to run live', async () => {
   const before = tap.calls.length;
   const live = { ...settings, OUTLAY_PAYPAL_ENVIRONMENT: 'live' };
-  const { status, stdout, stderr } = await runOutlay(CHECK, live);
+  const { status, stdout, stderr } = await runInProcess(CHECK, live);
   expect(status).not.toBe(0);
   expect(stdout + stderr).toContain('never runs live');
   expect(tap.calls).toHaveLength(before);
