@@ -20,7 +20,7 @@ const withBudget = (max) => wallet.open([ON_DEMAND, { type: 'payment.budget', cu
 describeIn('separate')('AP2', () => {
   let outlay;
   beforeAll(async () => {
-    outlay = await SeparateOutlay.start({ replicas: { 'mandate-policy': 2 } });
+    outlay = await SeparateOutlay.start({ processes: [], replicas: { 'mandate-policy': 2 } });
     await outlay.admin.must('POST', '/v1/issuers', { name: 'user', publicKey: wallet.publicKey });
   }, 180_000);
   afterAll(() => outlay?.stop());

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { OutlayClient, OutlayError, ReceiptError, verifyReceipt } from '#client';
-import { startOutlay, until } from '#testing';
+import { sharedOutlay, until } from '#testing';
 
 let outlay, proxy, proxyUrl;
 /** What the proxy does to the next requests, and the idempotency keys that it saw. */
@@ -10,7 +10,7 @@ let troubles = [];
 let keys = [];
 
 beforeAll(async () => {
-  outlay = await startOutlay();
+  outlay = await sharedOutlay();
   proxy = createServer(async (request, response) => {
     const { authorization, 'idempotency-key': key } = request.headers;
     const trouble = troubles.shift();
@@ -26,9 +26,8 @@ beforeAll(async () => {
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   proxyUrl = `http://127.0.0.1:${proxy.address().port}`;
 });
-afterAll(async () => {
+afterAll(() => {
   proxy?.close().closeAllConnections();
-  await outlay?.stop();
 });
 
 const clientOf = (agent, options = {}) =>

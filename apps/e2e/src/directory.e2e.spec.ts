@@ -4,15 +4,14 @@ import iconv from 'iconv-lite';
 import writeXlsxFile from 'write-excel-file/node';
 import { stringify } from 'yaml';
 import { verifyReceipt } from '#client';
-import { Agent, eventually, officeTerms, runOutlay, startOutlay, type Outlay } from '#testing';
+import { Agent, eventually, officeTerms, runOutlay, sharedOutlay, type Outlay } from '#testing';
 import { suppliedAgent, supplier, unique } from './directory.fixture.js';
 import { exportedEvents } from './ledger-export.fixture.js';
 
 let outlay: Outlay;
 beforeAll(async () => {
-  outlay = await startOutlay();
+  outlay = await sharedOutlay();
 });
-afterAll(() => outlay?.stop());
 
 const get = (path) => outlay.admin.must('GET', `/v1/${path}`);
 const register = (terms, query = '') => outlay.admin.post(`/v1/mandates${query}`, terms);

@@ -24,6 +24,7 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
     beforeAll(async () => {
       kafka = await startLocalKafka();
       outlay = await SeparateOutlay.start({
+        processes: SERVICES,
         brokers: kafka.brokers,
         replicas: { 'mandate-policy': 2, gateway: 2 },
       });

@@ -43,7 +43,10 @@ describeIn('separate')('the executor', () => {
       OUTLAY_PAYOUT_BATCH_ITEMS: '1',
       OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '4000',
     };
-    outlay = await SeparateOutlay.start({ settingsOf: { 'payment-executor': own } });
+    outlay = await SeparateOutlay.start({
+      processes: ['payment-executor'],
+      settingsOf: { 'payment-executor': own },
+    });
     tap.target = outlay.access.simulatorUrl;
     executor = outlay.replica('payment-executor');
     await installGates(outlay);

@@ -14,7 +14,7 @@ import {
   mustRun,
   PayPalTap,
   postgresProgram,
-  runOutlay,
+  runInProcess,
   SeparateOutlay,
   sharedData,
   until,
@@ -36,6 +36,7 @@ describeIn('separate')('operating the executor', () => {
     tap = await PayPalTap.start();
     holder = new CallHolder(tap);
     outlay = await SeparateOutlay.start({
+      processes: ['payment-executor'],
       replicas: { 'payment-executor': 2 },
       settingsOf: {
         'payment-executor': {
@@ -225,7 +226,10 @@ describeIn('separate')('operating the executor', () => {
     async function doctor(
       changes: Settings,
     ): Promise<{ status: number | null; failures: string[]; stdout: string }> {
-      const { status, stdout } = await runOutlay(['doctor', '--json'], { ...executor.settings, ...changes });
+      const { status, stdout } = await runInProcess(['doctor', '--json'], {
+        ...executor.settings,
+        ...changes,
+      });
       const { checks } = JSON.parse(stdout) as { checks: { check: string; status: string; mend?: string }[] };
       return {
         status,

@@ -20,7 +20,7 @@ const OWNED = [
 describeIn('separate')('a service behind a gateway that checked nothing', () => {
   let outlay, gatewayKey;
   beforeAll(async () => {
-    outlay = await SeparateOutlay.start();
+    outlay = await SeparateOutlay.start({ processes: [] });
     gatewayKey = readSigningKey(
       readFileSync(outlay.replica('gateway').settings.OUTLAY_SIGNING_KEY_FILE, 'utf8'),
     );

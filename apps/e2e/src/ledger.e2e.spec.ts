@@ -205,7 +205,7 @@ describe('the ledger, as an auditor uses it', () => {
 
 describeIn('separate')('a ledger restored from a dump, on Kafka', () => {
   let outlay: SeparateOutlay;
-  beforeAll(async () => void (outlay = await SeparateOutlay.start()), 180_000);
+  beforeAll(async () => void (outlay = await SeparateOutlay.start({ processes: [] })), 180_000);
   afterAll(() => outlay.stop());
 
   /** Pays, and waits until the ledger has the outcome. */

@@ -4,7 +4,7 @@ import { exportedEvents } from './ledger-export.fixture.js';
 let outlay: Outlay;
 beforeAll(async () => {
   // Far from UTC, so that anything that goes by the host's zone shows.
-  outlay = await startOutlay({ settings: { TZ: 'Pacific/Kiritimati' } });
+  outlay = await startOutlay({ asProcesses: true, settings: { TZ: 'Pacific/Kiritimati' } });
 });
 afterAll(() => outlay?.stop());
 

@@ -3,13 +3,12 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport as OlderStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as OlderHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { describeWith, findProgram, OUTLAY_BIN, run, startOutlay, type Agent, type Outlay } from '#testing';
+import { describeWith, findProgram, OUTLAY_BIN, run, sharedOutlay, type Agent, type Outlay } from '#testing';
 
 let outlay: Outlay;
 beforeAll(async () => {
-  outlay = await startOutlay();
+  outlay = await sharedOutlay();
 });
-afterAll(() => outlay?.stop());
 
 const INFO = { name: 'test', version: '1' };
 const newest = () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } });

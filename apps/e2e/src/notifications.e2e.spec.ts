@@ -35,7 +35,7 @@ beforeAll(async () => {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   host = `127.0.0.1:${server.address().port}`;
-  outlay = await startOutlay({ settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
+  outlay = await startOutlay({ asProcesses: true, settings: { OUTLAY_NOTIFICATION_HOSTS: host } });
 });
 afterEach(async () => {
   for (const { id } of (await outlay.admin.must('GET', '/v1/notifications/receivers')).items)
@@ -212,7 +212,7 @@ it("tells each change of an agent's payments only to those who ask for that", as
   ]);
 });
 
-describeIn('separate')('with each service in its own process', () => {
+describeIn('separate')('with separate services', () => {
   let separate;
   const get = (path) => separate.admin.must('GET', `/v1/notifications/${path}`);
   const post = (path, body?) => separate.admin.must('POST', `/v1/notifications/${path}`, body);

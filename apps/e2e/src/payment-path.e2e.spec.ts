@@ -7,7 +7,7 @@ for (const mode of ['embedded', 'separate'] as const) {
   describeIn(mode)(`one payment, end to end: ${mode}`, () => {
     let outlay: Outlay;
     beforeAll(async () => {
-      outlay = await startOutlay({ mode });
+      outlay = await startOutlay({ mode, asProcesses: true });
     }, 240_000);
     afterAll(() => outlay?.stop());
 

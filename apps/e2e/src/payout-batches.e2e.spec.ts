@@ -29,6 +29,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
       OUTLAY_PAYOUT_BATCH_ITEMS: '8',
     };
     outlay = await SeparateOutlay.start({
+      processes: ['payment-executor'],
       postgresUrl: postgres.url,
       settingsOf: { 'payment-executor': own },
     });

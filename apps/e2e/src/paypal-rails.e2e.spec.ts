@@ -5,7 +5,7 @@ import { NEVER_PAID, PAID_ONCE, Purchase, RAILS, reservedWith } from './paypal.f
 let outlay: Outlay;
 
 beforeAll(async () => {
-  outlay = await startOutlay({ settings: { OUTLAY_EXECUTOR_LEASE_MS: '2000' } });
+  outlay = await startOutlay({ asProcesses: true, settings: { OUTLAY_EXECUTOR_LEASE_MS: '2000' } });
 });
 afterAll(() => outlay?.stop());
 afterEach(() => outlay.simulator.must('DELETE', '/_sim/faults'));

@@ -16,6 +16,7 @@ let books: Books;
 
 beforeAll(async () => {
   outlay = await startOutlay({
+    asProcesses: true,
     settings: {
       OUTLAY_PAYPAL_ACCOUNT: 'SMLTRACCT2345',
       OUTLAY_GO_LIVE: GO_LIVE,

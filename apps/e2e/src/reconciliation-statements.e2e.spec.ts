@@ -14,7 +14,7 @@ let books: Books;
 
 beforeAll(async () => {
   mkdirSync(uploads);
-  outlay = await startOutlay({ settings: { TMPDIR: uploads } });
+  outlay = await startOutlay({ asProcesses: true, settings: { TMPDIR: uploads } });
   books = new Books(outlay);
 });
 afterAll(async () => {

@@ -137,7 +137,7 @@ describe.each<Mode>(['embedded', 'separate'])('reconciliation, %s', (mode) => {
             'paypal-cert-url': `${outlay.access.simulatorUrl}/v1/notifications/certs/${certificate}`,
           });
         expect((await deliver('CERT-one')).status).toBe(400);
-        await services.replica('paypal-simulator').kill();
+        await services.replica('paypal-simulator').stop();
         expect((await deliver('CERT-two')).status).toBe(503);
         expect(await services.replica('reconciliation').metrics()).toMatch(
           /^outlay_webhooks_refused_total.+"certificate".* 1$/m,

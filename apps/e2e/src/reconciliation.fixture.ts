@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding, FindingKind, Page, ReconciliationReport, Statement, SyncResult } from '#contracts';
 import {
-  runOutlay,
+  runInProcess,
   SeparateOutlay,
   until,
   type Answer,
+  type InProcessOutlay,
   type Outlay,
-  type SingleProcessOutlay,
   type Transfer,
 } from '#testing';
 
@@ -61,12 +61,9 @@ export class Books {
 export async function rebuildReconciliation(outlay: Outlay): Promise<number | null> {
   if (outlay instanceof SeparateOutlay)
     return (await outlay.runAs('reconciliation', 'rebuild', 'reconciliation')).status;
-  // PGlite admits one process at a time.
-  const single = outlay as SingleProcessOutlay;
-  await single.process.stop();
-  const { status } = await runOutlay(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')]);
-  await single.start();
-  return status;
+  // PGlite admits one user at a time.
+  const rebuild = () => runInProcess(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')]);
+  return (await (outlay as InProcessOutlay).whileStopped(rebuild)).status;
 }
 
 export const sampleStatement = (name: string): Buffer =>

@@ -34,7 +34,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
       );
 
     beforeAll(async () => {
-      outlay = await SeparateOutlay.start();
+      outlay = await SeparateOutlay.start({ processes: [] });
       [agent, revoked, leaver] = [
         await outlay.newAgent(),
         await outlay.newAgent(),

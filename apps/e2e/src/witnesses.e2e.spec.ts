@@ -22,7 +22,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, ...needsLitewitness()
       OUTLAY_LEDGER_WITNESSES: `${north.url} ${north.key}, ${south.url}/`,
       OUTLAY_LEDGER_ANCHOR: undefined,
     };
-    outlay = await SeparateOutlay.start({ replicas: { ledger: 2 }, settingsOf: { ledger } });
+    outlay = await SeparateOutlay.start({ processes: [], replicas: { ledger: 2 }, settingsOf: { ledger } });
     await Promise.all([north, south].map((witness) => witness.follow(outlay.access.ledgerKey)));
     agent = await outlay.newAgent();
   }, 180_000);

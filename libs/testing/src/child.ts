@@ -19,7 +19,7 @@ export class Child {
     /** A change applies from its next start. */
     public args: readonly string[],
     readonly options: SpawnOptions,
-    private readonly isReady: () => Promise<boolean> | boolean,
+    protected readonly isReady: () => Promise<boolean> | boolean,
   ) {}
 
   get pid(): number | undefined {

@@ -8,6 +8,7 @@ export * from './network/namespace.js';
 export * from './outlay/agent.js';
 export * from './outlay/command.js';
 export * from './outlay/outlay.js';
+export * from './outlay/replica.js';
 export * from './outlay/separate.js';
 export * from './outlay/start.js';
 export * from './paypal/openapi.js';

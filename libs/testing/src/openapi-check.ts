@@ -1,6 +1,6 @@
 import { Ajv2020, type ValidateFunction } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
-import { Api, type AnswerCheck } from './api.js';
+import type { AnswerCheck } from './api.js';
 
 interface Operation {
   readonly responses: Record<string, { content?: Record<string, { schema?: object }> }>;
@@ -11,9 +11,16 @@ interface OpenApiDocument {
   readonly components: object;
 }
 
+const checks = new Map<string, AnswerCheck>();
+
 /** Holds every answer to the OpenAPI document that the gateway itself serves: status, media type and schema. */
-export async function openApiCheck(url: string): Promise<AnswerCheck> {
-  const { paths, components } = await new Api(url).must<OpenApiDocument>('GET', '/openapi.json');
+export function openApiCheck(document: string): AnswerCheck {
+  const check = checks.get(document) ?? checkOf(JSON.parse(document) as OpenApiDocument);
+  checks.set(document, check);
+  return check;
+}
+
+function checkOf({ paths, components }: OpenApiDocument): AnswerCheck {
   const ajv = formats.default(new Ajv2020({ strict: false }));
   const validators = new Map<object, ValidateFunction>();
   const routes = Object.entries(paths).map(([template, operations]) => ({

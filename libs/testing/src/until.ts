@@ -5,15 +5,15 @@ export async function until<Result>(
   attempt: () => Result | Promise<Result>,
   { timeoutMs = 60_000, what = 'the condition' }: { timeoutMs?: number; what?: string } = {},
 ): Promise<Exclude<Result, false | undefined>> {
-  const deadline = Date.now() + timeoutMs;
+  const deadline = performance.now() + timeoutMs;
   for (let pauseMs = 20; ; pauseMs = Math.min(2 * pauseMs, 250)) {
     try {
       const result = await attempt();
       if (result !== false && result !== undefined) return result as Exclude<Result, false | undefined>;
     } catch (error) {
-      if (Date.now() > deadline) throw error;
+      if (performance.now() > deadline) throw error;
     }
-    if (Date.now() > deadline + pauseMs) throw new Error(`Gave up waiting for ${what}`);
+    if (performance.now() > deadline + pauseMs) throw new Error(`Gave up waiting for ${what}`);
     await sleep(pauseMs);
   }
 }

@@ -27,6 +27,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     beforeAll(async () => {
       [postgres, tap] = [await ReplicatedPostgres.start(), await PayPalTap.start()];
       outlay = await SeparateOutlay.start({
+        processes: ['payment-executor'],
         postgresUrl: postgres.url,
         settings: { OUTLAY_APPROVAL_SECONDS: String(APPROVAL_SECONDS) },
         settingsOf: { 'payment-executor': { OUTLAY_PAYPAL_URL: tap.url } },

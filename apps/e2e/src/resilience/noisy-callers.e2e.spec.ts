@@ -18,6 +18,7 @@ describeIn('separate')('one caller against the rest', () => {
 
   beforeAll(async () => {
     outlay = await SeparateOutlay.start({
+      processes: ['mandate-policy'],
       settings: { OUTLAY_RATE_PER_SECOND: String(RATE), OUTLAY_AGENT_BYTES_PER_DAY: String(DAILY_BYTES) },
     });
   }, 180_000);

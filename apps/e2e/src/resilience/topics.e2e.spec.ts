@@ -28,7 +28,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
     let topics: KafkaTopics;
 
     beforeAll(async () => {
-      outlay = await SeparateOutlay.start();
+      outlay = await SeparateOutlay.start({ processes: ['payment-executor'] });
       topics = new KafkaTopics(TEST_KAFKA);
       await expectPaid(await outlay.newAgent());
     }, SLOW_MS);

@@ -1,7 +1,9 @@
 import type { Browser, Page } from 'playwright-core';
 import { findProgram } from '../scratch.js';
 
-export const CHROMIUM: string | undefined = findProgram('chromium') ?? findProgram('google-chrome');
+/** The headless shell comes first: the full browser builds a window for every page, at twice the cost. */
+export const CHROMIUM: string | undefined =
+  findProgram('chromium-headless-shell') ?? findProgram('chromium') ?? findProgram('google-chrome');
 
 export async function launchBrowser(): Promise<Browser> {
   if (!CHROMIUM) throw new Error('Install Chromium: neither chromium nor google-chrome is on the PATH');

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { run, type Ran } from '../child.js';
+import type * as Hosts from '../in-process/host.js';
+import { natively } from '../natively.js';
 import { PROJECT_ROOT } from '../scratch.js';
 
 export type Settings = Record<string, string | undefined>;
@@ -26,4 +28,13 @@ export function npmEnvironment(): Settings {
 /** Runs the built command to its end. */
 export function runOutlay(args: readonly string[], settings: Settings = {}, input?: string): Promise<Ran> {
   return run(process.execPath, [OUTLAY_BIN, ...args], { env: environmentWith(settings), input });
+}
+
+export async function workersHost(): Promise<Hosts.Host> {
+  return (await natively<typeof Hosts>('in-process/host.js')).currentHost();
+}
+
+/** As `runOutlay`, with no process to start. It is not for a command that serves, reads its input or ends its process. */
+export async function runInProcess(args: readonly string[], settings: Settings = {}): Promise<Ran> {
+  return { ...(await (await workersHost()).call('command', args, environmentWith(settings))) };
 }

@@ -2,9 +2,11 @@ import { randomBytes } from 'node:crypto';
 import type { Mandate, Role } from '#contracts';
 import { Api, type AnswerCheck } from '../api.js';
 import type { Ran } from '../child.js';
+import { natively } from '../natively.js';
+import type * as Checks from '../openapi-check.js';
 import { queryOnce, type ScratchDatabase } from '../servers/databases.js';
 import { Agent, officeTerms } from './agent.js';
-import { runOutlay } from './command.js';
+import { runOutlay, type Settings } from './command.js';
 
 export interface Access {
   readonly url: string;
@@ -18,6 +20,12 @@ export interface Transfer {
   readonly amount: string;
   readonly currency: string;
   readonly receiver: string;
+}
+
+/** Compiling the schemas is slow, so a worker keeps them from one spec to the next. */
+export async function answerCheckOf(url: string): Promise<AnswerCheck> {
+  const document = (await new Api(url).get('/openapi.json')).bytes.toString();
+  return (await natively<typeof Checks>('openapi-check.js')).openApiCheck(document);
 }
 
 /** A running deployment, however it was started. */
@@ -63,12 +71,16 @@ export abstract class Outlay {
 
   /** Runs a command that calls the gateway, as the admin. */
   run(...args: string[]): Promise<Ran> {
-    return runOutlay(args, { OUTLAY_URL: this.access.url, OUTLAY_KEY: this.access.adminKey });
+    return this.command(args, { OUTLAY_URL: this.access.url, OUTLAY_KEY: this.access.adminKey });
   }
 
   /** As superuser; name tables with their schema, such as `mandate_policy.payments`. */
   sql<Row>(text: string, parameters?: unknown[]): Promise<Row[]> {
     if (!this.database) throw new Error('PGlite cannot be reached from outside its process');
     return queryOnce(this.database.url, text, parameters);
+  }
+
+  protected command(args: readonly string[], settings: Settings): Promise<Ran> {
+    return runOutlay(args, settings);
   }
 }

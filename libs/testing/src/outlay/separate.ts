@@ -1,23 +1,23 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICES, type ServiceName } from '#contracts';
-import { Api, type AnswerCheck } from '../api.js';
-import { Child, type Ran } from '../child.js';
-import { openApiCheck } from '../openapi-check.js';
+import type { AnswerCheck } from '../api.js';
+import type { Ran } from '../child.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';
 import { createScratchDatabase, queryOnce, type ScratchDatabase } from '../servers/databases.js';
 import { TEST_KAFKA, TEST_POSTGRES } from '../servers/stack.js';
 import { TODAY, type Release } from '../upgrade/release.js';
-import { environmentWith, runOutlay, type Settings } from './command.js';
-import { Outlay, type Access } from './outlay.js';
-
-export type Part = ServiceName | 'paypal-simulator';
+import { environmentWith, runInProcess, runOutlay, type Settings } from './command.js';
+import { answerCheckOf, Outlay, type Access } from './outlay.js';
+import { InProcessReplica, Replica, type Part } from './replica.js';
 
 export interface SeparateOptions {
   readonly settings?: Settings | undefined;
   readonly settingsOf?: Partial<Record<Part, Settings>>;
   /** The gateway spreads its calls over a service's replicas. */
   readonly replicas?: Partial<Record<ServiceName, number>>;
+  /** If given, only these have processes of their own. The others, and commands, run in the test's process. */
+  readonly processes?: readonly Part[];
   readonly postgresUrl?: string;
   readonly brokers?: string;
   /** Where the services reach Postgres, if that is a proxy. */
@@ -28,41 +28,7 @@ export interface SeparateOptions {
   readonly command?: (part: Part) => readonly string[];
 }
 
-/** One `outlay serve` process. Changes to `settings` apply from its next start. */
-export class Replica extends Child {
-  constructor(
-    readonly part: Part,
-    readonly url: string,
-    readonly settings: Settings,
-    command: readonly string[],
-  ) {
-    const probe = `/${part === 'paypal-simulator' ? 'healthz' : 'readyz'}`;
-    super(
-      process.execPath,
-      [...command, 'serve', part],
-      { env: settings },
-      async () => (await new Api(url).get(probe)).status === 200,
-    );
-  }
-
-  /** Replaces the process as a rolling update does: SIGTERM, then the other release on the same address. */
-  async restartAs(release: Release): Promise<void> {
-    await this.stop();
-    this.args = [release.bin, 'serve', this.part];
-    await this.start();
-  }
-
-  /** From its next start, its clock is this far ahead of the machine's; behind, if negative. */
-  skewClock(skewMs: number): void {
-    const preload = new URL(`../../dist/outlay/skewed-clock.js?${skewMs}`, import.meta.url);
-    this.settings.NODE_OPTIONS = skewMs === 0 ? undefined : `--import ${preload.href}`;
-  }
-
-  /** Prometheus text. */
-  async metrics(): Promise<string> {
-    return new Api(`http://127.0.0.1:${this.settings.OUTLAY_METRICS_PORT}`).must('GET', '/metrics');
-  }
-}
+type Runner = (args: readonly string[], settings: Settings) => Promise<Ran>;
 
 const PARTS: readonly Part[] = ['paypal-simulator', ...SERVICES];
 const settingName = (part: Part): string => part.toUpperCase().replaceAll('-', '_');
@@ -71,6 +37,7 @@ const settingName = (part: Part): string => part.toUpperCase().replaceAll('-', '
 export class SeparateOutlay extends Outlay {
   private constructor(
     readonly replicas: readonly Replica[],
+    private readonly runner: Runner,
     ...rest: [access: Access, check: AnswerCheck | undefined, folder: string, database: ScratchDatabase]
   ) {
     super(...rest);
@@ -80,16 +47,17 @@ export class SeparateOutlay extends Outlay {
     const folder = scratchFolder('separate');
     const database = await createScratchDatabase(options.postgresUrl ?? TEST_POSTGRES ?? '');
     const replicas: Replica[] = [];
+    const runner: Runner = options.processes ? runInProcess : runOutlay;
     try {
-      const keys = await initialise(folder, database, options.release ?? TODAY);
+      const keys = await initialise(folder, database, options.release ? runnerOf(options.release) : runner);
       replicas.push(...(await layOut(folder, database, options)));
       await Promise.all(replicas.map((replica) => replica.start()));
       const urlOf = (part: Part): string => replicas.find((replica) => replica.part === part)?.url ?? '';
       const access = { ...keys, url: urlOf('gateway'), simulatorUrl: urlOf('paypal-simulator') };
-      const check = options.release ? undefined : await openApiCheck(access.url);
-      return new SeparateOutlay(replicas, access, check, folder, database);
+      const check = options.release ? undefined : await answerCheckOf(access.url);
+      return new SeparateOutlay(replicas, runner, access, check, folder, database);
     } catch (error) {
-      await Promise.all(replicas.map((replica) => replica.kill()));
+      await Promise.all(replicas.map((replica) => replica.end()));
       await database.drop();
       removeFolder(folder);
       throw error;
@@ -113,12 +81,12 @@ export class SeparateOutlay extends Outlay {
 
   /** Runs a command with one service's settings, as an operator would inside its pod. */
   runAs(service: ServiceName, ...args: string[]): Promise<Ran> {
-    return runOutlay(args, this.replica(service).settings);
+    return this.command(args, this.replica(service).settings);
   }
 
   /** What the chart's job does before the pods are rolled. Gives the migrations applied, by service. */
   migrate(release: Release = TODAY): Promise<Record<ServiceName, string[]>> {
-    return migrate(this.database as ScratchDatabase, release);
+    return migrate(this.database as ScratchDatabase, runnerOf(release));
   }
 
   async crashAndRestart(): Promise<void> {
@@ -131,16 +99,28 @@ export class SeparateOutlay extends Outlay {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.replicas.map((replica) => replica.kill()));
+    await Promise.all(this.replicas.map((replica) => replica.end()));
     await this.database?.drop();
     removeFolder(this.folder);
+  }
+
+  protected override command(args: readonly string[], settings: Settings): Promise<Ran> {
+    return this.runner(args, settings);
   }
 }
 
 const rolePrefixOf = (database: ScratchDatabase): string[] => ['--role-prefix', `${database.name}_`];
 
-async function migrate(database: ScratchDatabase, release: Release): Promise<Record<ServiceName, string[]>> {
-  const printed = await release.mustRun(['migrate', ...rolePrefixOf(database), '--json'], {
+async function printedBy(runner: Runner, args: readonly string[], settings: Settings = {}): Promise<string> {
+  const { status, stdout, stderr } = await runner(args, settings);
+  if (status !== 0) throw new Error(`outlay ${args.join(' ')} ended with ${status}:\n${stderr}`);
+  return stdout;
+}
+
+const runnerOf = (release: Release): Runner => release.run.bind(release);
+
+async function migrate(database: ScratchDatabase, runner: Runner): Promise<Record<ServiceName, string[]>> {
+  const printed = await printedBy(runner, ['migrate', ...rolePrefixOf(database), '--json'], {
     OUTLAY_DATABASE_URL: database.url,
   });
   return (JSON.parse(printed) as { applied: Record<ServiceName, string[]> }).applied;
@@ -149,9 +129,9 @@ async function migrate(database: ScratchDatabase, release: Release): Promise<Rec
 async function initialise(
   folder: string,
   database: ScratchDatabase,
-  release: Release,
+  runner: Runner,
 ): Promise<{ adminKey: string; ledgerKey: string }> {
-  const printed = await release.mustRun([
+  const printed = await printedBy(runner, [
     'init',
     '--deployment',
     'test',
@@ -162,7 +142,7 @@ async function initialise(
   ]);
   const { sql, ledgerKey } = JSON.parse(printed) as { sql: string; ledgerKey: string };
   await queryOnce(database.url, sql);
-  await migrate(database, release);
+  await migrate(database, runner);
   return { ledgerKey, adminKey: readFileSync(join(folder, 'secrets', 'admin-key'), 'utf8').trim() };
 }
 
@@ -209,7 +189,8 @@ async function layOut(
       ...options.settings,
       ...options.settingsOf?.[part],
     };
-    return new Replica(
+    const Kind = options.processes?.includes(part) === false ? InProcessReplica : Replica;
+    return new Kind(
       part,
       `http://127.0.0.1:${port}`,
       environmentWith(settings),

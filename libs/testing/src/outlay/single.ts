@@ -2,12 +2,11 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AnswerCheck } from '../api.js';
 import { Child } from '../child.js';
-import { openApiCheck } from '../openapi-check.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';
 import { createScratchDatabase, type ScratchDatabase } from '../servers/databases.js';
 import { TODAY, type Release } from '../upgrade/release.js';
 import { environmentWith, type Settings } from './command.js';
-import { Outlay, type Access } from './outlay.js';
+import { answerCheckOf, Outlay, type Access } from './outlay.js';
 
 const accessFileIn = (folder: string): string => join(folder, 'data', 'access.json');
 
@@ -40,7 +39,7 @@ export class SingleProcessOutlay extends Outlay {
     );
     await child.start();
     const access = JSON.parse(readFileSync(accessFileIn(folder), 'utf8')) as Access;
-    const check = release ? undefined : await openApiCheck(access.url);
+    const check = release ? undefined : await answerCheckOf(access.url);
     return new SingleProcessOutlay(child, access, check, folder, database);
   }
 
