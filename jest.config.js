@@ -17,16 +17,11 @@ const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], sl
 export default {
   testMatch: SUITES[process.env.OUTLAY_TEST_SUITE] ?? ALL,
   testTimeout: 90_000,
-<<<<<<< HEAD
   // Most specs spend half their time waiting for a poll, a lease or the broker, so these fit even on two cores.
   maxWorkers: process.env.OUTLAY_TEST_SUITE === 'slow' ? 3 : 4,
-=======
-  // Most suites wait on the servers that they start, so two fit even on two cores.
-  maxWorkers: 2,
   // A worker stops its shared deployment and drops its template as it ends.
   workerGracefulExitTimeout: 40_000,
   openHandlesTimeout: 40_000,
->>>>>>> 87cb911 (Run the services and commands of most specs in the test's process)
   testSequencer: '<rootDir>/jest.sequencer.js',
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
