@@ -9,7 +9,7 @@ const librarySources = Object.entries(imports).map(([name, built]) => [
 const ALL = ['<rootDir>/{apps,libs}/*/src/**/*.spec.ts'];
 const SLOW = [
   '**/apps/e2e/src/{deploy,infrastructure,upgrade}/**/*.spec.ts',
-  '**/apps/e2e/src/resilience/failover.e2e.spec.ts',
+  '**/apps/e2e/src/resilience/{durability,failover,topics}.e2e.spec.ts',
   '**/apps/chaos/src/**/*.e2e.spec.ts',
 ];
 const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], slow: SLOW };
@@ -17,8 +17,8 @@ const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], sl
 export default {
   testMatch: SUITES[process.env.OUTLAY_TEST_SUITE] ?? ALL,
   testTimeout: 90_000,
-  // Most specs spend half their time waiting for a poll, a lease or the broker, so these fit even on two cores.
-  maxWorkers: process.env.OUTLAY_TEST_SUITE === 'slow' ? 3 : 4,
+  // Specs often wait for a poll, a lease or the broker, so three fit even on two cores.
+  maxWorkers: 3,
   // A worker stops its shared deployment and drops its template as it ends.
   workerGracefulExitTimeout: 40_000,
   openHandlesTimeout: 40_000,

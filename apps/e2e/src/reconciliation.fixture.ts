@@ -62,7 +62,10 @@ export async function rebuildReconciliation(outlay: Outlay): Promise<number | nu
   if (outlay instanceof SeparateOutlay)
     return (await outlay.runAs('reconciliation', 'rebuild', 'reconciliation')).status;
   // PGlite admits one user at a time.
-  const rebuild = () => runInProcess(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')]);
+  const rebuild = () =>
+    runInProcess(['rebuild', 'reconciliation', '--data', join(outlay.folder, 'data')], {
+      OUTLAY_DATABASE_URL: outlay.database?.url,
+    });
   return (await (outlay as InProcessOutlay).whileStopped(rebuild)).status;
 }
 

@@ -9,7 +9,7 @@ let outlay: Outlay;
 let books: Books;
 
 beforeAll(async () => {
-  outlay = await startOutlay({ mode: 'embedded', settings: { OUTLAY_WITHDRAWALS: 'review' } });
+  outlay = await startOutlay({ settings: { OUTLAY_WITHDRAWALS: 'review' } });
   books = new Books(outlay);
 });
 afterAll(() => outlay?.stop());

@@ -11,7 +11,7 @@ import {
   TEST_POSTGRES,
   until,
 } from '#testing';
-import { exportedEvents } from './ledger-export.fixture.js';
+import { exportedEvents } from '../ledger-export.fixture.js';
 
 const SLOW_MS = 240_000;
 
