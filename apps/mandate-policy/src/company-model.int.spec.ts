@@ -216,8 +216,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
         }),
       );
       const events = (await storedEvents()).map(({ event }) => event);
-      for (const { type, data } of events)
-        met.add(data.approvers?.length > 1 ? 'released by two' : type.split('.').slice(1, -1).join('.'));
+      for (const { type, data } of events) met.add(data.approvers?.length > 1 ? 'released by two' : type);
       expect(violationsIn(events)).toEqual([]);
       expect(await policy.database.query('SELECT reason FROM dead_letters')).toEqual([]);
     },
