@@ -17,7 +17,7 @@ export const tiers: Subject = async ({ outlay }) => {
   const third = outlay.admin.withKey((await post(outlay, '/v1/keys', treasurer)).key);
   const { body: held } = await agent.pay('25.00', { metadata: { costCentre: 'Köln' } });
   const approve = (approver) => approver.post(`/v1/payments/${held.id}/approve`, { note: 'Agreed' });
-  expect((await approve(first)).body).toMatchObject({ status: 'held', approvals: { given: [{}] } });
+  expect((await approve(first)).body).toMatchObject({ status: 'held', approvals: { given: 1 } });
   return {
     read: async () => [await get(outlay, `/v1/payments/${held.id}`), await third.must('GET', '/v1/me')],
     async finish() {
