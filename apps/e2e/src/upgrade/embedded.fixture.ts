@@ -10,7 +10,7 @@ import {
   type ReleaseNumber,
 } from '#testing';
 import { History, SLOW_MS } from './history.fixture.js';
-import { Inbox, WITNESS } from './subject.fixture.js';
+import { Inbox, printedBy, WITNESS } from './subject.fixture.js';
 
 /** The steps follow one another. */
 export function describeEmbeddedUpgrade(number: ReleaseNumber) {
@@ -39,7 +39,7 @@ export function describeEmbeddedUpgrade(number: ReleaseNumber) {
     /** PGlite takes one process at a time. */
     async function whileStopped(command) {
       expect(await outlay.process.stop()).toBe(0);
-      for (const service of SERVICES) await TODAY.mustRun([command, service, '--data', history.file('data')]);
+      for (const service of SERVICES) await printedBy([command, service, '--data', history.file('data')]);
       await outlay.start();
     }
 

@@ -3,20 +3,12 @@ import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { verifyReceipt } from '#client';
-import {
-  Agent,
-  eventually,
-  lossesIn,
-  officeTerms,
-  TODAY,
-  until,
-  type Api,
-  type ReleaseNumber,
-} from '#testing';
+import { Agent, eventually, lossesIn, officeTerms, until, type Api, type ReleaseNumber } from '#testing';
 import {
   get,
   paidAndMatched,
   post,
+  printedBy,
   reaches,
   type Context,
   type Stored,
@@ -128,7 +120,7 @@ export class History {
       ['audit', '--state', this.file('audit-state')],
     ];
     for (const command of commands) {
-      const report = JSON.parse(await TODAY.mustRun([...command, ...key, '--json'], this.asAdmin));
+      const report = JSON.parse(await printedBy([...command, ...key, '--json'], this.asAdmin));
       expect(report).toMatchObject({ intact: true });
     }
     const keys = await get(outlay, '/.well-known/jwks.json');
@@ -143,7 +135,7 @@ export class History {
       const file = this.file('witnessed');
       writeFileSync(file, (await admin.get('/v1/ledger/export')).bytes);
       const keys = ['--key', access.ledgerKey, '--witness', key];
-      const { records, witnessed } = JSON.parse(await TODAY.mustRun(['verify', file, ...keys, '--json']));
+      const { records, witnessed } = JSON.parse(await printedBy(['verify', file, ...keys, '--json']));
       expect(witnessed).toMatchObject({ quorum: 1, records });
     });
   }

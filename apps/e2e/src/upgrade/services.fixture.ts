@@ -10,6 +10,7 @@ import {
   needsLitewitness,
   needsRelease,
   postgresProgram,
+  runInProcess,
   SeparateOutlay,
   TEST_KAFKA,
   TEST_POSTGRES,
@@ -19,7 +20,7 @@ import {
 } from '#testing';
 import { History, SLOW_MS } from './history.fixture.js';
 import { servedSurface } from './served-surface.fixture.js';
-import { Inbox, WITNESS } from './subject.fixture.js';
+import { Inbox, printedBy, WITNESS } from './subject.fixture.js';
 
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
 const NEEDS = {
@@ -54,7 +55,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
 
     const eachService = (action) => Promise.all(SERVICES.map((service) => action(outlay.replica(service))));
     const maintain = (command, ...args) =>
-      eachService(({ part, settings }) => TODAY.mustRun([command, part, ...args], settings));
+      eachService(({ part, settings }) => printedBy([command, part, ...args], settings));
     const outboxesEmpty = () =>
       until(
         async () =>
@@ -67,10 +68,9 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
         const { status, body } = await new Api(replica.url).get('/readyz');
         expect([status, body.detail]).toEqual([503, expect.stringContaining('Upgrade')]);
       });
-    async function expectNoMaintenanceBy(older) {
-      const { settings } = outlay.replica('mandate-policy');
+    async function expectNoMaintenanceBy(run, service) {
       for (const command of ['rebuild', 'recover'])
-        expect(await older.run([command, 'mandate-policy'], settings)).toMatchObject({
+        expect(await run([command, service], outlay.replica(service).settings)).toMatchObject({
           status: 1,
           stderr: expect.stringContaining('newer release'),
         });
@@ -128,7 +128,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
         await eachService(haltOf);
         await outlay.replica('gateway').restartAs(TODAY);
         expect((await bystander.pay('1.00')).status).toBe(503);
-        await expectNoMaintenanceBy(release);
+        await expectNoMaintenanceBy(release.run.bind(release), 'reconciliation');
         expect(await outlay.simulator.must('GET', '/_sim/calls')).toEqual([]);
         expect(await countEvents()).toEqual(before);
       },
@@ -232,7 +232,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       await outlay.sql('UPDATE mandate_policy.service_state SET data_format = $1', [DATA_FORMAT + 1]);
       expect((await bystander.pay('1.00')).status).toBe(503);
       await haltOf(outlay.replica('mandate-policy'));
-      await expectNoMaintenanceBy(TODAY);
+      await expectNoMaintenanceBy(runInProcess, 'mandate-policy');
     });
   });
 }

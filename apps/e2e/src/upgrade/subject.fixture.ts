@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { until, type Outlay, type Release } from '#testing';
+import { runInProcess, until, type Outlay, type Release } from '#testing';
 
 /** Puts one kind of data into a deployment, and waits until it is at rest. */
 export type Subject = (context: Context) => Promise<Stored>;
@@ -34,6 +34,13 @@ export const post = (outlay, path, body?) => outlay.admin.must('POST', path, bod
 export const getAll = (outlay, paths) => Promise.all(paths.map((path) => get(outlay, path)));
 export const without = (object, ...names) =>
   Object.fromEntries(Object.entries(object).filter(([name]) => !names.includes(name)));
+
+/** Runs one of today's commands, which must succeed, and gives what it printed. */
+export async function printedBy(args, settings?) {
+  const ran = await runInProcess(args, settings);
+  expect(ran).toMatchObject({ status: 0 });
+  return ran.stdout;
+}
 
 export const reaches = (outlay, { id }, status) =>
   until(

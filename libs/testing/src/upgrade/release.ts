@@ -60,9 +60,6 @@ export async function builtRelease(number: ReleaseNumber): Promise<Release> {
   return new Release(root);
 }
 
-export const release1 = (): Promise<Release> => builtRelease(1);
-export const release2 = (): Promise<Release> => builtRelease(2);
-
 /** Under another name first, so that a build that was cut short, or one beside it, is never taken for a whole one. */
 async function build(commit: string, root: string): Promise<void> {
   mkdirSync(dirname(root), { recursive: true });

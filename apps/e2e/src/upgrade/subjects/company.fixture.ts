@@ -144,7 +144,11 @@ export const accountedMonth: Subject = async ({ outlay }) => {
       ];
       await books.upload(activityFile(...later));
       await books.awaitFinding(later[1].id, 'out_of_register');
-      expect(await books.findingsOn(later[0].id)).toMatchObject([{ status: 'expected' }]);
+      const expected = await get(outlay, '/v1/reconciliation/findings?status=expected');
+      expect(expected.items.map(({ reference }) => reference).sort()).toEqual([
+        'HOSTING0000000001',
+        later[0].id,
+      ]);
     },
   };
 };
