@@ -15,6 +15,7 @@ const SLOW = [
 const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], slow: SLOW };
 
 export default {
+  roots: ['<rootDir>/apps', '<rootDir>/libs'],
   testMatch: SUITES[process.env.OUTLAY_TEST_SUITE] ?? ALL,
   testTimeout: 90_000,
   // Specs often wait for a poll, a lease or the broker, so three fit even on two cores.

@@ -5,7 +5,7 @@ import {
   extractResourceMetadataUrl,
 } from '@modelcontextprotocol/sdk/client/auth.js';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
-import { officeTerms, startOutlay, until, type Outlay } from '#testing';
+import { officeTerms, startOutlay, type Outlay } from '#testing';
 
 const PEOPLE = 'admin approver auditor finance';
 const ALL = `${PEOPLE} agent`;

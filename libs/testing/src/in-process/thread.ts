@@ -1,13 +1,12 @@
 // The thread in which a Jest worker runs services and commands. It has its own `process.env`, output and `Date`.
 import { Writable } from 'node:stream';
 import { parentPort } from 'node:worker_threads';
-import { createLogger, readServiceSettings, startService } from '#service';
 import type { Ran } from '../child.js';
 import { OUTLAY_BIN, type Settings } from '../outlay/command.js';
 import type { Access } from '../outlay/outlay.js';
 import type { Part } from '../outlay/replica.js';
 import { shiftDate } from '../shifted-date.js';
-import { built, runEntry } from './built-apps.js';
+import { built, runEntry } from './built.js';
 
 export type Operations = typeof OPERATIONS;
 export type Request = { call: number; operation: keyof Operations; args: unknown[] };
@@ -66,8 +65,8 @@ const OPERATIONS = {
 
   /** What `outlay up` starts. */
   async up(server: string, data: string, port: number, env: Settings): Promise<Access> {
-    const { DataFolder } = await built('cli/dist/local/data-folder.js');
-    const { LocalOutlay } = await built('cli/dist/local/local-outlay.js');
+    const { DataFolder } = await built('apps/cli/dist/local/data-folder.js');
+    const { LocalOutlay } = await built('apps/cli/dist/local/local-outlay.js');
     const outlay = new LocalOutlay(new DataFolder(data, env));
     stoppers.set(server, () => outlay.stop());
     return inTurn({ stderr: outputOf(server) }, () => outlay.start(port));
@@ -76,13 +75,14 @@ const OPERATIONS = {
   /** What `outlay serve` starts. */
   async serve(server: string, part: Part, env: Settings): Promise<void> {
     if (part === 'paypal-simulator') {
-      const { simulatorOptionsFromEnv, startSimulator } = await built('paypal-simulator/dist/index.js');
+      const { simulatorOptionsFromEnv, startSimulator } = await built('apps/paypal-simulator/dist/index.js');
       const simulator = await startSimulator(simulatorOptionsFromEnv(env));
       stoppers.set(server, () => simulator.close());
       return;
     }
-    const definition = await (await built('cli/dist/services.js')).loadService(part);
-    const infrastructure = (await built('cli/dist/served.js')).servedInfrastructure(definition, env);
+    const { createLogger, readServiceSettings, startService } = await built('libs/service/dist/index.js');
+    const definition = await (await built('apps/cli/dist/services.js')).loadService(part);
+    const infrastructure = (await built('apps/cli/dist/served.js')).servedInfrastructure(definition, env);
     const logger = createLogger(part, readServiceSettings(definition, env).logLevel, outputOf(server));
     const service = await startService(definition, env, infrastructure, logger);
     stoppers.set(server, () => service.stop());
@@ -100,7 +100,7 @@ const OPERATIONS = {
 };
 
 parentPort?.on('message', ({ call, operation, args }: Request) => {
-  const perform = OPERATIONS[operation] as (...given: unknown[]) => unknown;
+  const perform = OPERATIONS[operation].bind(OPERATIONS) as (...given: unknown[]) => unknown;
   Promise.resolve()
     .then(() => perform(...args))
     .then(
