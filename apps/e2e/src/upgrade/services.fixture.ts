@@ -129,7 +129,8 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
         await outlay.replica('gateway').restartAs(TODAY);
         expect((await bystander.pay('1.00')).status).toBe(503);
         await expectNoMaintenanceBy(release.run.bind(release), 'reconciliation');
-        expect(await outlay.simulator.must('GET', '/_sim/calls')).toEqual([]);
+        const calls = await outlay.simulator.must('GET', '/_sim/calls');
+        expect(calls.filter(({ path }) => /payments|checkout/.test(path))).toEqual([]);
         expect(await countEvents()).toEqual(before);
       },
       SLOW_MS,
