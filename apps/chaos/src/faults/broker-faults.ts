@@ -32,13 +32,17 @@ export class BrokerFaults {
   }
 
   async duplicate(service: keyof typeof TOPIC_OF): Promise<boolean> {
-    const events = await this.recentEvents(service);
+    // Early in a seed the service may have published nothing yet.
+    const events = await until(async () => {
+      const recent = await this.recentEvents(service);
+      return recent.length > 0 && recent;
+    }, PATIENCE);
     await this.publish(TOPIC_OF[service], events);
     await this.publish(
       'decisions.approved',
       events.filter(({ type }) => type.startsWith('outlay.payment.approved.')),
     );
-    return events.length > 0;
+    return true;
   }
 
   /** Rubbish on every topic, and a real payout's approval made out for a payment that nobody decided. */
