@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { decode } from '#text';
+import { decode, encodingOf } from '#text';
 import { messageOf, UsageError } from './failure.js';
 
 const MAX_TEXT_FILE_BYTES = 2 * 1024 * 1024;
@@ -25,11 +25,10 @@ export function readTextFile(path: string): string {
   } catch (error) {
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
   }
-  const text = decode(bytes);
   // Guessing a code page could change a payee's name, and that would be signed.
-  if (text.includes('\ufffd') && !isUtf8(bytes))
+  if (encodingOf(bytes) === 'UTF-8' && !isUtf8(bytes))
     throw new UsageError(`${path} is not UTF-8 or UTF-16. Save it as UTF-8.`);
-  return text;
+  return decode(bytes);
 }
 
 /** Readable by its owner only, and never seen half written. */

@@ -231,3 +231,26 @@ describe('limits', () => {
     expect([problems.length, problemCount]).toEqual([100, 150]);
   });
 });
+
+// A detector that is left to choose takes these for Windows-1250 or Shift_JIS.
+describe.each([
+  [
+    'English',
+    'Date,Time,TimeZone,Name,Type,Status,Currency,Gross,Fee,Net,To Email Address,Transaction ID',
+    'General Payment,Completed',
+  ],
+  [
+    'French',
+    "Date,Heure,Fuseau horaire,Nom,Type,État,Devise,Avant commission,Commission,Net,À l'adresse email,Numéro de transaction",
+    'Paiement standard,Terminé',
+  ],
+])('a statement in %s and Windows-1252', (_language, header, typeAndStatus) => {
+  it.each(['Møller ApS', 'José Muñoz', 'Hélène Lefèvre', 'Bäckerei Schröder'])(
+    'keeps %s and the address',
+    async (name) => {
+      const row = `14/12/2026,10:00:00,CET,${name},${typeAndStatus},EUR,-10.00,0.00,-10.00,shop@example.com,5TY01000000AB1234`;
+      const { items } = await read(Buffer.from(`${header}\r\n${row}\r\n`, 'latin1'));
+      expect(items).toMatchObject([{ name, accounts: ['shop@example.com'] }]);
+    },
+  );
+});

@@ -1,41 +1,39 @@
 import { isAscii } from 'node:buffer';
+import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
+
+/** How Windows saves text that is not Unicode. Without one, nothing but Unicode is read, so no byte is guessed at. */
+export type CodePage = 'windows-1250' | 'windows-1252';
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+const UNICODE = ['UTF-8', 'UTF-16LE', 'UTF-16BE'];
+/** Below this, chardet says only that an encoding is not impossible. */
+const MIN_CONFIDENCE = 25;
 const SAMPLE_BYTES = 4 * 1024;
-const ENCODINGS = ['utf-8', 'cp932', 'windows-1250', 'windows-1252'];
-
-/** The detector is large, so it is loaded on first use. */
-async function guessEncoding(sample: Buffer): Promise<string> {
-  const { detect } = await import('jschardet');
-  // A sample that began with "BM" or "MZ" would be taken for a picture or a program.
-  return (
-    detect(Buffer.concat([Buffer.from('\n'), sample]), { detectEncodings: ENCODINGS }).encoding ?? 'utf-8'
-  );
-}
 
 const firstNonAscii = (bytes: Buffer): number =>
   isAscii(bytes) ? -1 : bytes.findIndex((byte) => byte > 0x7f);
 
-/** By its mark, or by its zeros. iconv-lite finds the byte order. */
-const isUtf16 = (bytes: Buffer): boolean => /^(fffe|feff|00..00|..00..00)/.test(bytes.toString('hex', 0, 4));
+/** chardet knows UTF-16 only by its mark. iconv-lite finds the byte order. */
+const isUnmarkedUtf16 = ([a, b, c, d]: Buffer): boolean => (a === 0 && c === 0) || (b === 0 && d === 0);
 
-/** UTF-8 or UTF-16, without its byte-order mark. A byte that the encoding lacks becomes U+FFFD; none is dropped. */
-export const decode = (bytes: Buffer): string => iconv.decode(bytes, isUtf16(bytes) ? 'utf-16' : 'utf-8');
-
-async function decoderFor(bytes: Buffer, mayGuess: boolean): Promise<ReturnType<typeof iconv.getDecoder>> {
-  if (isUtf16(bytes)) return iconv.getDecoder('utf-16');
-  const start = firstNonAscii(bytes);
-  const sample = bytes.subarray(Math.max(0, start - SAMPLE_BYTES / 2), start + SAMPLE_BYTES);
-  return iconv.getDecoder(mayGuess && start >= 0 ? await guessEncoding(sample) : 'utf-8');
+/** No detector tells the code pages apart on a few names: "Møller" comes out as "Mřller". So the caller names one. */
+export function encodingOf(bytes: Buffer, codePage?: CodePage): string {
+  if (isUnmarkedUtf16(bytes)) return 'UTF-16';
+  const allowed = codePage ? [...UNICODE, 'Shift_JIS'] : UNICODE;
+  const matches = analyse(bytes.subarray(Math.max(0, firstNonAscii(bytes))).subarray(0, SAMPLE_BYTES));
+  const match = matches.find(
+    ({ name, confidence }) => allowed.includes(name) && confidence >= MIN_CONFIDENCE,
+  );
+  return match?.name ?? codePage ?? 'UTF-8';
 }
 
-/**
- * As `decode`, piece by piece. With `mayGuess` it reads the code pages of Windows too. ASCII reads alike in all of them,
- * so the choice waits for the first other byte.
- */
-export async function* decodeStream(chunks: Chunks, { mayGuess = false } = {}): AsyncGenerator<string> {
+/** Without its byte-order mark. A byte that the encoding lacks becomes U+FFFD; none is dropped. */
+export const decode = (bytes: Buffer): string => iconv.decode(bytes, encodingOf(bytes));
+
+/** As `decode`, piece by piece. ASCII reads alike in every encoding here, so the choice waits for the first other byte. */
+export async function* decodeStream(chunks: Chunks, codePage?: CodePage): AsyncGenerator<string> {
   let held: Buffer = Buffer.alloc(0);
   let decoder: ReturnType<typeof iconv.getDecoder> | undefined;
   for await (const chunk of chunks) {
@@ -44,11 +42,11 @@ export async function* decodeStream(chunks: Chunks, { mayGuess = false } = {}): 
     if (!decoder) {
       const start = firstNonAscii(held);
       if (held.length < start + SAMPLE_BYTES) continue;
-      if (start >= 0 || isUtf16(held)) decoder = await decoderFor(held, mayGuess);
+      if (start >= 0 || isUnmarkedUtf16(held)) decoder = iconv.getDecoder(encodingOf(held, codePage));
     }
     yield decoder?.write(held) ?? held.toString();
     held = Buffer.alloc(0);
   }
-  decoder ??= await decoderFor(held, mayGuess);
+  decoder ??= iconv.getDecoder(encodingOf(held, codePage));
   yield decoder.write(held) + (decoder.end() ?? '');
 }

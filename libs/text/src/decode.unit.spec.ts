@@ -1,12 +1,12 @@
 import iconv from 'iconv-lite';
-import { decode, decodeStream } from './index.js';
+import { decode, decodeStream, type CodePage } from './index.js';
 
-async function streamed(bytes: Buffer, size: number, mayGuess = false): Promise<string> {
+async function streamed(bytes: Buffer, size: number, codePage?: CodePage): Promise<string> {
   const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, at) =>
     bytes.subarray(at * size, (at + 1) * size),
   );
   let text = '';
-  for await (const piece of decodeStream(chunks, { mayGuess })) text += piece;
+  for await (const piece of decodeStream(chunks, codePage)) text += piece;
   return text;
 }
 
@@ -17,17 +17,8 @@ it.each([
 ])('reads %s whose first letter beyond ASCII comes late, or across two pieces', async (encoding, name) => {
   for (const before of [0, 8_190, 8_191, 100_000]) {
     const text = `${'x'.repeat(before)}${name}\n${'y'.repeat(9_000)}${name}`;
-    expect(await streamed(iconv.encode(text, encoding), 4_096, true)).toBe(text);
+    expect(await streamed(iconv.encode(text, encoding), 4_096, 'windows-1252')).toBe(text);
   }
-});
-
-it.each([
-  ['windows-1250', 'Łukasz Wąs'],
-  ['windows-1252', 'Peña'],
-  ['windows-1252', 'Hélène'],
-])('tells %s from the name %s alone, in a text that begins as a picture does', async (encoding, name) => {
-  const text = `BMW,name,account\r\nshop,${name},pay@example.com\r\n`;
-  expect(await streamed(iconv.encode(text, encoding), 4_096, true)).toBe(text);
 });
 
 it.each(['utf-16le', 'utf-16be'])('reads %s with a mark or without', async (encoding) => {
@@ -38,6 +29,6 @@ it.each(['utf-16le', 'utf-16be'])('reads %s with a mark or without', async (enco
   }
 });
 
-it('guesses no code page unless it may, and drops no byte', async () => {
+it('guesses no code page unless one is given, and drops no byte', async () => {
   expect(await streamed(Buffer.from('Caf\xe9 ok\xe2\x82', 'latin1'), 3)).toBe('Caf\ufffd ok\ufffd');
 });

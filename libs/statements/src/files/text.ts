@@ -1,4 +1,4 @@
-import { decodeStream } from '#text';
+import { decodeStream, type CodePage } from '#text';
 import { UnusableStatement } from '../statement.js';
 import type { Bytes } from './table.js';
 
@@ -16,6 +16,9 @@ const FOREIGN_FILES: readonly (readonly [RegExp, string])[] = [
   [/^(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*\{)/, `This is JSON. ${USE_CSV}`],
   [/^(!Type:|!TRNS|OFXHEADER)/, `This is a Quicken or QuickBooks file. ${USE_CSV}`],
 ];
+
+/** Windows saves a file in the code page of its language, and Polish is the one here that has another. */
+const codePageOf = (head: string): CodePage => (/\bWaluta\b/.test(head) ? 'windows-1250' : 'windows-1252');
 
 /** The same bytes, with a first piece that is long enough to hold the header. */
 async function* withLongHead(bytes: Bytes): AsyncGenerator<Buffer, void> {
@@ -42,7 +45,7 @@ async function* decoded(bytes: Bytes): AsyncGenerator<string> {
       yield* pieces;
     };
     let isFirst = true;
-    for await (const text of decodeStream(all(), { mayGuess: true })) {
+    for await (const text of decodeStream(all(), codePageOf(start))) {
       // A name can hold a stray NUL. A binary file holds many.
       if (isFirst && text.slice(0, 512).split('\0').length > 3)
         throw new UnusableStatement(`This is not text, a zip or a workbook. ${USE_CSV}`);
