@@ -49,7 +49,7 @@ function requestFor(call: Call, { url, key }: Destination): Request {
 }
 
 const hasType = ({ headers }: Response, type: string): boolean =>
-  headers.get('content-type')?.split(';')[0] === type;
+  headers.get('content-type')?.split(';')[0]?.trim() === type;
 
 /** A denial and an MCP error come with an error's status, and are replies all the same. */
 async function isReply(response: Response): Promise<boolean> {

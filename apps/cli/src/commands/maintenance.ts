@@ -51,7 +51,7 @@ async function migrateAll(
   named: ServiceName[],
   options: JsonOption & { rolePrefix: string; createRoles?: string; singleProcess?: boolean },
 ): Promise<void> {
-  const { migrate, pendingMigrations } = await import('#eventing');
+  const { haltOlderReplicas, migrate, pendingMigrations } = await import('#eventing');
   const { createRoleSql, roleOf } = await import('../grants.js');
   const { SecretsFolder } = await import('../secrets.js');
   const { withDatabaseAsItIs } = await import('../service-access.js');
@@ -60,7 +60,21 @@ async function migrateAll(
   const { singleProcessIn } = await import('../single-process/settings.js');
   const connections = postgresFrom(singleProcessIn(process.env)?.ownerSettings() ?? process.env);
   const applied: Record<string, string[]> = {};
-  for (const service of named.length > 0 ? named : SERVICE_NAMES) {
+  const services = named.length > 0 ? named : SERVICE_NAMES;
+  let isUpgrade = false;
+  // All halt before any table changes, the executor first: once the gateway has halted, nobody can freeze.
+  for (const service of new Set([...services.filter((name) => name === 'payment-executor'), ...services])) {
+    const definition = await loadService(service);
+    await withDatabaseAsItIs(definition, connections, async (database) => {
+      applied[service] = await pendingMigrations(database, definition);
+      if (await haltOlderReplicas(database, definition)) isUpgrade = true;
+    });
+  }
+  if (isUpgrade)
+    printError(
+      'Older replicas have halted. Changing the tables, which waits for any backup or query that still reads them.',
+    );
+  for (const service of services) {
     const definition = await loadService(service);
     await withDatabaseAsItIs(definition, connections, async (database) => {
       const role = roleOf(options.rolePrefix, service);
@@ -74,7 +88,6 @@ async function migrateAll(
           `There is no role ${role}, so nothing is granted to it. "outlay init" prints the SQL for it.`,
         );
       }
-      applied[service] = await pendingMigrations(database, definition);
       await migrate(database, definition, role);
     });
   }
@@ -85,7 +98,7 @@ async function migrateAll(
   report(
     options,
     { applied },
-    ...Object.entries(applied).map(([service, names]) => `${service}: ${names.join(', ') || 'up to date'}`),
+    ...services.map((service) => `${service}: ${applied[service]?.join(', ') || 'up to date'}`),
   );
 }
 

@@ -1,3 +1,4 @@
+import pg from 'pg';
 import { DATA_FORMAT, SERVICES } from '#contracts';
 import {
   Api,
@@ -108,12 +109,30 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       await outboxesEmpty();
       await outlay.simulator.must('DELETE', '/_sim/faults');
       await leaveDeadLetters();
-      await outlay.migrate();
     }, 2 * SLOW_MS);
     afterAll(async () => {
       await Promise.all([outlay?.stop(), witness?.stop()]);
       inbox?.close();
     });
+
+    it(
+      'are all halted before the migration waits for a reader of any table',
+      async () => {
+        const reader = new pg.Client(outlay.database.url);
+        await reader.connect();
+        await reader.query('BEGIN; LOCK TABLE gateway.marks IN ACCESS SHARE MODE');
+        const formats = SCHEMAS.map((schema) => `SELECT data_format FROM ${schema}.service_state`).join(
+          ' UNION ',
+        );
+        await Promise.all([
+          outlay.migrate(),
+          eventually(async () =>
+            expect(await outlay.sql(formats)).toEqual([{ data_format: DATA_FORMAT }]),
+          ).finally(() => reader.end()),
+        ]);
+      },
+      SLOW_MS,
+    );
 
     it(
       'halt on the migrated data, and decide and send nothing',

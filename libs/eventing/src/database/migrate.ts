@@ -1,4 +1,4 @@
-import { MigrationExecutor, type MigrationInterface } from 'typeorm';
+import { MigrationExecutor, type EntityManager, type MigrationInterface } from 'typeorm';
 import { Database, type Connections, type OrmParts, type Sql } from './database.js';
 import { isDeadlock } from './failures.js';
 import { DataFormat1799000000000 } from './migrations/1799000000000-data-format.js';
@@ -15,14 +15,21 @@ export interface SchemaDefinition {
   readonly appendOnlyTables?: readonly string[];
 }
 
-const migrationsOf = (definition: SchemaDefinition): (new () => MigrationInterface)[] => [
-  EventingTables1798000000000,
-  ...definition.migrations,
-  DataFormat1799000000000,
-  Resilience1799000001000,
-  FormatThree1801000000000,
-  DeadLetters1801000000001,
-];
+/** The newest that halts older replicas. The later ones change what those would read. */
+const FORMAT_MIGRATION = FormatThree1801000000000;
+
+const timeOf = ({ name }: { name: string }): number => Number(name.slice(-13));
+
+/** In the order in which they run. */
+const migrationsOf = (definition: SchemaDefinition): (new () => MigrationInterface)[] =>
+  [
+    EventingTables1798000000000,
+    DataFormat1799000000000,
+    Resilience1799000001000,
+    FormatThree1801000000000,
+    DeadLetters1801000000001,
+    ...definition.migrations,
+  ].sort((a, b) => timeOf(a) - timeOf(b));
 
 const MAX_DEADLOCKS = 10;
 
@@ -49,40 +56,47 @@ export async function pendingMigrations(database: Database, definition: SchemaDe
     .filter((name) => !applied.some((row) => row.name === name));
 }
 
-/**
- * Brings the schema up to date and, if `role` exists, gives it what the service needs and no more. Each migration commits
- * by itself, so a run that was interrupted goes on where it stopped.
- */
-export async function migrate(
-  database: Database,
-  definition: SchemaDefinition,
-  role?: string,
-): Promise<void> {
-  for (let deadlocks = 0; ;) {
-    try {
-      if (await migrateOneStep(database, definition, role)) return;
-    } catch (error) {
-      // Older replicas may still be at work in the tables.
-      if (!isDeadlock(error) || ++deadlocks > MAX_DEADLOCKS) throw error;
-    }
-  }
+/** Brings the schema up to date and, if `role` exists, gives it what the service needs and no more. */
+export function migrate(database: Database, definition: SchemaDefinition, role?: string): Promise<void> {
+  return migrateThrough(database, Infinity, async (sql) => {
+    if (role && (await isOtherRole(sql, role)))
+      await grant(sql, database.connections.schema, definition, role);
+  });
 }
 
-/** Answers whether the schema is up to date. */
-function migrateOneStep(database: Database, definition: SchemaDefinition, role?: string): Promise<boolean> {
-  return database.orm.transaction(async (manager) => {
+/** Migrates only as far as the data format. Answers whether an older release had the schema, and more is left to do. */
+export async function haltOlderReplicas(database: Database, definition: SchemaDefinition): Promise<boolean> {
+  const pending = await pendingMigrations(database, definition);
+  if (pending.length === 0 || pending.includes(EventingTables1798000000000.name)) return false;
+  await migrateThrough(database, timeOf(FORMAT_MIGRATION));
+  return true;
+}
+
+/** Each migration commits by itself, so a run that was interrupted goes on where it stopped. `finish` commits with the last. */
+async function migrateThrough(
+  database: Database,
+  time: number,
+  finish?: (sql: Sql) => Promise<void>,
+): Promise<void> {
+  const step = async (manager: EntityManager): Promise<boolean> => {
     const sql: Sql = {
       query: (text, parameters) => manager.query(text, parameters as unknown[] | undefined),
     };
     await ensureSchema(sql, database.connections.schema);
     const executor = new MigrationExecutor(database.orm, manager.queryRunner);
-    const [next, ...later] = await executor.getPendingMigrations();
+    const [next, ...later] = (await executor.getPendingMigrations()).filter((each) => timeOf(each) <= time);
     if (next) await executor.executeMigration(next);
-    if (later.length > 0) return false;
-    if (role && (await isOtherRole(sql, role)))
-      await grant(sql, database.connections.schema, definition, role);
-    return true;
-  });
+    if (later.length === 0) await finish?.(sql);
+    return later.length === 0;
+  };
+  for (let deadlocks = 0; ;) {
+    try {
+      if (await database.orm.transaction(step)) return;
+    } catch (error) {
+      // Older replicas may still be at work in the tables.
+      if (!isDeadlock(error) || ++deadlocks > MAX_DEADLOCKS) throw error;
+    }
+  }
 }
 
 /** Call it in a transaction, which then has the schema to itself: replicas start together. */
