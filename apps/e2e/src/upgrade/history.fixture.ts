@@ -15,7 +15,7 @@ import {
   type Subject,
 } from './subject.fixture.js';
 import { issuers, keys, receivers } from './subjects/access.fixture.js';
-import { amendments, limits, stops, tasks } from './subjects/mandates.fixture.js';
+import { amendments, limits, searchable, stops, tasks } from './subjects/mandates.fixture.js';
 import { accountedMonth, ap2, directory, tiers } from './subjects/company.fixture.js';
 import {
   escalated,
@@ -34,7 +34,20 @@ export const SLOW_MS = 600_000;
 const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
   { stops },
   release >= 2 ? { tiers, directory, ap2, accountedMonth } : {},
-  { keys, issuers, receivers, limits, tasks, amendments, holds, idempotencyKeys, text, statements, close },
+  {
+    keys,
+    issuers,
+    receivers,
+    limits,
+    tasks,
+    amendments,
+    holds,
+    idempotencyKeys,
+    text,
+    statements,
+    close,
+    searchable,
+  },
   { rails },
   { pending },
   { escalated },

@@ -73,6 +73,27 @@ export const amendments: Subject = async ({ outlay }) => {
   };
 };
 
+/** Later filters and limits read columns that a migration had to fill. */
+export const searchable: Subject = async ({ outlay }) => {
+  const agent = await outlay.newAgent();
+  await spend(outlay, agent, '10.00', { invoice: 'FIRST' });
+  await spend(outlay, agent, '10.00', { invoice: 'SECOND' });
+  return {
+    read: () => mandatesOf(outlay, agent),
+    async useNewFeatures() {
+      const { agent: name, id: supersedes } = agent.mandate;
+      const terms = officeTerms(name, { name, supersedes, limits: [{ per: 'payee', maxAmount: '25.00' }] });
+      await post(outlay, '/v1/mandates', terms);
+      expect((await agent.pay('5.01', { mandateId: name })).body).toMatchObject({
+        reason: 'period',
+        remaining: '5.00',
+      });
+      const { items } = await agent.api.must('GET', '/v1/payments?payee=bookshop&minAmount=10');
+      expect(items.map(({ invoice }) => invoice)).toEqual(['SECOND', 'FIRST']);
+    },
+  };
+};
+
 export const stops: Subject = async ({ outlay }) => {
   const [paused, revoked] = [await outlay.newAgent(), await outlay.newAgent()];
   await post(outlay, `/v1/mandates/${paused.mandate.id}/pause`, { reason: 'Stocktaking' });
