@@ -9,6 +9,7 @@ export * from './inline-check.js';
 export * from './judge.js';
 export * from './narrowing.js';
 export * from './periods.js';
+export * from './recipient.js';
 export * from './rules.js';
 export * from './signed-terms.js';
 export * from './people.js';

@@ -3,12 +3,18 @@ import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, MANDATE_STATUSES, pageOf } from '../values.js';
 import { Limit, TermsInForce } from './terms.js';
 
-export const Budget = z.object({ total: Amount, reserved: Amount, spent: Amount, remaining: Amount });
+export const Budget = z.object({
+  total: Amount,
+  reserved: Amount.describe("What open payments hold, with the allowance for each payout's fee."),
+  spent: Amount.describe('What payees were paid.'),
+  fees: Amount.describe('What PayPal charged on top of that.'),
+  remaining: Amount,
+});
 export type Budget = z.infer<typeof Budget>;
 
 export const LimitUsage = z.object({
   ...Limit.shape,
-  usedAmount: Amount,
+  usedAmount: Amount.describe('Fees included.'),
   usedCount: z.int(),
   resetsAt: Instant.nullable().describe(
     'When the period ends, or when the oldest payment leaves a rolling one.',
@@ -122,7 +128,7 @@ export const IssuerPage = pageOf(Issuer);
 /** The budget of one mandate or task just before a decision. Its terms are those registered under its id. */
 export const BudgetSnapshot = z.object({
   mandateId: z.string(),
-  budget: Budget,
+  budget: Budget.partial({ fees: true }),
   limitUsage: z.array(LimitUsage).optional(),
 });
 export type BudgetSnapshot = z.infer<typeof BudgetSnapshot>;

@@ -4,6 +4,11 @@ import { Actor, Amount, Instant, Money, pageOf, PayPalIds, RAILS, RULES, VERDICT
 import { Evidence } from './proposal.js';
 import { Tier } from './terms.js';
 
+const duplicateOf = z
+  .string()
+  .optional()
+  .describe('The earlier payment that this may repeat, if the agent may read it.');
+
 export const Breach = z.object({
   rule: z.enum(RULES),
   reason: z.string(),
@@ -11,26 +16,59 @@ export const Breach = z.object({
   mandateId: z.string().optional().describe('The mandate or task whose terms were breached.'),
   remaining: Amount.optional(),
   resetsAt: Instant.optional(),
+  duplicateOf,
+  feeAllowance: Amount.optional().describe('Set where the amount would fit without this.'),
 });
 export type Breach = z.infer<typeof Breach>;
+
+export const Review = z.object({ by: Actor, note: z.string().optional() });
+export type Review = z.infer<typeof Review>;
+
+/** Closest first. */
+export const RESEMBLANCES = ['same_invoice', 'similar_invoice', 'same_evidence', 'same_amount'] as const;
+
+/** Another payment that may be for the same bill, as it stands now. */
+export const SimilarPayment = z.object({
+  kind: z.enum(RESEMBLANCES),
+  id: z.string(),
+  status: z.enum(PAYMENT_STATUSES),
+  agent: z.string(),
+  amount: Amount,
+  currency: z.string(),
+  payee: z.string(),
+  invoice: z.string().optional(),
+  decidedAt: Instant,
+  review: Review.optional().describe('Who approved or rejected it, and their note.'),
+});
+export type SimilarPayment = z.infer<typeof SimilarPayment>;
+
+/** Why a payment waits for a person, whatever its amount. */
+export const Concern = z.object({
+  reason: z.string().describe('`possible_duplicate`, `rejected_before` or `account_change`.'),
+  message: z.string(),
+  duplicateOf,
+});
+export type Concern = z.infer<typeof Concern>;
 
 const decision = {
   id: z.string(),
   verdict: z.enum(VERDICTS),
   rule: z.enum(RULES).nullable().describe('The first rule that failed.'),
-  reason: z.string().nullable(),
+  reason: z.string().nullable().describe('Why that rule failed; or for a hold, the first of `concerns`.'),
   message: z.string(),
   remaining: Amount.optional().describe('For a denial by a cap: what is left under it.'),
   resetsAt: Instant.optional().describe('For a denial by a limit over time: when it frees up.'),
+  duplicateOf,
+  feeAllowance: Amount.optional().describe(
+    "For a payout: what is reserved for PayPal's fee. For a denial: the allowance that did not fit.",
+  ),
+  concerns: z.array(Concern).optional(),
   receipt: z.string().describe('The signed decision, as a compact JWS.'),
   decidedAt: Instant,
 };
 
 export const Check = z.object(decision);
 export type Check = z.infer<typeof Check>;
-
-export const Review = z.object({ by: Actor, note: z.string().optional() });
-export type Review = z.infer<typeof Review>;
 
 export const Approvals = z.object({
   required: z.int().describe('How many people it takes in all.'),
@@ -49,6 +87,7 @@ export const Payment = z.object({
   status: z.enum(PAYMENT_STATUSES),
   mandateId: z.string(),
   agent: z.string(),
+  keyId: z.string().describe('The key that proposed it.'),
   task: z.string().nullable(),
   amount: Amount,
   currency: z.string(),
@@ -58,6 +97,11 @@ export const Payment = z.object({
   audience: z.string().nullable(),
   intent: z.string().nullable(),
   invoice: z.string().optional(),
+  repeats: z.string().optional(),
+  similar: z
+    .array(SimilarPayment)
+    .optional()
+    .describe('For a hold or a denial: payments that may be for the same bill, of those that you may read.'),
   memo: z.string().optional(),
   captureId: z.string().optional().describe('For a refund: the capture that it returns.'),
   metadata: z.record(z.string(), z.string()).optional(),

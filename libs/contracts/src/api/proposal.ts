@@ -54,7 +54,10 @@ export const Proposal = z.strictObject({
   evidence: z.array(Evidence).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
   invoice: Name.regex(/\S/, { error: 'must not be blank' })
     .optional()
-    .describe("The payee's invoice number. One invoice is paid once."),
+    .describe("The payee's invoice number, if there is one. One invoice is paid once."),
+  repeats: Name.optional().describe(
+    'The id of a recent payment of this amount to this payee, to say that this is another and no retry.',
+  ),
   memo: Memo.optional().describe('One line that the payee sees, if the mandate has allowMemos.'),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
   ap2: z.string().max(LIMITS.ap2Chars).optional().describe('The AP2 chain, if the mandate has requireAp2.'),

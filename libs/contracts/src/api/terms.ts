@@ -22,7 +22,7 @@ export const Payee = z.strictObject({
     .min(1)
     .max(127)
     .optional()
-    .describe('An e-mail address or PayPal id; optional for refunds.'),
+    .describe('An e-mail address or PayPal id. A refund has none.'),
   captures: Names.optional().describe('For refunds: the captures that may be refunded.'),
   anyCapture: z.boolean().optional(),
 });
@@ -54,7 +54,10 @@ export const Tier = z.strictObject({
     .string()
     .max(32)
     .optional()
-    .describe('An ISO 8601 duration. What the payee was allowed in that time is added to the amount.'),
+    .describe(
+      'An ISO 8601 duration. What the payee was allowed in that time is added to the amount. Without it, that is what ' +
+        'the account got in 24 hours without a person; PT0S adds nothing.',
+    ),
 });
 export type Tier = z.infer<typeof Tier>;
 
@@ -90,6 +93,11 @@ export const Terms = z.strictObject({
     .optional()
     .describe('Shared budgets that payments count against too.'),
   holdFor: z.string().max(32).optional().describe('How long a hold waits, as an ISO 8601 duration.'),
+  repeatWindow: z
+    .string()
+    .max(32)
+    .optional()
+    .describe('How long the same amount to the same account needs an invoice or `repeats`; PT1H by default.'),
   requireAp2: z
     .strictObject({ issuers: z.array(Name).min(1).max(LIMITS.ap2Issuers) })
     .optional()

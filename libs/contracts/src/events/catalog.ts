@@ -15,6 +15,7 @@ import { PAYOUT_EVENTS } from './v2/payouts.js';
 import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
 import { WITNESS_EVENTS } from './v2/witnesses.js';
+import { MANDATE_EVENTS as MANDATE_EVENTS_3 } from './v3/mandates.js';
 
 /** The format of this release's data. A migration gives it to the database, and replicas of an older format then halt. */
 export const DATA_FORMAT = 3;
@@ -34,7 +35,8 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof RECEIVER_EVENTS &
   typeof WITHDRAWAL_EVENTS &
   typeof ACCOUNTING_EVENTS &
-  typeof FINDING_EVENTS;
+  typeof FINDING_EVENTS &
+  typeof MANDATE_EVENTS_3;
 
 /** Every version of every event, as it is signed and stored: `outlay.payment.approved.v1`. */
 export type StoredEventType = keyof Catalog;
@@ -103,6 +105,7 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'observations', TYPE_EVENTS),
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),
   ...entriesOf(2, 'findings', ACCOUNTING_EVENTS),
+  ...entriesOf(3, 'mandates', MANDATE_EVENTS_3),
 ]);
 
 const NEWEST_TYPES = new Map([...EVENT_CATALOG].map(([type, { name }]) => [name, type]));

@@ -26,6 +26,12 @@ const UPCASTS: Upcasts = {
   'outlay.key.created.v1': unchanged,
   'outlay.receiver.registered.v1': unchanged,
   'outlay.period.closed.v1': unchanged,
+  'outlay.budget.nearly-used.v1': unchanged,
+  'outlay.mandate.registered.v2': unchanged,
+  'outlay.payment.approved.v2': unchanged,
+  'outlay.payment.held.v2': unchanged,
+  'outlay.payment.denied.v2': unchanged,
+  'outlay.check.recorded.v2': unchanged,
 };
 
 /** An event as a reader sees it: under its name, and in its newest shape. */

@@ -20,7 +20,7 @@ const registered = (changes, type = 'outlay.mandate.registered.v1') => ({
 
 it('writes an event in its newest version', () => {
   expect(['payment.approved', 'key.revoked'].map(newestTypeOf)).toEqual([
-    'outlay.payment.approved.v2',
+    'outlay.payment.approved.v3',
     'outlay.key.revoked.v1',
   ]);
 });

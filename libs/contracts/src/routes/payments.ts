@@ -45,6 +45,7 @@ export const payments = {
     query: dto({
       ...paging,
       agent: optionalText(),
+      keyId: optionalText().describe('The key that proposed them.'),
       task: optionalText().describe("A task's name, or its id to include the tasks under it."),
       mandateId: optionalText().describe('One version or task. A name means the version in force.'),
       mandateName: optionalText().describe('Every version with this name, and their tasks.'),

@@ -1,0 +1,65 @@
+import { z } from 'zod';
+import * as v1 from '../v1/decision.js';
+import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
+import { Amount, Instant, Money } from '../v1/values.js';
+import { MANDATE_EVENTS as V2 } from '../v2/mandates.js';
+import { Terms } from '../v2/terms.js';
+
+const check = V2['outlay.check.recorded.v2'].shape;
+
+/** `fees` is absent where the decision was made before fees counted, as in the approval of an older hold. */
+const Budget = v1.Budget.extend({ fees: Amount.optional() });
+
+const Breach = v1.Breach.extend({ duplicateOf: z.string().optional(), feeAllowance: Amount.optional() });
+
+/** Why a payment waits for a person, whatever its amount. */
+const Concern = z.object({ reason: z.string(), message: z.string(), duplicateOf: z.string().optional() });
+
+/** An earlier payment that may be for the same bill. The agent gets this event as its receipt, so the id is hashed. */
+const Resemblance = z.object({
+  kind: z.enum(['same_invoice', 'similar_invoice', 'same_evidence', 'same_amount']),
+  decidedAt: Instant,
+  idHash: z.string(),
+});
+
+const judgement = {
+  proposal: check.proposal.extend({ repeats: z.string().optional() }),
+  standings: z.array(check.standings.element.extend({ budget: Budget })),
+  resembles: z.array(Resemblance).optional(),
+};
+
+/** For a payout: what is reserved beside the amount, for PayPal's fee. */
+const reservation = { ...judgement, feeAllowance: Amount.optional() };
+
+export const MANDATE_EVENTS = {
+  'outlay.mandate.registered.v3': V2['outlay.mandate.registered.v2'].extend({
+    terms: Terms.extend({ repeatWindow: z.string().optional() }),
+  }),
+  'outlay.budget.nearly-used.v2': V1['outlay.budget.nearly-used.v1'].extend({ budget: Budget }),
+  'outlay.payment.approved.v3': V2['outlay.payment.approved.v2'].extend(reservation),
+  /** It has `approvalAbove` if it passes a tier, `concerns`, or both. */
+  'outlay.payment.held.v3': V2['outlay.payment.held.v2'].extend({
+    ...reservation,
+    approvalAbove: Amount.optional(),
+    /** What was added to the amount, where the amount alone does not pass `approvalAbove`. */
+    addedAmount: Amount.optional(),
+    concerns: z.array(Concern).optional(),
+  }),
+  'outlay.payment.denied.v3': V2['outlay.payment.denied.v2'].extend({
+    ...judgement,
+    breaches: z.array(Breach),
+  }),
+  'outlay.check.recorded.v3': V2['outlay.check.recorded.v2'].extend({
+    ...judgement,
+    breaches: z.array(Breach),
+    concerns: z.array(Concern).optional(),
+  }),
+  /** PayPal charged more than the payout's allowance, or in another currency. */
+  'outlay.payment.fee-exceeded.v1': z.object({
+    paymentId: z.string(),
+    rootId: z.string(),
+    agent: z.string(),
+    allowance: Money,
+    fee: Money,
+  }),
+};
