@@ -167,6 +167,23 @@ describe('payouts', () => {
     );
   });
 
+  it('cost a flat fee where one is set, which the balance must cover', async () => {
+    await post('/_sim/settings', { payoutFlatFee: '0.25', openingBalance: '1' });
+    const send = (value: string, currency: string) =>
+      api.post('/v1/payments/payouts', payout(value, currency));
+    expect((await send('0.76', 'CAD')).bytes.toString()).toContain('INSUFFICIENT_FUNDS');
+    const feeFor = async (value: string, currency: string): Promise<string> => {
+      const { payout_batch_id } = JSON.parse((await send(value, currency)).bytes.toString()).batch_header;
+      const { bytes } = await api.get(`/v1/payments/payouts/${payout_batch_id}`);
+      return JSON.parse(bytes.toString()).items[0].payout_item_fee.value;
+    };
+    expect(await feeFor('0.75', 'CAD')).toBe('0.25');
+    await post('/_sim/settings', { openingBalance: '1000000000' });
+    expect(await feeFor('500', 'JPY')).toBe('1');
+    await post('/_sim/settings', { payoutFlatFee: null });
+    expect(await feeFor('500', 'JPY')).toBe('10');
+  });
+
   it('can all be made to fail, and be counted', async () => {
     await post('/_sim/faults', { fault: 'error_before_commit', times: 1_000 });
     expect((await api.post('/v1/payments/payouts', payout('1.00', 'EUR'))).status).toBe(500);

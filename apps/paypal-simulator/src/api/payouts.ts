@@ -1,6 +1,6 @@
 import type { FastifyInstance, onRequestHookHandler } from 'fastify';
 import { z } from 'zod';
-import { AMOUNT_SYNTAX, amountIssue, decimal, feeOn, hundredths } from '../books/amounts.js';
+import { AMOUNT_SYNTAX, amountIssue, decimal, feeOn, hundredths, roundedUp } from '../books/amounts.js';
 import { DAY_MS, isOwnAccount, type Books, type NewTransfer } from '../books/books.js';
 import { newId, SIMULATED_ACCOUNT, type Batch, type Transfer } from '../books/records.js';
 import type { Context } from '../context.js';
@@ -24,15 +24,20 @@ const NewBatch = z.object({
   items: z.array(Item).min(1).max(15_000),
 });
 
+function payoutFee({ settings }: Books, { value, currency }: Item['amount']): string {
+  const { payoutFlatFee, feeBasisPoints } = settings;
+  return payoutFlatFee ? roundedUp(payoutFlatFee, currency) : feeOn(value, currency, feeBasisPoints);
+}
+
 export function payoutDraft(books: Books, { receiver, amount, sender_item_id, note }: Item): NewTransfer {
-  const { feeBasisPoints, payoutDelaySeconds } = books.settings;
+  const { payoutDelaySeconds } = books.settings;
   const status = /^unregistered/i.test(receiver) ? 'UNCLAIMED' : 'SUCCESS';
   return {
     kind: 'payout',
     code: 'T0001',
     amount: decimal(hundredths(amount.value), amount.currency),
     currency: amount.currency,
-    fee: feeOn(amount.value, amount.currency, feeBasisPoints),
+    fee: payoutFee(books, amount),
     payer: SIMULATED_ACCOUNT.email,
     receiver,
     reference: sender_item_id,
@@ -74,8 +79,7 @@ function checkItems(books: Books, items: readonly Item[]): void {
       throw refusal(400, 'VALIDATION_ERROR', 'Invalid request - see details.', details);
     }
     if (isOwnAccount(receiver)) throw refusal(422, 'SELF_PAY_NOT_ALLOWED', 'An account cannot pay itself.');
-    cost +=
-      hundredths(amount.value) + hundredths(feeOn(amount.value, currency, books.settings.feeBasisPoints));
+    cost += hundredths(amount.value) + hundredths(payoutFee(books, amount));
   }
   if (cost > books.balance(currency))
     throw refusal(422, 'INSUFFICIENT_FUNDS', 'The balance does not cover this payout.');

@@ -37,3 +37,8 @@ export function feeOn(value: string, currency: string, basisPoints: number): str
   const units = (hundredths(value) * BigInt(basisPoints) + 5_000n * unit) / (10_000n * unit);
   return decimal(units * unit, currency);
 }
+
+export function roundedUp(value: string, currency: string): string {
+  const unit = isWholeUnit(currency) ? 100n : 1n;
+  return decimal(((hundredths(value) + unit - 1n) / unit) * unit, currency);
+}

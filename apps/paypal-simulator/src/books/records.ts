@@ -147,6 +147,8 @@ export interface Settings {
   readonly searchResultCap: number;
   readonly tokenLifeSeconds: number;
   readonly feeBasisPoints: number;
+  /** What each payout costs, in place of the percentage. */
+  readonly payoutFlatFee: string | null;
   readonly openingBalance: string;
   readonly webhookUrl?: string;
   readonly eventListLagSeconds: number;
@@ -173,6 +175,7 @@ export const DEFAULT_SETTINGS: Settings = {
   searchResultCap: 10_000,
   tokenLifeSeconds: 32_400,
   feeBasisPoints: 200,
+  payoutFlatFee: null,
   openingBalance: '1000000000',
   eventListLagSeconds: 0,
   payoutHoldRows: true,

@@ -30,6 +30,10 @@ const SettingChanges = z
     searchResultCap: z.int().min(1),
     tokenLifeSeconds: Seconds,
     feeBasisPoints: z.int().min(0).max(10_000),
+    payoutFlatFee: z
+      .string()
+      .regex(/^\d{1,15}(\.\d{1,2})?$/, 'must be an amount such as 0.25')
+      .nullable(),
     openingBalance: z.string().regex(/^\d{1,15}$/, 'must be a string of whole units'),
     eventListLagSeconds: Seconds,
     payoutHoldRows: z.boolean(),
