@@ -23,6 +23,9 @@ type Lines = (string | readonly string[])[];
 export const quoted = (text: string): string[] =>
   text.split(/\r\n|[\n\r\u2028\u2029]/).map((line) => `| ${line}`);
 
+export const section = (title: string, lines: readonly string[]): string[] =>
+  lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
+
 export function print(...lines: Lines): void {
   process.stdout.write(
     lines

@@ -49,6 +49,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'Approved payments expired before PayPal took them.'
+      - alert: OutlayFeesExceeded
+        expr: sum(increase(outlay_fees_exceeded_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: 'PayPal charged more for a payout than was reserved for its fee.'
       - alert: OutlayClockSkewed
         expr: max by (service) (abs(outlay_clock_skew_seconds)) > 30
         for: 2m

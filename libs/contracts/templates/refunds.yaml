@@ -3,7 +3,8 @@ agent: support-agent # the name of its key
 currency: USD
 maxPerPayment: '200.00'
 maxTotal: '5000.00'
-approvalAbove: '50.00' # a person approves anything larger
+approvalAbove: '50.00' # a person approves more than this from one capture in 24 hours
+repeatWindow: P1D # the same amount from the same capture is refused for a day, unless the agent sends "repeats"
 limits:
   - rolling: PT1H # slows down a run that has gone wrong
     maxCount: 20

@@ -3,7 +3,7 @@ agent: office-buyer # the name of its key
 currency: EUR
 maxPerPayment: '40.00'
 maxTotal: '500.00'
-approvalAbove: '25.00' # a person approves anything larger
+approvalAbove: '25.00' # a person approves more than this to one shop in 24 hours
 requireEvidence: true # the price and the shop must occur in what the agent read
 timeZone: Europe/Berlin
 limits:
@@ -13,7 +13,7 @@ limits:
 payees:
   - id: bookshop
     name: The Corner Bookshop
-    rail: order # a person confirms each order at PayPal
+    rail: order # a person confirms each order at PayPal, and the shop pays the fee
     account: shop@example.com
 audiences: [office]
 intents: [purchase]

@@ -1,9 +1,9 @@
-# An agent that pays suppliers' invoices. Have it send "invoice", so that each is paid once.
+# An agent that pays suppliers' invoices. Have it send "invoice": each number is paid once, however it is spelled.
 agent: accounts-payable # the name of its key
 currency: EUR
-maxPerPayment: '2500.00'
-maxTotal: '50000.00'
-approvalAbove: '1000.00' # a person approves anything larger
+maxPerPayment: '2500.00' # what the supplier gets
+maxTotal: '50000.00' # this and the limits include PayPal's fees
+approvalAbove: '1000.00' # a person approves more than this to one supplier in 24 hours
 requireEvidence: true # the amount and the supplier must occur in the invoice
 timeZone: Europe/Berlin
 limits:

@@ -1,5 +1,5 @@
-import type { DomainEvent, Operation, Trace, TraceEvent } from '#contracts';
-import { withMoney } from './figures.js';
+import type { DomainEvent, EventData, Operation, Trace, TraceEvent } from '#contracts';
+import { money, withMoney } from './figures.js';
 import { STATUS_LABELS, type Label } from './labels.js';
 
 export type NamedEvent = Omit<TraceEvent, 'type' | 'data'> & DomainEvent;
@@ -34,6 +34,10 @@ function describeAttempt(operation: Operation, id: string, trace: Trace): string
   );
   const attempt = calls.findIndex((call) => call.id === id) + 1;
   return `Outlay asked PayPal to ${REQUESTS[operation]}${attempt > 1 ? ` (attempt ${attempt})` : ''}.`;
+}
+
+function describeExcessFee({ fee, allowance }: EventData<'payment.fee-exceeded'>): string {
+  return `PayPal charged ${money(fee.amount, fee.currency)}, and ${money(allowance.amount, allowance.currency)} was reserved for its fee.`;
 }
 
 /** What an event says of the dealings with PayPal. Undefined for any other. */
@@ -77,6 +81,8 @@ function wordsFor({ id, type, data }: NamedEvent, trace: Trace): Step | undefine
           : (detail ?? (status === 'paid' ? 'PayPal confirmed that the money moved.' : undefined)),
       };
     }
+    case 'payment.fee-exceeded':
+      return { label: { tone: 'doubt', text: 'Higher fee' }, text: describeExcessFee(data) };
     case 'payment.escalated':
       return { label: { tone: 'doubt', text: 'Needs a person' }, text: data.reason };
     case 'finding.opened':

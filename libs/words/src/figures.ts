@@ -29,6 +29,8 @@ export function lengthOf(iso: string): string {
   return length.isValid ? length.toHuman() : iso;
 }
 
+export const isNoTime = (iso: string): boolean => Duration.fromISO(iso).toMillis() === 0;
+
 export function counted(count: number, noun: string): string {
   return `${grouped(String(count))} ${noun}${count === 1 ? '' : 's'}`;
 }

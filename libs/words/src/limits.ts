@@ -1,11 +1,17 @@
 import type { Limit, LimitUsage, Tier } from '#contracts';
-import { counted, lengthOf, money } from './figures.js';
+import { counted, isNoTime, lengthOf, money } from './figures.js';
 
 export const peopleFrom = (count: number, groups: readonly string[] | undefined): string =>
   `${count} ${count === 1 ? 'person' : 'people'}${groups ? ` from ${groups.join(' or ')}` : ''}`;
 
-export function describeTier({ above, within, count, groups }: Tier, currency: string): string {
-  return `Above ${money(above, currency)}${within ? ` to one payee within ${lengthOf(within)}` : ''}: ${peopleFrom(count, groups)}`;
+/** Which payments count towards a tier's amount. */
+export function reachOf({ within }: Pick<Tier, 'within'>): string {
+  if (within === undefined) return 'to one account within 24 hours without a person';
+  return isNoTime(within) ? 'in one payment' : `to one payee within ${lengthOf(within)}`;
+}
+
+export function describeTier(tier: Tier, currency: string): string {
+  return `Above ${money(tier.above, currency)} ${reachOf(tier)}: ${peopleFrom(tier.count, tier.groups)}`;
 }
 
 function spanOf({ period, rolling }: Limit): string {

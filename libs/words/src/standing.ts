@@ -69,12 +69,13 @@ export function payeeNameOf({ decision, terms }: Trace): string | undefined {
 }
 
 /** What was decided and what became of it, in two sentences. */
-export function gistOf(trace: Trace, { rule, reason }: TraceDecision): string {
+export function gistOf(trace: Trace, { rule, reason, concerns }: TraceDecision): string {
   const { status, review, approvals = [] } = trace;
   const approvers = approvals.map(({ by }) => by.name).join(' and ') || review?.by.name;
+  const why = reason ? ` (${reasonName(reason).replace(/^./, (first) => first.toLowerCase())})` : '';
   const start = rule
-    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it${reason ? ` (${reasonName(reason).replace(/^./, (first) => first.toLowerCase())})` : ''}.`
-    : `It passed every rule${review?.approved ? `, and ${approvers} approved it` : ''}.`;
+    ? `The ${RULE_NAMES[rule].toLowerCase()} rule stopped it${why}.`
+    : `${concerns?.length ? `It needed a person${why}` : 'It passed every rule'}${review?.approved ? `, and ${approvers} approved it` : ''}.`;
   return `${start} ${status ? standingOf(trace, status).ending : 'This was a dry run: nothing was reserved or paid.'}`;
 }
 

@@ -1,5 +1,5 @@
 import type { Payee, Terms, TermsInForce } from '#contracts';
-import { lengthOf, money } from './figures.js';
+import { isNoTime, lengthOf, money } from './figures.js';
 import { RAIL_NAMES } from './labels.js';
 import { describeLimit, describeTier } from './limits.js';
 
@@ -15,6 +15,11 @@ export const EVIDENCE_REQUIRED = 'Must show the amount and the payee';
 export const describeAp2Term = ({ requireAp2 }: Terms): string | undefined =>
   requireAp2 && `Required, from ${requireAp2.issuers.join(' or ')}`;
 
+const describeRepeats = ({ repeatWindow = 'PT1H' }: Terms): string =>
+  isNoTime(repeatWindow)
+    ? 'Paid, unless the invoice is the same'
+    : `Refused within ${lengthOf(repeatWindow)}, unless both have invoices or the agent confirms it`;
+
 /** Every term but the listed payees, by its label. Lines are separate entries. */
 export function describeTerms(terms: TermsInForce, spell: SpellInstant = String): Described {
   const { currency, approvalAbove, approvals = [], holdFor, limits } = terms;
@@ -27,6 +32,7 @@ export function describeTerms(terms: TermsInForce, spell: SpellInstant = String)
     maxTotal: ['In all', money(terms.maxTotal, currency)],
     approvals: ['Approval', tiers.map((tier) => describeTier(tier, currency)).join('\n') || 'Never needed'],
     holdFor: ['A hold waits', holdFor && lengthOf(holdFor)],
+    repeatWindow: ['The same amount again', describeRepeats(terms)],
     payeeGroups: ['Payee groups', listOf(terms.payeeGroups)],
     payeeIds: ['Only these of the directory', listOf(terms.payeeIds)],
     captures: ['Only these captures', listOf(terms.captures)],

@@ -1,10 +1,8 @@
 import type { Command } from 'commander';
 import { API } from '#api';
-import type { Payment } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
-import { report, table } from '../terminal.js';
-
-const progressOf = ({ approvals }: Payment): string => `${approvals?.given} of ${approvals?.required}`;
+import { describeHold, describeQueue, progressOf } from '../payments/hold-text.js';
+import { report } from '../terminal.js';
 
 export function addApproval(program: Command): void {
   const approval = program.command('approval').description('answer payments that are held for a person');
@@ -12,23 +10,19 @@ export function addApproval(program: Command): void {
     .description('list what waits for you, nearest to expiry first')
     .action(async (options: GatewayOptions) => {
       const items = await Gateway.from(options).list(API.payments.waiting());
-      const rows = items.map((each) => [
-        each.id,
-        `${each.amount} ${each.currency}`,
-        each.payeeName ?? '',
-        each.agent,
-        progressOf(each),
-        each.holdExpiresAt ?? '',
-      ]);
-      report(
-        options,
-        { items },
-        table([['ID', 'AMOUNT', 'PAYEE', 'AGENT', 'APPROVALS', 'EXPIRES'], ...rows]),
-      );
+      report(options, { items }, describeQueue(items));
+    });
+  withGatewayOptions(approval.command('show <id>'))
+    .description('show why a payment is held, the payments that it resembles, and its evidence')
+    .action(async (id: string, options: GatewayOptions) => {
+      const gateway = Gateway.from(options);
+      const payment = await gateway.send(API.payments.get({ id }));
+      const text = await gateway.send(API.payments.text({ id }));
+      report(options, { ...payment, text }, describeHold(payment, text));
     });
   for (const answer of ['approve', 'reject'] as const) {
     withGatewayOptions(approval.command(`${answer} <id>`))
-      .description(`${answer} a held payment; "outlay trace" shows its evidence`)
+      .description(`${answer} a held payment; "outlay approval show" says why it is held`)
       .option('--note <text>', 'kept in the ledger')
       .action(async (id: string, options: GatewayOptions & { note?: string }) => {
         const payment = await Gateway.from(options).send(

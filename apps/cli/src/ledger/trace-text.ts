@@ -1,5 +1,6 @@
 import type { Actor, EventType, Trace, TraceDecision, TraceMandate } from '#contracts';
 import {
+  byOnePayment,
   describeProof,
   describeReview,
   describeTier,
@@ -7,23 +8,26 @@ import {
   earlierApprovals,
   eventsIn,
   gistOf,
+  isOfEarlierRules,
   money,
   payeeNameOf,
   proofLabelOf,
   sentenceCase,
   stepOf,
+  tiersOfAmount,
+  underEarlierRules,
   whyAbsent,
+  whyWasHeld,
   type NamedEvent,
 } from '#words';
 import { describeBudget, termRows } from '../mandates/mandate-text.js';
-import { quoted, table } from '../terminal.js';
-
-const section = (title: string, lines: readonly string[]): string[] =>
-  lines.length === 0 ? [] : ['', title, ...lines.map((line) => `  ${line}`)];
+import { describeCauses, describeSimilar } from '../payments/hold-text.js';
+import { quoted, section, table } from '../terminal.js';
 
 /** A payment's story for a person, in the order in which it happened. */
 export function describeTrace(trace: Trace): string[] {
   const { decision, directoryPayee: payee, budgets = [] } = trace;
+  const fee = trace.outcomes.at(-1)?.fee;
   return [
     ...headline(trace),
     ...section(
@@ -34,10 +38,12 @@ export function describeTrace(trace: Trace): string[] {
     ...section('AP2', describeAp2(trace)),
     ...section('Evidence and reasoning', decision ? textNotices(trace, decision) : []),
     ...section('Decision', decision ? describeDecision(decision) : []),
+    ...section('Why it needed a person', describeCauses(whyWasHeld(trace))),
+    ...section('Payments that it resembles', describeSimilar(trace.similar)),
     ...trace.mandates.flatMap((mandate) =>
       section(
         `${mandate.task === null ? 'Mandate' : `Task "${mandate.task}"`} at that instant`,
-        describeMandate(mandate),
+        describeMandate(mandate, trace),
       ),
     ),
     ...budgets.flatMap(({ name, limitUsage }) =>
@@ -60,6 +66,7 @@ export function describeTrace(trace: Trace): string[] {
       'What followed',
       eventsIn(trace).flatMap((event) => describeEvent(event, trace)),
     ),
+    ...section("PayPal's fee", fee ? [money(fee.amount, fee.currency)] : []),
     ...section('PayPal references', trace.references),
     ...section('Other payments named beside this reference', trace.related),
     ...section('Proof', describeProofOf(trace)),
@@ -79,7 +86,9 @@ function describeAp2({ decision, ap2: chain }: Trace): string[] {
 }
 
 function describeAnswers(trace: Trace): string[] {
-  const { review, tiers = [], decision } = trace;
+  const { review, decision } = trace;
+  const stated = tiersOfAmount({ tiers: trace.tiers, concerns: decision?.concerns });
+  const tiers = isOfEarlierRules(trace) ? stated.map(byOnePayment) : stated;
   const answers = [
     ...earlierApprovals(trace).map((each) => ({ ...each, approved: true, cause: undefined })),
     ...(review ? [review] : []),
@@ -119,22 +128,28 @@ function describeDecision({
   proposal,
   instruction,
   breaches,
+  feeAllowance,
 }: TraceDecision): string[] {
   return [
     `${decidedAt}  ${verdict} for ${agent}`,
     `Audience ${proposal.audience ?? 'none'}, intent ${proposal.intent ?? 'none'}${proposal.invoice ? `, invoice ${proposal.invoice}` : ''}`,
+    ...(proposal.repeats ? [`Meant as a repeat of ${proposal.repeats}`] : []),
     ...(proposal.memo === undefined ? [] : [`Memo to the payee: ${proposal.memo}`]),
     ...Object.entries(proposal.metadata ?? {}).map(([key, value]) => `Metadata ${key}: ${value}`),
     ...(instruction ? [`By ${instruction.rail} to ${instruction.account ?? instruction.captureId}`] : []),
+    ...(feeAllowance ? [`Reserved ${money(feeAllowance, proposal.currency)} for PayPal's fee`] : []),
     ...breaches.map(({ rule, reason, message }) => `Breach of ${rule} (${reason}): ${message}`),
   ];
 }
 
-function describeMandate({ mandateId, terms, budget, limitUsage = [] }: TraceMandate): string[] {
+function describeMandate(
+  { mandateId, terms, budget, limitUsage = [] }: TraceMandate,
+  trace: Trace,
+): string[] {
   return table([
     ['Id', mandateId],
     ['Budget', describeBudget(budget, terms?.currency ?? '')],
-    ...(terms ? termRows(terms, limitUsage) : []),
+    ...(terms ? termRows(isOfEarlierRules(trace) ? underEarlierRules(terms) : terms, limitUsage) : []),
   ]);
 }
 

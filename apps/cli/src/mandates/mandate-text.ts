@@ -1,6 +1,6 @@
 import type {
   Backtest,
-  Budget,
+  BudgetSnapshot,
   InFlight,
   LimitUsage,
   Mandate,
@@ -8,6 +8,7 @@ import type {
   Stopped,
   TermsInForce,
 } from '#contracts';
+import { toCents } from '#money';
 import { describeLimit, describeTerms, describeUsage, destinationOf, grouped, money } from '#words';
 import { table } from '../terminal.js';
 
@@ -33,13 +34,18 @@ export function termRows(terms: TermsInForce, limitUsage: readonly LimitUsage[])
   );
 }
 
-export function describeBudget({ total, remaining, spent, reserved }: Budget, currency: string): string {
-  return `${grouped(remaining)} of ${money(total, currency)} remains; ${grouped(spent)} spent, ${grouped(reserved)} reserved`;
+type Budget = BudgetSnapshot['budget'];
+
+const feesOf = ({ fees = '0' }: Budget): string => (toCents(fees) > 0n ? `, ${grouped(fees)} in fees` : '');
+
+export function describeBudget(budget: Budget, currency: string): string {
+  const { total, remaining, spent, reserved } = budget;
+  return `${grouped(remaining)} of ${money(total, currency)} remains; ${grouped(spent)} spent${feesOf(budget)}, ${grouped(reserved)} reserved`;
 }
 
 export function describeMandate(mandate: Mandate): string[] {
   const { id, status, supersededBy, task, budget, currency } = mandate;
-  const used = `${money(budget.spent, currency)} spent and ${grouped(budget.reserved)} reserved under this version`;
+  const used = `${money(budget.spent, currency)} spent${feesOf(budget)} and ${grouped(budget.reserved)} reserved under this version`;
   return table([
     ['Mandate', id],
     ['Status', supersededBy ? `${status} by ${supersededBy}` : status],
@@ -94,7 +100,7 @@ export function describeBacktest({
   notJudgedCount,
 }: Backtest): string[] {
   const answer = ({ verdict, rule, reason }: Backtest['changed'][number]['old']): string =>
-    rule ? `${verdict} ${rule}/${reason}` : verdict;
+    `${verdict} ${[rule, reason].filter(Boolean).join('/')}`.trimEnd();
   const row = (label: string, { ALLOW, HOLD, DENY }: Backtest['counts']): string[] => [
     label,
     ...[ALLOW, HOLD, DENY].map(String),

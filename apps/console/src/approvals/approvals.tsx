@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { API } from '#api';
 import type { Mandate, Payment } from '#contracts';
-import { STATUS_LABELS } from '#words';
+import { money, STATUS_LABELS, whyHeld } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
@@ -13,6 +13,7 @@ import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
+import { Causes, Similar } from './causes.js';
 import { RefundFacts } from './refund.js';
 import { stillNeeded, Tiers } from './tiers.js';
 import { titleOf, Verdicts } from './verdicts.js';
@@ -26,7 +27,7 @@ export function Approvals({ id }: { id: string }): ReactNode {
   return (
     <Screen
       title="Approvals"
-      about="These passed every rule, and are too large for an agent to pay alone."
+      about="These are too large for an agent to pay alone, or may be a mistake."
       actions={
         id || isMine ? (
           <Link to="/approvals?all">All held payments</Link>
@@ -64,7 +65,7 @@ function Queue({ isMine }: { isMine: boolean }): ReactNode {
         <Empty title="Nothing waits for you">A held payment that you can approve appears here.</Empty>
       ) : (
         <Empty title="Nothing waits for approval">
-          A payment above its mandate's threshold appears here.
+          A payment above its mandate's threshold, or one that may repeat another, appears here.
         </Empty>
       )}
     </div>
@@ -88,7 +89,7 @@ function useAccount(
 }
 
 function Card({ payment }: { payment: Payment }): ReactNode {
-  const { id, status, agent, task, invoice, holdExpiresAt, review, approvals } = payment;
+  const { id, status, agent, task, invoice, holdExpiresAt, review, approvals, feeAllowance } = payment;
   const text = useResource(API.payments.text({ id }), 'never');
   const mandate = useResource(API.mandates.get({ id: payment.mandateId })).data;
   // A hold outlives an amendment of a named mandate, and then counts against the version in force.
@@ -109,6 +110,8 @@ function Card({ payment }: { payment: Payment }): ReactNode {
         </h2>
         <Badge {...STATUS_LABELS[status]} />
       </div>
+      <Causes of={whyHeld(payment)} />
+      <Similar of={payment.similar} />
       <div className="columns roomy">
         <div className="stack">
           <Facts
@@ -118,6 +121,7 @@ function Card({ payment }: { payment: Payment }): ReactNode {
               For: <Quoted text={`${payment.intent}, ${payment.audience}`} />,
               Invoice: invoice && <Quoted text={invoice} />,
               'Memo to the payee': payment.memo,
+              "For PayPal's fee": status === 'held' && feeAllowance && money(feeAllowance, payment.currency),
               Proposed: when(payment.decidedAt),
               Expires: status === 'held' && holdExpiresAt && when(holdExpiresAt),
               Approvals: approvals && approvals.required > 1 && `${approvals.given} of ${approvals.required}`,
@@ -128,9 +132,7 @@ function Card({ payment }: { payment: Payment }): ReactNode {
               'Reviewed by': review && <Quoted text={review.by.name} />,
             }}
           />
-          {status === 'held' && approvals && approvals.tiers.length > 1 && (
-            <Tiers of={approvals} currency={payment.currency} />
-          )}
+          {status === 'held' && approvals && approvals.tiers.length > 1 && <Tiers of={payment} />}
           {isRefund && <RefundFacts of={payment} />}
           {mandate && <BudgetBar of={successor ?? mandate} />}
         </div>

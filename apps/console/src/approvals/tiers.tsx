@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Approvals, Caller } from '#contracts';
-import { describeTier, peopleFrom } from '#words';
+import type { Approvals, Caller, Payment } from '#contracts';
+import { describeTier, peopleFrom, tiersOfAmount } from '#words';
 import { Badge, Quoted } from '../ui/marks.js';
 
 type Tier = Approvals['tiers'][number];
@@ -30,7 +30,9 @@ export function stillNeeded(approvals: Approvals | undefined, after?: Caller): s
     : fromGroups;
 }
 
-export function Tiers({ of: { tiers }, currency }: { of: Approvals; currency: string }): ReactNode {
+export function Tiers({ of: { approvals, concerns, currency } }: { of: Payment }): ReactNode {
+  const tiers = approvals?.tiers ?? [];
+  const ofAmount = tiersOfAmount({ tiers, concerns });
   return (
     <ul className="stack close" aria-label="Approval tiers">
       {tiers.map((tier, nth) => (
@@ -39,7 +41,7 @@ export function Tiers({ of: { tiers }, currency }: { of: Approvals; currency: st
             tone={tier.given >= tier.count ? 'good' : 'waiting'}
             text={`${Math.min(tier.given, tier.count)} of ${tier.count}`}
           />{' '}
-          <Quoted text={describeTier(tier, currency)} />
+          <Quoted text={ofAmount.includes(tier) ? describeTier(tier, currency) : 'Any approver'} />
         </li>
       ))}
     </ul>

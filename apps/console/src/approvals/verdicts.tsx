@@ -2,7 +2,7 @@ import { useContext, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
 import type { Payment } from '#contracts';
-import { money } from '#words';
+import { money, reasonName } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
@@ -99,9 +99,15 @@ function Answer({ first, isApproval }: { first: Payment; isApproval: boolean }):
       ) : hasMyAnswer(payment) ? (
         <Banner tone="good" title="Your answer is recorded" />
       ) : (
-        <p>
-          <Quoted text={isApproval ? effect : 'Nothing is paid, and the amount goes back to the budget.'} />
-        </p>
+        <>
+          {isApproval &&
+            payment.concerns?.map(({ reason, message }) => (
+              <Banner key={message} tone="waiting" title={reasonName(reason)} />
+            ))}
+          <p>
+            <Quoted text={isApproval ? effect : 'Nothing is paid, and the amount goes back to the budget.'} />
+          </p>
+        </>
       )}
     </Question>
   );

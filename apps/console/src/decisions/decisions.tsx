@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import { API } from '#api';
 import type { Payment, PaymentStatus, Rule } from '#contracts';
 
-import { money, RULE_NAMES, STATUS_LABELS, textsOf, withMoney } from '#words';
+import { money, reasonName, RULE_NAMES, STATUS_LABELS, textsOf, withMoney } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS } from '../api/use-resource.js';
 import { linkTo, useFilters } from '../shell/address.js';
@@ -71,6 +71,7 @@ const COLUMNS: Column<Payment>[] = [
 
 function detailOf({
   rule,
+  reason,
   message,
   statusDetail,
   review,
@@ -85,7 +86,9 @@ function detailOf({
       </span>
     );
   const waiting =
-    status === 'held' && holdExpiresAt ? `Waits for an approver until ${when(holdExpiresAt)}` : undefined;
+    status === 'held' && holdExpiresAt
+      ? `${reason ? `${reasonName(reason)}. ` : ''}Waits for an approver until ${when(holdExpiresAt)}`
+      : undefined;
   const detail = waiting ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
   return detail ? (
     <span className="brief detail">

@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react';
-import type { LimitUsage, Mandate } from '#contracts';
+import type { BudgetSnapshot, LimitUsage, Mandate } from '#contracts';
 import { toCents } from '#money';
 import { counted, describeLimit, money } from '#words';
 import { centsAsMoney, when } from '../text/format.js';
 import { Quoted } from '../ui/marks.js';
 import { shareOf } from '../ui/share.js';
 
-type Standing = Pick<Mandate, 'budget' | 'currency'> &
+type Standing = Pick<BudgetSnapshot, 'budget'> &
+  Pick<Mandate, 'currency'> &
   Partial<Pick<Mandate, 'status' | 'available' | 'supersededBy'>>;
 
 /** What may still be spent, which is not always the cap less what was used. */
 function restOf({
-  budget: { total, spent, reserved, remaining },
+  budget: { total, spent, reserved, remaining, fees = '0' },
   currency,
   status,
   available,
@@ -20,7 +21,7 @@ function restOf({
   const cap = money(total, currency);
   if (supersededBy) return 'Under this version alone';
   if (status === 'revoked' || status === 'superseded') return 'Nothing more can be spent';
-  const excess = toCents(spent) + toCents(reserved) - toCents(total);
+  const excess = toCents(spent) + toCents(fees) + toCents(reserved) - toCents(total);
   if (excess > 0n) return `Nothing left: ${centsAsMoney(excess, currency)} over the cap of ${cap}`;
   return available === undefined
     ? `Left ${money(remaining, currency)} of ${cap}`
@@ -29,7 +30,7 @@ function restOf({
 
 export function BudgetBar({ of }: { of: Standing }): ReactNode {
   const {
-    budget: { total, spent, reserved },
+    budget: { total, spent, reserved, fees = '0' },
     currency,
   } = of;
   const width = (amount: string): { width: string } => ({ width: shareOf(toCents(amount), toCents(total)) });
@@ -37,6 +38,7 @@ export function BudgetBar({ of }: { of: Standing }): ReactNode {
     <div className="budget">
       <div className="track">
         <div className="solid-fill" style={width(spent)} />
+        {toCents(fees) > 0n && <div className="fee-fill" style={width(fees)} />}
         <div className="hatched-fill" style={width(reserved)} />
       </div>
       <ul className="legend">
@@ -44,6 +46,12 @@ export function BudgetBar({ of }: { of: Standing }): ReactNode {
           <i className="solid-fill" />
           <Quoted text={`Spent ${money(spent, currency)}`} />
         </li>
+        {toCents(fees) > 0n && (
+          <li>
+            <i className="fee-fill" />
+            <Quoted text={`Fees ${money(fees, currency)}`} />
+          </li>
+        )}
         <li>
           <i className="hatched-fill" />
           <Quoted text={`Reserved ${money(reserved, currency)}`} />

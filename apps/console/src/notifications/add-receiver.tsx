@@ -11,7 +11,7 @@ import { Banner, Failure, Secret } from '../ui/marks.js';
 
 export const KIND_NAMES: Readonly<Record<NotificationKind, string>> = {
   hold: 'Holds',
-  budget: 'Budgets nearly used',
+  budget: 'Budgets nearly used, and higher fees',
   unknown_outcome: 'Unknown outcomes',
   finding: 'Findings',
   ledger_fault: 'Ledger faults',

@@ -11,6 +11,7 @@ type Typed =
   | 'maxTotal'
   | 'approvalAbove'
   | 'holdFor'
+  | 'repeatWindow'
   | 'audiences'
   | 'intents'
   | 'payeeGroups'
@@ -84,6 +85,7 @@ export function draftOf(terms: Terms): Draft {
   const { name = '', agent, currency, maxPerPayment, maxTotal, approvalAbove = '', holdFor = '' } = terms;
   return {
     ...{ name, agent, currency, maxPerPayment, maxTotal, approvalAbove, holdFor },
+    repeatWindow: terms.repeatWindow ?? '',
     timeZone: terms.timeZone ?? 'UTC',
     requireEvidence: terms.requireEvidence ?? false,
     allowMemos: terms.allowMemos ?? false,
@@ -145,6 +147,7 @@ function typedTerms(draft: Draft, amended?: Terms): Pick<Terms, keyof Draft> {
     maxTotal: amountFrom(draft.maxTotal),
     approvalAbove: optionalAmount(draft.approvalAbove),
     holdFor: draft.holdFor || undefined,
+    repeatWindow: draft.repeatWindow || undefined,
     requireEvidence: draft.requireEvidence || undefined,
     allowMemos: draft.allowMemos || undefined,
     payees: rowsOf(draft.payees, amended?.payees, payeeDraftOf, payeeOf),

@@ -6,11 +6,25 @@ import { showsAccount, type PayeeDraft, type TierDraft } from './draft.js';
 const RAILS = { payout: 'Payout, unattended', order: 'Order, confirmed at PayPal', refund: 'Refund' };
 const LENGTHS = ['PT1H', 'PT4H', 'P1D', 'P2D', 'P5D', 'P7D', 'P14D', 'P30D'];
 
-export function LengthField({ none, ...field }: Bound & { label: string; none: string }): ReactNode {
+interface LengthProps extends Bound {
+  readonly label: string;
+  readonly hint?: string;
+  /** What it means to leave the term out. */
+  readonly none: string;
+  /** What `PT0S` means, where the term takes it. */
+  readonly zero?: string;
+}
+
+export function LengthField({ none, zero, ...field }: LengthProps): ReactNode {
   const lengths = [...LENGTHS, field.value]
-    .filter(Boolean)
+    .filter((iso) => iso !== '' && iso !== 'PT0S')
     .map((iso): [string, string] => [iso, lengthOf(iso)]);
-  return <ChoiceField choices={{ '': none, ...Object.fromEntries(lengths) }} {...field} />;
+  return (
+    <ChoiceField
+      choices={{ '': none, ...(zero && { PT0S: zero }), ...Object.fromEntries(lengths) }}
+      {...field}
+    />
+  );
 }
 
 export function payeeFields(bind: Binder<PayeeDraft>, payee: PayeeDraft): ReactNode {
@@ -39,7 +53,12 @@ export function tierFields(bind: Binder<TierDraft>): ReactNode {
       <AmountField label="Above" required {...bind('above')} />
       <TextField label="People" type="number" min={1} required {...bind('count')} />
       <TextField label="From the groups" placeholder="Any approver" {...bind('groups')} />
-      <LengthField label="Adding up a payee over" none="One payment" {...bind('within')} />
+      <LengthField
+        label="Adding up a payee over"
+        none="24 hours, without approved ones"
+        zero="Judge each payment alone"
+        {...bind('within')}
+      />
     </>
   );
 }

@@ -37,6 +37,13 @@ export function TermsFields({
           <AmountField label="Most per payment" required {...bind('maxPerPayment')} />
           <AmountField label="Most in all" required {...bind('maxTotal')} />
           <TextField label="Shared budgets" hint="Their names, separated by commas" {...bind('budgets')} />
+          <LengthField
+            label="Refuse the same amount again within"
+            hint="To one account, unless both have invoices or the agent confirms it"
+            none="The usual hour"
+            zero="Never refuse it"
+            {...bind('repeatWindow')}
+          />
         </div>
         <CheckField
           label="The amount and the payee must occur in what the agent read"
@@ -48,7 +55,7 @@ export function TermsFields({
         <div className="fields">
           <AmountField
             label="A person approves above"
-            hint="Leave it empty for never"
+            hint="With what the account got in 24 hours without a person. Leave it empty for never"
             {...bind('approvalAbove')}
           />
           <LengthField label="A hold waits" none="The deployment's usual time" {...bind('holdFor')} />

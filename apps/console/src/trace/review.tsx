@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
 import type { Trace } from '#contracts';
-import { describeReview, earlierApprovals, lengthOf, money } from '#words';
+import { describeReview, earlierApprovals, whyWasHeld } from '#words';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { stillNeeded, Tiers } from '../approvals/tiers.js';
 import { linkTo } from '../shell/address.js';
@@ -12,15 +12,16 @@ import { Banner, Quoted } from '../ui/marks.js';
 import { Chapter } from './chapter.js';
 
 export function Review({ trace }: { trace: Trace }): ReactNode {
-  const { tiers: [lowest] = [], decision } = trace;
   return (
     <Chapter title="A person's review" aside={trace.review && exactly(trace.review.at)}>
-      {lowest && decision && (
-        <p>
-          It was held because the agent may pay at most {money(lowest.above, decision.proposal.currency)}
-          {lowest.within && ` to one payee within ${lengthOf(lowest.within)}`} alone.
+      {whyWasHeld(trace).map(({ title, text }) => (
+        <p key={text}>
+          <strong>
+            <Quoted text={`${title}.`} />
+          </strong>{' '}
+          <Quoted text={text} />
         </p>
-      )}
+      ))}
       {earlierApprovals(trace).map(({ by, at, note }) => (
         <p key={by.id}>
           Approved by <Quoted text={by.name} /> on {exactly(at)}. {note && <Quoted text={note} />}
@@ -35,7 +36,7 @@ function Waiting({ paymentId }: { paymentId: string }): ReactNode {
   const payment = useResource(API.payments.get({ id: paymentId }), LIVE_MS).data;
   return (
     <>
-      {payment?.approvals && <Tiers of={payment.approvals} currency={payment.currency} />}
+      {payment?.approvals && <Tiers of={payment} />}
       <Banner tone="waiting" title={`Waiting for ${stillNeeded(payment?.approvals) || 'an approver'}`}>
         {useMay('approve') && <Link to={linkTo('approvals', paymentId)}>Review it</Link>}
       </Banner>

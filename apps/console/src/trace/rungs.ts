@@ -1,4 +1,4 @@
-import type { Breach, Budget, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
+import type { Breach, BudgetSnapshot, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
 import {
   describeLimit,
   describeUsage,
@@ -17,7 +17,7 @@ export interface Judged {
   readonly hasEvidence: boolean;
   readonly terms: Terms | null;
   /** Just before the decision. */
-  readonly budget: Budget | null;
+  readonly budget: BudgetSnapshot['budget'] | null;
   readonly limitUsage?: readonly LimitUsage[];
   readonly breaches: readonly Pick<Breach, 'rule' | 'message'>[];
 }

@@ -14,6 +14,7 @@ import {
   VERDICT_LABELS,
   withMoney,
 } from '#words';
+import { Similar } from '../approvals/causes.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 
@@ -66,6 +67,11 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
       <div>
         {decision && <Proposed trace={trace} decision={decision} />}
         {decision && <Rules trace={trace} decision={decision} />}
+        {!!trace.similar?.length && (
+          <Chapter title="Payments that it resembles" aside="As they stand now">
+            <Similar of={trace.similar} />
+          </Chapter>
+        )}
         {decision?.verdict === 'HOLD' && trace.status && <Review trace={trace} />}
         <AtPayPal trace={trace} />
         <Proof trace={trace} />
@@ -112,7 +118,7 @@ function Head(decided: Decided): ReactNode {
 
 function Proposed({
   trace,
-  decision: { proposal, instruction, evidenceHash, reasoningHash, ap2 },
+  decision: { proposal, instruction, evidenceHash, reasoningHash, ap2, feeAllowance },
 }: Decided): ReactNode {
   return (
     <>
@@ -139,6 +145,11 @@ function Proposed({
               />
             ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
+            'Meant as a repeat of': proposal.repeats && (
+              <Link to={linkTo('trace', proposal.repeats)}>
+                <Quoted text={proposal.repeats} />
+              </Link>
+            ),
             'Memo to the payee': proposal.memo,
             Metadata: proposal.metadata && (
               <Quoted
@@ -157,6 +168,7 @@ function Proposed({
               </>
             ),
             'Paid as': instruction && RAIL_NAMES[instruction.rail],
+            'Reserved for the fee': feeAllowance && money(feeAllowance, proposal.currency),
           }}
         />
         {ap2 && <Ap2Facts of={ap2} trace={trace} />}

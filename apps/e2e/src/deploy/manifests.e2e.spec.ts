@@ -331,6 +331,30 @@ describeWith(programs('promtool'))('the alert rules', () => {
     const alerts = [...readFileSync(file, 'utf8').matchAll(/alert: (\w+)/g)].map(([, name]) => name);
     expect(alerts.filter((name) => !manual('operations.md').includes(`\`${name}\``))).toEqual([]);
   });
+
+  it('fire for a fee above its allowance, and end a quarter of an hour later', async () => {
+    const folder = scratchFolder('alerts');
+    const at = (minutes: number, exp_alerts: object[]) => ({
+      eval_time: `${minutes}m`,
+      alertname: 'OutlayFeesExceeded',
+      exp_alerts,
+    });
+    const firing = {
+      exp_labels: { severity: 'warning' },
+      exp_annotations: { summary: 'PayPal charged more for a payout than was reserved for its fee.' },
+    };
+    const input_series = [{ series: 'outlay_fees_exceeded_total', values: '0x5 1x30' }];
+    const tests = [
+      { interval: '1m', input_series, alert_rule_test: [at(5, []), at(7, [firing]), at(25, [])] },
+    ];
+    try {
+      const file = join(folder, 'test.json');
+      writeFileSync(file, JSON.stringify({ rule_files: [join(CHART, 'files/alerts.yaml')], tests }));
+      expect(await mustRun('promtool', ['test', 'rules', file])).toContain('SUCCESS');
+    } finally {
+      removeFolder(folder);
+    }
+  });
 });
 
 it('documents the settings that the code has (mend with "npm run docs")', async () => {

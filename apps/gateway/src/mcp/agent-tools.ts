@@ -76,7 +76,9 @@ export class AgentTools {
       description:
         'Proposes a payment of real money through PayPal, and sends it if your mandate allows it. ' +
         'If a call fails or times out, call again with the same idempotencyKey and arguments: a new key makes a second payment. ' +
-        'Never split a payment to get under a cap. Read statusMessage first.  ' +
+        'Send invoice whenever the bill has a number, exactly as printed; never make one up. ' +
+        'Send repeats, with the id in duplicateOf, only if a payment denied as possible_duplicate really is a second one. ' +
+        'Never split a payment to get under a cap. Read statusMessage first. ' +
         'Verdict ALLOW: it is on its way, and the money has moved only when status is "paid". ' +
         'HOLD: a person must approve it; tell the user, and follow it with get_payment. ' +
         'DENY: nothing was paid; do what "message" says. ' +

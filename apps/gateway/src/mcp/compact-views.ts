@@ -12,6 +12,8 @@ export const BriefCheck = Check.pick({
   message: true,
   remaining: true,
   resetsAt: true,
+  duplicateOf: true,
+  feeAllowance: true,
 });
 
 export const BriefPayment = Payment.pick({
@@ -23,6 +25,8 @@ export const BriefPayment = Payment.pick({
   reason: true,
   remaining: true,
   resetsAt: true,
+  duplicateOf: true,
+  feeAllowance: true,
   amount: true,
   currency: true,
   payee: true,
@@ -65,6 +69,7 @@ export const BriefMandate = z.object({
   ...Mandate.pick({
     approvalAbove: true,
     approvals: true,
+    repeatWindow: true,
     requireEvidence: true,
     allowMemos: true,
     requireAp2: true,

@@ -27,6 +27,7 @@ export const NOTIFIED_TYPES = [
   'payment.hold-expired',
   'payee.requested',
   'budget.nearly-used',
+  'payment.fee-exceeded',
   'payment.outcome-recorded',
   'payment.escalated',
   'finding.opened',
@@ -61,6 +62,8 @@ export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
         : undefined;
     case 'budget.nearly-used':
       return { kind: 'budget', subject, notice: nearlyUsed(event.data) };
+    case 'payment.fee-exceeded':
+      return { kind: 'budget', subject, notice: feeExceeded(event.data) };
     case 'payment.outcome-recorded':
       return event.data.outcome.status === 'unknown'
         ? { kind: 'unknown_outcome', subject: event.data.paymentId, notice: unknown(event.data) }
@@ -79,15 +82,23 @@ export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
   }
 }
 
-function held({ paymentId, agent, instruction, expiresAt, tiers }: EventData<'payment.held'>): Notice {
-  const needs = tiers ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
+function held({
+  paymentId,
+  agent,
+  instruction,
+  expiresAt,
+  tiers,
+  concerns = [],
+}: EventData<'payment.held'>): Notice {
+  const why = concerns.map(({ message }) => ` ${message}`).join('');
+  const needs = tiers?.length ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
   const { amount, currency, payeeName } = instruction;
   return {
     type: 'payment.held',
     title: `${amount} ${currency} to ${payeeName} waits for approval`,
-    message: `${agent} proposed it.${needs} Unless someone approves it, it expires at ${expiresAt}.`,
+    message: `${agent} proposed it.${why}${needs} Unless someone approves it, it expires at ${expiresAt}.`,
     page: `/approvals/${paymentId}`,
-    facts: { paymentId, agent, amount, currency, payeeName, expiresAt },
+    facts: { paymentId, agent, amount, currency, payeeName, expiresAt, reason: concerns[0]?.reason },
   };
 }
 
@@ -116,6 +127,25 @@ function nearlyUsed({ mandateId, agent, currency, budget }: EventData<'budget.ne
     message: `${budget.remaining} of ${budget.total} ${currency} is left.`,
     page: `/mandates/${mandateId}`,
     facts: { mandateId, agent, currency, ...budget },
+  };
+}
+
+function feeExceeded({ paymentId, agent, allowance, fee }: EventData<'payment.fee-exceeded'>): Notice {
+  return {
+    type: 'payment.fee_exceeded',
+    title: "PayPal's fee was more than was reserved for it",
+    message:
+      `It charged ${fee.amount} ${fee.currency} for a payout of ${agent}, and ${allowance.amount} ${allowance.currency} was reserved. ` +
+      'Caps can be passed by the difference until OUTLAY_PAYOUT_FEE_PERCENT or OUTLAY_PAYOUT_FEE_MINIMUM is raised.',
+    page: `/trace/${paymentId}`,
+    facts: {
+      paymentId,
+      agent,
+      allowance: allowance.amount,
+      currency: allowance.currency,
+      fee: fee.amount,
+      feeCurrency: fee.currency,
+    },
   };
 }
 

@@ -46,6 +46,7 @@ export class TraceController {
       ...trace,
       ...text,
       reference: given,
+      similar: payment?.similar,
       related: caller.role === 'agent' ? [] : trace.related,
       textVerified: decision && isAtHand ? isTextOf(decision, text) : null,
       ...(known && !text.erased && !isAtHand && { textNotKept: true }),

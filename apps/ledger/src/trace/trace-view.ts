@@ -105,7 +105,7 @@ export function traceView({
     reference,
     paymentId: paymentId ?? null,
     status: statusOf(records),
-    decision: decision ? describeDecision(decision) : null,
+    decision: decision ? describeDecision(decision, records) : null,
     terms: mandates.at(-1)?.terms ?? null,
     budget: mandates.at(-1)?.budget ?? null,
     mandates,
@@ -144,14 +144,23 @@ function statusOf(records: readonly ChainedEvent[]): PaymentStatus | null {
   return outcome?.status ?? (decided && STATUS_AFTER[decided.type]) ?? null;
 }
 
-function describeDecision({ data, time }: Decision): TraceDecision {
+/** A hold of an earlier release gets its allowance when it is approved. */
+const feeAllowanceIn = (records: readonly ChainedEvent[]): string | undefined =>
+  ofType(records, 'payment.held', 'payment.approved').find(({ data }) => data.feeAllowance)?.data
+    .feeAllowance;
+
+function describeDecision({ data, time }: Decision, records: readonly ChainedEvent[]): TraceDecision {
+  const concerns = 'concerns' in data ? data.concerns : undefined;
   const breaches = 'breaches' in data ? data.breaches : [];
   const verdict = 'expiresAt' in data ? 'HOLD' : 'instruction' in data ? 'ALLOW' : 'DENY';
   return {
     verdict: 'verdict' in data ? data.verdict : verdict,
     rule: breaches[0]?.rule ?? null,
-    reason: breaches[0]?.reason ?? null,
+    reason: (breaches[0] ?? concerns?.[0])?.reason ?? null,
     breaches,
+    concerns,
+    addedAmount: 'addedAmount' in data ? data.addedAmount : undefined,
+    feeAllowance: feeAllowanceIn(records),
     decidedAt: time,
     agent: data.agent,
     task: data.task ?? null,
@@ -179,13 +188,8 @@ function holdIn(records: readonly ChainedEvent[]): Pick<LedgerTrace, 'tiers' | '
   const approvals = ofType(records, 'payment.approval-given', 'payment.approved').flatMap(
     ({ data: { review }, time }) => (review ? { by: review.by, note: review.note, at: time } : []),
   );
-  return {
-    tiers:
-      'approvalAbove' in stated
-        ? (stated.tiers ?? [{ above: stated.approvalAbove, count: 1 }])
-        : stated.tiers,
-    approvals,
-  };
+  const above = ('approvalAbove' in stated ? stated.approvalAbove : undefined) ?? '0.00';
+  return { tiers: stated.tiers ?? [{ above, count: 1 }], approvals };
 }
 
 function directoryPayeeIn(terms: readonly ChainedEvent[]): LedgerTrace['directoryPayee'] {

@@ -3,9 +3,9 @@ import { Ap2Record } from './ap2.js';
 import { Instruction, Outcome } from './execution.js';
 import { PAYMENT_STATUSES, isFinal, type PaymentStatus } from '../payment-status.js';
 import { SharedBudgetSnapshot } from './budgets.js';
-import { Actor, Instant, RULES, VERDICTS } from '../values.js';
-import { Budget, BudgetSnapshot } from './mandates.js';
-import { Breach, PaymentText, Review } from './payments.js';
+import { Actor, Amount, Instant, RULES, VERDICTS } from '../values.js';
+import { BudgetSnapshot } from './mandates.js';
+import { Breach, Concern, PaymentText, Review, SimilarPayment } from './payments.js';
 import { ProposalFacts } from './proposal.js';
 import { TermsInForce, Tier } from './terms.js';
 
@@ -120,6 +120,9 @@ export const TraceDecision = z.object({
   rule: z.enum(RULES).nullable(),
   reason: z.string().nullable(),
   breaches: z.array(Breach),
+  concerns: z.array(Concern).optional().describe('For a hold: why it needs a person, whatever its amount.'),
+  addedAmount: Amount.optional().describe('For a hold: what earlier payments added, to pass a tier.'),
+  feeAllowance: Amount.optional().describe("For a payout: what was reserved for PayPal's fee."),
   decidedAt: Instant,
   agent: z.string(),
   task: z.string().nullable(),
@@ -154,7 +157,7 @@ export const LedgerTrace = z.object({
   status: z.enum(PAYMENT_STATUSES).nullable(),
   decision: TraceDecision.nullable(),
   terms: TermsInForce.nullable().describe('Of the mandate or task that the proposal named.'),
-  budget: Budget.nullable().describe('Its budget just before the decision.'),
+  budget: BudgetSnapshot.shape.budget.nullable().describe('Its budget just before the decision.'),
   mandates: z.array(TraceMandate).describe('The same for each level, root first.'),
   review: Review.extend({
     approved: z.boolean(),
@@ -192,6 +195,10 @@ export type LedgerTrace = z.infer<typeof LedgerTrace>;
 
 export const Trace = LedgerTrace.extend({
   ...PaymentText.shape,
+  similar: z
+    .array(SimilarPayment)
+    .optional()
+    .describe('Payments that may be for the same bill, of those that you may read, as they stand now.'),
   textVerified: z
     .boolean()
     .nullable()

@@ -1,0 +1,78 @@
+import type { Payment, PaymentText, SimilarPayment } from '#contracts';
+import { describeTier, money, RESEMBLANCE_NAMES, tiersOfAmount, whyHeld, type HoldCause } from '#words';
+import { quoted, section, table } from '../terminal.js';
+
+export const progressOf = ({ approvals }: Payment): string => `${approvals?.given} of ${approvals?.required}`;
+
+export const describeCauses = (causes: readonly HoldCause[]): string[] =>
+  causes.map(({ title, text }) => `${title}: ${text}`);
+
+export function describeSimilar(similar: readonly SimilarPayment[] = []): string[] {
+  return similar.flatMap(({ kind, id, status, agent, amount, currency, invoice, decidedAt, review }) => [
+    `${RESEMBLANCE_NAMES[kind]}: outlay trace ${id}`,
+    `  ${money(amount, currency)}, ${invoice === undefined ? 'no invoice' : `invoice ${invoice}`}, ${status}; proposed by ${agent} at ${decidedAt}`,
+    ...(review && status === 'rejected'
+      ? [`Rejected by ${review.by.name}`, ...(review.note ? quoted(review.note) : [])].map(
+          (line) => `  ${line}`,
+        )
+      : []),
+  ]);
+}
+
+const titleOf = ({ id, amount, currency, payeeName, payee }: Payment): string =>
+  `${id}: ${money(amount, currency)} to ${payeeName ?? payee}`;
+
+/** A concern does not fit in a column, so it follows the table with the payments that it rests on. */
+export function describeQueue(items: readonly Payment[]): string[] {
+  const rows = items.map((each) => [
+    each.id,
+    `${each.amount} ${each.currency}`,
+    each.payeeName ?? '',
+    each.agent,
+    progressOf(each),
+    each.holdExpiresAt ?? '',
+    each.concerns?.map(({ reason }) => reason).join(', ') || 'amount',
+  ]);
+  return [
+    ...table([['ID', 'AMOUNT', 'PAYEE', 'AGENT', 'APPROVALS', 'EXPIRES', 'WHY'], ...rows]),
+    ...items
+      .filter(({ concerns }) => concerns?.length)
+      .flatMap((each) =>
+        section(`${titleOf(each)}${each.invoice ? `, invoice ${each.invoice}` : ''}`, [
+          ...describeCauses(whyHeld(each)),
+          ...describeSimilar(each.similar),
+        ]),
+      ),
+  ];
+}
+
+export function describeHold(payment: Payment, { reasoning, evidence }: PaymentText): string[] {
+  const { status, currency, approvals, concerns, feeAllowance } = payment;
+  const facts = {
+    Agent: payment.agent,
+    Task: payment.task,
+    Invoice: payment.invoice,
+    Capture: payment.captureId,
+    Memo: payment.memo,
+    'For the fee': feeAllowance && `${money(feeAllowance, currency)} reserved`,
+    Proposed: payment.decidedAt,
+    Expires: status === 'held' && payment.holdExpiresAt,
+    Approvals: approvals && progressOf(payment),
+    'Approved by': approvals?.by.map(({ by }) => by.name).join(', '),
+  };
+  return [
+    `${titleOf(payment)}, ${status}`,
+    ...table(Object.entries(facts).flatMap(([name, value]) => (value ? [[name, value]] : []))),
+    ...section('Why it needs a person', describeCauses(whyHeld(payment))),
+    ...section(
+      'Tiers',
+      tiersOfAmount({ tiers: approvals?.tiers, concerns }).map((tier) => describeTier(tier, currency)),
+    ),
+    ...section('Payments that it resembles', describeSimilar(payment.similar)),
+    ...section(
+      'What the agent read',
+      evidence.flatMap(({ source, text }) => [source, ...quoted(text)]),
+    ),
+    ...section('Its reasoning', reasoning ? quoted(reasoning) : []),
+  ];
+}
