@@ -1,5 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { newestTypeOf, sourceOf, type LedgerReport, type EventType, type ServiceName } from '#contracts';
+import {
+  EVENT_CATALOG,
+  newestTypeOf,
+  sourceOf,
+  type LedgerReport,
+  type EventType,
+  type ServiceName,
+} from '#contracts';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import type { SignedText, SigningKey } from '#signing';
 import * as proofs from './index.js';
@@ -38,7 +45,9 @@ export class History {
     const envelope = { specversion: '1.0', id: randomUUID(), source: sourceOf('test', service), time };
     const event = {
       ...envelope,
-      type: (this.versions === 'current' && newestTypeOf(type as EventType)) || `outlay.${type}.v1`,
+      type: EVENT_CATALOG.has(type)
+        ? type
+        : (this.versions === 'current' && newestTypeOf(type as EventType)) || `outlay.${type}.v1`,
       streamid,
       streamposition,
       partitionkey: 'root',

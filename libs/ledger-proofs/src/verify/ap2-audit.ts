@@ -1,6 +1,6 @@
 import { isFreed, type OutcomeStatus, type Terms } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
-import type { Reservation } from './budgets.js';
+import type { Reservation } from './caps.js';
 import { CompactMap } from './compact-map.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
 

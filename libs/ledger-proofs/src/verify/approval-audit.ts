@@ -1,5 +1,7 @@
-import type { Tier } from '#contracts';
+import type { Actor, Tier } from '#contracts';
 import { describeTier, isSamePerson, unmetTiers, type Approval } from '#mandate-rules';
+
+export const isPerson = ({ role }: Actor): boolean => role !== 'agent' && role !== 'system';
 
 /** Counts the approvals of each hold again, from the records. */
 export class ApprovalAudit {
@@ -12,7 +14,8 @@ export class ApprovalAudit {
 
   give(paymentId: string, approval: Approval | undefined): void {
     const given = this.holds.get(paymentId)?.given;
-    if (approval && given && !given.some(({ by }) => isSamePerson(by, approval.by))) given.push(approval);
+    if (!approval || !given || !isPerson(approval.by)) return;
+    if (!given.some(({ by }) => isSamePerson(by, approval.by))) given.push(approval);
   }
 
   /** Ends the hold, and gives what its approvals lack, as phrases. */

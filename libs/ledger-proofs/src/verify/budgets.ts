@@ -1,15 +1,27 @@
-import type { EventData, Limit, TaskTerms, Terms, Tier } from '#contracts';
-import { describePeriod, limitOfTier, scopeOf, tiersOf, windowOf } from '#mandate-rules';
-import { centsRoundedUp, formatAmount, isSameAmount, type Cents } from '#money';
-import { isPast, PeriodMeter } from './period-meter.js';
+import type { EventData, Limit, Terms, Tier } from '#contracts';
+import { tiersOf, windowOf } from '#mandate-rules';
+import { centsRoundedUp, isSameAmount, type Cents } from '#money';
+import { keyOf, recipientOf } from './bill-keys.js';
+import {
+  allowanceOf,
+  capBreaches,
+  capsOf,
+  isCurrent,
+  isOver,
+  scopesOf,
+  type Caps,
+  type Reservation,
+} from './caps.js';
+import type { Decided } from './decided.js';
+import { addUse, PeriodMeter, type Use } from './period-meter.js';
+import { RecentSums } from './recent-sums.js';
 
-export type Reservation = EventData<'payment.held' | 'payment.approved'>;
-type Caps = Pick<
-  TaskTerms,
-  'maxPerPayment' | 'maxTotal' | 'limits' | 'approvalAbove' | 'approvals' | 'captures'
-> &
-  Pick<Terms, 'timeZone'>;
-type RootTerms = Pick<Terms, 'currency' | 'payees' | 'payeeGroups' | 'budgets' | 'requireAp2'>;
+type RootTerms = Pick<
+  Terms,
+  'currency' | 'payees' | 'payeeGroups' | 'budgets' | 'requireAp2' | 'repeatWindow'
+>;
+
+const DAY_MS = 86_400_000;
 
 /** A root mandate with all its amendments, or a task. */
 interface Budget {
@@ -18,39 +30,43 @@ interface Budget {
   mandateId: string;
   caps: Caps;
   rootTerms?: RootTerms;
+  /** For a root: it has had a decision under the current rules. */
+  isCurrent?: boolean;
   /** Reserved plus spent. */
-  used: Cents;
+  readonly used: Use;
   /** By the key of a limit's window. */
   meters?: Map<string, PeriodMeter>;
-  /** By that and a payee or capture. */
+  /** By that and a payee, account or capture. */
   scopedMeters?: Map<string, PeriodMeter>;
 }
 
-export interface Audited {
+export interface Audited extends Pick<Decided, 'account' | 'root' | 'windowMs' | 'unattended' | 'turn'> {
   /** As phrases. */
   readonly breaches: string[];
   /** Those that the amount passes. */
   readonly tiers: Tier[];
-  /** For `use`. It stands for the payment's budgets and meters. */
-  readonly account: number;
 }
 
-const isOver = (amount: Cents, cap: string | undefined): boolean =>
-  cap !== undefined && amount > centsRoundedUp(cap);
+const UNCOUNTED = { account: -1, root: -1, windowMs: 0, unattended: '', turn: -1 };
+
+const lengthMsOf = (duration: string): number =>
+  /[1-9]/.test(duration) ? (windowOf({ rolling: duration }, undefined, 0).rollingMs ?? 0) : 0;
 const chainOf = (budget: Budget | undefined): Budget[] => (budget ? [...chainOf(budget.parent), budget] : []);
 
 /** Keeps every budget again from the records, to check each decision against the caps in force. */
 export class Budgets {
   private readonly accounts: { budget: Budget; scoped: readonly PeriodMeter[] }[] = [];
   private readonly byId = new Map<string, Budget>();
+  /** By root and recipient: what was allowed without a person. */
+  private readonly unattended = new RecentSums();
 
   register({ mandateId, rootId, terms }: EventData<'mandate.registered'>): void {
     const root = this.byId.get(rootId) ?? this.open(rootId, undefined, terms);
-    const { currency, payees, payeeGroups, budgets, requireAp2 } = terms;
+    const { currency, payees, payeeGroups, budgets, requireAp2, repeatWindow } = terms;
     Object.assign(root, {
       mandateId,
       caps: capsOf(terms),
-      rootTerms: { currency, payees, payeeGroups, budgets, requireAp2 },
+      rootTerms: { currency, payees, payeeGroups, budgets, requireAp2, repeatWindow },
     });
     this.byId.set(mandateId, root);
   }
@@ -60,58 +76,74 @@ export class Budgets {
     if (parent) this.open(mandateId, parent, { ...terms, timeZone: parent.caps.timeZone });
   }
 
-  /** Adds to, or with a negative amount frees, the account and all above it. */
-  use(account: number, cents: Cents, decidedAtMs: number): void {
-    const { budget, scoped = [] } = this.accounts[account] ?? {};
-    for (const meter of scoped) meter.change(decidedAtMs, cents);
-    for (let each = budget; each; each = each.parent) {
-      each.used += cents;
-      for (const meter of each.meters?.values() ?? []) meter.change(decidedAtMs, cents);
-    }
-  }
-
-  /** Call it before `use`. */
-  audit(reservation: Reservation, timeMs: number): Audited {
+  /** Checks a decision against all that came before it in its stream, and then counts it. */
+  reserve(reservation: Reservation, timeMs: number): Audited {
     const { proposal, instruction } = reservation;
     const cents = centsRoundedUp(instruction.amount);
     const chain = chainOf(this.byId.get(proposal.mandateId));
     const [root] = chain;
     const budget = chain.at(-1);
-    if (!root || !budget)
-      return {
-        breaches: [`names the mandate ${proposal.mandateId}, which no earlier record registers`],
-        tiers: [],
-        account: -1,
-      };
+    if (!root || !budget) {
+      const breaches = [`names the mandate ${proposal.mandateId}, which no earlier record registers`];
+      return { ...UNCOUNTED, breaches, tiers: [] };
+    }
     const scoped = new Set<PeriodMeter>();
-    const meterOf = (owner: Budget, limit: Limit): PeriodMeter | undefined => {
-      const meter = advancedMeter(owner, limit, reservation, timeMs);
-      if (meter && limit.per) scoped.add(meter);
-      return meter;
-    };
-    const breaches: string[] = [];
-    if (!isSameAmount(proposal.amount, instruction.amount))
-      breaches.push('pays another amount than was proposed');
-    if (cents <= 0n) breaches.push('pays an amount that is not positive');
-    for (const each of chain.toReversed())
-      breaches.push(...capBreaches(each, reservation, (limit) => meterOf(each, limit)));
-    breaches.push(...this.payeeBreaches(reservation));
-    for (const name of root.rootTerms?.budgets ?? [])
-      if (!reservation.budgets?.some((stated) => stated.name === name))
-        breaches.push(`does not count against the shared budget ${JSON.stringify(name)}`);
-    const tiers = chain
-      .flatMap(({ caps }) => tiersOf(caps))
-      .filter((tier) =>
-        isOver(
-          limitOfTier(tier).reduce((sum, limit) => sum + (meterOf(root, limit)?.cents ?? 0n), cents),
-          tier.above,
-        ),
+    // Every meter is kept for later decisions, also one that this decision's rules did not know.
+    const usesUnder = (owner: Budget, limit: Limit): Use[] => {
+      const meters = scopesOf(limit.per, instruction).map((scope) =>
+        advancedMeter(owner, limit, scope, timeMs),
       );
-    return {
-      breaches,
-      tiers,
-      account: scoped.size === 0 ? budget.number : this.accounts.push({ budget, scoped: [...scoped] }) - 1,
+      if (limit.per) for (const meter of meters) scoped.add(meter);
+      return isCurrent(reservation) ? meters : meters.slice(0, 1);
     };
+    const breaches = [
+      ...ownBreaches(root, reservation),
+      ...chain
+        .toReversed()
+        .flatMap((each) => capBreaches(each, reservation, (limit) => usesUnder(each, limit))),
+      ...this.payeeBreaches(reservation),
+    ];
+    const inForce = chain.flatMap(({ caps }) => tiersOf(caps));
+    const sum = inForce.some(({ within }) => within === undefined)
+      ? keyOf(root.number, recipientOf(instruction))
+      : '';
+    const addedBy = ({ within }: Tier): Cents[] => {
+      if (within === undefined)
+        return isCurrent(reservation) ? [this.unattended.since(sum, timeMs - DAY_MS + 1)] : [];
+      return lengthMsOf(within) > 0
+        ? usesUnder(root, { rolling: within, per: 'payee' }).map((use) => use.cents)
+        : [];
+    };
+    const tiers = inForce.filter((tier) =>
+      [0n, ...addedBy(tier)].some((added) => isOver(cents + added, tier.above)),
+    );
+    const account =
+      scoped.size === 0 ? budget.number : this.accounts.push({ budget, scoped: [...scoped] }) - 1;
+    const unattended = 'expiresAt' in reservation ? '' : sum;
+    root.isCurrent ||= isCurrent(reservation);
+    this.use(account, timeMs, { cents, fees: allowanceOf(reservation), count: 1 });
+    return {
+      ...{ breaches, tiers, account, unattended, root: root.number },
+      turn: unattended ? this.unattended.add(unattended, timeMs, cents) : -1,
+      windowMs: lengthMsOf(root.rootTerms?.repeatWindow ?? 'PT1H'),
+    };
+  }
+
+  /** Frees a payment, counts it again, or books another fee for it. */
+  change(before: Decided, after: Decided): void {
+    const feeOf = ({ isCounted, fee }: Decided): Cents => (isCounted ? fee : 0n);
+    const count = Number(after.isCounted) - Number(before.isCounted);
+    const { account, timeMs, cents, unattended, turn, isCounted } = after;
+    this.use(account, timeMs, { cents: cents * BigInt(count), fees: feeOf(after) - feeOf(before), count });
+    if (count !== 0 && unattended) this.unattended.change(unattended, turn, isCounted ? cents : 0n);
+  }
+
+  currencyOf(account: number): string | undefined {
+    return chainOf(this.accounts[account]?.budget)[0]?.rootTerms?.currency;
+  }
+
+  isUnderCurrentRules(mandateId: string): boolean {
+    return chainOf(this.byId.get(mandateId))[0]?.isCurrent ?? false;
   }
 
   /** By the terms in force, which for a hold's approval may be later ones. The directory's part is `DirectoryAudit`'s. */
@@ -142,72 +174,51 @@ export class Budgets {
     return chainOf(this.byId.get(mandateId))[0]?.rootTerms;
   }
 
+  /** Adds to the account and all above it. */
+  private use(account: number, decidedAtMs: number, difference: Use): void {
+    const { budget, scoped = [] } = this.accounts[account] ?? {};
+    for (const meter of scoped) meter.change(decidedAtMs, difference);
+    for (let each = budget; each; each = each.parent) {
+      addUse(each.used, difference);
+      for (const meter of each.meters?.values() ?? []) meter.change(decidedAtMs, difference);
+    }
+  }
+
   private open(mandateId: string, parent: Budget | undefined, terms: Caps): Budget {
-    const budget = { number: this.accounts.length, parent, mandateId, caps: capsOf(terms), used: 0n };
+    const budget = {
+      number: this.accounts.length,
+      parent,
+      mandateId,
+      caps: capsOf(terms),
+      used: { cents: 0n, fees: 0n, count: 0 },
+    };
     this.accounts.push({ budget, scoped: [] });
     this.byId.set(mandateId, budget);
     return budget;
   }
 }
 
-function capsOf({
-  maxPerPayment,
-  maxTotal,
-  limits,
-  timeZone,
-  approvalAbove,
-  approvals,
-  captures,
-}: Caps): Caps {
-  return { maxPerPayment, maxTotal, limits, timeZone, approvalAbove, approvals, captures };
+/** What is wrong with a decision, whatever has been used. */
+function ownBreaches(root: Budget, reservation: Reservation): string[] {
+  const { proposal, instruction, budgets = [] } = reservation;
+  const breaches: string[] = [];
+  if (!isSameAmount(proposal.amount, instruction.amount))
+    breaches.push('pays another amount than was proposed');
+  if (centsRoundedUp(instruction.amount) <= 0n) breaches.push('pays an amount that is not positive');
+  if (allowanceOf(reservation) < 0n) breaches.push('reserves a negative fee');
+  if (root.isCurrent && !isCurrent(reservation))
+    breaches.push('follows the rules of an earlier release, after a decision under the current ones');
+  for (const name of root.rootTerms?.budgets ?? [])
+    if (!budgets.some((stated) => stated.name === name))
+      breaches.push(`does not count against the shared budget ${JSON.stringify(name)}`);
+  return breaches;
 }
 
-/** Undefined for a limit per capture, where the payment is no refund. */
-function advancedMeter(
-  budget: Budget,
-  limit: Limit,
-  { instruction }: Reservation,
-  timeMs: number,
-): PeriodMeter | undefined {
-  const scope = limit.per
-    ? scopeOf(limit.per, { payee: instruction.payeeId, captureId: instruction.captureId })
-    : '';
-  if (scope === undefined) return undefined;
+function advancedMeter(budget: Budget, limit: Limit, scope: string, timeMs: number): PeriodMeter {
   const { key, startMs } = windowOf(limit, budget.caps.timeZone, timeMs);
   const meters = (budget[limit.per ? 'scopedMeters' : 'meters'] ??= new Map<string, PeriodMeter>());
   const meter = meters.get(`${key} ${scope}`) ?? new PeriodMeter();
   meters.set(`${key} ${scope}`, meter);
   meter.advance(startMs, timeMs);
   return meter;
-}
-
-/** The recount misses payments from before an amendment added a limit, so the stated usage is checked as well. */
-function capBreaches(
-  { mandateId, caps, used }: Budget,
-  { instruction, standings }: Reservation,
-  meterOf: (limit: Limit) => PeriodMeter | undefined,
-): string[] {
-  const cents = centsRoundedUp(instruction.amount);
-  const breaches: string[] = [];
-  if (isOver(cents, caps.maxPerPayment))
-    breaches.push(`passes the cap of ${caps.maxPerPayment} per payment of ${mandateId}`);
-  if (isOver(used + cents, caps.maxTotal))
-    breaches.push(
-      `takes ${mandateId} to ${formatAmount(used + cents, instruction.currency)}, past its total of ${caps.maxTotal}`,
-    );
-  if (instruction.captureId !== undefined && caps.captures?.includes(instruction.captureId) === false)
-    breaches.push(`refunds a capture that ${mandateId} does not list`);
-  const statedUsage = standings.find((standing) => standing.mandateId === mandateId)?.limitUsage;
-  for (const limit of caps.limits ?? []) {
-    const meter = meterOf(limit);
-    const stated = statedUsage?.find(
-      ({ period, rolling, per }) => period === limit.period && rolling === limit.rolling && per === limit.per,
-    );
-    const counts = meter
-      ? [meter, { cents: centsRoundedUp(stated?.usedAmount ?? '0'), count: stated?.usedCount ?? 0 }]
-      : [];
-    if (counts.some((each) => isPast(limit, each, cents)))
-      breaches.push(`passes the limit ${describePeriod(limit)} of ${mandateId}`);
-  }
-  return breaches;
 }

@@ -1,15 +1,26 @@
 import type { Limit } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 
-interface Tick {
-  readonly timeMs: number;
+export interface Use {
   cents: Cents;
+  fees: Cents;
   count: number;
 }
 
+export function addUse(total: Use, { cents, fees, count }: Use): void {
+  total.cents += cents;
+  total.fees += fees;
+  total.count += count;
+}
+
+interface Tick extends Use {
+  readonly timeMs: number;
+}
+
 /** The payments within one limit's moving window. Where clocks disagree it counts too little, never too much. */
-export class PeriodMeter {
+export class PeriodMeter implements Use {
   cents: Cents = 0n;
+  fees: Cents = 0n;
   count = 0;
   /** By time; those before `first` have left the window. */
   private ticks: Tick[] = [];
@@ -19,14 +30,16 @@ export class PeriodMeter {
   advance(startMs: number, timeMs: number): void {
     for (let tick = this.ticks[this.first]; tick && tick.timeMs < startMs; tick = this.ticks[++this.first]) {
       this.cents -= tick.cents;
+      this.fees -= tick.fees;
       this.count -= tick.count;
     }
     if (this.first > this.ticks.length / 2) [this.ticks, this.first] = [this.ticks.slice(this.first), 0];
-    if (timeMs > (this.ticks.at(-1)?.timeMs ?? -Infinity)) this.ticks.push({ timeMs, cents: 0n, count: 0 });
+    if (timeMs > (this.ticks.at(-1)?.timeMs ?? -Infinity))
+      this.ticks.push({ timeMs, cents: 0n, fees: 0n, count: 0 });
   }
 
-  /** Counts, or with a negative amount frees, a payment that was decided at `timeMs`. */
-  change(timeMs: number, cents: Cents): void {
+  /** Adds the difference in what a payment takes that was decided at `timeMs`. */
+  change(timeMs: number, difference: Use): void {
     let [low, high] = [this.first, this.ticks.length];
     while (low < high) {
       const middle = (low + high) >>> 1;
@@ -34,12 +47,9 @@ export class PeriodMeter {
       else high = middle;
     }
     const tick = this.ticks[low];
-    const step = cents < 0n ? -1 : 1;
-    if (tick?.timeMs !== timeMs || tick.count + step < 0) return;
-    for (const total of [tick, this]) {
-      total.cents += cents;
-      total.count += step;
-    }
+    if (tick?.timeMs !== timeMs || (tick.count === 0 && difference.count <= 0)) return;
+    addUse(tick, difference);
+    addUse(this, difference);
   }
 }
 

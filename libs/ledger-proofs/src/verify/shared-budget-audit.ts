@@ -1,20 +1,19 @@
-import {
-  isFreed,
-  type EventData,
-  type Limit,
-  type OutcomeStatus,
-  type SharedBudgetSnapshot,
-} from '#contracts';
-import { describePeriod, scopeOf, windowOf, type Scopes } from '#mandate-rules';
+import { isFreed, type EventData, type Limit, type OutcomeStatus } from '#contracts';
+import { describePeriod, windowOf } from '#mandate-rules';
 import { centsRoundedUp, type Cents } from '#money';
+import { allowanceOf, isCurrent, scopesOf, type Reservation } from './caps.js';
+import type { Recipient } from './bill-keys.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { isPast, PeriodMeter } from './period-meter.js';
 
 type Definition = EventData<'budget.set'>;
 
-interface Payment extends Place, Scopes {
+interface Payment extends Place, Recipient {
   readonly paymentId: string;
   readonly cents: Cents;
+  /** The least that it has taken beside its amount: its allowance, or a smaller fee. */
+  fee: Cents;
+  readonly isCurrent: boolean;
   readonly timeMs: number;
   fate: 'open' | 'paid' | 'freed';
 }
@@ -35,8 +34,24 @@ export class SharedBudgetAudit {
   }
 
   /** Gives what the decision breaches by its own statement, as phrases. */
-  charge(decided: Omit<Payment, 'fate'>, budgets: readonly SharedBudgetSnapshot[]): string[] {
-    const payment: Payment = { ...decided, fate: 'open' };
+  charge(reservation: Reservation, timeMs: number, { index, line }: Place): string[] {
+    const { paymentId, instruction, budgets = [] } = reservation;
+    const { payeeId, rail, account, captureId } = instruction;
+    const [cents, fee] = [centsRoundedUp(instruction.amount), allowanceOf(reservation)];
+    const payment: Payment = {
+      index,
+      line,
+      paymentId,
+      payeeId,
+      rail,
+      account,
+      captureId,
+      timeMs,
+      cents,
+      fee,
+      isCurrent: isCurrent(reservation),
+      fate: 'open',
+    };
     if (budgets.length > 0) this.open.set(payment.paymentId, payment);
     return budgets.flatMap(({ name, version, limitUsage }) => {
       const charges = this.charges.get(name) ?? [];
@@ -44,16 +59,17 @@ export class SharedBudgetAudit {
       charges.push({ payment, version });
       return limitUsage
         .filter((limit) =>
-          isPast(limit, { cents: centsRoundedUp(limit.usedAmount), count: limit.usedCount }, payment.cents),
+          isPast(limit, { cents: centsRoundedUp(limit.usedAmount), count: limit.usedCount }, cents + fee),
         )
         .map((limit) => breachOf(name, limit));
     });
   }
 
-  settle(paymentId: string, status: OutcomeStatus | 'rejected'): void {
+  settle(paymentId: string, status: OutcomeStatus | 'rejected', fee = 0n): void {
     const payment = this.open.get(paymentId);
     if (!payment || !(status === 'paid' || isFreed(status))) return;
     payment.fate = status === 'paid' ? 'paid' : 'freed';
+    if (fee < payment.fee) payment.fee = fee;
     this.open.delete(paymentId);
   }
 
@@ -66,16 +82,20 @@ export class SharedBudgetAudit {
   private recount({ name, version, timeZone }: Definition, limit: Limit): void {
     const meters = new Map<string, PeriodMeter>();
     for (const { payment, version: judgedBy } of this.charges.get(name) ?? []) {
-      const scope = limit.per ? scopeOf(limit.per, payment) : '';
-      if (payment.fate !== 'paid' || judgedBy > version || scope === undefined) continue;
-      const meter = meters.get(scope) ?? new PeriodMeter();
-      meters.set(scope, meter);
-      meter.advance(windowOf(limit, timeZone, payment.timeMs).startMs, payment.timeMs);
-      if (judgedBy === version && isPast(limit, meter, payment.cents))
+      if (payment.fate !== 'paid' || judgedBy > version) continue;
+      const cents = payment.cents + payment.fee;
+      const passed = scopesOf(limit.per, payment).map((scope) => {
+        const meter = meters.get(scope) ?? new PeriodMeter();
+        meters.set(scope, meter);
+        meter.advance(windowOf(limit, timeZone, payment.timeMs).startMs, payment.timeMs);
+        const isPassed = isPast(limit, meter, cents);
+        meter.change(payment.timeMs, { cents, fees: 0n, count: 1 });
+        return isPassed;
+      });
+      if (judgedBy === version && (payment.isCurrent ? passed.includes(true) : passed[0]))
         this.faults.add(
           faultAt(payment, 'cap', `The decision on payment ${payment.paymentId} ${breachOf(name, limit)}.`),
         );
-      meter.change(payment.timeMs, payment.cents);
     }
   }
 }
