@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { isScalar, parseAllDocuments, visit, type Document, type Scalar } from 'yaml';
 import { BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#contracts';
-import { budgetErrors, checkTerms, isTimeZone } from '#mandate-rules';
+import { budgetErrors, checkTerms, isTimeZone, newTermsErrors } from '#mandate-rules';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
 
@@ -9,6 +9,12 @@ const TYPED_FIELDS = ['count', 'maxCount', 'requireEvidence', 'allowMemos', 'any
 
 /** Reads terms from JSON or YAML, and checks them as the server will. */
 export const parseTerms = (source: string, fileName: string): Terms => parse(source, fileName, readTerms);
+export const parseNewTerms = (source: string, fileName: string): Terms =>
+  parse(source, fileName, (value) => {
+    const parsed = readTerms(value);
+    const errors = parsed.ok ? newTermsErrors(parsed.value) : [];
+    return errors.length > 0 ? { ok: false, errors } : parsed;
+  });
 export const parseBudget = (source: string, fileName: string): BudgetRequest =>
   parse(source, fileName, readBudget);
 

@@ -3,6 +3,7 @@ import type { Projection, Sql } from '#eventing';
 import { toCents } from '#money';
 import { BudgetAggregate, type PaymentEventType } from './budgets/budget-aggregate.js';
 import { ensureSharedAccounts, sharedBudgetId, storeDefinition } from './budgets/shared-budget.js';
+import { addListedPayees, dropListedPayees } from './directory/listed-payees.js';
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
 
@@ -33,6 +34,8 @@ export const projection: Projection = {
     'payments',
     'shared_budgets',
     'payees',
+    'payee_accounts',
+    'listed_payees',
     'ap2_revocations',
     'ap2_keys',
   ],
@@ -76,6 +79,8 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
     sql.query('UPDATE mandates SET status = $2 WHERE id = $1', [id, status]);
   switch (event.type) {
     case 'mandate.registered':
+      await dropListedPayees(sql, event.data.previousId ?? event.data.terms.supersedes);
+      await addListedPayees(sql, [event.data]);
       return addMandate(sql, event);
     case 'task.opened':
       return addTask(sql, event);
@@ -84,6 +89,7 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
     case 'mandate.resumed':
       return setStatus(event.data.mandateId, 'active');
     case 'mandate.revoked':
+      await dropListedPayees(sql, event.data.mandateId);
       return setStatus(event.data.mandateId, 'revoked');
     case 'budget.set':
       return storeDefinition(sql, { ...event.data, at: event.time });

@@ -2,6 +2,7 @@ export { openMandateIdOf, readChain, type ReadChain } from './ap2/chain.js';
 export type { OpenMandateUsage } from './ap2/constraints.js';
 export * from './ap2/verdict.js';
 export * from './check-terms.js';
+export * from './new-terms.js';
 export * from './changes.js';
 export * from './evidence.js';
 export * from './holds.js';

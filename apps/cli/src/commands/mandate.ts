@@ -93,9 +93,9 @@ async function sign(
   options: JsonOption & { key: string; deployment: string; out?: string },
 ): Promise<void> {
   const { signTerms } = await import('#mandate-rules');
-  const { parseTerms } = await import('../terms-file.js');
+  const { parseNewTerms } = await import('../terms-file.js');
   const { deployment, out } = options;
-  const terms = parseTerms(readTextFile(file), file);
+  const terms = parseNewTerms(readTextFile(file), file);
   const jws = await signTerms(terms, deployment, readIssuerKey(options.key));
   if (out !== undefined) writeFileSync(out, `${jws}\n`);
   report(

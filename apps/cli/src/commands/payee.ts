@@ -4,10 +4,13 @@ import type { DirectoryPayee, PayeeRequest, PayeeResults, PayeeStatus } from '#c
 import { UsageError } from '../failure.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { describeInFlight } from '../mandates/mandate-text.js';
-import { describePayee, describePayees } from '../payees/payee-text.js';
+import { describeApproved, describePayee, describePayees, describeStop } from '../payees/payee-text.js';
 import { progressLine, report } from '../terminal.js';
 
 type Options<More> = GatewayOptions & Partial<More>;
+type ApproveOptions = Options<
+  Record<'all' | 'includeAgents', boolean> & Record<'group' | 'askedBy' | 'account' | 'note', string>
+>;
 type Results = PayeeResults['items'];
 
 const IN_ONE_CALL = 500;
@@ -56,7 +59,8 @@ export function addPayee(program: Command): void {
     );
   withGatewayOptions(payee.command('approve [ids...]'))
     .description('approve open requests; a changed account only by itself, with --account')
-    .option('--all', 'every open request that changes no account and lifts no suspension')
+    .option('--all', "every open request of a person's that needs no look of its own")
+    .option('--include-agents', "with --all: agents' requests too")
     .option('--group <name>', 'with --all: only those in this group')
     .option('--asked-by <name>', 'with --all: only those that this person or agent asked for')
     .option('--account <account>', 'the new account, as you have confirmed it')
@@ -72,13 +76,19 @@ export function addPayee(program: Command): void {
       ),
     );
   withGatewayOptions(payee.command('suspend <id>'))
-    .description('stop paying a payee at once')
+    .description("stop paying a payee's account at once, under every mandate")
     .option('--reason <text>', 'kept in the ledger')
     .action(async (id: string, options: Options<{ reason: string }>) => {
       const stopped = await Gateway.from(options).send(
         API.payees.suspend({ id, body: { reason: options.reason } }),
       );
-      report(options, stopped, `${id} is suspended.`, ...describeInFlight(stopped));
+      report(
+        options,
+        stopped,
+        `${id} is suspended.`,
+        describeStop(stopped.suspension?.accounts ?? []),
+        ...describeInFlight(stopped),
+      );
     });
 }
 
@@ -105,6 +115,7 @@ function reportResults(
   options: GatewayOptions,
   items: Results,
   words: Partial<Record<Results[number]['result'], string>>,
+  { before = [], after = [], json = { items } }: { before?: string[]; after?: string[]; json?: object } = {},
 ): void {
   const refused = items.filter(({ result }) => result === 'refused');
   const counts = Object.entries(words).map(
@@ -112,9 +123,11 @@ function reportResults(
   );
   report(
     options,
-    { items },
+    json,
+    before,
     `${counts.join(', ')}, ${refused.length} refused.`,
     refused.slice(0, REFUSALS_SHOWN).map(({ id, detail }) => `${id}: ${detail}`),
+    after,
   );
   if (refused.length > 0) process.exitCode = 1;
 }
@@ -133,11 +146,8 @@ async function importFile(file: string, options: Options<{ group: string[] }>): 
   });
 }
 
-async function approve(
-  ids: string[],
-  options: Options<{ all: boolean } & Record<'group' | 'askedBy' | 'account' | 'note', string>>,
-): Promise<void> {
-  const { all = false, group, askedBy, account, note } = options;
+async function approve(ids: string[], options: ApproveOptions): Promise<void> {
+  const { all = false, account, note } = options;
   const [only] = ids;
   if (all === (only !== undefined)) throw new UsageError('Give the ids of payees, or --all.');
   if (account !== undefined && ids.length !== 1) throw new UsageError('--account goes with one id.');
@@ -151,16 +161,49 @@ async function approve(
     const body = { note, version: open.version };
     return show(await gateway.send(API.payees.approve({ id: only, body })), options);
   }
-  const open = all ? await gateway.list(API.payees.list({ query: { status: 'pending', group } })) : [];
-  const wanted = [
-    ...ids,
-    ...open.filter((each) => askedBy === undefined || each.askedBy.name === askedBy).map(({ id }) => id),
-  ];
+  if (all) return approveAll(gateway, options);
+  const items = await inCalls('Approving', ids, (some) =>
+    gateway.send(API.payees.approveMany({ body: { ids: some, note } })),
+  );
+  reportResults(options, items, { approved: 'approved' });
+}
+
+/** Naming an agent with --asked-by asks for its requests. The versions make sure that what is printed is what was approved. */
+async function approveAll(gateway: Gateway, options: ApproveOptions): Promise<void> {
+  const { group, askedBy, includeAgents = false, note } = options;
+  const pending = await gateway.list(API.payees.list({ query: { status: 'pending', group } }));
+  const open = pending.filter((each) => askedBy === undefined || each.askedBy.name === askedBy);
+  const isWanted = (each: DirectoryPayee): boolean =>
+    includeAgents || askedBy !== undefined || each.askedBy.role !== 'agent';
+  const wanted = open.filter(isWanted);
+  const leftOut = open.filter((each) => !isWanted(each)).map(({ id }) => id);
+  const items = await inCalls('Approving', wanted, (some) => {
+    const body = {
+      ids: some.map(({ id }) => id),
+      versions: some.map(({ version }) => version),
+      routineOnly: true,
+      note,
+    };
+    return gateway.send(API.payees.approveMany({ body }));
+  });
+  const named = items.map((item, nth) => ({
+    ...item,
+    name: wanted[nth]?.name,
+    account: wanted[nth]?.account,
+  }));
   reportResults(
     options,
-    await inCalls('Approving', wanted, (some) =>
-      gateway.send(API.payees.approveMany({ body: { ids: some, note } })),
-    ),
+    items,
     { approved: 'approved' },
+    {
+      json: { items: named, leftOut },
+      before: describeApproved(wanted.filter((_each, nth) => items[nth]?.result === 'approved')),
+      after:
+        leftOut.length === 0
+          ? []
+          : [
+              `${leftOut.length} that agents asked for ${leftOut.length === 1 ? 'was' : 'were'} left out. See "outlay payee list --status pending", or add --include-agents.`,
+            ],
+    },
   );
 }

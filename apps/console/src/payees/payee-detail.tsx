@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { DirectoryPayee, PayeeVersion } from '#contracts';
-import { RAIL_NAMES } from '#words';
+import { counted, RAIL_NAMES } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
@@ -14,7 +14,8 @@ import { Facts, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
-import { labelOf } from './payees.js';
+import { Cautions } from './cautions.js';
+import { labelOf, oldAccountOf } from './payees.js';
 import { PayeeRequest } from './request.js';
 
 export function PayeeDetail({ id }: { id: string }): ReactNode {
@@ -62,21 +63,16 @@ function VersionFacts({
 }
 
 function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
-  const { status, inForce, suspension, changesAccount, reasoning = null, evidence = [] } = payee;
+  const { status, inForce, suspension, rejected, reasoning = null, evidence = [] } = payee;
   const text = { reasoning, evidence, salt: null, erased: false };
   return (
     <>
       {suspension && (
         <Banner tone="bad" title={`Suspended by ${suspension.by.name} on ${when(suspension.at)}`}>
-          {`${suspension.reason ?? 'No reason was given'}. It is not paid until a new request is approved.`}
+          {`${suspension.reason ?? 'No reason was given'}. No mandate pays ${suspension.accounts.join(' or ')} until a new request is approved.`}
         </Banner>
       )}
-      {changesAccount && (
-        <Banner tone="doubt" title="This request sends the money to another account">
-          Invoice fraud works by announcing a new account. Confirm it with the supplier, by a number that you
-          had before.
-        </Banner>
-      )}
+      <Cautions payee={payee} />
       <div className="columns top-aligned">
         {inForce && (
           <Panel title={suspension ? 'Approved before the suspension' : 'In force'}>
@@ -90,6 +86,13 @@ function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
           </Panel>
         )}
       </div>
+      {rejected
+        .filter(({ version }) => version !== payee.version)
+        .map((request) => (
+          <Panel key={request.version} title="A rejected request">
+            <VersionFacts of={request} />
+          </Panel>
+        ))}
       {(reasoning || evidence.length > 0) && (
         <Panel title="Why it was asked for" about="As the asker reported it">
           {reasoning && <Reasoning text={text} />}
@@ -101,7 +104,7 @@ function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
 }
 
 function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
-  const { id, name, account, version, inForce, changesAccount, askedBy } = payee;
+  const { id, name, account, version, changesAccount, cautions, stillPaying, askedBy } = payee;
   const isMe = useIsMe();
   // The version makes sure that the answer is to the request that was read.
   const answer =
@@ -109,7 +112,7 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
     async (note?: string): Promise<Receipt> => {
       await orReadBack<unknown>(post(API.payees[verb]({ id, body: { note, version } })), async () => {
         const now = await get(API.payees.get({ id }));
-        const answered = verb === 'approve' ? now.inForce : now.status === 'rejected' && now;
+        const answered = verb === 'approve' ? now.inForce : now.rejected[0];
         return answered && answered.version === version && isMe(answered.review?.by);
       });
       return verb === 'approve'
@@ -137,11 +140,22 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
             act={answer('approve')}
           >
             <Facts
-              of={{ 'Paid until now at': changesAccount && inForce?.account, 'Will be paid at': account }}
+              of={{ 'Paid until now at': changesAccount && oldAccountOf(payee), 'Will be paid at': account }}
             />
+            {cautions.length > 0 && (
+              <Banner tone="doubt" title="Look before you approve">
+                {cautions.join(' ')}
+              </Banner>
+            )}
             {changesAccount && (
               <>
-                <p>Its held payments end. Those that are approved already still go to the old account.</p>
+                <p>
+                  {payee.inForce && 'Its held payments end. '}Payments that are approved already still go to
+                  the old account.
+                  {stillPaying &&
+                    stillPaying.count > 0 &&
+                    ` ${counted(stillPaying.count, 'mandate')} will go on paying it.`}
+                </p>
                 <label className="check">
                   <input type="checkbox" required />I have confirmed the new account with the supplier
                 </label>
@@ -171,8 +185,8 @@ function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
       {maySuspend && inForce && status !== 'suspended' && (
         <Confirm verb="Suspend" question={`Suspend ${name}?`} look="danger" note="optional" act={suspend}>
           <p>
-            Proposals to it are refused, its held payments cannot be approved, and an open request ends. A
-            mandate that lists this payee itself still pays it.
+            Proposals to <Quoted text={inForce.account} /> are refused under every mandate and id, its held
+            payments cannot be approved, and an open request ends.
           </p>
         </Confirm>
       )}

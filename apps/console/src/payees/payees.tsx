@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API, itemsOf } from '#api';
 import type { DirectoryPayee, PayeeResults, PayeeStatus } from '#contracts';
@@ -9,7 +9,7 @@ import { usePages } from '../api/use-pages.js';
 import { linkTo, useFilters } from '../shell/address.js';
 import { useIsMe, useMay } from '../shell/caller.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
-import { binderOf, ChoiceField, TextField } from '../ui/fields.js';
+import { binderOf, CheckField, ChoiceField, TextField } from '../ui/fields.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Failure, Lines, Quoted } from '../ui/marks.js';
@@ -26,11 +26,27 @@ const LABELS: Readonly<Record<PayeeStatus, Label>> = {
   suspended: { tone: 'bad', text: 'Suspended' },
 };
 
-export function labelOf({ status, changesAccount, suspension }: DirectoryPayee): Label {
-  if (status === 'pending' && changesAccount) return { tone: 'doubt', text: 'A new account waits' };
-  return status === 'pending' && suspension
-    ? { tone: 'bad', text: 'Suspended, asked for again' }
-    : LABELS[status];
+export function labelOf({
+  status,
+  changesAccount,
+  suspension,
+  rejectedBefore,
+  cautions,
+}: DirectoryPayee): Label {
+  if (status !== 'pending') return LABELS[status];
+  if (changesAccount) return { tone: 'doubt', text: 'A new account waits' };
+  if (suspension) return { tone: 'bad', text: 'Suspended, asked for again' };
+  if (rejectedBefore) return { tone: 'bad', text: 'Rejected, asked for again' };
+  return cautions.length > 0 ? { tone: 'doubt', text: 'Resembles another payee' } : LABELS.pending;
+}
+
+/** For a request that changes the account: where its id or its name is paid now. */
+export function oldAccountOf({
+  account,
+  inForce,
+  otherAccounts: [other],
+}: DirectoryPayee): string | undefined {
+  return (inForce && (inForce.account !== account || !other) ? inForce : other)?.account;
 }
 
 const COLUMNS: Column<DirectoryPayee>[] = [
@@ -51,9 +67,12 @@ const COLUMNS: Column<DirectoryPayee>[] = [
   {
     name: 'Account',
     kind: 'wide',
-    cell: ({ account, inForce, changesAccount }) => (
-      <Lines main={inForce?.account ?? account} under={changesAccount && `Asked for: ${account}`} />
-    ),
+    cell: (payee) =>
+      payee.changesAccount ? (
+        <Lines main={oldAccountOf(payee)} under={`Asked for: ${payee.account}`} />
+      ) : (
+        <Lines main={payee.account} />
+      ),
   },
   { name: 'Groups', cell: ({ groups }) => groups.join(', ') },
 ];
@@ -66,9 +85,9 @@ export function Payees(): ReactNode {
   const pages = usePages(API.payees.list({ query: { ...filters, limit: 25 } }));
   const selection = useSelection<DirectoryPayee>(JSON.stringify(filters));
   const [mayApprove, isMe] = [useMay('approve'), useIsMe()];
-  // A changed account and a suspended payee are approved only on their own page.
-  const isRoutine = ({ status, changesAccount, suspension, askedBy }: DirectoryPayee): boolean =>
-    mayApprove && status === 'pending' && !changesAccount && !suspension && !isMe(askedBy);
+  // A request with cautions is approved only on its own page.
+  const isRoutine = ({ status, cautions, askedBy }: DirectoryPayee): boolean =>
+    mayApprove && status === 'pending' && cautions.length === 0 && !isMe(askedBy);
   const hasRoutine = selection.items.length > 0 || pages.data?.items.some(isRoutine);
   const columns = hasRoutine
     ? [selection.column((payee) => isRoutine(payee) && payee.name), ...COLUMNS]
@@ -137,17 +156,23 @@ function BulkApproval({
   isRoutine: (payee: DirectoryPayee) => boolean;
 }): ReactNode {
   const all = useAction();
+  const [includesAgents, setIncludesAgents] = useState(false);
   const selectAll = async (): Promise<void> => {
     const found: DirectoryPayee[] = [];
     const pending = API.payees.list({ query: { ...filters, status: 'pending', limit: AT_ONCE } });
     for await (const payee of itemsOf(pending, get)) {
-      if (isRoutine(payee)) found.push(payee);
+      if (isRoutine(payee) && (includesAgents || payee.askedBy.role !== 'agent')) found.push(payee);
       if (found.length === AT_ONCE) break;
     }
     set(found);
   };
   const approve = async (note?: string): Promise<Receipt> => {
-    const body = { ids: items.map(byId), versions: items.map(({ version }) => version), note };
+    const body = {
+      ids: items.map(byId),
+      versions: items.map(({ version }) => version),
+      routineOnly: true,
+      note,
+    };
     const results = await post(API.payees.approveMany({ body }));
     set([]);
     return receiptFor(results);
@@ -158,6 +183,7 @@ function BulkApproval({
       <button type="button" aria-disabled={all.isBusy} onClick={() => all.run(selectAll)}>
         Select up to {AT_ONCE} requests
       </button>
+      <CheckField label="Agents' requests too" value={includesAgents} onChange={setIncludesAgents} />
       {items.length > 0 && (
         <>
           <Confirm
@@ -173,7 +199,11 @@ function BulkApproval({
               rows={items}
               keyOf={byId}
               pageRows={8}
-              columns={[{ name: 'Payee', cell: ({ name }) => name }, ...COLUMNS.slice(2)]}
+              columns={[
+                { name: 'Payee', cell: ({ name }) => name },
+                ...COLUMNS.slice(2),
+                { name: 'Asked by', cell: ({ askedBy }) => `${askedBy.name} (${askedBy.role})` },
+              ]}
             />
           </Confirm>
           <button type="button" onClick={() => set([])}>

@@ -157,7 +157,7 @@ export class CompactTools {
           name: 'request_payee',
           title: 'Ask for a payee',
           description:
-            "Asks a person to approve a new payee, or a change to one. Use a group from your mandate's payeeGroups. Until it is approved a new payee cannot be paid, and a known one is paid at its old account.",
+            "Asks a person to approve a new payee, or a change to one. Only groups from your mandate's payeeGroups are accepted. Until it is approved a new payee cannot be paid. While a change of account is open, your payments to that payee wait for a person.",
           annotations: RECORDS,
         },
         PayeeRequest,

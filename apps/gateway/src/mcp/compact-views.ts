@@ -41,10 +41,20 @@ export const BriefPayee = z.object({
   rail: z.string(),
   account: z.string().optional().describe('Where a payment would go, once it is approved.'),
   requestedAccount: z.string().optional().describe('A change that waits for a person.'),
+  cautions: z
+    .array(z.string())
+    .optional()
+    .describe('What a person will check before approving your request.'),
+  rejected: z
+    .object({ account: z.string(), note: z.string().optional() })
+    .optional()
+    .describe('A person rejected your request for this. Do not ask again without new grounds.'),
 });
 
 export function briefPayee(payee: DirectoryPayee): z.infer<typeof BriefPayee> {
-  const { id, status, inForce, suspension, changesAccount } = payee;
+  const { id, status, inForce, suspension, changesAccount, cautions } = payee;
+  const [last] = payee.rejected;
+  const rejected = payee.rejectedBefore ?? (last && last.version >= payee.version ? last : undefined);
   const { name, rail, account } = inForce ?? payee;
   return {
     id,
@@ -53,6 +63,8 @@ export function briefPayee(payee: DirectoryPayee): z.infer<typeof BriefPayee> {
     account,
     status: suspension ? 'suspended' : inForce ? 'approved' : status,
     requestedAccount: changesAccount ? payee.account : undefined,
+    cautions: cautions.length > 0 ? cautions : undefined,
+    rejected: rejected && { account: rejected.account, note: rejected.review?.note },
   };
 }
 

@@ -1,14 +1,63 @@
 import type { Sql } from '#eventing';
 import type { AccountStanding } from '#mandate-rules';
 
+interface Row {
+  readonly recipient: string;
+  readonly kind: 'suspended' | 'pending';
+  /** Those that asked for the change. Null where a person did. */
+  readonly agents: string[] | null;
+}
+
+/**
+ * From each account to the ids and names that it is paid under, and from those to open requests for another account.
+ * Thousands of mandates may list one supplier, so `listed` steps through the index from one distinct id and name to the next.
+ */
+const STANDINGS = `
+  WITH RECURSIVE listed (recipient, payee_id, name_key) AS (
+    SELECT recipient COLLATE "C", '' COLLATE "C", '' COLLATE "C" FROM unnest($1::text[]) AS recipient
+    UNION ALL
+    SELECT next.* FROM listed, LATERAL (
+      SELECT recipient, payee_id, name_key FROM listed_payees
+      WHERE recipient = listed.recipient AND (payee_id, name_key) > (listed.payee_id, listed.name_key) AND valid_until_ms >= $2
+      ORDER BY payee_id, name_key LIMIT 1
+    ) AS next
+  ), known AS (
+    SELECT found.* FROM unnest($1::text[]) AS wanted, LATERAL (
+      SELECT recipient, payee_id, name_key, kind FROM payee_accounts
+      WHERE recipient = wanted AND kind IN ('approved', 'suspended') OFFSET 0
+    ) AS found
+    UNION ALL
+    SELECT *, 'approved' FROM listed WHERE payee_id <> ''
+  )
+  SELECT recipient, kind, NULL::text[] AS agents FROM known WHERE kind = 'suspended'
+  UNION ALL
+  SELECT known.recipient, 'pending', request.agents FROM known, LATERAL (
+    SELECT agents FROM payee_accounts WHERE payee_id = known.payee_id AND kind = 'pending' AND recipient <> known.recipient
+    UNION
+    SELECT agents FROM payee_accounts WHERE name_key = known.name_key AND kind = 'pending' AND recipient <> known.recipient
+  ) AS request
+  WHERE known.kind = 'approved'`;
+
 /** Suspensions and open changes of account, by the accounts that they concern. */
 export class AccountStandings {
-  /** One statement, sent before the first `await`, so that it shares a round trip with the recipients' locks. */
-  static read(_sql: Sql, _recipients: readonly string[]): Promise<AccountStandings> {
-    return Promise.resolve(new AccountStandings());
+  private readonly byRecipient = new Map<string, Row[]>();
+
+  private constructor(rows: readonly Row[]) {
+    for (const row of rows)
+      this.byRecipient.set(row.recipient, [...(this.byRecipient.get(row.recipient) ?? []), row]);
   }
 
-  of(_recipient: string, _agent: string): AccountStanding {
-    return { isSuspended: false, isChanging: false };
+  /** One statement, sent before the first `await`, so that it shares a round trip with the recipients' locks. */
+  static async read(sql: Sql, recipients: readonly string[]): Promise<AccountStandings> {
+    if (recipients.length === 0) return new AccountStandings([]);
+    return new AccountStandings(await sql.query<Row>(STANDINGS, [[...new Set(recipients)], Date.now()]));
+  }
+
+  of(recipient: string, agent: string): AccountStanding {
+    const rows = this.byRecipient.get(recipient) ?? [];
+    return {
+      isSuspended: rows.some(({ kind }) => kind === 'suspended'),
+      isChanging: rows.some(({ kind, agents }) => kind === 'pending' && (agents?.includes(agent) ?? true)),
+    };
   }
 }

@@ -1,5 +1,13 @@
 import type { Sql } from '#eventing';
-import { evolve, shownVersionOf, statusOf, type PayeeEvent, type PayeeState } from './payee-state.js';
+import { storeAccounts } from './payee-accounts.js';
+import {
+  askersOf,
+  evolve,
+  shownVersionOf,
+  statusOf,
+  type PayeeEvent,
+  type PayeeState,
+} from './payee-state.js';
 
 export type Payees = Map<string, PayeeState>;
 
@@ -14,7 +22,7 @@ async function select(sql: Sql, ids: readonly string[], locking: string): Promis
 
 export const readPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> => select(sql, ids, '');
 
-/** A payee's row orders its changes against decisions, and decisions on its invoices against each other. Lock it last of all. */
+/** A payee's row orders its changes against decisions. Only recipients are locked after it. */
 export const lockPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> =>
   select(sql, ids, 'FOR UPDATE');
 
@@ -25,9 +33,14 @@ export async function applyPayeeEvents(sql: Sql, events: readonly PayeeEvent[]):
     events.map(({ data }) => data.payeeId),
   );
   for (const event of events) payees.set(event.data.payeeId, evolve(payees.get(event.data.payeeId), event));
-  const rows = [...payees.values()].map((state) => {
+  await storePayees(sql, [...payees.values()]);
+}
+
+export async function storePayees(sql: Sql, states: readonly PayeeState[]): Promise<void> {
+  const rows = states.map((state) => {
     const { name, groups } = shownVersionOf(state);
-    const { askedBy } = state.latest;
+    const { askedBy, askedAt } = state.latest;
+    const askers = [state.latest, ...(state.rejected ?? [])].flatMap(askersOf);
     return {
       id: state.id,
       name,
@@ -35,14 +48,20 @@ export async function applyPayeeEvents(sql: Sql, events: readonly PayeeEvent[]):
       groups,
       approved_groups: state.inForce?.groups ?? [],
       asking_agent: askedBy.role === 'agent' ? askedBy.name : null,
+      agents: [...new Set(askers.filter(({ role }) => role === 'agent').map((agent) => agent.name))],
+      asking_key: askedBy.id,
+      asked_at: askedAt,
       state,
     };
   });
   await sql.query(
-    `INSERT INTO payees (id, name, status, groups, approved_groups, asking_agent, state)
-     SELECT id, name, status, groups, approved_groups, asking_agent, state FROM json_populate_recordset(NULL::payees, $1)
+    `INSERT INTO payees (id, name, status, groups, approved_groups, asking_agent, agents, asking_key, asked_at, state)
+     SELECT id, name, status, groups, approved_groups, asking_agent, agents, asking_key, asked_at, state
+     FROM json_populate_recordset(NULL::payees, $1)
      ON CONFLICT (id) DO UPDATE SET name = excluded.name, status = excluded.status, groups = excluded.groups,
-       approved_groups = excluded.approved_groups, asking_agent = excluded.asking_agent, state = excluded.state`,
+       approved_groups = excluded.approved_groups, asking_agent = excluded.asking_agent, agents = excluded.agents,
+       asking_key = excluded.asking_key, asked_at = excluded.asked_at, state = excluded.state`,
     [JSON.stringify(rows)],
   );
+  await storeAccounts(sql, states);
 }

@@ -1,8 +1,9 @@
-import type { DirectoryPayee, OutlayEvent, PayeeStatus, PayeeVersion } from '#contracts';
-import type { Listing } from '#mandate-rules';
+import type { Actor, DirectoryPayee, OutlayEvent, PayeeDetails, PayeeStatus, PayeeVersion } from '#contracts';
+import { recipientOfAccount, type Listing } from '#mandate-rules';
+import { nameKeyOf } from './name-key.js';
 
 export type PayeeEvent = OutlayEvent<
-  'payee.requested' | 'payee.approved' | 'payee.rejected' | 'payee.suspended'
+  'payee.requested' | 'payee.request-joined' | 'payee.approved' | 'payee.rejected' | 'payee.suspended'
 >;
 
 /** What a payee's events add up to. */
@@ -13,9 +14,29 @@ export interface PayeeState {
   readonly isOpen: boolean;
   readonly inForce: PayeeVersion | null;
   readonly suspension: DirectoryPayee['suspension'];
+  /** Newest first, and of requests with the same details only the last. Absent while there has been none. */
+  readonly rejected?: readonly PayeeVersion[] | undefined;
 }
 
+type Details = Omit<PayeeDetails, 'id'>;
+
 export const payeeStream = (id: string): string => `payee/${id}`;
+
+export const askersOf = ({ askedBy, joinedBy = [] }: PayeeVersion): Actor[] => [askedBy, ...joinedBy];
+
+export const isSameAccount = (a: Pick<Details, 'account'>, b: Pick<Details, 'account'>): boolean =>
+  recipientOfAccount(a.account) === recipientOfAccount(b.account);
+
+export function isSame(version: Details | null, { name, rail, account, groups }: Details): boolean {
+  if (version?.name !== name || version.rail !== rail || version.account !== account) return false;
+  return (
+    new Set([...version.groups, ...groups]).size === version.groups.length &&
+    version.groups.length === new Set(groups).size
+  );
+}
+
+/** Never the account of an open change, or an agent could have a person stop any account that it named. */
+export const accountToStop = ({ inForce, latest }: PayeeState): string => (inForce ?? latest).account;
 
 export function evolve(state: PayeeState | undefined, { type, data, time }: PayeeEvent): PayeeState {
   if (type === 'payee.requested') {
@@ -27,14 +48,24 @@ export function evolve(state: PayeeState | undefined, { type, data, time }: Paye
       isOpen: true,
       inForce: state?.inForce ?? null,
       suspension: state?.suspension ?? null,
+      rejected: state?.rejected,
     };
   }
   if (!state) throw new RangeError(`Payee ${data.payeeId} was never asked for`);
-  if (type === 'payee.suspended')
-    return { ...state, isOpen: false, suspension: { by: data.by, at: time, reason: data.reason } };
+  if (type === 'payee.request-joined')
+    return { ...state, latest: { ...state.latest, joinedBy: [...(state.latest.joinedBy ?? []), data.by] } };
+  if (type === 'payee.suspended') {
+    const accounts = [
+      ...new Set([...(state.suspension?.accounts ?? []), data.account ?? accountToStop(state)]),
+    ];
+    return { ...state, isOpen: false, suspension: { by: data.by, at: time, reason: data.reason, accounts } };
+  }
   const latest = { ...state.latest, review: { ...data.review, at: time } };
+  const others = state.rejected?.filter((each) => !isSame(each, latest));
   const answered = { ...state, latest, isOpen: false };
-  return type === 'payee.approved' ? { ...answered, inForce: latest, suspension: null } : answered;
+  return type === 'payee.approved'
+    ? { ...answered, inForce: latest, suspension: null, rejected: others }
+    : { ...answered, rejected: [latest, ...(others ?? [])] };
 }
 
 export function statusOf({ isOpen, suspension, inForce }: PayeeState): PayeeStatus {
@@ -45,20 +76,21 @@ export function statusOf({ isOpen, suspension, inForce }: PayeeState): PayeeStat
 export const shownVersionOf = ({ isOpen, latest, inForce }: PayeeState): PayeeVersion =>
   isOpen ? latest : (inForce ?? latest);
 
-export function changesAccount({ isOpen, latest, inForce }: PayeeState): boolean {
+export function changesOwnAccount({ isOpen, latest, inForce }: PayeeState): boolean {
   return isOpen && inForce !== null && (inForce.account !== latest.account || inForce.rail !== latest.rail);
 }
 
-export function viewOf(state: PayeeState): DirectoryPayee {
-  const { id, inForce, suspension } = state;
-  return {
-    id,
-    status: statusOf(state),
-    ...shownVersionOf(state),
-    inForce,
-    changesAccount: changesAccount(state),
-    suspension,
-  };
+/** Whether it ties a name to an account in a way that nobody has approved. A change of groups alone does not. */
+export const isNewPairing = (inForce: Details | null, asked: Details): boolean =>
+  !inForce || !isSameAccount(inForce, asked) || nameKeyOf(inForce.name) !== nameKeyOf(asked.name);
+
+/** The payee's own rejected request that this one repeats. Its approved account was not what a person objected to. */
+export function rejectionRepeatedBy(
+  { rejected = [], inForce }: PayeeState,
+  asked: Details,
+): PayeeVersion | undefined {
+  const isApproved = inForce !== null && isSameAccount(inForce, asked);
+  return rejected.find((each) => (isApproved ? isSame(each, asked) : isSameAccount(each, asked)));
 }
 
 /** How a mandate with these groups finds the payee. While a change waits, that is the approved version. */

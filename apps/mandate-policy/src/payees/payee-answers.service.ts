@@ -1,13 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
-import { isSamePerson } from '#mandate-rules';
+import { isSamePerson, recipientOfAccount } from '#mandate-rules';
 import { Problem } from '#service';
-import { changesAccount, statusOf, type PayeeState } from '../directory/payee-state.js';
+import { accountToStop, statusOf, type PayeeState } from '../directory/payee-state.js';
+import { lockRecipients } from '../directory/recipient-locks.js';
 import { forbidden } from '../holds/approval.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
+import { NO_MATCHES, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee } from './payee-query.service.js';
+import { cautionsOf } from './payee-view.js';
 
 export interface PayeeAnswer {
   readonly note?: string | undefined;
@@ -25,14 +28,9 @@ function openRequestOf(state: PayeeState | undefined, version: number | undefine
   return state;
 }
 
-/** A changed account is how invoice fraud works, and anyone may ask again for a suspended payee. Neither slips through among others unseen. */
-function reasonToLook(state: PayeeState | undefined): string | undefined {
-  if (!state?.isOpen) return undefined;
-  if (changesAccount(state))
-    return 'It changes the account. Look at both, and approve it by itself or give its version.';
-  return state.suspension
-    ? 'It is suspended, and approving lifts that. Look at why, and approve it by itself or give its version.'
-    : undefined;
+function reasonToLook(state: PayeeState | undefined, matches: Matches = NO_MATCHES): string | undefined {
+  const cautions = state ? cautionsOf(state, matches) : [];
+  return cautions.length === 0 ? undefined : `${cautions.join(' ')} Look at it, and approve it by itself.`;
 }
 
 /** What people say of payees. */
@@ -52,18 +50,24 @@ export class PayeeAnswersService {
     await this.holds.endForbiddenFor([id]);
   }
 
-  async approveMany({ ids, versions, note }: PayeeApprovals, caller: Caller): Promise<PayeeResults> {
+  /** Two requests that clash each see the other, whether it is open or approved by then, so they need no common lock. */
+  async approveMany(
+    { ids, versions, routineOnly, note }: PayeeApprovals,
+    caller: Caller,
+  ): Promise<PayeeResults> {
     if (versions && versions.length !== ids.length)
       throw Problem.invalid([{ field: 'versions', message: 'must have one for each of ids' }]);
     const wanted = new Map(ids.map((id, index) => [id, versions?.[index]]));
-    const items = await this.changes.run(ids, (change) =>
-      [...wanted].map(([id, version]): PayeeResults['items'][number] => {
+    const items = await this.changes.run(ids, async (change) => {
+      const mustBeRoutine = routineOnly === true || !versions;
+      const matches = await readMatches(change.tx, mustBeRoutine ? [...change.payees.values()] : []);
+      return [...wanted].map(([id, version]): PayeeResults['items'][number] => {
         const detail =
-          (version === undefined ? reasonToLook(change.payees.get(id)) : undefined) ??
+          (mustBeRoutine ? reasonToLook(change.payees.get(id), matches.get(id)) : undefined) ??
           this.approveOne(change, id, version, note, caller)?.message;
         return { id, result: detail === undefined ? 'approved' : 'refused', detail };
-      }),
-    );
+      });
+    });
     await this.holds.endForbiddenFor(ids);
     return { items };
   }
@@ -77,7 +81,7 @@ export class PayeeAnswersService {
   ): Problem | undefined {
     const state = openRequestOf(change.payees.get(id), version);
     if (state instanceof Problem) return state;
-    const { askedAt, review, ...details } = state.latest;
+    const { askedAt, review, joinedBy, ...details } = state.latest;
     if (isSamePerson(caller, details.askedBy))
       return forbidden('You asked for this payee, so someone else must approve it.');
     const conflict = this.separation.conflictWith(caller, [
@@ -102,12 +106,15 @@ export class PayeeAnswersService {
     });
   }
 
+  /** The account's lock waits for approvals in progress under any mandate, and all later ones see the suspension. */
   suspend(id: string, reason: string | undefined, caller: Caller): Promise<void> {
-    return this.changes.run([id], ({ payees, add }) => {
+    return this.changes.run([id], async ({ tx, payees, add }) => {
       const state = payees.get(id);
       if (!state) throw noSuchPayee();
-      if (statusOf(state) !== 'suspended')
-        add({ type: 'payee.suspended', data: { payeeId: id, reason, by: actorOf(caller) } });
+      if (statusOf(state) === 'suspended') return;
+      const account = accountToStop(state);
+      await lockRecipients(tx, [recipientOfAccount(account)]);
+      add({ type: 'payee.suspended', data: { payeeId: id, account, reason, by: actorOf(caller) } });
     });
   }
 

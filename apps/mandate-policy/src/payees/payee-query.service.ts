@@ -4,98 +4,97 @@ import type { Caller, DirectoryPayee, Page, QueryOf, ROUTES } from '#contracts';
 import { Database } from '#eventing';
 import { Paging, Problem } from '#service';
 import { readPayees } from '../directory/payee-rows.js';
-import { shownVersionOf, viewOf, type PayeeState } from '../directory/payee-state.js';
-import { MandateRepository } from '../mandates/mandate.repository.js';
+import { shownVersionOf, statusOf, type PayeeState } from '../directory/payee-state.js';
 import type { FreeText } from '../payments/proposal-texts.js';
+import { readMatches } from './matches.js';
+import { viewOf } from './payee-view.js';
 import { PayeeEntity } from './payee.entity.js';
+import { narrowed, type Reach } from './reach.js';
+import { ReachService } from './reach.service.js';
+import { readStillPaying } from './still-paying.js';
+
+type PayeeQuery = QueryOf<typeof ROUTES.payees.list>;
 
 export const noSuchPayee = (): Problem =>
   Problem.notFound('There is no payee with this id. GET /v1/payees lists them.');
-
-/** The part of the directory that an agent may pay. */
-interface Reach {
-  readonly agent: string;
-  readonly groups: readonly string[];
-  readonly ids: readonly string[];
-}
-
-/** An agent sees the approved version if it may pay it, and a request only if that is its own. */
-function narrowed(state: PayeeState, reach: Reach | undefined): PayeeState | undefined {
-  if (!reach) return state;
-  const { id, inForce, latest } = state;
-  const mayPay =
-    inForce && (reach.ids.includes(id) || inForce.groups.some((group) => reach.groups.includes(group)));
-  if (latest.askedBy.role === 'agent' && latest.askedBy.name === reach.agent)
-    return mayPay ? state : { ...state, inForce: null };
-  return mayPay ? { ...state, latest: inForce, isOpen: false } : undefined;
-}
 
 @Injectable()
 export class PayeeQueryService {
   constructor(
     private readonly database: Database,
-    private readonly mandates: MandateRepository,
+    private readonly reaches: ReachService,
   ) {}
 
-  /** An agent that has just asked for what is there already may see that: it sent every detail itself. */
-  async get(id: string, caller: Caller, { hasAsked = false } = {}): Promise<DirectoryPayee> {
+  async get(id: string, caller: Caller): Promise<DirectoryPayee> {
+    const reach = await this.reaches.of(caller);
     const found = (await readPayees(this.database, [id])).get(id);
-    const seen = found && narrowed(found, await this.reachOf(caller));
-    const state =
-      hasAsked && found && seen?.isOpen !== found.isOpen
-        ? { ...found, inForce: found.isOpen ? (seen?.inForce ?? null) : found.inForce }
-        : seen;
+    const state = found && narrowed(found, reach);
     if (!state) throw noSuchPayee();
-    if (caller.role === 'agent') return viewOf(state);
+    const view = viewOf(state, (await readMatches(this.database, [state], reach)).get(id));
+    if (reach) return view;
+    const leavesAccount = view.changesAccount || (state.isOpen && state.suspension !== null);
+    const stillPaying = leavesAccount ? await readStillPaying(this.database, state) : undefined;
     const [text] = await this.database.query<{ content: string }>(
       'SELECT content FROM payee_texts WHERE payee_id = $1 AND version = $2',
       [id, shownVersionOf(state).version],
     );
-    return { ...viewOf(state), ...(JSON.parse(text?.content ?? '{}') as FreeText) };
+    return { ...view, stillPaying, ...(JSON.parse(text?.content ?? '{}') as FreeText) };
   }
 
-  async list(query: QueryOf<typeof ROUTES.payees.list>, caller: Caller): Promise<Page<DirectoryPayee>> {
-    const { status, group, search } = query;
+  async list(query: PayeeQuery, caller: Caller): Promise<Page<DirectoryPayee>> {
     const paging = new Paging(query, /^\P{Cc}+$/u);
-    const reach = await this.reachOf(caller);
-    const builder = this.database.orm.createQueryBuilder(PayeeEntity, 'payee').orderBy('payee.id');
-    if (reach)
-      builder.andWhere(
-        '(approved_groups && :groups OR payee.id = ANY(:ids) OR asking_agent = :agent)',
-        reach,
-      );
-    if (status) builder.andWhere({ status });
-    if (group !== undefined) builder.andWhere(':group = ANY(payee.groups || approved_groups)', { group });
-    if (search)
-      builder.andWhere(
-        `strpos(lower(payee.name || E'\\n' || (payee.id COLLATE "default")), lower(:search)) > 0`,
-        { search },
-      );
-    if (paging.after) builder.andWhere({ id: MoreThan(paging.after) });
-    const { items, next } = paging.page(await builder.limit(paging.rowsToRead).getMany(), ({ id }) => id);
-    return { items: items.flatMap(({ state }) => narrowed(state, reach) ?? []).map(viewOf), next };
+    const reach = await this.reaches.of(caller);
+    const states: PayeeState[] = [];
+    // An agent's filters and cursor must go by what it sees, or they would tell it of the rest.
+    for (let after = paging.after; states.length < paging.rowsToRead;) {
+      const rows = await this.candidates(query, reach, after, paging.rowsToRead);
+      const seen = rows.flatMap(({ state }) => narrowed(state, reach) ?? []);
+      states.push(...seen.filter((state) => !reach || passes(state, query)));
+      if (rows.length < paging.rowsToRead) break;
+      after = rows.at(-1)?.id;
+    }
+    const { items, next } = paging.page(states.slice(0, paging.rowsToRead), ({ id }) => id);
+    const matches = await readMatches(this.database, items, reach);
+    return { items: items.map((state) => viewOf(state, matches.get(state.id))), next };
   }
 
-  private async reachOf({ role, name, taskId }: Caller): Promise<Reach | undefined> {
-    if (role !== 'agent') return undefined;
-    if (taskId !== undefined) {
-      const {
-        payeeGroups = [],
-        payeeIds = [],
-        payees = [],
-      } = (await this.mandates.find([taskId])).get(taskId)?.terms ?? {};
-      const ofAgent = await this.reachOf({ id: '', role, name });
-      const known = await readPayees(this.database, [...payeeIds, ...payees.map(({ id }) => id)]);
-      const ids = [...known.values()]
-        .filter(({ inForce }) => inForce?.groups.some((each) => ofAgent?.groups.includes(each)))
-        .map(({ id }) => id);
-      return { agent: name, groups: payeeGroups.filter((each) => ofAgent?.groups.includes(each)), ids };
-    }
-    const rows = await this.database.query<{ name: string }>(
-      `SELECT DISTINCT json_array_elements_text(terms->'payeeGroups') AS name FROM mandates
-       WHERE agent = $1 AND task IS NULL AND status IN ('active', 'paused')`,
-      [name],
-    );
-    return { agent: name, groups: rows.map((row) => row.name), ids: [] };
+  /** The columns describe the payee as people see it. Where an agent may see it otherwise, `passes` decides. */
+  private candidates(
+    { status, group, search }: PayeeQuery,
+    reach: Reach | undefined,
+    after: string | undefined,
+    limit: number,
+  ): Promise<PayeeEntity[]> {
+    const builder = this.database.orm.createQueryBuilder(PayeeEntity, 'payee').orderBy('payee.id');
+    const filter = (condition: string, parameters: object): unknown =>
+      builder.andWhere(
+        reach
+          ? `(${condition} OR :agent = ANY(agents) OR (payee.status = 'pending' AND approved_groups <> '{}'))`
+          : condition,
+        parameters,
+      );
+    if (reach)
+      builder.andWhere('(approved_groups && :groups OR payee.id = ANY(:ids) OR :agent = ANY(agents))', {
+        groups: reach.groups,
+        ids: reach.ids,
+        agent: reach.caller.name,
+      });
+    if (status) filter('payee.status = :status', { status });
+    if (group !== undefined) filter(':group = ANY(payee.groups || approved_groups)', { group });
+    if (search)
+      filter(`strpos(lower(payee.name || E'\\n' || (payee.id COLLATE "default")), lower(:search)) > 0`, {
+        search,
+      });
+    if (after) builder.andWhere({ id: MoreThan(after) });
+    return builder.limit(limit).getMany();
   }
+}
+
+function passes(state: PayeeState, { status, group, search = '' }: PayeeQuery): boolean {
+  const { name, groups } = shownVersionOf(state);
+  return (
+    (!status || statusOf(state) === status) &&
+    (group === undefined || [...groups, ...(state.inForce?.groups ?? [])].includes(group)) &&
+    `${name}\n${state.id}`.toLowerCase().includes(search.toLowerCase())
+  );
 }

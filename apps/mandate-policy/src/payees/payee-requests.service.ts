@@ -7,25 +7,59 @@ import {
   type PayeeDetails,
   type PayeeRequest,
   type PayeeResults,
-  type PayeeVersion,
 } from '#contracts';
 import { accountErrors, errorIf } from '#mandate-rules';
 import { Problem, StorageQuotaWorker } from '#service';
-import type { PayeeState } from '../directory/payee-state.js';
+import { askersOf, isSame, type PayeeState } from '../directory/payee-state.js';
 import { hashText } from '../payments/proposal-texts.js';
+import { NO_MATCHES, paidElsewhere, readMatches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
+import { mayAskFor, type Reach } from './reach.js';
+import { ReachService } from './reach.service.js';
 
 type Requested = DomainEvent<'payee.requested'>;
+type Joined = DomainEvent<'payee.request-joined'>;
 
 /** About what a request's event and row take. */
 const REQUEST_BYTES = 2_000;
 
-function isSame(version: PayeeVersion | null, { name, rail, account, groups }: PayeeDetails): boolean {
-  if (version?.name !== name || version.rail !== rail || version.account !== account) return false;
-  return (
-    new Set([...version.groups, ...groups]).size === version.groups.length &&
-    version.groups.length === new Set(groups).size
+/** One answer whatever the cause, so that it says nothing of a payee that the agent may not see. */
+const outOfReach = ({ groups }: Reach): Problem =>
+  new Problem(
+    403,
+    'forbidden',
+    groups.length === 0
+      ? 'You have no payeeGroups, so you cannot ask for this payee. Ask a person.'
+      : `You may ask only for payees in your payeeGroups (${groups.slice(0, LIMITS.groups).join(', ')}), under an id that is free for them. Ask a person.`,
   );
+
+/** Whose payments an open change holds goes by who asked, so a second asker is noted. One person is enough to hold everyone's. */
+function joining(state: PayeeState | undefined, caller: Caller): Joined | undefined {
+  if (!state?.isOpen) return undefined;
+  const isCounted = askersOf(state.latest).some(({ role, name }) =>
+    caller.role === 'agent' ? role === 'agent' && name === caller.name : role !== 'agent',
+  );
+  const data = { payeeId: state.id, version: state.latest.version, by: actorOf(caller) };
+  return isCounted ? undefined : { type: 'payee.request-joined', data };
+}
+
+/** Notices go by `replacesAccount`, so it also names an account that the id or the name is paid at elsewhere. */
+async function withOldAccounts(
+  { tx, payees, time }: PayeeChange,
+  events: readonly Requested[],
+): Promise<Requested[]> {
+  const states = events.map(({ data: { payeeId: id, ...asked } }) => ({
+    id,
+    latest: { ...asked, askedAt: time.toISOString() },
+    isOpen: true,
+    inForce: payees.get(id)?.inForce ?? null,
+    suspension: null,
+  }));
+  const matches = await readMatches(tx, states);
+  return events.map(({ type, data }) => {
+    const [paid] = paidElsewhere(matches.get(data.payeeId) ?? NO_MATCHES);
+    return { type, data: { ...data, replacesAccount: data.replacesAccount ?? paid?.account } };
+  });
 }
 
 /** An open request is never replaced: an approver who has read one must not approve another. */
@@ -60,6 +94,7 @@ function requestFor(
 export class PayeeRequestsService {
   constructor(
     private readonly changes: PayeeChanges,
+    private readonly reaches: ReachService,
     private readonly quota: StorageQuotaWorker,
   ) {}
 
@@ -68,13 +103,22 @@ export class PayeeRequestsService {
     const errors = accountErrors(request.account, 'account');
     if (errors.length > 0) throw Problem.invalid(errors);
     const { text, textHashes } = hashText(request);
-    const isAgent = caller.role === 'agent';
+    const reach = await this.reaches.of(caller);
     const ask = async (change: PayeeChange): Promise<boolean> => {
-      const event = requestFor(change.payees.get(request.id), request, caller);
+      const state = change.payees.get(request.id);
+      if (reach && !mayAskFor(state, request.groups, reach)) throw outOfReach(reach);
+      const event = requestFor(state, request, caller);
       if (event instanceof Problem) throw event;
-      if (!event) return false;
-      if (isAgent) await this.assertRoomFor(change, caller.name);
-      change.add({ ...event, data: { ...event.data, ...textHashes } });
+      if (!event) {
+        const joined = joining(state, caller);
+        if (!joined) return false;
+        change.add(joined);
+        this.quota.charge(caller.name, REQUEST_BYTES);
+        return false;
+      }
+      if (reach) await this.assertRoomFor(change, caller.name);
+      for (const { type, data } of await withOldAccounts(change, [event]))
+        change.add({ type, data: { ...data, ...textHashes } });
       if (text)
         await change.tx.query(
           'INSERT INTO payee_texts (payee_id, version, asked_at, salt, content) VALUES ($1, $2, $3, $4, $5)',
@@ -84,7 +128,7 @@ export class PayeeRequestsService {
       return true;
     };
     // The lock of a stream without events makes the count of an agent's requests exact.
-    return this.changes.run([request.id], ask, isAgent ? [`requests/${caller.name}`] : []);
+    return this.changes.run([request.id], ask, reach ? [`requests/${caller.name}`] : []);
   }
 
   private async assertRoomFor({ tx }: PayeeChange, agent: string): Promise<void> {
@@ -105,7 +149,7 @@ export class PayeeRequestsService {
       ...errorIf(firstAt.get(id) !== index, `payees[${index}].id`, 'is used by an earlier payee'),
     ]);
     if (errors.length > 0) throw Problem.invalid(errors.slice(0, 20));
-    return this.changes.run([...firstAt.keys()], (change) => {
+    return this.changes.run([...firstAt.keys()], async (change) => {
       const events: Requested[] = [];
       const items = payees.map((details): PayeeResults['items'][number] => {
         const { id } = details;
@@ -115,20 +159,30 @@ export class PayeeRequestsService {
           return { id, result: 'refused', detail: 'It is suspended. To lift that, ask for it by itself.' };
         const event = requestFor(state, details, caller);
         if (event instanceof Problem) return { id, result: 'refused', detail: event.message };
-        if (!event) return { id, result: 'unchanged' };
-        if (isSame(state?.latest ?? null, details))
-          return {
-            id,
-            result: 'refused',
-            detail: 'This was rejected before. To try again, ask for it by itself.',
-          };
+        if (!event) {
+          const joined = joining(state, caller);
+          if (joined) change.add(joined);
+          return { id, result: 'unchanged' };
+        }
+        const review = state?.rejected?.find((each) => isSame(each, details))?.review;
+        if (review) {
+          const note = review.note ? `, with the note ${JSON.stringify(review.note)}` : '';
+          const detail = `This was rejected before${note}. To try again, ask for it by itself.`;
+          return { id, result: 'refused', detail };
+        }
         events.push(event);
         return { id, result: state?.inForce ? 'change_requested' : 'requested' };
       });
-      events.forEach((event, index) =>
-        change.add({ ...event, data: { ...event.data, batch: { nth: index + 1, of: events.length } } }),
-      );
-      return { items };
+      const changing = new Set<string>();
+      for (const [index, { type, data }] of (await withOldAccounts(change, events)).entries()) {
+        change.add({ type, data: { ...data, batch: { nth: index + 1, of: events.length } } });
+        if (data.replacesAccount !== undefined) changing.add(data.payeeId);
+      }
+      return {
+        items: items.map((item) =>
+          changing.has(item.id) ? { ...item, result: 'change_requested' as const } : item,
+        ),
+      };
     });
   }
 }

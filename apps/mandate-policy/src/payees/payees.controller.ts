@@ -36,7 +36,7 @@ export class PayeesController {
   ): Promise<void> {
     const request = readWithText(PayeeRequest, body);
     const isNew = await this.requests.ask(request, caller);
-    await reply.code(isNew ? 201 : 200).send(await this.payees.get(request.id, caller, { hasAsked: true }));
+    await reply.code(isNew ? 201 : 200).send(await this.payees.get(request.id, caller));
   }
 
   @Route(ROUTES.payees.import)
@@ -63,8 +63,9 @@ export class PayeesController {
     @Body() answer: PayeeAnswer,
     @CallerOf() caller: Caller,
   ): Promise<DirectoryPayee> {
+    const { stillPaying } = await this.get(id, caller);
     await this.answers.approve(id, answer, caller);
-    return this.get(id, caller);
+    return { ...(await this.get(id, caller)), stillPaying };
   }
 
   @Route(ROUTES.payees.approveMany)

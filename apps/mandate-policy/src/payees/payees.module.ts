@@ -8,10 +8,11 @@ import { PayeeChanges } from './payee-changes.js';
 import { PayeeQueryService } from './payee-query.service.js';
 import { PayeeRequestsService } from './payee-requests.service.js';
 import { PayeesController } from './payees.controller.js';
+import { ReachService } from './reach.service.js';
 
 @Module({
   imports: [HoldsModule, MandatesModule, PaymentsModule, StorageModule],
   controllers: [PayeesController],
-  providers: [PayeeAnswersService, PayeeChanges, PayeeQueryService, PayeeRequestsService],
+  providers: [PayeeAnswersService, PayeeChanges, PayeeQueryService, PayeeRequestsService, ReachService],
 })
 export class PayeesModule {}

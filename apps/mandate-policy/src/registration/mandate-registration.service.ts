@@ -6,6 +6,7 @@ import {
   changesBetween,
   limitUsageOf,
   mandateIdOf,
+  newTermsErrors,
   NO_USAGE,
   windowsOf,
   type VerifiedTerms,
@@ -79,6 +80,8 @@ export class MandateRegistrationService {
     // The name's lock is that of a stream without events.
     await this.eventStore.lock(tx, [rootId, ...(terms.name === undefined ? [] : [`name/${terms.name}`])]);
     if ((await tx.query('SELECT FROM mandates WHERE id = $1', [id])).length > 0) return NO_EFFECTS;
+    const errors = newTermsErrors(terms);
+    if (errors.length > 0) throw Problem.invalid(errors);
     const state = await MandateState.read(tx, amended ? [amended, draft] : []);
     if (amended) assertAmendable(amended, state);
     await assertNameFree(tx, draft);
@@ -147,7 +150,7 @@ async function warningsAbout(sql: Sql, { rootId, terms }: MandateRecord): Promis
   );
   return others.map(
     ({ id }) =>
-      `${terms.agent} has another live mandate in ${terms.currency}, ${id}. Both can spend, and each can pay the same invoice. ` +
+      `${terms.agent} has another live mandate in ${terms.currency}, ${id}. Both can spend. ` +
       'If this one was meant to replace it, revoke one; a name prevents this.',
   );
 }

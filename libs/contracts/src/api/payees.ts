@@ -29,9 +29,36 @@ export const PayeeVersion = z.object({
   version: z.int(),
   askedBy: Actor,
   askedAt: Instant,
+  joinedBy: z.array(Actor).optional().describe('Others who asked for the same while it was open.'),
   review: Review.extend({ at: Instant }).optional(),
 });
 export type PayeeVersion = z.infer<typeof PayeeVersion>;
+
+/** Another payee, of the directory or of a mandate in force, that a request resembles. */
+export const PayeeMatch = z.object({
+  id: z.string(),
+  name: z.string(),
+  account: z.string(),
+  status: z.enum(['approved', 'suspended', 'pending', 'listed']),
+  mandateId: z.string().optional().describe('For a listed payee: the mandate that lists it.'),
+});
+export type PayeeMatch = z.infer<typeof PayeeMatch>;
+
+export const StillPaying = z.object({
+  mandates: z
+    .array(
+      z.object({
+        id: z.string(),
+        name: z.string().nullable(),
+        agent: z.string(),
+        payee: z.string().describe('The id that it pays the account under.'),
+        account: z.string(),
+      }),
+    )
+    .describe('The newest 100.'),
+  count: z.int(),
+});
+export type StillPaying = z.infer<typeof StillPaying>;
 
 /** An open request, or else the approved version, or else the last request. */
 export const DirectoryPayee = z.object({
@@ -39,8 +66,31 @@ export const DirectoryPayee = z.object({
   status: z.enum(PAYEE_STATUSES),
   ...PayeeVersion.shape,
   inForce: PayeeVersion.nullable().describe('The approved version. Money goes to no other account.'),
-  changesAccount: z.boolean().describe('The open request would send money elsewhere than `inForce` does.'),
-  suspension: z.object({ by: Actor, at: Instant, reason: z.string().optional() }).nullable(),
+  changesAccount: z
+    .boolean()
+    .describe(
+      "The open request's id or name is paid at another account: that of `inForce`, or one of `otherAccounts`.",
+    ),
+  otherAccounts: z
+    .array(PayeeMatch)
+    .describe("Up to 10 payees with the open request's id or name, and another account."),
+  sameAccount: z.array(PayeeMatch).describe("Up to 10 other payees that have the open request's account."),
+  rejectedBefore: PayeeVersion.extend({ id: z.string() })
+    .nullable()
+    .describe('The rejected request that the open one repeats, under this id or another.'),
+  cautions: z.array(z.string()).describe('Why the open request needs a look of its own, in words.'),
+  stillPaying: StillPaying.optional().describe(
+    'The mandates that go on paying an old account once the request is approved. Lists and agents do not get it.',
+  ),
+  rejected: z.array(PayeeVersion).describe('Its last 10 rejected requests, newest first.'),
+  suspension: z
+    .object({
+      by: Actor,
+      at: Instant,
+      reason: z.string().optional(),
+      accounts: z.array(z.string()).describe('No mandate pays these, under any id.'),
+    })
+    .nullable(),
   reasoning: z.string().optional().describe("The asker's. Lists leave it out."),
   evidence: z.array(Evidence).optional(),
 });
@@ -60,8 +110,12 @@ export const PayeeApprovals = z.strictObject({
     .max(LIMITS.listItems)
     .optional()
     .describe(
-      'The version of each that you looked at, in the same order. A changed account needs it, and so does a suspended payee.',
+      'The version of each that you looked at, in the same order. A request with `cautions` needs it.',
     ),
+  routineOnly: z
+    .boolean()
+    .optional()
+    .describe('Refuses requests with `cautions` even where `versions` names them.'),
   note: z.string().max(LIMITS.noteChars).optional(),
 });
 export type PayeeApprovals = z.infer<typeof PayeeApprovals>;

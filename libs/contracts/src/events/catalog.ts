@@ -15,7 +15,9 @@ import { PAYOUT_EVENTS } from './v2/payouts.js';
 import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
 import { WITNESS_EVENTS } from './v2/witnesses.js';
+import { KEY_EVENTS as KEY_EVENTS_3 } from './v3/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_3 } from './v3/mandates.js';
+import { PAYEE_EVENTS as PAYEE_EVENTS_3 } from './v3/payees.js';
 
 /** The format of this release's data. A migration gives it to the database, and replicas of an older format then halt. */
 export const DATA_FORMAT = 3;
@@ -36,7 +38,9 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof WITHDRAWAL_EVENTS &
   typeof ACCOUNTING_EVENTS &
   typeof FINDING_EVENTS &
-  typeof MANDATE_EVENTS_3;
+  typeof MANDATE_EVENTS_3 &
+  typeof PAYEE_EVENTS_3 &
+  typeof KEY_EVENTS_3;
 
 /** Every version of every event, as it is signed and stored: `outlay.payment.approved.v1`. */
 export type StoredEventType = keyof Catalog;
@@ -106,6 +110,8 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(2, 'findings', WITHDRAWAL_EVENTS),
   ...entriesOf(2, 'findings', ACCOUNTING_EVENTS),
   ...entriesOf(3, 'mandates', MANDATE_EVENTS_3),
+  ...entriesOf(3, 'mandates', PAYEE_EVENTS_3),
+  ...entriesOf(3, 'mandates', KEY_EVENTS_3),
 ]);
 
 const NEWEST_TYPES = new Map([...EVENT_CATALOG].map(([type, { name }]) => [name, type]));

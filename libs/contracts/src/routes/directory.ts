@@ -32,7 +32,8 @@ export const payees = {
     roles: [...STAFF, 'agent'],
     summary: 'Ask for a payee, or for a change to one',
     description:
-      'What is already in force or asked for answers 200. While another request is open, the answer is 409.',
+      'What is already in force or asked for answers 200. While another request is open, the answer is 409. ' +
+      "An agent gets 403 outside its mandates' groups.",
     rawBody: PayeeRequest,
     replies: { 200: DirectoryPayee, 201: DirectoryPayee },
     forward: repeatable,
@@ -94,7 +95,7 @@ export const payees = {
   suspend: {
     ...ENDPOINTS.payees.suspend,
     roles: STAFF,
-    summary: 'Stop paying a payee',
+    summary: "Stop paying a payee's account, under every mandate and id",
     description: 'It also ends an open request. To pay it again, ask again and have that approved.',
     body: ReasonDto,
     replies: { 200: SuspendedPayee },

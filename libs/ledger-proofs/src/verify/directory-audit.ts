@@ -1,6 +1,7 @@
 import type { EventData, OutlayEvent } from '#contracts';
 import { isSamePerson } from '#mandate-rules';
 import { faultAt, type FaultList, type Place } from './faults.js';
+import { SuspensionAudit } from './suspension-audit.js';
 
 export type PayeeEvent = OutlayEvent<'payee.approved' | 'payee.suspended'>;
 type Reservation = EventData<'payment.held' | 'payment.approved'>;
@@ -11,8 +12,8 @@ const CLOCK_SKEW_MS = 5 * 60_000;
 interface Version {
   readonly version: number;
   readonly destination: string;
+  readonly account: string;
   readonly groups: readonly string[];
-
   untilMs: number;
 }
 
@@ -30,18 +31,26 @@ interface Claim extends Place {
 export class DirectoryAudit {
   private readonly versions = new Map<string, Version[]>();
   private readonly claims = new Map<string, Claim>();
+  private readonly suspensions: SuspensionAudit;
 
-  constructor(private readonly faults: FaultList) {}
+  constructor(private readonly faults: FaultList) {
+    this.suspensions = new SuspensionAudit(faults);
+  }
 
   add({ type, data, time }: PayeeEvent, place: Place): void {
     const versions = this.versions.get(data.payeeId) ?? [];
     const last = versions.at(-1);
     if (last) last.untilMs = Math.min(last.untilMs, Date.parse(time));
-    if (type === 'payee.suspended') return;
+    if (type === 'payee.suspended') {
+      const stopped = data.account ?? last?.account;
+      if (stopped !== undefined) this.suspensions.suspend(data.payeeId, stopped, Date.parse(time));
+      return;
+    }
+    this.suspensions.lift(data.payeeId, Date.parse(time));
     const { payeeId, version, rail, account, groups, askedBy, review } = data;
     this.versions.set(payeeId, [
       ...versions,
-      { version, destination: `${rail} ${account}`, groups, untilMs: Infinity },
+      { version, destination: `${rail} ${account}`, account, groups, untilMs: Infinity },
     ]);
     if (isSamePerson(askedBy, review.by) || review.by.role === 'agent')
       this.faults.add(
@@ -51,6 +60,11 @@ export class DirectoryAudit {
           `Version ${version} of the payee ${JSON.stringify(payeeId)} was not approved by a second person.`,
         ),
       );
+  }
+
+  /** Before the third version of an approval, a suspension did not reach other ids or listed payees. */
+  notePayment(event: OutlayEvent<'payment.approved'>, storedType: string, place: Place): void {
+    if (!/\.v[12]$/.test(storedType)) this.suspensions.approve(event, place);
   }
 
   claim(
@@ -67,7 +81,7 @@ export class DirectoryAudit {
 
   /** Gives the payments whose payee's approval may still be in transit. Approvals from before `overdueMs` are not. */
   finish(overdueMs: number, isUnaudited: (stream: string) => boolean): string[] {
-    const pending: string[] = [];
+    const pending = this.suspensions.finish(overdueMs, (payeeId) => isUnaudited(`payee/${payeeId}`));
     for (const claim of this.claims.values()) {
       if (isUnaudited(`payee/${claim.payeeId}`)) continue;
       const versions = this.versions.get(claim.payeeId) ?? [];
@@ -85,7 +99,7 @@ export class DirectoryAudit {
           ),
         );
     }
-    return pending;
+    return [...new Set(pending)];
   }
 }
 

@@ -62,6 +62,8 @@ export class MoneyAudit {
     if (!type) return this.noteNewer(event);
     if (!(AUDITED as readonly string[]).includes(type)) return;
     const read = readEvent(event);
+    if (typeof read === 'object' && read.type === 'payment.approved')
+      this.directory.notePayment(read, event.type, place);
     if (read === 'newer') this.noteNewer(event);
     else if (read === 'unreadable') this.unreadable++;
     else if (!this.unauditedRoots.has(rootIdOf(read as Audited) ?? event.streamid))

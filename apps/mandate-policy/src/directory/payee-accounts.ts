@@ -1,0 +1,43 @@
+import type { PayeeVersion } from '#contracts';
+import type { Sql } from '#eventing';
+import { recipientOfAccount } from '#mandate-rules';
+import { nameKeyOf } from './name-key.js';
+import { askersOf, isNewPairing, isSameAccount, type PayeeState } from './payee-state.js';
+
+/** What ties a payee of the directory to an account. */
+export type AccountKind = 'approved' | 'pending' | 'suspended' | 'rejected';
+
+function rowsOf({ id, latest, isOpen, inForce, suspension, rejected = [] }: PayeeState): object[] {
+  const row = (kind: AccountKind, { name, account, groups }: PayeeVersion): object => ({
+    payee_id: id,
+    kind,
+    recipient: recipientOfAccount(account),
+    account,
+    name,
+    name_key: nameKeyOf(name),
+    groups,
+  });
+  const askers = askersOf(latest);
+  const agents = askers.every(({ role }) => role === 'agent') ? askers.map(({ name }) => name) : null;
+  return [
+    ...(inForce ? [row('approved', inForce)] : []),
+    ...(isOpen && isNewPairing(inForce, latest) ? [{ ...row('pending', latest), agents }] : []),
+    ...(suspension?.accounts ?? []).map((account) => row('suspended', { ...(inForce ?? latest), account })),
+    ...rejected
+      .filter((each) => !inForce || !isSameAccount(each, inForce))
+      .map((each) => row('rejected', each)),
+  ];
+}
+
+/** Makes payees findable by account and by name. A row follows from one payee's stream alone, so a replay in any order agrees. */
+export async function storeAccounts(sql: Sql, states: readonly PayeeState[]): Promise<void> {
+  await Promise.all([
+    sql.query('DELETE FROM payee_accounts WHERE payee_id = ANY($1)', [states.map(({ id }) => id)]),
+    sql.query(
+      `INSERT INTO payee_accounts (payee_id, kind, recipient, account, name, name_key, groups, agents)
+       SELECT payee_id, kind, recipient, account, name, name_key, groups, agents
+       FROM json_populate_recordset(NULL::payee_accounts, $1)`,
+      [JSON.stringify(states.flatMap(rowsOf))],
+    ),
+  ]);
+}

@@ -1,0 +1,124 @@
+import type { DirectoryPayee, PayeeMatch } from '#contracts';
+import { columnsOf, type Sql } from '#eventing';
+import { recipientOfAccount } from '#mandate-rules';
+import { nameKeyOf } from '../directory/name-key.js';
+import { readPayees } from '../directory/payee-rows.js';
+import {
+  isNewPairing,
+  isSameAccount,
+  rejectionRepeatedBy,
+  type PayeeState,
+} from '../directory/payee-state.js';
+import { narrowed, type Reach } from './reach.js';
+
+/** What the rest of the directory, and the mandates in force, say of one request. */
+export type Matches = Pick<DirectoryPayee, 'otherAccounts' | 'sameAccount' | 'rejectedBefore'>;
+
+export const NO_MATCHES: Matches = { otherAccounts: [], sameAccount: [], rejectedBefore: null };
+
+type Row = Omit<PayeeMatch, 'status' | 'mandateId'> & {
+  readonly wanted: string;
+  readonly list: 'otherAccounts' | 'sameAccount';
+  readonly status: PayeeMatch['status'] | 'rejected';
+  readonly mandateId: string | null;
+};
+
+const SHOWN = 10;
+
+/** The filters for an agent are in the statement, so that payees that it may not see cannot crowd out those that it may. */
+const inDirectory = (list: Row['list'], kind: Row['status'], condition: string): string => `(
+  SELECT '${list}' AS list, payee_id AS id, name, account, kind AS status, NULL AS "mandateId" FROM payee_accounts
+  WHERE ${condition} AND kind = '${kind}' AND payee_id <> wanted.id
+    AND ($5::text IS NULL OR kind = 'rejected' OR (kind <> 'pending' AND (groups && $6 OR payee_id = ANY($7))
+      AND EXISTS (SELECT FROM payee_accounts AS own WHERE own.payee_id = payee_accounts.payee_id AND own.kind = 'approved' OFFSET 0)))
+  ORDER BY payee_id LIMIT ${SHOWN})`;
+
+const inMandates = (list: Row['list'], condition: string): string => `(
+  SELECT '${list}', payee_id, name, account, 'listed', mandate_id FROM listed_payees
+  WHERE ${condition} AND valid_until_ms >= $4
+    AND ($5::text IS NULL OR agent = $5) AND ($8::text IS NULL OR (root_id = $8 AND payee_id = ANY($9)))
+  LIMIT ${SHOWN})`;
+
+const ELSEWHERE = 'recipient <> wanted.recipient';
+const NAMESAKE = `name_key = wanted.name_key AND ${ELSEWHERE}`;
+const HERE = 'recipient = wanted.recipient';
+const KINDS = ['suspended', 'approved', 'pending'] as const;
+
+const MATCHES = `
+  SELECT wanted.id AS wanted, found.* FROM unnest($1::text[], $2::text[], $3::text[]) AS wanted (id, name_key, recipient),
+  LATERAL (${[
+    ...KINDS.map((kind) => inDirectory('otherAccounts', kind, NAMESAKE)),
+    ...[...KINDS, 'rejected' as const].map((kind) => inDirectory('sameAccount', kind, HERE)),
+    inMandates('otherAccounts', NAMESAKE),
+    inMandates('otherAccounts', `payee_id = wanted.id AND name_key <> wanted.name_key AND ${ELSEWHERE}`),
+    inMandates('sameAccount', `${HERE} AND payee_id <> wanted.id`),
+  ].join(' UNION ALL ')}) AS found`;
+
+const ORDER: readonly Row['status'][] = ['suspended', 'approved', 'listed', 'pending'];
+
+/** A suspended payee has a row as approved too, and is listed once. */
+function listOf(rows: readonly Row[], list: Row['list']): PayeeMatch[] {
+  const distinct = new Map<string, PayeeMatch>();
+  for (const wanted of ORDER)
+    for (const { id, name, account, status, mandateId, list: within } of rows) {
+      const key = JSON.stringify([id, account, mandateId]);
+      if (within === list && status === wanted && status !== 'rejected' && !distinct.has(key))
+        distinct.set(key, { id, name, account, status, mandateId: mandateId ?? undefined });
+    }
+  return [...distinct.values()].slice(0, SHOWN);
+}
+
+/** By id, for those of the payees that have an open request. Give an agent's `reach`, and states that are narrowed to it. */
+export async function readMatches(
+  sql: Sql,
+  states: readonly PayeeState[],
+  reach?: Reach,
+): Promise<Map<string, Matches>> {
+  const open = states.filter(({ isOpen }) => isOpen);
+  const wanted = open.filter(({ inForce, latest }) => isNewPairing(inForce, latest));
+  const rows =
+    wanted.length === 0
+      ? []
+      : await sql.query<Row>(MATCHES, [
+          ...columnsOf(
+            wanted,
+            ({ id }) => id,
+            ({ latest }) => nameKeyOf(latest.name),
+            ({ latest }) => recipientOfAccount(latest.account),
+          ),
+          Date.now(),
+          ...[reach?.caller.name, reach?.groups, reach?.ids, reach?.listed?.rootId, reach?.listed?.ids],
+        ]);
+  const rowsOf = new Map(open.map(({ id }): [string, Row[]] => [id, []]));
+  for (const row of rows) rowsOf.get(row.wanted)?.push(row);
+  const turnedDown = await readPayees(
+    sql,
+    rows.filter(({ status }) => status === 'rejected').map(({ id }) => id),
+  );
+  const rejectionOf = (state: PayeeState, found: readonly Row[]): Matches['rejectedBefore'] => {
+    const own = rejectionRepeatedBy(state, state.latest);
+    if (own) return { id: state.id, ...own };
+    for (const { id } of found) {
+      const other = turnedDown.get(id);
+      const seen = other && narrowed(other, reach);
+      const request = seen?.rejected?.find((each) => isSameAccount(each, state.latest));
+      if (request) return { id, ...request };
+    }
+    return null;
+  };
+  return new Map(
+    open.map((state) => {
+      const found = rowsOf.get(state.id) ?? [];
+      const matches = {
+        otherAccounts: listOf(found, 'otherAccounts'),
+        sameAccount: listOf(found, 'sameAccount'),
+        rejectedBefore: rejectionOf(state, found),
+      };
+      return [state.id, matches];
+    }),
+  );
+}
+
+/** Where the request's id or name is paid, apart from the payee's own approved account. */
+export const paidElsewhere = ({ otherAccounts }: Matches): PayeeMatch[] =>
+  otherAccounts.filter(({ status }) => status !== 'pending');

@@ -1,0 +1,59 @@
+import type { Caller, PayeeVersion } from '#contracts';
+import { askersOf, type PayeeState } from '../directory/payee-state.js';
+
+/** The part of the directory that an agent may pay. */
+export interface Reach {
+  readonly caller: Caller;
+  readonly groups: readonly string[];
+  /** For a task that is narrowed to some payees. */
+  readonly ids: readonly string[];
+  /** For a task: the payees that its root mandate lists and it may pay. */
+  readonly listed?: { readonly rootId: string; readonly ids: readonly string[] };
+}
+
+const isInGroups = ({ groups }: PayeeVersion, reach: Reach): boolean =>
+  groups.some((group) => reach.groups.includes(group));
+
+const mayPay = ({ id, inForce }: PayeeState, reach: Reach): boolean =>
+  inForce !== null && (reach.ids.includes(id) || isInGroups(inForce, reach));
+
+/** A task's key bears its agent's name, and must not see what that agent asked for outside the task. */
+function isOwn(request: PayeeVersion, state: PayeeState, reach: Reach): boolean {
+  const { id: keyId, name: agent, taskId } = reach.caller;
+  const isWithinTask = taskId === undefined || mayPay(state, reach) || isInGroups(request, reach);
+  return askersOf(request).some(
+    ({ id, name, role }) => role === 'agent' && name === agent && (isWithinTask || id === keyId),
+  );
+}
+
+/** An agent sees the approved version if it may pay it, and a request only if that is its own. */
+export function narrowed(state: PayeeState, reach: Reach | undefined): PayeeState | undefined {
+  if (!reach) return state;
+  const { id, inForce, latest } = state;
+  const rejected = state.rejected?.filter((each) => isOwn(each, state, reach));
+  const hasAsked = isOwn(latest, state, reach);
+  if (inForce && mayPay(state, reach))
+    return hasAsked ? { ...state, rejected } : { ...state, rejected, latest: inForce, isOpen: false };
+  const own = hasAsked ? latest : rejected?.[0];
+  if (!own) return undefined;
+  // An approved version that it cannot pay is somebody else's, and so is the suspension of that.
+  const suspension =
+    hasAsked && !inForce && state.suspension
+      ? { ...state.suspension, accounts: state.suspension.accounts.filter((each) => each === own.account) }
+      : null;
+  const isApproved = own.version === inForce?.version;
+  return {
+    id,
+    latest: own,
+    isOpen: hasAsked && state.isOpen,
+    inForce: isApproved ? inForce : null,
+    suspension: isApproved ? state.suspension : suspension,
+    rejected,
+  };
+}
+
+/** A change may keep groups that the payee is in already. */
+export function mayAskFor(state: PayeeState | undefined, groups: readonly string[], reach: Reach): boolean {
+  if (state && !(state.inForce ? mayPay(state, reach) : isInGroups(state.latest, reach))) return false;
+  return groups.every((group) => reach.groups.includes(group) || state?.inForce?.groups.includes(group));
+}
