@@ -8,6 +8,7 @@ import { FeedModule } from './feed/feed.module.js';
 import { HoldsModule } from './holds/holds.module.js';
 import { IssuersModule } from './issuers/issuers.module.js';
 import { MandatesModule } from './mandates/mandates.module.js';
+import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
 import { RegistrationModule } from './registration/registration.module.js';
@@ -24,6 +25,7 @@ import { StatusModule } from './status/status.module.js';
     HoldsModule,
     IssuersModule,
     MandatesModule,
+    OutcomesModule,
     PayeesModule,
     PaymentsModule,
     RegistrationModule,

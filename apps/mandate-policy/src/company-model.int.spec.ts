@@ -49,6 +49,11 @@ const termsOf = (agent, name, pick) =>
 /** Reads the events in the order of their commits, and shares no code with the service. Gives what they break. */
 function violationsIn(events) {
   const [terms, accounts, payments, violations] = [new Map(), new Map(), new Map(), []];
+  const costOf = ({ euros }) => 100 * euros + Math.max(25, 2 * euros);
+  const cost = (wanted) =>
+    [...payments.values()]
+      .filter((each) => each.counts && wanted(each))
+      .reduce((total, each) => total + costOf(each), 0);
   const sum = (wanted) =>
     [...payments.values()]
       .filter((each) => each.counts && wanted(each))
@@ -61,8 +66,8 @@ function violationsIn(events) {
     for (const budget of budgets) {
       const [{ per, maxAmount }] = BUDGETS[budget.split('/')[1]];
       check(
-        sum((each) => each.budgets.includes(budget) && (!per || each.payee === payment.payee)) <=
-          Number(maxAmount),
+        cost((each) => each.budgets.includes(budget) && (!per || each.payee === payment.payee)) <=
+          100 * Number(maxAmount),
         budget,
         data,
       );
@@ -116,7 +121,7 @@ function violationsIn(events) {
     };
     payments.set(data.paymentId, added);
     charge(added, terms.get(rootId).budgets, data);
-    check(sum((each) => each.rootId === rootId) <= Number(terms.get(rootId).maxTotal), 'total', data);
+    check(cost((each) => each.rootId === rootId) <= 100 * Number(terms.get(rootId).maxTotal), 'total', data);
     const passesWithin = sum((each) => each.rootId === rootId && each.payee === added.payee) > 90;
     check(type.includes('held') || (added.tiers.length === 0 && !passesWithin), 'asked nobody', data);
   }
@@ -185,7 +190,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
       if (payment) await policy.report(payment, payment.stream, euros % 2 ? 'paid' : 'failed', 1);
     },
     change: ({ run }, { pick }) =>
-      approvePayee(`${run}-${among(PAYEES, pick)}`, run, `${pick}@supplier.example`),
+      approvePayee(`${run}-${among(PAYEES, pick)}`, run, `${run}-${pick}@supplier.example`),
     suspend: ({ run }, { pick }) =>
       pick % 2 || policy.call('POST', `/v1/payees/${run}-${among(PAYEES, pick)}/suspend`),
     async task({ subjects }, { pick }) {
@@ -204,7 +209,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
       const run = `run${seed}`;
       for (const [name, limits] of Object.entries(BUDGETS))
         await policy.call('POST', '/v1/budgets', { name: `${run}/${name}`, currency: 'EUR', limits });
-      for (const id of PAYEES) await approvePayee(`${run}-${id}`, run, `${id}@supplier.example`);
+      for (const id of PAYEES) await approvePayee(`${run}-${id}`, run, `${run}-${id}@supplier.example`);
       const subjects = AGENTS.map((agent) => ({ id: `${run}/${agent}`, agent }));
       for (const [pick, { id, agent }] of subjects.entries())
         await policy.call('POST', '/v1/mandates', termsOf(agent, id, pick + 1));
@@ -265,7 +270,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
     );
     const selects = [
       '* FROM mandates',
-      'id, cap, allowance, reserved, spent FROM budgets',
+      'id, cap, allowance, reserved, spent, fees FROM budgets',
       '* FROM payments',
       '* FROM payees',
       '* FROM shared_budgets',

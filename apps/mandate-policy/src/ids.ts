@@ -9,6 +9,8 @@ const base36 = (value: number, digits: number): string =>
 /** Sorts below every id made at `ms` or later, so that a span of time is a range of the primary key. */
 export const idFloor = (prefix: string, ms: number): string => `${prefix}-${base36(Math.max(0, ms), 10)}`;
 
+export const timeOfId = (id: string): number => parseInt(id.slice(-26, -16), 36);
+
 /** The prefix and 26 characters: the time, a counter within the millisecond, and 52 random bits. */
 export function newId(prefix: 'pay' | 'chk' | 'task', ms: number): string {
   sequence = ms === lastMs ? (sequence + 1) % 36 ** 3 : 0;

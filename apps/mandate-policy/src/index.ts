@@ -7,6 +7,7 @@ import { PolicyTables1798000000001 } from './migrations/1798000000001-policy-tab
 import { Directory1799000002000 } from './migrations/1799000002000-directory.js';
 import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
 import { Budgets1801000001000 } from './migrations/1801000001000-budgets.js';
+import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-fees.js';
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
@@ -23,6 +24,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     Directory1799000002000,
     Ap2Mandates1799000005000,
     Budgets1801000001000,
+    BillsAndFees1801000002000,
     PayeeAccounts1801000003000,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],

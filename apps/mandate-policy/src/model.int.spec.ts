@@ -4,10 +4,12 @@ import { startPolicy, travelTo } from './policy.fixture.js';
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
-const LIMITS = { total: 600, day: 150, perHour: 6, holdAbove: 30 };
+const LIMITS = { total: 600, day: 150, perHour: 6, holdAbove: 38 };
+const allowanceFor = (euros) => Math.max(25, 2 * euros);
+const spelled = (cents) => (cents / 100).toFixed(2);
 const OPEN = ['approved', 'pending', 'unknown'];
 
-/** The rules again, the slow way: whole euros, and every sum taken afresh over all payments. */
+/** The rules again, the slow way: amounts in whole euros, fees in cents, and every sum taken afresh over all payments. */
 class Model {
   nodes = [];
   payments = [];
@@ -19,18 +21,26 @@ class Model {
       (payment) => statuses.includes(payment.status) && this.chainOf(payment.node).includes(node),
     );
   sum = (payments) => payments.reduce((sum, { euros }) => sum + euros, 0);
+  cost = (payments) => payments.reduce((sum, { euros, feeCents }) => sum + 100 * euros + feeCents, 0);
 
   verdictFor(node, euros, invoice) {
     const chain = this.chainOf(node);
     const all = this.counted(chain[0]);
     if (chain.some(({ revoked }) => revoked)) return 'revoked';
     if (chain.some(({ total }) => euros > Math.min(40, total))) return 'per_payment';
-    if (chain.some((each) => this.sum(this.counted(each)) + euros > each.total)) return 'total';
-    if (this.sum(all.filter(({ atMs }) => atMs >= this.nowMs - (this.nowMs % DAY_MS))) + euros > LIMITS.day)
-      return 'period';
+    const cost = 100 * euros + allowanceFor(euros);
+    if (chain.some((each) => this.cost(this.counted(each)) + cost > 100 * each.total)) return 'total';
+    const today = all.filter(({ atMs }) => atMs >= this.nowMs - (this.nowMs % DAY_MS));
+    if (this.cost(today) + cost > 100 * LIMITS.day) return 'period';
     if (all.filter(({ atMs }) => atMs > this.nowMs - HOUR_MS).length >= LIMITS.perHour) return 'count';
     if (invoice && all.some((payment) => payment.invoice === invoice)) return 'duplicate';
-    return euros > LIMITS.holdAbove ? 'HOLD' : 'ALLOW';
+    const lastHour = all.filter(({ atMs }) => atMs > this.nowMs - HOUR_MS);
+    if (lastHour.some((each) => each.euros === euros && !(each.invoice && invoice)))
+      return 'possible_duplicate';
+    if (invoice && this.payments.some((each) => each.wasRejected && each.invoice === invoice))
+      return 'rejected_before';
+    const unattended = all.filter(({ atMs, verdict }) => verdict === 'ALLOW' && atMs > this.nowMs - DAY_MS);
+    return this.sum(unattended) + euros > LIMITS.holdAbove ? 'HOLD' : 'ALLOW';
   }
 }
 
@@ -51,8 +61,18 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
   afterAll(() => policy?.stop());
 
   const among = (items, pick) => items[pick % items.length];
-  const note = (model, node, euros, invoice, { id, status }) =>
-    model.payments.push({ id, amount: `${euros}.00`, node, euros, invoice, status, atMs: model.nowMs });
+  const note = (model, node, euros, invoice, { id, status, verdict, amount }) =>
+    model.payments.push({
+      id,
+      amount,
+      node,
+      euros,
+      invoice,
+      status,
+      verdict,
+      feeCents: allowanceFor(euros),
+      atMs: model.nowMs,
+    });
 
   const ACTIONS = {
     async pay(model, { pick, euros }) {
@@ -65,25 +85,38 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
     },
     async race(model, { pick, euros }) {
       const nodes = [0, 1, 2, 3].map((offset) => among(model.nodes, pick + offset));
-      const payments = await Promise.all(nodes.map((node) => policy.propose(node, `${euros}.00`)));
-      payments.forEach((payment, index) => {
-        if (payment.verdict === 'DENY') return;
-        expect(payment.verdict).toBe(model.verdictFor(nodes[index], euros));
-        note(model, nodes[index], euros, undefined, payment);
-      });
+      const amounts = [euros, euros, 1 + (pick % 40), 1 + (pick % 7)];
+      const payments = await Promise.all(
+        nodes.map((node, index) => policy.propose(node, `${amounts[index]}.00`)),
+      );
+      const order = await policy.database.query(
+        'SELECT id FROM payments WHERE id = ANY($1) ORDER BY decision_position',
+        [payments.map(({ id }) => id)],
+      );
+      for (const { id } of order) {
+        const index = payments.findIndex((payment) => payment.id === id);
+        const { reason, verdict } = payments[index];
+        expect(reason ?? verdict).toBe(model.verdictFor(nodes[index], amounts[index]));
+        met.add(reason ?? verdict);
+        note(model, nodes[index], amounts[index], undefined, payments[index]);
+      }
     },
     async outcome(model, { pick, euros }) {
       const payment = among(model.counted(model.nodes[0], OPEN), pick);
       if (!payment) return;
       payment.status = among(['paid', 'failed', 'pending', 'unknown', 'returned', 'failed'], euros);
+      // PayPal charges what was reserved, or less.
+      const feeCents = Math.floor(allowanceFor(payment.euros) / (1 + (pick % 3)));
+      payment.fee = { amount: spelled(feeCents), currency: 'EUR' };
+      if (payment.status === 'paid') payment.feeCents = feeCents;
       await policy.report(payment, model.nodes[0].id, payment.status);
     },
     async review(model, { pick, euros }) {
       const payment = among(model.counted(model.nodes[0], ['held']), pick);
       if (!payment) return;
       await policy.call('POST', `/v1/payments/${payment.id}/${euros % 3 ? 'approve' : 'reject'}`);
-      payment.status =
-        euros % 3 && !model.chainOf(payment.node).some(({ revoked }) => revoked) ? 'approved' : 'rejected';
+      payment.status = euros % 3 ? 'approved' : 'rejected';
+      payment.wasRejected = payment.status === 'rejected';
     },
     async task(model, { pick, euros }) {
       const parent = among(model.nodes, pick);
@@ -102,59 +135,66 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
       if (!task || pick % 2) return;
       await policy.call('POST', `/v1/mandates/${task.id}/revoke`);
       task.revoked = true;
+      for (const payment of model.counted(task, ['held'])) payment.status = 'rejected';
     },
-    // Multiples of 23 minutes never land on the edge of the rolling hour. Holds are rejected before they could expire.
+    // These steps never land on the edge of the rolling hour or day. Holds are rejected before they could expire.
     async wait(model, { pick }) {
       while (pick % 4 === 0 && model.counted(model.nodes[0], ['held']).length > 0)
         await ACTIONS.review(model, { pick: 0, euros: 0 });
-      model.nowMs += pick % 4 === 0 ? DAY_MS : 23 * 60_000;
+      model.nowMs += pick % 4 === 0 ? DAY_MS + 60_000 : 23 * 60_000;
     },
   };
 
   async function snapshot() {
     const tables = [
       'SELECT * FROM mandates',
-      'SELECT id, cap, allowance, reserved, spent FROM budgets',
+      'SELECT id, cap, allowance, reserved, spent, fees FROM budgets',
       'SELECT * FROM payments',
+      `SELECT payment_id || ' ' || mark AS id FROM bill_marks`,
     ];
     const rows = await Promise.all(tables.map((select) => policy.database.query(`${select} ORDER BY id`)));
     return { rows, mandates: await policy.call('GET', '/v1/mandates?limit=500') };
   }
 
-  it.each([1, 2, 3])('never pass a cap, and replay to the same state: seed %i', async (seed) => {
-    const model = new Model();
-    travelTo(model.nowMs);
-    const root = await policy.register({
-      maxTotal: `${LIMITS.total}.00`,
-      approvalAbove: `${LIMITS.holdAbove}.00`,
-      limits: [
-        { period: 'day', maxAmount: `${LIMITS.day}.00` },
-        { rolling: 'PT1H', maxCount: LIMITS.perHour },
-      ],
-    });
-    model.nodes.push({ id: root.id, total: LIMITS.total });
-    for (const each of [
-      ...fc.sample(step, { seed, numRuns: 200 }),
-      { kind: 'wait', pick: 0 },
-      { kind: 'pay', pick: 0, euros: 1 },
-    ]) {
+  it.each([1, 2, 3])(
+    'never pass a cap, fees included, and replay to the same state: seed %i',
+    async (seed) => {
+      const model = new Model();
       travelTo(model.nowMs);
-      await ACTIONS[each.kind](model, each);
-    }
-    for (const node of model.nodes) {
-      const { budget } = await policy.call('GET', `/v1/mandates/${node.id}`);
-      const [reserved, spent] = [
-        model.sum(model.counted(node, [...OPEN, 'held'])),
-        model.sum(model.counted(node, ['paid'])),
-      ];
-      expect(budget).toMatchObject({ reserved: `${reserved}.00`, spent: `${spent}.00` });
-      expect(reserved + spent).toBeLessThanOrEqual(node.total);
-    }
-    const before = await snapshot();
-    await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
-    await policy.rebuild();
-    expect(await snapshot()).toEqual(before);
-  });
+      const root = await policy.register({
+        maxTotal: `${LIMITS.total}.00`,
+        repeatWindow: undefined,
+        approvalAbove: `${LIMITS.holdAbove}.00`,
+        limits: [
+          { period: 'day', maxAmount: `${LIMITS.day}.00` },
+          { rolling: 'PT1H', maxCount: LIMITS.perHour },
+        ],
+      });
+      model.nodes.push({ id: root.id, total: LIMITS.total });
+      for (const each of [
+        ...fc.sample(step, { seed, numRuns: 200 }),
+        { kind: 'wait', pick: 0 },
+        { kind: 'pay', pick: 0, euros: 1 },
+      ]) {
+        travelTo(model.nowMs);
+        await ACTIONS[each.kind](model, each);
+      }
+      for (const node of model.nodes) {
+        const { budget } = await policy.call('GET', `/v1/mandates/${node.id}`);
+        const [open, paid] = [model.counted(node, [...OPEN, 'held']), model.counted(node, ['paid'])];
+        expect(budget).toMatchObject({
+          reserved: spelled(model.cost(open)),
+          spent: `${model.sum(paid)}.00`,
+          fees: spelled(model.cost(paid) - 100 * model.sum(paid)),
+        });
+        expect(model.cost([...open, ...paid])).toBeLessThanOrEqual(100 * node.total);
+      }
+      const before = await snapshot();
+      await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
+      await policy.rebuild();
+      expect(await snapshot()).toEqual(before);
+    },
+  );
 
   it('met every kind of answer on the way', () => {
     expect([...met].sort()).toEqual([
@@ -164,6 +204,8 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
       'duplicate',
       'per_payment',
       'period',
+      'possible_duplicate',
+      'rejected_before',
       'revoked',
       'total',
     ]);

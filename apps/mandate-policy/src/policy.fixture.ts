@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { sourceOf, toMessage } from '#contracts';
+import { isFreed, sourceOf, toMessage } from '#contracts';
 import { connectPostgres, Database, DatabaseBus, rebuild } from '#eventing';
 import { CALLER_HEADER, createLogger, encodeCaller, InternalTokenSource, startService } from '#service';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
@@ -72,7 +72,7 @@ export async function startPolicy() {
       ]);
       return payment;
     },
-    /** Publishes the executor's outcome, and returns once it has been consumed. */
+    /** Publishes the executor's outcome, with `payment.fee` unless it is freed, and returns once it has been consumed. */
     async report(payment, rootId, status, position = (positions.get(payment.id) ?? 0) + 1) {
       positions.set(payment.id, position);
       const event = {
@@ -87,7 +87,7 @@ export async function startPolicy() {
         data: {
           paymentId: payment.id,
           rootId,
-          outcome: { status, paypalIds: {} },
+          outcome: { status, paypalIds: {}, fee: isFreed(status) ? undefined : payment.fee },
           transfer: { amount: payment.amount, currency: 'EUR' },
         },
       };

@@ -32,6 +32,8 @@ export const projection: Projection = {
     'mandates',
     'budgets',
     'payments',
+    'bill_marks',
+    'unattended_totals',
     'shared_budgets',
     'payees',
     'payee_accounts',
@@ -145,7 +147,7 @@ async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registe
        UPDATE mandates SET status = 'superseded', superseded_by = $1 WHERE id = $8
      ), account AS (
        INSERT INTO budgets (id, cap, allowance) VALUES ($2, $5, $5)
-       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, budgets.reserved + budgets.spent), meters = '{}'
+       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, budgets.reserved + budgets.spent + budgets.fees), meters = '{}'
      )
      INSERT INTO mandates (id, root_id, chain, agent, terms, max_total, issuer, created_at, name, status)
      VALUES ($1, $2, ARRAY[$1], $3, $4, $5, $6, $7, $9, coalesce((SELECT status FROM mandates WHERE id = $8), 'active'))`,

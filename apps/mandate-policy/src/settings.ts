@@ -1,5 +1,5 @@
 import { SeparateDuties, StorageSettings } from '#service';
-import { IsTrueOrFalse, IsWholeNumber, OptionalSetting, ParsedBy, Setting } from '#settings';
+import { IsTrueOrFalse, IsWholeNumber, OptionalSetting, ParsedBy, Satisfies, Setting } from '#settings';
 import { readSigningKey, type SigningKey } from '#signing';
 
 export class PolicySettings extends StorageSettings {
@@ -21,6 +21,20 @@ export class PolicySettings extends StorageSettings {
   @Setting('OUTLAY_HOLD_SECONDS', 'How long a hold waits for an approver')
   @IsWholeNumber(1, 30 * 86_400)
   readonly holdSeconds: number = 86_400;
+
+  @Setting(
+    'OUTLAY_PAYOUT_FEE_PERCENT',
+    "A payout reserves this share of its amount for PayPal's fee, or the minimum if that is more",
+  )
+  @Satisfies(
+    (text) => /^\d{1,2}(\.\d{1,2})?$/.test(text),
+    'must be a number below 100, with at most two decimals',
+  )
+  readonly payoutFeePercent: string = '2';
+
+  @Setting('OUTLAY_PAYOUT_FEE_MINIMUM', "In the payout's currency, and rounded up to its smallest unit")
+  @Satisfies((text) => /^\d{1,9}(\.\d{1,2})?$/.test(text), 'must be an amount, such as 0.25')
+  readonly payoutFeeMinimum: string = '0.25';
 
   @SeparateDuties()
   readonly separateDuties: boolean = false;

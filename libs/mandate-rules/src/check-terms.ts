@@ -10,7 +10,7 @@ import {
   type Payee,
 } from '#contracts';
 import { centsRoundedUp, decimalsOf, hasValidPrecision, isPayPalCurrency, PAYPAL_CURRENCIES } from '#money';
-import { isTimeZone, rollingMsOf } from './periods.js';
+import { durationMsOf, isTimeZone, rollingMsOf } from './periods.js';
 import { PAYPAL_ID } from './rules.js';
 
 /** Terms travel in an event twice, as JSON and as a JWS, and an event must fit in one Kafka message. */
@@ -40,6 +40,7 @@ export function checkTerms(input: unknown): Parsed<Terms> {
       'must name each budget once',
     ),
     ...durationErrors(terms.holdFor, 'holdFor'),
+    ...durationErrors(terms.repeatWindow, 'repeatWindow', durationMsOf),
     ...errorIf(
       Buffer.byteLength(JSON.stringify(terms)) > MAX_TERMS_BYTES,
       'terms',
@@ -93,9 +94,9 @@ function placeErrors({ currency, timeZone }: Pick<Terms, 'currency' | 'timeZone'
   ];
 }
 
-const durationErrors = (duration: string | undefined, field: string): FieldError[] =>
+const durationErrors = (duration: string | undefined, field: string, msOf = rollingMsOf): FieldError[] =>
   errorIf(
-    duration !== undefined && rollingMsOf(duration) === undefined,
+    duration !== undefined && msOf(duration) === undefined,
     field,
     'must be an ISO 8601 duration of at most 366 days, without months or years, such as PT1H or P7D',
   );
@@ -123,7 +124,7 @@ export function capErrors(terms: Terms): FieldError[] {
     ...(terms.limits ?? []).flatMap((limit, index) => limitErrors(limit, `limits[${index}]`, currency)),
     ...(terms.approvals ?? []).flatMap(({ above, within }, index) => [
       ...amountErrors(above, `approvals[${index}].above`, currency, 0n),
-      ...durationErrors(within, `approvals[${index}].within`),
+      ...durationErrors(within, `approvals[${index}].within`, durationMsOf),
     ]),
   ];
 }

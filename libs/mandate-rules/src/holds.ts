@@ -1,8 +1,11 @@
 import type { Ap2Record, Breach, Instruction, Proposal, Rule } from '#contracts';
+import { formatAmount } from '#money';
 import { AP2_EXPIRED, AP2_REVOKED, type Ap2Verdict } from './ap2/verdict.js';
+import { duplicateBreaches } from './bills/duplicates.js';
+import type { Link, RuleContext } from './context.js';
 import { breachesOf } from './judge.js';
 import { windowOf } from './periods.js';
-import { payeeIn, type Link, type RuleContext } from './rules.js';
+import { payeeIn } from './rules.js';
 import type { Limited } from './usage.js';
 
 export interface Hold {
@@ -14,7 +17,7 @@ export interface Hold {
 }
 
 /** These can pass, so the hold waits. */
-const PASSING_REASONS = ['paused', 'frozen', 'not_started', 'suspended', 'pending'];
+const PASSING_REASONS = ['paused', 'frozen', 'not_started', 'suspended', 'pending', 'fee'];
 export const isLasting = ({ reason }: Breach): boolean => !PASSING_REASONS.includes(reason);
 
 /** A rule's own message tells an agent what to do. These are for whoever looks at the hold. */
@@ -29,7 +32,6 @@ const CAUSES: Readonly<Record<string, string>> = {
   'amount period': "It does not fit in its mandate's new limit.",
   'amount count': "Its mandate's new limit allows fewer payments.",
   'amount budget': 'It does not fit in a shared budget that its mandate now names.',
-  'amount duplicate': 'Its invoice is paid, or being paid, by another payment.',
   'payee not_listed': 'Its mandate no longer allows this payee.',
   'payee suspended': 'Its payee is suspended.',
   'payee pending': 'Its payee waits for approval.',
@@ -42,6 +44,12 @@ const CAUSES: Readonly<Record<string, string>> = {
   'evidence missing': 'Its mandate now requires evidence, and it has none.',
   'evidence amount_not_found': 'Its mandate now requires evidence that shows the amount.',
   'evidence payee_not_found': 'Its mandate now requires evidence that names the payee.',
+};
+
+const PAID_MEANWHILE: Breach = {
+  rule: 'amount',
+  reason: 'duplicate',
+  message: 'Its invoice is paid, or being paid, by another payment.',
 };
 
 /** Its chain was judged when it was held, and its share of the open mandate is reserved. */
@@ -70,24 +78,55 @@ function objections(
 
 /** What is checked again when a person approves a hold, or something that it rests on changes. Its amount is reserved already. */
 export function recheck(chain: readonly Link[], hold: Hold, context: RuleContext): Breach[] {
-  return objections(chain, hold, context, ['mandate', 'payee', 'window']);
+  // Of two holds for one invoice, which earlier releases made, the first to be approved is paid.
+  const sightings = context.sightings?.filter(({ earlier }) => earlier.state !== 'held');
+  const isPaid =
+    duplicateBreaches(hold.proposal, { ...context, sightings, nowMs: hold.decidedAtMs }).length > 0;
+  return [
+    ...(isPaid ? [PAID_MEANWHILE] : []),
+    ...objections(chain, hold, context, ['mandate', 'payee', 'window']),
+  ];
 }
 
-/**
- * A hold under new terms, whose usage must leave the hold out. A limit whose span began after the hold was decided does
- * not count it, so it does not judge it either.
- */
-export function judgeAmended(root: Link, hold: Hold, context: RuleContext): Breach[] {
-  const counting = <Capped extends Limited>(capped: Capped): Capped => ({
+/** A limit whose span began after the hold was decided does not count it, so it does not judge it either. */
+function counting<Capped extends Limited>(capped: Capped, { decidedAtMs }: Hold, nowMs: number): Capped {
+  return {
     ...capped,
-    limits: capped.limits?.filter(
-      (limit) => windowOf(limit, capped.timeZone, context.nowMs).startMs <= hold.decidedAtMs,
-    ),
-  });
-  return objections(
-    [{ ...root, terms: counting(root.terms) }],
-    hold,
-    { ...context, budgets: context.budgets?.map(counting) },
-    ['mandate', 'amount', 'payee', 'audience', 'window', 'intent', 'evidence'],
-  );
+    limits: capped.limits?.filter((limit) => windowOf(limit, capped.timeZone, nowMs).startMs <= decidedAtMs),
+  };
+}
+
+function asCounted(chain: readonly Link[], hold: Hold, context: RuleContext): [Link[], RuleContext] {
+  const { nowMs, budgets } = context;
+  return [
+    chain.map((link) => ({ ...link, terms: counting(link.terms, hold, nowMs) })),
+    { ...context, budgets: budgets?.map((budget) => counting(budget, hold, nowMs)) },
+  ];
+}
+
+/** A hold under new terms, whose usage must leave the hold out. */
+export function judgeAmended(root: Link, hold: Hold, context: RuleContext): Breach[] {
+  const [chain, counted] = asCounted([root], hold, context);
+  return objections(chain, hold, counted, [
+    'mandate',
+    'amount',
+    'payee',
+    'audience',
+    'window',
+    'intent',
+    'evidence',
+  ]);
+}
+
+/** For a hold that is yet to reserve its fee. The usage must leave the hold out. */
+export function feeBreaches(chain: readonly Link[], hold: Hold, context: RuleContext): Breach[] {
+  const [links, counted] = asCounted(chain, hold, context);
+  const allowance = formatAmount(context.feeAllowance ?? 0n, hold.instruction.currency);
+  return breachesOf(links, hold.proposal, counted, ['amount'])
+    .filter(({ remaining }) => remaining !== undefined)
+    .map(({ rule, remaining }) => ({
+      rule,
+      reason: 'fee',
+      message: `With an allowance of ${allowance} for PayPal's fee, it does not fit in the ${remaining} that its caps have left.`,
+    }));
 }

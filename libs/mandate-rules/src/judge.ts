@@ -1,7 +1,9 @@
-import type { Breach, Instruction, Proposal, Rule, Tier } from '#contracts';
+import type { Breach, Concern, Instruction, Proposal, Rule, Tier } from '#contracts';
 import { formatAmount, toCents } from '#money';
-import { payeeIn, RULE_BOOK, type RuleContext, type Link } from './rules.js';
-import { tiersPassed } from './tiers.js';
+import { concernsIn, repeatBreaches } from './bills/duplicates.js';
+import type { Link, RuleContext } from './context.js';
+import { payeeIn, RULE_BOOK } from './rules.js';
+import { addedBy, tiersPassed } from './tiers.js';
 
 export type Judgement =
   | { readonly verdict: 'DENY'; readonly breaches: Breach[] }
@@ -9,8 +11,12 @@ export type Judgement =
   | {
       readonly verdict: 'HOLD';
       readonly instruction: Instruction;
-      readonly approvalAbove: string;
+      /** The lowest tier that it passes, if any. */
+      readonly approvalAbove?: string | undefined;
+      /** Where it passes that only with earlier payments: their sum. */
+      readonly addedAmount?: string | undefined;
       readonly tiers: readonly Tier[];
+      readonly concerns: readonly Concern[];
     };
 
 /** Another agent's mandate gets the same answer, so that ids cannot be probed. */
@@ -27,6 +33,13 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
   const breaches = breachesOf(chain, proposal, context);
   const payee = payeeIn(root.terms, proposal.payee, context.listing);
   if (breaches.length > 0 || !payee) return { verdict: 'DENY', breaches };
+  // Last, since what another rule denies is no retry of what was allowed, and `repeats` would not help it.
+  const repeats = repeatBreaches(root.terms, proposal, context);
+  if (repeats.length > 0)
+    return {
+      verdict: 'DENY',
+      breaches: repeats.map((breach) => ({ rule: 'amount', ...breach, mandateId: root.mandateId })),
+    };
   const cents = toCents(proposal.amount);
   const { currency } = root.terms;
   const instruction: Instruction = {
@@ -39,10 +52,23 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
     captureId: proposal.captureId,
   };
   const tiers = tiersPassed(chain, cents, context.nowMs);
+  const concerns = concernsIn(context);
   const [lowest] = tiers;
-  return lowest
-    ? { verdict: 'HOLD', instruction, approvalAbove: formatAmount(toCents(lowest.above), currency), tiers }
-    : { verdict: 'ALLOW', instruction };
+  if (!lowest)
+    return concerns.length > 0
+      ? { verdict: 'HOLD', instruction, tiers, concerns }
+      : { verdict: 'ALLOW', instruction };
+  const above = toCents(lowest.above);
+  const addedAmount =
+    cents > above ? undefined : formatAmount(addedBy(lowest, chain, context.nowMs), currency);
+  return {
+    verdict: 'HOLD',
+    instruction,
+    approvalAbove: formatAmount(above, currency),
+    addedAmount,
+    tiers,
+    concerns,
+  };
 }
 
 /** Every breach, in the order of the rules. One that a task and its ancestors share is given once. */
@@ -86,24 +112,4 @@ function tighterFirst(a: Breach, b: Breach): number {
     Number(toCents(a.remaining ?? '0') - toCents(b.remaining ?? '0')) ||
     (b.resetsAt ?? '').localeCompare(a.resetsAt ?? '')
   );
-}
-
-/** Models retype invoice numbers, so case, width and spacing do not make one a different invoice. */
-export function invoiceKeyOf({ payee, invoice }: Pick<Proposal, 'payee' | 'invoice'>): string | undefined {
-  if (invoice === undefined) return undefined;
-  return JSON.stringify([
-    payee ?? '',
-    invoice
-      .normalize('NFKC')
-      .replace(/[\s\p{Cf}]/gu, '')
-      .toLowerCase(),
-  ]);
-}
-
-/** For a payee of the directory, whose invoice is paid once in the whole deployment. Dashes are folded too. */
-export function directoryInvoiceKeyOf({
-  payee,
-  invoice,
-}: Pick<Proposal, 'payee' | 'invoice'>): string | undefined {
-  return invoiceKeyOf({ payee, invoice: invoice?.normalize('NFKC').replace(/\p{Dash}/gu, '') });
 }

@@ -120,9 +120,16 @@ describe('a task', () => {
     return [parent, { ...link(), mandateId: 't', terms: inherit(parent.terms, task) }];
   };
 
+  const unattended = (cents) => ({ meters: { unattended: { cents } } });
+
   it('is held above the lowest threshold among its ancestors', () => {
-    const held = chain({ approvalAbove: '25.00' }, { approvalAbove: '5.00' });
+    const held = chain({ approvalAbove: '25.00' }, { approvalAbove: '5.00' }, unattended(0n));
     expect([outcome(held, { amount: '5.00' }), outcome(held, { amount: '5.01' })]).toEqual(['ALLOW', 'HOLD']);
+  });
+
+  it("adds to its own tier what its root's other tasks paid without a person", () => {
+    const held = chain({}, { approvalAbove: '5.00' }, unattended(400n));
+    expect([outcome(held, { amount: '1.00' }), outcome(held, { amount: '1.01' })]).toEqual(['ALLOW', 'HOLD']);
   });
 
   it("is told its own cap for one payment, not its parent's looser one", () => {

@@ -14,11 +14,15 @@ export interface Window {
 const FIXED_DURATION = /^P(\d{1,3}W|(\d{1,3}D)?(T(?=\d)(\d{1,5}H)?(\d{1,6}M)?(\d{1,8}S)?)?)$/;
 const LONGEST_ROLLING_MS = 366 * 86_400_000;
 
-/** Undefined unless it is an ISO 8601 duration of fixed length, from a second to 366 days. */
-export function rollingMsOf(duration: string): number | undefined {
-  const ms = FIXED_DURATION.test(duration) ? Duration.fromISO(duration).toMillis() : 0;
-  return ms > 0 && ms <= LONGEST_ROLLING_MS ? ms : undefined;
+/** Undefined unless it is an ISO 8601 duration of fixed length, of at most 366 days. */
+export function durationMsOf(duration: string): number | undefined {
+  const ms =
+    duration !== 'P' && FIXED_DURATION.test(duration) ? Duration.fromISO(duration).toMillis() : Infinity;
+  return ms <= LONGEST_ROLLING_MS ? ms : undefined;
 }
+
+/** The same, where no time at all makes no sense. */
+export const rollingMsOf = (duration: string): number | undefined => durationMsOf(duration) || undefined;
 
 export const isTimeZone = (name: string): boolean => IANAZone.isValidZone(name);
 

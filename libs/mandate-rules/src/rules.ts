@@ -1,64 +1,9 @@
-import type { Breach, LimitUsage, MandateStatus, Payee, Proposal, Rule, TermsInForce } from '#contracts';
-import {
-  centsRoundedUp,
-  decimalsOf,
-  formatAmount,
-  hasValidPrecision,
-  isPayPalCurrency,
-  toCents,
-  type Cents,
-} from '#money';
-import { AP2_MISSING, AP2_REASONS, AP2_UNTRUSTED, type Ap2Verdict } from './ap2/verdict.js';
+import type { MandateStatus, Payee, Rule, TermsInForce } from '#contracts';
+import { centsRoundedUp } from '#money';
+import { amount } from './amount-rule.js';
+import { AP2_MISSING, AP2_REASONS, AP2_UNTRUSTED } from './ap2/verdict.js';
+import { quoted, when, type Listing, type RuleCheck } from './context.js';
 import { mentionsAmount, mentionsName } from './evidence.js';
-import { describePeriod } from './periods.js';
-import { atLeastZero, limitUsageOf, type Limited, type Usage } from './usage.js';
-
-/** A mandate or task as it stands at one instant. */
-export interface Link {
-  readonly mandateId: string;
-  readonly terms: TermsInForce;
-  readonly status: MandateStatus;
-  /** For a superseded version: the one in force now. */
-  readonly successor?: string | undefined;
-  readonly usage: Usage;
-}
-
-export interface SharedBudgetState extends Limited {
-  readonly name: string;
-  readonly version: number;
-  readonly usage: Usage;
-}
-
-/** A payee of the directory: its approved version, or the request that waits. */
-export interface Listing extends Payee {
-  readonly version: number;
-  readonly status: 'approved' | 'pending' | 'suspended';
-  readonly groups: readonly string[];
-}
-
-export interface RuleContext {
-  readonly nowMs: number;
-  readonly frozen: boolean;
-  /** The payment that has reserved or paid the proposal's invoice. */
-  readonly invoiceHeldBy?: string | undefined;
-  /** The proposal's payee, if the directory has it in a group of the mandate. */
-  readonly listing?: Listing | undefined;
-  /** Those that the root mandate names. */
-  readonly budgets?: readonly SharedBudgetState[] | undefined;
-  /** Undefined when the proposal has no chain. */
-  readonly ap2?: Ap2Verdict | undefined;
-}
-
-type RuleBreach = Omit<Breach, 'rule' | 'mandateId'>;
-export type RuleCheck = (
-  link: Link,
-  proposal: Omit<Proposal, 'mandateId'>,
-  context: RuleContext,
-) => RuleBreach[];
-
-const quoted = (text: string | undefined): string => JSON.stringify(text ?? '');
-const when = (breached: boolean, reason: string, message: () => string): RuleBreach[] =>
-  breached ? [{ reason, message: message() }] : [];
 
 const STOPS: Readonly<Record<Exclude<MandateStatus, 'active'>, string>> = {
   revoked: 'The mandate has been revoked for good. Ask its owner for a new one.',
@@ -84,75 +29,6 @@ const ap2: RuleCheck = ({ terms: { requireAp2 } }, _proposal, { ap2: verdict }) 
   return isNamed ? [...verdict.breaches] : [AP2_UNTRUSTED];
 };
 
-/** Compares face values, whatever the proposal's currency: that is a later rule's business. */
-const amount: RuleCheck = ({ terms, usage }, proposal, { nowMs, invoiceHeldBy, budgets = [] }) => {
-  const cents = centsRoundedUp(proposal.amount);
-  const currency = isPayPalCurrency(proposal.currency) ? proposal.currency : terms.currency;
-  const show = (value: Cents): string => `${formatAmount(value, terms.currency)} ${terms.currency}`;
-  const perPayment = toCents(terms.maxPerPayment);
-  const left = atLeastZero(toCents(terms.maxTotal) - usage.reserved - usage.spent);
-  const overTotal = (): RuleBreach => ({
-    reason: 'total',
-    message: `${proposal.amount} is more than the ${show(left)} that remains of the total. Ask the mandate's owner for more.`,
-    remaining: formatAmount(left, terms.currency),
-  });
-  return [
-    ...when(cents <= 0n, 'not_positive', () => 'The amount must be more than zero.'),
-    ...when(
-      !hasValidPrecision(proposal.amount, currency),
-      'precision',
-      () =>
-        `${currency} takes ${decimalsOf(currency) === 0 ? 'no' : 'at most two'} decimals, and amounts are never rounded.`,
-    ),
-    ...when(
-      cents > perPayment,
-      'per_payment',
-      () =>
-        `${proposal.amount} is more than the cap of ${show(perPayment)} for one payment. Do not split it; ask the mandate's owner.`,
-    ),
-    ...(cents > left ? [overTotal()] : []),
-    ...limitUsageOf(terms, usage, nowMs, proposal).flatMap((limit) =>
-      overLimit(limit, cents, terms.currency),
-    ),
-    ...budgets.flatMap((budget) =>
-      limitUsageOf(budget, budget.usage, nowMs, proposal)
-        .flatMap((limit) => overLimit(limit, cents, budget.currency))
-        .map((breach) => ({
-          ...breach,
-          reason: 'budget',
-          message: `The shared budget ${quoted(budget.name)} has no room. ${breach.message}`,
-        })),
-    ),
-    ...when(
-      invoiceHeldBy !== undefined,
-      'duplicate',
-      () =>
-        `Invoice ${quoted(proposal.invoice)} is already paid, or being paid, by ${invoiceHeldBy}. Do not pay it again.`,
-    ),
-  ];
-};
-
-function overLimit(limit: LimitUsage, cents: Cents, currency: string): RuleBreach[] {
-  const resetsAt = limit.resetsAt ?? undefined;
-  const resets =
-    resetsAt === undefined ? '' : ` It ${limit.period ? 'resets' : 'begins to free up'} at ${resetsAt}.`;
-  const breaches: RuleBreach[] = [];
-  const left =
-    limit.maxAmount === undefined
-      ? undefined
-      : atLeastZero(toCents(limit.maxAmount) - toCents(limit.usedAmount));
-  if (left !== undefined && cents > left) {
-    const remaining = formatAmount(left, currency);
-    const message = `Only ${remaining} ${currency} remains of the limit of ${limit.maxAmount} ${describePeriod(limit)}.${resets}`;
-    breaches.push({ reason: 'period', message, remaining, resetsAt });
-  }
-  if (limit.maxCount !== undefined && limit.usedCount >= limit.maxCount) {
-    const message = `No payment remains of the limit of ${limit.maxCount} ${describePeriod(limit)}.${resets}`;
-    breaches.push({ reason: 'count', message, resetsAt });
-  }
-  return breaches;
-}
-
 /** The terms' own list comes before the directory. */
 export function payeeIn(
   terms: TermsInForce,
@@ -174,7 +50,7 @@ const UNPAYABLE = {
 
 export const PAYPAL_ID = /^[A-Za-z0-9-]{1,64}$/;
 
-const payee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing }) => {
+const payee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing, account }) => {
   const listed = payeeIn(terms, id, listing);
   if (!listed)
     return when(
@@ -182,8 +58,9 @@ const payee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing }) => {
       'not_listed',
       () => `The mandate does not list the payee ${quoted(id)}. Pay only the payees it lists.`,
     );
-  if ('status' in listed && listed.status !== 'approved')
-    return [{ reason: listed.status, message: `The payee ${quoted(id)} ${UNPAYABLE[listed.status]}` }];
+  const status = account?.isSuspended ? 'suspended' : 'status' in listed ? listed.status : 'approved';
+  if (status !== 'approved')
+    return [{ reason: status, message: `The payee ${quoted(id)} ${UNPAYABLE[status]}` }];
   if (listed.rail !== 'refund') {
     return when(
       captureId !== undefined,
@@ -287,7 +164,17 @@ export const RULE_BOOK: readonly RuleDefinition[] = [
   },
   {
     rule: 'amount',
-    reasons: ['not_positive', 'precision', 'per_payment', 'total', 'period', 'count', 'budget', 'duplicate'],
+    reasons: [
+      'not_positive',
+      'precision',
+      'per_payment',
+      'total',
+      'period',
+      'count',
+      'budget',
+      'duplicate',
+      'possible_duplicate',
+    ],
     check: amount,
   },
   {

@@ -1,7 +1,7 @@
-import type { Actor, Limit, Terms, Tier } from '#contracts';
+import type { Actor, Terms, Tier } from '#contracts';
 import { toCents, type Cents } from '#money';
-import { rollingMsOf, windowOf } from './periods.js';
-import type { Link } from './rules.js';
+import type { Link } from './context.js';
+import { durationMsOf, type Window } from './periods.js';
 
 export interface Approval {
   readonly by: Actor;
@@ -16,7 +16,14 @@ export function tiersOf({
   return approvalAbove === undefined ? approvals : [{ above: approvalAbove, count: 1 }, ...approvals];
 }
 
-const withinMsOf = ({ within }: Tier): number => rollingMsOf(within ?? '') ?? 0;
+const DAY_MS = 86_400_000;
+const withinMsOf = ({ within }: Tier): number =>
+  within === undefined ? DAY_MS : (durationMsOf(within) ?? 0);
+
+/** Whether `tier` adds to an amount all that `other` does. One without `within` leaves out what people approved. */
+const addsAsMuch = (tier: Tier, other: Tier): boolean =>
+  withinMsOf(tier) >= withinMsOf(other) &&
+  (tier.within !== undefined || other.within === undefined || withinMsOf(other) === 0);
 
 /** Whether those who meet one tier meet the other too. */
 export function asksAsMuch(tier: Tier, other: Tier): boolean {
@@ -28,11 +35,7 @@ export function asksAsMuch(tier: Tier, other: Tier): boolean {
 
 /** Whether a payment that passes `other` always passes `tier` too, and needs at least the same people for it. */
 export function implies(tier: Tier, other: Tier): boolean {
-  return (
-    toCents(tier.above) <= toCents(other.above) &&
-    withinMsOf(tier) >= withinMsOf(other) &&
-    asksAsMuch(tier, other)
-  );
+  return toCents(tier.above) <= toCents(other.above) && addsAsMuch(tier, other) && asksAsMuch(tier, other);
 }
 
 export function distinctTiers(tiers: readonly Tier[]): Tier[] {
@@ -41,22 +44,32 @@ export function distinctTiers(tiers: readonly Tier[]): Tier[] {
   );
 }
 
-/** `within` counts the payee's payments under the root mandate, as this limit would. */
-export const limitOfTier = ({ within }: Tier): Limit[] =>
-  within === undefined ? [] : [{ rolling: within, per: 'payee' }];
+/** The key of the meter of what a recipient was allowed without a person. */
+export const UNATTENDED = 'unattended';
 
-/** Lowest first. The root's usage must hold the meters of `limitOfTier`. */
+/** The spans whose payments to the payee, under the root mandate, these tiers add to an amount. Fees are left out. */
+export function windowsOfTiers(tiers: readonly Tier[], nowMs: number): Window[] {
+  return tiers.flatMap((tier) => {
+    const rollingMs = withinMsOf(tier);
+    const key = tier.within === undefined ? UNATTENDED : `within ${rollingMs}`;
+    return rollingMs === 0 ? [] : [{ key, startMs: nowMs - rollingMs + 1, rollingMs }];
+  });
+}
+
+/** The root's usage must hold the meters of `windowsOfTiers`. */
+export function addedBy(tier: Tier, [root]: readonly Link[], nowMs: number): Cents {
+  const [window] = windowsOfTiers([tier], nowMs);
+  if (!window) return 0n;
+  const meter = root?.usage.meters[window.key];
+  if (!meter) throw new RangeError(`There is no meter for the tier above ${tier.above}`);
+  return meter.cents;
+}
+
+/** Lowest first. */
 export function tiersPassed(chain: readonly Link[], cents: Cents, nowMs: number): Tier[] {
-  const earlier = (tier: Tier): Cents => {
-    const [limit] = limitOfTier(tier);
-    if (!limit) return 0n;
-    const meter = chain[0]?.usage.meters[windowOf(limit, undefined, nowMs).key];
-    if (!meter) throw new RangeError(`There is no meter for the tier within ${tier.within}`);
-    return meter.cents;
-  };
   const passed = chain
     .flatMap(({ terms }) => tiersOf(terms))
-    .filter((tier) => cents + earlier(tier) > toCents(tier.above));
+    .filter((tier) => cents + addedBy(tier, chain, nowMs) > toCents(tier.above));
   return distinctTiers(passed).sort((a, b) => Number(toCents(a.above) - toCents(b.above)));
 }
 

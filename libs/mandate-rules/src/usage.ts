@@ -13,21 +13,27 @@ export interface Meter {
 
 /** What a budget has used. It is all that a decision needs of the past, so its cost does not grow with history. */
 export interface Usage {
+  /** With the allowances for fees. */
   readonly reserved: Cents;
   readonly spent: Cents;
+  readonly fees: Cents;
   /** By `Window.key`. */
   readonly meters: Readonly<Record<string, Meter>>;
 }
 
-export const NO_USAGE: Usage = { reserved: 0n, spent: 0n, meters: {} };
+export const NO_USAGE: Usage = { reserved: 0n, spent: 0n, fees: 0n, meters: {} };
 
+/** What one payment takes from a budget. */
 export interface Charge {
+  readonly use: BudgetUse;
   readonly cents: Cents;
+  readonly feeCents: Cents;
   readonly decidedAtMs: number;
 }
 
-/** The meter with one more payment, or with a negative sign one less. */
-export function counted(meter: Meter, { cents, decidedAtMs }: Charge, sign: number): Meter {
+/** The meter with one more payment, or with a negative sign one less. Only the periods that it was decided in count it. */
+export function counted(meter: Meter, cents: Cents, decidedAtMs: number, sign: 1 | -1): Meter {
+  if (decidedAtMs < meter.startMs) return meter;
   return {
     startMs: meter.startMs,
     cents: meter.cents + BigInt(sign) * cents,
@@ -36,30 +42,32 @@ export function counted(meter: Meter, { cents, decidedAtMs }: Charge, sign: numb
   };
 }
 
-/** Moves one payment between none, reserved and spent. A freed one leaves only the periods that it was taken from. */
-export function move(usage: Usage, { cents, decidedAtMs }: Charge, from: BudgetUse, to: BudgetUse): Usage {
-  const change = (use: BudgetUse): Cents => (to === use ? cents : 0n) - (from === use ? cents : 0n);
-  const sign = Number(to !== 'none') - Number(from !== 'none');
+/** The usage with the charge, or with a negative sign without it. */
+export function charged(usage: Usage, { use, cents, feeCents, decidedAtMs }: Charge, sign: 1 | -1): Usage {
+  if (use === 'none') return usage;
   const meters: Record<string, Meter> = {};
-  for (const [key, meter] of Object.entries(usage.meters)) {
-    meters[key] =
-      sign === 0 || decidedAtMs < meter.startMs ? meter : counted(meter, { cents, decidedAtMs }, sign);
-  }
-  return { reserved: usage.reserved + change('reserved'), spent: usage.spent + change('spent'), meters };
+  for (const [key, meter] of Object.entries(usage.meters))
+    meters[key] = counted(meter, cents + feeCents, decidedAtMs, sign);
+  const [amount, fee] = [BigInt(sign) * cents, BigInt(sign) * feeCents];
+  return use === 'reserved'
+    ? { ...usage, meters, reserved: usage.reserved + amount + fee }
+    : { ...usage, meters, spent: usage.spent + amount, fees: usage.fees + fee };
 }
+
+/** All that has left the account, or may. */
+export const usedIn = ({ reserved, spent, fees }: Usage): Cents => reserved + spent + fees;
 
 export const atLeastZero = (cents: Cents): Cents => (cents > 0n ? cents : 0n);
 
-export function budgetOf(
-  { maxTotal, currency }: Pick<Terms, 'maxTotal' | 'currency'>,
-  { reserved, spent }: Usage,
-): Budget {
+export function budgetOf({ maxTotal, currency }: Pick<Terms, 'maxTotal' | 'currency'>, usage: Usage): Budget {
+  const { reserved, spent, fees } = usage;
   const total = toCents(maxTotal);
   return {
     total: formatAmount(total, currency),
     reserved: formatAmount(reserved, currency),
     spent: formatAmount(spent, currency),
-    remaining: formatAmount(atLeastZero(total - reserved - spent), currency),
+    fees: formatAmount(fees, currency),
+    remaining: formatAmount(atLeastZero(total - usedIn(usage)), currency),
   };
 }
 

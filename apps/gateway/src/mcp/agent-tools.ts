@@ -43,15 +43,6 @@ const TaskParent = z.object({ mandateId: Id.describe('The mandate or task to ope
 
 const asBody = (value: object): Buffer => Buffer.from(JSON.stringify(value));
 
-/** A model's word for "none" would be taken for an invoice number, and make its next payment a duplicate. */
-function placeholderIn({ invoice }: Record<string, unknown>): Problem | undefined {
-  if (typeof invoice !== 'string' || !/^\s*(null|none|nil|undefined|n\/a)\s*$/i.test(invoice))
-    return undefined;
-  return Problem.invalid([
-    { field: 'invoice', message: 'must be the number of an invoice; leave it out if there is none' },
-  ]);
-}
-
 function takenByRelease1(
   { idempotencyKey, wait, ...sent }: Record<string, unknown>,
   read: object,
@@ -97,10 +88,7 @@ export class AgentTools {
       inputSchema: published(Proposal),
       outputSchema: published(Check),
       annotations: RECORDS,
-      run: ({ args, caller }: ToolCall): Promise<object> => {
-        const refusal = placeholderIn(args);
-        return refusal ? Promise.reject(refusal) : this.proposals.check(asBody(args), caller);
-      },
+      run: ({ args, caller }: ToolCall): Promise<object> => this.proposals.check(asBody(args), caller),
     },
     {
       name: 'get_payment',
@@ -158,7 +146,6 @@ export class AgentTools {
       waitSeconds: options.wait ?? 0,
       traceparent,
       asSent: takenByRelease1(sent, proposal),
-      unlessReplayed: placeholderIn(proposal)?.toBody(),
     });
     return paid.payment;
   }

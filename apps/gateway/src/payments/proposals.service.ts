@@ -20,7 +20,7 @@ import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import type { GatewaySettings } from '../settings.js';
 import { readIdempotencyKey, readProposal } from './read-proposal.js';
 
-export interface PaymentOptions extends Pick<Submission, 'asSent' | 'unlessReplayed'> {
+export interface PaymentOptions extends Pick<Submission, 'asSent'> {
   readonly idempotencyKey: unknown;
   readonly waitSeconds: number;
   readonly traceparent: string | undefined;
@@ -82,7 +82,6 @@ export class ProposalsService {
       idempotencyKey,
       traceparent: options.traceparent,
       asSent: options.asSent,
-      unlessReplayed: options.unlessReplayed,
     });
     // A person must act on a hold or an order, and the agent needs to hear that now.
     const underWay = isInFlight(payment.status) && payment.status !== 'awaiting_payer';

@@ -1,22 +1,27 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
 import { ASSERT_FIT, Database, parseStoredEvent } from '#eventing';
-import { checkTerms } from '#mandate-rules';
-import { Problem, Shutdown } from '#service';
+import { checkTerms, type Bill, type Mark } from '#mandate-rules';
+import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { readDefinitions } from '../budgets/shared-budget.js';
 import { readPayees } from '../directory/payee-rows.js';
 import type { PayeeState } from '../directory/payee-state.js';
 import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
-import { readProposalText } from '../payments/proposal-texts.js';
+import { readEvidenceMarks, readProposalText } from '../payments/proposal-texts.js';
+import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';
+import type { Recorded } from './case.js';
+import { OtherMandates } from './other-mandates.js';
 import { Replay } from './replay.js';
 
 const PAGE_EVENTS = 200;
 const MAX_PAYMENTS = 300_000;
 const MAX_WAITING = 4;
+
+const isProposal = (event: OutlayEvent): event is Recorded => 'proposal' in event.data;
 
 /** Replays history under draft terms. It takes no lock and holds no transaction, and runs one at a time. */
 @Injectable()
@@ -28,6 +33,7 @@ export class BacktestsService {
     private readonly mandates: MandateRepository,
     private readonly budgets: BudgetsService,
     private readonly shutdown: Shutdown,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
   ) {}
 
   async run(request: BacktestRequest, caller: Caller): Promise<Backtest> {
@@ -62,7 +68,8 @@ export class BacktestsService {
     const { database } = this;
     const startedAtMs = Date.now();
     const payees = new LRUCache<string, { state: PayeeState | undefined }>({ max: 5_000 });
-    let withText = new Set<string>();
+    let texts = new Map<string, Mark | undefined>();
+    let others: OtherMandates | undefined;
     const span = {
       versionId: mandate.id,
       fromMs: from ? Date.parse(from) : undefined,
@@ -76,7 +83,10 @@ export class BacktestsService {
         if (!payees.has(id)) payees.set(id, { state: (await readPayees(database, [id])).get(id) });
         return payees.get(id)?.state;
       },
-      hasText: (id) => withText.has(id),
+      fees: this.settings,
+      hasText: (id) => texts.has(id),
+      evidenceMark: (id) => texts.get(id),
+      elsewhere: (bill, event) => others?.near(bill, event) ?? [],
       evidence: async (id) => (await readProposalText(database, id)).evidence,
     });
     const pause = slicer();
@@ -86,7 +96,18 @@ export class BacktestsService {
         events.push(parseStoredEvent(message).event);
         await pause();
       }
-      withText = await this.haveText(events);
+      const proposals = events.filter(isProposal);
+      texts = await readEvidenceMarks(
+        database,
+        proposals.flatMap(({ data }) => (data.evidenceHash && 'paymentId' in data ? data.paymentId : [])),
+      );
+      const bills: (Bill | undefined)[] = [];
+      for (const event of proposals) bills.push(await replay.billUnderDraft(event));
+      others = await OtherMandates.read(
+        database,
+        proposals,
+        bills.filter((bill) => bill !== undefined),
+      );
       for (const event of events) {
         await replay.take(event);
         if (replay.endedAtMs !== undefined) break reading;
@@ -121,17 +142,5 @@ export class BacktestsService {
       );
       yield rows.map(({ message }) => message);
     }
-  }
-
-  private async haveText(events: readonly OutlayEvent[]): Promise<Set<string>> {
-    const ids = events.flatMap(({ data }) =>
-      'evidenceHash' in data && 'paymentId' in data ? data.paymentId : [],
-    );
-    if (ids.length === 0) return new Set();
-    const rows = await this.database.query<{ id: string }>(
-      'SELECT payment_id AS id FROM proposal_texts WHERE payment_id = ANY($1)',
-      [ids],
-    );
-    return new Set(rows.map(({ id }) => id));
   }
 }

@@ -1,6 +1,15 @@
 import { isFreed, type OutlayEvent, type ProposalFacts, type Verdict } from '#contracts';
-import { directoryInvoiceKeyOf, invoiceKeyOf } from '#mandate-rules';
-import { toCents } from '#money';
+import {
+  BillIndex,
+  feeTaken,
+  marksOf,
+  readInvoiceNumber,
+  type Bill,
+  type BillState,
+  type EarlierBill,
+  type Target,
+} from '#mandate-rules';
+import type { Cents } from '#money';
 import { sharedBudgetId } from '../budgets/shared-budget.js';
 import { Totals, type Charge } from './totals.js';
 
@@ -8,44 +17,55 @@ export type Settling = OutlayEvent<
   'payment.rejected' | 'payment.hold-expired' | 'payment.booked' | 'payment.hold-amended'
 >;
 
-interface Open {
-  readonly charge: Charge;
-  readonly verdict: Verdict;
-  readonly proposal: Pick<ProposalFacts, 'payee' | 'captureId'>;
-  readonly isReplayed: boolean;
-}
-
 export interface Reservation {
   readonly id: string;
   readonly proposal: ProposalFacts;
+  readonly bill: Bill;
+  readonly feeAllowance: Cents | undefined;
   readonly verdict: Verdict;
   readonly atMs: number;
   readonly budgetIds: readonly string[];
-  readonly isOfDirectory: boolean;
   /** It was judged under the draft, which also chose its budgets. */
   readonly isReplayed: boolean;
 }
 
-const invoiceKeysOf = (proposal: ProposalFacts, isOfDirectory: boolean): string[] =>
-  proposal.invoice === undefined
-    ? []
-    : [
-        `root ${invoiceKeyOf(proposal)}`,
-        ...(isOfDirectory ? [`directory ${directoryInvoiceKeyOf(proposal)}`] : []),
-      ];
+/** Hundreds of thousands are kept, so the invoice stays text until it is compared. */
+interface Filed extends Omit<EarlierBill, 'invoice' | 'state'> {
+  readonly invoice: string | undefined;
+  state: BillState;
+}
+
+interface Open extends Pick<Reservation, 'verdict' | 'isReplayed' | 'feeAllowance'> {
+  readonly charge: Charge;
+  readonly filed: Filed;
+  readonly target: Target;
+  readonly currency: string;
+}
 
 /** One course of events under a mandate: as it was recorded, or as it would have been. */
 export class History {
   readonly totals = new Totals();
   private readonly open = new Map<string, Open>();
-  private readonly invoices = new Map<string, Charge[]>();
 
-  reserve({ id, proposal, verdict, atMs, budgetIds, isOfDirectory, isReplayed }: Reservation): void {
-    const { payee, captureId, amount } = proposal;
-    const charge = this.totals.add(budgetIds, toCents(amount), atMs, proposal);
-    this.open.set(id, { charge, verdict, proposal: { payee, captureId }, isReplayed });
-    for (const key of invoiceKeysOf(proposal, isOfDirectory))
-      this.invoices.set(key, [...(this.invoices.get(key) ?? []), charge]);
+  constructor(private readonly bills?: BillIndex<Filed>) {}
+
+  static withBills(): History {
+    return new History(new BillIndex());
+  }
+
+  reserve({ id, proposal, bill, feeAllowance, verdict, atMs, budgetIds, isReplayed }: Reservation): void {
+    const { payee, captureId, invoice, currency } = proposal;
+    const target = { payee, captureId, recipient: bill.recipient };
+    const charged = {
+      cents: bill.cents,
+      feeCents: feeAllowance ?? 0n,
+      atMs,
+      isUnattended: verdict === 'ALLOW',
+    };
+    const charge = this.totals.add(budgetIds, charged, target);
+    const filed: Filed = { ...bill, invoice, id, decidedAtMs: atMs, state: 'counted' };
+    this.bills?.add(filed, marksOf(bill, 'counted'));
+    this.open.set(id, { charge, filed, target, currency, verdict, isReplayed, feeAllowance });
   }
 
   /** A payment that nothing will ever be recorded for counts as paid. */
@@ -53,29 +73,40 @@ export class History {
     this.open.delete(id);
   }
 
-  holdsInvoice(proposal: ProposalFacts, isOfDirectory: boolean): boolean {
-    return invoiceKeysOf(proposal, isOfDirectory).some((key) =>
-      this.invoices.get(key)?.some(({ isCounted }) => isCounted),
-    );
+  near(bill: Bill): EarlierBill[] {
+    return (this.bills?.near(bill) ?? []).map((filed) => ({
+      ...filed,
+      invoice: readInvoiceNumber(filed.invoice),
+    }));
   }
 
   /** PayPal's outcome is taken as it was. A person's answer is taken only where a person would still have been asked. */
-  settle({ type, data }: Settling): void {
+  settle(event: Settling): void {
+    const { type, data } = event;
     const open = this.open.get(data.paymentId);
     if (!open) return;
+    const { charge, filed, feeAllowance = 0n } = open;
     if (type === 'payment.hold-amended') {
-      if (!open.isReplayed)
-        this.totals.extend(
-          open.charge,
-          data.budgets.map(({ name }) => sharedBudgetId(name)),
-          open.proposal,
-        );
+      const added = data.budgets.map(({ name }) => sharedBudgetId(name));
+      if (!open.isReplayed) this.totals.extend(charge, added, open.target);
     } else if (type === 'payment.booked') {
-      this.totals.set(open.charge, !isFreed(data.outcome.status));
-      if (data.outcome.status === 'paid') this.close(data.paymentId);
+      const { status, fee } = data.outcome;
+      this.totals.set(
+        charge,
+        !isFreed(status),
+        feeTaken(feeAllowance, fee, open.currency, status === 'paid'),
+      );
+      filed.state = isFreed(status) ? 'freed' : 'counted';
+      if (status === 'paid') this.close(data.paymentId);
     } else {
-      this.totals.set(open.charge, open.verdict !== 'HOLD');
+      if (open.verdict === 'HOLD') {
+        this.totals.set(charge, false);
+        filed.state = isByPerson(event) ? 'rejected' : 'freed';
+      }
       this.close(data.paymentId);
     }
   }
 }
+
+const isByPerson = ({ type, data }: Settling): boolean =>
+  type === 'payment.rejected' && !data.breaches?.length && data.review.by.role !== 'agent';

@@ -1,8 +1,10 @@
 import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
-import { inherit } from '#mandate-rules';
+import { inherit, type Bill } from '#mandate-rules';
+import { toCents } from '#money';
 import { isSharedBudgetId, sharedBudgetId } from '../budgets/shared-budget.js';
+import { recordedAnswer, type Recorded, type Sources } from './case.js';
 import { History, type Reservation } from './history.js';
-import { recordedAnswer, rejudge, type Recorded, type Sources } from './rejudge.js';
+import { billOfRecorded, rejudge } from './rejudge.js';
 
 const LISTED = 1_000;
 
@@ -28,7 +30,7 @@ export class Replay {
   /** When the span ended, once an event after it has come. */
   endedAtMs: number | undefined;
   private readonly actual = new History();
-  private readonly supposed = new History();
+  private readonly supposed = History.withBills();
   private readonly tasks = new Map<string, { then: TermsInForce; draft: TermsInForce }>();
   private inForce: Terms;
   private hasReachedVersion = false;
@@ -81,40 +83,48 @@ export class Replay {
   }
 
   private async decide(event: Recorded, isWithin: boolean): Promise<void> {
-    const { data } = event;
-    const { proposal } = data;
-    const old = recordedAnswer(event);
-    const id = 'paymentId' in data ? data.paymentId : data.checkId;
-    const ofMandates = data.standings.map(({ mandateId }, depth) =>
+    const ofMandates = event.data.standings.map(({ mandateId }, depth) =>
       depth === 0 ? event.streamid : mandateId,
     );
-    const recorded: Reservation = {
-      id,
-      proposal,
-      verdict: old.verdict,
-      atMs: Date.parse(event.time),
-      budgetIds: [...ofMandates, ...(data.budgets ?? []).map(({ name }) => sharedBudgetId(name))],
-      isOfDirectory: data.listing !== undefined,
-      isReplayed: false,
-    };
-    const wasReserved = 'instruction' in data;
-    if (isWithin) await this.replay(event, recorded, ofMandates, wasReserved);
-    else if (wasReserved) this.reserve(recorded);
+    const recorded = this.reservationIn(event, ofMandates);
+    if (isWithin) await this.replay(event, ofMandates, recorded !== undefined);
+    else if (recorded) this.reserve(recorded);
     // What really happened matters only where other mandates have a part in it.
-    if (wasReserved && (data.budgets ?? data.listing))
+    if (recorded && event.data.budgets)
       this.actual.reserve({ ...recorded, budgetIds: recorded.budgetIds.filter(isSharedBudgetId) });
   }
 
-  private async replay(
-    event: Recorded,
-    recorded: Reservation,
-    ofMandates: readonly string[],
-    wasReserved: boolean,
-  ): Promise<void> {
+  private reservationIn(event: Recorded, ofMandates: readonly string[]): Reservation | undefined {
+    const { data } = event;
+    if (!('instruction' in data)) return undefined;
+    const { payeeId: id, payeeName: name, rail, account } = data.instruction;
+    return {
+      id: data.paymentId,
+      proposal: data.proposal,
+      bill: billOfRecorded(event, { id, name, rail, account }, this.sources),
+      feeAllowance: toCents(data.feeAllowance ?? '0'),
+      verdict: recordedAnswer(event).verdict,
+      atMs: Date.parse(event.time),
+      budgetIds: [...ofMandates, ...(data.budgets ?? []).map(({ name }) => sharedBudgetId(name))],
+      isReplayed: false,
+    };
+  }
+
+  /** The bill that a proposal would be under the draft, to look for in other mandates beforehand. */
+  async billUnderDraft(event: Recorded): Promise<Bill | undefined> {
+    const { payee: id = '' } = event.data.proposal;
+    const listed = this.draft.payees.find((payee) => payee.id === id);
+    const state = listed || !this.draft.payeeGroups ? undefined : await this.sources.payee(id);
+    const payee = listed ?? (state && { id, ...(state.inForce ?? state.latest) });
+    return payee && billOfRecorded(event, payee, this.sources);
+  }
+
+  private async replay(event: Recorded, ofMandates: readonly string[], wasReserved: boolean): Promise<void> {
     const { draft, actual, supposed, result } = this;
-    const { id, proposal } = recorded;
+    const { proposal } = event.data;
+    const id = 'paymentId' in event.data ? event.data.paymentId : event.data.checkId;
     const tasks = ofMandates.slice(1).flatMap((taskId) => this.tasks.get(taskId) ?? []);
-    const { answer, doubts, isOfDirectory } = await rejudge(
+    const { answer, doubts, bill, feeAllowance } = await rejudge(
       {
         event,
         budgetIds: ofMandates,
@@ -125,9 +135,18 @@ export class Replay {
       },
       this.sources,
     );
-    if (answer.verdict !== 'DENY' && (this.countsChecks || event.type !== 'check.recorded')) {
+    if (bill && (this.countsChecks || event.type !== 'check.recorded')) {
       const budgetIds = [...ofMandates, ...(draft.budgets ?? []).map(sharedBudgetId)];
-      this.reserve({ ...recorded, verdict: answer.verdict, budgetIds, isOfDirectory, isReplayed: true });
+      this.reserve({
+        id,
+        proposal,
+        bill,
+        feeAllowance,
+        verdict: answer.verdict,
+        atMs: Date.parse(event.time),
+        budgetIds,
+        isReplayed: true,
+      });
       if (!wasReserved) supposed.close(id);
     }
     const old = recordedAnswer(event);

@@ -1,8 +1,10 @@
-import { BUDGET_USE, type BudgetUse, type OutlayEvent } from '#contracts';
+import { BUDGET_USE, type OutlayEvent } from '#contracts';
 import type { Sql } from '#eventing';
-import { move } from '#mandate-rules';
+import { charged, feeTaken } from '#mandate-rules';
+import { fileBills } from '../bills/bill-rows.js';
 import { lockBudgets, usedBy, writeBudgets, type Budget } from './budget.js';
 import {
+  feeColumnsOf,
   insertPaymentRows,
   readPaymentRows,
   rowOfDecision,
@@ -12,6 +14,7 @@ import {
   type PaymentRow,
 } from './payment-row.js';
 import { sharedBudgetId } from './shared-budget.js';
+import { adjustUnattended } from './unattended.js';
 
 export type PaymentEventType =
   | DecisionType
@@ -28,13 +31,14 @@ export type PaymentEventType =
 export class BudgetAggregate {
   private readonly budgets: Map<string, Budget>;
   private readonly payments: Map<string, PaymentRow>;
-  private readonly stored: Set<Budget | PaymentRow>;
-  private readonly added = new Set<string>();
+  private readonly storedBudgets: Set<Budget>;
+  private readonly storedPayments: ReadonlyMap<string, PaymentRow>;
 
   constructor(budgets: readonly Budget[], payments: readonly PaymentRow[] = []) {
     this.budgets = new Map(budgets.map((budget) => [budget.id, budget]));
     this.payments = new Map(payments.map((payment) => [payment.id, payment]));
-    this.stored = new Set([...budgets, ...payments]);
+    this.storedBudgets = new Set(budgets);
+    this.storedPayments = new Map(this.payments);
   }
 
   /** Loads these payments with their budgets, and any further budgets. */
@@ -65,16 +69,13 @@ export class BudgetAggregate {
   /** Takes in a budget that was read later than the others. */
   adopt(budget: Budget): void {
     this.budgets.set(budget.id, budget);
-    this.stored.add(budget);
+    this.storedBudgets.add(budget);
   }
 
   /** Reserves or frees a payment in those of its budgets that are loaded, to see what would follow. Do not save afterwards. */
   suppose(payment: PaymentRow, sign: 1 | -1): void {
     const held = payment.budget_ids.filter((id) => this.budgets.has(id));
-    this.charge(
-      { ...payment, budget_ids: held, status: sign > 0 ? 'held' : 'rejected' },
-      sign > 0 ? 'none' : 'reserved',
-    );
+    this.charge({ ...payment, budget_ids: held }, sign);
   }
 
   /** For meters, which are a cache and follow from no event. */
@@ -86,9 +87,10 @@ export class BudgetAggregate {
     const id = event.data.paymentId;
     switch (event.type) {
       case 'payment.approved':
-        if (!event.data.review) return this.add(rowOfDecision(event));
+        if (!event.data.review) return this.add(event);
         return this.change(id, {
           status: 'approved',
+          ...feeColumnsOf(event.data.feeAllowance),
           review: { by: event.data.review.by, note: event.data.review.note },
           approvals: event.data.approvers
             ? this.withApproval(id, { ...event.data.review, at: event.time })
@@ -98,7 +100,7 @@ export class BudgetAggregate {
         });
       case 'payment.held':
       case 'payment.denied':
-        return this.add(rowOfDecision(event));
+        return this.add(event);
       case 'payment.approval-given':
         return this.change(id, {
           approvals: this.withApproval(id, { ...event.data.review, at: event.time }),
@@ -106,7 +108,6 @@ export class BudgetAggregate {
       case 'payment.hold-amended': {
         const payment = this.payment(id);
         const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
-        this.charge({ ...payment, budget_ids: added }, 'none');
         const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
         return this.change(id, { budget_ids: [...payment.budget_ids, ...added], approvals });
       }
@@ -118,8 +119,11 @@ export class BudgetAggregate {
         return this.change(id, { status: 'expired', status_detail: 'No approver answered in time.' });
       case 'payment.booked': {
         const { outcome, outcomePosition } = event.data;
-        const { status, repeat_positions: repeats } = this.payment(id);
+        const { status, repeat_positions: repeats, fee_allowance: allowance, currency } = this.payment(id);
         return this.change(id, {
+          fee_cents: String(
+            feeTaken(BigInt(allowance ?? 0), outcome.fee, currency, outcome.status === 'paid'),
+          ),
           repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
           status: outcome.status,
           outcome,
@@ -135,10 +139,12 @@ export class BudgetAggregate {
     return { ...approvals, given: [...(approvals?.given ?? []), approval] };
   }
 
-  private add(payment: PaymentRow): PaymentRow {
-    this.added.add(payment.id);
+  private add(event: OutlayEvent<DecisionType>): PaymentRow {
+    const payment = rowOfDecision(event);
     this.payments.set(payment.id, payment);
-    this.charge(payment, 'none');
+    this.charge(payment, 1);
+    // Earlier releases left fees out, so what they allowed may not fit beside those.
+    if (event.data.standings[0]?.budget.fees === undefined) this.admit(payment);
     return payment;
   }
 
@@ -146,33 +152,45 @@ export class BudgetAggregate {
     const before = this.payment(id);
     const payment = { ...before, ...changes };
     this.payments.set(id, payment);
-    this.charge(payment, BUDGET_USE[before.status]);
-    // Money that has moved is booked even past the cap; only a new reservation must fit.
+    this.charge(before, -1);
+    this.charge(payment, 1);
+    this.admit(payment);
+    return payment;
+  }
+
+  /** Money that has moved is booked even past the cap; only a new reservation must fit. */
+  private admit(payment: PaymentRow): void {
     for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
       const used = usedBy(budget);
       this.replaceBudget({ ...budget, allowance: used > budget.cap ? used : budget.cap });
     }
-    return payment;
   }
 
-  private charge(payment: PaymentRow, from: BudgetUse): void {
-    const to = BUDGET_USE[payment.status];
-    if (to === from) return;
-    const charge = { cents: BigInt(payment.cents), decidedAtMs: Date.parse(payment.decided_at) };
+  private charge(payment: PaymentRow, sign: 1 | -1): void {
+    const use = BUDGET_USE[payment.status];
+    if (use === 'none') return;
+    const [cents, feeCents] = [BigInt(payment.cents), BigInt(payment.fee_cents)];
+    const charge = { use, cents, feeCents, decidedAtMs: Date.parse(payment.decided_at) };
     for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
-      this.replaceBudget({ ...budget, usage: move(budget.usage, charge, from, to) });
+      this.replaceBudget({ ...budget, usage: charged(budget.usage, charge, sign) });
     }
   }
 
   async save(sql: Sql): Promise<void> {
-    const changed = [...this.payments.values()].filter((payment) => !this.stored.has(payment));
-    const added = changed.filter(({ id }) => this.added.has(id));
-    const updated = changed.filter(({ id }) => !this.added.has(id));
-    const budgets = [...this.budgets.values()].filter((budget) => !this.stored.has(budget));
+    const changes = [...this.payments.values()]
+      .map((after) => ({ before: this.storedPayments.get(after.id), after }))
+      .filter(({ before, after }) => before !== after);
+    const rows = (areNew: boolean): PaymentRow[] =>
+      changes.filter(({ before }) => areNew === !before).map(({ after }) => after);
     await Promise.all([
-      insertPaymentRows(sql, added),
-      updatePaymentRows(sql, updated),
-      writeBudgets(sql, budgets),
+      insertPaymentRows(sql, rows(true)),
+      updatePaymentRows(sql, rows(false)),
+      writeBudgets(
+        sql,
+        [...this.budgets.values()].filter((budget) => !this.storedBudgets.has(budget)),
+      ),
+      fileBills(sql, changes),
+      adjustUnattended(sql, changes),
     ]);
   }
 }

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import type { Meter, Usage } from '#mandate-rules';
+import { usedIn, type Meter, type Usage } from '#mandate-rules';
 import type { Cents } from '#money';
 
 /** The running totals of one budget: a task's, a shared one, or that of a root mandate and its amendments. */
@@ -16,10 +16,12 @@ export interface BudgetRow {
   readonly allowance: string;
   readonly reserved: string;
   readonly spent: string;
+  readonly fees: string;
   readonly meters: string;
 }
 
-export const BUDGET_COLUMNS = 'id, cap::text, allowance::text, reserved::text, spent::text, meters';
+export const BUDGET_COLUMNS =
+  'id, cap::text, allowance::text, reserved::text, spent::text, fees::text, meters';
 
 export function budgetFrom(row: BudgetRow): Budget {
   const meters = JSON.parse(row.meters, (key, value: unknown) =>
@@ -29,11 +31,11 @@ export function budgetFrom(row: BudgetRow): Budget {
     id: row.id,
     cap: BigInt(row.cap),
     allowance: BigInt(row.allowance),
-    usage: { reserved: BigInt(row.reserved), spent: BigInt(row.spent), meters },
+    usage: { reserved: BigInt(row.reserved), spent: BigInt(row.spent), fees: BigInt(row.fees), meters },
   };
 }
 
-export const usedBy = ({ usage }: Budget): Cents => usage.reserved + usage.spent;
+export const usedBy = ({ usage }: Budget): Cents => usedIn(usage);
 
 /** For reading in one snapshot, so that a meter and the payments that move it agree. */
 export const SNAPSHOT = { opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ' };
@@ -56,8 +58,9 @@ export const lockBudgets = (sql: Sql, ids: readonly string[]): Promise<Budget[]>
 export async function writeBudgets(sql: Sql, budgets: readonly Budget[]): Promise<void> {
   if (budgets.length === 0) return;
   await sql.query(
-    `UPDATE budgets SET allowance = new.allowance, reserved = new.reserved, spent = new.spent, meters = new.meters
-     FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::text[]) AS new (id, allowance, reserved, spent, meters)
+    `UPDATE budgets SET allowance = new.allowance, reserved = new.reserved, spent = new.spent, fees = new.fees, meters = new.meters
+     FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bigint[], $6::text[])
+       AS new (id, allowance, reserved, spent, fees, meters)
      WHERE budgets.id = new.id AND budgets.id = ANY($1)`,
     columnsOf(
       budgets,
@@ -65,6 +68,7 @@ export async function writeBudgets(sql: Sql, budgets: readonly Budget[]): Promis
       ({ allowance }) => allowance,
       ({ usage }) => usage.reserved,
       ({ usage }) => usage.spent,
+      ({ usage }) => usage.fees,
       ({ usage }) =>
         JSON.stringify(usage.meters, (_key, value: unknown) =>
           typeof value === 'bigint' ? String(value) : value,

@@ -89,8 +89,8 @@ export class BudgetsService {
       if (!budget) throw Problem.notFound('There is no budget with this name. GET /v1/budgets lists them.');
       for (const limit of budget.limitUsage) {
         const rows = await tx.query<{ agent: string; cents: string; count: number }>(
-          `SELECT agent, sum(cents)::text AS cents, count(*)::int FROM payments
-           WHERE id >= $1 AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents) DESC, agent`,
+          `SELECT agent, sum(cents + fee_cents)::text AS cents, count(*)::int FROM payments
+           WHERE id >= $1 AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents + fee_cents) DESC, agent`,
           [idFloor('pay', windowOf(limit, budget.timeZone, nowMs).startMs), sharedBudgetId(name)],
         );
         limit.byAgent = rows.map(({ agent, cents, count }) => ({

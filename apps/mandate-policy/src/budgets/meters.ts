@@ -55,7 +55,7 @@ export async function advanceMeters(
      FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[])
        WITH ORDINALITY AS shift (root, budget_id, low, high, oldest, nth),
      LATERAL (
-       SELECT coalesce(sum(cents), 0) AS cents, count(*) FROM payments
+       SELECT coalesce(sum(cents + fee_cents), 0) AS cents, count(*) FROM payments
        WHERE ${counted} AND id >= shift.low AND id < shift.high
      ) AS moved ORDER BY nth`,
     columnsOf(

@@ -2,6 +2,7 @@ import {
   BUDGET_USE,
   isInFlight,
   PAYMENT_STATUSES,
+  type Caller,
   type Outcome,
   type OutlayEvent,
   type PaymentStatus,
@@ -10,7 +11,7 @@ import {
   type Verdict,
 } from '#contracts';
 import type { Sql } from '#eventing';
-import { invoiceKeyOf } from '#mandate-rules';
+import { recipientOf } from '#mandate-rules';
 import { toCents } from '#money';
 import { sharedBudgetId } from './shared-budget.js';
 
@@ -34,7 +35,14 @@ export interface PaymentRow {
   readonly cents: string;
   readonly currency: string;
   readonly decided_at: string;
-  readonly invoice_key: string | null;
+  /** What was reserved for PayPal's fee. Null unless it is a payout, and for those of earlier releases. */
+  readonly fee_allowance: string | null;
+  /** What it takes from its budgets beside `cents`, while it counts. */
+  readonly fee_cents: string;
+  readonly key_id: string;
+  /** The account or capture that it pays; null for a denial. */
+  readonly recipient: string | null;
+  readonly repeats: string | null;
   readonly idempotency_key: string;
   readonly hold_expires_at: string | null;
   readonly review: Review | null;
@@ -65,7 +73,8 @@ export interface GivenApproval extends Review {
 }
 
 /** As text, because JSON would carry the cents as a float. */
-export const PAYMENT_JSON = `to_jsonb(payments) || jsonb_build_object('cents', payments.cents::text, 'amount', payments.amount::text)`;
+export const PAYMENT_JSON = `to_jsonb(payments) || jsonb_build_object('cents', payments.cents::text, 'amount', payments.amount::text,
+  'fee_allowance', payments.fee_allowance::text, 'fee_cents', payments.fee_cents::text)`;
 
 const sqlList = (statuses: readonly PaymentStatus[]): string =>
   `(${statuses.map((status) => `'${status}'`).join(', ')})`;
@@ -79,6 +88,23 @@ const DECIDED = {
   'payment.held': { verdict: 'HOLD', status: 'held' },
   'payment.denied': { verdict: 'DENY', status: 'denied' },
 } as const;
+
+export function feeColumnsOf(allowance: string | undefined): Pick<PaymentRow, 'fee_allowance' | 'fee_cents'> {
+  const cents = allowance === undefined ? null : String(toCents(allowance));
+  return { fee_allowance: cents, fee_cents: cents ?? '0' };
+}
+
+/**
+ * An agent sees its own payments, and a task's key those made under that task. A denial for an unknown mandate is under
+ * no task, so the key that got it sees it too.
+ */
+export function isReadableBy(
+  { id, role, name, taskId }: Caller,
+  row: Pick<PaymentRow, 'agent' | 'task' | 'budget_ids' | 'key_id'>,
+): boolean {
+  if (role === 'agent' && row.agent !== name) return false;
+  return taskId === undefined || (row.task !== null && row.budget_ids.includes(taskId)) || row.key_id === id;
+}
 
 export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
   const { data } = event;
@@ -104,7 +130,10 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     cents: denied ? '0' : String(toCents(event.data.instruction.amount)),
     currency: data.proposal.currency,
     decided_at: event.time,
-    invoice_key: denied ? null : (invoiceKeyOf(data.proposal) ?? null),
+    ...feeColumnsOf(denied ? undefined : event.data.feeAllowance),
+    key_id: data.keyId,
+    recipient: denied ? null : recipientOf(event.data.instruction),
+    repeats: data.proposal.repeats ?? null,
     idempotency_key: data.idempotency.keyHash,
     hold_expires_at: event.type === 'payment.held' ? event.data.expiresAt : null,
     review: null,
@@ -135,9 +164,9 @@ export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise
 }
 
 const COLUMNS = `id, stream, decision_position, approval_position, approved_at, budget_ids, mandate_id, agent, task, verdict,
-  rule, status, cents, currency, decided_at, invoice_key, idempotency_key, hold_expires_at, review, outcome,
+  rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
-  repeat_positions, ap2_open_id, ap2_closed_id`;
+  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;
@@ -152,7 +181,8 @@ export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): 
   await sql.query(
     `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
        review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
-       budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions
+       budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions,
+       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents
      FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
     [JSON.stringify(rows), rows.map(({ id }) => id)],
   );

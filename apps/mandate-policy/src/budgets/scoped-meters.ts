@@ -1,111 +1,103 @@
-import type { Limit } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import {
-  counted,
-  scopeOf,
-  windowOf,
-  type Limited,
-  type Meter,
-  type Scopes,
-  type Usage,
-} from '#mandate-rules';
+import { counted, type Meter, type ScopedWindow, type Usage } from '#mandate-rules';
 import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
-
-type Per = NonNullable<Limit['per']>;
+import { sumUnattended } from './unattended.js';
 
 /** One payee's or capture's payments in one budget and span. */
-export interface ScopedMeter {
+export interface ScopedMeter extends ScopedWindow {
   readonly budgetId: string;
-  readonly per: Per;
-  readonly scope: string;
-  readonly windowKey: string;
-  readonly startMs: number;
 }
 
-const COLUMN_OF = { payee: 'payee', capture: 'capture_id' } as const;
-const groupOf = (budgetId: string, per: Per, scope: string | null): string =>
-  JSON.stringify([budgetId, per, scope]);
-
-export function scopedMetersOf(
-  budgetId: string,
-  { limits = [], timeZone }: Limited,
-  scopes: Scopes,
-  nowMs: number,
-): ScopedMeter[] {
-  return limits.flatMap((limit) => {
-    const { per } = limit;
-    const scope = per && scopeOf(per, scopes);
-    if (!per || scope === undefined) return [];
-    const { key, startMs } = windowOf(limit, timeZone, nowMs);
-    return [{ budgetId, per, scope, windowKey: key, startMs }];
-  });
+interface Entry {
+  readonly of: ScopedMeter;
+  meter: Meter;
 }
 
-/** Totals for limits with `per`. There may be one for each of 100,000 payees, so they are summed from an index and not stored. */
+const keyOf = ({ budgetId, key, payee, recipient }: ScopedMeter): string =>
+  JSON.stringify([budgetId, key, payee, recipient]);
+
+/** Totals for tiers, and for limits with `per`. There may be one for each of 100,000 payees, so they are summed from an index. */
 export class ScopedMeters {
-  private readonly groups = new Map<string, Record<string, Meter>>();
+  private readonly entries = new Map<string, Entry>();
+  /** By payee id, and by recipient. */
+  private readonly byScope = new Map<string, Entry[]>();
 
   static async read(sql: Sql, wanted: readonly ScopedMeter[]): Promise<ScopedMeters> {
-    const meters = new ScopedMeters();
-    const distinct = [...new Map(wanted.map((each) => [JSON.stringify(each), each])).values()];
-    await Promise.all(
-      (['payee', 'capture'] as const).map((per) =>
-        meters.sum(
-          sql,
-          per,
-          distinct.filter((each) => each.per === per),
-        ),
-      ),
+    const read = new ScopedMeters();
+    const distinct = [...new Map(wanted.map((each) => [keyOf(each), each])).values()];
+    const unattended = distinct.filter(({ measure }) => measure === 'unattended');
+    const others = distinct.filter(({ measure }) => measure !== 'unattended');
+    const [sums, meters] = await Promise.all([sumUnattended(sql, unattended), sum(sql, others)]);
+    unattended.forEach((each, at) =>
+      read.add(each, { startMs: each.startMs, cents: sums[at] as bigint, count: 0, oldestMs: undefined }),
     );
-    return meters;
+    others.forEach((each, at) => read.add(each, meters[at] as Meter));
+    return read;
   }
 
-  private async sum(sql: Sql, per: Per, wanted: readonly ScopedMeter[]): Promise<void> {
-    if (wanted.length === 0) return;
-    const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
-      `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted (budget_id, scope, low, nth),
-       LATERAL (
-         SELECT coalesce(sum(cents), 0)::text AS cents, count(*)::int, min(decided_at) AS oldest FROM payments
-         WHERE ${COLUMN_OF[per]} = wanted.scope AND id >= wanted.low AND verdict <> 'DENY'
-           AND status || '' IN ${COUNTED_STATUSES} AND wanted.budget_id = ANY(budget_ids)
-       ) AS used ORDER BY nth`,
-      columnsOf(
-        wanted,
-        ({ budgetId }) => budgetId,
-        ({ scope }) => scope,
-        ({ startMs }) => idFloor('pay', startMs),
-      ),
-    );
-    wanted.forEach(({ budgetId, scope, windowKey, startMs }, index) => {
-      const { cents, count, oldest } = rows[index] as (typeof rows)[number];
-      const group = groupOf(budgetId, per, scope);
-      const meter = { startMs, cents: BigInt(cents), count, oldestMs: oldest?.getTime() };
-      this.groups.set(group, { ...this.groups.get(group), [windowKey]: meter });
-    });
+  private add(of: ScopedMeter, meter: Meter): void {
+    const entry = { of, meter };
+    this.entries.set(keyOf(of), entry);
+    for (const scope of [of.payee, of.recipient].filter((each) => each !== undefined)) {
+      if (!this.byScope.has(scope)) this.byScope.set(scope, []);
+      this.byScope.get(scope)?.push(entry);
+    }
   }
 
-  /** The usage with the meters of this payee and capture beside its own. */
-  beside(usage: Usage, budgetId: string, { payee, captureId }: Scopes): Usage {
-    if (this.groups.size === 0) return usage;
-    const meters = {
-      ...usage.meters,
-      ...this.groups.get(groupOf(budgetId, 'payee', payee ?? null)),
-      ...this.groups.get(groupOf(budgetId, 'capture', captureId ?? null)),
-    };
-    return { ...usage, meters };
+  /** The usage with those of the wanted meters that are this budget's, beside its own. */
+  beside(usage: Usage, budgetId: string, wanted: readonly ScopedMeter[]): Usage {
+    const own = wanted.filter((each) => each.budgetId === budgetId);
+    if (own.length === 0) return usage;
+    const meters = own.map((each) => [each.key, (this.entries.get(keyOf(each)) as Entry).meter] as const);
+    return { ...usage, meters: { ...usage.meters, ...Object.fromEntries(meters) } };
   }
 
   count(payment: PaymentRow, sign: 1 | -1): void {
-    if (this.groups.size === 0) return;
-    const decidedAtMs = Date.parse(payment.decided_at);
-    for (const budgetId of payment.budget_ids) {
-      for (const per of ['payee', 'capture'] as const) {
-        const meters = this.groups.get(groupOf(budgetId, per, payment[COLUMN_OF[per]])) ?? {};
-        for (const [key, meter] of Object.entries(meters))
-          if (decidedAtMs >= meter.startMs)
-            meters[key] = counted(meter, { cents: BigInt(payment.cents), decidedAtMs }, sign);
-      }
+    if (this.entries.size === 0) return;
+    const { payee, recipient, budget_ids: budgetIds, verdict } = payment;
+    for (const entry of new Set([payee, recipient].flatMap((scope) => this.byScope.get(scope ?? '') ?? []))) {
+      const { of } = entry;
+      const isInScope = of.payee === payee || of.recipient === recipient;
+      if (
+        !isInScope ||
+        !budgetIds.includes(of.budgetId) ||
+        (of.measure === 'unattended' && verdict !== 'ALLOW')
+      )
+        continue;
+      const cents = BigInt(payment.cents) + (of.measure === 'cost' ? BigInt(payment.fee_cents) : 0n);
+      entry.meter = counted(entry.meter, cents, Date.parse(payment.decided_at), sign);
     }
   }
+}
+
+async function sum(sql: Sql, wanted: readonly ScopedMeter[]): Promise<Meter[]> {
+  if (wanted.length === 0) return [];
+  const columns = 'cents, fee_cents, decided_at, status, budget_ids';
+  const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
+    `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::boolean[])
+       WITH ORDINALITY AS wanted (budget_id, payee, recipient, low, has_fees, nth),
+     LATERAL (
+       SELECT coalesce(sum(cents + CASE WHEN has_fees THEN fee_cents ELSE 0 END), 0)::text AS cents, count(*)::int, min(decided_at) AS oldest
+       FROM (
+         SELECT ${columns} FROM payments WHERE payee = wanted.payee AND id >= wanted.low AND verdict <> 'DENY'
+         UNION ALL
+         SELECT ${columns} FROM payments WHERE recipient = wanted.recipient AND id >= wanted.low AND payee IS DISTINCT FROM wanted.payee
+       ) AS scoped WHERE status || '' IN ${COUNTED_STATUSES} AND wanted.budget_id = ANY(budget_ids)
+     ) AS used ORDER BY nth`,
+    columnsOf(
+      wanted,
+      ({ budgetId }) => budgetId,
+      ({ payee }) => payee,
+      ({ recipient }) => recipient,
+      ({ startMs }) => idFloor('pay', startMs),
+      ({ measure }) => measure === 'cost',
+    ),
+  );
+  return rows.map(({ cents, count, oldest }, at) => ({
+    startMs: (wanted[at] as ScopedMeter).startMs,
+    cents: BigInt(cents),
+    count,
+    oldestMs: oldest?.getTime(),
+  }));
 }

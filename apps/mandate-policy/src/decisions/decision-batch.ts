@@ -1,6 +1,6 @@
 import type { SubmissionResult } from '#contracts';
 import type { EventStore, LockedStreams, Transaction } from '#eventing';
-import { judge, type RuleContext } from '#mandate-rules';
+import { feeAllowanceOf, judge, type Mark, type RuleContext } from '#mandate-rules';
 import { Problem, type StorageQuotaWorker } from '#service';
 import type { DecisionType } from '../budgets/payment-row.js';
 import { nearlyUsedEvent } from '../budgets/nearly-used.js';
@@ -13,7 +13,7 @@ import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.
 import type { PolicySettings } from '../settings.js';
 import { Ap2Inputs } from './ap2-inputs.js';
 import { checkEvent, decisionEvent, type Judged } from './decision-events.js';
-import { PriorPayments } from './prior-payments.js';
+import { readPriorPayments } from './prior-payments.js';
 import type { DecisionRequest } from './request.js';
 
 export interface BatchServices {
@@ -52,7 +52,7 @@ export class DecisionBatch {
     private readonly state: MandateState,
     private readonly inputs: RuleInputs,
     private readonly ap2: Ap2Inputs,
-    private readonly priorPayments: PriorPayments,
+    private readonly priorPayments: Map<string, DecidedPayment>,
     private readonly settings: PolicySettings,
     private readonly quota: StorageQuotaWorker,
   ) {}
@@ -70,13 +70,13 @@ export class DecisionBatch {
     const [streams, { state, of }, priorPayments, ap2] = await Promise.all([
       locking,
       reading,
-      PriorPayments.read(tx, asked),
+      readPriorPayments(tx, asked),
       Ap2Inputs.read(tx, asked, settings.deployment),
     ]);
     const requests = asked.map((request) =>
       request.mandate ? withMandate(request, of(request.mandate)) : request,
     );
-    const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate));
+    const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate), { guardsRecipients: true });
     const batch = new DecisionBatch(streams, state, inputs, ap2, priorPayments, settings, quota);
     const results = requests.map((request) => batch.answer(request));
     await Promise.all([
@@ -90,13 +90,13 @@ export class DecisionBatch {
 
   private answer(request: DecisionRequest): SubmissionResult {
     const { caller, idempotency, stream, traceparent } = request;
-    const earlier = this.priorPayments.withSameKey(request);
+    const earlier = idempotency && this.priorPayments.get(idempotency.keyHash);
     if (earlier) {
       const { bodyHash } = earlier.decision.event.data.idempotency;
       const same = bodyHash === idempotency?.bodyHash || bodyHash === request.hashAsSent;
       return same ? { payment: paymentView(earlier), replayed: true } : keyReused(earlier);
     }
-    if (request.unlessReplayed) return { problem: request.unlessReplayed };
+    if (request.refusal) return { problem: request.refusal };
     const judged = this.judge(request);
     // A hold counts too: its agent can withdraw it and ask again, without end.
     const paysNothing = !idempotency || judged.judgement.verdict !== 'ALLOW';
@@ -119,9 +119,12 @@ export class DecisionBatch {
     const { nowMs, databaseMs, frozen } = this.state;
     const links = hasMandate(request) ? this.inputs.links(request) : [];
     const known: RuleContext = hasMandate(request) ? this.inputs.context(request) : { nowMs, frozen };
+    const { payee } = hasMandate(request) ? this.inputs.aim(request) : {};
+    const { amount } = request.facts;
+    const currency = links[0]?.terms.currency ?? '';
     const context = {
       ...known,
-      invoiceHeldBy: this.priorPayments.invoiceHolder(request) ?? known.invoiceHeldBy,
+      feeAllowance: payee && feeAllowanceOf({ rail: payee.rail, amount, currency }, this.settings),
       ap2: this.ap2.judge(request, links, nowMs),
     };
     return { request, links, context, databaseMs, judgement: judge(links, request.proposal, context) };
@@ -132,19 +135,25 @@ export class DecisionBatch {
     const { stream } = request;
     const before = root && budgets.budget(stream);
     const payment = { row: budgets.apply(decision.event), decision };
-    this.priorPayments.add(payment);
+    this.priorPayments.set(payment.row.idempotency_key, payment);
     this.ap2.openMandates.count(payment.row);
-    if (payment.row.verdict !== 'DENY') this.inputs.count(payment.row, 1);
-    this.keepText(request, payment);
+    const reserves = payment.row.verdict !== 'DENY' && hasMandate(request);
+    if (reserves) this.inputs.add(request, payment.row);
+    this.keepText(request, payment, reserves ? this.inputs.aim(request).bill?.evidenceMark : undefined);
     const warning = root && before && nearlyUsedEvent(root, before, budgets.budget(stream));
     if (warning) this.streams.add({ ...warning, stream, causedBy: decision.event.id });
     return payment;
   }
 
   /** Text that is not kept counts too, so that an agent which goes on sending it is slowed. Its hashes are in the decision. */
-  private keepText({ caller: { name }, text }: DecisionRequest, { row, decision }: DecidedPayment): void {
+  private keepText(
+    { caller: { name }, text }: DecisionRequest,
+    { row, decision }: DecidedPayment,
+    evidenceMark: Mark | undefined,
+  ): void {
     const isRefusal = row.verdict === 'DENY';
-    if (text && this.quota.keepsText(name, isRefusal)) this.texts.push({ paymentId: row.id, ...text });
+    if (text && this.quota.keepsText(name, isRefusal))
+      this.texts.push({ paymentId: row.id, evidenceMark, ...text });
     this.quota.charge(
       name,
       Buffer.byteLength(text?.content ?? '') +

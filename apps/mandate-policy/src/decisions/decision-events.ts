@@ -1,4 +1,4 @@
-import type { DomainEvent, EventData } from '#contracts';
+import type { Concern, DomainEvent, EventData } from '#contracts';
 import {
   budgetOf,
   limitUsageOf,
@@ -9,6 +9,8 @@ import {
   type Listing,
   type RuleContext,
 } from '#mandate-rules';
+import { formatAmount } from '#money';
+import { MAX_SIMILAR, referenceTo } from '../bills/references.js';
 import { snapshotOf } from '../budgets/shared-budget.js';
 import type { DecisionType } from '../budgets/payment-row.js';
 import { newId } from '../ids.js';
@@ -34,7 +36,12 @@ export function recordOfListing(
   return { version, status, groups: [...groups], at: new Date(databaseMs).toISOString() };
 }
 
-function recordOf({ request, links, context: { nowMs, listing, budgets, ap2 }, databaseMs }: Judged) {
+function recordOf({
+  request,
+  links,
+  context: { nowMs, listing, budgets, ap2, sightings },
+  databaseMs,
+}: Judged) {
   const { facts } = request;
   return {
     agent: request.mandate?.terms.agent ?? request.caller.name,
@@ -49,16 +56,26 @@ function recordOf({ request, links, context: { nowMs, listing, budgets, ap2 }, d
       budget: budgetOf(terms, usage),
       limitUsage: terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
     })),
+    resembles: sightings?.length ? sightings.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
     ...request.textHashes,
     ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },
   };
 }
 
+const concernsOf = (judgement: Judgement): Concern[] | undefined =>
+  judgement.verdict === 'HOLD' && judgement.concerns.length > 0 ? [...judgement.concerns] : undefined;
+
 export function checkEvent(judged: Judged): DomainEvent<'check.recorded'> {
   const { judgement } = judged;
   const { nowMs } = judged.context;
   const breaches = judgement.verdict === 'DENY' ? judgement.breaches : [];
-  const data = { ...recordOf(judged), checkId: newId('chk', nowMs), verdict: judgement.verdict, breaches };
+  const data = {
+    ...recordOf(judged),
+    checkId: newId('chk', nowMs),
+    verdict: judgement.verdict,
+    breaches,
+    concerns: concernsOf(judgement),
+  };
   return { type: 'check.recorded', data };
 }
 
@@ -68,7 +85,7 @@ export function decisionEvent(
   { approvalSeconds, holdSeconds }: PolicySettings,
 ): DomainEvent<DecisionType> {
   const { request, judgement, links } = judged;
-  const { nowMs } = judged.context;
+  const { nowMs, feeAllowance } = judged.context;
   const decision = { ...recordOf(judged), paymentId: newId('pay', nowMs), idempotency };
   if (judgement.verdict === 'DENY') {
     return {
@@ -76,20 +93,28 @@ export function decisionEvent(
       data: { ...decision, rootId: request.mandate?.rootId, breaches: judgement.breaches },
     };
   }
-  const reservation = { ...decision, rootId: request.stream, instruction: judgement.instruction };
+  const { instruction } = judgement;
+  const reservation = {
+    ...decision,
+    rootId: request.stream,
+    instruction,
+    feeAllowance: feeAllowance === undefined ? undefined : formatAmount(feeAllowance, instruction.currency),
+  };
   if (judgement.verdict === 'ALLOW') {
     return {
       type: 'payment.approved',
       data: { ...reservation, deadline: secondsAfter(judged.databaseMs, approvalSeconds) },
     };
   }
-  const { approvalAbove, tiers } = judgement;
+  const { approvalAbove, addedAmount, tiers } = judgement;
   const holdMs = rollingMsOf(links[0]?.terms.holdFor ?? '') ?? holdSeconds * 1_000;
   return {
     type: 'payment.held',
     data: {
       ...reservation,
       approvalAbove,
+      addedAmount,
+      concerns: concernsOf(judgement),
       tiers: tiers.every(needsOneApprover) ? undefined : [...tiers],
       expiresAt: secondsAfter(nowMs, holdMs / 1_000),
     },

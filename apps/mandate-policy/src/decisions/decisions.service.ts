@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Counter } from 'prom-client';
-import { ROUTES, type Submission, type SubmissionResult } from '#contracts';
+import { ROUTES, type Payment, type Submission, type SubmissionResult } from '#contracts';
 import { causeOf, Database, EventTooLarge, isDefect, isUniqueViolation, EventStore } from '#eventing';
 import {
   Batcher,
@@ -16,6 +16,7 @@ import {
 import { InForceService } from '../mandates/in-force.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
 import type { PolicySettings } from '../settings.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
 import { DecisionBatch } from './decision-batch.js';
@@ -39,6 +40,7 @@ export class DecisionsService {
     private readonly eventStore: EventStore,
     private readonly mandates: MandateRepository,
     private readonly inForce: InForceService,
+    private readonly payments: PaymentQueryService,
     private readonly tracing: Tracing,
     private readonly logger: Logger,
     private readonly quota: StorageQuotaWorker,
@@ -70,9 +72,17 @@ export class DecisionsService {
         const result = await this.batcher.submit(request, submission.caller.name).finally(() => span.end());
         if ('payment' in result && !result.replayed)
           this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
-        return result;
+        return 'payment' in result
+          ? { ...result, payment: await this.withSimilar(result.payment, submission) }
+          : result;
       }),
     );
+  }
+
+  /** The decision stands whatever happens to this look-up, which only a few need. */
+  private async withSimilar(payment: Payment, { caller }: Submission): Promise<Payment> {
+    if (payment.duplicateOf === undefined) return payment;
+    return this.payments.get(payment.id, caller).catch(() => payment);
   }
 
   private async decideBatch(

@@ -1,6 +1,7 @@
-import type { Caller, ProposalFacts, Submission } from '#contracts';
+import type { Caller, ProblemBody, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
-import { invoiceKeyOf, readChain, type ReadChain } from '#mandate-rules';
+import { digestOfEvidence, isPlaceholder, readChain, type ReadChain } from '#mandate-rules';
+import { Problem } from '#service';
 import { isVisibleTo, type MandateRecord } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
@@ -11,12 +12,18 @@ export interface DecisionRequest extends Submission, HashedText {
   readonly mandate: MandateRecord | undefined;
   readonly stream: string;
   readonly facts: ProposalFacts;
-  readonly invoiceKey: string | undefined;
+  readonly evidenceDigest: string | undefined;
   readonly ap2: ReadChain | undefined;
+  /** The answer unless this is a retry: earlier releases took what is refused today. */
+  readonly refusal: ProblemBody | undefined;
   readonly hashAsSent: string | undefined;
   /** Undefined for a dry run. */
   readonly idempotency: { readonly keyHash: string; readonly bodyHash: string } | undefined;
 }
+
+const NO_NUMBER = Problem.invalid([
+  { field: 'invoice', message: 'must be the number of an invoice; leave it out if there is none' },
+]).toBody();
 
 export function prepareRequest(submission: Submission, named: MandateRecord | undefined): DecisionRequest {
   const { caller, proposal, idempotencyKey, asSent } = submission;
@@ -28,7 +35,8 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     mandate,
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
-    invoiceKey: mandate && invoiceKeyOf(proposal),
+    evidenceDigest: mandate && digestOfEvidence(evidence),
+    refusal: facts.invoice !== undefined && isPlaceholder(facts.invoice) ? NO_NUMBER : undefined,
     ap2: ap2 === undefined ? undefined : readChain(ap2),
     hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
     idempotency:

@@ -20,7 +20,7 @@ import {
 } from '#eventing';
 import { Batcher, Problem, Shutdown } from '#service';
 import type { PaymentEventType } from '../budgets/budget-aggregate.js';
-import { isVisibleTo } from '../payments/payment-query.service.js';
+import { isReadableBy } from '../budgets/payment-row.js';
 import { readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import { callerStream } from '../streams.js';
 
@@ -186,7 +186,8 @@ export class FeedService {
       events.map(({ event }) => event.data.paymentId),
     );
     const visible = payments.filter(
-      (payment) => isVisibleTo(caller, payment) && (query.agent ?? payment.row.agent) === payment.row.agent,
+      (payment) =>
+        isReadableBy(caller, payment.row) && (query.agent ?? payment.row.agent) === payment.row.agent,
     );
     const byId = new Map(visible.map((payment) => [payment.row.id, payment]));
     const changes = events.flatMap(({ seq, event }) => {

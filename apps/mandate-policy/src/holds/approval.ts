@@ -31,11 +31,16 @@ export function approvalEvent(
   { held, tiers, given }: OpenHold,
   caller: Caller,
   note: string | undefined,
-  release: { deadline: string; listing: Listing | undefined; databaseMs: number },
+  release: {
+    deadline: string;
+    listing: Listing | undefined;
+    databaseMs: number;
+    feeAllowance: string | undefined;
+  },
 ): DomainEvent {
   const groups = caller.groups?.filter((group) => tiers.some((tier) => tier.groups?.includes(group)));
   const review = { by: actorOf(caller), note, groups: groups?.length ? groups : undefined };
-  const { expiresAt, approvalAbove, tiers: _asHeld, ...reservation } = held.data;
+  const { expiresAt, approvalAbove, addedAmount, concerns, tiers: _asHeld, ...reservation } = held.data;
   const all = [...given, review];
   if (unmetTiers(tiers, all).length > 0)
     return {
@@ -48,6 +53,7 @@ export function approvalEvent(
       ...reservation,
       listing: recordOfListing(release.listing, release.databaseMs),
       deadline: release.deadline,
+      feeAllowance: release.feeAllowance,
       review,
       approvers: tiers.every(needsOneApprover) ? undefined : all.map(({ by }) => by),
     },

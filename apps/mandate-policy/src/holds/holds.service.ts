@@ -1,21 +1,20 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type DomainEvent, type Rule } from '#contracts';
 import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
-import { isLasting, recheck, type RuleContext } from '#mandate-rules';
+import { isLasting } from '#mandate-rules';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
-import { OpenMandates } from '../budgets/open-mandates.js';
+import { billOf } from '../bills/bill-rows.js';
+import { EarlierPayments } from '../bills/earlier-payments.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
-import { InForceService } from '../mandates/in-force.service.js';
-import { RESPECT_FREEZE, type MandateState } from '../mandates/mandate-state.js';
-import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
-import { RuleInputs } from '../mandates/rule-inputs.js';
+import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import type { PolicySettings } from '../settings.js';
 import { secondsAfter } from '../time.js';
 import { approvalEvent, forbidden, objectionTo } from './approval.js';
-import { endingOf, type EndedHold } from './ending.js';
+import { endingOf } from './ending.js';
 import { openHoldOf, readHolds, type OpenHold } from './open-hold.js';
+import { RecheckService } from './recheck.service.js';
 import { SeparationService } from './separation.service.js';
 
 /** What an answer to a hold comes to. With a refusal, the answer was not followed. */
@@ -33,8 +32,7 @@ export class HoldsService {
   constructor(
     private readonly database: Database,
     private readonly eventStore: EventStore,
-    private readonly mandates: MandateRepository,
-    private readonly inForce: InForceService,
+    private readonly recheck: RecheckService,
     private readonly payments: PaymentQueryService,
     private readonly separation: SeparationService,
     private readonly quota: StorageQuotaWorker,
@@ -46,7 +44,7 @@ export class HoldsService {
       const conflict = await this.separation.conflictOver(tx, caller, hold);
       const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
       if (refusal) return { refusal };
-      const [{ breaches, context, state }] = (await this.recheck(tx, [hold])) as [Rechecked];
+      const { breaches, context, databaseMs, feeAllowance } = await this.recheck.forApproval(tx, hold);
       const lasting = breaches.filter(isLasting);
       if (lasting[0])
         return {
@@ -61,9 +59,15 @@ export class HoldsService {
             `This payment cannot be approved now. ${breaches[0].message} The payment stays held.`,
           ),
         };
-      const { databaseMs } = state;
       const deadline = secondsAfter(databaseMs, this.settings.approvalSeconds);
-      return { event: approvalEvent(hold, caller, note, { deadline, listing: context.listing, databaseMs }) };
+      return {
+        event: approvalEvent(hold, caller, note, {
+          deadline,
+          listing: context.listing,
+          databaseMs,
+          feeAllowance,
+        }),
+      };
     });
   }
 
@@ -113,6 +117,15 @@ export class HoldsService {
     await this.endForbidden(await readHolds(this.database, 'ap2_open_id', openMandateId), 'mandate');
   }
 
+  /** The same for a payment that was freed and then proved paid. */
+  async endDuplicatesOf(paid: PaymentRow): Promise<void> {
+    const bill = billOf(paid);
+    const held = (await EarlierPayments.read(this.database, [bill]))
+      .near(bill)
+      .filter(({ state }) => state === 'held');
+    await this.endForbidden(await readHolds(this.database, 'id', ...held.map(({ id }) => id)), 'amount');
+  }
+
   private async endForbidden(found: readonly OpenHold[], rule: Rule): Promise<void> {
     if (found.length === 0) return;
     await this.database.transaction(async (tx) => {
@@ -120,7 +133,11 @@ export class HoldsService {
         tx,
         found.map(({ row }) => row.stream),
       );
-      const rechecked = await this.recheck(tx, await readHolds(tx, 'id', ...found.map(({ row }) => row.id)));
+      const rechecked = await this.recheck.all(
+        tx,
+        await readHolds(tx, 'id', ...found.map(({ row }) => row.id)),
+        rule === 'amount',
+      );
       const ended = rechecked
         .map(({ hold, breaches }) => ({
           hold,
@@ -130,48 +147,6 @@ export class HoldsService {
       await this.eventStore.record(tx, ended.map(endingOf));
     });
   }
-
-  /** A hold under a named mandate is judged by the version in force. */
-  private async recheck(tx: Transaction, holds: readonly OpenHold[]): Promise<Rechecked[]> {
-    const found = await this.mandates.find(
-      holds.map(({ row }) => row.mandate_id),
-      tx,
-    );
-    const records = holds.map(({ row }) => {
-      const mandate = found.get(row.mandate_id) as MandateRecord;
-      return { ...mandate, isByName: mandate.terms.name !== undefined };
-    });
-    const { state, of } = await this.inForce.read(tx, records);
-    const openMandates = await OpenMandates.lock(
-      tx,
-      holds.flatMap(({ ap2 }) => ap2?.verified ?? []),
-    );
-    const subjects = holds.map((hold, index) => ({
-      hold: { ...hold, isAp2Revoked: openMandates.standingOf(hold.ap2?.verified).isRevoked },
-      mandate: of(records[index] as MandateRecord),
-      facts: hold.proposal,
-    }));
-    const inputs = await RuleInputs.read(
-      tx,
-      state,
-      subjects,
-      holds.map(({ row }) => row),
-    );
-    return subjects.map((subject) => {
-      const context = inputs.context(subject);
-      return {
-        hold: subject.hold,
-        state,
-        context,
-        breaches: recheck(inputs.links(subject), subject.hold, context),
-      };
-    });
-  }
-}
-
-interface Rechecked extends EndedHold {
-  readonly state: MandateState;
-  readonly context: RuleContext;
 }
 
 function expiryOf({ held: { data } }: OpenHold): Result | undefined {

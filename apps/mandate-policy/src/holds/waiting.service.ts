@@ -2,7 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { Caller, Page, Payment } from '#contracts';
 import { Database } from '#eventing';
 import { Paging, type PageQuery } from '#service';
-import { paymentView, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
+import { readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
+import { viewsWithSimilar } from '../payments/similar-payments.js';
 import { objectionTo } from './approval.js';
 import { openHoldOf } from './open-hold.js';
 import { SeparationService } from './separation.service.js';
@@ -36,7 +37,7 @@ export class WaitingService {
       if (ids.length < READ_AT_ONCE) break;
       after = ids.at(-1);
     }
-    return paging.page(waiting.map(paymentView), ({ id }) => id);
+    return paging.page(await viewsWithSimilar(this.database, waiting, caller), ({ id }) => id);
   }
 
   private async waitsFor(caller: Caller, payment: DecidedPayment): Promise<boolean> {

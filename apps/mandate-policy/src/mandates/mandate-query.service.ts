@@ -105,14 +105,20 @@ export class MandateQueryService {
     const budgets = new Map(versions.map(({ id }) => [id, this.settledVersions.get(id)]));
     const missing = versions.filter(({ id }) => !budgets.get(id));
     if (missing.length === 0) return budgets;
-    const rows = await this.database.query<{ id: string; spent: string; used: string }>(
-      `SELECT version_id AS id, coalesce(sum(cents) FILTER (WHERE status = 'paid'), 0)::text AS spent, sum(cents)::text AS used
+    const rows = await this.database.query<{ id: string; spent: string; fees: string; used: string }>(
+      `SELECT version_id AS id, coalesce(sum(cents) FILTER (WHERE status = 'paid'), 0)::text AS spent,
+         coalesce(sum(fee_cents) FILTER (WHERE status = 'paid'), 0)::text AS fees, sum(cents + fee_cents)::text AS used
        FROM payments WHERE stream = ANY($1) AND version_id = ANY($2) AND status IN ${COUNTED_STATUSES} GROUP BY 1`,
       [missing.map(({ rootId }) => rootId), missing.map(({ id }) => id)],
     );
     for (const version of missing) {
-      const { spent = '0', used = '0' } = rows.find(({ id }) => id === version.id) ?? {};
-      const usage = { spent: BigInt(spent), reserved: BigInt(used) - BigInt(spent), meters: {} };
+      const { spent = '0', fees = '0', used = '0' } = rows.find(({ id }) => id === version.id) ?? {};
+      const usage = {
+        spent: BigInt(spent),
+        fees: BigInt(fees),
+        reserved: BigInt(used) - BigInt(spent) - BigInt(fees),
+        meters: {},
+      };
       const budget = budgetOf(version, usage);
       budgets.set(version.id, budget);
       if (usage.reserved === 0n) this.settledVersions.set(version.id, budget);

@@ -1,32 +1,58 @@
-import type { ProposalFacts } from '#contracts';
-import { columnsOf, type Sql } from '#eventing';
+import type { Caller, Payee, ProposalFacts } from '#contracts';
+import type { Sql } from '#eventing';
 import {
-  directoryInvoiceKeyOf,
-  limitOfTier,
+  billFor,
+  payeeIn,
+  scopedWindowsOf,
+  scopedWindowsOfTiers,
   tiersOf,
   windowsOf,
+  type Bill,
   type Link,
   type Listing,
   type RuleContext,
 } from '#mandate-rules';
+import { EarlierPayments } from '../bills/earlier-payments.js';
 import { lockBudgets } from '../budgets/budget.js';
 import { advanceMeters } from '../budgets/meters.js';
-import { COUNTED_STATUSES, type PaymentRow } from '../budgets/payment-row.js';
-import { ScopedMeters, scopedMetersOf, type ScopedMeter } from '../budgets/scoped-meters.js';
+import { isReadableBy, type PaymentRow } from '../budgets/payment-row.js';
+import { ScopedMeters, type ScopedMeter } from '../budgets/scoped-meters.js';
 import {
   isSharedBudgetId,
   readDefinitions,
   sharedBudgetId,
   type BudgetDefinition,
 } from '../budgets/shared-budget.js';
+import { AccountStandings } from '../directory/account-standings.js';
 import { lockPayees, type Payees } from '../directory/payee-rows.js';
 import { listingOf } from '../directory/payee-state.js';
+import { lockRecipients } from '../directory/recipient-locks.js';
 import type { MandateState } from './mandate-state.js';
 import { chainOf, rootOf, type MandateRecord } from './mandate.repository.js';
 
 export interface Subject {
   readonly mandate: MandateRecord;
   readonly facts: Omit<ProposalFacts, 'mandateId'>;
+  readonly evidenceDigest?: string | undefined;
+  /** Who proposes it, and may be told of earlier payments. */
+  readonly caller?: Caller | undefined;
+  /** For a hold. */
+  readonly paymentId?: string | undefined;
+}
+
+export interface Reading {
+  /** Those that the transaction may free. */
+  readonly payments?: readonly PaymentRow[];
+  /** For what may let money leave: it locks the recipients, and reads their earlier bills and their standing. */
+  readonly guardsRecipients?: boolean;
+}
+
+/** Whom a subject would pay, and the totals that it is judged by. */
+interface Aim {
+  readonly listing: Listing | undefined;
+  readonly payee: Payee | undefined;
+  readonly bill: Bill | undefined;
+  readonly meters: readonly ScopedMeter[];
 }
 
 /** The groups through which a proposal's payee may be allowed. There are none where every level lists it itself. */
@@ -39,28 +65,28 @@ function groupsFor({ mandate, facts }: Subject): string[] {
 }
 
 /**
- * All that the rules need beyond a mandate's own budget: shared budgets, the directory, and totals by payee.
- * Locks are always taken in one order, so that nothing deadlocks: root mandates, then shared budgets, then payees.
+ * All that the rules need beyond a mandate's own budget: shared budgets, the directory, earlier bills and totals by payee.
+ * Locks are always taken in one order, so that nothing deadlocks: root mandates, shared budgets, payees, then recipients.
  */
 export class RuleInputs {
   private constructor(
     private readonly state: MandateState,
     private readonly definitions: ReadonlyMap<string, BudgetDefinition>,
-    private readonly payees: Payees,
+    private readonly aims: ReadonlyMap<Subject, Aim>,
     private readonly scoped: ScopedMeters,
-    private readonly invoiceHolders: Map<string, string>,
+    private readonly earlier: EarlierPayments,
+    private readonly accounts: AccountStandings,
   ) {}
 
-  /** `payments` are those that the transaction may free. For mandates with none of these terms it asks the database nothing. */
   static async read(
     sql: Sql,
     state: MandateState,
     subjects: readonly Subject[],
-    payments: readonly PaymentRow[] = [],
+    { payments = [], guardsRecipients = false }: Reading,
   ): Promise<RuleInputs> {
+    const { nowMs } = state;
     const names = [...new Set(subjects.flatMap(({ mandate }) => rootOf(mandate).terms.budgets ?? []))];
-    const listed = subjects.filter((subject) => groupsFor(subject).length > 0).map(({ facts }) => facts);
-    const [locked, definitions, payees, invoiceHolders] = await Promise.all([
+    const [locked, definitions, payees] = await Promise.all([
       lockBudgets(sql, [
         ...names.map(sharedBudgetId),
         ...payments.flatMap(({ budget_ids: ids }) => ids.filter(isSharedBudgetId)),
@@ -68,100 +94,111 @@ export class RuleInputs {
       readDefinitions(sql, names),
       lockPayees(
         sql,
-        listed.map(({ payee = '' }) => payee),
+        subjects.filter((subject) => groupsFor(subject).length > 0).map(({ facts }) => facts.payee ?? ''),
       ),
-      readInvoiceHolders(sql, listed),
     ]);
     for (const budget of locked) state.budgets.adopt(budget);
     const byName = new Map(definitions.map((definition) => [definition.name, definition]));
-    const [scoped] = await Promise.all([
+    const aims = new Map(subjects.map((subject) => [subject, aimOf(subject, payees, byName, nowMs)]));
+    const bills = guardsRecipients ? [...aims.values()].flatMap(({ bill }) => bill ?? []) : [];
+    const recipients = [...new Set(bills.map(({ recipient }) => recipient))];
+    // One round trip, with the lock first.
+    const [, earlier, accounts, scoped] = await Promise.all([
+      lockRecipients(sql, recipients),
+      EarlierPayments.read(sql, bills),
+      AccountStandings.read(sql, recipients),
       ScopedMeters.read(
         sql,
-        subjects.flatMap((subject) => scopedMetersFor(subject, byName, state.nowMs)),
+        [...aims.values()].flatMap(({ meters }) => meters),
       ),
       advanceMeters(
         sql,
         state.budgets,
-        definitions.map((each) => ({
-          budgetId: sharedBudgetId(each.name),
-          windows: windowsOf(each, state.nowMs),
-        })),
+        definitions.map((each) => ({ budgetId: sharedBudgetId(each.name), windows: windowsOf(each, nowMs) })),
       ),
     ]);
-    return new RuleInputs(state, byName, payees, scoped, invoiceHolders);
+    return new RuleInputs(state, byName, aims, scoped, earlier, accounts);
   }
 
-  links({ mandate, facts }: Subject): Link[] {
-    return this.state.links(mandate, (usage, budgetId) => this.scoped.beside(usage, budgetId, facts));
+  aim(subject: Subject): Aim {
+    const aim = this.aims.get(subject);
+    if (!aim) throw new RangeError('Nothing was read for this proposal');
+    return aim;
+  }
+
+  links(subject: Subject): Link[] {
+    const { meters } = this.aim(subject);
+    return this.state.links(subject.mandate, (usage, budgetId) =>
+      this.scoped.beside(usage, budgetId, meters),
+    );
   }
 
   context(subject: Subject): RuleContext {
     const { nowMs, frozen } = this.state;
-    const listing = this.listing(subject);
-    const budgets = rootOf(subject.mandate).terms.budgets?.map((name) => {
+    const { listing, payee, bill, meters } = this.aim(subject);
+    const { caller, paymentId } = subject;
+    const { terms } = rootOf(subject.mandate);
+    const budgets = terms.budgets?.map((name) => {
       const definition = this.definitions.get(name);
       if (!definition) throw new RangeError(`There is no budget ${name}`);
       const id = sharedBudgetId(name);
-      return {
-        ...definition,
-        usage: this.scoped.beside(this.state.budgets.budget(id).usage, id, subject.facts),
-      };
+      return { ...definition, usage: this.scoped.beside(this.state.budgets.budget(id).usage, id, meters) };
     });
-    const invoiceHeldBy = listing && this.invoiceHolders.get(directoryInvoiceKeyOf(subject.facts) ?? '');
-    return { nowMs, frozen, listing, budgets, invoiceHeldBy };
-  }
-
-  private listing(subject: Subject): Listing | undefined {
-    const payee = this.payees.get(subject.facts.payee ?? '');
-    return payee && listingOf(payee, groupsFor(subject));
+    if (!bill) return { nowMs, frozen, listing, budgets };
+    const sightings = this.earlier
+      .resembling(bill, { nowMs, terms, isOfDirectory: payee === listing }, paymentId)
+      .map(({ kind, earlier }) => ({
+        kind,
+        earlier,
+        isReadable: caller !== undefined && isReadableBy(caller, earlier.row),
+        rejectionNote: earlier.row.review?.note,
+      }));
+    return {
+      nowMs,
+      frozen,
+      listing,
+      budgets,
+      sightings,
+      account: this.accounts.of(bill.recipient, bill.agent),
+    };
   }
 
   /** Takes note of a payment that this transaction has reserved or freed. */
   count(payment: PaymentRow, sign: 1 | -1): void {
     this.scoped.count(payment, sign);
-    const key = directoryInvoiceKeyOf({
-      payee: payment.payee ?? undefined,
-      invoice: payment.invoice ?? undefined,
-    });
-    if (key !== undefined && sign > 0) this.invoiceHolders.set(key, payment.id);
+  }
+
+  /** Takes note of a new payment, which the rest of its batch may repeat. */
+  add(subject: Subject, payment: PaymentRow): void {
+    this.count(payment, 1);
+    this.earlier.add(payment, this.aim(subject).bill as Bill);
   }
 }
 
-function scopedMetersFor(
-  { mandate, facts }: Subject,
+function aimOf(
+  subject: Subject,
+  payees: Payees,
   definitions: ReadonlyMap<string, BudgetDefinition>,
   nowMs: number,
-): ScopedMeter[] {
+): Aim {
+  const { mandate, facts, evidenceDigest } = subject;
   const chain = chainOf(mandate);
-  const { budgetId: rootBudgetId, terms } = rootOf(mandate);
-  const ofTiers = { ...terms, limits: chain.flatMap((member) => tiersOf(member.terms)).flatMap(limitOfTier) };
-  return [
-    ...chain.flatMap((member) => scopedMetersOf(member.budgetId, member.terms, facts, nowMs)),
-    ...scopedMetersOf(rootBudgetId, ofTiers, facts, nowMs),
-    ...(terms.budgets ?? []).flatMap((name) => {
-      const definition = definitions.get(name);
-      return definition ? scopedMetersOf(sharedBudgetId(name), definition, facts, nowMs) : [];
-    }),
+  const { rootId, terms } = rootOf(mandate);
+  const inDirectory = payees.get(facts.payee ?? '');
+  const listing = inDirectory && listingOf(inDirectory, groupsFor(subject));
+  const payee = payeeIn(terms, facts.payee, listing);
+  const bill = payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest });
+  const target = { ...facts, recipient: bill?.recipient };
+  const limited = [
+    ...chain.map((member) => [member.budgetId, member.terms] as const),
+    ...(terms.budgets ?? []).map((name) => [sharedBudgetId(name), definitions.get(name)] as const),
   ];
-}
-
-/**
- * Payments under terms that list the payee's id themselves count too: a supplier's invoices stay paid when it moves into the
- * directory. Of several holders, one that is past its hold comes last and is kept.
- */
-async function readInvoiceHolders(
-  sql: Sql,
-  proposals: readonly Subject['facts'][],
-): Promise<Map<string, string>> {
-  const invoiced = proposals.filter(({ invoice }) => invoice !== undefined);
-  if (invoiced.length === 0) return new Map();
-  const rows = await sql.query<{ key: string; id: string }>(
-    `SELECT wanted.key, holder.id FROM unnest($1::text[], $2::text[]) AS wanted (key, payee),
-     LATERAL (
-       SELECT id, payee, status FROM payments WHERE invoice_key IS NOT NULL AND without_dashes(invoice_key) = without_dashes(wanted.key) OFFSET 0
-     ) AS holder
-     WHERE holder.payee = wanted.payee AND status IN ${COUNTED_STATUSES} ORDER BY status <> 'held', id DESC`,
-    columnsOf(invoiced, directoryInvoiceKeyOf, ({ payee }) => payee),
-  );
-  return new Map(rows.map(({ key, id }) => [key, id]));
+  const tiers = chain.flatMap((member) => tiersOf(member.terms));
+  const meters = [
+    ...limited.flatMap(([budgetId, limits]) =>
+      (limits ? scopedWindowsOf(limits, target, nowMs) : []).map((window) => ({ ...window, budgetId })),
+    ),
+    ...scopedWindowsOfTiers(tiers, target, nowMs).map((window) => ({ ...window, budgetId: rootId })),
+  ];
+  return { listing, payee, bill, meters };
 }

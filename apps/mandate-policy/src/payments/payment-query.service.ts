@@ -22,13 +22,13 @@ import {
 import { Database } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem } from '#service';
-import { IN_FLIGHT_STATUSES } from '../budgets/payment-row.js';
-
+import { IN_FLIGHT_STATUSES, isReadableBy } from '../budgets/payment-row.js';
 import { idFloor } from '../ids.js';
 import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
 import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
 import { PaymentEntity } from './payment.entity.js';
-import { paymentView, readDecidedPayments, type DecidedPayment } from './payment-view.js';
+import { readDecidedPayments, type DecidedPayment } from './payment-view.js';
+import { viewsWithSimilar } from './similar-payments.js';
 
 type PaymentQuery = QueryOf<typeof ROUTES.payments.list>;
 
@@ -37,19 +37,6 @@ const DAY_MS = 86_400_000;
 
 /** The first condition lets Postgres use the index of tasks' payments. */
 const underTask = (taskId: string): object => ({ task: Not(IsNull()), budgetIds: ArrayContains([taskId]) });
-
-/**
- * An agent sees its own payments, and a task's key those made under that task. A denial for an unknown mandate is under
- * no task, so the key that got it sees it too.
- */
-export function isVisibleTo({ id, role, name, taskId }: Caller, { row, decision }: DecidedPayment): boolean {
-  if (role === 'agent' && row.agent !== name) return false;
-  return (
-    taskId === undefined ||
-    (row.task !== null && row.budget_ids.includes(taskId)) ||
-    decision.event.data.keyId === id
-  );
-}
 
 @Injectable()
 export class PaymentQueryService {
@@ -78,13 +65,14 @@ export class PaymentQueryService {
 
   async require(id: string, caller: Caller): Promise<DecidedPayment> {
     const [payment] = await readDecidedPayments(this.database, 'id', [id]);
-    if (!payment || !isVisibleTo(caller, payment))
+    if (!payment || !isReadableBy(caller, payment.row))
       throw Problem.notFound('There is no payment with this id. GET /v1/payments lists them.');
     return payment;
   }
 
   async get(id: string, caller: Caller): Promise<Payment> {
-    return paymentView(await this.require(id, caller));
+    const [view] = await viewsWithSimilar(this.database, [await this.require(id, caller)], caller);
+    return view as Payment;
   }
 
   /** Newest first. */
@@ -108,7 +96,8 @@ export class PaymentQueryService {
       'id',
       items.map(({ id }) => id),
     );
-    return { items: payments.map(paymentView).sort((a, b) => (a.id < b.id ? 1 : -1)), next };
+    const views = await viewsWithSimilar(this.database, payments, caller);
+    return { items: views.sort((a, b) => (a.id < b.id ? 1 : -1)), next };
   }
 
   private async select(query: PaymentQuery, caller: Caller): Promise<SelectQueryBuilder<PaymentEntity>> {
@@ -144,7 +133,7 @@ export class PaymentQueryService {
         { versionId: query.versionId },
       );
     if (rootId !== undefined) builder.andWhere({ stream: named.get(rootId)?.rootId ?? '' });
-    for (const field of ['invoice', 'payee', 'audience', 'captureId'] as const)
+    for (const field of ['keyId', 'invoice', 'payee', 'audience', 'captureId'] as const)
       if (query[field] !== undefined) builder.andWhere({ [field]: query[field] });
     if (minAmount) builder.andWhere({ amount: MoreThanOrEqual(minAmount) });
     if (maxAmount) builder.andWhere({ amount: LessThanOrEqual(maxAmount) });

@@ -1,6 +1,17 @@
-import type { Approvals, Breach, Check, OutlayEvent, Payment, Review, Tier } from '#contracts';
+import type {
+  Approvals,
+  Breach,
+  Check,
+  Concern,
+  EventData,
+  OutlayEvent,
+  Payment,
+  Review,
+  Tier,
+} from '#contracts';
 import { parseStoredEvent, type Sql, type StoredEvent } from '#eventing';
 import { givenFor, peopleRequired } from '#mandate-rules';
+import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../budgets/payment-row.js';
 import { POLICY_ACTOR } from '../streams.js';
@@ -30,7 +41,10 @@ export function tiersOfHold(
   { approvals }: PaymentRow,
   { data }: OutlayEvent<'payment.held'>,
 ): readonly Tier[] {
-  return approvals?.tiers ?? data.tiers ?? [{ above: data.approvalAbove, count: 1 }];
+  return (
+    approvals?.tiers ??
+    data.tiers ?? [{ above: data.approvalAbove ?? formatAmount(0n, data.instruction.currency), count: 1 }]
+  );
 }
 
 function approvalsOf(row: PaymentRow, held: OutlayEvent<'payment.held'>): Approvals {
@@ -49,21 +63,44 @@ export const isWithdrawn = ({ status, review }: PaymentRow): boolean =>
   status === 'rejected' && review?.by.role === 'agent';
 
 /** Release 1 recorded a hold that its mandate forbade under the name of the person who had approved it. */
-const reviewOf = ({ status, status_detail, review }: PaymentRow): Review | undefined =>
+export const reviewOf = ({
+  status,
+  status_detail,
+  review,
+}: Pick<PaymentRow, 'status' | 'status_detail' | 'review'>): Review | undefined =>
   status === 'rejected' && status_detail !== null ? { by: POLICY_ACTOR } : (review ?? undefined);
 
-function verdictFields(
-  first: Breach | undefined,
-  otherwise: string,
-): Pick<Check, 'rule' | 'reason' | 'message' | 'remaining' | 'resetsAt'> {
-  if (!first) return { rule: null, reason: null, message: otherwise };
+type VerdictFields = Omit<Check, 'id' | 'verdict' | 'receipt' | 'decidedAt'>;
+
+function denialFields(breach: Breach): VerdictFields {
+  const { rule, reason, message, remaining, resetsAt, duplicateOf, feeAllowance } = breach;
+  return { rule, reason, message, remaining, resetsAt, duplicateOf, feeAllowance };
+}
+
+function passingFields(message: string, concerns?: Concern[]): VerdictFields {
   return {
-    rule: first.rule,
-    reason: first.reason,
-    message: first.message,
-    remaining: first.remaining,
-    resetsAt: first.resetsAt,
+    rule: null,
+    reason: concerns?.[0]?.reason ?? null,
+    message: [...(concerns ?? []).map((concern) => concern.message), message].join(' '),
+    duplicateOf: concerns?.find(({ duplicateOf }) => duplicateOf)?.duplicateOf,
+    concerns,
   };
+}
+
+function whoMustApprove({ approvalAbove, addedAmount, instruction }: EventData<'payment.held'>): string {
+  const { currency } = instruction;
+  if (approvalAbove === undefined) return 'A person must approve it.';
+  const added = addedAmount
+    ? `, and ${addedAmount} ${currency} that recently went to this payee counts too`
+    : '';
+  return `A person must approve payments above ${approvalAbove} ${currency}${added}.`;
+}
+
+function verdictFields({ type, data }: OutlayEvent<DecisionType>): VerdictFields {
+  if (type === 'payment.denied') return denialFields(data.breaches[0] as Breach);
+  return type === 'payment.held'
+    ? passingFields(`${whoMustApprove(data)} Do not propose it again; follow its status.`, data.concerns)
+    : passingFields('The mandate allows this payment. Follow its status to learn whether the money moved.');
 }
 
 export function paymentView({ row, decision: { event, signed } }: DecidedPayment): Payment {
@@ -74,16 +111,15 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
   const payment: Payment = {
     id: row.id,
     verdict: row.verdict,
-    ...verdictFields(
-      event.type === 'payment.denied' ? event.data.breaches[0] : undefined,
-      hold
-        ? `A person must approve payments above ${hold.approvalAbove} ${proposal.currency}. Do not propose it again; follow its status.`
-        : 'The mandate allows this payment. Follow its status to learn whether the money moved.',
-    ),
+    ...verdictFields(event),
+    ...(row.fee_allowance !== null && {
+      feeAllowance: formatAmount(BigInt(row.fee_allowance), row.currency),
+    }),
     status: row.status,
     statusDetail: isWithdrawn(row) ? 'Its agent withdrew it.' : (row.status_detail ?? undefined),
     mandateId: proposal.mandateId,
     agent: row.agent,
+    keyId: row.key_id,
     task: row.task,
     amount: instruction?.amount ?? proposal.amount,
     currency: proposal.currency,
@@ -93,6 +129,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     audience: proposal.audience ?? null,
     intent: proposal.intent ?? null,
     invoice: proposal.invoice,
+    repeats: proposal.repeats,
     memo: proposal.memo,
     captureId: proposal.captureId,
     metadata: proposal.metadata,
@@ -112,11 +149,14 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
 }
 
 export function checkView({ event: { data, time }, signed }: StoredEvent<'check.recorded'>): Check {
+  const [breach] = data.breaches;
   const outcome = data.verdict === 'HOLD' ? 'held for a person to approve' : 'allowed';
   return {
     id: data.checkId,
     verdict: data.verdict,
-    ...verdictFields(data.breaches[0], `This payment would be ${outcome}. Nothing was reserved or paid.`),
+    ...(breach
+      ? denialFields(breach)
+      : passingFields(`This payment would be ${outcome}. Nothing was reserved or paid.`, data.concerns)),
     decidedAt: time,
     receipt: toCompactJws(signed),
   };

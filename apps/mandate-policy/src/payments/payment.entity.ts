@@ -10,6 +10,7 @@ export class PaymentEntity {
   @Column('text', { name: 'mandate_id' }) mandateId!: string;
   @Column('text') agent!: string;
   @Column('text', { nullable: true }) task!: string | null;
+  @Column('text', { name: 'key_id' }) keyId!: string;
   @Column('text') verdict!: Verdict;
   @Column('text', { nullable: true }) rule!: Rule | null;
   @Column('text') status!: PaymentStatus;

@@ -1,8 +1,6 @@
 import { Module } from '@nestjs/common';
 import { MandatesModule } from '../mandates/mandates.module.js';
 import { OutcomeWaitWorker } from './outcome-wait.worker.js';
-import { OutcomesEventsController } from './outcomes.events.controller.js';
-import { OutcomesService } from './outcomes.service.js';
 import { PaymentQueryService } from './payment-query.service.js';
 import { PaymentsController } from './payments.controller.js';
 import { ProposalTextsService } from './proposal-texts.service.js';
@@ -11,15 +9,14 @@ import { TextRetentionWorker } from './text-retention.worker.js';
 
 @Module({
   imports: [MandatesModule],
-  controllers: [OutcomesEventsController, PaymentsController],
+  controllers: [PaymentsController],
   providers: [
-    OutcomesService,
     OutcomeWaitWorker,
     PaymentQueryService,
     ProposalTextsService,
     RefundsService,
     TextRetentionWorker,
   ],
-  exports: [PaymentQueryService],
+  exports: [OutcomeWaitWorker, PaymentQueryService],
 })
 export class PaymentsModule {}

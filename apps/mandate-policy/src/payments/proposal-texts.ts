@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Proposal } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
+import type { Mark } from '#mandate-rules';
 import { canonicalJson, sha256Hex } from '#signing';
 
 export type FreeText = Pick<Proposal, 'reasoning' | 'evidence' | 'ap2'>;
@@ -13,6 +14,8 @@ export interface SaltedText {
 
 export interface StoredText extends SaltedText {
   readonly paymentId: string;
+  /** Not for a denial, which stops no other payment. */
+  readonly evidenceMark: Mark | undefined;
 }
 
 export interface HashedText {
@@ -37,13 +40,14 @@ export function hashText({ reasoning, evidence, ap2 }: FreeText): HashedText {
 export async function storeProposalTexts(sql: Sql, texts: readonly StoredText[]): Promise<void> {
   if (texts.length === 0) return;
   await sql.query(
-    `INSERT INTO proposal_texts (payment_id, salt, content)
-     SELECT * FROM unnest($1::text[], $2::text[], string_to_array($3, E'\\n'))`,
+    `INSERT INTO proposal_texts (payment_id, salt, evidence_mark, content)
+     SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[], string_to_array($4, E'\\n'))`,
     [
       ...columnsOf(
         texts,
         ({ paymentId }) => paymentId,
         ({ salt }) => salt,
+        ({ evidenceMark }) => evidenceMark,
       ),
       texts.map(({ content }) => content).join('\n'),
     ],
@@ -56,4 +60,17 @@ export async function readProposalText(sql: Sql, paymentId: string): Promise<Fre
     [paymentId],
   );
   return text ? { ...(JSON.parse(text.content) as FreeText), salt: text.salt } : {};
+}
+
+/** Has an entry for each of the payments whose text is kept. */
+export async function readEvidenceMarks(
+  sql: Sql,
+  paymentIds: readonly string[],
+): Promise<Map<string, Mark | undefined>> {
+  if (paymentIds.length === 0) return new Map();
+  const rows = await sql.query<{ id: string; mark: string | null }>(
+    'SELECT payment_id AS id, evidence_mark AS mark FROM proposal_texts WHERE payment_id = ANY($1)',
+    [paymentIds],
+  );
+  return new Map(rows.map(({ id, mark }) => [id, mark === null ? undefined : Number(mark)]));
 }

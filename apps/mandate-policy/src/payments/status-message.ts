@@ -14,6 +14,8 @@ function waitingFor({ approvals, holdExpiresAt }: Payment): string {
   return `It waits for approval by ${[...people].join(', and ')}${sofar}, until ${holdExpiresAt}.`;
 }
 
+const concernsOf = ({ concerns = [] }: Payment): string => concerns.map(({ message }) => message).join(' ');
+
 function rejection({ review, statusDetail }: Payment): string {
   if (review?.by.role === 'agent') return `It was withdrawn by its agent. ${NEW_KEY}`;
   if (review?.by.role === 'system')
@@ -23,7 +25,8 @@ function rejection({ review, statusDetail }: Payment): string {
 
 const MESSAGES: Readonly<Record<PaymentStatus, (payment: Payment) => string>> = {
   denied: ({ message }) => `No money moved: the mandate refused it. ${message}`,
-  held: (payment) => `No money has moved yet. ${waitingFor(payment)} ${DO_NOT_REPEAT}; follow its status.`,
+  held: (payment) =>
+    `No money has moved yet. ${concernsOf(payment)} ${waitingFor(payment)} ${DO_NOT_REPEAT}; follow its status.`,
   approved: () =>
     `It is approved and on its way to PayPal, and not paid yet. ${DO_NOT_REPEAT}; follow its status.`,
   awaiting_payer: () =>

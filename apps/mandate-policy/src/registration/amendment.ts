@@ -17,7 +17,7 @@ import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.
 import { readHolds, type OpenHold } from '../holds/open-hold.js';
 import type { MandateState } from '../mandates/mandate-state.js';
 import type { MandateRecord } from '../mandates/mandate.repository.js';
-import { RuleInputs } from '../mandates/rule-inputs.js';
+import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
 import { readProposalText } from '../payments/proposal-texts.js';
 
 /** What else happens when `draft` takes the place of `amended`. It changes `state`, and nothing in the database. */
@@ -31,12 +31,10 @@ export async function effectsOfAmendment(
   const isKept = amended.terms.name !== undefined;
   const before = state.budgets.budget(rootId);
   const holds = await readHolds(sql, 'stream', rootId);
-  const inputs = await RuleInputs.read(
-    sql,
-    state,
-    isKept ? holds.map(({ proposal }) => ({ mandate: draft, facts: proposal })) : [],
-    holds.map(({ row }) => row),
-  );
+  const subjects = holds.map((hold) => ({ mandate: draft, facts: hold.proposal, hold }));
+  const inputs = await RuleInputs.read(sql, state, isKept ? subjects : [], {
+    payments: holds.map(({ row }) => row),
+  });
   const count = (row: PaymentRow, sign: 1 | -1): void => {
     state.budgets.suppose(row, sign);
     inputs.count(row, sign);
@@ -50,8 +48,9 @@ export async function effectsOfAmendment(
   const events: NewEvent[] = [];
   // As if proposed again in their order: the latest no longer fit, and one that ends takes no room from another.
   for (const { row } of holds) count(row, -1);
-  for (const hold of holds.toReversed()) {
-    const judged = isKept ? await judgeHold(sql, inputs, amended, draft, hold) : { breaches: [superseded] };
+  for (const subject of subjects.toReversed()) {
+    const { hold } = subject;
+    const judged = isKept ? await judgeHold(sql, inputs, amended, subject) : { breaches: [superseded] };
     if ('breaches' in judged) ended.push({ hold, ...judged });
     else count(judged.row, 1);
     if ('events' in judged) events.push(...judged.events);
@@ -72,11 +71,10 @@ async function judgeHold(
   sql: Sql,
   inputs: RuleInputs,
   amended: MandateRecord,
-  draft: MandateRecord,
-  hold: OpenHold,
+  subject: Subject & { hold: OpenHold },
 ): Promise<{ breaches: Breach[] } | { row: PaymentRow; events: NewEvent[] }> {
+  const { mandate: draft, hold } = subject;
   const { row } = hold;
-  const subject = { mandate: draft, facts: hold.proposal };
   const links = inputs.links(subject);
   const context = inputs.context(subject);
   const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
@@ -86,11 +84,7 @@ async function judgeHold(
   const breaches = judgeAmended(
     links[0] as Link,
     { ...hold, proposal: { ...hold.proposal, evidence } },
-    {
-      ...context,
-      budgets: added,
-      invoiceHeldBy: context.invoiceHeldBy === row.id ? undefined : context.invoiceHeldBy,
-    },
+    { ...context, budgets: added, feeAllowance: BigInt(row.fee_cents) },
   ).filter((breach) => isLasting(breach) && !(hasPassed && breach.rule === 'evidence'));
   if (breaches.length > 0) return { breaches };
   const newTiers = tiersPassed(links, BigInt(row.cents), context.nowMs).filter(

@@ -11,8 +11,6 @@ export interface Submission {
   readonly traceparent?: string | undefined;
   /** The proposal with its empty strings, as release 1 took it over MCP. A retry of a payment from then must replay. */
   readonly asSent?: Proposal | undefined;
-  /** The answer unless this is a retry: release 1 took what is refused today. */
-  readonly unlessReplayed?: ProblemBody | undefined;
 }
 
 export type SubmissionResult =

@@ -13,6 +13,8 @@ export function officeTerms(agent: string, changes: object = {}): Terms {
     ],
     audiences: ['office'],
     intents: ['purchase'],
+    // Most tests pay one amount again and again, and mean it.
+    repeatWindow: 'PT0S',
     validFrom: '2020-01-01T00:00:00Z',
     validUntil: '2100-01-01T00:00:00Z',
     ...changes,

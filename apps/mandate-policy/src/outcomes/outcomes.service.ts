@@ -1,21 +1,35 @@
 import { Injectable } from '@nestjs/common';
-import { isFreed, type OutlayEvent } from '#contracts';
-import { EventStore, type NewEvent, type Transaction } from '#eventing';
+import type { Counter } from 'prom-client';
+import { isFreed, type EventData, type OutlayEvent } from '#contracts';
+import { causeOf, EventStore, type NewEvent, type Transaction } from '#eventing';
+import { Logger, Metrics } from '#service';
 import { usedBy } from '../budgets/budget.js';
 import { BudgetAggregate } from '../budgets/budget-aggregate.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
+import { HoldsService } from '../holds/holds.service.js';
+import { OutcomeWaitWorker } from '../payments/outcome-wait.worker.js';
 import { POLICY_ACTOR } from '../streams.js';
-import { OutcomeWaitWorker } from './outcome-wait.worker.js';
+import { feeExceededEvent } from './fee-exceeded.js';
 
 type Recorded = OutlayEvent<'payment.outcome-recorded'>;
 
 /** Applies the executor's outcomes to budgets. Nothing else settles or frees an approved reservation. */
 @Injectable()
 export class OutcomesService {
+  private readonly feesExceeded: Counter;
+
   constructor(
     private readonly eventStore: EventStore,
     private readonly watch: OutcomeWaitWorker,
-  ) {}
+    private readonly holds: HoldsService,
+    private readonly logger: Logger,
+    metrics: Metrics,
+  ) {
+    this.feesExceeded = metrics.counter(
+      'outlay_fees_exceeded_total',
+      'Payouts whose fee was more than had been reserved for it.',
+    );
+  }
 
   async book(tx: Transaction, events: readonly Recorded[]): Promise<void> {
     if (events.length === 0) return;
@@ -27,29 +41,54 @@ export class OutcomesService {
       tx,
       events.map(({ data }) => data.paymentId),
     );
-    const revived = new Set<string>();
+    const revived = new Map<string, PaymentRow>();
     for (const event of events) {
       const { paymentId, outcome } = event.data;
       const payment = budgets.payment(paymentId);
       if (!isNews(payment, event)) continue;
+      const place = { stream: payment.stream, causedBy: event.id, traceparent: event.traceparent };
       const booked = streams.add<'payment.booked'>({
         type: 'payment.booked',
-        stream: payment.stream,
-        causedBy: event.id,
-        traceparent: event.traceparent,
         data: { paymentId, rootId: payment.stream, outcome, outcomePosition: event.streamposition },
+        ...place,
       });
-      budgets.apply(booked.event);
-      if (isFreed(payment.status) && !isFreed(outcome.status))
-        payment.budget_ids.forEach((id) => revived.add(id));
+      const after = budgets.apply(booked.event);
+      const exceeded = feeExceededEvent(payment, after);
+      if (exceeded) {
+        streams.add({ ...exceeded, ...place });
+        tx.afterCommit(() => this.alert(exceeded.data));
+      }
+      if (isFreed(payment.status) && !isFreed(outcome.status)) revived.set(paymentId, after);
     }
     await streams.flush();
     await budgets.save(tx);
     await this.pause(
       tx,
-      [...revived].filter((id) => usedBy(budgets.budget(id)) > budgets.budget(id).cap),
+      [...revived.values()]
+        .flatMap(({ budget_ids: ids }) => ids)
+        .filter((id) => usedBy(budgets.budget(id)) > budgets.budget(id).cap),
     );
     tx.afterCommit(() => this.watch.wake());
+    tx.afterCommit(() => void this.endDuplicates([...revived.values()]));
+  }
+
+  private alert({ paymentId, allowance, fee }: EventData<'payment.fee-exceeded'>): void {
+    this.feesExceeded.inc();
+    this.logger.error(
+      { paymentId, allowance, fee },
+      'PayPal charged more than was reserved. Raise OUTLAY_PAYOUT_FEE_PERCENT or OUTLAY_PAYOUT_FEE_MINIMUM',
+    );
+  }
+
+  /** Those holds may be under other roots, whose locks the booking cannot take. */
+  private async endDuplicates(revived: readonly PaymentRow[]): Promise<void> {
+    for (const payment of revived)
+      await this.holds.endDuplicatesOf(payment).catch((error: unknown) => {
+        this.logger.warn(
+          { paymentId: payment.id, cause: causeOf(error) },
+          'Holds for the same invoice end only when they are answered',
+        );
+      });
   }
 
   /** A freed payment proved to have been paid, and its budget had been used again meanwhile. */

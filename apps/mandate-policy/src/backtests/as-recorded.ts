@@ -1,0 +1,121 @@
+import type { Breach, TermsInForce } from '#contracts';
+import {
+  breachesOf,
+  payeeIn,
+  windowOf,
+  type Link,
+  type Listing,
+  type RuleContext,
+  type SharedBudgetState,
+  type Target,
+} from '#mandate-rules';
+import { toCents } from '#money';
+import { sharedBudgetId } from '../budgets/shared-budget.js';
+import { listingOf } from '../directory/payee-state.js';
+import { breachesIn, isOfAp2, type Case, type Doubt, type Sources } from './case.js';
+
+// What a replay cannot work out from the mandate's own events, and takes from what each decision recorded.
+
+/** A chain's recorded verdict stands, and a draft without AP2 is judged as if none had been sent. */
+export function ap2For({ event, draft }: Case, doubts: Doubt[]): RuleContext['ap2'] {
+  const { ap2: record } = event.data;
+  if (!record || !draft.some(({ requireAp2 }) => requireAp2)) return undefined;
+  if (!record.verified)
+    doubts.push({
+      rule: 'mandate',
+      message: "Its AP2 chain was refused, and was not tried with the draft's issuers.",
+    });
+  return { record, breaches: breachesIn(event).filter(isOfAp2) };
+}
+
+/** For groups that the mandate had, the directory as it was. For other groups, as it is today. */
+export async function listingFor(
+  { event: { data }, then, draft }: Case,
+  sources: Sources,
+): Promise<Listing | undefined> {
+  const { payee: id = '' } = data.proposal;
+  const consulted = (chain: readonly TermsInForce[]): string[] =>
+    chain.every((terms) => payeeIn(terms, id)) ? [] : chain.flatMap(({ payeeGroups = [] }) => payeeGroups);
+  const groups = consulted(draft);
+  const today = groups.length > 0 ? await sources.payee(id) : undefined;
+  if (!today) return undefined;
+  const shared = data.listing?.groups.filter((group) => groups.includes(group)) ?? [];
+  if (data.listing && shared.length > 0)
+    return { ...(today.inForce ?? today.latest), ...data.listing, id, groups: shared };
+  return listingOf(
+    today,
+    groups.filter((group) => !consulted(then).includes(group)),
+  );
+}
+
+/** Other mandates' use is what the decision recorded, less this mandate's own. */
+export function budgetFor(
+  { event, actual, supposed }: Case,
+  target: Target,
+  name: string,
+  sources: Sources,
+  doubts: Doubt[],
+): SharedBudgetState | undefined {
+  const definition = sources.budgets.get(name);
+  if (!definition) return undefined;
+  const { budgets } = event.data;
+  const [id, nowMs] = [sharedBudgetId(name), Date.parse(event.time)];
+  const recorded = budgets?.find((budget) => budget.name === name);
+  if (!recorded) {
+    doubts.push({
+      rule: 'amount',
+      message: `The mandate did not count against the budget ${JSON.stringify(name)} then, so only its own use was judged.`,
+    });
+    return { ...definition, usage: supposed.totals.usage(id, definition, target, nowMs) };
+  }
+  const budget = { ...definition, timeZone: recorded.timeZone, limits: recorded.limitUsage };
+  const [was, wouldBe] = [
+    actual.totals.usage(id, budget, target, nowMs),
+    supposed.totals.usage(id, budget, target, nowMs),
+  ];
+  const meters = recorded.limitUsage.map((limit) => {
+    const { key, startMs } = windowOf(limit, recorded.timeZone, nowMs);
+    const cents =
+      toCents(limit.usedAmount) - (was.meters[key]?.cents ?? 0n) + (wouldBe.meters[key]?.cents ?? 0n);
+    const count = limit.usedCount - (was.meters[key]?.count ?? 0) + (wouldBe.meters[key]?.count ?? 0);
+    return [key, { startMs, cents, count, oldestMs: undefined }] as const;
+  });
+  return { ...budget, usage: { ...wouldBe, meters: Object.fromEntries(meters) } };
+}
+
+export async function evidenceBreach(
+  { event, then, draft }: Case,
+  links: readonly Link[],
+  context: RuleContext,
+  sources: Sources,
+  doubts: Doubt[],
+): Promise<Breach | undefined> {
+  const strict = draft.findIndex(({ requireEvidence }) => requireEvidence);
+  const link = links[strict];
+  if (!link) return undefined;
+  const { data } = event;
+  const paymentId = 'paymentId' in data ? data.paymentId : undefined;
+  const isGone = data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId));
+  const before = then.find(({ requireEvidence }) => requireEvidence);
+  const nameIn = (terms: TermsInForce): string | undefined => payeeIn(terms, data.proposal.payee)?.name;
+  const wasJudged =
+    before !== undefined &&
+    nameIn(before) === nameIn(link.terms) &&
+    (data.listing === undefined) === (context.listing === undefined);
+  if (isGone && (paymentId || !wasJudged)) {
+    const cause = paymentId ? 'Its evidence was erased or not kept' : "A check's evidence is not kept";
+    doubts.push({
+      rule: 'evidence',
+      message: `${cause}, so ${wasJudged ? 'the recorded result of that rule stands' : 'that rule was left out'}.`,
+    });
+  }
+  if (wasJudged) return breachesIn(event).find(({ rule }) => rule === 'evidence');
+  if (isGone) return undefined;
+  const evidence = paymentId && data.evidenceHash ? await sources.evidence(paymentId) : undefined;
+  return breachesOf(
+    [{ ...link, terms: { ...link.terms, requireEvidence: true } }],
+    { ...data.proposal, evidence },
+    context,
+    ['evidence'],
+  )[0];
+}

@@ -1,0 +1,68 @@
+import type {
+  Backtest,
+  Breach,
+  Concern,
+  OutlayEvent,
+  Proposal,
+  Terms,
+  TermsInForce,
+  Verdict,
+} from '#contracts';
+import type { Bill, EarlierBill, FeePolicy, Mark } from '#mandate-rules';
+import type { DecisionType } from '../budgets/payment-row.js';
+import type { BudgetDefinition } from '../budgets/shared-budget.js';
+import type { PayeeState } from '../directory/payee-state.js';
+import type { History } from './history.js';
+
+export type Recorded = OutlayEvent<DecisionType | 'check.recorded'>;
+export type Answer = Backtest['changed'][number]['old'];
+export type Doubt = Omit<Backtest['notJudged'][number], 'id'>;
+
+/** What the replay reads beside the stream. */
+export interface Sources {
+  readonly budgets: ReadonlyMap<string, BudgetDefinition>;
+  payee(id: string): Promise<PayeeState | undefined>;
+  readonly fees: FeePolicy;
+  hasText(paymentId: string): boolean;
+  evidenceMark(paymentId: string): Mark | undefined;
+  /** Other mandates' payments that may be for this bill. */
+  elsewhere(bill: Bill, event: Recorded): EarlierBill[];
+  evidence(paymentId: string): Promise<Proposal['evidence']>;
+}
+
+/** One recorded proposal, with the terms of each level then and under the draft, root first. */
+export interface Case {
+  readonly event: Recorded;
+  readonly budgetIds: readonly string[];
+  readonly then: readonly TermsInForce[];
+  readonly draft: readonly [Terms, ...TermsInForce[]];
+  readonly actual: History;
+  readonly supposed: History;
+}
+
+export const breachesIn = ({ data }: Recorded): readonly Breach[] =>
+  'breaches' in data ? data.breaches : [];
+export const concernsIn = ({ data }: Recorded): readonly Concern[] =>
+  ('concerns' in data && data.concerns) || [];
+export const isOfAp2 = ({ reason }: Breach): boolean => reason.startsWith('ap2_');
+export const answerOf = (
+  verdict: Verdict,
+  first: Partial<Pick<Breach, 'rule' | 'reason'>> | undefined,
+): Answer => ({
+  verdict,
+  rule: first?.rule ?? null,
+  reason: first?.reason ?? null,
+});
+
+export function recordedAnswer(event: Recorded): Answer {
+  const { data } = event;
+  const verdict =
+    'verdict' in data
+      ? data.verdict
+      : 'expiresAt' in data
+        ? 'HOLD'
+        : 'instruction' in data
+          ? 'ALLOW'
+          : 'DENY';
+  return answerOf(verdict, breachesIn(event)[0] ?? concernsIn(event)[0]);
+}

@@ -1,0 +1,46 @@
+import type { Sql } from '#eventing';
+import type { Bill, EarlierBill } from '#mandate-rules';
+import type { BillRow } from '../bills/bill-rows.js';
+import { EarlierPayments, storedBillOf } from '../bills/earlier-payments.js';
+import { readReferenced } from '../bills/references.js';
+import { idFloor } from '../ids.js';
+import { breachesIn, concernsIn, type Recorded } from './case.js';
+
+/** Other mandates' payments that bear on a page of proposals. They count as a decision recorded them, or else as they stand today. */
+export class OtherMandates {
+  private constructor(
+    private readonly today: EarlierPayments,
+    private readonly referenced: ReadonlyMap<string, BillRow>,
+  ) {}
+
+  static async read(sql: Sql, events: readonly Recorded[], bills: readonly Bill[]): Promise<OtherMandates> {
+    const lastMs = Math.max(0, ...events.map(({ time }) => Date.parse(time)));
+    return new OtherMandates(
+      await EarlierPayments.read(sql, bills, idFloor('pay', lastMs + 1)),
+      await readReferenced(
+        sql,
+        events.flatMap(({ data }) => data.resembles ?? []),
+      ),
+    );
+  }
+
+  near(bill: Bill, event: Recorded): EarlierBill[] {
+    const { data, time } = event;
+    const reasons = [...breachesIn(event), ...concernsIn(event)].map(({ reason }) => reason);
+    // What a person has rejected since was a hold then.
+    const wereLive =
+      !reasons.includes('rejected_before') && reasons.some((reason) => reason.endsWith('duplicate'));
+    const recorded = (data.resembles ?? []).flatMap(({ kind, idHash }): EarlierBill[] => {
+      const row = this.referenced.get(idHash);
+      if (!row || row.stream === bill.rootId) return [];
+      const earlier = storedBillOf(row, kind === 'same_evidence' ? bill.evidenceMark : undefined);
+      return [{ ...earlier, state: earlier.state === 'rejected' && !wereLive ? 'rejected' : 'counted' }];
+    });
+    const others = this.today.near(
+      bill,
+      ({ id, rootId, decidedAtMs }) =>
+        rootId !== bill.rootId && decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
+    );
+    return [...recorded, ...others];
+  }
+}

@@ -1,0 +1,99 @@
+import { columnsOf, type Sql } from '#eventing';
+import {
+  BillIndex,
+  marksOf,
+  resemblancesOf,
+  SEARCH_LIMIT,
+  searchesFor,
+  type Bill,
+  type Comparison,
+  type EarlierBill,
+  type Mark,
+  type Resemblance,
+  type Search,
+} from '#mandate-rules';
+import { timeOfId } from '../ids.js';
+import { BILL_COLUMNS, billOf, billStateOf, type BillRow } from './bill-rows.js';
+
+export interface StoredBill extends EarlierBill {
+  readonly row: BillRow;
+}
+
+export const storedBillOf = (row: BillRow, evidenceMark?: Mark): StoredBill => ({
+  ...billOf(row),
+  id: row.id,
+  decidedAtMs: timeOfId(row.id),
+  state: billStateOf(row),
+  evidenceMark,
+  row,
+});
+
+/** Each search is one descent of an index, so it costs the same however many payments there are. */
+const SEARCH = `
+  SELECT marks, payment.*, (SELECT evidence_mark FROM proposal_texts WHERE payment_id = found.id) AS evidence_mark
+  FROM (
+    SELECT id, array_agg(mark) FILTER (WHERE mark IS NOT NULL) AS marks FROM (
+      SELECT hit.id, search.mark FROM unnest($1::bigint[], $2::int[]) AS search (mark, wanted), LATERAL (
+        SELECT payment_id AS id FROM bill_marks WHERE mark = search.mark AND payment_id < $5 ORDER BY payment_id DESC LIMIT search.wanted
+      ) AS hit
+      UNION ALL
+      SELECT hit.id, NULL FROM unnest($3::bigint[]) AS search (mark), LATERAL (
+        SELECT payment_id AS id FROM proposal_texts WHERE evidence_mark = search.mark AND payment_id || '' < $5
+        ORDER BY payment_id || '' DESC LIMIT ${SEARCH_LIMIT}
+      ) AS hit
+      UNION ALL
+      SELECT id COLLATE "C", NULL FROM unnest($4::text[]) AS id
+    ) AS hits GROUP BY id
+  ) AS found, LATERAL (SELECT ${BILL_COLUMNS} FROM payments WHERE id = found.id OFFSET 0) AS payment
+  WHERE recipient IS NOT NULL ORDER BY found.id`;
+
+/** The payments, under any mandate, that may be for one of some bills. */
+export class EarlierPayments {
+  private readonly index = new BillIndex<StoredBill>();
+
+  private constructor(private readonly searches: ReadonlyMap<Bill, readonly Search[]>) {}
+
+  /** To decide by it, hold the locks of the bills' recipients. With `before`, it looks back from that payment's id. */
+  static async read(sql: Sql, bills: readonly Bill[], before?: string): Promise<EarlierPayments> {
+    const read = new EarlierPayments(new Map(bills.map((bill) => [bill, searchesFor(bill)])));
+    if (bills.length === 0) return read;
+    const searches = new Map([...read.searches.values()].flat().map(({ mark, limit }) => [mark, limit]));
+    const rows = await sql.query<BillRow & { marks: string[] | null; evidence_mark: string | null }>(SEARCH, [
+      ...columnsOf(
+        [...searches],
+        ([mark]) => mark,
+        ([, limit]) => (before === undefined ? limit : SEARCH_LIMIT),
+      ),
+      [...new Set(bills.flatMap(({ evidenceMark }) => evidenceMark ?? []))],
+      bills.flatMap(({ repeats }) => repeats ?? []),
+      before ?? '~',
+    ]);
+    for (const { marks, evidence_mark: evidence, ...row } of rows)
+      read.index.add(
+        storedBillOf(row, evidence === null ? undefined : Number(evidence)),
+        marks?.map(Number) ?? [],
+      );
+    return read;
+  }
+
+  /** A decision is an earlier payment for the rest of its own batch. */
+  add(row: BillRow, bill: Bill): void {
+    this.index.add(
+      { ...bill, id: row.id, decidedAtMs: timeOfId(row.id), state: billStateOf(row), row },
+      marksOf(bill, 'counted'),
+    );
+  }
+
+  near(bill: Bill, accepts?: (earlier: StoredBill) => boolean): StoredBill[] {
+    return this.index.near(bill, this.searches.get(bill), accepts);
+  }
+
+  /** `ownId` is the bill's own payment, if it has one. */
+  resembling(bill: Bill, comparison: Comparison, ownId?: string): Resemblance<StoredBill>[] {
+    return resemblancesOf(
+      bill,
+      this.near(bill, ({ id }) => id !== ownId),
+      comparison,
+    );
+  }
+}

@@ -1,0 +1,97 @@
+import type { Caller, Payment, SimilarPayment } from '#contracts';
+import type { Sql } from '#eventing';
+import { ACCOUNT_CHANGE, type Bill } from '#mandate-rules';
+import { formatAmount } from '#money';
+import { billOf, type BillRow } from '../bills/bill-rows.js';
+import { EarlierPayments } from '../bills/earlier-payments.js';
+import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
+import { isReadableBy } from '../budgets/payment-row.js';
+import { AccountStandings } from '../directory/account-standings.js';
+import { timeOfId } from '../ids.js';
+import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
+import { readEvidenceMarks } from './proposal-texts.js';
+
+interface Found {
+  readonly kind: SimilarPayment['kind'];
+  readonly row: BillRow;
+}
+
+export const referencesIn = ({ decision }: DecidedPayment): Reference[] =>
+  decision.event.data.resembles ?? [];
+
+/** A hold may have ended because its invoice was paid meanwhile. */
+const isLookedUpAfresh = ({ row }: DecidedPayment): boolean =>
+  row.status === 'held' || (row.status === 'rejected' && row.status_detail !== null);
+
+function similarView({ kind, row }: Found): SimilarPayment {
+  const { id, status, agent, currency } = row;
+  return {
+    kind,
+    id,
+    status,
+    agent,
+    amount: formatAmount(BigInt(row.cents), currency),
+    currency,
+    payee: row.payee ?? '',
+    invoice: row.invoice ?? undefined,
+    decidedAt: new Date(timeOfId(id)).toISOString(),
+    review: reviewOf(row),
+  };
+}
+
+/**
+ * Payments as this caller sees them, with those that they resemble. An approver must also see what has come since the
+ * hold was decided, so for a hold that is looked up again.
+ */
+export async function viewsWithSimilar(
+  sql: Sql,
+  payments: readonly DecidedPayment[],
+  caller: Caller,
+): Promise<Payment[]> {
+  const holds = payments.filter(isLookedUpAfresh).map(({ row }) => row);
+  const marks = await readEvidenceMarks(
+    sql,
+    holds.map(({ id }) => id),
+  );
+  const bills = new Map<string, Bill>(
+    holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
+  );
+  const [recorded, others, accounts] = await Promise.all([
+    readReferenced(sql, payments.flatMap(referencesIn)),
+    EarlierPayments.read(sql, [...bills.values()]),
+    AccountStandings.read(
+      sql,
+      [...bills.values()].map(({ recipient }) => recipient),
+    ),
+  ]);
+  return payments.map((payment) => {
+    const view = paymentView(payment);
+    const bill = bills.get(view.id);
+    const isOfDirectory = payment.decision.event.data.listing !== undefined;
+    const comparison = { nowMs: Date.now(), terms: { repeatWindow: 'PT0S' }, isOfDirectory };
+    const found: Found[] = [
+      ...referencesIn(payment).flatMap(({ kind, idHash }) => {
+        const row = recorded.get(idHash);
+        return row ? [{ kind, row }] : [];
+      }),
+      ...(bill ? others.resembling(bill, comparison, view.id) : []).map(({ kind, earlier }) => ({
+        kind,
+        row: earlier.row,
+      })),
+    ];
+    const similar = found
+      .filter(
+        ({ row }, at) =>
+          isReadableBy(caller, row) && found.findIndex((each) => each.row.id === row.id) === at,
+      )
+      .slice(0, 2 * MAX_SIMILAR)
+      .map(similarView);
+    const isChanging = bill && view.status === 'held' && accounts.of(bill.recipient, bill.agent).isChanging;
+    const isNews = isChanging && !view.concerns?.some(({ reason }) => reason === ACCOUNT_CHANGE.reason);
+    return {
+      ...view,
+      similar: similar.length > 0 ? similar : undefined,
+      concerns: isNews ? [...(view.concerns ?? []), ACCOUNT_CHANGE] : view.concerns,
+    };
+  });
+}

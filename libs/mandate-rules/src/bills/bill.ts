@@ -1,0 +1,126 @@
+import type { Evidence, Payee, Proposal } from '#contracts';
+import { centsRoundedUp, type Cents } from '#money';
+import { sha256Hex } from '#signing';
+import { recipientOf } from '../recipient.js';
+import { readInvoiceNumber, searchTermsOf, type InvoiceNumber } from './invoice-number.js';
+
+/** What a payment is for, as far as it can be told from another. */
+export interface Bill {
+  readonly recipient: string;
+  readonly payee: string;
+  readonly rootId: string;
+  readonly agent: string;
+  /** At face value, in any currency. */
+  readonly cents: Cents;
+  readonly invoice: InvoiceNumber | undefined;
+  readonly evidenceMark?: Mark | undefined;
+  readonly repeats?: string | undefined;
+}
+
+/** `counted` is approved or paid. `rejected` is by a person; all else that was given back is `freed`. */
+export type BillState = 'held' | 'counted' | 'rejected' | 'freed';
+
+export interface EarlierBill extends Bill {
+  readonly id: string;
+  readonly decidedAtMs: number;
+  readonly state: BillState;
+}
+
+/** A hash that bills are filed under. Those that resemble each other share one, so a search costs the same in any history. */
+export type Mark = number;
+
+const markOf = (...parts: (string | bigint)[]): Mark =>
+  parseInt(sha256Hex(parts.join('\n')).slice(0, 13), 16);
+
+/** The same for texts that differ in order, case or white space. */
+export function digestOfEvidence(evidence: readonly Evidence[] = []): string | undefined {
+  const texts = evidence.map(({ text }) => text.replace(/[\s\p{Cf}]+/gu, '').toLowerCase()).filter(Boolean);
+  return texts.length === 0 ? undefined : sha256Hex([...new Set(texts)].sort().join('\n'));
+}
+
+/** It has no salt, so it is kept with the text and erased with it. */
+export const evidenceMarkOf = (
+  recipient: string,
+  cents: Cents,
+  digest: string | undefined,
+): Mark | undefined => (digest === undefined ? undefined : markOf(recipient, 'evidence', cents, digest));
+
+export function billFor(
+  { id: payee, rail, account }: Payee,
+  { amount, invoice, captureId, repeats }: Pick<Proposal, 'amount' | 'invoice' | 'captureId' | 'repeats'>,
+  { rootId, agent, evidenceDigest }: Pick<Bill, 'rootId' | 'agent'> & { evidenceDigest?: string | undefined },
+): Bill {
+  const [recipient, cents] = [recipientOf({ rail, account, captureId }), centsRoundedUp(amount)];
+  const evidenceMark = evidenceMarkOf(recipient, cents, evidenceDigest);
+  return {
+    recipient,
+    payee,
+    rootId,
+    agent,
+    cents,
+    invoice: readInvoiceNumber(invoice),
+    evidenceMark,
+    repeats,
+  };
+}
+
+export const isRefund = ({ recipient }: Pick<Bill, 'recipient'>): boolean => recipient.startsWith('capture ');
+
+function spellingMarks(bill: Bill): Mark[] {
+  const { recipient, payee, invoice } = bill;
+  return [...new Set(invoice && [invoice.key, invoice.joined])].flatMap((spelling) => [
+    markOf(recipient, 'number', spelling),
+    // A supplier's invoices stay paid when its account changes.
+    ...(isRefund(bill) ? [] : [markOf('payee', payee, spelling)]),
+  ]);
+}
+
+const termMarks = ({ recipient }: Bill, kind: 'whole' | 'end', terms: readonly string[]): Mark[] =>
+  terms.map((term) => markOf(recipient, kind, term));
+
+const amountMark = ({ recipient, agent, cents }: Bill, hasInvoice: boolean): Mark =>
+  markOf(recipient, hasInvoice ? 'invoiced' : 'bare', cents, agent);
+
+const repeatMarks = ({ recipient, agent, cents, repeats }: Bill): Mark[] =>
+  repeats === undefined ? [] : [markOf(recipient, 'repeats', cents, repeats, agent)];
+
+/** Stored data is filed by these, so a change to them needs a migration that files it again. */
+export function marksOf(bill: Bill, state: BillState): Mark[] {
+  if (state === 'freed') return [];
+  const recent =
+    state === 'rejected' ? [] : [amountMark(bill, bill.invoice !== undefined), ...repeatMarks(bill)];
+  const { whole, ends } = searchTermsOf(bill.invoice);
+  const byNumber = [
+    ...spellingMarks(bill),
+    ...termMarks(bill, 'whole', whole),
+    ...termMarks(bill, 'end', ends),
+  ];
+  return [...new Set([...byNumber, ...recent])];
+}
+
+/** The newest `limit` bills with this mark. */
+export interface Search {
+  readonly mark: Mark;
+  readonly limit: number;
+}
+
+/** Far more than share a number by chance. */
+export const SEARCH_LIMIT = 64;
+
+/** Beside these, its evidence is searched for, and the payment that it repeats. */
+export function searchesFor(bill: Bill): Search[] {
+  const { whole, ends } = searchTermsOf(bill.invoice);
+  const byNumber = [
+    ...spellingMarks(bill),
+    ...termMarks(bill, 'whole', [...whole, ...ends]),
+    ...termMarks(bill, 'end', whole),
+  ];
+  return [
+    ...byNumber.map((mark) => ({ mark, limit: SEARCH_LIMIT })),
+    // Two, since a replica's clock may file a repeat before the payment that it repeats.
+    ...[amountMark(bill, false), amountMark(bill, true), ...repeatMarks(bill)].map((mark) => ({
+      mark,
+      limit: 2,
+    })),
+  ];
+}

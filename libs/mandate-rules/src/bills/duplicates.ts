@@ -1,0 +1,82 @@
+import type { Concern, Proposal } from '#contracts';
+import { quoted, type RuleBreach, type RuleContext } from '../context.js';
+import { repeatWindowMsOf, type Comparison, type Resemblance, type Sighting } from './resemblance.js';
+
+/** After this, a supplier may have begun its numbers again. */
+const YEAR_MS = 365 * 86_400_000;
+
+const idOf = ({ isReadable, earlier }: Sighting): string | undefined => (isReadable ? earlier.id : undefined);
+const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment that this key may not read';
+
+const isDuplicate = ({ kind, earlier }: Resemblance, nowMs: number): boolean =>
+  kind === 'same_invoice' && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
+
+export function duplicateBreaches(
+  { invoice }: Pick<Proposal, 'invoice'>,
+  { nowMs, sightings = [] }: RuleContext,
+): RuleBreach[] {
+  const first = sightings.find((each) => isDuplicate(each, nowMs));
+  if (!first) return [];
+  const message = `Invoice ${quoted(invoice)} is already paid, or being paid, by ${nameOf(first)}. Do not pay it again.`;
+  return [{ reason: 'duplicate', message, duplicateOf: idOf(first) }];
+}
+
+/** For a proposal that may be a retry under a new key. */
+export function repeatBreaches(
+  terms: Comparison['terms'],
+  { repeats }: Pick<Proposal, 'repeats'>,
+  { sightings = [] }: RuleContext,
+): RuleBreach[] {
+  const first = sightings.find(({ kind }) => kind === 'same_amount');
+  if (!first) return [];
+  const duplicateOf = idOf(first);
+  const resetsAt = new Date(first.earlier.decidedAtMs + repeatWindowMsOf(terms)).toISOString();
+  const message = [
+    `This amount is already paid, or being paid, to this payee by ${nameOf(first)}.`,
+    ...(repeats === undefined
+      ? []
+      : ['repeats names no such payment, or one that has been repeated already.']),
+    'If this is the same bill, do not pay it again.',
+    duplicateOf
+      ? `If it is another, propose it with a new idempotency key and "repeats": "${duplicateOf}".`
+      : `If it is another, propose it after ${resetsAt}.`,
+  ].join(' ');
+  return [{ reason: 'possible_duplicate', message, duplicateOf, resetsAt }];
+}
+
+function concernOver(sighting: Sighting): Concern {
+  const { kind, earlier, isReadable, rejectionNote } = sighting;
+  const [name, duplicateOf] = [nameOf(sighting), idOf(sighting)];
+  if (earlier.state === 'rejected') {
+    const what = kind === 'same_invoice' ? 'this invoice' : 'what may be this bill';
+    const note = isReadable && rejectionNote ? ` Their note was ${quoted(rejectionNote)}.` : '';
+    return {
+      reason: 'rejected_before',
+      message: `A person rejected ${what} before, in ${name}.${note}`,
+      duplicateOf,
+    };
+  }
+  const shared =
+    kind === 'same_invoice'
+      ? 'this invoice number, over a year ago'
+      : kind === 'similar_invoice'
+        ? 'nearly this invoice number'
+        : 'this evidence and amount';
+  return {
+    reason: 'possible_duplicate',
+    message: `It may be a duplicate of ${name}, which had ${shared}.`,
+    duplicateOf,
+  };
+}
+
+export const ACCOUNT_CHANGE: Concern = {
+  reason: 'account_change',
+  message:
+    "A request to change this payee's account waits for an answer, and this payment would go to the old one.",
+};
+
+/** Why a payment that no rule denies must still wait for a person. Each reason is given once. */
+export function concernsIn({ sightings = [], account }: RuleContext): Concern[] {
+  const concerns = [...sightings.map(concernOver), ...(account?.isChanging ? [ACCOUNT_CHANGE] : [])];
+  return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);
+}

@@ -1,0 +1,25 @@
+const wordsIn = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
+
+/** What stands before a number and is no part of it. No single letter is here, since those count a series. */
+export const LABELS = wordsIn(`
+  invoice invoices inv invno bill tax proforma no nr num numb number numero nummer id ref reference doc document order our your
+  rechnung rechnungsnummer rechnungsnr rech re rg rnr beleg facture fact fac factura fattura fatt fatura faktura factuur
+  factuurnummer lasku счет 請求書 請求書番号 发票 发票号
+`);
+
+/** What is added to a number when the same bill comes again. */
+export const NOTES = wordsIn(`
+  reminder copy duplicate dup resend resent resubmitted resubmission retry again overdue past due unpaid notice final first
+  second third original revised revision rev version corrected correction updated reissued new pdf
+  mahnung erinnerung zahlungserinnerung kopie duplikat korrektur rappel relance copie duplicata recordatorio copia duplicado
+  sollecito lembrete herinnering
+`);
+
+/** What a model writes where it found no number. */
+export const STAND_INS = wordsIn(`
+  unknown tbd tba tbc todo na none null nil nan undefined not provided available applicable given specified stated found known
+  supplied listed shown visible present set yet missing pending empty blank unavailable unspecified unnumbered unreadable
+  without to be determined confirmed advised assigned placeholder false see attached attachment
+  unbekannt keine kein ohne ka nicht vorhanden angegeben inconnu inconnue aucun aucune sans desconocido ninguno ninguna sin sn
+  sconosciuto nessuno senza onbekend geen
+`);

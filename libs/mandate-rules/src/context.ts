@@ -1,0 +1,56 @@
+import type { Breach, MandateStatus, Payee, Proposal, TermsInForce } from '#contracts';
+import type { Cents } from '#money';
+import type { Ap2Verdict } from './ap2/verdict.js';
+import type { Sighting } from './bills/resemblance.js';
+import type { AccountStanding } from './recipient.js';
+import type { Limited, Usage } from './usage.js';
+
+/** A mandate or task as it stands at one instant. */
+export interface Link {
+  readonly mandateId: string;
+  readonly terms: TermsInForce;
+  readonly status: MandateStatus;
+  /** For a superseded version: the one in force now. */
+  readonly successor?: string | undefined;
+  readonly usage: Usage;
+}
+
+export interface SharedBudgetState extends Limited {
+  readonly name: string;
+  readonly version: number;
+  readonly usage: Usage;
+}
+
+/** A payee of the directory: its approved version, or the request that waits. */
+export interface Listing extends Payee {
+  readonly version: number;
+  readonly status: 'approved' | 'pending' | 'suspended';
+  readonly groups: readonly string[];
+}
+
+export interface RuleContext {
+  readonly nowMs: number;
+  readonly frozen: boolean;
+  /** For a payout. */
+  readonly feeAllowance?: Cents | undefined;
+  /** Earlier payments that may be for the same bill, closest first. */
+  readonly sightings?: readonly Sighting[] | undefined;
+  readonly account?: AccountStanding | undefined;
+  /** The proposal's payee, if the directory has it in a group of the mandate. */
+  readonly listing?: Listing | undefined;
+  /** Those that the root mandate names. */
+  readonly budgets?: readonly SharedBudgetState[] | undefined;
+  /** Undefined when the proposal has no chain. */
+  readonly ap2?: Ap2Verdict | undefined;
+}
+
+export type RuleBreach = Omit<Breach, 'rule' | 'mandateId'>;
+export type RuleCheck = (
+  link: Link,
+  proposal: Omit<Proposal, 'mandateId'>,
+  context: RuleContext,
+) => RuleBreach[];
+
+export const quoted = (text: string | undefined): string => JSON.stringify(text ?? '');
+export const when = (breached: boolean, reason: string, message: () => string): RuleBreach[] =>
+  breached ? [{ reason, message: message() }] : [];
