@@ -12,9 +12,13 @@ const PAYEES = [
 ];
 export const SILENT = /^$/;
 
+type Named = 'root' | 'payee' | 'agent' | 'invoice' | 'repeats' | 'captureId' | 'fee';
+/** Whatever else it holds goes into the event. */
+type Options = Partial<Record<Named, string> & Record<'old' | 'held', boolean>> & Record<string, unknown>;
+
 /** Two root mandates, with decisions of this release or, with `old`, of the one before. */
 export class Books extends History {
-  private readonly decisions = new Map<string, any>();
+  private readonly decisions = new Map<string, { rootId: string }>();
 
   constructor(terms: object) {
     super(undefined, 'current');
@@ -28,7 +32,7 @@ export class Books extends History {
     return this;
   }
 
-  propose(paymentId: string, amount: string, options: any = {}): this {
+  propose(paymentId: string, amount: string, options: Options = {}): this {
     const {
       root = 'root',
       old,
@@ -97,7 +101,7 @@ export class Books extends History {
     });
   }
 
-  paid(paymentId: string, amount: string, options: any = {}): this {
+  paid(paymentId: string, amount: string, options: Options = {}): this {
     const { fee, ...rest } = options;
     this.propose(paymentId, amount, rest);
     if (rest.held) this.approve(paymentId);

@@ -123,7 +123,11 @@ export class Budgets {
     root.isCurrent ||= isCurrent(reservation);
     this.use(account, timeMs, { cents, fees: allowanceOf(reservation), count: 1 });
     return {
-      ...{ breaches, tiers, account, unattended, root: root.number },
+      breaches,
+      tiers,
+      account,
+      unattended,
+      root: root.number,
       turn: unattended ? this.unattended.add(unattended, timeMs, cents) : -1,
       windowMs: lengthMsOf(root.rootTerms?.repeatWindow ?? 'PT1H'),
     };

@@ -3,10 +3,6 @@ import { CompactMap } from './compact-map.js';
 import type { Place } from './faults.js';
 
 const STAGES = ['held', 'approved', 'refused'] as const;
-const FLAGS = ['isCounted', 'isPaid', 'wasFreed', 'wasHeld', 'isCurrent', 'hasInvoice'] as const;
-const NUMBERS = ['index', 'line', 'root', 'position', 'timeMs', 'windowMs', 'account', 'turn'] as const;
-const AMOUNTS = ['cents', 'allowance', 'fee'] as const;
-const KEYS = ['transfer', 'unattended', 'invoice', 'alike', 'repeats'] as const;
 
 /** What the audit remembers of a payment. Its place is that of its decision, and a key that does not apply is empty. */
 export interface Decided extends Place {
@@ -43,28 +39,54 @@ export interface Decided extends Place {
   readonly repeats: string;
 }
 
+/** A literal, since an object that is built key by key is several times slower to copy. */
 function decode(text: string): Decided {
   const values = text.split(' ');
-  const flags = parseInt(values[1] ?? '0', 36);
-  const decided: Record<string, unknown> = { stage: STAGES[Number(values[0])] };
-  let at = 2;
-  for (const [bit, name] of FLAGS.entries()) decided[name] = ((flags >> bit) & 1) === 1;
-  for (const name of NUMBERS) decided[name] = parseInt(values[at++] ?? '0', 36);
-  for (const name of AMOUNTS) decided[name] = BigInt(values[at++] ?? 0);
-  for (const name of KEYS) decided[name] = values[at++] ?? '';
-  return decided as unknown as Decided;
+  let at = 0;
+  const next = (): string => values[at++] ?? '';
+  const number = (): number => parseInt(next(), 36) || 0;
+  const [stage, flags] = [number(), number()];
+  return {
+    stage: STAGES[stage] ?? 'refused',
+    isCounted: (flags & 1) > 0,
+    isPaid: (flags & 2) > 0,
+    wasFreed: (flags & 4) > 0,
+    wasHeld: (flags & 8) > 0,
+    isCurrent: (flags & 16) > 0,
+    hasInvoice: (flags & 32) > 0,
+    index: number(),
+    line: number(),
+    root: number(),
+    position: number(),
+    timeMs: number(),
+    windowMs: number(),
+    account: number(),
+    turn: number(),
+    cents: BigInt(next()),
+    allowance: BigInt(next()),
+    fee: BigInt(next()),
+    transfer: next(),
+    unattended: next(),
+    invoice: next(),
+    alike: next(),
+    repeats: next(),
+  };
 }
 
 function encode(decided: Decided): string {
-  const flags = FLAGS.reduce((bits, name, bit) => bits | (Number(decided[name]) << bit), 0);
-  return [
-    STAGES.indexOf(decided.stage),
-    // A value that grows is stored anew, and its old room is lost.
-    flags.toString(36).padStart(2, '0'),
-    ...NUMBERS.map((name) => decided[name].toString(36)),
-    ...AMOUNTS.map((name) => decided[name]),
-    ...KEYS.map((name) => decided[name]),
-  ].join(' ');
+  const { isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice } = decided;
+  const { index, line, root, position, timeMs, windowMs, account, turn } = decided;
+  const { cents, allowance, fee, transfer, unattended, invoice, alike, repeats } = decided;
+  const flags = [isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice].reduce(
+    (bits, flag, bit) => bits | (Number(flag) << bit),
+    0,
+  );
+  const numbers = [index, line, root, position, timeMs, windowMs, account, turn].map((each) =>
+    each.toString(36),
+  );
+  // Padded, since a value that grows is stored anew and its old room is lost.
+  const state = `${STAGES.indexOf(decided.stage)} ${flags.toString(36).padStart(2, '0')}`;
+  return [state, ...numbers, cents, allowance, fee, transfer, unattended, invoice, alike, repeats].join(' ');
 }
 
 const DENIED = String(STAGES.indexOf('refused'));

@@ -114,17 +114,21 @@ export class DecisionAudit {
       ]);
     else if (tiers[0]) breaches.push(`asks no person, though it passes ${tiers[0].above}`);
     this.payments.set(key, {
-      ...{ ...place, ...counted, ...billOf(data) },
-      ...{
-        position: streamposition,
-        timeMs,
-        cents,
-        allowance,
-        fee: allowance,
-        transfer: digestOf(instruction),
-      },
-      ...{ wasHeld, isCurrent: isCurrent(data), isCounted: true, isPaid: false, wasFreed: false },
       stage: wasHeld ? 'held' : 'approved',
+      isCounted: true,
+      isPaid: false,
+      wasFreed: false,
+      wasHeld,
+      isCurrent: isCurrent(data),
+      position: streamposition,
+      timeMs,
+      cents,
+      allowance,
+      fee: allowance,
+      transfer: digestOf(instruction),
+      ...place,
+      ...counted,
+      ...billOf(data),
     });
     return breaches;
   }
