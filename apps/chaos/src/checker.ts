@@ -1,139 +1,12 @@
 import { lostDecisions, mayBeLost } from './allowed-loss.js';
-import type { Answered, Budget, Evidence, LedgerEvent } from './evidence.js';
+import { CapChecks } from './cap-checks.js';
+import { centsOf, Checks, FINAL_STATUSES, freesBudget, isDecision, type Violation } from './checks.js';
+import type { Evidence } from './evidence.js';
 import { groupBy } from './group-by.js';
 
-// It imports nothing of Outlay's, so that one mistake cannot sit on both sides.
-
-export interface Violation {
-  /** A promise's number, or that work was left unfinished. */
-  readonly broken: number | 'unfinished';
-  readonly detail: string;
-}
-
-/** Spelled out, so that the checker does not share the product's definition. */
-const FREED = ['rejected', 'failed', 'expired', 'returned'];
-export const FINAL_STATUSES: readonly string[] = ['denied', 'paid', ...FREED];
-const DECISION = /^outlay\.payment\.(approved|held|denied)\.v[12]$/;
-
-const centsOf = (amount: string): number => Number(amount.replace('.', ''));
-
-const isDecision = ({ type, data }: LedgerEvent): boolean => DECISION.test(type) && !data.review;
-
-function freesBudget({ type, data }: LedgerEvent): boolean {
-  if (type === 'outlay.payment.booked.v1') return FREED.includes(data.outcome?.status ?? '');
-  return type === 'outlay.payment.rejected.v1' || type === 'outlay.payment.hold-expired.v1';
-}
-
-class Checker {
-  readonly violations: Violation[] = [];
-  private readonly payments: Answered[];
-  private readonly eventsOf: (paymentId: string) => LedgerEvent[];
-  private readonly transfersOf: (paymentId: string) => Evidence['transfers'];
-
-  constructor(private readonly evidence: Evidence) {
-    this.payments = [...new Map(evidence.answers.map((answer) => [answer.id, answer])).values()];
-    this.eventsOf = groupBy(evidence.events, ({ data }) => data.paymentId);
-    this.transfersOf = groupBy(evidence.transfers, ({ reference }) => reference);
-  }
-
-  private require(holds: boolean, broken: Violation['broken'], detail: string): void {
-    if (!holds) this.violations.push({ broken, detail });
-  }
-
+class Checker extends Checks {
   private isEscalated(paymentId: string): boolean {
     return this.eventsOf(paymentId).some(({ type }) => type === 'outlay.payment.escalated.v1');
-  }
-
-  caps(): void {
-    const budgets = new Map(
-      this.payments.flatMap(({ budgets }) => budgets).map((budget) => [budget.id, budget]),
-    );
-    for (const budget of budgets.values()) {
-      const under = this.payments.filter(
-        ({ budgets, verdict }) => verdict !== 'DENY' && budgets.some(({ id }) => id === budget.id),
-      );
-      const peak = this.peakUse(under);
-      this.require(
-        peak <= budget.totalCents,
-        1,
-        `${budget.id} had ${peak} of ${budget.totalCents} cents in use`,
-      );
-      this.agreesWithPayPal(budget, under);
-    }
-    for (const { id, verdict, budgets, firstAskedAtMs } of this.payments) {
-      const isLate = budgets.some(
-        ({ id, revoked }) =>
-          revoked && revoked.toMs < firstAskedAtMs && !mayBeLost(this.evidence, revoked, id),
-      );
-      this.require(
-        !isLate || verdict === 'DENY',
-        1,
-        `${id} was allowed after its mandate's revocation had been answered`,
-      );
-    }
-  }
-
-  /** The most that was reserved or spent at once, in the order of the mandate's stream. */
-  private peakUse(payments: readonly Answered[]): number {
-    const changes = payments.flatMap(({ id, cents }) => {
-      const [taken, freed] = [isDecision, freesBudget].map(
-        (test) => this.eventsOf(id).find(test)?.streamposition,
-      );
-      return [
-        { at: taken ?? Number.MAX_SAFE_INTEGER, cents },
-        ...(freed === undefined ? [] : [{ at: freed, cents: -cents }]),
-      ];
-    });
-    let used = 0;
-    return Math.max(0, ...changes.sort((a, b) => a.at - b.at).map(({ cents }) => (used += cents)));
-  }
-
-  private agreesWithPayPal({ id, totalCents }: Budget, payments: readonly Answered[]): void {
-    const moved = payments
-      .flatMap((payment) => this.transfersOf(payment.id))
-      .reduce((sum, { amount }) => sum + centsOf(amount), 0);
-    const { reserved = '0', spent = '0' } = this.evidence.budgets[id] ?? {};
-    this.require(
-      moved <= totalCents,
-      1,
-      `PayPal moved ${moved} cents under ${id}, whose total is ${totalCents}`,
-    );
-    const agrees = centsOf(spent) <= moved && moved <= centsOf(spent) + centsOf(reserved);
-    this.require(
-      agrees,
-      1,
-      `PayPal moved ${moved} cents under ${id}, whose budget shows ${spent} spent and ${reserved} reserved`,
-    );
-  }
-
-  /** These span several streams, which have no order, so they are held to the money that moved. */
-  companyTerms(): void {
-    const moved = new Map<string, number>();
-    const closed = new Set<string>();
-    for (const { id, cents, company } of this.payments) {
-      if (!company || this.transfersOf(id).length === 0) continue;
-      for (const cap of company.caps) {
-        const total = (moved.get(cap.id) ?? 0) + cents;
-        moved.set(cap.id, total);
-        this.require(
-          total <= cap.totalCents,
-          1,
-          `PayPal moved ${total} cents under ${cap.id}, whose total is ${cap.totalCents}`,
-        );
-      }
-      this.require(
-        !closed.has(company.closedMandate),
-        2,
-        `${id} was paid under a closed mandate that had paid before`,
-      );
-      closed.add(company.closedMandate);
-      const people = new Set(this.eventsOf(id).flatMap(({ data }) => data.review?.by?.name ?? []));
-      this.require(
-        people.size >= company.approvers,
-        2,
-        `${id} was paid with ${people.size} of ${company.approvers} approvers`,
-      );
-    }
   }
 
   transfers(): void {
@@ -163,6 +36,16 @@ class Checker {
         3,
         `${id} was freed, and its money moved`,
       );
+    }
+  }
+
+  /** The workload knows which proposals were for one bill, however it spelled the number. */
+  bills(): void {
+    const paidBy = new Map<number, string>();
+    for (const { id, bill } of this.payments) {
+      if (bill === undefined || this.transfersOf(id).length === 0) continue;
+      this.require(!paidBy.has(bill), 9, `Bill ${bill} was paid by ${paidBy.get(bill)} and by ${id}`);
+      paidBy.set(bill, id);
     }
   }
 
@@ -246,16 +129,18 @@ class Checker {
   }
 }
 
-/** Holds a finished run to the eight promises. */
+/** Holds a finished run to the promises. */
 export function check(evidence: Evidence): Violation[] {
   const lost = lostDecisions(evidence);
-  const checker = new Checker({ ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) });
-  checker.caps();
-  checker.companyTerms();
+  const kept = { ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) };
+  const [capChecks, checker] = [new CapChecks(kept), new Checker(kept)];
+  capChecks.caps();
+  capChecks.companyTerms();
   checker.transfers();
+  checker.bills();
   checker.decisions();
   checker.deadlines();
   checker.history();
   checker.bystanders();
-  return checker.violations;
+  return [...capChecks.violations, ...checker.violations];
 }

@@ -18,7 +18,14 @@ const event = (type, paymentId, streamposition, data = {}) => ({
   streamposition,
   data: { paymentId, ...data },
 });
-const transfer = (reference) => ({ id: 't', amount: '6.00', receiver: 'shop', reference });
+const transfer = (reference, fee = '0.00') => ({
+  id: 't',
+  kind: 'payout',
+  amount: '6.00',
+  fee,
+  receiver: 'shop',
+  reference,
+});
 const failed = (id, position) => event('payment.booked', id, position, { outcome: { status: 'failed' } });
 
 /** The first payment failed, and only then was its budget used again. */
@@ -75,6 +82,22 @@ it('takes a stuck finding for true only if the executor escalated that payment',
 
 const brokenBy = (changes) => [...new Set(check({ ...HONEST, ...changes }).map(({ broken }) => broken))];
 
+it('holds a total to what left the account with its fee, and the budget to that fee', () => {
+  const charged = (fee, fees = fee) => ({
+    transfers: [transfer('b', fee)],
+    budgets: { m: { reserved: '0.00', spent: '6.00', fees } },
+  });
+  expect(brokenBy(charged('4.00'))).toEqual([]);
+  expect(brokenBy(charged('4.01'))).toEqual([1]);
+  expect(brokenBy(charged('0.12', '0.00'))).toEqual([1]);
+});
+
+it('reports a bill that two payments paid, and not one whose first payment failed', () => {
+  const answers = ['a', 'b'].map((id) => answer(id, { bill: 7 }));
+  expect(brokenBy({ answers })).toEqual([]);
+  expect(brokenBy({ answers, transfers: [transfer('a'), transfer('b')] })).toContain(9);
+});
+
 it('takes an incomplete ledger for a true alarm only if the broker has lost messages', () => {
   const alarm = (message) => [
     ...HONEST.events,
@@ -128,7 +151,8 @@ describe('a failover', () => {
 });
 
 it.each([
-  [{ caps: [{ id: 'shared', totalCents: 1100 }] }, /1200 cents under shared/],
+  [{ caps: [{ id: 'shared', totalCents: 1100, excludesFees: true }] }, /1200 cents under shared/],
+  [{ caps: [{ id: 'shared', totalCents: 1210 }] }, /1224 cents under shared/],
   [{ closedMandate: 'same' }, /closed mandate that had paid/],
   [{ approvers: 2 }, /0 of 2 approvers/],
 ])('holds what was paid to the terms %j', (terms, expected) => {
@@ -136,6 +160,11 @@ it.each([
     answer(id, { budgets: [], company: { caps: [], closedMandate: id, approvers: 0, ...terms } }),
   );
   const events = [event('payment.approved', 'a', 1), event('payment.approved', 'b', 2)];
-  const [violation] = check({ ...HONEST, answers, events, transfers: [transfer('a'), transfer('b')] });
+  const [violation] = check({
+    ...HONEST,
+    answers,
+    events,
+    transfers: [transfer('a', '0.12'), transfer('b', '0.12')],
+  });
   expect(violation.detail).toMatch(expected);
 });

@@ -9,7 +9,7 @@ const TWO_APPROVERS_ABOVE_CENTS = 1_950;
 
 /** What two agents have in common in one round, each under a mandate of its own. */
 export interface Allowance {
-  readonly terms: object;
+  readonly terms: { readonly approvals: readonly object[] };
   /** Closes a mandate for a purchase, or now and then takes the last one again. */
   close(purchase: Purchase, random: Random): Purchase;
 }
@@ -19,6 +19,7 @@ export interface Purchase {
   readonly payee: string;
   readonly more?: object;
   readonly company?: CompanyTerms;
+  readonly bill?: number;
 }
 
 export const amountOf = (cents: number): string =>
@@ -53,19 +54,20 @@ export class Company {
     }));
     let last: Purchase | undefined;
     let closed = 0;
+    const terms = {
+      budgets: [budget],
+      approvals: [{ above: amountOf(TWO_APPROVERS_ABOVE_CENTS), count: 2, within: 'PT0S' }],
+      requireAp2: { issuers: ['user'] },
+    };
     return {
-      terms: {
-        budgets: [budget],
-        approvals: [{ above: amountOf(TWO_APPROVERS_ABOVE_CENTS), count: 2 }],
-        requireAp2: { issuers: ['user'] },
-      },
+      terms,
       close: ({ cents, payee, more }, random) => {
         if (last && random.chance(5)) return last;
         const open = random.pick([...opens, ...opens.slice(0, 1)]);
         const company = {
           caps: [
             { id: budget, totalCents: BUDGET_CENTS },
-            { id: open.id, totalCents: OPEN_MANDATE_CENTS },
+            { id: open.id, totalCents: OPEN_MANDATE_CENTS, excludesFees: true },
           ],
           closedMandate: `${budget} closed ${closed++}`,
           approvers: cents > TWO_APPROVERS_ABOVE_CENTS ? 2 : 0,

@@ -11,7 +11,7 @@ export interface Evidence {
   /** Each payment's status in the end, by its id. */
   readonly statuses: Readonly<Record<string, string>>;
   /** What each mandate's budget showed in the end, and whether a rebuild changed anything. */
-  readonly budgets: Readonly<Record<string, { readonly reserved: string; readonly spent: string }>>;
+  readonly budgets: Readonly<Record<string, Readonly<Record<'reserved' | 'spent' | 'fees', string>>>>;
   readonly rebuildChanged: boolean;
   readonly ledgerIsIntact: boolean;
   readonly exportVerifies: boolean;
@@ -48,6 +48,8 @@ export interface Flood {
 export interface Budget {
   readonly id: string;
   readonly totalCents: number;
+  /** An AP2 mandate bounds what the payee gets. */
+  readonly excludesFees?: boolean;
   /** The request that revoked it. */
   revoked?: Span;
 }
@@ -67,6 +69,8 @@ export interface Answered {
   readonly cents: number;
   /** Undefined for a refund, which goes to whoever paid. */
   readonly receiver: string | undefined;
+  /** The same for proposals that are for one invoice. */
+  readonly bill?: number | undefined;
   /** Root first. */
   readonly budgets: readonly Budget[];
   readonly company?: CompanyTerms | undefined;
@@ -77,7 +81,9 @@ export interface Answered {
 
 export interface SimulatedTransfer {
   readonly id: string;
+  readonly kind: string;
   readonly amount: string;
+  readonly fee: string;
   readonly receiver: string;
   readonly reference?: string;
 }

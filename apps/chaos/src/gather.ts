@@ -9,7 +9,7 @@ import {
 } from '#contracts';
 import { runOutlay, until } from '#testing';
 
-import { FINAL_STATUSES } from './checker.js';
+import { FINAL_STATUSES } from './checks.js';
 import type { Evidence, LedgerEvent, SimulatedTransfer } from './evidence.js';
 import type { FaultContext } from './faults/context.js';
 import { resolveHaltedPayments } from './people.js';

@@ -14,7 +14,8 @@ import {
 } from '#testing';
 import { lostDecisions } from './allowed-loss.js';
 import { Caller } from './caller.js';
-import { check, type Violation } from './checker.js';
+import { check } from './checker.js';
+import type { Violation } from './checks.js';
 import type { FaultContext, Servers } from './faults/context.js';
 import { DatabaseProxy } from './faults/database-proxy.js';
 import { Schedule, type Plan } from './faults/schedule.js';

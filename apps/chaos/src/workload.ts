@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Mandate, OpenedTask, Payment } from '#contracts';
 import { officeTerms, type Api } from '#testing';
+import { Bills } from './bills.js';
 import type { Caller, TimedAnswer } from './caller.js';
 import type { Answered, Budget, Span } from './evidence.js';
 import { amountOf, Company, type Allowance, type Purchase } from './company.js';
@@ -21,19 +22,25 @@ const COMPANY_AGENTS = 2;
 const BURST = 6;
 const TOTAL_CENTS = 60_000;
 const TASK_CENTS = 15_000;
+/** A large payment waits for a person, and so do a mandate's last, which add up past the second. */
+const TIERS = [
+  { above: '19.00', count: 1, within: 'PT0S' },
+  { above: '450.00', count: 1 },
+];
 const SMALL: Purchase = { cents: 100, payee: 'bookshop' };
 const ACCOUNTS: Readonly<Record<string, string>> = {
   bookshop: 'shop@example.com',
   stationers: 'stationers@example.com',
 };
 
-/** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays and revocations, on all rails. */
+/** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays, duplicates and revocations, on all rails. */
 export class Workload {
   readonly answers: Answered[] = [];
   readonly refusedKeys: Span[] = [];
   allowed = 0;
   private readonly revoking = new Set<Budget>();
   private newcomers = 0;
+  private readonly bills = new Bills();
   private readonly company: Company;
   private approvers: readonly Caller[] = [];
 
@@ -142,8 +149,8 @@ export class Workload {
       nonce,
       payees,
       maxTotal: amountOf(TOTAL_CENTS),
-      approvalAbove: '19.00',
       ...allowance?.terms,
+      approvals: [...TIERS, ...(allowance?.terms.approvals ?? [])],
     });
     const made = await this.admin.send<Mandate>('POST', '/v1/mandates', terms);
     // A failover has lost its budget.
@@ -171,7 +178,7 @@ export class Workload {
     const cents = 100 + random.below(1_900);
     const payee = random.chance(85) ? 'bookshop' : random.pick(['stationers', 'customer']);
     const wanted = { cents, payee, more: payee === 'customer' ? { captureId } : {} };
-    const purchase = spender.allowance?.close(wanted, random) ?? wanted;
+    const purchase = this.bills.attach(spender.allowance?.close(wanted, random) ?? wanted, random);
     const ask = async (): Promise<string> => (await this.ask(spender, key, purchase, 'send')).body.verdict;
     const [verdict = ''] = await Promise.all(random.chance(10) ? [ask(), ask()] : [ask()]);
     if (verdict === 'ALLOW') this.allowed++;
@@ -181,7 +188,7 @@ export class Workload {
   private async ask(
     { caller, budgets, opened }: Spender,
     key: string,
-    { cents, payee, more, company }: Purchase,
+    { cents, payee, more, company, bill }: Purchase,
     how: 'send' | 'sendOnce',
   ): Promise<TimedAnswer<Payment>> {
     const body = {
@@ -209,6 +216,7 @@ export class Workload {
         receiver: ACCOUNTS[payee],
         budgets,
         company,
+        bill,
         firstAskedAtMs,
         span,
       });

@@ -57,8 +57,8 @@ function checkedAmount(amount: string, currency: string): string {
 }
 
 function summary(transfer: Transfer): object {
-  const { id, amount, currency, receiver, kind, status, reference, payer, rowId } = transfer;
-  return { id, amount, currency, receiver, kind, status, reference, payer, searchId: rowId };
+  const { id, amount, fee, currency, receiver, kind, status, reference, payer, rowId } = transfer;
+  return { id, amount, fee, currency, receiver, kind, status, reference, payer, searchId: rowId };
 }
 
 /** With a webhook it is a payout made with the spending app's credentials; without, a payment on the website. */
