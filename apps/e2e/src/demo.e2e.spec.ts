@@ -22,7 +22,9 @@ it('outlay demo plays every scene in plain ASCII, whatever the shell has set', a
     '5. Rewritten',
     '6. Out of register',
     '7. A changed account',
+    '8. The same bill again',
   ]);
+  expect(stdout).toMatch(/DENY by amount\/duplicate[^]+HOLD as possible_duplicate/);
   expect(stdout).toMatch(/not_verified[^]+verified_zero[^]+discrepancies: 250.00 EUR/);
 }, 180_000);
 

@@ -37,7 +37,10 @@ export async function playDemo(access: Access, { json }: JsonOption): Promise<Pl
 
 /** One line for a shell: the demo's agent buys another ream. */
 export function curlLine(url: string, { key, mandateId }: DemoAgent): string {
-  const call = proposing({ ...purchaseUnder(mandateId, '6.40'), evidence: [SHOP_PAGE] }, 10);
+  // Each start gives a bill of its own. The same amount on the same evidence would be taken for a duplicate.
+  const invoice = `WEB-${Date.now()}`;
+  const evidence = [{ ...SHOP_PAGE, text: `${SHOP_PAGE.text} Invoice ${invoice}.` }];
+  const call = proposing({ ...purchaseUnder(mandateId, '6.40'), invoice, evidence }, 10);
   const headers = Object.entries({
     Authorization: `Bearer ${key}`,
     ...call.headers,

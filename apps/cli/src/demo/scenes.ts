@@ -19,8 +19,11 @@ const asked = ({ amount, currency, payee }: Payment): string => `${amount} ${cur
 const refusal = ({ verdict, rule, reason, message }: Payment): string =>
   `${verdict} by ${rule}/${reason}: ${message}`;
 
+const FIRST_INVOICE = 'INV-3107';
+
 const allowed: Scene['play'] = async (stage) => {
   const payment = await stage.propose('6.40', {
+    invoice: FIRST_INVOICE,
     reasoning: 'The printer tray is empty, and one ream lasts a month.',
   });
   const reference = payment.paypalIds.transactionId;
@@ -30,7 +33,7 @@ const allowed: Scene['play'] = async (stage) => {
   );
   ensure(decision && terms && budget && proof.verified, "PayPal's reference leads to the decision");
   return [
-    ['Agent asks', `${asked(payment)} for a ream of paper`],
+    ['Agent asks', `${asked(payment)} for a ream of paper, invoice ${payment.invoice}`],
     ['Outlay', `${payment.verdict}, and ${payment.status}`],
     ['PayPal id', `${reference}. From that alone, the trace gives:`],
     ['  read', evidence.map(({ text }) => text).join(' ')],
@@ -163,6 +166,23 @@ const outOfRegister: Scene['play'] = async (stage) => {
   ];
 };
 
+const billedAgain: Scene['play'] = async (stage) => {
+  const respelled = await stage.propose('6.40', { invoice: '#inv 03107' });
+  const reminder = await stage.propose('6.40', { invoice: `${FIRST_INVOICE} (reminder)` });
+  const [earlier] = reminder.similar ?? [];
+  ensure(respelled.reason === 'duplicate', 'the invoice is known under another spelling');
+  ensure(reminder.status === 'held' && earlier?.invoice === FIRST_INVOICE, 'the reminder waits for a person');
+  return [
+    ['Agent asks', `${asked(respelled)} for the paper again, as invoice ${respelled.invoice}`],
+    ['Outlay', refusal(respelled)],
+    ['Agent asks', `once more, as invoice ${reminder.invoice}`],
+    [
+      'Outlay',
+      `${reminder.verdict} as ${reminder.reason}, and the approver sees ${earlier.invoice} beside it, ${earlier.status}`,
+    ],
+  ];
+};
+
 export const SCENES: readonly Scene[] = [
   { title: 'Allowed', play: allowed },
   { title: 'Refused', play: refused },
@@ -171,4 +191,5 @@ export const SCENES: readonly Scene[] = [
   { title: 'Rewritten', play: rewritten },
   { title: 'Out of register', play: outOfRegister },
   { title: 'A changed account', play: changedAccount },
+  { title: 'The same bill again', play: billedAgain },
 ];

@@ -36,12 +36,12 @@ export const changedAccount: Scene['play'] = async ({ admin, agent, access, mand
   const request = await agent.send(API.payees.ask({ body: { ...SUPPLIER, account: LOOKALIKE, evidence } }));
   const proposal = { ...purchaseUnder(name, '24.00'), payee: SUPPLIER.id, invoice: '88', evidence };
   const payment = await agent.send(proposing(proposal));
-  const paidTo = (await admin.send(API.trace.trace({ reference: payment.id }))).decision?.instruction
+  const heldFor = (await admin.send(API.trace.trace({ reference: payment.id }))).decision?.instruction
     ?.account;
   ensure(request.status === 'pending' && request.changesAccount, 'the changed account waits for a person');
   ensure(
-    payment.status === 'paid' && paidTo === SUPPLIER.account,
-    'the money goes to the approved account meanwhile',
+    payment.reason === 'account_change' && heldFor === SUPPLIER.account,
+    'the invoice waits too, and can go only to the approved account',
   );
   return [
     ['Invoice says', text],
@@ -50,6 +50,6 @@ export const changedAccount: Scene['play'] = async ({ admin, agent, access, mand
       'Outlay',
       `${request.status} until a person answers. In force: ${request.inForce?.account}. Requested: ${request.account}`,
     ],
-    ['Meanwhile', `the invoice is ${payment.status}, to ${paidTo}`],
+    ['Meanwhile', `the invoice is ${payment.status} as ${payment.reason}, and can go only to ${heldFor}`],
   ];
 };
