@@ -86,8 +86,26 @@ it('tells each receiver only of the kinds that it asked for', async () => {
   await outlay.simulator.must('POST', '/_sim/faults', { fault: 'drop_after_commit', times: 1 });
   await (await outlay.newAgent({ maxTotal: '40.00' })).pay('39.00');
   await eventually(() => {
-    expect(at('/budget').map(({ json }) => json.data.remaining)).toEqual(['1.00']);
+    expect(at('/budget').map(({ json }) => json.data.remaining)).toEqual(['0.22']);
     expect(at('/unknown').map(({ json }) => json.type)).toEqual(['payment.unknown']);
+  });
+});
+
+it('tells why a payment that passes no tier is held, and of a fee above its allowance', async () => {
+  await register('/concern');
+  await register('/fee', { kinds: ['budget'] });
+  const agent = await outlay.newAgent();
+  await outlay.simulator.must('POST', '/_sim/settings', { payoutFlatFee: '0.90' });
+  const { body: first } = await agent.pay('6.40', { invoice: '3107' }, { wait: 30 });
+  await outlay.simulator.must('POST', '/_sim/settings', { payoutFlatFee: null });
+  await agent.pay('6.40', { invoice: 'Invoice 3107' });
+  expect((await until(() => at('/concern')[0])).json.data).toMatchObject({
+    reason: 'possible_duplicate',
+    message: expect.stringContaining(`duplicate of ${first.id}`),
+  });
+  expect((await until(() => at('/fee')[0])).json).toMatchObject({
+    type: 'payment.fee_exceeded',
+    data: { paymentId: first.id, fee: '0.90', allowance: '0.25' },
   });
 });
 

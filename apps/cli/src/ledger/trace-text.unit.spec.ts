@@ -67,7 +67,7 @@ it('words the terms as the console does, in plain characters and with no line th
   expect(text).toContain(
     'Payment pay-1: 1,250.00 EUR to The\\u000aShop, paid\nIt passed every rule. The money moved.',
   );
-  expect(text).toMatch(/Approval +Above 1,000.00 EUR: 1 person\n/);
+  expect(text).toMatch(/Approval +Above 1,000.00 EUR in one payment: 1 person\n/);
   expect(text).toMatch(
     /Limits +5 payments in any 7 days, 2 payments used\n +50.00 EUR in all for each capture\n/,
   );
