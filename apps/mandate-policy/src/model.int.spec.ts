@@ -164,6 +164,7 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
       const root = await policy.register({
         maxTotal: `${LIMITS.total}.00`,
         repeatWindow: undefined,
+        payees: [{ id: 'bookshop', name: 'Shop', rail: 'payout', account: `${seed}@shop.example.com` }],
         approvalAbove: `${LIMITS.holdAbove}.00`,
         limits: [
           { period: 'day', maxAmount: `${LIMITS.day}.00` },

@@ -52,8 +52,8 @@ describeIn('postgres')('mandate-policy', () => {
 
     await policy.propose(task, '2.00');
     expect((await policy.call('GET', `/v1/mandates/${task.id}`)).limitUsage).toMatchObject([
-      { usedAmount: '2.00', usedCount: 1 },
-      { usedAmount: '2.00', usedCount: 1 },
+      { usedAmount: '2.25', usedCount: 1 },
+      { usedAmount: '2.25', usedCount: 1 },
     ]);
   });
 

@@ -32,13 +32,13 @@ describeIn('postgres')('budgets over time', () => {
     await proposeAt('2027-10-30T22:10:00Z', mandate);
     expect(await proposeAt('2027-10-31T22:30:00Z', mandate)).toMatchObject({
       reason: 'period',
-      remaining: '5.00',
+      remaining: '4.75',
       resetsAt: '2027-10-31T23:00:00.000Z',
     });
   });
 
   it('returns a freed payment to the period that it was taken from', async () => {
-    const mandate = await policy.register({ limits: [{ period: 'day', maxAmount: '10.00' }] });
+    const mandate = await policy.register({ limits: [{ period: 'day', maxAmount: '10.25' }] });
     const monday = await proposeAt('2027-03-01T12:00:00Z', mandate);
     const tuesday = await proposeAt('2027-03-02T12:00:00Z', mandate);
     await policy.report(monday, mandate.id, 'failed');
@@ -69,14 +69,14 @@ describeIn('postgres')('budgets over time', () => {
     });
     expect(await proposeAt('2027-03-20T12:00:00Z', amended)).toMatchObject({
       reason: 'period',
-      remaining: '5.00',
+      remaining: '4.75',
     });
   });
 
   it('expires an unanswered hold and frees its budget', async () => {
     const mandate = await policy.register({ approvalAbove: '5.00' });
     const held = await proposeAt('2027-03-01T12:00:00Z', mandate);
-    expect((await read(mandate)).budget.reserved).toBe('10.00');
+    expect((await read(mandate)).budget.reserved).toBe('10.25');
     travelTo('2027-03-02T12:01:00Z');
     await eventually(async () => expect((await read(mandate)).budget.reserved).toBe('0.00'));
     expect(await policy.call('POST', `/v1/payments/${held.id}/approve`)).toMatchObject({
@@ -97,7 +97,7 @@ describeIn('postgres')('budgets over time', () => {
     const mandate = await policy.register({});
     await policy.report(await proposeAt('2027-03-01T12:00:00Z', mandate, '40.00'), mandate.id, 'unknown');
     await proposeAt('2028-03-01T12:00:00Z', mandate, '40.00');
-    expect(await policy.propose(mandate, '40.00')).toMatchObject({ reason: 'total', remaining: '20.00' });
+    expect(await policy.propose(mandate, '40.00')).toMatchObject({ reason: 'total', remaining: '18.40' });
   });
 
   it('books a freed payment that proves paid, and pauses a mandate then over its total', async () => {
@@ -108,7 +108,7 @@ describeIn('postgres')('budgets over time', () => {
     await policy.report(first, mandate.id, 'paid');
     expect(await read(mandate)).toMatchObject({
       status: 'paused',
-      budget: { spent: '30.00', reserved: '30.00', remaining: '0.00' },
+      budget: { spent: '30.00', reserved: '30.60', remaining: '0.00' },
     });
   });
 

@@ -86,7 +86,7 @@ export class BacktestsService {
       fees: this.settings,
       hasText: (id) => texts.has(id),
       evidenceMark: (id) => texts.get(id),
-      elsewhere: (bill, event) => others?.near(bill, event) ?? [],
+      elsewhere: (bill, event) => (others as OtherMandates).near(bill, event),
       evidence: async (id) => (await readProposalText(database, id)).evidence,
     });
     const pause = slicer();

@@ -18,6 +18,12 @@ export type Recorded = OutlayEvent<DecisionType | 'check.recorded'>;
 export type Answer = Backtest['changed'][number]['old'];
 export type Doubt = Omit<Backtest['notJudged'][number], 'id'>;
 
+export interface Elsewhere {
+  /** Those that the decision recorded, as they stood then. */
+  readonly recorded: readonly EarlierBill[];
+  readonly today: readonly EarlierBill[];
+}
+
 /** What the replay reads beside the stream. */
 export interface Sources {
   readonly budgets: ReadonlyMap<string, BudgetDefinition>;
@@ -26,7 +32,7 @@ export interface Sources {
   hasText(paymentId: string): boolean;
   evidenceMark(paymentId: string): Mark | undefined;
   /** Other mandates' payments that may be for this bill. */
-  elsewhere(bill: Bill, event: Recorded): EarlierBill[];
+  elsewhere(bill: Bill, event: Recorded): Elsewhere;
   evidence(paymentId: string): Promise<Proposal['evidence']>;
 }
 

@@ -4,9 +4,9 @@ import type { BillRow } from '../bills/bill-rows.js';
 import { EarlierPayments, storedBillOf } from '../bills/earlier-payments.js';
 import { readReferenced } from '../bills/references.js';
 import { idFloor } from '../ids.js';
-import { breachesIn, concernsIn, type Recorded } from './case.js';
+import { breachesIn, concernsIn, type Elsewhere, type Recorded } from './case.js';
 
-/** Other mandates' payments that bear on a page of proposals. They count as a decision recorded them, or else as they stand today. */
+/** Other mandates' payments that bear on a page of proposals. */
 export class OtherMandates {
   private constructor(
     private readonly today: EarlierPayments,
@@ -24,7 +24,7 @@ export class OtherMandates {
     );
   }
 
-  near(bill: Bill, event: Recorded): EarlierBill[] {
+  near(bill: Bill, event: Recorded): Elsewhere {
     const { data, time } = event;
     const reasons = [...breachesIn(event), ...concernsIn(event)].map(({ reason }) => reason);
     // What a person has rejected since was a hold then.
@@ -36,11 +36,11 @@ export class OtherMandates {
       const earlier = storedBillOf(row, kind === 'same_evidence' ? bill.evidenceMark : undefined);
       return [{ ...earlier, state: earlier.state === 'rejected' && !wereLive ? 'rejected' : 'counted' }];
     });
-    const others = this.today.near(
+    const today = this.today.near(
       bill,
       ({ id, rootId, decidedAtMs }) =>
         rootId !== bill.rootId && decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
     );
-    return [...recorded, ...others];
+    return { recorded, today };
   }
 }

@@ -13,6 +13,7 @@ import {
   type Link,
   type Listing,
   type RuleContext,
+  type Sighting,
 } from '#mandate-rules';
 import type { Cents } from '#money';
 import { ap2For, budgetFor, evidenceBreach, listingFor } from './as-recorded.js';
@@ -96,7 +97,6 @@ async function judgeBill(
     return { mandateId: String(depth), terms: { ...terms, requireEvidence: false }, status: 'active', usage };
   });
   const payee = payeeIn(root, proposal.payee, listing);
-  const comparison = { nowMs, terms: root, isOfDirectory: payee === listing };
   const context: RuleContext = {
     nowMs,
     frozen: false,
@@ -106,11 +106,7 @@ async function judgeBill(
     feeAllowance:
       payee &&
       feeAllowanceOf({ rail: payee.rail, amount: proposal.amount, currency: root.currency }, sources.fees),
-    sightings:
-      bill &&
-      resemblancesOf(bill, [...supposed.near(bill), ...sources.elsewhere(bill, event)], comparison).map(
-        (each) => ({ ...each, isReadable: true }),
-      ),
+    sightings: payee && bill && sightingsOf(subject, sources, bill, payee, listing),
     account: {
       isSuspended: breachesIn(event).some(({ reason }) => reason === 'suspended'),
       isChanging: concernsIn(event).some(({ reason }) => reason === 'account_change'),
@@ -125,4 +121,25 @@ async function judgeBill(
   if (breach) return { answer: answerOf('DENY', breach), doubts };
   const [concern] = judgement.verdict === 'HOLD' ? judgement.concerns : [];
   return { answer: answerOf(judgement.verdict, concern), doubts, bill, feeAllowance: context.feeAllowance };
+}
+
+/** Where the decision compared the same account's bills, its record of other mandates' is truer than how those stand today. */
+function sightingsOf(
+  { event, then, draft, supposed }: Case,
+  sources: Sources,
+  bill: Bill,
+  payee: Payee,
+  listing: Listing | undefined,
+): Sighting[] {
+  const { data } = event;
+  const { recorded, today } = sources.elsewhere(bill, event);
+  const payeeThen = then[0] && payeeIn(then[0], bill.payee, data.listing && listing);
+  const wasCompared =
+    data.standings[0]?.budget.fees !== undefined &&
+    payeeThen?.rail === payee.rail &&
+    payeeThen.account === payee.account;
+  const comparison = { nowMs: Date.parse(event.time), terms: draft[0], isOfDirectory: payee === listing };
+  return resemblancesOf(bill, [...supposed.near(bill), ...recorded, ...today], comparison)
+    .filter(({ kind, earlier }) => !wasCompared || kind === 'same_amount' || !today.includes(earlier))
+    .map((each) => ({ ...each, isReadable: true }));
 }
