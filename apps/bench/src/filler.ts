@@ -1,13 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { FIRST_LINK, fromRecord, Frontier, leafHash, toRecord, type LedgerRecord } from '#ledger-proofs';
+import { marksOf, readInvoiceNumber, type Bill } from '#mandate-rules';
 import type { SeparateOutlay } from '#testing';
+import { invoiceNumber } from './load.js';
 
 // A million payments through the API would take most of an hour, so the tables are filled with copies of a real one.
-// The copies have their own ids, positions and hashes, and the original's signature.
+// The copies have their own ids, invoices, positions and hashes, and the original's signature, account and amount.
 
 const BATCH = 5_000;
 
-export const fillerId = (number: number): string => `pay-${String(number).padStart(26, '0')}`;
+const FIRST_MS = Date.now() - 23 * 3_600_000;
+
+/** A million take 14 hours, all within the day that a tier adds up. */
+export const fillerId = (number: number): string =>
+  `pay-${(FIRST_MS + 50 * number).toString(36).toUpperCase().padStart(10, '0')}${'0'.repeat(16)}`;
 
 /** The services must be idle meanwhile. */
 export async function fillWithCopies(
@@ -20,23 +26,39 @@ export async function fillWithCopies(
 }
 
 async function fillPolicy(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {
-  await outlay.sql(
-    `WITH original AS (
-       SELECT payments, events, streams.position AS head FROM mandate_policy.payments
-       JOIN mandate_policy.events ON events.stream = payments.stream AND position = decision_position
-       JOIN mandate_policy.streams ON streams.id = payments.stream WHERE payments.id = $1
-     ), copies AS (
-       SELECT 'pay-' || lpad(n::text, 26, '0') AS id, head + n AS position FROM original, generate_series(1, $2::int) AS n
-     ), stored AS (
-       INSERT INTO mandate_policy.events (stream, position, type, partition_key, message)
-       SELECT (events).stream, position, (events).type, (events).partition_key, replace((events).message, $1, id) FROM copies, original
-     ), moved AS (
-       UPDATE mandate_policy.streams SET position = position + $2 FROM original WHERE id = (payments).stream
-     )
-     INSERT INTO mandate_policy.payments SELECT copy.* FROM copies, original, LATERAL jsonb_populate_record(payments,
-       jsonb_build_object('id', id, 'decision_position', position, 'idempotency_key', encode(sha256(id::bytea), 'hex'))) AS copy`,
-    [paymentId, count],
+  const [original] = await outlay.sql<Bill>(
+    'SELECT recipient, payee, agent, stream AS "rootId", cents FROM mandate_policy.payments WHERE id = $1',
+    [paymentId],
   );
+  for (let first = 1; first <= count; first += BATCH) {
+    const copies = Array.from({ length: Math.min(BATCH, count - first + 1) }, (_unused, offset) => {
+      const invoice = invoiceNumber(first + offset);
+      const marks = marksOf({ ...(original as Bill), invoice: readInvoiceNumber(invoice) }, 'counted');
+      return { id: fillerId(first + offset), n: offset + 1, invoice, marks };
+    });
+    await outlay.sql(
+      `WITH original AS (
+         SELECT payments, events, streams.position AS head FROM mandate_policy.payments
+         JOIN mandate_policy.events ON events.stream = payments.stream AND position = decision_position
+         JOIN mandate_policy.streams ON streams.id = payments.stream WHERE payments.id = $1
+       ), copies AS (
+         SELECT copy.*, head + n AS position FROM original, json_to_recordset($2) AS copy (id text, n int, invoice text, marks bigint[])
+       ), stored AS (
+         INSERT INTO mandate_policy.events (stream, position, type, partition_key, message)
+         SELECT (events).stream, position, (events).type, (events).partition_key, replace((events).message, $1, id) FROM copies, original
+       ), moved AS (
+         UPDATE mandate_policy.streams SET position = position + $3 FROM original WHERE id = (payments).stream
+       ), filed AS (
+         INSERT INTO mandate_policy.bill_marks SELECT unnest(marks), id FROM copies
+       ), kept AS (
+         INSERT INTO mandate_policy.proposal_texts (payment_id, salt, content, evidence_mark)
+         SELECT id, salt, content, hashtextextended(id, 0) FROM copies, mandate_policy.proposal_texts WHERE payment_id = $1
+       )
+       INSERT INTO mandate_policy.payments SELECT copy.* FROM copies, original, LATERAL jsonb_populate_record(payments, jsonb_build_object(
+         'id', id, 'invoice', invoice, 'decision_position', position, 'idempotency_key', encode(sha256(id::bytea), 'hex'))) AS copy`,
+      [paymentId, JSON.stringify(copies), copies.length],
+    );
+  }
 }
 
 async function fillLedger(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {

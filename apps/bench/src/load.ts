@@ -7,16 +7,24 @@ import { median } from './figures.js';
 export interface Target {
   readonly url: string;
   readonly key?: string | undefined;
-  /** Taken in turn. */
+  /** Taken in turn, each time with the next invoice number. */
   readonly bodies: readonly string[];
 }
 
-/** About 580 bytes, with reasoning and evidence to hash and store. */
+const NUMBER = 'INV-2026-NNNNNNN';
+let invoices = 0;
+
+export const invoiceNumber = (nth: number): string => `INV-2026-${String(nth).padStart(7, '0')}`;
+
+/** Default rules, and a tier that no benchmark passes, so that each decision looks for its bill and adds up its payee's day. */
+export const TERMS = { maxTotal: '1000000000.00', approvalAbove: '100000000.00', repeatWindow: undefined };
+
+/** About 620 bytes, with an invoice to look for, and reasoning and evidence to hash and store. */
 export function proposalUnder(mandateId: string): object {
   const evidence = [
     {
       source: 'https://bookshop.example/paper',
-      text: 'The Corner Bookshop. Ream of A4 paper: 1,00 EUR. '.repeat(5),
+      text: 'The Corner Bookshop. Ream of A4 paper: 1,00 EUR. '.repeat(5) + NUMBER,
     },
   ];
   const reasoning =
@@ -28,6 +36,7 @@ export function proposalUnder(mandateId: string): object {
     payee: 'bookshop',
     audience: 'office',
     intent: 'purchase',
+    invoice: NUMBER,
     reasoning,
     evidence,
   };
@@ -38,7 +47,7 @@ export async function agentTarget(outlay: Outlay, mandates: number): Promise<Tar
   const agent = `agent-${randomUUID()}`;
   const bodies: string[] = [];
   while (bodies.length < mandates) {
-    const terms = officeTerms(agent, { maxTotal: '1000000000.00', nonce: String(bodies.length) });
+    const terms = officeTerms(agent, { ...TERMS, nonce: String(bodies.length) });
     bodies.push(
       JSON.stringify(proposalUnder((await outlay.admin.must<Mandate>('POST', '/v1/mandates', terms)).id)),
     );
@@ -61,7 +70,7 @@ export async function companyTarget(outlay: Outlay): Promise<Target> {
   const limits = [{ period: 'month', maxAmount: '1000000000.00' }];
   await admin.must('POST', '/v1/budgets', { name: 'office', currency: 'EUR', limits });
   const { api, mandate } = await outlay.newAgent({
-    maxTotal: '1000000000.00',
+    ...TERMS,
     payees: [],
     payeeGroups: ['shops'],
     budgets: ['office'],
@@ -102,7 +111,7 @@ export async function drive(
       {
         setupRequest: (request) => ({
           ...request,
-          body: target.bodies[turn++ % target.bodies.length],
+          body: target.bodies[turn++ % target.bodies.length]?.replaceAll(NUMBER, invoiceNumber(++invoices)),
           headers: {
             authorization: `Bearer ${target.key}`,
             'content-type': 'application/json',

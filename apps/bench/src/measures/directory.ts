@@ -2,15 +2,15 @@ import type { Backtest, Mandate, PayeeDetails } from '#contracts';
 import { officeTerms, type SeparateOutlay } from '#testing';
 import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../figures.js';
 import { peakMegabytes } from '../gauges.js';
-import { drive, proposalUnder, type Target } from '../load.js';
+import { drive, proposalUnder, TERMS as UNBOUNDED, type Target } from '../load.js';
 import { deploy, outboxDrained, type Measure } from '../rig.js';
 import { DOWNSTREAM } from './decisions.js';
 
 const SIZE = 100_000;
 const IN_ONE_CALL = 1_000;
 const TERMS = officeTerms('buyer', {
+  ...UNBOUNDED,
   name: 'suppliers',
-  maxTotal: '1000000000.00',
   payees: [],
   payeeGroups: ['suppliers'],
   budgets: ['all'],

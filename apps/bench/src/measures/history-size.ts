@@ -3,6 +3,7 @@ import { until, type Agent, type SeparateOutlay } from '#testing';
 import { elapsedMs, interleave, median, showRatio, showSamples } from '../figures.js';
 import { fillerId, fillWithCopies } from '../filler.js';
 import { metricOf } from '../gauges.js';
+import { invoiceNumber, TERMS } from '../load.js';
 import { deploy, type Measure } from '../rig.js';
 
 const CALLS_A_ROUND = 60;
@@ -11,14 +12,20 @@ interface Stocked {
   readonly outlay: SeparateOutlay;
   readonly agent: Agent;
   readonly payments: number;
+  decided: number;
+}
+
+function payInvoice(agent: Agent, nth: number): ReturnType<Agent['pay']> {
+  const invoice = invoiceNumber(nth);
+  return agent.pay('1.00', { invoice, evidence: [{ source: 'mail', text: `${invoice}: 1,00 EUR` }] });
 }
 
 async function stock(outlay: SeparateOutlay, payments: number): Promise<Stocked> {
   const agent = await outlay.newAgent({
-    maxTotal: '1000000000.00',
+    ...TERMS,
     limits: [{ rolling: 'PT1H', maxCount: 1_000_000 }],
   });
-  const { id } = (await agent.pay('1.00')).body;
+  const { id } = (await payInvoice(agent, 0)).body;
   await outlay.admin.must('GET', `/v1/trace/${id}`);
   await outlay.admin.must('GET', '/v1/ledger/verify');
   await fillWithCopies(outlay, id, payments);
@@ -26,13 +33,13 @@ async function stock(outlay: SeparateOutlay, payments: number): Promise<Stocked>
     async () => (await metricOf(outlay.replica('ledger'), 'outlay_ledger_verified_records')) > payments,
     { timeoutMs: 600_000 },
   );
-  return { outlay, agent, payments };
+  return { outlay, agent, payments, decided: 0 };
 }
 
 const CALLS: Readonly<Record<string, (stocked: Stocked) => Promise<{ status: number }>>> = {
   trace: ({ outlay, payments }) => outlay.admin.get(`/v1/trace/${fillerId(1 + randomInt(payments))}`),
   'first page': ({ agent }) => agent.api.get('/v1/payments'),
-  decision: ({ agent }) => agent.pay('1.00'),
+  decision: (stocked) => payInvoice(stocked.agent, stocked.payments + ++stocked.decided),
 };
 
 export const historySize: Measure = async (rig, atEnd) => {
@@ -46,7 +53,7 @@ export const historySize: Measure = async (rig, atEnd) => {
       const times: number[] = [];
       const succeed = async (): Promise<void> => {
         const { status } = await call(each);
-        if (status >= 300) throw new Error(`A ${name} answered ${status}`);
+        if (status >= 202) throw new Error(`A ${name} answered ${status}`);
       };
       while (times.length < CALLS_A_ROUND) times.push(await elapsedMs(succeed));
       return median(times);

@@ -2,6 +2,7 @@ import { SERVICES } from '#contracts';
 import {
   builtRelease,
   describeWith,
+  keepToReleasedTerms,
   Litewitness,
   needsLitewitness,
   needsRelease,
@@ -19,6 +20,7 @@ export function describeEmbeddedUpgrade(number: ReleaseNumber) {
     let inbox, witness, outlay, history;
 
     beforeAll(async () => {
+      keepToReleasedTerms();
       const release = await builtRelease(number);
       [inbox, witness] = [await Inbox.open(), await Litewitness.start(WITNESS)];
       const settings = { ...inbox.settings, OUTLAY_LEDGER_WITNESSES: `${witness.url} ${witness.key}` };
@@ -43,7 +45,7 @@ export function describeEmbeddedUpgrade(number: ReleaseNumber) {
       await outlay.start();
     }
 
-    it('answers as that release did', () => history.expectKept());
+    it('answers as that release did', () => history.expectUpgraded());
 
     it(
       'answers the same after a rebuild',

@@ -15,6 +15,7 @@ import {
   type Subject,
 } from './subject.fixture.js';
 import { issuers, keys, receivers } from './subjects/access.fixture.js';
+import { bills, fees, twinHolds } from './subjects/bills.fixture.js';
 import { amendments, limits, searchable, stops, tasks } from './subjects/mandates.fixture.js';
 import { accountedMonth, ap2, directory, tiers } from './subjects/company.fixture.js';
 import {
@@ -47,6 +48,9 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     statements,
     close,
     searchable,
+    bills,
+    twinHolds,
+    fees,
   },
   { rails },
   { pending },
@@ -56,6 +60,7 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
 
 /** Longer than a checkpoint, a match or a notification takes to follow its event. */
 const AT_REST_MS = 2_000;
+const WITH_FEES = /\/(budget\/(remaining|reserved)|usedAmount|available) was /;
 /** The agent whose payments are in flight during an upgrade. */
 const TRAVELLER = 'traveller';
 
@@ -98,11 +103,18 @@ export class History {
   }
 
   /** Every remembered field has its value still. It waits, because consumers catch up after a start. */
-  expectKept(wanted?) {
+  expectKept(wanted?, mayChange = /^$/) {
     return eventually(async () => {
       const now = await this.read(wanted);
-      expect(Object.keys(now).flatMap((name) => lossesIn(this.answers[name], now[name], name))).toEqual([]);
+      const losses = Object.keys(now).flatMap((name) => lossesIn(this.answers[name], now[name], name));
+      expect(losses.filter((loss) => !mayChange.test(loss))).toEqual([]);
     }, 30_000);
+  }
+
+  /** All is kept but the figures that now count fees. A rebuild must give those again, and `finish` checks their values. */
+  async expectUpgraded() {
+    await this.expectKept(undefined, WITH_FEES);
+    this.answers = await this.read();
   }
 
   /** Keeps what an auditor would: an export, a checkpoint, and bundles with kept and with erased text. */

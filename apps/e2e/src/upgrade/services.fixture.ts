@@ -6,6 +6,7 @@ import {
   builtRelease,
   describeWith,
   eventually,
+  keepToReleasedTerms,
   Litewitness,
   mustRun,
   needsLitewitness,
@@ -86,6 +87,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
         unnest(ARRAY['The message has a type that this release does not know.', 'The message is forged.']) AS reason`);
 
     beforeAll(async () => {
+      keepToReleasedTerms();
       [release, inbox, witness] = [
         await builtRelease(number),
         await Inbox.open(),
@@ -159,7 +161,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       'answer as before once they are replaced',
       async () => {
         await eachService((replica) => replica.restartAs(TODAY));
-        await history.expectKept();
+        await history.expectUpgraded();
       },
       SLOW_MS,
     );

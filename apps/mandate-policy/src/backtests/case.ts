@@ -22,6 +22,8 @@ export interface Elsewhere {
   /** Those that the decision recorded, as they stood then. */
   readonly recorded: readonly EarlierBill[];
   readonly today: readonly EarlierBill[];
+  /** Under any mandate, the payments whose evidence it found the same. That may have been erased since. */
+  readonly sameEvidenceIds: readonly string[];
 }
 
 /** What the replay reads beside the stream. */

@@ -73,11 +73,13 @@ export class History {
     this.open.delete(id);
   }
 
-  near(bill: Bill): EarlierBill[] {
-    return (this.bills?.near(bill) ?? []).map((filed) => ({
-      ...filed,
-      invoice: readInvoiceNumber(filed.invoice),
-    }));
+  /** Those that may resemble the bill, and any with these ids. */
+  near(bill: Bill, ids: readonly string[]): EarlierBill[] {
+    const found = new Set([
+      ...(this.bills?.near(bill) ?? []),
+      ...ids.flatMap((id) => this.bills?.get(id) ?? []),
+    ]);
+    return [...found].map((filed) => ({ ...filed, invoice: readInvoiceNumber(filed.invoice) }));
   }
 
   /** PayPal's outcome is taken as it was. A person's answer is taken only where a person would still have been asked. */

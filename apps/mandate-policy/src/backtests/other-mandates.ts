@@ -30,10 +30,10 @@ export class OtherMandates {
     // What a person has rejected since was a hold then.
     const wereLive =
       !reasons.includes('rejected_before') && reasons.some((reason) => reason.endsWith('duplicate'));
-    const recorded = (data.resembles ?? []).flatMap(({ kind, idHash }): EarlierBill[] => {
+    const recorded = (data.resembles ?? []).flatMap(({ idHash }): EarlierBill[] => {
       const row = this.referenced.get(idHash);
       if (!row || row.stream === bill.rootId) return [];
-      const earlier = storedBillOf(row, kind === 'same_evidence' ? bill.evidenceMark : undefined);
+      const earlier = storedBillOf(row);
       return [{ ...earlier, state: earlier.state === 'rejected' && !wereLive ? 'rejected' : 'counted' }];
     });
     const today = this.today.near(
@@ -41,6 +41,9 @@ export class OtherMandates {
       ({ id, rootId, decidedAtMs }) =>
         rootId !== bill.rootId && decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
     );
-    return { recorded, today };
+    const sameEvidenceIds = (data.resembles ?? []).flatMap(
+      ({ kind, idHash }) => (kind === 'same_evidence' && this.referenced.get(idHash)?.id) || [],
+    );
+    return { recorded, today, sameEvidenceIds };
   }
 }

@@ -123,6 +123,9 @@ async function judgeBill(
   return { answer: answerOf(judgement.verdict, concern), doubts, bill, feeAllowance: context.feeAllowance };
 }
 
+/** No real mark is negative. */
+const ERASED_EVIDENCE = -1;
+
 /** Where the decision compared the same account's bills, its record of other mandates' is truer than how those stand today. */
 function sightingsOf(
   { event, then, draft, supposed }: Case,
@@ -132,14 +135,18 @@ function sightingsOf(
   listing: Listing | undefined,
 ): Sighting[] {
   const { data } = event;
-  const { recorded, today } = sources.elsewhere(bill, event);
+  const { recorded, today, sameEvidenceIds } = sources.elsewhere(bill, event);
   const payeeThen = then[0] && payeeIn(then[0], bill.payee, data.listing && listing);
   const wasCompared =
     data.standings[0]?.budget.fees !== undefined &&
     payeeThen?.rail === payee.rail &&
     payeeThen.account === payee.account;
   const comparison = { nowMs: Date.parse(event.time), terms: draft[0], isOfDirectory: payee === listing };
-  return resemblancesOf(bill, [...supposed.near(bill), ...recorded, ...today], comparison)
+  const evidenceMark = bill.evidenceMark ?? ERASED_EVIDENCE;
+  const known = [...supposed.near(bill, sameEvidenceIds), ...recorded].map((each) =>
+    sameEvidenceIds.includes(each.id) ? { ...each, evidenceMark } : each,
+  );
+  return resemblancesOf({ ...bill, evidenceMark }, [...known, ...today], comparison)
     .filter(({ kind, earlier }) => !wasCompared || kind === 'same_amount' || !today.includes(earlier))
     .map((each) => ({ ...each, isReadable: true }));
 }

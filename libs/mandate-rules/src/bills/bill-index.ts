@@ -15,6 +15,10 @@ export class BillIndex<Entry extends Pick<EarlierBill, 'id' | 'state' | 'evidenc
     }
   }
 
+  get(id: string): Entry | undefined {
+    return this.byId.get(id);
+  }
+
   /** Those that may resemble the bill. */
   near(
     bill: Bill,

@@ -2,6 +2,14 @@ import { randomUUID } from 'node:crypto';
 import type { Mandate, Payment, Terms } from '#contracts';
 import type { Answer, Api } from '../api.js';
 
+/** Most tests pay one amount again and again, and mean it. */
+let mayRepeat = true;
+
+/** For the rest of a spec that registers terms with an earlier release, which would refuse `repeatWindow`. */
+export function keepToReleasedTerms(): void {
+  mayRepeat = false;
+}
+
 export function officeTerms(agent: string, changes: object = {}): Terms {
   return {
     agent,
@@ -13,8 +21,7 @@ export function officeTerms(agent: string, changes: object = {}): Terms {
     ],
     audiences: ['office'],
     intents: ['purchase'],
-    // Most tests pay one amount again and again, and mean it.
-    repeatWindow: 'PT0S',
+    ...(mayRepeat && { repeatWindow: 'PT0S' }),
     validFrom: '2020-01-01T00:00:00Z',
     validUntil: '2100-01-01T00:00:00Z',
     ...changes,

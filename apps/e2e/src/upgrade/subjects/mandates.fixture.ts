@@ -28,7 +28,7 @@ export const limits: Subject = async ({ outlay }) => {
   return {
     read: () => mandatesOf(outlay, agent),
     async finish() {
-      expect(await reasonFor(agent, '20.01')).toBe('period');
+      expect(await reasonFor(agent, '19.02')).toBe('period');
       await spend(outlay, agent, '10.00');
       expect(await reasonFor(agent, '1.00')).toBe('count');
     },
@@ -46,9 +46,9 @@ export const tasks: Subject = async ({ outlay }) => {
       await inner.api.must('GET', '/v1/payments'),
     ],
     async finish() {
-      expect(await reasonFor(inner, '15.01')).toBe('total');
-      await spend(outlay, inner, '15.00');
-      expect(await root.budget()).toMatchObject({ spent: '40.00', remaining: '60.00' });
+      expect(await reasonFor(inner, '14.22')).toBe('total');
+      await spend(outlay, inner, '14.21');
+      expect(await root.budget()).toMatchObject({ spent: '39.21', fees: '0.78', remaining: '60.01' });
     },
   };
 };
@@ -63,7 +63,7 @@ export const amendments: Subject = async ({ outlay }) => {
     async finish() {
       expect(await reasonFor(first, '1.00')).toBe('superseded');
       expect(await reasonFor(second, '1.00', { invoice: 'A-1' })).toBe('duplicate');
-      expect(await reasonFor(second, '20.01')).toBe('total');
+      expect(await reasonFor(second, '18.83')).toBe('total');
       // The same terms must have the same id, or sending them again would refill the budget.
       expect(await post(outlay, '/v1/mandates', officeTerms(first.mandate.agent))).toMatchObject({
         id: first.mandate.id,
@@ -86,7 +86,7 @@ export const searchable: Subject = async ({ outlay }) => {
       await post(outlay, '/v1/mandates', terms);
       expect((await agent.pay('5.01', { mandateId: name })).body).toMatchObject({
         reason: 'period',
-        remaining: '5.00',
+        remaining: '4.60',
       });
       const { items } = await agent.api.must('GET', '/v1/payments?payee=bookshop&minAmount=10');
       expect(items.map(({ invoice }) => invoice)).toEqual(['SECOND', 'FIRST']);
