@@ -5,6 +5,7 @@ import { AppModule } from './app.module.js';
 import { GatewayTables1798000000001 } from './migrations/1798000000001-gateway-tables.js';
 import { Notifications1799000002000 } from './migrations/1799000002000-notifications.js';
 import { People1799000003000 } from './migrations/1799000003000-people.js';
+import { Revocations1801000003000 } from './migrations/1801000003000-revocations.js';
 import { DeliveryEntity } from './notifications/delivery.entity.js';
 import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
@@ -19,7 +20,12 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
   module: AppModule,
   settings: GatewaySettings,
   checkSettings: checkGatewaySettings,
-  migrations: [GatewayTables1798000000001, Notifications1799000002000, People1799000003000],
+  migrations: [
+    GatewayTables1798000000001,
+    Notifications1799000002000,
+    People1799000003000,
+    Revocations1801000003000,
+  ],
   entities: [DeliveryEntity, KeyEntity],
   projection,
   consumedTopics: NOTIFIED_TOPICS,

@@ -7,6 +7,7 @@ import { DecisionsModule } from './decisions/decisions.module.js';
 import { FeedModule } from './feed/feed.module.js';
 import { HoldsModule } from './holds/holds.module.js';
 import { IssuersModule } from './issuers/issuers.module.js';
+import { KeysModule } from './keys/keys.module.js';
 import { MandatesModule } from './mandates/mandates.module.js';
 import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
@@ -24,6 +25,7 @@ import { StatusModule } from './status/status.module.js';
     FeedModule,
     HoldsModule,
     IssuersModule,
+    KeysModule,
     MandatesModule,
     OutcomesModule,
     PayeesModule,

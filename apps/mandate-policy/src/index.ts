@@ -9,6 +9,7 @@ import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
 import { Budgets1801000001000 } from './migrations/1801000001000-budgets.js';
 import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-fees.js';
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
+import { RevokedKeys1801000003001 } from './migrations/1801000003001-revoked-keys.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -26,6 +27,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     Budgets1801000001000,
     BillsAndFees1801000002000,
     PayeeAccounts1801000003000,
+    RevokedKeys1801000003001,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

@@ -6,6 +6,7 @@ import { ensureSharedAccounts, sharedBudgetId, storeDefinition } from './budgets
 import { addListedPayees, dropListedPayees } from './directory/listed-payees.js';
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
+import { storeRevokedKeys } from './keys/revoked-keys.js';
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
   'payment.approved',
@@ -40,6 +41,7 @@ export const projection: Projection = {
     'listed_payees',
     'ap2_revocations',
     'ap2_keys',
+    'revoked_keys',
   ],
   async apply(tx, events) {
     const run: OutlayEvent<PaymentEventType>[] = [];
@@ -100,6 +102,8 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
         event.data.payeeId,
         event.data.version,
       ]);
+    case 'key.revocation-noted':
+      return storeRevokedKeys(sql, event.data);
     case 'issuer.added': {
       const { issuerId, name, publicKey } = event.data;
       return sql.query('INSERT INTO issuers (id, name, public_key, added_at) VALUES ($1, $2, $3, $4)', [

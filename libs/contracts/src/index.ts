@@ -20,6 +20,7 @@ export * from './api/problem.js';
 export * from './api/proposal.js';
 export * from './api/reconciliation.js';
 export * from './api/resolution.js';
+export * from './api/revocations.js';
 export * from './api/statements.js';
 export * from './api/submissions.js';
 export * from './api/terms.js';

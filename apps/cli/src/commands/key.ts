@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { API } from '#api';
 import type { ApiKey, Role } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { describeRevocation } from '../keys/revocation-text.js';
 import { report, table } from '../terminal.js';
 
 function stateOf({ revokedAt, expiresAt }: ApiKey): string {
@@ -61,9 +62,11 @@ export function addKey(program: Command): void {
       report(options, changed, `${id}: ${stateOf(changed)}`);
     });
   withGatewayOptions(key.command('revoke <id>'))
-    .description('revoke a key, and the keys of tasks that it opened')
+    .description(
+      'revoke a key and the keys of its tasks, end their holds, and list what they did in the last day',
+    )
     .action(async (id: string, options: GatewayOptions) => {
       const changed = await Gateway.from(options).send(API.keys.revoke({ id }));
-      report(options, changed, `${id}: ${stateOf(changed)}`);
+      report(options, changed, `${id}: ${stateOf(changed)}`, describeRevocation(changed));
     });
 }

@@ -18,6 +18,7 @@ const NO_FILTERS = {
   status: '' as PaymentStatus | '',
   rule: '' as Rule | '',
   agent: '',
+  keyId: '',
   from: '',
   to: '',
   zone: '',
@@ -174,6 +175,7 @@ function FilterFields({
       <ChoiceField label="Status" choices={{ '': 'Any', ...textsOf(STATUS_LABELS) }} {...bind('status')} />
       <ChoiceField label="Stopped by" choices={{ '': 'Any', ...RULE_NAMES }} {...bind('rule')} />
       <TextField label="Agent" placeholder="Exact name" {...bind('agent')} />
+      <TextField label="Key" placeholder="Its id" {...bind('keyId')} />
       <TextField label="From" type="date" problem={problemWith(filters, 'from')} {...bind('from')} />
       <TextField label="To" type="date" problem={problemWith(filters, 'to')} {...bind('to')} />
     </div>

@@ -14,6 +14,7 @@ import { Paged } from '../ui/loaded.js';
 import { Badge, Banner, Lines } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
 import { NewKey, ROLE_NAMES } from './new-key.js';
+import { decisionsOfKey, receiptOfRevocation } from './revocation.js';
 
 const hasExpired = ({ expiresAt }: ApiKey): boolean =>
   expiresAt !== null && Date.parse(expiresAt) <= Date.now();
@@ -49,6 +50,11 @@ const COLUMNS: Column<ApiKey>[] = [
   },
   { name: 'Made', kind: 'tight', cell: ({ createdAt }) => when(createdAt) },
   { name: 'Status', kind: 'tight', cell: statusOf },
+  {
+    name: 'Payments',
+    kind: 'tight',
+    cell: ({ id, role }) => role === 'agent' && <Link to={decisionsOfKey(id)}>Show</Link>,
+  },
 ];
 const REVOKE_COLUMN: Column<ApiKey> = {
   name: 'Action',
@@ -62,16 +68,11 @@ function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {
       verb="Revoke"
       question={`Revoke the key of ${name}?`}
       look="danger"
-      act={() =>
-        post(API.keys.revoke({ id })).then(() => ({
-          tone: 'quiet',
-          title: `You revoked the key of ${name}`,
-        }))
-      }
+      act={() => post(API.keys.revoke({ id })).then(receiptOfRevocation)}
     >
       <p>
         It was made on {when(createdAt)}. It stops working at once and for good, as do the keys of tasks that
-        it opened.
+        it opened. Their held payments end.
       </p>
       {useContext(CallerContext)?.id === id && (
         <Banner tone="waiting" title="You are signed in with this key, and will be signed out" />

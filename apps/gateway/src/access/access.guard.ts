@@ -18,6 +18,7 @@ import { OidcVerifier } from './oidc-verifier.js';
 import { mcpAudienceOf, mcpChallengeOf } from './protected-resource.js';
 import { Pacer } from './pacer.js';
 import { RateLimiter } from './rate-limiter.js';
+import { RevocationsService } from './revocations.service.js';
 import { KEY_PREFIX } from './secret.js';
 
 const mayBeLarge = ({ headers }: FastifyRequest): boolean =>
@@ -35,6 +36,7 @@ export class AccessGuard implements CanActivate, OnModuleInit {
     private readonly oidc: OidcVerifier,
     private readonly rateLimiter: RateLimiter,
     private readonly madeKeys: MadeKeys,
+    private readonly revocations: RevocationsService,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
@@ -58,6 +60,8 @@ export class AccessGuard implements CanActivate, OnModuleInit {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     await this.pace(request);
     await this.admit(request);
+    // An approval must not overtake the revocation of the key that proposed the payment.
+    if (route.path === ROUTES.payments.approve.path) await this.revocations.tellAll();
     return true;
   }
 

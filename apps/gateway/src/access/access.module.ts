@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
+import { UpstreamsModule } from '../upstreams/upstreams.module.js';
 import { AccessGuard } from './access.guard.js';
 import { KeyVerifier } from './key-verifier.js';
 import { KeysController } from './keys.controller.js';
@@ -8,8 +9,11 @@ import { MadeKeys } from './made-keys.js';
 import { OidcController } from './oidc.controller.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { RateLimiter } from './rate-limiter.js';
+import { RevocationsService } from './revocations.service.js';
+import { RevocationsWorker } from './revocations.worker.js';
 
 @Module({
+  imports: [UpstreamsModule],
   controllers: [KeysController, OidcController],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
@@ -18,6 +22,8 @@ import { RateLimiter } from './rate-limiter.js';
     MadeKeys,
     OidcVerifier,
     RateLimiter,
+    RevocationsService,
+    RevocationsWorker,
   ],
   exports: [KeysService, RateLimiter],
 })

@@ -7,6 +7,7 @@ import {
   type NewApiKey,
   type Page,
   type QueryOf,
+  type RevokedKey,
 } from '#contracts';
 
 import { CallerOf, Route } from '#service';
@@ -29,7 +30,7 @@ export class KeysController {
   }
 
   @Route(ROUTES.keys.revoke)
-  revoke(@Param('id') id: string, @CallerOf() caller: Caller): Promise<ApiKey> {
+  revoke(@Param('id') id: string, @CallerOf() caller: Caller): Promise<RevokedKey> {
     return this.keys.revoke(id, caller);
   }
 

@@ -1,8 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
-import { ArrayContains, LessThan } from 'typeorm';
-import { actorOf, type ApiKey, type Caller, type DomainEvent, type NewApiKey, type Page } from '#contracts';
-import { Database, EventStore, type Sql } from '#eventing';
+import { ArrayContains, In, LessThan } from 'typeorm';
+import {
+  ACTIVITY_LISTED,
+  actorOf,
+  type ApiKey,
+  type Caller,
+  type DomainEvent,
+  type NewApiKey,
+  type Page,
+  type RevokedKey,
+} from '#contracts';
+import { Database, EventStore, hasEventType, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import type { KeyRequest } from './key-request.js';
@@ -10,7 +19,10 @@ import { KeyVerifier } from './key-verifier.js';
 import { KeyEntity } from './key.entity.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { FIRST_ADMIN_ID, idOfFirstAdminKey } from './openers.js';
+import { RevocationsService } from './revocations.service.js';
 import { hashOfKey, newKey } from './secret.js';
+
+const DAY_MS = 86_400_000;
 
 @Injectable()
 export class KeysService {
@@ -19,6 +31,7 @@ export class KeysService {
     private readonly eventStore: EventStore,
     private readonly verifier: KeyVerifier,
     private readonly oidc: OidcVerifier,
+    private readonly revocations: RevocationsService,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
@@ -55,11 +68,38 @@ export class KeysService {
     };
   }
 
-  async revoke(keyId: string, caller: Caller): Promise<ApiKey> {
-    const key = await this.get(keyId);
-    return key.revokedAt
-      ? key
-      : this.record(keyId, { type: 'key.revoked', data: { keyId, by: actorOf(caller) } });
+  /** The key has stopped working before `mandate-policy` is asked anything. */
+  async revoke(keyId: string, caller: Caller): Promise<RevokedKey> {
+    const before = await this.get(keyId);
+    const key = before.revokedAt
+      ? before
+      : await this.record(keyId, { type: 'key.revoked', data: { keyId, by: actorOf(caller) } });
+    const since = new Date(Date.parse(key.revokedAt ?? '') - DAY_MS).toISOString();
+    const [effects, keysMade] = await Promise.all([
+      this.revocations.effectsOf(keyId, since),
+      this.madeBy(keyId, since),
+    ]);
+    return { ...key, holdsEnded: effects !== undefined, stopped: null, activity: null, ...effects, keysMade };
+  }
+
+  /** With the keys that its tasks' keys made. Those that outlive it come first, so that tasks cannot crowd them out. */
+  private async madeBy(keyId: string, since: string): Promise<RevokedKey['keysMade']> {
+    const rows = await this.database.query<{ id: string; total: number }>(
+      `WITH RECURSIVE tasks AS (
+         SELECT id FROM keys WHERE parent_id = $1 UNION ALL SELECT keys.id FROM keys JOIN tasks ON parent_id = tasks.id
+       ), made AS (
+         SELECT id FROM tasks UNION
+         SELECT substr(stream, length('key/') + 1) COLLATE "C" FROM events
+         WHERE ${hasEventType('key.created')} AND message::jsonb #>> '{event,data,by,id}' = $1
+       )
+       SELECT id, count(*) OVER ()::int AS total FROM made JOIN keys USING (id) WHERE created_at >= $2
+       ORDER BY task_id IS NOT NULL, id DESC LIMIT ${ACTIVITY_LISTED}`,
+      [keyId, since],
+    );
+    const keys = await this.database.orm
+      .getRepository(KeyEntity)
+      .find({ where: { id: In(rows.map(({ id }) => id)) }, order: { id: 'DESC' } });
+    return { items: keys.map(viewOf), count: rows[0]?.total ?? 0 };
   }
 
   async expire(keyId: string, expiresAt: string, caller: Caller): Promise<ApiKey> {

@@ -17,6 +17,7 @@ import {
   ReceiverList,
   ReceiverRequest,
 } from '../api/notifications.js';
+import { RevokedKey } from '../api/revocations.js';
 import { ROLES } from '../values.js';
 import { ExpiryDto, NewKeyDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
@@ -44,8 +45,10 @@ export const keys = {
     ...ENDPOINTS.keys.revoke,
     roles: ADMIN,
     summary: 'Revoke a key',
-    description: 'Every replica refuses it within a second, along with the keys of tasks that it opened.',
-    replies: { 200: ApiKey },
+    description:
+      'Every replica refuses it within a second, along with the keys of tasks that it opened. ' +
+      'Their holds end, and the answer lists what they did in the last day. Revoking again gives the same report.',
+    replies: { 200: RevokedKey },
   },
   expire: {
     ...ENDPOINTS.keys.expire,

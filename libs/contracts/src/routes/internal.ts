@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
 import { Resolution } from '../api/resolution.js';
+import { RevocationNotice } from '../api/revocations.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
@@ -37,6 +38,20 @@ export const INTERNAL_ROUTES = {
   },
   /** `since` is the status that the caller last saw, if that was before this request. */
   awaitPayment: { ...payments.get, query: payments.get.query.extend({ since: Status }) },
+  noteRevocation: {
+    method: 'POST',
+    path: '/internal/revocations',
+    roles: 'public',
+    body: RevocationNotice,
+    replies: OK,
+  },
+  endHoldsOfKey: {
+    method: 'POST',
+    path: '/internal/revocations/:id/end-holds',
+    roles: 'public',
+    body: z.object({ since: Instant }),
+    replies: OK,
+  },
   ap2Keys: { method: 'GET', path: '/internal/ap2/keys', roles: 'public', replies: OK },
   capture: { ...payments.capture, path: '/internal/captures/:id' },
   refundsOfCapture: { ...payments.capture, path: '/internal/captures/:id/refunds' },

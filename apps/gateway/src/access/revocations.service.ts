@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import { INTERNAL_ROUTES, LIMITS, type RevocationEffects, type RevocationNotice } from '#contracts';
+import { Database } from '#eventing';
+import { Problem } from '#service';
+import { UpstreamsService, type Call } from '../upstreams/upstreams.service.js';
+
+/** An admin who revokes a key waits no longer than this for `mandate-policy`. */
+const WAIT_MS = 3_000;
+const CALL = { method: 'POST', repeatable: true, timeoutMs: 10_000 } as const;
+const { noteRevocation, endHoldsOfKey } = INTERNAL_ROUTES;
+
+/** Tells `mandate-policy` of revoked keys, at least once each. */
+@Injectable()
+export class RevocationsService {
+  constructor(
+    private readonly database: Database,
+    private readonly upstreams: UpstreamsService,
+  ) {}
+
+  /** Undefined if there is no answer in time. The work then goes on, or is left to the worker. */
+  async effectsOf(keyId: string, since: string): Promise<RevocationEffects | undefined> {
+    const path = endHoldsOfKey.path.replace(':id', keyId);
+    const effects = this.tell(keyId)
+      .then(() =>
+        this.upstreams.call<RevocationEffects>('mandate-policy', { ...CALL, path, body: { since } }),
+      )
+      .catch((error: unknown) => {
+        if (!(error instanceof Problem)) throw error;
+        return undefined;
+      });
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), WAIT_MS)));
+    return Promise.race([effects, late]).finally(() => clearTimeout(timer));
+  }
+
+  /** Once this has returned, `mandate-policy` knows of every revocation that had been answered when it was called. */
+  async tellAll(extras: Pick<Call, 'isPoll'> = {}): Promise<void> {
+    const untold = await this.database.query<{ key_id: string }>(
+      'SELECT key_id FROM untold_revocations ORDER BY 1',
+    );
+    for (const { key_id: keyId } of untold) await this.tell(keyId, extras);
+  }
+
+  /** A task's key that is made after the revocation never works, so it need not be among these. */
+  private async tell(revokedKeyId: string, extras: Pick<Call, 'isPoll'> = {}): Promise<void> {
+    const line = await this.database.query<{ id: string; revoked_at: Date }>(
+      `WITH RECURSIVE line AS (
+         SELECT id, revoked_at FROM keys WHERE id = $1 AND revoked_at IS NOT NULL
+         UNION ALL SELECT keys.id, line.revoked_at FROM keys JOIN line ON keys.parent_id = line.id
+       ) SELECT id, revoked_at FROM line`,
+      [revokedKeyId],
+    );
+    for (let first = line[0]; first; first = line[0]) {
+      const keyIds = line.splice(0, LIMITS.listItems).map(({ id }) => id);
+      const body: RevocationNotice = { revokedKeyId, revokedAt: first.revoked_at.toISOString(), keyIds };
+      await this.upstreams.call('mandate-policy', { ...CALL, ...extras, path: noteRevocation.path, body });
+    }
+    await this.database.query('DELETE FROM untold_revocations WHERE key_id = $1', [revokedKeyId]);
+  }
+}

@@ -1,0 +1,17 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class Revocations1801000003000 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      CREATE INDEX keys_by_parent ON keys (parent_id) WHERE parent_id IS NOT NULL;
+
+      -- Revocations that mandate-policy may not have heard of. A rebuild or a recovery fills it again, which is harmless.
+      CREATE TABLE untold_revocations (key_id text COLLATE "C" PRIMARY KEY);
+      INSERT INTO untold_revocations SELECT id FROM keys WHERE revoked_at IS NOT NULL;
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
+}

@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import type { RevocationNotice } from '#contracts';
+import { Database, EventStore } from '#eventing';
+import { endingOf } from '../holds/ending.js';
+import { readHolds } from '../holds/open-hold.js';
+import { KEY_REVOKED, revocationStream } from './revoked-keys.js';
+
+const HOLDS_AT_ONCE = 200;
+
+/** What follows here from the gateway's revocation of a key. */
+@Injectable()
+export class RevocationsService {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+  ) {}
+
+  /** The gateway may say the same twice. */
+  note({ revokedKeyId, revokedAt, keyIds }: RevocationNotice): Promise<void> {
+    const stream = revocationStream(revokedKeyId);
+    return this.database.transaction(async (tx) => {
+      await this.eventStore.lock(tx, [stream]);
+      const rows = await tx.query<{ key_id: string }>(
+        'SELECT key_id FROM revoked_keys WHERE key_id = ANY($1) AND revoked_key_id = $2',
+        [keyIds, revokedKeyId],
+      );
+      const known = new Set(rows.map((row) => row.key_id));
+      const data = { revokedKeyId, revokedAt, keyIds: keyIds.filter((id) => !known.has(id)) };
+      if (data.keyIds.length > 0)
+        await this.eventStore.record(tx, [{ type: 'key.revocation-noted', stream, data }]);
+    });
+  }
+
+  /** Ends a batch of the holds of one revocation, or of all. Says whether there were any. */
+  async endSomeHolds(revokedKeyId?: string): Promise<boolean> {
+    const found = await this.database.query<{ id: string; stream: string }>(
+      `SELECT id, stream FROM payments WHERE status = 'held' AND EXISTS (
+         SELECT FROM revoked_keys
+         WHERE revoked_keys.key_id = payments.key_id COLLATE "default" AND ($1::text IS NULL OR revoked_key_id = $1)
+       ) LIMIT ${HOLDS_AT_ONCE}`,
+      [revokedKeyId],
+    );
+    if (found.length === 0) return false;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(
+        tx,
+        found.map(({ stream }) => stream),
+      );
+      const holds = await readHolds(tx, 'id', ...found.map(({ id }) => id));
+      await this.eventStore.record(
+        tx,
+        holds.map((hold) => endingOf({ hold, breaches: [KEY_REVOKED] })),
+      );
+    });
+    return true;
+  }
+}

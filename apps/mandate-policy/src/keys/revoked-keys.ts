@@ -1,0 +1,25 @@
+import type { Breach, EventData } from '#contracts';
+import type { Sql } from '#eventing';
+
+export const KEY_REVOKED: Breach = {
+  rule: 'mandate',
+  reason: 'key_revoked',
+  message: 'The key that proposed it was revoked.',
+};
+
+export const revocationStream = (revokedKeyId: string): string => `revocation/${revokedKeyId}`;
+
+export async function storeRevokedKeys(
+  sql: Sql,
+  { revokedKeyId, revokedAt, keyIds }: EventData<'key.revocation-noted'>,
+): Promise<void> {
+  await sql.query(
+    'INSERT INTO revoked_keys (key_id, revoked_key_id, revoked_at) SELECT unnest($1::text[]), $2, $3 ON CONFLICT DO NOTHING',
+    [keyIds, revokedKeyId, revokedAt],
+  );
+}
+
+/** True also for a task's key that descends from a revoked one. */
+export async function isKeyRevoked(sql: Sql, keyId: string): Promise<boolean> {
+  return (await sql.query('SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId])).length > 0;
+}
