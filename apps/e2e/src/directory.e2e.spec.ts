@@ -245,7 +245,10 @@ describe('the directory', () => {
     expect((await outlay.run('payee', 'show', id)).stdout).toMatch(
       new RegExp(`Account +${details.account} +${changed.account}`),
     );
-    await pay('2.00');
+    const meanwhile = (await pay('2.00')).body;
+    expect(meanwhile).toMatchObject({ verdict: 'HOLD', reason: 'account_change' });
+    await agent.approver.must('POST', `/v1/payments/${meanwhile.id}/approve`);
+    await outlay.admin.must('GET', `/v1/payments/${meanwhile.id}?wait=30`);
     const namesake = await outlay.keyFor('admin', (await agent.approver.must('GET', '/v1/me')).name);
     expect((await namesake.post(`/v1/payees/${id}/approve`)).status).toBe(403);
     expect((await outlay.admin.must('POST', '/v1/payees/approve', { ids: [id] })).items).toMatchObject([
@@ -302,9 +305,9 @@ describe('the directory', () => {
       await answerTo(wrong.pay('1.00', { payee })),
     ]).toEqual(['ALLOW', 'payee/not_listed']);
     const asked = await Promise.all(
-      Array.from({ length: 25 }, () => agent.api.post('/v1/payees', supplier(unique('many'), ['any']))),
+      Array.from({ length: 25 }, () => agent.api.post('/v1/payees', supplier(unique('many'), [agent.name]))),
     );
-    expect(asked.filter(({ status }) => status === 201)).toHaveLength(19);
+    expect(asked.filter(({ status }) => status === 201)).toHaveLength(20);
   });
 
   it('pays an invoice once across mandates and currencies, however it is spelled', async () => {

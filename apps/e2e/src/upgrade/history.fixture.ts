@@ -28,13 +28,14 @@ import {
   text,
 } from './subjects/payments.fixture.js';
 import { close, search, statements } from './subjects/reconciliation.fixture.js';
+import { refundAccount, revokedKeysHold, stoppedAccounts } from './subjects/stopped-accounts.fixture.js';
 
 export const SLOW_MS = 600_000;
 
 /** Filled a group at a time. A subject that sets a fault in the simulator, or freezes, is a group of its own. */
 const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
   { stops },
-  release >= 2 ? { tiers, directory, ap2, accountedMonth } : {},
+  release >= 2 ? { tiers, directory, ap2, accountedMonth, stoppedAccounts } : {},
   {
     keys,
     issuers,
@@ -51,6 +52,8 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     bills,
     twinHolds,
     fees,
+    refundAccount,
+    revokedKeysHold,
   },
   { rails },
   { pending },

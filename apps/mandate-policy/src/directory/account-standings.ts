@@ -11,6 +11,7 @@ interface Row {
 /**
  * From each account to the ids and names that it is paid under, and from those to open requests for another account.
  * Thousands of mandates may list one supplier, so `listed` steps through the index from one distinct id and name to the next.
+ * `OFFSET 0` leaves each step one index to use, also in a plan that was made while the tables were empty.
  */
 const STANDINGS = `
   WITH RECURSIVE listed (recipient, payee_id, name_key) AS (
@@ -32,7 +33,8 @@ const STANDINGS = `
   SELECT recipient, kind, NULL::text[] AS agents FROM known WHERE kind = 'suspended'
   UNION ALL
   SELECT known.recipient, 'pending', request.agents FROM known, LATERAL (
-    SELECT agents FROM payee_accounts WHERE payee_id = known.payee_id AND kind = 'pending' AND recipient <> known.recipient
+    SELECT agents FROM (SELECT agents, kind, recipient FROM payee_accounts WHERE payee_id = known.payee_id OFFSET 0) AS own
+    WHERE kind = 'pending' AND recipient <> known.recipient
     UNION
     SELECT agents FROM payee_accounts WHERE name_key = known.name_key AND kind = 'pending' AND recipient <> known.recipient
   ) AS request

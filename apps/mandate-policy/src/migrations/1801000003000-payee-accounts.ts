@@ -24,8 +24,8 @@ export class PayeeAccounts1801000003000 implements MigrationInterface {
         agents text[]
       );
       CREATE INDEX payee_accounts_by_id ON payee_accounts (payee_id);
-      CREATE INDEX payee_accounts_by_recipient ON payee_accounts (recipient, kind, payee_id);
-      CREATE INDEX payee_accounts_by_name ON payee_accounts (name_key, kind, payee_id);
+      CREATE INDEX payee_accounts_by_recipient ON payee_accounts (recipient, kind);
+      CREATE INDEX payee_accounts_by_name ON payee_accounts (name_key, kind);
 
       -- Of root mandates that are neither amended nor revoked.
       CREATE TABLE listed_payees (

@@ -25,33 +25,41 @@ type Row = Omit<PayeeMatch, 'status' | 'mandateId'> & {
 
 const SHOWN = 10;
 
-/** The filters for an agent are in the statement, so that payees that it may not see cannot crowd out those that it may. */
-const inDirectory = (list: Row['list'], kind: Row['status'], condition: string): string => `(
-  SELECT '${list}' AS list, payee_id AS id, name, account, kind AS status, NULL AS "mandateId" FROM payee_accounts
-  WHERE ${condition} AND kind = '${kind}' AND payee_id <> wanted.id
-    AND ($5::text IS NULL OR kind = 'rejected' OR (kind <> 'pending' AND (groups && $6 OR payee_id = ANY($7))
-      AND EXISTS (SELECT FROM payee_accounts AS own WHERE own.payee_id = payee_accounts.payee_id AND own.kind = 'approved' OFFSET 0)))
-  ORDER BY payee_id LIMIT ${SHOWN})`;
+type Column = 'name_key' | 'recipient' | 'payee_id';
 
-const inMandates = (list: Row['list'], condition: string): string => `(
-  SELECT '${list}', payee_id, name, account, 'listed', mandate_id FROM listed_payees
-  WHERE ${condition} AND valid_until_ms >= $4
-    AND ($5::text IS NULL OR agent = $5) AND ($8::text IS NULL OR (root_id = $8 AND payee_id = ANY($9)))
-  LIMIT ${SHOWN})`;
+/**
+ * A range in the index's order, where an equality would do. Once most mandates list one supplier, Postgres expects every row to
+ * equal any value, and would read the whole table for each request.
+ */
+const firstWith = (column: Column): string =>
+  `${column} BETWEEN wanted.${column} AND wanted.${column} ORDER BY ${column} LIMIT ${SHOWN}`;
 
 const ELSEWHERE = 'recipient <> wanted.recipient';
-const NAMESAKE = `name_key = wanted.name_key AND ${ELSEWHERE}`;
-const HERE = 'recipient = wanted.recipient';
+const ANOTHER = 'payee_id <> wanted.payee_id';
+
+/** The filters for an agent are in the statement, so that payees that it may not see cannot crowd out those that it may. */
+const inDirectory = (list: Row['list'], kind: Row['status']): string => `(
+  SELECT '${list}' AS list, payee_id AS id, name, account, kind AS status, NULL AS "mandateId" FROM payee_accounts
+  WHERE kind = '${kind}' AND ${ANOTHER}
+    AND ($5::text IS NULL OR kind = 'rejected' OR (kind <> 'pending' AND (groups && $6 OR payee_id = ANY($7))
+      AND EXISTS (SELECT FROM payee_accounts AS own WHERE own.payee_id = payee_accounts.payee_id AND own.kind = 'approved' OFFSET 0)))
+    AND ${list === 'sameAccount' ? firstWith('recipient') : `${ELSEWHERE} AND ${firstWith('name_key')}`})`;
+
+const inMandates = (list: Row['list'], column: Column): string => `(
+  SELECT '${list}', payee_id, name, account, 'listed', mandate_id FROM listed_payees
+  WHERE valid_until_ms >= $4 AND ($5::text IS NULL OR agent = $5) AND ($8::text IS NULL OR (root_id = $8 AND payee_id = ANY($9)))
+    AND ${list === 'sameAccount' ? ANOTHER : ELSEWHERE} AND ${firstWith(column)})`;
+
 const KINDS = ['suspended', 'approved', 'pending'] as const;
 
 const MATCHES = `
-  SELECT wanted.id AS wanted, found.* FROM unnest($1::text[], $2::text[], $3::text[]) AS wanted (id, name_key, recipient),
-  LATERAL (${[
-    ...KINDS.map((kind) => inDirectory('otherAccounts', kind, NAMESAKE)),
-    ...[...KINDS, 'rejected' as const].map((kind) => inDirectory('sameAccount', kind, HERE)),
-    inMandates('otherAccounts', NAMESAKE),
-    inMandates('otherAccounts', `payee_id = wanted.id AND name_key <> wanted.name_key AND ${ELSEWHERE}`),
-    inMandates('sameAccount', `${HERE} AND payee_id <> wanted.id`),
+  SELECT wanted.payee_id AS wanted, found.*
+  FROM unnest($1::text[], $2::text[], $3::text[]) AS wanted (payee_id, name_key, recipient), LATERAL (${[
+    ...KINDS.map((kind) => inDirectory('otherAccounts', kind)),
+    ...[...KINDS, 'rejected' as const].map((kind) => inDirectory('sameAccount', kind)),
+    inMandates('otherAccounts', 'name_key'),
+    inMandates('otherAccounts', 'payee_id'),
+    inMandates('sameAccount', 'recipient'),
   ].join(' UNION ALL ')}) AS found`;
 
 const ORDER: readonly Row['status'][] = ['suspended', 'approved', 'listed', 'pending'];

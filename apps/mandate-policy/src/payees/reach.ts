@@ -36,18 +36,17 @@ export function narrowed(state: PayeeState, reach: Reach | undefined): PayeeStat
     return hasAsked ? { ...state, rejected } : { ...state, rejected, latest: inForce, isOpen: false };
   const own = hasAsked ? latest : rejected?.[0];
   if (!own) return undefined;
-  // An approved version that it cannot pay is somebody else's, and so is the suspension of that.
+  // What people did about an approved payee that it cannot pay is not for it to know.
   const suspension =
     hasAsked && !inForce && state.suspension
       ? { ...state.suspension, accounts: state.suspension.accounts.filter((each) => each === own.account) }
       : null;
-  const isApproved = own.version === inForce?.version;
   return {
     id,
     latest: own,
     isOpen: hasAsked && state.isOpen,
-    inForce: isApproved ? inForce : null,
-    suspension: isApproved ? state.suspension : suspension,
+    inForce: own.version === inForce?.version ? inForce : null,
+    suspension,
     rejected,
   };
 }

@@ -1,0 +1,61 @@
+import { eventually, officeTerms } from '#testing';
+import { suppliedAgent, supplier, unique } from '../../directory.fixture.js';
+import { get, getAll, post, type Subject } from '../subject.fixture.js';
+
+/** What earlier releases left without effect: a suspension under another id, a rejection, and a name that a mandate lists. */
+export const stoppedAccounts: Subject = async ({ outlay }) => {
+  const { name, payeeId, approver, api } = await suppliedAgent(outlay);
+  const [stopped, known] = [supplier(payeeId, [name]), supplier(unique('known'), [name])];
+  const listed = [{ ...stopped, id: 'alias', name: 'Alias' }, known].map(({ groups, ...payee }) => payee);
+  const agent = await outlay.newAgent({ payees: listed });
+  await post(outlay, `/v1/payees/${payeeId}/suspend`);
+  const moved = { ...stopped, account: `${unique('moved')}@supplier.example` };
+  await api.must('POST', '/v1/payees', moved);
+  await approver.must('POST', `/v1/payees/${payeeId}/reject`, { note: 'Not them' });
+  return {
+    read: () => getAll(outlay, [`/v1/payees/${payeeId}`]),
+    async finish() {
+      expect((await agent.pay('1.00')).body).toMatchObject({ rule: 'payee', reason: 'suspended' });
+      expect((await api.must('POST', '/v1/payees', moved)).rejectedBefore).toMatchObject({
+        review: { note: 'Not them' },
+      });
+      expect(
+        await post(outlay, '/v1/payees', supplier(unique('twin'), [name], { name: `${known.name} Inc.` })),
+      ).toMatchObject({
+        changesAccount: true,
+        stillPaying: { mandates: [{ id: agent.mandate.id }] },
+      });
+    },
+  };
+};
+
+export const refundAccount: Subject = async ({ outlay }) => {
+  const payees = [
+    { id: 'customer', name: 'A customer', rail: 'refund', anyCapture: true, account: 'a@example.com' },
+  ];
+  const terms = officeTerms(unique('refunder'), { payees });
+  const { id } = await post(outlay, '/v1/mandates', terms);
+  return {
+    read: () => getAll(outlay, [`/v1/mandates/${id}`]),
+    async finish() {
+      expect(await post(outlay, '/v1/mandates', terms)).toMatchObject({ id, isNew: false, status: 'active' });
+      expect(
+        (await outlay.admin.post('/v1/mandates', { ...terms, supersedes: id })).body.errors,
+      ).toMatchObject([{ field: 'payees[0].account' }]);
+    },
+  };
+};
+
+/** The upgrade ends this hold, so `read` cannot show it. */
+export const revokedKeysHold: Subject = async ({ outlay }) => {
+  const agent = await outlay.newAgent({ approvalAbove: '1.00' });
+  const { id } = (await agent.pay('2.00')).body;
+  await post(outlay, `/v1/keys/${(await agent.api.must('GET', '/v1/me')).id}/revoke`);
+  return {
+    read: async () => (await get(outlay, `/v1/payments/${id}`)).verdict,
+    finish: () =>
+      eventually(async () =>
+        expect(await get(outlay, `/v1/payments/${id}`)).toMatchObject({ status: 'rejected' }),
+      ),
+  };
+};

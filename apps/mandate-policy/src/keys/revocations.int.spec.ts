@@ -1,0 +1,49 @@
+import { describeIn, eventually } from '#testing';
+import { startPolicy } from '../policy.fixture.js';
+
+describeIn('postgres')('a revoked key', () => {
+  let policy;
+  beforeAll(async () => {
+    policy = await startPolicy();
+  });
+  afterAll(() => policy.stop());
+
+  const note = (revokedKeyId, keyIds) =>
+    policy.call('POST', '/internal/revocations', {
+      revokedKeyId,
+      revokedAt: '2027-01-01T00:00:00.000Z',
+      keyIds,
+    });
+  const keyOf = (id) => ({ id, name: 'buyer', role: 'agent' });
+
+  it('cannot have a hold approved that arrived after the revocation, and such a hold ends by itself', async () => {
+    const mandate = await policy.register({ approvalAbove: '1.00' });
+    await note('key-late', ['key-late']);
+    const answered = await policy.propose(mandate, '2.00', {}, keyOf('key-late'));
+    expect(await policy.call('POST', `/v1/payments/${answered.id}/approve`, {})).toMatchObject({
+      status: 409,
+    });
+    const left = await policy.propose(mandate, '3.00', {}, keyOf('key-late'));
+    await eventually(async () => {
+      for (const { id } of [answered, left])
+        expect(await policy.call('GET', `/v1/payments/${id}`)).toMatchObject({
+          status: 'rejected',
+          statusDetail: 'The key that proposed it was revoked.',
+        });
+    });
+    expect((await policy.call('GET', `/v1/mandates/${mandate.id}`)).budget.reserved).toBe('0.00');
+  });
+
+  it('is recorded once however often it is told, and survives a rebuild', async () => {
+    await note('key-task', ['key-task']);
+    await Promise.all([1, 2, 3].map(() => note('key-parent', ['key-parent', 'key-task'])));
+    expect(
+      await policy.database.query(`SELECT FROM events WHERE stream = 'revocation/key-parent'`),
+    ).toHaveLength(1);
+    const rows = () => policy.database.query('SELECT * FROM revoked_keys ORDER BY 1, 2');
+    const before = await rows();
+    await policy.rebuild();
+    expect(await rows()).toEqual(before);
+    expect(before.filter((row) => row.key_id === 'key-task')).toHaveLength(2);
+  });
+});
