@@ -1,5 +1,6 @@
 import { CHROMIUM, describeWith, until, type Outlay } from '#testing';
 import { ConsoleSuite, PHONE, type Visitor } from './console.fixture.js';
+import { suppliedAgent, supplier } from './directory.fixture.js';
 import { activityFile, Books } from './reconciliation.fixture.js';
 
 describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => {
@@ -245,6 +246,29 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await approver.sees('Suspended by the-approver');
   });
 
+  it("leaves agents' requests out of a bulk approval, and shows what a request resembles", async () => {
+    const agent = await suppliedAgent(outlay);
+    const [plain, twin] = [
+      supplier('plain', [agent.name]),
+      supplier('twin', [agent.name], { name: `Supplier ${agent.payeeId}, Inc.` }),
+    ];
+    await agent.api.must('POST', '/v1/payees', twin);
+    await agent.approver.must('POST', '/v1/payees/twin/reject', { note: 'They never wrote' });
+    for (const request of [plain, twin]) await agent.api.must('POST', '/v1/payees', request);
+    await outlay.admin.must('POST', '/v1/payees', supplier('by-person', [agent.name]));
+    const approver = await as('approver');
+    await approver.open(`payees?group=${agent.name}`);
+    await approver.button('Select up to 500 requests').click();
+    await approver.sees('Approve 1 payee');
+    await approver.field("Agents' requests too").check();
+    await approver.button('Select up to 500 requests').click();
+    await approver.sees('Approve 2 payees');
+    await approver.link(twin.name).click();
+    for (const text of ['They never wrote', 'The same id or name', 'will go on paying the old account'])
+      await approver.sees(text);
+    expect(await approver.violations()).toEqual([]);
+  });
+
   it("sets a budget, shows its use, and does not replace a colleague's change unseen", async () => {
     const finance = await as('finance');
     await finance.open('budgets');
@@ -313,6 +337,21 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
       ...Array(10).fill('accepted 1'),
       'explained 1',
     ]);
+  });
+
+  it("shows what a revoked key did, and that key's decisions", async () => {
+    const agent = await outlay.newAgent({ approvalAbove: '1.00' });
+    await agent.pay('17.25');
+    await (await outlay.newAgent()).pay('18.25');
+    const admin = await asAdmin();
+    await admin.open(`keys?name=${agent.mandate.agent}`);
+    await admin.confirm('Revoke');
+    await admin.sees('1 held payment ended with it');
+    await admin.sees('In its last day it proposed 1 payment');
+    expect(await admin.violations()).toEqual([]);
+    await admin.link('Show').click();
+    await admin.sees('The key that proposed it was revoked.');
+    expect(await admin.page.getByText('18.25').count()).toBe(0);
   });
 
   it('makes a key with roles and groups, and revokes it', async () => {

@@ -7,6 +7,7 @@ import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
 import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
+import { isKeyRevoked, KEY_REVOKED } from '../keys/revoked-keys.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import type { PolicySettings } from '../settings.js';
@@ -45,7 +46,9 @@ export class HoldsService {
       const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
       if (refusal) return { refusal };
       const { breaches, context, databaseMs, feeAllowance } = await this.recheck.forApproval(tx, hold);
-      const lasting = breaches.filter(isLasting);
+      const lasting = (await isKeyRevoked(tx, hold.held.data.keyId))
+        ? [KEY_REVOKED]
+        : breaches.filter(isLasting);
       if (lasting[0])
         return {
           event: endingOf({ hold, breaches: lasting }),

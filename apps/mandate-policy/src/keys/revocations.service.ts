@@ -36,7 +36,7 @@ export class RevocationsService {
     const found = await this.database.query<{ id: string; stream: string }>(
       `SELECT id, stream FROM payments WHERE status = 'held' AND EXISTS (
          SELECT FROM revoked_keys
-         WHERE revoked_keys.key_id = payments.key_id COLLATE "default" AND ($1::text IS NULL OR revoked_key_id = $1)
+         WHERE revoked_keys.key_id = payments.key_id AND ($1::text IS NULL OR revoked_key_id = $1)
        ) LIMIT ${HOLDS_AT_ONCE}`,
       [revokedKeyId],
     );

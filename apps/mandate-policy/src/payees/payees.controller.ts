@@ -13,6 +13,7 @@ import {
   type ReasonBody,
   type SuspendedPayee,
 } from '#contracts';
+import { recipientOfAccount } from '#mandate-rules';
 import { CallerOf, JsonBody, readWithText, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { PayeeAnswersService, type PayeeAnswer } from './payee-answers.service.js';
@@ -90,7 +91,9 @@ export class PayeesController {
     @CallerOf() caller: Caller,
   ): Promise<SuspendedPayee> {
     await this.answers.suspend(id, reason, caller);
-    return { ...(await this.get(id, caller)), ...(await this.payments.inFlight({ payee: id })) };
+    const payee = await this.get(id, caller);
+    const recipients = payee.suspension?.accounts.map(recipientOfAccount) ?? [];
+    return { ...payee, ...(await this.payments.inFlight({ recipients })) };
   }
 
   @Route(ROUTES.payees.erase)

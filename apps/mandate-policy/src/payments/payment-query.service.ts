@@ -150,12 +150,16 @@ export class PaymentQueryService {
     return builder;
   }
 
-  /** The payments that a stop cannot recall: under one mandate or task, to one payee, or in the whole deployment. */
+  /** The payments that a stop cannot recall: under one mandate or task, to some accounts, or in the whole deployment. */
   async inFlight({
     under,
-    payee,
+    recipients,
     openMandateId,
-  }: { under?: MandateRecord; payee?: string; openMandateId?: string } = {}): Promise<InFlight> {
+  }: {
+    under?: MandateRecord;
+    recipients?: readonly string[];
+    openMandateId?: string;
+  } = {}): Promise<InFlight> {
     const rows = await this.database.query<{
       id: string;
       cents: string;
@@ -165,9 +169,9 @@ export class PaymentQueryService {
     }>(
       `SELECT id, cents, currency, status, count(*) OVER ()::int AS total FROM payments
        WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(budget_ids)))
-         AND ($3::text IS NULL OR payee = $3) AND ($4::text IS NULL OR ap2_open_id = $4)
+         AND ($3::text[] IS NULL OR recipient = ANY($3)) AND ($4::text IS NULL OR ap2_open_id = $4)
        ORDER BY id DESC LIMIT ${IN_FLIGHT_LISTED}`,
-      [under?.rootId, under?.budgetId, payee, openMandateId],
+      [under?.rootId, under?.budgetId, recipients, openMandateId],
     );
     return {
       inFlight: rows.map(({ id, cents, currency, status }) => ({

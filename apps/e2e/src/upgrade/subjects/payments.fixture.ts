@@ -1,5 +1,6 @@
 import { NEVER_PAID, PAID_ONCE, Purchase, RAILS } from '../../paypal.fixture.js';
 import { get, getAll, paidAndMatched, post, reaches, without, type Subject } from '../subject.fixture.js';
+import { REVOKED_AGENT } from './stopped-accounts.fixture.js';
 
 const paymentsOf = (outlay, payments) =>
   getAll(
@@ -169,7 +170,7 @@ export const lists: Subject = async ({ outlay }) => {
         paths.map((path) => `/v1/${path}`),
       );
       return {
-        pages: pages.map(({ items }) => items),
+        pages: pages.map(({ items }) => items.filter(({ agent }) => agent !== REVOKED_AGENT)),
         refusals,
         spending: spending.filter(({ currency }) => currency === 'EUR'),
       };

@@ -1,4 +1,4 @@
-import { eventually, officeTerms } from '#testing';
+import { Agent, eventually, officeTerms } from '#testing';
 import { suppliedAgent, supplier, unique } from '../../directory.fixture.js';
 import { get, getAll, post, type Subject } from '../subject.fixture.js';
 
@@ -46,9 +46,12 @@ export const refundAccount: Subject = async ({ outlay }) => {
   };
 };
 
-/** The upgrade ends this hold, so `read` cannot show it. */
+/** The upgrade ends this agent's hold, so no `read` may show that or its budget. */
+export const REVOKED_AGENT = 'revoked-buyer';
+
 export const revokedKeysHold: Subject = async ({ outlay }) => {
-  const agent = await outlay.newAgent({ approvalAbove: '1.00' });
+  const mandate = await post(outlay, '/v1/mandates', officeTerms(REVOKED_AGENT, { approvalAbove: '1.00' }));
+  const agent = new Agent(await outlay.keyFor('agent', REVOKED_AGENT), mandate);
   const { id } = (await agent.pay('2.00')).body;
   await post(outlay, `/v1/keys/${(await agent.api.must('GET', '/v1/me')).id}/revoke`);
   return {
