@@ -22,7 +22,7 @@ async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
     case 'key.expiry-set':
       return changeKey(sql, 'expires_at = $2', event.data.keyId, event.data.expiresAt);
     case 'key.revoked':
-      await sql.query('INSERT INTO untold_revocations VALUES ($1) ON CONFLICT DO NOTHING', [
+      await sql.query('INSERT INTO untold_revocations (key_id) VALUES ($1) ON CONFLICT DO NOTHING', [
         event.data.keyId,
       ]);
       return changeKey(sql, 'revoked_at = coalesce(revoked_at, $2)', event.data.keyId, event.time);

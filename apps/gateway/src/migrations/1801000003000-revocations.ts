@@ -7,7 +7,7 @@ export class Revocations1801000003000 implements MigrationInterface {
 
       -- Revocations that mandate-policy may not have heard of. A rebuild or a recovery fills it again, which is harmless.
       CREATE TABLE untold_revocations (key_id text COLLATE "C" PRIMARY KEY);
-      INSERT INTO untold_revocations SELECT id FROM keys WHERE revoked_at IS NOT NULL;
+      INSERT INTO untold_revocations (key_id) SELECT id FROM keys WHERE revoked_at IS NOT NULL;
     `);
   }
 

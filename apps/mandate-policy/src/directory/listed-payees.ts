@@ -3,6 +3,8 @@ import type { Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
 import { nameKeyOf } from './name-key.js';
 
+const COLUMNS = 'mandate_id, root_id, agent, valid_until_ms, payee_id, recipient, account, name, name_key';
+
 export interface ListingMandate {
   readonly mandateId: string;
   readonly rootId: string;
@@ -30,7 +32,7 @@ export async function addListedPayees(sql: Sql, mandates: readonly ListingMandat
   );
   if (rows.length === 0) return;
   await sql.query(
-    'INSERT INTO listed_payees SELECT * FROM json_populate_recordset(NULL::listed_payees, $1)',
+    `INSERT INTO listed_payees (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::listed_payees, $1)`,
     [JSON.stringify(rows)],
   );
 }
