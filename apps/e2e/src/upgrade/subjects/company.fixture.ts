@@ -61,7 +61,7 @@ export const directory: Subject = async ({ outlay }) => {
       for (const id of [payeeId, asked]) await approver.must('POST', `/v1/payees/${id}/approve`);
       await paidAndMatched(outlay, (await agent.pay('15.00', { invoice: 'D-2' })).body);
       expect(await outlay.transfersTo(account)).toHaveLength(1);
-      expect(await reasonFor('5.01', { payee: asked })).toBe('budget');
+      expect(await reasonFor('4.26', { payee: asked })).toBe('budget');
     },
   };
 };
@@ -73,7 +73,7 @@ export const ap2: Subject = async ({ outlay }) => {
   const openFor = (times) =>
     wallet.open([{ type: 'payment.agent_recurrence', frequency: 'ON_DEMAND', max_occurrences: times }]);
   const [twice, revoked] = [openFor(2), openFor(3)];
-  const pay = async (chain) => (await agent.pay('6.40', { ap2: chain })).body;
+  const pay = async (chain, repeats?) => (await agent.pay('6.40', { ap2: chain, repeats })).body;
   const used = wallet.close(twice);
   const paid = [
     await paidAndMatched(outlay, await pay(used)),
@@ -97,8 +97,8 @@ export const ap2: Subject = async ({ outlay }) => {
         { reason: 'ap2_replayed' },
         { reason: 'ap2_invalid' },
       ]);
-      await paidAndMatched(outlay, await pay(wallet.close(twice)));
-      expect(await pay(wallet.close(twice))).toMatchObject({ verdict: 'DENY' });
+      await paidAndMatched(outlay, await pay(wallet.close(twice), paid[1].id));
+      expect(await pay(wallet.close(twice))).toMatchObject({ verdict: 'DENY', rule: 'mandate' });
     },
   };
 };
