@@ -165,7 +165,7 @@ describeIn('separate')('operating the executor', () => {
     const deadlinePassed = sleep(DEADLINE_SECONDS * 1000);
     await order.approveAsPayer();
     for (const purchase of [...lost, order])
-      await eventually(async () => expect(await purchase.books()).toEqual(reservedWith(1)));
+      await eventually(async () => expect(await purchase.books()).toEqual(reservedWith(1, purchase.rail)));
     await executor.stop();
     await outlay.sql('DROP SCHEMA payment_executor CASCADE');
     await mustRun(postgresProgram('pg_restore') ?? 'pg_restore', ['-d', url, dump]);
@@ -182,7 +182,7 @@ describeIn('separate')('operating the executor', () => {
       /outlay_payments_unknown\S* 2\n[^]*outlay_payments_escalated\S* 2\n/,
     );
     expect(spendingCalls()).toBe(callsBefore);
-    for (const purchase of lost) expect(await purchase.books()).toEqual(reservedWith(1));
+    for (const purchase of lost) expect(await purchase.books()).toEqual(reservedWith(1, purchase.rail));
     for (const purchase of [published, order]) expect(await purchase.books()).toEqual(PAID_ONCE);
   }, 120_000);
 

@@ -142,7 +142,7 @@ describe('approval', () => {
     const approver = await outlay.keyFor('approver', 'duty-approver');
     const held = await agent.pay('82.00', {}, { key: 'k' });
     const path = `/v1/payments/${held.body.id}`;
-    expect([held.status, held.body.status, (await agent.budget()).reserved]).toEqual([202, 'held', '82.00']);
+    expect([held.status, held.body.status, (await agent.budget()).reserved]).toEqual([202, 'held', '83.64']);
     expect((await agent.api.post(`${path}/approve`)).status).toBe(403);
     expect((await approver.post(`${path}/approve`, { amount: '820.00' })).status).toBe(400);
     expect(await outlay.transfersTo(agent.receiver)).toEqual([]);
@@ -211,7 +211,7 @@ describe('a mandate over its life', () => {
     const again = await outlay.admin.post('/v1/mandates', officeTerms(agent.mandate.agent));
     expect(again).toMatchObject({
       status: 200,
-      body: { id: agent.mandate.id, status: 'revoked', budget: { remaining: '70.00' } },
+      body: { id: agent.mandate.id, status: 'revoked', budget: { remaining: '69.40' } },
     });
   });
 

@@ -43,7 +43,7 @@ describe('every rail', () => {
     await onEveryRail(['drop_after_commit'], async (purchase) => {
       await purchase.reaches('unknown');
       const { reserved, spent } = await (await purchase.propose()).agent.budget();
-      expect([reserved, spent].sort()).toEqual(['0.00', '30.00']);
+      expect([reservedWith(1, purchase.rail), PAID_ONCE]).toContainEqual({ transfers: 1, reserved, spent });
       await purchase.reaches('paid');
       expect(await purchase.books()).toEqual(PAID_ONCE);
     });
@@ -73,7 +73,7 @@ describe('every rail', () => {
     const purchases: Purchase[] = [];
     await onEveryRail(['pending'], async (purchase) => {
       await purchase.reaches('pending');
-      expect(await purchase.books()).toEqual(reservedWith(0));
+      expect(await purchase.books()).toEqual(reservedWith(0, purchase.rail));
       purchases.push(purchase);
     });
     await outlay.crashAndRestart();
@@ -87,7 +87,7 @@ describe('every rail', () => {
   it('hands a payment of another amount to a person, whose word is traced', () =>
     onEveryRail(['wrong_amount'], async (purchase) => {
       expect((await purchase.reaches('unknown')).statusDetail).toContain('not the approved 30.00 EUR');
-      expect(await purchase.books()).toEqual(reservedWith(1));
+      expect(await purchase.books()).toEqual(reservedWith(1, purchase.rail));
       expect(await resolve(purchase, { outcome: 'paid' })).toMatchObject({
         status: 200,
         body: { status: 'paid' },
@@ -219,7 +219,10 @@ describe('as days pass at PayPal', () => {
 
     await sim('clock', { advanceSeconds: 3 * 86_400 });
     await unapproved.reaches('expired');
-    expect([await declined.books(), await unclaimed.books()]).toEqual([reservedWith(0), reservedWith(0)]);
+    expect([await declined.books(), await unclaimed.books()]).toEqual([
+      reservedWith(0, 'order'),
+      reservedWith(0),
+    ]);
     await declined.settle('DECLINED');
     await sim('clock', { advanceSeconds: 27 * 86_400 });
     await Promise.all([declined.reaches('failed'), unclaimed.reaches('returned')]);

@@ -106,4 +106,9 @@ export class Purchase {
 
 export const PAID_ONCE = { transfers: 1, reserved: '0.00', spent: '30.00' };
 export const NEVER_PAID = { transfers: 0, reserved: '0.00', spent: '0.00' };
-export const reservedWith = (transfers: number): object => ({ transfers, reserved: '30.00', spent: '0.00' });
+/** A payout reserves an allowance for its fee too. */
+export const reservedWith = (transfers: number, rail: Rail = 'payout'): object => ({
+  transfers,
+  reserved: rail === 'payout' ? '30.60' : '30.00',
+  spent: '0.00',
+});

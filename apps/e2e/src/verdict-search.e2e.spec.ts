@@ -43,7 +43,7 @@ async function lostAndResolved(outcome: string): Promise<[Purchase, Transfer]> {
 }
 
 describe('an honest account passes', () => {
-  it('with a payout to an alias, one that returns, and a refund whose payee has an account', async () => {
+  it('with a payout to an alias, one that returns, and a refund', async () => {
     const alias = await Purchase.prepare(outlay, 'payout');
     await sim('settings', {
       aliases: { [alias.receiver]: 'primary@example.com' },
@@ -59,7 +59,6 @@ describe('an honest account passes', () => {
       id: 'customer',
       name: 'A customer',
       rail: 'refund',
-      account: 'shop@example.com',
       anyCapture: true,
     };
     const agent = await outlay.newAgent({ payees: [payee] });

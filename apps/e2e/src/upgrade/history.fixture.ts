@@ -15,7 +15,7 @@ import {
   type Subject,
 } from './subject.fixture.js';
 import { issuers, keys, receivers } from './subjects/access.fixture.js';
-import { bills, fees, twinHolds } from './subjects/bills.fixture.js';
+import { bills, fees, refundAccount, twinHolds } from './subjects/bills.fixture.js';
 import { amendments, limits, searchable, stops, tasks } from './subjects/mandates.fixture.js';
 import { accountedMonth, ap2, directory, tiers } from './subjects/company.fixture.js';
 import {
@@ -52,6 +52,7 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     bills,
     twinHolds,
     fees,
+    refundAccount,
     refundAccount,
     revokedKeysHold,
   },

@@ -85,3 +85,24 @@ export const fees: Subject = async ({ outlay }) => {
     },
   };
 };
+
+/** New terms may not give a refund's payee an account. These go on working, and the account is still not compared. */
+export const refundAccount: Subject = async ({ outlay }) => {
+  const payees = [
+    { id: 'customer', name: 'A customer', rail: 'refund', account: 'shop@example.com', anyCapture: true },
+  ];
+  const agent = await outlay.newAgent({ payees });
+  return {
+    read: () => agent.budget(),
+    async finish() {
+      expect(await post(outlay, '/v1/mandates', officeTerms(agent.mandate.agent, { payees }))).toMatchObject({
+        id: agent.mandate.id,
+      });
+      const capture = await outlay.simulator.must('POST', '/_sim/captures', {
+        amount: '9.00',
+        currency: 'EUR',
+      });
+      await paid(outlay, agent, '9.00', { captureId: capture.id });
+    },
+  };
+};
