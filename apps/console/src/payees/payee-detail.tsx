@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { DirectoryPayee, PayeeVersion } from '#contracts';
-import { counted, RAIL_NAMES } from '#words';
+import { RAIL_NAMES } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
@@ -154,7 +154,7 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
                   the old account.
                   {stillPaying &&
                     stillPaying.count > 0 &&
-                    ` ${counted(stillPaying.count, 'mandate')} will go on paying it.`}
+                    ' The mandates named on this page will go on paying it.'}
                 </p>
                 <label className="check">
                   <input type="checkbox" required />I have confirmed the new account with the supplier

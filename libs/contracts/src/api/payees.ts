@@ -55,7 +55,7 @@ export const StillPaying = z.object({
         account: z.string(),
       }),
     )
-    .describe('The newest 100.'),
+    .describe('The newest 100. A mandate that pays under two ids is here twice.'),
   count: z.int(),
 });
 export type StillPaying = z.infer<typeof StillPaying>;

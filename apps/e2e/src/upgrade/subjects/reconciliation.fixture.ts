@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { until } from '#testing';
 import { activityFile, Books } from '../../reconciliation.fixture.js';
 import { get, getAll, post, without, type Subject } from '../subject.fixture.js';
+import { REVOKED_AGENT } from './stopped-accounts.fixture.js';
 
 const MARCH = { from: '2025-03-01', to: '2025-03-31' };
 const APRIL = { from: '2025-04-01', to: '2025-04-30' };
@@ -95,7 +96,16 @@ export const search: Subject = async ({ outlay }) => {
   });
   return {
     notInEvents: true,
-    read: () => reportOn(books, period),
+    async read() {
+      const { refusals, ...report } = await reportOn(books, period);
+      // The upgrade ends a revoked key's hold, which is one more refusal by a mandate.
+      const { items } = await get(outlay, `/v1/payments?agent=${REVOKED_AGENT}&status=rejected`);
+      const counts = refusals.map(({ rule, count }) => [
+        rule,
+        rule === 'mandate' ? count - items.length : count,
+      ]);
+      return { ...report, refusals: Object.fromEntries(counts) };
+    },
     async finish() {
       await books.sync();
       expect(await books.openKindsOn(around.id)).toEqual(['out_of_register']);
