@@ -118,7 +118,9 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await admin.button('Add a tier').click();
     await admin.fill({ Above: '50', People: '2', 'From the groups': 'treasury' });
     await admin.button('Issue the mandate').click();
-    await admin.sees('Above 50.00 EUR: 2 people from treasury');
+    await admin.sees(
+      'Above 50.00 EUR to one account within 24 hours without a person: 2 people from treasury',
+    );
     const mandate = await outlay.admin.must('GET', '/v1/mandates/fields');
     expect(mandate).toMatchObject({ agent: 'office-buyer', maxPerPayment: '70', allowMemos: true });
     expect([mandate.payees[1], mandate.timeZone]).toEqual([
@@ -192,7 +194,8 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await approver.sees('You have approved it.');
     for (const address of [`approvals/${held.id}`, 'mandates', 'decisions', `trace/${held.id}`]) {
       await approver.open(address);
-      await approver.sees('1,234,567.50 EUR');
+      // What a mandate reserves includes the allowance for the fee.
+      await approver.sees(address === 'mandates' ? '1,259,258.85 EUR' : '1,234,567.50 EUR');
       const layout = await approver.page.evaluate(() => ({
         lines: Math.max(
           ...[...document.querySelectorAll('.money')].map((figure) => figure.getClientRects().length),
@@ -277,10 +280,10 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await finance.answer('Save');
     await finance.sees('The budget office is set');
     const agent = await outlay.newAgent({ budgets: ['office'] });
-    await agent.pay('8.00');
+    await agent.pay('8.00', {}, { wait: 30 });
     await finance.page.reload();
     await finance.button('Show the use by agent').click();
-    await finance.sees(`${agent.mandate.agent}2,000.00 EUR a month18.00 EUR`);
+    await finance.sees(`${agent.mandate.agent}2,000.00 EUR a month18.16 EUR`);
     await finance.button('Change').click();
     await outlay.admin.must('POST', '/v1/budgets', {
       name: 'office',

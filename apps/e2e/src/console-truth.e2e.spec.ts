@@ -18,7 +18,7 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
   it('amends a paused mandate after showing the difference, what stops and a backtest, though the reply is lost', async () => {
     const agent = await outlay.newAgent({
       name: 'paused',
-      approvalAbove: '30.00',
+      approvals: [{ above: '30.00', count: 1, within: 'PT0S' }],
       maxTotal: '500',
       nonce: 'kept',
     });
@@ -52,7 +52,7 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     for (const text of [
       'You amended the mandate',
       'It stays paused.',
-      'Nothing left: 15.00 EUR over the cap of 20.00 EUR',
+      'Nothing left: 15.70 EUR over the cap of 20.00 EUR',
       'Per payment40.00 EUR20.00 EUR',
     ])
       await admin.sees(text);
@@ -98,7 +98,7 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     const task = await agent.openTask({ maxTotal: '90.00' });
     await paid(agent, '85.00');
     await admin.waitHalfAMinute();
-    await admin.sees('Left 15.00 EUR, all that its parent has');
+    await admin.sees('Left 13.30 EUR, all that its parent has');
 
     await outlay.admin.must('POST', `/v1/mandates/${agent.mandate.id}/pause`);
     await admin.open(`mandates/${task.mandate.id}`);

@@ -62,7 +62,7 @@ it.each([
     });
     expect(await call('check_payment', agent.proposal('1.00'))).toMatchObject({ verdict: 'ALLOW' });
     expect((await call('get_payment', { id: paid.id })).references).toEqual(paid.references);
-    expect((await call('list_mandates', {})).items).toMatchObject([{ budget: { remaining: '93.60' } }]);
+    expect((await call('list_mandates', {})).items).toMatchObject([{ budget: { remaining: '93.47' } }]);
     expect(
       await call('open_task', { mandateId: agent.mandate.id, task: 'toner', maxTotal: '10.00' }),
     ).toMatchObject({ maxTotal: '10.00' });
@@ -164,6 +164,19 @@ describe('one plain call', () => {
       'window',
       'intent',
     ]);
+  });
+
+  it('gives a compact model the payment to name in a repeat, and the allowance for its fee', async () => {
+    const buyer = await outlay.newAgent({ repeatWindow: undefined });
+    const call = async (name, more) =>
+      (await buyer.api.post('/mcp?tools=compact', message(name, { ...buyer.proposal('3.00'), ...more }))).body
+        .result.structuredContent;
+    const first = await call('pay', { idempotencyKey: 'a' });
+    expect(first).toMatchObject({ verdict: 'ALLOW', feeAllowance: '0.25' });
+    const denial = { verdict: 'DENY', reason: 'possible_duplicate', duplicateOf: first.id };
+    expect(await call('check_payment', {})).toMatchObject(denial);
+    expect(await call('pay', { idempotencyKey: 'b' })).toMatchObject(denial);
+    expect(await call('pay', { idempotencyKey: 'c', repeats: first.id })).toMatchObject({ verdict: 'ALLOW' });
   });
 
   it('tells a model how to spell an amount', async () => {
