@@ -71,7 +71,7 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     expect(await amountsDecided()).toEqual(['36', '35', '5', '30']);
     await agent.pay('1.00', { mandateId: 'paused' });
     await admin.open(`mandates/${id}`);
-    await admin.sees('Spent 35.00 EURReserved 0.00 EURUnder this version alone');
+    await admin.sees('Spent 35.00 EURFees 0.70 EURReserved 0.00 EURUnder this version alone');
     expect(await amountsDecided()).toEqual(['36', '35', '5', '30']);
   });
 

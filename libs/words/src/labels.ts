@@ -89,7 +89,7 @@ const REASON_NAMES: Readonly<Record<string, string>> = {
   budget: 'Above a shared budget',
   duplicate: 'The invoice was paid before',
   possible_duplicate: 'It may repeat an earlier payment',
-  rejected_before: 'A person rejected this invoice before',
+  rejected_before: 'It was rejected before',
   account_change: "A change of the payee's account is open",
   pending: 'The payee is not approved yet',
   memo_not_allowed: 'The mandate allows no memo',

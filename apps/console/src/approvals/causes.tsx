@@ -20,7 +20,7 @@ export function Similar({ of = [] }: { of: readonly SimilarPayment[] | undefined
   return (
     <section className="stack close" aria-label="Payments that it resembles">
       {of.map(({ kind, id, status, agent, amount, currency, invoice, decidedAt, review }) => (
-        <div key={id} className="stack close">
+        <div key={id} className="stack close similar">
           <h3>
             {RESEMBLANCE_NAMES[kind]} <Badge {...STATUS_LABELS[status]} />
           </h3>

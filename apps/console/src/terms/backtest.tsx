@@ -21,7 +21,7 @@ const LABELS: Readonly<Record<Verdict, Label>> = {
 const answerOf = ({ verdict, rule, reason }: Changed['old']): ReactNode => (
   <Lines
     main={<Badge {...LABELS[verdict]} />}
-    under={rule && reason && `${RULE_NAMES[rule]}: ${reasonName(reason)}`}
+    under={reason && `${rule ? `${RULE_NAMES[rule]}: ` : ''}${reasonName(reason)}`}
   />
 );
 
