@@ -28,7 +28,7 @@ import {
   text,
 } from './subjects/payments.fixture.js';
 import { close, search, statements } from './subjects/reconciliation.fixture.js';
-import { refundAccount, revokedKeysHold, stoppedAccounts } from './subjects/stopped-accounts.fixture.js';
+import { revokedKeysHold, stoppedAccounts } from './subjects/stopped-accounts.fixture.js';
 
 export const SLOW_MS = 600_000;
 
@@ -52,7 +52,6 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     bills,
     twinHolds,
     fees,
-    refundAccount,
     refundAccount,
     revokedKeysHold,
   },

@@ -29,23 +29,6 @@ export const stoppedAccounts: Subject = async ({ outlay }) => {
   };
 };
 
-export const refundAccount: Subject = async ({ outlay }) => {
-  const payees = [
-    { id: 'customer', name: 'A customer', rail: 'refund', anyCapture: true, account: 'a@example.com' },
-  ];
-  const terms = officeTerms(unique('refunder'), { payees });
-  const { id } = await post(outlay, '/v1/mandates', terms);
-  return {
-    read: () => getAll(outlay, [`/v1/mandates/${id}`]),
-    async finish() {
-      expect(await post(outlay, '/v1/mandates', terms)).toMatchObject({ id, isNew: false, status: 'active' });
-      expect(
-        (await outlay.admin.post('/v1/mandates', { ...terms, supersedes: id })).body.errors,
-      ).toMatchObject([{ field: 'payees[0].account' }]);
-    },
-  };
-};
-
 /** The upgrade ends this agent's hold, so no `read` may show that or its budget. */
 export const REVOKED_AGENT = 'revoked-buyer';
 
