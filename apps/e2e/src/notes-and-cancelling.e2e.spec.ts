@@ -20,7 +20,12 @@ describe('what the payee reads', () => {
     const agent = await outlay.newAgent({
       allowMemos: true,
       payees: [
-        ...['payout', 'order'].map((rail) => ({ id: rail, name: rail, rail, account: 'notes@example.com' })),
+        ...['payout', 'order'].map((rail) => ({
+          id: rail,
+          name: rail,
+          rail,
+          account: `${rail}@notes.example.com`,
+        })),
         { id: 'refund', name: 'refund', rail: 'refund', captures: [capture.id] },
       ],
     });
@@ -110,7 +115,7 @@ describe('an unclaimed payout', () => {
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'cancel_error', times: 1 });
     await purchase.settle('UNCLAIMED');
     expect((await outlay.admin.post(`${path}/resolve`, FAILED)).status).toBe(502);
-    expect([await atPayPal(), (await purchase.books()).reserved]).toEqual(['UNCLAIMED', '30.00']);
+    expect([await atPayPal(), (await purchase.books()).reserved]).toEqual(['UNCLAIMED', '30.60']);
   });
 
   it('is taken back although a person has called it returned', async () => {
@@ -130,7 +135,7 @@ describe('an unclaimed payout', () => {
     const { purchase, path } = await unclaimed();
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
     expect((await outlay.admin.post(`${path}/${action}`, body)).status).toBe(502);
-    expect(await purchase.books()).toMatchObject({ reserved: '30.00' });
+    expect(await purchase.books()).toMatchObject({ reserved: '30.60' });
     await purchase.settle('SUCCESS');
     await outlay.simulator.must('DELETE', '/_sim/faults');
     expect((await outlay.admin.post(`${path}/${action}`, body)).status).toBe(409);

@@ -27,7 +27,8 @@ for (const mode of ['embedded', 'separate'] as const) {
         total: '100.00',
         reserved: '0.00',
         spent: '6.40',
-        remaining: '93.60',
+        fees: '0.13',
+        remaining: '93.47',
       });
       await eventually(async () =>
         expect((await outlay.admin.get(`/v1/trace/${body.references[0]}`)).body).toMatchObject({
@@ -75,7 +76,7 @@ for (const mode of ['embedded', 'separate'] as const) {
         await agent.pay('89.90', {}, { key: 'two' }),
       ];
       expect([again.status, again.body]).toEqual([403, denied.body]);
-      expect(await agent.budget()).toMatchObject({ remaining: '93.60' });
+      expect(await agent.budget()).toMatchObject({ remaining: '93.47' });
       expect((await (await outlay.newAgent()).pay('7.40', {}, { key: 'one' })).status).toBe(201);
     });
 
@@ -114,7 +115,7 @@ for (const mode of ['embedded', 'separate'] as const) {
       expect((await agent.pay('20.00')).body).toMatchObject({
         rule: 'amount',
         reason: 'total',
-        remaining: '10.00',
+        remaining: '8.20',
       });
       expect((await agent.pay('30.00', {}, { key: 'a' })).body.id).toBe(answers[0].body.id);
       await eventually(async () => expect(await agent.budget()).toMatchObject({ spent: '90.00' }), 120_000);

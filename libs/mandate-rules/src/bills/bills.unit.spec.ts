@@ -225,6 +225,9 @@ it('knows a word for "none" from a number', () => {
     'INV-UNKNOWN',
     'k. A.',
     'unbekannt',
+    'not shown on the receipt',
+    'There is no invoice',
+    'unknown (see e-mail)',
     's/n',
   ];
   const numbers = ['1', 'INV-0', 'NA-17', 'A', 'XX', 'Rent March', 'ABCDEF', '请求一', '٣', 'None-2026'];

@@ -1,4 +1,4 @@
-import { LABELS, NOTES, STAND_INS } from './invoice-words.js';
+import { LABELS, NEGATIONS, NOTES, STAND_INS } from './invoice-words.js';
 
 /** Runs of letters and of digits. Whatever parts them does not matter. */
 type Tokens = readonly string[];
@@ -70,9 +70,12 @@ function readingOf(text: string): Tokens {
 /** A word for "none" would be taken for a number, and make the next bill without one a duplicate. */
 export function isPlaceholder(invoice: string): boolean {
   const words = tokensIn(unaccented(folded(invoice)).replace(/\bn[./] ?a\b/, 'na'));
+  if (words.some(isNumber)) return /^0+$/.test(words.join(''));
   const isStandIn = (word: string): boolean => STAND_INS.has(word) || LABELS.has(word) || /^xxx+$/.test(word);
   // Joined too, for "s/n" and "t.b.d.".
-  return words.every(isStandIn) || isStandIn(words.join('')) || /^0+$/.test(words.join(''));
+  return [words, [words.join('')]].some(
+    (each) => each.some((word) => NEGATIONS.has(word)) || (each.every(isStandIn) && each.join('') !== 'a'),
+  );
 }
 
 /** Undefined where there is no number. Earlier releases stored placeholders. */

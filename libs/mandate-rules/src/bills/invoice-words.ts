@@ -15,11 +15,15 @@ export const NOTES = wordsIn(`
   sollecito lembrete herinnering
 `);
 
-/** What a model writes where it found no number. */
+/** What a model writes where it found no number, perhaps in a sentence. */
+export const NEGATIONS = wordsIn(`
+  unknown tbd tba tbc na none null undefined not missing unavailable unspecified unnumbered unreadable placeholder
+  unbekannt keine kein nicht inconnu inconnue aucun aucune desconocido ninguno ninguna sconosciuto nessuno onbekend geen
+`);
+
+/** These say the same only by themselves, or with labels. */
 export const STAND_INS = wordsIn(`
-  unknown tbd tba tbc todo na none null nil nan undefined not provided available applicable given specified stated found known
-  supplied listed shown visible present set yet missing pending empty blank unavailable unspecified unnumbered unreadable
-  without to be determined confirmed advised assigned placeholder false see attached attachment
-  unbekannt keine kein ohne ka nicht vorhanden angegeben inconnu inconnue aucun aucune sans desconocido ninguno ninguna sin sn
-  sconosciuto nessuno senza onbekend geen
+  todo nil nan provided available given specified stated found yet pending empty blank without false see attached attachment
+  to be determined confirmed advised assigned there is was has it the a an on in
+  ohne ka vorhanden sans sin sn senza
 `);
