@@ -104,19 +104,19 @@ export const receivers: Subject = async ({ outlay, inbox }) => {
   const deliveries = (filter = '') =>
     [desk, chat].map(({ id }) => `/v1/notifications/deliveries?limit=500&receiverId=${id}${filter}`);
   const agent = await outlay.newAgent({ approvalAbove: '1.00' });
-  const noticeOfHold = async () => {
-    const { id } = (await agent.pay('2.00')).body;
+  const noticeOfHold = async (amount) => {
+    const { id } = (await agent.pay(amount)).body;
     return {
       id,
       ...(await until(() => inbox.received.find(({ path, body }) => path === '/desk' && body.includes(id)))),
     };
   };
-  await noticeOfHold();
+  await noticeOfHold('2.00');
   return {
     notInEvents: true,
     read: () => getAll(outlay, ['/v1/notifications/receivers', ...deliveries()]),
     async finish() {
-      const { id, headers, body } = await noticeOfHold();
+      const { id, headers, body } = await noticeOfHold('3.00');
       const signature = createHmac('sha256', Buffer.from(desk.secret.replace('whsec_', ''), 'base64'))
         .update(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`)
         .digest('base64');
