@@ -14,7 +14,7 @@ describeIn('postgres')('an outage of PayPal', () => {
     const agent = await outlay.newAgent();
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'rate_limit', times: 10_000 });
     await Promise.all(Array.from({ length: 50 }, () => agent.pay('1.00')));
-    expect(await agent.budget()).toMatchObject({ reserved: '50.00' });
+    expect(await agent.budget()).toMatchObject({ reserved: '62.50' });
     await outlay.advanceClock(APPROVAL_MS);
     await eventually(async () => expect(await agent.budget()).toMatchObject({ reserved: '0.00' }));
 

@@ -139,7 +139,7 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, 
         stderr: expect.stringContaining('Nothing was moved. gateway: Kafka cannot be used'),
       });
       await singleChild().start();
-      expect(await agent.budget()).toMatchObject({ spent: '30.00', reserved: '40.00' });
+      expect(await agent.budget()).toMatchObject({ spent: '30.00', reserved: '40.80' });
     });
 
     it('moves with its ledger and budgets whole, pays nothing twice, and cannot be started as one again', async () => {
@@ -160,7 +160,7 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, 
         id: paid.id,
         status: 'paid',
       });
-      expect((await agent.pay('30.01')).body).toMatchObject({ verdict: 'DENY', reason: 'total' });
+      expect((await agent.pay('28.04')).body).toMatchObject({ verdict: 'DENY', reason: 'total' });
       await admin.must('POST', `/v1/payments/${held.id}/approve`, {});
       await eventually(async () =>
         expect(await admin.must('GET', `/v1/trace/${held.id}`)).toMatchObject({

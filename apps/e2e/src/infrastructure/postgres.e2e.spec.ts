@@ -61,14 +61,15 @@ for (const [mode, settings] of Object.entries(MODES))
 
       it('answers every payment, holds the cap, and reads back', async () => {
         await outlay.start();
-        const agent = await outlay.newAgent();
+        // Each takes 12.75 with its fee.
+        const agent = await outlay.newAgent({ maxTotal: '318.75' });
         const answers: number[] = [];
         for (let wave = 0; wave < 5; wave++)
           answers.push(
-            ...(await Promise.all(Array.from({ length: 6 }, async () => (await agent.pay('4.00')).status))),
+            ...(await Promise.all(Array.from({ length: 6 }, async () => (await agent.pay('12.50')).status))),
           );
         expect(answers.sort()).toEqual([...Array(25).fill(201), ...Array(5).fill(403)]);
-        await eventually(async () => expect(await agent.budget()).toMatchObject({ spent: '100.00' }));
+        await eventually(async () => expect(await agent.budget()).toMatchObject({ spent: '312.50' }));
         expect(await outlay.transfersTo(agent.receiver)).toHaveLength(25);
         expect(await outlay.admin.must('GET', '/v1/payments?status=paid')).toHaveProperty('items.length', 25);
         for (const path of [

@@ -78,8 +78,11 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
     it(
       'never passes the total with 200 proposals at once on two replicas',
       async () => {
-        const agent = await outlay.newAgent();
-        const allowed = allowedAmong(await Promise.all(Array.from({ length: 200 }, () => agent.pay('3.00'))));
+        // Each takes 12.75 with its fee.
+        const agent = await outlay.newAgent({ maxTotal: '433.00' });
+        const allowed = allowedAmong(
+          await Promise.all(Array.from({ length: 200 }, () => agent.pay('12.50'))),
+        );
         expect(allowed).toHaveLength(33);
         await expectPaidAndChainedOnce(agent, allowed);
         for (const replica of outlay.replicasOf('mandate-policy'))

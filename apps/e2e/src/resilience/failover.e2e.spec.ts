@@ -58,9 +58,9 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
       await postgres.addReplica();
     }
 
-    /** Ten payments that fill a cap of 10.00, which the replica knows as approved and never attempted. */
+    /** Ten payments that fill a cap with their allowances, which the replica knows as approved and never attempted. */
     async function tenWaiting() {
-      const agent = await outlay.newAgent({ maxPerPayment: '1.00', maxTotal: '10.00' });
+      const agent = await outlay.newAgent({ maxPerPayment: '1.00', maxTotal: '12.50' });
       const executor = outlay.replica('payment-executor');
       executor.signal('SIGSTOP');
       const answers = await Promise.all(INVOICES.map((invoice) => agent.pay('1.00', { invoice })));

@@ -249,7 +249,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
 
       async function spendAndRevoke() {
         const [spender, revoked] = [
-          await outlay.newAgent({ maxPerPayment: '10.00', maxTotal: '10.00' }),
+          await outlay.newAgent({ maxPerPayment: '10.00', maxTotal: '10.25' }),
           await outlay.newAgent(),
         ];
         await published();

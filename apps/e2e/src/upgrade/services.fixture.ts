@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { verifyReceipt } from '#client';
 import { DATA_FORMAT, SERVICES } from '#contracts';
 import {
   Api,
@@ -33,7 +34,7 @@ const NEEDS = {
 };
 
 const AGENT_PROGRAM = `
-  import { OutlayClient, verifyReceipt } from 'outlay/client';
+  import { OutlayClient } from 'outlay/client';
   const client = new OutlayClient({ url: process.env.OUTLAY_URL, key: process.env.OUTLAY_KEY });
   const proposal = JSON.parse(process.env.PROPOSAL);
   const paid = await client.waitForOutcome((await client.pay(proposal)).id);
@@ -42,7 +43,7 @@ const AGENT_PROGRAM = `
   for await (const { status } of client.payments()) listed.push(status);
   console.log(JSON.stringify({
     paid, denied, listed,
-    receipt: process.env.VERIFIES && verifyReceipt(paid.receipt, await client.receiptKeys()),
+    keys: await client.receiptKeys(),
     check: await client.check(proposal),
     problem: await client.pay({ ...proposal, amount: '6,40' }).catch((error) => error.problem),
     mandates: await client.mandates(),
@@ -203,15 +204,18 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       const settings = {
         OUTLAY_URL: outlay.access.url,
         OUTLAY_KEY: agent.api.key,
-        // Release 1 knows only the first version of a decision.
-        VERIFIES: number >= 2 ? 'true' : undefined,
         PROPOSAL: JSON.stringify(agent.proposal('6.40')),
       };
-      expect(await release.evaluate(AGENT_PROGRAM, settings)).toMatchObject({
+      const printed = await release.evaluate(AGENT_PROGRAM, settings);
+      // Its own verifyReceipt knows no later version of a decision, which the changelog's upgrade steps say.
+      expect(verifyReceipt(printed.paid.receipt, printed.keys)).toMatchObject({
+        verdict: 'ALLOW',
+        proposal: { amount: '6.40' },
+      });
+      expect(printed).toMatchObject({
         paid: { verdict: 'ALLOW', status: 'paid' },
         denied: { verdict: 'DENY', rule: 'amount', reason: 'per_payment' },
         listed: ['denied', 'paid'],
-        ...(settings.VERIFIES && { receipt: { verdict: 'ALLOW', proposal: { amount: '6.40' } } }),
         check: { verdict: 'ALLOW' },
         problem: { status: 400, errors: [{ field: 'amount' }] },
         mandates: [{ budget: { spent: '6.40' } }],
