@@ -44,7 +44,7 @@ const AGENT_PROGRAM = `
   console.log(JSON.stringify({
     paid, denied, listed,
     keys: await client.receiptKeys(),
-    check: await client.check(proposal),
+    check: await client.check({ ...proposal, amount: '7.40' }),
     problem: await client.pay({ ...proposal, amount: '6,40' }).catch((error) => error.problem),
     mandates: await client.mandates(),
     task: await client.openTask(proposal.mandateId, { task: 'errand', maxTotal: '40.00' }),

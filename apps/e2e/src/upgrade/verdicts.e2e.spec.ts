@@ -1,4 +1,12 @@
-import { builtRelease, describeWith, needsRelease, SingleProcessOutlay, TODAY, until } from '#testing';
+import {
+  builtRelease,
+  keepToReleasedTerms,
+  describeWith,
+  needsRelease,
+  SingleProcessOutlay,
+  TODAY,
+  until,
+} from '#testing';
 import { Purchase } from '../paypal.fixture.js';
 import { activityFile, Books, lastHour, sampleStatement } from '../reconciliation.fixture.js';
 import { SLOW_MS } from './history.fixture.js';
@@ -31,6 +39,7 @@ describeWith(needsRelease(1))('verdicts that release 1 gave under its wrong read
   const sim = (path, body) => outlay.simulator.must('POST', `/_sim/${path}`, body);
 
   beforeAll(async () => {
+    keepToReleasedTerms();
     outlay = await SingleProcessOutlay.start(undefined, {}, await builtRelease(1));
     books = new Books(outlay);
     await importWhole(PACIFIC, PERIODS.pacific);
