@@ -11,7 +11,7 @@ import {
   Proposal,
   TaskRequest,
 } from '#contracts';
-import { Problem, valid } from '#service';
+import { valid } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { TasksService } from '../tasks/tasks.service.js';
 import { ProposalsService } from '../payments/proposals.service.js';
