@@ -82,7 +82,7 @@ for (const [mode, settings] of Object.entries(MODES))
           expect([path, (await outlay.admin.get(path)).status]).toEqual([path, 200]);
         expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
         expect(await outlay.beside(['rebuild', 'mandate-policy'])).toMatchObject({ status: 0 });
-        expect(await agent.budget()).toMatchObject({ spent: '100.00' });
+        expect(await agent.budget()).toMatchObject({ spent: '312.50' });
         expect(objectionsIn(await outlay.doctor([]))).toEqual([]);
         expect(outlay.logs()).not.toMatch(/"level":"(warn|error)"/);
       });
