@@ -13,49 +13,33 @@ import {
 import type { Sql } from '#eventing';
 import { recipientOf } from '#mandate-rules';
 import { toCents } from '#money';
+import type { BillRow } from '../bills/bill-rows.js';
 import { sharedBudgetId } from './shared-budget.js';
 
 export type DecisionType = 'payment.approved' | 'payment.held' | 'payment.denied';
 
 /** A row of `payments`, as JSON. What never changes and is not searched stays in the decision's event. */
-export interface PaymentRow {
-  readonly id: string;
-  readonly stream: string;
+export interface PaymentRow extends BillRow {
   readonly decision_position: number;
   readonly approval_position: number | null;
   readonly approved_at: string | null;
-  /** The budgets that it counts against: its root's, its tasks', then shared ones. */
-  readonly budget_ids: readonly string[];
   readonly mandate_id: string;
-  readonly agent: string;
-  readonly task: string | null;
   readonly verdict: Verdict;
   readonly rule: string | null;
-  readonly status: PaymentStatus;
-  readonly cents: string;
-  readonly currency: string;
   readonly decided_at: string;
   /** What was reserved for PayPal's fee. Null unless it is a payout, and for those of earlier releases. */
   readonly fee_allowance: string | null;
   /** What it takes from its budgets beside `cents`, while it counts. */
   readonly fee_cents: string;
-  readonly key_id: string;
-  /** The account or capture that it pays; null for a denial. */
-  readonly recipient: string | null;
-  readonly repeats: string | null;
   readonly idempotency_key: string;
   readonly hold_expires_at: string | null;
-  readonly review: Review | null;
   readonly outcome: Outcome | null;
   readonly outcome_position: number;
-  readonly status_detail: string | null;
   readonly erased: boolean;
   /** The root mandate's version that decided it. */
   readonly version_id: string | null;
-  readonly payee: string | null;
   readonly audience: string | null;
   readonly capture_id: string | null;
-  readonly invoice: string | null;
   /** As proposed, for a denial too. */
   readonly amount: string;
   /** For a hold. `tiers` is set once an amendment has added to those of its decision. */

@@ -6,7 +6,7 @@ import { repeatWindowMsOf, type Comparison, type Resemblance, type Sighting } fr
 const YEAR_MS = 365 * 86_400_000;
 
 const idOf = ({ isReadable, earlier }: Sighting): string | undefined => (isReadable ? earlier.id : undefined);
-const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment that this key may not read';
+const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment of another agent or task';
 
 const isDuplicate = ({ kind, earlier }: Resemblance, nowMs: number): boolean =>
   kind === 'same_invoice' && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
