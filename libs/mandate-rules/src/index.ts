@@ -4,7 +4,7 @@ export * from './ap2/verdict.js';
 export * from './bills/bill.js';
 export * from './bills/bill-index.js';
 export { ACCOUNT_CHANGE } from './bills/duplicates.js';
-export { isPlaceholder, readInvoiceNumber } from './bills/invoice-number.js';
+export { readInvoiceNumber } from './bills/invoice-number.js';
 export * from './bills/resemblance.js';
 export * from './check-terms.js';
 export * from './new-terms.js';

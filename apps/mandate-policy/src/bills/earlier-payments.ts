@@ -57,7 +57,9 @@ export class EarlierPayments {
   static async read(sql: Sql, bills: readonly Bill[], before?: string): Promise<EarlierPayments> {
     const read = new EarlierPayments(new Map(bills.map((bill) => [bill, searchesFor(bill)])));
     if (bills.length === 0) return read;
-    const searches = new Map([...read.searches.values()].flat().map(({ mark, limit }) => [mark, limit]));
+    const searches = new Map<Mark, number>();
+    for (const { mark, limit } of [...read.searches.values()].flat())
+      searches.set(mark, Math.max(limit, searches.get(mark) ?? 0));
     const rows = await sql.query<BillRow & { marks: string[] | null; evidence_mark: string | null }>(SEARCH, [
       ...columnsOf(
         [...searches],

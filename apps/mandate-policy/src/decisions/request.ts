@@ -1,6 +1,6 @@
 import type { Caller, ProblemBody, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
-import { digestOfEvidence, isPlaceholder, readChain, type ReadChain } from '#mandate-rules';
+import { digestOfEvidence, readChain, readInvoiceNumber, type ReadChain } from '#mandate-rules';
 import { Problem } from '#service';
 import { isVisibleTo, type MandateRecord } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
@@ -36,7 +36,7 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
     evidenceDigest: mandate && digestOfEvidence(evidence),
-    refusal: facts.invoice !== undefined && isPlaceholder(facts.invoice) ? NO_NUMBER : undefined,
+    refusal: facts.invoice !== undefined && !readInvoiceNumber(facts.invoice) ? NO_NUMBER : undefined,
     ap2: ap2 === undefined ? undefined : readChain(ap2),
     hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
     idempotency:

@@ -2,7 +2,7 @@ import type { Evidence, Payee, Proposal } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 import { sha256Hex } from '#signing';
 import { recipientOf } from '../recipient.js';
-import { readInvoiceNumber, searchTermsOf, type InvoiceNumber } from './invoice-number.js';
+import { readInvoiceNumber, type InvoiceNumber } from './invoice-number.js';
 
 /** What a payment is for, as far as it can be told from another. */
 export interface Bill {
@@ -66,16 +66,18 @@ export function billFor(
 
 export const isRefund = ({ recipient }: Pick<Bill, 'recipient'>): boolean => recipient.startsWith('capture ');
 
-function spellingMarks(bill: Bill): Mark[] {
+/** Under which a bill with this very number is filed. A supplier's invoices stay paid when its account changes. */
+function numberMarks(bill: Bill): Mark[] {
   const { recipient, payee, invoice } = bill;
-  return [...new Set(invoice && [invoice.key, invoice.joined])].flatMap((spelling) => [
-    markOf(recipient, 'number', spelling),
-    // A supplier's invoices stay paid when its account changes.
-    ...(isRefund(bill) ? [] : [markOf('payee', payee, spelling)]),
-  ]);
+  if (!invoice) return [];
+  return [
+    markOf(recipient, 'number', invoice.key),
+    ...termMarks(bill, 'whole', invoice.whole),
+    ...(isRefund(bill) ? [] : [markOf('payee', payee, invoice.joined.replaceAll('0', ''))]),
+  ];
 }
 
-const termMarks = ({ recipient }: Bill, kind: 'whole' | 'end', terms: readonly string[]): Mark[] =>
+const termMarks = ({ recipient }: Bill, kind: 'whole' | 'end', terms: readonly string[] = []): Mark[] =>
   terms.map((term) => markOf(recipient, kind, term));
 
 const amountMark = ({ recipient, agent, cents }: Bill, hasInvoice: boolean): Mark =>
@@ -89,13 +91,7 @@ export function marksOf(bill: Bill, state: BillState): Mark[] {
   if (state === 'freed') return [];
   const recent =
     state === 'rejected' ? [] : [amountMark(bill, bill.invoice !== undefined), ...repeatMarks(bill)];
-  const { whole, ends } = searchTermsOf(bill.invoice);
-  const byNumber = [
-    ...spellingMarks(bill),
-    ...termMarks(bill, 'whole', whole),
-    ...termMarks(bill, 'end', ends),
-  ];
-  return [...new Set([...byNumber, ...recent])];
+  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'end', bill.invoice?.ends), ...recent])];
 }
 
 /** The newest `limit` bills with this mark. */
@@ -109,18 +105,13 @@ export const SEARCH_LIMIT = 64;
 
 /** Beside these, its evidence is searched for, and the payment that it repeats. */
 export function searchesFor(bill: Bill): Search[] {
-  const { whole, ends } = searchTermsOf(bill.invoice);
-  const byNumber = [
-    ...spellingMarks(bill),
-    ...termMarks(bill, 'whole', [...whole, ...ends]),
-    ...termMarks(bill, 'end', whole),
-  ];
+  const { invoice } = bill;
+  const newest = (limit: number, marks: readonly Mark[]): Search[] => marks.map((mark) => ({ mark, limit }));
   return [
-    ...byNumber.map((mark) => ({ mark, limit: SEARCH_LIMIT })),
+    ...newest(SEARCH_LIMIT, numberMarks(bill)),
+    // Numbers that are a part of this one, or that it is a part of. A year is a part of very many.
+    ...newest(16, [...termMarks(bill, 'whole', invoice?.ends), ...termMarks(bill, 'end', invoice?.whole)]),
     // Two, since a replica's clock may file a repeat before the payment that it repeats.
-    ...[amountMark(bill, false), amountMark(bill, true), ...repeatMarks(bill)].map((mark) => ({
-      mark,
-      limit: 2,
-    })),
+    ...newest(2, [amountMark(bill, false), amountMark(bill, true), ...repeatMarks(bill)]),
   ];
 }

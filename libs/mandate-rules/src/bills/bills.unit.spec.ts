@@ -3,10 +3,10 @@ import {
   BillIndex,
   billFor,
   digestOfEvidence,
-  isPlaceholder,
   judge,
   marksOf,
   NO_USAGE,
+  readInvoiceNumber,
   resemblancesOf,
 } from '../index.js';
 import { TERMS } from '../terms.fixture.js';
@@ -231,7 +231,7 @@ it('knows a word for "none" from a number', () => {
     's/n',
   ];
   const numbers = ['1', 'INV-0', 'NA-17', 'A', 'XX', 'Rent March', 'ABCDEF', '请求一', '٣', 'None-2026'];
-  expect([...none, ...numbers].filter(isPlaceholder)).toEqual(none);
+  expect([...none, ...numbers].filter((text) => !readInvoiceNumber(text))).toEqual(none);
 });
 
 describe(`with seed ${SEEDED.seed}`, () => {

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { LABELS, NEGATIONS, NOTES, STAND_INS } from './invoice-words.js';
 
 /** Runs of letters and of digits. Whatever parts them does not matter. */
@@ -11,6 +12,9 @@ export interface InvoiceNumber {
   readonly tokens: Tokens;
   /** Without labels and notes: as written, with each O beside a digit as 0, and with each I or L as 1 too. */
   readonly readings: readonly [Tokens, Tokens, Tokens];
+  /** What it is searched by: its digits but for zeros. Of two similar numbers, one's `whole` is in the other's `whole` or `ends`. */
+  readonly whole: readonly string[];
+  readonly ends: readonly string[];
 }
 
 /** `joined` is the same but for separators between digits, which in a short number may be chance. */
@@ -68,7 +72,7 @@ function readingOf(text: string): Tokens {
 }
 
 /** A word for "none" would be taken for a number, and make the next bill without one a duplicate. */
-export function isPlaceholder(invoice: string): boolean {
+function isPlaceholder(invoice: string): boolean {
   const words = tokensIn(unaccented(folded(invoice)).replace(/\bn[./] ?a\b/, 'na'));
   if (words.some(isNumber)) return /^0+$/.test(words.join(''));
   const isStandIn = (word: string): boolean => STAND_INS.has(word) || LABELS.has(word) || /^xxx+$/.test(word);
@@ -78,9 +82,17 @@ export function isPlaceholder(invoice: string): boolean {
   );
 }
 
+/** A proposal's number is read when it comes, when it is filed, and when the next ones are compared with it. */
+const lately = new LRUCache<string, InvoiceNumber>({ max: 2_000 });
+
 /** Undefined where there is no number. Earlier releases stored placeholders. */
 export function readInvoiceNumber(invoice: string | null | undefined): InvoiceNumber | undefined {
-  if (invoice === undefined || invoice === null || isPlaceholder(invoice)) return undefined;
+  if (invoice === undefined || invoice === null) return undefined;
+  if (!lately.has(invoice) && !isPlaceholder(invoice)) lately.set(invoice, parse(invoice));
+  return lately.get(invoice);
+}
+
+function parse(invoice: string): InvoiceNumber {
   const text = folded(invoice);
   const tokens = tokensIn(text);
   const plain = unaccented(text);
@@ -88,11 +100,13 @@ export function readInvoiceNumber(invoice: string | null | undefined): InvoiceNu
   const oned = zeroed.replace(/(?<=\d)[il]+(?!\p{L})|[il](?=\d)/gu, (run) => '1'.repeat(run.length));
   const asWritten = readingOf(plain);
   const withZeros = zeroed === plain ? asWritten : readingOf(zeroed);
+  const readings = [asWritten, withZeros, oned === zeroed ? withZeros : readingOf(oned)] as const;
   return {
     key: spaced(tokens.map(unpadded)),
     joined: tokens.join('').replace(/\d+/g, unpadded),
     tokens,
-    readings: [asWritten, withZeros, oned === zeroed ? withZeros : readingOf(oned)],
+    readings,
+    ...searchTermsOf(readings),
   };
 }
 
@@ -145,24 +159,28 @@ function shareNumber(a: Tokens, b: Tokens, mayLackPrefix: boolean): boolean {
 export function likenessOf(a: InvoiceNumber, b: InvoiceNumber): Likeness | undefined {
   if (a.key === b.key) return 'same';
   if (a.joined === b.joined && spellAlike(a.tokens, b.tokens)) return 'joined';
+  if (
+    !a.whole.some((term) => b.whole.includes(term) || b.ends.includes(term)) &&
+    !b.whole.some((term) => a.ends.includes(term))
+  )
+    return undefined;
   const [[plainA, zerosA, onesA], [plainB, zerosB, onesB]] = [a.readings, b.readings];
   const isSimilar =
     shareNumber(plainA, plainB, true) ||
     within(plainA, plainB) ||
     within(plainB, plainA) ||
     // A letter that is read as a digit must not also drop out as a prefix, or `O1` would be like `N1`.
-    shareNumber(zerosA, zerosB, false) ||
-    shareNumber(onesA, zerosB, false) ||
-    shareNumber(zerosA, onesB, false);
+    ((onesA !== plainA || onesB !== plainB) &&
+      (shareNumber(zerosA, zerosB, false) ||
+        shareNumber(onesA, zerosB, false) ||
+        shareNumber(zerosA, onesB, false)));
   return isSimilar ? 'similar' : undefined;
 }
 
 /** Cuts further from both ends than this are not searched by, so that a hash has few. */
 const MAX_UNITS_CUT = 2;
 
-/** What similar numbers are searched by: one's `whole` is another's `whole`, or one of its `ends`. */
-export function searchTermsOf(invoice: InvoiceNumber | undefined): { whole: string[]; ends: string[] } {
-  const readings = invoice?.readings ?? [];
+function searchTermsOf(readings: InvoiceNumber['readings']): Pick<InvoiceNumber, 'whole' | 'ends'> {
   const [whole, ends] = [new Set<string>(), new Set<string>()];
   for (const reading of new Set(readings)) {
     const units = (reading.some(isNumber) ? reading.filter(isNumber) : reading).map((unit) =>
