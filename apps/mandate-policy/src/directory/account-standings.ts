@@ -6,6 +6,7 @@ interface Row {
   readonly kind: 'suspended' | 'pending';
   /** Those that asked for the change. Null where a person did. */
   readonly agents: string[] | null;
+  readonly linked?: string | null;
 }
 
 /**
@@ -53,6 +54,11 @@ export class AccountStandings {
   static async read(sql: Sql, recipients: readonly string[]): Promise<AccountStandings> {
     if (recipients.length === 0) return new AccountStandings([]);
     return new AccountStandings(await sql.query<Row>(STANDINGS, [[...new Set(recipients)], Date.now()]));
+  }
+
+  /** The accounts that approved changes lead to or from, through any number of steps. */
+  linkedTo(recipient: string): string[] {
+    return (this.byRecipient.get(recipient) ?? []).flatMap(({ linked }) => linked ?? []);
   }
 
   of(recipient: string, agent: string): AccountStanding {
