@@ -38,6 +38,7 @@ export const projection: Projection = {
     'shared_budgets',
     'payees',
     'payee_accounts',
+    'account_links',
     'listed_payees',
     'ap2_revocations',
     'ap2_keys',

@@ -3,16 +3,19 @@ import type { AccountStanding } from '#mandate-rules';
 
 interface Row {
   readonly recipient: string;
-  readonly kind: 'suspended' | 'pending';
+  readonly kind: 'suspended' | 'pending' | 'linked';
   /** Those that asked for the change. Null where a person did. */
   readonly agents: string[] | null;
-  readonly linked?: string | null;
+  readonly linked: string | null;
 }
+
+const MAX_LINKED = 16;
 
 /**
  * From each account to the ids and names that it is paid under, and from those to open requests for another account.
  * Thousands of mandates may list one supplier, so `listed` steps through the index from one distinct id and name to the next.
  * `OFFSET 0` leaves each step one index to use, also in a plan that was made while the tables were empty.
+ * `walk` starts only from an account that has a link, goes to the nearest first, and stops at its limit.
  */
 const STANDINGS = `
   WITH RECURSIVE listed (recipient, payee_id, name_key) AS (
@@ -31,17 +34,30 @@ const STANDINGS = `
     UNION ALL
     SELECT *, 'approved' FROM listed WHERE payee_id <> ''
   )
-  SELECT recipient, kind, NULL::text[] AS agents FROM known WHERE kind = 'suspended'
+  SELECT recipient, kind, NULL::text[] AS agents, NULL::text AS linked FROM known WHERE kind = 'suspended'
   UNION ALL
-  SELECT known.recipient, 'pending', request.agents FROM known, LATERAL (
+  SELECT known.recipient, 'pending', request.agents, NULL FROM known, LATERAL (
     SELECT agents FROM (SELECT agents, kind, recipient FROM payee_accounts WHERE payee_id = known.payee_id OFFSET 0) AS own
     WHERE kind = 'pending' AND recipient <> known.recipient
     UNION
     SELECT agents FROM payee_accounts WHERE name_key = known.name_key AND kind = 'pending' AND recipient <> known.recipient
   ) AS request
-  WHERE known.kind = 'approved'`;
+  WHERE known.kind = 'approved'
+  UNION ALL
+  SELECT origin.recipient, 'linked', NULL, reached.recipient FROM unnest($1::text[]) AS wanted,
+    LATERAL (SELECT recipient FROM account_links WHERE recipient = wanted ORDER BY linked LIMIT 1) AS origin,
+    LATERAL (
+      WITH RECURSIVE walk (recipient) AS (
+        SELECT origin.recipient
+        UNION
+        SELECT next.linked FROM walk, LATERAL (
+          SELECT linked FROM account_links WHERE recipient = walk.recipient ORDER BY linked LIMIT ${MAX_LINKED}
+        ) AS next
+      )
+      SELECT recipient FROM walk WHERE recipient <> origin.recipient LIMIT ${MAX_LINKED}
+    ) AS reached`;
 
-/** Suspensions and open changes of account, by the accounts that they concern. */
+/** Suspensions, and open and approved changes of account, by the accounts that they concern. */
 export class AccountStandings {
   private readonly byRecipient = new Map<string, Row[]>();
 
@@ -56,7 +72,7 @@ export class AccountStandings {
     return new AccountStandings(await sql.query<Row>(STANDINGS, [[...new Set(recipients)], Date.now()]));
   }
 
-  /** The accounts that approved changes lead to or from, through any number of steps. */
+  /** The accounts that approved changes lead to or from, through any number of steps: the nearest 16. */
   linkedTo(recipient: string): string[] {
     return (this.byRecipient.get(recipient) ?? []).flatMap(({ linked }) => linked ?? []);
   }

@@ -31,6 +31,7 @@ function rowsOf({ id, latest, isOpen, inForce, suspension, rejected = [] }: Paye
 
 /** Makes payees findable by account and by name. A row follows from one payee's stream alone, so a replay in any order agrees. */
 export async function storeAccounts(sql: Sql, states: readonly PayeeState[]): Promise<void> {
+  const moves = states.flatMap((state) => state.moves ?? []);
   await Promise.all([
     sql.query('DELETE FROM payee_accounts WHERE payee_id = ANY($1)', [states.map(({ id }) => id)]),
     sql.query(
@@ -39,5 +40,12 @@ export async function storeAccounts(sql: Sql, states: readonly PayeeState[]): Pr
        FROM json_populate_recordset(NULL::payee_accounts, $1)`,
       [JSON.stringify(states.flatMap(rowsOf))],
     ),
+    // In order, so that two payees that link the same accounts cannot deadlock.
+    moves.length > 0 &&
+      sql.query(
+        `INSERT INTO account_links (recipient, linked)
+         SELECT * FROM unnest($1::text[] || $2::text[], $2::text[] || $1::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING`,
+        [moves.map(({ from }) => from), moves.map(({ to }) => to)],
+      ),
   ]);
 }

@@ -16,6 +16,15 @@ export interface PayeeState {
   readonly suspension: DirectoryPayee['suspension'];
   /** Newest first, and of requests with the same details only the last. Absent while there has been none. */
   readonly rejected?: readonly PayeeVersion[] | undefined;
+  /** Where the id or the name was paid when `latest` was asked for. */
+  readonly replacesAccount?: string | undefined;
+  /** Each approved change of account, as the recipients before and after. Absent while there has been none. */
+  readonly moves?: readonly Move[] | undefined;
+}
+
+export interface Move {
+  readonly from: string;
+  readonly to: string;
 }
 
 type Details = Omit<PayeeDetails, 'id'>;
@@ -38,18 +47,28 @@ export function isSame(version: Details | null, { name, rail, account, groups }:
 /** Never the account of an open change, or an agent could have a person stop any account that it named. */
 export const accountToStop = ({ inForce, latest }: PayeeState): string => (inForce ?? latest).account;
 
+/** The recipients that approving the open request leads away from. */
+export function recipientsLeft(
+  { inForce, latest, replacesAccount }: PayeeState,
+  otherAccounts: readonly string[] = [],
+): string[] {
+  const accounts = [inForce?.account, replacesAccount, ...otherAccounts].filter((each) => each !== undefined);
+  return [...new Set(accounts.map(recipientOfAccount))].filter(
+    (each) => each !== recipientOfAccount(latest.account),
+  );
+}
+
+function movesAfter(state: PayeeState, otherAccounts: readonly string[] | undefined): PayeeState['moves'] {
+  const to = recipientOfAccount(state.latest.account);
+  const added = recipientsLeft(state, otherAccounts).map((from) => ({ from, to }));
+  return added.length === 0 ? state.moves : [...(state.moves ?? []), ...added];
+}
+
 export function evolve(state: PayeeState | undefined, { type, data, time }: PayeeEvent): PayeeState {
   if (type === 'payee.requested') {
-    const { payeeId: id, version, name, rail, account, groups, askedBy } = data;
+    const { payeeId: id, version, name, rail, account, groups, askedBy, replacesAccount } = data;
     const latest = { version, name, rail, account, groups, askedBy, askedAt: time };
-    return {
-      id,
-      latest,
-      isOpen: true,
-      inForce: state?.inForce ?? null,
-      suspension: state?.suspension ?? null,
-      rejected: state?.rejected,
-    };
+    return { inForce: null, suspension: null, ...state, id, latest, isOpen: true, replacesAccount };
   }
   if (!state) throw new RangeError(`Payee ${data.payeeId} was never asked for`);
   if (type === 'payee.request-joined')
@@ -64,7 +83,13 @@ export function evolve(state: PayeeState | undefined, { type, data, time }: Paye
   const others = state.rejected?.filter((each) => !isSame(each, latest));
   const answered = { ...state, latest, isOpen: false };
   return type === 'payee.approved'
-    ? { ...answered, inForce: latest, suspension: null, rejected: others }
+    ? {
+        ...answered,
+        inForce: latest,
+        suspension: null,
+        rejected: others,
+        moves: movesAfter(state, data.otherAccounts),
+      }
     : { ...answered, rejected: [latest, ...(others ?? [])] };
 }
 

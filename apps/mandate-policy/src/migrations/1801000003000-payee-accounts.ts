@@ -27,6 +27,13 @@ export class PayeeAccounts1801000003000 implements MigrationInterface {
       CREATE INDEX payee_accounts_by_recipient ON payee_accounts (recipient, kind);
       CREATE INDEX payee_accounts_by_name ON payee_accounts (name_key, kind);
 
+      -- Each approved change of account, in both directions.
+      CREATE TABLE account_links (
+        recipient text COLLATE "C" NOT NULL,
+        linked text COLLATE "C" NOT NULL,
+        PRIMARY KEY (recipient, linked)
+      );
+
       -- Of root mandates that are neither amended nor revoked.
       CREATE TABLE listed_payees (
         mandate_id text NOT NULL,
@@ -49,7 +56,7 @@ export class PayeeAccounts1801000003000 implements MigrationInterface {
     await listPayeesOfMandates(sql);
     await runner.query(`
       CREATE INDEX payees_by_asking_key ON payees (asking_key, asked_at);
-      ANALYZE payee_accounts, listed_payees;
+      ANALYZE payee_accounts, account_links, listed_payees;
     `);
   }
 

@@ -7,7 +7,7 @@ import { lockRecipients } from '../directory/recipient-locks.js';
 import { forbidden } from '../holds/approval.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
-import { NO_MATCHES, readMatches, type Matches } from './matches.js';
+import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee } from './payee-query.service.js';
 import { cautionsOf } from './payee-view.js';
@@ -43,9 +43,10 @@ export class PayeeAnswersService {
   ) {}
 
   async approve(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
-    const refusal = await this.changes.run([id], (change) =>
-      this.approveOne(change, id, version, note, caller),
-    );
+    const refusal = await this.changes.run([id], async (change) => {
+      const matches = await readMatches(change.tx, [...change.payees.values()]);
+      return this.approveOne(change, id, { version, note }, caller, matches.get(id));
+    });
     if (refusal) throw refusal;
     await this.holds.endForbiddenFor([id]);
   }
@@ -60,11 +61,11 @@ export class PayeeAnswersService {
     const wanted = new Map(ids.map((id, index) => [id, versions?.[index]]));
     const items = await this.changes.run(ids, async (change) => {
       const mustBeRoutine = routineOnly === true || !versions;
-      const matches = await readMatches(change.tx, mustBeRoutine ? [...change.payees.values()] : []);
+      const matches = await readMatches(change.tx, [...change.payees.values()]);
       return [...wanted].map(([id, version]): PayeeResults['items'][number] => {
         const detail =
           (mustBeRoutine ? reasonToLook(change.payees.get(id), matches.get(id)) : undefined) ??
-          this.approveOne(change, id, version, note, caller)?.message;
+          this.approveOne(change, id, { version, note }, caller, matches.get(id))?.message;
         return { id, result: detail === undefined ? 'approved' : 'refused', detail };
       });
     });
@@ -75,22 +76,28 @@ export class PayeeAnswersService {
   private approveOne(
     change: PayeeChange,
     id: string,
-    version: number | undefined,
-    note: string | undefined,
+    { version, note }: PayeeAnswer,
     caller: Caller,
+    matches: Matches = NO_MATCHES,
   ): Problem | undefined {
     const state = openRequestOf(change.payees.get(id), version);
     if (state instanceof Problem) return state;
-    const { askedAt, review, joinedBy, ...details } = state.latest;
+    const { askedAt, review, ...details } = state.latest;
     if (isSamePerson(caller, details.askedBy))
       return forbidden('You asked for this payee, so someone else must approve it.');
     const conflict = this.separation.conflictWith(caller, [
       { ...details.askedBy, part: 'asked for this payee' },
     ]);
     if (conflict !== undefined) return forbidden(conflict);
+    const others = [...new Set(paidElsewhere(matches).map(({ account }) => account))];
     change.add({
       type: 'payee.approved',
-      data: { payeeId: id, ...details, review: reviewBy(caller, note) },
+      data: {
+        payeeId: id,
+        ...details,
+        otherAccounts: others.length > 0 ? others : undefined,
+        review: reviewBy(caller, note),
+      },
     });
     return undefined;
   }

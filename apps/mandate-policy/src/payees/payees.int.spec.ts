@@ -266,10 +266,40 @@ describeIn('postgres')('payees by account and name', () => {
     ).toMatchObject({ status: 'pending', cautions: [] });
   });
 
+  it('links the accounts of approved changes, in both directions and through several steps', async () => {
+    const { id, payee, lookalike } = await supplied();
+    const linked = async (account) => {
+      const recipient = recipientOfAccount(account);
+      return (await AccountStandings.read(policy.database, [recipient])).linkedTo(recipient).sort();
+    };
+    const move = async (details, verb = 'approve') => [await ask(details), await answer(verb, details.id)];
+    const at = (nth) => `${id}.${nth}@moved.example`;
+    await move({ ...payee, account: at('refused') }, 'reject');
+    await move({ ...payee, account: payee.account.toUpperCase() });
+    expect(await linked(payee.account)).toEqual([]);
+
+    await move({ ...payee, account: at(0) });
+    await ask(lookalike);
+    await listing({ ...lookalike, account: at('listed') });
+    await answer('approve', lookalike.id);
+    const all = [payee.account, at(0), lookalike.account, at('listed')];
+    for (const account of all)
+      expect(await linked(account)).toEqual(
+        all
+          .filter((each) => each !== account)
+          .map(recipientOfAccount)
+          .sort(),
+      );
+
+    for (let nth = 1; nth < 18; nth++) await move({ ...payee, account: at(nth) });
+    expect(await linked(at(17))).toHaveLength(16);
+    expect(await linked(at(17))).toContain(recipientOfAccount(at(16)));
+  });
+
   it("has the same tables after a rebuild, and after migrating release 2's events", async () => {
     const tables = () =>
       Promise.all(
-        ['payees', 'payee_accounts', 'listed_payees'].map((table) =>
+        ['payees', 'payee_accounts', 'account_links', 'listed_payees'].map((table) =>
           policy.database.query(`SELECT to_jsonb(each) AS row FROM ${table} AS each ORDER BY 1`),
         ),
       );
@@ -280,9 +310,9 @@ describeIn('postgres')('payees by account and name', () => {
 
     await policy.database.transaction(async (tx) => {
       await tx.query(`
-        DROP TABLE payee_accounts, listed_payees;
+        DROP TABLE payee_accounts, account_links, listed_payees;
         ALTER TABLE payees DROP agents, DROP asking_key, DROP asked_at;
-        UPDATE payees SET state = (state::jsonb - 'rejected' #- '{suspension,accounts}')::json;
+        UPDATE payees SET state = (state::jsonb - 'rejected' - 'moves' - 'replacesAccount' #- '{suspension,accounts}')::json;
         CREATE TEMP TABLE events ON COMMIT DROP AS SELECT stream, position, type, CASE WHEN type = 'outlay.payee.suspended.v2'
           THEN replace(regexp_replace(message, '"account":"[^"]*",', ''), 'suspended.v2', 'suspended.v1') ELSE message END AS message
           FROM events`);

@@ -32,6 +32,7 @@ const UPCASTS: Upcasts = {
   'outlay.payment.held.v2': unchanged,
   'outlay.payment.denied.v2': unchanged,
   'outlay.check.recorded.v2': unchanged,
+  'outlay.payee.approved.v1': unchanged,
   'outlay.payee.suspended.v1': unchanged,
 };
 
