@@ -22,8 +22,8 @@ export interface Elsewhere {
   /** Those that the decision recorded, as they stood then. */
   readonly recorded: readonly EarlierBill[];
   readonly today: readonly EarlierBill[];
-  /** Under any mandate, the payments whose evidence it found the same. That may have been erased since. */
-  readonly sameEvidenceIds: readonly string[];
+  /** All that it recorded, under any mandate. Their evidence may have been erased since. */
+  readonly referenced: readonly { id: string; recipient: string; hadSameEvidence: boolean }[];
 }
 
 /** What the replay reads beside the stream. */

@@ -41,9 +41,10 @@ export class OtherMandates {
       ({ id, rootId, decidedAtMs }) =>
         rootId !== bill.rootId && decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
     );
-    const sameEvidenceIds = (data.resembles ?? []).flatMap(
-      ({ kind, idHash }) => (kind === 'same_evidence' && this.referenced.get(idHash)?.id) || [],
-    );
-    return { recorded, today, sameEvidenceIds };
+    const referenced = (data.resembles ?? []).flatMap(({ kind, idHash }) => {
+      const row = this.referenced.get(idHash);
+      return row ? [{ id: row.id, recipient: row.recipient ?? '', hadSameEvidence: kind === 'same_evidence' }] : [];
+    });
+    return { recorded, today, referenced };
   }
 }

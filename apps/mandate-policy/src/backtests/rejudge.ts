@@ -135,16 +135,16 @@ function sightingsOf(
   listing: Listing | undefined,
 ): Sighting[] {
   const { data } = event;
-  const { recorded, today, sameEvidenceIds } = sources.elsewhere(bill, event);
+  const { recorded, today, referenced } = sources.elsewhere(bill, event);
   const payeeThen = then[0] && payeeIn(then[0], bill.payee, data.listing && listing);
   const wasCompared =
     data.standings[0]?.budget.fees !== undefined &&
     payeeThen?.rail === payee.rail &&
     payeeThen.account === payee.account;
-  const comparison = { nowMs: Date.parse(event.time), terms: draft[0], isOfDirectory: payee === listing };
+  const comparison = { nowMs: Date.parse(event.time), terms: draft[0], isOfDirectory: payee === listing, linkedRecipients: wasCompared ? referenced.map(({ recipient }) => recipient) : [] };
   const evidenceMark = bill.evidenceMark ?? ERASED_EVIDENCE;
-  const known = [...supposed.near(bill, sameEvidenceIds), ...recorded].map((each) =>
-    sameEvidenceIds.includes(each.id) ? { ...each, evidenceMark } : each,
+  const known = [...supposed.near(bill, referenced.map(({ id }) => id)), ...recorded].map((each) =>
+    referenced.some(({ id, hadSameEvidence }) => hadSameEvidence && id === each.id) ? { ...each, evidenceMark } : each,
   );
   return resemblancesOf({ ...bill, evidenceMark }, [...known, ...today], comparison)
     .filter(({ kind, earlier }) => !wasCompared || kind === 'same_amount' || !today.includes(earlier))

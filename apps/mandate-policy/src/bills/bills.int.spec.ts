@@ -88,6 +88,21 @@ describeIn('postgres')('one bill, on two replicas', () => {
     ]);
   });
 
+  it('is held where it went to the account that an approved change replaced, under any id and either way', async () => {
+    const [name, group] = [`Acme ${randomUUID()}`, randomUUID()];
+    const listing = await payer({ payee: { name } });
+    const directory = await payer({ agent: 'other', id: group, payees: [], payeeGroups: [group] });
+    const first = await listing.pay('48.00', invoice);
+    await policy.call('POST', '/v1/payees', { id: group, name: `${name}, Inc.`, rail: 'payout', account: `new-${account}`, groups: [group] });
+    await policy.call('POST', `/v1/payees/${group}/approve`, { version: 1 }, ANN);
+    const resent = await directory.pay('52.00', invoice);
+    expect(resent).toMatchObject({ verdict: 'HOLD', reason: 'possible_duplicate', message: expect.stringContaining('other account') });
+    expect((await read(resent)).similar).toMatchObject([{ id: first.id }]);
+    expect((await answer(resent, 'approve')).status).toBe('approved');
+    const next = { invoice: 'INV-3108' };
+    expect([await directory.pay('7.00', next), await listing.pay('7.00', next)].map(answerOf)).toEqual(['ALLOW', 'HOLD possible_duplicate']);
+  });
+
   it("is a capture's for a refund, so one order number may be on two customers' refunds", async () => {
     const refunds = { rail: 'refund', account: undefined, anyCapture: true };
     const [one, other] = [await payer({ payee: refunds }), await payer({ payee: refunds, id: 'customers' })];

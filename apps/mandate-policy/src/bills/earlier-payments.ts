@@ -1,4 +1,4 @@
-import { columnsOf, type Sql } from '#eventing';
+import type { Sql } from '#eventing';
 import {
   BillIndex,
   marksOf,
@@ -50,32 +50,40 @@ const SEARCH = `
 /** The payments, under any mandate, that may be for one of some bills. */
 export class EarlierPayments {
   private readonly index = new BillIndex<StoredBill>();
-
-  private constructor(private readonly searches: ReadonlyMap<Bill, readonly Search[]>) {}
+  private readonly searches = new Map<Bill, readonly Search[]>();
 
   /** To decide by it, hold the locks of the bills' recipients. With `before`, it looks back from that payment's id. */
   static async read(sql: Sql, bills: readonly Bill[], before?: string): Promise<EarlierPayments> {
-    const read = new EarlierPayments(new Map(bills.map((bill) => [bill, searchesFor(bill)])));
-    if (bills.length === 0) return read;
-    const searches = new Map<Mark, number>();
-    for (const { mark, limit } of [...read.searches.values()].flat())
-      searches.set(mark, Math.max(limit, searches.get(mark) ?? 0));
+    const read = new EarlierPayments();
+    await read.search(sql, new Map(bills.map((bill) => [bill, searchesFor(bill)])), before);
+    return read;
+  }
+
+  /** Looks for the invoices among the payments to each bill's linked accounts too. Few have any, and only they cost a statement. */
+  async searchLinked(sql: Sql, linkedTo: (recipient: string) => readonly string[]): Promise<void> {
+    const wanted = [...this.searches.keys()]
+      .filter(({ invoice, recipient }) => invoice && linkedTo(recipient).length > 0)
+      .map((bill) => [bill, linkedTo(bill.recipient).flatMap((recipient) => searchesFor({ ...bill, recipient }))] as const);
+    await this.search(sql, new Map(wanted));
+  }
+
+  private async search(sql: Sql, wanted: ReadonlyMap<Bill, readonly Search[]>, before?: string): Promise<void> {
+    if (wanted.size === 0) return;
+    const limits = new Map<Mark, number>();
+    for (const [bill, searches] of wanted) {
+      this.searches.set(bill, [...(this.searches.get(bill) ?? []), ...searches]);
+      for (const { mark, limit } of searches) limits.set(mark, Math.max(limit, limits.get(mark) ?? 0));
+    }
+    const bills = [...wanted.keys()];
     const rows = await sql.query<BillRow & { marks: string[] | null; evidence_mark: string | null }>(SEARCH, [
-      ...columnsOf(
-        [...searches],
-        ([mark]) => mark,
-        ([, limit]) => (before === undefined ? limit : SEARCH_LIMIT),
-      ),
+      [...limits.keys()],
+      [...limits.values()].map((limit) => (before === undefined ? limit : SEARCH_LIMIT)),
       [...new Set(bills.flatMap(({ evidenceMark }) => evidenceMark ?? []))],
       bills.flatMap(({ repeats }) => repeats ?? []),
       before ?? '~',
     ]);
     for (const { marks, evidence_mark: evidence, ...row } of rows)
-      read.index.add(
-        storedBillOf(row, evidence === null ? undefined : Number(evidence)),
-        marks?.map(Number) ?? [],
-      );
-    return read;
+      this.index.add(this.index.get(row.id) ?? storedBillOf(row, evidence === null ? undefined : Number(evidence)), marks?.map(Number) ?? []);
   }
 
   /** A decision is an earlier payment for the rest of its own batch. */

@@ -117,6 +117,7 @@ export class RuleInputs {
         definitions.map((each) => ({ budgetId: sharedBudgetId(each.name), windows: windowsOf(each, nowMs) })),
       ),
     ]);
+    await earlier.searchLinked(sql, (recipient) => accounts.linkedTo(recipient));
     return new RuleInputs(state, byName, aims, scoped, earlier, accounts);
   }
 
@@ -146,12 +147,11 @@ export class RuleInputs {
     });
     if (!bill) return { nowMs, frozen, listing, budgets };
     const sightings = this.earlier
-      .resembling(bill, { nowMs, terms, isOfDirectory: payee === listing }, paymentId)
-      .map(({ kind, earlier }) => ({
-        kind,
-        earlier,
-        isReadable: caller !== undefined && isReadableBy(caller, earlier.row),
-        rejectionNote: earlier.row.review?.note,
+      .resembling(bill, { nowMs, terms, isOfDirectory: payee === listing, linkedRecipients: this.accounts.linkedTo(bill.recipient) }, paymentId)
+      .map((each) => ({
+        ...each,
+        isReadable: caller !== undefined && isReadableBy(caller, each.earlier.row),
+        rejectionNote: each.earlier.row.review?.note,
       }));
     return {
       nowMs,

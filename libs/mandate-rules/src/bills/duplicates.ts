@@ -8,8 +8,8 @@ const YEAR_MS = 365 * 86_400_000;
 const idOf = ({ isReadable, earlier }: Sighting): string | undefined => (isReadable ? earlier.id : undefined);
 const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment of another agent or task';
 
-const isDuplicate = ({ kind, earlier }: Resemblance, nowMs: number): boolean =>
-  kind === 'same_invoice' && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
+const isDuplicate = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
+  kind === 'same_invoice' && !isOfLinkedAccount && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
 
 export function duplicateBreaches(
   { invoice }: Pick<Proposal, 'invoice'>,
@@ -45,7 +45,7 @@ export function repeatBreaches(
 }
 
 function concernOver(sighting: Sighting): Concern {
-  const { kind, earlier, isReadable, rejectionNote } = sighting;
+  const { kind, earlier, isReadable, rejectionNote, isOfLinkedAccount } = sighting;
   const [name, duplicateOf] = [nameOf(sighting), idOf(sighting)];
   if (earlier.state === 'rejected') {
     const what = kind === 'same_invoice' ? 'this invoice' : 'what may be this bill';
@@ -58,13 +58,13 @@ function concernOver(sighting: Sighting): Concern {
   }
   const shared =
     kind === 'same_invoice'
-      ? 'this invoice number, over a year ago'
+      ? `this invoice number${isOfLinkedAccount ? '' : ', over a year ago'}`
       : kind === 'similar_invoice'
         ? 'nearly this invoice number'
         : 'this evidence and amount';
   return {
     reason: 'possible_duplicate',
-    message: `It may be a duplicate of ${name}, which had ${shared}.`,
+    message: `It may be a duplicate of ${name}, which had ${shared}${isOfLinkedAccount ? " and went to this payee's other account" : ''}.`,
     duplicateOf,
   };
 }

@@ -8,6 +8,8 @@ type Kind = (typeof RESEMBLANCES)[number];
 export interface Resemblance<Earlier extends EarlierBill = EarlierBill> {
   readonly kind: Kind;
   readonly earlier: Earlier;
+  /** It went to an account that a change links to this one. That may rest on a name alone, so a person decides. */
+  readonly isOfLinkedAccount?: boolean | undefined;
 }
 
 /** A resemblance, and what the proposer may be told of it. */
@@ -22,6 +24,7 @@ export interface Comparison {
   readonly terms: Pick<Terms, 'repeatWindow'>;
   /** A directory's id means one supplier under every mandate. Any other does so under its own root only. */
   readonly isOfDirectory: boolean;
+  readonly linkedRecipients?: readonly string[] | undefined;
 }
 
 export const repeatWindowMsOf = ({ repeatWindow = 'PT1H' }: Comparison['terms']): number =>
@@ -88,14 +91,15 @@ export function resemblancesOf<Earlier extends EarlierBill>(
     !isRefund(bill) &&
     earlier.payee === bill.payee &&
     (comparison.isOfDirectory || earlier.rootId === bill.rootId);
+  const isToSame = (earlier: Earlier): boolean => earlier.recipient === bill.recipient || isSameSupplier(earlier);
   const others = candidates
-    .filter((each) => each.state !== 'freed' && (each.recipient === bill.recipient || isSameSupplier(each)))
+    .filter((each) => each.state !== 'freed' && (isToSame(each) || comparison.linkedRecipients?.includes(each.recipient)))
     .sort((a, b) => (a.id < b.id ? 1 : -1));
   const { isMeant, suspect } = repeatsOf(bill, others, comparison);
   const found = others.flatMap((earlier): Resemblance<Earlier>[] => {
     const kind =
       kindByNumber(bill, earlier) ?? (hasSameEvidence(bill, earlier, isMeant) ? 'same_evidence' : undefined);
-    return kind ? [{ kind, earlier }] : [];
+    return kind ? [{ kind, earlier, isOfLinkedAccount: !isToSame(earlier) }] : [];
   });
   if (suspect) found.push({ kind: 'same_amount', earlier: suspect });
   return found.sort((a, b) => RESEMBLANCES.indexOf(a.kind) - RESEMBLANCES.indexOf(b.kind));
