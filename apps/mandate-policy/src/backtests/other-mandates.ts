@@ -43,8 +43,13 @@ export class OtherMandates {
     );
     const referenced = (data.resembles ?? []).flatMap(({ kind, idHash }) => {
       const row = this.referenced.get(idHash);
-      return row ? [{ id: row.id, recipient: row.recipient ?? '', hadSameEvidence: kind === 'same_evidence' }] : [];
+      return row
+        ? [{ id: row.id, recipient: row.recipient ?? '', hadSameEvidence: kind === 'same_evidence' }]
+        : [];
     });
-    return { recorded, today, referenced };
+    // What an allowed payment repeated counted then, whatever has become of it.
+    const counted = (each: EarlierBill): EarlierBill =>
+      each.id === bill.repeats && 'instruction' in data ? { ...each, state: 'counted' } : each;
+    return { recorded, today: today.map(counted), referenced };
   }
 }

@@ -141,10 +141,23 @@ function sightingsOf(
     data.standings[0]?.budget.fees !== undefined &&
     payeeThen?.rail === payee.rail &&
     payeeThen.account === payee.account;
-  const comparison = { nowMs: Date.parse(event.time), terms: draft[0], isOfDirectory: payee === listing, linkedRecipients: wasCompared ? referenced.map(({ recipient }) => recipient) : [] };
+  const comparison = {
+    nowMs: Date.parse(event.time),
+    terms: draft[0],
+    isOfDirectory: payee === listing,
+    linkedRecipients: wasCompared ? referenced.map(({ recipient }) => recipient) : [],
+  };
   const evidenceMark = bill.evidenceMark ?? ERASED_EVIDENCE;
-  const known = [...supposed.near(bill, referenced.map(({ id }) => id)), ...recorded].map((each) =>
-    referenced.some(({ id, hadSameEvidence }) => hadSameEvidence && id === each.id) ? { ...each, evidenceMark } : each,
+  const known = [
+    ...supposed.near(
+      bill,
+      referenced.map(({ id }) => id),
+    ),
+    ...recorded,
+  ].map((each) =>
+    referenced.some(({ id, hadSameEvidence }) => hadSameEvidence && id === each.id)
+      ? { ...each, evidenceMark }
+      : each,
   );
   return resemblancesOf({ ...bill, evidenceMark }, [...known, ...today], comparison)
     .filter(({ kind, earlier }) => !wasCompared || kind === 'same_amount' || !today.includes(earlier))

@@ -66,7 +66,11 @@ describeIn('postgres')('one bill, on two replicas', () => {
     const paid = await pay('48.00', invoice);
     const task = await policy.call('POST', `/v1/mandates/${mandate.id}/tasks`, { task: 'errand' });
     const taskKey = { id: 'key-task', name: 'buyer', role: 'agent', taskId: task.id };
-    expect(await pay('48.00', invoice, task)).toMatchObject({
+    // The task's key may read this denial, so only the answer to the agent's own key has the other payment.
+    const underTask = await pay('48.00', invoice, task);
+    expect(underTask.similar).toMatchObject([{ id: paid.id }]);
+    expect(JSON.stringify(await read(underTask, taskKey))).not.toContain(paid.id);
+    expect(await pay('48.00', invoice)).toMatchObject({
       duplicateOf: paid.id,
       message: expect.stringContaining(paid.id),
     });
@@ -93,14 +97,44 @@ describeIn('postgres')('one bill, on two replicas', () => {
     const listing = await payer({ payee: { name } });
     const directory = await payer({ agent: 'other', id: group, payees: [], payeeGroups: [group] });
     const first = await listing.pay('48.00', invoice);
-    await policy.call('POST', '/v1/payees', { id: group, name: `${name}, Inc.`, rail: 'payout', account: `new-${account}`, groups: [group] });
+    await policy.call('POST', '/v1/payees', {
+      id: group,
+      name: `${name}, Inc.`,
+      rail: 'payout',
+      account: `new-${account}`,
+      groups: [group],
+    });
     await policy.call('POST', `/v1/payees/${group}/approve`, { version: 1 }, ANN);
     const resent = await directory.pay('52.00', invoice);
-    expect(resent).toMatchObject({ verdict: 'HOLD', reason: 'possible_duplicate', message: expect.stringContaining('other account') });
+    expect(resent).toMatchObject({
+      verdict: 'HOLD',
+      reason: 'possible_duplicate',
+      message: expect.stringContaining('other account'),
+    });
     expect((await read(resent)).similar).toMatchObject([{ id: first.id }]);
     expect((await answer(resent, 'approve')).status).toBe('approved');
     const next = { invoice: 'INV-3108' };
-    expect([await directory.pay('7.00', next), await listing.pay('7.00', next)].map(answerOf)).toEqual(['ALLOW', 'HOLD possible_duplicate']);
+    expect([await directory.pay('7.00', next), await listing.pay('7.00', next)].map(answerOf)).toEqual([
+      'ALLOW',
+      'HOLD possible_duplicate',
+    ]);
+  });
+
+  it('is held as a reminder, or by its evidence, after an amendment has changed the account', async () => {
+    const { mandate, pay, terms } = await payer();
+    const evidence = [{ source: 'mail', text: 'Due: 48.00' }];
+    await pay('48.00', { ...invoice, evidence });
+    const amended = await policy.register({
+      ...terms,
+      payees: [{ ...terms.payees[0], account: `new-${account}` }],
+      supersedes: mandate.id,
+    });
+    const answers = [
+      await pay('48.00', { invoice: '3107 (reminder)' }, amended),
+      await pay('48.00', { invoice: '88', evidence }, amended),
+      await pay('48.00', { invoice: 'INV-3108' }, amended),
+    ];
+    expect(answers.map(answerOf)).toEqual(['HOLD possible_duplicate', 'HOLD possible_duplicate', 'ALLOW']);
   });
 
   it("is a capture's for a refund, so one order number may be on two customers' refunds", async () => {
@@ -260,6 +294,14 @@ describeIn('postgres')('one bill, on two replicas', () => {
     expect(answerOf(await (await payer({ agent: 'other' })).pay('48.00'))).toBe('ALLOW');
   });
 
+  it("may repeat another mandate's payment, which fails afterwards", async () => {
+    const [one, other] = [await payer(), await payer()];
+    await one.pay('48.00', { invoice: 'I-1' });
+    const named = await one.pay('48.00', { invoice: 'I-2' });
+    expect(answerOf(await other.pay('48.00', { repeats: named.id }))).toBe('ALLOW');
+    await policy.report(named, one.mandate.id, 'failed');
+  });
+
   describe('split under a tier', () => {
     const split = async (pay, amounts = ['50.00', '50.00', '50.00', '49.00']) => {
       const payments = [];
@@ -376,6 +418,10 @@ describeIn('postgres')('one bill, on two replicas', () => {
 
   it('is filed the same after a rebuild', async () => {
     const marks = () => policy.database.query('SELECT * FROM bill_marks ORDER BY 1, 2');
+    const overdue = `SELECT FROM payments WHERE status = 'held' AND hold_expires_at < to_timestamp($1)`;
+    await eventually(async () =>
+      expect(await policy.database.query(overdue, [Date.now() / 1_000])).toEqual([]),
+    );
     const before = await marks();
     await policy.rebuild();
     expect([before.length > 100, await marks()]).toEqual([true, before]);

@@ -1,6 +1,7 @@
 import type { Sql } from '#eventing';
 import {
   BillIndex,
+  billTo,
   marksOf,
   resemblancesOf,
   SEARCH_LIMIT,
@@ -50,31 +51,43 @@ const SEARCH = `
 /** The payments, under any mandate, that may be for one of some bills. */
 export class EarlierPayments {
   private readonly index = new BillIndex<StoredBill>();
-  private readonly searches = new Map<Bill, readonly Search[]>();
+  /** For each bill: it, and the same for each linked account, with what each is searched by. */
+  private readonly searches = new Map<Bill, (readonly [Bill, readonly Search[]])[]>();
 
   /** To decide by it, hold the locks of the bills' recipients. With `before`, it looks back from that payment's id. */
   static async read(sql: Sql, bills: readonly Bill[], before?: string): Promise<EarlierPayments> {
     const read = new EarlierPayments();
-    await read.search(sql, new Map(bills.map((bill) => [bill, searchesFor(bill)])), before);
+    await read.search(
+      sql,
+      bills.map((bill) => [bill, bill]),
+      before,
+    );
     return read;
   }
 
-  /** Looks for the invoices among the payments to each bill's linked accounts too. Few have any, and only they cost a statement. */
+  /** Looks among the payments to each bill's linked accounts too. Few have any, and only they cost a statement. */
   async searchLinked(sql: Sql, linkedTo: (recipient: string) => readonly string[]): Promise<void> {
-    const wanted = [...this.searches.keys()]
-      .filter(({ invoice, recipient }) => invoice && linkedTo(recipient).length > 0)
-      .map((bill) => [bill, linkedTo(bill.recipient).flatMap((recipient) => searchesFor({ ...bill, recipient }))] as const);
-    await this.search(sql, new Map(wanted));
+    await this.search(
+      sql,
+      [...this.searches.keys()].flatMap((bill) =>
+        linkedTo(bill.recipient).map((recipient) => [bill, billTo(recipient, bill)] as const),
+      ),
+    );
   }
 
-  private async search(sql: Sql, wanted: ReadonlyMap<Bill, readonly Search[]>, before?: string): Promise<void> {
-    if (wanted.size === 0) return;
+  private async search(
+    sql: Sql,
+    wanted: readonly (readonly [of: Bill, as: Bill])[],
+    before?: string,
+  ): Promise<void> {
+    if (wanted.length === 0) return;
     const limits = new Map<Mark, number>();
-    for (const [bill, searches] of wanted) {
-      this.searches.set(bill, [...(this.searches.get(bill) ?? []), ...searches]);
+    for (const [bill, sought] of wanted) {
+      const searches = searchesFor(sought);
+      this.searches.set(bill, [...(this.searches.get(bill) ?? []), [sought, searches]]);
       for (const { mark, limit } of searches) limits.set(mark, Math.max(limit, limits.get(mark) ?? 0));
     }
-    const bills = [...wanted.keys()];
+    const bills = wanted.map(([, sought]) => sought);
     const rows = await sql.query<BillRow & { marks: string[] | null; evidence_mark: string | null }>(SEARCH, [
       [...limits.keys()],
       [...limits.values()].map((limit) => (before === undefined ? limit : SEARCH_LIMIT)),
@@ -83,7 +96,10 @@ export class EarlierPayments {
       before ?? '~',
     ]);
     for (const { marks, evidence_mark: evidence, ...row } of rows)
-      this.index.add(this.index.get(row.id) ?? storedBillOf(row, evidence === null ? undefined : Number(evidence)), marks?.map(Number) ?? []);
+      this.index.add(
+        this.index.get(row.id) ?? storedBillOf(row, evidence === null ? undefined : Number(evidence)),
+        marks?.map(Number) ?? [],
+      );
   }
 
   /** A decision is an earlier payment for the rest of its own batch. */
@@ -95,7 +111,8 @@ export class EarlierPayments {
   }
 
   near(bill: Bill, accepts?: (earlier: StoredBill) => boolean): StoredBill[] {
-    return this.index.near(bill, this.searches.get(bill), accepts);
+    const sought = this.searches.get(bill) ?? [[bill, undefined]];
+    return [...new Set(sought.flatMap(([each, searches]) => this.index.near(each, searches, accepts)))];
   }
 
   /** `ownId` is the bill's own payment, if it has one. */

@@ -81,7 +81,7 @@ export class DecisionsService {
 
   /** The decision stands whatever happens to this look-up, which only a few need. */
   private async withSimilar(payment: Payment, { caller }: Submission): Promise<Payment> {
-    if (payment.duplicateOf === undefined) return payment;
+    if (!/duplicate|rejected_before/.test(payment.reason ?? '')) return payment;
     return this.payments.get(payment.id, caller).catch(() => payment);
   }
 

@@ -12,6 +12,8 @@ export interface DecisionRequest extends Submission, HashedText {
   readonly mandate: MandateRecord | undefined;
   readonly stream: string;
   readonly facts: ProposalFacts;
+  /** Of all who may read the answer, the one who may read least else. A task's key reads all payments under its task. */
+  readonly reader: Caller;
   readonly evidenceDigest: string | undefined;
   readonly ap2: ReadChain | undefined;
   /** The answer unless this is a retry: earlier releases took what is refused today. */
@@ -35,6 +37,8 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     mandate,
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
+    reader:
+      mandate?.parent && idempotencyKey !== undefined ? { ...caller, id: '', taskId: mandate.id } : caller,
     evidenceDigest: mandate && digestOfEvidence(evidence),
     refusal: facts.invoice !== undefined && !readInvoiceNumber(facts.invoice) ? NO_NUMBER : undefined,
     ap2: ap2 === undefined ? undefined : readChain(ap2),

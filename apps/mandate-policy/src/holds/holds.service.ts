@@ -40,8 +40,8 @@ export class HoldsService {
     @Inject(SETTINGS) private readonly settings: PolicySettings,
   ) {}
 
-  approve(id: string, note: string | undefined, caller: Caller): Promise<void> {
-    return this.answer(id, caller, async (tx, hold) => {
+  async approve(id: string, note: string | undefined, caller: Caller): Promise<void> {
+    const row = await this.answer(id, caller, async (tx, hold) => {
       const conflict = await this.separation.conflictOver(tx, caller, hold);
       const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
       if (refusal) return { refusal };
@@ -72,12 +72,13 @@ export class HoldsService {
         }),
       };
     });
+    if (row.invoice !== null) await this.endDuplicatesOf(row);
   }
 
   /** One rejection ends it. By its own agent, that is a withdrawal, which may be sent twice. */
-  reject(id: string, note: string | undefined, caller: Caller): Promise<void> {
+  async reject(id: string, note: string | undefined, caller: Caller): Promise<void> {
     const review = { by: actorOf(caller), note };
-    return this.answer(id, caller, (_tx, { row }) =>
+    await this.answer(id, caller, (_tx, { row }) =>
       Promise.resolve({
         event: { type: 'payment.rejected', data: { paymentId: id, rootId: row.stream, review } },
       }),
@@ -88,7 +89,7 @@ export class HoldsService {
     id: string,
     caller: Caller,
     rule: (tx: Transaction, hold: OpenHold) => Promise<Result>,
-  ): Promise<void> {
+  ): Promise<PaymentRow> {
     const { row } = await this.payments.require(id, caller);
     if (row.verdict !== 'HOLD')
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
@@ -108,6 +109,7 @@ export class HoldsService {
       { opening: RESPECT_FREEZE },
     );
     if (refusal) throw refusal;
+    return row;
   }
 
   /** Ends the holds that a change to these payees has made impossible. One that a crash leaves ends when it is answered. */
@@ -120,12 +122,12 @@ export class HoldsService {
     await this.endForbidden(await readHolds(this.database, 'ap2_open_id', openMandateId), 'mandate');
   }
 
-  /** The same for a payment that was freed and then proved paid. */
+  /** The same for a payment that now pays its invoice: a hold that was approved, or one that was freed and proved paid. */
   async endDuplicatesOf(paid: PaymentRow): Promise<void> {
     const bill = billOf(paid);
     const held = (await EarlierPayments.read(this.database, [bill]))
       .near(bill)
-      .filter(({ state }) => state === 'held');
+      .filter(({ id, state }) => state === 'held' && id !== paid.id);
     await this.endForbidden(await readHolds(this.database, 'id', ...held.map(({ id }) => id)), 'amount');
   }
 

@@ -34,8 +34,8 @@ export interface Subject {
   readonly mandate: MandateRecord;
   readonly facts: Omit<ProposalFacts, 'mandateId'>;
   readonly evidenceDigest?: string | undefined;
-  /** Who proposes it, and may be told of earlier payments. */
-  readonly caller?: Caller | undefined;
+  /** The answer names only earlier payments that this caller may read. */
+  readonly reader?: Caller | undefined;
   /** For a hold. */
   readonly paymentId?: string | undefined;
 }
@@ -137,7 +137,7 @@ export class RuleInputs {
   context(subject: Subject): RuleContext {
     const { nowMs, frozen } = this.state;
     const { listing, payee, bill, meters } = this.aim(subject);
-    const { caller, paymentId } = subject;
+    const { reader, paymentId } = subject;
     const { terms } = rootOf(subject.mandate);
     const budgets = terms.budgets?.map((name) => {
       const definition = this.definitions.get(name);
@@ -147,10 +147,19 @@ export class RuleInputs {
     });
     if (!bill) return { nowMs, frozen, listing, budgets };
     const sightings = this.earlier
-      .resembling(bill, { nowMs, terms, isOfDirectory: payee === listing, linkedRecipients: this.accounts.linkedTo(bill.recipient) }, paymentId)
+      .resembling(
+        bill,
+        {
+          nowMs,
+          terms,
+          isOfDirectory: payee === listing,
+          linkedRecipients: this.accounts.linkedTo(bill.recipient),
+        },
+        paymentId,
+      )
       .map((each) => ({
         ...each,
-        isReadable: caller !== undefined && isReadableBy(caller, each.earlier.row),
+        isReadable: reader !== undefined && isReadableBy(reader, each.earlier.row),
         rejectionNote: each.earlier.row.review?.note,
       }));
     return {

@@ -14,6 +14,8 @@ export interface Bill {
   readonly cents: Cents;
   readonly invoice: InvoiceNumber | undefined;
   readonly evidenceMark?: Mark | undefined;
+  /** Of a proposal, whose evidence may also be marked for another account. */
+  readonly evidenceDigest?: string | undefined;
   readonly repeats?: string | undefined;
 }
 
@@ -60,9 +62,17 @@ export function billFor(
     cents,
     invoice: readInvoiceNumber(invoice),
     evidenceMark,
+    evidenceDigest,
     repeats,
   };
 }
+
+/** The same bill, had it been for another account. */
+export const billTo = (recipient: string, bill: Bill): Bill => ({
+  ...bill,
+  recipient,
+  evidenceMark: evidenceMarkOf(recipient, bill.cents, bill.evidenceDigest),
+});
 
 export const isRefund = ({ recipient }: Pick<Bill, 'recipient'>): boolean => recipient.startsWith('capture ');
 
@@ -77,7 +87,7 @@ function numberMarks(bill: Bill): Mark[] {
   ];
 }
 
-const termMarks = ({ recipient }: Bill, kind: 'whole' | 'end', terms: readonly string[] = []): Mark[] =>
+const termMarks = ({ recipient }: Bill, kind: 'whole' | 'part', terms: readonly string[] = []): Mark[] =>
   terms.map((term) => markOf(recipient, kind, term));
 
 const amountMark = ({ recipient, agent, cents }: Bill, hasInvoice: boolean): Mark =>
@@ -91,7 +101,7 @@ export function marksOf(bill: Bill, state: BillState): Mark[] {
   if (state === 'freed') return [];
   const recent =
     state === 'rejected' ? [] : [amountMark(bill, bill.invoice !== undefined), ...repeatMarks(bill)];
-  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'end', bill.invoice?.ends), ...recent])];
+  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'part', bill.invoice?.parts), ...recent])];
 }
 
 /** The newest `limit` bills with this mark. */
@@ -110,7 +120,7 @@ export function searchesFor(bill: Bill): Search[] {
   return [
     ...newest(SEARCH_LIMIT, numberMarks(bill)),
     // Numbers that are a part of this one, or that it is a part of. A year is a part of very many.
-    ...newest(16, [...termMarks(bill, 'whole', invoice?.ends), ...termMarks(bill, 'end', invoice?.whole)]),
+    ...newest(16, [...termMarks(bill, 'whole', invoice?.parts), ...termMarks(bill, 'part', invoice?.whole)]),
     // Two, since a replica's clock may file a repeat before the payment that it repeats.
     ...newest(2, [amountMark(bill, false), amountMark(bill, true), ...repeatMarks(bill)]),
   ];

@@ -20,7 +20,7 @@ function supplier(changes = {}) {
   const terms = { ...TERMS, maxPerPayment: '500.00', maxTotal: '1000000.00', ...changes };
   const index = new BillIndex();
   let count = 0;
-  return (invoice, amount = '48.00', { atMs = NOW, state = 'counted', ...rest } = {}) => {
+  return (invoice, amount = '48.00', { atMs = NOW, state = 'counted', agent = 'buyer', ...rest } = {}) => {
     const proposal = {
       mandateId: 'm',
       amount,
@@ -32,7 +32,7 @@ function supplier(changes = {}) {
       ...rest,
     };
     const evidenceDigest = digestOfEvidence(rest.evidence);
-    const bill = billFor(terms.payees[0], proposal, { rootId: 'm', agent: 'buyer', evidenceDigest });
+    const bill = billFor(terms.payees[0], proposal, { rootId: 'm', agent, evidenceDigest });
     const sightings = resemblancesOf(bill, index.near(bill), {
       nowMs: atMs,
       terms,
@@ -54,6 +54,8 @@ function supplier(changes = {}) {
 function second(first, next, amounts = []) {
   const pay = supplier();
   pay(first, amounts[0]);
+  // The newest payments of an amount are always looked at, which would hide a number that is not searched for.
+  for (const other of ['ZZ-777777-A', 'ZZ-777777-B']) pay(other, amounts[0]);
   return pay(next, amounts[1]).answer;
 }
 
@@ -70,7 +72,6 @@ it.each([
   ['00045-00000912', '45/912'],
   ['2026-01-12', '2026.1.12'],
   ['Straße 7', 'STRASSE-7'],
-  ['Rent March', 'rent_march'],
 ])('denies %j and %j as one invoice, whatever the amounts', (first, next) => {
   expect(eitherWay(first, next, ['48.00', '131.00'])).toEqual(['DENY duplicate', 'DENY duplicate']);
 });
@@ -94,6 +95,17 @@ it.each([
   ['INV-3107', 'INV-3l07'],
   ['AB-3107', 'АВ-3107'],
   ['2026-1-12', '20260112'],
+  ['INV-2026-03-0042', 'INV-2026-03-0042 dated 2026-03-01'],
+  ['A3F9C2D1-0007', 'A3F9C2D1-0007 (due 2027-01-15)'],
+  ['INV-3107', 'Reminder 2: INV-3107 (due 15 Jan 2027)'],
+  ['INV-3108', 'INV-3107, INV-3108, INV-3109'],
+  ['Rent March', 'Rent March 2026'],
+  ['SO-1001', 'S0-1001'],
+  ['100A', '10OA'],
+  ['INV-3107', 'INV-31O7 (due 15 Jan)'],
+  ['FA-3107', 'Facture n° 3107'],
+  ['SI-3107', 'Sales invoice 3107'],
+  ['12', '2026-12'],
   ['Rent March', 'Rent March (reminder)'],
 ])('holds %j and %j for one amount, and pays both for two', (first, next) => {
   expect(eitherWay(first, next)).toEqual(['HOLD possible_duplicate', 'HOLD possible_duplicate']);
@@ -114,11 +126,27 @@ it.each([
   expect(eitherWay(first, next)).toEqual(['ALLOW', 'ALLOW']);
 });
 
-it('asks a person where a short number may have lost its separator by chance', () => {
-  expect(eitherWay('12-1', '121', ['48.00', '131.00'])).toEqual([
+it.each([
+  ['12-1', '121'],
+  ['2026-1-2', '2026-12'],
+  ['Rent March', 'rent_march'],
+])('asks a person about %j and %j for two amounts, which may be alike by chance', (first, next) => {
+  expect(eitherWay(first, next, ['48.00', '131.00'])).toEqual([
     'HOLD possible_duplicate',
     'HOLD possible_duplicate',
   ]);
+});
+
+it('denies the same words for the same amount', () => {
+  expect(second('Rent March', 'rent_march')).toBe('DENY duplicate');
+});
+
+it('holds no series for the rejection of a number that is only a year', () => {
+  const pay = supplier();
+  pay('2026', '9.00', { state: 'rejected' });
+  expect(
+    ['2026-2', 'INV/2026/77', 'Invoice 2026'].map((invoice, nth) => pay(invoice, `1${nth}.00`).answer),
+  ).toEqual(['ALLOW', 'ALLOW', 'HOLD rejected_before']);
 });
 
 it('holds the same number after a year', () => {
@@ -152,6 +180,20 @@ describe('the same evidence and amount', () => {
       'HOLD possible_duplicate',
     );
     expect(pay('89', '47.00', read('Invoice 3107, order 88: 48.00')).answer).toBe('ALLOW');
+  });
+
+  it('is held although the agent says that it repeats the invoice', () => {
+    const pay = supplier();
+    const { id: repeats } = pay('3107', '48.00', read('Invoice 3107: 48.00'));
+    expect(pay(undefined, '48.00', { ...read('Invoice 3107: 48.00'), repeats }).answer).toBe(
+      'HOLD possible_duplicate',
+    );
+  });
+
+  it('is held where another agent has just paid it', () => {
+    const pay = supplier();
+    pay(undefined, '6.40', { ...read('Paper, 6.40'), agent: 'other' });
+    expect(pay(undefined, '6.40', read('Paper, 6.40')).answer).toBe('HOLD possible_duplicate');
   });
 
   it('may buy the same thing again where there is no invoice', () => {
@@ -225,6 +267,21 @@ it('knows a word for "none" from a number', () => {
     'INV-UNKNOWN',
     'k. A.',
     'unbekannt',
+    'to follow',
+    'illegible',
+    'n/d',
+    'string',
+    'TBD-2026',
+    'UNKNOWN-001',
+    '不明',
+    'awaiting invoice',
+    'see email',
+    'não informado',
+    'non fourni',
+    'no disponible',
+    'n.v.t.',
+    'entfällt',
+    '[object Object]',
     'not shown on the receipt',
     'There is no invoice',
     'unknown (see e-mail)',

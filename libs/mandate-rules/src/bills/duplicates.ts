@@ -9,7 +9,10 @@ const idOf = ({ isReadable, earlier }: Sighting): string | undefined => (isReada
 const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment of another agent or task';
 
 const isDuplicate = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
-  kind === 'same_invoice' && !isOfLinkedAccount && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
+  kind === 'same_invoice' &&
+  !isOfLinkedAccount &&
+  earlier.state !== 'rejected' &&
+  earlier.decidedAtMs >= nowMs - YEAR_MS;
 
 export function duplicateBreaches(
   { invoice }: Pick<Proposal, 'invoice'>,
@@ -60,7 +63,7 @@ function concernOver(sighting: Sighting): Concern {
     kind === 'same_invoice'
       ? `this invoice number${isOfLinkedAccount ? '' : ', over a year ago'}`
       : kind === 'similar_invoice'
-        ? 'nearly this invoice number'
+        ? 'this invoice number, or nearly'
         : 'this evidence and amount';
   return {
     reason: 'possible_duplicate',

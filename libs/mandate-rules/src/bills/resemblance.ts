@@ -1,7 +1,7 @@
 import { RESEMBLANCES, type Terms } from '#contracts';
 import { durationMsOf } from '../periods.js';
-import { isRefund, type Bill, type EarlierBill } from './bill.js';
-import { likenessOf } from './invoice-number.js';
+import { billTo, isRefund, type Bill, type EarlierBill } from './bill.js';
+import { likenessOf } from './likeness.js';
 
 type Kind = (typeof RESEMBLANCES)[number];
 
@@ -41,32 +41,51 @@ function kindByNumber(bill: Bill, earlier: EarlierBill): Kind | undefined {
   const isSameAmount = bill.cents === earlier.cents;
   switch (likenessOf(invoice, earlier.invoice)) {
     case 'same':
-      return 'same_invoice';
+      // Words alone may stand for "none" in a way that nobody foresaw.
+      return isSameAmount || /\d/.test(invoice.key) ? 'same_invoice' : 'similar_invoice';
     case 'joined':
       return isSameAmount || invoice.joined.replace(/\D/g, '').length >= DIGITS_BEYOND_CHANCE
         ? 'same_invoice'
         : 'similar_invoice';
+    case 'regrouped':
+      return 'similar_invoice';
     case 'similar':
       return isSameAmount || earlier.state === 'rejected' ? 'similar_invoice' : undefined;
+    case 'partly':
+      return isSameAmount ? 'similar_invoice' : undefined;
     case undefined:
       return undefined;
   }
 }
 
-/** Without a number on either, the same page may well be the evidence for buying a thing again. */
-function hasSameEvidence(bill: Bill, earlier: EarlierBill, isMeant: boolean): boolean {
-  if (bill.evidenceMark === undefined || bill.evidenceMark !== earlier.evidenceMark) return false;
-  if (earlier.state === 'rejected' || (bill.invoice && earlier.invoice)) return true;
-  return !isMeant && (bill.invoice ?? earlier.invoice) !== undefined;
+function isRecent({ decidedAtMs }: EarlierBill, { nowMs, terms }: Comparison): boolean {
+  const windowMs = repeatWindowMsOf(terms);
+  return windowMs > 0 && decidedAtMs > nowMs - windowMs;
 }
 
-/** Whether the agent has said that this is another payment, or else the newest that it would have to name. */
-function repeatsOf<Earlier extends EarlierBill>(
+function hasSameEvidence(bill: Bill, earlier: EarlierBill, comparison: Comparison): boolean {
+  const { evidenceMark: mark, recipient } = earlier;
+  if (mark === undefined) return false;
+  if (
+    mark !== bill.evidenceMark &&
+    (recipient === bill.recipient || mark !== billTo(recipient, bill).evidenceMark)
+  )
+    return false;
+  // Without a number on either, one page may well be the evidence for buying a thing again. One agent's repeats have their own rule.
+  const isNumbered = (bill.invoice ?? earlier.invoice) !== undefined;
+  return (
+    isNumbered ||
+    earlier.state === 'rejected' ||
+    (earlier.agent !== bill.agent && isRecent(earlier, comparison))
+  );
+}
+
+/** The payment that the agent would have to name in `repeats`, unless it has named one that will do. */
+function repeatedBy<Earlier extends EarlierBill>(
   bill: Bill,
   others: readonly Earlier[],
-  { nowMs, terms }: Comparison,
-): { isMeant: boolean; suspect: Earlier | undefined } {
-  const windowMs = repeatWindowMsOf(terms);
+  comparison: Comparison,
+): Earlier | undefined {
   const alike = others.filter(
     (each) =>
       isLive(each) &&
@@ -74,11 +93,10 @@ function repeatsOf<Earlier extends EarlierBill>(
       each.recipient === bill.recipient &&
       each.cents === bill.cents,
   );
-  const isOpen = ({ id }: Earlier): boolean => !alike.some(({ repeats }) => repeats === id);
-  const recent = alike.filter(({ decidedAtMs }) => windowMs > 0 && decidedAtMs > nowMs - windowMs);
-  const isSuspect = recent.some(({ invoice }) => !invoice || !bill.invoice);
-  const isMeant = (isSuspect ? recent : alike).some((each) => each.id === bill.repeats && isOpen(each));
-  return { isMeant, suspect: isSuspect && !isMeant ? (recent.find(isOpen) ?? recent[0]) : undefined };
+  const recent = alike.filter((each) => isRecent(each, comparison));
+  if (recent.every(({ invoice }) => invoice && bill.invoice)) return undefined;
+  const open = recent.filter(({ id }) => !alike.some(({ repeats }) => repeats === id));
+  return open.some(({ id }) => id === bill.repeats) ? undefined : (open[0] ?? recent[0]);
 }
 
 /** How the bill resembles each of the others: the closest kind first, and of one kind the newest. */
@@ -91,14 +109,19 @@ export function resemblancesOf<Earlier extends EarlierBill>(
     !isRefund(bill) &&
     earlier.payee === bill.payee &&
     (comparison.isOfDirectory || earlier.rootId === bill.rootId);
-  const isToSame = (earlier: Earlier): boolean => earlier.recipient === bill.recipient || isSameSupplier(earlier);
+  const isToSame = (earlier: Earlier): boolean =>
+    earlier.recipient === bill.recipient || isSameSupplier(earlier);
   const others = candidates
-    .filter((each) => each.state !== 'freed' && (isToSame(each) || comparison.linkedRecipients?.includes(each.recipient)))
+    .filter(
+      (each) =>
+        each.state !== 'freed' && (isToSame(each) || comparison.linkedRecipients?.includes(each.recipient)),
+    )
     .sort((a, b) => (a.id < b.id ? 1 : -1));
-  const { isMeant, suspect } = repeatsOf(bill, others, comparison);
+  const suspect = repeatedBy(bill, others, comparison);
   const found = others.flatMap((earlier): Resemblance<Earlier>[] => {
     const kind =
-      kindByNumber(bill, earlier) ?? (hasSameEvidence(bill, earlier, isMeant) ? 'same_evidence' : undefined);
+      kindByNumber(bill, earlier) ??
+      (hasSameEvidence(bill, earlier, comparison) ? 'same_evidence' : undefined);
     return kind ? [{ kind, earlier, isOfLinkedAccount: !isToSame(earlier) }] : [];
   });
   if (suspect) found.push({ kind: 'same_amount', earlier: suspect });
