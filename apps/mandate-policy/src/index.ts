@@ -10,6 +10,7 @@ import { Budgets1801000001000 } from './migrations/1801000001000-budgets.js';
 import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-fees.js';
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { RevokedKeys1801000003001 } from './migrations/1801000003001-revoked-keys.js';
+import { AmendedAccounts1801000004000 } from './migrations/1801000004000-amended-accounts.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -28,6 +29,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     BillsAndFees1801000002000,
     PayeeAccounts1801000003000,
     RevokedKeys1801000003001,
+    AmendedAccounts1801000004000,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

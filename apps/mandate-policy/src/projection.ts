@@ -7,6 +7,7 @@ import { addListedPayees, dropListedPayees } from './directory/listed-payees.js'
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
 import { storeRevokedKeys } from './keys/revoked-keys.js';
+import { linkAmendedAccounts } from './mandates/amended-accounts.js';
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
   'payment.approved',
@@ -168,6 +169,8 @@ async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registe
       data.terms.name,
     ],
   );
+  const supersededId = data.previousId ?? data.terms.supersedes;
+  if (supersededId !== undefined) await linkAmendedAccounts(sql, [supersededId]);
 }
 
 async function addTask(sql: Sql, { data, time }: OutlayEvent<'task.opened'>): Promise<void> {

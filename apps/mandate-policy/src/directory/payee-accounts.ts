@@ -1,6 +1,7 @@
 import type { PayeeVersion } from '#contracts';
 import type { Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
+import { linkAccounts } from './account-links.js';
 import { nameKeyOf } from './name-key.js';
 import { askersOf, isNewPairing, isSameAccount, type PayeeState } from './payee-state.js';
 
@@ -40,12 +41,6 @@ export async function storeAccounts(sql: Sql, states: readonly PayeeState[]): Pr
        FROM json_populate_recordset(NULL::payee_accounts, $1)`,
       [JSON.stringify(states.flatMap(rowsOf))],
     ),
-    // In order, so that two payees that link the same accounts cannot deadlock.
-    moves.length > 0 &&
-      sql.query(
-        `INSERT INTO account_links (recipient, linked)
-         SELECT * FROM unnest($1::text[] || $2::text[], $2::text[] || $1::text[]) ORDER BY 1, 2 ON CONFLICT DO NOTHING`,
-        [moves.map(({ from }) => from), moves.map(({ to }) => to)],
-      ),
+    linkAccounts(sql, moves),
   ]);
 }

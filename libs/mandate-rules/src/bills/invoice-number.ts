@@ -93,6 +93,7 @@ export function readInvoiceNumber(invoice: string | null | undefined): InvoiceNu
   return lately.get(invoice);
 }
 
+/** Labels and notes keep theirs, unless it stands before a digit. */
 const withZerosForO = (word: string): string =>
   LABELS.has(word) || NOTES.has(word) ? word : word.replace(/[oоο]/g, '0');
 
@@ -100,7 +101,7 @@ function parse(invoice: string): InvoiceNumber {
   const text = folded(invoice);
   const tokens = tokensIn(text);
   const plain = unaccented(text).replace(/\bn ?°/g, 'no ');
-  const zeroed = /\d/.test(plain) ? plain.replace(/\p{L}+/gu, withZerosForO) : plain;
+  const zeroed = /\d/.test(plain) ? plain.replace(/\p{L}*[oоο]\d|\p{L}+/gu, withZerosForO) : plain;
   const oned = zeroed.replace(/(?<=\d)[il]+(?!\p{L})|[il](?=\d)/gu, (run) => '1'.repeat(run.length));
   const asWritten = readingOf(plain);
   const withZeros = zeroed === plain ? asWritten : readingOf(zeroed);
