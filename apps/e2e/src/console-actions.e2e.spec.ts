@@ -207,6 +207,21 @@ describeWith({ Chromium: CHROMIUM })("a person's actions in the console", () => 
     await approver.sees('Waiting for 1 person from treasury');
   });
 
+  it("suspends a payee that was never approved, and shows a task's key as revoked with its parent", async () => {
+    const payee = { id: 'stolen', name: 'Stolen', rail: 'payout', account: 'stolen@example.com' };
+    await outlay.admin.must('POST', '/v1/payees', { ...payee, groups: ['stopped'] });
+    const admin = await asAdmin();
+    await admin.open('payees/stolen');
+    await admin.confirm('Suspend');
+    await admin.sees('No mandate pays stolen@example.com');
+
+    const agent = await outlay.newAgent();
+    await agent.openTask();
+    await outlay.admin.must('POST', `/v1/keys/${(await agent.api.must('GET', '/v1/me')).id}/revoke`);
+    await admin.open('keys');
+    await admin.sees('Revoked with its parent');
+  });
+
   it('has one person ask for payees and another approve them, and a changed account only by itself', async () => {
     const [finance, approver] = [await as('finance'), await as('approver')];
     await outlay.admin.must('POST', '/v1/payees/import', {

@@ -199,7 +199,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
       approvals: [{ ...tier, count: 3 }, { above: '20.00' }],
     });
     const third = await amend(second.id, async () => {
-      await admin.field('Refuse the same amount again within').selectOption({ label: 'Never refuse it' });
+      await admin.field('Refuse repeats for').selectOption({ label: 'Never refuse it' });
       await admin.field('Adding up a payee over').last().selectOption({ label: 'Judge each payment alone' });
     });
     expect(third).toMatchObject({

@@ -69,6 +69,34 @@ it('shows a known supplier under a new id as a changed account, from the request
   expect(await answerTo(other.pay('3.00'))).toBe('account_change');
 });
 
+it('approves a request with cautions only once its account is confirmed, and shows what stays stopped', async () => {
+  const { payeeId, name, approver } = await suppliedAgent(outlay);
+  const [details, fraud] = [supplier(payeeId, [name]), supplier(unique('fraud'), [name])];
+  const repeat = supplier(unique('repeat'), [name], { account: fraud.account });
+  await approver.must('POST', '/v1/payees', fraud);
+  await outlay.run('payee', 'reject', fraud.id, '--note', 'A forged letter.');
+  await approver.must('POST', '/v1/payees', repeat);
+  expect(await outlay.run('payee', 'approve', repeat.id)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/CAUTIONS[^]*A forged letter[^]*--account/),
+  });
+
+  await outlay.run('payee', 'suspend', payeeId);
+  await approver.must('POST', '/v1/payees', details);
+  const shown = await output('payee', 'show', payeeId);
+  expect(shown).toContain('approving lifts that');
+  expect(shown).not.toContain('No mandate will go on paying');
+  expect((await outlay.run('payee', 'approve', payeeId)).status).toBe(2);
+  expect(await output('payee', 'approve', payeeId, '--account', details.account)).toContain('is approved');
+
+  const account = `${unique('moved')}@supplier.example`;
+  await outlay.run('payee', 'suspend', payeeId);
+  await approver.must('POST', '/v1/payees', { ...details, account });
+  expect(await output('payee', 'approve', payeeId, '--account', account)).toContain(
+    `${details.account} stays stopped`,
+  );
+});
+
 it("prints whom --all approves, and takes agents' requests only when asked to", async () => {
   const { api, name, approver, payeeId } = await suppliedAgent(outlay);
   const [byPerson, byAgent] = [supplier(unique('person'), [name]), supplier(unique('agent'), [name])];

@@ -47,6 +47,10 @@ describe('revoking a key', () => {
       keysMade: { items: [{ taskId: nested.mandate.id }, { taskId: task.mandate.id }] },
     });
     expect(await revoke(outlay, id)).toEqual(answer);
+    const { items: keys } = await outlay.admin.must('GET', `/v1/keys?name=${agent.name}`);
+    expect(keys.filter(({ parentRevokedAt }) => parentRevokedAt)).toMatchObject(
+      [nested, task].map(({ mandate }) => ({ taskId: mandate.id, parentRevokedAt: answer.revokedAt })),
+    );
     expect((await agent.approver.post(`/v1/payments/${held[0].id}/approve`)).status).toBe(409);
     expect((await outlay.admin.must('GET', `/v1/payments?keyId=${id}`)).items).toHaveLength(3);
     expect((await outlay.run('key', 'revoke', id)).stdout).toMatch(

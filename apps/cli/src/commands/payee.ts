@@ -58,12 +58,12 @@ export function addPayee(program: Command): void {
       show(await Gateway.from(options).send(API.payees.get({ id })), options),
     );
   withGatewayOptions(payee.command('approve [ids...]'))
-    .description('approve open requests; a changed account only by itself, with --account')
+    .description('approve open requests; one with cautions only by itself, with --account')
     .option('--all', "every open request of a person's that needs no look of its own")
     .option('--include-agents', "with --all: agents' requests too")
     .option('--group <name>', 'with --all: only those in this group')
     .option('--asked-by <name>', 'with --all: only those that this person or agent asked for')
-    .option('--account <account>', 'the new account, as you have confirmed it')
+    .option('--account <account>', 'the requested account, as you have confirmed it')
     .option('--note <text>', 'kept in the ledger')
     .action(approve);
   withGatewayOptions(payee.command('reject <id>'))
@@ -154,7 +154,7 @@ async function approve(ids: string[], options: ApproveOptions): Promise<void> {
   const gateway = Gateway.from(options);
   if (only !== undefined && ids.length === 1) {
     const open = await gateway.send(API.payees.get({ id: only }));
-    if (account === undefined ? open.changesAccount : account !== open.account)
+    if (account === undefined ? open.cautions.length > 0 : account !== open.account)
       throw new UsageError(
         [...describePayee(open), 'To approve it, give the requested account with --account.'].join('\n'),
       );

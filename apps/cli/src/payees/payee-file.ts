@@ -1,5 +1,5 @@
 import { parseWith, PayeeDetails } from '#contracts';
-import { accountErrors } from '#mandate-rules';
+import { newAccountErrors } from '#mandate-rules';
 import { UnusableStatement, withTables, type Line, type Table } from '#statements';
 import { messageOf, UsageError } from '../failure.js';
 
@@ -108,7 +108,7 @@ class PayeeReader {
       account: cell('account'),
       groups: groups.length > 0 ? groups : this.groups,
     });
-    const errors = parsed.ok ? accountErrors(parsed.value.account, 'account') : parsed.errors;
+    const errors = parsed.ok ? newAccountErrors(parsed.value.account, 'account') : parsed.errors;
     const earlier = this.payees.get(cell('id'));
     if (cells.slice(header.length).some((extra) => extra.trim() !== ''))
       this.problems.push(`${place}: it has more cells than the header. Put a value with a comma in quotes.`);

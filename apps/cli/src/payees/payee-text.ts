@@ -30,10 +30,10 @@ function describeRejection({ version, name, account, groups, review }: PayeeVers
   ];
 }
 
-function describeStillPaying({ stillPaying }: DirectoryPayee): string[] {
+function describeStillPaying({ stillPaying, suspension }: DirectoryPayee): string[] {
   if (!stillPaying) return [];
   const { mandates, count } = stillPaying;
-  if (count === 0) return ['', 'No mandate will go on paying the old account.'];
+  if (count === 0) return suspension ? [] : ['', 'No mandate will go on paying the old account.'];
   return section(
     'These mandates will go on paying the old account, until they are amended or that payee is suspended',
     [
@@ -73,10 +73,15 @@ export function describePayee(payee: DirectoryPayee): string[] {
           ...describeStop(suspension.accounts),
         ]
       : []),
+    ...payee.stoppedAccounts.map(
+      ({ account, by, at, reason }) =>
+        `${account} stays stopped under every id, until ${id} is asked for and approved with it. Suspended by ${by.name} at ${at}. ${reason ?? ''}`,
+    ),
     ...table([
       ...(columns.length > 1 ? [['', 'IN FORCE', 'REQUESTED']] : []),
       ...Object.entries(FIELDS).map(([label, show]) => [label, ...columns.map(show)]),
     ]),
+    ...section('CAUTIONS', payee.cautions),
     ...section('The same id or name, with another account', matchRows(payee.otherAccounts)),
     ...section('OTHER PAYEES HAVE THIS ACCOUNT', matchRows(payee.sameAccount)),
     ...(rejectedBefore

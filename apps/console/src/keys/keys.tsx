@@ -20,11 +20,13 @@ const hasExpired = ({ expiresAt }: ApiKey): boolean =>
   expiresAt !== null && Date.parse(expiresAt) <= Date.now();
 
 function statusOf(key: ApiKey): ReactNode {
-  const { revokedAt, expiresAt, taskId } = key;
+  const { revokedAt, parentRevokedAt, expiresAt, taskId } = key;
   if (revokedAt) return <Lines main={<Badge tone="bad" text="Revoked" />} under={when(revokedAt)} />;
+  if (parentRevokedAt)
+    return <Lines main={<Badge tone="bad" text="Revoked with its parent" />} under={when(parentRevokedAt)} />;
   if (hasExpired(key))
     return <Lines main={<Badge tone="quiet" text="Expired" />} under={expiresAt && when(expiresAt)} />;
-  // A task's key also ends with the key that opened the task, which the list does not show.
+  // A task's key also ends when the key that opened the task expires, or its sign-in rule is removed, which the list does not show.
   const badge = taskId ? <Badge tone="quiet" text="Not revoked" /> : <Badge tone="good" text="Valid" />;
   return <Lines main={badge} under={expiresAt && `Until ${when(expiresAt)}`} />;
 }
@@ -59,7 +61,7 @@ const COLUMNS: Column<ApiKey>[] = [
 const REVOKE_COLUMN: Column<ApiKey> = {
   name: 'Action',
   kind: 'figure',
-  cell: (key) => !key.revokedAt && !hasExpired(key) && <Revoke of={key} />,
+  cell: (key) => !key.revokedAt && !key.parentRevokedAt && !hasExpired(key) && <Revoke of={key} />,
 };
 
 function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {

@@ -37,7 +37,7 @@ function Matches({ title, rows }: { title: string; rows: PayeeMatch[] }): ReactN
 
 /** What an approver should know before answering the open request. */
 export function Cautions({ payee }: { payee: DirectoryPayee }): ReactNode {
-  const { changesAccount, otherAccounts, sameAccount, rejectedBefore, stillPaying } = payee;
+  const { changesAccount, otherAccounts, sameAccount, rejectedBefore, stillPaying, cautions } = payee;
   const review = rejectedBefore?.review;
   return (
     <>
@@ -50,6 +50,11 @@ export function Cautions({ payee }: { payee: DirectoryPayee }): ReactNode {
       {review && (
         <Banner tone="bad" title={`${review.by.name} rejected this before, on ${when(review.at)}`}>
           {`${review.note ?? 'No note was given.'}${rejectedBefore.id === payee.id ? '' : ` (Asked for as ${rejectedBefore.id}.)`}`}
+        </Banner>
+      )}
+      {!changesAccount && !review && cautions.length > 0 && (
+        <Banner tone="doubt" title="This request needs a look">
+          {cautions.join(' ')}
         </Banner>
       )}
       <Matches title="The same id or name, with another account" rows={otherAccounts} />

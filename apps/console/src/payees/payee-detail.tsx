@@ -40,7 +40,7 @@ export function PayeeDetail({ id }: { id: string }): ReactNode {
 }
 
 function VersionFacts({
-  of: { name, account, rail, groups, askedBy, askedAt, review },
+  of: { name, account, rail, groups, askedBy, askedAt, joinedBy, review },
 }: {
   of: PayeeVersion;
 }): ReactNode {
@@ -56,6 +56,7 @@ function VersionFacts({
         'Paid as': RAIL_NAMES[rail],
         Groups: groups.join(', '),
         Asked: `${askedBy.name} (${askedBy.role}), ${when(askedAt)}`,
+        'Also asked for by': joinedBy?.map((each) => each.name).join(', '),
         Answered: review && `${review.by.name}, ${when(review.at)}${review.note ? `: ${review.note}` : ''}`,
       }}
     />
@@ -69,9 +70,14 @@ function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
     <>
       {suspension && (
         <Banner tone="bad" title={`Suspended by ${suspension.by.name} on ${when(suspension.at)}`}>
-          {`${suspension.reason ?? 'No reason was given'}. No mandate pays ${suspension.accounts.join(' or ')} until a new request is approved.`}
+          {`${suspension.reason ?? 'No reason was given'}. No mandate pays ${suspension.accounts.join(' or ')} until this payee is asked for and approved with that very account.`}
         </Banner>
       )}
+      {payee.stoppedAccounts.map(({ account, by, at, reason }) => (
+        <Banner key={account} tone="waiting" title={`${account} stays stopped`}>
+          {`${by.name} suspended it on ${when(at)}${reason ? `: ${reason}` : ''}. No mandate pays it until this payee is asked for and approved with that very account.`}
+        </Banner>
+      ))}
       <Cautions payee={payee} />
       <div className="columns top-aligned">
         {inForce && (
@@ -104,7 +110,7 @@ function Detail({ payee }: { payee: DirectoryPayee }): ReactNode {
 }
 
 function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
-  const { id, name, account, version, changesAccount, cautions, stillPaying, askedBy } = payee;
+  const { id, name, account, version, changesAccount, cautions, stillPaying, askedBy, joinedBy = [] } = payee;
   const isMe = useIsMe();
   // The version makes sure that the answer is to the request that was read.
   const answer =
@@ -129,7 +135,7 @@ function Answers({ payee }: { payee: DirectoryPayee }): ReactNode {
           note="optional"
           act={answer('reject')}
         />
-        {isMe(askedBy) ? (
+        {[askedBy, ...joinedBy].some(isMe) ? (
           <span className="muted">You asked for it, so someone else approves.</span>
         ) : (
           <Confirm
@@ -182,11 +188,11 @@ function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
           <PayeeRequest payee={payee} />
         </DialogButton>
       )}
-      {maySuspend && inForce && status !== 'suspended' && (
+      {maySuspend && status !== 'suspended' && (
         <Confirm verb="Suspend" question={`Suspend ${name}?`} look="danger" note="optional" act={suspend}>
           <p>
-            Proposals to <Quoted text={inForce.account} /> are refused under every mandate and id, its held
-            payments cannot be approved, and an open request ends.
+            Proposals to <Quoted text={(inForce ?? payee).account} /> are refused under every mandate and id,
+            its held payments cannot be approved, and an open request ends.
           </p>
         </Confirm>
       )}

@@ -37,7 +37,7 @@ export function labelOf({
   if (changesAccount) return { tone: 'doubt', text: 'A new account waits' };
   if (suspension) return { tone: 'bad', text: 'Suspended, asked for again' };
   if (rejectedBefore) return { tone: 'bad', text: 'Rejected, asked for again' };
-  return cautions.length > 0 ? { tone: 'doubt', text: 'Resembles another payee' } : LABELS.pending;
+  return cautions.length > 0 ? { tone: 'doubt', text: 'Needs a look' } : LABELS.pending;
 }
 
 /** For a request that changes the account: where its id or its name is paid now. */
@@ -86,8 +86,8 @@ export function Payees(): ReactNode {
   const selection = useSelection<DirectoryPayee>(JSON.stringify(filters));
   const [mayApprove, isMe] = [useMay('approve'), useIsMe()];
   // A request with cautions is approved only on its own page.
-  const isRoutine = ({ status, cautions, askedBy }: DirectoryPayee): boolean =>
-    mayApprove && status === 'pending' && cautions.length === 0 && !isMe(askedBy);
+  const isRoutine = ({ status, cautions, askedBy, joinedBy = [] }: DirectoryPayee): boolean =>
+    mayApprove && status === 'pending' && cautions.length === 0 && ![askedBy, ...joinedBy].some(isMe);
   const hasRoutine = selection.items.length > 0 || pages.data?.items.some(isRoutine);
   const columns = hasRoutine
     ? [selection.column((payee) => isRoutine(payee) && payee.name), ...COLUMNS]

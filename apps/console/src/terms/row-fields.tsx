@@ -55,7 +55,8 @@ export function tierFields(bind: Binder<TierDraft>): ReactNode {
       <TextField label="From the groups" placeholder="Any approver" {...bind('groups')} />
       <LengthField
         label="Adding up a payee over"
-        none="24 hours, without approved ones"
+        none="The usual day"
+        hint="The usual day is 24 hours, without what a person approved"
         zero="Judge each payment alone"
         {...bind('within')}
       />

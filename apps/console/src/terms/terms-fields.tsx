@@ -35,11 +35,11 @@ export function TermsFields({
         <div className="fields">
           <CurrencyField disabled={amended !== undefined} {...bind('currency')} />
           <AmountField label="Most per payment" required {...bind('maxPerPayment')} />
-          <AmountField label="Most in all" required {...bind('maxTotal')} />
+          <AmountField label="Most in all" hint="PayPal's fees count too" required {...bind('maxTotal')} />
           <TextField label="Shared budgets" hint="Their names, separated by commas" {...bind('budgets')} />
           <LengthField
-            label="Refuse the same amount again within"
-            hint="To one account, unless both have invoices or the agent confirms it"
+            label="Refuse repeats for"
+            hint="The same amount to one account, unless both have invoices or the agent confirms it"
             none="The usual hour"
             zero="Never refuse it"
             {...bind('repeatWindow')}

@@ -138,7 +138,23 @@ export class KeysService {
       order: { id: 'DESC' },
       take: paging.rowsToRead,
     });
-    return paging.page(keys.map(viewOf), ({ id }) => id);
+    const ended = await this.parentRevocations(keys);
+    return paging.page(
+      keys.map((key) => ({ ...viewOf(key), parentRevokedAt: ended.get(key.id) })),
+      ({ id }) => id,
+    );
+  }
+
+  /** For tasks' keys: when a key that they descend from was first revoked. */
+  private async parentRevocations(keys: readonly KeyEntity[]): Promise<Map<string, string>> {
+    const rows = await this.database.query<{ id: string; at: Date }>(
+      `WITH RECURSIVE line AS (
+         SELECT id, parent_id, NULL::timestamptz AS revoked_at FROM keys WHERE id = ANY($1)
+         UNION ALL SELECT line.id, keys.parent_id, keys.revoked_at FROM line JOIN keys ON keys.id = line.parent_id
+       ) SELECT id, min(revoked_at) AS at FROM line WHERE revoked_at IS NOT NULL GROUP BY id`,
+      [keys.filter(({ taskId }) => taskId !== null).map(({ id }) => id)],
+    );
+    return new Map(rows.map(({ id, at }) => [id, at.toISOString()]));
   }
 
   /** `check` runs under the key's lock, so that of two changes the later sees the earlier. */

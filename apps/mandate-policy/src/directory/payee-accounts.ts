@@ -3,12 +3,13 @@ import type { Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
 import { linkAccounts } from './account-links.js';
 import { nameKeyOf } from './name-key.js';
-import { askersOf, isNewPairing, isSameAccount, type PayeeState } from './payee-state.js';
+import { askersOf, isNewPairing, isSameAccount, stopsOf, type PayeeState } from './payee-state.js';
 
 /** What ties a payee of the directory to an account. */
 export type AccountKind = 'approved' | 'pending' | 'suspended' | 'rejected';
 
-function rowsOf({ id, latest, isOpen, inForce, suspension, rejected = [] }: PayeeState): object[] {
+function rowsOf(state: PayeeState): object[] {
+  const { id, latest, isOpen, inForce, rejected = [] } = state;
   const row = (kind: AccountKind, { name, account, groups }: PayeeVersion): object => ({
     payee_id: id,
     kind,
@@ -23,7 +24,7 @@ function rowsOf({ id, latest, isOpen, inForce, suspension, rejected = [] }: Paye
   return [
     ...(inForce ? [row('approved', inForce)] : []),
     ...(isOpen && isNewPairing(inForce, latest) ? [{ ...row('pending', latest), agents }] : []),
-    ...(suspension?.accounts ?? []).map((account) => row('suspended', { ...(inForce ?? latest), account })),
+    ...stopsOf(state).map(({ account }) => row('suspended', { ...(inForce ?? latest), account })),
     ...rejected
       .filter((each) => !inForce || !isSameAccount(each, inForce))
       .map((each) => row('rejected', each)),

@@ -1,4 +1,12 @@
-import type { Actor, DirectoryPayee, OutlayEvent, PayeeDetails, PayeeStatus, PayeeVersion } from '#contracts';
+import type {
+  Actor,
+  DirectoryPayee,
+  OutlayEvent,
+  PayeeDetails,
+  PayeeStatus,
+  PayeeVersion,
+  StoppedAccount,
+} from '#contracts';
 import { recipientOfAccount, type Listing } from '#mandate-rules';
 import { nameKeyOf } from './name-key.js';
 
@@ -16,6 +24,8 @@ export interface PayeeState {
   readonly suspension: DirectoryPayee['suspension'];
   /** Newest first, and of requests with the same details only the last. Absent while there has been none. */
   readonly rejected?: readonly PayeeVersion[] | undefined;
+  /** Suspended before another account was approved. Absent while there are none. */
+  readonly stopped?: readonly StoppedAccount[] | undefined;
   /** Where the id or the name was paid when `latest` was asked for. */
   readonly replacesAccount?: string | undefined;
   /** Each approved change of account, as the recipients before and after. Absent while there has been none. */
@@ -46,6 +56,20 @@ export function isSame(version: Details | null, { name, rail, account, groups }:
 
 /** Never the account of an open change, or an agent could have a person stop any account that it named. */
 export const accountToStop = ({ inForce, latest }: PayeeState): string => (inForce ?? latest).account;
+
+/** Every account that this payee's suspensions stop, each with the last suspension that named it. */
+export function stopsOf({ stopped = [], suspension }: PayeeState): readonly StoppedAccount[] {
+  if (!suspension) return stopped;
+  const { accounts, ...stop } = suspension;
+  const current = accounts.map((account) => ({ ...stop, account }));
+  return [...stopped.filter((each) => !current.some((other) => isSameAccount(each, other))), ...current];
+}
+
+/** An approval vouches only for the account that it names. */
+export function stopsLeft(state: PayeeState): PayeeState['stopped'] {
+  const left = stopsOf(state).filter((each) => !isSameAccount(each, state.latest));
+  return left.length > 0 ? left : undefined;
+}
 
 /** The recipients that approving the open request leads away from. */
 export function recipientsLeft(
@@ -88,6 +112,7 @@ export function evolve(state: PayeeState | undefined, { type, data, time }: Paye
         inForce: latest,
         suspension: null,
         rejected: others,
+        stopped: stopsLeft(state),
         moves: movesAfter(state, data.otherAccounts),
       }
     : { ...answered, rejected: [latest, ...(others ?? [])] };

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { actorOf, type Caller, type DomainEvent, type Rule } from '#contracts';
+import { actorOf, type Actor, type Breach, type Caller, type DomainEvent, type Rule } from '#contracts';
 import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
-import { isLasting } from '#mandate-rules';
+import { ACCOUNT_CHANGE, isLasting, recipientOf } from '#mandate-rules';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
 import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
@@ -23,6 +23,26 @@ interface Result {
   readonly event?: DomainEvent | NewEvent;
   readonly refusal?: Problem | undefined;
 }
+
+/** An approved change of account: the recipients that it leaves, and who asked for it. */
+export interface AccountMove {
+  readonly recipients: readonly string[];
+  readonly askers: readonly Actor[];
+}
+
+const MOVED: Breach = {
+  rule: 'payee',
+  reason: 'changed',
+  message: "Its payee's account has changed since it was proposed.",
+};
+
+const wasHeldFor = (
+  { held: { data }, instruction }: OpenHold,
+  { recipients, askers }: AccountMove,
+): boolean =>
+  (data.concerns ?? []).some(({ reason }) => reason === ACCOUNT_CHANGE.reason) &&
+  recipients.includes(recipientOf(instruction)) &&
+  askers.some(({ role, name }) => role !== 'agent' || name === data.agent);
 
 const noLongerHeld = ({ status }: PaymentRow): Problem =>
   Problem.conflict(`The payment is ${status}, so it is no longer waiting for an answer.`);
@@ -117,7 +137,28 @@ export class HoldsService {
     await this.endForbidden(await readHolds(this.database, 'payee', ...payeeIds), 'payee');
   }
 
-  /** The same for an open AP2 mandate that was revoked. */
+  /** Ends the holds that waited for these changes, under whichever id. One that a crash leaves keeps its concern. */
+  async endHeldFor(moves: readonly AccountMove[]): Promise<void> {
+    const recipients = moves.flatMap((move) => move.recipients);
+    if (recipients.length === 0) return;
+    const found = (await readHolds(this.database, 'recipient', ...recipients)).filter((hold) =>
+      moves.some((move) => wasHeldFor(hold, move)),
+    );
+    if (found.length === 0) return;
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(
+        tx,
+        found.map(({ row }) => row.stream),
+      );
+      const holds = await readHolds(tx, 'id', ...found.map(({ row }) => row.id));
+      await this.eventStore.record(
+        tx,
+        holds.map((hold) => endingOf({ hold, breaches: [MOVED] })),
+      );
+    });
+  }
+
+  /** As `endForbiddenFor`, for an open AP2 mandate that was revoked. */
   async endUnder(openMandateId: string): Promise<void> {
     await this.endForbidden(await readHolds(this.database, 'ap2_open_id', openMandateId), 'mandate');
   }

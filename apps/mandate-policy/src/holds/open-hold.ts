@@ -33,7 +33,7 @@ export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHo
 /** Newest first. */
 export async function readHolds(
   sql: Sql,
-  by: 'id' | 'stream' | 'payee' | 'ap2_open_id',
+  by: 'id' | 'stream' | 'payee' | 'recipient' | 'ap2_open_id',
   ...values: string[]
 ): Promise<OpenHold[]> {
   const payments = await readDecidedPayments(sql, by, values, `status = 'held'`);

@@ -34,6 +34,17 @@ describeIn('postgres')('a revoked key', () => {
     expect((await policy.call('GET', `/v1/mandates/${mandate.id}`)).budget.reserved).toBe('0.00');
   });
 
+  it('shows the next approver that it gave an approval', async () => {
+    const mandate = await policy.register({ approvals: [{ above: '1.00', count: 2 }] });
+    const { id } = await policy.propose(mandate, '4.00');
+    const ann = { id: 'key-ann', name: 'ann', role: 'approver' };
+    expect((await policy.call('POST', `/v1/payments/${id}/approve`, {}, ann)).concerns).toBeUndefined();
+    await note(ann.id, [ann.id]);
+    expect((await policy.call('GET', '/v1/approvals')).items).toMatchObject([
+      { id, concerns: [{ reason: 'approver_revoked', message: expect.stringContaining('ann') }] },
+    ]);
+  });
+
   it('is recorded once however often it is told, and survives a rebuild', async () => {
     await note('key-task', ['key-task']);
     await Promise.all([1, 2, 3].map(() => note('key-parent', ['key-parent', 'key-task'])));

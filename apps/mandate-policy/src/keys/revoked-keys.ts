@@ -19,6 +19,14 @@ export async function storeRevokedKeys(
   );
 }
 
+export async function revokedAmong(sql: Sql, keyIds: readonly string[]): Promise<ReadonlySet<string>> {
+  if (keyIds.length === 0) return new Set();
+  const rows = await sql.query<{ key_id: string }>('SELECT key_id FROM revoked_keys WHERE key_id = ANY($1)', [
+    [...new Set(keyIds)],
+  ]);
+  return new Set(rows.map((row) => row.key_id));
+}
+
 /** True also for a task's key that descends from a revoked one. */
 export async function isKeyRevoked(sql: Sql, keyId: string): Promise<boolean> {
   return (await sql.query('SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId])).length > 0;

@@ -1,20 +1,29 @@
-import type { DirectoryPayee, PayeeMatch } from '#contracts';
+import type { Actor, DirectoryPayee, PayeeMatch } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
 import { nameKeyOf } from '../directory/name-key.js';
 import { readPayees } from '../directory/payee-rows.js';
 import {
+  askersOf,
   isNewPairing,
   isSameAccount,
   rejectionRepeatedBy,
   type PayeeState,
 } from '../directory/payee-state.js';
+import { revokedAmong } from '../keys/revoked-keys.js';
 import { narrowed, type Reach } from './reach.js';
 
-/** What the rest of the directory, and the mandates in force, say of one request. */
-export type Matches = Pick<DirectoryPayee, 'otherAccounts' | 'sameAccount' | 'rejectedBefore'>;
+/** What the rest of the directory, the mandates in force and the revoked keys say of one request. */
+export type Matches = Pick<DirectoryPayee, 'otherAccounts' | 'sameAccount' | 'rejectedBefore'> & {
+  readonly revokedAskers: readonly Actor[];
+};
 
-export const NO_MATCHES: Matches = { otherAccounts: [], sameAccount: [], rejectedBefore: null };
+export const NO_MATCHES: Matches = {
+  otherAccounts: [],
+  sameAccount: [],
+  rejectedBefore: null,
+  revokedAskers: [],
+};
 
 type Row = Omit<PayeeMatch, 'status' | 'mandateId'> & {
   readonly wanted: string;
@@ -103,6 +112,10 @@ export async function readMatches(
     sql,
     rows.filter(({ status }) => status === 'rejected').map(({ id }) => id),
   );
+  const revoked = await revokedAmong(
+    sql,
+    open.flatMap(({ latest }) => askersOf(latest).map(({ id }) => id)),
+  );
   const rejectionOf = (state: PayeeState, found: readonly Row[]): Matches['rejectedBefore'] => {
     const own = rejectionRepeatedBy(state, state.latest);
     if (own) return { id: state.id, ...own };
@@ -121,6 +134,7 @@ export async function readMatches(
         otherAccounts: listOf(found, 'otherAccounts'),
         sameAccount: listOf(found, 'sameAccount'),
         rejectedBefore: rejectionOf(state, found),
+        revokedAskers: askersOf(state.latest).filter(({ id }) => revoked.has(id)),
       };
       return [state.id, matches];
     }),

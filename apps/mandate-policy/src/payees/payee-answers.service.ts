@@ -2,10 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
 import { isSamePerson, recipientOfAccount } from '#mandate-rules';
 import { Problem } from '#service';
-import { accountToStop, statusOf, type PayeeState } from '../directory/payee-state.js';
+import {
+  accountToStop,
+  askersOf,
+  recipientsLeft,
+  statusOf,
+  type PayeeState,
+} from '../directory/payee-state.js';
 import { lockRecipients } from '../directory/recipient-locks.js';
 import { forbidden } from '../holds/approval.js';
-import { HoldsService } from '../holds/holds.service.js';
+import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
@@ -43,12 +49,14 @@ export class PayeeAnswersService {
   ) {}
 
   async approve(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
+    const moves: AccountMove[] = [];
     const refusal = await this.changes.run([id], async (change) => {
       const matches = await readMatches(change.tx, [...change.payees.values()]);
-      return this.approveOne(change, id, { version, note }, caller, matches.get(id));
+      return this.approveOne(change, id, { version, note }, caller, moves, matches.get(id));
     });
     if (refusal) throw refusal;
     await this.holds.endForbiddenFor([id]);
+    await this.holds.endHeldFor(moves);
   }
 
   /** Two requests that clash each see the other, whether it is open or approved by then, so they need no common lock. */
@@ -59,37 +67,44 @@ export class PayeeAnswersService {
     if (versions && versions.length !== ids.length)
       throw Problem.invalid([{ field: 'versions', message: 'must have one for each of ids' }]);
     const wanted = new Map(ids.map((id, index) => [id, versions?.[index]]));
+    const moves: AccountMove[] = [];
     const items = await this.changes.run(ids, async (change) => {
       const mustBeRoutine = routineOnly === true || !versions;
       const matches = await readMatches(change.tx, [...change.payees.values()]);
       return [...wanted].map(([id, version]): PayeeResults['items'][number] => {
         const detail =
           (mustBeRoutine ? reasonToLook(change.payees.get(id), matches.get(id)) : undefined) ??
-          this.approveOne(change, id, { version, note }, caller, matches.get(id))?.message;
+          this.approveOne(change, id, { version, note }, caller, moves, matches.get(id))?.message;
         return { id, result: detail === undefined ? 'approved' : 'refused', detail };
       });
     });
     await this.holds.endForbiddenFor(ids);
+    await this.holds.endHeldFor(moves);
     return { items };
   }
 
+  /** Adds to `moves` what the approval leads away from. */
   private approveOne(
     change: PayeeChange,
     id: string,
     { version, note }: PayeeAnswer,
     caller: Caller,
+    moves: AccountMove[],
     matches: Matches = NO_MATCHES,
   ): Problem | undefined {
     const state = openRequestOf(change.payees.get(id), version);
     if (state instanceof Problem) return state;
     const { askedAt, review, ...details } = state.latest;
-    if (isSamePerson(caller, details.askedBy))
+    const askers = askersOf(state.latest);
+    if (askers.some((asker) => isSamePerson(caller, asker)))
       return forbidden('You asked for this payee, so someone else must approve it.');
-    const conflict = this.separation.conflictWith(caller, [
-      { ...details.askedBy, part: 'asked for this payee' },
-    ]);
+    const conflict = this.separation.conflictWith(
+      caller,
+      askers.map((asker) => ({ ...asker, part: 'asked for this payee' })),
+    );
     if (conflict !== undefined) return forbidden(conflict);
     const others = [...new Set(paidElsewhere(matches).map(({ account }) => account))];
+    moves.push({ recipients: recipientsLeft(state, others), askers });
     change.add({
       type: 'payee.approved',
       data: {

@@ -32,8 +32,7 @@ export class PayeeQueryService {
     if (!state) throw noSuchPayee();
     const view = viewOf(state, (await readMatches(this.database, [state], reach)).get(id));
     if (reach) return view;
-    const leavesAccount = view.changesAccount || (state.isOpen && state.suspension !== null);
-    const stillPaying = leavesAccount ? await readStillPaying(this.database, state) : undefined;
+    const stillPaying = view.changesAccount ? await readStillPaying(this.database, state) : undefined;
     const [text] = await this.database.query<{ content: string }>(
       'SELECT content FROM payee_texts WHERE payee_id = $1 AND version = $2',
       [id, shownVersionOf(state).version],

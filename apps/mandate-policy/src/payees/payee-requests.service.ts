@@ -8,13 +8,13 @@ import {
   type PayeeRequest,
   type PayeeResults,
 } from '#contracts';
-import { accountErrors, errorIf } from '#mandate-rules';
+import { errorIf, isSamePerson, newAccountErrors } from '#mandate-rules';
 import { Problem, StorageQuotaWorker } from '#service';
 import { askersOf, isSame, type PayeeState } from '../directory/payee-state.js';
 import { hashText } from '../payments/proposal-texts.js';
 import { NO_MATCHES, paidElsewhere, readMatches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
-import { mayAskFor, type Reach } from './reach.js';
+import { groupsBeyond, mayAskFor, type Reach } from './reach.js';
 import { ReachService } from './reach.service.js';
 
 type Requested = DomainEvent<'payee.requested'>;
@@ -33,11 +33,13 @@ const outOfReach = ({ groups }: Reach): Problem =>
       : `You may ask only for payees in your payeeGroups (${groups.slice(0, LIMITS.groups).join(', ')}), under an id that is free for them. Ask a person.`,
   );
 
-/** Whose payments an open change holds goes by who asked, so a second asker is noted. One person is enough to hold everyone's. */
+/** Who asked decides whose payments an open change holds, and who may not approve it. So each further asker is noted. */
 function joining(state: PayeeState | undefined, caller: Caller): Joined | undefined {
   if (!state?.isOpen) return undefined;
-  const isCounted = askersOf(state.latest).some(({ role, name }) =>
-    caller.role === 'agent' ? role === 'agent' && name === caller.name : role !== 'agent',
+  const isCounted = askersOf(state.latest).some((asker) =>
+    caller.role === 'agent'
+      ? asker.role === 'agent' && asker.name === caller.name
+      : asker.role !== 'agent' && isSamePerson(asker, caller),
   );
   const data = { payeeId: state.id, version: state.latest.version, by: actorOf(caller) };
   return isCounted ? undefined : { type: 'payee.request-joined', data };
@@ -100,14 +102,19 @@ export class PayeeRequestsService {
 
   /** Says whether a request was opened. */
   async ask(request: PayeeRequest, caller: Caller): Promise<boolean> {
-    const errors = accountErrors(request.account, 'account');
+    const errors = newAccountErrors(request.account, 'account');
     if (errors.length > 0) throw Problem.invalid(errors);
     const { text, textHashes } = hashText(request);
     const reach = await this.reaches.of(caller);
     const ask = async (change: PayeeChange): Promise<boolean> => {
       const state = change.payees.get(request.id);
-      if (reach && !mayAskFor(state, request.groups, reach)) throw outOfReach(reach);
-      const event = requestFor(state, request, caller);
+      const groups = [...request.groups, ...(reach ? groupsBeyond(state, reach) : [])];
+      const event =
+        reach && !mayAskFor(state, request.groups, reach)
+          ? outOfReach(reach)
+          : requestFor(state, { ...request, groups }, caller);
+      // Before any refusal, or an agent without room could test which ids are taken and leave no trace.
+      if (reach && event) await this.assertRoomFor(change, caller.name);
       if (event instanceof Problem) throw event;
       if (!event) {
         const joined = joining(state, caller);
@@ -116,7 +123,6 @@ export class PayeeRequestsService {
         this.quota.charge(caller.name, REQUEST_BYTES);
         return false;
       }
-      if (reach) await this.assertRoomFor(change, caller.name);
       for (const { type, data } of await withOldAccounts(change, [event]))
         change.add({ type, data: { ...data, ...textHashes } });
       if (text)
@@ -145,7 +151,7 @@ export class PayeeRequestsService {
   async askForMany(payees: readonly PayeeDetails[], caller: Caller): Promise<PayeeResults> {
     const firstAt = new Map(payees.map(({ id }, index) => [id, index] as const).reverse());
     const errors = payees.flatMap(({ id, account }, index) => [
-      ...accountErrors(account, `payees[${index}].account`),
+      ...newAccountErrors(account, `payees[${index}].account`),
       ...errorIf(firstAt.get(id) !== index, `payees[${index}].id`, 'is used by an earlier payee'),
     ]);
     if (errors.length > 0) throw Problem.invalid(errors.slice(0, 20));

@@ -266,6 +266,134 @@ describeIn('postgres')('payees by account and name', () => {
     ).toMatchObject({ status: 'pending', cautions: [] });
   });
 
+  it('lifts a suspension only for the account that is approved', async () => {
+    const { id, payee, lookalike } = await supplied();
+    const listed = await listing({ ...payee, id: 'video', name: 'Video people' });
+    const pay = () => policy.propose(listed, '1.00', { payee: 'video' });
+    await answer('suspend', id, { reason: 'Stolen' });
+    expect(await ask({ ...payee, account: lookalike.account })).toMatchObject({
+      cautions: expect.arrayContaining([expect.stringContaining(`${payee.account} stays stopped`)]),
+      stillPaying: { count: 0 },
+    });
+    expect(await answer('approve', id)).toMatchObject({
+      status: 'approved',
+      suspension: null,
+      stoppedAccounts: [{ account: payee.account, reason: 'Stolen', by: { name: 'bob' } }],
+    });
+    expect(await pay()).toMatchObject({ verdict: 'DENY', reason: 'suspended' });
+    expect((await standing(lookalike.account)).isSuspended).toBe(false);
+
+    await answer('suspend', id);
+    expect((await ask(payee)).cautions).toContain(
+      `bob suspended ${payee.account}, with the reason "Stolen", and approving lifts that.`,
+    );
+    expect((await answer('approve', id)).stoppedAccounts).toMatchObject([{ account: lookalike.account }]);
+    expect((await pay()).verdict).toBe('ALLOW');
+  });
+
+  it('tells an agent nothing of a suspended payee that it cannot see', async () => {
+    const { payee, lookalike, agent } = await supplied();
+    await ask(lookalike);
+    await answer('suspend', lookalike.id, { reason: 'Police inquiry' });
+    const uniform = await ask({ ...payee, id: 'free', groups: ['other'] }, agent);
+    expect(await ask(lookalike, agent)).toEqual({ ...uniform, status: 403 });
+    await ask(lookalike);
+    expect(await ask(lookalike, agent)).toEqual(uniform);
+  });
+
+  it("keeps and hides the groups outside an agent's reach, and cautions where one is dropped", async () => {
+    const { id, payee, agent } = await supplied();
+    await ask({ ...payee, groups: [id, 'hidden'] });
+    await answer('approve', id);
+    expect(await ask(payee, agent)).toMatchObject({ status: 'approved', groups: [id] });
+    expect((await ask({ ...payee, groups: [id, 'hidden'] }, agent)).status).toBe(403);
+    const renamed = await ask({ ...payee, name: `Renamed ${id}` }, agent);
+    expect([renamed.status, JSON.stringify(renamed).includes('hidden')]).toEqual(['pending', false]);
+    expect((await answer('approve', id)).groups).toEqual([id, 'hidden']);
+
+    expect((await ask(payee)).cautions).toEqual([expect.stringContaining('out of hidden')]);
+    expect(await approveMany({ ids: [id] })).toMatchObject([{ result: 'refused' }]);
+  });
+
+  it('gives no reach by a mandate that has ended', async () => {
+    const { id, lookalike } = await supplied();
+    const agent = agentNamed(`${id}-late`);
+    const ended = { validFrom: '2020-01-01T00:00:00Z', validUntil: '2020-02-01T00:00:00Z' };
+    await policy.register({ agent: agent.name, payees: [], payeeGroups: [id], ...ended });
+    expect([(await get(id, agent)).status, (await ask(lookalike, agent)).status]).toEqual([404, 403]);
+    expect((await policy.call('GET', '/v1/payees', undefined, agent)).items).toEqual([]);
+  });
+
+  it('cautions where the asking key has been revoked', async () => {
+    const { id, lookalike, agent } = await supplied();
+    expect((await ask({ ...lookalike, name: `Fresh ${id}` }, agent)).cautions).toEqual([]);
+    const revocation = { revokedKeyId: agent.id, revokedAt: new Date().toISOString(), keyIds: [agent.id] };
+    await policy.call('POST', '/internal/revocations', revocation);
+    expect(await approveMany({ ids: [lookalike.id], versions: [1], routineOnly: true })).toMatchObject([
+      { result: 'refused', detail: expect.stringContaining('has been revoked') },
+    ]);
+  });
+
+  it('ends the holds that waited for a change under a new id, and shows a suspension on the others', async () => {
+    const { id, payee, lookalike, mandate, agent } = await supplied();
+    const listed = await listing({ ...payee, id: 'video' }, { approvalAbove: '1.00' });
+    const read = (payment) => policy.call('GET', `/v1/payments/${payment.id}`);
+    const byAmount = await policy.propose(listed, '3.00', { payee: 'video' });
+    await ask(lookalike, agent);
+    const byChange = await policy.propose(mandate, '2.00', { payee: id }, agent);
+    expect(byChange.reason).toBe('account_change');
+    await answer('approve', lookalike.id);
+    expect(await read(byChange)).toMatchObject({
+      status: 'rejected',
+      statusDetail: expect.stringContaining('account has changed'),
+    });
+    await answer('suspend', id);
+    expect(await read(byAmount)).toMatchObject({ status: 'held', concerns: [{ reason: 'suspended' }] });
+  });
+
+  it('lets nobody approve a request that they joined', async () => {
+    const { lookalike } = await supplied();
+    await ask(lookalike);
+    expect((await ask(lookalike, BOB)).joinedBy).toMatchObject([{ name: 'bob' }]);
+    expect((await answer('approve', lookalike.id)).status).toBe(403);
+  });
+
+  it('answers an agent without room alike for a taken id and a free one', async () => {
+    const [{ id, payee, agent }, theirs] = [await supplied(), await supplied()];
+    const under = (other) => ask({ ...payee, id: other }, agent);
+    for (let nth = 0; nth < 20; nth++) await under(`${id}.${nth}`);
+    const free = await under(`${id}.free`);
+    expect(await under(theirs.id)).toEqual({ ...free, status: 429 });
+    expect((await under(`${id}.0`)).status).toBe('pending');
+  });
+
+  it.each([
+    'sus@example.com.',
+    '"sus"@example.com',
+    'mailto:sus@example.com',
+    '<sus@example.com>',
+    'sus(x)@example.com',
+    'sus@example..com',
+    'sus@example.com。',
+  ])('refuses the account %s in requests and in new terms', async (account) => {
+    const payee = { id: 'odd', name: 'Odd', rail: 'payout', account, groups: ['odd'] };
+    const answers = [
+      await ask(payee),
+      await policy.call('POST', '/v1/payees/import', { payees: [payee] }),
+      await listing(payee),
+    ];
+    for (const { errors } of answers)
+      expect(errors).toMatchObject([{ message: expect.stringContaining('plain e-mail') }]);
+  });
+
+  it.each(["o'neil+bills@sub.example.co.uk", 'a.b_c@müller.example', 'ABCDEFGHJ2345'])(
+    'accepts the account %s',
+    async (account) => {
+      const request = { id: randomUUID(), name: account, rail: 'payout', account, groups: ['plain'] };
+      expect((await ask(request)).status).toBe('pending');
+    },
+  );
+
   it('links the accounts of approved changes, in both directions and through several steps', async () => {
     const { id, payee, lookalike } = await supplied();
     const linked = async (account) => {
@@ -312,7 +440,7 @@ describeIn('postgres')('payees by account and name', () => {
       await tx.query(`
         DROP TABLE payee_accounts, account_links, listed_payees;
         ALTER TABLE payees DROP agents, DROP asking_key, DROP asked_at;
-        UPDATE payees SET state = (state::jsonb - 'rejected' - 'moves' - 'replacesAccount' #- '{suspension,accounts}')::json;
+        UPDATE payees SET state = (state::jsonb - 'rejected' - 'moves' - 'stopped' - 'replacesAccount' #- '{suspension,accounts}')::json;
         CREATE TEMP TABLE events ON COMMIT DROP AS SELECT stream, position, type, CASE WHEN type = 'outlay.payee.suspended.v2'
           THEN replace(regexp_replace(message, '"account":"[^"]*",', ''), 'suspended.v2', 'suspended.v1') ELSE message END AS message
           FROM events`);

@@ -5,6 +5,8 @@ import { readPayees } from '../directory/payee-rows.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import type { Reach } from './reach.js';
 
+const hasEnded = (validUntil: string | undefined): boolean => Date.parse(validUntil ?? '') < Date.now();
+
 @Injectable()
 export class ReachService {
   constructor(
@@ -17,13 +19,19 @@ export class ReachService {
     const { role, name, taskId } = caller;
     if (role !== 'agent') return undefined;
     const task = taskId === undefined ? undefined : (await this.mandates.find([taskId])).get(taskId);
-    const rows = await this.database.query<{ name: string }>(
-      `SELECT DISTINCT json_array_elements_text(terms->'payeeGroups') AS name FROM mandates
+    const rows = await this.database.query<{ name: string; until: string }>(
+      `SELECT DISTINCT json_array_elements_text(terms->'payeeGroups') AS name, terms->>'validUntil' AS until FROM mandates
        WHERE agent = $1 AND task IS NULL AND status IN ('active', 'paused') AND ($2::text IS NULL OR root_id = $2) ORDER BY 1`,
       [name, task?.rootId],
     );
-    const groups = rows.map((row) => row.name);
-    if (taskId === undefined) return { caller, groups, ids: [] };
+    const groups = [
+      ...new Set(
+        rows
+          .filter(({ until }) => !hasEnded(until) && !hasEnded(task?.terms.validUntil))
+          .map((row) => row.name),
+      ),
+    ];
+    if (taskId === undefined) return { caller, groups, knownGroups: groups, ids: [] };
     const { payeeGroups = [], payeeIds = [], payees = [] } = task?.terms ?? {};
     const named = [...payeeIds, ...payees.map(({ id }) => id)];
     const ids = [...(await readPayees(this.database, named)).values()]
@@ -32,6 +40,7 @@ export class ReachService {
     return {
       caller,
       groups: payeeGroups.filter((each) => groups.includes(each)),
+      knownGroups: groups,
       ids,
       listed: { rootId: task?.rootId ?? '', ids: named },
     };

@@ -5,6 +5,8 @@ import { askersOf, type PayeeState } from '../directory/payee-state.js';
 export interface Reach {
   readonly caller: Caller;
   readonly groups: readonly string[];
+  /** The groups whose names it may see. A task may see those of its root mandate. */
+  readonly knownGroups: readonly string[];
   /** For a task that is narrowed to some payees. */
   readonly ids: readonly string[];
   /** For a task: the payees that its root mandate lists and it may pay. */
@@ -29,6 +31,23 @@ function isOwn(request: PayeeVersion, state: PayeeState, reach: Reach): boolean 
 /** An agent sees the approved version if it may pay it, and a request only if that is its own. */
 export function narrowed(state: PayeeState, reach: Reach | undefined): PayeeState | undefined {
   if (!reach) return state;
+  const seen = versionsSeen(state, reach);
+  // Until a payee is approved, an agent's request has only the groups that it gave.
+  if (!seen || !state.inForce) return seen;
+  const shown = (version: PayeeVersion): PayeeVersion => ({
+    ...version,
+    groups: version.groups.filter((group) => reach.knownGroups.includes(group)),
+  });
+  const { latest, inForce, rejected } = seen;
+  return {
+    ...seen,
+    latest: shown(latest),
+    inForce: inForce && shown(inForce),
+    rejected: rejected?.map(shown),
+  };
+}
+
+function versionsSeen(state: PayeeState, reach: Reach): PayeeState | undefined {
   const { id, inForce, latest } = state;
   const rejected = state.rejected?.filter((each) => isOwn(each, state, reach));
   const hasAsked = isOwn(latest, state, reach);
@@ -51,8 +70,23 @@ export function narrowed(state: PayeeState, reach: Reach | undefined): PayeeStat
   };
 }
 
-/** A change may keep groups that the payee is in already. */
+function mayChange(state: PayeeState, reach: Reach): boolean {
+  if (state.inForce) return mayPay(state, reach);
+  // Its request would show it the suspension.
+  if (state.suspension && !isOwn(state.latest, state, reach)) return false;
+  return isInGroups(state.latest, reach);
+}
+
+/** The approved groups that an agent has no say over. Its request keeps them. */
+export const groupsBeyond = (state: PayeeState | undefined, reach: Reach): string[] =>
+  state?.inForce?.groups.filter((group) => !reach.groups.includes(group)) ?? [];
+
+/** A change may name the groups that the agent sees the payee in. To accept a hidden one would confirm a guess. */
 export function mayAskFor(state: PayeeState | undefined, groups: readonly string[], reach: Reach): boolean {
-  if (state && !(state.inForce ? mayPay(state, reach) : isInGroups(state.latest, reach))) return false;
-  return groups.every((group) => reach.groups.includes(group) || state?.inForce?.groups.includes(group));
+  if (state && !mayChange(state, reach)) return false;
+  return groups.every(
+    (group) =>
+      reach.groups.includes(group) ||
+      (reach.knownGroups.includes(group) && state?.inForce?.groups.includes(group)),
+  );
 }

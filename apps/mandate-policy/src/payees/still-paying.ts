@@ -8,7 +8,7 @@ const SHOWN = 100;
 
 /**
  * The mandates that would pay an old account after the open request was approved: those that list it, and those that reach it
- * through another payee of the directory. An account that another payee's suspension stops is paid by none.
+ * through another payee of the directory. An account that a suspension stops is paid by none.
  */
 export async function readStillPaying(sql: Sql, { id, latest }: PayeeState): Promise<StillPaying> {
   const rows = await sql.query<StillPaying['mandates'][number] & { until: string }>(
@@ -17,7 +17,7 @@ export async function readStillPaying(sql: Sql, { id, latest }: PayeeState): Pro
        UNION SELECT recipient FROM listed_payees WHERE (payee_id = $1 OR name_key = $2) AND valid_until_ms >= $4
      ), payable AS (
        SELECT recipient FROM old WHERE recipient <> $3 AND NOT EXISTS (
-         SELECT FROM payee_accounts WHERE recipient = old.recipient AND kind = 'suspended' AND payee_id <> $1
+         SELECT FROM payee_accounts WHERE recipient = old.recipient AND kind = 'suspended'
        )
      ), paying AS (
        SELECT mandate_id, payee_id, account FROM payable JOIN listed_payees USING (recipient) WHERE valid_until_ms >= $4

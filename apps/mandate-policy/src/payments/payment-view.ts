@@ -24,7 +24,7 @@ export interface DecidedPayment {
 
 export async function readDecidedPayments(
   sql: Sql,
-  by: 'id' | 'idempotency_key' | 'stream' | 'payee' | 'ap2_open_id',
+  by: 'id' | 'idempotency_key' | 'stream' | 'payee' | 'recipient' | 'ap2_open_id',
   values: readonly string[],
   condition = 'true',
 ): Promise<DecidedPayment[]> {

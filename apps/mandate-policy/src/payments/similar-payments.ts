@@ -1,6 +1,6 @@
-import type { Caller, Payment, SimilarPayment } from '#contracts';
+import type { Caller, Concern, Payment, SimilarPayment } from '#contracts';
 import type { Sql } from '#eventing';
-import { ACCOUNT_CHANGE, type Bill } from '#mandate-rules';
+import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#mandate-rules';
 import { formatAmount } from '#money';
 import { billOf, type BillRow } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
@@ -8,6 +8,7 @@ import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references
 import { isReadableBy } from '../budgets/payment-row.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { timeOfId } from '../ids.js';
+import { revokedAmong } from '../keys/revoked-keys.js';
 import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
 
@@ -39,6 +40,28 @@ function similarView({ kind, row }: Found): SimilarPayment {
   };
 }
 
+const SUSPENDED: Concern = {
+  reason: 'suspended',
+  message: 'Its account is suspended now, so it cannot be approved until that is lifted.',
+};
+
+/** An open hold's concerns, with what has happened since it was decided. */
+function concernsNow(
+  { concerns = [], approvals }: Payment,
+  { isSuspended, isChanging }: AccountStanding,
+  revokedKeys: ReadonlySet<string>,
+): Concern[] | undefined {
+  const names = (approvals?.by ?? []).filter(({ by }) => revokedKeys.has(by.id)).map(({ by }) => by.name);
+  const revoked = {
+    reason: 'approver_revoked',
+    message: `The key that ${names.join(' and ')} approved it with has since been revoked. That approval still counts, so reject the payment if you doubt it.`,
+  };
+  const news = [isSuspended && SUSPENDED, isChanging && ACCOUNT_CHANGE, names.length > 0 && revoked]
+    .filter((each) => each !== false)
+    .filter(({ reason }) => !concerns.some((each) => each.reason === reason));
+  return concerns.length + news.length > 0 ? [...concerns, ...news] : undefined;
+}
+
 /**
  * Payments as this caller sees them, with those that they resemble. An approver must also see what has come since the
  * hold was decided, so for a hold that is looked up again.
@@ -56,12 +79,16 @@ export async function viewsWithSimilar(
   const bills = new Map<string, Bill>(
     holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
   );
-  const [recorded, others, accounts] = await Promise.all([
+  const [recorded, others, accounts, revokedKeys] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
     EarlierPayments.read(sql, [...bills.values()]),
     AccountStandings.read(
       sql,
       [...bills.values()].map(({ recipient }) => recipient),
+    ),
+    revokedAmong(
+      sql,
+      holds.flatMap(({ approvals }) => approvals?.given.map(({ by }) => by.id) ?? []),
     ),
   ]);
   return payments.map((payment) => {
@@ -86,12 +113,13 @@ export async function viewsWithSimilar(
       )
       .slice(0, 2 * MAX_SIMILAR)
       .map(similarView);
-    const isChanging = bill && view.status === 'held' && accounts.of(bill.recipient, bill.agent).isChanging;
-    const isNews = isChanging && !view.concerns?.some(({ reason }) => reason === ACCOUNT_CHANGE.reason);
     return {
       ...view,
       similar: similar.length > 0 ? similar : undefined,
-      concerns: isNews ? [...(view.concerns ?? []), ACCOUNT_CHANGE] : view.concerns,
+      concerns:
+        bill && view.status === 'held'
+          ? concernsNow(view, accounts.of(bill.recipient, bill.agent), revokedKeys)
+          : view.concerns,
     };
   });
 }

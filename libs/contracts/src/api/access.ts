@@ -35,6 +35,9 @@ export const ApiKey = Caller.extend({
   createdAt: Instant,
   expiresAt: Instant.nullable(),
   revokedAt: Instant.nullable(),
+  parentRevokedAt: Instant.optional().describe(
+    "In lists, for a task's key: when a key that it descends from was revoked, which ended it too.",
+  ),
 });
 export type ApiKey = z.infer<typeof ApiKey>;
 

@@ -26,6 +26,7 @@ export type PayeeRequest = z.infer<typeof PayeeRequest>;
 
 export const PayeeVersion = z.object({
   ...PayeeDetails.omit({ id: true }).shape,
+  groups: z.array(z.string()).describe('An agent sees only those that its mandates name.'),
   version: z.int(),
   askedBy: Actor,
   askedAt: Instant,
@@ -60,6 +61,11 @@ export const StillPaying = z.object({
 });
 export type StillPaying = z.infer<typeof StillPaying>;
 
+const stop = { by: Actor, at: Instant, reason: z.string().optional() };
+
+export const StoppedAccount = z.object({ ...stop, account: z.string() });
+export type StoppedAccount = z.infer<typeof StoppedAccount>;
+
 /** An open request, or else the approved version, or else the last request. */
 export const DirectoryPayee = z.object({
   id: z.string(),
@@ -85,12 +91,15 @@ export const DirectoryPayee = z.object({
   rejected: z.array(PayeeVersion).describe('Its last 10 rejected requests, newest first.'),
   suspension: z
     .object({
-      by: Actor,
-      at: Instant,
-      reason: z.string().optional(),
+      ...stop,
       accounts: z.array(z.string()).describe('No mandate pays these, under any id.'),
     })
     .nullable(),
+  stoppedAccounts: z
+    .array(StoppedAccount)
+    .describe(
+      'Suspended before another account was approved. No mandate pays one until this payee is approved with it.',
+    ),
   reasoning: z.string().optional().describe("The asker's. Lists leave it out."),
   evidence: z.array(Evidence).optional(),
 });

@@ -44,7 +44,11 @@ export type SimilarPayment = z.infer<typeof SimilarPayment>;
 
 /** Why a payment waits for a person, whatever its amount. */
 export const Concern = z.object({
-  reason: z.string().describe('`possible_duplicate`, `rejected_before` or `account_change`.'),
+  reason: z
+    .string()
+    .describe(
+      '`possible_duplicate`, `rejected_before` or `account_change`. An open hold may gain `suspended` and `approver_revoked`.',
+    ),
   message: z.string(),
   duplicateOf,
 });

@@ -46,13 +46,13 @@ export class DirectoryAudit {
       if (stopped !== undefined) this.suspensions.suspend(data.payeeId, stopped, Date.parse(time));
       return;
     }
-    this.suspensions.lift(data.payeeId, Date.parse(time));
-    const { payeeId, version, rail, account, groups, askedBy, review } = data;
+    this.suspensions.lift(data.payeeId, data.account, Date.parse(time));
+    const { payeeId, version, rail, account, groups, askedBy, joinedBy = [], review } = data;
     this.versions.set(payeeId, [
       ...versions,
       { version, destination: `${rail} ${account}`, account, groups, untilMs: Infinity },
     ]);
-    if (isSamePerson(askedBy, review.by) || review.by.role === 'agent')
+    if ([askedBy, ...joinedBy].some((asker) => isSamePerson(asker, review.by)) || review.by.role === 'agent')
       this.faults.add(
         faultAt(
           place,

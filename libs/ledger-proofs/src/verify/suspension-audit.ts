@@ -6,6 +6,7 @@ const CLOCK_SKEW_MS = 5 * 60_000;
 
 interface Suspension {
   readonly payeeId: string;
+  readonly account: string;
   readonly fromMs: number;
   untilMs: number;
 }
@@ -30,15 +31,19 @@ export class SuspensionAudit {
     const key = fold(account);
     const newest = this.newest.get(key);
     const watched = this.byAccount.get(key) ?? { suspensions: [], approvals: newest ? [newest] : [] };
-    const suspension = { payeeId, fromMs, untilMs: Infinity };
+    const suspension = { payeeId, account: key, fromMs, untilMs: Infinity };
     watched.suspensions.push(suspension);
     this.byAccount.set(key, watched);
     this.unliftedByPayee.set(payeeId, [...(this.unliftedByPayee.get(payeeId) ?? []), suspension]);
   }
 
-  lift(payeeId: string, atMs: number): void {
-    for (const suspension of this.unliftedByPayee.get(payeeId) ?? []) suspension.untilMs = atMs;
-    this.unliftedByPayee.delete(payeeId);
+  /** An approval lifts only the suspensions of the account that it names. */
+  lift(payeeId: string, account: string, atMs: number): void {
+    const unlifted = this.unliftedByPayee.get(payeeId) ?? [];
+    for (const suspension of unlifted) if (suspension.account === fold(account)) suspension.untilMs = atMs;
+    const left = unlifted.filter(({ untilMs }) => untilMs === Infinity);
+    if (left.length > 0) this.unliftedByPayee.set(payeeId, left);
+    else this.unliftedByPayee.delete(payeeId);
   }
 
   approve({ data: { paymentId, instruction }, time }: OutlayEvent<'payment.approved'>, place: Place): void {

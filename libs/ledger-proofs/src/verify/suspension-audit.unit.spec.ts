@@ -6,7 +6,7 @@ const ofPayee = (history, type, data) =>
   history.add('mandate-policy', 'payee/alias', `payee.${type}`, { payeeId: 'alias', ...data });
 
 const STEPS = {
-  approve: (history) =>
+  approve: (history, changes = {}) =>
     ofPayee(history, 'approved', {
       version: history.events.length,
       name: 'Alias',
@@ -15,7 +15,10 @@ const STEPS = {
       groups: ['suppliers'],
       askedBy: person('ann'),
       review: { by: person('bob') },
+      ...changes,
     }),
+  move: (history) => STEPS.approve(history, { account: 'new@example.com' }),
+  approveAsJoiner: (history) => STEPS.approve(history, { joinedBy: [person('bob')] }),
   suspend: (history) => ofPayee(history, 'suspended', { by: person('bob') }),
   suspendNamed: (history) =>
     ofPayee(history, 'suspended', { account: 'Shop@example.com', by: person('bob') }),
@@ -31,6 +34,11 @@ it.each([
   ['approve suspend hour pay hour approve', 'current', ALARM],
   ['suspendNamed hour pay week', 'current', ALARM],
   ['approve hour pay back suspend week', 'current', ALARM],
+  ['approve suspend move hour pay week', 'current', ALARM],
+  ['approve suspend move hour approve hour pay week', 'current', /^$/],
+  ['approve move hour pay week', 'current', /^$/],
+  ['approve suspend move hour pay week', 'first', /^$/],
+  ['approveAsJoiner', 'current', /was not approved by a second person/],
   ['approve suspend hour pay', 'current', /^A is pending$/],
   ['approve suspend hour hour pay back approve week', 'current', /^$/],
   ['approve suspend minute pay week', 'current', /^$/],

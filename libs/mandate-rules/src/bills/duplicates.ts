@@ -75,7 +75,7 @@ function concernOver(sighting: Sighting): Concern {
 export const ACCOUNT_CHANGE: Concern = {
   reason: 'account_change',
   message:
-    "A request to change this payee's account waits for an answer, and this payment would go to the old one.",
+    "A change of this payee's account was asked for, and this payment would go to the account from before that request.",
 };
 
 /** Why a payment that no rule denies must still wait for a person. Each reason is given once. */

@@ -2,12 +2,18 @@ import { Agent, eventually, officeTerms } from '#testing';
 import { suppliedAgent, supplier, unique } from '../../directory.fixture.js';
 import { get, getAll, post, type Subject } from '../subject.fixture.js';
 
-/** What earlier releases left without effect: a suspension under another id, a rejection, and a name that a mandate lists. */
+/** What earlier releases left without effect: a suspension under another id or of a replaced account, a rejection, and a name that a mandate lists. */
 export const stoppedAccounts: Subject = async ({ outlay }) => {
   const { name, payeeId, approver, api } = await suppliedAgent(outlay);
   const [stopped, known] = [supplier(payeeId, [name]), supplier(unique('known'), [name])];
   const listed = [{ ...stopped, id: 'alias', name: 'Alias' }, known].map(({ groups, ...payee }) => payee);
   const agent = await outlay.newAgent({ payees: listed });
+  const robbed = await suppliedAgent(outlay);
+  const { groups, ...stolen } = supplier(robbed.payeeId, [robbed.name]);
+  const lister = await outlay.newAgent({ payees: [stolen] });
+  await post(outlay, `/v1/payees/${stolen.id}/suspend`);
+  await post(outlay, '/v1/payees', { ...stolen, groups, account: `${unique('safe')}@supplier.example` });
+  await robbed.approver.must('POST', `/v1/payees/${stolen.id}/approve`);
   await post(outlay, `/v1/payees/${payeeId}/suspend`);
   const moved = { ...stopped, account: `${unique('moved')}@supplier.example` };
   await api.must('POST', '/v1/payees', moved);
@@ -15,6 +21,8 @@ export const stoppedAccounts: Subject = async ({ outlay }) => {
   return {
     read: () => getAll(outlay, [`/v1/payees/${payeeId}`]),
     async finish() {
+      expect((await lister.pay('1.00')).body).toMatchObject({ rule: 'payee', reason: 'suspended' });
+      expect((await robbed.pay('1.00')).body.verdict).toBe('ALLOW');
       expect((await agent.pay('1.00')).body).toMatchObject({ rule: 'payee', reason: 'suspended' });
       expect((await api.must('POST', '/v1/payees', moved)).rejectedBefore).toMatchObject({
         review: { note: 'Not them' },
