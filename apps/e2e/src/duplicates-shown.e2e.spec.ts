@@ -58,7 +58,7 @@ describe('the command', () => {
     expect(list).toContain(resembled);
 
     const shown = await printed('approval', 'show', again.id);
-    expect(shown).toContain('It was rejected before: ');
+    expect(shown).toContain('Rejected before: ');
     expect(shown).toContain(`The same invoice: outlay trace ${rejected.id}`);
     expect(shown).toMatch(/Rejected by \S+\n +\| Never <b>ordered<\/b>\n +\| Ask the shop/);
     expect(shown).not.toContain('Above 0.00');
@@ -155,7 +155,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     expect(await approver.violations()).toEqual([]);
 
     await approver.open(`approvals/${again.id}`);
-    await approver.sees('It was rejected before');
+    await approver.sees('Rejected before');
     expect(await resembled.innerText()).toMatch(
       /Rejected[^]+35.00\sEUR[^]+INV-4200[^]+Never <b>ordered<\/b>/,
     );
@@ -163,7 +163,7 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     await approver.open(`approvals/${similar.id}`);
     expect(await resembled.innerText()).toMatch(new RegExp(`Paid[^]+INV-3107[^]+${first.agent}`));
     await approver.button('Approve').click();
-    await approver.dialog.getByText('It may repeat an earlier payment').waitFor();
+    await approver.dialog.getByText('Possible duplicate').waitFor();
     await approver.button('Cancel').click();
     await resembled.getByRole('link').click();
     await approver.page.waitForURL(`**/trace/${first.id}`);

@@ -71,7 +71,7 @@ describeIn('separate')('one caller against the rest', () => {
         await outlay.sql(`SELECT type FROM public.published JOIN mandate_policy.events USING (seq)
         WHERE tx = (SELECT tx FROM public.published ORDER BY nth LIMIT 1)`);
       expect(firstBatch.length).toBeLessThan(900);
-      expect(firstBatch).toContainEqual({ type: 'outlay.payment.approved.v2' });
+      expect(firstBatch).toContainEqual({ type: 'outlay.payment.approved.v3' });
     });
   });
 

@@ -41,7 +41,7 @@ export class TextRetentionWorker extends PollingWorker {
       );
       const requests = await tx.query<{ payeeId: string; version: number }>(
         `SELECT payee_id AS "payeeId", max(version) AS version FROM payee_texts JOIN payees ON id = payee_id
-         WHERE asked_at < now() - $1 * interval '1 day' AND status <> 'pending' GROUP BY 1 LIMIT ${BATCH_PAYMENTS}`,
+         WHERE payee_texts.asked_at < now() - $1 * interval '1 day' AND status <> 'pending' GROUP BY 1 LIMIT ${BATCH_PAYMENTS}`,
         [days],
       );
 
