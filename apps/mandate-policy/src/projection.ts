@@ -6,7 +6,7 @@ import { ensureSharedAccounts, sharedBudgetId, storeDefinition } from './budgets
 import { addListedPayees, dropListedPayees } from './directory/listed-payees.js';
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
-import { storeRevokedKeys } from './keys/revoked-keys.js';
+import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
 import { linkAmendedAccounts } from './mandates/amended-accounts.js';
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([

@@ -7,7 +7,7 @@ import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
 import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
-import { isKeyRevoked, KEY_REVOKED } from '../keys/revoked-keys.js';
+import { isKeyRevoked, KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import type { PolicySettings } from '../settings.js';

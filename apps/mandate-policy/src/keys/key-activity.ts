@@ -5,7 +5,7 @@ import { statusOf, type PayeeState } from '../directory/payee-state.js';
 import { LISTED } from '../holds/ending.js';
 import { idFloor } from '../ids.js';
 import { paymentView, readDecidedPayments } from '../payments/payment-view.js';
-import { KEY_REVOKED } from './revoked-keys.js';
+import { KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
 
 type Payments = KeyActivity['payments'];
 

@@ -3,7 +3,7 @@ import type { RevocationNotice } from '#contracts';
 import { Database, EventStore } from '#eventing';
 import { endingOf } from '../holds/ending.js';
 import { readHolds } from '../holds/open-hold.js';
-import { KEY_REVOKED, revocationStream } from './revoked-keys.js';
+import { KEY_REVOKED, revocationStream } from '../revoked-keys/revoked-keys.js';
 
 const HOLDS_AT_ONCE = 200;
 

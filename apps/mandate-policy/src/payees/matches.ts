@@ -10,7 +10,7 @@ import {
   rejectionRepeatedBy,
   type PayeeState,
 } from '../directory/payee-state.js';
-import { revokedAmong } from '../keys/revoked-keys.js';
+import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { narrowed, type Reach } from './reach.js';
 
 /** What the rest of the directory, the mandates in force and the revoked keys say of one request. */

@@ -8,7 +8,7 @@ import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references
 import { isReadableBy } from '../budgets/payment-row.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { timeOfId } from '../ids.js';
-import { revokedAmong } from '../keys/revoked-keys.js';
+import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
 
