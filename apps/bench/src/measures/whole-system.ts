@@ -24,8 +24,11 @@ export class Payer {
 
   async pay(payments: number): Promise<void> {
     const { outlay } = this;
-    const unpaid = async (): Promise<number> =>
-      this.proposed - (await numberFrom(outlay, 'SELECT sum(spent) / 100 FROM mandate_policy.budgets'));
+    const unpaid = (): Promise<number> =>
+      numberFrom(
+        outlay,
+        `SELECT count(*) FROM mandate_policy.payments WHERE status IN ('approved', 'pending', 'unknown')`,
+      );
     for (const last = this.proposed + payments; this.proposed < last; this.proposed += STEP) {
       await until(async () => (await unpaid()) <= MAX_UNPAID);
       await drive(this.target, { connections: 32, requests: STEP });

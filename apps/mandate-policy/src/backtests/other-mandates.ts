@@ -16,7 +16,10 @@ export class OtherMandates {
   static async read(sql: Sql, events: readonly Recorded[], bills: readonly Bill[]): Promise<OtherMandates> {
     const lastMs = Math.max(0, ...events.map(({ time }) => Date.parse(time)));
     return new OtherMandates(
-      await EarlierPayments.read(sql, bills, idFloor('pay', lastMs + 1)),
+      await EarlierPayments.read(sql, bills, {
+        beforeId: idFloor('pay', lastMs + 1),
+        outsideRootId: events[0]?.streamid ?? '',
+      }),
       await readReferenced(
         sql,
         events.flatMap(({ data }) => data.resembles ?? []),
@@ -38,8 +41,7 @@ export class OtherMandates {
     });
     const today = this.today.near(
       bill,
-      ({ id, rootId, decidedAtMs }) =>
-        rootId !== bill.rootId && decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
+      ({ id, decidedAtMs }) => decidedAtMs < Date.parse(time) && !recorded.some((each) => each.id === id),
     );
     const referenced = (data.resembles ?? []).flatMap(({ kind, idHash }) => {
       const row = this.referenced.get(idHash);

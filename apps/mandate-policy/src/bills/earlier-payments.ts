@@ -29,6 +29,15 @@ export const storedBillOf = (row: BillRow, evidenceMark?: Mark): StoredBill => (
   row,
 });
 
+/** For a replay, which keeps its own mandate's payments itself. */
+export interface Past {
+  readonly beforeId: string;
+  readonly outsideRootId: string;
+}
+
+/** A replay asks for many proposals at once, and the newest payments may be later than some of them. */
+const PAST_LIMIT = 8;
+
 /** Each search is one descent of an index, so it costs the same however many payments there are. */
 const SEARCH = `
   SELECT marks, payment.*, (SELECT evidence_mark FROM proposal_texts WHERE payment_id = found.id) AS evidence_mark
@@ -46,7 +55,7 @@ const SEARCH = `
       SELECT id COLLATE "C", NULL FROM unnest($4::text[]) AS id
     ) AS hits GROUP BY id
   ) AS found, LATERAL (SELECT ${BILL_COLUMNS} FROM payments WHERE id = found.id OFFSET 0) AS payment
-  WHERE recipient IS NOT NULL ORDER BY found.id`;
+  WHERE recipient IS NOT NULL AND stream <> $6 ORDER BY found.id`;
 
 /** The payments, under any mandate, that may be for one of some bills. */
 export class EarlierPayments {
@@ -54,13 +63,13 @@ export class EarlierPayments {
   /** For each bill: it, and the same for each linked account, with what each is searched by. */
   private readonly searches = new Map<Bill, (readonly [Bill, readonly Search[]])[]>();
 
-  /** To decide by it, hold the locks of the bills' recipients. With `before`, it looks back from that payment's id. */
-  static async read(sql: Sql, bills: readonly Bill[], before?: string): Promise<EarlierPayments> {
+  /** To decide by it, hold the locks of the bills' recipients. */
+  static async read(sql: Sql, bills: readonly Bill[], past?: Past): Promise<EarlierPayments> {
     const read = new EarlierPayments();
     await read.search(
       sql,
       bills.map((bill) => [bill, bill]),
-      before,
+      past,
     );
     return read;
   }
@@ -78,7 +87,7 @@ export class EarlierPayments {
   private async search(
     sql: Sql,
     wanted: readonly (readonly [of: Bill, as: Bill])[],
-    before?: string,
+    past?: Past,
   ): Promise<void> {
     if (wanted.length === 0) return;
     const limits = new Map<Mark, number>();
@@ -90,10 +99,11 @@ export class EarlierPayments {
     const bills = wanted.map(([, sought]) => sought);
     const rows = await sql.query<BillRow & { marks: string[] | null; evidence_mark: string | null }>(SEARCH, [
       [...limits.keys()],
-      [...limits.values()].map((limit) => (before === undefined ? limit : SEARCH_LIMIT)),
+      [...limits.values()].map((limit) => (past ? Math.max(limit, PAST_LIMIT) : limit)),
       [...new Set(bills.flatMap(({ evidenceMark }) => evidenceMark ?? []))],
       bills.flatMap(({ repeats }) => repeats ?? []),
-      before ?? '~',
+      past?.beforeId ?? '~',
+      past?.outsideRootId ?? '',
     ]);
     for (const { marks, evidence_mark: evidence, ...row } of rows)
       this.index.add(
