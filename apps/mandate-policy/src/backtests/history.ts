@@ -7,7 +7,6 @@ import {
   type Bill,
   type BillState,
   type EarlierBill,
-  type Target,
 } from '#mandate-rules';
 import type { Cents } from '#money';
 import { sharedBudgetId } from '../budgets/shared-budget.js';
@@ -29,43 +28,57 @@ export interface Reservation {
   readonly isReplayed: boolean;
 }
 
-/** Hundreds of thousands are kept, so the invoice stays text until it is compared. */
-interface Filed extends Omit<EarlierBill, 'invoice' | 'state'> {
+/** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share one object for whom they pay. */
+interface Filed extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'repeats'> {
+  readonly party: Party;
+  readonly charge: Charge;
   readonly invoice: string | undefined;
+  readonly feeAllowance: Cents | undefined;
+  readonly isReplayed: boolean;
   state: BillState;
 }
 
-interface Open extends Pick<Reservation, 'verdict' | 'isReplayed' | 'feeAllowance'> {
-  readonly charge: Charge;
-  readonly filed: Filed;
-  readonly target: Target;
+interface Party extends Pick<Bill, 'recipient' | 'payee' | 'rootId' | 'agent'> {
+  readonly captureId: string | undefined;
   readonly currency: string;
 }
 
 /** One course of events under a mandate: as it was recorded, or as it would have been. */
 export class History {
   readonly totals = new Totals();
-  private readonly open = new Map<string, Open>();
+  private readonly open = new Map<string, Filed>();
+  private readonly parties = new Map<string, Party>();
 
   constructor(private readonly bills?: BillIndex<Filed>) {}
 
   static withBills(): History {
-    return new History(new BillIndex());
+    return new History(new BillIndex(2 ** 20));
   }
 
   reserve({ id, proposal, bill, feeAllowance, verdict, atMs, budgetIds, isReplayed }: Reservation): void {
-    const { payee, captureId, invoice, currency } = proposal;
-    const target = { payee, captureId, recipient: bill.recipient };
-    const charged = {
-      cents: bill.cents,
-      feeCents: feeAllowance ?? 0n,
-      atMs,
-      isUnattended: verdict === 'ALLOW',
+    const { captureId, invoice, currency } = proposal;
+    const { recipient, payee, rootId, agent, cents, evidenceMark, repeats } = bill;
+    const key = JSON.stringify([recipient, payee, captureId, currency]);
+    const party = this.parties.get(key) ?? { recipient, payee, rootId, agent, captureId, currency };
+    this.parties.set(key, party);
+    const charge = this.totals.add(
+      budgetIds,
+      { cents, feeCents: feeAllowance ?? 0n, atMs, isUnattended: verdict === 'ALLOW' },
+      party,
+    );
+    const filed: Filed = {
+      id,
+      evidenceMark,
+      repeats,
+      party,
+      charge,
+      invoice,
+      feeAllowance,
+      isReplayed,
+      state: 'counted',
     };
-    const charge = this.totals.add(budgetIds, charged, target);
-    const filed: Filed = { ...bill, invoice, id, decidedAtMs: atMs, state: 'counted' };
     this.bills?.add(filed, marksOf(bill, 'counted'));
-    this.open.set(id, { charge, filed, target, currency, verdict, isReplayed, feeAllowance });
+    this.open.set(id, filed);
   }
 
   /** A payment that nothing will ever be recorded for counts as paid. */
@@ -79,29 +92,38 @@ export class History {
       ...(this.bills?.near(bill) ?? []),
       ...ids.flatMap((id) => this.bills?.get(id) ?? []),
     ]);
-    return [...found].map((filed) => ({ ...filed, invoice: readInvoiceNumber(filed.invoice) }));
+    return [...found].map(({ id, party, charge, invoice, evidenceMark, repeats, state }) => ({
+      ...party,
+      id,
+      cents: charge.cents,
+      decidedAtMs: charge.atMs,
+      invoice: readInvoiceNumber(invoice),
+      evidenceMark,
+      repeats,
+      state,
+    }));
   }
 
   /** PayPal's outcome is taken as it was. A person's answer is taken only where a person would still have been asked. */
   settle(event: Settling): void {
     const { type, data } = event;
-    const open = this.open.get(data.paymentId);
-    if (!open) return;
-    const { charge, filed, feeAllowance = 0n } = open;
+    const filed = this.open.get(data.paymentId);
+    if (!filed) return;
+    const { charge, party, feeAllowance = 0n } = filed;
     if (type === 'payment.hold-amended') {
       const added = data.budgets.map(({ name }) => sharedBudgetId(name));
-      if (!open.isReplayed) this.totals.extend(charge, added, open.target);
+      if (!filed.isReplayed) this.totals.extend(charge, added, party);
     } else if (type === 'payment.booked') {
       const { status, fee } = data.outcome;
       this.totals.set(
         charge,
         !isFreed(status),
-        feeTaken(feeAllowance, fee, open.currency, status === 'paid'),
+        feeTaken(feeAllowance, fee, party.currency, status === 'paid'),
       );
       filed.state = isFreed(status) ? 'freed' : 'counted';
       if (status === 'paid') this.close(data.paymentId);
     } else {
-      if (open.verdict === 'HOLD') {
+      if (!charge.isUnattended) {
         this.totals.set(charge, false);
         filed.state = isByPerson(event) ? 'rejected' : 'freed';
       }

@@ -17,7 +17,7 @@ export interface Charge {
   readonly atMs: number;
   readonly isUnattended: boolean;
   /** The tallies that hold it. */
-  readonly tallies: Tally[];
+  tallies: readonly Tally[];
   feeCents: Cents;
   isCounted: boolean;
 }
@@ -81,8 +81,12 @@ export class Totals {
   /** Each charge is in one tally of a key's list, so that a payee's and a recipient's can be added up. */
   private readonly tallies = new Map<string, Tally[]>();
 
-  add(budgetIds: readonly string[], charged: Omit<Charge, 'tallies' | 'isCounted'>, target: Target): Charge {
-    const charge: Charge = { ...charged, tallies: [], isCounted: true };
+  add(
+    budgetIds: readonly string[],
+    { cents, feeCents, atMs, isUnattended }: Omit<Charge, 'tallies' | 'isCounted'>,
+    target: Target,
+  ): Charge {
+    const charge: Charge = { cents, feeCents, atMs, isUnattended, tallies: [], isCounted: true };
     this.extend(charge, budgetIds, target);
     return charge;
   }
@@ -96,7 +100,8 @@ export class Totals {
         const tally = this.tallyUnder(keys);
         tally.charges.splice(tally.charges.findLastIndex(({ atMs }) => atMs <= charge.atMs) + 1, 0, charge);
         tally.change(charge, 1);
-        charge.tallies.push(tally);
+        // Unlike `push`, this leaves no spare room in the array.
+        charge.tallies = charge.tallies.concat(tally);
       }
     }
   }

@@ -2,16 +2,26 @@ import { SEARCH_LIMIT, searchesFor, type Bill, type EarlierBill, type Mark, type
 
 /** Bills in memory, filed as the database files them. */
 export class BillIndex<Entry extends Pick<EarlierBill, 'id' | 'state' | 'evidenceMark'>> {
-  /** Oldest first. Most marks have one bill, which takes no array. */
-  private readonly byMark = new Map<Mark, Entry | Entry[]>();
+  // A backtest files millions of marks, so they are chained through flat arrays, at a third of what a `Map` takes.
+  private readonly marks: Mark[] = [0];
+  private readonly entries: (Entry | undefined)[] = [undefined];
+  /** For each place, the place before it in its bucket. Place 0 ends a chain. */
+  private readonly previous: number[] = [0];
+  private readonly newest: Int32Array;
   private readonly byId = new Map<string, Entry>();
 
+  constructor(buckets = 4_096) {
+    this.newest = new Int32Array(buckets);
+  }
+
+  /** Oldest first. */
   add(entry: Entry, marks: readonly Mark[]): void {
     this.byId.set(entry.id, entry);
     for (const mark of entry.evidenceMark === undefined ? marks : [...marks, entry.evidenceMark]) {
-      const filed = this.byMark.get(mark);
-      if (Array.isArray(filed)) filed.push(entry);
-      else this.byMark.set(mark, filed ? [filed, entry] : entry);
+      const bucket = mark % this.newest.length;
+      this.previous.push(this.newest[bucket] ?? 0);
+      this.entries.push(entry);
+      this.newest[bucket] = this.marks.push(mark) - 1;
     }
   }
 
@@ -30,11 +40,14 @@ export class BillIndex<Entry extends Pick<EarlierBill, 'id' | 'state' | 'evidenc
     const found = new Set(repeated && accepts(repeated) ? [repeated] : []);
     const byEvidence = evidenceMark === undefined ? [] : [{ mark: evidenceMark, limit: SEARCH_LIMIT }];
     for (const { mark, limit } of [...searches, ...byEvidence]) {
-      const filed = this.byMark.get(mark) ?? [];
-      const entries = Array.isArray(filed) ? filed : [filed];
-      for (let at = entries.length - 1, wanted = limit; at >= 0 && wanted > 0; at--) {
-        const entry = entries[at] as Entry;
-        if (entry.state === 'freed' || !accepts(entry)) continue;
+      let wanted = limit;
+      for (
+        let at = this.newest[mark % this.newest.length] ?? 0;
+        at > 0 && wanted > 0;
+        at = this.previous[at] ?? 0
+      ) {
+        const entry = this.entries[at] as Entry;
+        if (this.marks[at] !== mark || entry.state === 'freed' || !accepts(entry)) continue;
         found.add(entry);
         if (entry.state !== 'rejected') wanted--;
       }
