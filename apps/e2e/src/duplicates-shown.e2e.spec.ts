@@ -65,7 +65,7 @@ describe('the command', () => {
 
     const trace = await printed('trace', similar.id);
     for (const text of [
-      'It needed a person (it may repeat an earlier payment)',
+      'It needed a person (possible duplicate)',
       resembled,
       "Reserved 0.25 EUR for PayPal's fee",
     ])
