@@ -110,7 +110,7 @@ export class PayeeRequestsService {
       const state = change.payees.get(request.id);
       const groups = [...request.groups, ...(reach ? groupsBeyond(state, reach) : [])];
       const event =
-        reach && !mayAskFor(state, request.groups, reach)
+        reach && (!mayAskFor(state, request.groups, reach) || new Set(groups).size > LIMITS.groups)
           ? outOfReach(reach)
           : requestFor(state, { ...request, groups }, caller);
       // Before any refusal, or an agent without room could test which ids are taken and leave no trace.

@@ -34,10 +34,11 @@ export function narrowed(state: PayeeState, reach: Reach | undefined): PayeeStat
   const seen = versionsSeen(state, reach);
   // Until a payee is approved, an agent's request has only the groups that it gave.
   if (!seen || !state.inForce) return seen;
-  const shown = (version: PayeeVersion): PayeeVersion => ({
-    ...version,
-    groups: version.groups.filter((group) => reach.knownGroups.includes(group)),
-  });
+  const shown = (version: PayeeVersion): PayeeVersion => {
+    const known = version.groups.filter((group) => reach.knownGroups.includes(group));
+    // None is left of a request that it made under an earlier mandate, and that begins with a group that it gave.
+    return { ...version, groups: known.length > 0 ? known : version.groups.slice(0, 1) };
+  };
   const { latest, inForce, rejected } = seen;
   return {
     ...seen,

@@ -26,7 +26,7 @@ export type PayeeRequest = z.infer<typeof PayeeRequest>;
 
 export const PayeeVersion = z.object({
   ...PayeeDetails.omit({ id: true }).shape,
-  groups: z.array(z.string()).describe('An agent sees only those that its mandates name.'),
+  groups: Groups.min(1).describe('An agent sees only those that its mandates name.'),
   version: z.int(),
   askedBy: Actor,
   askedAt: Instant,
