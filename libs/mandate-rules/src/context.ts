@@ -1,7 +1,7 @@
 import type { Breach, MandateStatus, Payee, Proposal, TermsInForce } from '#contracts';
 import type { Cents } from '#money';
 import type { Ap2Verdict } from './ap2/verdict.js';
-import type { Sighting } from './bills/resemblance.js';
+import type { ResemblanceForReader } from './bills/resemblance.js';
 import type { AccountStanding } from './recipient.js';
 import type { Limited, Usage } from './usage.js';
 
@@ -34,7 +34,7 @@ export interface RuleContext {
   /** For a payout. */
   readonly feeAllowance?: Cents | undefined;
   /** Earlier payments that may be for the same bill, closest first. */
-  readonly sightings?: readonly Sighting[] | undefined;
+  readonly resemblances?: readonly ResemblanceForReader[] | undefined;
   readonly account?: AccountStanding | undefined;
   /** The proposal's payee, if the directory has it in a group of the mandate. */
   readonly listing?: Listing | undefined;

@@ -79,9 +79,9 @@ function objections(
 /** What is checked again when a person approves a hold, or something that it rests on changes. Its amount is reserved already. */
 export function recheck(chain: readonly Link[], hold: Hold, context: RuleContext): Breach[] {
   // Of two holds for one invoice, which earlier releases made, the first to be approved is paid.
-  const sightings = context.sightings?.filter(({ earlier }) => earlier.state !== 'held');
+  const resemblances = context.resemblances?.filter(({ earlier }) => earlier.state !== 'held');
   const isPaid =
-    duplicateBreaches(hold.proposal, { ...context, sightings, nowMs: hold.decidedAtMs }).length > 0;
+    duplicateBreaches(hold.proposal, { ...context, resemblances, nowMs: hold.decidedAtMs }).length > 0;
   return [
     ...(isPaid ? [PAID_MEANWHILE] : []),
     ...objections(chain, hold, context, ['mandate', 'payee', 'window']),

@@ -13,7 +13,7 @@ import {
   type Link,
   type Listing,
   type RuleContext,
-  type Sighting,
+  type ResemblanceForReader,
 } from '#mandate-rules';
 import type { Cents } from '#money';
 import { ap2For, budgetFor, evidenceBreach, listingFor } from './as-recorded.js';
@@ -106,7 +106,7 @@ async function judgeBill(
     feeAllowance:
       payee &&
       feeAllowanceOf({ rail: payee.rail, amount: proposal.amount, currency: root.currency }, sources.fees),
-    sightings: payee && bill && sightingsOf(subject, sources, bill, payee, listing),
+    resemblances: payee && bill && resemblancesFor(subject, sources, bill, payee, listing),
     account: {
       isSuspended: breachesIn(event).some(({ reason }) => reason === 'suspended'),
       isChanging: concernsIn(event).some(({ reason }) => reason === 'account_change'),
@@ -127,13 +127,13 @@ async function judgeBill(
 const ERASED_EVIDENCE = -1;
 
 /** Where the decision compared the same account's bills, its record of other mandates' is truer than how those stand today. */
-function sightingsOf(
+function resemblancesFor(
   { event, then, draft, supposed }: Case,
   sources: Sources,
   bill: Bill,
   payee: Payee,
   listing: Listing | undefined,
-): Sighting[] {
+): ResemblanceForReader[] {
   const { data } = event;
   const { recorded, today, referenced } = sources.elsewhere(bill, event);
   const payeeThen = then[0] && payeeIn(then[0], bill.payee, data.listing && listing);

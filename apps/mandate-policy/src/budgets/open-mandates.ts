@@ -1,5 +1,6 @@
 import type { Sql } from '#eventing';
 import type { OpenMandateUsage } from '#mandate-rules';
+import { lockNames } from '../advisory-locks.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
 
 const LOCK_CLASS = 2_002;
@@ -14,13 +15,8 @@ interface Row {
 }
 
 /** One open mandate may be used under several roots. Take these locks after the roots', and before shared budgets'. */
-export async function lockOpenMandates(sql: Sql, ids: readonly string[]): Promise<void> {
-  await sql.query(
-    `SELECT pg_advisory_xact_lock(${LOCK_CLASS}, key)
-     FROM (SELECT DISTINCT hashtext(id) AS key FROM unnest($1::text[]) AS id ORDER BY 1) AS keys`,
-    [ids],
-  );
-}
+export const lockOpenMandates = (sql: Sql, ids: readonly string[]): Promise<void> =>
+  lockNames(sql, LOCK_CLASS, ids);
 
 /** The running totals of open AP2 mandates. They are summed from the payments, so whatever frees a payment frees them too. */
 export class OpenMandates {

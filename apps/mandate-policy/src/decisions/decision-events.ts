@@ -39,7 +39,7 @@ export function recordOfListing(
 function recordOf({
   request,
   links,
-  context: { nowMs, listing, budgets, ap2, sightings },
+  context: { nowMs, listing, budgets, ap2, resemblances },
   databaseMs,
 }: Judged) {
   const { facts } = request;
@@ -56,7 +56,7 @@ function recordOf({
       budget: budgetOf(terms, usage),
       limitUsage: terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
     })),
-    resembles: sightings?.length ? sightings.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
+    resembles: resemblances?.length ? resemblances.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
     ...request.textHashes,
     ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },
   };

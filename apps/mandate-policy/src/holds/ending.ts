@@ -1,7 +1,7 @@
 import type { Breach, Stopped } from '#contracts';
-import type { NewEvent } from '#eventing';
+import type { EventStore, NewEvent, Transaction } from '#eventing';
 import { POLICY_ACTOR } from '../streams.js';
-import type { OpenHold } from './open-hold.js';
+import { readHolds, type OpenHold } from './open-hold.js';
 
 export const LISTED = 1_000;
 export const NOTHING_STOPPED: Stopped = { holds: [], holdCount: 0, tasks: [], taskCount: 0 };
@@ -15,6 +15,24 @@ export interface EndedHold {
 export function endingOf({ hold: { row, place }, breaches }: EndedHold): NewEvent {
   const data = { paymentId: row.id, rootId: row.stream, review: { by: POLICY_ACTOR }, breaches };
   return { type: 'payment.rejected', data, ...place };
+}
+
+/** Ends those of the payments that are still held once their roots are locked. */
+export async function endHolds(
+  tx: Transaction,
+  eventStore: EventStore,
+  found: readonly { id: string; stream: string }[],
+  breach: Breach,
+): Promise<void> {
+  await eventStore.lock(
+    tx,
+    found.map(({ stream }) => stream),
+  );
+  const holds = await readHolds(tx, 'id', ...found.map(({ id }) => id));
+  await eventStore.record(
+    tx,
+    holds.map((hold) => endingOf({ hold, breaches: [breach] })),
+  );
 }
 
 export function stoppedHolds(ended: readonly EndedHold[]): Pick<Stopped, 'holds' | 'holdCount'> {

@@ -13,7 +13,7 @@ import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../paymen
 import type { PolicySettings } from '../settings.js';
 import { secondsAfter } from '../time.js';
 import { approvalEvent, forbidden, objectionTo } from './approval.js';
-import { endingOf } from './ending.js';
+import { endHolds, endingOf } from './ending.js';
 import { openHoldOf, readHolds, type OpenHold } from './open-hold.js';
 import { RecheckService } from './recheck.service.js';
 import { SeparationService } from './separation.service.js';
@@ -145,17 +145,8 @@ export class HoldsService {
       moves.some((move) => wasHeldFor(hold, move)),
     );
     if (found.length === 0) return;
-    await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(
-        tx,
-        found.map(({ row }) => row.stream),
-      );
-      const holds = await readHolds(tx, 'id', ...found.map(({ row }) => row.id));
-      await this.eventStore.record(
-        tx,
-        holds.map((hold) => endingOf({ hold, breaches: [MOVED] })),
-      );
-    });
+    const rows = found.map(({ row }) => row);
+    await this.database.transaction((tx) => endHolds(tx, this.eventStore, rows, MOVED));
   }
 
   /** As `endForbiddenFor`, for an open AP2 mandate that was revoked. */

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { RevocationNotice } from '#contracts';
 import { Database, EventStore } from '#eventing';
-import { endingOf } from '../holds/ending.js';
-import { readHolds } from '../holds/open-hold.js';
+import { endHolds } from '../holds/ending.js';
 import { KEY_REVOKED, revocationStream } from '../revoked-keys/revoked-keys.js';
 
 const HOLDS_AT_ONCE = 200;
@@ -41,17 +40,7 @@ export class RevocationsService {
       [revokedKeyId],
     );
     if (found.length === 0) return false;
-    await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(
-        tx,
-        found.map(({ stream }) => stream),
-      );
-      const holds = await readHolds(tx, 'id', ...found.map(({ id }) => id));
-      await this.eventStore.record(
-        tx,
-        holds.map((hold) => endingOf({ hold, breaches: [KEY_REVOKED] })),
-      );
-    });
+    await this.database.transaction((tx) => endHolds(tx, this.eventStore, found, KEY_REVOKED));
     return true;
   }
 }

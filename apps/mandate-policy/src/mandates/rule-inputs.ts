@@ -146,7 +146,7 @@ export class RuleInputs {
       return { ...definition, usage: this.scoped.beside(this.state.budgets.budget(id).usage, id, meters) };
     });
     if (!bill) return { nowMs, frozen, listing, budgets };
-    const sightings = this.earlier
+    const resemblances = this.earlier
       .resembling(
         bill,
         {
@@ -167,7 +167,7 @@ export class RuleInputs {
       frozen,
       listing,
       budgets,
-      sightings,
+      resemblances,
       account: this.accounts.of(bill.recipient, bill.agent),
     };
   }

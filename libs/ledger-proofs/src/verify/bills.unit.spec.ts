@@ -1,10 +1,18 @@
 import { foldInvoice } from './bill-keys.js';
-import { AGENT, audits, DAY_MS, HOUR_MS, MINUTE_MS, SILENT, type Books } from './books.fixture.js';
+import {
+  AGENT,
+  audits,
+  DAY_MS,
+  HOUR_MS,
+  MINUTE_MS,
+  SILENT,
+  type PaymentHistory,
+} from './payment-history.fixture.js';
 
 describe('an invoice', () => {
   const first = { invoice: 'INV-3107' };
   const again = { invoice: '#inv 03107', root: 'other', payee: 'twin', agent: 'clerk' };
-  const held = (b: Books) => b.propose('A', '5.00', { ...first, held: true });
+  const held = (b: PaymentHistory) => b.propose('A', '5.00', { ...first, held: true });
   const breaches = [{ rule: 'mandate', reason: 'revoked', message: 'Revoked.' }];
   const TWICE = /was paid twice to one recipient within a year. The other decision is record \d+/;
   audits({}, [
@@ -133,7 +141,7 @@ describe('an invoice', () => {
 });
 
 describe('the same amount', () => {
-  const once = (b: Books, options = {}) => b.paid('A', '5.00', options);
+  const once = (b: PaymentHistory, options = {}) => b.paid('A', '5.00', options);
   const REPEAT = /within the repeat window/;
   const TWICE = /C repeats a payment that another repeats too/;
   audits({}, [

@@ -1,4 +1,13 @@
-import { AGENT, ANN, audits, DAY_MS, HOUR_MS, MINUTE_MS, SILENT, type Books } from './books.fixture.js';
+import {
+  AGENT,
+  ANN,
+  audits,
+  DAY_MS,
+  HOUR_MS,
+  MINUTE_MS,
+  SILENT,
+  type PaymentHistory,
+} from './payment-history.fixture.js';
 
 describe('fees', () => {
   const daily = { maxTotal: '100.00', limits: [{ period: 'day', maxAmount: '20.00' }] };
@@ -101,7 +110,7 @@ describe('a limit per payee', () => {
 
 describe('a shared budget', () => {
   const limit = { period: 'year', maxAmount: '20.00' };
-  const define = (b: Books) =>
+  const define = (b: PaymentHistory) =>
     b.write('budget/ads', 'budget.set', {
       name: 'ads',
       version: 1,
@@ -206,7 +215,7 @@ describe('a tier', () => {
 });
 
 describe('a hold with only a concern', () => {
-  const held = (b: Books) =>
+  const held = (b: PaymentHistory) =>
     b.propose('A', '5.00', { held: true, concerns: [{ reason: 'account_change', message: 'Open.' }] });
   audits({}, [
     ['is released by a person', (b) => held(b).approve('A'), SILENT],

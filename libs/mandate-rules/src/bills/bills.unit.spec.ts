@@ -33,7 +33,7 @@ function supplier(changes = {}) {
     };
     const evidenceDigest = digestOfEvidence(rest.evidence);
     const bill = billFor(terms.payees[0], proposal, { rootId: 'm', agent, evidenceDigest });
-    const sightings = resemblancesOf(bill, index.near(bill), {
+    const resemblances = resemblancesOf(bill, index.near(bill), {
       nowMs: atMs,
       terms,
       isOfDirectory: false,
@@ -42,7 +42,7 @@ function supplier(changes = {}) {
     const { verdict, breaches, concerns } = judge([link], proposal, {
       nowMs: atMs,
       frozen: false,
-      sightings,
+      resemblances,
     });
     const id = `pay-${String(++count).padStart(5, '0')}`;
     if (verdict !== 'DENY') index.add({ ...bill, id, decidedAtMs: atMs, state }, marksOf(bill, state));

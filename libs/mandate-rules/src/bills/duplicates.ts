@@ -1,12 +1,19 @@
 import type { Concern, Proposal } from '#contracts';
 import { quoted, type RuleBreach, type RuleContext } from '../context.js';
-import { repeatWindowMsOf, type Comparison, type Resemblance, type Sighting } from './resemblance.js';
+import {
+  repeatWindowMsOf,
+  type Comparison,
+  type Resemblance,
+  type ResemblanceForReader,
+} from './resemblance.js';
 
 /** After this, a supplier may have begun its numbers again. */
 const YEAR_MS = 365 * 86_400_000;
 
-const idOf = ({ isReadable, earlier }: Sighting): string | undefined => (isReadable ? earlier.id : undefined);
-const nameOf = (sighting: Sighting): string => idOf(sighting) ?? 'a payment of another agent or task';
+const idOf = ({ isReadable, earlier }: ResemblanceForReader): string | undefined =>
+  isReadable ? earlier.id : undefined;
+const nameOf = (resemblance: ResemblanceForReader): string =>
+  idOf(resemblance) ?? 'a payment of another agent or task';
 
 const isDuplicate = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
   kind === 'same_invoice' &&
@@ -16,9 +23,9 @@ const isDuplicate = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: n
 
 export function duplicateBreaches(
   { invoice }: Pick<Proposal, 'invoice'>,
-  { nowMs, sightings = [] }: RuleContext,
+  { nowMs, resemblances = [] }: RuleContext,
 ): RuleBreach[] {
-  const first = sightings.find((each) => isDuplicate(each, nowMs));
+  const first = resemblances.find((each) => isDuplicate(each, nowMs));
   if (!first) return [];
   const message = `Invoice ${quoted(invoice)} is already paid, or being paid, by ${nameOf(first)}. Do not pay it again.`;
   return [{ reason: 'duplicate', message, duplicateOf: idOf(first) }];
@@ -28,9 +35,9 @@ export function duplicateBreaches(
 export function repeatBreaches(
   terms: Comparison['terms'],
   { repeats }: Pick<Proposal, 'repeats'>,
-  { sightings = [] }: RuleContext,
+  { resemblances = [] }: RuleContext,
 ): RuleBreach[] {
-  const first = sightings.find(({ kind }) => kind === 'same_amount');
+  const first = resemblances.find(({ kind }) => kind === 'same_amount');
   if (!first) return [];
   const duplicateOf = idOf(first);
   const resetsAt = new Date(first.earlier.decidedAtMs + repeatWindowMsOf(terms)).toISOString();
@@ -47,9 +54,9 @@ export function repeatBreaches(
   return [{ reason: 'possible_duplicate', message, duplicateOf, resetsAt }];
 }
 
-function concernOver(sighting: Sighting): Concern {
-  const { kind, earlier, isReadable, rejectionNote, isOfLinkedAccount } = sighting;
-  const [name, duplicateOf] = [nameOf(sighting), idOf(sighting)];
+function concernOver(resemblance: ResemblanceForReader): Concern {
+  const { kind, earlier, isReadable, rejectionNote, isOfLinkedAccount } = resemblance;
+  const [name, duplicateOf] = [nameOf(resemblance), idOf(resemblance)];
   if (earlier.state === 'rejected') {
     const what = kind === 'same_invoice' ? 'this invoice' : 'what may be this bill';
     const note = isReadable && rejectionNote ? ` Their note was ${quoted(rejectionNote)}.` : '';
@@ -79,7 +86,7 @@ export const ACCOUNT_CHANGE: Concern = {
 };
 
 /** Why a payment that no rule denies must still wait for a person. Each reason is given once. */
-export function concernsIn({ sightings = [], account }: RuleContext): Concern[] {
-  const concerns = [...sightings.map(concernOver), ...(account?.isChanging ? [ACCOUNT_CHANGE] : [])];
+export function concernsIn({ resemblances = [], account }: RuleContext): Concern[] {
+  const concerns = [...resemblances.map(concernOver), ...(account?.isChanging ? [ACCOUNT_CHANGE] : [])];
   return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);
 }

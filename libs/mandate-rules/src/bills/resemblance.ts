@@ -13,7 +13,7 @@ export interface Resemblance<Earlier extends EarlierBill = EarlierBill> {
 }
 
 /** A resemblance, and what the proposer may be told of it. */
-export interface Sighting extends Resemblance {
+export interface ResemblanceForReader extends Resemblance {
   readonly isReadable: boolean;
   readonly rejectionNote?: string | undefined;
 }

@@ -17,7 +17,7 @@ type Named = 'root' | 'payee' | 'agent' | 'invoice' | 'repeats' | 'captureId' | 
 type Options = Partial<Record<Named, string> & Record<'old' | 'held', boolean>> & Record<string, unknown>;
 
 /** Two root mandates, with decisions of this release or, with `old`, of the one before. */
-export class Books extends History {
+export class PaymentHistory extends History {
   private readonly decisions = new Map<string, { rootId: string }>();
 
   constructor(terms: object) {
@@ -114,13 +114,13 @@ export class Books extends History {
   }
 }
 
-type Case = [string, (books: Books) => unknown, RegExp, object?];
+type Case = [string, (books: PaymentHistory) => unknown, RegExp, object?];
 
 export function audits(terms: object, cases: Case[]): void {
   it.each(cases.map(([name, write, expected, more]) => ({ name, write, expected, more })))(
     '$name',
     async ({ write, expected, more }) => {
-      const books = new Books({ ...terms, ...more });
+      const books = new PaymentHistory({ ...terms, ...more });
       write(books);
       const { faults, unchecked } = await verify(exportOf(chain(books.events)));
       expect(unchecked.join()).not.toMatch(/left out|newer/);
