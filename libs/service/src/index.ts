@@ -29,3 +29,4 @@ export * from './storage/storage-quota.worker.js';
 export * from './storage/storage.module.js';
 export * from './http/free-text.js';
 export * from './version.js';
+export * from './deployment-mark.js';

@@ -18,6 +18,8 @@ import { WITNESS_EVENTS } from './v2/witnesses.js';
 import { KEY_EVENTS as KEY_EVENTS_3 } from './v3/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_3 } from './v3/mandates.js';
 import { PAYEE_EVENTS as PAYEE_EVENTS_3 } from './v3/payees.js';
+import { PAYMENT_EVENTS as PAYMENT_EVENTS_3 } from './v3/payments.js';
+import { STOP_EVENTS } from './v3/stops.js';
 
 /** The format of this release's data. A migration gives it to the database, and replicas of an older format then halt. */
 export const DATA_FORMAT = 3;
@@ -40,7 +42,9 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof FINDING_EVENTS &
   typeof MANDATE_EVENTS_3 &
   typeof PAYEE_EVENTS_3 &
-  typeof KEY_EVENTS_3;
+  typeof KEY_EVENTS_3 &
+  typeof PAYMENT_EVENTS_3 &
+  typeof STOP_EVENTS;
 
 /** Every version of every event, as it is signed and stored: `outlay.payment.approved.v1`. */
 export type StoredEventType = keyof Catalog;
@@ -112,6 +116,8 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(3, 'mandates', MANDATE_EVENTS_3),
   ...entriesOf(3, 'mandates', PAYEE_EVENTS_3),
   ...entriesOf(3, 'mandates', KEY_EVENTS_3),
+  ...entriesOf(3, 'mandates', STOP_EVENTS),
+  ...entriesOf(3, 'payments', PAYMENT_EVENTS_3),
 ]);
 
 const NEWEST_TYPES = new Map([...EVENT_CATALOG].map(([type, { name }]) => [name, type]));

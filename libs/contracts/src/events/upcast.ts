@@ -34,6 +34,10 @@ const UPCASTS: Upcasts = {
   'outlay.check.recorded.v2': unchanged,
   'outlay.payee.approved.v1': unchanged,
   'outlay.payee.suspended.v1': unchanged,
+  'outlay.payment.attempt-started.v1': unchanged,
+  'outlay.payment.attempt-refused.v1': unchanged,
+  'outlay.payment.batch-left.v1': unchanged,
+  'outlay.payment.outcome-recorded.v1': unchanged,
 };
 
 /** An event as a reader sees it: under its name, and in its newest shape. */

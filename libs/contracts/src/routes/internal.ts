@@ -3,6 +3,7 @@ import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
 import { Resolution } from '../api/resolution.js';
 import { RevocationNotice } from '../api/revocations.js';
+import { SentQuery, StopUpdate } from '../api/stop-updates.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
@@ -50,6 +51,22 @@ export const INTERNAL_ROUTES = {
     path: '/internal/revocations/:id/end-holds',
     roles: 'public',
     body: z.object({ since: Instant }),
+    replies: OK,
+  },
+  stopsRead: { method: 'GET', path: '/internal/stops/read', roles: 'public', replies: OK },
+  updateStops: {
+    method: 'POST',
+    path: '/internal/stops/read',
+    roles: 'public',
+    body: StopUpdate,
+    replies: OK,
+  },
+  /** It answers once no call for these payments can still be on its way to PayPal unrecorded. */
+  sentPayments: {
+    method: 'POST',
+    path: '/internal/stops/sent',
+    roles: 'public',
+    body: SentQuery,
     replies: OK,
   },
   ap2Keys: { method: 'GET', path: '/internal/ap2/keys', roles: 'public', replies: OK },

@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { Actor, Instant } from '../v1/values.js';
+
+export const StopCause = z.enum([
+  'pause',
+  'revocation',
+  'suspension',
+  'key_revocation',
+  'ap2_revocation',
+  'drop',
+  'cancellation',
+]);
+
+const paymentIds = z.array(z.string());
+
+/**
+ * What `mandate-policy` tells the executor about approved payments. These share the stream `deployment` with the freeze, so
+ * they have one order, and a position in it says which of them the executor has read. A long list takes several events.
+ */
+export const STOP_EVENTS = {
+  /** With `wait` they are not sent until they are released. With `end` they never are, whatever comes later. */
+  'outlay.sending.stopped.v1': z.object({
+    paymentIds,
+    effect: z.enum(['wait', 'end']),
+    cause: StopCause,
+    /** The id of the mandate, payee or key that was stopped. Absent for what is dropped when a freeze is lifted. */
+    subject: z.string().optional(),
+    /** Why, in a sentence for people. */
+    message: z.string(),
+    by: Actor,
+  }),
+  /** Their pause or the freeze was lifted. Past its deadline, each waits to be renewed or to lapse. */
+  'outlay.sending.released.v1': z.object({ paymentIds, by: Actor }),
+  /** Their mandates still allow them, and they may be sent until `deadline`. */
+  'outlay.sending.renewed.v1': z.object({ paymentIds, deadline: Instant }),
+  /** They will not be renewed again, so their last deadline is final. */
+  'outlay.sending.lapsed.v1': z.object({ paymentIds, message: z.string() }),
+};
