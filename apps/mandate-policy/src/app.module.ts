@@ -14,6 +14,7 @@ import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
 import { RegistrationModule } from './registration/registration.module.js';
 import { StatusModule } from './status/status.module.js';
+import { StopsModule } from './stops/stops.module.js';
 
 @Module({
   imports: [
@@ -32,6 +33,7 @@ import { StatusModule } from './status/status.module.js';
     PaymentsModule,
     RegistrationModule,
     StatusModule,
+    StopsModule,
   ],
 })
 export class AppModule {}

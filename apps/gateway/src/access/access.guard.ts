@@ -18,7 +18,7 @@ import { OidcVerifier } from './oidc-verifier.js';
 import { mcpAudienceOf, mcpChallengeOf } from './protected-resource.js';
 import { Pacer } from './pacer.js';
 import { RateLimiter } from './rate-limiter.js';
-import { RevocationsService } from './revocations.service.js';
+import { RevocationsService } from '../stops/revocations.service.js';
 import { KEY_PREFIX } from './secret.js';
 
 const mayBeLarge = ({ headers }: FastifyRequest): boolean =>

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
+import { StopsModule } from '../stops/stops.module.js';
 import { UpstreamsModule } from '../upstreams/upstreams.module.js';
 import { AccessGuard } from './access.guard.js';
 import { KeyVerifier } from './key-verifier.js';
@@ -9,11 +10,9 @@ import { MadeKeys } from './made-keys.js';
 import { OidcController } from './oidc.controller.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { RateLimiter } from './rate-limiter.js';
-import { RevocationsService } from './revocations.service.js';
-import { RevocationsWorker } from './revocations.worker.js';
 
 @Module({
-  imports: [UpstreamsModule],
+  imports: [StopsModule, UpstreamsModule],
   controllers: [KeysController, OidcController],
   providers: [
     { provide: APP_GUARD, useClass: AccessGuard },
@@ -22,8 +21,6 @@ import { RevocationsWorker } from './revocations.worker.js';
     MadeKeys,
     OidcVerifier,
     RateLimiter,
-    RevocationsService,
-    RevocationsWorker,
   ],
   exports: [KeysService, RateLimiter],
 })

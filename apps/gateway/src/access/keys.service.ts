@@ -14,12 +14,12 @@ import {
 import { Database, EventStore, hasEventType, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
+import { RevocationsService } from '../stops/revocations.service.js';
 import type { KeyRequest } from './key-request.js';
 import { KeyVerifier } from './key-verifier.js';
 import { KeyEntity } from './key.entity.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { FIRST_ADMIN_ID, idOfFirstAdminKey } from './openers.js';
-import { RevocationsService } from './revocations.service.js';
 import { hashOfKey, newKey } from './secret.js';
 
 const DAY_MS = 86_400_000;

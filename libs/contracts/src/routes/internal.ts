@@ -3,7 +3,7 @@ import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
 import { Resolution } from '../api/resolution.js';
 import { RevocationNotice } from '../api/revocations.js';
-import { SentQuery, StopUpdate } from '../api/stop-updates.js';
+import { SentQuery, StopCursor, StopUpdate } from '../api/stop-updates.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
@@ -53,6 +53,7 @@ export const INTERNAL_ROUTES = {
     body: z.object({ since: Instant }),
     replies: OK,
   },
+  stopPage: { method: 'POST', path: '/internal/stops/page', roles: 'public', body: StopCursor, replies: OK },
   stopsRead: { method: 'GET', path: '/internal/stops/read', roles: 'public', replies: OK },
   updateStops: {
     method: 'POST',
