@@ -11,6 +11,7 @@ const STAGES = {
   rate_limit: 'call',
   in_progress: 'call',
   decline: 'call',
+  deny_batch: 'batch',
   pending: 'result',
   unclaimed: 'result',
   fail: 'result',

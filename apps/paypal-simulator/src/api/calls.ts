@@ -4,7 +4,7 @@ import { decimal, hundredths } from '../books/amounts.js';
 import type { NewTransfer } from '../books/books.js';
 import type { Context } from '../context.js';
 import type { FaultName, Operation } from '../faults.js';
-import { Refusal, refusal, serverError, unprocessable } from './errors.js';
+import { receiverRefused, Refusal, refusal, serverError, unprocessable } from './errors.js';
 
 export type IdRequest = FastifyRequest<{ Params: { id: string } }>;
 type Handler = (request: IdRequest, reply: FastifyReply) => Promise<unknown>;
@@ -24,7 +24,7 @@ function refusalFor(fault: FaultName | undefined, operation: Operation): Refusal
       return refusal(409, 'RESOURCE_CONFLICT', 'Still running.', [{ issue: 'PREVIOUS_REQUEST_IN_PROGRESS' }]);
     case 'decline':
       return operation === 'payout'
-        ? refusal(422, 'INSUFFICIENT_FUNDS', 'The balance does not cover this payout.')
+        ? receiverRefused(0)
         : unprocessable(operation === 'refund' ? 'REFUND_NOT_ALLOWED' : 'TRANSACTION_REFUSED');
     default:
       return undefined;

@@ -23,6 +23,14 @@ export function unprocessable(issue: string): Refusal {
   ]);
 }
 
+/** A whole batch is refused for one receiver. `field` says whose, where PayPal does. */
+export function receiverRefused(index?: number): Refusal {
+  const field = index === undefined ? undefined : `items[${index}].receiver`;
+  return refusal(400, 'VALIDATION_ERROR', 'Invalid request - see details.', [
+    { field, location: 'body', issue: 'Receiver is invalid or does not match with type' },
+  ]);
+}
+
 export function notFound(): Refusal {
   return refusal(404, 'RESOURCE_NOT_FOUND', 'No resource has this id.', [{ issue: 'INVALID_RESOURCE_ID' }]);
 }

@@ -1,12 +1,13 @@
-import type { FastifyInstance, onRequestHookHandler } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { AMOUNT_SYNTAX, amountIssue, decimal, feeOn, hundredths, roundedUp } from '../books/amounts.js';
 import { DAY_MS, isOwnAccount, type Books, type NewTransfer } from '../books/books.js';
 import { newId, SIMULATED_ACCOUNT, type Batch, type Transfer } from '../books/records.js';
 import type { Context } from '../context.js';
 import { changing, reading, withResultFault, type Answer, type IdRequest } from './calls.js';
-import { parse, refusal, serverError } from './errors.js';
-import { batchHeaderView, link, payoutItemView } from './views.js';
+import { parse, receiverRefused, refusal, serverError } from './errors.js';
+import { payoutLimits } from './payout-limits.js';
+import { batchHeaderView, link, newBatchHeaderView, payoutItemView } from './views.js';
 
 const BATCH_ID_RETENTION_MS = 30 * DAY_MS;
 
@@ -78,6 +79,8 @@ function checkItems(books: Books, items: readonly Item[]): void {
       ];
       throw refusal(400, 'VALIDATION_ERROR', 'Invalid request - see details.', details);
     }
+    if (/^refused/i.test(receiver)) throw receiverRefused(index);
+    if (/^blocked/i.test(receiver)) throw receiverRefused();
     if (isOwnAccount(receiver)) throw refusal(422, 'SELF_PAY_NOT_ALLOWED', 'An account cannot pay itself.');
     cost += hundredths(amount.value) + hundredths(payoutFee(books, amount));
   }
@@ -85,9 +88,25 @@ function checkItems(books: Books, items: readonly Item[]): void {
     throw refusal(422, 'INSUFFICIENT_FUNDS', 'The balance does not cover this payout.');
 }
 
+function draftsOf(context: Context, items: readonly Item[]): NewTransfer[] {
+  const { books, faults } = context;
+  const drafts = items.map((item) => payoutDraft(books, item));
+  const denying = faults.take('batch', 'payout');
+  if (!denying) return drafts.map((draft) => withResultFault(context, 'payout', draft));
+  const due = { at: books.now() + denying.delayMs, status: 'FAILED' };
+  return drafts.map((draft) => ({
+    ...draft,
+    status: 'PENDING',
+    due,
+    denial: books.settings.deniedBatchItems,
+  }));
+}
+
 /** `PayPal-Request-Id` is ignored here, as it is at PayPal: only `sender_batch_id` stops a second batch. */
 function createBatch(context: Context, { body }: IdRequest): Answer {
   const { books } = context;
+  if (!books.settings.payoutsAuthorized)
+    throw refusal(403, 'AUTHORIZATION_ERROR', 'This account is not authorized to use Payouts.');
   const { sender_batch_header, items } = parse(NewBatch, body, 'VALIDATION_ERROR');
   const senderBatchId = sender_batch_header.sender_batch_id;
   const earlier = batchUsing(books, senderBatchId);
@@ -102,9 +121,8 @@ function createBatch(context: Context, { body }: IdRequest): Answer {
     ]);
   }
   checkItems(books, items);
-  const drafts = items.map((item) => withResultFault(context, 'payout', payoutDraft(books, item)));
-  const batch = openBatch(books, drafts, senderBatchId);
-  const header = { batch_header: batchHeaderView(batch, 'PENDING') };
+  const batch = openBatch(books, draftsOf(context, items), senderBatchId);
+  const header = { batch_header: newBatchHeaderView(batch, 'PENDING') };
   context.webhooks.publish('PAYMENT.PAYOUTSBATCH.PROCESSING', 'payouts', batch.id, () => header);
   return {
     status: 201,
@@ -120,43 +138,36 @@ const Paging = z.object({
   total_required: z.stringbool().default(false),
 });
 
+/** A batch that is not denied is a SUCCESS once it has been processed, whatever became of its items. */
+function batchStatus(items: readonly Transfer[]): string {
+  const isOpen = items.some((item) => item.status === 'PENDING');
+  if (items[0]?.denial) return isOpen ? 'PENDING' : 'DENIED';
+  return isOpen ? 'PROCESSING' : 'SUCCESS';
+}
+
 function readBatch(context: Context, id: string, query: unknown): object {
   const { page, page_size: asked, total_required: isCounted } = parse(Paging, query, 'VALIDATION_ERROR');
   const size = Math.min(asked, context.books.settings.payoutPageSize);
   const batch = context.books.journal.table('batches').get(id);
   if (!batch) throw unknownId();
-  const items = batch.transferIds.flatMap((transferId) => context.books.transfer(transferId) ?? []);
-  // A batch is a SUCCESS once it has been processed, whatever became of its items.
-  const status = items.some((item) => item.status === 'PENDING') ? 'PROCESSING' : 'SUCCESS';
+  const all = batch.transferIds.flatMap((transferId) => context.books.transfer(transferId) ?? []);
+  const items = all.filter(({ denial }) => denial !== 'unlisted');
   return {
-    batch_header: batchHeaderView(batch, status),
+    batch_header: batchHeaderView(context, batch, batchStatus(all)),
     items: items.slice((page - 1) * size, page * size).map((item) => payoutItemView(context, item)),
     ...(isCounted && { total_items: items.length, total_pages: Math.ceil(items.length / size) }),
-  };
-}
-
-/** Counts the calls that it let in during the last minute. */
-function rateLimit(books: Books): onRequestHookHandler {
-  let recent: number[] = [];
-  return (_request, _reply, done) => {
-    const limit = books.settings.payoutPostsPerMinute;
-    if (limit === 0) return done();
-    recent = recent.filter((at) => books.now() - at < 60_000);
-    if (recent.length >= limit) throw refusal(429, 'RATE_LIMIT_REACHED', 'Too many requests.');
-    recent.push(books.now());
-    done();
   };
 }
 
 export function payoutRoutes(app: FastifyInstance, context: Context): void {
   const itemOf = (id: string): Transfer => {
     const item = context.books.transfer(id);
-    if (item?.payoutItemId !== id) throw unknownId();
+    if (item?.payoutItemId !== id || item.denial === 'unlisted') throw unknownId();
     return item;
   };
   app.post<{ Params: { id: string } }>(
     '/v1/payments/payouts',
-    { onRequest: rateLimit(context.books) },
+    payoutLimits(context.books),
     changing(context, 'payout', (request) => createBatch(context, request)),
   );
   app.get(

@@ -31,15 +31,25 @@ function party(account: string): View {
   return { email_address: account.includes('@') ? account : undefined, merchant_id: accountIdOf(account) };
 }
 
+const feeCharged = (item: Transfer): bigint =>
+  item.denial || standingOf(item) === 'failed' ? 0n : hundredths(item.fee);
+
+function shownStatus({ status, denial }: Transfer): string | undefined {
+  if (denial === undefined || denial === 'failed') return status;
+  return denial === 'pending' ? 'PENDING' : undefined;
+}
+
 export function payoutItemView(source: Source, item: Transfer): View {
-  const { currency, status, receiver, payoutItemId = '', parentId = '' } = item;
-  const hasFailed = standingOf(item) === 'failed';
-  const error = hasFailed ? 'RECEIVER_ACCOUNT_LOCKED' : status === 'UNCLAIMED' && 'RECEIVER_UNREGISTERED';
+  const { currency, receiver, payoutItemId = '', parentId = '' } = item;
+  const status = shownStatus(item);
+  const hasFailed = standingOf(item) === 'failed' && status === item.status;
+  const failure = item.denial ? 'RISK_DECLINE' : 'RECEIVER_ACCOUNT_LOCKED';
+  const error = hasFailed ? failure : status === 'UNCLAIMED' && 'RECEIVER_UNREGISTERED';
   return {
     payout_item_id: payoutItemId,
-    transaction_id: hasFailed ? undefined : item.id,
+    transaction_id: hasFailed || item.denial ? undefined : (item.returnId ?? item.id),
     transaction_status: status,
-    payout_item_fee: { currency, value: hasFailed ? decimal(0n, currency) : item.fee },
+    payout_item_fee: { currency, value: decimal(feeCharged(item), currency) },
     payout_batch_id: parentId,
     sender_batch_id: source.books.journal.table('batches').get(parentId)?.senderBatchId,
     payout_item: {
@@ -58,12 +68,27 @@ export function payoutItemView(source: Source, item: Transfer): View {
   };
 }
 
-export function batchHeaderView(batch: Batch, status: string): View {
+/** The header in the answer to a new batch, which has no totals. */
+export function newBatchHeaderView(batch: Batch, status: string): View {
   return {
     payout_batch_id: batch.id,
     batch_status: status,
     time_created: timeOf(batch.createdAt),
     sender_batch_header: { sender_batch_id: batch.senderBatchId },
+  };
+}
+
+export function batchHeaderView({ books }: Source, batch: Batch, status: string): View {
+  const items = batch.transferIds.flatMap((id) => books.transfer(id) ?? []);
+  const currency = items[0]?.currency ?? '';
+  const total = (of: (item: Transfer) => bigint): View => {
+    const sum = items.reduce((sofar, item) => sofar + of(item), 0n);
+    return { currency, value: decimal(sum, currency) };
+  };
+  return {
+    ...newBatchHeaderView(batch, status),
+    amount: total(({ amount }) => hundredths(amount)),
+    fees: total(feeCharged),
   };
 }
 

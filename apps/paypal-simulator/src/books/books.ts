@@ -88,6 +88,7 @@ export class Books {
       ...before,
       status,
       updatedAt: at,
+      returnId: status === 'RETURNED' && this.settings.returnedItemHasNewId ? newId(17) : undefined,
       movedAt: before.movedAt ?? (standing === 'moved' ? at : undefined),
       due: status === 'UNCLAIMED' ? { at: at + UNCLAIMED_LIFE_MS, status: 'RETURNED' } : due,
     });
@@ -135,7 +136,7 @@ export class Books {
     const original = this.journal.table('rows').get(transfer.id);
     if (!original) return;
     const { amount, fee, currency, transactionId } = original;
-    const id = newId(17);
+    const id = transfer.returnId ?? newId(17);
     const at = this.now();
     this.putRow({ ...original, status: code === 'T1107' ? original.status : 'V', updatedAt: at });
     this.putRow({
@@ -162,7 +163,7 @@ export class Books {
       id,
       transactionId: transfer.rowId,
       code: transfer.code,
-      status: ROW_STATUS[standingOf(transfer) ?? 'pending'],
+      status: ROW_STATUS[transfer.denial ? 'failed' : (standingOf(transfer) ?? 'pending')],
       amount: isDebit ? negated(amount, currency) : amount,
       fee: bearsFee ? negated(transfer.fee, currency) : '0',
       currency,

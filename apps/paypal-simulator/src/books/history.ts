@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { decimal } from './amounts.js';
+import { decimal, hundredths } from './amounts.js';
 import { effectOnBalance, type Books } from './books.js';
-import type { Row, Settings } from './records.js';
+import type { Row, Settings, Transfer } from './records.js';
 
 /** Holds and reserves move money between the available and the withheld balance, and leave the total as it is. */
 const HOLD = /^T(1105|111[01]|150[0-3]|21(0[1-9]|1[0-5]))$/;
@@ -10,20 +10,23 @@ const MOVES_NOTHING = /^T(130[0-2]|9800)$/;
 const derivedId = (id: string, code: string): string =>
   `9H${createHash('sha256').update(`${id}${code}`).digest('hex').slice(0, 15).toUpperCase()}`;
 
-/** A payout is three rows: a hold of its amount and fee, the payout, and the release. */
-function rowsOfPayout(row: Row, { payoutHoldRows, payoutReferenceInSearch }: Settings): Row[] {
+const costOf = (item: Transfer | undefined): bigint =>
+  item ? hundredths(item.amount) + hundredths(item.fee) : 0n;
+
+/** A batch has one hold, of all its amounts and fees, listed before its first item. A release follows each item. */
+function rowsOfPayout(books: Books, row: Row, item: Transfer): Row[] {
+  const { payoutHoldRows, payoutReferenceInSearch } = books.settings;
   const payout = payoutReferenceInSearch ? row : { ...row, reference: undefined };
-  if (!payoutHoldRows || row.status === 'D') return [payout];
+  if (!payoutHoldRows || item.denial) return [payout];
   const { currency, createdAt } = row;
-  const beside = (code: string, sign: bigint, relatedId?: string): Row => {
+  const beside = (code: string, amount: bigint, relatedId?: string): Row => {
     const id = derivedId(row.id, code);
-    const amount = decimal(sign * effectOnBalance(row), currency);
     return {
       id,
       transactionId: id,
       code,
       status: 'S',
-      amount,
+      amount: decimal(amount, currency),
       fee: '0',
       currency,
       relatedId,
@@ -31,7 +34,11 @@ function rowsOfPayout(row: Row, { payoutHoldRows, payoutReferenceInSearch }: Set
       updatedAt: createdAt,
     };
   };
-  return [beside('T1503', 1n), payout, beside('T1105', -1n, row.transactionId)];
+  const release = beside('T1105', costOf(item), row.transactionId);
+  const { transferIds = [] } = books.journal.table('batches').get(item.parentId ?? '') ?? {};
+  if (transferIds[0] !== item.id) return [payout, release];
+  const held = transferIds.reduce((sum, id) => sum + costOf(books.transfer(id)), 0n);
+  return [beside('T1503', -held), payout, release];
 }
 
 /** The rows that search lists for an inclusive range of seconds, of those that exist at `visibleUntil`. */
@@ -44,8 +51,8 @@ export function rowsBetween(books: Books, start: number, end: number, visibleUnt
   for (const stored of books.journal.table('rows').values()) {
     if (stored.createdAt > visibleUntil || stored.updatedAt < start) continue;
     const row = stored.updatedAt > visibleUntil ? asItWas(stored, visibleUntil) : stored;
-    const isPayout = books.transfer(row.id)?.kind === 'payout';
-    rows.push(...(isPayout ? rowsOfPayout(row, books.settings) : [row]).filter(isListed));
+    const item = books.transfer(row.id);
+    rows.push(...(item?.kind === 'payout' ? rowsOfPayout(books, row, item) : [row]).filter(isListed));
   }
   return rows.sort((left, right) => left.createdAt - right.createdAt);
 }
@@ -53,6 +60,7 @@ export function rowsBetween(books: Books, start: number, end: number, visibleUnt
 /** A change that the data has not reached yet. */
 function asItWas(row: Row, at: number): Row {
   const { createdAt, completedAt = createdAt } = row;
+  if (row.status === 'D' && completedAt <= at) return row;
   return completedAt > at
     ? { ...row, status: 'P', updatedAt: createdAt }
     : { ...row, status: 'S', updatedAt: completedAt };

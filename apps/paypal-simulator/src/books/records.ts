@@ -39,6 +39,10 @@ export const STANDINGS: Readonly<Record<TransferKind, Readonly<Record<string, St
   outside: { PENDING: 'pending', COMPLETED: 'moved', FAILED: 'failed' },
 };
 
+/** How the items of a denied batch read afterwards. */
+export const DENIED_ITEMS = ['failed', 'pending', 'no_status', 'unlisted'] as const;
+export type DeniedItems = (typeof DENIED_ITEMS)[number];
+
 export interface Transfer {
   /** A payout's transaction id, a capture id or a refund id. */
   readonly id: string;
@@ -62,6 +66,10 @@ export interface Transfer {
   /** The batch, order or refunded capture. */
   readonly parentId?: string;
   readonly payoutItemId?: string;
+  /** Set on each item of a batch that is denied, or is about to be. */
+  readonly denial?: DeniedItems;
+  /** The id of the row that returned it, if the item has shown that id since. */
+  readonly returnId?: string;
   readonly refunded?: string;
   readonly createdAt: number;
   readonly updatedAt: number;
@@ -140,6 +148,10 @@ export interface Settings {
   readonly payoutDelaySeconds: number;
   /** 0 for no limit. */
   readonly payoutPostsPerMinute: number;
+  /** After this many refused batches in a minute, the next get 429. 0 for no limit. */
+  readonly payoutRefusalsPerMinute: number;
+  /** Whether the account may make payouts. */
+  readonly payoutsAuthorized: boolean;
   readonly latencyMs: number;
   /** The most items on a page of a batch, whatever is asked for. */
   readonly payoutPageSize: number;
@@ -152,7 +164,7 @@ export interface Settings {
   readonly openingBalance: string;
   readonly webhookUrl?: string;
   readonly eventListLagSeconds: number;
-  /** Whether search shows a hold and its release beside each payout. */
+  /** Whether search shows a hold for each batch and a release for each of its items. */
   readonly payoutHoldRows: boolean;
   /** Each further address of a payee, and the primary one that search shows in its place. */
   readonly aliases: Readonly<Record<string, string>>;
@@ -162,6 +174,9 @@ export interface Settings {
   readonly pendingInBalance: 'all' | 'debits' | 'none';
   readonly balanceHoldsItsSecond: boolean;
   readonly payoutReferenceInSearch: boolean;
+  readonly deniedBatchItems: DeniedItems;
+  /** Whether an item that is cancelled or returned shows another `transaction_id` from then on. */
+  readonly returnedItemHasNewId: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -169,6 +184,8 @@ export const DEFAULT_SETTINGS: Settings = {
   clockOffsetMs: 0,
   payoutDelaySeconds: 0,
   payoutPostsPerMinute: 0,
+  payoutRefusalsPerMinute: 0,
+  payoutsAuthorized: true,
   latencyMs: 0,
   payoutPageSize: 1_000,
   searchLagSeconds: 0,
@@ -184,6 +201,8 @@ export const DEFAULT_SETTINGS: Settings = {
   pendingInBalance: 'debits',
   balanceHoldsItsSecond: false,
   payoutReferenceInSearch: true,
+  deniedBatchItems: 'failed',
+  returnedItemHasNewId: false,
 };
 
 export interface Tables {

@@ -2,7 +2,7 @@ import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import { parse } from '../api/errors.js';
 import { Time } from '../api/reporting.js';
-import { SIMULATED_ACCOUNT } from '../books/records.js';
+import { DENIED_ITEMS, SIMULATED_ACCOUNT } from '../books/records.js';
 import type { Context } from '../context.js';
 import { FAULT_NAMES, OPERATIONS } from '../faults.js';
 import { HttpUrl } from '../options.js';
@@ -24,6 +24,8 @@ const SettingChanges = z
   .strictObject({
     payoutDelaySeconds: Seconds,
     payoutPostsPerMinute: z.int().min(0),
+    payoutRefusalsPerMinute: z.int().min(0),
+    payoutsAuthorized: z.boolean(),
     latencyMs: z.int().min(0).max(600_000),
     payoutPageSize: z.int().min(1).max(1_000),
     searchLagSeconds: Seconds,
@@ -42,6 +44,8 @@ const SettingChanges = z
     pendingInBalance: z.enum(['all', 'debits', 'none']),
     balanceHoldsItsSecond: z.boolean(),
     payoutReferenceInSearch: z.boolean(),
+    deniedBatchItems: z.enum(DENIED_ITEMS),
+    returnedItemHasNewId: z.boolean(),
   })
   .partial();
 const Subscription = z.strictObject({ url: HttpUrl.nullable() });

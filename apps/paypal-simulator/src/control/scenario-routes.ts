@@ -110,6 +110,7 @@ function receiveCapture(books: Books, request: z.infer<typeof IncomingCapture>):
 function settle(books: Books, transfer: Transfer, wanted: string | undefined): Transfer {
   const { kind } = transfer;
   const status = wanted ?? (kind === 'payout' ? 'SUCCESS' : 'COMPLETED');
+  if (transfer.denial) throw conflict('Its batch is denied.');
   if (standingOf(transfer) !== 'pending') throw conflict(`It is ${transfer.status}, not pending.`);
   if (!standingOf({ kind, status }))
     throw conflict(`The status must be one of ${Object.keys(STANDINGS[kind]).join(', ')}.`);

@@ -38,11 +38,13 @@ export function announce(context: Context, transfer: Transfer): void {
   if (type === undefined) return;
   if (kind === 'capture') return webhooks.publish(type, kind, id, () => captureView(context, transfer));
   if (kind === 'refund') return webhooks.publish(type, kind, id, () => refundView(context, transfer));
-  webhooks.publish(type, 'payouts_item', id, () => payoutItemView(context, transfer));
+  const { denial, returnId = id } = transfer;
+  if (denial === undefined || denial === 'failed')
+    webhooks.publish(type, 'payouts_item', returnId, () => payoutItemView(context, transfer));
   const batch = books.journal.table('batches').get(parentId);
-  if (status === 'SUCCESS' && batch?.transferIds.at(-1) === id) {
-    webhooks.publish('PAYMENT.PAYOUTSBATCH.SUCCESS', 'payouts', batch.id, () => ({
-      batch_header: batchHeaderView(batch, 'SUCCESS'),
-    }));
-  }
+  if (batch?.transferIds.at(-1) !== id || (status !== 'SUCCESS' && !denial)) return;
+  const ending = denial ? 'DENIED' : 'SUCCESS';
+  webhooks.publish(`PAYMENT.PAYOUTSBATCH.${ending}`, 'payouts', batch.id, () => ({
+    batch_header: batchHeaderView(context, batch, ending),
+  }));
 }

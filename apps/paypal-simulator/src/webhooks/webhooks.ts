@@ -10,6 +10,7 @@ import { loadIdentity, type Identity } from './identity.js';
 
 const DEFAULT_SUBSCRIPTION = [
   'PAYMENT.PAYOUTS-ITEM.*',
+  'PAYMENT.PAYOUTSBATCH.DENIED',
   'PAYMENT.CAPTURE.*',
   'PAYMENT.REFUND.*',
   'CUSTOMER.DISPUTE.*',
