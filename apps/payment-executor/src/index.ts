@@ -6,6 +6,7 @@ import { requeueOpenPayments } from './executions/recover.js';
 import { ExecutorTables1798000001000 } from './migrations/1798000001000-executor-tables.js';
 import { PayoutBatches1799000004000 } from './migrations/1799000004000-payout-batches.js';
 import { DueTimes1801000001000 } from './migrations/1801000001000-due-times.js';
+import { StopsAndBatchNumbers1801000005000 } from './migrations/1801000005000-stops-and-batch-numbers.js';
 import { ExecutorSettings } from './settings.js';
 
 export const paymentExecutor: ServiceDefinition<ExecutorSettings> = {
@@ -13,7 +14,12 @@ export const paymentExecutor: ServiceDefinition<ExecutorSettings> = {
   module: AppModule,
   settings: ExecutorSettings,
   checkSettings: checkPayPalSettings,
-  migrations: [ExecutorTables1798000001000, PayoutBatches1799000004000, DueTimes1801000001000],
+  migrations: [
+    ExecutorTables1798000001000,
+    PayoutBatches1799000004000,
+    DueTimes1801000001000,
+    StopsAndBatchNumbers1801000005000,
+  ],
   projection,
   consumedTopics: ['decisions.approved'],
   // No call is made before its attempt has been published.

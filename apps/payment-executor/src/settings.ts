@@ -18,7 +18,7 @@ export class ExecutorSettings extends PayPalServiceSettings {
 
   @Setting('OUTLAY_PAYOUT_BATCH_ITEMS', 'The most payouts that share one call')
   @IsWholeNumber(1, 1_000)
-  readonly payoutBatchItems: number = 100;
+  readonly payoutBatchItems: number = 500;
 
   @Setting('OUTLAY_EXECUTOR_LEASE_MS', 'How long a silent replica keeps its payments')
   @IsWholeNumber(500, 600_000)

@@ -30,6 +30,7 @@ export * from './events/message.js';
 export * from './events/upcast.js';
 export * from './field-errors.js';
 export * from './limits.js';
+export * from './payment-id.js';
 export * from './payment-status.js';
 export * from './routes/dtos.js';
 export { SLOW } from './routes/endpoints.js';

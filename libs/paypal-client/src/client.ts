@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { replyOf, type Reply } from './replies.js';
 import {
@@ -59,7 +60,9 @@ export class PayPalClient {
 
   /** Past `notAfter` (epoch milliseconds) a request is not written, and the reply is `deferred`. */
   sendPayout(request: PayPalRequest, notAfter?: number): Promise<Reply<PayoutBatch>> {
-    return this.send(request, PayoutBatchReply, notAfter);
+    // A batch id may be tried with other items. The header then differs, so a 2xx is never the replay of another request.
+    const requestId = `${request.requestId}-${hash('sha256', request.body).slice(0, 16)}`;
+    return this.send({ ...request, requestId }, PayoutBatchReply, notAfter);
   }
 
   /** Creates or captures an order. */

@@ -8,3 +8,4 @@ export type { NoteText } from './note.js';
 export type { Grant } from './token.js';
 export * from './search-window.js';
 export type { Webhook } from './webhooks.js';
+export * from './sent-payment.js';

@@ -10,6 +10,8 @@ export interface Refused {
   readonly detail: string;
   /** For a repeated `sender_batch_id`: the batch that has it. */
   readonly existingBatchId?: string;
+  /** For a batch: the indexes of the items that the error names. */
+  readonly namedItems?: readonly number[];
 }
 
 /** This call certainly did nothing, and may be made again later. */
@@ -19,6 +21,8 @@ export interface Deferred {
   readonly retryAfterMs?: number;
   /** PayPal said that it gets too many calls. */
   readonly isThrottled?: boolean;
+  /** Set where PayPal answered. */
+  readonly code?: string;
 }
 
 /** This call may or may not have acted. */
@@ -59,6 +63,9 @@ const ErrorBody = z
   })
   .catch({});
 
+/** `items[3].receiver`, or the JSON pointer `/items/3/receiver`. */
+const ITEM_FIELD = /^\/?items[[/](\d+)/;
+
 /** Links name other hosts than the one called, so only the id is taken from them. */
 export function idInLink(href: string | undefined, collection: string): string | undefined {
   return new RegExp(`/${collection}/([\\w-]+)/?(?:\\?|$)`).exec(href ?? '')?.[1];
@@ -89,11 +96,18 @@ function failureOf(status: number, text: string, retryAfter: string | undefined)
   const detail = `PayPal answered ${status} ${code}${words ? `: ${words}` : ''}${body.debug_id ? ` (debug id ${body.debug_id})` : ''}`;
 
   if (status === 429)
-    return { kind: 'deferred', detail, retryAfterMs: retryAfterMs(retryAfter), isThrottled: true };
+    return { kind: 'deferred', code, detail, retryAfterMs: retryAfterMs(retryAfter), isThrottled: true };
   const isStillRunning = status === 408 || status === 409 || code.endsWith('_IN_PROGRESS');
   if (status < 400 || status >= 500 || isStillRunning) return { kind: 'unknown', detail };
   if (first?.field?.toUpperCase() !== 'SENDER_BATCH_ID' || body.name !== 'USER_BUSINESS_ERROR') {
-    return { kind: 'refused', status, code, detail };
+    const namedItems = (body.details ?? []).flatMap(({ field = '' }) => ITEM_FIELD.exec(field)?.[1] ?? []);
+    return {
+      kind: 'refused',
+      status,
+      code,
+      detail,
+      ...(namedItems[0] && { namedItems: namedItems.map(Number) }),
+    };
   }
   const existingBatchId = idInLink(first.link[0]?.href, 'payouts');
   return { kind: 'refused', status, code: 'SENDER_BATCH_ID_USED', detail, existingBatchId };

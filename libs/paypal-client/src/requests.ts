@@ -104,7 +104,7 @@ export function captureRequest(reference: string, orderId: string): PayPalReques
 }
 
 /** The amount is always stated: without one, PayPal refunds all that is left. */
-export function refundRequest(terms: PaymentTerms, captureId: string): PayPalRequest {
+export function refundRequest(terms: PaymentTerms, captureId: string, key = terms.reference): PayPalRequest {
   const { reference } = terms;
   const body = {
     amount: moneyOf(terms),
@@ -114,7 +114,7 @@ export function refundRequest(terms: PaymentTerms, captureId: string): PayPalReq
   };
   return {
     path: `/v2/payments/captures/${pathSegment(captureId)}/refund`,
-    requestId: `${reference}-refund`,
+    requestId: `${key}-refund`,
     body: JSON.stringify(body),
   };
 }

@@ -42,6 +42,9 @@ export interface PayoutBatch {
   /** Those of one page. */
   readonly items: readonly Movement[];
   readonly pages?: number;
+  /** Of all its items, without fees. */
+  readonly total?: PayPalMoney;
+  readonly itemCount?: number;
 }
 
 export interface Order extends Particulars {
@@ -125,12 +128,15 @@ export const PayoutItemReply: z.ZodType<Movement> = z
 
 export const PayoutBatchReply: z.ZodType<PayoutBatch> = z
   .object({
-    batch_header: z.object({ payout_batch_id: Id, batch_status: OptionalText }),
+    batch_header: z.object({ payout_batch_id: Id, batch_status: OptionalText, amount: lenient(PayoutMoney) }),
     items: z.array(PayoutItemReply).default([]),
     total_pages: lenient(z.int()),
+    total_items: lenient(z.int()),
   })
-  .transform(({ batch_header: header, items, total_pages: pages }) => ({
+  .transform(({ batch_header: header, items, total_pages: pages, total_items: itemCount }) => ({
     pages,
+    itemCount,
+    total: header.amount,
     id: header.payout_batch_id,
     status: header.batch_status,
     items,

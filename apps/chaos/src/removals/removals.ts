@@ -13,8 +13,7 @@ import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
 import { DecisionBatch } from '../../../mandate-policy/dist/decisions/decision-batch.js';
 import * as results from '../../../payment-executor/dist/rules/apply-result.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';
-import * as executionState from '../../../payment-executor/dist/rules/execution-state.js';
-import * as plan from '../../../payment-executor/dist/rules/plan.js';
+import * as restores from '../../../payment-executor/dist/rules/restores.js';
 import type { GuardName } from '../guards.js';
 import { replace } from './replace.js';
 
@@ -64,10 +63,6 @@ export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
   /** A payout that may have been sent joins whichever batch is next, and is sent under that batch's key. */
   'batch-membership'() {
     replace(batches, 'boundKeyOf', () => () => undefined);
-    replace(executionState, 'evolve', (evolve) => (state, event, at) => {
-      const isPayoutAttempt = event.type === 'payment.attempt-started' && event.data.operation === 'payout';
-      return evolve(isPayoutAttempt ? { ...state, call: undefined } : state, event, at);
-    });
   },
 
   'unknown-reservations'() {
@@ -86,12 +81,7 @@ export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
   /** It sends before the broker has the attempt, and believes a recovered database that shows none. */
   'forgotten-attempts'() {
     replace(outbox, 'publicationOf', () => () => Promise.resolve('published'));
-    replace(
-      plan,
-      'planWhenDue',
-      (planWhenDue) => (execution, policy, restores) =>
-        planWhenDue(execution, policy, { ...restores, recoveredAt: undefined }),
-    );
+    replace(restores, 'presumeSentIfRestored', () => () => undefined);
   },
 
   /** The offsets of the old topic are believed of the new one, by the writer and by the consumer. */

@@ -1,7 +1,6 @@
 import { mergePayouts, type PayPalClient } from '#paypal-client';
-import type { CallResult } from '../rails/call-result.js';
+import type { Answer } from '../rails/call-result.js';
 import { PAYMENT_RAILS } from '../rails/index.js';
-import type { ResultFor } from '../rails/rail.js';
 import type { Job } from '../rules/steps.js';
 
 /** The jobs that share one exchange with PayPal. */
@@ -24,10 +23,14 @@ export function callPayPal(
   paypal: PayPalClient,
   jobs: JobGroup,
   { sendBy, offsetMs }: { sendBy: number; offsetMs: number },
-): Promise<CallResult | ResultFor> {
+): Promise<Answer> {
   const [{ approval, step, ids, batchId }] = jobs;
   const rail = PAYMENT_RAILS[approval.terms.rail];
-  const members = { references: jobs.map((job) => job.approval.paymentId), isShared: batchId !== undefined };
+  const members = {
+    references: jobs.map((job) => job.approval.paymentId),
+    isShared: batchId !== undefined,
+    isMixed: jobs.some((job) => job.approval.agent !== approval.agent),
+  };
   if (step.kind === 'read') return rail.read(paypal, ids, members);
   const sends = jobs.flatMap((job) => (job.step.kind === 'send' ? job.step : []));
   const request = batchId

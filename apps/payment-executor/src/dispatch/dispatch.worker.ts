@@ -1,25 +1,21 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import {
-  causeOf,
-  Database,
-  EventStore,
-  publicationOf,
-  type OutboxPosition,
-  type ServiceStore,
-} from '#eventing';
+import { causeOf, Database, EventStore, type ServiceStore } from '#eventing';
 import { PayPalClient } from '#paypal-client';
 import { PollingWorker, SERVICE_STORE, SETTINGS } from '#service';
-import { CircuitBreaker } from './circuit-breaker.js';
 import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
-import type { CallResult } from '../rails/call-result.js';
-import type { ResultFor } from '../rails/rail.js';
+import { renewLeases } from '../executions/work.repository.js';
+import type { Answer } from '../rails/call-result.js';
+import { batchPrefixOf } from '../rules/batch-ids.js';
 import { Pace } from '../rules/pace.js';
-import { callPayPal, groupJobs, type JobGroup } from './call.js';
-import { processBatch, type FinishedJob } from './process-batch.js';
 import type { Job } from '../rules/steps.js';
 import { policyOf, type ExecutorSettings } from '../settings.js';
-import { renewLeases } from '../executions/work.repository.js';
+import { callPayPal, groupJobs, type JobGroup } from './call.js';
+import { CircuitBreaker } from './circuit-breaker.js';
+import { ClearanceService, STOPPED, type Clearance } from './clearance.service.js';
+import { resultOfJob, type FinishedCall } from './finished-calls.js';
+import { processBatch } from './process-batch.js';
 
 const POLL_MS = 1_000;
 /** Waits up to this long are timed exactly; longer ones are left to the poll. */
@@ -27,11 +23,11 @@ const TIMED_WAIT_MS = 5_000;
 /** Lets the answers to a batch's calls gather, so that the next batch records them together. */
 const GATHER_MS = 15;
 const DRAIN_MS = 10_000;
-const PUBLICATION_POLL_MS = { first: 5, longest: 200 };
 
 /** When a batch's calls may be made, by this replica's own clock, which may be wrong. */
-interface Clearance {
-  readonly isPublished: Promise<boolean>;
+interface Window {
+  /** Absent where the batch only reads. */
+  readonly clearance: Promise<Clearance> | undefined;
   readonly incarnation: string | undefined;
   readonly sendBy: number;
   /** Turns an instant by the database's clock into one that is no later by ours. */
@@ -44,7 +40,7 @@ export class DispatchWorker extends PollingWorker {
   private readonly breaker = new CircuitBreaker();
   private readonly leased = new Map<string, Job>();
   private readonly calls = new Set<Promise<void>>();
-  private readonly finished: FinishedJob[] = [];
+  private readonly finished: FinishedCall[] = [];
   private readonly alarms = new Set<number>();
 
   constructor(
@@ -53,6 +49,7 @@ export class DispatchWorker extends PollingWorker {
     private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly paypal: PayPalClient,
+    private readonly clearances: ClearanceService,
     private readonly telemetry: ExecutorTelemetry,
   ) {
     super('Paying', POLL_MS);
@@ -70,37 +67,39 @@ export class DispatchWorker extends PollingWorker {
     return wasFull;
   }
 
-  private async batch(free: number): Promise<boolean> {
-    const { leaseMs } = this.settings;
+  private async batch(room: number): Promise<boolean> {
+    const { leaseMs, deployment, signingKey } = this.settings;
     // Answers stay queued until a commit is confirmed; applying one twice changes nothing.
     const finished = [...this.finished];
-    // A payer's approval is followed at once by a capture, which needs its place kept.
-    const room = free - finished.filter(({ result }) => result.kind === 'uncaptured_order').length;
     // Counted from before the transaction, so it ends no later than the lease in the database.
     const startedAt = Date.now();
     const sendBy = startedAt + leaseMs;
     const input = {
       finished,
       room,
+      // Not random, so that a database from before its first batch finds the same numbers.
+      firstPrefix: batchPrefixOf(hash('sha256', `${deployment} ${signingKey.kid}`)),
       leased: [...this.leased.keys()],
       leaseMs,
       policy: policyOf(this.settings),
       pace: new Pace(this.settings.payoutCallsPerMinute),
       hasBroker: this.store.transport.isIndependent,
     };
-    const { jobs, executions, wasFull, shortestWaitMs, outbox } = await this.database.transaction((tx) =>
-      processBatch(tx, this.eventStore, input),
+    const { jobs, executions, alerts, wasFull, shortestWaitMs, outbox } = await this.database.transaction(
+      (tx) => processBatch(tx, this.eventStore, input),
     );
-    for (const { approval } of this.finished.splice(0, finished.length))
+    for (const { approval } of this.finished.splice(0, finished.length).flatMap((call) => call.jobs))
       this.leased.delete(approval.paymentId);
     if (jobs.length > 0) this.breaker.noteCall(Date.now(), Math.random());
-    const clearance = {
-      isPublished: outbox ? this.awaitPublication(outbox, sendBy) : Promise.resolve(true),
+    const paymentIds = jobs.map(({ approval }) => approval.paymentId);
+    const window = {
+      clearance: outbox && this.clearances.clear(outbox, paymentIds, sendBy),
       incarnation: outbox?.incarnation,
       sendBy,
       offsetMs: startedAt - (executions[0]?.now ?? startedAt),
     };
-    for (const group of groupJobs(jobs)) this.start(group, clearance);
+    for (const group of groupJobs(jobs)) this.start(group, window);
+    for (const reason of alerts) this.logger.error({ reason }, 'Payments wait for a person');
     this.telemetry.committed(executions);
     if (shortestWaitMs <= TIMED_WAIT_MS) this.wakeIn(shortestWaitMs);
     return wasFull;
@@ -120,51 +119,38 @@ export class DispatchWorker extends PollingWorker {
     ).unref();
   }
 
-  /** A database can forget an attempt in a failover. The broker then still has it, so the payment is not freed as never sent. */
-  private async awaitPublication(outbox: OutboxPosition, sendBy: number): Promise<boolean> {
-    for (let pauseMs = PUBLICATION_POLL_MS.first; Date.now() < sendBy; pauseMs *= 1.3) {
-      await sleep(Math.min(pauseMs, PUBLICATION_POLL_MS.longest));
-      const publication = await publicationOf(this.database, outbox).catch(() => 'queued');
-      if (publication !== 'queued') return publication === 'published';
-    }
-    return false;
-  }
-
-  private start(jobs: JobGroup, clearance: Clearance): void {
-    const call = this.perform(jobs, clearance).then((finished) => {
+  private start(jobs: JobGroup, window: Window): void {
+    const call = this.perform(jobs, window).then((finished) => {
       this.calls.delete(call);
-      this.breaker.note((finished[0] as FinishedJob).result);
-      this.finished.push(...finished);
+      this.finished.push(finished);
       this.wake();
     });
     this.calls.add(call);
     for (const job of jobs) this.leased.set(job.approval.paymentId, job);
   }
 
-  private async perform(jobs: JobGroup, clearance: Clearance): Promise<FinishedJob[]> {
-    const isUnpublished = jobs[0].step.kind === 'send' && !(await clearance.isPublished);
+  private async perform(jobs: JobGroup, window: Window): Promise<FinishedCall> {
+    const clearance = jobs[0].step.kind === 'send' ? await window.clearance : undefined;
+    if (clearance?.kind === 'unpublished') {
+      const detail = 'The broker was not seen to have the attempt until it was too late to send.';
+      const answer = { kind: 'deferred', detail } as const;
+      this.breaker.note(answer);
+      return { jobs, answer, unpublishedOn: window.incarnation };
+    }
+    if (clearance?.kind === 'withheld')
+      return { jobs, answer: { kind: 'deferred', detail: clearance.detail } };
+    if (jobs.some(({ approval }) => clearance?.stopped.has(approval.paymentId)))
+      return { jobs, answer: { kind: 'deferred', detail: STOPPED } };
     const done = this.telemetry.startCall(jobs);
-    const answer: CallResult | ResultFor = isUnpublished
-      ? {
-          kind: 'deferred',
-          detail: 'The broker was not seen to have the attempt until it was too late to send.',
-        }
-      : await this.call(jobs, clearance);
-    const finished = jobs.map((job) => ({
-      ...job,
-      unpublishedOn: isUnpublished ? clearance.incarnation : undefined,
-      result: {
-        ...(typeof answer === 'function' ? answer(job.approval.paymentId) : answer),
-        attempt: job.step.kind === 'send' ? job.step.attempt : undefined,
-      },
-    }));
-    done(finished.map(({ result }) => result));
-    return finished;
+    const answer = await this.call(jobs, { ...window, ...clearance });
+    this.breaker.note(resultOfJob(answer, jobs[0]));
+    done(jobs.map((job) => resultOfJob(answer, job)));
+    return { jobs, answer };
   }
 
-  private async call(jobs: JobGroup, clearance: Clearance): Promise<CallResult | ResultFor> {
+  private async call(jobs: JobGroup, window: Window): Promise<Answer> {
     try {
-      return await callPayPal(this.paypal, jobs, clearance);
+      return await callPayPal(this.paypal, jobs, window);
     } catch (error) {
       return { kind: 'unknown', detail: causeOf(error) };
     }

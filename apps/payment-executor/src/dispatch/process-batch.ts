@@ -1,40 +1,21 @@
-import { randomUUID } from 'node:crypto';
-
-import {
-  outboxPosition,
-  recoveredAt,
-  type EventStore,
-  type OutboxPosition,
-  type Transaction,
-} from '#eventing';
-import type { CallResult } from '../rails/call-result.js';
-import { applyResult } from '../rules/apply-result.js';
-import { groupPayouts, startPayouts, type ReadyPayout } from '../rules/batches.js';
-import type { Pace } from '../rules/pace.js';
-import { isPaced, planAfter, planWhenDue } from '../rules/plan.js';
-import { lockPayoutState, saveDebt } from '../executions/payout-state.repository.js';
-import type { Approval } from '../rules/execution-state.js';
-import type { Job, Next, Policy, Restores } from '../rules/steps.js';
-import type { PaymentExecution } from '../rules/payment-execution.js';
+import { outboxPosition, type EventStore, type OutboxPosition, type Transaction } from '#eventing';
 import { updateExecutions } from '../executions/executions.repository.js';
-import {
-  enqueue,
-  lockDue,
-  lockDueBatches,
-  lockWork,
-  reschedule,
-  type Schedule,
-  type Lease,
-} from '../executions/work.repository.js';
-
-export interface FinishedJob extends Job {
-  readonly result: CallResult;
-  /** Set when the attempt never reached the broker: the incarnation of the database that recorded it. */
-  readonly unpublishedOn?: string | undefined;
-}
+import { lockSendingState, saveDebt } from '../executions/payout-state.repository.js';
+import { isPayoutInFlight } from '../executions/work.repository.js';
+import { batchIdOf } from '../rules/batch-ids.js';
+import { nextPayoutCall, startPayouts, type ReadyPayout } from '../rules/batches.js';
+import type { Pace } from '../rules/pace.js';
+import { pausedAgents } from '../rules/pauses.js';
+import type { PaymentExecution } from '../rules/payment-execution.js';
+import { planWhenDue } from '../rules/plan.js';
+import type { Job, Policy } from '../rules/steps.js';
+import { stillOnRecord, type FinishedCall } from './finished-calls.js';
+import { lockAllDue } from './lock-due.js';
+import { recordAnswers, type Round } from './record-answers.js';
+import { schedule, type Planned } from './schedule.js';
 
 export interface BatchInput {
-  readonly finished: readonly FinishedJob[];
+  readonly finished: readonly FinishedCall[];
   /** How many calls may be started. */
   readonly room: number;
   /** The payments that this replica has leased, finished or not. */
@@ -43,16 +24,14 @@ export interface BatchInput {
   readonly policy: Policy;
   readonly pace: Pace;
   readonly hasBroker: boolean;
+  /** For a database that has sent no batch yet. */
+  readonly firstPrefix: string;
 }
-
-/** Bounds one transaction. */
-const PAYOUTS_AT_ONCE = 300;
-/** After a 429, so that payouts gather in batches even where PayPal's limit is lower than the setting. */
-const THROTTLED_PAUSE_MS = { shortest: 1_000, longest: 60_000 };
 
 export interface BatchResult {
   readonly jobs: readonly Job[];
   readonly executions: readonly PaymentExecution[];
+  readonly alerts: readonly string[];
   /** The batch took as many as it had room for, so more may be due. */
   readonly wasFull: boolean;
   readonly shortestWaitMs: number;
@@ -60,11 +39,8 @@ export interface BatchResult {
   readonly outbox?: OutboxPosition | undefined;
 }
 
-interface Planned {
-  readonly execution: PaymentExecution;
-  /** Absent where this replica no longer holds the payment. */
-  readonly next?: Next;
-}
+/** After a 429, so that payouts gather in batches even where PayPal's limit is lower than the setting. */
+const THROTTLED_PAUSE_MS = { shortest: 1_000, longest: 60_000 };
 
 /**
  * One transaction's work: it records the answers that have come in, and takes up the payments that are due.
@@ -75,157 +51,100 @@ export async function processBatch(
   eventStore: EventStore,
   input: BatchInput,
 ): Promise<BatchResult> {
-  const { room, policy, pace } = input;
+  const { pace, leased, leaseMs } = input;
   const finished = await stillOnRecord(tx, input.finished);
-  const [state, leases] = await Promise.all([
-    lockPayoutState(tx, input.hasBroker),
-    lockWork(
-      tx,
-      finished.map(({ approval }) => approval.paymentId),
-    ),
-  ]);
-  const debtBeforeMs = Math.max(state.debtMs, debtAfterThrottling(finished, pace));
-  const freeCalls = Math.min(room, pace.freeCalls(debtBeforeMs));
-  const { due, wasFull } = await lockAllDue(tx, input, freeCalls);
-  if (finished.length + due.length === 0)
-    return {
-      jobs: [],
-      executions: [],
-      wasFull: false,
-      shortestWaitMs: pace.waitMs(debtBeforeMs) || Infinity,
-    };
-  const eventsLostAt = state.eventsLostAt?.getTime();
-  const restoredAt = due.length > 0 ? (await recoveredAt(tx))?.getTime() : undefined;
-  const restores = { eventsLostAt, recoveredAt: Math.max(restoredAt ?? 0, eventsLostAt ?? 0) || undefined };
+  const {
+    now,
+    number,
+    pauses,
+    debtMs: oldDebtMs,
+    hasEndings,
+    ...facts
+  } = await lockSendingState(tx, input.hasBroker);
+  const first: Round = {
+    now,
+    number: number ?? { prefix: input.firstPrefix, next: 1 },
+    conditions: { ...input.policy, ...facts, pauses: new Map(Object.entries(pauses ?? {})) },
+  };
+  const recorded =
+    finished.length > 0
+      ? await recordAnswers({ tx, eventStore, leased, leaseMs }, finished, first)
+      : undefined;
+  const round = recorded?.round ?? first;
 
-  const approvals = [...finished.map(({ approval }) => approval), ...due];
-  // Shared, so that the members of a batch stay due together.
-  const jitter = Math.random();
-  const { planned, calls, isLeftOver } = await updateExecutions(tx, eventStore, approvals, (executionOf) => {
-    const answered = finished.map(({ approval, claim, result }): Planned => {
-      const execution = executionOf(approval);
-      applyResult(execution, result);
-      // A replica that has lost its lease still tells what it learnt, but starts nothing.
-      const isHolder = leases.get(approval.paymentId)?.claim === claim;
-      const ownJitter = execution.batchId ? jitter : Math.random();
-      return { execution, next: isHolder ? planAfter(execution, result, policy, ownJitter) : undefined };
-    });
-    const taken = planDue(due.map(executionOf), policy, restores, freeCalls);
-    return { ...taken, planned: [...answered, ...taken.planned] };
+  const debtBeforeMs = Math.max(oldDebtMs, debtAfterThrottling(finished, pace));
+  const calls = input.room - (recorded?.jobs.length ?? 0);
+  // The next number is known only once the call before it has been answered.
+  const isCallFree =
+    calls > 0 && pace.freeCalls(debtBeforeMs) > 0 && facts.hasPermit && !(await isPayoutInFlight(tx));
+  const paused = pausedAgents(round.conditions.pauses, now);
+  const { due, wasFull } = await lockAllDue(tx, {
+    calls,
+    payouts: isCallFree ? input.policy.batchItems : 0,
+    hasEndings,
+    pausedAgents: paused.map(({ agent }) => agent),
+    except: leased,
   });
+  const taken =
+    due.length === 0
+      ? []
+      : await updateExecutions(tx, eventStore, due, (executionOf) =>
+          planDue(due.map(executionOf), round, isCallFree),
+        );
+  const started = await schedule(tx, taken, new Map(), leaseMs);
 
-  const debtMs = debtBeforeMs + calls * pace.intervalMs;
-  const [jobs] = await Promise.all([
-    schedule(tx, planned, leases, input.leaseMs),
-    debtMs > state.debtMs && saveDebt(tx, debtMs),
+  const jobs = [...(recorded?.jobs ?? []), ...started];
+  const isPaying = started.some(({ step }) => step.kind === 'send' && step.operation === 'payout');
+  const debtMs = debtBeforeMs + (isPaying ? pace.intervalMs : 0);
+  const [outbox] = await Promise.all([
+    jobs.some(({ step }) => step.kind === 'send') ? outboxPosition(tx) : undefined,
+    debtMs > oldDebtMs && saveDebt(tx, debtMs),
   ]);
-  const waits = planned.flatMap(({ next }) => (next?.kind === 'wait' ? next.delayMs : []));
+  const planned = [...(recorded?.planned ?? []), ...taken];
   return {
     jobs,
-    outbox: jobs.some(({ step }) => step.kind === 'send') ? await outboxPosition(tx) : undefined,
+    outbox,
     executions: planned.map(({ execution }) => execution),
-    wasFull: wasFull || isLeftOver,
-    shortestWaitMs: Math.min(pace.waitMs(debtMs) || Infinity, ...waits),
+    alerts: recorded?.alerts ?? [],
+    wasFull,
+    shortestWaitMs: planned.reduce(
+      (shortest, { next }) => (next?.kind === 'wait' ? Math.min(shortest, next.delayMs) : shortest),
+      Math.min(pace.waitMs(debtMs) || Infinity, ...paused.map(({ until }) => until - now)),
+    ),
   };
 }
 
-function debtAfterThrottling(finished: readonly FinishedJob[], pace: Pace): number {
+function debtAfterThrottling(finished: readonly FinishedCall[], pace: Pace): number {
   const { shortest, longest } = THROTTLED_PAUSE_MS;
-  const debts = finished.flatMap(({ step, result }) =>
-    step.kind === 'send' && step.operation === 'payout' && result.kind === 'deferred' && result.isThrottled
-      ? pace.debtAfterPause(Math.min(longest, Math.max(shortest, result.retryAfterMs ?? 0)))
+  const debts = finished.flatMap(({ jobs: [{ step }], answer }) =>
+    step.kind === 'send' && step.operation === 'payout' && answer.kind === 'deferred' && answer.isThrottled
+      ? pace.debtAfterPause(Math.min(longest, Math.max(shortest, answer.retryAfterMs ?? 0)))
       : [],
   );
   return Math.max(0, ...debts);
 }
 
-/** Batches that were formed before come first. A backlog of payouts leaves half of the room to other calls. */
-async function lockAllDue(
-  tx: Transaction,
-  { room, leased: except, policy }: BatchInput,
-  freeCalls: number,
-): Promise<{ due: Approval[]; wasFull: boolean }> {
-  const batches = Math.ceil(PAYOUTS_AT_ONCE / policy.batchItems);
-  const payouts = Math.min(freeCalls, batches) * policy.batchItems;
-  const [repeats, fresh] = await Promise.all([
-    lockDueBatches(tx, { isPaced: true, limit: Math.min(freeCalls, batches), except }),
-    lockDue(tx, { isPaced: true, limit: payouts, except }),
-  ]);
-  const rest = Math.max(Math.floor(room / 2), room - Math.min(freeCalls, repeats.length + fresh.length));
-  const [reads, others] = await Promise.all([
-    lockDueBatches(tx, { isPaced: false, limit: Math.min(rest, batches), except }),
-    lockDue(tx, { isPaced: false, limit: rest, except }),
-  ]);
-  const isFull = (rows: readonly Approval[], limit: number): boolean => limit > 0 && rows.length >= limit;
-  return {
-    due: [...repeats, ...fresh, ...reads, ...others],
-    wasFull: isFull(fresh, payouts) || isFull(others, rest) || repeats.length + reads.length > 0,
-  };
-}
-
-/** Payouts for which no call is free stay due. */
+/** Payouts that are not in the one call stay due, and keep their place in the queue. */
 function planDue(
   executions: readonly PaymentExecution[],
-  policy: Policy,
-  restores: Restores,
-  freeCalls: number,
-): { planned: Planned[]; calls: number; isLeftOver: boolean } {
+  { conditions, number }: Round,
+  isCallFree: boolean,
+): Planned[] {
   const planned: Planned[] = [];
   const ready: ReadyPayout[] = [];
   for (const execution of executions) {
-    const next = planWhenDue(execution, policy, restores);
+    const next = planWhenDue(execution, conditions);
     if (next.kind === 'ready') ready.push({ execution, request: next.request });
     else planned.push({ execution, next });
   }
-  const calls = groupPayouts(ready, policy);
-  const leftOver = calls.splice(freeCalls).flatMap(({ members }) => members);
-  const started = calls.flatMap((call) => startPayouts(call, `batch-${randomUUID()}`, policy));
-  return {
-    planned: [
-      ...planned,
-      ...started.map(([execution, next]) => ({ execution, next })),
-      ...leftOver.map(({ execution }) => ({ execution, next: { kind: 'wait', delayMs: 0 } as const })),
-    ],
-    calls: calls.length,
-    isLeftOver: leftOver.length > 0,
-  };
-}
-
-/** A database that may have lost an attempt may have given its number to another, which "never sent" must not close. */
-async function stillOnRecord(
-  tx: Transaction,
-  finished: readonly FinishedJob[],
-): Promise<readonly FinishedJob[]> {
-  if (finished.every(({ unpublishedOn }) => unpublishedOn === undefined)) return finished;
-  const { incarnation } = await outboxPosition(tx);
-  return finished.filter(({ unpublishedOn = incarnation }) => unpublishedOn === incarnation);
-}
-
-/** Writes down when each payment is next due, and leases those that have a step to take now. */
-async function schedule(
-  tx: Transaction,
-  planned: readonly Planned[],
-  leases: ReadonlyMap<string, Lease>,
-  leaseMs: number,
-): Promise<Job[]> {
-  const claim = randomUUID();
-  const jobs: Job[] = [];
-  const schedules: Schedule[] = [];
-  const revived: Approval[] = [];
-  for (const { execution, next } of planned) {
-    const { approval, ids, batchId } = execution;
-    const { paymentId } = approval;
-    const row = { paymentId, batchId, isPaced: isPaced(execution) };
-    if (next === undefined) {
-      if (execution.events.length > 0 && !leases.has(paymentId)) revived.push(approval);
-    } else if (next.kind === 'stop' || next.kind === 'wait') {
-      schedules.push({ ...row, dueInMs: next.kind === 'wait' ? next.delayMs : undefined });
-    } else {
-      schedules.push({ ...row, dueInMs: leaseMs, claim });
-      jobs.push({ approval, claim, step: next, ids, batchId });
-    }
-  }
-  await reschedule(tx, schedules);
-  await enqueue(tx, revived);
-  return jobs;
+  const call = isCallFree ? nextPayoutCall(ready, conditions, Math.random()) : undefined;
+  const started = new Map(call ? startPayouts(call, batchIdOf(number), conditions) : []);
+  const changed = ready.filter(({ execution }) => execution.events.length > 0);
+  return [
+    ...planned,
+    ...changed.map(({ execution }): Planned => ({
+      execution,
+      next: started.get(execution) ?? { kind: 'wait', delayMs: 0 },
+    })),
+  ];
 }

@@ -1,11 +1,6 @@
-import {
-  columnsOf,
-  type EventStore,
-  type Projection,
-  type Sql,
-  type StoredEvent,
-  type Transaction,
-} from '#eventing';
+import type { OutlayEvent } from '#contracts';
+import { columnsOf, type EventStore, type Projection, type Sql, type Transaction } from '#eventing';
+import { batchNumberOf } from '../rules/batch-ids.js';
 import {
   evolve,
   INITIAL_STATE,
@@ -15,11 +10,18 @@ import {
   type ExecutionState,
 } from '../rules/execution-state.js';
 import { PaymentExecution } from '../rules/payment-execution.js';
+import { readDirectives } from './directives.repository.js';
+import { applyHaltEvent, databaseTime } from './halts.repository.js';
+import { raiseNumbers } from './payout-state.repository.js';
 
 const STREAM_PREFIX = 'payment/';
 export const streamOf = (paymentId: string): string => STREAM_PREFIX + paymentId;
 
-async function load(sql: Sql, paymentIds: readonly string[]): Promise<Map<string, ExecutionState>> {
+export async function readStates(
+  sql: Sql,
+  paymentIds: readonly string[],
+): Promise<Map<string, ExecutionState>> {
+  if (paymentIds.length === 0) return new Map();
   const rows = await sql.query<{ payment_id: string; progress: ExecutionState }>(
     'SELECT payment_id, progress FROM executions WHERE payment_id = ANY($1)',
     [paymentIds],
@@ -28,7 +30,7 @@ async function load(sql: Sql, paymentIds: readonly string[]): Promise<Map<string
 }
 
 export async function readState(sql: Sql, paymentId: string): Promise<ExecutionState> {
-  return (await load(sql, [paymentId])).get(paymentId) ?? INITIAL_STATE;
+  return (await readStates(sql, [paymentId])).get(paymentId) ?? INITIAL_STATE;
 }
 
 async function save(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
@@ -49,10 +51,23 @@ async function save(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Prom
 }
 
 export const projection: Projection = {
-  tables: ['executions'],
+  tables: ['executions', 'halts'],
   async apply(tx, stored) {
-    const events = (stored as readonly StoredEvent<PaymentEventType>[]).map(({ event }) => event);
-    const states = await load(
+    const events: OutlayEvent<PaymentEventType>[] = [];
+    for (const { event } of stored) {
+      if (event.type === 'executor.halted' || event.type === 'executor.resumed')
+        await applyHaltEvent(tx, event);
+      if (event.streamid.startsWith(STREAM_PREFIX)) events.push(event as OutlayEvent<PaymentEventType>);
+    }
+    // After a restore the last number that was tried is tried again, as PayPal may not have taken it.
+    await raiseNumbers(
+      tx,
+      events.flatMap(
+        ({ type, data }) =>
+          (type === 'payment.attempt-started' && batchNumberOf(data.request.requestId)) || [],
+      ),
+    );
+    const states = await readStates(
       tx,
       events.map(({ data }) => data.paymentId),
     );
@@ -74,16 +89,21 @@ export async function updateExecutions<Result>(
   const paymentIds = approvals.map(({ paymentId }) => paymentId);
   const streams = await eventStore.lock(tx, paymentIds.map(streamOf));
   // The database's clock, by which the deadline was set.
-  const [before, [clock]] = await Promise.all([
-    load(tx, paymentIds),
-    tx.query<{ now: Date }>('SELECT clock_timestamp() AS now'),
+  const [before, directives, time] = await Promise.all([
+    readStates(tx, paymentIds),
+    readDirectives(tx, paymentIds),
+    databaseTime(tx),
   ]);
-  const { now: time } = clock as { now: Date };
   const executions = new Map<string, PaymentExecution>();
   const result = decide((approval) => {
     const execution =
       executions.get(approval.paymentId) ??
-      new PaymentExecution(approval, before.get(approval.paymentId) ?? INITIAL_STATE, time.getTime());
+      new PaymentExecution(
+        approval,
+        before.get(approval.paymentId) ?? INITIAL_STATE,
+        time.getTime(),
+        directives.get(approval.paymentId),
+      );
     executions.set(approval.paymentId, execution);
     return execution;
   });

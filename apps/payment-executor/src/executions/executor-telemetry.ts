@@ -6,6 +6,8 @@ import type { CallResult } from '../rails/call-result.js';
 import type { Job } from '../rules/steps.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
 import { countExecutions } from './executions.repository.js';
+import { openHalt } from './halts.repository.js';
+import { countPausedRails } from './payout-state.repository.js';
 import { backlogSeconds } from './work.repository.js';
 
 /** The executor's metrics, spans and log lines. */
@@ -42,6 +44,14 @@ export class ExecutorTelemetry {
     );
     metrics.gauge('outlay_payments_escalated', 'Payments that wait for a person', () =>
       countExecutions(database, 'escalated'),
+    );
+    metrics.gauge('outlay_executor_halted', '1 while PayPal has payments that the database lacks', async () =>
+      Number((await openHalt(database)) !== undefined),
+    );
+    metrics.gauge(
+      'outlay_rails_paused',
+      "Rails and balances for which PayPal refuses the account's payments",
+      () => countPausedRails(database),
     );
     metrics.gauge('outlay_executor_backlog_seconds', 'How long the oldest due payment has waited', () =>
       backlogSeconds(database),

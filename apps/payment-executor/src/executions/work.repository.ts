@@ -1,6 +1,8 @@
 import { columnsOf, type Sql } from '#eventing';
 import type { Approval } from '../rules/execution-state.js';
 
+const IS_FREE = '(claim IS NULL OR due_at <= now())';
+
 /** Work rows are always locked before streams, and in id order where the lock may wait. */
 export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise<void> {
   if (approvals.length === 0) return;
@@ -40,7 +42,10 @@ export interface Wanted {
 }
 
 /** Locks what is due and in no shared batch. Agents take turns, so one's backlog does not delay another. */
-export async function lockDue(sql: Sql, { isPaced, limit, except }: Wanted): Promise<Approval[]> {
+export async function lockDue(
+  sql: Sql,
+  { isPaced, limit, except, exceptAgents }: Wanted & { readonly exceptAgents: readonly string[] },
+): Promise<Approval[]> {
   if (limit <= 0) return [];
   const lane = 'batch_id IS NULL AND is_paced = $3';
   const rows = await sql.query<{ approval: Approval }>(
@@ -51,12 +56,12 @@ export async function lockDue(sql: Sql, { isPaced, limit, except }: Wanted): Pro
        SELECT payment_id AS id, turn, due_at AS since FROM agents, LATERAL (
          SELECT payment_id, due_at, row_number() OVER (ORDER BY due_at) AS turn FROM work
          WHERE ${lane} AND agent = name AND due_at <= now() AND payment_id <> ALL($2) ORDER BY due_at LIMIT $1
-       ) AS oldest ORDER BY turn, due_at LIMIT $1
+       ) AS oldest WHERE name <> ALL($4) ORDER BY turn, due_at LIMIT $1
      )
      SELECT approval FROM chosen, LATERAL (
        SELECT approval FROM work WHERE payment_id = id AND batch_id IS NULL AND due_at <= now() FOR UPDATE SKIP LOCKED
      ) AS locked ORDER BY turn, since`,
-    [limit, except, isPaced],
+    [limit, except, isPaced, exceptAgents],
   );
   return rows.map(({ approval }) => approval);
 }
@@ -66,13 +71,52 @@ export async function lockDueBatches(sql: Sql, { isPaced, limit, except }: Wante
   if (limit <= 0) return [];
   const free = `is_paced = $3 AND payment_id <> ALL($2)`;
   const rows = await sql.query<{ approval: Approval }>(
-    `SELECT approval FROM work WHERE ${free} AND (claim IS NULL OR due_at <= now()) AND batch_id = ANY(ARRAY(
+    `SELECT approval FROM work WHERE ${free} AND ${IS_FREE} AND batch_id = ANY(ARRAY(
        SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND due_at <= now()
        GROUP BY batch_id ORDER BY min(due_at) LIMIT $1))
      FOR UPDATE SKIP LOCKED`,
     [limit, except, isPaced],
   );
   return rows.map(({ approval }) => approval);
+}
+
+/** Locks the payouts that may be in this batch, and that nobody holds. */
+export async function lockBatchMembers(
+  sql: Sql,
+  batchId: string,
+  except: readonly string[],
+): Promise<Approval[]> {
+  const rows = await sql.query<{ approval: Approval }>(
+    `SELECT approval FROM work WHERE batch_id = $1 AND is_paced AND ${IS_FREE} AND payment_id <> ALL($2) FOR UPDATE SKIP LOCKED`,
+    [batchId, except],
+  );
+  return rows.map(({ approval }) => approval);
+}
+
+/** Locks payments that a stop ends, whenever they are due. */
+export async function lockEndings(sql: Sql, limit: number, except: readonly string[]): Promise<Approval[]> {
+  const rows = await sql.query<{ approval: Approval }>(
+    `SELECT approval FROM directives JOIN work USING (payment_id) WHERE must_end AND ${IS_FREE} AND payment_id <> ALL($2)
+     LIMIT $1 FOR UPDATE OF work SKIP LOCKED`,
+    [limit, except],
+  );
+  return rows.map(({ approval }) => approval);
+}
+
+export async function isPayoutInFlight(sql: Sql): Promise<boolean> {
+  return (
+    (await sql.query('SELECT FROM work WHERE claim IS NOT NULL AND is_paced AND due_at > now() LIMIT 1'))
+      .length > 0
+  );
+}
+
+/** Makes these payments due, or all that have a directive. */
+export async function wake(sql: Sql, which: readonly string[] | 'directed'): Promise<void> {
+  await sql.query(
+    `UPDATE work SET due_at = now() WHERE claim IS NULL AND due_at > now()
+       AND payment_id = ANY(coalesce($1, ARRAY(SELECT payment_id FROM directives)))`,
+    [which === 'directed' ? null : which],
+  );
 }
 
 export interface Schedule {
@@ -109,7 +153,8 @@ export async function makeAllDue(sql: Sql): Promise<void> {
   await sql.query(`
     UPDATE work SET due_at = now(), claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
       SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
-      WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout' AND progress -> 'maxItems' IS NULL)`);
+      WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout'
+        AND (json_array_length(progress -> 'openAttempts') > 0 OR progress #> '{outcome,paypalIds,payoutBatchId}' IS NOT NULL))`);
 }
 
 export async function renewLeases(

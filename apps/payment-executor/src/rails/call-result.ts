@@ -1,5 +1,5 @@
 import type { PayPalIds } from '#contracts';
-import type { Failure, Movement, Order, Refused, Reply } from '#paypal-client';
+import type { Deferred, Failure, Movement, Order, Refused, Reply } from '#paypal-client';
 
 /** What came of a call to PayPal. */
 export type CallResult = { readonly attempt?: number } &
@@ -10,23 +10,41 @@ export type CallResult = { readonly attempt?: number } &
     /** PayPal took the request, and shows no result yet. */
     | { readonly kind: 'accepted'; readonly ids: PayPalIds }
     | { readonly kind: 'unknown'; readonly detail: string }
-    | {
-        readonly kind: 'deferred';
-        readonly detail: string;
-        readonly retryAfterMs?: number;
-        readonly isThrottled?: boolean;
-      }
-    | {
-        readonly kind: 'refused';
-        readonly status: number;
-        readonly code: string;
-        readonly detail: string;
-        /** How many payments the refused call held. */
-        readonly items?: number;
-      }
+    | Deferred
+    | Refusal
+    /** PayPal's batch under the payout's key is another request, so no attempt under that key acted or ever can. */
+    | { readonly kind: 'absent'; readonly detail: string }
+    /** PayPal took its batch, and then denied it whole. */
+    | { readonly kind: 'denied'; readonly ids: PayPalIds; readonly detail: string }
     /** An answer that no further call will clear up. */
     | { readonly kind: 'unexplained'; readonly detail: string }
   );
+
+export interface Refusal extends Refused {
+  /** How many payments the refused call held. */
+  readonly items?: number;
+  /** Whether they were of several agents. */
+  readonly isMixed?: boolean;
+  /** Those that PayPal's error names. */
+  readonly named?: readonly string[] | undefined;
+}
+
+/** The batch that PayPal has under a key. It also tells of payouts that were tried under that key in another call. */
+export interface FoundBatch {
+  readonly kind: 'batch';
+  /** Undefined where PayPal said only that the key is taken. */
+  readonly id: string | undefined;
+  /** Of the items that it shows. */
+  readonly references: readonly string[];
+  /** Whether it shows enough to tell whose batch it is. */
+  readonly isKnown: boolean;
+  resultFor(reference: string): CallResult;
+}
+
+export type Answer = CallResult | FoundBatch;
+
+export const resultFor = (answer: Answer, reference: string): CallResult =>
+  answer.kind === 'batch' ? answer.resultFor(reference) : answer;
 
 export const ofMovement = (movement: Movement): CallResult => ({ kind: 'movement', movement });
 

@@ -1,3 +1,4 @@
+import { centsRoundedUp } from '#money';
 import {
   payoutRequest,
   type Movement,
@@ -5,48 +6,92 @@ import {
   type PayPalClient,
   type Reply,
 } from '#paypal-client';
-import { ofMovement, resultOf, unread, type CallResult } from './call-result.js';
-import { NO_ACCOUNT, type Members, type PaymentRail, type ResultFor } from './rail.js';
+import {
+  ofMovement,
+  resultOf,
+  unread,
+  type Answer,
+  type CallResult,
+  type FoundBatch,
+} from './call-result.js';
+import { NO_ACCOUNT, type Members, type PaymentRail } from './rail.js';
 
-/** Reads pages until every member is found. It relies neither on the page size asked for nor on a count of pages. */
-async function readBatch(
-  paypal: PayPalClient,
-  id: string,
-  { references, isShared }: Members,
-): Promise<Reply<PayoutBatch>> {
+/** Reads pages until one adds nothing. It relies neither on the page size asked for nor on a count of pages. */
+async function readBatch(paypal: PayPalClient, id: string): Promise<Reply<PayoutBatch>> {
   const items = new Map<string | undefined, Movement>();
-  const missing = new Set(isShared ? references : []);
   for (let page = 1; ; page++) {
     const reply = await paypal.readPayoutBatch(id, page);
     if (reply.kind !== 'ok') return reply;
     const before = items.size;
-    for (const item of reply.value.items) {
-      items.set(item.ids.payoutItemId, item);
-      for (const reference of item.references) missing.delete(reference);
-    }
-    if (missing.size === 0 || items.size === before || page >= (reply.value.pages ?? Infinity))
-      return { kind: 'ok', value: { ...reply.value, items: [...items.values()] } };
+    for (const item of reply.value.items) items.set(item.ids.payoutItemId, item);
+    const batch = { ...reply.value, items: [...items.values()] };
+    if (items.size === before || page >= (batch.pages ?? Infinity) || isWhole(batch))
+      return { kind: 'ok', value: batch };
   }
 }
 
-function ofBatch({ id, status, items }: PayoutBatch, { isShared }: Members, isAdopted: boolean): ResultFor {
-  return (reference) => {
-    const [item, ...others] = isShared
-      ? items.filter(({ references }) => references.includes(reference))
-      : items;
-    if (others.length > 0)
-      return {
-        kind: 'unexplained',
-        detail: `Batch ${id} has ${others.length + 1} items where this payment has one.`,
-      };
-    if (item)
-      return { kind: 'movement', movement: { ...item, ids: { ...item.ids, payoutBatchId: id } }, isAdopted };
-    if (status === 'DENIED' || status === 'CANCELED')
-      return { kind: 'unexplained', detail: `Batch ${id} is ${status}, and shows no item for this payment.` };
-    // It stays in doubt and is escalated in time: a batch's pages may only be incomplete.
-    return isAdopted
-      ? { kind: 'unknown', detail: `Batch ${id} has our batch id, and shows no item for this payment yet.` }
-      : { kind: 'accepted', ids: { payoutBatchId: id } };
+const isDenied = ({ status }: PayoutBatch): boolean => status === 'DENIED' || status === 'CANCELED';
+
+/** Whether these are all its items, each with its reference, so that a payment which is not among them was not in it. */
+function isWhole({ items, total, itemCount, status }: PayoutBatch): boolean {
+  if (items.length === 0 || items.some(({ references }) => references.length === 0)) return false;
+  if (itemCount !== undefined && itemCount !== items.length) return false;
+  if (!total) return status === 'SUCCESS' && itemCount !== undefined;
+  const sum = items.reduce((cents, { money }) => cents + centsRoundedUp(money?.amount ?? '0'), 0n);
+  return sum === centsRoundedUp(total.amount);
+}
+
+/** PayPal processes nothing in a batch that it denies, whether or not it marks the items. */
+function ofItem(batch: PayoutBatch, item: Movement, isAdopted: boolean): CallResult {
+  const isUnmarked = batch.status === 'DENIED' && item.status.startsWith('PENDING');
+  const denial = isUnmarked && ({ state: 'failed', status: 'part of a DENIED batch' } as const);
+  return {
+    kind: 'movement',
+    movement: { ...item, ...denial, ids: { ...item.ids, payoutBatchId: batch.id } },
+    isAdopted,
+  };
+}
+
+/** `isAdopted` marks a batch that PayPal pointed to, which may hold any of the requests made under its id. */
+function found(batch: PayoutBatch, { references, isShared }: Members, isAdopted: boolean): FoundBatch {
+  const { id, status, items } = batch;
+  const byReference = new Map<string | undefined, Movement[]>();
+  for (const item of items) {
+    const reference = isShared ? item.references[0] : references[0];
+    byReference.set(reference, [...(byReference.get(reference) ?? []), item]);
+  }
+  const [members, lacksNone] = [new Set(references), isWhole(batch) || status === 'DENIED'];
+  return {
+    kind: 'batch',
+    id,
+    references: items.flatMap((item) => item.references),
+    isKnown: !isAdopted || items.length > 0 || isDenied(batch),
+    resultFor(reference): CallResult {
+      const [item, ...others] = byReference.get(reference) ?? [];
+      const isOurs = !isAdopted && members.has(reference);
+      if (others.length > 0)
+        return {
+          kind: 'unexplained',
+          detail: `Batch ${id} has ${others.length + 1} items where this payment has one.`,
+        };
+      if (item) return ofItem(batch, item, !isOurs);
+      if (!isOurs && lacksNone)
+        return { kind: 'absent', detail: `PayPal's batch ${id} has the batch id, and not this payment.` };
+      if (status === 'DENIED')
+        return { kind: 'denied', ids: { payoutBatchId: id }, detail: `PayPal denied batch ${id}.` };
+      if (isDenied(batch) || (isOurs && lacksNone))
+        return {
+          kind: 'unexplained',
+          detail: `Batch ${id} is ${status}, and shows no item for this payment.`,
+        };
+      // It stays in doubt and is escalated in time: a batch's pages may only be incomplete.
+      return isOurs
+        ? { kind: 'accepted', ids: { payoutBatchId: id } }
+        : {
+            kind: 'unknown',
+            detail: `Batch ${id} has our batch id, and shows no item for this payment yet.`,
+          };
+    },
   };
 }
 
@@ -61,27 +106,36 @@ export const payout: PaymentRail = {
   request: ({ payment, terms: { account } }) =>
     account === undefined ? NO_ACCOUNT : payoutRequest(payment, account),
 
-  async send(paypal, { request, notAfter }, members): Promise<CallResult | ResultFor> {
+  async send(paypal, { request, notAfter }, members): Promise<Answer> {
     const sent = await paypal.sendPayout(request, notAfter);
     if (sent.kind === 'ok') {
-      const read = await readBatch(paypal, sent.value.id, members);
-      return read.kind === 'ok'
-        ? ofBatch(read.value, members, false)
-        : { kind: 'accepted', ids: { payoutBatchId: sent.value.id } };
+      const read = await readBatch(paypal, sent.value.id);
+      return found(read.kind === 'ok' ? read.value : { id: sent.value.id, items: [] }, members, false);
     }
     if (sent.kind !== 'refused') return sent;
-    if (sent.code !== 'SENDER_BATCH_ID_USED') return { ...sent, items: members.references.length };
-    if (sent.existingBatchId === undefined)
-      return { kind: 'unexplained', detail: `${sent.detail}. It did not say by which batch.` };
-    const read = await readBatch(paypal, sent.existingBatchId, members);
-    return read.kind === 'ok' ? ofBatch(read.value, members, true) : unread(sent, read);
+    const { references, isMixed } = members;
+    if (sent.code !== 'SENDER_BATCH_ID_USED') {
+      const named = sent.namedItems?.flatMap((index) => references[index] ?? []);
+      return { ...sent, items: references.length, isMixed, named };
+    }
+    if (sent.existingBatchId === undefined) {
+      const result = {
+        kind: 'unexplained',
+        detail: `${sent.detail}. It did not say by which batch.`,
+      } as const;
+      return { kind: 'batch', id: undefined, references: [], isKnown: false, resultFor: () => result };
+    }
+    const read = await readBatch(paypal, sent.existingBatchId);
+    return read.kind === 'ok' ? found(read.value, members, true) : unread(sent, read);
   },
 
   async read(paypal, { payoutBatchId = '', payoutItemId }, members) {
-    // An unclaimed item is followed for a month, long after the rest of its batch.
-    if (members.isShared && members.references.length === 1 && payoutItemId !== undefined)
-      return resultOf(await paypal.readPayoutItem(payoutItemId), ofMovement);
-    const read = await readBatch(paypal, payoutBatchId, members);
-    return read.kind === 'ok' ? ofBatch(read.value, members, false) : read;
+    // An unclaimed item is followed for a month, long after the rest of its batch. Only the batch shows a denial.
+    if (members.references.length === 1 && payoutItemId !== undefined) {
+      const read = await paypal.readPayoutItem(payoutItemId);
+      if (read.kind === 'ok' && !read.value.status.startsWith('PENDING')) return resultOf(read, ofMovement);
+    }
+    const read = await readBatch(paypal, payoutBatchId);
+    return read.kind === 'ok' ? found(read.value, members, false) : read;
   },
 };

@@ -1,12 +1,13 @@
 import type { ApprovedTerms, Operation, PayPalIds } from '#contracts';
 import type { PaymentTerms, PayPalClient, PayPalRequest } from '#paypal-client';
-import type { CallResult } from './call-result.js';
+import type { Answer } from './call-result.js';
 
 export interface RequestInput {
   readonly operation: Operation;
   readonly payment: PaymentTerms;
   readonly terms: ApprovedTerms;
   readonly ids: PayPalIds;
+  readonly retryKey: string | undefined;
   readonly returnUrl: string | undefined;
 }
 
@@ -23,10 +24,9 @@ export interface Members {
   readonly references: readonly string[];
   /** Whether their batch may hold other items. */
   readonly isShared: boolean;
+  /** Whether they are of several agents. */
+  readonly isMixed: boolean;
 }
-
-/** For a call whose members each have a result of their own. */
-export type ResultFor = (reference: string) => CallResult;
 
 /** All that the executor does differently for one way of paying. */
 export interface PaymentRail {
@@ -43,8 +43,8 @@ export interface PaymentRail {
   readonly needsPayer: boolean;
   /** The request, or why none can be made. It calls nothing. */
   request(input: RequestInput): PayPalRequest | string;
-  send(paypal: PayPalClient, call: Call, members: Members): Promise<CallResult | ResultFor>;
-  read(paypal: PayPalClient, ids: PayPalIds, members: Members): Promise<CallResult | ResultFor>;
+  send(paypal: PayPalClient, call: Call, members: Members): Promise<Answer>;
+  read(paypal: PayPalClient, ids: PayPalIds, members: Members): Promise<Answer>;
 }
 
 export const NO_ACCOUNT = 'The mandate names no account for this payee.';

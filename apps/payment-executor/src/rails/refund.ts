@@ -11,11 +11,16 @@ export const refund: PaymentRail = {
   paysAccount: false,
   needsPayer: false,
 
-  request: ({ payment, terms: { captureId = '' } }) =>
-    isPayPalId(captureId) ? refundRequest(payment, captureId) : 'The captureId is not a PayPal id.',
+  request: ({ payment, retryKey, terms: { captureId = '' } }) =>
+    isPayPalId(captureId) ? refundRequest(payment, captureId, retryKey) : 'The captureId is not a PayPal id.',
 
-  async send(paypal, { request, notAfter }) {
-    return resultOf(await paypal.sendRefund(request, notAfter), ofMovement);
+  async send(paypal, { request, notAfter }, { references: [own = ''] }) {
+    return resultOf(await paypal.sendRefund(request, notAfter), (movement) => ({
+      kind: 'movement',
+      movement,
+      // The key outlives a database that forgot its first refund, and PayPal then answers with that one.
+      isAdopted: movement.references.length > 0 && !movement.references.includes(own),
+    }));
   },
 
   async read(paypal, { refundId = '' }) {

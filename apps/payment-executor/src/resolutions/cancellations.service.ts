@@ -1,17 +1,18 @@
 import { Injectable } from '@nestjs/common';
-import { isFreed, type Actor } from '#contracts';
+import { FINANCE, isFreed, type Actor, type Role } from '#contracts';
 import { Database, EventStore } from '#eventing';
 import { PayPalClient, type Movement } from '#paypal-client';
 import { Problem } from '#service';
 import { readState, updateExecutions } from '../executions/executions.repository.js';
 import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
+import { readRestores } from '../executions/payout-state.repository.js';
 import { enqueue, lockWork } from '../executions/work.repository.js';
 import { ofMovement } from '../rails/call-result.js';
-import { applyResult } from '../rules/apply-result.js';
+import { applyResult, isUnclaimed } from '../rules/apply-result.js';
 import { statusOf, type Approval, type ExecutionState, type Status } from '../rules/execution-state.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
-
-const isUnclaimed = ({ status }: Movement): boolean => status.startsWith('UNCLAIMED');
+import { presumeSentIfRestored } from '../rules/restores.js';
+import { endUnsent, isUnsent } from '../rules/stopping.js';
 
 /** The payout item that its payee may yet claim. A person's word that freed it has taken nothing back. */
 function openItemOf({ outcome }: ExecutionState): string | undefined {
@@ -19,7 +20,7 @@ function openItemOf({ outcome }: ExecutionState): string | undefined {
   return isOpen ? outcome.paypalIds.payoutItemId : undefined;
 }
 
-/** Takes unclaimed payouts back. Only what PayPal then shows frees the budget. */
+/** Ends unsent payments, and takes unclaimed payouts back. For those, only what PayPal then shows frees the budget. */
 @Injectable()
 export class CancellationsService {
   constructor(
@@ -30,12 +31,21 @@ export class CancellationsService {
   ) {}
 
   async cancel(approval: Approval, by: Actor, note: string | undefined): Promise<Status> {
-    const state = await readState(this.database, approval.paymentId);
+    const { state } = await this.endIfUnsent(approval, by, note);
+    if (state.wasStopped) return statusOf(state);
     const [status, itemId] = [statusOf(state), openItemOf(state)];
     if (itemId === undefined) {
       if (status === 'returned') return status;
-      throw Problem.conflict(`Only an unclaimed payout can be cancelled, and this payment is ${status}.`);
+      throw Problem.conflict(
+        isFreed(status)
+          ? `The payment is ${status}, so there is nothing to cancel.`
+          : `The payment is ${status === 'approved' ? 'being sent' : status}. Only one that is certainly unsent, or an unclaimed payout, can be cancelled.`,
+      );
     }
+    if (!FINANCE.includes(by.role as Role))
+      throw Problem.conflict(
+        'PayPal has this payment already. Finance or an admin can take it back while it is unclaimed.',
+      );
     const item = await this.takeBack(approval, itemId, await this.read(itemId), by, note);
     const execution = await this.update(approval, (each) => applyResult(each, ofMovement(item)));
     if (item.state === 'paid' || item.state === 'pending')
@@ -45,14 +55,32 @@ export class CancellationsService {
     return execution.status;
   }
 
+  /** An attempt that is in flight counts as sent. A restore may have hidden one, which is then presumed. */
+  private async endIfUnsent(
+    approval: Approval,
+    by: Actor,
+    note: string | undefined,
+  ): Promise<PaymentExecution> {
+    const restores = await readRestores(this.database);
+    return this.update(approval, (execution) => {
+      if (!isUnsent(execution)) return;
+      presumeSentIfRestored(execution, restores);
+      endUnsent(execution, {
+        cause: 'cancellation',
+        by,
+        message: `${by.name} cancelled it${note ? `: ${note}` : '.'}`,
+      });
+    });
+  }
+
   /** Before a person's word frees a payout, its payee must no longer be able to claim it. */
   async beforeFreeing(approval: Approval, by: Actor, reason: string): Promise<void> {
     const state = await readState(this.database, approval.paymentId);
     const itemId = openItemOf(state);
     if (itemId === undefined || statusOf(state) !== 'pending') return;
     const before = await this.read(itemId).catch((error: unknown) => {
-      // PayPal's silence must not keep a person from settling what was never seen unclaimed.
-      if (/UNCLAIMED|asked PayPal to cancel/.test(state.outcome?.detail ?? '')) throw error;
+      // PayPal's silence must not keep a person from settling what it last showed in another state than unclaimed.
+      if (state.isUnclaimed !== false) throw error;
     });
     const item = before && (await this.takeBack(approval, itemId, before, by, reason));
     if (item?.state === 'paid') await this.update(approval, (each) => applyResult(each, ofMovement(item)));
@@ -70,7 +98,7 @@ export class CancellationsService {
     const detail = `${by.name} asked PayPal to cancel it${note ? `: ${note}` : '.'}`;
     await this.update(approval, (execution) => {
       if (execution.status === 'pending')
-        execution.record({ ...execution.state.outcome, status: 'pending', detail });
+        execution.record({ ...execution.state.outcome, status: 'pending', detail }, { isUnclaimed: true });
     });
     const reply = await this.paypal.cancelPayoutItem(itemId);
     const after = reply.kind === 'ok' && !isUnclaimed(reply.value) ? reply.value : await this.read(itemId);

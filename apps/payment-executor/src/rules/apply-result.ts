@@ -1,18 +1,27 @@
 import { isFinal, isFreed, type Money } from '#contracts';
 import type { Movement, Order } from '#paypal-client';
 import type { CallResult } from '../rails/call-result.js';
+import { applyRefusal, closeAttempt } from './apply-refusal.js';
 import { differenceOf } from './compare.js';
-import { isInDoubt } from './execution-state.js';
-
 import type { PaymentExecution } from './payment-execution.js';
 
-function recordMovement(execution: PaymentExecution, { state, status, ids, fee, money, at }: Movement): void {
+export const isUnclaimed = ({ status }: Movement): boolean => status.startsWith('UNCLAIMED');
+
+function recordMovement(execution: PaymentExecution, movement: Movement): void {
+  const { state, status, ids, fee, money, at } = movement;
   // Nothing counts as paid before its amount has been seen.
   const outcome = state === 'paid' && money === undefined ? 'pending' : state;
   const isCharged = fee !== undefined && !isFreed(outcome);
   const fees: Record<string, Money> = isCharged ? { [execution.rail.feeField]: fee } : {};
   const detail = outcome === 'paid' ? undefined : `PayPal shows it as ${status}.`;
-  execution.record({ status: outcome, paypalIds: ids, detail, ...fees }, outcome === 'paid' ? at : undefined);
+  const isOpenItem = outcome === 'pending' && ids.payoutItemId !== undefined;
+  execution.record(
+    { status: outcome, paypalIds: ids, detail, ...fees },
+    {
+      paidAt: outcome === 'paid' ? at : undefined,
+      isUnclaimed: isOpenItem ? isUnclaimed(movement) : undefined,
+    },
+  );
 }
 
 function applyMovement(execution: PaymentExecution, movement: Movement, isAdopted: boolean): void {
@@ -51,46 +60,13 @@ function applyUncapturedOrder(execution: PaymentExecution, order: Order): void {
   execution.record({ status: 'awaiting_payer', paypalIds: order.ids, approvalUrl: order.approvalUrl });
 }
 
-function closeAttempt(
-  execution: PaymentExecution,
-  attempt: number,
-  detail: string,
-  isTemporary: boolean,
-): void {
-  execution.add({
-    type: 'payment.attempt-refused',
-    data: { ...execution.subject, attempt, isTemporary, detail },
-  });
-}
-
-/** The refusal may be of another item, or of the sum. Halving finds out in few calls. */
-function leaveBatch(execution: PaymentExecution, senderBatchId: string, items: number, detail: string): void {
+function leaveBatch(execution: PaymentExecution, detail: string): void {
+  const { call, openAttempts } = execution.state;
+  if (!call || openAttempts.length === 0) return;
   execution.add({
     type: 'payment.batch-left',
-    data: { ...execution.subject, senderBatchId, maxItems: Math.ceil(items / 2), detail },
+    data: { ...execution.subject, senderBatchId: call.request.requestId, detail },
   });
-}
-
-function applyRefusal(
-  execution: PaymentExecution,
-  attempt: number,
-  { code, detail, items = 1 }: Extract<CallResult, { kind: 'refused' }>,
-): void {
-  if (code === 'ORDER_NOT_APPROVED') return closeAttempt(execution, attempt, detail, true);
-  const others = execution.state.openAttempts.filter((open) => open !== attempt);
-  if (!isInDoubt({ ...execution.state, openAttempts: others })) {
-    if (execution.batchId !== undefined && items > 1) {
-      closeAttempt(execution, attempt, detail, false);
-      return leaveBatch(execution, execution.batchId, items, detail);
-    }
-    const hasExpired = code === 'ORDER_EXPIRED' && execution.status !== 'unknown';
-    return execution.record({ status: hasExpired ? 'expired' : 'failed', detail });
-  }
-  closeAttempt(execution, attempt, detail, false);
-  execution.record({ status: 'unknown', detail });
-  execution.escalate(
-    `A repeat was refused, which does not show what became of an earlier attempt. ${detail}`,
-  );
 }
 
 /**
@@ -107,6 +83,8 @@ export function applyResult(execution: PaymentExecution, result: CallResult): vo
     return;
   }
   if (result.kind === 'unexplained') return execution.halt(result.detail);
+  if (result.kind === 'denied')
+    return execution.record({ status: 'failed', paypalIds: result.ids, detail: result.detail });
   const { attempt } = result;
   if (attempt === undefined || !execution.state.openAttempts.includes(attempt)) return;
   switch (result.kind) {
@@ -119,7 +97,9 @@ export function applyResult(execution: PaymentExecution, result: CallResult): vo
     case 'unknown':
       return execution.record({ status: 'unknown', detail: result.detail });
     case 'deferred':
-      return closeAttempt(execution, attempt, result.detail, true);
+      return closeAttempt(execution, attempt, { detail: result.detail, isTemporary: true });
+    case 'absent':
+      return leaveBatch(execution, result.detail);
     case 'refused':
       return applyRefusal(execution, attempt, result);
   }

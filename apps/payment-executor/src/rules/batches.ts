@@ -1,8 +1,9 @@
+import { isOfEarlierRelease } from '#contracts';
 import { mergePayouts, type PayPalRequest } from '#paypal-client';
 import { startAttempt } from './attempt.js';
-import { isInDoubt } from './execution-state.js';
+import { agentScope, balanceScope, centsOf, type Pauses } from './pauses.js';
 import type { PaymentExecution } from './payment-execution.js';
-import type { Next, Policy } from './steps.js';
+import type { Conditions, Next } from './steps.js';
 
 export interface ReadyPayout {
   readonly execution: PaymentExecution;
@@ -10,34 +11,72 @@ export interface ReadyPayout {
 }
 
 export interface PayoutCall {
-  /** Absent for a batch that is yet to be named. */
+  /** Absent for a batch that takes the next number. */
   readonly key?: string | undefined;
   readonly members: ReadyPayout[];
 }
 
 /**
- * One that is in doubt with no attempt on record was sent, if at all, by release 1 and under its own id. A hold can come back
- * with a restore and be approved again, and then only its own id lets PayPal recognise it.
+ * A payout keeps the key of an attempt that may have acted. Earlier releases sent a lone or held payout under its own id,
+ * which it keeps for good, and which is the only key to try where a restore has left no attempt on record.
  */
-export function boundKeyOf({ payoutKey, state, approval }: PaymentExecution): string | undefined {
-  return payoutKey ?? (isInDoubt(state) || approval.wasHeld ? approval.paymentId : undefined);
+export function boundKeyOf({ state, approval }: PaymentExecution): string | undefined {
+  const key = state.call?.request.requestId;
+  if (state.openAttempts.length > 0) return key;
+  if (!isOfEarlierRelease(approval.paymentId)) return undefined;
+  if (approval.wasHeld || key === approval.paymentId) return approval.paymentId;
+  return state.isPresumedSent ? (key ?? approval.paymentId) : undefined;
+}
+
+/** Whether it may be the cause of a refusal or of repeated errors, and so must not share a call with other agents. */
+const isSuspect = ({ state, approval }: PaymentExecution, pauses: Pauses): boolean =>
+  state.maxItems !== undefined || state.openAttempts.length > 1 || pauses.has(agentScope(approval));
+
+/** Where the balance was too low, the smallest go first, and together for at most half of the sum that was refused. */
+function withinBalances(ready: readonly ReadyPayout[], pauses: Pauses): ReadyPayout[] {
+  const cents = ({ execution }: ReadyPayout): bigint => centsOf(execution.approval);
+  const sums = new Map<string, bigint>();
+  const tooMuch = new Set<ReadyPayout>();
+  for (const payout of ready.toSorted((a, b) => Number(cents(a) - cents(b)))) {
+    const scope = balanceScope(payout.execution.approval);
+    const ceiling = pauses.get(scope)?.ceiling;
+    if (ceiling === undefined) continue;
+    const sum = (sums.get(scope) ?? 0n) + cents(payout);
+    if (sums.has(scope) && 2n * sum > BigInt(ceiling)) tooMuch.add(payout);
+    sums.set(scope, sum);
+  }
+  return ready.filter((payout) => !tooMuch.has(payout));
 }
 
 /** Sorts payouts into calls, in the order of each call's first member. PayPal takes one currency in a batch. */
-export function groupPayouts(ready: readonly ReadyPayout[], { batchItems }: Policy): PayoutCall[] {
+function groupPayouts(ready: readonly ReadyPayout[], { batchItems, pauses }: Conditions): PayoutCall[] {
   const calls: PayoutCall[] = [];
   const open = new Map<string, PayoutCall>();
   for (const payout of ready) {
     const { approval, state } = payout.execution;
     const key = boundKeyOf(payout.execution);
     const maxItems = Math.min(batchItems, state.maxItems ?? Infinity);
-    const kind = key ?? `${approval.terms.currency} ${maxItems}`;
+    const apart = isSuspect(payout.execution, pauses) ? agentScope(approval) : '';
+    const kind = [key, approval.terms.currency, maxItems, apart].join(' ');
     const call = open.get(kind) ?? { key, members: [] };
     if (call.members.push(payout) === 1) calls.push(call);
-    if (key === undefined && call.members.length === maxItems) open.delete(kind);
+    if (call.members.length === maxItems) open.delete(kind);
     else open.set(kind, call);
   }
   return calls;
+}
+
+/** The one call to make now. Each waiting agent has the same chance that it holds its oldest payout. `draw` lies in [0, 1). */
+export function nextPayoutCall(
+  ready: readonly ReadyPayout[],
+  conditions: Conditions,
+  draw: number,
+): PayoutCall | undefined {
+  const firstCalls = new Map<string | undefined, PayoutCall>();
+  for (const call of groupPayouts(withinBalances(ready, conditions.pauses), conditions))
+    for (const { execution } of call.members)
+      if (!firstCalls.has(execution.approval.agent)) firstCalls.set(execution.approval.agent, call);
+  return [...firstCalls.values()][Math.floor(draw * firstCalls.size)];
 }
 
 /**
@@ -46,12 +85,12 @@ export function groupPayouts(ready: readonly ReadyPayout[], { batchItems }: Poli
  */
 export function startPayouts(
   { key, members }: PayoutCall,
-  newBatchId: string,
-  policy: Policy,
+  nextBatchId: string,
+  conditions: Conditions,
 ): [PaymentExecution, Next][] {
+  const batchId = key ?? nextBatchId;
   return members.map(({ execution, request }) => {
-    const senderBatchId = key ?? (members.length === 1 ? execution.approval.paymentId : newBatchId);
-    const own = request.requestId === senderBatchId ? request : mergePayouts(senderBatchId, [request]);
-    return [execution, startAttempt(execution, 'payout', own, policy)];
+    const own = request.requestId === batchId ? request : mergePayouts(batchId, [request]);
+    return [execution, startAttempt(execution, 'payout', own, conditions)];
   });
 }

@@ -1,5 +1,7 @@
+import { hash } from 'node:crypto';
 import {
   isFinal,
+  isOfEarlierRelease,
   type ApprovedTerms,
   type DomainEvent,
   type Operation,
@@ -24,6 +26,8 @@ export interface Approval {
   readonly agent?: string;
   readonly note?: NoteText;
   readonly wasHeld?: boolean;
+  /** For a refund: the same for an agent's retry, even if a restore has given that another payment id. */
+  readonly retryKey?: string;
 }
 
 export const APPROVED = 'payment.approved';
@@ -31,8 +35,9 @@ export const APPROVED = 'payment.approved';
 export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof APPROVED>): Approval {
   const { rail, amount, currency, account, captureId } = data.instruction;
   const terms = { rail, amount, currency, account, captureId, approvedAt: time, deadline: data.deadline };
-  const { paymentId, rootId, agent, proposal } = data;
+  const { paymentId, rootId, agent, proposal, idempotency } = data;
   const note = { invoice: proposal.invoice, memo: proposal.memo };
+  const hasRetryKey = rail === 'refund' && !isOfEarlierRelease(paymentId);
   return {
     paymentId,
     rootId,
@@ -42,12 +47,17 @@ export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof A
     agent,
     note,
     wasHeld: data.review !== undefined,
+    retryKey: hasRetryKey ? hash('sha256', `${rootId} ${idempotency.keyHash}`).slice(0, 40) : undefined,
   };
 }
 
 /** What a payment's own events add up to. Times are epoch milliseconds. */
 export interface ExecutionState {
   readonly outcome?: Outcome;
+  /** For a pending payout: whether its payee has yet to claim it. Absent if that is not known. */
+  readonly isUnclaimed?: boolean;
+  /** It ended unsent because somebody stopped it. */
+  readonly wasStopped?: boolean;
   /** When the status last changed. */
   readonly since?: number;
   readonly attempts: number;
@@ -59,9 +69,11 @@ export interface ExecutionState {
     readonly request: PayPalRequest;
     readonly firstSentAt: number;
   };
-  /** It has left the batch in `call`, and may join one of at most this many items. */
+  /** Its last batch was refused. The next holds only its own agent's payouts, and at most so many. */
   readonly maxItems?: number;
   readonly captureBy?: number;
+  /** Why its last attempt did nothing, until the next outcome. */
+  readonly lastRefusal?: string;
   /** PayPal declined one attempt while another was open. */
   readonly wasDeclined?: boolean;
   /** An attempt may have been lost with the database. */
@@ -84,7 +96,12 @@ export function isInDoubt({ openAttempts, isPresumedSent = false }: ExecutionSta
 
 function withOutcome(state: ExecutionState, outcome: Outcome, at: number): ExecutionState {
   const hasMoved = outcome.status !== statusOf(state);
-  const next = { ...state, outcome, ...(hasMoved ? { since: at, escalation: undefined } : {}) };
+  const next = {
+    ...state,
+    outcome,
+    lastRefusal: undefined,
+    ...(hasMoved ? { since: at, escalation: undefined } : {}),
+  };
   if (outcome.status === 'unknown') return next;
   // An order that PayPal shows as uncaptured says nothing of a capture that is still on its way.
   if (outcome.status === 'awaiting_payer' && state.call?.operation === 'capture')
@@ -99,7 +116,7 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
   switch (type) {
     case 'payment.attempt-started': {
       const { attempt, operation, request, captureBy } = data;
-      const isSameCall = state.call?.operation === operation && state.maxItems === undefined;
+      const isSameCall = state.call?.request.requestId === request.requestId;
       return {
         ...state,
         attempts: attempt,
@@ -114,13 +131,19 @@ export function evolve(state: ExecutionState, { type, data }: PaymentEvent, at: 
         ...state,
         openAttempts: state.openAttempts.filter((attempt) => attempt !== data.attempt),
         wasDeclined: state.wasDeclined === true || !data.isTemporary,
+        maxItems: data.maxItems,
+        lastRefusal: data.detail,
       };
     case 'payment.batch-left':
-      return { ...state, maxItems: data.maxItems, wasDeclined: undefined };
+      return { ...state, openAttempts: [], maxItems: data.maxItems, wasDeclined: undefined };
     case 'payment.attempt-presumed':
       return { ...state, isPresumedSent: true, recoveredAt: Date.parse(data.recoveredAt) };
     case 'payment.outcome-recorded':
-      return withOutcome(state, data.outcome, at);
+      return {
+        ...withOutcome(state, data.outcome, at),
+        isUnclaimed: data.isUnclaimed,
+        wasStopped: data.stop && true,
+      };
     case 'payment.escalated':
       return { ...state, escalation: { reason: data.reason, isHalted: data.isHalted ?? false } };
   }

@@ -1,34 +1,42 @@
 import type { Actor, ApprovedTerms } from '#contracts';
 import type { Movement, Order } from '#paypal-client';
 import { applyResult } from './apply-result.js';
-import { groupPayouts, startPayouts } from './batches.js';
+import { nextPayoutCall, startPayouts } from './batches.js';
 import { planAfter, planWhenDue } from './plan.js';
 import { INITIAL_STATE, type Approval, type PaymentEvent, type ExecutionState } from './execution-state.js';
 import { resolve } from './resolve.js';
 import type { CallResult } from '../rails/call-result.js';
-import type { Next, Policy } from './steps.js';
+import type { Directive } from './directive.js';
+import type { Conditions, Next } from './steps.js';
 import { PaymentExecution } from './payment-execution.js';
 
 export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const START = Date.parse('2027-01-01T00:00:00Z');
-export const POLICY: Policy = {
+export const CONDITIONS: Conditions = {
+  isStopped: false,
+  hasPermit: true,
+  stopsRead: 0,
+  pauses: new Map(),
   orderWindowMs: 3 * HOUR,
   unknownAlertMs: 15 * MINUTE,
   pendingAlertMs: 7 * DAY,
   batchItems: 4,
 };
+/** As release 3 makes them. */
+export const paymentIdOf = (nth: number): string =>
+  `pay-${START.toString(36).toUpperCase().padStart(10, '0')}000XYZ${String(nth).padStart(10, '0')}`;
 export const ADMIN: Actor = { id: 'key-1', name: 'ada', role: 'admin' };
 const SEEN = {
-  references: ['pay-1'],
+  references: [paymentIdOf(1)],
   money: { amount: '30.0', currency: 'EUR' },
   payee: ['Shop@example.com'],
 };
 
 export const UNKNOWN: CallResult = { kind: 'unknown', detail: 'reset' };
 export const THROTTLED: CallResult = { kind: 'deferred', detail: '429' };
-export const refused = (code = 'INSUFFICIENT_FUNDS', status = 422): CallResult => ({
+export const refused = (code = 'TRANSACTION_REFUSED', status = 422): CallResult => ({
   kind: 'refused',
   status,
   code,
@@ -55,10 +63,10 @@ export class Life {
   progress: ExecutionState = INITIAL_STATE;
   next: Next = { kind: 'wait', delayMs: 0 };
   now = START;
-  recoveredAt: number | undefined;
-  eventsLostAt: number | undefined;
+  conditions = CONDITIONS;
+  directive: Directive = {};
 
-  constructor(changes: Partial<ApprovedTerms> = {}) {
+  constructor(changes: Partial<ApprovedTerms> = {}, approval: Partial<Approval> = {}) {
     const times = {
       approvedAt: new Date(START).toISOString(),
       deadline: new Date(START + 15 * MINUTE).toISOString(),
@@ -71,7 +79,7 @@ export class Life {
       ...times,
       ...changes,
     } as const;
-    this.approval = { paymentId: 'pay-1', rootId: 'root', terms };
+    this.approval = { paymentId: paymentIdOf(1), rootId: 'root', terms, ...approval };
   }
 
   get state(): string {
@@ -80,7 +88,7 @@ export class Life {
   }
 
   play<Result>(act: (turn: PaymentExecution) => Result): Result {
-    const execution = new PaymentExecution(this.approval, this.progress, this.now);
+    const execution = new PaymentExecution(this.approval, this.progress, this.now, this.directive);
     const result = act(execution);
     this.history.push(...execution.events.map((fact) => ({ fact, at: this.now })));
     this.progress = execution.state;
@@ -90,10 +98,10 @@ export class Life {
   due(afterMs = 0): this {
     this.now += afterMs;
     this.next = this.play((execution) => {
-      const next = planWhenDue(execution, POLICY, this);
+      const next = planWhenDue(execution, this.conditions);
       if (next.kind !== 'ready') return next;
-      const [call] = groupPayouts([{ execution, request: next.request }], POLICY);
-      return startPayouts(call, 'unused', POLICY)[0][1];
+      const call = nextPayoutCall([{ execution, request: next.request }], this.conditions, 0);
+      return startPayouts(call, 'outlay-a-1', this.conditions)[0][1];
     });
     return this;
   }
@@ -101,13 +109,22 @@ export class Life {
   answer(answer: CallResult): this {
     const report = { ...answer, attempt: this.next.kind === 'send' ? this.next.attempt : undefined };
     this.next = this.play(
-      (execution) => (applyResult(execution, report), planAfter(execution, report, POLICY, 0.5)),
+      (execution) => (applyResult(execution, report), planAfter(execution, report, this.conditions, 0.5)),
     );
     return this;
   }
 
   restored(): this {
-    this.recoveredAt = this.now += MINUTE;
+    return this.under({ recoveredAt: (this.now += MINUTE) });
+  }
+
+  under(changes: Partial<Conditions>): this {
+    this.conditions = { ...this.conditions, ...changes };
+    return this;
+  }
+
+  told(directive: Directive): this {
+    this.directive = directive;
     return this;
   }
 

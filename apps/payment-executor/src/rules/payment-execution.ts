@@ -1,6 +1,7 @@
-import type { Outcome, PayPalIds } from '#contracts';
+import type { EventData, Outcome, PayPalIds } from '#contracts';
 import { PAYMENT_RAILS } from '../rails/index.js';
 import type { PaymentRail } from '../rails/rail.js';
+import type { Directive } from './directive.js';
 import {
   evolve,
   statusOf,
@@ -10,6 +11,8 @@ import {
 } from './execution-state.js';
 
 export type OutcomeFields = Omit<Outcome, 'paypalIds'> & { readonly paypalIds?: PayPalIds };
+
+type OutcomeExtras = Pick<EventData<'payment.outcome-recorded'>, 'paidAt' | 'isUnclaimed' | 'stop'>;
 
 const definedIn = (ids: PayPalIds = {}): PayPalIds =>
   Object.fromEntries(Object.entries(ids).filter(([, id]) => id !== undefined));
@@ -22,6 +25,7 @@ export class PaymentExecution {
     readonly approval: Approval,
     public state: ExecutionState,
     readonly now: number,
+    readonly directive: Directive = {},
   ) {}
 
   get rail(): PaymentRail {
@@ -36,15 +40,13 @@ export class PaymentExecution {
     return this.state.outcome?.paypalIds ?? {};
   }
 
-  /** The `sender_batch_id` that a payout is bound to. */
-  get payoutKey(): string | undefined {
-    const { call, maxItems } = this.state;
-    return call?.operation === 'payout' && maxItems === undefined ? call.request.requestId : undefined;
-  }
-
-  /** Its key, if it shares that with other payouts. */
+  /** The `sender_batch_id` of a batch that holds it or may, unless that is its own id. */
   get batchId(): string | undefined {
-    return this.payoutKey === this.approval.paymentId ? undefined : this.payoutKey;
+    const { call, openAttempts } = this.state;
+    const isMember = call?.operation === 'payout' && (openAttempts.length > 0 || this.ids.payoutBatchId);
+    return isMember && call.request.requestId !== this.approval.paymentId
+      ? call.request.requestId
+      : undefined;
   }
 
   get subject(): { paymentId: string; rootId: string } {
@@ -57,7 +59,7 @@ export class PaymentExecution {
   }
 
   /** Adds the ids known so far. Following a payment for days adds no event until something changes. */
-  record(fields: OutcomeFields, paidAt?: string): void {
+  record(fields: OutcomeFields, extras: OutcomeExtras = {}): void {
     const paypalIds = { ...this.ids, ...definedIn(fields.paypalIds) };
     const isSame = fields.status === this.status && JSON.stringify(paypalIds) === JSON.stringify(this.ids);
     if (isSame && (fields.status === 'unknown' || fields.detail === this.state.outcome?.detail)) return;
@@ -68,7 +70,7 @@ export class PaymentExecution {
         ...this.subject,
         outcome: { ...fields, paypalIds },
         transfer: { amount, currency, account },
-        paidAt,
+        ...extras,
       },
     });
   }

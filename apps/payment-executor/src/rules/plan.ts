@@ -1,8 +1,11 @@
 import { isFinal, isFreed } from '#contracts';
 import type { CallResult } from '../rails/call-result.js';
+import { isOwnRefusal } from './apply-refusal.js';
 import { attempt, deadlineOf, expire, handOver, requestFor, STOP } from './attempt.js';
 import { isInDoubt } from './execution-state.js';
-import type { Next, Policy, Ready, Restores } from './steps.js';
+import { mayBeInLostBatch, presumeSentIfRestored } from './restores.js';
+import type { Conditions, Next, Policy, Ready } from './steps.js';
+import { endUnsent } from './stopping.js';
 import type { PaymentExecution } from './payment-execution.js';
 
 const SHORTEST_WAIT_MS = 1_000;
@@ -36,46 +39,28 @@ function alertIfOverdue(execution: PaymentExecution, policy: Policy): void {
   );
 }
 
-function presumeSentIfRestored(execution: PaymentExecution, recoveredAt: number | undefined): void {
-  const lastAccountedFor = execution.state.recoveredAt ?? Date.parse(execution.approval.terms.approvedAt) - 1;
-  if (recoveredAt === undefined || recoveredAt <= lastAccountedFor) return;
-  execution.add({
-    type: 'payment.attempt-presumed',
-    data: { ...execution.subject, recoveredAt: new Date(recoveredAt).toISOString() },
-  });
-  execution.record({
-    status: 'unknown',
-    detail: "The executor's database was restored after this approval.",
-  });
-}
-
 /** What to do with a payment whose time has come, and on which no step is in flight. */
-export function planWhenDue(
-  execution: PaymentExecution,
-  policy: Policy,
-  { recoveredAt, eventsLostAt = 0 }: Restores,
-): Next | Ready {
+export function planWhenDue(execution: PaymentExecution, conditions: Conditions): Next | Ready {
   if (isFinal(execution.status)) return isWatched(execution) ? { kind: 'read', ids: execution.ids } : STOP;
   if (execution.state.escalation?.isHalted) return STOP;
-  if (execution.status !== 'pending') presumeSentIfRestored(execution, recoveredAt);
+  if (execution.status !== 'pending') presumeSentIfRestored(execution, conditions);
+  const { ending } = execution.directive;
+  if (ending && endUnsent(execution, ending)) return STOP;
   if (isInDoubt(execution.state))
     execution.record({
       status: 'unknown',
       detail: 'An attempt was started, and its answer was never recorded.',
     });
-  alertIfOverdue(execution, policy);
+  alertIfOverdue(execution, conditions);
   if (isReadable(execution)) return { kind: 'read', ids: execution.ids };
   const { firstOperation } = execution.rail;
-  if (firstOperation !== 'payout') return attempt(execution, firstOperation, policy);
-  // Only a payment's own key is known to be its last.
-  const { paymentId, terms } = execution.approval;
-  if (Date.parse(terms.approvedAt) <= eventsLostAt && execution.payoutKey !== paymentId)
+  if (firstOperation !== 'payout') return attempt(execution, firstOperation, conditions);
+  if (mayBeInLostBatch(execution, conditions))
     return handOver(
       execution,
       'It may have been sent in a batch whose record was lost with the database, so sending it could pay twice.',
     );
-  const request = requestFor(execution, firstOperation, policy);
-  return request ? { kind: 'ready', request } : STOP;
+  return requestFor(execution, firstOperation, conditions);
 }
 
 /** Whether its next step is a payout call. */
@@ -86,7 +71,10 @@ export function isPaced(execution: PaymentExecution): boolean {
 /** Waits grow with a payment's age or its attempts. `jitter` lies in [0, 1). */
 function waitAfter(execution: PaymentExecution, result: CallResult, jitter: number): Next {
   const { state, status } = execution;
-  if (state.maxItems !== undefined) return { kind: 'wait', delayMs: 0 };
+  // The pause of the agent or the account that is at fault sets the pace of these.
+  const isBlameless =
+    result.kind === 'absent' || (result.kind === 'refused' && !isOwnRefusal(execution, result));
+  if (isBlameless && result.attempt !== undefined) return { kind: 'wait', delayMs: 0 };
   let delayMs = within(LONGEST_PENDING_WAIT_MS, ageOf(execution) / 4);
   if (status === 'awaiting_payer') delayMs = within(LONGEST_PAYER_WAIT_MS, ageOf(execution) / 10);
   const hasFailed = result.attempt !== undefined && ['unknown', 'deferred', 'refused'].includes(result.kind);
@@ -97,15 +85,19 @@ function waitAfter(execution: PaymentExecution, result: CallResult, jitter: numb
   if (status === 'approved')
     delayMs = Math.min(
       delayMs,
-      Math.max(0, Date.parse(execution.approval.terms.deadline) + 1 - execution.now),
+      Math.max(0, deadlineOf(execution, execution.rail.firstOperation) + 1 - execution.now),
     );
   return { kind: 'wait', delayMs: Math.ceil(delayMs) };
 }
 
 /** For an order that has been read and shows no capture. Undefined means waiting on. */
-function planOrder(execution: PaymentExecution, result: CallResult, policy: Policy): Next | undefined {
+function planOrder(
+  execution: PaymentExecution,
+  result: CallResult,
+  conditions: Conditions,
+): Next | undefined {
   if (result.kind === 'uncaptured_order' && result.order.status === 'APPROVED')
-    return attempt(execution, 'capture', policy);
+    return attempt(execution, 'capture', conditions);
   const isGone = result.kind === 'refused' && (result.status === 404 || result.code === 'ORDER_EXPIRED');
   if (isInDoubt(execution.state)) {
     if (!isGone) return undefined;
@@ -123,7 +115,7 @@ function planOrder(execution: PaymentExecution, result: CallResult, policy: Poli
 export function planAfter(
   execution: PaymentExecution,
   result: CallResult,
-  policy: Policy,
+  conditions: Conditions,
   jitter: number,
 ): Next {
   if (isFinal(execution.status)) {
@@ -134,12 +126,14 @@ export function planAfter(
     return isWatched(execution) && isUndecided ? waitAfter(execution, result, jitter) : STOP;
   }
   if (execution.state.escalation?.isHalted) return STOP;
+  const { ending } = execution.directive;
+  if (ending && endUnsent(execution, ending)) return STOP;
   const wasRead = result.attempt === undefined;
   if (wasRead && execution.status === 'pending' && result.kind === 'refused')
     execution.escalate(`It can no longer be read. ${result.detail}`);
   const next =
     wasRead && execution.status !== 'pending' && execution.ids.orderId !== undefined
-      ? planOrder(execution, result, policy)
+      ? planOrder(execution, result, conditions)
       : undefined;
   return next ?? waitAfter(execution, result, jitter);
 }

@@ -1,6 +1,8 @@
 import type { Operation, PayPalIds } from '#contracts';
 import type { PayPalRequest } from '#paypal-client';
 import type { Approval } from './execution-state.js';
+import type { Pauses } from './pauses.js';
+import type { Restores } from './restores.js';
 
 /** One exchange with PayPal. */
 export type Step =
@@ -16,18 +18,11 @@ export type Step =
 
 export type Next = Step | { readonly kind: 'wait'; readonly delayMs: number } | { readonly kind: 'stop' };
 
-/** A payout that may be attempted as soon as a call is free. */
+/** A payment that may be attempted. A payout does that once a call is free. */
 export interface Ready {
   readonly kind: 'ready';
-  /** With its own item alone. */
+  /** For a payout, with its own item alone. */
   readonly request: PayPalRequest;
-}
-
-/** What is known of the database's past, by its own clock. */
-export interface Restores {
-  readonly recoveredAt?: number | undefined;
-  /** Attempts made before this may be missing from the events. */
-  readonly eventsLostAt?: number | undefined;
 }
 
 export interface Policy {
@@ -38,12 +33,22 @@ export interface Policy {
   readonly orderReturnUrl?: string;
 }
 
+/** All that the rules know beside the payment, at one instant. */
+export interface Conditions extends Policy, Restores {
+  /** Spending is frozen, or the executor has halted. */
+  readonly isStopped: boolean;
+  /** It has lately been found to know every stop. */
+  readonly hasPermit: boolean;
+  readonly stopsRead: number;
+  readonly pauses: Pauses;
+}
+
 /** A step that this replica holds the lease for. */
 export interface Job {
   readonly approval: Approval;
   readonly claim: string;
   readonly step: Step;
   readonly ids: PayPalIds;
-  /** Set for a payout that shares its batch. */
+  /** Set for a payout whose batch may hold others. */
   readonly batchId: string | undefined;
 }

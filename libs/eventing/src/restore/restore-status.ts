@@ -163,9 +163,3 @@ export async function notStored(sql: Sql, events: readonly SignedEvent[]): Promi
   const stored = new Set(rows.map(({ message }) => message));
   return events.filter(({ message }) => !stored.has(message));
 }
-
-/** When `outlay recover` last ran. What was done shortly before the loss may have left no event. */
-export async function recoveredAt(sql: Sql): Promise<Date | undefined> {
-  const [row] = await sql.query<{ recovered_at: Date | null }>('SELECT recovered_at FROM service_state');
-  return row?.recovered_at ?? undefined;
-}

@@ -10,10 +10,11 @@ export const BATCH_EVENTS = [
 
 interface Membership {
   key: string | undefined;
+  isAccepted?: boolean;
   readonly openAttempts: Set<number>;
 }
 
-/** PayPal deduplicates a batch and not its items, so a payout keeps its key until every attempt under it was refused. */
+/** PayPal deduplicates a batch and not its items, so a payout keeps its key while an attempt under it may have acted. */
 export class BatchAudit {
   /** Only payments that have not ended. */
   private readonly members = new Map<string, Membership>();
@@ -27,18 +28,24 @@ export class BatchAudit {
       case 'payment.attempt-started': {
         if (data.operation !== 'payout') return;
         const key = data.request.requestId;
-        if ((member.key ?? key) !== key) {
+        if ((member.openAttempts.size > 0 || member.isAccepted) && member.key !== key) {
           const message = `Payment ${paymentId} was sent in a second batch while its first may have been paid.`;
           this.faults.add(faultAt(place, 'unapproved', message));
         }
-        return void this.members.set(paymentId, { key, openAttempts: member.openAttempts.add(data.attempt) });
+        return void this.members.set(paymentId, {
+          ...member,
+          key,
+          openAttempts: member.openAttempts.add(data.attempt),
+        });
       }
       case 'payment.attempt-refused':
         return void member.openAttempts.delete(data.attempt);
       case 'payment.batch-left':
-        if (member.openAttempts.size === 0) member.key = undefined;
+        // Release 2 wrote this with `maxItems`, and only after refusals. Without it, PayPal's batch was seen to lack the payment.
+        if (data.maxItems === undefined && data.senderBatchId === member.key) member.openAttempts.clear();
         return;
       case 'payment.outcome-recorded':
+        member.isAccepted ||= data.outcome.status === 'pending';
         if (!['unknown', 'pending'].includes(data.outcome.status)) this.members.delete(paymentId);
     }
   }

@@ -1,0 +1,90 @@
+import type { Rail } from '#contracts';
+import { toCents, type Cents } from '#money';
+import type { CallResult } from '../rails/call-result.js';
+import type { Approval } from './execution-state.js';
+
+/** What follows from PayPal's recent refusals in one scope. Times are epoch milliseconds. */
+export interface Pause {
+  readonly until: number;
+  /** For an agent: when its refusals so far will have been paid off. */
+  readonly debtUntil?: number;
+  /** For a rail or a balance: how often PayPal has refused since it last paid. */
+  readonly refusals?: number;
+  /** For a balance: a sum that it did not cover, in cents. Less may still be paid. */
+  readonly ceiling?: string;
+  readonly isAlerted?: boolean;
+}
+
+export type Pauses = ReadonlyMap<string, Pause>;
+
+/** PayPal blocks an account that it refuses too often. So an agent is refused eight times in a row, and then ten times a minute. */
+const AGENT = { costMs: 6_000, burstMs: 7 * 6_000, shortestMs: 250 };
+const ACCOUNT_PAUSE_MS = { first: 2_000, longest: 60_000 };
+const AMPLE_CENTS = 10n ** 15n;
+
+const LOW_BALANCE = ['INSUFFICIENT_FUNDS', 'REFUND_FAILED_INSUFFICIENT_FUNDS'];
+/** On the other rails a 403 can be about one capture or payee, so that an agent could provoke it. */
+const PAYOUTS_BARRED =
+  /^(AUTHORIZATION_ERROR|NOT_AUTHORIZED|PAYOUT_NOT_AVAILABLE|NEGATIVE_BALANCE|RATE_LIMIT_VALIDATION_FAILURES|ACCOUNT_(LOCKED|RESTRICTED)|SENDER_(?!BATCH|ITEM)\w+)$/;
+
+const AGENT_SCOPE = 'agent/';
+export const agentScope = ({ agent = '' }: Approval): string => AGENT_SCOPE + agent;
+export const balanceScope = ({ terms }: Approval): string => `${terms.rail}/${terms.currency}`;
+export const centsOf = ({ terms }: Approval): Cents => toCents(terms.amount);
+
+/** Whether a refusal concerns the whole account, and not what was sent. An order is paid from its payer's balance. */
+export function accountTroubleIn(rail: Rail, result: CallResult): 'balance' | 'rail' | undefined {
+  if (result.kind !== 'refused' && result.kind !== 'deferred') return undefined;
+  const { code = '' } = result;
+  if (rail !== 'order' && LOW_BALANCE.includes(code)) return 'balance';
+  const namesItem = result.kind === 'refused' && result.named?.length;
+  return rail === 'payout' && !namesItem && PAYOUTS_BARRED.test(code) ? 'rail' : undefined;
+}
+
+export function agentRefused(pause: Pause | undefined, now: number): Pause {
+  const debtUntil = Math.max(pause?.debtUntil ?? 0, now) + AGENT.costMs;
+  return { debtUntil, until: Math.max(now + AGENT.shortestMs, debtUntil - AGENT.burstMs) };
+}
+
+export function railRefused(pause: Pause | undefined, now: number): Pause {
+  const refusals = (pause?.refusals ?? 0) + 1;
+  const pauseMs = Math.min(ACCOUNT_PAUSE_MS.longest, ACCOUNT_PAUSE_MS.first * 2 ** (refusals - 1));
+  return { ...pause, refusals, until: now + pauseMs };
+}
+
+/** Only a refusal after the pause makes the next one longer: those before it are the search for what the balance covers. */
+export function balanceRefused(pause: Pause | undefined, total: Cents, now: number): Pause {
+  const known = BigInt(pause?.ceiling ?? total);
+  const ceiling = String(total < known ? total : known);
+  return { ...(pause && pause.until > now ? pause : railRefused(pause, now)), ceiling };
+}
+
+/** The balance may have been topped up, so each payment after the pause doubles what is tried next. */
+export function accountPaid(pause: Pause, total: Cents, now: number): Pause | undefined {
+  if (pause.ceiling === undefined) return undefined;
+  if (pause.until > now) return pause;
+  const ceiling = 2n * (total > BigInt(pause.ceiling) ? total : BigInt(pause.ceiling));
+  const isOver = total >= BigInt(pause.ceiling);
+  return {
+    ...pause,
+    ...(isOver && { refusals: 0 }),
+    ceiling: String(ceiling < AMPLE_CENTS ? ceiling : AMPLE_CENTS),
+  };
+}
+
+/** Until when a payment waits. One large payment that the balance cannot cover holds up no smaller one. */
+export function pausedUntil(pauses: Pauses, approval: Approval): number {
+  const { rail } = approval.terms;
+  const balance = pauses.get(balanceScope(approval));
+  return Math.max(
+    pauses.get(rail)?.until ?? 0,
+    balance && centsOf(approval) >= BigInt(balance.ceiling ?? 0) ? balance.until : 0,
+    rail === 'payout' ? (pauses.get(agentScope(approval))?.until ?? 0) : 0,
+  );
+}
+
+export function pausedAgents(pauses: Pauses, now: number): { agent: string; until: number }[] {
+  return [...pauses].flatMap(([scope, { until }]) =>
+    scope.startsWith(AGENT_SCOPE) && until > now ? { agent: scope.slice(AGENT_SCOPE.length), until } : [],
+  );
+}
