@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describeIn } from '#testing';
-import { startPolicy, travelTo } from './policy.fixture.js';
+import { startPolicy } from './policy.fixture.js';
 
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
@@ -160,7 +160,7 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
     'never pass a cap, fees included, and replay to the same state: seed %i',
     async (seed) => {
       const model = new Model();
-      travelTo(model.nowMs);
+      await policy.travelTo(model.nowMs);
       const root = await policy.register({
         maxTotal: `${LIMITS.total}.00`,
         repeatWindow: undefined,
@@ -177,7 +177,7 @@ describeIn('postgres')('random proposals, outcomes, tasks and revocations on two
         { kind: 'wait', pick: 0 },
         { kind: 'pay', pick: 0, euros: 1 },
       ]) {
-        travelTo(model.nowMs);
+        await policy.travelTo(model.nowMs);
         await ACTIONS[each.kind](model, each);
       }
       for (const node of model.nodes) {

@@ -1,5 +1,5 @@
 import { describeIn, eventually } from '#testing';
-import { startPolicy, travelTo } from './policy.fixture.js';
+import { startPolicy } from './policy.fixture.js';
 
 describeIn('postgres')('budgets over time', () => {
   let policy;
@@ -8,8 +8,8 @@ describeIn('postgres')('budgets over time', () => {
   });
   afterAll(() => policy?.stop());
 
-  const proposeAt = (instant, mandate, amount = '10.00', changes = {}) => {
-    travelTo(instant);
+  const proposeAt = async (instant, mandate, amount = '10.00', changes = {}) => {
+    await policy.travelTo(instant);
     return policy.propose(mandate, amount, changes);
   };
   const read = (mandate) => policy.call('GET', `/v1/mandates/${mandate.id}`);
@@ -77,7 +77,7 @@ describeIn('postgres')('budgets over time', () => {
     const mandate = await policy.register({ approvalAbove: '5.00' });
     const held = await proposeAt('2027-03-01T12:00:00Z', mandate);
     expect((await read(mandate)).budget.reserved).toBe('10.25');
-    travelTo('2027-03-02T12:01:00Z');
+    await policy.travelTo('2027-03-02T12:01:00Z');
     await eventually(async () => expect((await read(mandate)).budget.reserved).toBe('0.00'));
     expect(await policy.call('POST', `/v1/payments/${held.id}/approve`)).toMatchObject({
       status: 409,
@@ -88,7 +88,7 @@ describeIn('postgres')('budgets over time', () => {
   it('checks the window again when a hold is approved', async () => {
     const mandate = await policy.register({ approvalAbove: '5.00', validUntil: '2027-03-01T13:00:00Z' });
     const held = await proposeAt('2027-03-01T12:00:00Z', mandate);
-    travelTo('2027-03-01T14:00:00Z');
+    await policy.travelTo('2027-03-01T14:00:00Z');
     expect(await policy.call('POST', `/v1/payments/${held.id}/approve`)).toMatchObject({ status: 409 });
     expect(await policy.call('GET', `/v1/payments/${held.id}`)).toMatchObject({ status: 'rejected' });
   });

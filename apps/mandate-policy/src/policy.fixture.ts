@@ -1,17 +1,27 @@
 import { randomUUID } from 'node:crypto';
 import { isFreed, sourceOf, toMessage } from '#contracts';
-import { connectPostgres, Database, DatabaseBus, rebuild } from '#eventing';
+import { connectPostgres, Database, DatabaseBus, readClockMs, rebuild } from '#eventing';
 import { CALLER_HEADER, createLogger, encodeCaller, InternalTokenSource, startService } from '#service';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
-import { Api, createScratchDatabase, officeTerms, TEST_POSTGRES, until } from '#testing';
+import {
+  Api,
+  createScratchDatabase,
+  officeTerms,
+  queryOnce,
+  SETTABLE_CLOCK,
+  settingClock,
+  TEST_POSTGRES,
+  until,
+} from '#testing';
 import { mandatePolicy } from './index.js';
 
 const ADMIN = { id: 'key-admin', name: 'admin', role: 'admin' };
 const AGENT = { id: 'key-agent', name: 'buyer', role: 'agent' };
 
-/** Two replicas in this process on real Postgres, so that a test can set their clock and speak as the executor. */
+/** Two replicas in this process on real Postgres, so that a test can set the database's clock and speak as the executor. */
 export async function startPolicy() {
   const scratch = await createScratchDatabase(TEST_POSTGRES);
+  await queryOnce(scratch.url, SETTABLE_CLOCK);
   const pems = Object.fromEntries(
     ['gateway', 'mandate-policy', 'payment-executor'].map((name) => [name, generateSigningKeyPem()]),
   );
@@ -102,6 +112,9 @@ export async function startPolicy() {
         async () => (await database.query('SELECT FROM inbox WHERE event_id = $1', [event.id])).length > 0,
       );
     },
+    /** Sets the database's clock, which goes on running from there. The replicas' own stays as it is. */
+    travelTo: (instant) => database.query(settingClock(new Date(instant).getTime() - Date.now())),
+    now: () => readClockMs(database),
     rebuild: () => rebuild(database, mandatePolicy.projection, () => {}),
     async stop() {
       await Promise.all(replicas.map((replica) => replica.stop()));
@@ -109,10 +122,4 @@ export async function startPolicy() {
       await scratch.drop();
     },
   };
-}
-
-/** Sets the clock, which goes on running from there. */
-export function travelTo(instant) {
-  const offset = new Date(instant).getTime() - performance.now();
-  Date.now = () => Math.floor(offset + performance.now());
 }

@@ -1,5 +1,6 @@
 export * from './consumer/consumer.js';
 export * from './consumer/consumer-lag.js';
+export * from './database/clock.js';
 export * from './database/database.js';
 export * from './database/embedded.js';
 export * from './database/failures.js';

@@ -14,6 +14,7 @@ export * from './outlay/start.js';
 export * from './paypal/openapi.js';
 export * from './paypal/tap.js';
 export * from './scratch.js';
+export * from './servers/database-clock.js';
 export * from './servers/databases.js';
 export * from './servers/forward-proxy.js';
 export * from './servers/http-server.js';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import pg from 'pg';
-import { Api, describeIn, eventually, SeparateOutlay, until } from '#testing';
+import { Api, describeIn, eventually, SeparateOutlay, SETTABLE_CLOCK, settingClock, until } from '#testing';
 import { exportedEvents } from '../ledger-export.fixture.js';
 import { driftSession } from './drift.fixture.js';
 
@@ -123,13 +123,13 @@ describeIn('separate')('one caller against the rest', () => {
       const settings = { ...policy.settings };
 
       await policy.kill();
-      policy.skewClock(-2 * 86_400_000);
+      await outlay.sql(`${SETTABLE_CLOCK}; ${settingClock(-2 * 86_400_000)}`);
       policy.settings.OUTLAY_HOLD_SECONDS = String(5 * 86_400);
       await policy.start();
       const old = (await agent.pay('99.00', { reasoning: 'Old' })).body;
       const held = (await agent.pay('6.00', { reasoning: 'Held' })).body;
       await policy.kill();
-      policy.skewClock(0);
+      await outlay.sql(settingClock(0));
       Object.assign(policy.settings, settings, { OUTLAY_TEXT_RETENTION_DAYS: '1' });
       await policy.start();
 

@@ -16,7 +16,7 @@ const GROUPS_BYTES = 8_000;
 
 const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
 
-export function readKeyRequest(body: BodyOf<typeof ROUTES.keys.create>): KeyRequest {
+export function readKeyRequest(body: BodyOf<typeof ROUTES.keys.create>, nowMs: number): KeyRequest {
   const { name, expiresAt } = body;
   const roles = [...new Set([body.role ?? [], body.roles ?? []].flat())];
   const groups = [...new Set(body.groups)];
@@ -28,7 +28,7 @@ export function readKeyRequest(body: BodyOf<typeof ROUTES.keys.create>): KeyRequ
     throw invalid('groups', 'are for people, and an agent approves nothing');
   if (Buffer.byteLength(JSON.stringify(groups)) > GROUPS_BYTES)
     throw invalid('groups', `must take at most ${GROUPS_BYTES} bytes together`);
-  if (Date.parse(expiresAt ?? '') <= Date.now()) throw invalid('expiresAt', 'must be in the future');
+  if (Date.parse(expiresAt ?? '') <= nowMs) throw invalid('expiresAt', 'must be in the future');
   return {
     name,
     role,

@@ -31,6 +31,8 @@ export const unauthenticated = (detail: string): Problem => new Problem(401, 'un
 @Injectable()
 export class KeyVerifier {
   private readonly known = new LRUCache<string, Promise<KnownKey | undefined>>({ max: 50_000 });
+  /** How far this replica's clock was behind the database's at the last check. Keys expire by the database's. */
+  private clockBehindMs = 0;
   private changes: string | undefined;
   private check = { startedAt: -Infinity, done: Promise.resolve() };
 
@@ -50,7 +52,7 @@ export class KeyVerifier {
     if (found.revoked) throw unauthenticated('This key has been revoked. Ask an admin for a new one.');
     if (found.opener !== null && !isStillAdmitted(found.opener, found.name, this.settings))
       throw unauthenticated('Whoever opened this task no longer has access, so its key has ended.');
-    if (this.expiryOf(found) <= Date.now())
+    if (this.expiryOf(found) <= Date.now() + this.clockBehindMs)
       throw unauthenticated('This key has expired. Ask an admin for a new one.');
     const { id, name, role, roles, groups, task_id: taskId } = found;
     return {
@@ -75,9 +77,12 @@ export class KeyVerifier {
 
   /** A database that has gone back in time may reach the same count with other changes. */
   private async dropStaleKeys(): Promise<void> {
-    const [row] = await this.database.query<{ count: string | null }>(
-      `SELECT concat(incarnation(), ' ', (SELECT count FROM key_changes)) AS count WHERE ${ASSERT_FIT}`,
+    const askedAtMs = Date.now();
+    const [row] = await this.database.query<{ count: string | null; now: Date }>(
+      `SELECT concat(incarnation(), ' ', (SELECT count FROM key_changes)) AS count, clock_timestamp() AS now WHERE ${ASSERT_FIT}`,
     );
+    // A slow answer makes a key expire early, and never late.
+    if (row) this.clockBehindMs = row.now.getTime() - askedAtMs;
     const changes = row?.count ?? '0';
     if (changes !== this.changes) this.known.clear();
     this.changes = changes;

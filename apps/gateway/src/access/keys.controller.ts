@@ -9,19 +9,25 @@ import {
   type QueryOf,
   type RevokedKey,
 } from '#contracts';
-
+import { Database, readClockMs } from '#eventing';
 import { CallerOf, Route } from '#service';
 import { readKeyRequest } from './key-request.js';
 import { KeysService } from './keys.service.js';
 
 @Controller()
 export class KeysController {
-  constructor(private readonly keys: KeysService) {}
+  constructor(
+    private readonly keys: KeysService,
+    private readonly database: Database,
+  ) {}
 
   @Route(ROUTES.keys.create)
   @Header('cache-control', 'no-store')
-  create(@Body() body: BodyOf<typeof ROUTES.keys.create>, @CallerOf() caller: Caller): Promise<NewApiKey> {
-    return this.keys.create(readKeyRequest(body), caller);
+  async create(
+    @Body() body: BodyOf<typeof ROUTES.keys.create>,
+    @CallerOf() caller: Caller,
+  ): Promise<NewApiKey> {
+    return this.keys.create(readKeyRequest(body, await readClockMs(this.database)), caller);
   }
 
   @Route(ROUTES.keys.list)
@@ -35,12 +41,16 @@ export class KeysController {
   }
 
   @Route(ROUTES.keys.expire)
-  expire(
+  async expire(
     @Param('id') id: string,
     @Body() { expiresAt }: BodyOf<typeof ROUTES.keys.expire>,
     @CallerOf() caller: Caller,
   ): Promise<ApiKey> {
-    return this.keys.expire(id, expiresAt ?? new Date().toISOString(), caller);
+    return this.keys.expire(
+      id,
+      expiresAt ?? new Date(await readClockMs(this.database)).toISOString(),
+      caller,
+    );
   }
 
   @Route(ROUTES.keys.me)

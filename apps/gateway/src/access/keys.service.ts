@@ -11,7 +11,7 @@ import {
   type Page,
   type RevokedKey,
 } from '#contracts';
-import { Database, EventStore, hasEventType, type Sql } from '#eventing';
+import { Database, EventStore, hasEventType, readClockMs, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { RevocationsService } from '../stops/revocations.service.js';
@@ -40,8 +40,9 @@ export class KeysService {
     caller: Caller,
   ): Promise<NewApiKey> {
     const key = newKey();
+    const nowMs = await readClockMs(this.database);
     // The time comes first, so that ids sort by age.
-    const keyId = `key-${Date.now().toString(36).padStart(9, '0')}${randomBytes(6).toString('hex')}`;
+    const keyId = `key-${nowMs.toString(36).padStart(9, '0')}${randomBytes(6).toString('hex')}`;
     const data = {
       keyId,
       keyHash: hashOfKey(key),
@@ -51,20 +52,20 @@ export class KeysService {
       groups,
       taskId,
       expiresAt,
-      ...(taskId !== undefined && this.descentFrom(caller)),
+      ...(taskId !== undefined && this.descentFrom(caller, nowMs)),
       by: actorOf(caller),
     };
     return { ...(await this.record(keyId, { type: 'key.created', data })), key };
   }
 
   /** A token may last seconds and a task hours, so the key gets a lifetime of its own. */
-  private descentFrom(opener: Caller): { parentKeyId: string; expiresAt?: string } {
+  private descentFrom(opener: Caller, nowMs: number): { parentKeyId: string; expiresAt?: string } {
     if (opener.id === FIRST_ADMIN_ID) return { parentKeyId: idOfFirstAdminKey(this.settings) };
     const ruleId = this.oidc.ruleIdOf(opener);
     if (ruleId === undefined) return { parentKeyId: opener.id };
     return {
       parentKeyId: ruleId,
-      expiresAt: new Date(Date.now() + this.settings.oidcTaskKeySeconds * 1_000).toISOString(),
+      expiresAt: new Date(nowMs + this.settings.oidcTaskKeySeconds * 1_000).toISOString(),
     };
   }
 

@@ -10,7 +10,7 @@ import {
 } from 'jose';
 import type { Caller } from '#contracts';
 import { causeOf } from '#eventing';
-import { egress, Problem, SETTINGS } from '#service';
+import { ClockWorker, egress, Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { identify } from './claims.js';
 import { unauthenticated } from './key-verifier.js';
@@ -25,7 +25,10 @@ export class OidcVerifier {
   private readonly ruleIds = new WeakMap<Caller, string>();
   private keys: Promise<JWTVerifyGetKey> | undefined;
 
-  constructor(@Inject(SETTINGS) private readonly settings: GatewaySettings) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: GatewaySettings,
+    private readonly clock: ClockWorker,
+  ) {}
 
   /** `resource` is an audience that this request accepts besides the configured one. */
   async callerFor(token: string, resource?: string): Promise<Caller> {
@@ -40,6 +43,7 @@ export class OidcVerifier {
         algorithms: ALGORITHMS,
         requiredClaims: ['exp', 'sub'],
         clockTolerance: 5,
+        currentDate: new Date(this.clock.databaseMs()),
       };
       claims = (await jwtVerify(token, getKey, checks)).payload;
     } catch (error) {

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
-import { ASSERT_FIT, Database, parseStoredEvent } from '#eventing';
+import { ASSERT_FIT, Database, parseStoredEvent, readClockMs } from '#eventing';
 import { checkTerms, type Bill, type Mark } from '#mandate-rules';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
@@ -66,7 +66,7 @@ export class BacktestsService {
     { from, to, countChecks = false }: BacktestRequest,
   ): Promise<Backtest> {
     const { database } = this;
-    const startedAtMs = Date.now();
+    const startedAtMs = await readClockMs(database);
     const payees = new LRUCache<string, { state: PayeeState | undefined }>({ max: 5_000 });
     let texts = new Map<string, Mark | undefined>();
     let others: OtherMandates | undefined;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { jest } from '@jest/globals';
 import { describeIn, eventually, officeTerms } from '#testing';
 import { HoldsService } from '../holds/holds.service.js';
-import { startPolicy, travelTo } from '../policy.fixture.js';
+import { startPolicy } from '../policy.fixture.js';
 
 const DAY_MS = 86_400_000;
 const ADMIN = { id: 'key-admin', name: 'admin', role: 'admin' };
@@ -346,9 +346,9 @@ describeIn('postgres')('one bill, on two replicas', () => {
         await policy.call('POST', `/v1/payments/${held.id}/cancel`, {}, agentNamed('buyer'));
         return /and ([\d.]+) EUR/.exec(held.message)?.[1];
       };
-      const startMs = Date.now();
+      const startMs = await policy.now();
       const early = await split(pay, Array(40).fill('1.00'));
-      travelTo(startMs + DAY_MS / 2);
+      await policy.travelTo(startMs + DAY_MS / 2);
       const late = await split(pay, Array(40).fill('0.50'));
       expect(
         await policy.database.query('SELECT FROM unattended_totals WHERE root_id = $1', [mandate.id]),
@@ -356,12 +356,12 @@ describeIn('postgres')('one bill, on two replicas', () => {
       expect(await added()).toBe('60.00');
       for (const payment of [early[0], early[1], late[0]]) await policy.report(payment, mandate.id, 'failed');
       expect(await added()).toBe('57.50');
-      travelTo(startMs + DAY_MS + 600_000);
+      await policy.travelTo(startMs + DAY_MS + 600_000);
       expect(await added()).toBe('19.50');
       for (const payment of [early[0], late[0]]) await policy.report(payment, mandate.id, 'paid');
       expect(await added()).toBe('20.00');
-      // As on a replica whose clock is behind.
-      travelTo(startMs + DAY_MS - 600_000);
+      // As after a failover to a database whose clock is behind.
+      await policy.travelTo(startMs + DAY_MS - 600_000);
       expect(await added()).toBe('59.00');
     });
   });
@@ -369,9 +369,9 @@ describeIn('postgres')('one bill, on two replicas', () => {
   it('is held a year later, and `repeatWindow` changes the hour', async () => {
     const { pay } = await payer({ repeatWindow: 'P2D' });
     await pay('48.00', invoice);
-    travelTo(Date.now() + DAY_MS);
+    await policy.travelTo((await policy.now()) + DAY_MS);
     expect(answerOf(await pay('48.00'))).toBe('DENY possible_duplicate');
-    travelTo(Date.now() + 365 * DAY_MS);
+    await policy.travelTo((await policy.now()) + 365 * DAY_MS);
     expect([await pay('9.00', invoice), await pay('48.00')].map(answerOf)).toEqual([
       'HOLD possible_duplicate',
       'ALLOW',
@@ -420,7 +420,7 @@ describeIn('postgres')('one bill, on two replicas', () => {
     const marks = () => policy.database.query('SELECT * FROM bill_marks ORDER BY 1, 2');
     const overdue = `SELECT FROM payments WHERE status = 'held' AND hold_expires_at < to_timestamp($1)`;
     await eventually(async () =>
-      expect(await policy.database.query(overdue, [Date.now() / 1_000])).toEqual([]),
+      expect(await policy.database.query(overdue, [(await policy.now()) / 1_000])).toEqual([]),
     );
     const before = await marks();
     await policy.rebuild();

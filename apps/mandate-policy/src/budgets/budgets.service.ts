@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
 import {
   actorOf,
@@ -8,14 +8,16 @@ import {
   type SharedBudget,
   type Terms,
 } from '#contracts';
-import { Database, EventStore, type Sql } from '#eventing';
+import { Database, EventStore, readClockMs, type Sql } from '#eventing';
 import { budgetErrors, changedFields, errorIf, limitUsageOf, windowOf, windowsOf } from '#mandate-rules';
 import { formatAmount } from '#money';
-import { Paging, Problem, type PageQuery } from '#service';
+import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import { idFloor } from '../ids.js';
+import type { PolicySettings } from '../settings.js';
 import { BudgetAggregate } from './budget-aggregate.js';
 import { readBudgets, SNAPSHOT } from './budget.js';
 import { advanceMeters } from './meters.js';
+import { findMisdated } from './misdated-payments.js';
 import { COUNTED_STATUSES } from './payment-row.js';
 import { SharedBudgetEntity } from './shared-budget.entity.js';
 import { readDefinitions, sharedBudgetId, type BudgetDefinition } from './shared-budget.js';
@@ -29,11 +31,17 @@ const statedIn = ({ name, currency, limits, timeZone }: BudgetRequest): BudgetRe
 
 /** Limits that several mandates count against. */
 @Injectable()
-export class BudgetsService {
+export class BudgetsService implements OnModuleInit {
   constructor(
     private readonly database: Database,
     private readonly eventStore: EventStore,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
   ) {}
+
+  /** Before the first decision. */
+  onModuleInit(): Promise<void> {
+    return findMisdated(this.database, this.settings.approvalSeconds);
+  }
 
   /** Says whether the budget is new. */
   async set(request: BudgetRequest, caller: Caller): Promise<boolean> {
@@ -77,14 +85,17 @@ export class BudgetsService {
     const { items, next } = paging.page(rows, ({ name }) => name);
     const definitions = items.map(({ definition }) => definition);
     return {
-      items: await this.database.transaction((tx) => viewsOf(tx, definitions, Date.now()), SNAPSHOT),
+      items: await this.database.transaction(
+        async (tx) => viewsOf(tx, definitions, await readClockMs(tx)),
+        SNAPSHOT,
+      ),
       next,
     };
   }
 
   get(name: string): Promise<SharedBudget> {
     return this.database.transaction(async (tx) => {
-      const nowMs = Date.now();
+      const nowMs = await readClockMs(tx);
       const [budget] = await viewsOf(tx, await readDefinitions(tx, [name]), nowMs);
       if (!budget) throw Problem.notFound('There is no budget with this name. GET /v1/budgets lists them.');
       for (const limit of budget.limitUsage) {

@@ -98,7 +98,7 @@ function shiftOf(owner: MeteredBudget, window: Window, meter: Meter | undefined)
   // A new calendar period is nearly empty, so summing it is cheaper than subtracting the last.
   if (!meter || window.rollingMs === undefined)
     return [{ owner, window, base: undefined, fromMs: startMs, toMs: END_OF_TIME_MS }];
-  // The start moves back when a replica's clock is behind another's.
+  // The start moves back when the database's clock does.
   return [
     {
       owner,

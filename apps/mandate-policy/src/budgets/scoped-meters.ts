@@ -1,6 +1,7 @@
 import { columnsOf, type Sql } from '#eventing';
 import { counted, type Meter, type ScopedWindow, type Usage } from '#mandate-rules';
 import { idFloor } from '../ids.js';
+import { withMissed, type MisdatedPayments } from './misdated-payments.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
 import { sumUnattended } from './unattended.js';
 
@@ -23,16 +24,28 @@ export class ScopedMeters {
   /** By payee id, and by recipient. */
   private readonly byScope = new Map<string, Entry[]>();
 
-  static async read(sql: Sql, wanted: readonly ScopedMeter[]): Promise<ScopedMeters> {
+  static async read(
+    sql: Sql,
+    wanted: readonly ScopedMeter[],
+    misdated: MisdatedPayments,
+  ): Promise<ScopedMeters> {
     const read = new ScopedMeters();
     const distinct = [...new Map(wanted.map((each) => [keyOf(each), each])).values()];
     const unattended = distinct.filter(({ measure }) => measure === 'unattended');
     const others = distinct.filter(({ measure }) => measure !== 'unattended');
-    const [sums, meters] = await Promise.all([sumUnattended(sql, unattended), sum(sql, others)]);
+    const [sums, meters, missed] = await Promise.all([
+      sumUnattended(sql, unattended),
+      sum(sql, others),
+      misdated.missedBy(sql, distinct),
+    ]);
     unattended.forEach((each, at) =>
       read.add(each, { startMs: each.startMs, cents: sums[at] as bigint, count: 0, oldestMs: undefined }),
     );
     others.forEach((each, at) => read.add(each, meters[at] as Meter));
+    missed.forEach((more, at) => {
+      const entry = read.entries.get(keyOf(distinct[at] as ScopedMeter)) as Entry;
+      entry.meter = withMissed(entry.meter, more);
+    });
     return read;
   }
 

@@ -116,7 +116,7 @@ export class DecisionBatch {
   }
 
   private judge(request: DecisionRequest): Judged {
-    const { nowMs, databaseMs, frozen } = this.state;
+    const { nowMs, frozen } = this.state;
     const links = hasMandate(request) ? this.inputs.links(request) : [];
     const known: RuleContext = hasMandate(request) ? this.inputs.context(request) : { nowMs, frozen };
     const { payee } = hasMandate(request) ? this.inputs.aim(request) : {};
@@ -127,7 +127,7 @@ export class DecisionBatch {
       feeAllowance: payee && feeAllowanceOf({ rail: payee.rail, amount, currency }, this.settings),
       ap2: this.ap2.judge(request, links, nowMs),
     };
-    return { request, links, context, databaseMs, judgement: judge(links, request.proposal, context) };
+    return { request, links, context, judgement: judge(links, request.proposal, context) };
   }
 
   private book({ request, links: [root] }: Judged, decision: DecidedPayment['decision']): DecidedPayment {

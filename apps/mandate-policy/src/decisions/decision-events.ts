@@ -10,6 +10,7 @@ import {
   type RuleContext,
 } from '#mandate-rules';
 import { formatAmount } from '#money';
+import { deploymentMark } from '#service';
 import { MAX_SIMILAR, referenceTo } from '../bills/references.js';
 import { snapshotOf } from '../budgets/shared-budget.js';
 import type { DecisionType } from '../budgets/payment-row.js';
@@ -24,24 +25,18 @@ export interface Judged {
   readonly links: readonly Link[];
   readonly judgement: Judgement;
   readonly context: RuleContext;
-  readonly databaseMs: number;
 }
 
 export function recordOfListing(
   listing: Listing | undefined,
-  databaseMs: number,
+  nowMs: number,
 ): EventData<'check.recorded'>['listing'] {
   if (!listing) return undefined;
   const { version, status, groups } = listing;
-  return { version, status, groups: [...groups], at: new Date(databaseMs).toISOString() };
+  return { version, status, groups: [...groups], at: new Date(nowMs).toISOString() };
 }
 
-function recordOf({
-  request,
-  links,
-  context: { nowMs, listing, budgets, ap2, resemblances },
-  databaseMs,
-}: Judged) {
+function recordOf({ request, links, context: { nowMs, listing, budgets, ap2, resemblances } }: Judged) {
   const { facts } = request;
   return {
     agent: request.mandate?.terms.agent ?? request.caller.name,
@@ -49,7 +44,7 @@ function recordOf({
     keyId: request.caller.id,
     // With the id that a name stood for.
     proposal: { ...facts, mandateId: links.at(-1)?.mandateId ?? facts.mandateId },
-    listing: recordOfListing(listing, databaseMs),
+    listing: recordOfListing(listing, nowMs),
     budgets: budgets?.map((budget) => snapshotOf(budget, nowMs, facts)),
     standings: links.map(({ mandateId, terms, usage }) => ({
       mandateId,
@@ -82,11 +77,15 @@ export function checkEvent(judged: Judged): DomainEvent<'check.recorded'> {
 export function decisionEvent(
   judged: Judged,
   idempotency: NonNullable<DecisionRequest['idempotency']>,
-  { approvalSeconds, holdSeconds }: PolicySettings,
+  { approvalSeconds, holdSeconds, deployment }: PolicySettings,
 ): DomainEvent<DecisionType> {
   const { request, judgement, links } = judged;
   const { nowMs, feeAllowance } = judged.context;
-  const decision = { ...recordOf(judged), paymentId: newId('pay', nowMs), idempotency };
+  const decision = {
+    ...recordOf(judged),
+    paymentId: newId('pay', nowMs, deploymentMark(deployment)),
+    idempotency,
+  };
   if (judgement.verdict === 'DENY') {
     return {
       type: 'payment.denied',
@@ -103,7 +102,7 @@ export function decisionEvent(
   if (judgement.verdict === 'ALLOW') {
     return {
       type: 'payment.approved',
-      data: { ...reservation, deadline: secondsAfter(judged.databaseMs, approvalSeconds) },
+      data: { ...reservation, deadline: secondsAfter(nowMs, approvalSeconds) },
     };
   }
   const { approvalAbove, addedAmount, tiers } = judgement;

@@ -79,7 +79,7 @@ export class InlineChecksService {
   }
 
   private async record(streams: LockedStreams, { mandate, actions, caller }: Job): Promise<InlineResult> {
-    const nowMs = Date.now();
+    const nowMs = streams.lockedAtMs;
     const checkId = newId('chk', nowMs);
     const mandateHash = sha256Hex(canonicalJson(mandate));
     let rowHash = mandateHash;

@@ -67,9 +67,9 @@ export class AccountStandings {
   }
 
   /** One statement, sent before the first `await`, so that it shares a round trip with the recipients' locks. */
-  static async read(sql: Sql, recipients: readonly string[]): Promise<AccountStandings> {
+  static async read(sql: Sql, recipients: readonly string[], nowMs: number): Promise<AccountStandings> {
     if (recipients.length === 0) return new AccountStandings([]);
-    return new AccountStandings(await sql.query<Row>(STANDINGS, [[...new Set(recipients)], Date.now()]));
+    return new AccountStandings(await sql.query<Row>(STANDINGS, [[...new Set(recipients)], nowMs]));
   }
 
   /** The accounts that approved changes lead to or from, through any number of steps: the nearest 16. */

@@ -34,7 +34,7 @@ export function approvalEvent(
   release: {
     deadline: string;
     listing: Listing | undefined;
-    databaseMs: number;
+    nowMs: number;
     feeAllowance: string | undefined;
   },
 ): DomainEvent {
@@ -51,7 +51,7 @@ export function approvalEvent(
     type: 'payment.approved',
     data: {
       ...reservation,
-      listing: recordOfListing(release.listing, release.databaseMs),
+      listing: recordOfListing(release.listing, release.nowMs),
       deadline: release.deadline,
       feeAllowance: release.feeAllowance,
       review,

@@ -65,7 +65,7 @@ export class HoldsService {
       const conflict = await this.separation.conflictOver(tx, caller, hold);
       const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
       if (refusal) return { refusal };
-      const { breaches, context, databaseMs, feeAllowance } = await this.recheck.forApproval(tx, hold);
+      const { breaches, context, feeAllowance } = await this.recheck.forApproval(tx, hold);
       const lasting = (await isKeyRevoked(tx, hold.held.data.keyId))
         ? [KEY_REVOKED]
         : breaches.filter(isLasting);
@@ -82,15 +82,10 @@ export class HoldsService {
             `This payment cannot be approved now. ${breaches[0].message} The payment stays held.`,
           ),
         };
-      const deadline = secondsAfter(databaseMs, this.settings.approvalSeconds);
-      return {
-        event: approvalEvent(hold, caller, note, {
-          deadline,
-          listing: context.listing,
-          databaseMs,
-          feeAllowance,
-        }),
-      };
+      const { nowMs, listing } = context;
+      const deadline = secondsAfter(nowMs, this.settings.approvalSeconds);
+      const event = approvalEvent(hold, caller, note, { deadline, listing, nowMs, feeAllowance });
+      return { event: { ...event, ...hold.place, time: new Date(nowMs) } };
     });
     if (row.invoice !== null) await this.endDuplicatesOf(row);
   }
@@ -115,12 +110,12 @@ export class HoldsService {
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
     const refusal = await this.database.transaction(
       async (tx) => {
-        await this.eventStore.lock(tx, [row.stream]);
+        const { lockedAtMs } = await this.eventStore.lock(tx, [row.stream]);
         const [current] = (await readDecidedPayments(tx, 'id', [id])) as [DecidedPayment];
         const hold = openHoldOf(current);
         if (!hold)
           return caller.role === 'agent' && isWithdrawn(current.row) ? undefined : noLongerHeld(current.row);
-        const { event, refusal } = expiryOf(hold) ?? (await rule(tx, hold));
+        const { event, refusal } = expiryOf(hold, lockedAtMs) ?? (await rule(tx, hold));
         const [stored] = await this.eventStore.record(tx, event ? [{ ...event, ...hold.place }] : []);
         if (stored && caller.role === 'agent')
           this.quota.charge(caller.name, Buffer.byteLength(stored.message));
@@ -186,9 +181,9 @@ export class HoldsService {
   }
 }
 
-function expiryOf({ held: { data } }: OpenHold): Result | undefined {
+function expiryOf({ held: { data } }: OpenHold, nowMs: number): Result | undefined {
   const { paymentId, rootId, expiresAt } = data;
-  if (Date.now() <= Date.parse(expiresAt)) return undefined;
+  if (nowMs <= Date.parse(expiresAt)) return undefined;
   return {
     event: { type: 'payment.hold-expired', data: { paymentId, rootId } },
     refusal: Problem.conflict(`The hold expired at ${expiresAt}.`),

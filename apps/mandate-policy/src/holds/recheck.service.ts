@@ -17,7 +17,6 @@ export interface Rechecked extends EndedHold {
 }
 
 export interface Release extends Rechecked {
-  readonly databaseMs: number;
   readonly feeAllowance: string | undefined;
 }
 
@@ -43,7 +42,6 @@ export class RecheckService {
     const [subject] = subjects as [HoldSubject];
     const result = {
       ...rechecked(subject, inputs),
-      databaseMs: state.databaseMs,
       feeAllowance: hold.held.data.feeAllowance,
     };
     const feeAllowance = feeAllowanceOf(hold.instruction, this.settings);

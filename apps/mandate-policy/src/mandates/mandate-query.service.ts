@@ -150,7 +150,7 @@ function boundsAbove(
 }
 
 export function mandateView(mandate: MandateRecord, state: MandateState): Mandate {
-  const { usage } = state.budgets.budget(mandate.budgetId);
+  const usage = state.usage(mandate.budgetId);
   const { terms } = mandate;
   const { payees: ofRoot, payeeGroups = [] } = rootOf(mandate).terms;
   const accounts = mandate.parent && new Map(ofRoot.map((payee) => [payee.id, payee]));

@@ -4,6 +4,7 @@ import { windowsOf, type Link, type Usage } from '#mandate-rules';
 import { BudgetAggregate } from '../budgets/budget-aggregate.js';
 import { BUDGET_COLUMNS, budgetFrom, type BudgetRow } from '../budgets/budget.js';
 import { advanceMeters } from '../budgets/meters.js';
+import { ANY_MISDATED, MisdatedPayments } from '../budgets/misdated-payments.js';
 import { chainOf, rootOf, type MandateRecord } from './mandate.repository.js';
 
 /**
@@ -20,6 +21,14 @@ interface Stop {
   readonly in_force: string | null;
 }
 
+interface StateRow {
+  readonly now: Date;
+  readonly frozen: boolean;
+  readonly misdated: boolean;
+  readonly stops: Stop[] | null;
+  readonly budgets: BudgetRow[] | null;
+}
+
 const STRONGEST_FIRST: readonly MandateStatus[] = ['revoked', 'superseded', 'paused'];
 
 /** How some mandates stand at one instant: all that can change about them. */
@@ -27,22 +36,17 @@ export class MandateState {
   private constructor(
     readonly budgets: BudgetAggregate,
     readonly frozen: boolean,
+    /** By the database's clock. */
     readonly nowMs: number,
-    /** Deadlines go by this clock, as the executor's do. */
-    readonly databaseMs: number,
+    readonly misdated: MisdatedPayments,
     private readonly stops: ReadonlyMap<string, Stop>,
   ) {}
 
   /** Call it after asking for the roots' locks: the clock is read once they are held, so that time runs forward within a stream. */
   static async read(sql: Sql, records: readonly MandateRecord[]): Promise<MandateState> {
     const members = [...new Map(records.flatMap(chainOf).map((mandate) => [mandate.id, mandate])).values()];
-    const [row] = await sql.query<{
-      now: Date;
-      frozen: boolean;
-      stops: Stop[] | null;
-      budgets: BudgetRow[] | null;
-    }>(
-      `SELECT clock_timestamp() AS now, EXISTS (SELECT FROM spending_freeze) AS frozen,
+    const [row] = (await sql.query<StateRow>(
+      `SELECT clock_timestamp() AS now, EXISTS (SELECT FROM spending_freeze) AS frozen, ${ANY_MISDATED} AS misdated,
          (SELECT json_agg(stop) FROM (
            SELECT id, status, superseded_by, (
              SELECT id FROM mandates AS newest
@@ -52,22 +56,27 @@ export class MandateState {
          ) AS stop) AS stops,
          (SELECT json_agg(budget) FROM (SELECT ${BUDGET_COLUMNS} FROM budgets WHERE id = ANY($2)) AS budget) AS budgets`,
       [members.map(({ id }) => id), members.map(({ budgetId }) => budgetId)],
-    );
-    const nowMs = Date.now();
-    const budgets = new BudgetAggregate((row?.budgets ?? []).map(budgetFrom));
+    )) as [StateRow];
+    const nowMs = row.now.getTime();
+    const budgets = new BudgetAggregate((row.budgets ?? []).map(budgetFrom));
     const metered = members.map(({ rootId, budgetId, terms }) => ({
       rootId,
       budgetId,
       windows: windowsOf(terms, nowMs),
     }));
-    await advanceMeters(sql, budgets, metered);
+    const misdated = new MisdatedPayments(row.misdated);
+    await Promise.all([advanceMeters(sql, budgets, metered), misdated.read(sql, metered)]);
     return new MandateState(
       budgets,
-      row?.frozen ?? true,
+      row.frozen,
       nowMs,
-      row?.now.getTime() ?? nowMs,
-      new Map(row?.stops?.map((stop) => [stop.id, stop])),
+      misdated,
+      new Map(row.stops?.map((stop) => [stop.id, stop])),
     );
+  }
+
+  usage(budgetId: string): Usage {
+    return this.misdated.addTo(this.budgets.budget(budgetId).usage, budgetId);
   }
 
   links(mandate: MandateRecord, extend: (usage: Usage, budgetId: string) => Usage): Link[] {
@@ -76,7 +85,7 @@ export class MandateState {
       terms: member.terms,
       status: this.ownStatus(member),
       successor: this.successor(member),
-      usage: extend(this.budgets.budget(member.budgetId).usage, member.budgetId),
+      usage: extend(this.usage(member.budgetId), member.budgetId),
     }));
   }
 

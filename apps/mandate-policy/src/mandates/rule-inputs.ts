@@ -102,20 +102,22 @@ export class RuleInputs {
     const aims = new Map(subjects.map((subject) => [subject, aimOf(subject, payees, byName, nowMs)]));
     const bills = guardsRecipients ? [...aims.values()].flatMap(({ bill }) => bill ?? []) : [];
     const recipients = [...new Set(bills.map(({ recipient }) => recipient))];
+    const shared = definitions.map((each) => ({
+      budgetId: sharedBudgetId(each.name),
+      windows: windowsOf(each, nowMs),
+    }));
     // One round trip, with the lock first.
     const [, earlier, accounts, scoped] = await Promise.all([
       lockRecipients(sql, recipients),
       EarlierPayments.read(sql, bills),
-      AccountStandings.read(sql, recipients),
+      AccountStandings.read(sql, recipients, nowMs),
       ScopedMeters.read(
         sql,
         [...aims.values()].flatMap(({ meters }) => meters),
+        state.misdated,
       ),
-      advanceMeters(
-        sql,
-        state.budgets,
-        definitions.map((each) => ({ budgetId: sharedBudgetId(each.name), windows: windowsOf(each, nowMs) })),
-      ),
+      advanceMeters(sql, state.budgets, shared),
+      state.misdated.read(sql, shared),
     ]);
     await earlier.searchLinked(sql, (recipient) => accounts.linkedTo(recipient));
     return new RuleInputs(state, byName, aims, scoped, earlier, accounts);
@@ -143,7 +145,7 @@ export class RuleInputs {
       const definition = this.definitions.get(name);
       if (!definition) throw new RangeError(`There is no budget ${name}`);
       const id = sharedBudgetId(name);
-      return { ...definition, usage: this.scoped.beside(this.state.budgets.budget(id).usage, id, meters) };
+      return { ...definition, usage: this.scoped.beside(this.state.usage(id), id, meters) };
     });
     if (!bill) return { nowMs, frozen, listing, budgets };
     const resemblances = this.earlier

@@ -35,7 +35,7 @@ export class TasksService {
       if (status !== 'active')
         throw Problem.conflict(`The mandate is ${status}, so no task can be opened under it.`);
       const data = {
-        mandateId: newId('task', Date.now()),
+        mandateId: newId('task', state.nowMs),
         rootId,
         parentId: parent.id,
         task,

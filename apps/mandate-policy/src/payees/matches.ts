@@ -1,5 +1,5 @@
 import type { Actor, DirectoryPayee, PayeeMatch } from '#contracts';
-import { columnsOf, type Sql } from '#eventing';
+import { columnsOf, readClockMs, type Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
 import { nameKeyOf } from '../directory/name-key.js';
 import { readPayees } from '../directory/payee-rows.js';
@@ -103,7 +103,7 @@ export async function readMatches(
             ({ latest }) => nameKeyOf(latest.name),
             ({ latest }) => recipientOfAccount(latest.account),
           ),
-          Date.now(),
+          await readClockMs(sql),
           ...[reach?.caller.name, reach?.groups, reach?.ids, reach?.listed?.rootId, reach?.listed?.ids],
         ]);
   const rowsOf = new Map(open.map(({ id }): [string, Row[]] => [id, []]));

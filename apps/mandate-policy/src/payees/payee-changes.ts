@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { DomainEvent } from '#contracts';
-import { Database, EventStore, type Transaction } from '#eventing';
+import { Database, EventStore, readClockMs, type Transaction } from '#eventing';
 import { lockPayees, type Payees } from '../directory/payee-rows.js';
 import { payeeStream } from '../directory/payee-state.js';
 
@@ -26,12 +26,12 @@ export class PayeeChanges {
     otherStreams: readonly string[] = [],
   ): Promise<Result> {
     return this.database.transaction(async (tx) => {
-      const [, payees, [clock]] = await Promise.all([
+      const [, payees, nowMs] = await Promise.all([
         this.eventStore.lock(tx, [...ids.map(payeeStream), ...otherStreams]),
         lockPayees(tx, ids),
-        tx.query<{ now: Date }>('SELECT clock_timestamp() AS now'),
+        readClockMs(tx),
       ]);
-      const { now: time } = clock as { now: Date };
+      const time = new Date(nowMs);
       const events: Parameters<PayeeChange['add']>[0][] = [];
       const result = await decide({ tx, payees, time, add: (event) => events.push(event) });
       await this.eventStore.record(

@@ -22,7 +22,7 @@ describeIn('postgres')('payees by account and name', () => {
   const approveMany = async (body) => (await policy.call('POST', '/v1/payees/approve', body, BOB)).items;
   const standing = async (account, agent = 'anyone') => {
     const recipient = recipientOfAccount(account);
-    return (await AccountStandings.read(policy.database, [recipient])).of(recipient, agent);
+    return (await AccountStandings.read(policy.database, [recipient], Date.now())).of(recipient, agent);
   };
 
   /** An approved payee, and an agent whose mandate names its group. */
@@ -398,7 +398,9 @@ describeIn('postgres')('payees by account and name', () => {
     const { id, payee, lookalike } = await supplied();
     const linked = async (account) => {
       const recipient = recipientOfAccount(account);
-      return (await AccountStandings.read(policy.database, [recipient])).linkedTo(recipient).sort();
+      return (await AccountStandings.read(policy.database, [recipient], Date.now()))
+        .linkedTo(recipient)
+        .sort();
     };
     const move = async (details, verb = 'approve') => [await ask(details), await answer(verb, details.id)];
     const at = (nth) => `${id}.${nth}@moved.example`;

@@ -1,11 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Caller } from '#contracts';
-import { Database } from '#eventing';
+import { Database, readClockMs } from '#eventing';
 import { readPayees } from '../directory/payee-rows.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import type { Reach } from './reach.js';
-
-const hasEnded = (validUntil: string | undefined): boolean => Date.parse(validUntil ?? '') < Date.now();
 
 @Injectable()
 export class ReachService {
@@ -24,6 +22,8 @@ export class ReachService {
        WHERE agent = $1 AND task IS NULL AND status IN ('active', 'paused') AND ($2::text IS NULL OR root_id = $2) ORDER BY 1`,
       [name, task?.rootId],
     );
+    const nowMs = await readClockMs(this.database);
+    const hasEnded = (validUntil: string | undefined): boolean => Date.parse(validUntil ?? '') < nowMs;
     const groups = [
       ...new Set(
         rows

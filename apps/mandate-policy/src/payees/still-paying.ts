@@ -1,5 +1,5 @@
 import type { StillPaying } from '#contracts';
-import type { Sql } from '#eventing';
+import { readClockMs, type Sql } from '#eventing';
 import { recipientOfAccount } from '#mandate-rules';
 import { nameKeyOf } from '../directory/name-key.js';
 import type { PayeeState } from '../directory/payee-state.js';
@@ -11,6 +11,7 @@ const SHOWN = 100;
  * through another payee of the directory. An account that a suspension stops is paid by none.
  */
 export async function readStillPaying(sql: Sql, { id, latest }: PayeeState): Promise<StillPaying> {
+  const nowMs = await readClockMs(sql);
   const rows = await sql.query<StillPaying['mandates'][number] & { until: string }>(
     `WITH old AS (
        SELECT recipient FROM payee_accounts WHERE (payee_id = $1 OR name_key = $2) AND kind IN ('approved', 'suspended')
@@ -29,8 +30,8 @@ export async function readStillPaying(sql: Sql, { id, latest }: PayeeState): Pro
      )
      SELECT id, name, agent, payee_id AS payee, account, terms->>'validUntil' AS until
      FROM paying JOIN mandates ON id = mandate_id ORDER BY created_at DESC, id, payee_id`,
-    [id, nameKeyOf(latest.name), recipientOfAccount(latest.account), Date.now()],
+    [id, nameKeyOf(latest.name), recipientOfAccount(latest.account), nowMs],
   );
-  const inForce = rows.filter(({ until }) => Date.parse(until) >= Date.now());
+  const inForce = rows.filter(({ until }) => Date.parse(until) >= nowMs);
   return { mandates: inForce.slice(0, SHOWN).map(({ until, ...mandate }) => mandate), count: inForce.length };
 }

@@ -19,7 +19,7 @@ import {
   type ROUTES,
   type Summary,
 } from '#contracts';
-import { Database } from '#eventing';
+import { Database, readClockMs } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem } from '#service';
 import { IN_FLIGHT_STATUSES, isReadableBy } from '../budgets/payment-row.js';
@@ -186,7 +186,7 @@ export class PaymentQueryService {
 
   /** By UTC day of decision. */
   async summary(days: number): Promise<Summary> {
-    const fromMs = (Math.floor(Date.now() / DAY_MS) - days + 1) * DAY_MS;
+    const fromMs = (Math.floor((await readClockMs(this.database)) / DAY_MS) - days + 1) * DAY_MS;
     const since = [idFloor('pay', fromMs)];
     const spending = await this.database.query<{
       day: string;

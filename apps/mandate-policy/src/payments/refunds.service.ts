@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { LIMITS, type Caller, type KnownRefunds } from '#contracts';
-import { Database } from '#eventing';
+import { Database, readClockMs } from '#eventing';
 import { mayRefund } from '#mandate-rules';
 import { formatAmount } from '#money';
 import { Problem } from '#service';
@@ -45,10 +45,11 @@ export class RefundsService {
             )
           ).items
         : [await this.mandates.get(taskId, caller)];
+    const nowMs = await readClockMs(this.database);
     return mandates.some(
       (mandate) =>
         mandate.status === 'active' &&
-        Date.now() <= Date.parse(mandate.validUntil) &&
+        nowMs <= Date.parse(mandate.validUntil) &&
         mayRefund(mandate, captureId),
     );
   }

@@ -1,5 +1,5 @@
 import type { Caller, Concern, Payment, SimilarPayment } from '#contracts';
-import type { Sql } from '#eventing';
+import { readClockMs, type Sql } from '#eventing';
 import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#mandate-rules';
 import { formatAmount } from '#money';
 import { billOf, type BillRow } from '../bills/bill-rows.js';
@@ -72,10 +72,13 @@ export async function viewsWithSimilar(
   caller: Caller,
 ): Promise<Payment[]> {
   const holds = payments.filter(isLookedUpAfresh).map(({ row }) => row);
-  const marks = await readEvidenceMarks(
-    sql,
-    holds.map(({ id }) => id),
-  );
+  const [marks, nowMs] = await Promise.all([
+    readEvidenceMarks(
+      sql,
+      holds.map(({ id }) => id),
+    ),
+    holds.length > 0 ? readClockMs(sql) : 0,
+  ]);
   const bills = new Map<string, Bill>(
     holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
   );
@@ -85,6 +88,7 @@ export async function viewsWithSimilar(
     AccountStandings.read(
       sql,
       [...bills.values()].map(({ recipient }) => recipient),
+      nowMs,
     ),
     revokedAmong(
       sql,
@@ -95,7 +99,7 @@ export async function viewsWithSimilar(
     const view = paymentView(payment);
     const bill = bills.get(view.id);
     const isOfDirectory = payment.decision.event.data.listing !== undefined;
-    const comparison = { nowMs: Date.now(), terms: { repeatWindow: 'PT0S' }, isOfDirectory };
+    const comparison = { nowMs, terms: { repeatWindow: 'PT0S' }, isOfDirectory };
     const found: Found[] = [
       ...referencesIn(payment).flatMap(({ kind, idHash }) => {
         const row = recorded.get(idHash);

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type Mandate, type Registration, type Terms } from '#contracts';
-import { Database, EventStore, type Sql, type Transaction } from '#eventing';
+import { Database, EventStore, readClockMs, type Sql, type Transaction } from '#eventing';
 import {
   budgetOf,
   changesBetween,
@@ -62,7 +62,7 @@ export class MandateRegistrationService {
       task: undefined,
       terms: signed.terms,
       issuer: signed.issuer,
-      createdAt: new Date().toISOString(),
+      createdAt: new Date(await readClockMs(this.database)).toISOString(),
     };
     const { preview, ...effects } = await this.database.transaction((tx) =>
       this.apply(tx, draft, amended, dryRun ? undefined : { signed, caller }),

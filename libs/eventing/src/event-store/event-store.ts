@@ -22,6 +22,7 @@ export type NewEvent<Types extends EventType = EventType> = DomainEvent<Types> &
   /** The id of the event that this one answers. */
   readonly causedBy?: string | undefined;
   readonly traceparent?: string | undefined;
+  /** A reading of the database's clock since the stream was locked. It defaults to the last such reading. */
   readonly time?: Date | undefined;
 };
 
@@ -35,6 +36,8 @@ export interface Projection {
 
 /** Streams that a transaction holds. Nobody else can add to them until it ends. */
 export interface LockedStreams {
+  /** The database's clock once the locks were held, so that time runs forward within a stream. */
+  readonly lockedAtMs: number;
   /** Gives the event its position and signature, and answers with it as a reader would get it. */
   add<Types extends EventType = EventType>(newEvent: NewEvent): StoredEvent<Types>;
   /** Writes what was added to the event store and the outbox. */
@@ -73,18 +76,22 @@ export class EventStore {
 
   /** Locks streams in id order, so that two transactions cannot deadlock. It fails on a restored database. */
   async lock(tx: Transaction, streamIds: readonly string[]): Promise<LockedStreams> {
-    const rows = await tx.query<{ id: string; position: string }>(
+    const rows = await tx.query<{ id: string; position: string; now: Date }>(
       `INSERT INTO streams (id) SELECT id FROM unnest($1::text[]) AS id WHERE ${ASSERT_FIT} ORDER BY id
-       ON CONFLICT (id) DO UPDATE SET position = streams.position RETURNING id, position`,
+       ON CONFLICT (id) DO UPDATE SET position = streams.position RETURNING id, position, clock_timestamp() AS now`,
       [[...new Set(streamIds)]],
     );
     const heads = new Map(rows.map(({ id, position }) => [id, Number(position)]));
     const added: SignedEvent[] = [];
+    const lockedAtMs = rows.reduce((latest, { now }) => Math.max(latest, now.getTime()), 0);
+    let time = new Date(lockedAtMs);
     return {
+      lockedAtMs,
       add: <Types extends EventType>(newEvent: NewEvent) => {
         const head = heads.get(newEvent.stream);
         if (head === undefined) throw new RangeError(`Stream ${newEvent.stream} is not locked`);
-        const stored = this.sign(newEvent, head + 1);
+        const stored = this.sign(newEvent, head + 1, newEvent.time ?? time);
+        if (newEvent.time && newEvent.time > time) time = newEvent.time;
         heads.set(newEvent.stream, head + 1);
         added.push(stored);
         return upcastEvent<Types>(stored);
@@ -97,13 +104,13 @@ export class EventStore {
     };
   }
 
-  private sign(newEvent: NewEvent, position: number): SignedEvent {
+  private sign(newEvent: NewEvent, position: number, time: Date): SignedEvent {
     const event = {
       specversion: '1.0' as const,
       id: randomUUID(),
       source: this.options.source,
       type: newestTypeOf(newEvent.type),
-      time: (newEvent.time ?? new Date()).toISOString(),
+      time: time.toISOString(),
       streamid: newEvent.stream,
       streamposition: position,
       partitionkey: newEvent.key ?? newEvent.stream,

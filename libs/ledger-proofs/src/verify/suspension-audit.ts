@@ -1,7 +1,7 @@
 import type { OutlayEvent } from '#contracts';
 import { faultAt, type FaultList, type Place } from './faults.js';
 
-/** A suspension's time is the database's, and an approval's that of a replica. */
+/** Releases 1 and 2 dated an approval by a replica's clock, and a suspension by the database's. */
 const CLOCK_SKEW_MS = 5 * 60_000;
 
 interface Suspension {

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '#eventing';
+import { Database, readClockMs } from '#eventing';
 import { PollingWorker } from '../polling-worker.js';
 import { Metrics } from '../telemetry/metrics.js';
 
 export const TOLERATED_SKEW_MS = 30_000;
 
-/** Compares this replica's clock with the database's, by which deadlines are judged. */
+/** Compares this replica's clock with the database's, by which rules and deadlines are judged. */
 @Injectable()
 export class ClockWorker extends PollingWorker {
   /** Positive when this replica is ahead. */
@@ -21,6 +21,11 @@ export class ClockWorker extends PollingWorker {
       "How far this replica's clock is ahead of the database's.",
       () => this.skewMs / 1_000,
     );
+  }
+
+  /** The database's time as last measured, for what has no statement to read it in. */
+  databaseMs(): number {
+    return Date.now() - this.skewMs;
   }
 
   /** The time by both clocks, the earlier first. */
@@ -43,7 +48,6 @@ export class ClockWorker extends PollingWorker {
 /** The least skew that the measurement allows, so that a slow query never looks like any. */
 export async function clockSkewMs(database: Database): Promise<number> {
   const before = Date.now();
-  const [row] = await database.query<{ now: Date }>('SELECT clock_timestamp() AS now');
-  const databaseMs = row?.now.getTime() ?? before;
+  const databaseMs = await readClockMs(database);
   return Math.max(0, before - databaseMs) + Math.min(0, Date.now() - databaseMs);
 }

@@ -2,9 +2,10 @@ import { join } from 'node:path';
 import { environmentWith, type Settings } from '../outlay/command.js';
 import type { Access } from '../outlay/outlay.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';
+import { settingClock } from '../servers/database-clock.js';
 import { queryOnce, type ScratchDatabase } from '../servers/databases.js';
 import { currentHost, type Host } from './host.js';
-import { settingClock, Template } from './template.js';
+import { Template } from './template.js';
 
 let template: Promise<Template> | undefined;
 let shared: Promise<Deployment> | undefined;

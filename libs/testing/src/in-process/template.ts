@@ -1,17 +1,7 @@
 import { environmentWith } from '../outlay/command.js';
+import { SETTABLE_CLOCK } from '../servers/database-clock.js';
 import { createScratchDatabase, queryOnce, type ScratchDatabase } from '../servers/databases.js';
 import { currentHost } from './host.js';
-
-/** Each database has a catalog of its own, so this changes no other. */
-const replacing = (clock: string): string => `
-  ALTER FUNCTION pg_catalog.${clock}() RENAME TO true_${clock};
-  CREATE FUNCTION pg_catalog.${clock}() RETURNS timestamptz LANGUAGE sql ${clock === 'now' ? 'STABLE' : 'VOLATILE'}
-    RETURN true_${clock}() + public.test_clock_ahead()`;
-
-/** A function and no table, so that Postgres can inline it. */
-export const settingClock = (aheadMs: number): string => `
-  CREATE OR REPLACE FUNCTION public.test_clock_ahead() RETURNS interval LANGUAGE sql STABLE
-    RETURN interval '${aheadMs} milliseconds'`;
 
 /** The one thing that the migrations record of when they ran. */
 const INSTALLED_NOW = `UPDATE reconciliation.progress
@@ -26,7 +16,7 @@ export class Template {
 
   static async create(serverUrl: string): Promise<Template> {
     const database = await createScratchDatabase(serverUrl);
-    await queryOnce(database.url, [settingClock(0), ...['now', 'clock_timestamp'].map(replacing)].join(';'));
+    await queryOnce(database.url, SETTABLE_CLOCK);
     const { status, stderr } = await currentHost().call(
       'command',
       ['migrate', '--single-process', '--role-prefix', `${database.name}_`],
