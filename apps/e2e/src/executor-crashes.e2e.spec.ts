@@ -16,10 +16,8 @@ import { PAID_ONCE, Purchase, RAILS } from './paypal.fixture.js';
 
 type Side = 'before' | 'after';
 
-/** Every call that each rail makes. */
+/** Every call that these rails make. Payouts go one call at a time, and are killed at theirs in the spec of batches. */
 const CALLS: readonly [Rail, RegExp][] = [
-  ['payout', /^POST \/v1\/payments\/payouts$/],
-  ['payout', /^GET \/v1\/payments\/payouts\//],
   ['order', /^POST \/v2\/checkout\/orders$/],
   ['order', /^GET \/v2\/checkout\/orders\//],
   ['order', /^POST .*\/capture$/],
@@ -39,8 +37,6 @@ describeIn('separate')('the executor', () => {
       OUTLAY_PAYPAL_URL: tap.url,
       OUTLAY_EXECUTOR_LEASE_MS: '3000',
       OUTLAY_PAYPAL_TIMEOUT_MS: '120000',
-      // Each payment is stopped at a call of its own. Shared calls have their own spec.
-      OUTLAY_PAYOUT_BATCH_ITEMS: '1',
       OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '4000',
     };
     outlay = await SeparateOutlay.start({
@@ -107,13 +103,13 @@ describeIn('separate')('the executor', () => {
     async (side) => {
       const atCalls = await Promise.all(CALLS.map(([rail, pattern]) => stoppedAt(rail, pattern, side)));
       const answered = await Promise.all(
-        CALLS.slice(1).map(([rail, pattern]) => stoppedAt(rail, pattern, 'after')),
+        CALLS.map(([rail, pattern]) => stoppedAt(rail, pattern, 'after')),
       );
 
       // While one round is stuck, work of every kind piles up for the next.
       const first = await Gate.shut(outlay, 'events');
       await first.isShut;
-      const decoy = await Purchase.make(outlay, 'payout');
+      const decoy = await Purchase.make(outlay, 'refund');
       await first.caught();
       const atAttempt = await Promise.all(RAILS.map((rail) => Purchase.make(outlay, rail)));
       await until(async () => (await queued(atAttempt)) === RAILS.length);

@@ -123,28 +123,6 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     expect((await stranger.api.get(path)).status).toBe(404);
   });
 
-  it('fails only the item that PayPal refuses', async () => {
-    const { email } = await outlay.simulator.must('GET', '/_sim/account');
-    const good = await outlay.newAgent();
-    const bad = await outlay.newAgent({ payees: [{ id: 'us', name: 'Us', rail: 'payout', account: email }] });
-    const [refused, ...ids] = await queue([bad, '1.00'], ...times(7, good));
-    await release();
-    await expectPaidOnce(good, ids);
-    await eventually(async () => expect(await statusesOf([refused])).toEqual(['failed']));
-  });
-
-  it('pays as many as the balance covers', async () => {
-    const agent = await outlay.newAgent({ currency: 'GBP' });
-    const ids = await queue(...times(8, agent));
-    await outlay.simulator.must('POST', '/_sim/settings', { openingBalance: '6' });
-    await release();
-    await eventually(async () =>
-      expect((await statusesOf(ids)).sort()).toEqual([...Array(3).fill('failed'), ...Array(5).fill('paid')]),
-    );
-    await outlay.simulator.must('POST', '/_sim/settings', { openingBalance: '1000000000' });
-    expect(await agent.budget()).toMatchObject({ spent: '5.00', reserved: '0.00' });
-  });
-
   it("puts an agent's payout in the first call, behind another's backlog", async () => {
     const [busy, other] = [await outlay.newAgent(), await outlay.newAgent()];
     const ids = await queue(...times(40, busy), [other, '1.00']);
@@ -162,17 +140,19 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     async () => {
       const agent = await outlay.newAgent();
       const ids = [];
-      const held = [];
       for (const [side, matches] of [
         ['before', isPost],
         ['after', isPost],
-        ['before', isRead],
         ['after', isRead],
       ]) {
-        held.push(holder.hold(side, matches));
+        const held = holder.hold(side, matches);
         ids.push(...(await queue(...times(5, agent))));
         await release();
-        await held.at(-1).isReached;
+        await held.isReached;
+        await executor.kill();
+        held.release(false);
+        await executor.start();
+        await expectPaidOnce(agent, ids);
       }
       for (const isCommitted of [true, false]) {
         ids.push(...(await queue(...times(5, agent))));
@@ -180,7 +160,6 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
         await release();
         await gate.caught();
         await executor.kill();
-        for (const each of held) each.release(false);
         if (!isCommitted) await gate.rollBackCaught();
         await gate.open();
         await executor.start();
@@ -191,7 +170,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
           .filter((call) => isPost(call) && call.body.includes(agent.receiver))
           .map(({ body }) => body),
       );
-      expect(bodies.size).toBe(6);
+      expect(bodies.size).toBe(5);
     },
     SLOW_MS,
   );

@@ -49,6 +49,16 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'Approved payments expired before PayPal took them.'
+      - alert: OutlayExecutorHalted
+        expr: max(outlay_executor_halted) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: 'PayPal has payments of this deployment that its database lacks.'
+      - alert: OutlayRailPaused
+        expr: max(outlay_rails_paused) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "PayPal refuses payments for the account's balance or permission."
       - alert: OutlayFeesExceeded
         expr: sum(increase(outlay_fees_exceeded_total[15m])) > 0
         labels: { severity: warning }

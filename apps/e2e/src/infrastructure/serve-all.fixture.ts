@@ -73,8 +73,8 @@ export class ServeAll extends Outlay {
     }
   }
 
-  static async install(simulatorSettings: Settings = {}): Promise<ServeAll> {
-    const [folder, database] = [scratchFolder('all'), await createScratchDatabase(TEST_POSTGRES ?? '')];
+  static async install(simulatorSettings: Settings = {}, postgresUrl = TEST_POSTGRES ?? ''): Promise<ServeAll> {
+    const [folder, database] = [scratchFolder('all'), await createScratchDatabase(postgresUrl)];
     const names = ['--role-prefix', `${database.name}_`, '--database', `${database.name}_own`];
     const { stdout } = await runOutlay(['init', '--deployment', 'test', '--out', folder, ...names, '--json']);
     const url = `http://127.0.0.1:${await freePort()}`;

@@ -100,6 +100,14 @@ export class ReplicatedPostgres implements LocalPostgres {
     removeFolder(join(this.folder.path, old.data));
   }
 
+  /** Promotes the replica while the primary goes on taking writes, and gives the replica's port. */
+  async split(): Promise<number> {
+    const { port, link } = this.standby;
+    link.close();
+    await queryOnce(this.folder.urlAt(port), 'SELECT pg_promote(true, 120)');
+    return port;
+  }
+
   async crashAndRestart(): Promise<void> {
     await this.primary.server.stop('SIGQUIT');
     await this.primary.server.start();
