@@ -102,9 +102,7 @@ describeIn('separate')('the executor', () => {
     'pays once on every rail when it is killed %s each commit and each call',
     async (side) => {
       const atCalls = await Promise.all(CALLS.map(([rail, pattern]) => stoppedAt(rail, pattern, side)));
-      const answered = await Promise.all(
-        CALLS.map(([rail, pattern]) => stoppedAt(rail, pattern, 'after')),
-      );
+      const answered = await Promise.all(CALLS.map(([rail, pattern]) => stoppedAt(rail, pattern, 'after')));
 
       // While one round is stuck, work of every kind piles up for the next.
       const first = await Gate.shut(outlay, 'events');

@@ -8,7 +8,9 @@ describeIn('separate')('payouts that PayPal refuses', () => {
 
   beforeAll(async () => {
     tap = await PayPalTap.start();
-    outlay = await SeparateOutlay.start({ settingsOf: { 'payment-executor': { OUTLAY_PAYPAL_URL: tap.url } } });
+    outlay = await SeparateOutlay.start({
+      settingsOf: { 'payment-executor': { OUTLAY_PAYPAL_URL: tap.url } },
+    });
     tap.target = outlay.access.simulatorUrl;
   }, 180_000);
   afterAll(() => Promise.all([outlay?.stop(), tap.close()]));
@@ -17,21 +19,33 @@ describeIn('separate')('payouts that PayPal refuses', () => {
   const fault = (name, more) => outlay.simulator.must('POST', '/_sim/faults', { fault: name, ...more });
   const pace = (until) => outlay.sql(`UPDATE payment_executor.payout_state SET paced_until = ${until}`);
   const agentPaying = (name, changes) =>
-    outlay.newAgent({ payees: [{ id: 'it', name, rail: 'payout', account: `${name}-${crypto.randomUUID()}@example.com` }], maxTotal: '1000.00', ...changes });
+    outlay.newAgent({
+      payees: [{ id: 'it', name, rail: 'payout', account: `${name}-${crypto.randomUUID()}@example.com` }],
+      maxTotal: '1000.00',
+      ...changes,
+    });
   const read = (id) => outlay.admin.must('GET', `/v1/payments/${id}`);
   const statusesOf = async (ids) => (await Promise.all(ids.map(read))).map(({ status }) => status);
-  const expectAll = (ids, status) => eventually(async () => expect(await statusesOf(ids)).toEqual(ids.map(() => status)));
+  const expectAll = (ids, status) =>
+    eventually(async () => expect(await statusesOf(ids)).toEqual(ids.map(() => status)));
   const refusals = () => tap.calls.filter((call) => isPost(call) && call.reply?.status >= 400).length;
   const alerts = async () =>
-    (await outlay.sql(`SELECT message FROM payment_executor.events WHERE type LIKE 'outlay.rail.paused%' ORDER BY seq`)).map(({ message }) => message);
+    (
+      await outlay.sql(
+        `SELECT message FROM payment_executor.events WHERE type LIKE 'outlay.rail.paused%' ORDER BY seq`,
+      )
+    ).map(({ message }) => message);
 
   /** Each agent proposes so many payouts while no call is free, so that they wait together. Gives each one's ids. */
   async function together(...orders) {
     await pace(`now() + interval '1 hour'`);
     const ids = [];
     for (const [agent, count, amount = '1.00'] of orders)
-      ids.push(await Promise.all(Array.from({ length: count }, async () => (await agent.pay(amount)).body.id)));
-    const queued = () => outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids.flat()]);
+      ids.push(
+        await Promise.all(Array.from({ length: count }, async () => (await agent.pay(amount)).body.id)),
+      );
+    const queued = () =>
+      outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids.flat()]);
     await until(async () => (await queued()).length === ids.flat().length);
     await pace('now()');
     return ids;
@@ -44,15 +58,18 @@ describeIn('separate')('payouts that PayPal refuses', () => {
     expect(refusals() - before).toBe(1);
   });
 
-  it.each(['refused', 'blocked'])("pays a bystander's 20 after a 500 on a batch with a %s item", async (name) => {
-    await fault('error_before_commit');
-    const bystander = await agentPaying('good');
-    const [good, [bad]] = await together([bystander, 20], [await agentPaying(name), 1]);
-    await expectAll(good, 'paid');
-    expect(await outlay.transfersTo(bystander.receiver)).toHaveLength(20);
-    // The bystander's batch took the number, which shows that the unanswered call did nothing.
-    await expectAll([bad], 'failed');
-  });
+  it.each(['refused', 'blocked'])(
+    "pays a bystander's 20 after a 500 on a batch with a %s item",
+    async (name) => {
+      await fault('error_before_commit');
+      const bystander = await agentPaying('good');
+      const [good, [bad]] = await together([bystander, 20], [await agentPaying(name), 1]);
+      await expectAll(good, 'paid');
+      expect(await outlay.transfersTo(bystander.receiver)).toHaveLength(20);
+      // The bystander's batch took the number, which shows that the unanswered call did nothing.
+      await expectAll([bad], 'failed');
+    },
+  );
 
   it('pays the others, and stays far from a block, while one agent has 60 payouts that are all refused', async () => {
     const before = refusals();
@@ -63,15 +80,22 @@ describeIn('separate')('payouts that PayPal refuses', () => {
     expect((await bystander.pay('1.00', {}, { wait: 30 })).body.status).toBe('paid');
     expect(refusals() - before).toBeLessThan(15);
     await outlay.admin.must('POST', `/v1/mandates/${bad.mandate.id}/revoke`, {});
-    await eventually(async () => expect(await bad.budget()).toMatchObject({ reserved: '0.00', spent: '0.00' }));
+    await eventually(async () =>
+      expect(await bad.budget()).toMatchObject({ reserved: '0.00', spent: '0.00' }),
+    );
   });
 
   it('pays what a low balance covers, alerts once, and pays the rest when it is topped up', async () => {
-    const [agent, large] = [await agentPaying('good', { currency: 'GBP' }), await agentPaying('large', { currency: 'GBP' })];
+    const [agent, large] = [
+      await agentPaying('good', { currency: 'GBP' }),
+      await agentPaying('large', { currency: 'GBP' }),
+    ];
     await simulate({ openingBalance: '6' });
     const ids = (await together([large, 1, '40.00'], [agent, 8])).flat();
     await eventually(async () => expect(await agent.budget()).toMatchObject({ spent: '5.00' }));
-    await eventually(async () => expect(await alerts()).toEqual([expect.stringContaining('INSUFFICIENT_FUNDS')]));
+    await eventually(async () =>
+      expect(await alerts()).toEqual([expect.stringContaining('INSUFFICIENT_FUNDS')]),
+    );
     expect((await statusesOf(ids)).filter((status) => status !== 'paid')).toEqual(Array(4).fill('approved'));
     await simulate({ openingBalance: '1000000000' });
     await expectAll(ids, 'paid');
@@ -88,15 +112,18 @@ describeIn('separate')('payouts that PayPal refuses', () => {
     await expectAll(ids, 'paid');
   });
 
-  it.each(['failed', 'pending', 'no_status', 'unlisted'])('frees the items of a denied batch that read as %s', async (deniedBatchItems) => {
-    await simulate({ deniedBatchItems });
-    const agent = await agentPaying('good');
-    for (const count of deniedBatchItems === 'pending' ? [1, 3] : [3]) {
-      await fault('deny_batch', { delayMs: 300 });
-      await expectAll((await together([agent, count]))[0], 'failed');
-    }
-    expect(await agent.budget()).toMatchObject({ reserved: '0.00', spent: '0.00' });
-  });
+  it.each(['failed', 'pending', 'no_status', 'unlisted'])(
+    'frees the items of a denied batch that read as %s',
+    async (deniedBatchItems) => {
+      await simulate({ deniedBatchItems });
+      const agent = await agentPaying('good');
+      for (const count of deniedBatchItems === 'pending' ? [1, 3] : [3]) {
+        await fault('deny_batch', { delayMs: 300 });
+        await expectAll((await together([agent, count]))[0], 'failed');
+      }
+      expect(await agent.budget()).toMatchObject({ reserved: '0.00', spent: '0.00' });
+    },
+  );
 
   it('took its batch numbers without a gap, and leaves a ledger that passes its audit', async () => {
     const numbers = tap.calls

@@ -1,102 +1,146 @@
-import { Api, Child, describeWith, environmentWith, eventually, freePort, OUTLAY_BIN, postgresProgram, queryOnce, ReplicatedPostgres, until } from '#testing';
+import {
+  Agent,
+  Api,
+  Child,
+  describeWith,
+  environmentWith,
+  eventually,
+  freePort,
+  OUTLAY_BIN,
+  postgresProgram,
+  queryOnce,
+  ReplicatedPostgres,
+  until,
+} from '#testing';
 import { Purchase } from '../paypal.fixture.js';
 import { ServeAll } from './serve-all.fixture.js';
 
 const SKEWED_CLOCK = new URL('../../../../libs/testing/dist/outlay/skewed-clock.js', import.meta.url).href;
 
-describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })('one process whose database lacks what it has sent', () => {
-  let postgres, outlay;
+describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
+  'one process whose database lacks what it has sent',
+  () => {
+    let postgres, outlay;
 
-  beforeAll(async () => {
-    postgres = await ReplicatedPostgres.start();
-    outlay = await ServeAll.install({}, postgres.url);
-    await outlay.start();
-  });
-  afterAll(async () => {
-    await outlay?.stop();
-    await postgres?.stop();
-  });
+    beforeAll(async () => {
+      postgres = await ReplicatedPostgres.start();
+      outlay = await ServeAll.install({}, postgres.url);
+      await outlay.start();
+    });
+    afterAll(async () => {
+      await outlay?.stop();
+      await postgres?.stop();
+    });
 
-  const transfers = async () => (await outlay.simulator.must('GET', '/_sim/transfers')).filter(({ kind }) => kind !== 'capture').length;
-  const listLag = (eventListLagSeconds) => outlay.simulator.must('POST', '/_sim/settings', { eventListLagSeconds });
-  const expectFrozen = (admin = outlay.admin) =>
-    eventually(async () =>
-      expect(await admin.must('GET', '/v1/freeze')).toMatchObject({ frozen: true, reason: expect.stringContaining('no record of sending it') }),
+    const transfers = async () => (await outlay.simulator.must('GET', '/_sim/transfers')).length;
+    const listLag = (eventListLagSeconds) =>
+      outlay.simulator.must('POST', '/_sim/settings', { eventListLagSeconds });
+    const expectFrozen = (admin = outlay.admin) =>
+      eventually(async () =>
+        expect(await admin.must('GET', '/v1/freeze')).toMatchObject({
+          frozen: true,
+          reason: expect.stringContaining('no record of sending it'),
+        }),
+      );
+
+    /** A copy of the files has the same tables, so nothing in it shows that it is a copy. */
+    async function forgetting(work) {
+      const { name } = outlay.scratch;
+      await outlay.kill();
+      await until(() => queryOnce(postgres.url, `CREATE DATABASE snapshot TEMPLATE ${name}`));
+      await outlay.start();
+      await work();
+      await outlay.kill();
+      await queryOnce(postgres.url, `DROP DATABASE ${name} WITH (FORCE)`);
+      await queryOnce(postgres.url, `ALTER DATABASE snapshot RENAME TO ${name}`);
+      await outlay.start();
+    }
+
+    async function liftAndPay() {
+      await outlay.admin.must('POST', '/v1/unfreeze', {});
+      await (await Purchase.make(outlay, 'payout')).reaches('paid');
+    }
+
+    it.each([
+      ['payout', 'payout', 'its batch number', 600],
+      ['refund', 'refund', "the refund's key", 600],
+      ['refund', 'payout', "PayPal's events", 0],
+    ])(
+      'after a snapshot that forgot a %s, halts before a %s, by %s',
+      async (lostRail, nextRail, _by, lagSeconds) => {
+        await listLag(lagSeconds);
+        const lost = await Purchase.prepare(outlay, lostRail);
+        await forgetting(async () => (await lost.propose()).reaches('paid'));
+        const before = await transfers();
+        const next = await (
+          nextRail === lostRail ? lost : await Purchase.prepare(outlay, nextRail)
+        ).propose();
+        await expectFrozen();
+        await next.reaches('unknown');
+        expect(await transfers()).toBe(before);
+
+        await liftAndPay();
+        expect(await transfers()).toBe(before + 1);
+      },
+      120_000,
     );
 
-  /** A copy of the files has the same tables, so nothing in it shows that it is a copy. */
-  async function forgetting(work) {
-    const { name } = outlay.scratch;
-    await outlay.kill();
-    await until(() => queryOnce(postgres.url, `CREATE DATABASE snapshot TEMPLATE ${name}`));
-    await outlay.start();
-    await work();
-    await outlay.kill();
-    await queryOnce(postgres.url, `DROP DATABASE ${name} WITH (FORCE)`);
-    await queryOnce(postgres.url, `ALTER DATABASE snapshot RENAME TO ${name}`);
-    await outlay.start();
-  }
+    it('pays nothing twice after a failover under a clock that is 25 seconds fast', async () => {
+      await listLag(600);
+      outlay.settings.NODE_OPTIONS = `--import ${SKEWED_CLOCK}?25000`;
+      await outlay.crashAndRestart();
+      const agent = await outlay.newAgent({ maxTotal: '21.00' });
+      await outlay.sql(`UPDATE payment_executor.payout_state SET paced_until = now() + interval '1 hour'`);
+      const ids = [(await agent.pay('10.00')).body.id, (await agent.pay('10.00')).body.id];
+      const payAll = async () => {
+        await eventually(async () => {
+          await outlay.sql('UPDATE payment_executor.payout_state SET paced_until = now()');
+          for (const id of ids)
+            expect(await agent.api.must('GET', `/v1/payments/${id}`)).toMatchObject({ status: 'paid' });
+        });
+        expect(await outlay.transfersTo(agent.receiver)).toHaveLength(2);
+      };
+      await until(
+        async () =>
+          (await outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids])).length ===
+          2,
+      );
+      await postgres.stallReplication();
+      await payAll();
+      await postgres.promote();
+      await payAll();
+      outlay.settings.NODE_OPTIONS = undefined;
+    }, 120_000);
 
-  async function liftAndPay() {
-    await outlay.admin.must('DELETE', '/v1/freeze', {});
-    await (await Purchase.make(outlay, 'payout')).reaches('paid');
-  }
-
-  it.each([
-    ['payout', 'payout', 'its batch number', 600],
-    ['refund', 'refund', "the refund's key", 600],
-    ['refund', 'payout', "PayPal's events", 0],
-  ])('after a snapshot that forgot a %s, halts before a %s, by %s', async (lostRail, nextRail, _by, lagSeconds) => {
-    await listLag(lagSeconds);
-    const lost = await Purchase.prepare(outlay, lostRail);
-    await forgetting(async () => (await lost.propose()).reaches('paid'));
-    const before = await transfers();
-    const next = await (nextRail === lostRail ? lost : await Purchase.prepare(outlay, nextRail)).propose();
-    await expectFrozen();
-    await next.reaches('unknown');
-    expect(await transfers()).toBe(before);
-
-    await liftAndPay();
-    expect(await transfers()).toBe(before + 1);
-  }, 120_000);
-
-  it('pays nothing twice after a failover under a clock that is 25 seconds fast', async () => {
-    await listLag(600);
-    outlay.settings.NODE_OPTIONS = `--import ${SKEWED_CLOCK}?25000`;
-    await outlay.crashAndRestart();
-    const agent = await outlay.newAgent({ maxTotal: '21.00' });
-    await outlay.sql(`UPDATE payment_executor.payout_state SET paced_until = now() + interval '1 hour'`);
-    const ids = [(await agent.pay('10.00')).body.id, (await agent.pay('10.00')).body.id];
-    const payAll = async () => {
-      await eventually(async () => {
-        await outlay.sql('UPDATE payment_executor.payout_state SET paced_until = now()');
-        for (const id of ids) expect(await agent.api.must('GET', `/v1/payments/${id}`)).toMatchObject({ status: 'paid' });
+    it('halts the second of two copies to spend, where the old primary still takes writes', async () => {
+      const agent = await outlay.newAgent({ maxTotal: '11.00' });
+      await postgres.addReplica();
+      const database = Object.assign(new URL(outlay.scratch.url), { port: String(await postgres.split()) });
+      const url = `http://127.0.0.1:${await freePort()}`;
+      const env = environmentWith({
+        ...outlay.settings,
+        OUTLAY_DATABASE_URL: database.href,
+        OUTLAY_PORT: new URL(url).port,
       });
-      expect(await outlay.transfersTo(agent.receiver)).toHaveLength(2);
-    };
-    await until(async () => (await outlay.sql('SELECT FROM payment_executor.work WHERE payment_id = ANY($1)', [ids])).length === 2);
-    await postgres.stallReplication();
-    await payAll();
-    await postgres.promote();
-    await payAll();
-    outlay.settings.NODE_OPTIONS = undefined;
-  }, 120_000);
-
-  it('halts the second of two copies to spend, where the old primary still takes writes', async () => {
-    const agent = await outlay.newAgent({ maxTotal: '11.00' });
-    await postgres.addReplica();
-    const database = Object.assign(new URL(outlay.scratch.url), { port: String(await postgres.split()) });
-    const url = `http://127.0.0.1:${await freePort()}`;
-    const env = environmentWith({ ...outlay.settings, OUTLAY_DATABASE_URL: database.href, OUTLAY_PORT: new URL(url).port });
-    const copy = new Child(process.execPath, [OUTLAY_BIN, 'serve', 'all'], { env }, async () => (await new Api(url).get('/readyz')).status === 200);
-    try {
-      await copy.start();
-      expect((await agent.pay('10.00', {}, { wait: 60 })).body.status).toBe('paid');
-      await eventually(() => new Api(url, agent.api.key).must('POST', '/v1/payments', agent.proposal('10.00'), { 'idempotency-key': 'again' }));
-      await expectFrozen(new Api(url, outlay.access.adminKey));
-      expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
-    } finally {
-      await copy.kill();
-    }
-  }, 120_000);
-});
+      const copy = new Child(
+        process.execPath,
+        [OUTLAY_BIN, 'serve', 'all'],
+        { env },
+        async () => (await new Api(url).get('/readyz')).status === 200,
+      );
+      try {
+        await copy.start();
+        expect((await agent.pay('10.00', {}, { wait: 60 })).body.status).toBe('paid');
+        await eventually(async () =>
+          expect(
+            (await new Agent(agent.api.at(url), agent.mandate).pay('10.00', {}, { key: 'again' })).status,
+          ).toBe(201),
+        );
+        await expectFrozen(outlay.admin.at(url));
+        expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
+      } finally {
+        await copy.kill();
+      }
+    }, 120_000);
+  },
+);
