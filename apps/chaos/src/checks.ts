@@ -19,7 +19,7 @@ export const centsOf = (amount: string): number => Number(amount.replace('.', ''
 export const isDecision = ({ type, data }: LedgerEvent): boolean => DECISION.test(type) && !data.review;
 
 export function freesBudget({ type, data }: LedgerEvent): boolean {
-  if (type === 'outlay.payment.booked.v1') return FREED.includes(data.outcome?.status ?? '');
+  if (type.startsWith('outlay.payment.booked.')) return FREED.includes(data.outcome?.status ?? '');
   return type === 'outlay.payment.rejected.v1' || type === 'outlay.payment.hold-expired.v1';
 }
 

@@ -5,6 +5,7 @@ import { addApproval } from './commands/approval.js';
 import { addBudget } from './commands/budget.js';
 import { addDemo } from './commands/demo.js';
 import { addDoctor } from './commands/doctor.js';
+import { addFreeze } from './commands/freeze.js';
 import { addInit } from './commands/init.js';
 import { addIssuer } from './commands/issuer.js';
 import { addKey } from './commands/key.js';
@@ -33,6 +34,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addBudget,
   addApproval,
   addPayment,
+  addFreeze,
   addIssuer,
   addAp2,
   addKey,

@@ -62,7 +62,7 @@ const ROLES_OF = {
   'GET /v1/payments/{id}/text': ALL,
   'POST /v1/payments/{id}/approve': 'admin approver',
   'POST /v1/payments/{id}/reject': 'admin approver',
-  'POST /v1/payments/{id}/cancel': 'admin agent',
+  'POST /v1/payments/{id}/cancel': 'admin agent approver finance',
   'GET /v1/approvals': 'admin approver',
   'GET /v1/events': ALL,
   'POST /v1/payments/{id}/resolve': 'admin',

@@ -8,7 +8,15 @@ const OWNED = [
   ...Object.values(ROUTES)
     .flatMap(Object.values)
     .flatMap((route) => (route.forward ? [[route.forward.to, route]] : [])),
+  ...[
+    ROUTES.freeze.freeze,
+    ROUTES.mandates.pause,
+    ROUTES.mandates.revoke,
+    ROUTES.payees.suspend,
+    ROUTES.ap2.revoke,
+  ].map((route) => ['mandate-policy', route]),
   ['mandate-policy', ROUTES.mandates.openTask],
+  ['payment-executor', INTERNAL_ROUTES.cancelPayout],
   ['mandate-policy', INTERNAL_ROUTES.checkInline],
   ['mandate-policy', INTERNAL_ROUTES.approval],
   ['payment-executor', INTERNAL_ROUTES.resolve],

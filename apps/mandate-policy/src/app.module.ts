@@ -13,6 +13,7 @@ import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
 import { RegistrationModule } from './registration/registration.module.js';
+import { RenewalsModule } from './renewals/renewals.module.js';
 import { StatusModule } from './status/status.module.js';
 import { StopsModule } from './stops/stops.module.js';
 
@@ -32,6 +33,7 @@ import { StopsModule } from './stops/stops.module.js';
     PayeesModule,
     PaymentsModule,
     RegistrationModule,
+    RenewalsModule,
     StatusModule,
     StopsModule,
   ],

@@ -11,6 +11,7 @@ import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { RevokedKeys1801000003001 } from './migrations/1801000003001-revoked-keys.js';
 import { AmendedAccounts1801000004000 } from './migrations/1801000004000-amended-accounts.js';
+import { Stops1801000005000 } from './migrations/1801000005000-stops.js';
 import { MisdatedPayments1801000006000 } from './migrations/1801000006000-misdated-payments.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
@@ -31,6 +32,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     PayeeAccounts1801000003000,
     RevokedKeys1801000003001,
     AmendedAccounts1801000004000,
+    Stops1801000005000,
     MisdatedPayments1801000006000,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],

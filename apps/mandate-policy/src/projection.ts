@@ -7,6 +7,7 @@ import { addListedPayees, dropListedPayees } from './directory/listed-payees.js'
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
 import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
+import { applySendingEvent, isSendingEvent } from './stops/sending-rows.js';
 import { linkAmendedAccounts } from './mandates/amended-accounts.js';
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
@@ -44,6 +45,8 @@ export const projection: Projection = {
     'ap2_revocations',
     'ap2_keys',
     'revoked_keys',
+    'stops',
+    'sending',
   ],
   async apply(tx, events) {
     const run: OutlayEvent<PaymentEventType>[] = [];
@@ -53,6 +56,8 @@ export const projection: Projection = {
         run.push(event);
       } else if (isPayeeEvent(event)) {
         ofPayees.push(event);
+      } else if (isSendingEvent(event)) {
+        await applySendingEvent(tx, event);
       } else if (!event.type.startsWith('check.')) {
         await applyToBudgets(tx, run.splice(0));
         await applyToTables(tx, event);

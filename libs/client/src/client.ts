@@ -44,6 +44,8 @@ export interface PaymentFilters {
   readonly verdict?: Verdict;
   readonly rule?: Rule;
   readonly status?: PaymentStatus;
+  /** Only approved payments that wait for a pause or the freeze to be lifted. */
+  readonly waiting?: 'true';
   readonly from?: string;
   readonly to?: string;
 }
@@ -107,7 +109,7 @@ export class OutlayClient {
     return this.connection.send(API.payments.events({ query: { cursor: cursor ?? '', wait } }), { signal });
   }
 
-  /** Withdraws a payment that is held. */
+  /** Cancels a payment that is held, or approved and not sent yet. One that PayPal may have is refused with 409. */
   cancel(id: string, note?: string): Promise<Payment> {
     return this.connection.send(API.payments.cancel({ id, body: { note } }));
   }

@@ -23,6 +23,7 @@ export * from './api/resolution.js';
 export * from './api/revocations.js';
 export * from './api/statements.js';
 export * from './api/stop-updates.js';
+export * from './api/stops.js';
 export * from './api/submissions.js';
 export * from './api/terms.js';
 export * from './events/catalog.js';

@@ -38,7 +38,7 @@ export const isFinal = (status: PaymentStatus): boolean => BUDGET_USE[status] !=
 export const isFreed = (status: PaymentStatus): boolean =>
   BUDGET_USE[status] === 'none' && status !== 'denied';
 
-/** It is approved and not final, so stopping its mandate cannot recall it. */
+/** It is approved and not final. */
 export const isInFlight = (status: PaymentStatus): boolean => !isFinal(status) && status !== 'held';
 
 /** The status that each of these events gives a payment. An outcome names its own. */

@@ -26,6 +26,7 @@ export * from './transport/transport.js';
 export { offsetIn, readOffsets } from './restore/offsets.js';
 export { ASSERT_FIT } from './database/data-format.js';
 export * from './consumer/holes.js';
+export * from './outbox/durability.js';
 export * from './outbox/outbox.js';
 export * from './restore/lost-topics.js';
 export * from './event-store/watermark.js';

@@ -118,6 +118,15 @@ export function judgeAmended(root: Link, hold: Hold, context: RuleContext): Brea
   ]);
 }
 
+/**
+ * An approval that is past its deadline, under the terms in force. The usage must leave it out. Its evidence was judged
+ * once, and every later payment was compared with its bill.
+ */
+export function judgeRenewal(chain: readonly Link[], approval: Hold, context: RuleContext): Breach[] {
+  const [links, counted] = asCounted(chain, approval, { ...context, resemblances: undefined });
+  return objections(links, approval, counted, ['mandate', 'amount', 'payee', 'audience', 'window', 'intent']);
+}
+
 /** For a hold that is yet to reserve its fee. The usage must leave the hold out. */
 export function feeBreaches(chain: readonly Link[], hold: Hold, context: RuleContext): Breach[] {
   const [links, counted] = asCounted(chain, hold, context);

@@ -69,11 +69,35 @@ function wordsFor({ id, type, data }: NamedEvent, trace: Trace): Step | undefine
     case 'payment.attempt-refused':
       return { text: `That attempt did nothing. ${data.detail}` };
     case 'payment.batch-left':
-      return { text: 'PayPal refused its batch as a whole, so it goes into a smaller one.' };
+      return {
+        text: data.maxItems
+          ? 'PayPal refused its batch as a whole, so it goes into a smaller one.'
+          : "PayPal's batch does not hold it, so none of those attempts paid it.",
+      };
+    case 'sending.stopped':
+      return {
+        label:
+          data.effect === 'wait' ? { tone: 'waiting', text: 'Waits' } : { tone: 'quiet', text: 'Stopped' },
+        text: `${data.message} By ${data.by.name}.`,
+      };
+    case 'sending.released':
+      return { text: `${data.by.name} released it when a pause or the freeze was lifted.` };
+    case 'sending.renewed':
+      return { text: `Its mandate still allowed it, so its approval was renewed until ${data.deadline}.` };
+    case 'sending.lapsed':
+      return { text: `Its approval was not renewed. ${data.message}` };
+    case 'rail.paused':
+      return { label: { tone: 'doubt', text: 'PayPal refuses' }, text: data.message };
+    case 'executor.halted':
+      return { label: { tone: 'bad', text: 'Sending halted' }, text: data.message };
+    case 'executor.resumed':
+      return { text: `${data.by.name} lifted the freeze, and sending resumed.` };
     case 'payment.attempt-presumed':
       return { text: 'The database was restored, so an attempt may have been made whose record is lost.' };
     case 'payment.outcome-recorded': {
       const { status, detail, resolution } = data.outcome;
+      if (data.stop)
+        return { label: { tone: 'quiet', text: 'Not sent' }, text: `${detail} By ${data.stop.by.name}.` };
       return {
         label: STATUS_LABELS[status],
         text: resolution

@@ -46,6 +46,21 @@ const CONTRADICTIONS: readonly (readonly [FindingKind, string, string])[] = [
   ['disputed', 'then disputed', 'a dispute over it'],
 ];
 
+/** The freeze names no payment, so a trace does not show that one waits for it. */
+function stopEndingOf(trace: Trace, status: PaymentStatus): string | undefined {
+  const events = eventsIn(trace);
+  if (
+    status === 'failed' &&
+    events.some(({ type, data }) => type === 'payment.outcome-recorded' && data.stop)
+  )
+    return 'It was stopped before it was sent, and no money moved.';
+  const last = events.findLast(({ type }) => type === 'sending.stopped' || type === 'sending.released');
+  if (status !== 'approved' || last?.type !== 'sending.stopped') return undefined;
+  return last.data.effect === 'wait'
+    ? 'It waits until its mandate is resumed.'
+    : 'It was stopped, and is not sent.';
+}
+
 /** Outlay's own status is not the whole truth where PayPal's records say otherwise, or where only a person vouches for it. */
 export function standingOf(trace: Trace, status: PaymentStatus): TraceStatus {
   const label = STATUS_LABELS[status];
@@ -60,7 +75,10 @@ export function standingOf(trace: Trace, status: PaymentStatus): TraceStatus {
       label: { tone: 'bad', text: `${label.text}, ${found[0][1]}` },
       ending: `${recorded}, but PayPal's records show ${found.map(([, , shown]) => shown).join(', and ')}.`,
     };
-  return { label, ending: by === undefined ? ENDINGS[status] : `${recorded}, by hand.` };
+  return {
+    label,
+    ending: by === undefined ? (stopEndingOf(trace, status) ?? ENDINGS[status]) : `${recorded}, by hand.`,
+  };
 }
 
 export function payeeNameOf({ decision, terms }: Trace): string | undefined {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { API } from '#api';
-import type { OpenMandateUse } from '#contracts';
+import type { OpenMandateUse, RevokedOpenMandate } from '#contracts';
 import { UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { describeRecall } from '../payments/stop-text.js';
 import { report } from '../terminal.js';
 
 const MANDATE_HELP = "a payment's openMandateId, or a file with the open mandate or a chain";
@@ -17,16 +18,18 @@ async function idOf(mandate: string): Promise<string> {
   return (await import('#mandate-rules')).openMandateIdOf(token);
 }
 
-function show(options: GatewayOptions, use: OpenMandateUse): void {
+function show(options: GatewayOptions, use: OpenMandateUse | RevokedOpenMandate): void {
   const { id, revokedAt, used, occurrences, inFlight } = use;
   report(
     options,
     use,
     `${id} ${revokedAt === null ? 'is not revoked' : `was revoked at ${revokedAt}`}.`,
     `Payments reserved or paid: ${occurrences}${used.map(({ amount, currency }) => `, ${amount} ${currency}`).join('')}`,
-    ...inFlight.map(
-      (each) => `May still complete: ${each.id}, ${each.amount} ${each.currency}, ${each.status}`,
-    ),
+    'recall' in use
+      ? describeRecall(use)
+      : inFlight.map(
+          (each) => `May still complete: ${each.id}, ${each.amount} ${each.currency}, ${each.status}`,
+        ),
   );
 }
 
@@ -39,7 +42,7 @@ export function addAp2(program: Command): void {
       show(options, await Gateway.from(options).send(API.ap2.get({ id: await idOf(mandate) }))),
     );
   withGatewayOptions(ap2.command('revoke'))
-    .description('revoke an open mandate for good, and end its holds')
+    .description('revoke an open mandate for good, and end its holds and unsent payments')
     .argument('<mandate>', MANDATE_HELP)
     .option('--reason <text>', 'kept in the ledger')
     .action(async (mandate: string, options: GatewayOptions & { reason?: string }) => {

@@ -3,6 +3,7 @@ import { API } from '#api';
 import type { ApiKey, Role } from '#contracts';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { describeRevocation } from '../keys/revocation-text.js';
+import { describeRecall } from '../payments/stop-text.js';
 import { report, table } from '../terminal.js';
 
 function stateOf({ revokedAt, expiresAt }: ApiKey): string {
@@ -63,10 +64,16 @@ export function addKey(program: Command): void {
     });
   withGatewayOptions(key.command('revoke <id>'))
     .description(
-      'revoke a key and the keys of its tasks, end their holds, and list what they did in the last day',
+      'revoke a key and the keys of its tasks, end their holds and unsent payments, and list what they did in the last day',
     )
     .action(async (id: string, options: GatewayOptions) => {
       const changed = await Gateway.from(options).send(API.keys.revoke({ id }));
-      report(options, changed, `${id}: ${stateOf(changed)}`, describeRevocation(changed));
+      report(
+        options,
+        changed,
+        `${id}: ${stateOf(changed)}`,
+        describeRecall(changed),
+        describeRevocation(changed),
+      );
     });
 }

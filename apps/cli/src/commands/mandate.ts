@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { Argument, type Command } from 'commander';
 import { API } from '#api';
 import type { Mandate, MandateStatus } from '#contracts';
-
+import { describeLifted } from '#words';
 import { UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -11,10 +11,10 @@ import { deploymentOption, readIssuerKey } from '../mandates/issuer-key.js';
 import {
   describeBacktest,
   describeEffects,
-  describeInFlight,
   describeMandate,
   describeStopped,
 } from '../mandates/mandate-text.js';
+import { describeRecall } from '../payments/stop-text.js';
 import { report, table, type JsonOption } from '../terminal.js';
 
 const COMPACT_JWS = /^[\w-]+\.[\w-]+\.[\w-]+$/;
@@ -66,14 +66,26 @@ export function addMandate(program: Command): void {
     .action(async (id: string, options: GatewayOptions) =>
       show(await Gateway.from(options).send(API.mandates.get({ id })), options),
     );
-  for (const change of ['revoke', 'pause', 'resume'] as const) {
+  for (const change of ['revoke', 'pause'] as const) {
     withGatewayOptions(mandate.command(`${change} <id>`))
       .description(`${change} a mandate and its tasks${change === 'revoke' ? ', for good' : ''}`)
       .option('--reason <text>', 'kept in the ledger')
-      .action((id: string, options: GatewayOptions & { reason?: string }) =>
-        changeStatus(id, change, options),
-      );
+      .action((id: string, options: GatewayOptions & { reason?: string }) => stop(id, change, options));
   }
+  withGatewayOptions(mandate.command('resume <id>'))
+    .description('resume a mandate and its tasks, and send the payments that wait')
+    .option('--drop', 'end the payments that wait, and free their budget')
+    .option('--reason <text>', 'kept in the ledger')
+    .action(async (id: string, options: GatewayOptions & { reason?: string; drop?: boolean }) => {
+      const body = { reason: options.reason, waiting: options.drop ? ('drop' as const) : undefined };
+      const resumed = await Gateway.from(options).send(API.mandates.resume({ id, body }));
+      report(
+        options,
+        resumed,
+        `${id} is ${resumed.status}.`,
+        resumed.lifted.count > 0 ? describeLifted(resumed.lifted) : [],
+      );
+    });
 }
 
 async function template(name: string, options: JsonOption): Promise<void> {
@@ -167,9 +179,9 @@ function show(mandate: Mandate, options: JsonOption): void {
   report(options, mandate, describeMandate(mandate));
 }
 
-async function changeStatus(
+async function stop(
   id: string,
-  change: 'revoke' | 'pause' | 'resume',
+  change: 'revoke' | 'pause',
   options: GatewayOptions & { reason?: string },
 ): Promise<void> {
   const mandate = await Gateway.from(options).send(
@@ -180,6 +192,6 @@ async function changeStatus(
     mandate,
     `${id} is ${mandate.status}.`,
     mandate.stopped ? describeStopped(mandate.stopped) : [],
-    change === 'resume' ? [] : describeInFlight(mandate),
+    describeRecall(mandate),
   );
 }

@@ -3,8 +3,8 @@ import { API } from '#api';
 import type { DirectoryPayee, PayeeRequest, PayeeResults, PayeeStatus } from '#contracts';
 import { UsageError } from '../failure.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
-import { describeInFlight } from '../mandates/mandate-text.js';
 import { describeApproved, describePayee, describePayees, describeStop } from '../payees/payee-text.js';
+import { describeRecall } from '../payments/stop-text.js';
 import { progressLine, report } from '../terminal.js';
 
 type Options<More> = GatewayOptions & Partial<More>;
@@ -87,7 +87,7 @@ export function addPayee(program: Command): void {
         stopped,
         `${id} is suspended.`,
         describeStop(stopped.suspension?.accounts ?? []),
-        ...describeInFlight(stopped),
+        describeRecall(stopped),
       );
     });
 }

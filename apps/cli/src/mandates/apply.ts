@@ -1,11 +1,19 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { API } from '#api';
-import { Terms, type BudgetRequest, type Mandate, type Registration, type SharedBudget } from '#contracts';
+import {
+  Terms,
+  type BudgetRequest,
+  type Mandate,
+  type Registration,
+  StopReport,
+  type SharedBudget,
+} from '#contracts';
 import { changedFields, changesBetween, signTerms } from '#mandate-rules';
 import { messageOf, UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, GatewayError, type GatewayOptions } from '../gateway.js';
+import { describeRecall } from '../payments/stop-text.js';
 import { print, report } from '../terminal.js';
 import { parseTermsOrBudget } from '../terms-file.js';
 import { readIssuerKey } from './issuer-key.js';
@@ -18,13 +26,13 @@ export interface ApplyOptions extends GatewayOptions {
   readonly deployment: string;
 }
 
-interface Step extends Partial<Pick<Registration, 'stopped' | 'warnings'>> {
+interface Step extends Partial<Pick<Registration, 'stopped' | 'warnings'> & StopReport> {
   readonly kind: 'budget' | 'mandate';
   readonly name: string;
   readonly action: 'create' | 'amend' | 'revoke' | 'unchanged' | 'not in the folder';
   readonly changes: Registration['changes'];
   /** Gives the holds and tasks that it stopped. */
-  readonly run?: () => Promise<object & Partial<Pick<Registration, 'stopped'>>>;
+  readonly run?: () => Promise<object & Partial<Pick<Registration, 'stopped'> & StopReport>>;
 }
 
 interface Folder {
@@ -183,9 +191,16 @@ export async function applyFolder(path: string, options: ApplyOptions): Promise<
   if (!json) print(steps.flatMap(describeStep));
   const done: Step[] = [];
   for (const step of steps) {
-    const { stopped = step.stopped } = (!dryRun && (await step.run?.())) || {};
+    const {
+      stopped = step.stopped,
+      recall,
+      inFlight = [],
+      inFlightCount = 0,
+    } = (!dryRun && (await step.run?.())) || {};
     if (!json && stopped && stopped.holdCount !== step.stopped?.holdCount) print(describeStopped(stopped));
-    done.push({ ...step, stopped });
+    const recalled = recall && { recall, inFlight, inFlightCount };
+    if (!json && recalled) print(describeRecall(recalled));
+    done.push({ ...step, stopped, ...recalled });
   }
   const summary =
     due === 0

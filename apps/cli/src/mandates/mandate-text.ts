@@ -1,7 +1,6 @@
 import type {
   Backtest,
   BudgetSnapshot,
-  InFlight,
   LimitUsage,
   Mandate,
   Registration,
@@ -9,7 +8,15 @@ import type {
   TermsInForce,
 } from '#contracts';
 import { toCents } from '#money';
-import { describeLimit, describeTerms, describeUsage, destinationOf, grouped, money } from '#words';
+import {
+  describeLimit,
+  describeTerms,
+  describeUsage,
+  describeWaiting,
+  destinationOf,
+  grouped,
+  money,
+} from '#words';
 import { table } from '../terminal.js';
 
 const CHANGES_SHOWN = 50;
@@ -49,6 +56,7 @@ export function describeMandate(mandate: Mandate): string[] {
   return table([
     ['Mandate', id],
     ['Status', supersededBy ? `${status} by ${supersededBy}` : status],
+    ...(mandate.waiting?.count ? [['Waiting', describeWaiting(mandate.waiting)]] : []),
     ...(task === null ? [] : [['Task', task]]),
     ['Budget', supersededBy ? used : describeBudget(budget, currency)],
     ...termRows(mandate, mandate.limitUsage),
@@ -83,11 +91,6 @@ export const describeEffects = ({
   ...describeStopped(stopped),
   ...warnings.map((warning) => `Warning: ${warning}`),
 ];
-
-export const describeInFlight = ({ inFlight }: InFlight): string[] =>
-  inFlight.map(
-    ({ id, amount, currency, status }) => `May still complete: ${id}, ${amount} ${currency}, ${status}`,
-  );
 
 export function describeBacktest({
   from,

@@ -26,6 +26,7 @@ const NO_FILTERS = {
   rootId: '',
   versionId: '',
   task: '',
+  waiting: '' as 'true' | '',
 };
 type Filters = typeof NO_FILTERS;
 
@@ -79,6 +80,7 @@ function detailOf({
   references,
   status,
   holdExpiresAt,
+  stop,
 }: Payment): ReactNode {
   if (rule)
     return (
@@ -90,7 +92,8 @@ function detailOf({
     status === 'held' && holdExpiresAt
       ? `${reason ? `${reasonName(reason)}. ` : ''}Waits for an approver until ${when(holdExpiresAt)}`
       : undefined;
-  const detail = waiting ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
+  const stopped = stop?.effect === 'wait' ? `Waits until the ${stop.cause} is lifted` : undefined;
+  const detail = waiting ?? stopped ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
   return detail ? (
     <span className="brief detail">
       <Quoted text={detail} />
@@ -126,7 +129,13 @@ export function Decisions(): ReactNode {
   const [filters, setFilters] = useFilters(NO_FILTERS);
   const [isLive, setLive] = useState(true);
   const isReadable = !problemWith(filters, 'from') && !problemWith(filters, 'to');
-  const query = { ...filters, zone: undefined, ...rangeOf(filters), limit: 25 };
+  const query = {
+    ...filters,
+    waiting: filters.waiting || undefined,
+    zone: undefined,
+    ...rangeOf(filters),
+    limit: 25,
+  };
   const pages = usePages(isReadable ? API.payments.list({ query }) : undefined, isLive ? LIVE_MS : 'never');
   const isFiltered = Object.values(filters).some(Boolean);
   const empty = isFiltered ? (
@@ -144,6 +153,7 @@ export function Decisions(): ReactNode {
         <FilterFields filters={filters} onChange={setFilters} />
         {isFiltered && (
           <p className="muted">
+            {filters.waiting && 'Only payments that wait for a pause or the freeze to be lifted. '}
             {scopeOf(filters)}
             {(filters.from || filters.to) && <Quoted text={`Days are in ${filters.zone || 'UTC'}. `} />}
             <Link to="/decisions">Clear the filters</Link>

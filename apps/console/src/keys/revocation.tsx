@@ -3,6 +3,7 @@ import { Link } from 'react-router';
 import type { KeyActivity, RevokedKey } from '#contracts';
 import { counted, money, STATUS_LABELS } from '#words';
 import { linkTo } from '../shell/address.js';
+import { Recalled } from '../stops/stop-receipt.js';
 import { Quoted } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
 
@@ -74,11 +75,12 @@ function Activity({ of: { payments, totals, approvals, payeeRequests } }: { of: 
   );
 }
 
-export function receiptOfRevocation({ name, stopped, activity, keysMade }: RevokedKey): Receipt {
+export function receiptOfRevocation(revoked: RevokedKey): Receipt {
+  const { name, stopped, activity, keysMade, recall } = revoked;
   const working = keysMade.items.filter(({ taskId, revokedAt }) => !taskId && !revokedAt);
   const tasks = keysMade.items.flatMap(({ taskId }) => (taskId ? { id: taskId } : []));
   return {
-    tone: stopped && working.length === 0 ? 'quiet' : 'doubt',
+    tone: stopped && recall.confirmed && working.length === 0 ? 'quiet' : 'doubt',
     title: `You revoked the key of ${name}`,
     detail: (
       <>
@@ -87,6 +89,7 @@ export function receiptOfRevocation({ name, stopped, activity, keysMade }: Revok
             ? `${counted(stopped.holdCount, 'held payment')} ended with it.`
             : 'Its held payments are not ended yet, as a service did not answer. They cannot be approved, and will end by themselves.'}
         </p>
+        <Recalled of={revoked} />
         {activity && <Activity of={activity} />}
         <Links
           intro="It opened the tasks"

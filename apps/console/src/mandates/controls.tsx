@@ -1,60 +1,44 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
-import type { InFlight, Mandate } from '#contracts';
-import { counted, money } from '#words';
+import type { LiftBody, Mandate } from '#contracts';
+import { describeLifted } from '#words';
 import { post } from '../api/http.js';
 import { linkTo } from '../shell/address.js';
+import { LiftQuestion } from '../stops/lift.js';
+import { receiptOfStop } from '../stops/stop-receipt.js';
 import { describeStopped } from '../terms/amendment-review.js';
-import { Confirm } from '../ui/buttons.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
 import type { Receipt } from '../ui/receipt.js';
 import { titleOf } from './mandates.js';
 
-/** What a stop cannot recall. */
-export function StillInFlight({ of: { inFlight, inFlightCount } }: { of: InFlight }): ReactNode {
-  return (
-    inFlightCount > 0 && (
-      <p className="actions">
-        {counted(inFlightCount, 'payment')} approved before may still complete:
-        {inFlight.slice(0, 10).map(({ id, amount, currency }) => (
-          <Link key={id} to={linkTo('trace', id)}>
-            {money(amount, currency)}
-          </Link>
-        ))}
-      </p>
-    )
-  );
-}
+/** Selects the payments under a mandate and its tasks. */
+export const filtersUnder = ({ id, rootId, task }: Mandate): Record<string, string> =>
+  task === null ? { rootId } : { task: id };
 
 export function Controls({ mandate }: { mandate: Mandate }): ReactNode {
   const { id, status, task, stoppedAbove } = mandate;
   if (status === 'revoked' || status === 'superseded') return null;
   const name = titleOf(mandate);
-  const change =
-    (verb: 'pause' | 'resume' | 'revoke', done: string) =>
+  const stop =
+    (verb: 'pause' | 'revoke', done: string) =>
     async (reason?: string): Promise<Receipt> => {
       const now = await post(API.mandates[verb]({ id, body: { reason } }));
-      const title = `You ${done} ${name}`;
-      if (verb === 'resume')
-        return now.status === 'active'
-          ? { title }
-          : {
-              tone: 'waiting',
-              title,
-              detail: `It still allows nothing, because its parent is ${now.status}.`,
-            };
       const ended = now.stopped && describeStopped(now.stopped);
-      return {
-        tone: 'quiet',
-        title,
-        detail: (
-          <>
-            {ended && `That ended ${ended}.`}
-            <StillInFlight of={now} />
-          </>
-        ),
-      };
+      return receiptOfStop(`You ${done} ${name}`, now, ended && `That ended ${ended}.`);
     };
+  const resume = async (body: LiftBody): Promise<Receipt> => {
+    const { status: now, lifted } = await post(API.mandates.resume({ id, body }));
+    const title = `You resumed ${name}`;
+    const detail = lifted.count > 0 ? describeLifted(lifted) : '';
+    return now === 'active'
+      ? { title, detail }
+      : {
+          tone: 'waiting',
+          title,
+          detail: `It still allows nothing, because its parent is ${now}. ${detail}`,
+        };
+  };
   return (
     <>
       {task === null && (
@@ -63,12 +47,23 @@ export function Controls({ mandate }: { mandate: Mandate }): ReactNode {
         </Link>
       )}
       {(stoppedAbove?.ownStatus ?? status) === 'paused' ? (
-        <Confirm verb="Resume" question={`Resume ${name}?`} note="optional" act={change('resume', 'resumed')}>
-          {stoppedAbove && <p>Its parent is paused too, so it allows nothing until that is resumed.</p>}
-        </Confirm>
+        <DialogButton verb="Resume">
+          <LiftQuestion
+            verb="Resume"
+            question={`Resume ${name}?`}
+            source={API.mandates.get({ id })}
+            filters={filtersUnder(mandate)}
+            lift={resume}
+          >
+            {stoppedAbove && <p>Its parent is paused too, so it allows nothing until that is resumed.</p>}
+          </LiftQuestion>
+        </DialogButton>
       ) : (
-        <Confirm verb="Pause" question={`Pause ${name}?`} note="optional" act={change('pause', 'paused')}>
-          <p>Proposals under it and its tasks are refused until you resume it.</p>
+        <Confirm verb="Pause" question={`Pause ${name}?`} note="optional" act={stop('pause', 'paused')}>
+          <p>
+            Proposals under it and its tasks are refused until you resume it, and approved payments that are
+            unsent wait.
+          </p>
         </Confirm>
       )}
       <Confirm
@@ -76,11 +71,11 @@ export function Controls({ mandate }: { mandate: Mandate }): ReactNode {
         question={`Revoke ${name} for good?`}
         look="danger"
         note="optional"
-        act={change('revoke', 'revoked')}
+        act={stop('revoke', 'revoked')}
       >
         <p>
-          This cannot be undone, and it ends its tasks and held payments too. Payments that are approved
-          already may still complete.
+          This cannot be undone, and it ends its tasks, its held payments and its approved payments that are
+          unsent.
         </p>
       </Confirm>
     </>

@@ -7,6 +7,7 @@ import { useResource } from '../api/use-resource.js';
 import { makeKey, NewKeySecret } from '../keys/new-key.js';
 import { linkTo, listOf } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
+import { Waiting } from '../stops/lift.js';
 import { exactly, when } from '../text/format.js';
 import { Confirm } from '../ui/buttons.js';
 import { TextField } from '../ui/fields.js';
@@ -16,7 +17,7 @@ import { Badge, Banner, Lines, Quoted } from '../ui/marks.js';
 import type { Receipt } from '../ui/receipt.js';
 import { byId, Table, type Column } from '../ui/table.js';
 import { BudgetBar, LimitBar } from './budget-bar.js';
-import { Controls } from './controls.js';
+import { Controls, filtersUnder } from './controls.js';
 import { labelOf, titleOf } from './mandates.js';
 import { TaskTree } from './task-tree.js';
 import { Versions } from './versions.js';
@@ -51,6 +52,7 @@ function Detail({ mandate }: { mandate: Mandate }): ReactNode {
       }
       actions={isAdmin && <Controls mandate={mandate} />}
     >
+      <Waiting waiting={mandate.waiting} filters={filtersUnder(mandate)} />
       {stoppedAbove && (
         <Banner tone="waiting" title={`This task allows nothing, because a mandate above it is ${status}`}>
           <Link to={linkTo('mandates', stoppedAbove.mandateId)}>Open that mandate</Link>

@@ -2,18 +2,19 @@ import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API, type Call } from '#api';
 import type { Freeze, Page } from '#contracts';
-import { counted, type Tone } from '#words';
+import { describeLifted, type Tone } from '#words';
 import { post } from '../api/http.js';
 import { LIVE_MS, SLOW_MS, useResource } from '../api/use-resource.js';
 import { Integrity, LAST_VERIFICATION } from '../ledger/integrity.js';
 import { useZone } from '../reconciliation/use-zone.js';
 import { VerdictBanner } from '../reconciliation/verdict.js';
 import { useMay } from '../shell/caller.js';
-import { Confirm } from '../ui/buttons.js';
+import { LiftQuestion, Waiting } from '../stops/lift.js';
+import { receiptOfStop } from '../stops/stop-receipt.js';
+import { Confirm, DialogButton } from '../ui/buttons.js';
 import { Icon } from '../ui/icon.js';
 import { Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
-import { Banner } from '../ui/marks.js';
 import { RefusalBars, SpendingBars } from './charts.js';
 
 const DAYS = 30;
@@ -36,12 +37,7 @@ export function Overview(): ReactNode {
         useMay(freeze?.frozen ? 'administer' : 'freeze') && freeze && <FreezeSwitch frozen={freeze.frozen} />
       }
     >
-      {freeze?.frozen && freeze.inFlightCount > 0 && (
-        <Banner
-          tone="waiting"
-          title={`${counted(freeze.inFlightCount, 'payment')} approved before the freeze may still complete`}
-        />
-      )}
+      <Waiting waiting={freeze?.waiting} />
       <Panel title="Needs a person">
         <div className="tiles">
           <Tile
@@ -123,15 +119,17 @@ function Tile({
 
 function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
   return frozen ? (
-    <Confirm
-      verb="Lift the freeze"
-      question="Let agents spend again?"
-      look="primary"
-      note="optional"
-      act={(reason) =>
-        post(API.freeze.unfreeze({ body: { reason } })).then(() => ({ title: 'You lifted the freeze' }))
-      }
-    />
+    <DialogButton verb="Lift the freeze" look="primary">
+      <LiftQuestion
+        verb="Lift the freeze"
+        question="Let agents spend again?"
+        source={API.freeze.read()}
+        lift={async (body) => {
+          const { lifted } = await post(API.freeze.unfreeze({ body }));
+          return { title: 'You lifted the freeze', detail: lifted.count > 0 && describeLifted(lifted) };
+        }}
+      />
+    </DialogButton>
   ) : (
     <Confirm
       verb="Freeze all spending"
@@ -139,15 +137,13 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
       look="danger"
       note="optional"
       act={(reason) =>
-        post(API.freeze.freeze({ body: { reason } })).then(() => ({
-          tone: 'quiet',
-          title: 'You froze all spending',
-        }))
+        post(API.freeze.freeze({ body: { reason } })).then((frozen) =>
+          receiptOfStop('You froze all spending', frozen),
+        )
       }
     >
       <p>
-        Every proposal is refused until an admin lifts the freeze. Payments that are approved already may
-        still complete.
+        Every proposal is refused until an admin lifts the freeze, and approved payments that are unsent wait.
       </p>
     </Confirm>
   );

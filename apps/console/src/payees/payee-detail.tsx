@@ -5,8 +5,8 @@ import { RAIL_NAMES } from '#words';
 import { orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useResource } from '../api/use-resource.js';
-import { StillInFlight } from '../mandates/controls.js';
 import { useIsMe, useMay } from '../shell/caller.js';
+import { receiptOfStop } from '../stops/stop-receipt.js';
 import { when } from '../text/format.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
@@ -179,7 +179,7 @@ function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
   const [mayAsk, maySuspend] = [useMay('askForPayees'), useMay('suspendPayees')];
   const suspend = async (reason?: string): Promise<Receipt> => {
     const suspended = await post(API.payees.suspend({ id, body: { reason } }));
-    return { tone: 'quiet', title: `You suspended ${name}`, detail: <StillInFlight of={suspended} /> };
+    return receiptOfStop(`You suspended ${name}`, suspended);
   };
   return (
     <>
@@ -192,7 +192,7 @@ function Controls({ payee }: { payee: DirectoryPayee }): ReactNode {
         <Confirm verb="Suspend" question={`Suspend ${name}?`} look="danger" note="optional" act={suspend}>
           <p>
             Proposals to <Quoted text={(inForce ?? payee).account} /> are refused under every mandate and id,
-            its held payments cannot be approved, and an open request ends.
+            its held payments cannot be approved, and its unsent payments and an open request end.
           </p>
         </Confirm>
       )}

@@ -10,6 +10,8 @@ const ROLES_THAT_MAY = {
   check: ['admin', 'approver', 'agent'],
   reconcile: ['admin', 'finance'],
   freeze: ['admin', 'finance'],
+  cancel: ['admin', 'approver', 'finance', 'agent'],
+  takeBack: ['admin', 'finance'],
   audit: ['admin', 'auditor'],
   askForPayees: ['admin', 'approver', 'finance', 'agent'],
   suspendPayees: ['admin', 'approver', 'finance'],

@@ -4,6 +4,7 @@ import type { PaymentStatus, Resolution, Trace } from '#contracts';
 import { findingsIn, money, payeeNameOf } from '#words';
 import { hasStatus, invalid, orReadBack } from '../api/errors.js';
 import { get, post } from '../api/http.js';
+import { useMay } from '../shell/caller.js';
 import { exactly } from '../text/format.js';
 import { Confirm, DialogButton } from '../ui/buttons.js';
 import { Question } from '../ui/dialog.js';
@@ -40,10 +41,18 @@ function subjectOf(trace: Trace): string {
   return `${money(amount, currency)} to ${payeeNameOf(trace)}`;
 }
 
-/** What an admin can do about a payment that PayPal has, or may have. */
+/** What the caller can do about a payment that was approved. */
 export function Settling({ trace }: { trace: Trace }): ReactNode {
   const id = trace.paymentId ?? '';
+  const [mayCancel, mayTakeBack, mayResolve] = [useMay('cancel'), useMay('takeBack'), useMay('administer')];
   const cancel = async (note?: string): Promise<Receipt> => {
+    const { status } = await post(API.payments.cancel({ id, body: { note } }));
+    return {
+      title: `You cancelled ${subjectOf(trace)}`,
+      detail: `It was never sent. Its budget is ${status === 'failed' ? 'free' : 'freed shortly'}.`,
+    };
+  };
+  const takeBack = async (note?: string): Promise<Receipt> => {
     const readBack = () => get(API.payments.get({ id })).then((now) => now.status === 'returned' && now);
     const { status } = await orReadBack(post(API.payments.cancel({ id, body: { note } })), readBack);
     return {
@@ -53,20 +62,33 @@ export function Settling({ trace }: { trace: Trace }): ReactNode {
   };
   return (
     <>
-      {trace.status === 'pending' && trace.decision?.instruction?.rail === 'payout' && (
+      {mayCancel && (trace.status === 'approved' || trace.status === 'awaiting_payer') && (
+        <Confirm
+          verb="Cancel the payment"
+          question={`Cancel ${subjectOf(trace)}?`}
+          look="danger"
+          note="optional"
+          act={cancel}
+        >
+          <p>
+            It is cancelled only if it is certainly unsent. It is then never sent, and its budget is freed.
+          </p>
+        </Confirm>
+      )}
+      {mayTakeBack && trace.status === 'pending' && trace.decision?.instruction?.rail === 'payout' && (
         <Confirm
           verb="Take it back"
           question={`Take back ${subjectOf(trace)}?`}
           look="danger"
           note="optional"
-          act={cancel}
+          act={takeBack}
         >
           <p>
             PayPal cancels a payout only while it is unclaimed. The budget is freed once PayPal confirms that.
           </p>
         </Confirm>
       )}
-      {outcomesFor(trace).length > 0 && (
+      {mayResolve && outcomesFor(trace).length > 0 && (
         <DialogButton verb="Resolve">
           <Resolve trace={trace} id={id} />
         </DialogButton>

@@ -4,7 +4,6 @@ import { API } from '#api';
 import { hasStatus } from '../api/errors.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { linkTo } from '../shell/address.js';
-import { useMay } from '../shell/caller.js';
 import { Download } from '../ui/buttons.js';
 import { Empty, Screen } from '../ui/layout.js';
 import { Loaded, Loading } from '../ui/loaded.js';
@@ -20,10 +19,9 @@ export function TracePage({ id: reference }: { id: string }): ReactNode {
   const { data } = trace;
   const isMoving = !data || !data.proof.complete || data.status === 'held' || AT_PAYPAL.includes(data.status);
   if (isSettled === isMoving) setSettled(!isMoving);
-  const mayResolve = useMay('administer');
   const actions = data && (
     <>
-      {mayResolve && data.decision && <Settling trace={data} />}
+      {data.decision && <Settling trace={data} />}
       {data.proof.complete && data.proof.verified && (
         <Download call={API.trace.bundle({ reference })} fileName={`${data.paymentId ?? 'reference'}.jsonl`}>
           Download the proof

@@ -14,6 +14,7 @@ import {
 import { Database, EventStore, hasEventType, readClockMs, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
+import { ConfirmationService } from '../stops/confirmation.service.js';
 import { RevocationsService } from '../stops/revocations.service.js';
 import type { KeyRequest } from './key-request.js';
 import { KeyVerifier } from './key-verifier.js';
@@ -32,6 +33,7 @@ export class KeysService {
     private readonly verifier: KeyVerifier,
     private readonly oidc: OidcVerifier,
     private readonly revocations: RevocationsService,
+    private readonly confirmations: ConfirmationService,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
@@ -76,11 +78,22 @@ export class KeysService {
       ? before
       : await this.record(keyId, { type: 'key.revoked', data: { keyId, by: actorOf(caller) } });
     const since = new Date(Date.parse(key.revokedAt ?? '') - DAY_MS).toISOString();
-    const [effects, keysMade] = await Promise.all([
+    const [effects, keysMade, report] = await Promise.all([
       this.revocations.effectsOf(keyId, since),
       this.madeBy(keyId, since),
+      this.confirmations.confirm({ cause: 'key_revocation', id: keyId }, () =>
+        this.revocations.doubtAbout(keyId),
+      ),
     ]);
-    return { ...key, holdsEnded: effects !== undefined, stopped: null, activity: null, ...effects, keysMade };
+    return {
+      ...key,
+      holdsEnded: effects !== undefined,
+      stopped: null,
+      activity: null,
+      ...effects,
+      keysMade,
+      ...report,
+    };
   }
 
   /** With the keys that its tasks' keys made. Those that outlive it come first, so that tasks cannot crowd them out. */

@@ -12,6 +12,7 @@ import {
 } from '#contracts';
 import { valid } from '#service';
 import { CapturesService } from '../payments/captures.service.js';
+import { ResolutionsService } from '../payments/resolutions.service.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { AgentTools } from './agent-tools.js';
 import {
@@ -51,6 +52,7 @@ export class CompactTools {
   constructor(
     private readonly full: AgentTools,
     private readonly captures: CapturesService,
+    private readonly resolutions: ResolutionsService,
     private readonly upstreams: UpstreamsService,
   ) {
     this.tools = [...this.mandateTools(), ...this.paymentTools(), ...this.payeeTools()];
@@ -114,15 +116,15 @@ export class CompactTools {
       tool(
         {
           name: 'cancel_payment',
-          title: 'Cancel a held payment',
+          title: 'Cancel a payment',
           description:
-            'Withdraws a payment of yours that is held for approval. Any other payment cannot be recalled.',
+            'Cancels a payment of yours that is held, or approved and not sent yet. One that PayPal may have cannot be recalled.',
           annotations: { ...RECORDS, idempotentHint: true },
         },
         z.strictObject({ id: Text, note: z.string().max(LIMITS.noteChars).optional() }),
         BriefPayment,
         async ({ id, note }, caller) =>
-          BriefPayment.parse(await this.ask(API.payments.cancel({ id, body: { note } }), caller)),
+          BriefPayment.parse((await this.resolutions.cancel(id, { note }, caller)).payment),
       ),
       tool(
         {

@@ -30,6 +30,8 @@ export const NOTIFIED_TYPES = [
   'payment.fee-exceeded',
   'payment.outcome-recorded',
   'payment.escalated',
+  'executor.halted',
+  'rail.paused',
   'finding.opened',
   'finding.withdrawal-opened',
   'ledger.fault-found',
@@ -70,6 +72,10 @@ export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
         : undefined;
     case 'payment.escalated':
       return { kind: 'unknown_outcome', subject, notice: escalated(event.data) };
+    case 'executor.halted':
+      return { kind: 'finding', subject, notice: halted(event.data) };
+    case 'rail.paused':
+      return { kind: 'budget', subject, notice: railPaused(event.data) };
     case 'finding.opened':
     case 'finding.withdrawal-opened':
       return { kind: 'finding', subject, notice: finding(event.data) };
@@ -167,6 +173,26 @@ function escalated({ paymentId, reason }: EventData<'payment.escalated'>): Notic
     message: reason,
     page: `/trace/${paymentId}`,
     facts: { paymentId },
+  };
+}
+
+function halted({ message, references }: EventData<'executor.halted'>): Notice {
+  return {
+    type: 'executor.halted',
+    title: 'PayPal has a payment that the database does not, so spending is frozen',
+    message,
+    page: '/',
+    facts: { references: references.slice(0, 10).join(', ') },
+  };
+}
+
+function railPaused({ rail, currency, code, message }: EventData<'rail.paused'>): Notice {
+  return {
+    type: 'rail.paused',
+    title: `PayPal refuses ${rail}s${currency ? ` in ${currency}` : ''}, so they wait`,
+    message,
+    page: '/',
+    facts: { rail, currency, code },
   };
 }
 

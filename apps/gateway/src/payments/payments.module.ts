@@ -8,11 +8,12 @@ import { ProposalsController } from './proposals.controller.js';
 import { ProposalsService } from './proposals.service.js';
 import { ReceiptKeysController } from './receipt-keys.controller.js';
 import { ResolutionsController } from './resolutions.controller.js';
+import { ResolutionsService } from './resolutions.service.js';
 
 @Module({
   imports: [AccessModule, StorageModule, UpstreamsModule],
   controllers: [CapturesController, ProposalsController, ReceiptKeysController, ResolutionsController],
-  providers: [CapturesService, ProposalsService],
-  exports: [CapturesService, ProposalsService],
+  providers: [CapturesService, ProposalsService, ResolutionsService],
+  exports: [CapturesService, ProposalsService, ResolutionsService],
 })
 export class PaymentsModule {}

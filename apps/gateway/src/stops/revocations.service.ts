@@ -1,7 +1,14 @@
-import { Injectable } from '@nestjs/common';
-import { INTERNAL_ROUTES, LIMITS, type RevocationEffects, type RevocationNotice } from '#contracts';
-import { Database } from '#eventing';
-import { Problem } from '#service';
+import { Inject, Injectable } from '@nestjs/common';
+import {
+  INTERNAL_ROUTES,
+  LIMITS,
+  PERMIT_MS,
+  type Actor,
+  type RevocationEffects,
+  type RevocationNotice,
+} from '#contracts';
+import { awaitDurability, Database, hasEventType, type ServiceStore } from '#eventing';
+import { Problem, SERVICE_STORE } from '#service';
 import { UpstreamsService, type Call } from '../upstreams/upstreams.service.js';
 
 /** An admin who revokes a key waits no longer than this for `mandate-policy`. */
@@ -15,7 +22,17 @@ export class RevocationsService {
   constructor(
     private readonly database: Database,
     private readonly upstreams: UpstreamsService,
+    @Inject(SERVICE_STORE) private readonly store: ServiceStore,
   ) {}
+
+  /** Passes the revocation on, and says why the gateway's own record of it may not survive a failover. */
+  async doubtAbout(keyId: string): Promise<string | undefined> {
+    await this.tellAll({ isPoll: true });
+    const isThere = async (): Promise<boolean> =>
+      (await this.database.query('SELECT FROM keys WHERE id = $1 AND revoked_at IS NOT NULL', [keyId]))
+        .length > 0;
+    return awaitDurability(this.store, isThere, PERMIT_MS / 5);
+  }
 
   /** Undefined if there is no answer in time. The work then goes on, or is left to the worker. */
   async effectsOf(keyId: string, since: string): Promise<RevocationEffects | undefined> {
@@ -50,9 +67,19 @@ export class RevocationsService {
        ) SELECT id, revoked_at FROM line`,
       [revokedKeyId],
     );
+    const [revoked] = await this.database.query<{ by: Actor }>(
+      `SELECT message::jsonb #> '{event,data,by}' AS by FROM events
+       WHERE stream = 'key/' || $1 AND ${hasEventType('key.revoked')} ORDER BY position LIMIT 1`,
+      [revokedKeyId],
+    );
     for (let first = line[0]; first; first = line[0]) {
       const keyIds = line.splice(0, LIMITS.listItems).map(({ id }) => id);
-      const body: RevocationNotice = { revokedKeyId, revokedAt: first.revoked_at.toISOString(), keyIds };
+      const body: RevocationNotice = {
+        revokedKeyId,
+        revokedAt: first.revoked_at.toISOString(),
+        by: revoked?.by,
+        keyIds,
+      };
       await this.upstreams.call('mandate-policy', { ...CALL, ...extras, path: noteRevocation.path, body });
     }
     await this.database.query('DELETE FROM untold_revocations WHERE key_id = $1', [revokedKeyId]);

@@ -20,6 +20,12 @@ export function paymentIdOf({ data }: CloudEvent): string | undefined {
   return isId(paymentId) ? paymentId : undefined;
 }
 
+/** The payments that a stop, a release or a renewal names. */
+export function listedIn({ data }: CloudEvent): string[] {
+  const { paymentIds } = fieldsOf(data);
+  return Array.isArray(paymentIds) ? paymentIds.filter(isId) : [];
+}
+
 export function paypalIdsOf({ data }: CloudEvent): string[] {
   const { outcome, paypalIds, references } = fieldsOf(data);
   return [fieldsOf(outcome).paypalIds, paypalIds, references]
@@ -37,7 +43,17 @@ export function refsOf(event: CloudEvent): string[] {
   // A booking repeats the PayPal ids of the executor's outcome, which leads to the payment as well.
   if (name === 'payment.booked') return isId(paymentId) ? [idRef(paymentId)] : [];
   const expectedId = findingId ? undefined : fieldsOf(event.data).expectedPaymentId;
-  return [...new Set([paymentId, checkId, fingerprint, findingId, expectedId, ...paypalIdsOf(event)])]
+  return [
+    ...new Set([
+      paymentId,
+      checkId,
+      fingerprint,
+      findingId,
+      expectedId,
+      ...paypalIdsOf(event),
+      ...listedIn(event),
+    ]),
+  ]
     .filter(isId)
     .map(idRef);
 }

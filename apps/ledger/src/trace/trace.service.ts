@@ -14,7 +14,7 @@ import { Problem, SETTINGS, Shutdown } from '#service';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
-import { fieldsOf, idRef, paymentIdOf } from '../chain/refs.js';
+import { fieldsOf, idRef, listedIn, paymentIdOf } from '../chain/refs.js';
 import {
   decisionIn,
   isFirstHand,
@@ -88,7 +88,12 @@ export class TraceService {
       const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
       const all = await find([paymentId, ...ownReferencesIn(own)].map(idRef));
       // A batch or a capture can be shared with other payments, whose records are not part of this trace.
-      records = all.filter((record) => !isFirstHand(record) || paymentIdOf(record.event) === paymentId);
+      records = all.filter(
+        (record) =>
+          !isFirstHand(record) ||
+          paymentIdOf(record.event) === paymentId ||
+          listedIn(record.event).includes(paymentId),
+      );
     }
     const terms = await find(termsRefsOf(records));
     return { reference, paymentId, records, terms, direct };

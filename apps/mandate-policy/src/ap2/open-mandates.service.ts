@@ -7,6 +7,7 @@ import { lockOpenMandates } from '../budgets/open-mandates.js';
 import { COUNTED_STATUSES } from '../budgets/payment-row.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { stopPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 
 function assertId(id: string): void {
@@ -55,11 +56,11 @@ export class OpenMandatesService {
   async revoke(id: string, reason: string | undefined, caller: Caller): Promise<OpenMandateUse> {
     assertId(id);
     await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
       await lockOpenMandates(tx, [id]);
       if (await revokedAt(tx, id)) return;
       const data = { openMandateId: id, reason, by: actorOf(caller) };
       await this.eventStore.record(tx, [{ type: 'ap2.revoked', stream: DEPLOYMENT_STREAM, data }]);
+      await stopPayments(tx, this.eventStore, 'ap2_revocation', id, data.by);
     });
     await this.holds.endUnder(id);
     return this.get(id);

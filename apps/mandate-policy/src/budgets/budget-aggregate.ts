@@ -1,4 +1,4 @@
-import { BUDGET_USE, type OutlayEvent } from '#contracts';
+import { BUDGET_USE, isFinal, type OutlayEvent } from '#contracts';
 import type { Sql } from '#eventing';
 import { charged, feeTaken } from '#mandate-rules';
 import { fileBills } from '../bills/bill-rows.js';
@@ -97,6 +97,7 @@ export class BudgetAggregate {
             : null,
           approval_position: event.streamposition,
           approved_at: event.time,
+          deadline: event.data.deadline,
         });
       case 'payment.held':
       case 'payment.denied':
@@ -118,7 +119,7 @@ export class BudgetAggregate {
       case 'payment.hold-expired':
         return this.change(id, { status: 'expired', status_detail: 'No approver answered in time.' });
       case 'payment.booked': {
-        const { outcome, outcomePosition } = event.data;
+        const { outcome, outcomePosition, stop } = event.data;
         const { status, repeat_positions: repeats, fee_allowance: allowance, currency } = this.payment(id);
         return this.change(id, {
           fee_cents: String(
@@ -126,7 +127,8 @@ export class BudgetAggregate {
           ),
           repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
           status: outcome.status,
-          outcome,
+          outcome: { ...outcome, stop },
+          ...(isFinal(outcome.status) && { deadline: null }),
           outcome_position: outcomePosition,
           status_detail: outcome.detail ?? null,
         });

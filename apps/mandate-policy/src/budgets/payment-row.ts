@@ -3,6 +3,7 @@ import {
   isInFlight,
   PAYMENT_STATUSES,
   type Caller,
+  type EventData,
   type Outcome,
   type OutlayEvent,
   type PaymentStatus,
@@ -23,6 +24,8 @@ export interface PaymentRow extends BillRow {
   readonly decision_position: number;
   readonly approval_position: number | null;
   readonly approved_at: string | null;
+  /** Of its approval, until it is final. A renewal's is in `sending`. */
+  readonly deadline: string | null;
   readonly mandate_id: string;
   readonly verdict: Verdict;
   readonly rule: string | null;
@@ -33,7 +36,7 @@ export interface PaymentRow extends BillRow {
   readonly fee_cents: string;
   readonly idempotency_key: string;
   readonly hold_expires_at: string | null;
-  readonly outcome: Outcome | null;
+  readonly outcome: (Outcome & Pick<EventData<'payment.booked'>, 'stop'>) | null;
   readonly outcome_position: number;
   readonly erased: boolean;
   /** The root mandate's version that decided it. */
@@ -101,6 +104,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     decision_position: event.streamposition,
     approval_position: verdict === 'ALLOW' ? event.streamposition : null,
     approved_at: verdict === 'ALLOW' ? event.time : null,
+    deadline: event.type === 'payment.approved' ? event.data.deadline : null,
     budget_ids: [
       ...data.standings.map(({ mandateId }, depth) => (depth === 0 ? event.streamid : mandateId)),
       ...(denied ? [] : (data.budgets ?? [])).map(({ name }) => sharedBudgetId(name)),
@@ -150,7 +154,7 @@ export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise
 const COLUMNS = `id, stream, decision_position, approval_position, approved_at, budget_ids, mandate_id, agent, task, verdict,
   rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
-  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats`;
+  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;
@@ -166,7 +170,7 @@ export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): 
     `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
        review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
        budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions,
-       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents
+       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents, deadline = new.deadline
      FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
     [JSON.stringify(rows), rows.map(({ id }) => id)],
   );

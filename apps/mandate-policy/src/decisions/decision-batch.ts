@@ -10,6 +10,7 @@ import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
 import type { MandateState } from '../mandates/mandate-state.js';
 import { checkView, paymentView, type DecidedPayment } from '../payments/payment-view.js';
 import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
+import { guardKeys, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
 import { Ap2Inputs } from './ap2-inputs.js';
 import { checkEvent, decisionEvent, type Judged } from './decision-events.js';
@@ -65,9 +66,14 @@ export class DecisionBatch {
     const streamIds = asked.map(({ stream }) => stream);
     const records = asked.flatMap(({ mandate }) => mandate ?? []);
     // One round trip. Postgres runs them in this order, so nothing is read before the locks are held.
+    const guarding = guardKeys(
+      tx,
+      asked.map(({ caller }) => caller.id),
+    );
     const locking = eventStore.lock(tx, streamIds);
     const reading = inForce.read(tx, records);
-    const [streams, { state, of }, priorPayments, ap2] = await Promise.all([
+    const [revokedKeys, streams, { state, of }, priorPayments, ap2] = await Promise.all([
+      guarding,
       locking,
       reading,
       readPriorPayments(tx, asked),
@@ -78,7 +84,9 @@ export class DecisionBatch {
     );
     const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate), { guardsRecipients: true });
     const batch = new DecisionBatch(streams, state, inputs, ap2, priorPayments, settings, quota);
-    const results = requests.map((request) => batch.answer(request));
+    const results = requests.map((request) =>
+      revokedKeys.has(request.caller.id) ? { problem: keyWasRevoked().toBody() } : batch.answer(request),
+    );
     await Promise.all([
       streams.flush(),
       state.budgets.save(tx),

@@ -7,7 +7,7 @@ import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
 import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
-import { isKeyRevoked, KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
+import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import type { PolicySettings } from '../settings.js';
@@ -110,6 +110,7 @@ export class HoldsService {
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
     const refusal = await this.database.transaction(
       async (tx) => {
+        if ((await guardKeys(tx, [row.key_id, caller.id])).has(caller.id)) return keyWasRevoked();
         const { lockedAtMs } = await this.eventStore.lock(tx, [row.stream]);
         const [current] = (await readDecidedPayments(tx, 'id', [id])) as [DecidedPayment];
         const hold = openHoldOf(current);

@@ -16,14 +16,30 @@ describeIn('postgres')('a revoked key', () => {
     });
   const keyOf = (id) => ({ id, name: 'buyer', role: 'agent' });
 
-  it('cannot have a hold approved that arrived after the revocation, and such a hold ends by itself', async () => {
+  it('has no proposal decided and no approval taken that arrives after the revocation', async () => {
     const mandate = await policy.register({ approvalAbove: '1.00' });
+    const hold = await policy.propose(mandate, '2.00');
     await note('key-late', ['key-late']);
-    const answered = await policy.propose(mandate, '2.00', {}, keyOf('key-late'));
+    for (const amount of ['1.00', '3.00'])
+      expect(await policy.propose(mandate, amount, {}, keyOf('key-late'))).toBeUndefined();
+    const late = { id: 'key-late', name: 'ann', role: 'approver' };
+    expect(await policy.call('POST', `/v1/payments/${hold.id}/approve`, {}, late)).toMatchObject({
+      status: 401,
+    });
+    expect((await policy.call('GET', `/v1/payments?mandateId=${mandate.id}`)).items).toMatchObject([
+      { status: 'held' },
+    ]);
+    await policy.call('POST', `/v1/payments/${hold.id}/reject`, {});
+  });
+
+  it('cannot have a hold approved that a crash left open, and such a hold ends by itself', async () => {
+    const mandate = await policy.register({ approvalAbove: '1.00' });
+    const answered = await policy.propose(mandate, '2.00', {}, keyOf('key-left'));
+    const left = await policy.propose(mandate, '3.00', {}, keyOf('key-left'));
+    await note('key-left', ['key-left']);
     expect(await policy.call('POST', `/v1/payments/${answered.id}/approve`, {})).toMatchObject({
       status: 409,
     });
-    const left = await policy.propose(mandate, '3.00', {}, keyOf('key-late'));
     await eventually(async () => {
       for (const { id } of [answered, left])
         expect(await policy.call('GET', `/v1/payments/${id}`)).toMatchObject({

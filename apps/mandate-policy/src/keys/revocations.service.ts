@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { RevocationNotice } from '#contracts';
 import { Database, EventStore } from '#eventing';
 import { endHolds } from '../holds/ending.js';
-import { KEY_REVOKED, revocationStream } from '../revoked-keys/revoked-keys.js';
+import { excludeKeys, KEY_REVOKED, revocationStream } from '../revoked-keys/revoked-keys.js';
+import { stopPayments } from '../stops/stopping.js';
+import { POLICY_ACTOR } from '../streams.js';
 
 const HOLDS_AT_ONCE = 200;
 
@@ -15,9 +17,10 @@ export class RevocationsService {
   ) {}
 
   /** The gateway may say the same twice. */
-  note({ revokedKeyId, revokedAt, keyIds }: RevocationNotice): Promise<void> {
+  note({ revokedKeyId, revokedAt, keyIds, by = POLICY_ACTOR }: RevocationNotice): Promise<void> {
     const stream = revocationStream(revokedKeyId);
     return this.database.transaction(async (tx) => {
+      await excludeKeys(tx, keyIds);
       await this.eventStore.lock(tx, [stream]);
       const rows = await tx.query<{ key_id: string }>(
         'SELECT key_id FROM revoked_keys WHERE key_id = ANY($1) AND revoked_key_id = $2',
@@ -25,8 +28,9 @@ export class RevocationsService {
       );
       const known = new Set(rows.map((row) => row.key_id));
       const data = { revokedKeyId, revokedAt, keyIds: keyIds.filter((id) => !known.has(id)) };
-      if (data.keyIds.length > 0)
-        await this.eventStore.record(tx, [{ type: 'key.revocation-noted', stream, data }]);
+      if (data.keyIds.length === 0) return;
+      await this.eventStore.record(tx, [{ type: 'key.revocation-noted', stream, data }]);
+      await stopPayments(tx, this.eventStore, 'key_revocation', revokedKeyId, by);
     });
   }
 

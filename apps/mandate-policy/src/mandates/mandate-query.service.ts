@@ -9,6 +9,7 @@ import { toCents } from '#money';
 import { Paging } from '#service';
 import { SNAPSHOT } from '../budgets/budget.js';
 import { COUNTED_STATUSES } from '../budgets/payment-row.js';
+import { waitingUnder } from '../stops/scopes.js';
 import { InForceService } from './in-force.service.js';
 import type { MandateState } from './mandate-state.js';
 import { MandateEntity } from './mandate.entity.js';
@@ -92,7 +93,15 @@ export class MandateQueryService {
 
   private async viewsOf(records: readonly MandateRecord[]): Promise<Mandate[]> {
     const { state, of } = await this.database.transaction((tx) => this.inForce.read(tx, records), SNAPSHOT);
-    const views = records.map((mandate) => mandateView(of(mandate), state));
+    const current = records.map(of);
+    const waiting = await waitingUnder(
+      this.database,
+      current.filter((each) => state.status(each) === 'paused'),
+    );
+    const views = current.map((mandate) => ({
+      ...mandateView(mandate, state),
+      waiting: waiting.get(mandate.id),
+    }));
     const budgets = await this.budgetsUnder(views.filter(({ supersededBy }) => supersededBy !== null));
     return views.map((view) => {
       const budget = budgets.get(view.id);

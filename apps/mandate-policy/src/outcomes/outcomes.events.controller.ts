@@ -2,19 +2,29 @@ import { Controller } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import type { Topic } from '#contracts';
 import type { EventFilter, StoredEvent, Transaction } from '#eventing';
+import { FreezeService } from '../status/freeze.service.js';
 import { OutcomesService } from './outcomes.service.js';
 
 const RECORDED = 'payment.outcome-recorded';
+const HALTED = 'executor.halted';
 
 @Controller()
 export class OutcomesEventsController {
-  constructor(private readonly outcomes: OutcomesService) {}
+  constructor(
+    private readonly outcomes: OutcomesService,
+    private readonly freezes: FreezeService,
+  ) {}
 
-  @EventPattern<Topic>('payments', { types: [RECORDED] } satisfies EventFilter)
-  book(@Payload() events: StoredEvent<typeof RECORDED>[], @Ctx() tx: Transaction): Promise<void> {
-    return this.outcomes.book(
+  @EventPattern<Topic>('payments', { types: [RECORDED, HALTED] } satisfies EventFilter)
+  async book(
+    @Payload() events: StoredEvent<typeof RECORDED | typeof HALTED>[],
+    @Ctx() tx: Transaction,
+  ): Promise<void> {
+    // First, as decisions too take the freeze's lock before any root's.
+    for (const { event } of events) if (event.type === HALTED) await this.freezes.freezeFor(tx, event);
+    await this.outcomes.book(
       tx,
-      events.map(({ event }) => event),
+      events.flatMap(({ event }) => (event.type === RECORDED ? [event] : [])),
     );
   }
 }

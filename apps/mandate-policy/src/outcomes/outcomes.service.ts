@@ -8,6 +8,7 @@ import { BudgetAggregate } from '../budgets/budget-aggregate.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { OutcomeWaitWorker } from '../payments/outcome-wait.worker.js';
+import { stopPayments } from '../stops/stopping.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { feeExceededEvent } from './fee-exceeded.js';
 
@@ -43,13 +44,13 @@ export class OutcomesService {
     );
     const revived = new Map<string, PaymentRow>();
     for (const event of events) {
-      const { paymentId, outcome } = event.data;
+      const { paymentId, outcome, stop } = event.data;
       const payment = budgets.payment(paymentId);
       if (!isNews(payment, event)) continue;
       const place = { stream: payment.stream, causedBy: event.id, traceparent: event.traceparent };
       const booked = streams.add<'payment.booked'>({
         type: 'payment.booked',
-        data: { paymentId, rootId: payment.stream, outcome, outcomePosition: event.streamposition },
+        data: { paymentId, rootId: payment.stream, outcome, outcomePosition: event.streamposition, stop },
         ...place,
       });
       const after = budgets.apply(booked.event);
@@ -111,6 +112,8 @@ export class OutcomesService {
         data: { ...mandate, ...why },
       })),
     );
+    for (const { mandateId } of mandates)
+      await stopPayments(tx, this.eventStore, 'pause', mandateId, POLICY_ACTOR);
   }
 }
 

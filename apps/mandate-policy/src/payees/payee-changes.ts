@@ -3,6 +3,7 @@ import type { DomainEvent } from '#contracts';
 import { Database, EventStore, readClockMs, type Transaction } from '#eventing';
 import { lockPayees, type Payees } from '../directory/payee-rows.js';
 import { payeeStream } from '../directory/payee-state.js';
+import { stopPayments } from '../stops/stopping.js';
 
 export interface PayeeChange {
   readonly tx: Transaction;
@@ -38,6 +39,9 @@ export class PayeeChanges {
         tx,
         events.map((event) => ({ ...event, stream: payeeStream(event.data.payeeId), time })),
       );
+      for (const { type, data } of events)
+        if (type === 'payee.suspended')
+          await stopPayments(tx, this.eventStore, 'suspension', data.payeeId, data.by);
       return result;
     });
   }

@@ -89,7 +89,7 @@ export class PayeesController {
     @Param('id') id: string,
     @Body() { reason }: ReasonBody,
     @CallerOf() caller: Caller,
-  ): Promise<SuspendedPayee> {
+  ): Promise<Omit<SuspendedPayee, 'recall'>> {
     await this.answers.suspend(id, reason, caller);
     const payee = await this.get(id, caller);
     const recipients = payee.suspension?.accounts.map(recipientOfAccount) ?? [];

@@ -26,6 +26,7 @@ import { IN_FLIGHT_STATUSES, isReadableBy } from '../budgets/payment-row.js';
 import { idFloor } from '../ids.js';
 import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
 import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { IS_WAITING } from '../stops/scopes.js';
 import { PaymentEntity } from './payment.entity.js';
 import { readDecidedPayments, type DecidedPayment } from './payment-view.js';
 import { viewsWithSimilar } from './similar-payments.js';
@@ -145,12 +146,13 @@ export class PaymentQueryService {
     if (verdict) builder.andWhere({ verdict });
     if (rule) builder.andWhere({ rule });
     if (status) builder.andWhere({ status });
+    if (query.waiting) builder.andWhere(`payment.id IN (SELECT id FROM payments WHERE ${IS_WAITING})`);
     if (from) builder.andWhere({ id: MoreThanOrEqual(idFloor('pay', Date.parse(from))) });
     if (to) builder.andWhere({ id: LessThan(idFloor('pay', Date.parse(to) + 1)) });
     return builder;
   }
 
-  /** The payments that a stop cannot recall: under one mandate or task, to some accounts, or in the whole deployment. */
+  /** The payments that are approved and not final: under one mandate or task, to some accounts, or in the whole deployment. */
   async inFlight({
     under,
     recipients,
@@ -212,8 +214,9 @@ export class PaymentQueryService {
     };
   }
 
-  /** The signed approval, for the executor to check when a person resolves a payment that it never received. */
-  async approvalMessage(id: string): Promise<string> {
+  /** The signed approval, for the executor to check when a payment that it never received is resolved or cancelled. */
+  async approvalMessage(id: string, caller: Caller): Promise<string> {
+    await this.require(id, caller);
     const [row] = await this.database.query<{ status: string; message: string | null }>(
       `SELECT status, message FROM payments LEFT JOIN events ON events.stream = payments.stream AND position = approval_position
        WHERE id = $1`,
@@ -222,7 +225,7 @@ export class PaymentQueryService {
     if (!row) throw Problem.notFound('There is no payment with this id.');
     if (row.message === null)
       throw Problem.conflict(
-        `The payment is ${row.status} and was never approved, so there is nothing to resolve.`,
+        `The payment is ${row.status} and was never approved, so there is nothing to resolve or cancel.`,
       );
     return row.message;
   }

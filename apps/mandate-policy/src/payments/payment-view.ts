@@ -6,6 +6,7 @@ import type {
   EventData,
   OutlayEvent,
   Payment,
+  PaymentStop,
   Review,
   Tier,
 } from '#contracts';
@@ -14,12 +15,15 @@ import { givenFor, peopleRequired } from '#mandate-rules';
 import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../budgets/payment-row.js';
+import { STOP_JSON } from '../stops/scopes.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { statusMessageOf } from './status-message.js';
 
 export interface DecidedPayment {
   readonly row: PaymentRow;
   readonly decision: StoredEvent<DecisionType>;
+  /** The stop that holds it while it is open. */
+  readonly stop?: PaymentStop | null;
 }
 
 export async function readDecidedPayments(
@@ -28,13 +32,17 @@ export async function readDecidedPayments(
   values: readonly string[],
   condition = 'true',
 ): Promise<DecidedPayment[]> {
-  const rows = await sql.query<{ row: PaymentRow; message: string }>(
-    `SELECT ${PAYMENT_JSON} AS row,
+  const rows = await sql.query<{ row: PaymentRow; message: string; stop: PaymentStop | null }>(
+    `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop,
        (SELECT message FROM events WHERE events.stream = payments.stream AND position = decision_position) AS message
      FROM payments WHERE ${by} = ANY($1) AND ${condition}`,
     [values],
   );
-  return rows.map(({ row, message }) => ({ row, decision: parseStoredEvent<DecisionType>(message) }));
+  return rows.map(({ row, message, stop }) => ({
+    row,
+    stop,
+    decision: parseStoredEvent<DecisionType>(message),
+  }));
 }
 
 export function tiersOfHold(
@@ -103,7 +111,7 @@ function verdictFields({ type, data }: OutlayEvent<DecisionType>): VerdictFields
     : passingFields('The mandate allows this payment. Follow its status to learn whether the money moved.');
 }
 
-export function paymentView({ row, decision: { event, signed } }: DecidedPayment): Payment {
+export function paymentView({ row, stop, decision: { event, signed } }: DecidedPayment): Payment {
   const { proposal } = event.data;
   const instruction = event.type === 'payment.denied' ? undefined : event.data.instruction;
   const hold = event.type === 'payment.held' ? event.data : undefined;
@@ -117,6 +125,7 @@ export function paymentView({ row, decision: { event, signed } }: DecidedPayment
     }),
     status: row.status,
     statusDetail: isWithdrawn(row) ? 'Its agent withdrew it.' : (row.status_detail ?? undefined),
+    stop: stop ?? (row.outcome?.stop && { effect: 'end', ...row.outcome.stop }),
     mandateId: proposal.mandateId,
     agent: row.agent,
     keyId: row.key_id,

@@ -74,7 +74,7 @@ export class PaymentsController {
   }
 
   @Route(INTERNAL_ROUTES.approval)
-  async approval(@Param('id') id: string): Promise<{ message: string }> {
-    return { message: await this.payments.approvalMessage(id) };
+  async approval(@Param('id') id: string, @CallerOf() caller: Caller): Promise<{ message: string }> {
+    return { message: await this.payments.approvalMessage(id, caller) };
   }
 }

@@ -1,4 +1,4 @@
-import type { Payment, PaymentStatus } from '#contracts';
+import type { Payment, PaymentStatus, PaymentStop } from '#contracts';
 import { describeTier } from '#mandate-rules';
 
 const NEW_KEY = 'If it is still owed, propose it again with a new idempotency key.';
@@ -44,6 +44,31 @@ const MESSAGES: Readonly<Record<PaymentStatus, (payment: Payment) => string>> = 
     "The payee does not have the money: it came back unclaimed. Have a person check the payee's account before you pay again.",
 };
 
+const STOPS: Readonly<Record<PaymentStop['cause'], string>> = {
+  freeze: 'all spending is frozen',
+  pause: 'its mandate is paused',
+  revocation: 'its mandate was revoked',
+  suspension: "its payee's account was suspended",
+  key_revocation: 'a key that proposed or approved it was revoked',
+  ap2_revocation: 'its open AP2 mandate was revoked',
+  drop: 'it was dropped when a pause or a freeze was lifted',
+  cancellation: 'it was cancelled',
+};
+
+/** An open payment may have reached PayPal just before the stop, so only `failed` says that no money moved. */
+function stopped({ status }: Payment, { effect, cause, by }: PaymentStop): string {
+  if (status === 'failed' && cause === 'cancellation' && by.role === 'agent')
+    return `No money moved: its agent cancelled it before it was sent. ${NEW_KEY}`;
+  if (status === 'failed')
+    return `No money moved: it was stopped before it was sent, because ${STOPS[cause]}. Do not propose it again unless a person asks you to.`;
+  const next =
+    effect === 'wait'
+      ? `It waits because ${STOPS[cause]}, and a person will release or drop it.`
+      : `It was stopped because ${STOPS[cause]}, and nothing more is sent for it.`;
+  const sofar = status === 'unknown' ? 'The money may have moved.' : 'It is approved and not paid.';
+  return `${sofar} ${next} ${DO_NOT_REPEAT}; follow its status.`;
+}
+
 /** True for the present status, unlike `message`, which stays that of the decision. */
 export const statusMessageOf = (payment: Payment): string =>
-  MESSAGES[payment.status](payment).replace(/ {2,}/g, ' ');
+  payment.stop ? stopped(payment, payment.stop) : MESSAGES[payment.status](payment).replace(/ {2,}/g, ' ');

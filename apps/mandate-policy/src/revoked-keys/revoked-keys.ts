@@ -1,5 +1,6 @@
 import type { Breach, EventData } from '#contracts';
 import type { Sql } from '#eventing';
+import { Problem } from '#service';
 
 export const KEY_REVOKED: Breach = {
   rule: 'mandate',
@@ -8,6 +9,28 @@ export const KEY_REVOKED: Breach = {
 };
 
 export const revocationStream = (revokedKeyId: string): string => `revocation/${revokedKeyId}`;
+
+const LOCK_CLASS = 2_005;
+
+/** Keys share 256 locks, since one revocation may name a thousand. Take them before any other lock but the freeze's. */
+const locking = (mode: '' | '_shared'): string =>
+  `SELECT pg_advisory_xact_lock${mode}(${LOCK_CLASS}, slot)
+   FROM (SELECT DISTINCT hashtext(id) & 255 AS slot FROM unnest($1::text[]) AS id ORDER BY 1) AS slots`;
+
+/** For a revocation: it waits for approvals in progress with these keys, and all later ones see it. */
+export const excludeKeys = (sql: Sql, keyIds: readonly string[]): Promise<unknown> =>
+  sql.query(locking(''), [keyIds]);
+
+/** For what may approve: those of the keys that are revoked. No other is revoked until the transaction ends. */
+export async function guardKeys(sql: Sql, keyIds: readonly string[]): Promise<ReadonlySet<string>> {
+  const [, revoked] = await Promise.all([
+    sql.query(locking('_shared'), [[...new Set(keyIds)]]),
+    revokedAmong(sql, keyIds),
+  ]);
+  return revoked;
+}
+
+export const keyWasRevoked = (): Problem => new Problem(401, 'unauthenticated', 'This key has been revoked.');
 
 export async function storeRevokedKeys(
   sql: Sql,

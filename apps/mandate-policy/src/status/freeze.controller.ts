@@ -1,19 +1,25 @@
 import { Body, Controller } from '@nestjs/common';
-import { ROUTES, type Caller, type Freeze, type ReasonBody } from '#contracts';
+import { ROUTES, type Caller, type Freeze, type LiftBody, type ReasonBody, type Unfrozen } from '#contracts';
+import { Database } from '#eventing';
 import { CallerOf, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { EVERY_PAYMENT, waitingIn } from '../stops/scopes.js';
+import { nothingLifted } from '../stops/stopping.js';
 import { FreezeService } from './freeze.service.js';
 
 @Controller()
 export class FreezeController {
   constructor(
+    private readonly database: Database,
     private readonly freezes: FreezeService,
     private readonly payments: PaymentQueryService,
   ) {}
 
   @Route(ROUTES.freeze.read)
   async read(): Promise<Freeze> {
-    return { ...(await this.freezes.read()), ...(await this.payments.inFlight()) };
+    const state = await this.freezes.read();
+    const waiting = state.frozen ? await waitingIn(this.database, EVERY_PAYMENT) : { count: 0, totals: [] };
+    return { ...state, waiting, ...(await this.payments.inFlight()) };
   }
 
   @Route(ROUTES.freeze.freeze)
@@ -23,8 +29,8 @@ export class FreezeController {
   }
 
   @Route(ROUTES.freeze.unfreeze)
-  async unfreeze(@Body() { reason }: ReasonBody, @CallerOf() caller: Caller): Promise<Freeze> {
-    await this.freezes.set(false, reason, caller);
-    return this.read();
+  async unfreeze(@Body() { reason, waiting }: LiftBody, @CallerOf() caller: Caller): Promise<Unfrozen> {
+    const lifted = await this.freezes.set(false, reason, caller, waiting);
+    return { ...(await this.read()), lifted: lifted ?? nothingLifted(waiting) };
   }
 }

@@ -1,13 +1,23 @@
 import { Injectable } from '@nestjs/common';
-import { actorOf, type Actor, type Caller, type Freeze, type OutlayEvent } from '#contracts';
+import {
+  actorOf,
+  type Actor,
+  type Caller,
+  type Freeze,
+  type Lift,
+  type Lifted,
+  type OutlayEvent,
+} from '#contracts';
 import { Database, EventStore, type Transaction } from '#eventing';
 import { Metrics } from '#service';
+import { EVERY_PAYMENT } from '../stops/scopes.js';
+import { liftPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
 
 /** Conflicts with `RESPECT_FREEZE`, and not with readers or `pg_dump`. */
 const AWAIT_APPROVALS = 'LOCK TABLE spending_freeze IN EXCLUSIVE MODE';
 
-export type FreezeState = Omit<Freeze, 'inFlight' | 'inFlightCount'>;
+export type FreezeState = Omit<Freeze, 'inFlight' | 'inFlightCount' | 'waiting'>;
 
 /** Stops and restarts all spending in the deployment. */
 @Injectable()
@@ -34,21 +44,33 @@ export class FreezeService {
     };
   }
 
-  async set(frozen: boolean, reason: string | undefined, caller: Caller): Promise<void> {
-    await this.database.transaction(
+  set(
+    frozen: boolean,
+    reason: string | undefined,
+    caller: Caller,
+    waiting?: Lift,
+  ): Promise<Lifted | undefined> {
+    return this.database.transaction(
       async (tx) => {
-        if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return;
+        if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return undefined;
+        const lifted = frozen
+          ? undefined
+          : await liftPayments(tx, this.eventStore, { scope: EVERY_PAYMENT }, waiting, actorOf(caller));
         const type = frozen ? 'spending.frozen' : 'spending.unfrozen';
         await this.eventStore.record(tx, [
           { type, stream: DEPLOYMENT_STREAM, data: { reason, by: actorOf(caller) } },
         ]);
+        return lifted;
       },
       { opening: AWAIT_APPROVALS },
     );
   }
 
-  /** Each finding freezes once, so a replay does not undo an admin's decision to go on. */
-  async freezeFor(tx: Transaction, finding: OutlayEvent<'finding.opened'>): Promise<void> {
+  /** Each finding or halt freezes once, so a replay does not undo an admin's decision to go on. */
+  async freezeFor(
+    tx: Transaction,
+    finding: OutlayEvent<'finding.opened' | 'executor.halted'>,
+  ): Promise<void> {
     await tx.query(AWAIT_APPROVALS);
     if ((await tx.query('SELECT FROM freeze_causes WHERE event_id = $1', [finding.id])).length > 0) return;
     const data = { reason: finding.data.message, by: POLICY_ACTOR };

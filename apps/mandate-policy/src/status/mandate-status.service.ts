@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { actorOf, type Breach, type Caller, type Stopped } from '#contracts';
+import { actorOf, type Breach, type Caller, type LiftBody, type Lifted, type Stopped } from '#contracts';
 import { Database, EventStore } from '#eventing';
 import { Problem } from '#service';
 import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
 import { endingOf, NOTHING_STOPPED, stoppedHolds } from '../holds/ending.js';
 import { readHolds } from '../holds/open-hold.js';
 import { InForceService } from '../mandates/in-force.service.js';
+import { underMandate } from '../stops/scopes.js';
+import { liftPayments, stopPayments } from '../stops/stopping.js';
 
 const CHANGES = {
   revoke: { status: 'revoked', type: 'mandate.revoked' },
@@ -30,9 +32,9 @@ export class MandateStatusService {
   async change(
     id: string,
     change: StatusChange,
-    reason: string | undefined,
+    { reason, waiting }: LiftBody,
     caller: Caller,
-  ): Promise<{ mandate: MandateRecord; stopped?: Stopped }> {
+  ): Promise<{ mandate: MandateRecord; stopped?: Stopped; lifted?: Lifted }> {
     const named = await this.mandates.require(id, caller);
     const { status, type } = CHANGES[change];
     return this.database.transaction(async (tx) => {
@@ -52,6 +54,17 @@ export class MandateStatusService {
         .filter(({ row }) => row.budget_ids.includes(mandate.budgetId))
         .map((hold) => ({ hold, breaches: [{ ...REVOKED, mandateId: mandate.id }] }));
       await this.eventStore.record(tx, [{ type, stream: mandate.rootId, data }, ...ended.map(endingOf)]);
+      if (change === 'resume') {
+        const under = { scope: underMandate(mandate.id), mandateId: mandate.id };
+        return { mandate, lifted: await liftPayments(tx, this.eventStore, under, waiting, data.by) };
+      }
+      await stopPayments(
+        tx,
+        this.eventStore,
+        change === 'pause' ? 'pause' : 'revocation',
+        mandate.id,
+        data.by,
+      );
       return {
         mandate,
         stopped: change === 'revoke' ? { ...NOTHING_STOPPED, ...stoppedHolds(ended) } : undefined,

@@ -12,5 +12,6 @@ import { MandateStatusService } from './mandate-status.service.js';
   imports: [MandatesModule, PaymentsModule],
   controllers: [FindingsEventsController, FreezeController, MandateStatusController],
   providers: [FreezeService, MandateStatusService],
+  exports: [FreezeService],
 })
 export class StatusModule {}

@@ -1,5 +1,5 @@
 import type { StopCursor, StopPage } from '#contracts';
-import { ASSERT_FIT, parseMessage, type Sql } from '#eventing';
+import { ASSERT_FIT, hasEventType, parseMessage, type Sql } from '#eventing';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 
 const PAGE = { events: 200, bytes: 500_000 };
@@ -18,7 +18,14 @@ export async function readStopPage(sql: Sql, cursor: StopCursor): Promise<StopPa
   );
   const end = rows.findIndex(({ message }) => message === null);
   const messages = rows.slice(0, end < 0 ? undefined : end).flatMap(({ message }) => message ?? []);
-  return { messages, isComplete: end < 0 && rows.length < PAGE.events };
+  // A long run of renewals always has its last in the outbox, and must not keep the executor from sending.
+  const ahead = await sql.query(
+    `SELECT FROM events WHERE stream = $1 AND position > $2 AND NOT (
+       ${hasEventType('sending.renewed', 'sending.lapsed')} AND EXISTS (SELECT FROM outbox WHERE outbox.seq = events.seq)
+     ) LIMIT 1`,
+    [DEPLOYMENT_STREAM, after + messages.length],
+  );
+  return { messages, isComplete: ahead.length === 0 };
 }
 
 async function isKnown(sql: Sql, { position, eventId }: StopCursor): Promise<boolean> {

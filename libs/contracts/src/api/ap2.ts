@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { AP2_EVENTS, Ap2Record as StoredRecord } from '../events/v2/ap2.js';
 import { Amount, Instant } from '../values.js';
-import { InFlight } from './mandates.js';
+import { InFlight, StopReport } from './mandates.js';
 
 export const OPEN_MANDATE_ID = /^ap2-[0-9a-f]{40}$/;
 
@@ -23,3 +23,6 @@ export const OpenMandateUse = InFlight.extend({
   occurrences: z.int().describe('The payments that are reserved or paid.'),
 });
 export type OpenMandateUse = z.infer<typeof OpenMandateUse>;
+
+export const RevokedOpenMandate = OpenMandateUse.extend(StopReport.shape);
+export type RevokedOpenMandate = z.infer<typeof RevokedOpenMandate>;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, MANDATE_STATUSES, pageOf } from '../values.js';
+import { Lifted, PaymentSum, Recall } from './stops.js';
 import { Limit, TermsInForce } from './terms.js';
 
 export const Budget = z.object({
@@ -36,6 +37,7 @@ export const Mandate = z.object({
     .object({ mandateId: z.string(), ownStatus: z.enum(MANDATE_STATUSES) })
     .optional()
     .describe("For a task under a stopped ancestor: the highest such, and the task's status without it."),
+  waiting: PaymentSum.optional().describe('While it is paused: the approved payments that wait.'),
   rootId: z.string().describe('The first mandate of the line of amendments that this one belongs to.'),
   parentId: z.string().nullable(),
   task: z.string().nullable(),
@@ -57,10 +59,16 @@ export const InFlight = z.object({
     .array(
       z.object({ id: z.string(), amount: Amount, currency: z.string(), status: z.enum(PAYMENT_STATUSES) }),
     )
-    .describe('Payments that were approved before the stop and may still complete; the newest 1,000.'),
+    .describe(
+      "The newest 1,000 approved payments that may still complete. In a stop's answer: only those that PayPal may already have.",
+    ),
   inFlightCount: z.int(),
 });
 export type InFlight = z.infer<typeof InFlight>;
+
+/** What every stop's answer has. */
+export const StopReport = InFlight.extend({ recall: Recall });
+export type StopReport = z.infer<typeof StopReport>;
 
 export const Stopped = z.object({
   holds: z
@@ -95,19 +103,29 @@ export const Registration = Mandate.extend({
 export type Registration = z.infer<typeof Registration>;
 
 export const StoppedMandate = Mandate.extend({
-  ...InFlight.shape,
+  ...StopReport.shape,
   stopped: Stopped.optional().describe('For a revocation: the holds that it ended.'),
 });
 export type StoppedMandate = z.infer<typeof StoppedMandate>;
+
+export const ResumedMandate = StoppedMandate.omit({ recall: true }).extend({ lifted: Lifted });
+export type ResumedMandate = z.infer<typeof ResumedMandate>;
 
 export const Freeze = z.object({
   frozen: z.boolean(),
   since: Instant.nullable(),
   by: Actor.nullable(),
   reason: z.string().nullable(),
+  waiting: PaymentSum.describe('The approved payments that wait for the freeze to be lifted.'),
   ...InFlight.shape,
 });
 export type Freeze = z.infer<typeof Freeze>;
+
+export const Frozen = Freeze.extend(StopReport.shape);
+export type Frozen = z.infer<typeof Frozen>;
+
+export const Unfrozen = Freeze.extend({ lifted: Lifted });
+export type Unfrozen = z.infer<typeof Unfrozen>;
 
 export const IssuerJwk = z.union([
   z.object({ kty: z.literal('OKP'), crv: z.literal('Ed25519'), x: z.string() }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { Actor, Instant, pageOf } from '../values.js';
-import { InFlight } from './mandates.js';
+import { StopReport } from './mandates.js';
 import { Review } from './payments.js';
 import { Evidence, Proposal } from './proposal.js';
 import { Groups, Handle } from './terms.js';
@@ -106,7 +106,7 @@ export const DirectoryPayee = z.object({
 export type DirectoryPayee = z.infer<typeof DirectoryPayee>;
 export const DirectoryPayeePage = pageOf(DirectoryPayee);
 
-export const SuspendedPayee = DirectoryPayee.extend(InFlight.shape);
+export const SuspendedPayee = DirectoryPayee.extend(StopReport.shape);
 export type SuspendedPayee = z.infer<typeof SuspendedPayee>;
 
 export const PayeeImport = z.strictObject({ payees: z.array(PayeeDetails).min(1).max(LIMITS.listItems) });

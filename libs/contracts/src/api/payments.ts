@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, Money, pageOf, PayPalIds, RAILS, RULES, VERDICTS } from '../values.js';
 import { Evidence } from './proposal.js';
+import { PaymentStop } from './stops.js';
 import { Tier } from './terms.js';
 
 const duplicateOf = z
@@ -116,6 +117,7 @@ export const Payment = z.object({
   approvalUrl: z.string().optional().describe('For an order: where the payer approves it at PayPal.'),
   fee: Money.optional(),
   statusDetail: z.string().optional(),
+  stop: PaymentStop.optional().describe('The stop that it waits for, or that ended it.'),
   holdExpiresAt: Instant.optional(),
   approvals: Approvals.optional().describe('For a payment that was held.'),
   review: Review.optional().describe('Who approved or rejected a held payment.'),

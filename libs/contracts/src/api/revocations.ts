@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
-import { Amount, Instant } from '../values.js';
+import { Actor, Amount, Instant } from '../values.js';
 import { ApiKey } from './access.js';
-import { Stopped } from './mandates.js';
+import { Stopped, StopReport } from './mandates.js';
 import { PAYEE_STATUSES } from './payees.js';
 
 /** How many items each list in the answer to a revocation holds at most. */
@@ -38,6 +38,7 @@ export const KeyActivity = z.object({
 export type KeyActivity = z.infer<typeof KeyActivity>;
 
 export const RevokedKey = ApiKey.extend({
+  ...StopReport.shape,
   holdsEnded: z
     .boolean()
     .describe(
@@ -59,6 +60,7 @@ export type RevocationEffects = { [Field in 'stopped' | 'activity']: NonNullable
 export const RevocationNotice = z.object({
   revokedKeyId: z.string(),
   revokedAt: Instant,
+  by: Actor.optional(),
   keyIds: z.array(z.string()).max(LIMITS.listItems),
 });
 export type RevocationNotice = z.infer<typeof RevocationNotice>;

@@ -22,7 +22,7 @@ export interface StopsRead {
 export const StopPage = z.object({
   /** Signed events with no gap, and only those that the broker has. They start over at 1 if the cursor's event is unknown. */
   messages: z.array(z.string()),
-  /** Whether the stream ends with them. */
+  /** Whether the stream ends with them, but for renewals and lapses, which stop nothing. */
   isComplete: z.boolean(),
 });
 export type StopPage = z.infer<typeof StopPage>;

@@ -36,6 +36,7 @@ const UPCASTS: Upcasts = {
   'outlay.payee.suspended.v1': unchanged,
   'outlay.payment.attempt-started.v1': unchanged,
   'outlay.payment.attempt-refused.v1': unchanged,
+  'outlay.payment.booked.v1': unchanged,
   'outlay.payment.batch-left.v1': unchanged,
   'outlay.payment.outcome-recorded.v1': unchanged,
 };

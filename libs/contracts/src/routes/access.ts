@@ -47,7 +47,7 @@ export const keys = {
     summary: 'Revoke a key',
     description:
       'Every replica refuses it within a second, along with the keys of tasks that it opened. ' +
-      'Their holds end, and the answer lists what they did in the last day. Revoking again gives the same report.',
+      'Their holds end, as do the unsent payments that they proposed or approved, and the answer lists what they did in the last day. Revoking again gives the same report.',
     replies: { 200: RevokedKey },
   },
   expire: {

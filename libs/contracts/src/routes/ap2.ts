@@ -1,4 +1,4 @@
-import { Ap2Receipt, OpenMandateUse } from '../api/ap2.js';
+import { Ap2Receipt, OpenMandateUse, RevokedOpenMandate } from '../api/ap2.js';
 import { ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { ADMIN, EVERYONE, READERS, type RouteGroup } from './route.js';
@@ -23,9 +23,8 @@ export const ap2 = {
     ...ENDPOINTS.ap2.revoke,
     roles: ADMIN,
     summary: 'Revoke an open AP2 mandate, for good',
-    description: 'Its holds end. It need not have been used yet.',
+    description: 'Its holds and unsent payments end. It need not have been used yet.',
     body: ReasonDto,
-    replies: { 200: OpenMandateUse },
-    forward: { to: 'mandate-policy', repeatable: true },
+    replies: { 200: RevokedOpenMandate },
   },
 } satisfies RouteGroup;

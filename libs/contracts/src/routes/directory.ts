@@ -96,10 +96,10 @@ export const payees = {
     ...ENDPOINTS.payees.suspend,
     roles: STAFF,
     summary: "Stop paying a payee's account, under every mandate and id",
-    description: 'It also ends an open request. To pay it again, ask again and have that approved.',
+    description:
+      'It also ends unsent payments to it, and an open request. To pay it again, ask again and have that approved.',
     body: ReasonDto,
     replies: { 200: SuspendedPayee },
-    forward: repeatable,
   },
   erase: {
     ...ENDPOINTS.payees.erase,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { EXPECTED_KINDS, ExpectedLimits } from '../api/expected-payments.js';
 import { RECONCILIATION_LIMITS, RECONCILIATION_VERDICTS } from '../api/reconciliation.js';
+import { LIFTS } from '../api/stops.js';
 import { Groups } from '../api/terms.js';
 import { LIMITS } from '../limits.js';
 import { Amount, ROLES } from '../values.js';
@@ -11,6 +12,11 @@ import { choice, dto, FROM, optionalInstant, optionalText, period, text, TO } fr
 const KEPT = 'Kept in the ledger for good.';
 
 export const ReasonDto = dto({ reason: optionalText(LIMITS.noteChars).describe(KEPT) });
+export const LiftDto = ReasonDto.extend({
+  waiting: choice(LIFTS)
+    .optional()
+    .describe('What becomes of the approved payments that wait. They are released by default.'),
+});
 export const NoteDto = dto({ note: optionalText(LIMITS.noteChars).describe(KEPT) });
 export const ExplanationDto = dto({ note: text(LIMITS.noteChars).describe(KEPT) });
 export const WithdrawalDto = dto({ reason: text(LIMITS.noteChars).describe(KEPT) });
@@ -76,4 +82,5 @@ export const NewIssuerDto = dto({
 });
 
 export type ReasonBody = z.infer<typeof ReasonDto>;
+export type LiftBody = z.infer<typeof LiftDto>;
 export type NoteBody = z.infer<typeof NoteDto>;

@@ -4,6 +4,7 @@ import { InlineSession } from '../api/inline-checks.js';
 import { Resolution } from '../api/resolution.js';
 import { RevocationNotice } from '../api/revocations.js';
 import { SentQuery, StopCursor, StopUpdate } from '../api/stop-updates.js';
+import { StopSubject } from '../api/stops.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
@@ -54,6 +55,22 @@ export const INTERNAL_ROUTES = {
     replies: OK,
   },
   stopPage: { method: 'POST', path: '/internal/stops/page', roles: 'public', body: StopCursor, replies: OK },
+  /** The payments that a stop covers, and those in its scope that PayPal has. */
+  coveredPayments: {
+    method: 'POST',
+    path: '/internal/stops/covered',
+    roles: 'public',
+    body: StopSubject,
+    replies: OK,
+  },
+  /** It waits a few seconds at most. */
+  stopDurability: {
+    method: 'POST',
+    path: '/internal/stops/durability',
+    roles: 'public',
+    body: StopSubject,
+    replies: OK,
+  },
   stopsRead: { method: 'GET', path: '/internal/stops/read', roles: 'public', replies: OK },
   updateStops: {
     method: 'POST',
@@ -76,7 +93,7 @@ export const INTERNAL_ROUTES = {
   approval: {
     method: 'GET',
     path: '/internal/payments/:id/approval',
-    roles: resolutions.resolve.roles,
+    roles: payments.cancel.roles,
     replies: OK,
   },
   resolve: {
@@ -90,7 +107,7 @@ export const INTERNAL_ROUTES = {
   cancelPayout: {
     method: 'POST',
     path: '/internal/payments/:id/cancel',
-    roles: resolutions.resolve.roles,
+    roles: payments.cancel.roles,
     body: NoteDto.extend({ approval: z.string() }),
     replies: OK,
   },

@@ -2,17 +2,20 @@ import { z } from 'zod';
 import { Backtest, BacktestRequest } from '../api/backtests.js';
 import {
   Freeze,
+  Frozen,
   Issuer,
   IssuerPage,
   Mandate,
   MandatePage,
   OpenedTask,
   Registration,
+  ResumedMandate,
   StoppedMandate,
+  Unfrozen,
 } from '../api/mandates.js';
 import { NewTerms, SignedTerms, TaskRequest, Terms } from '../api/terms.js';
 import { MANDATE_STATUSES } from '../values.js';
-import { NewIssuerDto, ReasonDto } from './dtos.js';
+import { LiftDto, NewIssuerDto, ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalInstant, optionalText, paging } from './fields.js';
 import { ADMIN, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
@@ -72,7 +75,7 @@ export const mandates = {
     body: ReasonDto,
     replies: { 200: StoppedMandate },
     summary: 'Revoke a mandate and its tasks, for good',
-    forward: { to: 'mandate-policy' },
+    description: 'Their holds and unsent payments end.',
   },
   pause: {
     ...ENDPOINTS.mandates.pause,
@@ -80,13 +83,13 @@ export const mandates = {
     body: ReasonDto,
     replies: { 200: StoppedMandate },
     summary: 'Pause a mandate and its tasks',
-    forward: { to: 'mandate-policy' },
+    description: 'Their unsent payments wait until it is resumed.',
   },
   resume: {
     ...ENDPOINTS.mandates.resume,
     roles: ADMIN,
-    body: ReasonDto,
-    replies: { 200: StoppedMandate },
+    body: LiftDto,
+    replies: { 200: ResumedMandate },
     summary: 'Resume a paused mandate',
     forward: { to: 'mandate-policy' },
   },
@@ -116,15 +119,15 @@ export const freeze = {
     ...ENDPOINTS.freeze.freeze,
     roles: FINANCE,
     body: ReasonDto,
-    replies: { 200: Freeze },
+    replies: { 200: Frozen },
     summary: 'Freeze all spending',
-    forward: { to: 'mandate-policy', repeatable: true },
+    description: 'Unsent payments wait until the freeze is lifted.',
   },
   unfreeze: {
     ...ENDPOINTS.freeze.unfreeze,
     roles: ADMIN,
-    body: ReasonDto,
-    replies: { 200: Freeze },
+    body: LiftDto,
+    replies: { 200: Unfrozen },
     summary: 'Lift the freeze',
     forward: { to: 'mandate-policy' },
   },

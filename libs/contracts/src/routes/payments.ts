@@ -62,6 +62,9 @@ export const payments = {
       verdict: choice(VERDICTS).optional(),
       rule: choice(RULES).optional(),
       status: choice(PAYMENT_STATUSES).optional(),
+      waiting: choice(['true'])
+        .optional()
+        .describe('Only approved payments that wait for a pause or the freeze to be lifted.'),
       from: optionalInstant.describe('Decided at or after.'),
       to: optionalInstant.describe('Decided at or before.'),
     }),
@@ -96,13 +99,14 @@ export const payments = {
   },
   cancel: {
     ...ENDPOINTS.payments.cancel,
-    roles: ['agent', 'admin'],
+    roles: ['agent', 'admin', 'approver', 'finance'],
     body: NoteDto,
     replies: { 200: Payment, 202: Payment },
-    summary: 'Withdraw your own hold or, as an admin, take back an unclaimed payout',
+    summary: 'Cancel a payment that is unsent, or take back an unclaimed payout',
     description:
-      'A hold ends as `rejected`. A payout ends as `returned` once PayPal confirms it; until that has reached the budget the answer is 202. ' +
-      'Any other payment gets 409.',
+      "An approved payment that is unsent ends as `failed`, and an agent's own hold as `rejected`. " +
+      'For `finance` and `admin`, an unclaimed payout ends as `returned` once PayPal confirms it. ' +
+      'Until the outcome has reached the budget the answer is 202. Any other payment gets 409.',
   },
   waiting: {
     ...ENDPOINTS.payments.waiting,

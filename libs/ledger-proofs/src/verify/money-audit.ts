@@ -7,6 +7,7 @@ import { DecisionAudit, type Reserving } from './decision-audit.js';
 import { DirectoryAudit } from './directory-audit.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { digestOf, SendingAudit, wasSent } from './sending-audit.js';
+import { StopAudit } from './stop-audit.js';
 import { serviceOf } from './writers.js';
 
 const AUDITED = [
@@ -47,6 +48,7 @@ export class MoneyAudit {
   private readonly decisions: DecisionAudit;
   private readonly directory: DirectoryAudit;
   private readonly sending: SendingAudit;
+  private readonly stops: StopAudit;
 
   constructor(private readonly faults: FaultList) {
     this.ap2 = new Ap2Audit(faults);
@@ -54,10 +56,13 @@ export class MoneyAudit {
     this.decisions = new DecisionAudit(faults, this.payments);
     this.directory = new DirectoryAudit(faults);
     this.sending = new SendingAudit(faults, this.payments);
+    this.stops = new StopAudit(faults);
   }
 
   /** Takes the events of each stream in order. */
   add(event: CloudEvent, place: Place): void {
+    if (event.streamid === 'deployment' && serviceOf(event) === 'mandate-policy')
+      this.stops.addOfDeployment(event, place);
     const type = eventNameOf(event.type);
     if (!type) return this.noteNewer(event);
     if (!(AUDITED as readonly string[]).includes(type)) return;
@@ -83,6 +88,7 @@ export class MoneyAudit {
     this.decisions.shared.finish();
     this.decisions.bills.finish(this.unauditedRoots.size > 0 ? -Infinity : overdueMs);
     this.ap2.finish();
+    this.stops.finish();
     return [
       ...this.directory.finish(overdueMs, (stream) => this.unauditedRoots.has(stream)),
       ...this.sending.finish(this.rootTimesMs, overdueMs, this.unauditedRoots),
@@ -92,6 +98,7 @@ export class MoneyAudit {
   private apply(event: Audited, place: Place): void {
     if (isOfExecutor(event)) {
       this.batches.add(event, place);
+      if (event.type === 'payment.attempt-started') this.stops.addAttempt(event, place);
       if (event.type === 'payment.attempt-started') this.sending.addSent(event, event.data.terms, place);
       if (event.type === 'payment.outcome-recorded' && wasSent(event.data.outcome.status))
         this.sending.addSent(event, event.data.transfer, place);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
 import { Actor, Instant } from '../v1/values.js';
 
 export const StopCause = z.enum([
@@ -35,4 +36,8 @@ export const STOP_EVENTS = {
   'outlay.sending.renewed.v1': z.object({ paymentIds, deadline: Instant }),
   /** They will not be renewed again, so their last deadline is final. */
   'outlay.sending.lapsed.v1': z.object({ paymentIds, message: z.string() }),
+  /** In the root's stream, as before. `stop` is that of the outcome which it books. */
+  'outlay.payment.booked.v2': V1['outlay.payment.booked.v1'].extend({
+    stop: z.object({ cause: StopCause, by: Actor }).optional(),
+  }),
 };

@@ -1,0 +1,118 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { EventData } from '#contracts';
+import { Database, EventStore, type Sql, type Transaction } from '#eventing';
+import { judgeRenewal, rollingMsOf } from '#mandate-rules';
+import { PollingWorker, SETTINGS } from '#service';
+import { InForceService } from '../mandates/in-force.service.js';
+import { MandateRepository, rootOf, type MandateRecord } from '../mandates/mandate.repository.js';
+import { RuleInputs } from '../mandates/rule-inputs.js';
+import { readDecidedPayments } from '../payments/payment-view.js';
+import type { PolicySettings } from '../settings.js';
+import { SweepService } from '../stops/sweep.service.js';
+import { DEPLOYMENT_STREAM } from '../streams.js';
+import { renewalEvents, type Overdue } from './renewal.js';
+
+const BATCH = 200;
+
+interface Due {
+  readonly id: string;
+  readonly stream: string;
+  readonly released_at: Date | null;
+}
+
+/** A revoked key, a suspension or a revoked AP2 mandate has ended its payments, so none of those is among these. */
+function readDue(sql: Sql, among?: readonly string[]): Promise<Due[]> {
+  return sql.query<Due>(
+    `SELECT id, stream, released_at FROM payments LEFT JOIN sending ON payment_id = id
+     WHERE status IN ('approved', 'unknown') AND (verdict = 'HOLD' OR released_at IS NOT NULL)
+       AND effect IS NULL AND has_lapsed IS NOT TRUE
+       AND coalesce(renewed_until, deadline, '-infinity') < (SELECT clock_timestamp())
+       AND NOT EXISTS (SELECT FROM spending_freeze) AND ($1::text[] IS NULL OR id = ANY($1))
+     LIMIT ${BATCH}`,
+    [among],
+  );
+}
+
+/**
+ * The executor lets no approval expire that a person gave or that was released from a stop. Each is renewed here while its
+ * mandate allows it, or else it lapses.
+ */
+@Injectable()
+export class RenewalWorker extends PollingWorker {
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    private readonly mandates: MandateRepository,
+    private readonly inForce: InForceService,
+    private readonly sweep: SweepService,
+    @Inject(SETTINGS) private readonly settings: PolicySettings,
+  ) {
+    super('Renewing approvals', 1_000);
+  }
+
+  protected async run(): Promise<boolean> {
+    await this.sweep.done();
+    const found = await readDue(this.database);
+    if (found.length === 0) return false;
+    const ids = found.map(({ id }) => id);
+    await this.database.transaction(async (tx) => {
+      await this.eventStore.lock(
+        tx,
+        found.map(({ stream }) => stream),
+      );
+      const judged = await this.judge(tx, ids);
+      const { lockedAtMs } = await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
+      // A stop, a release or another replica's renewal may have come meanwhile.
+      const due = await readDue(tx, ids);
+      const overdue = due.flatMap(({ id, released_at: releasedAt }) => {
+        const each = judged.get(id);
+        return each ? [{ ...each, id, releasedAtMs: releasedAt?.getTime() }] : [];
+      });
+      const events = renewalEvents(overdue, lockedAtMs, this.settings.approvalSeconds * 1_000);
+      await this.eventStore.record(
+        tx,
+        events.map((event) => ({ ...event, stream: DEPLOYMENT_STREAM })),
+      );
+    });
+    return found.length === BATCH;
+  }
+
+  /** As a hold is: under a named mandate, by the version in force. */
+  private async judge(
+    tx: Transaction,
+    ids: readonly string[],
+  ): Promise<Map<string, Pick<Overdue, 'breaches' | 'approvedUntilMs'>>> {
+    const payments = await readDecidedPayments(tx, 'id', ids);
+    const found = await this.mandates.find(
+      payments.map(({ row }) => row.mandate_id),
+      tx,
+    );
+    const records = payments.map(({ row }) => {
+      const mandate = found.get(row.mandate_id) as MandateRecord;
+      return { ...mandate, isByName: mandate.terms.name !== undefined };
+    });
+    const { state, of } = await this.inForce.read(tx, records);
+    const subjects = payments.map(({ row, decision: { event } }, index) => {
+      const { proposal, instruction, ap2 } = event.data as EventData<'payment.approved' | 'payment.held'>;
+      const approval = { proposal, instruction, ap2, decidedAtMs: Date.parse(event.time) };
+      return { mandate: of(records[index] as MandateRecord), facts: proposal, row, approval };
+    });
+    const inputs = await RuleInputs.read(tx, state, subjects, { payments: subjects.map(({ row }) => row) });
+    const judged = subjects.map((subject) => {
+      const { row, approval, mandate } = subject;
+      const count = (sign: 1 | -1): void => {
+        state.budgets.suppose(row, sign);
+        inputs.count(row, sign);
+      };
+      count(-1);
+      // The freeze is read again under its stream's lock.
+      const context = { ...inputs.context(subject), frozen: false, feeAllowance: BigInt(row.fee_cents) };
+      const breaches = judgeRenewal(inputs.links(subject), approval, context);
+      if (breaches.length === 0) count(1);
+      const holdMs = rollingMsOf(rootOf(mandate).terms.holdFor ?? '') ?? this.settings.holdSeconds * 1_000;
+      const approvedUntilMs = row.verdict === 'HOLD' ? Date.parse(row.approved_at ?? '') + holdMs : undefined;
+      return [row.id, { breaches, approvedUntilMs }] as const;
+    });
+    return new Map(judged);
+  }
+}

@@ -1,0 +1,35 @@
+import type { CoveredPayment, StopSubject } from '#contracts';
+import type { Sql } from '#eventing';
+import { IN_FLIGHT_STATUSES } from '../budgets/payment-row.js';
+import { EFFECT, EVERY_PAYMENT, STOPPABLE } from './scopes.js';
+import { STOPS } from './stopping.js';
+
+const IN_FORCE: Readonly<Record<StopSubject['cause'], string>> = {
+  freeze: `spending_freeze WHERE $1 = ''`,
+  // An amendment keeps the pause.
+  pause: `mandates WHERE status IN ('paused', 'revoked') AND (
+    id = $1 OR (task IS NULL AND root_id = (SELECT root_id FROM mandates WHERE id = $1 AND task IS NULL)))`,
+  revocation: `mandates WHERE id = $1 AND status = 'revoked'`,
+  suspension: `payee_accounts WHERE payee_id = $1 AND kind = 'suspended'`,
+  key_revocation: 'revoked_keys WHERE revoked_key_id = $1',
+  ap2_revocation: 'ap2_revocations WHERE open_id = $1',
+};
+
+export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<boolean> {
+  return (await sql.query(`SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id])).length > 0;
+}
+
+/** Newest first. It includes those that the stop has ended by now, so a repeat of the stop gets the same count. */
+export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<CoveredPayment[]> {
+  const { where, values } = cause === 'freeze' ? EVERY_PAYMENT : STOPS[cause].scope(id);
+  return sql.query<CoveredPayment>(
+    `SELECT id, cents, currency, status, ${STOPPABLE} AND ${cause === 'freeze' || `${EFFECT} <> 'none'`} AS "isStopped"
+     FROM payments WHERE status IN ${IN_FLIGHT_STATUSES} AND ${where}
+     UNION ALL
+     SELECT id, cents, currency, status, true
+     FROM stops JOIN sending ON stop_position = position AND effect = 'end' JOIN payments ON id = payment_id
+     WHERE subject = $${values.length + 1} AND cause = $${values.length + 2} AND status = 'failed' AND outcome->'stop' IS NOT NULL
+     ORDER BY id DESC`,
+    [...values, id, cause],
+  );
+}
