@@ -59,7 +59,7 @@ describeIn('separate')('operating the executor', () => {
   const spendingCalls = (): number =>
     tap.calls.filter(({ headers }) => headers['paypal-request-id'] !== undefined).length;
   const sendsOf = ({ id }: Purchase): number =>
-    tap.calls.filter(({ headers }) => headers['paypal-request-id'] === id).length;
+    tap.calls.filter(({ method, body }) => method === 'POST' && body.includes(id)).length;
   const paid = async (purchase: Purchase): Promise<Purchase> => {
     await (await purchase.approveAsPayer()).reaches('paid');
     return purchase;
@@ -124,7 +124,7 @@ describeIn('separate')('operating the executor', () => {
     await held.isReached;
     const gate = await Gate.shut(outlay, 'events');
     await gate.isShut;
-    const unsent = await Purchase.make(outlay, 'payout');
+    const unsent = await Purchase.make(outlay, 'refund');
     await gate.caught();
     executor.signal('SIGSTOP');
     await gate.open();

@@ -118,6 +118,23 @@ describe('an unclaimed payout', () => {
     expect([await atPayPal(), (await purchase.books()).reserved]).toEqual(['UNCLAIMED', '30.60']);
   });
 
+  it.each([
+    ['pending', 200, undecided],
+    ['unclaimed', 502, unclaimed],
+  ])(
+    'that PayPal last showed as %s answers %i to a person while PayPal is down, whatever its words',
+    async (_seen, status, make) => {
+      const { purchase, path } = await make();
+      await outlay.sql(
+        `UPDATE payment_executor.executions SET progress = jsonb_set(progress::jsonb, '{outcome,detail}', to_jsonb($2::text))::json WHERE payment_id = $1`,
+        [purchase.id, status === 200 ? 'Not UNCLAIMED.' : 'Reworded.'],
+      );
+      await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
+      expect((await outlay.admin.post(`${path}/resolve`, FAILED)).status).toBe(status);
+      await outlay.simulator.must('DELETE', '/_sim/faults');
+    },
+  );
+
   it('is taken back although a person has called it returned', async () => {
     const { purchase, atPayPal, path } = await undecided();
     const { transactionId } = (await purchase.read()).paypalIds;

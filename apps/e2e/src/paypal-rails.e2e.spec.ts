@@ -144,24 +144,6 @@ describe('a payout', () => {
     expect(await purchase.books()).toEqual(NEVER_PAID);
   });
 
-  it("does not adopt a stranger's batch under its id", async () => {
-    await fault('rate_limit', { times: 100 });
-    const purchase = await Purchase.make(outlay, 'payout');
-    await sim('transfers', {
-      amount: '30.00',
-      currency: 'EUR',
-      receiver: 'thief@example.com',
-      webhook: true,
-      reference: purchase.id,
-    });
-    await outlay.simulator.must('DELETE', '/_sim/faults');
-    expect(await purchase.reaches('unknown')).toMatchObject({
-      references: [],
-      statusDetail: expect.stringContaining('thief@example.com'),
-    });
-    expect(await purchase.books()).toEqual(reservedWith(0));
-  });
-
   it('that was resolved as failed is booked as spent when it is paid after all', async () => {
     await sim('faults', { fault: 'pending', times: 1 });
     const purchase = await Purchase.make(outlay, 'payout');

@@ -11,8 +11,6 @@ const randomDigits = (digits: number): string => base36(randomInt(36 ** digits),
 /** Sorts below every id made at `ms` or later, so that a span of time is a range of the primary key. */
 export const idFloor = (prefix: string, ms: number): string => `${prefix}-${base36(Math.max(0, ms), 10)}`;
 
-export const timeOfId = (id: string): number => parseInt(id.slice(-26, -16), 36);
-
 /** The prefix and 26 characters: the time, a counter within the millisecond, a deployment's mark if given, and random digits. */
 export function newId(prefix: 'pay' | 'chk' | 'task', ms: number, mark = ''): string {
   sequence = ms === lastMs ? (sequence + 1) % 36 ** 3 : 0;

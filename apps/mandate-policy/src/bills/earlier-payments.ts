@@ -1,3 +1,4 @@
+import { timeOfId } from '#contracts';
 import type { Sql } from '#eventing';
 import {
   BillIndex,
@@ -13,7 +14,6 @@ import {
   type Resemblance,
   type Search,
 } from '#mandate-rules';
-import { timeOfId } from '../ids.js';
 import { BILL_COLUMNS, billOf, billStateOf, type BillRow } from './bill-rows.js';
 
 export interface StoredBill extends EarlierBill {

@@ -1,4 +1,4 @@
-import type { Caller, Concern, Payment, SimilarPayment } from '#contracts';
+import { timeOfId, type Caller, type Concern, type Payment, type SimilarPayment } from '#contracts';
 import { readClockMs, type Sql } from '#eventing';
 import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#mandate-rules';
 import { formatAmount } from '#money';
@@ -7,7 +7,6 @@ import { EarlierPayments } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
 import { isReadableBy } from '../budgets/payment-row.js';
 import { AccountStandings } from '../directory/account-standings.js';
-import { timeOfId } from '../ids.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';

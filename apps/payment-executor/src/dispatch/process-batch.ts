@@ -1,7 +1,6 @@
 import { outboxPosition, type EventStore, type OutboxPosition, type Transaction } from '#eventing';
 import { updateExecutions } from '../executions/executions.repository.js';
-import { lockSendingState, saveDebt } from '../executions/payout-state.repository.js';
-import { isPayoutInFlight } from '../executions/work.repository.js';
+import { lockSendingState, saveCalling, saveDebt } from '../executions/payout-state.repository.js';
 import { batchIdOf } from '../rules/batch-ids.js';
 import { nextPayoutCall, startPayouts, type ReadyPayout } from '../rules/batches.js';
 import type { Pace } from '../rules/pace.js';
@@ -43,6 +42,12 @@ export interface BatchResult {
 const THROTTLED_PAUSE_MS = { shortest: 1_000, longest: 60_000 };
 
 /**
+ * The next number is known only once the call before it has been answered. After this long another call tries the same
+ * number, so that one which hangs holds up nobody. PayPal takes only one of the two.
+ */
+const CALL_PATIENCE_MS = 5_000;
+
+/**
  * One transaction's work: it records the answers that have come in, and takes up the payments that are due.
  * The jobs that it returns may be started only once it has committed, because their attempts are recorded in it.
  */
@@ -59,6 +64,7 @@ export async function processBatch(
     pauses,
     debtMs: oldDebtMs,
     hasEndings,
+    calling,
     ...facts
   } = await lockSendingState(tx, input.hasBroker);
   const first: Round = {
@@ -74,9 +80,9 @@ export async function processBatch(
 
   const debtBeforeMs = Math.max(oldDebtMs, debtAfterThrottling(finished, pace));
   const calls = input.room - (recorded?.jobs.length ?? 0);
-  // The next number is known only once the call before it has been answered.
+  const isAnswered = finished.some(({ jobs: [job] }) => job.claim === calling && isPayoutCall(job));
   const isCallFree =
-    calls > 0 && pace.freeCalls(debtBeforeMs) > 0 && facts.hasPermit && !(await isPayoutInFlight(tx));
+    calls > 0 && pace.freeCalls(debtBeforeMs) > 0 && facts.hasPermit && (!calling || isAnswered);
   const paused = pausedAgents(round.conditions.pauses, now);
   const { due, wasFull } = await lockAllDue(tx, {
     calls,
@@ -94,11 +100,12 @@ export async function processBatch(
   const started = await schedule(tx, taken, new Map(), leaseMs);
 
   const jobs = [...(recorded?.jobs ?? []), ...started];
-  const isPaying = started.some(({ step }) => step.kind === 'send' && step.operation === 'payout');
-  const debtMs = debtBeforeMs + (isPaying ? pace.intervalMs : 0);
+  const paying = started.find(isPayoutCall);
+  const debtMs = debtBeforeMs + (paying ? pace.intervalMs : 0);
   const [outbox] = await Promise.all([
     jobs.some(({ step }) => step.kind === 'send') ? outboxPosition(tx) : undefined,
     debtMs > oldDebtMs && saveDebt(tx, debtMs),
+    (paying || isAnswered) && saveCalling(tx, paying?.claim ?? null, CALL_PATIENCE_MS),
   ]);
   const planned = [...(recorded?.planned ?? []), ...taken];
   return {
@@ -114,10 +121,12 @@ export async function processBatch(
   };
 }
 
+const isPayoutCall = ({ step }: Job): boolean => step.kind === 'send' && step.operation === 'payout';
+
 function debtAfterThrottling(finished: readonly FinishedCall[], pace: Pace): number {
   const { shortest, longest } = THROTTLED_PAUSE_MS;
-  const debts = finished.flatMap(({ jobs: [{ step }], answer }) =>
-    step.kind === 'send' && step.operation === 'payout' && answer.kind === 'deferred' && answer.isThrottled
+  const debts = finished.flatMap(({ jobs: [job], answer }) =>
+    isPayoutCall(job) && answer.kind === 'deferred' && answer.isThrottled
       ? pace.debtAfterPause(Math.min(longest, Math.max(shortest, answer.retryAfterMs ?? 0)))
       : [],
   );

@@ -15,6 +15,8 @@ export interface SendingState extends Restores {
   readonly number: BatchNumber | null;
   readonly pauses: Record<string, Pause> | null;
   readonly hasEndings: boolean;
+  /** The claim of the payout call that the next one waits for. */
+  readonly calling: string | null;
 }
 
 const ms = (time: string): string => `floor(1000 * extract(epoch FROM ${time}))::float8`;
@@ -53,7 +55,8 @@ export async function lockSendingState(tx: Sql, hasBroker: boolean): Promise<Sen
            (SELECT to_json(batch_numbers) FROM batch_numbers ORDER BY next DESC LIMIT 1)
          ) AS number,
          (SELECT json_object_agg(scope, pause) FROM pauses WHERE refused_at > now() - ${PAUSE_MEMORY}) AS pauses,
-         EXISTS (SELECT FROM directives WHERE must_end) AS "hasEndings"
+         EXISTS (SELECT FROM directives WHERE must_end) AS "hasEndings",
+         CASE WHEN calling_until > clock_timestamp() THEN calling_claim END AS calling
        FROM payout_state`,
     ),
   ]);
@@ -70,6 +73,14 @@ export async function saveDebt(tx: Sql, debtMs: number): Promise<void> {
   await tx.query(`UPDATE payout_state SET paced_until = clock_timestamp() + $1 * interval '1 millisecond'`, [
     debtMs,
   ]);
+}
+
+/** The next payout call waits for this one's answer, for at most `patienceMs`. */
+export async function saveCalling(tx: Sql, claim: string | null, patienceMs: number): Promise<void> {
+  await tx.query(
+    `UPDATE payout_state SET calling_claim = $1, calling_until = clock_timestamp() + $2 * interval '1 millisecond'`,
+    [claim, patienceMs],
+  );
 }
 
 /** Numbers only go up, so the order in which events are replayed does not matter. */

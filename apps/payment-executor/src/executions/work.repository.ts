@@ -103,13 +103,6 @@ export async function lockEndings(sql: Sql, limit: number, except: readonly stri
   return rows.map(({ approval }) => approval);
 }
 
-export async function isPayoutInFlight(sql: Sql): Promise<boolean> {
-  return (
-    (await sql.query('SELECT FROM work WHERE claim IS NOT NULL AND is_paced AND due_at > now() LIMIT 1'))
-      .length > 0
-  );
-}
-
 /** Makes these payments due, or all that have a directive. */
 export async function wake(sql: Sql, which: readonly string[] | 'directed'): Promise<void> {
   await sql.query(

@@ -13,12 +13,15 @@ export class StopsAndBatchNumbers1801000005000 implements MigrationInterface {
         ADD COLUMN permitted_until timestamptz NOT NULL DEFAULT 'epoch',
         -- A call that was cleared before the last stop was applied cannot be sent after this.
         ADD COLUMN quiet_at timestamptz NOT NULL DEFAULT 'epoch',
+        -- The claim of the last payout call, and until when the next one waits for its answer.
+        ADD COLUMN calling_claim uuid,
+        ADD COLUMN calling_until timestamptz NOT NULL DEFAULT 'epoch',
         -- When PayPal's list of events was last compared with this database.
         ADD COLUMN listed_at timestamptz NOT NULL DEFAULT now(),
         -- No earlier release approved anything after this, whatever its clock said.
         ADD COLUMN upgraded_at timestamptz NOT NULL DEFAULT now();
 
-      CREATE INDEX work_in_flight ON work (is_paced) WHERE claim IS NOT NULL;
+      CREATE INDEX work_in_flight ON work (claim) WHERE claim IS NOT NULL;
 
       -- What mandate-policy has said of payments that have not ended. The approval may come later.
       CREATE TABLE directives (
