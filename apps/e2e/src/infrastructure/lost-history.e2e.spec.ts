@@ -89,7 +89,7 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
       await listLag(600);
       outlay.settings.NODE_OPTIONS = `--import ${SKEWED_CLOCK}?25000`;
       await outlay.crashAndRestart();
-      const agent = await outlay.newAgent({ maxTotal: '21.00' });
+      const agent = await outlay.newAgent({ maxPerPayment: '10.00', maxTotal: '21.00' });
       await outlay.sql(`UPDATE payment_executor.payout_state SET paced_until = now() + interval '1 hour'`);
       const ids = [(await agent.pay('10.00')).body.id, (await agent.pay('10.00')).body.id];
       const payAll = async () => {
@@ -113,7 +113,7 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
     }, 120_000);
 
     it('halts the second of two copies to spend, where the old primary still takes writes', async () => {
-      const agent = await outlay.newAgent({ maxTotal: '11.00' });
+      const agent = await outlay.newAgent({ maxPerPayment: '10.00', maxTotal: '11.00' });
       await postgres.addReplica();
       const database = Object.assign(new URL(outlay.scratch.url), { port: String(await postgres.split()) });
       const url = `http://127.0.0.1:${await freePort()}`;

@@ -10,8 +10,7 @@ const USABLE_PERMIT_MS = 1_000;
 
 /** Whether recorded attempts may be sent after all. Times are by this replica's own clock, which may be wrong. */
 export type Clearance =
-  | { readonly kind: 'unpublished' }
-  | { readonly kind: 'withheld'; readonly detail: string }
+  | { readonly kind: 'unpublished' | 'withheld'; readonly detail: string }
   | { readonly kind: 'cleared'; readonly sendBy: number; readonly stopped: ReadonlySet<string> };
 
 export const STOPPED = 'A stop came before the call was sent.';
@@ -51,7 +50,11 @@ export class ClearanceService {
       this.awaitPublication(outbox, sendBy),
       this.lostPayments.look(outbox.incarnation),
     ]);
-    if (!isPublished) return { kind: 'unpublished' };
+    if (!isPublished)
+      return {
+        kind: 'unpublished',
+        detail: 'The broker was not seen to have the attempt until it was too late to send.',
+      };
     while (isCompared && Date.now() < sendBy) {
       const askedAt = Date.now();
       const permit = await readPermit(this.database, outbox.incarnation, paymentIds).catch(() => undefined);
@@ -66,7 +69,10 @@ export class ClearanceService {
         };
       await sleep(POLL_MS.longest);
     }
-    return { kind: 'withheld', detail: 'The executor could not make sure that no stop covers it.' };
+    return {
+      kind: 'withheld',
+      detail: 'The executor could not rule out a stop until it was too late to send.',
+    };
   }
 
   /** A database can forget an attempt in a failover. The broker then still has it, so the payment is not freed as never sent. */

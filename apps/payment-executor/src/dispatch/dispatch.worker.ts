@@ -131,21 +131,24 @@ export class DispatchWorker extends PollingWorker {
 
   private async perform(jobs: JobGroup, window: Window): Promise<FinishedCall> {
     const clearance = jobs[0].step.kind === 'send' ? await window.clearance : undefined;
-    if (clearance?.kind === 'unpublished') {
-      const detail = 'The broker was not seen to have the attempt until it was too late to send.';
-      const answer = { kind: 'deferred', detail } as const;
-      this.breaker.note(answer);
-      return { jobs, answer, unpublishedOn: window.incarnation };
+    if (clearance && clearance.kind !== 'cleared') {
+      const withheld = this.withhold(jobs, clearance.detail);
+      if (clearance.kind === 'withheld') return withheld;
+      this.breaker.note({ kind: 'deferred', detail: clearance.detail });
+      return { ...withheld, unpublishedOn: window.incarnation };
     }
-    if (clearance?.kind === 'withheld')
-      return { jobs, answer: { kind: 'deferred', detail: clearance.detail } };
     if (jobs.some(({ approval }) => clearance?.stopped.has(approval.paymentId)))
-      return { jobs, answer: { kind: 'deferred', detail: STOPPED } };
+      return this.withhold(jobs, STOPPED);
     const done = this.telemetry.startCall(jobs);
     const answer = await this.call(jobs, { ...window, ...clearance });
     this.breaker.note(resultOfJob(answer, jobs[0]));
     done(jobs.map((job) => resultOfJob(answer, job)));
     return { jobs, answer };
+  }
+
+  private withhold(jobs: JobGroup, detail: string): FinishedCall {
+    this.logger.warn({ paymentId: jobs[0].approval.paymentId, detail }, 'A call to PayPal was not made');
+    return { jobs, answer: { kind: 'deferred', detail } };
   }
 
   private async call(jobs: JobGroup, window: Window): Promise<Answer> {

@@ -103,12 +103,15 @@ export async function lockEndings(sql: Sql, limit: number, except: readonly stri
   return rows.map(({ approval }) => approval);
 }
 
-/** Makes these payments due, or all that have a directive. */
-export async function wake(sql: Sql, which: readonly string[] | 'directed'): Promise<void> {
+/** Makes these payments due, or all that PayPal has not taken yet. */
+export async function wake(sql: Sql, which: readonly string[] | 'all'): Promise<void> {
+  const isChosen =
+    which === 'all'
+      ? `NOT EXISTS (SELECT FROM executions WHERE executions.payment_id = work.payment_id AND status = 'pending')`
+      : 'payment_id = ANY($1)';
   await sql.query(
-    `UPDATE work SET due_at = now() WHERE claim IS NULL AND due_at > now()
-       AND payment_id = ANY(coalesce($1, ARRAY(SELECT payment_id FROM directives)))`,
-    [which === 'directed' ? null : which],
+    `UPDATE work SET due_at = now() WHERE claim IS NULL AND due_at > now() AND ${isChosen}`,
+    which === 'all' ? [] : [which],
   );
 }
 

@@ -112,7 +112,9 @@ export class StopsService {
     }
     await wake(
       tx,
-      events.some(({ type }) => type === 'spending.unfrozen') ? 'directed' : [...directives.keys()],
+      isStartingOver || events.some(({ type }) => type === 'spending.unfrozen')
+        ? 'all'
+        : [...directives.keys()],
     );
     await tx.query(
       'UPDATE payout_state SET stop_position = $1, stop_event_id = $2, quiet_at = permitted_until',
