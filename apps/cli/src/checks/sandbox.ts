@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isSameAmount } from '#money';
 import {
   captureRequest,
+  mergePayouts,
   orderRequest,
   payoutRequest,
   refundRequest,
@@ -88,10 +89,18 @@ const checkPayout: RailCheck = async function* (paypal, terms, { receiver, waitF
   const request = payoutRequest(terms, receiver);
   const sentAt = Date.now();
   const { id } = valueOf(await paypal.sendPayout(request));
-  const repeat = await paypal.sendPayout(request);
-  const repeatId =
-    repeat.kind === 'ok' ? repeat.value.id : repeat.kind === 'refused' && repeat.existingBatchId;
-  yield verdict('a repeated payout points to the first', repeatId === id, told(repeat));
+  const other = mergePayouts(request.requestId, [
+    payoutRequest({ ...terms, reference: `${terms.reference}-other` }, receiver),
+  ]);
+  for (const [check, again] of [
+    ['a repeated payout points to the first', request],
+    ['another payout under its batch id points to the first', other],
+  ] as const) {
+    const repeat = await paypal.sendPayout(again);
+    const repeatId =
+      repeat.kind === 'ok' ? repeat.value.id : repeat.kind === 'refused' && repeat.existingBatchId;
+    yield verdict(check, repeatId === id, told(repeat));
+  }
   const { items } = await poll(
     PAYOUT_WAIT_SECONDS,
     () => paypal.readPayoutBatch(id),

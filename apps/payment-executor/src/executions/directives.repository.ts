@@ -17,7 +17,8 @@ export async function readDirectives(
 export async function saveDirectives(tx: Sql, directives: ReadonlyMap<string, Directive>): Promise<void> {
   if (directives.size === 0) return;
   await tx.query(
-    `INSERT INTO directives SELECT * FROM unnest($1::text[], $2::json[], $3::boolean[]) AS given (id, directive, must_end)
+    `INSERT INTO directives (payment_id, directive, must_end)
+     SELECT * FROM unnest($1::text[], $2::json[], $3::boolean[]) AS given (id, directive, must_end)
      WHERE NOT EXISTS (SELECT FROM executions WHERE payment_id = id AND status = ANY($4))
      ON CONFLICT (payment_id) DO UPDATE SET directive = excluded.directive, must_end = excluded.must_end`,
     [

@@ -87,7 +87,8 @@ export async function saveCalling(tx: Sql, claim: string | null, patienceMs: num
 export async function raiseNumbers(tx: Sql, numbers: readonly BatchNumber[]): Promise<void> {
   if (numbers.length === 0) return;
   await tx.query(
-    `INSERT INTO batch_numbers SELECT prefix, max(next) FROM json_populate_recordset(NULL::batch_numbers, $1) GROUP BY prefix
+    `INSERT INTO batch_numbers (prefix, next)
+     SELECT prefix, max(next) FROM json_populate_recordset(NULL::batch_numbers, $1) GROUP BY prefix
      ON CONFLICT (prefix) DO UPDATE SET next = greatest(batch_numbers.next, excluded.next)`,
     [JSON.stringify(numbers)],
   );
@@ -101,7 +102,7 @@ export async function savePauses(
 ): Promise<void> {
   await tx.query(
     `WITH gone AS (DELETE FROM pauses WHERE $1::jsonb -> scope IS NULL)
-     INSERT INTO pauses SELECT key, value::json, now() FROM jsonb_each($1)
+     INSERT INTO pauses (scope, pause, refused_at) SELECT key, value::json, now() FROM jsonb_each($1)
      ON CONFLICT (scope) DO UPDATE SET pause = excluded.pause,
        refused_at = CASE WHEN pauses.scope = ANY($2) THEN now() ELSE pauses.refused_at END`,
     [JSON.stringify(Object.fromEntries(pauses)), [...refused]],

@@ -55,6 +55,11 @@ export function afterCalls(before: Pauses, calls: readonly Spending[], now: numb
         ? members.filter(({ paymentId }) => result.named?.includes(paymentId))
         : members;
       for (const scope of new Set(atFault.map(agentScope))) note(scope, (pause) => agentRefused(pause, now));
+    } else if (result.kind === 'unknown' && rail === 'payout') {
+      // By the third attempt a batch is one agent's. It may be the cause of the errors, so that agent's next ones go apart too.
+      const scopes = new Set(members.map(agentScope));
+      if ((result.attempt ?? 0) > 2 && scopes.size === 1)
+        note(agentScope(members[0]), (pause) => pause ?? { until: now });
     } else if (result.kind === 'movement' || result.kind === 'accepted') {
       for (const scope of [rail, balanceScope(members[0])]) {
         const pause = pauses.get(scope);

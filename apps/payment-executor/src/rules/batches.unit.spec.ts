@@ -55,7 +55,11 @@ class Queue {
     const isMixed = new Set(approvals.map(({ agent }) => agent)).size > 1;
     const result = { ...answer, items: members.length, isMixed, named: named?.map(paymentIdOf) };
     for (const each of executions) applyResult(each, { ...result, attempt: each.state.attempts });
-    const { pauses, alerts } = afterCalls(this.conditions.pauses, [{ members: approvals, result }], this.now);
+    const { pauses, alerts } = afterCalls(
+      this.conditions.pauses,
+      [{ members: approvals, result: { ...result, attempt: executions[0].state.attempts } }],
+      this.now,
+    );
     this.conditions = { ...this.conditions, pauses };
     return alerts;
   }
@@ -110,6 +114,16 @@ it("gives it the next number once PayPal's batch under the old one is seen to la
   queue.number = 2;
   queue.answer(queue.send(), ABSENT);
   expect(queue.send().key).toBe('n2');
+});
+
+it('keeps an agent out of new batches once its own has failed again and again', () => {
+  const queue = new Queue(['bad', 'good', 'bad', 'good']);
+  const sent = [1, 2, 3].map(() => {
+    const call = queue.send({ due: [0, 1] });
+    queue.answer(call, UNKNOWN);
+    return call.members;
+  });
+  expect([...sent, queue.send({ due: [2, 3] }).members]).toEqual([[0, 1], [0, 1], [0], [2]]);
 });
 
 describe('a refused batch', () => {
