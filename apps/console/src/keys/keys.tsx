@@ -74,7 +74,7 @@ function Revoke({ of: { id, name, createdAt } }: { of: ApiKey }): ReactNode {
     >
       <p>
         It was made on {when(createdAt)}. It stops working at once and for good, as do the keys of tasks that
-        it opened. Their held payments end.
+        it opened. Their held payments end, as do the unsent ones that they proposed or approved.
       </p>
       {useContext(CallerContext)?.id === id && (
         <Banner tone="waiting" title="You are signed in with this key, and will be signed out" />

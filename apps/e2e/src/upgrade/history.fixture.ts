@@ -72,6 +72,7 @@ export class History {
   answers: Record<string, unknown> = {};
   private readonly stored: Record<string, Stored> = {};
   private readonly inFlight = [];
+  private readonly stopped = [];
 
   private constructor(
     private readonly context: Context,
@@ -199,6 +200,32 @@ export class History {
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'read_error', times: 1_000 });
     await outlay.simulator.must('POST', '/_sim/faults', { fault: 'error_after_commit', times: 1 });
     await reaches(outlay, await this.propose(), 'unknown');
+  }
+
+  /** While the executor is down: approvals under stops that did not recall them. */
+  async leaveStopped() {
+    for (const verb of ['pause', 'revoke']) {
+      const agent = await this.traveller();
+      const { body: payment } = await agent.pay('9.00');
+      await post(this.context.outlay, `/v1/mandates/${agent.mandate.id}/${verb}`);
+      this.stopped.push({ agent, payment });
+    }
+  }
+
+  /** The new executor sends neither, and the paused one is paid once it is released. */
+  async expectStopsApplied() {
+    const { outlay } = this.context;
+    const [paused, revoked] = this.stopped;
+    expect(await reaches(outlay, revoked.payment, 'failed')).toMatchObject({ stop: { cause: 'revocation' } });
+    await reaches(outlay, this.inFlight.at(-1).payment, 'paid');
+    for (const { agent } of this.stopped) expect(await outlay.transfersTo(agent.receiver)).toEqual([]);
+    expect(
+      await outlay.sql('SELECT FROM mandate_policy.payments WHERE id = $1 AND deadline > approved_at', [
+        paused.payment.id,
+      ]),
+    ).toHaveLength(1);
+    expect((await post(outlay, `/v1/mandates/${paused.agent.mandate.id}/resume`)).lifted.count).toBe(1);
+    this.inFlight.push(paused);
   }
 
   private async traveller(account = `${randomUUID()}@example.com`) {

@@ -109,6 +109,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       await history.leaveUnanswered();
       await outlay.replica('payment-executor').stop();
       await history.propose();
+      await history.leaveStopped();
       await outboxesEmpty();
       await outlay.simulator.must('DELETE', '/_sim/faults');
       await leaveDeadLetters();
@@ -162,6 +163,7 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       'answer as before once they are replaced',
       async () => {
         await eachService((replica) => replica.restartAs(TODAY));
+        await history.expectStopsApplied();
         await history.expectUpgraded();
       },
       SLOW_MS,

@@ -81,8 +81,9 @@ export class KeysService {
     const [effects, keysMade, report] = await Promise.all([
       this.revocations.effectsOf(keyId, since),
       this.madeBy(keyId, since),
-      this.confirmations.confirm({ cause: 'key_revocation', id: keyId }, () =>
-        this.revocations.doubtAbout(keyId),
+      this.confirmations.confirm(
+        { cause: 'key_revocation', id: keyId },
+        { precondition: () => this.revocations.doubtAbout(keyId) },
       ),
     ]);
     return {

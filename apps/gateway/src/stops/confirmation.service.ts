@@ -23,7 +23,13 @@ const CALL = { method: 'POST', repeatable: true, isPoll: true, timeoutMs: 3 * PE
 const { coveredPayments, stopDurability, sentPayments } = INTERNAL_ROUTES;
 
 /** What must be done first, for a stop that the gateway itself records. It gives the reason if it is not done yet. */
-export type Precondition = () => Promise<string | undefined>;
+type Precondition = () => Promise<string | undefined>;
+
+interface Circumstances {
+  readonly precondition?: Precondition;
+  /** About how many payments it covers. */
+  readonly size?: number;
+}
 
 /** How far a confirmation has come. */
 interface Progress {
@@ -43,13 +49,13 @@ export class ConfirmationService {
    * Call it once the stop has committed. Nothing that it covers is sent after the answer: either the executor has
    * applied the stop, or the permit that it had before has run out.
    */
-  async confirm(subject: StopSubject, precondition?: Precondition): Promise<StopReport> {
+  async confirm(subject: StopSubject, { precondition, size = 0 }: Circumstances): Promise<StopReport> {
     const progress: Progress = { doubt: 'mandate-policy did not answer.' };
     const ending = new AbortController();
     const { signal } = ending;
     const late = async (): Promise<undefined> => {
       await sleep(PERMIT_MS, undefined, { signal });
-      return sleep((progress.covered?.length ?? 0) * EXTRA_MS, undefined, { signal });
+      return sleep((progress.covered?.length ?? size) * EXTRA_MS, undefined, { signal });
     };
     const trying = async (): Promise<StopReport> => {
       for (;;) {

@@ -43,7 +43,10 @@ export class StopsController {
     { url, caller, body }: FastifyRequest,
   ): Promise<StopReport> {
     const call = { method: 'POST', path: url, caller, body, repeatable: true } as const;
-    const answer = await this.upstreams.call<{ id?: string }>('mandate-policy', call);
-    return { ...answer, ...(await this.confirmations.confirm({ cause, id: answer.id ?? '' })) };
+    const answer = await this.upstreams.call<{ id?: string; inFlightCount: number }>('mandate-policy', call);
+    return {
+      ...answer,
+      ...(await this.confirmations.confirm({ cause, id: answer.id ?? '' }, { size: answer.inFlightCount })),
+    };
   }
 }

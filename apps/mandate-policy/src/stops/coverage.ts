@@ -19,7 +19,10 @@ export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<b
   return (await sql.query(`SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id])).length > 0;
 }
 
-/** Newest first. It includes those that the stop has ended by now, so a repeat of the stop gets the same count. */
+/**
+ * Newest first. It includes those that the stop has ended by now, so a repeat of the stop gets the same count. A large stop
+ * outdates the planner's statistics at once, and `OFFSET 0` leaves it no join to get wrong.
+ */
 export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<CoveredPayment[]> {
   const { where, values } = cause === 'freeze' ? EVERY_PAYMENT : STOPS[cause].scope(id);
   return sql.query<CoveredPayment>(
@@ -27,7 +30,9 @@ export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<Cover
      FROM payments WHERE status IN ${IN_FLIGHT_STATUSES} AND ${where}
      UNION ALL
      SELECT id, cents, currency, status, true
-     FROM stops JOIN sending ON stop_position = position AND effect = 'end' JOIN payments ON id = payment_id
+     FROM stops,
+       LATERAL (SELECT payment_id FROM sending WHERE stop_position = position AND effect = 'end' OFFSET 0) AS ended,
+       LATERAL (SELECT id, cents, currency, status, outcome FROM payments WHERE id = payment_id OFFSET 0) AS payment
      WHERE subject = $${values.length + 1} AND cause = $${values.length + 2} AND status = 'failed' AND outcome->'stop' IS NOT NULL
      ORDER BY id DESC`,
     [...values, id, cause],

@@ -91,6 +91,7 @@ export const waitingIn = (sql: Sql, scope: Scope): Promise<PaymentSum> =>
 /** A column for a query on `payments`: the stop that holds an open payment, as JSON. */
 export const STOP_JSON = `CASE WHEN ${STOPPABLE} THEN coalesce(
   (SELECT json_build_object('effect', effect, 'cause', cause, 'by', stopped_by)
-   FROM sending JOIN stops ON stops.position = stop_position WHERE payment_id = payments.id),
+   FROM (SELECT effect, stop_position FROM sending WHERE payment_id = payments.id OFFSET 0) AS own
+     JOIN stops ON stops.position = stop_position),
   (SELECT json_build_object('effect', 'wait', 'cause', 'freeze', 'by', frozen_by) FROM spending_freeze WHERE only_row)
 ) END`;
