@@ -1,5 +1,7 @@
 import { Module } from '@nestjs/common';
+import { APP_INTERCEPTOR } from '@nestjs/core';
 import { InternalApiModule } from '#service';
+import { AgentTurnsInterceptor } from './agent-turns.interceptor.js';
 import { Ap2Module } from './ap2/ap2.module.js';
 import { BacktestsModule } from './backtests/backtests.module.js';
 import { BudgetsModule } from './budgets/budgets.module.js';
@@ -37,5 +39,6 @@ import { StopsModule } from './stops/stops.module.js';
     StatusModule,
     StopsModule,
   ],
+  providers: [{ provide: APP_INTERCEPTOR, useClass: AgentTurnsInterceptor }],
 })
 export class AppModule {}

@@ -13,6 +13,7 @@ import { RevokedKeys1801000003001 } from './migrations/1801000003001-revoked-key
 import { AmendedAccounts1801000004000 } from './migrations/1801000004000-amended-accounts.js';
 import { Stops1801000005000 } from './migrations/1801000005000-stops.js';
 import { MisdatedPayments1801000006000 } from './migrations/1801000006000-misdated-payments.js';
+import { BoundedWork1801000006001 } from './migrations/1801000006001-bounded-work.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -34,6 +35,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     AmendedAccounts1801000004000,
     Stops1801000005000,
     MisdatedPayments1801000006000,
+    BoundedWork1801000006001,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

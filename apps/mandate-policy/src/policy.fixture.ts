@@ -63,6 +63,7 @@ export async function startPolicy() {
 
   return {
     database,
+    url: scratch.url,
     replica: replicas[0],
     call,
     register: (changes) =>
@@ -78,7 +79,7 @@ export async function startPolicy() {
         ...changes,
       };
       const [{ payment }] = await call('POST', '/internal/decisions', [
-        { caller, proposal, idempotencyKey: randomUUID() },
+        { caller, proposal, idempotencyKey: randomUUID(), isApart: true },
       ]);
       return payment;
     },

@@ -1,14 +1,19 @@
 import type { EventType, OutlayEvent } from '#contracts';
 import type { Projection, Sql } from '#eventing';
 import { toCents } from '#money';
+import type { RowChange } from './bills/bill-rows.js';
 import { BudgetAggregate, type PaymentEventType } from './budgets/budget-aggregate.js';
-import { ensureSharedAccounts, sharedBudgetId, storeDefinition } from './budgets/shared-budget.js';
+import type { PaymentRow } from './budgets/payment-row.js';
+import { ensureSharedAccounts, storeDefinition } from './budgets/shared-budget.js';
 import { addListedPayees, dropListedPayees } from './directory/listed-payees.js';
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
 import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
 import { applySendingEvent, isSendingEvent } from './stops/sending-rows.js';
 import { linkAmendedAccounts } from './mandates/amended-accounts.js';
+
+/** Each round trip lets other requests use the thread. */
+const APPLIED_AT_ONCE = 500;
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
   'payment.approved',
@@ -37,6 +42,7 @@ export const projection: Projection = {
     'payments',
     'bill_marks',
     'unattended_totals',
+    'shared_totals',
     'shared_budgets',
     'payees',
     'payee_accounts',
@@ -69,20 +75,24 @@ export const projection: Projection = {
 };
 
 async function applyToBudgets(sql: Sql, events: readonly OutlayEvent<PaymentEventType>[]): Promise<void> {
-  const budgetIds = events.flatMap(({ data, streamid }) =>
-    'standings' in data ? [streamid, ...data.standings.map(({ mandateId }) => mandateId)] : [],
-  );
-  const shared = events.flatMap(
-    ({ data }) => ('budgets' in data && data.budgets?.map(({ name }) => name)) || [],
-  );
-  await ensureSharedAccounts(sql, shared);
-  const budgets = await BudgetAggregate.load(
+  await ensureSharedAccounts(
     sql,
-    events.map(({ data }) => data.paymentId),
-    [...budgetIds, ...shared.map(sharedBudgetId)],
+    events.flatMap(({ data }) => ('budgets' in data && data.budgets?.map(({ name }) => name)) || []),
   );
-  for (const event of events) budgets.apply(event);
-  await budgets.save(sql);
+  const changes: RowChange<PaymentRow>[] = [];
+  for (let start = 0; start < events.length; start += APPLIED_AT_ONCE) {
+    const some = events.slice(start, start + APPLIED_AT_ONCE);
+    const budgets = await BudgetAggregate.load(
+      sql,
+      some.map(({ data }) => data.paymentId),
+      some.flatMap(({ data, streamid }) =>
+        'standings' in data ? [streamid, ...data.standings.map(({ mandateId }) => mandateId)] : [],
+      ),
+    );
+    for (const event of some) budgets.apply(event);
+    changes.push(...(await budgets.save(sql)));
+  }
+  await BudgetAggregate.chargeShared(sql, changes);
 }
 
 async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {

@@ -14,6 +14,7 @@ export { forbiddenTo } from './http/route.guard.js';
 export * from './infrastructure.js';
 export * from './kafka/options.js';
 export * from './maintenance.js';
+export * from './own-batches.js';
 export * from './polling-worker.js';
 export * from './settings/common.js';
 export * from './settings/kafka.js';

@@ -78,7 +78,8 @@ export class KeyVerifier {
   /** A database that has gone back in time may reach the same count with other changes. */
   private async dropStaleKeys(): Promise<void> {
     const askedAtMs = Date.now();
-    const [row] = await this.database.query<{ count: string | null; now: Date }>(
+    // Every request waits for this, a freeze too, and only one runs at a time.
+    const [row] = await this.database.reserved.query<{ count: string | null; now: Date }>(
       `SELECT concat(incarnation(), ' ', (SELECT count FROM key_changes)) AS count, clock_timestamp() AS now WHERE ${ASSERT_FIT}`,
     );
     // A slow answer makes a key expire early, and never late.

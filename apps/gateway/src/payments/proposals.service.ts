@@ -4,7 +4,6 @@ import type { Histogram } from 'prom-client';
 import {
   actorOf,
   isInFlight,
-  LIMITS,
   type Caller,
   type Check,
   type Payment,
@@ -15,10 +14,10 @@ import {
 import { Database, EventStore, type NewEvent, type SignedEvent } from '#eventing';
 import { Batcher, Metrics, Problem, SETTINGS, StorageQuotaWorker, Tracing } from '#service';
 import { sha256Hex } from '#signing';
-import { tooManyRequests } from '../access/rate-limiter.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import type { GatewaySettings } from '../settings.js';
 import { readIdempotencyKey, readProposal } from './read-proposal.js';
+import { SubmissionQueue } from './submission-queue.js';
 
 export interface PaymentOptions extends Pick<Submission, 'asSent'> {
   readonly idempotencyKey: unknown;
@@ -26,15 +25,12 @@ export interface PaymentOptions extends Pick<Submission, 'asSent'> {
   readonly traceparent: string | undefined;
 }
 
-/** Bounds on what waits for `mandate-policy`. One agent can take only a part, so it cannot crowd out the others. */
-const MAX_WAITING = { requests: 8_192, bytes: 64 * LIMITS.bodyBytes };
-const AGENT_SHARE = 1 / 4;
 const DECISION_TIMEOUT_MS = 15_000;
 
 /** Takes proposals from REST and MCP alike, and hands them to `mandate-policy` in batches. */
 @Injectable()
 export class ProposalsService {
-  private readonly submissions: Batcher<string, SubmissionResult>;
+  private readonly submissions: SubmissionQueue;
   private readonly refusals = new Batcher<NewEvent, SignedEvent>({
     run: (newEvents) => this.database.transaction((tx) => this.eventStore.record(tx, newEvents)),
     maxBatch: 256,
@@ -50,22 +46,17 @@ export class ProposalsService {
     metrics: Metrics,
     @Inject(SETTINGS) settings: GatewaySettings,
   ) {
-    this.submissions = new Batcher({
-      run: (texts) => {
-        const body = Buffer.from(`[${texts.join(',')}]`);
-        const call = {
-          method: 'POST',
-          path: '/internal/decisions',
-          body,
-          repeatable: true,
-          timeoutMs: DECISION_TIMEOUT_MS,
-        } as const;
-        return this.upstreams.call('mandate-policy', call);
-      },
-      maxBatch: 256,
-      concurrency: 2 * settings.policyUrls.length,
-      weight: { of: (text) => text.length, maxPerBatch: 2 * LIMITS.bodyBytes },
-    });
+    this.submissions = new SubmissionQueue((texts) => {
+      const body = Buffer.from(`[${texts.join(',')}]`);
+      const call = {
+        method: 'POST',
+        path: '/internal/decisions',
+        body,
+        repeatable: true,
+        timeoutMs: DECISION_TIMEOUT_MS,
+      } as const;
+      return this.upstreams.call('mandate-policy', call);
+    }, 2 * settings.policyUrls.length);
     this.latency = metrics.histogram('outlay_decision_seconds', 'From a proposal to its durable decision.');
   }
 
@@ -122,31 +113,16 @@ export class ProposalsService {
 
   private async submit<Expected extends SubmissionResult>(submission: Submission): Promise<Expected> {
     const { name } = submission.caller;
-    this.assertRoomFor(name);
+    this.submissions.assertRoomFor(name);
     const span = this.tracing.span('propose', submission.traceparent);
     const startedAt = performance.now();
     try {
-      const result = await this.submissions.submit(
-        JSON.stringify({ ...submission, traceparent: span.traceparent }),
-        name,
-      );
+      const result = await this.submissions.submit({ ...submission, traceparent: span.traceparent });
       if ('problem' in result) throw Problem.from(result.problem);
       this.latency.observe((performance.now() - startedAt) / 1_000);
       return result as Expected;
     } finally {
       span.end({ 'outlay.agent': name });
     }
-  }
-
-  private assertRoomFor(agent: string): void {
-    const isOver = ({ jobs, weight }: { jobs: number; weight: number }, share: number): boolean =>
-      jobs >= share * MAX_WAITING.requests || weight >= share * MAX_WAITING.bytes;
-    if (isOver(this.submissions.waitingIn(agent), AGENT_SHARE)) {
-      throw tooManyRequests(
-        'This agent has too many proposals waiting. Wait, then send the same request again.',
-      );
-    }
-    if (isOver(this.submissions.waiting, 1))
-      throw Problem.unavailable('The gateway is at capacity. Wait, then send the same request again.');
   }
 }

@@ -1,7 +1,7 @@
 import { BUDGET_USE, isFinal, type OutlayEvent } from '#contracts';
 import type { Sql } from '#eventing';
 import { charged, feeTaken } from '#mandate-rules';
-import { fileBills } from '../bills/bill-rows.js';
+import { fileBills, type RowChange } from '../bills/bill-rows.js';
 import { lockBudgets, usedBy, writeBudgets, type Budget } from './budget.js';
 import {
   feeColumnsOf,
@@ -13,7 +13,8 @@ import {
   type GivenApproval,
   type PaymentRow,
 } from './payment-row.js';
-import { sharedBudgetId } from './shared-budget.js';
+import { isSharedBudgetId, sharedBudgetId } from './shared-budget.js';
+import { adjustSharedTotals } from './shared-totals.js';
 import { adjustUnattended } from './unattended.js';
 
 export type PaymentEventType =
@@ -34,14 +35,18 @@ export class BudgetAggregate {
   private readonly storedBudgets: Set<Budget>;
   private readonly storedPayments: ReadonlyMap<string, PaymentRow>;
 
-  constructor(budgets: readonly Budget[], payments: readonly PaymentRow[] = []) {
+  constructor(
+    budgets: readonly Budget[],
+    payments: readonly PaymentRow[] = [],
+    private readonly leavesShared = false,
+  ) {
     this.budgets = new Map(budgets.map((budget) => [budget.id, budget]));
     this.payments = new Map(payments.map((payment) => [payment.id, payment]));
     this.storedBudgets = new Set(budgets);
     this.storedPayments = new Map(this.payments);
   }
 
-  /** Loads these payments with their budgets, and any further budgets. */
+  /** Loads these payments with their budgets, and any further budgets. Shared ones are left to `chargeShared`. */
   static async load(
     sql: Sql,
     paymentIds: readonly string[],
@@ -49,9 +54,31 @@ export class BudgetAggregate {
   ): Promise<BudgetAggregate> {
     const payments = await readPaymentRows(sql, paymentIds);
     return new BudgetAggregate(
-      await lockBudgets(sql, [...budgetIds, ...payments.flatMap(({ budget_ids: ids }) => ids)]),
+      await lockBudgets(
+        sql,
+        [...budgetIds, ...payments.flatMap(({ budget_ids: ids }) => ids)].filter(
+          (id) => !isSharedBudgetId(id),
+        ),
+      ),
       payments,
+      true,
     );
+  }
+
+  /**
+   * Books in shared budgets what aggregates from `load` have saved. Other mandates wait for these locks, so they are taken
+   * when the rest of the work is done. Until the commit, those mandates see the payments and the budget as they were.
+   */
+  static async chargeShared(sql: Sql, saved: readonly RowChange<PaymentRow>[]): Promise<void> {
+    const changes = saved.filter(({ after }) => after.budget_ids.some(isSharedBudgetId));
+    if (changes.length === 0) return;
+    const ids = changes.flatMap(({ after }) => after.budget_ids.filter(isSharedBudgetId));
+    const shared = new BudgetAggregate(await lockBudgets(sql, ids));
+    for (const { before, after } of changes) {
+      if (before) shared.suppose(before, -1);
+      shared.suppose(after, 1);
+    }
+    await Promise.all([writeBudgets(sql, [...shared.budgets.values()]), adjustSharedTotals(sql, changes)]);
   }
 
   budget(id: string): Budget {
@@ -162,7 +189,7 @@ export class BudgetAggregate {
 
   /** Money that has moved is booked even past the cap; only a new reservation must fit. */
   private admit(payment: PaymentRow): void {
-    for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
+    for (const budget of this.budgetsOf(payment)) {
       const used = usedBy(budget);
       this.replaceBudget({ ...budget, allowance: used > budget.cap ? used : budget.cap });
     }
@@ -173,12 +200,17 @@ export class BudgetAggregate {
     if (use === 'none') return;
     const [cents, feeCents] = [BigInt(payment.cents), BigInt(payment.fee_cents)];
     const charge = { use, cents, feeCents, decidedAtMs: Date.parse(payment.decided_at) };
-    for (const budget of payment.budget_ids.map((each) => this.budget(each))) {
+    for (const budget of this.budgetsOf(payment)) {
       this.replaceBudget({ ...budget, usage: charged(budget.usage, charge, sign) });
     }
   }
 
-  async save(sql: Sql): Promise<void> {
+  private budgetsOf({ budget_ids: ids }: PaymentRow): Budget[] {
+    return ids.filter((id) => !this.leavesShared || !isSharedBudgetId(id)).map((id) => this.budget(id));
+  }
+
+  /** Gives the payments that have changed. */
+  async save(sql: Sql): Promise<RowChange<PaymentRow>[]> {
     const changes = [...this.payments.values()]
       .map((after) => ({ before: this.storedPayments.get(after.id), after }))
       .filter(({ before, after }) => before !== after);
@@ -193,6 +225,8 @@ export class BudgetAggregate {
       ),
       fileBills(sql, changes),
       adjustUnattended(sql, changes),
+      !this.leavesShared && adjustSharedTotals(sql, changes),
     ]);
+    return changes;
   }
 }

@@ -70,6 +70,13 @@ export const COUNTED_STATUSES: string = sqlList(
 );
 export const IN_FLIGHT_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isInFlight));
 
+/**
+ * Finds one root's payments to `wanted.payee` or `wanted.recipient` by the one index that reads no other root's. Hashes can
+ * collide, so compare the columns as well, in a way that offers the planner no other index.
+ */
+export const underRoot = (column: 'payee' | 'recipient'): string =>
+  `cents > 0 AND hashtextextended(stream || ' ' || payments.${column}, 0) = hashtextextended(wanted.root_id || ' ' || wanted.${column}, 0)`;
+
 const DECIDED = {
   'payment.approved': { verdict: 'ALLOW', status: 'approved' },
   'payment.held': { verdict: 'HOLD', status: 'held' },

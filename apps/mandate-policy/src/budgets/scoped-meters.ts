@@ -2,12 +2,15 @@ import { columnsOf, type Sql } from '#eventing';
 import { counted, type Meter, type ScopedWindow, type Usage } from '#mandate-rules';
 import { idFloor } from '../ids.js';
 import { withMissed, type MisdatedPayments } from './misdated-payments.js';
-import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
+import { COUNTED_STATUSES, underRoot, type PaymentRow } from './payment-row.js';
+import { sumShared } from './shared-totals.js';
 import { sumUnattended } from './unattended.js';
 
 /** One payee's or capture's payments in one budget and span. */
 export interface ScopedMeter extends ScopedWindow {
   readonly budgetId: string;
+  /** The budgets from the root's down to this one. Empty for a shared budget. */
+  readonly path: readonly string[];
 }
 
 interface Entry {
@@ -21,32 +24,27 @@ const keyOf = ({ budgetId, key, payee, recipient }: ScopedMeter): string =>
 /** Totals for tiers, and for limits with `per`. There may be one for each of 100,000 payees, so they are summed from an index. */
 export class ScopedMeters {
   private readonly entries = new Map<string, Entry>();
+  private readonly asked = new Set<string>();
   /** By payee id, and by recipient. */
   private readonly byScope = new Map<string, Entry[]>();
 
-  static async read(
-    sql: Sql,
-    wanted: readonly ScopedMeter[],
-    misdated: MisdatedPayments,
-  ): Promise<ScopedMeters> {
-    const read = new ScopedMeters();
-    const distinct = [...new Map(wanted.map((each) => [keyOf(each), each])).values()];
-    const unattended = distinct.filter(({ measure }) => measure === 'unattended');
-    const others = distinct.filter(({ measure }) => measure !== 'unattended');
-    const [sums, meters, missed] = await Promise.all([
-      sumUnattended(sql, unattended),
-      sum(sql, others),
-      misdated.missedBy(sql, distinct),
-    ]);
-    unattended.forEach((each, at) =>
-      read.add(each, { startMs: each.startMs, cents: sums[at] as bigint, count: 0, oldestMs: undefined }),
+  constructor(private readonly misdated: MisdatedPayments) {}
+
+  /** Reads those that it lacks. Its statements are sent before the first `await`. */
+  async read(sql: Sql, wanted: readonly ScopedMeter[]): Promise<void> {
+    const lacking = new Map(wanted.map((each) => [keyOf(each), each]));
+    for (const key of this.asked) lacking.delete(key);
+    for (const key of lacking.keys()) this.asked.add(key);
+    await Promise.all(
+      Object.entries(SUMS).map(async ([kind, sum]) => {
+        const some = [...lacking.values()].filter((each) => kindOf(each) === kind);
+        const [meters, missed] = await Promise.all([sum(sql, some), this.misdated.missedBy(sql, some)]);
+        for (const [at, each] of some.entries()) {
+          const [meter, more] = [meters[at] as Meter, missed[at]];
+          this.add(each, more ? withMissed(meter, more) : meter);
+        }
+      }),
     );
-    others.forEach((each, at) => read.add(each, meters[at] as Meter));
-    missed.forEach((more, at) => {
-      const entry = read.entries.get(keyOf(distinct[at] as ScopedMeter)) as Entry;
-      entry.meter = withMissed(entry.meter, more);
-    });
-    return read;
   }
 
   private add(of: ScopedMeter, meter: Meter): void {
@@ -84,18 +82,26 @@ export class ScopedMeters {
   }
 }
 
-async function sum(sql: Sql, wanted: readonly ScopedMeter[]): Promise<Meter[]> {
+const COLUMNS = 'cents, fee_cents, decided_at, status, budget_ids';
+
+/** The payments under a task are those whose budgets begin with its path, which is one range of an index. */
+const underTask = (column: 'payee' | 'recipient'): string =>
+  `task IS NOT NULL AND cents > 0 AND payments.${column} || '' = wanted.${column}
+   AND budget_ids COLLATE "C" >= wanted.first_path::text[] AND budget_ids COLLATE "C" < wanted.last_path::text[]`;
+
+/** Sums afresh, from the payments of the one mandate or task. */
+async function sumOwn(sql: Sql, wanted: readonly ScopedMeter[], under: typeof underRoot): Promise<Meter[]> {
   if (wanted.length === 0) return [];
-  const columns = 'cents, fee_cents, decided_at, status, budget_ids';
   const rows = await sql.query<{ cents: string; count: number; oldest: Date | null }>(
-    `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::boolean[])
-       WITH ORDINALITY AS wanted (budget_id, payee, recipient, low, has_fees, nth),
+    `SELECT used.* FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::boolean[], $6::text[], $7::text[], $8::text[])
+       WITH ORDINALITY AS wanted (budget_id, payee, recipient, low, has_fees, root_id, first_path, last_path, nth),
      LATERAL (
        SELECT coalesce(sum(cents + CASE WHEN has_fees THEN fee_cents ELSE 0 END), 0)::text AS cents, count(*)::int, min(decided_at) AS oldest
        FROM (
-         SELECT ${columns} FROM payments WHERE payee = wanted.payee AND id >= wanted.low AND verdict <> 'DENY'
+         SELECT ${COLUMNS} FROM payments WHERE ${under('payee')} AND id || '' >= wanted.low AND (payee = wanted.payee) IS TRUE
          UNION ALL
-         SELECT ${columns} FROM payments WHERE recipient = wanted.recipient AND id >= wanted.low AND payee IS DISTINCT FROM wanted.payee
+         SELECT ${COLUMNS} FROM payments WHERE ${under('recipient')} AND id || '' >= wanted.low
+           AND (recipient = wanted.recipient) IS TRUE AND payee IS DISTINCT FROM wanted.payee
        ) AS scoped WHERE status || '' IN ${COUNTED_STATUSES} AND wanted.budget_id = ANY(budget_ids)
      ) AS used ORDER BY nth`,
     columnsOf(
@@ -105,6 +111,9 @@ async function sum(sql: Sql, wanted: readonly ScopedMeter[]): Promise<Meter[]> {
       ({ recipient }) => recipient,
       ({ startMs }) => idFloor('pay', startMs),
       ({ measure }) => measure === 'cost',
+      ({ path }) => path[0],
+      ({ path }) => `{${path.join()}}`,
+      ({ path }) => `{${path.join()}!}`,
     ),
   );
   return rows.map(({ cents, count, oldest }, at) => ({
@@ -113,4 +122,22 @@ async function sum(sql: Sql, wanted: readonly ScopedMeter[]): Promise<Meter[]> {
     count,
     oldestMs: oldest?.getTime(),
   }));
+}
+
+const SUMS = {
+  root: (sql, wanted) => sumOwn(sql, wanted, underRoot),
+  task: (sql, wanted) => sumOwn(sql, wanted, underTask),
+  shared: sumShared,
+  unattended: async (sql, wanted) =>
+    (await sumUnattended(sql, wanted)).map((cents, at) => ({
+      startMs: (wanted[at] as ScopedMeter).startMs,
+      cents,
+      count: 0,
+      oldestMs: undefined,
+    })),
+} satisfies Record<string, (sql: Sql, wanted: readonly ScopedMeter[]) => Promise<Meter[]>>;
+
+function kindOf({ measure, path }: ScopedMeter): keyof typeof SUMS {
+  if (measure === 'unattended') return measure;
+  return path.length === 0 ? 'shared' : path.length === 1 ? 'root' : 'task';
 }

@@ -3,10 +3,10 @@ import { columnsOf, type Sql } from '#eventing';
 import type { Cents } from '#money';
 import type { RowChange } from '../bills/bill-rows.js';
 import { idFloor } from '../ids.js';
-import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
+import { COUNTED_STATUSES, underRoot, type PaymentRow } from './payment-row.js';
 
 /** Most recipients get a few payments a day, and are summed afresh. Past this many rows the sum is stored, and moved on from there. */
-const ROWS_WORTH_STORING = 32;
+export const ROWS_WORTH_STORING = 32;
 
 /**
  * What each recipient was allowed without a person under a root mandate, since `startMs`. A row of `unattended_totals` is that
@@ -28,8 +28,9 @@ export async function sumUnattended(
        LATERAL (SELECT coalesce(stored.start_id, '~') AS id) AS bound,
        LATERAL (
          SELECT count(*) AS rows, coalesce(sum(cents) FILTER (
-           WHERE stream = wanted.root_id AND verdict = 'ALLOW' AND status IN ${COUNTED_STATUSES}), 0) AS cents
-         FROM payments WHERE recipient = wanted.recipient AND id >= least(bound.id, wanted.low) AND id < greatest(bound.id, wanted.low)
+           WHERE stream = wanted.root_id AND recipient = wanted.recipient AND verdict = 'ALLOW' AND status IN ${COUNTED_STATUSES}), 0) AS cents
+         FROM payments WHERE ${underRoot('recipient')}
+           AND id || '' >= least(bound.id, wanted.low) AND id || '' < greatest(bound.id, wanted.low)
        ) AS moved
      ), kept AS (
        INSERT INTO unattended_totals (root_id, recipient, start_id, cents)

@@ -7,7 +7,7 @@ import { nearlyUsedEvent } from '../budgets/nearly-used.js';
 import type { InForceService } from '../mandates/in-force.service.js';
 import type { MandateRecord } from '../mandates/mandate.repository.js';
 import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
-import type { MandateState } from '../mandates/mandate-state.js';
+import { respectFreeze, type MandateState } from '../mandates/mandate-state.js';
 import { checkView, paymentView, type DecidedPayment } from '../payments/payment-view.js';
 import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
 import { guardKeys, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
@@ -47,6 +47,7 @@ function keyReused(earlier: DecidedPayment): SubmissionResult {
 /** One transaction's worth of decisions: it reads once, decides in memory, and writes once. */
 export class DecisionBatch {
   private readonly texts: StoredText[] = [];
+  private hasReserved = false;
 
   private constructor(
     private readonly streams: LockedStreams,
@@ -91,6 +92,7 @@ export class DecisionBatch {
       streams.flush(),
       state.budgets.save(tx),
       storeProposalTexts(tx, batch.texts),
+      batch.hasReserved && respectFreeze(tx),
       tx.commit(),
     ]);
     return results;
@@ -147,6 +149,7 @@ export class DecisionBatch {
     this.ap2.openMandates.count(payment.row);
     const reserves = payment.row.verdict !== 'DENY' && hasMandate(request);
     if (reserves) this.inputs.add(request, payment.row);
+    this.hasReserved ||= reserves;
     this.keepText(request, payment, reserves ? this.inputs.aim(request).bill?.evidenceMark : undefined);
     const warning = root && before && nearlyUsedEvent(root, before, budgets.budget(stream));
     if (warning) this.streams.add({ ...warning, stream, causedBy: decision.event.id });

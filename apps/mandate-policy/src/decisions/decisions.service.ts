@@ -1,12 +1,28 @@
 import { Inject, Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
-import { ROUTES, type Payment, type Submission, type SubmissionResult } from '#contracts';
-import { causeOf, Database, EventTooLarge, isDefect, isUniqueViolation, EventStore } from '#eventing';
+import {
+  ROUTES,
+  SHARED_BATCH_PATIENCE_MS,
+  type Payment,
+  type Submission,
+  type SubmissionResult,
+} from '#contracts';
+import {
+  causeOf,
+  Database,
+  EventStore,
+  EventTooLarge,
+  isDefect,
+  isTimeout,
+  isUniqueViolation,
+} from '#eventing';
 import {
   Batcher,
   forbiddenTo,
   Logger,
   Metrics,
+  OwnBatches,
   Problem,
   problemFor,
   SETTINGS,
@@ -15,7 +31,6 @@ import {
 } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
-import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import type { PolicySettings } from '../settings.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
@@ -23,16 +38,25 @@ import { DecisionBatch } from './decision-batch.js';
 
 const MAX_BATCH = 256;
 const MAX_WAITING = 8_192;
+/** Of the pool, for agents that are tried alone after a timeout, and for those that are known to be slow. */
+const CONNECTIONS = { alone: 3, apart: 3 };
+const IMPATIENT = `SET LOCAL statement_timeout = ${SHARED_BATCH_PATIENCE_MS}`;
 
 /** Decides all waiting proposals in one transaction, and answers none before it has committed. */
 @Injectable()
 export class DecisionsService {
   private readonly batcher = new Batcher<DecisionRequest, SubmissionResult>({
-    run: (requests) => this.decideBatch(requests),
+    run: (requests) => this.decideShared(requests),
     maxBatch: MAX_BATCH,
     // The next batch is judged while the last commits. Under the same mandate it waits at the lock, with its reads sent.
     concurrency: 2,
   });
+  private readonly apart = new OwnBatches<DecisionRequest, SubmissionResult>({
+    run: (requests) => this.apartLimit(() => this.decideBatch(requests)),
+    maxBatch: MAX_BATCH,
+  });
+  private readonly aloneLimit = pLimit(CONNECTIONS.alone);
+  private readonly apartLimit = pLimit(CONNECTIONS.apart);
   private readonly counter: Counter<'verdict' | 'rule'>;
 
   constructor(
@@ -56,7 +80,11 @@ export class DecisionsService {
   }
 
   async decide(submissions: readonly Submission[]): Promise<SubmissionResult[]> {
-    if (this.batcher.waiting.jobs > MAX_WAITING)
+    const [first] = submissions;
+    // A call with `isApart` holds one agent's proposals only.
+    const queue = first?.isApart ? this.apart : this.batcher;
+    const { jobs } = first?.isApart ? this.apart.waitingIn(first.caller.name) : this.batcher.waiting;
+    if (jobs > MAX_WAITING)
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
     const records = await this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId));
     return Promise.all(
@@ -69,7 +97,7 @@ export class DecisionsService {
           { ...submission, traceparent: span.traceparent },
           records.get(submission.proposal.mandateId),
         );
-        const result = await this.batcher.submit(request, submission.caller.name).finally(() => span.end());
+        const result = await queue.submit(request, submission.caller.name).finally(() => span.end());
         if ('payment' in result && !result.replayed)
           this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
         return 'payment' in result
@@ -85,19 +113,39 @@ export class DecisionsService {
     return this.payments.get(payment.id, caller).catch(() => payment);
   }
 
+  /** After a timeout each agent is tried alone, to find whose it was. */
+  private async decideShared(requests: readonly DecisionRequest[]): Promise<SubmissionResult[]> {
+    try {
+      // PGlite has one connection and no timers, so there is nobody to let pass.
+      return await this.decideBatch(requests, this.database.connections.embedded ? '' : IMPATIENT);
+    } catch (error) {
+      if (!isTimeout(error)) throw error;
+    }
+    const agents = [...new Set(requests.map(({ caller }) => caller.name))];
+    if (agents.length === 1) return requests.map(() => ({ isSlow: true }));
+    const results = new Map<DecisionRequest, SubmissionResult | undefined>();
+    await this.aloneLimit.map(agents, async (name) => {
+      const own = requests.filter(({ caller }) => caller.name === name);
+      for (const [index, result] of (await this.decideShared(own)).entries())
+        results.set(own[index] as DecisionRequest, result);
+    });
+    return requests.map((request) => results.get(request) as SubmissionResult);
+  }
+
   private async decideBatch(
     requests: readonly DecisionRequest[],
+    opening = '',
     retried = false,
   ): Promise<SubmissionResult[]> {
     const { eventStore, inForce, settings, quota } = this;
     try {
       return await this.database.transaction(
         (tx) => DecisionBatch.decideAll(tx, { eventStore, inForce, settings, quota }, requests),
-        { opening: RESPECT_FREEZE, reusePlans: true },
+        { opening, reusePlans: true },
       );
     } catch (error) {
       // Another replica took the same idempotency key under another mandate's lock; now its decision can be seen.
-      if (isUniqueViolation(error) && !retried) return this.decideBatch(requests, true);
+      if (isUniqueViolation(error) && !retried) return this.decideBatch(requests, opening, true);
       if (!isDefect(error)) throw error;
       if (requests.length > 1) return this.decideOneByOne(requests);
       if (error instanceof EventTooLarge) return [{ problem: problemFor(error).toBody() }];

@@ -1,5 +1,6 @@
 import type { Breach, Stopped } from '#contracts';
 import type { EventStore, NewEvent, Transaction } from '#eventing';
+import { lockRoots } from '../root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { readHolds, type OpenHold } from './open-hold.js';
 
@@ -24,8 +25,9 @@ export async function endHolds(
   found: readonly { id: string; stream: string }[],
   breach: Breach,
 ): Promise<void> {
-  await eventStore.lock(
+  await lockRoots(
     tx,
+    eventStore,
     found.map(({ stream }) => stream),
   );
   const holds = await readHolds(tx, 'id', ...found.map(({ id }) => id));

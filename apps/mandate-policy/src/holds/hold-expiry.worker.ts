@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, EventStore, type NewEvent } from '#eventing';
 import { PollingWorker } from '#service';
 import { readPaymentRows } from '../budgets/payment-row.js';
+import { lockRoots } from '../root-locks.js';
 
 const EXPIRY_BATCH = 200;
 
@@ -21,8 +22,9 @@ export class HoldExpiryWorker extends PollingWorker {
     );
     if (overdue.length === 0) return false;
     await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(
+      await lockRoots(
         tx,
+        this.eventStore,
         overdue.map(({ stream }) => stream),
       );
       const newEvents = (

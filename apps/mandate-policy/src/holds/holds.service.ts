@@ -6,15 +6,17 @@ import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
 import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
-import { RESPECT_FREEZE } from '../mandates/mandate-state.js';
+import { respectFreeze } from '../mandates/mandate-state.js';
 import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
+import { lockRoots } from '../root-locks.js';
 import type { PolicySettings } from '../settings.js';
 import { secondsAfter } from '../time.js';
+import { Turns } from '../turns.js';
 import { approvalEvent, forbidden, objectionTo } from './approval.js';
 import { endHolds, endingOf } from './ending.js';
-import { openHoldOf, readHolds, type OpenHold } from './open-hold.js';
+import { holdsInBatches, openHoldOf, readHolds, type OpenHold } from './open-hold.js';
 import { RecheckService } from './recheck.service.js';
 import { SeparationService } from './separation.service.js';
 
@@ -50,6 +52,9 @@ const noLongerHeld = ({ status }: PaymentRow): Problem =>
 /** Payments that wait for a person. */
 @Injectable()
 export class HoldsService {
+  /** By root. Answers under one mandate take its lock in turn anyway. */
+  private readonly turns = new Turns(2);
+
   constructor(
     private readonly database: Database,
     private readonly eventStore: EventStore,
@@ -108,8 +113,8 @@ export class HoldsService {
     const { row } = await this.payments.require(id, caller);
     if (row.verdict !== 'HOLD')
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
-    const refusal = await this.database.transaction(
-      async (tx) => {
+    const refusal = await this.turns.take(row.stream, () =>
+      this.database.transaction(async (tx) => {
         if ((await guardKeys(tx, [row.key_id, caller.id])).has(caller.id)) return keyWasRevoked();
         const { lockedAtMs } = await this.eventStore.lock(tx, [row.stream]);
         const [current] = (await readDecidedPayments(tx, 'id', [id])) as [DecidedPayment];
@@ -120,9 +125,10 @@ export class HoldsService {
         const [stored] = await this.eventStore.record(tx, event ? [{ ...event, ...hold.place }] : []);
         if (stored && caller.role === 'agent')
           this.quota.charge(caller.name, Buffer.byteLength(stored.message));
+        if (event?.type === 'payment.approved' || event?.type === 'payment.approval-given')
+          await Promise.all([respectFreeze(tx), tx.commit()]);
         return refusal;
-      },
-      { opening: RESPECT_FREEZE },
+      }),
     );
     if (refusal) throw refusal;
     return row;
@@ -130,24 +136,25 @@ export class HoldsService {
 
   /** Ends the holds that a change to these payees has made impossible. One that a crash leaves ends when it is answered. */
   async endForbiddenFor(payeeIds: readonly string[]): Promise<void> {
-    await this.endForbidden(await readHolds(this.database, 'payee', ...payeeIds), 'payee');
+    for await (const holds of holdsInBatches(this.database, 'payee', payeeIds))
+      await this.endForbidden(holds, 'payee');
   }
 
   /** Ends the holds that waited for these changes, under whichever id. One that a crash leaves keeps its concern. */
   async endHeldFor(moves: readonly AccountMove[]): Promise<void> {
     const recipients = moves.flatMap((move) => move.recipients);
     if (recipients.length === 0) return;
-    const found = (await readHolds(this.database, 'recipient', ...recipients)).filter((hold) =>
-      moves.some((move) => wasHeldFor(hold, move)),
-    );
-    if (found.length === 0) return;
-    const rows = found.map(({ row }) => row);
-    await this.database.transaction((tx) => endHolds(tx, this.eventStore, rows, MOVED));
+    for await (const holds of holdsInBatches(this.database, 'recipient', recipients)) {
+      const rows = holds.filter((hold) => moves.some((move) => wasHeldFor(hold, move))).map(({ row }) => row);
+      if (rows.length > 0)
+        await this.database.transaction((tx) => endHolds(tx, this.eventStore, rows, MOVED));
+    }
   }
 
   /** As `endForbiddenFor`, for an open AP2 mandate that was revoked. */
   async endUnder(openMandateId: string): Promise<void> {
-    await this.endForbidden(await readHolds(this.database, 'ap2_open_id', openMandateId), 'mandate');
+    for await (const holds of holdsInBatches(this.database, 'ap2_open_id', [openMandateId]))
+      await this.endForbidden(holds, 'mandate');
   }
 
   /** The same for a payment that now pays its invoice: a hold that was approved, or one that was freed and proved paid. */
@@ -162,8 +169,9 @@ export class HoldsService {
   private async endForbidden(found: readonly OpenHold[], rule: Rule): Promise<void> {
     if (found.length === 0) return;
     await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(
+      await lockRoots(
         tx,
+        this.eventStore,
         found.map(({ row }) => row.stream),
       );
       const rechecked = await this.recheck.all(

@@ -30,14 +30,37 @@ export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHo
   };
 }
 
-/** Newest first. */
-export async function readHolds(
-  sql: Sql,
-  by: 'id' | 'stream' | 'payee' | 'recipient' | 'ap2_open_id',
-  ...values: string[]
-): Promise<OpenHold[]> {
-  const payments = await readDecidedPayments(sql, by, values, `status = 'held'`);
+type HoldsBy = 'id' | 'stream' | 'payee' | 'recipient' | 'ap2_open_id';
+
+const HOLDS_AT_ONCE = 200;
+
+async function readByIds(sql: Sql, ids: readonly string[]): Promise<OpenHold[]> {
+  const payments = await readDecidedPayments(sql, 'id', ids);
   return payments
     .flatMap((payment) => openHoldOf(payment) ?? [])
     .sort((a, b) => (a.row.id < b.row.id ? 1 : -1));
+}
+
+/** Newest first, and a few at a time, so that a transaction can be short and the thread is soon free again. */
+export async function* holdsInBatches(
+  sql: Sql,
+  by: HoldsBy,
+  values: readonly string[],
+): AsyncGenerator<OpenHold[]> {
+  const rows = await sql.query<{ id: string }>(
+    `SELECT id FROM payments WHERE ${by} = ANY($1) AND status = 'held' ORDER BY id DESC`,
+    [values],
+  );
+  for (let start = 0; start < rows.length; start += HOLDS_AT_ONCE)
+    yield readByIds(
+      sql,
+      rows.slice(start, start + HOLDS_AT_ONCE).map(({ id }) => id),
+    );
+}
+
+/** Newest first. */
+export async function readHolds(sql: Sql, by: HoldsBy, ...values: string[]): Promise<OpenHold[]> {
+  const holds: OpenHold[] = [];
+  for await (const batch of holdsInBatches(sql, by, values)) holds.push(...batch);
+  return holds;
 }

@@ -8,10 +8,10 @@ import { ANY_MISDATED, MisdatedPayments } from '../budgets/misdated-payments.js'
 import { chainOf, rootOf, type MandateRecord } from './mandate.repository.js';
 
 /**
- * Opens every transaction that can approve. A freeze takes the conflicting lock, so it waits for approvals in progress
- * and all later ones see it.
+ * Ends every transaction that approves or holds. A freeze takes the conflicting lock, so it waits only for those that are
+ * committing. One that a freeze has overtaken fails here, runs again, and then sees it.
  */
-export const RESPECT_FREEZE = 'LOCK TABLE spending_freeze IN ROW SHARE MODE';
+export const respectFreeze = (sql: Sql): Promise<unknown> => sql.query('SELECT respect_freeze()');
 
 interface Stop {
   readonly id: string;

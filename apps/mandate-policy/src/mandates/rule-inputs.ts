@@ -24,7 +24,7 @@ import {
   type BudgetDefinition,
 } from '../budgets/shared-budget.js';
 import { AccountStandings } from '../directory/account-standings.js';
-import { lockPayees, type Payees } from '../directory/payee-rows.js';
+import { lockPayees, readPayees, type Payees } from '../directory/payee-rows.js';
 import { listingOf } from '../directory/payee-state.js';
 import { lockRecipients } from '../directory/recipient-locks.js';
 import type { MandateState } from './mandate-state.js';
@@ -45,6 +45,8 @@ export interface Reading {
   readonly payments?: readonly PaymentRow[];
   /** For what may let money leave: it locks the recipients, and reads their earlier bills and their standing. */
   readonly guardsRecipients?: boolean;
+  /** False for what lets no money leave, and is judged again before any does. */
+  readonly locksPayees?: boolean;
 }
 
 /** Whom a subject would pay, and the totals that it is judged by. */
@@ -64,6 +66,9 @@ function groupsFor({ mandate, facts }: Subject): string[] {
   return isListed || facts.payee === undefined ? [] : groups;
 }
 
+const hasScopedTerms = ({ mandate }: Subject): boolean =>
+  chainOf(mandate).some(({ terms }) => tiersOf(terms).length > 0 || terms.limits?.some(({ per }) => per));
+
 /**
  * All that the rules need beyond a mandate's own budget: shared budgets, the directory, earlier bills and totals by payee.
  * Locks are always taken in one order, so that nothing deadlocks: root mandates, shared budgets, payees, then recipients.
@@ -82,20 +87,29 @@ export class RuleInputs {
     sql: Sql,
     state: MandateState,
     subjects: readonly Subject[],
-    { payments = [], guardsRecipients = false }: Reading,
+    { payments = [], guardsRecipients = false, locksPayees = true }: Reading,
   ): Promise<RuleInputs> {
     const { nowMs } = state;
     const names = [...new Set(subjects.flatMap(({ mandate }) => rootOf(mandate).terms.budgets ?? []))];
-    const [locked, definitions, payees] = await Promise.all([
+    const payeeIds = (some: readonly Subject[]): string[] =>
+      some.filter((subject) => groupsFor(subject).length > 0).map(({ facts }) => facts.payee ?? '');
+    // A mandate's own totals need only its root's lock, so they are summed before any lock that other agents share.
+    const scoped = new ScopedMeters(state.misdated);
+    const metered = subjects.filter(hasScopedTerms);
+    const ofDirectory = payeeIds(metered);
+    const unlocked: Payees =
+      ofDirectory.length > 0 ? await readPayees(sql, ofDirectory) : new Map<string, never>();
+    const [, locked, definitions, payees] = await Promise.all([
+      scoped.read(
+        sql,
+        metered.flatMap((subject) => aimOf(subject, unlocked, new Map(), nowMs).meters),
+      ),
       lockBudgets(sql, [
         ...names.map(sharedBudgetId),
         ...payments.flatMap(({ budget_ids: ids }) => ids.filter(isSharedBudgetId)),
       ]),
       readDefinitions(sql, names),
-      lockPayees(
-        sql,
-        subjects.filter((subject) => groupsFor(subject).length > 0).map(({ facts }) => facts.payee ?? ''),
-      ),
+      (locksPayees ? lockPayees : readPayees)(sql, payeeIds(subjects)),
     ]);
     for (const budget of locked) state.budgets.adopt(budget);
     const byName = new Map(definitions.map((definition) => [definition.name, definition]));
@@ -107,14 +121,13 @@ export class RuleInputs {
       windows: windowsOf(each, nowMs),
     }));
     // One round trip, with the lock first.
-    const [, earlier, accounts, scoped] = await Promise.all([
+    const [, earlier, accounts] = await Promise.all([
       lockRecipients(sql, recipients),
       EarlierPayments.read(sql, bills),
       AccountStandings.read(sql, recipients, nowMs),
-      ScopedMeters.read(
+      scoped.read(
         sql,
         [...aims.values()].flatMap(({ meters }) => meters),
-        state.misdated,
       ),
       advanceMeters(sql, state.budgets, shared),
       state.misdated.read(sql, shared),
@@ -200,16 +213,26 @@ function aimOf(
   const payee = payeeIn(terms, facts.payee, listing);
   const bill = payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest });
   const target = { ...facts, recipient: bill?.recipient };
+  const path = chain.map(({ budgetId }) => budgetId);
   const limited = [
-    ...chain.map((member) => [member.budgetId, member.terms] as const),
-    ...(terms.budgets ?? []).map((name) => [sharedBudgetId(name), definitions.get(name)] as const),
+    ...chain.map(
+      (member, depth) =>
+        [member.terms, { budgetId: member.budgetId, path: path.slice(0, depth + 1) }] as const,
+    ),
+    ...(terms.budgets ?? []).map(
+      (name) => [definitions.get(name), { budgetId: sharedBudgetId(name), path: [] }] as const,
+    ),
   ];
   const tiers = chain.flatMap((member) => tiersOf(member.terms));
   const meters = [
-    ...limited.flatMap(([budgetId, limits]) =>
-      (limits ? scopedWindowsOf(limits, target, nowMs) : []).map((window) => ({ ...window, budgetId })),
+    ...limited.flatMap(([limits, owner]) =>
+      (limits ? scopedWindowsOf(limits, target, nowMs) : []).map((window) => ({ ...window, ...owner })),
     ),
-    ...scopedWindowsOfTiers(tiers, target, nowMs).map((window) => ({ ...window, budgetId: rootId })),
+    ...scopedWindowsOfTiers(tiers, target, nowMs).map((window) => ({
+      ...window,
+      budgetId: rootId,
+      path: [rootId],
+    })),
   ];
   return { listing, payee, bill, meters };
 }

@@ -6,8 +6,10 @@ import { Logger, Metrics } from '#service';
 import { usedBy } from '../budgets/budget.js';
 import { BudgetAggregate } from '../budgets/budget-aggregate.js';
 import type { PaymentRow } from '../budgets/payment-row.js';
+import { isSharedBudgetId } from '../budgets/shared-budget.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { OutcomeWaitWorker } from '../payments/outcome-wait.worker.js';
+import { lockRoots } from '../root-locks.js';
 import { stopPayments } from '../stops/stopping.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { feeExceededEvent } from './fee-exceeded.js';
@@ -34,8 +36,9 @@ export class OutcomesService {
 
   async book(tx: Transaction, events: readonly Recorded[]): Promise<void> {
     if (events.length === 0) return;
-    const streams = await this.eventStore.lock(
+    const streams = await lockRoots(
       tx,
+      this.eventStore,
       events.map(({ data }) => data.rootId),
     );
     const budgets = await BudgetAggregate.load(
@@ -62,12 +65,12 @@ export class OutcomesService {
       if (isFreed(payment.status) && !isFreed(outcome.status)) revived.set(paymentId, after);
     }
     await streams.flush();
-    await budgets.save(tx);
+    await BudgetAggregate.chargeShared(tx, await budgets.save(tx));
     await this.pause(
       tx,
       [...revived.values()]
         .flatMap(({ budget_ids: ids }) => ids)
-        .filter((id) => usedBy(budgets.budget(id)) > budgets.budget(id).cap),
+        .filter((id) => !isSharedBudgetId(id) && usedBy(budgets.budget(id)) > budgets.budget(id).cap),
     );
     tx.afterCommit(() => this.watch.wake());
     tx.afterCommit(() => void this.endDuplicates([...revived.values()]));

@@ -19,7 +19,7 @@ import {
   type ROUTES,
   type Summary,
 } from '#contracts';
-import { Database, readClockMs } from '#eventing';
+import { Database, readClockMs, type Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem } from '#service';
 import { IN_FLIGHT_STATUSES, isReadableBy } from '../budgets/payment-row.js';
@@ -153,16 +153,19 @@ export class PaymentQueryService {
   }
 
   /** The payments that are approved and not final: under one mandate or task, to some accounts, or in the whole deployment. */
-  async inFlight({
-    under,
-    recipients,
-    openMandateId,
-  }: {
-    under?: MandateRecord;
-    recipients?: readonly string[];
-    openMandateId?: string;
-  } = {}): Promise<InFlight> {
-    const rows = await this.database.query<{
+  async inFlight(
+    {
+      under,
+      recipients,
+      openMandateId,
+    }: {
+      under?: MandateRecord;
+      recipients?: readonly string[];
+      openMandateId?: string;
+    } = {},
+    sql: Sql = this.database,
+  ): Promise<InFlight> {
+    const rows = await sql.query<{
       id: string;
       cents: string;
       currency: string;

@@ -28,14 +28,13 @@ export interface DecidedPayment {
 
 export async function readDecidedPayments(
   sql: Sql,
-  by: 'id' | 'idempotency_key' | 'stream' | 'payee' | 'recipient' | 'ap2_open_id',
+  by: 'id' | 'idempotency_key',
   values: readonly string[],
-  condition = 'true',
 ): Promise<DecidedPayment[]> {
   const rows = await sql.query<{ row: PaymentRow; message: string; stop: PaymentStop | null }>(
     `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop,
        (SELECT message FROM events WHERE events.stream = payments.stream AND position = decision_position) AS message
-     FROM payments WHERE ${by} = ANY($1) AND ${condition}`,
+     FROM payments WHERE ${by} = ANY($1)`,
     [values],
   );
   return rows.map(({ row, message, stop }) => ({

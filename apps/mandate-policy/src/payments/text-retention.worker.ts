@@ -3,6 +3,7 @@ import { Database, EventStore, type NewEvent } from '#eventing';
 import { PollingWorker, SETTINGS } from '#service';
 import { payeeStream } from '../directory/payee-state.js';
 import { idFloor } from '../ids.js';
+import { lockRoots } from '../root-locks.js';
 import type { PolicySettings } from '../settings.js';
 import { POLICY_ACTOR } from '../streams.js';
 
@@ -29,6 +30,11 @@ export class TextRetentionWorker extends PollingWorker {
         `SELECT id, stream FROM proposal_texts JOIN payments ON id = payment_id
          WHERE payment_id < $1 AND status <> 'held' ORDER BY payment_id LIMIT ${BATCH_PAYMENTS} FOR UPDATE OF proposal_texts SKIP LOCKED`,
         [idFloor('pay', (clock?.now.getTime() ?? 0) - days * DAY_MS)],
+      );
+      await lockRoots(
+        tx,
+        this.eventStore,
+        old.map(({ stream }) => stream),
       );
       const why = { reason: `Text is kept for ${days} days.`, by: POLICY_ACTOR };
       await this.eventStore.record(

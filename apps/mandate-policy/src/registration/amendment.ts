@@ -19,6 +19,7 @@ import type { MandateState } from '../mandates/mandate-state.js';
 import type { MandateRecord } from '../mandates/mandate.repository.js';
 import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
 import { readProposalText } from '../payments/proposal-texts.js';
+import { slicer } from '../slices.js';
 
 /** What else happens when `draft` takes the place of `amended`. It changes `state`, and nothing in the database. */
 export async function effectsOfAmendment(
@@ -31,10 +32,18 @@ export async function effectsOfAmendment(
   const isKept = amended.terms.name !== undefined;
   const before = state.budgets.budget(rootId);
   const holds = await readHolds(sql, 'stream', rootId);
-  const subjects = holds.map((hold) => ({ mandate: draft, facts: hold.proposal, hold }));
+  // Other agents wait for a shared budget's lock, and only a budget that some hold does not count against yet judges any.
+  const budgets = draft.terms.budgets?.filter((name) =>
+    holds.some(({ row }) => !row.budget_ids.includes(sharedBudgetId(name))),
+  );
+  const mandate = { ...draft, terms: { ...draft.terms, budgets } };
+  const subjects = holds.map((hold) => ({ mandate, facts: hold.proposal, hold }));
   const inputs = await RuleInputs.read(sql, state, isKept ? subjects : [], {
-    payments: holds.map(({ row }) => row),
+    // All of them at once, or two transactions could take them in opposite orders.
+    payments: isKept && budgets?.length ? holds.map(({ row }) => row) : [],
+    locksPayees: false,
   });
+  const pause = slicer();
   const count = (row: PaymentRow, sign: 1 | -1): void => {
     state.budgets.suppose(row, sign);
     inputs.count(row, sign);
@@ -54,6 +63,7 @@ export async function effectsOfAmendment(
     if ('breaches' in judged) ended.push({ hold, ...judged });
     else count(judged.row, 1);
     if ('events' in judged) events.push(...judged.events);
+    await pause();
   }
   const after = { ...state.budgets.budget(rootId), cap: toCents(draft.terms.maxTotal) };
   const warning = nearlyUsedEvent({ mandateId: draft.id, terms: draft.terms }, before, after);

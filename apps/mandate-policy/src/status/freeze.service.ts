@@ -8,13 +8,13 @@ import {
   type Lifted,
   type OutlayEvent,
 } from '#contracts';
-import { Database, EventStore, type Transaction } from '#eventing';
+import { Database, EventStore, type Sql, type Transaction } from '#eventing';
 import { Metrics } from '#service';
 import { EVERY_PAYMENT } from '../stops/scopes.js';
 import { liftPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
 
-/** Conflicts with `RESPECT_FREEZE`, and not with readers or `pg_dump`. */
+/** Conflicts with `respectFreeze`, and not with readers or `pg_dump`. */
 const AWAIT_APPROVALS = 'LOCK TABLE spending_freeze IN EXCLUSIVE MODE';
 
 export type FreezeState = Omit<Freeze, 'inFlight' | 'inFlightCount' | 'waiting'>;
@@ -32,8 +32,8 @@ export class FreezeService {
     );
   }
 
-  async read(): Promise<FreezeState> {
-    const [row] = await this.database.query<{ since: Date; frozen_by: Actor; reason: string | null }>(
+  async read(sql: Sql = this.database): Promise<FreezeState> {
+    const [row] = await sql.query<{ since: Date; frozen_by: Actor; reason: string | null }>(
       'SELECT since, frozen_by, reason FROM spending_freeze',
     );
     return {
@@ -50,7 +50,7 @@ export class FreezeService {
     caller: Caller,
     waiting?: Lift,
   ): Promise<Lifted | undefined> {
-    return this.database.transaction(
+    return this.database.reserved.transaction(
       async (tx) => {
         if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return undefined;
         const lifted = frozen

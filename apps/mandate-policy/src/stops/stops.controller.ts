@@ -8,7 +8,7 @@ import {
   type StopPage,
   type StopSubject,
 } from '#contracts';
-import { awaitDurability, type ServiceStore } from '#eventing';
+import { awaitDurability, type Database, type ServiceStore } from '#eventing';
 import { Route, SERVICE_STORE } from '#service';
 import { isInForce, readCovered } from './coverage.js';
 import { readStopPage } from './stop-page.js';
@@ -24,18 +24,24 @@ export class StopsController {
   @Route(INTERNAL_ROUTES.stopPage)
   async page(@Body() cursor: StopCursor): Promise<StopPage> {
     await this.sweep.done();
-    return readStopPage(this.store.database, cursor);
+    return readStopPage(this.store.database.reserved, cursor);
   }
 
   @Route(INTERNAL_ROUTES.coveredPayments)
   async covered(@Body() subject: StopSubject): Promise<CoveredPayment[]> {
     await this.sweep.done();
-    return readCovered(this.store.database, subject);
+    return readCovered(this.databaseFor(subject), subject);
   }
 
   @Route(INTERNAL_ROUTES.stopDurability)
   async durability(@Body() subject: StopSubject): Promise<StopDurability> {
-    const isThere = (): Promise<boolean> => isInForce(this.store.database, subject);
-    return { doubt: (await awaitDurability(this.store, isThere, PERMIT_MS / 5)) ?? null };
+    const database = this.databaseFor(subject);
+    const isThere = (): Promise<boolean> => isInForce(database, subject);
+    return { doubt: (await awaitDurability({ ...this.store, database }, isThere, PERMIT_MS / 5)) ?? null };
+  }
+
+  /** Agents can revoke their own tasks, and so could fill the reserved connections with other stops. */
+  private databaseFor({ cause }: StopSubject): Database {
+    return cause === 'freeze' ? this.store.database.reserved : this.store.database;
   }
 }

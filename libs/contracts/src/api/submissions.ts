@@ -11,9 +11,16 @@ export interface Submission {
   readonly traceparent?: string | undefined;
   /** The proposal with its empty strings, as release 1 took it over MCP. A retry of a payment from then must replay. */
   readonly asSent?: Proposal | undefined;
+  /** Decide it in a transaction with only its own agent's, however long that takes. */
+  readonly isApart?: boolean | undefined;
 }
 
 export type SubmissionResult =
   | { readonly payment: Payment; readonly replayed: boolean }
   | { readonly check: Check }
-  | { readonly problem: ProblemBody };
+  | { readonly problem: ProblemBody }
+  /** It would have held up other agents, and nothing was recorded. Send it again with `isApart`. */
+  | { readonly isSlow: true };
+
+/** How long one statement of a batch that several agents share may take, or wait for a lock. */
+export const SHARED_BATCH_PATIENCE_MS = 500;

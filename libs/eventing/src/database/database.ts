@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
-import { isDeadlock, isDiskFull } from './failures.js';
+import { isConflict, isDiskFull } from './failures.js';
 
 export interface Sql {
   query<Row = Record<string, unknown>>(text: string, parameters?: readonly unknown[]): Promise<Row[]>;
@@ -18,6 +18,8 @@ export interface Connections {
   /** True for PGlite, where the whole process shares one connection. */
   readonly embedded: boolean;
   connect(): Promise<pg.PoolClient>;
+  /** A few more, with a queue of their own. They are opened when first used, and end with the others. */
+  readonly reserved?: Connections;
   /**
    * Behind a pooler such as PgBouncer, neither the search path nor a prepared statement outlasts a transaction.
    * Every statement must then run in a transaction that begins with this SQL.
@@ -38,7 +40,7 @@ export interface TransactionOptions {
   readonly reusePlans?: boolean;
 }
 
-const DEADLOCK_ATTEMPTS = 4;
+const CONFLICT_ATTEMPTS = 4;
 /** A plan that was made while a table was small must still use its index once the table is large. */
 const FIXED_PLANS = 'SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off';
 
@@ -47,6 +49,8 @@ export class Database implements Sql {
   readonly orm: DataSource;
   /** When a transaction last failed for want of space, by `performance.now()`. */
   diskFullAt = -Infinity;
+
+  private spare: Database | undefined;
 
   constructor(
     readonly connections: Connections,
@@ -59,6 +63,12 @@ export class Database implements Sql {
       installExtensions: false,
       ...parts,
     });
+  }
+
+  /** For the little that must not wait behind other callers' requests, such as a freeze. It takes plain SQL only. */
+  get reserved(): Database {
+    const { reserved } = this.connections;
+    return reserved ? (this.spare ??= new Database(reserved)) : this;
   }
 
   async query<Row = Record<string, unknown>>(text: string, parameters?: readonly unknown[]): Promise<Row[]> {
@@ -74,7 +84,7 @@ export class Database implements Sql {
   }
 
   /**
-   * `work` runs again after a deadlock, so it must have no effect but through `tx`. It must not use a second
+   * `work` runs again after a deadlock or a serialization failure, so it must have no effect but through `tx`. It must not use a second
    * connection either: PGlite has none, and a pool can run dry. Queries that it starts together share one round trip,
    * and run in the order of their start.
    */
@@ -87,7 +97,7 @@ export class Database implements Sql {
         return await this.attempt(work, options);
       } catch (error) {
         if (isDiskFull(error)) this.diskFullAt = performance.now();
-        if (!isDeadlock(error) || attempt === DEADLOCK_ATTEMPTS) throw error;
+        if (!isConflict(error) || attempt === CONFLICT_ATTEMPTS) throw error;
       }
     }
   }

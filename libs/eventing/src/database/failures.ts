@@ -7,6 +7,12 @@ function sqlStateOf(error: unknown): string | undefined {
 
 export const isDeadlock = (error: unknown): boolean => sqlStateOf(error) === '40P01';
 
+/** A deadlock or a serialization failure, after which the transaction can run again at once. */
+export const isConflict = (error: unknown): boolean => isDeadlock(error) || sqlStateOf(error) === '40001';
+
+/** `statement_timeout` or `lock_timeout` has passed. */
+export const isTimeout = (error: unknown): boolean => /^(57014|55P03)$/.test(sqlStateOf(error) ?? '');
+
 export const isUniqueViolation = (error: unknown): boolean => sqlStateOf(error) === '23505';
 
 /** Raised by `assert_fit()` while the database may be, or is known to be, a restored backup. */

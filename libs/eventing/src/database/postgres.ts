@@ -12,6 +12,8 @@ export interface PostgresOptions {
 /** A replica that is paused inside a transaction must not hold its locks for longer than this. */
 const IDLE_IN_TRANSACTION_MS = 10_000;
 
+const RESERVED_CONNECTIONS = 3;
+
 const SETTINGS = [
   'jit = off',
   'random_page_cost = 1.1',
@@ -24,10 +26,13 @@ async function ownsSession(client: pg.PoolClient): Promise<boolean> {
   return rows[0]?.pid === (client as unknown as { processID: number }).processID;
 }
 
-export function connectPostgres(
-  { url, password, poolSize = 10, ca }: PostgresOptions,
-  schema: string,
-): Connections {
+export function connectPostgres(options: PostgresOptions, schema: string): Connections {
+  const pool = openPool(options, schema);
+  const reserved = openPool({ ...options, poolSize: RESERVED_CONNECTIONS }, schema);
+  return { ...pool, reserved, end: async () => void (await Promise.all([pool.end(), reserved.end()])) };
+}
+
+function openPool({ url, password, poolSize = 10, ca }: PostgresOptions, schema: string): Connections {
   const address = new URL(url);
   if (password) address.password = encodeURIComponent(password);
   // pg lets `sslmode` in the URL replace the whole `ssl` option, which would drop the CA.

@@ -54,6 +54,8 @@ export interface EventStoreOptions {
   readonly isDeferred?: ((stream: string) => boolean) | undefined;
 }
 
+const SIGNED_AT_ONCE = 256;
+
 /** Such an event would block the outbox, so it is never stored. */
 export class EventTooLarge extends RangeError {}
 
@@ -68,8 +70,12 @@ export class EventStore {
       tx,
       newEvents.map((newEvent) => newEvent.stream),
     );
-    const events = newEvents.map((newEvent) => streams.add(newEvent));
-    await streams.flush();
+    const events: StoredEvent[] = [];
+    // Signing is slow, and each round trip lets other requests use the thread.
+    for (let start = 0; start < newEvents.length; start += SIGNED_AT_ONCE) {
+      events.push(...newEvents.slice(start, start + SIGNED_AT_ONCE).map((newEvent) => streams.add(newEvent)));
+      await streams.flush();
+    }
     await this.options.projection.apply(tx, events);
     return events;
   }

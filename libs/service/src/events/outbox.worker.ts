@@ -12,7 +12,8 @@ export class OutboxWorker extends PollingWorker {
     @Inject(SERVICE_DEFINITION) { gatherMs }: ServiceDefinition,
   ) {
     super('Publishing', 1_000);
-    this.relay = new OutboxRelay(database, transport, gatherMs);
+    // A stop is confirmed only once it is published, so this must not queue behind requests.
+    this.relay = new OutboxRelay(database.reserved, transport, gatherMs);
   }
 
   protected run(): Promise<boolean> {

@@ -93,7 +93,10 @@ export class DatabaseSettings {
   @IsPem()
   readonly ca?: string;
 
-  @Setting('OUTLAY_DATABASE_POOL_SIZE', 'Connections per replica')
+  @Setting(
+    'OUTLAY_DATABASE_POOL_SIZE',
+    'Connections per replica. Up to 3 more are kept for publishing and for a freeze',
+  )
   @IsWholeNumber(4, 200)
   readonly poolSize: number = 10;
 }
