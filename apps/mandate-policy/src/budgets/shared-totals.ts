@@ -1,8 +1,8 @@
-import { BUDGET_USE } from '#contracts';
+import { BUDGET_USE, timeOfId } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
 import type { Meter, ScopedWindow } from '#mandate-rules';
 import type { RowChange } from '../bills/bill-rows.js';
-import { idFloor, timeOfId } from '../ids.js';
+import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
 import { isSharedBudgetId } from './shared-budget.js';
 import { ROWS_WORTH_STORING } from './unattended.js';
