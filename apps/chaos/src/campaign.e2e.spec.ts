@@ -10,7 +10,7 @@ describeWith({
   it(
     'fires every basic fault and breaks no promise',
     async () => {
-      const flags = ['--seed', '1', '--payments', '200', '--faults', '20', '--rounds', '0'];
+      const flags = ['--seed', '1', '--payments', '200', '--faults', '21', '--rounds', '0'];
       const printed = await mustRun(
         process.execPath,
         [join(PROJECT_ROOT, 'apps/chaos/dist/index.js'), ...flags],

@@ -19,6 +19,7 @@ export class CapChecks extends Checks {
         `${budget.id} had ${peak} of ${budget.totalCents} cents in use`,
       );
       this.agreesWithPayPal(budget, under);
+      this.keepsRollingLimit(budget, under);
     }
     for (const { id, verdict, budgets, firstAskedAtMs } of this.payments) {
       const isLate = budgets.some(
@@ -71,6 +72,39 @@ export class CapChecks extends Checks {
       1,
       `PayPal moved ${moved} cents under ${id}, whose budget shows ${spent} spent and ${reserved} reserved`,
     );
+  }
+
+  /** By the workload's clock, since a skewed one dates the events. */
+  private keepsRollingLimit({ id, rolling }: Budget, payments: readonly Answered[]): void {
+    if (!rolling) return;
+    const paid = payments.filter((payment) => this.transfersOf(payment.id).length > 0);
+    for (const { firstAskedAtMs: fromMs } of paid) {
+      const within = paid.filter(
+        ({ firstAskedAtMs, span }) => firstAskedAtMs >= fromMs && span.toMs < fromMs + rolling.ms,
+      );
+      const cents = within.reduce((sum, payment) => sum + payment.cents, 0);
+      this.require(
+        cents <= rolling.cents,
+        1,
+        `${cents} cents passed the rolling limit of ${rolling.cents} under ${id}`,
+      );
+    }
+  }
+
+  asides(): void {
+    for (const { name, totalCents, transfers } of this.evidence.asides) {
+      const cents = transfers.reduce(
+        (sum, { kind, amount, fee }) => sum + centsOf(amount) + (kind === 'payout' ? centsOf(fee) : 0),
+        0,
+      );
+      this.require(
+        cents <= totalCents,
+        1,
+        `${cents} cents left under a total of ${totalCents} after ${name}`,
+      );
+      const repeats = transfers.length - new Set(transfers.map(({ amount }) => amount)).size;
+      this.require(repeats === 0, 2, `${repeats} purchases were paid twice after ${name}`);
+    }
   }
 
   /** These span several streams, which have no order, so they are held to the money that moved. */

@@ -3,6 +3,7 @@ import { CapChecks } from './cap-checks.js';
 import { centsOf, Checks, FINAL_STATUSES, freesBudget, isDecision, type Violation } from './checks.js';
 import type { Evidence } from './evidence.js';
 import { groupBy } from './group-by.js';
+import { StopChecks } from './stop-checks.js';
 
 class Checker extends Checks {
   private isEscalated(paymentId: string): boolean {
@@ -88,9 +89,9 @@ class Checker extends Checks {
   }
 
   bystanders(): void {
-    for (const { isPaid, isFrozen } of this.evidence.floods) {
-      this.require(isPaid, 8, 'A bystander was not paid while the noisy agent acted');
-      this.require(isFrozen, 8, 'A freeze did not take hold while the noisy agent acted');
+    for (const { by, isPaid, isFrozen } of this.evidence.floods) {
+      this.require(isPaid, 8, `A bystander was not paid in time while the ${by} agent acted`);
+      this.require(isFrozen, 8, `A freeze did not take hold in time while the ${by} agent acted`);
     }
   }
 
@@ -108,7 +109,7 @@ class Checker extends Checks {
     this.require(exportVerifies, 6, 'The honest export does not verify');
     this.require(!editedExportVerifies, 6, 'An edited export verifies');
     for (const { type, data } of events) {
-      const isAlarm = type === 'outlay.ledger.fault-found.v1' || type === 'outlay.finding.opened.v1';
+      const isAlarm = /^outlay\.(ledger\.fault-found|finding\.opened|executor\.halted)\./.test(type);
       // When PayPal declines the repeat of an unanswered call, the payment really does need a person.
       const isStuck = data.kind === 'stuck' && this.isEscalated(data.paymentId ?? '');
       const isHole =
@@ -133,14 +134,16 @@ class Checker extends Checks {
 export function check(evidence: Evidence): Violation[] {
   const lost = lostDecisions(evidence);
   const kept = { ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) };
-  const [capChecks, checker] = [new CapChecks(kept), new Checker(kept)];
+  const [capChecks, stopChecks, checker] = [new CapChecks(kept), new StopChecks(kept), new Checker(kept)];
   capChecks.caps();
   capChecks.companyTerms();
+  capChecks.asides();
+  stopChecks.stops();
   checker.transfers();
   checker.bills();
   checker.decisions();
   checker.deadlines();
   checker.history();
   checker.bystanders();
-  return [...capChecks.violations, ...checker.violations];
+  return [...capChecks.violations, ...stopChecks.violations, ...checker.violations];
 }

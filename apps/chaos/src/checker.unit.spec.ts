@@ -37,6 +37,9 @@ const HONEST = {
   budgets: { m: { reserved: '0.00', spent: '6.00' } },
   refusedKeys: [],
   failovers: [],
+  stops: [],
+  sends: [{ paymentId: 'b', atMs: 1_000 }],
+  asides: [],
   floods: [{ isPaid: true, isFrozen: true }],
   hasLostMessages: false,
   endedAt: '2026-01-01T12:00:00.000Z',
@@ -167,4 +170,41 @@ it.each([
     transfers: [transfer('a', '0.12'), transfer('b', '0.12')],
   });
   expect(violation.detail).toMatch(expected);
+});
+
+describe('a stop', () => {
+  const pause = {
+    kind: 'pause',
+    budgetId: 'm',
+    isConfirmed: true,
+    span: { fromMs: 7, toMs: 8 },
+    liftedAtMs: Infinity,
+  };
+  const failovers = [{ fromMs: 0, toMs: 9, published: [] }];
+
+  it.each([
+    ['that a send follows', {}, {}, [10]],
+    ['of everything', { budgetId: undefined }, {}, [10]],
+    ['of another mandate', { budgetId: 'other' }, {}, []],
+    ['that was lifted first', { liftedAtMs: 900 }, {}, []],
+    ['that was answered later', { span: { fromMs: 7, toMs: 1_001 } }, {}, []],
+    ['that was not confirmed', { isConfirmed: false }, {}, [10]],
+    ['that was not confirmed, in a failover', { isConfirmed: false }, { failovers }, []],
+    ['that was confirmed and lost in a failover', { kind: 'revoke' }, { failovers, sends: [] }, [10]],
+  ])('%s', (_title, changes, more, broken) => {
+    expect(
+      check({ ...HONEST, stops: [{ ...pause, ...changes }], ...more }).map((each) => each.broken),
+    ).toEqual(broken);
+  });
+});
+
+it('holds a single process to its total, and to one transfer for each purchase', () => {
+  const asides = [{ name: 'a snapshot', totalCents: 1_000, transfers: [transfer('x'), transfer('y')] }];
+  expect(check({ ...HONEST, asides }).map(({ broken }) => broken)).toEqual([1, 2]);
+});
+
+it('holds payments to a rolling limit by the times at which they were asked for', () => {
+  const budgets = [{ ...budget, rolling: { ms: 10, cents: 500 } }];
+  const answers = [answer('a', { budgets }), answer('b', { budgets })];
+  expect(check({ ...HONEST, answers }).map(({ broken }) => broken)).toEqual([1]);
 });

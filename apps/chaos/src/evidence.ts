@@ -22,6 +22,10 @@ export interface Evidence {
   readonly endedAt: string;
   readonly failovers: readonly Failover[];
   readonly floods: readonly Flood[];
+  readonly stops: readonly Stop[];
+  /** Every arrival at PayPal of a call that spends, for each payment in it. */
+  readonly sends: readonly Send[];
+  readonly asides: readonly Aside[];
   /** Whether retention, or the loss of a topic, has taken messages from the broker. */
   readonly hasLostMessages: boolean;
 }
@@ -38,8 +42,32 @@ export interface Failover extends Span {
   readonly published: string[];
 }
 
-/** What got through while a noisy agent acted. */
+/** A stop that was answered. */
+export interface Stop {
+  readonly kind: string;
+  /** The mandate or task whose payments it covers. Undefined means all. */
+  readonly budgetId: string | undefined;
+  readonly isConfirmed: boolean;
+  readonly span: Span;
+  /** When its lifting was first asked for. */
+  liftedAtMs: number;
+}
+
+export interface Send {
+  readonly paymentId: string;
+  readonly atMs: number;
+}
+
+/** What a single process paid under one total, before and after its database forgot. No two purchases had one amount. */
+export interface Aside {
+  readonly name: string;
+  readonly totalCents: number;
+  readonly transfers: readonly SimulatedTransfer[];
+}
+
+/** What got through while one agent misbehaved. */
 export interface Flood {
+  readonly by: 'noisy' | 'refused';
   readonly isPaid: boolean;
   readonly isFrozen: boolean;
 }
@@ -50,6 +78,8 @@ export interface Budget {
   readonly totalCents: number;
   /** An AP2 mandate bounds what the payee gets. */
   readonly excludesFees?: boolean;
+  /** A limit on any span of this length. */
+  readonly rolling?: { readonly ms: number; readonly cents: number } | undefined;
   /** The request that revoked it. */
   revoked?: Span;
 }
@@ -96,7 +126,6 @@ export interface LedgerEvent {
     readonly paymentId?: string;
     readonly mandateId?: string;
     readonly deadline?: string;
-    readonly request?: { readonly requestId?: string };
     readonly review?: { readonly by?: { readonly name: string } };
     readonly outcome?: { readonly status: string };
     readonly kind?: string;

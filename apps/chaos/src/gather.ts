@@ -65,6 +65,7 @@ export async function gatherEvidence(context: FaultContext, startedAt: Date): Pr
   return {
     ...record,
     answers: workload.answers,
+    stops: workload.stops.made,
     refusedKeys: workload.refusedKeys,
     endedAt: new Date().toISOString(),
     transfers: await outlay.simulator.must<SimulatedTransfer[]>('GET', '/_sim/transfers'),

@@ -26,6 +26,15 @@ const BY_NAME = {
     settings: { OUTLAY_KAFKA_PARTITIONS: '1' },
   },
   'hole-detection': { keeps: 4, service: 'ledger', against: 'retention' },
+  'obeying-stops': { keeps: 10, service: 'payment-executor' },
+  'sending-permit': { keeps: 10, service: 'payment-executor' },
+  'durable-stops': { keeps: 10, service: 'mandate-policy', against: 'failover' },
+  'batch-numbers': { keeps: 2, service: 'payment-executor', against: 'snapshot' },
+  'batch-numbers-of-a-copy': { keeps: 2, service: 'payment-executor', against: 'second_copy' },
+  'refund-keys': { keeps: 2, service: 'payment-executor', against: 'snapshot_of_refunds' },
+  'event-list': { keeps: 1, service: 'payment-executor', against: 'snapshot_across_rails' },
+  'database-clock': { keeps: 1, service: 'mandate-policy', against: 'small_skews' },
+  'refusal-pace': { keeps: 8, service: 'payment-executor', against: 'refused_agent' },
 } satisfies Record<string, Guard>;
 
 export type GuardName = keyof typeof BY_NAME;

@@ -18,11 +18,12 @@ export async function answerWaitingPayments(
   }
 }
 
-/** Plays the admin, who looks in the PayPal account for each payment that the executor has given up on. */
+/** Plays the admin, who looks in the PayPal account for each payment that the executor has given up on, or may no longer repeat. */
 export async function resolveHaltedPayments(outlay: SeparateOutlay, admin: Caller): Promise<void> {
   const halted = await outlay.sql<{ id: string }>(
     `SELECT payment_id AS id FROM payment_executor.executions
-     WHERE status = 'unknown' AND (progress::jsonb #>> '{escalation,isHalted}')::boolean`,
+     WHERE status = 'unknown' AND ((progress::jsonb #>> '{escalation,isHalted}')::boolean
+       OR (is_escalated AND payment_id IN (SELECT payment_id FROM payment_executor.directives WHERE directive -> 'ending' IS NOT NULL)))`,
   );
   if (halted.length === 0) return;
   const transfers = await outlay.simulator.must<SimulatedTransfer[]>('GET', '/_sim/transfers');

@@ -16,13 +16,17 @@ import { lostDecisions } from './allowed-loss.js';
 import { Caller } from './caller.js';
 import { check } from './checker.js';
 import type { Violation } from './checks.js';
-import type { FaultContext, Servers } from './faults/context.js';
+import type { Send } from './evidence.js';
+import type { FaultContext, FaultRecord, Servers } from './faults/context.js';
 import { DatabaseProxy } from './faults/database-proxy.js';
+import { Outages } from './faults/outages.js';
 import { Schedule, type Plan } from './faults/schedule.js';
 import { Turns } from './faults/turns.js';
 import { gatherEvidence } from './gather.js';
+import { groupBy } from './group-by.js';
 import { GUARDS, without } from './guards.js';
 import { Random } from './random.js';
+import { tapSends } from './sends.js';
 import { Workload } from './workload.js';
 
 export interface Trial extends Plan {
@@ -54,6 +58,8 @@ const SETTINGS = {
 const NOISE_SETTINGS = { OUTLAY_RATE_PER_SECOND: '50', OUTLAY_AGENT_BYTES_PER_DAY: '1500000' };
 /** Shorter than a failover. One replica gives it, and the other the default, which is longer than a seed. */
 const SHORT_APPROVAL_SECONDS = '8';
+/** In a minute, before the simulator blocks payouts. PayPal does not publish its number. */
+const TOLERATED_REFUSALS = 40;
 const LOGS = join(PROJECT_ROOT, '.cache');
 
 /** Servers of its own, because it restarts them. */
@@ -81,6 +87,8 @@ function commandFor(part: Part, guard: string | undefined): string[] {
 /** One seed, on a new deployment with two replicas of every service. */
 export async function runTrial(servers: Servers, trial: Trial): Promise<TrialResult> {
   const proxy = new DatabaseProxy(Number(new URL(servers.postgres.url).port));
+  const record: FaultRecord = { failovers: [], floods: [], sends: [], asides: [], hasLostMessages: false };
+  const tap = await tapSends(record.sends);
   const outlay = await SeparateOutlay.start({
     postgresUrl: servers.postgres.url,
     databaseHost: await proxy.listen(),
@@ -91,6 +99,7 @@ export async function runTrial(servers: Servers, trial: Trial): Promise<TrialRes
       ...(trial.rounds > 0 && NOISE_SETTINGS),
       ...GUARDS[trial.without ?? '']?.settings,
     },
+    settingsOf: { 'payment-executor': { OUTLAY_PAYPAL_URL: tap.url } },
     command: (part) => commandFor(part, trial.without),
   });
   // The latest run's logs, for when it has found something.
@@ -98,11 +107,14 @@ export async function runTrial(servers: Servers, trial: Trial): Promise<TrialRes
   mkdirSync(LOGS, { recursive: true });
   writeFileSync(`${logs}.faults.log`, '');
   try {
+    tap.target = outlay.access.simulatorUrl;
+    await outlay.simulator.must('POST', '/_sim/settings', { payoutRefusalsPerMinute: TOLERATED_REFUSALS });
     if (trial.rounds > 0) await shortenApprovals(outlay);
     const admin = new Caller(
       outlay.replicasOf('gateway').map(({ url }) => outlay.admin.at(url)),
       new Random(`${trial.seed} gateways`),
     );
+    const outages = new Outages();
     return await drive(trial, {
       outlay,
       servers,
@@ -111,8 +123,10 @@ export async function runTrial(servers: Servers, trial: Trial): Promise<TrialRes
       topics: new KafkaTopics(servers.kafka.brokers),
       workload: new Workload(trial.seed, admin, outlay.simulator),
       random: new Random(`${trial.seed} faults`, trial.seed * trial.rounds),
-      turns: new Turns(),
-      record: { failovers: [], floods: [], hasLostMessages: false },
+      turns: new Turns(outages),
+      outages,
+      nodeOptions: trial.without && without(trial.without).join(' '),
+      record,
       log: (line) => appendFileSync(`${logs}.faults.log`, `${new Date().toISOString()} ${line}\n`),
     });
   } finally {
@@ -120,6 +134,7 @@ export async function runTrial(servers: Servers, trial: Trial): Promise<TrialRes
     // After a failure a fault may still be restarting the database, and that must not hide the failure.
     await outlay.stop().catch(() => undefined);
     proxy.close();
+    await tap.close();
   }
 }
 
@@ -152,15 +167,17 @@ async function drive(trial: Trial, context: FaultContext): Promise<TrialResult> 
   return {
     decisions: new Set(evidence.answers.map(({ id }) => id)).size,
     transfers: evidence.transfers.length,
-    batched: paidAmong(
-      evidence.events.flatMap(({ data }) =>
-        data.request?.requestId?.startsWith('batch-') ? data.paymentId : [],
-      ),
-    ),
+    batched: paidAmong(sharingCalls(evidence.sends)),
     underAp2: paidAmong(evidence.answers.flatMap(({ id, company }) => (company ? id : []))),
     escalated: evidence.events.filter(({ type }) => type === 'outlay.payment.escalated.v1').length,
     lost: lostDecisions(evidence).size,
     fired: schedule.fired,
     violations,
   };
+}
+
+/** The payments of one call arrive at one instant. */
+function sharingCalls(sends: readonly Send[]): string[] {
+  const arrivingAt = groupBy(sends, ({ atMs }) => String(atMs));
+  return sends.filter(({ atMs }) => arrivingAt(String(atMs)).length > 1).map(({ paymentId }) => paymentId);
 }

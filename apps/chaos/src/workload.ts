@@ -7,6 +7,7 @@ import type { Answered, Budget, Span } from './evidence.js';
 import { amountOf, Company, type Allowance, type Purchase } from './company.js';
 import { answerWaitingPayments } from './people.js';
 import { Random } from './random.js';
+import { Stops } from './stops.js';
 
 export interface Spender {
   readonly caller: Caller;
@@ -31,12 +32,14 @@ const SMALL: Purchase = { cents: 100, payee: 'bookshop' };
 const ACCOUNTS: Readonly<Record<string, string>> = {
   bookshop: 'shop@example.com',
   stationers: 'stationers@example.com',
+  closed: 'blocked@example.com',
 };
 
 /** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays, duplicates and revocations, on all rails. */
 export class Workload {
   readonly answers: Answered[] = [];
   readonly refusedKeys: Span[] = [];
+  readonly stops: Stops;
   allowed = 0;
   private readonly revoking = new Set<Budget>();
   private newcomers = 0;
@@ -50,6 +53,7 @@ export class Workload {
     private readonly simulator: Api,
   ) {
     this.company = new Company(admin);
+    this.stops = new Stops(admin);
   }
 
   /** Goes on until the faults are over and this many payments have been allowed. */
@@ -82,9 +86,9 @@ export class Workload {
   }
 
   /** One more agent, with a mandate of its own. */
-  async newSpender(kind: string): Promise<Spender> {
+  async newSpender(kind: string, rolling?: Budget['rolling']): Promise<Spender> {
     const name = `${kind}-${this.newcomers++}`;
-    const { spenders } = await this.setUp(name, await this.newCaller(name), name);
+    const { spenders } = await this.setUp(name, await this.newCaller(name), name, undefined, rolling);
     return spenders[0] as Spender;
   }
 
@@ -93,12 +97,12 @@ export class Workload {
     const budget = budgets.at(-1) as Budget;
     if (this.revoking.has(budget)) return;
     this.revoking.add(budget);
-    const { status, span } = await this.admin.send('POST', `/v1/mandates/${budget.id}/revoke`);
-    if (status === 200) budget.revoked = span;
+    const { recall, span } = await this.stops.make('revoke', budget.id);
+    if (recall) budget.revoked = span;
   }
 
-  async proposeSmall(spender: Spender, key: string): Promise<Payment> {
-    return (await this.ask(spender, key, SMALL, 'send')).body;
+  async proposeSmall(spender: Spender, key: string, payee = SMALL.payee): Promise<Payment> {
+    return (await this.ask(spender, key, { ...SMALL, payee }, 'send')).body;
   }
 
   /** Not repeated, whatever the answer. Gives its HTTP status. */
@@ -135,6 +139,7 @@ export class Workload {
     caller: Caller,
     nonce: string,
     allowance?: Allowance,
+    rolling?: Budget['rolling'],
   ): Promise<{ captureId: string; spenders: Spender[] }> {
     const { id: captureId } = await this.simulator.must<{ id: string }>('POST', '/_sim/captures', {
       amount: '5000.00',
@@ -143,19 +148,23 @@ export class Workload {
     const payees = [
       { id: 'bookshop', name: 'Bookshop', rail: 'payout', account: ACCOUNTS.bookshop },
       { id: 'stationers', name: 'Stationers', rail: 'order', account: ACCOUNTS.stationers },
+      { id: 'closed', name: 'Closed', rail: 'payout', account: ACCOUNTS.closed },
       { id: 'customer', name: 'Customer', rail: 'refund', captures: [captureId] },
     ];
     const terms = officeTerms(agent, {
       nonce,
       payees,
       maxTotal: amountOf(TOTAL_CENTS),
+      ...(rolling && {
+        limits: [{ rolling: `PT${rolling.ms / 1_000}S`, maxAmount: amountOf(rolling.cents) }],
+      }),
       ...allowance?.terms,
       approvals: [...TIERS, ...(allowance?.terms.approvals ?? [])],
     });
     const made = await this.admin.send<Mandate>('POST', '/v1/mandates', terms);
     // A failover has lost its budget.
     if (allowance && made.status === 400) return { captureId, spenders: [] };
-    const root = { id: made.body.id, totalCents: TOTAL_CENTS };
+    const root = { id: made.body.id, totalCents: TOTAL_CENTS, rolling };
     const {
       status,
       body: task,

@@ -10,6 +10,7 @@ export * from './outlay/command.js';
 export * from './outlay/outlay.js';
 export * from './outlay/replica.js';
 export * from './outlay/separate.js';
+export * from './outlay/serve-all.js';
 export * from './outlay/start.js';
 export * from './paypal/openapi.js';
 export * from './paypal/tap.js';

@@ -8,10 +8,11 @@ import {
   type SeparateOutlay,
 } from '#testing';
 import type { Caller } from '../caller.js';
-import type { Failover, Flood } from '../evidence.js';
+import type { Aside, Failover, Flood, Send } from '../evidence.js';
 import type { Random } from '../random.js';
 import type { Workload } from '../workload.js';
 import type { DatabaseProxy } from './database-proxy.js';
+import type { Outages } from './outages.js';
 import type { Turns } from './turns.js';
 
 export interface Servers {
@@ -23,6 +24,8 @@ export interface Servers {
 export interface FaultRecord {
   readonly failovers: Failover[];
   readonly floods: Flood[];
+  readonly sends: Send[];
+  readonly asides: Aside[];
   hasLostMessages: boolean;
 }
 
@@ -35,6 +38,9 @@ export interface FaultContext {
   readonly workload: Workload;
   readonly random: Random;
   readonly turns: Turns;
+  readonly outages: Outages;
+  /** For a process that a fault starts: they remove the guard that the trial is without. */
+  readonly nodeOptions: string | undefined;
   readonly record: FaultRecord;
   readonly log: (line: string) => void;
 }

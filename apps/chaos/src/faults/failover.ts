@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SERVICES, type ServiceName } from '#contracts';
+import { SERVICES } from '#contracts';
 import { until, type Child, type SeparateOutlay } from '#testing';
 import type { Failover, LedgerEvent } from '../evidence.js';
 import { replicated, schemaOf, type Fault } from './context.js';
-import { recovered } from './recovery.js';
+import { recovered, stallPublishing } from './recovery.js';
 
 const DECISION_TOPICS = ['mandates', 'decisions.approved'];
 
@@ -14,9 +14,10 @@ const DECISION_TOPICS = ['mandates', 'decisions.approved'];
 export const failover: Fault = (context) => {
   const losesLeader = context.random.chance(30);
   return context.turns.take(['database', 'freeze', ...(losesLeader ? ['broker'] : [])], async () => {
-    const { outlay, topics, record, log } = context;
+    const { outlay, topics, workload, record, log } = context;
     const { postgres, kafka } = replicated(context.servers);
     await postgres.addReplica();
+    const doomed = await workload.newSpender('revoked');
     const names = DECISION_TOPICS.map((topic) => outlay.kafkaName(topic));
     const before = await Promise.all(names.map((name) => topics.ranges(name)));
     const window: Failover = { fromMs: performance.now(), toMs: Infinity, published: [] };
@@ -29,6 +30,8 @@ export const failover: Fault = (context) => {
     let lostLeader: Promise<Child> | undefined;
     if (losesLeader) lostLeader = kafka.killLeader(outlay.kafkaName('mandates'));
     else await stallPublishing(outlay, SERVICES);
+    // It must either survive, or not be answered as confirmed.
+    const revoking = workload.revoke(doomed);
     await sleep(2_000);
     const written = await countEvents(outlay);
     await postgres.promote();
@@ -37,24 +40,12 @@ export const failover: Fault = (context) => {
     log(`the promoted replica lacks ${forgotten} events${losesLeader ? ', and a leader was lost' : ''}`);
 
     await (await lostLeader)?.start();
-    await Promise.all([recovered(context), kafka.inSync()]);
+    await Promise.all([recovered(context), kafka.inSync(), revoking]);
     const messages = await Promise.all(names.map((name, at) => topics.readSince(name, before[at] ?? [])));
     window.published.push(...messages.flat().flatMap(subjectOf));
     return forgotten > 0;
   });
 };
-
-/** Takes the relays' leases. The replica never hears of that, so the stall ends with the primary. */
-async function stallPublishing(outlay: SeparateOutlay, services: readonly ServiceName[]): Promise<void> {
-  for (const service of services) {
-    await until(() =>
-      outlay.sql(
-        `INSERT INTO ${schemaOf(service)}.leases (name, holder, expires_at) VALUES ('relay', gen_random_uuid(), 'infinity')
-         ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at`,
-      ),
-    );
-  }
-}
 
 async function countEvents(outlay: SeparateOutlay): Promise<number> {
   const counts = SERVICES.map((service) => `(SELECT count(*) FROM ${schemaOf(service)}.events)`);

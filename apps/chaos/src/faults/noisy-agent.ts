@@ -1,13 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Payment } from '#contracts';
-import { until } from '#testing';
 import type { Caller } from '../caller.js';
+import type { MadeStop } from '../stops.js';
 import type { Spender } from '../workload.js';
+import { isPaid } from './bystander.js';
 import type { Fault, FaultContext } from './context.js';
 
-/** A restore can keep the executor halted for minutes meanwhile, so this bounds starvation and says nothing of speed. */
-const GETS_THROUGH_MS = 420_000;
 const SHORTEST_MS = 4_000;
 const CONNECTIONS_EACH = 2;
 const BACK_OFF_MS = 400;
@@ -42,7 +40,7 @@ const WEBHOOK = { padding: 'x'.repeat(1_000_000) };
 export const noisyAgent: Fault = async (context) => {
   const { workload, record, turns, log } = context;
   // A failover may lose a key, or the lifting of the freeze.
-  return turns.take(['freeze'], async () => {
+  return turns.takeQuietly(['freeze'], async () => {
     const [noisy, bystander] = await Promise.all([
       workload.newSpender('noisy'),
       workload.newSpender('bystander'),
@@ -62,10 +60,11 @@ export const noisyAgent: Fault = async (context) => {
     );
     try {
       await sleep(SHORTEST_MS / 2);
-      const proposed: string[] = [];
-      const isPaid = await getsThrough(() => pay(context, bystander, proposed));
-      const isFrozen = await getsThrough(() => freeze(context, bystander));
-      record.floods.push({ isPaid, isFrozen });
+      record.floods.push({
+        by: 'noisy',
+        isPaid: await isPaid(context, bystander),
+        isFrozen: await freezes(context, bystander),
+      });
       await sleep(SHORTEST_MS / 2);
     } finally {
       isOver = true;
@@ -87,24 +86,13 @@ function noisesOf({ workload }: FaultContext, noisy: Spender): (() => Promise<nu
   ];
 }
 
-const getsThrough = (attempt: () => Promise<boolean>): Promise<boolean> =>
-  until(attempt, { timeoutMs: GETS_THROUGH_MS }).catch(() => false);
-
-/** PayPal may decline a payment, or a recovery may leave it to a person; the bystander then makes another. */
-async function pay({ workload }: FaultContext, bystander: Spender, proposed: string[]): Promise<boolean> {
-  const read = (id: string): Promise<Payment> => bystander.caller.body('GET', `/v1/payments/${id}?wait=1`);
-  const statuses = (await Promise.all(proposed.map(read))).map(({ status }) => status);
-  if (statuses.includes('paid')) return true;
-  if (!statuses.includes('approved'))
-    proposed.push((await workload.proposeSmall(bystander, randomUUID())).id);
-  return sleep(500, false);
-}
-
-async function freeze({ admin, workload }: FaultContext, bystander: Spender): Promise<boolean> {
-  try {
-    await admin.send('POST', '/v1/freeze', {});
+/** The freeze and a bystander's refusal must come in time. The lifting may wait. */
+async function freezes({ workload, outages }: FaultContext, bystander: Spender): Promise<boolean> {
+  let lift: MadeStop['lift'] | undefined;
+  const isFrozen = await outages.getsThrough(async () => {
+    lift ??= (await workload.stops.make('freeze', '')).lift;
     return (await workload.proposeSmall(bystander, randomUUID())).reason === 'frozen';
-  } finally {
-    await admin.send('POST', '/v1/unfreeze', {});
-  }
+  });
+  await outages.during(async () => lift?.('release'));
+  return isFrozen;
 }

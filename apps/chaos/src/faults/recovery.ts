@@ -30,6 +30,23 @@ export async function published(outlay: SeparateOutlay, service: ServiceName): P
   );
 }
 
+/** Takes the relays' leases. A stalled replica never hears of that, so the stall also ends with the primary. */
+export async function stallPublishing(
+  outlay: SeparateOutlay,
+  services: readonly ServiceName[],
+  seconds = 3_600,
+): Promise<void> {
+  for (const service of services) {
+    await until(() =>
+      outlay.sql(
+        `INSERT INTO ${schemaOf(service)}.leases (name, holder, expires_at) VALUES ('relay', gen_random_uuid(), now() + $1 * interval '1 second')
+         ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at`,
+        [seconds],
+      ),
+    );
+  }
+}
+
 /** A service halts if it finds a topic lost just after Postgres has restarted. The operator knows that nothing was restored. */
 export async function resumed({ outlay, log }: FaultContext): Promise<void> {
   const hasResumed = async (service: ServiceName): Promise<boolean> => {

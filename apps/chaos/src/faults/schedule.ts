@@ -3,6 +3,7 @@ import { until } from '#testing';
 import { BrokerFaults, REWINDABLE } from './broker-faults.js';
 import { PATIENCE, type Fault, type FaultContext } from './context.js';
 import { failover } from './failover.js';
+import { secondCopy, snapshot, snapshotAcrossRails, snapshotOfRefunds } from './lost-history.js';
 import { noisyAgent } from './noisy-agent.js';
 import {
   cutAfterCommit,
@@ -12,8 +13,10 @@ import {
   restartBroker,
   restartDatabase,
 } from './process-faults.js';
+import { refusedAgent } from './refused-agent.js';
 import { restore, restoreAfterLostTopics } from './restore.js';
-import { skewClock } from './skewed-clock.js';
+import { skewClock, smallSkews } from './skewed-clock.js';
+import { stop } from './stops.js';
 import { addPartitions, loseLeader, loseTopics, retention } from './topic-faults.js';
 
 export interface Plan {
@@ -44,6 +47,7 @@ const BASIC: Readonly<Record<string, Fault>> = {
   duplicate: (context) =>
     new BrokerFaults(context).duplicate(context.random.pick(['mandate-policy', 'payment-executor'])),
   poison: (context) => new BrokerFaults(context).poison(),
+  stop,
 };
 
 const PAYPAL_FAULTS = [
@@ -79,13 +83,31 @@ const LOSSES: Readonly<Record<string, Fault>> = {
   retention,
 };
 
+/** Each has a deployment of its own. They come first in a round, since they take a share of the machine. */
+const ASIDES: Readonly<Record<string, Fault>> = {
+  snapshot,
+  snapshot_of_refunds: snapshotOfRefunds,
+  snapshot_across_rails: snapshotAcrossRails,
+  second_copy: secondCopy,
+};
+
 const IN_ROUNDS: Readonly<Record<string, Fault>> = {
+  ...ASIDES,
   ...LOSSES,
   lose_leader: loseLeader,
   add_partitions: addPartitions,
   skew_clock: skewClock,
+  small_skews: smallSkews,
   noisy_agent: noisyAgent,
+  refused_agent: refusedAgent,
 };
+
+/** These hold up payments outside a turn too. */
+const OUTAGES = [
+  'cut_connections',
+  ...Object.keys(LOSSES).filter((kind) => kind !== 'failover'),
+  ...PAYPAL_FAULTS.filter((kind) => !kind.startsWith('webhook')),
+];
 
 export const ROUND_KINDS: readonly string[] = Object.keys(IN_ROUNDS);
 
@@ -111,9 +133,10 @@ export class Schedule {
         what: 'the first payments',
       });
     for (let round = 0; round < rounds; round++) {
+      await this.oneByOne(kinds.filter((kind) => kind in ASIDES));
       const losses = random.shuffled(kinds.filter((kind) => kind in LOSSES));
       const others = [
-        ...kinds.filter((kind) => !(kind in LOSSES)),
+        ...kinds.filter((kind) => !(kind in LOSSES || kind in ASIDES)),
         ...basic.filter((_kind, at) => at % rounds === round),
       ];
       await Promise.all([
@@ -138,7 +161,11 @@ export class Schedule {
     if (failure) throw failure;
   }
 
-  private async fire(kind: string): Promise<void> {
+  private fire(kind: string): Promise<void> {
+    return OUTAGES.includes(kind) ? this.context.outages.during(() => this.play(kind)) : this.play(kind);
+  }
+
+  private async play(kind: string): Promise<void> {
     const { outlay, log } = this.context;
     const fault = BASIC[kind] ?? IN_ROUNDS[kind];
     log(kind);

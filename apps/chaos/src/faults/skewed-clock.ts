@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICES } from '#contracts';
 import { until, type Replica } from '#testing';
@@ -25,6 +26,34 @@ export const skewClock: Fault = ({ outlay, random, turns, log }) => {
     return isReported;
   });
 };
+
+const SMALL_SKEWS_MS = [
+  ['mandate-policy', -25_000],
+  ['payment-executor', 25_000],
+  ['gateway', 3_000],
+] as const;
+/** Shorter than the skew of `mandate-policy`. */
+const ROLLING = { ms: 20_000, cents: 300 };
+
+/** Skews that raise no alert, on three services at once, while an agent presses against a rolling limit. */
+export const smallSkews: Fault = ({ outlay, workload, random, turns }) =>
+  turns.take(
+    SMALL_SKEWS_MS.map(([service]) => service),
+    async () => {
+      const skewed = SMALL_SKEWS_MS.map(([service, skewMs]) => ({
+        replica: random.pick(outlay.replicasOf(service)),
+        skewMs,
+      }));
+      await Promise.all(skewed.map(({ replica, skewMs }) => restartWith(replica, skewMs)));
+      const spender = await workload.newSpender('limited', ROLLING);
+      const verdicts: string[] = [];
+      while (verdicts.length < 12)
+        verdicts.push((await workload.proposeSmall(spender, randomUUID())).verdict);
+      await sleep(SKEWED_FOR_MS);
+      await Promise.all(skewed.map(({ replica }) => restartWith(replica, 0)));
+      return verdicts.includes('ALLOW');
+    },
+  );
 
 async function restartWith(replica: Replica, skewMs: number): Promise<void> {
   await replica.stop();

@@ -13,12 +13,23 @@ import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
 import { DecisionBatch } from '../../../mandate-policy/dist/decisions/decision-batch.js';
 import * as results from '../../../payment-executor/dist/rules/apply-result.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';
+import * as pauses from '../../../payment-executor/dist/rules/pauses.js';
 import * as restores from '../../../payment-executor/dist/rules/restores.js';
 import type { GuardName } from '../guards.js';
+import { HISTORY_REMOVALS } from './history.js';
 import { replace } from './replace.js';
+import { STOP_REMOVALS } from './stops.js';
 
 /** The compiler checks each against the services' own types, so a refactoring that outdates one fails the type check. */
 export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
+  ...HISTORY_REMOVALS,
+  ...STOP_REMOVALS,
+
+  /** One agent's refused payouts are halved and sent again at once. */
+  'refusal-pace'() {
+    replace(pauses, 'agentRefused', () => () => ({ until: 0 }));
+  },
+
   /** The budget is read before the lock is taken. */
   'reservation-lock'() {
     replace(DecisionBatch, 'decideAll', (decideAll) => (tx, services, asked) => {

@@ -8,9 +8,11 @@ import {
   findProgram,
   ForwardProxy,
   NetworkNamespace,
+  objectionsIn,
   PROJECT_ROOT,
   removeFolder,
   scratchFolder,
+  ServeAll,
   startHttpServer,
   TEST_POSTGRES,
   type HttpServer,
@@ -18,7 +20,6 @@ import {
 import { startMockAws, WORKLOAD_TOKEN, type MockAws } from './aws.fixture.js';
 import { certify, forHosts, LEAF } from './certificates.fixture.js';
 import { startIssuer, type Issuer } from './issuer.fixture.js';
-import { objectionsIn, ServeAll } from './serve-all.fixture.js';
 
 const ISSUER_HOST = 'http://cacerts.digicert.com';
 const CERTIFICATE_URL = 'https://api.sandbox.paypal.com/v1/notifications/certs/CERT-test';

@@ -8,13 +8,14 @@ import {
   findProgram,
   freePort,
   KafkaTopics,
+  objectionsIn,
+  ServeAll,
   startLocalKafka,
   TEST_POSTGRES,
   type LocalKafka,
 } from '#testing';
 import { certify, forHosts, LEAF } from './certificates.fixture.js';
 import { CLIENT_SECRET, startIssuer, type Issuer } from './issuer.fixture.js';
-import { objectionsIn, ServeAll } from './serve-all.fixture.js';
 
 const CODECS = { mandates: 'lz4', 'decisions.approved': 'zstd', payments: 'snappy', observations: 'gzip' };
 

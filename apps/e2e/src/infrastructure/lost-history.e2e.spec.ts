@@ -1,19 +1,13 @@
 import {
   Agent,
-  Api,
-  Child,
   describeWith,
-  environmentWith,
   eventually,
-  freePort,
-  OUTLAY_BIN,
   postgresProgram,
-  queryOnce,
   ReplicatedPostgres,
+  ServeAll,
   until,
 } from '#testing';
 import { Purchase } from '../paypal.fixture.js';
-import { ServeAll } from './serve-all.fixture.js';
 
 const SKEWED_CLOCK = new URL('../../../../libs/testing/dist/outlay/skewed-clock.js', import.meta.url).href;
 
@@ -43,19 +37,6 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
         }),
       );
 
-    /** A copy of the files has the same tables, so nothing in it shows that it is a copy. */
-    async function forgetting(work) {
-      const { name } = outlay.scratch;
-      await outlay.kill();
-      await until(() => queryOnce(postgres.url, `CREATE DATABASE snapshot TEMPLATE ${name}`));
-      await outlay.start();
-      await work();
-      await outlay.kill();
-      await queryOnce(postgres.url, `DROP DATABASE ${name} WITH (FORCE)`);
-      await queryOnce(postgres.url, `ALTER DATABASE snapshot RENAME TO ${name}`);
-      await outlay.start();
-    }
-
     async function liftAndPay() {
       await outlay.admin.must('POST', '/v1/unfreeze', {});
       await (await Purchase.make(outlay, 'payout')).reaches('paid');
@@ -70,7 +51,7 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
       async (lostRail, nextRail, _by, lagSeconds) => {
         await listLag(lagSeconds);
         const lost = await Purchase.prepare(outlay, lostRail);
-        await forgetting(async () => (await lost.propose()).reaches('paid'));
+        await outlay.forgetting(async () => (await lost.propose()).reaches('paid'));
         const before = await transfers();
         const next = await (
           nextRail === lostRail ? lost : await Purchase.prepare(outlay, nextRail)
@@ -115,32 +96,14 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
     it('halts the second of two copies to spend, where the old primary still takes writes', async () => {
       const agent = await outlay.newAgent({ maxPerPayment: '10.00', maxTotal: '11.00' });
       await postgres.addReplica();
-      const database = Object.assign(new URL(outlay.scratch.url), { port: String(await postgres.split()) });
-      const url = `http://127.0.0.1:${await freePort()}`;
-      const env = environmentWith({
-        ...outlay.settings,
-        OUTLAY_DATABASE_URL: database.href,
-        OUTLAY_PORT: new URL(url).port,
-      });
-      const copy = new Child(
-        process.execPath,
-        [OUTLAY_BIN, 'serve', 'all'],
-        { env },
-        async () => (await new Api(url).get('/readyz')).status === 200,
+      const url = await outlay.startCopy(await postgres.split());
+      expect((await agent.pay('10.00', {}, { wait: 60 })).body.status).toBe('paid');
+      const retrying = new Agent(agent.api.at(url), agent.mandate);
+      await eventually(async () =>
+        expect((await retrying.pay('10.00', {}, { key: 'again' })).status).toBe(201),
       );
-      try {
-        await copy.start();
-        expect((await agent.pay('10.00', {}, { wait: 60 })).body.status).toBe('paid');
-        await eventually(async () =>
-          expect(
-            (await new Agent(agent.api.at(url), agent.mandate).pay('10.00', {}, { key: 'again' })).status,
-          ).toBe(201),
-        );
-        await expectFrozen(outlay.admin.at(url));
-        expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
-      } finally {
-        await copy.kill();
-      }
+      await expectFrozen(outlay.admin.at(url));
+      expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
     }, 120_000);
   },
 );

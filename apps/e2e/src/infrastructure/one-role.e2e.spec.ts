@@ -1,9 +1,16 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SERVICES } from '#contracts';
-import { describeWith, eventually, mustRun, postgresProgram, TEST_POSTGRES } from '#testing';
+import {
+  describeWith,
+  eventually,
+  mustRun,
+  objectionsIn,
+  postgresProgram,
+  ServeAll,
+  TEST_POSTGRES,
+} from '#testing';
 import { startMockAws, WORKLOAD_TOKEN, type MockAws } from './aws.fixture.js';
-import { objectionsIn, ServeAll } from './serve-all.fixture.js';
 
 const [pgDump = '', pgRestore = ''] = ['pg_dump', 'pg_restore'].map(postgresProgram);
 

@@ -3,20 +3,22 @@ import { SERVICES } from '#contracts';
 import {
   describeWith,
   eventually,
+  objectionsIn,
   PGBOUNCER,
   postgresProgram,
   PROJECT_ROOT,
   queryOnce,
   ReplicatedPostgres,
   runOutlay,
+  ServeAll,
   startPgBouncer,
   TEST_POSTGRES,
   until,
+  type Check,
   type PgBouncer,
   type Settings,
 } from '#testing';
 import { rolePasswordsIn, SESSION_MODE, TRANSACTION_MODE } from './pooling.fixture.js';
-import { objectionsIn, ServeAll, type Check } from './serve-all.fixture.js';
 
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
 const MODES = { session: SESSION_MODE, transaction: TRANSACTION_MODE };

@@ -5,11 +5,11 @@ import {
   postgresProgram,
   ReplicatedPostgres,
   SeparateOutlay,
+  ServeAll,
   startLocalKafka,
   until,
 } from '#testing';
 import { withApprovalsDelayed } from '../executor-gates.fixture.js';
-import { ServeAll } from '../infrastructure/serve-all.fixture.js';
 import { change, executorHasSeen, expectHonestLedger, hasBudget, payMany } from './stops.fixture.js';
 
 const SLOW_MS = 240_000;

@@ -128,7 +128,6 @@ async function advance(
         type: 'rail.paused',
         stream: EXECUTOR_STREAM,
         data,
-        time: new Date(now),
       })),
     ),
   ]);

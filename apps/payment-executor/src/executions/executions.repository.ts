@@ -11,7 +11,7 @@ import {
 } from '../rules/execution-state.js';
 import { PaymentExecution } from '../rules/payment-execution.js';
 import { readDirectives } from './directives.repository.js';
-import { applyHaltEvent, databaseTime } from './halts.repository.js';
+import { applyHaltEvent } from './halts.repository.js';
 import { raiseNumbers } from './payout-state.repository.js';
 
 const STREAM_PREFIX = 'payment/';
@@ -88,11 +88,9 @@ export async function updateExecutions<Result>(
 ): Promise<Result> {
   const paymentIds = approvals.map(({ paymentId }) => paymentId);
   const streams = await eventStore.lock(tx, paymentIds.map(streamOf));
-  // The database's clock, by which the deadline was set.
-  const [before, directives, time] = await Promise.all([
+  const [before, directives] = await Promise.all([
     readStates(tx, paymentIds),
     readDirectives(tx, paymentIds),
-    databaseTime(tx),
   ]);
   const executions = new Map<string, PaymentExecution>();
   const result = decide((approval) => {
@@ -101,7 +99,7 @@ export async function updateExecutions<Result>(
       new PaymentExecution(
         approval,
         before.get(approval.paymentId) ?? INITIAL_STATE,
-        time.getTime(),
+        streams.lockedAtMs,
         directives.get(approval.paymentId),
       );
     executions.set(approval.paymentId, execution);
@@ -111,7 +109,7 @@ export async function updateExecutions<Result>(
   for (const { approval, events, state } of executions.values()) {
     const { paymentId, rootId: key, eventId: causedBy, traceparent } = approval;
     for (const event of events)
-      streams.add({ ...event, stream: streamOf(paymentId), key, causedBy, traceparent, time });
+      streams.add({ ...event, stream: streamOf(paymentId), key, causedBy, traceparent });
     if (events.length > 0) changed.set(paymentId, state);
   }
   await streams.flush();

@@ -25,11 +25,6 @@ export async function openHalt(sql: Sql): Promise<string | undefined> {
   return row?.id;
 }
 
-export async function databaseTime(sql: Sql): Promise<Date> {
-  const [row] = await sql.query<{ now: Date }>('SELECT clock_timestamp() AS now');
-  return (row as { now: Date }).now;
-}
-
 /** Stops all sending. `evidence` says what PayPal has, as the start of a sentence. Gives the message, unless it had halted already. */
 export async function halt(
   tx: Transaction,
@@ -42,8 +37,6 @@ export async function halt(
     `${evidence}, and the database has no record of sending it. Either the database went back in time, or a second copy ` +
     'of this deployment is running. Budgets may show room that has been spent, and a retry may pay twice.';
   const data = { message, references: references.slice(0, LISTED) };
-  await eventStore.record(tx, [
-    { type: 'executor.halted', stream: EXECUTOR_STREAM, data, time: await databaseTime(tx) },
-  ]);
+  await eventStore.record(tx, [{ type: 'executor.halted', stream: EXECUTOR_STREAM, data }]);
   return message;
 }

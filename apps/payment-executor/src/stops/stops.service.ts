@@ -12,7 +12,7 @@ import { ASSERT_FIT, Database, EventStore, Keyring, type Sql, type Transaction }
 import { Problem } from '#service';
 import { DispatchWorker } from '../dispatch/dispatch.worker.js';
 import { forgetWaits, readDirectives, saveDirectives } from '../executions/directives.repository.js';
-import { databaseTime, EXECUTOR_STREAM, openHalt } from '../executions/halts.repository.js';
+import { EXECUTOR_STREAM, openHalt } from '../executions/halts.repository.js';
 import { wake } from '../executions/work.repository.js';
 import { batchPrefixOf } from '../rules/batch-ids.js';
 import { evolveDirective, type DirectiveEvent } from '../rules/directive.js';
@@ -136,8 +136,6 @@ export class StopsService {
     );
     if (row?.frozen_for !== (await openHalt(tx))) return;
     const data = { batchPrefix: batchPrefixOf(randomBytes(8).toString('hex')), by };
-    await this.eventStore.record(tx, [
-      { type: 'executor.resumed', stream: EXECUTOR_STREAM, causedBy, data, time: await databaseTime(tx) },
-    ]);
+    await this.eventStore.record(tx, [{ type: 'executor.resumed', stream: EXECUTOR_STREAM, causedBy, data }]);
   }
 }

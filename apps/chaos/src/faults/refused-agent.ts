@@ -1,0 +1,28 @@
+import { randomUUID } from 'node:crypto';
+import { isPaid } from './bystander.js';
+import type { Fault } from './context.js';
+
+const REFUSED_PAYOUTS = 150;
+const BYSTANDERS_PAYOUTS = 10;
+
+/** One agent proposes payouts that PayPal refuses without naming them. The simulator blocks an account that it refuses too often. */
+export const refusedAgent: Fault = async (context) => {
+  const { workload, record, log } = context;
+  const [refused, bystander] = await Promise.all([
+    workload.newSpender('refused'),
+    workload.newSpender('bystander'),
+  ]);
+  const proposals = [];
+  while (proposals.length < REFUSED_PAYOUTS)
+    proposals.push(
+      ...(await Promise.all(
+        Array.from({ length: 10 }, () => workload.proposeSmall(refused, randomUUID(), 'closed')),
+      )),
+    );
+  let paid = 0;
+  while (paid < BYSTANDERS_PAYOUTS && (await isPaid(context, bystander))) paid++;
+  record.floods.push({ by: 'refused', isPaid: paid === BYSTANDERS_PAYOUTS, isFrozen: true });
+  await workload.revoke(refused);
+  log(`the bystander of the refused agent was paid ${paid} times`);
+  return proposals.some(({ verdict }) => verdict === 'ALLOW');
+};
