@@ -8,6 +8,7 @@ import { VerdictRules1800000000014 } from './migrations/1800000000014-verdict-ru
 import { Accounting1800000000019 } from './migrations/1800000000019-accounting.js';
 import { ProposalDetails1801000001000 } from './migrations/1801000001000-proposal-details.js';
 import { StatementReview1801000002000 } from './migrations/1801000002000-statement-review.js';
+import { FirstTransferId1801000006000 } from './migrations/1801000006000-first-transfer-id.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
@@ -26,6 +27,7 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     Accounting1800000000019,
     ProposalDetails1801000001000,
     StatementReview1801000002000,
+    FirstTransferId1801000006000,
   ],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],
   appendOnlyTables: ['closed_reports'],

@@ -18,6 +18,7 @@ import {
   withdrawal,
 } from './candidate-findings.js';
 import { idsOf, withoutMisnamedIds } from './named-ids.js';
+import { underOneId } from './returned-ids.js';
 
 /** Payments and observations, closed under every link between them. */
 export interface MatchInput {
@@ -216,8 +217,9 @@ function mayBeOurs(transfer: Transfer, input: MatchInput): boolean {
 /** Everything that the records show now. The result does not depend on the order in which they came. */
 export function judge(input: MatchInput): Judgement {
   const result: Judgement = { candidates: [], matches: new Map(), undecided: [] };
-  const transfers = transfersIn(input.observations);
-  const { payments, misnamed } = withoutMisnamedIds(input.payments, transfers);
+  const records = underOneId(input);
+  const transfers = transfersIn(records.observations);
+  const { payments, misnamed } = withoutMisnamedIds(records.payments, transfers);
   const index = new TransferIndex(payments, transfers);
   for (const payment of payments) {
     if (payment.decision === 'approved') judgeApproved(payment, index.of(payment), input, result);

@@ -138,3 +138,49 @@ it('lets one transfer explain one of two payments that a person gave its id, in 
   for (const payments of [both, both.toReversed()])
     expect(kindsFor(payments, debit())).toEqual(['absent_at_paypal']);
 });
+
+describe('a payout that comes back under a new id', () => {
+  const hook = { source: 'webhook', paymentId: 'ours' } as const;
+  const back = { transactionId: 'NEW', kind: 'reversal', amount: '30.00', relatedId: 'DEBIT' } as const;
+  const RECORDS = [
+    debit({ ...hook, state: 'pending' }),
+    debit({ ...hook, transactionId: 'NEW', state: 'reversed' }),
+    debit({ state: 'pending', paymentId: 'ours' }),
+    debit({ state: 'reversed', paymentId: 'ours' }),
+    debit(back),
+    debit({ source: 'statement', state: 'pending' }),
+    debit({ source: 'statement', state: 'reversed' }),
+    debit({ ...back, source: 'statement', relatedId: null }),
+  ];
+  const returned = payment({ outcome: 'returned', itemId: 'ITEM', transferId: 'NEW' });
+
+  it.each([
+    ['pending', 'DEBIT'],
+    ['returned', 'DEBIT'],
+    ['returned', 'NEW'],
+  ] as const)('is no finding while it is %s as %s, whichever records have come', (outcome, transferId) => {
+    for (let chosen = 0; chosen < 2 ** RECORDS.length; chosen++) {
+      const records = RECORDS.filter((_, index) => chosen & (1 << index));
+      const fromWebhooks = records.flatMap((each) => (each.source === 'webhook' ? each.transactionId : []));
+      const ours = { ...returned, outcome, transferId, otherIds: ['DEBIT', ...fromWebhooks] };
+      expect({ records, kinds: kindsFor([ours], ...records) }).toEqual({ records, kinds: [] });
+    }
+  });
+
+  it('is known by the books alone, where the executor never had its first id', () => {
+    expect(kindsFor([returned], debit({ state: 'reversed', paymentId: 'ours' }))).toEqual([]);
+    expect(
+      kindsFor([returned], debit({ source: 'statement' }), debit({ ...back, source: 'statement' })),
+    ).toEqual([]);
+  });
+
+  it('explains no second debit, under its new id or with its reference', () => {
+    const ours = { ...returned, otherIds: ['DEBIT'] };
+    for (const second of [
+      debit({ transactionId: 'OTHER', paymentId: 'ours' }),
+      debit({ transactionId: 'OTHER', ...hook }),
+      debit({ transactionId: 'NEW', paymentId: 'ours' }),
+    ])
+      expect(kindsFor([ours], ...RECORDS.slice(0, 4), second)).toContain('out_of_register');
+  });
+});

@@ -5,7 +5,7 @@ import type { PaymentRecord, SourcedObservation } from './records.js';
 const PAYMENTS = `
   SELECT id, decision, ${epochMs('decided_at')} AS "decidedAt", amount, currency, rail, account, outcome,
     ${epochMs('paid_at')} AS "paidAt", transfer_id AS "transferId", item_id AS "itemId", is_resolved AS "isResolved",
-    is_escalated AS "isEscalated"
+    is_escalated AS "isEscalated", array_remove(ARRAY[first_transfer_id], NULL) AS "otherIds"
   FROM payments`;
 
 const observationsBy = (column: string): string => `
@@ -29,20 +29,45 @@ export async function readLinked(sql: Sql, subjects: readonly string[]): Promise
   let observations: SourcedObservation[] = [];
   for (let fresh = [...known]; fresh.length > 0;) {
     const found = await sql.query<PaymentRecord>(
-      `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)`,
+      `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)
+       UNION ALL ${PAYMENTS} WHERE first_transfer_id = ANY($1)`,
       [fresh],
     );
     const seen = await sql.query<SourcedObservation>(OBSERVATIONS, [fresh]);
     for (const payment of found) payments.set(payment.id, payment);
     observations = observations.concat(seen);
     const named = [
-      ...found.flatMap(({ id, transferId }) => [id, transferId]),
+      ...found.flatMap(({ id, transferId, otherIds = [] }) => [id, transferId, ...otherIds]),
       ...seen.flatMap(({ transactionId, paymentId, relatedId }) => [transactionId, paymentId, relatedId]),
     ];
     fresh = [...new Set(named)].filter((id) => id !== null).filter((id) => !known.has(id));
     for (const id of fresh) known.add(id);
   }
+  await addIdsFromWebhooks(sql, payments, observations);
   return { subjects: [...known], payments: [...payments.values()], observations };
+}
+
+/** A webhook under another transaction id is of the same payout if it names the same item. Few payments have one. */
+async function addIdsFromWebhooks(
+  sql: Sql,
+  payments: Map<string, PaymentRecord>,
+  observations: readonly SourcedObservation[],
+): Promise<void> {
+  const doubtful = observations.flatMap(({ source, kind, paymentId, transactionId }) => {
+    const payment = source === 'webhook' && kind === 'payment' && payments.get(paymentId ?? '');
+    return payment && payment.itemId !== null && payment.transferId !== transactionId ? payment.id : [];
+  });
+  if (doubtful.length === 0) return;
+  const rows = await sql.query<{ id: string; ids: string[] }>(
+    `SELECT payments.id, array_agg(DISTINCT transaction_id) AS ids
+     FROM payments JOIN webhooks ON payment_id = payments.id JOIN events ON stream = 'webhook:' || event_id
+     WHERE payments.id = ANY($1) AND message::jsonb #> '{event,data,references}' ? item_id GROUP BY 1`,
+    [doubtful],
+  );
+  for (const { id, ids } of rows) {
+    const payment = payments.get(id) as PaymentRecord;
+    payments.set(id, { ...payment, otherIds: [...(payment.otherIds ?? []), ...ids] });
+  }
 }
 
 /** Only a row of PayPal's books without a reference needs them. */

@@ -23,6 +23,8 @@ export interface PaymentRecord {
   /** PayPal's id for the payout, refund or capture, as PayPal gave it to the executor. */
   readonly transferId: string | null;
   readonly itemId: string | null;
+  /** Other ids that PayPal has given the same payout item: to the executor while it was pending, or in a webhook. */
+  readonly otherIds?: readonly string[];
   readonly isResolved: boolean;
   readonly isEscalated: boolean;
 }

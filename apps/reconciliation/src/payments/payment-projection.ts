@@ -78,6 +78,25 @@ async function storeOutcomes(tx: Sql, outcomes: readonly object[]): Promise<void
   );
 }
 
+/** The id under which a payout waited. It is kept whatever outcome comes later, or has come already. */
+async function storeFirstIds(tx: Sql, events: readonly ProjectedEvent[]): Promise<void> {
+  const waited = events.flatMap(({ type, data }) => {
+    if (type !== 'payment.outcome-recorded') return [];
+    const { status, paypalIds, resolution } = data.outcome;
+    const { payoutItemId, transactionId } = paypalIds;
+    return status === 'pending' && payoutItemId && transactionId && !resolution
+      ? { id: data.paymentId, transactionId }
+      : [];
+  });
+  if (waited.length === 0) return;
+  await tx.query(
+    `UPDATE payments SET first_transfer_id = given."transactionId"
+     FROM json_to_recordset($1) AS given (id text, "transactionId" text)
+     WHERE payments.id = given.id AND first_transfer_id IS NULL`,
+    [JSON.stringify(waited)],
+  );
+}
+
 async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void> {
   if (type === 'payment.escalated') {
     await tx.query(
@@ -98,6 +117,7 @@ async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void>
 export async function projectPayments(tx: Sql, events: readonly ProjectedEvent[]): Promise<void> {
   await storeDecisions(tx, events.flatMap(decisionIn));
   await storeOutcomes(tx, events.flatMap(outcomeIn));
+  await storeFirstIds(tx, events);
   for (const event of events) await storeRest(tx, event);
   const paidAt = new Map(
     events.map(({ data }) => [data.paymentId, 'paidAt' in data ? data.paidAt : undefined]),
