@@ -7,6 +7,7 @@ import { InForceService } from '../mandates/in-force.service.js';
 import { MandateRepository, rootOf, type MandateRecord } from '../mandates/mandate.repository.js';
 import { RuleInputs } from '../mandates/rule-inputs.js';
 import { readDecidedPayments } from '../payments/payment-view.js';
+import { lockRoots } from '../root-locks.js';
 import type { PolicySettings } from '../settings.js';
 import { SweepService } from '../stops/sweep.service.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
@@ -56,8 +57,9 @@ export class RenewalWorker extends PollingWorker {
     if (found.length === 0) return false;
     const ids = found.map(({ id }) => id);
     await this.database.transaction(async (tx) => {
-      await this.eventStore.lock(
+      await lockRoots(
         tx,
+        this.eventStore,
         found.map(({ stream }) => stream),
       );
       const judged = await this.judge(tx, ids);

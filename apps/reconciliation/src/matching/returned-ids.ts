@@ -38,7 +38,7 @@ export function underOneId({ payments, observations }: Records): Records {
     if (ids.every((id) => id === transferId)) return payment;
     const isBooked = (id: string): boolean =>
       observations.some((seen) => seen.transactionId === id && isBookedDebit(seen));
-    const debitId = [transferId, ...ids].find(isBooked) ?? told[0];
+    const debitId = [transferId, ...ids].find(isBooked) ?? told[0] ?? transferId;
     for (const id of told) renamed.set(id, debitId);
     return { ...payment, transferId: debitId };
   });
