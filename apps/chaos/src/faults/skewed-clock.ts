@@ -33,7 +33,7 @@ const SMALL_SKEWS_MS = [
   ['gateway', 3_000],
 ] as const;
 /** Shorter than the skew of `mandate-policy`. */
-const ROLLING = { ms: 20_000, cents: 300 };
+const ROLLING = { ms: 20_000, cents: 290 };
 
 /** Skews that raise no alert, on three services at once, while an agent presses against a rolling limit. */
 export const smallSkews: Fault = ({ outlay, workload, random, turns }) =>
