@@ -3,7 +3,8 @@ import { isPaid } from './bystander.js';
 import type { Fault } from './context.js';
 
 const REFUSED_PAYOUTS = 150;
-const BYSTANDERS_PAYOUTS = 10;
+/** Long enough for refusals at the full pace of payouts to get the account blocked. */
+const WATCHED_MS = 20_000;
 
 /** One agent proposes payouts that PayPal refuses without naming them. The simulator blocks an account that it refuses too often. */
 export const refusedAgent: Fault = async (context) => {
@@ -19,9 +20,14 @@ export const refusedAgent: Fault = async (context) => {
         Array.from({ length: 10 }, () => workload.proposeSmall(refused, randomUUID(), 'closed')),
       )),
     );
-  let paid = 0;
-  while (paid < BYSTANDERS_PAYOUTS && (await isPaid(context, bystander))) paid++;
-  record.floods.push({ by: 'refused', isPaid: paid === BYSTANDERS_PAYOUTS, isFrozen: true });
+  let [paid, isOnTime] = [0, true];
+  for (
+    const end = performance.now() + WATCHED_MS;
+    isOnTime && performance.now() < end;
+    paid += Number(isOnTime)
+  )
+    isOnTime = await isPaid(context, bystander);
+  record.floods.push({ by: 'refused', isPaid: isOnTime, isFrozen: true });
   await workload.revoke(refused);
   log(`the bystander of the refused agent was paid ${paid} times`);
   return proposals.some(({ verdict }) => verdict === 'ALLOW');
