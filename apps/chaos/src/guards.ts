@@ -4,7 +4,7 @@ export interface Guard {
   /** The promise that must break without it. */
   readonly keeps: number;
   readonly service: ServiceName;
-  /** The kind of fault that it guards against, if the basic ones do not include it. */
+  /** The kind of fault that it guards against, if not the basic ones together. */
   readonly against?: string;
   /** For every service, where the guard is the only defence under these alone. */
   readonly settings?: Readonly<Record<string, string>>;
@@ -26,8 +26,8 @@ const BY_NAME = {
     settings: { OUTLAY_KAFKA_PARTITIONS: '1' },
   },
   'hole-detection': { keeps: 4, service: 'ledger', against: 'retention' },
-  'obeying-stops': { keeps: 10, service: 'payment-executor' },
-  'sending-permit': { keeps: 10, service: 'payment-executor' },
+  'obeying-stops': { keeps: 10, service: 'payment-executor', against: 'stop' },
+  'sending-permit': { keeps: 10, service: 'payment-executor', against: 'stop' },
   'durable-stops': { keeps: 10, service: 'mandate-policy', against: 'failover' },
   'batch-numbers': { keeps: 2, service: 'payment-executor', against: 'snapshot' },
   'batch-numbers-of-a-copy': { keeps: 2, service: 'payment-executor', against: 'second_copy' },
