@@ -17,7 +17,7 @@ async function callTool(api, name, input) {
   return (await api.must('POST', '/mcp?tools=compact', call)).result;
 }
 
-it('stops a suspended account under a mandate that lists it by another id, and lists what may still reach it', async () => {
+it('stops a suspended account under a mandate that lists it by another id, and ends what has not reached it', async () => {
   const { payeeId, name, approver } = await suppliedAgent(outlay);
   const details = supplier(payeeId, [name]);
   const alias = { ...details, id: 'alias', name: unique('Alias'), account: details.account.toUpperCase() };
@@ -27,9 +27,13 @@ it('stops a suspended account under a mandate that lists it by another id, and l
   ];
   const [held, open] = [(await agent.pay('11.00')).body, (await shopper.pay('1.00')).body];
 
-  expect((await outlay.admin.must('POST', `/v1/payees/${payeeId}/suspend`)).inFlight).toMatchObject([
-    { id: open.id },
-  ]);
+  expect((await outlay.admin.must('POST', `/v1/payees/${payeeId}/suspend`)).recall).toMatchObject({
+    confirmed: true,
+    count: 1,
+  });
+  expect((await outlay.admin.must('GET', `/v1/payments/${open.id}?wait=20`)).stop).toMatchObject({
+    cause: 'suspension',
+  });
   expect(await output('payee', 'suspend', payeeId)).toContain(`No mandate pays ${details.account}`);
   expect(await answerTo(agent.pay('2.00'))).toBe('suspended');
   expect((await approver.post(`/v1/payments/${held.id}/approve`)).status).toBe(409);
