@@ -205,7 +205,7 @@ describeIn('postgres')('a stop', () => {
       expect((await (await outlay.keyFor('auditor')).post(path)).status).toBe(403);
       for (const caller of callers) {
         const cancel = `/v1/payments/${payments.pop().id}/cancel`;
-        for (const _time of [1, 2])
+        for (let times = 0; times < 2; times++)
           expect(await caller.post(cancel, { note: 'Wrong size' })).toMatchObject({
             status: 200,
             body: { status: 'failed', stop: { cause: 'cancellation' } },
