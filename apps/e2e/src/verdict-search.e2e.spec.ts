@@ -32,6 +32,8 @@ async function verdictOn(period: Record<string, string>) {
 
 /** PayPal pays, the reply is lost, and no repeat gets through before a person settles it. */
 async function lostAndResolved(outcome: string): Promise<[Purchase, Transfer]> {
+  // An earlier lost payout has taken the next batch number, and the faults below must not be spent on finding that out.
+  await (await Purchase.make(outlay, 'payout')).reaches('paid');
   await sim('faults', { fault: 'webhook_lost' });
   await sim('faults', { fault: 'error_after_commit' });
   await sim('faults', { fault: 'error_before_commit', times: 1_000 });

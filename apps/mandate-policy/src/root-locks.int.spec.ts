@@ -10,6 +10,17 @@ describeIn('postgres')('work under several mandates', () => {
   });
   afterAll(() => policy?.stop());
 
+  it('is told of a timeout by the statements that were sent behind it too', async () => {
+    const failures = policy.database.transaction(async (tx) => {
+      const sent = ['SET LOCAL statement_timeout = 1', 'SELECT pg_sleep(1)', 'SELECT'].map((text) =>
+        tx.query(text),
+      );
+      await Promise.allSettled(sent);
+      await sent[2];
+    });
+    await expect(failures).rejects.toMatchObject({ code: '57014' });
+  });
+
   it('holds none of them while it waits for one, and then all', async () => {
     const { database } = policy;
     const eventStore = policy.replica.get(EventStore);

@@ -41,15 +41,19 @@ export function handOver(execution: PaymentExecution, reason: string): Next {
   return STOP;
 }
 
+/** A repeat could be the first call to arrive. Another batch under its key may yet show what became of it. */
+function withhold(execution: PaymentExecution, reason: string): Next {
+  execution.escalate(
+    `It may have been sent before it was stopped, and is not repeated. ${reason} Look for ${execution.approval.paymentId} in the PayPal account.`,
+  );
+  return UNTIL_TOLD;
+}
+
 /** What a payment does in place of an attempt that a stop forbids. It does not expire meanwhile. */
 function whileStopped(execution: PaymentExecution, conditions: Conditions): Next | undefined {
   const { ending, isWaiting } = execution.directive;
-  // A repeat could be the first to arrive. Another batch under its key may yet show that it never did.
-  if (ending)
-    execution.escalate(
-      `It may have been sent before it was stopped, and is not repeated. ${ending.message} Look for ${execution.approval.paymentId} in the PayPal account.`,
-    );
-  if (ending || isWaiting || conditions.isStopped) return UNTIL_TOLD;
+  if (ending) return withhold(execution, ending.message);
+  if (isWaiting || conditions.isStopped) return UNTIL_TOLD;
   return conditions.hasPermit ? undefined : UNTIL_PERMITTED;
 }
 
@@ -60,11 +64,17 @@ function isPastRetention({ state, approval, now }: PaymentExecution, operation: 
   return now > keyUsedAt + KEY_RETENTION_MS[operation] * SAFE_SHARE_OF_RETENTION;
 }
 
-/** An unanswered attempt is repeated past its deadline too, since nothing else finds out what became of it. */
+/**
+ * An unanswered attempt is repeated past its deadline too, since nothing else finds out what became of it. After a stop
+ * the repeat needs a renewal, as it could be the first call to arrive.
+ */
 function pastDeadline(execution: PaymentExecution, operation: Operation): Next | undefined {
   const { state, directive, approval } = execution;
-  if (state.openAttempts.length > 0 && !state.wasDeclined) return undefined;
-  if (operation !== 'capture' && (directive.isRenewable ?? approval.wasHeld)) return UNTIL_TOLD;
+  const canRenew = operation !== 'capture';
+  const isUnanswered = state.openAttempts.length > 0 && !state.wasDeclined;
+  if (isUnanswered && !(canRenew && directive.wasReleased)) return undefined;
+  if (canRenew && (directive.isRenewable ?? approval.wasHeld)) return UNTIL_TOLD;
+  if (isUnanswered) return withhold(execution, directive.lapse ?? '');
   if (!isInDoubt(state)) {
     const causes = ['Its deadline passed before PayPal took it.', directive.lapse, state.lastRefusal];
     return expire(execution, causes.filter(Boolean).join(' '));

@@ -10,6 +10,8 @@ export interface Directive {
   readonly isWaiting?: boolean;
   /** `mandate-policy` will renew it or let it lapse, so its deadline alone does not end it. */
   readonly isRenewable?: boolean;
+  /** It waited for a stop, during which its mandate may have changed. */
+  readonly wasReleased?: boolean;
   /** In place of the approval's, in epoch milliseconds. */
   readonly deadline?: number;
   /** Why it is not renewed again. */
@@ -24,7 +26,7 @@ export function evolveDirective(directive: Directive, { type, data }: DirectiveE
       return effect === 'end' ? { ending: { cause, message, by } } : { ...directive, isWaiting: true };
     }
     case 'sending.released':
-      return { deadline: directive.deadline, isRenewable: true };
+      return { deadline: directive.deadline, isRenewable: true, wasReleased: true };
     case 'sending.renewed':
       return { ...directive, isRenewable: true, deadline: Date.parse(data.deadline), lapse: undefined };
     case 'sending.lapsed':

@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { DataSource, type DataSourceOptions } from 'typeorm';
-import { isConflict, isDiskFull } from './failures.js';
+import { isAborted, isConflict, isDiskFull } from './failures.js';
 
 export interface Sql {
   query<Row = Record<string, unknown>>(text: string, parameters?: readonly unknown[]): Promise<Row[]>;
@@ -112,6 +112,7 @@ export class Database implements Sql {
     const actions: (() => void)[] = [];
     let isOpen = true;
     let result: Result;
+    let failure: unknown;
     let committing: Promise<void> | undefined;
     const commit = (): Promise<void> => {
       isOpen = false;
@@ -126,7 +127,12 @@ export class Database implements Sql {
         // When one of several parallel steps fails, the others must not write after the rollback.
         query: (text, parameters) =>
           isOpen
-            ? run(client, text, parameters, prepares ? statementName(text) : undefined)
+            ? run(client, text, parameters, prepares ? statementName(text) : undefined).catch(
+                (error: unknown) => {
+                  // Statements that were sent behind a failed one report its failure, whichever is awaited first.
+                  throw isAborted(error) && failure ? failure : (failure = error);
+                },
+              )
             : Promise.reject(new Error('The transaction has ended')),
         afterCommit: (action) => actions.push(action),
         commit,

@@ -13,6 +13,9 @@ export const isConflict = (error: unknown): boolean => isDeadlock(error) || sqlS
 /** `statement_timeout` or `lock_timeout` has passed. */
 export const isTimeout = (error: unknown): boolean => /^(57014|55P03)$/.test(sqlStateOf(error) ?? '');
 
+/** An earlier statement of the transaction has failed. */
+export const isAborted = (error: unknown): boolean => sqlStateOf(error) === '25P02';
+
 export const isUniqueViolation = (error: unknown): boolean => sqlStateOf(error) === '23505';
 
 /** Raised by `assert_fit()` while the database may be, or is known to be, a restored backup. */
