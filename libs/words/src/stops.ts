@@ -11,7 +11,11 @@ export const describeWaiting = (waiting: PaymentSum): string =>
 
 export function describeLifted(lifted: Lifted): string {
   const verb = lifted.waiting === 'drop' ? 'dropped' : 'released';
-  return lifted.count === 0
-    ? `No payment was ${verb}.`
-    : `${describeSum(lifted)} ${lifted.count === 1 ? 'was' : 'were'} ${verb}.`;
+  const done =
+    lifted.count === 0
+      ? `No payment was ${verb}.`
+      : `${describeSum(lifted)} ${lifted.count === 1 ? 'was' : 'were'} ${verb}.`;
+  return lifted.waiting === 'drop' && lifted.unknownCount > 0
+    ? `${done} PayPal may already have ${counted(lifted.unknownCount, 'other payment')}, which a person must settle.`
+    : done;
 }

@@ -11,6 +11,7 @@ import * as restoreStatus from '../../../../libs/eventing/dist/restore/restore-s
 import * as signature from '../../../../libs/signing/dist/signature.js';
 import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
 import { DecisionBatch } from '../../../mandate-policy/dist/decisions/decision-batch.js';
+import * as work from '../../../payment-executor/dist/executions/work.repository.js';
 import * as results from '../../../payment-executor/dist/rules/apply-result.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';
 import * as pauses from '../../../payment-executor/dist/rules/pauses.js';
@@ -71,9 +72,16 @@ export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
     );
   },
 
-  /** A payout that may have been sent joins whichever batch is next, and is sent under that batch's key. */
+  /** A payout that may have been sent is sent again under a new key. */
   'batch-membership'() {
-    replace(batches, 'boundKeyOf', () => () => undefined);
+    replace(
+      batches,
+      'boundKeyOf',
+      () =>
+        ({ state }) =>
+          state.openAttempts.length > 0 ? `batch-${randomUUID()}` : undefined,
+    );
+    replace(work, 'lockBatchMembers', () => () => Promise.resolve([]));
   },
 
   'unknown-reservations'() {

@@ -83,7 +83,7 @@ export function addMandate(program: Command): void {
         options,
         resumed,
         `${id} is ${resumed.status}.`,
-        resumed.lifted.count > 0 ? describeLifted(resumed.lifted) : [],
+        resumed.lifted.count + resumed.lifted.unknownCount > 0 ? describeLifted(resumed.lifted) : [],
       );
     });
 }

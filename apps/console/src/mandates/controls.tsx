@@ -30,7 +30,7 @@ export function Controls({ mandate }: { mandate: Mandate }): ReactNode {
   const resume = async (body: LiftBody): Promise<Receipt> => {
     const { status: now, lifted } = await post(API.mandates.resume({ id, body }));
     const title = `You resumed ${name}`;
-    const detail = lifted.count > 0 ? describeLifted(lifted) : '';
+    const detail = lifted.count + lifted.unknownCount > 0 ? describeLifted(lifted) : '';
     return now === 'active'
       ? { title, detail }
       : {

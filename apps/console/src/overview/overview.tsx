@@ -126,7 +126,10 @@ function FreezeSwitch({ frozen }: Pick<Freeze, 'frozen'>): ReactNode {
         source={API.freeze.read()}
         lift={async (body) => {
           const { lifted } = await post(API.freeze.unfreeze({ body }));
-          return { title: 'You lifted the freeze', detail: lifted.count > 0 && describeLifted(lifted) };
+          return {
+            title: 'You lifted the freeze',
+            detail: lifted.count + lifted.unknownCount > 0 && describeLifted(lifted),
+          };
         }}
       />
     </DialogButton>

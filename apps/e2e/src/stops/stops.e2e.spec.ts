@@ -99,7 +99,7 @@ describeIn('postgres')('a stop', () => {
       expect(await purchase.books()).toEqual(reservedWith(0, purchase.rail));
       expect(await purchase.read()).toMatchObject({ status: 'approved', references: [] });
       const { lifted } = await change(outlay, purchase.agent, 'resume', { waiting });
-      expect(lifted).toEqual({ waiting, ...euros(1, '30.00') });
+      expect(lifted).toEqual({ waiting, ...euros(1, '30.00'), unknownCount: 0 });
       if (waiting === 'release') await purchase.approveAsPayer();
       await purchase.reaches(waiting === 'release' ? 'paid' : 'failed');
       expect(await purchase.books()).toEqual(waiting === 'release' ? PAID_ONCE : NEVER_PAID);

@@ -14,6 +14,7 @@ import {
 import { bundleOf, isTextOf } from '#ledger-proofs';
 import { CallerOf, Problem, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
+import { withoutOthersPayments } from './own-records.js';
 
 const NO_TEXT: PaymentText = { reasoning: null, evidence: [], salt: null, erased: false };
 
@@ -43,7 +44,7 @@ export class TraceController {
     const hadText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash ?? decision?.ap2);
     const isAtHand = known !== undefined && !text.erased && (text.salt !== null || !hadText);
     return {
-      ...trace,
+      ...(caller.role === 'agent' ? withoutOthersPayments(trace) : trace),
       ...text,
       reference: given,
       similar: payment?.similar,

@@ -65,7 +65,8 @@ function stopped({ status }: Payment, { effect, cause, by }: PaymentStop): strin
     effect === 'wait'
       ? `It waits because ${STOPS[cause]}, and a person will release or drop it.`
       : `It was stopped because ${STOPS[cause]}, and nothing more is sent for it.`;
-  const sofar = status === 'unknown' ? 'The money may have moved.' : 'It is approved and not paid.';
+  const sofar =
+    status === 'unknown' ? 'The money may have moved.' : 'It is approved, and not known to be paid.';
   return `${sofar} ${next} ${DO_NOT_REPEAT}; follow its status.`;
 }
 

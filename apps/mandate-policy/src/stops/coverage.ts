@@ -1,6 +1,8 @@
 import type { CoveredPayment, StopSubject } from '#contracts';
-import type { Sql } from '#eventing';
+import { hasEventType, type Sql } from '#eventing';
 import { IN_FLIGHT_STATUSES } from '../budgets/payment-row.js';
+import { payeeStream } from '../directory/payee-state.js';
+import { DEPLOYMENT_STREAM } from '../streams.js';
 import { EFFECT, EVERY_PAYMENT, STOPPABLE } from './scopes.js';
 import { STOPS } from './stopping.js';
 
@@ -14,6 +16,10 @@ const IN_FORCE: Readonly<Record<StopSubject['cause'], string>> = {
   key_revocation: 'revoked_keys WHERE revoked_key_id = $1',
   ap2_revocation: 'ap2_revocations WHERE open_id = $1',
 };
+
+/** For a row of `stops`. A payee can be suspended more than once. */
+const OF_LAST_SUSPENSION = `(SELECT seq FROM events WHERE stream = '${DEPLOYMENT_STREAM}' AND events.position = stops.position) > (
+  SELECT max(seq) FROM events WHERE stream = '${payeeStream('')}' || subject AND ${hasEventType('payee.suspended')})`;
 
 export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<boolean> {
   return (await sql.query(`SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id])).length > 0;
@@ -34,6 +40,7 @@ export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<Cover
        LATERAL (SELECT payment_id FROM sending WHERE stop_position = position AND effect = 'end' OFFSET 0) AS ended,
        LATERAL (SELECT id, cents, currency, status, outcome FROM payments WHERE id = payment_id OFFSET 0) AS payment
      WHERE subject = $${values.length + 1} AND cause = $${values.length + 2} AND status = 'failed' AND outcome->'stop' IS NOT NULL
+       AND (cause <> 'suspension' OR ${OF_LAST_SUSPENSION})
      ORDER BY id DESC`,
     [...values, id, cause],
   );

@@ -80,7 +80,12 @@ export function stopPayments(
   return stopScope(tx, eventStore, scope(subject), { ...stop, cause, subject, by });
 }
 
-export const nothingLifted = (waiting: Lift = 'release'): Lifted => ({ waiting, count: 0, totals: [] });
+export const nothingLifted = (waiting: Lift = 'release'): Lifted => ({
+  waiting,
+  count: 0,
+  totals: [],
+  unknownCount: 0,
+});
 
 /** For a mandate, call it once that is resumed. For the freeze, before it is lifted: the executor must not run ahead of these. */
 export async function liftPayments(
@@ -93,7 +98,10 @@ export async function liftPayments(
   await eventStore.lock(tx, [DEPLOYMENT_STREAM]);
   const isFree = `${STOPPABLE} AND ${EFFECT} <> 'end' AND NOT ${IS_PAUSED}`;
   const lifted = narrowed(scope, waiting === 'drop' ? changedBy('end') : isFree);
-  const sum = await sumOf(tx, lifted);
+  const [sum, unknown] = await Promise.all([
+    sumOf(tx, waiting === 'drop' ? narrowed(lifted, `status <> 'unknown'`) : lifted),
+    sumOf(tx, narrowed(lifted, `status = 'unknown'`)),
+  ]);
   const message = `It was dropped when ${mandateId ? 'its mandate was resumed' : 'the freeze was lifted'}.`;
   await recordFor(tx, eventStore, lifted, (paymentIds) =>
     waiting === 'drop'
@@ -103,5 +111,5 @@ export async function liftPayments(
         }
       : { type: 'sending.released', data: { paymentIds, by } },
   );
-  return { waiting, ...sum };
+  return { waiting, ...sum, unknownCount: unknown.count };
 }

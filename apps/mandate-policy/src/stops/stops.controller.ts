@@ -40,7 +40,7 @@ export class StopsController {
     return { doubt: (await awaitDurability({ ...this.store, database }, isThere, PERMIT_MS / 5)) ?? null };
   }
 
-  /** Agents can revoke their own tasks, and so could fill the reserved connections with other stops. */
+  /** Many other stops at once must not fill the connections that are reserved for the freeze. */
   private databaseFor({ cause }: StopSubject): Database {
     return cause === 'freeze' ? this.store.database.reserved : this.store.database;
   }

@@ -103,6 +103,15 @@ export async function lockEndings(sql: Sql, limit: number, except: readonly stri
   return rows.map(({ approval }) => approval);
 }
 
+/** Locks those of the payments for which a call is under way. */
+export async function lockLeased(sql: Sql, paymentIds: readonly string[]): Promise<Approval[]> {
+  const rows = await sql.query<{ approval: Approval }>(
+    'SELECT approval FROM work WHERE claim IS NOT NULL AND payment_id = ANY($1) ORDER BY payment_id FOR UPDATE',
+    [paymentIds],
+  );
+  return rows.map(({ approval }) => approval);
+}
+
 /** Makes these payments due, or all that PayPal has not taken yet. */
 export async function wake(sql: Sql, which: readonly string[] | 'all'): Promise<void> {
   const isChosen =

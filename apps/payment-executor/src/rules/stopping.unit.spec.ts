@@ -72,6 +72,24 @@ it.each([
     () => held().told({ isRenewable: false, lapse: 'No more.' }).due(HOUR),
     'expired, then stop',
   ],
+  [
+    'a released one that is unknown and late',
+    () => unknown().told({ isRenewable: true, wasReleased: true }).due(HOUR),
+    'unknown escalated, then wait',
+  ],
+  [
+    'the same once it has lapsed',
+    () => unknown().told({ isRenewable: false, wasReleased: true }).due(HOUR),
+    'unknown escalated, then wait',
+  ],
+  [
+    'the same once it is renewed',
+    () =>
+      unknown()
+        .told({ isRenewable: true, wasReleased: true, deadline: new Life().now + DAY })
+        .due(HOUR),
+    'unknown escalated, then send',
+  ],
 ])('%s', (_title, life, state) => {
   expect(life().state).toBe(state);
 });

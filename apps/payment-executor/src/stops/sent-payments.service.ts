@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { isFreed, timeOfId, type PaymentStatus, type SentPayments } from '#contracts';
-import { Database } from '#eventing';
-import { readStates } from '../executions/executions.repository.js';
+import { Database, EventStore } from '#eventing';
+import { readStates, updateExecutions } from '../executions/executions.repository.js';
 import { readRestores } from '../executions/payout-state.repository.js';
+import { lockLeased } from '../executions/work.repository.js';
 import { INITIAL_STATE, isInDoubt, statusOf, type ExecutionState } from '../rules/execution-state.js';
 import { lastRestoreOf } from '../rules/restores.js';
 
@@ -21,10 +22,14 @@ function statusAtPayPal(state: ExecutionState, wasRestored: boolean): PaymentSta
 /** Says what a stop came too late for. */
 @Injectable()
 export class SentPaymentsService {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+  ) {}
 
   async among(paymentIds: readonly string[]): Promise<SentPayments> {
     while (await this.mayYetSend(paymentIds)) await sleep(POLL_MS);
+    await this.noteUnanswered(paymentIds);
     const restoredAt = lastRestoreOf(await readRestores(this.database));
     const states = await readStates(this.database, paymentIds);
     const all = paymentIds.map((id) => ({ id, state: states.get(id) ?? INITIAL_STATE }));
@@ -35,6 +40,22 @@ export class SentPaymentsService {
       }),
       ended: all.filter(({ state }) => isFreed(statusOf(state)) && !state.wasStopped).map(({ id }) => id),
     };
+  }
+
+  /** Until its call times out such a payment would read as `approved`, and so as one that the stop has kept from PayPal. */
+  private noteUnanswered(paymentIds: readonly string[]): Promise<void> {
+    return this.database.transaction(async (tx) => {
+      const approvals = await lockLeased(tx, paymentIds);
+      if (approvals.length === 0) return;
+      await updateExecutions(tx, this.eventStore, approvals, (executionOf) => {
+        for (const execution of approvals.map(executionOf))
+          if (execution.state.openAttempts.length > 0)
+            execution.record({
+              status: 'unknown',
+              detail: 'A stop came while PayPal had not answered its call.',
+            });
+      });
+    });
   }
 
   /** Whether a call that was cleared before the last stop can still be written. That ends with the permit that it had. */

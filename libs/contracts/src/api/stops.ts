@@ -33,9 +33,12 @@ export type Recall = z.infer<typeof Recall>;
 export const LIFTS = ['release', 'drop'] as const;
 export type Lift = (typeof LIFTS)[number];
 
-export const Lifted = PaymentSum.extend({ waiting: z.enum(LIFTS) }).describe(
-  'The payments that were released or dropped. One that another pause holds is not released.',
-);
+export const Lifted = PaymentSum.extend({
+  waiting: z.enum(LIFTS),
+  unknownCount: z
+    .int()
+    .describe('Those that PayPal may already have. They cannot be dropped, and a drop does not count them.'),
+}).describe('The payments that were released or dropped. One that another pause holds is not released.');
 export type Lifted = z.infer<typeof Lifted>;
 
 export const PaymentStop = z.object({

@@ -125,9 +125,9 @@ export class Database implements Sql {
       await client.query(`BEGIN; ${settings}; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
       result = await work({
         // When one of several parallel steps fails, the others must not write after the rollback.
-        query: (text, parameters) =>
+        query: <Row>(text: string, parameters?: readonly unknown[]) =>
           isOpen
-            ? run(client, text, parameters, prepares ? statementName(text) : undefined).catch(
+            ? run<Row>(client, text, parameters, prepares ? statementName(text) : undefined).catch(
                 (error: unknown) => {
                   // Statements that were sent behind a failed one report its failure, whichever is awaited first.
                   throw isAborted(error) && failure ? failure : (failure = error);
