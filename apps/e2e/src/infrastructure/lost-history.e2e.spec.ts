@@ -3,11 +3,12 @@ import {
   describeWith,
   eventually,
   postgresProgram,
+  queryOnce,
   ReplicatedPostgres,
   ServeAll,
   until,
 } from '#testing';
-import { Purchase } from '../paypal.fixture.js';
+import { Purchase, reservedWith } from '../paypal.fixture.js';
 
 const SKEWED_CLOCK = new URL('../../../../libs/testing/dist/outlay/skewed-clock.js', import.meta.url).href;
 
@@ -45,7 +46,6 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
     it.each([
       ['payout', 'payout', 'its batch number', 600],
       ['refund', 'refund', "the refund's key", 600],
-      ['refund', 'payout', "PayPal's events", 0],
     ])(
       'after a snapshot that forgot a %s, halts before a %s, by %s',
       async (lostRail, nextRail, _by, lagSeconds) => {
@@ -65,6 +65,34 @@ describeWith({ pg_basebackup: postgresProgram('pg_basebackup') })(
       },
       120_000,
     );
+
+    it("frees no overdue refund that PayPal's events show as paid after a snapshot", async () => {
+      await listLag(0);
+      await outlay.simulator.must('POST', '/_sim/faults', { fault: 'rate_limit', times: 1_000 });
+      const lost = await Purchase.make(outlay, 'refund');
+      await until(
+        async () =>
+          (
+            await outlay.sql(
+              `SELECT FROM payment_executor.executions WHERE payment_id = $1 AND progress -> 'lastRefusal' IS NOT NULL AND progress ->> 'openAttempts' = '[]'`,
+              [lost.id],
+            )
+          ).length > 0,
+      );
+      await outlay.forgetting(async () => {
+        await outlay.simulator.must('DELETE', '/_sim/faults');
+        await lost.reaches('paid');
+        const snapshot = `${outlay.scratch.url}_old`;
+        await queryOnce(
+          snapshot,
+          `UPDATE payment_executor.work SET approval = jsonb_set(approval::jsonb, '{terms,deadline}', to_jsonb(now()))::json`,
+        );
+      });
+      await expectFrozen();
+      await lost.reaches('unknown');
+      expect(await lost.books()).toEqual(reservedWith(1, 'refund'));
+      await liftAndPay();
+    }, 120_000);
 
     it('pays nothing twice after a failover under a clock that is 25 seconds fast', async () => {
       await listLag(600);

@@ -1,6 +1,9 @@
 import { builtRelease, describeWith, needsRelease, TODAY } from '#testing';
 import { SLOW_MS } from './history.fixture.js';
 
+/** Each is in the changelog. Payouts go one call at a time, so a call takes more of them. */
+const NEW_DEFAULTS = { OUTLAY_PAYOUT_BATCH_ITEMS: '500' };
+
 const COMMANDS = `
   import { createProgram } from './apps/cli/dist/program.js';
   const linesOf = (command, path) => [
@@ -63,7 +66,11 @@ describeWith(needsRelease(2))("release 2's names", () => {
   it('of settings are kept with their defaults, and no new one is required', async () => {
     const [before, now] = [await settingsOf(release), await settingsOf(TODAY)];
     const required = (settings) => settings.filter(({ whenUnset }) => whenUnset === 'required');
-    expect(now).toEqual(expect.arrayContaining(before));
+    const expected = before.map((each) => ({
+      ...each,
+      whenUnset: NEW_DEFAULTS[each.name] ?? each.whenUnset,
+    }));
+    expect(now).toEqual(expect.arrayContaining(expected));
     expect(required(before)).toEqual(expect.arrayContaining(required(now)));
     expect(required(now).map(({ name }) => name)).toContain('OUTLAY_DEPLOYMENT');
   });

@@ -15,6 +15,7 @@ import { callPayPal, groupJobs, type JobGroup } from './call.js';
 import { CircuitBreaker } from './circuit-breaker.js';
 import { ClearanceService, STOPPED, type Clearance } from './clearance.service.js';
 import { resultOfJob, type FinishedCall } from './finished-calls.js';
+import { LostPaymentsService } from './lost-payments.service.js';
 import { processBatch } from './process-batch.js';
 
 const POLL_MS = 1_000;
@@ -42,6 +43,7 @@ export class DispatchWorker extends PollingWorker {
   private readonly calls = new Set<Promise<void>>();
   private readonly finished: FinishedCall[] = [];
   private readonly alarms = new Set<number>();
+  private comparedOn: string | undefined;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ExecutorSettings,
@@ -50,6 +52,7 @@ export class DispatchWorker extends PollingWorker {
     private readonly eventStore: EventStore,
     private readonly paypal: PayPalClient,
     private readonly clearances: ClearanceService,
+    private readonly lostPayments: LostPaymentsService,
     private readonly telemetry: ExecutorTelemetry,
   ) {
     super('Paying', POLL_MS);
@@ -77,6 +80,7 @@ export class DispatchWorker extends PollingWorker {
     const input = {
       finished,
       room,
+      comparedOn: this.comparedOn,
       // Not random, so that a database from before its first batch finds the same numbers.
       firstPrefix: batchPrefixOf(hash('sha256', `${deployment} ${signingKey.kid}`)),
       leased: [...this.leased.keys()],
@@ -85,9 +89,8 @@ export class DispatchWorker extends PollingWorker {
       pace: new Pace(this.settings.payoutCallsPerMinute),
       hasBroker: this.store.transport.isIndependent,
     };
-    const { jobs, executions, alerts, wasFull, shortestWaitMs, outbox } = await this.database.transaction(
-      (tx) => processBatch(tx, this.eventStore, input),
-    );
+    const { jobs, executions, alerts, wasFull, shortestWaitMs, outbox, mustCompare } =
+      await this.database.transaction((tx) => processBatch(tx, this.eventStore, input));
     for (const { approval } of this.finished.splice(0, finished.length).flatMap((call) => call.jobs))
       this.leased.delete(approval.paymentId);
     if (jobs.length > 0) this.breaker.noteCall(Date.now(), Math.random());
@@ -102,7 +105,9 @@ export class DispatchWorker extends PollingWorker {
     for (const reason of alerts) this.logger.error({ reason }, 'Payments wait for a person');
     this.telemetry.committed(executions);
     if (shortestWaitMs <= TIMED_WAIT_MS) this.wakeIn(shortestWaitMs);
-    return wasFull;
+    if (mustCompare === undefined || !(await this.lostPayments.look(mustCompare))) return wasFull;
+    this.comparedOn = mustCompare;
+    return true;
   }
 
   /** Many runs wait for the same free call, and share a timer. */

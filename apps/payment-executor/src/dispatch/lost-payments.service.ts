@@ -8,7 +8,7 @@ import { readStates } from '../executions/executions.repository.js';
 import { halt } from '../executions/halts.repository.js';
 import { lockSending } from '../executions/payout-state.repository.js';
 import { batchNumberOf } from '../rules/batch-ids.js';
-import { INITIAL_STATE } from '../rules/execution-state.js';
+import { INITIAL_STATE, isInDoubt, type ExecutionState } from '../rules/execution-state.js';
 import type { ExecutorSettings } from '../settings.js';
 
 const FRESH_MS = 30_000;
@@ -17,6 +17,12 @@ const PATIENCE_MS = 2_000;
 const PAGES = 3;
 /** For the lag of PayPal's list, and the difference between its clock and ours. */
 const OVERLAP = `interval '5 minutes'`;
+
+/** An attempt that was refused or put off explains nothing that PayPal lists. */
+const mayBeAtPayPal = (state: ExecutionState): boolean =>
+  isInDoubt(state) ||
+  state.outcome?.resolution !== undefined ||
+  Object.keys(state.outcome?.paypalIds ?? {}).length > 0;
 
 /**
  * Looks in PayPal's list of events for payments of this deployment that the database never sent, and halts if there is one.
@@ -37,7 +43,7 @@ export class LostPaymentsService {
     this.mark = deploymentMark(settings.deployment);
   }
 
-  /** Call it before spending. It looks again after a while, and whenever the database has restarted. False if the database failed. */
+  /** Call it before spending, and before freeing anything on a new incarnation. It looks again after a while, and whenever the database has restarted. False if the database failed. */
   look(incarnation: string): Promise<boolean> {
     const at = performance.now();
     if (this.last?.incarnation === incarnation && at < this.last.at + FRESH_MS) return this.last.isDone;
@@ -68,10 +74,7 @@ export class LostPaymentsService {
     const message = await this.database.transaction(async (tx) => {
       await lockSending(tx);
       const states = await readStates(tx, references);
-      const lost = references.filter((reference) => {
-        const { attempts, isPresumedSent, outcome } = states.get(reference) ?? INITIAL_STATE;
-        return attempts === 0 && !isPresumedSent && !outcome?.resolution;
-      });
+      const lost = references.filter((reference) => !mayBeAtPayPal(states.get(reference) ?? INITIAL_STATE));
       await tx.query('UPDATE payout_state SET listed_at = now()');
       return lost[0] && halt(tx, this.eventStore, `PayPal has payment ${lost[0]} of this deployment`, lost);
     });

@@ -25,6 +25,8 @@ export interface BatchInput {
   readonly hasBroker: boolean;
   /** For a database that has sent no batch yet. */
   readonly firstPrefix: string;
+  /** The incarnation of the database that was last compared with PayPal's events. */
+  readonly comparedOn: string | undefined;
 }
 
 export interface BatchResult {
@@ -36,6 +38,8 @@ export interface BatchResult {
   readonly shortestWaitMs: number;
   /** Set when there are attempts, which the broker must have before they are sent. */
   readonly outbox?: OutboxPosition | undefined;
+  /** Set when nothing was taken up, since this incarnation may lack attempts and would free those payments as unsent. */
+  readonly mustCompare?: string | undefined;
 }
 
 /** After a 429, so that payouts gather in batches even where PayPal's limit is lower than the setting. */
@@ -65,6 +69,7 @@ export async function processBatch(
     debtMs: oldDebtMs,
     hasEndings,
     calling,
+    incarnation,
     ...facts
   } = await lockSendingState(tx, input.hasBroker);
   const first: Round = {
@@ -79,7 +84,9 @@ export async function processBatch(
   const round = recorded?.round ?? first;
 
   const debtBeforeMs = Math.max(oldDebtMs, debtAfterThrottling(finished, pace));
-  const calls = input.room - (recorded?.jobs.length ?? 0);
+  const mustCompare = incarnation !== null && incarnation !== input.comparedOn ? incarnation : undefined;
+  const isOpen = incarnation !== null && !mustCompare;
+  const calls = isOpen ? input.room - (recorded?.jobs.length ?? 0) : 0;
   const isAnswered = finished.some(({ jobs: [job] }) => job.claim === calling && isPayoutCall(job));
   const isCallFree =
     calls > 0 && pace.freeCalls(debtBeforeMs) > 0 && facts.hasPermit && (!calling || isAnswered);
@@ -87,7 +94,7 @@ export async function processBatch(
   const { due, wasFull } = await lockAllDue(tx, {
     calls,
     payouts: isCallFree ? input.policy.batchItems : 0,
-    hasEndings,
+    hasEndings: hasEndings && isOpen,
     pausedAgents: paused.map(({ agent }) => agent),
     except: leased,
   });
@@ -111,6 +118,7 @@ export async function processBatch(
   return {
     jobs,
     outbox,
+    mustCompare,
     executions: planned.map(({ execution }) => execution),
     alerts: recorded?.alerts ?? [],
     wasFull,

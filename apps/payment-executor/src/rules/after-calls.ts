@@ -39,11 +39,15 @@ export function afterCalls(before: Pauses, calls: readonly Spending[], now: numb
   for (const { members, result } of calls) {
     const { rail, currency } = members[0].terms;
     const total = members.reduce((sum, member) => sum + centsOf(member), 0n);
+    const isOfOneAgent = members.every(({ agent }) => agent === members[0].agent);
     const trouble = accountTroubleIn(rail, result);
     if (trouble && 'code' in result) {
       const isBalance = trouble === 'balance';
       const scope = isBalance ? balanceScope(members[0]) : rail;
       note(scope, (pause) => (isBalance ? balanceRefused(pause, total, now) : railRefused(pause, now)));
+      // An agent could otherwise provoke any number of refusals, each for a little less.
+      if (isBalance && rail === 'payout' && isOfOneAgent)
+        note(agentScope(members[0]), (pause) => agentRefused(pause, now));
       // A batch may only be too large, and nothing waits for money until a single payment does.
       if (pauses.get(scope)?.isAlerted || (isBalance && members.length > 1)) continue;
       note(scope, (pause) => ({ ...(pause as Pause), isAlerted: true }));
@@ -57,8 +61,7 @@ export function afterCalls(before: Pauses, calls: readonly Spending[], now: numb
       for (const scope of new Set(atFault.map(agentScope))) note(scope, (pause) => agentRefused(pause, now));
     } else if (result.kind === 'unknown' && rail === 'payout') {
       // By the third attempt a batch is one agent's. It may be the cause of the errors, so that agent's next ones go apart too.
-      const scopes = new Set(members.map(agentScope));
-      if ((result.attempt ?? 0) > 2 && scopes.size === 1)
+      if ((result.attempt ?? 0) > 2 && isOfOneAgent)
         note(agentScope(members[0]), (pause) => pause ?? { until: now });
     } else if (result.kind === 'movement' || result.kind === 'accepted') {
       for (const scope of [rail, balanceScope(members[0])]) {

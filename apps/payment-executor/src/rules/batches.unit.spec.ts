@@ -179,6 +179,24 @@ describe('a balance that is too low', () => {
     expect(queue.statuses).toEqual(['approved', 'paid', 'paid', 'paid']);
   });
 
+  it('is met few times by an agent whose payouts get smaller and smaller', () => {
+    const queue = new Queue(Array.from({ length: 60 }, (_, nth) => `a ${70 - nth}.00`));
+    const refusals = queue.all.filter((_, nth) => {
+      queue.now += 120;
+      const call = queue.send({ due: [nth] });
+      return call && queue.answer(call, refused('INSUFFICIENT_FUNDS'));
+    });
+    expect(refusals.length).toBeLessThan(10);
+  });
+
+  it('holds up no smaller payout after a top-up, while a large one goes on being refused', () => {
+    const queue = new Queue(['a 1.00', 'big 1000.00', 'a 40.00']);
+    queue.answer(queue.send({ due: [0] }), refused('INSUFFICIENT_FUNDS'));
+    queue.now += MINUTE;
+    queue.answer(queue.send({ due: [1] }), refused('INSUFFICIENT_FUNDS'));
+    expect(queue.send({ due: [2] }).members).toEqual([2]);
+  });
+
   it('names itself when the payout expires', () => {
     const queue = new Queue(['a']);
     queue.play(16 * MINUTE, within(queue, 0));

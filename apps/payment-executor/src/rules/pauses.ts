@@ -52,11 +52,10 @@ export function railRefused(pause: Pause | undefined, now: number): Pause {
   return { ...pause, refusals, until: now + pauseMs };
 }
 
-/** Only a refusal after the pause makes the next one longer: those before it are the search for what the balance covers. */
+/** Refusals during the pause are the search for what the balance covers. One after it starts anew, as there may have been a top-up. */
 export function balanceRefused(pause: Pause | undefined, total: Cents, now: number): Pause {
-  const known = BigInt(pause?.ceiling ?? total);
-  const ceiling = String(total < known ? total : known);
-  return { ...(pause && pause.until > now ? pause : railRefused(pause, now)), ceiling };
+  if (!pause || pause.until <= now) return { ...railRefused(pause, now), ceiling: String(total) };
+  return total < BigInt(pause.ceiling ?? total) ? { ...pause, ceiling: String(total) } : pause;
 }
 
 /** The balance may have been topped up, so each payment after the pause doubles what is tried next. */
