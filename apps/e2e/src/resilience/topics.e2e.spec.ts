@@ -87,7 +87,6 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
         await restart('payment-executor', async (replica) => {
           replica.skewClock(-MINUTES_20);
           late = (await agent.pay('2.00')).body;
-          await outlay.admin.must('POST', `/v1/mandates/${agent.mandate.id}/revoke`);
           await restart('mandate-policy', ({ settings }) => delete settings.OUTLAY_APPROVAL_SECONDS);
         });
         expect((await agent.api.must('GET', `/v1/payments/${late.id}?wait=60`)).status).toBe('expired');

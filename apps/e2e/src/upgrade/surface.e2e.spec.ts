@@ -2,7 +2,7 @@ import { builtRelease, describeWith, needsRelease, TODAY } from '#testing';
 import { SLOW_MS } from './history.fixture.js';
 
 /** Each is in the changelog. Payouts go one call at a time, so a call takes more of them. */
-const NEW_DEFAULTS = { OUTLAY_PAYOUT_BATCH_ITEMS: '500' };
+const NEW_DEFAULTS = { OUTLAY_PAYOUT_BATCH_ITEMS: { default: '500' } };
 
 const COMMANDS = `
   import { createProgram } from './apps/cli/dist/program.js';
