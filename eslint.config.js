@@ -90,7 +90,7 @@ export default tseslint.config(
   },
   {
     // It reaches into the services on purpose.
-    files: ['apps/chaos/src/removals/removals.ts'],
+    files: ['apps/chaos/src/removals/{removals,history,stops}.ts'],
     rules: { '@nx/enforce-module-boundaries': 'off' },
   },
   {

@@ -1,7 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 const rankOf = ({ path }) =>
-  ['/upgrade/', '.e2e.', '.int.', '.unit.'].findIndex((kind) => path.includes(kind));
+  ['/deploy/package', '/upgrade/', '.e2e.', '.int.', '.unit.'].findIndex((kind) => path.includes(kind));
 
 /** Slow kinds first. Without timings Jest goes by a file's size, and a short end-to-end spec then runs last and alone. */
 export default class extends Sequencer {

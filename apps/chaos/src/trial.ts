@@ -59,7 +59,7 @@ const NOISE_SETTINGS = { OUTLAY_RATE_PER_SECOND: '50', OUTLAY_AGENT_BYTES_PER_DA
 /** Shorter than a failover. One replica gives it, and the other the default, which is longer than a seed. */
 const SHORT_APPROVAL_SECONDS = '8';
 /** In a minute, before the simulator blocks payouts. PayPal does not publish its number. */
-const TOLERATED_REFUSALS = 40;
+const TOLERATED_REFUSALS = 30;
 const LOGS = join(PROJECT_ROOT, '.cache');
 
 /** Servers of its own, because it restarts them. */

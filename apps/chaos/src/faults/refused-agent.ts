@@ -4,7 +4,7 @@ import type { Fault } from './context.js';
 
 const REFUSED_PAYOUTS = 150;
 /** Long enough for refusals at the full pace of payouts to get the account blocked. */
-const WATCHED_MS = 20_000;
+const WATCHED_MS = 30_000;
 
 /** One agent proposes payouts that PayPal refuses without naming them. The simulator blocks an account that it refuses too often. */
 export const refusedAgent: Fault = async (context) => {

@@ -169,6 +169,9 @@ export class Schedule {
     const { outlay, log } = this.context;
     const fault = BASIC[kind] ?? IN_ROUNDS[kind];
     log(kind);
+    // Payouts make few calls, so the next call of any kind is mostly a refund's.
+    if (kind.endsWith('_after_commit') && !fault)
+      await outlay.simulator.must('POST', '/_sim/faults', { fault: kind, times: 1, on: 'payout' });
     if (!fault) return outlay.simulator.must('POST', '/_sim/faults', { fault: kind, times: 1 });
     const hasFired = await fault(this.context);
     log(`${kind} ${hasFired ? 'has passed' : 'had no effect'}`);
