@@ -20,11 +20,11 @@ export class OutcomesEventsController {
     @Payload() events: StoredEvent<typeof RECORDED | typeof HALTED>[],
     @Ctx() tx: Transaction,
   ): Promise<void> {
-    // First, as decisions too take the freeze's lock before any root's.
-    for (const { event } of events) if (event.type === HALTED) await this.freezes.freezeFor(tx, event);
     await this.outcomes.book(
       tx,
       events.flatMap(({ event }) => (event.type === RECORDED ? [event] : [])),
     );
+    // Last, as decisions too take the freeze's lock after their roots'.
+    for (const { event } of events) if (event.type === HALTED) await this.freezes.freezeFor(tx, event);
   }
 }
