@@ -118,7 +118,7 @@ export class Database implements Sql {
       isOpen = false;
       // Postgres answers ROLLBACK, without an error, when a statement's failure was swallowed.
       return (committing ??= client.query('COMMIT').then(({ command }) => {
-        if (command !== 'COMMIT') throw new Error('The transaction was rolled back');
+        if (command !== 'COMMIT') throw new RolledBack('The transaction was rolled back');
       }));
     };
     try {
@@ -144,7 +144,8 @@ export class Database implements Sql {
         () => true,
       );
       client.release(broken);
-      throw error;
+      // A commit that was sent behind a failed statement can be heard of first.
+      throw error instanceof RolledBack && failure ? failure : error;
     }
     client.release();
     for (const action of actions) action();
