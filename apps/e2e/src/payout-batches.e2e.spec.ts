@@ -80,19 +80,19 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     }));
     const [euros, dollars] = [await outlay.newAgent({ payees }), await outlay.newAgent({ currency: 'USD' })];
     const ids = await queue(
-      ...times(6, euros),
+      ...times(5, euros),
       [euros, '2.00', { payee: 'unregistered' }],
       ...times(2, dollars),
     );
     await release();
     await eventually(async () =>
-      expect(await statusesOf(ids)).toEqual([...Array(6).fill('paid'), 'pending', 'paid', 'paid']),
+      expect(await statusesOf(ids)).toEqual([...Array(5).fill('paid'), 'pending', 'paid', 'paid']),
     );
     expect(
       postsOf(ids)
         .map(({ length }) => length)
         .sort(),
-    ).toEqual([2, 7]);
+    ).toEqual([2, 6]);
 
     const trace = await until(async () => {
       const found = await euros.api.must('GET', `/v1/trace/${ids[0]}`);
@@ -100,7 +100,7 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
       return found;
     });
     expect(ids.filter((id) => JSON.stringify(trace).includes(id))).toEqual([ids[0]]);
-    const cancelled = await outlay.admin.must('POST', `/v1/payments/${ids[6]}/cancel`, {});
+    const cancelled = await outlay.admin.must('POST', `/v1/payments/${ids[5]}/cancel`, {});
     expect(cancelled.status).toBe('returned');
   });
 

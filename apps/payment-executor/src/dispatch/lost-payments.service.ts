@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { PAYMENT_ID } from '#contracts';
+import { PAYMENT_ID, timeOfId } from '#contracts';
 import { causeOf, Database, EventStore } from '#eventing';
 import { PayPalClient, sentPaymentIn } from '#paypal-client';
 import { deploymentMark, hasMark, Logger, SETTINGS } from '#service';
 import { readStates } from '../executions/executions.repository.js';
 import { halt } from '../executions/halts.repository.js';
-import { lockSending } from '../executions/payout-state.repository.js';
+import { lockSending, readRestores } from '../executions/payout-state.repository.js';
 import { batchNumberOf } from '../rules/batch-ids.js';
 import { INITIAL_STATE, isInDoubt, type ExecutionState } from '../rules/execution-state.js';
 import type { ExecutorSettings } from '../settings.js';
@@ -74,7 +74,12 @@ export class LostPaymentsService {
     const message = await this.database.transaction(async (tx) => {
       await lockSending(tx);
       const states = await readStates(tx, references);
-      const lost = references.filter((reference) => !mayBeAtPayPal(states.get(reference) ?? INITIAL_STATE));
+      const { recoveredAt = 0, eventsLostAt = 0 } = await readRestores(tx);
+      // A recovery that brought back every event has its approvals too, and presumes each of those sent.
+      const isRecovered = (id: string): boolean => eventsLostAt < timeOfId(id) && timeOfId(id) <= recoveredAt;
+      const lost = references.filter(
+        (id) => !isRecovered(id) && !mayBeAtPayPal(states.get(id) ?? INITIAL_STATE),
+      );
       await tx.query('UPDATE payout_state SET listed_at = now()');
       return lost[0] && halt(tx, this.eventStore, `PayPal has payment ${lost[0]} of this deployment`, lost);
     });

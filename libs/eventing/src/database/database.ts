@@ -44,6 +44,8 @@ const CONFLICT_ATTEMPTS = 4;
 /** A plan that was made while a table was small must still use its index once the table is large. */
 const FIXED_PLANS = 'SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off';
 
+class RolledBack extends Error {}
+
 /** One service's schema: plain SQL for hot paths, and TypeORM for migrations and ordinary reads. */
 export class Database implements Sql {
   readonly orm: DataSource;
