@@ -1,20 +1,22 @@
-import { rowTooLong, STATEMENT_LIMITS } from '../limits.js';
+import { checkSize, rowTooLong, STATEMENT_LIMITS } from '../limits.js';
+import { UnusableStatement } from '../statement.js';
+import { plainNumber, type NumberStyle } from './number-styles.js';
 import type { Line } from './table.js';
-import { stepThrough, type Attributes, type XmlListener } from './xml.js';
+import { isSet, stepThrough, type Attributes, type XmlListener } from './xml.js';
 import { damagedArchive, type Member } from './zip.js';
 
 /** What the sheets of a workbook share. */
 export interface Book {
   readonly texts: readonly string[];
   /** By the number of a cell's style. */
-  readonly isDateStyle: readonly boolean[];
-  /** The day that is numbered 0. */
-  readonly epochMs: number;
+  readonly styles: readonly NumberStyle[];
 }
 
 const MAX_COLUMNS = 16_384;
-const DAY_SECONDS = 86_400;
-const LAST_DAY = 2_958_465;
+/** Columns that keep their place. PayPal's widest file has about 90. */
+const NEAR_COLUMNS = 128;
+/** The places that rows may take up, with their gaps. */
+const PLACES = { free: 1_000_000, perCell: 2 * NEAR_COLUMNS };
 
 function columnOf(reference: string): number {
   let column = 0;
@@ -22,20 +24,11 @@ function columnOf(reference: string): number {
   return column - 1;
 }
 
-function spellDate(days: number, { epochMs }: Book): string {
-  const iso = new Date(epochMs + Math.round(days * DAY_SECONDS) * 1_000).toISOString();
-  if (days < 1) return iso.slice(11, 19);
-  return Number.isInteger(days) ? iso.slice(0, 10) : iso.slice(0, 19);
-}
-
-/** A workbook stores 49.37 as 49.369999999999997. This gives back the digits that were typed; no sum is made here. */
-function spellNumber(value: number): string {
-  // Only 15 digits are kept, so a longer id is damaged, and must look it.
-  if (Math.abs(value) >= 1e15) return value.toExponential().toUpperCase();
-  const text = String(Number(Number(value.toPrecision(15)).toFixed(7)));
-  // A number's point is never a thousands mark.
-  return /\.\d{3}$/.test(text) ? `${text}0` : text;
-}
+const scattered = (row: number): UnusableStatement =>
+  new UnusableStatement(
+    `Up to row ${row}, the cells lie scattered over more than the limit of ${PLACES.perCell} columns for each that is filled. Copy the table to a new sheet.`,
+    true,
+  );
 
 /** Gathers the text of a cell or of a shared string, without the phonetic hints that Japanese Excel adds. */
 export class CellText {
@@ -69,6 +62,10 @@ class SheetListener implements XmlListener {
   private characters = 0;
   private column = -1;
   private cell: Attributes = {};
+  private isHidden = false;
+  private readonly farPlaces = new Map<number, number>();
+  private sparePlaces = PLACES.free;
+  private allCharacters = 0;
 
   constructor(private readonly book: Book) {}
 
@@ -79,6 +76,7 @@ class SheetListener implements XmlListener {
     } else if (element === 'row') {
       this.number = Number(attributes.r) || this.number + 1;
       [this.cells, this.characters, this.column] = [[], 0, -1];
+      this.isHidden = isSet(attributes.hidden) || attributes.ht === '0';
     } else this.content.mark(element, true);
   }
 
@@ -88,7 +86,7 @@ class SheetListener implements XmlListener {
 
   close(element: string): void {
     if (element === 'c') this.put(this.spell(this.content.take()));
-    else if (element === 'row') this.lines.push({ number: this.number, cells: this.cells });
+    else if (element === 'row') this.endRow();
     else this.content.mark(element, false);
   }
 
@@ -96,8 +94,26 @@ class SheetListener implements XmlListener {
     if (text === '') return;
     if (this.column < 0 || this.column >= MAX_COLUMNS) throw damagedArchive();
     if ((this.characters += text.length) > STATEMENT_LIMITS.rowCharacters) throw rowTooLong(this.number);
-    while (this.cells.length < this.column) this.cells.push('');
-    this.cells[this.column] = text;
+    const place = this.placeOf(this.column);
+    this.sparePlaces += PLACES.perCell - Math.max(0, place + 1 - this.cells.length);
+    if (this.sparePlaces < 0) throw scattered(this.number);
+    while (this.cells.length < place) this.cells.push('');
+    this.cells[place] = text;
+  }
+
+  /** Far columns move up in the order in which they appear, so that a cell in the last one costs no more than another. */
+  private placeOf(column: number): number {
+    if (column < NEAR_COLUMNS) return column;
+    const place = this.farPlaces.get(column) ?? NEAR_COLUMNS + this.farPlaces.size;
+    this.farPlaces.set(column, place);
+    return place;
+  }
+
+  private endRow(): void {
+    // Every cell can point at one long shared text, so the size of the XML bounds nothing.
+    checkSize((this.allCharacters += this.characters), "The sheet's cells hold");
+    this.lines.push({ number: this.number, cells: this.cells, ...(this.isHidden && { hidden: true }) });
+    [this.cells, this.characters] = [[], 0];
   }
 
   private spell(stored: string): string {
@@ -111,8 +127,7 @@ class SheetListener implements XmlListener {
     if (type === 'd') return stored.replace(/(T00:00:00)?(\.\d+)?Z?$/, '');
     const value = Number(stored);
     if (type !== 'n' || !Number.isFinite(value)) return stored;
-    const isDate = this.book.isDateStyle[Number(style ?? 0)] && value >= 0 && value <= LAST_DAY;
-    return isDate ? spellDate(value, this.book) : spellNumber(value);
+    return (this.book.styles[Number(style ?? 0)] ?? plainNumber)(value);
   }
 }
 

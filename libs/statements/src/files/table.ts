@@ -1,12 +1,17 @@
 export interface Line {
   /** Where the row starts in a text file, or its number in a sheet. */
   readonly number: number;
+  /** In a sheet, empty columns past the 128th are left out. Each other column has one place in all rows. */
   readonly cells: readonly string[];
+  /** A sheet does not show the row: it is hidden, or filtered out. */
+  readonly hidden?: boolean;
 }
 
 /** A text file, a member of a zip or a sheet. It can be read more than once. */
 export interface Table {
   readonly name?: string;
+  /** A sheet that has no tab. */
+  readonly hidden?: boolean;
   lines(): AsyncIterable<readonly Line[]>;
 }
 

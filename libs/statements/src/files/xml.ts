@@ -15,6 +15,8 @@ export interface XmlListener {
 const MAX_DEPTH = 64;
 const MAX_RUN_CHARACTERS = 16 * STATEMENT_LIMITS.rowCharacters;
 
+export const isSet = (flag: string | undefined): boolean => flag === '1' || flag === 'true';
+
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 
 /** Feeds a part of a workbook to the listener, and pauses after each piece. */

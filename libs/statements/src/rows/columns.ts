@@ -53,7 +53,7 @@ export type Columns = Readonly<Partial<Record<Column, number>>>;
 const COLUMNS = dictionary<Column>(NAMES);
 
 export const columnNamed = (name: string): Column | undefined =>
-  name.length > 80 ? undefined : COLUMNS.get(keyOf(name));
+  name === '' || name.length > 80 ? undefined : COLUMNS.get(keyOf(name));
 
 export function knownColumnsIn(cells: readonly string[]): number {
   return new Set(cells.map(columnNamed).filter((column) => column !== undefined)).size;
@@ -86,4 +86,4 @@ export function cellAt(cells: readonly string[], index: number | undefined): str
   return text.startsWith('="') && text.endsWith('"') ? text.slice(2, -1) : text;
 }
 
-export const isFilled = (cell: string): boolean => /[^\s\p{Cc}]/u.test(cell);
+export const isFilled = (cell: string): boolean => cell !== '' && /[^\s\p{Cc}]/u.test(cell);

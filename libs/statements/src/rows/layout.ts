@@ -103,11 +103,14 @@ export class LayoutFinder {
 }
 
 /** Says in which member or sheet a file became unusable. */
-export async function within<Result>({ name }: Table, work: () => Promise<Result>): Promise<Result> {
+export async function within<Result>({ name, hidden }: Table, work: () => Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
     if (name === undefined || !(error instanceof UnusableStatement)) throw error;
-    throw new UnusableStatement(`In ${quoted(name)}: ${error.message}`, error.isTooLarge);
+    throw new UnusableStatement(
+      `In ${hidden ? 'the hidden sheet ' : ''}${quoted(name)}: ${error.message}`,
+      error.isTooLarge,
+    );
   }
 }
