@@ -64,26 +64,28 @@ class CurrencySum {
   }
 }
 
-function addRow(
-  sum: CurrencySum,
-  row: BalanceRow,
-  cents: Cents,
-  holds: (time: string) => boolean,
-  { isOrphan, isCoarse }: { isOrphan: boolean; isCoarse: boolean },
-): void {
+/** The two readings of a row's part in the balance, and the instant from which it counts under each. */
+interface Readings {
+  readonly names: Choice['readings'];
+  readonly times: readonly [number, number];
+}
+
+function readingsOf(row: BalanceRow, isCoarse: boolean): Readings | undefined {
   const { code = '', status = 'S', money, initiatedAt, updatedAt = initiatedAt } = row;
   const isDebit = money.amount.startsWith('-');
   const kind = kindOfCode(code, isDebit);
-  if (kind === 'hold') return;
-  const early = holds(initiatedAt) ? cents : 0n;
+  const start = Date.parse(initiatedAt);
+  if (kind === 'hold') return undefined;
   if (kind === 'memo' || (kind === 'unknown' && HOLD_RANGE.test(code)))
-    return sum.offer([`${code} does not change the balance`, `${code} changes the balance`], early);
-  sum.excess += early;
-  // Funding is as large as the payment that it funds, so to leave it out would hide that the payment is missing.
-  if (kind === 'funding' && isOrphan && early !== 0n) return;
-  const late = status !== 'P' && holds(updatedAt) ? cents : 0n;
+    return {
+      names: [`${code} does not change the balance`, `${code} changes the balance`],
+      times: [Infinity, start],
+    };
   const rows = `${isCoarse ? '' : `${code} `}${isDebit ? 'debits' : 'credits'} with status ${status}`;
-  sum.offer([`${rows} count from their start`, `${rows} count only on completion`], late - early);
+  return {
+    names: [`${rows} count from their start`, `${rows} count only on completion`],
+    times: [start, status === 'P' ? Infinity : Date.parse(updatedAt)],
+  };
 }
 
 function sumsOf(
@@ -96,39 +98,73 @@ function sumsOf(
     sums.get(currency) ?? (sums.set(currency, new CurrencySum()).get(currency) as CurrencySum);
   for (const { amount, currency } of window.opening) sumOf(currency).excess += centsRoundedUp(amount);
   for (const { amount, currency } of window.closing) sumOf(currency).excess -= centsRoundedUp(amount);
-  const holds = (time: string): boolean =>
-    window.from + shiftMs <= Date.parse(time) && Date.parse(time) < window.to + shiftMs;
+  const holds = (at: number): boolean => window.from + shiftMs <= at && at < window.to + shiftMs;
   const ids = new Set(rows.map(({ transactionId }) => transactionId));
   for (const row of rows.filter(({ status }) => status !== 'D')) {
+    const readings = readingsOf(row, isCoarse);
+    if (!readings) continue;
+    const [usual, other] = readings.times.map(holds);
     // An agreement's or a subscription's id has a hyphen, and names no row.
     const isOrphan = /^\w+$/.test(row.relatedId ?? '') && !ids.has(row.relatedId ?? '');
-    for (const { amount, currency } of row.fee ? [row.money, row.fee] : [row.money])
-      addRow(sumOf(currency), row, centsRoundedUp(amount), holds, { isOrphan, isCoarse });
+    // Funding is as large as the payment that it funds, so to leave it out would hide that the payment is missing.
+    const isFixed = usual && isOrphan && kindOfCode(row.code ?? '', false) === 'funding';
+    for (const { amount, currency } of row.fee ? [row.money, row.fee] : [row.money]) {
+      const [sum, cents] = [sumOf(currency), centsRoundedUp(amount)];
+      if (usual) sum.excess += cents;
+      if (!isFixed) sum.offer(readings.names, (other ? cents : 0n) - (usual ? cents : 0n));
+    }
   }
   return sums;
 }
 
+/** A way to count the rows under which a window adds up. */
+export interface BalanceReading {
+  readonly readings: string[];
+  /** Whether a balance holds the rows of its own second. */
+  readonly holdsItsSecond: boolean;
+  /** The instant from which the balance counts a row. Infinity if it does not, or not yet. */
+  countsFrom(row: BalanceRow): number;
+}
+
 /**
- * Opening balance plus rows must be the closing balance: a check for missing rows that does not rest on the paging.
- * Holds leave the total as it is. When it starts to count a pending row, and whether it holds the rows of its own second,
- * is not confirmed, so either is accepted. `rows` may include rows of other windows.
+ * Opening balance plus rows must be the closing balance. Holds leave the total as it is. When it starts to count a pending
+ * row, and whether it holds the rows of its own second, is not confirmed, so either is accepted. `rows` may include rows
+ * of other windows. A text says by how much the sums miss.
  */
-export function checkBalance(window: BalanceWindow, rows: readonly BalanceRow[]): BalanceResult {
-  let detail: string | undefined;
+export function findReading(window: BalanceWindow, rows: readonly BalanceRow[]): BalanceReading | string {
+  let missedBy: string | undefined;
+  const isTooFine = ({ choices }: CurrencySum): boolean =>
+    [...choices.values()].filter(({ cents }) => cents !== 0n).length > MAX_CHOICES;
   for (const shiftMs of [0, 1]) {
-    let sums = sumsOf(window, rows, { shiftMs, isCoarse: false });
-    const isTooFine = ({ choices }: CurrencySum): boolean =>
-      [...choices.values()].filter(({ cents }) => cents !== 0n).length > MAX_CHOICES;
-    if ([...sums.values()].some(isTooFine)) sums = sumsOf(window, rows, { shiftMs, isCoarse: true });
-    const solved = [...sums].map(([currency, sum]) => ({ currency, sum, readings: sum.solve() }));
-    const off = solved.filter(({ readings }) => !readings);
-    const readings = new Set(solved.flatMap((each) => each.readings ?? []));
-    if (shiftMs > 0) readings.add('a balance holds the rows of its own second');
-    if (off.length === 0) return { kind: 'agree', readings: [...readings] };
-    detail ??= off.map(({ currency, sum }) => `${formatAmount(sum.excess, currency)} ${currency}`).join(', ');
+    const fine = sumsOf(window, rows, { shiftMs, isCoarse: false });
+    const isCoarse = [...fine.values()].some(isTooFine);
+    const sums = isCoarse ? sumsOf(window, rows, { shiftMs, isCoarse }) : fine;
+    const solved = new Map([...sums].map(([currency, sum]) => [currency, sum.solve()]));
+    const off = [...sums].filter(([currency]) => !solved.get(currency));
+    missedBy ??= off.map(([currency, sum]) => `${formatAmount(sum.excess, currency)} ${currency}`).join(', ');
+    if (off.length > 0) continue;
+    return {
+      readings: [...new Set([...solved.values()].flatMap((each) => each ?? []))],
+      holdsItsSecond: shiftMs > 0,
+      countsFrom(row) {
+        const readings = readingsOf(row, isCoarse);
+        return (
+          readings?.times[solved.get(row.money.currency)?.includes(readings.names[1]) ? 1 : 0] ?? Infinity
+        );
+      },
+    };
   }
-  return {
-    kind: 'differ',
-    detail: `The opening balance plus the rows misses the closing balance by ${detail}.`,
-  };
+  return missedBy ?? '';
+}
+
+/** A check for missing rows that does not rest on the paging. */
+export function checkBalance(window: BalanceWindow, rows: readonly BalanceRow[]): BalanceResult {
+  const found = findReading(window, rows);
+  if (typeof found === 'string')
+    return {
+      kind: 'differ',
+      detail: `The opening balance plus the rows misses the closing balance by ${found}.`,
+    };
+  const second = found.holdsItsSecond ? ['a balance holds the rows of its own second'] : [];
+  return { kind: 'agree', readings: [...found.readings, ...second] };
 }

@@ -55,10 +55,10 @@ class Reading {
     if (!this.kind) throw unknownHeader(this.firstLine);
     this.clock.checkDates();
     if (this.tally.waiting > 0) await this.options.onRows(this.tally.takeBatch());
-    if (this.kind === 'report') return this.tally.summary({ stated: this.reports.finish(), balances: null });
-    const { whyNotWhole, ends } = await this.downloads.balances.check();
+    if (this.kind === 'report') return this.tally.summary({ ...this.reports.finish(), balances: null });
+    const { whyNotWhole, ends, seconds } = await this.downloads.balances.check();
     this.tally.doubt(whyNotWhole);
-    return this.tally.summary({ stated: null, balances: ends });
+    return this.tally.summary({ stated: null, balances: ends, countedSeconds: ends && seconds });
   }
 }
 

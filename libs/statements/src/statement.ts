@@ -10,6 +10,8 @@ export interface StatementRow extends Omit<Observation, 'paymentId'> {
   readonly name?: string | undefined;
   /** Negative where it is a cost. A row that changes no balance has none. */
   readonly fee?: Money | undefined;
+  /** Whether the file says that its balance counts a row that is pending or failed. Its balances may show it instead. */
+  readonly isCounted?: boolean | undefined;
   /** PayPal's own name or code for the row's type. */
   readonly description: string;
 }
@@ -49,6 +51,13 @@ export interface BalanceEnds {
   readonly closing: readonly string[];
 }
 
+/** Whether the balance counted the rows of one second of which only it can tell: those that are pending, failed or memos. */
+export interface CountedSecond {
+  readonly currency: string;
+  readonly atMs: number;
+  readonly isCounted: boolean;
+}
+
 export interface StatementSummary {
   /** Rows that were handed out; each other row is a problem. A row whose amount is sure can be both. */
   readonly rows: number;
@@ -63,6 +72,8 @@ export interface StatementSummary {
   readonly stated: { readonly account: string; readonly from: string; readonly to: string } | null;
   /** Of a download whose rows all have a Balance column. */
   readonly balances: readonly BalanceEnds[] | null;
+  /** Null unless the rows were checked against balances: a download's column, or a settlement report's footers. */
+  readonly countedSeconds: readonly CountedSecond[] | null;
   /** Why the file cannot be whole: balances that do not add up, a count that differs, a missing part. */
   readonly incomplete: string | null;
 }

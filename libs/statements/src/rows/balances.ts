@@ -1,74 +1,19 @@
 import { setImmediate } from 'node:timers/promises';
 import { formatAmount, type Cents } from '#money';
-import type { BalanceEnds } from '../statement.js';
+import type { BalanceEnds, CountedSecond } from '../statement.js';
 import { quoted } from '../words.js';
+import { Steps, type Step } from './steps.js';
 
-/** What a row does to the balance of its currency. */
-export interface Step {
-  readonly atMs: number;
-  readonly net: Cents;
-  /** After the row, where it is shown. */
-  readonly balance: Cents | undefined;
-  /** False where only the balance tells whether money moved, as for a pending row. */
-  readonly isSure: boolean;
-  readonly line: number;
-  readonly file: string | undefined;
-}
-
-const BLOCK_ROWS = 1_024;
-const NOT_SHOWN = -(2n ** 63n);
 const ROWS_BETWEEN_PAUSES = 20_000;
 
-/** Steps at 32 bytes each, where objects would take several times that. */
-class Steps {
-  length = 0;
-  firstMs = Infinity;
-  lastMs = -Infinity;
-  private readonly blocks: { times: Float64Array; cents: BigInt64Array; places: Int32Array }[] = [];
-  private readonly files: (string | undefined)[] = [];
-
-  push({ atMs, net, balance, isSure, line, file }: Step): void {
-    const slot = this.length++ % BLOCK_ROWS;
-    if (slot === 0)
-      this.blocks.push({
-        times: new Float64Array(BLOCK_ROWS),
-        cents: new BigInt64Array(2 * BLOCK_ROWS),
-        places: new Int32Array(2 * BLOCK_ROWS),
-      });
-    if (this.files.length === 0 || this.files.at(-1) !== file) this.files.push(file);
-    const { times, cents, places } = this.blockOf(this.length - 1);
-    this.firstMs = Math.min(this.firstMs, atMs);
-    this.lastMs = Math.max(this.lastMs, atMs);
-    times[slot] = atMs;
-    cents[2 * slot] = net;
-    cents[2 * slot + 1] = balance ?? NOT_SHOWN;
-    places[2 * slot] = isSure ? line : -line;
-    places[2 * slot + 1] = this.files.length - 1;
-  }
-
-  timeAt(index: number): number {
-    return this.blockOf(index).times[index % BLOCK_ROWS] ?? NaN;
-  }
-
-  at(index: number): Step {
-    const { cents, places } = this.blockOf(index);
-    const slot = 2 * (index % BLOCK_ROWS);
-    const [balance, line] = [cents[slot + 1], places[slot] ?? 0];
-    return {
-      atMs: this.timeAt(index),
-      net: cents[slot] ?? 0n,
-      balance: balance === NOT_SHOWN ? undefined : balance,
-      isSure: line > 0,
-      line: Math.abs(line),
-      file: this.files[places[slot + 1] ?? 0],
-    };
-  }
-
-  private blockOf(index: number): Steps['blocks'][number] {
-    const block = this.blocks[Math.floor(index / BLOCK_ROWS)];
-    if (!block) throw new RangeError(`No step ${index}`);
-    return block;
-  }
+/** One way to read the rows so far: the balance that it leads to, and how it counted the unsure rows, latest first. */
+interface Reading {
+  readonly balance: Cents;
+  readonly choice?: {
+    readonly atMs: number;
+    readonly isCounted: boolean;
+    readonly earlier: Reading['choice'];
+  };
 }
 
 /** The rows of one second, which PayPal lists in any order. */
@@ -93,14 +38,23 @@ class Moment {
     return this.isLastShown ? [...this.shown].flatMap((shown) => [shown - this.all, shown - this.sure]) : [];
   }
 
-  /** The balances that can follow, from those that can have come before. */
-  after(before: readonly Cents[] | undefined): Cents[] | undefined {
-    if (!before) return this.isLastShown ? [...this.shown] : undefined;
-    const moves = this.all === this.sure ? [this.all] : [this.all, this.sure];
-    const reached = moves.flatMap((move) => before.map((balance) => balance + move));
-    const agreeing = reached.filter((balance) => this.shown.has(balance));
+  /** The readings that can follow, from those that can have come before. Those that count the unsure rows come first. */
+  after(before: readonly Reading[] | undefined): Reading[] | undefined {
+    if (!before) return this.isLastShown ? [...this.shown].map((balance) => ({ balance })) : undefined;
+    const { all, sure, last } = this;
+    const reached = before.flatMap(({ balance, choice }): Reading[] =>
+      all === sure
+        ? [{ balance: balance + all, choice }]
+        : [true, false].map((isCounted) => ({
+            balance: balance + (isCounted ? all : sure),
+            choice: { atMs: last.atMs, isCounted, earlier: choice },
+          })),
+    );
+    const agreeing = reached.filter(({ balance }) => this.shown.has(balance));
     const possible = agreeing.length > 0 || this.isLastShown ? agreeing : reached;
-    return possible.length > 1 ? [...new Set(possible)].slice(-MAX_CANDIDATES) : possible;
+    if (possible.length < 2) return possible;
+    const seen = new Set<Cents>();
+    return possible.filter(({ balance }) => !seen.has(balance) && seen.add(balance)).slice(0, MAX_CANDIDATES);
   }
 }
 
@@ -110,13 +64,13 @@ const MAX_CURRENCIES = 200;
 
 interface Walked {
   readonly opening: readonly Cents[];
-  readonly closing: readonly Cents[];
+  readonly closing: readonly Reading[];
 }
 
 /** The balances at both ends, or where they first break. */
 async function walk(steps: Steps, order: Uint32Array, currency: string): Promise<Walked | string> {
   let opening: Cents[] | undefined;
-  let balances: Cents[] | undefined;
+  let readings: Reading[] | undefined;
   let moment: Moment | undefined;
   for (let place = 0; place < order.length; place++) {
     if (place % ROWS_BETWEEN_PAUSES === ROWS_BETWEEN_PAUSES - 1) await setImmediate();
@@ -125,15 +79,15 @@ async function walk(steps: Steps, order: Uint32Array, currency: string): Promise
     const next = order[place + 1];
     if (next !== undefined && steps.timeAt(next) === step.atMs) continue;
     opening ??= moment.before();
-    const after = moment.after(balances);
+    const after = moment.after(readings);
     if (after?.length === 0) {
-      const expected = formatAmount((balances?.at(-1) ?? 0n) + moment.all, currency);
+      const expected = formatAmount((readings?.at(-1)?.balance ?? 0n) + moment.all, currency);
       const place = `line ${step.line}${step.file === undefined ? '' : ` of ${quoted(step.file)}`}`;
       return `The ${currency} balances do not add up: the opening balance plus the rows up to ${place} is ${expected}, but the file shows ${formatAmount(step.balance ?? 0n, currency)}. Rows are missing, doubled or changed. Download all transactions of the period, without a filter.`;
     }
-    [balances, moment] = [after, undefined];
+    [readings, moment] = [after, undefined];
   }
-  return { opening: opening ?? [], closing: balances ?? [] };
+  return { opening: opening ?? [], closing: readings ?? [] };
 }
 
 /** Rows may run oldest first or newest first, or have been sorted by something else. */
@@ -175,16 +129,19 @@ export class Balances {
     this.pending.set(currency, { all: all + net, each: [...each.slice(1 - MAX_CANDIDATES), net] });
   }
 
-  async check(): Promise<{ whyNotWhole?: string; ends: BalanceEnds[] | null }> {
-    const notWhole = (whyNotWhole: string) => ({ whyNotWhole, ends: null });
+  async check(): Promise<{ whyNotWhole?: string; ends: BalanceEnds[] | null; seconds: CountedSecond[] }> {
+    const notWhole = (whyNotWhole: string) => ({ whyNotWhole, ends: null, seconds: [] });
     if (this.hasTooManyCurrencies)
       return notWhole(`The file has more than ${MAX_CURRENCIES} currencies, so it is not PayPal's.`);
     const ends: BalanceEnds[] = [];
+    const seconds: CountedSecond[] = [];
     for (const [currency, steps] of this.byCurrency) {
       const walked = await walkInAnyOrder(steps, currency);
       if (typeof walked === 'string') return notWhole(walked);
       const { all = 0n, each = [] } = this.pending.get(currency) ?? {};
-      const closing = walked.closing.flatMap((balance) => [0n, all, ...each].map((net) => balance + net));
+      const closing = walked.closing.flatMap(({ balance }) => [0n, all, ...each].map((net) => balance + net));
+      for (let choice = walked.closing[0]?.choice; choice; choice = choice.earlier)
+        seconds.push({ currency, atMs: choice.atMs, isCounted: choice.isCounted });
       ends.push({
         currency,
         firstMs: steps.firstMs,
@@ -193,6 +150,6 @@ export class Balances {
         closing: spelled(closing, currency),
       });
     }
-    return { ends: this.isPartial ? null : ends };
+    return { ends: this.isPartial ? null : ends, seconds };
   }
 }

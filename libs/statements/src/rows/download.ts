@@ -43,6 +43,7 @@ function rowOf(
     kind: impact === 'memo' ? 'memo' : isOpen ? 'unknown' : kind,
     // A cancelled row that changed the balance did move money, and another row brings it back.
     state: state === 'failed' && impact === 'debit' ? 'reversed' : state,
+    isCounted: impact && (state === 'pending' || state === 'failed') ? impact !== 'memo' : undefined,
     at: spellInstant(atMs),
     amount: formatAmount(gross, currency),
     currency,

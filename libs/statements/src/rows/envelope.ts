@@ -17,6 +17,16 @@ export function signedCents(direction: string, digits: string): Cents | undefine
   return direction === 'CR' || BigInt(digits) === 0n ? BigInt(digits) : undefined;
 }
 
+/** Of the available balance and then the total one. A hold moves only the first. */
+function balanceChangesIn(footer: readonly string[]): Cents[] {
+  return [6, 10].flatMap((at) => {
+    const [opening, closing] = [at, at + 2].map((each) =>
+      signedCents(cellAt(footer, each), cellAt(footer, each + 1)),
+    );
+    return opening === undefined || closing === undefined ? [] : [closing - opening];
+  });
+}
+
 function flawInFooter(cells: readonly string[], totals: Totals): string | undefined {
   const currency = cellAt(cells, 1);
   for (const [index, total] of totals.entries()) {
@@ -24,13 +34,7 @@ function flawInFooter(cells: readonly string[], totals: Totals): string | undefi
     if (stated !== total)
       return `The ${currency} ${TOTAL_NAMES[index]} add up to ${formatAmount(total, currency)}, but the footer says ${stated === undefined ? quoted(cellAt(cells, 2 + index)) : formatAmount(stated, currency)}. ${AGAIN}`;
   }
-  // The available balance and then the total one. A hold moves only the first.
-  const changes = [6, 10].flatMap((at) => {
-    const [opening, closing] = [at, at + 2].map((each) =>
-      signedCents(cellAt(cells, each), cellAt(cells, each + 1)),
-    );
-    return opening === undefined || closing === undefined ? [] : [closing - opening];
-  });
+  const changes = balanceChangesIn(cells);
   if (changes.length === 0 || changes.includes(totals[0] - totals[1] + totals[2] - totals[3]))
     return undefined;
   return `The ${currency} balances do not add up: the opening balance plus the rows is not the closing balance. ${AGAIN}`;
@@ -38,6 +42,7 @@ function flawInFooter(cells: readonly string[], totals: Totals): string | undefi
 
 /** Checks what STL and TRR reports say of themselves: their parts, counts, totals, account and periods. */
 export class Envelope {
+  showsBalances = false;
   private readonly rows = { file: 0, section: 0, report: 0 };
   private readonly isOpen = { file: false, section: false, report: false };
   private part = 0;
@@ -90,8 +95,10 @@ export class Envelope {
   checkFooter(scope: 'section' | 'report', cells: readonly string[]): void {
     const first = cellAt(cells, 1);
     if (!/^[A-Z]{3}$/.test(first)) this.checkCount(scope, first);
-    else if (scope === 'section')
+    else if (scope === 'section') {
+      this.showsBalances ||= balanceChangesIn(cells).length > 0;
       this.tally.doubt(flawInFooter(cells, this.totals.get(first) ?? [0n, 0n, 0n, 0n]));
+    }
   }
 
   close(scope: keyof Envelope['rows'], count: string): void {

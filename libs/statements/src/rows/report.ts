@@ -43,10 +43,10 @@ export class ReportReader {
     if (flaw) this.tally.report(line.number, flaw);
   }
 
-  finish(): StatementSummary['stated'] {
+  finish(): Pick<StatementSummary, 'stated' | 'countedSeconds'> {
     if (!this.columns)
       throw otherReport('a report without column names (CH): one that is cut off, or of another kind');
-    return this.envelope.finish();
+    return { stated: this.envelope.finish(), countedSeconds: this.envelope.showsBalances ? [] : null };
   }
 
   private take(line: Line): Flaw | void {

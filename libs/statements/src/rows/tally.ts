@@ -81,7 +81,7 @@ export class Tally {
     this.incomplete ??= cause ?? null;
   }
 
-  summary(own: Pick<StatementSummary, 'stated' | 'balances'>): StatementSummary {
+  summary(own: Pick<StatementSummary, 'stated' | 'balances' | 'countedSeconds'>): StatementSummary {
     const { rows, problems, problemCount, incomplete } = this;
     const span = rows > 0 ? { first: spellInstant(this.firstMs), last: spellInstant(this.lastMs) } : null;
     return { rows, problems, problemCount, span, zones: [...this.zones.values()], ...own, incomplete };
