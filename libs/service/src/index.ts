@@ -3,6 +3,7 @@ export * from './definition.js';
 export * from './egress/egress.js';
 export * from './health/restore-monitor.js';
 export * from './health/shutdown.js';
+export * from './http/caller-left.js';
 export * from './http/cursor.js';
 export * from './http/internal-api.module.js';
 export * from './http/internal-token.js';

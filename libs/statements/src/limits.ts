@@ -11,8 +11,15 @@ export const STATEMENT_LIMITS = {
   members: 1_000,
   /** Filled rows above the header. */
   titleRows: 50,
-  /** A workbook's table of shared texts is held in memory. */
+  /** The shared texts of an upload's workbooks are held in memory. */
   sharedTextBytes: 48 * MB,
+  sharedTexts: 2_000_000,
+  /** Their styles and their lists of sheets are too. */
+  workbookFrameBytes: 16 * MB,
+  /** Each name of a zone takes memory outside the heap. */
+  zones: 100,
+  /** For the thread that reads an upload. */
+  reading: { timeMs: 180_000, memoryMiB: 256 },
   listedProblems: 100,
 } as const;
 

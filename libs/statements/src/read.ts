@@ -2,14 +2,13 @@ import { withTables } from './files/open.js';
 import type { Line, Table } from './files/table.js';
 import { STATEMENT_LIMITS, tooLarge } from './limits.js';
 import { Clock } from './rows/clock.js';
+import { knownColumnsIn } from './rows/columns.js';
 import { DownloadReader } from './rows/download.js';
 import { LayoutFinder, unknownHeader, within, type Layout } from './rows/layout.js';
 import { ReportReader } from './rows/report.js';
 import { spellingOf, type Spelling } from './rows/spelling.js';
 import { Tally } from './rows/tally.js';
 import { UnusableStatement, type ReadOptions, type StatementSummary } from './statement.js';
-
-const BATCH_ROWS = 1_000;
 
 /** One pass over the tables of an upload. */
 class Reading {
@@ -41,8 +40,8 @@ class Reading {
         if (!finder.isRow(line)) continue;
         if (finder.layout?.kind === 'download') this.downloads.read(line, finder.layout);
         else this.reports.read(line);
+        if (this.tally.isBatchFull) await this.options.onRows(this.tally.takeBatch());
       }
-      if (this.tally.waiting >= BATCH_ROWS) await this.options.onRows(this.tally.takeBatch());
     }
     this.firstLine ??= finder.firstLine;
     if (finder.layout && finder.layout.kind !== (this.kind ??= finder.layout.kind))
@@ -64,9 +63,10 @@ class Reading {
 
 /** Streams the rows of one of PayPal's files to `options.onRows`. Throws `UnusableStatement`. */
 export function readStatement(path: string, options: ReadOptions): Promise<StatementSummary> {
-  return withTables(path, async (tables) => {
+  const read = async (tables: Table[]): Promise<StatementSummary> => {
     const reading = new Reading(await spellingOf(tables, options), options);
     for (const table of tables) await within(table, () => reading.read(table));
     return reading.finish();
-  });
+  };
+  return withTables(path, read, knownColumnsIn, options.scratchFolder);
 }

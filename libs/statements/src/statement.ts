@@ -30,6 +30,8 @@ export interface ReadOptions {
   readonly period?: { readonly from: string; readonly to: string } | undefined;
   /** For rows that name no zone of their own, or an ambiguous one such as CST. */
   readonly timeZone?: string | undefined;
+  /** Where a workbook in a zip is unpacked. By default, the temporary folder. */
+  readonly scratchFolder?: string | undefined;
   /** Gets the rows in batches. Reading waits for it, which bounds memory. */
   readonly onRows: (rows: readonly StatementRow[]) => Promise<void> | void;
 }

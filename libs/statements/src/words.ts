@@ -30,7 +30,9 @@ export function remembering<Key, Value>(compute: (key: Key) => Value): (key: Key
   return (key) => {
     if (!known.has(key)) {
       if (known.size >= REMEMBERED) known.clear();
-      known.set(key, compute(key));
+      // A piece of a text would keep the whole of it in memory.
+      const own = structuredClone(key);
+      known.set(own, compute(own));
     }
     return known.get(key) as Value;
   };

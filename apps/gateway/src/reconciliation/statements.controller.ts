@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { RECONCILIATION_LIMITS, ROUTES, SLOW, STATEMENT_TOO_LARGE } from '#contracts';
-import { Problem, Route } from '#service';
+import { Problem, Route, whenCallerLeaves } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 @Controller()
@@ -29,6 +29,7 @@ export class StatementsController {
     // An early refusal ends the upstream's copy. The caller's connection must outlive that, to hear it.
     const body = Readable.from(request.raw.iterator({ destroyOnReturn: false }), { objectMode: false });
     body.once('close', () => request.raw.resume());
-    await this.upstreams.forward('reconciliation', request, reply, { body, ...SLOW });
+    const signal = whenCallerLeaves(reply);
+    await this.upstreams.forward('reconciliation', request, reply, { body, signal, ...SLOW });
   }
 }

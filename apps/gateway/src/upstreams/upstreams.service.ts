@@ -26,6 +26,8 @@ export interface Call {
   /** Whether sending it twice is harmless. A GET always is. */
   readonly repeatable?: boolean;
   readonly timeoutMs?: number;
+  /** Closes the connection to the service, which so learns that nobody waits any more. */
+  readonly signal?: AbortSignal;
   /** Nobody waits for it, so its failure is not logged, and it takes no turn from the calls that spread the load. */
   readonly isPoll?: boolean;
 }
@@ -135,6 +137,7 @@ export class UpstreamsService implements OnApplicationShutdown {
       },
       body: body === undefined || streamed || Buffer.isBuffer(body) ? body : JSON.stringify(body),
       headersTimeout: timeoutMs,
+      signal: call.signal,
     };
     const first = call.isPoll ? destination.turn : destination.turn++;
     for (let attempt = 0; ; attempt++) {
@@ -150,6 +153,7 @@ export class UpstreamsService implements OnApplicationShutdown {
         if (response.statusCode !== 503 || last || !repeatable) return response;
         await response.body.dump();
       } catch (error) {
+        call.signal?.throwIfAborted();
         if (last || !(repeatable || NEVER_SENT.includes((error as { code?: string }).code ?? '')))
           throw this.unreachable(service, call, error);
       }

@@ -1,10 +1,10 @@
 import type { Statement } from '#contracts';
 import type { Sql } from '#eventing';
-import { Problem } from '#service';
-import { readStatement, UnusableStatement, type StatementRow, type StatementSummary } from '#statements';
+import type { StatementRow, StatementSummary } from '#statements';
 import { isoSpan } from '../spans.js';
 import { addUploadedRows, paymentIdIn, storable, type BookRow } from '../store/book-rows.js';
 import type { Declaration } from './coverage.js';
+import type { ReadUpload } from './statement-reader.js';
 import { Tally } from './tally.js';
 
 export interface Loaded extends StatementSummary, Pick<Statement, 'payments' | 'others'> {}
@@ -14,7 +14,7 @@ export function toBookRow({ labels, ...row }: StatementRow): BookRow {
 }
 
 export async function readFile(
-  path: string,
+  read: ReadUpload,
   declaration: Declaration,
   keep?: (rows: readonly StatementRow[]) => Promise<void>,
 ): Promise<Loaded> {
@@ -25,27 +25,20 @@ export async function readFile(
     for (const row of rows) tally.add(row);
     await keep?.(rows);
   };
-  try {
-    const summary = await readStatement(path, { dateOrder, period, timeZone, onRows });
-    return { ...summary, ...tally.totals, incomplete: summary.incomplete && storable(summary.incomplete) };
-  } catch (error) {
-    if (!(error instanceof UnusableStatement)) throw error;
-    throw error.isTooLarge
-      ? Problem.tooLarge(error.message)
-      : new Problem(422, 'unusable-statement', error.message);
-  }
+  const summary = await read({ dateOrder, period, timeZone, onRows });
+  return { ...summary, ...tally.totals, incomplete: summary.incomplete && storable(summary.incomplete) };
 }
 
 /** Reads the file into a load. One batch is written while the next is read. */
 export async function loadFile(
   sql: Sql,
   loadId: string,
-  path: string,
+  read: ReadUpload,
   declaration: Declaration,
 ): Promise<Loaded> {
   let writing = Promise.resolve();
   try {
-    return await readFile(path, declaration, async (rows) => {
+    return await readFile(read, declaration, async (rows) => {
       await writing;
       writing = addUploadedRows(sql, loadId, rows.map(toBookRow));
       // Its failure is thrown where it is next awaited.

@@ -11,7 +11,7 @@ import {
   type StatementPreview,
 } from '#contracts';
 import { Database } from '#eventing';
-import { CallerOf, Problem, Route, SETTINGS, type PageQuery } from '#service';
+import { CallerOf, Problem, Route, SETTINGS, whenCallerLeaves, type PageQuery } from '#service';
 import { inAccountingZone, readGivenPeriod } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { newestFirst, withItems } from '../store/lists.js';
@@ -49,7 +49,7 @@ export class StatementsController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const declaration = declarationIn(inAccountingZone(query, this.settings));
-    const details = { name: query.name, declaration, by: actorOf(caller) };
+    const details = { name: query.name, declaration, by: actorOf(caller), signal: whenCallerLeaves(reply) };
     const { statement, isNew } = await this.statements.import(request.raw, details);
     reply.code(isNew ? 201 : 200).send(statement);
   }
@@ -58,8 +58,10 @@ export class StatementsController {
   preview(
     @Query() query: QueryOf<typeof ROUTES.statements.preview>,
     @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<StatementPreview> {
-    return this.statements.preview(request.raw, declarationIn(inAccountingZone(query, this.settings)));
+    const declaration = declarationIn(inAccountingZone(query, this.settings));
+    return this.statements.preview(request.raw, declaration, whenCallerLeaves(reply));
   }
 
   @Route(ROUTES.statements.list)

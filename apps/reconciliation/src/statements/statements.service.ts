@@ -13,6 +13,7 @@ import { enqueueUnconfirmed } from '../store/queue.js';
 import { coverageOf, type Declaration } from './coverage.js';
 import { loadFile, readFile, type Loaded } from './file-loader.js';
 import { dropDeadLoads, dropUnfinishedLoad, finishLoad, startLoad } from './loads.js';
+import { StatementReader } from './statement-reader.js';
 import { findStatement } from './statement-view.js';
 import { withUpload, type Upload } from './upload.js';
 
@@ -20,6 +21,8 @@ export interface ImportRequest {
   readonly name: string | undefined;
   readonly declaration: Declaration;
   readonly by: Actor;
+  /** Aborts when the caller leaves. Nothing is then stored. */
+  readonly signal: AbortSignal;
 }
 
 export interface Imported {
@@ -70,6 +73,7 @@ export class StatementsService {
     private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly matching: MatchingWorker,
+    private readonly reader: StatementReader,
   ) {}
 
   async import(body: Readable, request: ImportRequest): Promise<Imported> {
@@ -78,8 +82,8 @@ export class StatementsService {
     return imported;
   }
 
-  async preview(body: Readable, declaration: Declaration): Promise<StatementPreview> {
-    const file = await this.inTurn(body, ({ path }) => readFile(path, declaration));
+  async preview(body: Readable, declaration: Declaration, signal: AbortSignal): Promise<StatementPreview> {
+    const file = await this.inTurn(body, (upload) => readFile(this.reader.of(upload, signal), declaration));
     const { rows, payments, others, problems, problemCount, zones, span, stated, incomplete } = checkAccount(
       file,
       this.settings,
@@ -122,13 +126,16 @@ export class StatementsService {
     return withUpload(body, (upload) => this.oneAtATime(() => use(upload))).finally(() => this.uploads--);
   }
 
-  private async read({ path, sha256 }: Upload, request: ImportRequest): Promise<Imported> {
+  private async read(upload: Upload, request: ImportRequest): Promise<Imported> {
+    const { sha256 } = upload;
     const { database, settings } = this;
     const known = await unchanged(database, idOf(sha256), request.declaration);
     if (known) return { statement: known, isNew: false };
     const loadId = await startLoad(database);
     try {
-      const loaded = checkAccount(await loadFile(database, loadId, path, request.declaration), settings);
+      const read = this.reader.of(upload, request.signal);
+      const loaded = checkAccount(await loadFile(database, loadId, read, request.declaration), settings);
+      request.signal.throwIfAborted();
       return await database.transaction((tx) => this.commit(tx, loadId, { ...loaded, sha256 }, request));
     } finally {
       // If the database is gone, the sweep does it later.

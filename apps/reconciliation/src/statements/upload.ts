@@ -1,5 +1,5 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { open, rm } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -8,6 +8,8 @@ import { Problem } from '#service';
 
 export interface Upload {
   readonly path: string;
+  /** Holds the file, and is removed with whatever else is put there. */
+  readonly folder: string;
   readonly sha256: string;
 }
 
@@ -38,10 +40,11 @@ export async function withUpload<Result>(
   body: Readable,
   use: (upload: Upload) => Promise<Result>,
 ): Promise<Result> {
-  const path = join(tmpdir(), `outlay-statement-${randomUUID()}`);
+  const folder = await mkdtemp(join(tmpdir(), 'outlay-statement-'));
+  const path = join(folder, 'upload');
   try {
-    return await use({ path, sha256: await save(body, path) });
+    return await use({ path, folder, sha256: await save(body, path) });
   } finally {
-    await rm(path, { force: true });
+    await rm(folder, { recursive: true, force: true });
   }
 }

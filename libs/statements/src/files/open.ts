@@ -33,11 +33,11 @@ async function checkGzip(path: string): Promise<void> {
 
 /** A workbook is itself a zip, which can only be read from a file. */
 async function sheetsOfMember(member: Member, unpacking: Unpacking): Promise<Table[]> {
-  const folder = await mkdtemp(join(tmpdir(), 'outlay-workbook-'));
+  const folder = await mkdtemp(join(unpacking.scratchFolder, 'outlay-workbook-'));
   unpacking.cleanUps.push(() => rm(folder, { recursive: true, force: true }));
   const path = join(folder, 'workbook.xlsx');
   await pipeline(member.bytes(), createWriteStream(path));
-  const sheets = await sheetsOf(await membersOf(path, unpacking));
+  const sheets = await sheetsOf(await membersOf(path, unpacking), unpacking);
   return sheets.map((sheet) => ({
     ...sheet,
     name: sheet.name ? `${member.name}, ${sheet.name}` : member.name,
@@ -46,7 +46,7 @@ async function sheetsOfMember(member: Member, unpacking: Unpacking): Promise<Tab
 
 async function tablesInZip(path: string, unpacking: Unpacking, score?: HeaderScore): Promise<Table[]> {
   const members = await membersOf(path, unpacking);
-  if (isWorkbook(members)) return sheetsOf(members);
+  if (isWorkbook(members)) return sheetsOf(members, unpacking);
   if (
     members.some(({ name }) =>
       /^(content\.xml|xl\/workbook\.bin|word\/document\.xml|Index\/.*\.iwa)$/.test(name),
@@ -77,8 +77,10 @@ export async function withTables<Result>(
   path: string,
   use: (tables: Table[]) => Promise<Result>,
   score?: HeaderScore,
+  scratchFolder: string = tmpdir(),
 ): Promise<Result> {
-  const unpacking: Unpacking = { bytes: 0, members: 0, cleanUps: [] };
+  const workbooks = { textBytes: 0, texts: 0, frameBytes: 0, characters: 0 };
+  const unpacking: Unpacking = { bytes: 0, members: 0, workbooks, scratchFolder, cleanUps: [] };
   try {
     return await use(await tablesIn(path, unpacking, score));
   } finally {

@@ -1,4 +1,4 @@
-import { checkSize, rowTooLong, STATEMENT_LIMITS } from '../limits.js';
+import { rowTooLong, STATEMENT_LIMITS } from '../limits.js';
 import { UnusableStatement } from '../statement.js';
 import { plainNumber, type NumberStyle } from './number-styles.js';
 import type { Line } from './table.js';
@@ -56,6 +56,7 @@ export class CellText {
 
 class SheetListener implements XmlListener {
   readonly lines: Line[] = [];
+  allCharacters = 0;
   private readonly content = new CellText();
   private number = 0;
   private cells: string[] = [];
@@ -65,7 +66,6 @@ class SheetListener implements XmlListener {
   private isHidden = false;
   private readonly farPlaces = new Map<number, number>();
   private sparePlaces = PLACES.free;
-  private allCharacters = 0;
 
   constructor(private readonly book: Book) {}
 
@@ -110,8 +110,7 @@ class SheetListener implements XmlListener {
   }
 
   private endRow(): void {
-    // Every cell can point at one long shared text, so the size of the XML bounds nothing.
-    checkSize((this.allCharacters += this.characters), "The sheet's cells hold");
+    this.allCharacters += this.characters;
     this.lines.push({ number: this.number, cells: this.cells, ...(this.isHidden && { hidden: true }) });
     [this.cells, this.characters] = [[], 0];
   }
@@ -132,11 +131,18 @@ class SheetListener implements XmlListener {
 }
 
 /** A sheet's rows as text, with dates as ISO 8601 and numbers with a decimal point. */
-export async function* sheetLines(part: Member, book: Book): AsyncGenerator<Line[]> {
+export async function* sheetLines(
+  part: Member,
+  book: Book,
+  count: (charactersSoFar: number) => void,
+): AsyncGenerator<Line[]> {
   const listener = new SheetListener(book);
   const steps = stepThrough(part, listener);
   try {
-    while (!(await steps.next()).done) yield listener.lines.splice(0);
+    while (!(await steps.next()).done) {
+      count(listener.allCharacters);
+      yield listener.lines.splice(0);
+    }
   } finally {
     await steps.return(undefined);
   }

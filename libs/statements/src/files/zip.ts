@@ -15,6 +15,9 @@ export interface Member {
 export interface Unpacking {
   bytes: number;
   members: number;
+  /** What is held in memory of its workbooks, and the characters that their cells have given. */
+  readonly workbooks: { textBytes: number; texts: number; frameBytes: number; characters: number };
+  readonly scratchFolder: string;
   readonly cleanUps: (() => unknown)[];
 }
 

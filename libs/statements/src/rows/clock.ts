@@ -1,3 +1,4 @@
+import { STATEMENT_LIMITS } from '../limits.js';
 import { UnusableStatement, type DateOrder, type ReadOptions } from '../statement.js';
 import { readDay, type WrittenDay } from '../values/dates.js';
 import { declaredZone, isAmbiguousZone, zoneOf, type Zone } from '../values/zones.js';
@@ -23,7 +24,14 @@ export class Clock {
     const declared = timeZone === undefined ? undefined : declaredZone(timeZone);
     if (timeZone !== undefined && !declared)
       throw new UnusableStatement(`${quoted(timeZone)} is not a time zone. ${GIVE_ZONE}`);
-    this.zoneNamed = remembering((text: string) => zoneOf(text, declared));
+    let names = 0;
+    this.zoneNamed = remembering((text: string) => {
+      if (++names > STATEMENT_LIMITS.zones)
+        throw new UnusableStatement(
+          `The rows name more than the limit of ${STATEMENT_LIMITS.zones} time zones. Import the file as PayPal gave it.`,
+        );
+      return zoneOf(text, declared);
+    });
   }
 
   midnight(text: string, line: number): number | Flaw {

@@ -118,9 +118,11 @@ export class ReportReader {
     const gross = signedCents(cell('direction'), cell('gross'));
     if (gross === undefined)
       return `${quoted(`${cell('direction')} ${cell('gross')}`)} is not CR or DR with a whole number of hundredths.`;
-    this.envelope.addAmount(currency, gross, false);
     const fee = signedCents(cell('feeDirection'), cell('fee')) ?? 0n;
     const feeCurrency = storable(cell('feeCurrency')) || currency;
+    const flawInFee = flawInCurrency(feeCurrency);
+    if (flawInFee) return flawInFee;
+    this.envelope.addAmount(currency, gross, false);
     this.envelope.addAmount(feeCurrency, fee, true);
     const row = {
       transactionId: cell('id'),

@@ -42,7 +42,7 @@ class Survey {
     this.rows++;
     for (const index of [gross, fee, net, balance]) this.mark ??= decimalMarkIn(cellAt(cells, index));
     const { day } = splitStamp(cellAt(cells, date));
-    const { form, dmy, mdy } = this.dayOf(day);
+    const { form, dmy, mdy } = this.dayOf(day.slice(0, 64));
     if (dmy === mdy) return;
     if (dmy === undefined || mdy === undefined) {
       this.order ??= dmy === undefined ? 'mdy' : 'dmy';

@@ -34,6 +34,12 @@ export const storable = (text: string): string => (text.includes('\0') ? text.re
 
 export const filled = (...texts: string[]): string[] => texts.map(storable).filter((text) => text !== '');
 
+/** Whoever stores a batch does so in one step, which must stay short whatever the rows hold. */
+const BATCH = { rows: 1_000, characters: 250_000 };
+
+const charactersOf = ({ name = '', description, relatedId = '', accounts, labels }: StatementRow): number =>
+  [...accounts, ...labels, name, description, relatedId].reduce((sum, text) => sum + text.length, 0);
+
 /** All that has been read so far. */
 export class Tally {
   /** The member or sheet that is being read. */
@@ -41,6 +47,7 @@ export class Tally {
   private readonly batch: StatementRow[] = [];
   private readonly problems: Problem[] = [];
   private readonly zones = new Map<string, ZoneUse>();
+  private batchCharacters = 0;
   private rows = 0;
   private problemCount = 0;
   private firstMs = Infinity;
@@ -51,8 +58,13 @@ export class Tally {
     return this.batch.length;
   }
 
+  get isBatchFull(): boolean {
+    return this.batch.length >= BATCH.rows || this.batchCharacters >= BATCH.characters;
+  }
+
   add(row: StatementRow, atMs: number): void {
     this.batch.push(row);
+    this.batchCharacters += charactersOf(row);
     this.rows++;
     this.firstMs = Math.min(this.firstMs, atMs);
     this.lastMs = Math.max(this.lastMs, atMs);
@@ -68,6 +80,7 @@ export class Tally {
   }
 
   takeBatch(): StatementRow[] {
+    this.batchCharacters = 0;
     return this.batch.splice(0);
   }
 

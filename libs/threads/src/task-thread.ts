@@ -1,0 +1,110 @@
+import { on } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import pLimit from 'p-limit';
+import type { TaskMessage } from './task.js';
+
+export interface TaskLimits {
+  /** Of one run. Time in which it waits for its turn, or for `onPart`, does not count. */
+  readonly timeMs: number;
+  /** Of the thread's heap. Buffers lie outside it, so a task must bound those itself. */
+  readonly memoryMiB: number;
+}
+
+export interface RunOptions<Part> {
+  /** Ends the run, which then throws the signal's reason. */
+  readonly signal: AbortSignal;
+  /** The task waits for it, which bounds memory. It is never in progress once the run has ended. */
+  readonly onPart?: (part: Part) => Promise<void> | void;
+}
+
+/** The message ends a sentence, such as "Reading the file took …". */
+export class TaskLimitExceeded extends Error {}
+
+/** Starting a thread takes far longer than a small task, so it is kept this long for the next. */
+const IDLE_MS = 30_000;
+const YOUNG_HEAP_MIB = 24;
+
+/** Runs work on untrusted input away from the thread that answers requests, one run at a time. */
+export class TaskThread<Input, Part, Result> {
+  private readonly oneAtATime = pLimit(1);
+  private worker: Worker | undefined;
+  private idleTimer: NodeJS.Timeout | undefined;
+
+  /** `module` is a built module that calls `serveTask`. */
+  constructor(
+    private readonly module: URL,
+    private readonly limits: TaskLimits,
+  ) {}
+
+  /** If it throws, the thread has ended, and touches no file any more. */
+  run(input: Input, options: RunOptions<Part>): Promise<Result> {
+    return this.oneAtATime(async () => {
+      options.signal.throwIfAborted();
+      clearTimeout(this.idleTimer);
+      const worker = (this.worker ??= this.start());
+      try {
+        const result = await this.follow(worker, input, options);
+        this.idleTimer = setTimeout(() => void this.stop(), IDLE_MS).unref();
+        return result;
+      } catch (error) {
+        await this.stop();
+        if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+        throw new TaskLimitExceeded(`more than the limit of ${this.limits.memoryMiB} MiB of memory`);
+      } finally {
+        worker.unref();
+      }
+    });
+  }
+
+  /** Ends the thread, and any run in it. A later run starts another. */
+  async stop(): Promise<void> {
+    const { worker } = this;
+    this.worker = undefined;
+    clearTimeout(this.idleTimer);
+    await worker?.terminate();
+  }
+
+  private start(): Worker {
+    const resourceLimits = {
+      maxOldGenerationSizeMb: this.limits.memoryMiB,
+      maxYoungGenerationSizeMb: YOUNG_HEAP_MIB,
+    };
+    const worker = new Worker(this.module, { resourceLimits });
+    const forget = (): void => {
+      if (this.worker === worker) this.worker = undefined;
+    };
+    // A run hears of a failure through its own listener.
+    return worker.on('error', forget).on('exit', forget);
+  }
+
+  private async follow(worker: Worker, input: Input, { signal, onPart }: RunOptions<Part>): Promise<Result> {
+    const ending = new AbortController();
+    const leave = (): void => ending.abort(signal.reason);
+    const fail = (): void => ending.abort(new Error('The thread ended before its task'));
+    const { timeMs } = this.limits;
+    const expire = (): void =>
+      ending.abort(new TaskLimitExceeded(`longer than the limit of ${timeMs / 1_000} seconds`));
+    const messages = on(worker, 'message', { signal: ending.signal }) as AsyncIterableIterator<
+      [TaskMessage<Part, Result>]
+    >;
+    signal.addEventListener('abort', leave);
+    worker.once('exit', fail).ref();
+    try {
+      worker.postMessage(input);
+      for (let leftMs = timeMs; ; worker.postMessage('next')) {
+        const [startedMs, timer] = [performance.now(), setTimeout(expire, Math.max(0, leftMs))];
+        const next = await messages.next().finally(() => clearTimeout(timer));
+        const [message] = next.value as [TaskMessage<Part, Result>];
+        if ('result' in message) return message.result;
+        leftMs -= performance.now() - startedMs;
+        await onPart?.(message.part);
+      }
+    } catch (error) {
+      throw (error as Error).name === 'AbortError' ? ending.signal.reason : error;
+    } finally {
+      signal.removeEventListener('abort', leave);
+      worker.off('exit', fail);
+      await messages.return?.();
+    }
+  }
+}
