@@ -4,7 +4,8 @@ import { STATEMENT_LIMITS, tooLarge } from './limits.js';
 import { Clock } from './rows/clock.js';
 import { knownColumnsIn } from './rows/columns.js';
 import { DownloadReader } from './rows/download.js';
-import { LayoutFinder, unknownHeader, within, type Layout } from './rows/layout.js';
+import { unknownHeader } from './rows/headings.js';
+import { LayoutFinder, within, type Layout } from './rows/layout.js';
 import { ReportReader } from './rows/report.js';
 import { spellingOf, type Spelling } from './rows/spelling.js';
 import { Tally } from './rows/tally.js';
@@ -17,7 +18,7 @@ class Reading {
   private readonly downloads: DownloadReader;
   private readonly reports: ReportReader;
   private kind: Layout['kind'] | undefined;
-  private firstLine: Line | undefined;
+  private likeliestHeader: Line | undefined;
   private lines = 0;
 
   constructor(
@@ -43,7 +44,7 @@ class Reading {
         if (this.tally.isBatchFull) await this.options.onRows(this.tally.takeBatch());
       }
     }
-    this.firstLine ??= finder.firstLine;
+    this.likeliestHeader ??= finder.likeliestHeader;
     if (finder.layout && finder.layout.kind !== (this.kind ??= finder.layout.kind))
       throw new UnusableStatement(
         'STL or TRR reports are mixed with other downloads. Import each kind by itself.',
@@ -51,7 +52,7 @@ class Reading {
   }
 
   async finish(): Promise<StatementSummary> {
-    if (!this.kind) throw unknownHeader(this.firstLine);
+    if (!this.kind) throw unknownHeader(this.likeliestHeader);
     this.clock.checkDates();
     if (this.tally.waiting > 0) await this.options.onRows(this.tally.takeBatch());
     if (this.kind === 'report') return this.tally.summary({ ...this.reports.finish(), balances: null });

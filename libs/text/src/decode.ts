@@ -3,7 +3,7 @@ import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
 
 /** How Windows saves text that is not Unicode. Without one, nothing but Unicode is read, so no byte is guessed at. */
-export type CodePage = 'windows-1250' | 'windows-1252';
+export type CodePage = 'windows-1250' | 'windows-1252' | 'gbk' | 'big5';
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -21,7 +21,7 @@ const isUnmarkedUtf16 = ([a, b, c, d]: Buffer): boolean => (a === 0 && c === 0) 
 /** No detector tells the code pages apart on a few names: "Møller" comes out as "Mřller". So the caller names one. */
 export function encodingOf(bytes: Buffer, codePage?: CodePage): string {
   if (isUnmarkedUtf16(bytes)) return 'UTF-16';
-  const allowed = codePage ? [...UNICODE, 'Shift_JIS'] : UNICODE;
+  const allowed = codePage?.startsWith('windows') ? [...UNICODE, 'Shift_JIS'] : UNICODE;
   const matches = analyse(bytes.subarray(Math.max(0, firstNonAscii(bytes))).subarray(0, SAMPLE_BYTES));
   const match = matches.find(
     ({ name, confidence }) => allowed.includes(name) && confidence >= MIN_CONFIDENCE,

@@ -17,8 +17,15 @@ const FOREIGN_FILES: readonly (readonly [RegExp, string])[] = [
   [/^(!Type:|!TRNS|OFXHEADER)/, `This is a Quicken or QuickBooks file. ${USE_CSV}`],
 ];
 
-/** Windows saves a file in the code page of its language, and Polish is the one here that has another. */
-const codePageOf = (head: string): CodePage => (/\bWaluta\b/.test(head) ? 'windows-1250' : 'windows-1252');
+/** Windows saves a file in the code page of its language. Each is known by the bytes of a heading: Waluta, or 日期. */
+const CODE_PAGES: readonly (readonly [RegExp, CodePage])[] = [
+  [/\bWaluta\b/, 'windows-1250'],
+  [/(^|[",;\t|])\xc8\xd5\xc6\xda/m, 'gbk'],
+  [/(^|[",;\t|])\xa4\xe9\xb4\xc1/m, 'big5'],
+];
+
+const codePageOf = (head: string): CodePage =>
+  CODE_PAGES.find(([heading]) => heading.test(head))?.[1] ?? 'windows-1252';
 
 /** The same bytes, with a first piece that is long enough to hold the header. */
 async function* withLongHead(bytes: Bytes): AsyncGenerator<Buffer, void> {

@@ -3,16 +3,8 @@ import { STATEMENT_LIMITS } from '../limits.js';
 import { UnusableStatement } from '../statement.js';
 import { readDay, splitStamp } from '../values/dates.js';
 import { quoted } from '../words.js';
-import {
-  cellAt,
-  columnNamed,
-  columnsOf,
-  isFilled,
-  knownColumnsIn,
-  LANGUAGES,
-  type Column,
-  type Columns,
-} from './columns.js';
+import { cellAt, columnNamed, columnsOf, isFilled, knownColumnsIn, type Columns } from './columns.js';
+import { checkHeader, looksLikeHeader, piecesOf, unknownHeader } from './headings.js';
 
 /** A download is an Activity download, a monthly statement or the older history. A report is an STL or a TRR. */
 export type Layout =
@@ -21,43 +13,26 @@ export type Layout =
 
 export type DownloadLayout = Extract<Layout, { kind: 'download' }>;
 
-export const WHERE_TO_DOWNLOAD =
-  'In PayPal, get an Activity download (Reports, Activity download) or a monthly statement, as CSV.';
-
-const REQUIRED: readonly (readonly [Column, string])[] = [
-  ['id', 'transaction id'],
-  ['date', 'date'],
-  ['type', 'type'],
-  ['currency', 'currency'],
-  ['gross', 'gross amount'],
-];
-
-function downloadLayout({ number, cells }: Line): DownloadLayout {
+function downloadLayout(line: Line): DownloadLayout {
+  const { number, cells } = line;
   const columns = columnsOf(cells);
   // Its amounts are hundredths without a sign, so as a download it would show every debit as a large credit.
   if (columns.direction !== undefined)
     throw new UnusableStatement(
       `Line ${number} has the column names of a settlement (STL) or transaction detail (TRR) report, but not its first rows and row types (RH, FH, SH, CH). Import the report as PayPal gave it, by itself.`,
     );
-  const missing = REQUIRED.filter(([column]) => columns[column] === undefined).map(([, name]) => name);
-  if (missing.length === 0) return { kind: 'download', columns, width: cells.findLastIndex(isFilled) + 1 };
-  const subject = `The ${new Intl.ListFormat('en').format(missing)} column${missing.length > 1 ? 's are' : ' is'}`;
-  throw new UnusableStatement(
-    `${subject} missing from the header on line ${number}. PayPal's Activity download (Reports, Activity download) has ${missing.length > 1 ? 'them' : 'it'}, in ${LANGUAGES}.`,
-  );
+  checkHeader(line, columns);
+  return { kind: 'download', columns, width: cells.findLastIndex(isFilled) + 1 };
 }
 
 function isDate(cell: string): boolean {
-  const { dmy, mdy } = readDay(splitStamp(cell.trim()).day);
+  const { dmy, mdy } = readDay(splitStamp(cell).day);
   return (dmy ?? mdy) !== undefined;
 }
 
-/** A title can hold a date too, but not so many cells. */
-function looksLikeRow(cells: readonly string[]): boolean {
-  // Without a header the delimiter is not known.
-  const pieces = cells.flatMap((cell) => cell.split(/[;\t]/)).map((piece) => piece.replaceAll('"', ''));
-  return pieces.filter(isFilled).length >= 5 && pieces.some(isDate);
-}
+/** A title can hold a date too, but not so many cells. An id gives away a row whose dates are in an unknown language. */
+const looksLikeRow = (pieces: readonly string[]): boolean =>
+  pieces.length >= 5 && pieces.some((piece) => isDate(piece) || /^(?=[A-Z]{0,16}\d)[\dA-Z]{17}$/.test(piece));
 
 /** A report whose top was cut off is still a report. */
 function isOfReport(cells: readonly string[]): boolean {
@@ -67,18 +42,11 @@ function isOfReport(cells: readonly string[]): boolean {
   );
 }
 
-export function unknownHeader(first: Line | undefined): UnusableStatement {
-  if (!first)
-    return new UnusableStatement(`The file is empty: it has not even a header. ${WHERE_TO_DOWNLOAD}`);
-  return new UnusableStatement(
-    `No PayPal header in ${LANGUAGES} was found; line ${first.number} begins ${quoted(first.cells.join(', '))}. ${WHERE_TO_DOWNLOAD}`,
-  );
-}
-
 /** Finds a table's header below any titles, and any that comes again where files were joined. */
 export class LayoutFinder {
   layout: Layout | undefined;
-  firstLine: Line | undefined;
+  /** For a refusal: the last line that looks like a header, or else the first. */
+  likeliestHeader: Line | undefined;
   private titles = 0;
 
   /** Whether the line is one of `layout`'s rows. */
@@ -93,10 +61,12 @@ export class LayoutFinder {
       this.layout = downloadLayout(line);
       return false;
     }
-    this.firstLine ??= line;
+    const pieces = piecesOf(cells);
+    if (!this.likeliestHeader || (looksLikeHeader(pieces) && !looksLikeRow(pieces)))
+      this.likeliestHeader = line;
     if (isOfReport(cells)) this.layout = { kind: 'report' };
-    else if (looksLikeRow(cells) || ++this.titles > STATEMENT_LIMITS.titleRows + 1)
-      throw unknownHeader(this.firstLine);
+    else if (looksLikeRow(pieces) || ++this.titles > STATEMENT_LIMITS.titleRows + 1)
+      throw unknownHeader(this.likeliestHeader);
     else if (knownColumnsIn(cells) >= 4) this.layout = downloadLayout(line);
     return this.layout?.kind === 'report';
   }

@@ -7,7 +7,7 @@ import { keyOf, quoted } from '../words.js';
 import type { Clock } from './clock.js';
 import { cellAt, columnsOf, isFilled, type Column, type Columns } from './columns.js';
 import { Envelope, signedCents } from './envelope.js';
-import { WHERE_TO_DOWNLOAD } from './layout.js';
+import { WHERE_TO_DOWNLOAD } from './headings.js';
 import { filled, flawInCurrency, flawInId, spellInstant, storable, type Flaw, type Tally } from './tally.js';
 
 const REQUIRED: readonly Column[] = ['id', 'code', 'direction', 'gross', 'currency'];

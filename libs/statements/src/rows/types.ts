@@ -1,16 +1,16 @@
 import type { TransactionState } from '#contracts';
 import { EVENT_CODES, isCode, kindOf, kindOfCode, type Meaning, type MovementKind } from '../codes.js';
 import { dictionary, keyOf, remembering } from '../words.js';
-import { TYPE_NAMES } from './type-names.js';
+import { TYPE_NAMES } from './type-names/index.js';
 
 const TYPES = new Map([
-  ...dictionary(TYPE_NAMES),
+  ...TYPE_NAMES.flatMap((names) => [...dictionary(names)]),
   ...EVENT_CODES.flatMap(({ meaning, names }) => [...dictionary<Meaning>({ [meaning]: names })]),
 ]);
 
 /** The older history says in each type which way it went. */
 const DIRECTION =
-  /(sent|received|gesendet|erhalten|envoyee?|recue?|enviad[oa]|recibid[oa]|inviat[oa]|ricevut[oa]|recebid[oa])$/;
+  /^(已发送|已收到|已傳送|已發送)|(已发送|已收到|已傳送|已發送|sent|received|gesendet|erhalten|envoyee?|recue?|enviad[oa]|recibid[oa]|inviat[oa]|ricevut[oa]|recebid[oa])$/;
 
 const typeNamed = remembering(
   (name: string) => TYPES.get(keyOf(name)) ?? TYPES.get(keyOf(name).replace(DIRECTION, '')),
@@ -33,13 +33,17 @@ export function kindOfRow(type: string, code: string, isDebit: boolean): Movemen
 const STATES = dictionary<TransactionState>({
   pending: `Pending|Unclaimed|Uncleared|Processing|Ausstehend|Offen|Nicht abgerufen|En attente|Non réclamé|Pendiente
     Sin reclamar|In sospeso|Non riscosso|Pendente|Não reclamado|In behandeling|Niet opgeëist|Oczekujące|Oczekująca
-    W toku|保留中|未受領`,
+    W toku|保留中|未受領
+    En cours|En cours de traitement|Non compensé|Não solicitado|Em processamento|Processando|Não compensado
+    待处理|处理中|正在处理|待定|未认领|无人认领|未领取|未结清|待處理|處理中|未領取|未認領|尚未領取|未結清`,
   failed: `Denied|Failed|Canceled|Cancelled|Voided|Expired|Refused|Abgelehnt|Fehlgeschlagen|Storniert|Abgelaufen|Refusé
     Annulé|Échec|Expiré|Denegado|Rechazado|Cancelado|Caducado|Rifiutato|Rifiutata|Annullato|Annullata|Scaduto|Scaduta
-    Negado|Recusado|Expirado|Geweigerd|Mislukt|Geannuleerd|Verlopen|Odrzucono|Anulowano|拒否|失敗|キャンセル済み`,
+    Negado|Recusado|Expirado|Geweigerd|Mislukt|Geannuleerd|Verlopen|Odrzucono|Anulowano|拒否|失敗|キャンセル済み
+    Rejeté|Échoué|Rejeitado|Anulado|Falhou|Com falha|已拒绝|被拒绝|拒绝|失败|已失败|已取消|已作废|已过期|已拒絕|遭拒|拒絕|已失敗
+    已作廢|已過期`,
   reversed: `Reversed|Refunded|Returned|Zurückgezahlt|Rückgängig gemacht|Zurückgebucht|Remboursé|Retourné|Reembolsado
     Devuelto|Rimborsato|Rimborsata|Stornato|Stornata|Estornado|Devolvido|Terugbetaald|Teruggeboekt|Zwrócono
-    Cofnięto|返金済み`,
+    Cofnięto|返金済み|Renvoyé|Revertido|已撤销|已退款|已退回|已退还|已撤銷|已退還`,
 });
 
 const stateNamed = remembering((name: string) => STATES.get(keyOf(name)));
@@ -50,9 +54,9 @@ export const stateOfStatus = (status: string): TransactionState => stateNamed(st
 export type Impact = 'debit' | 'credit' | 'memo';
 
 const IMPACTS = dictionary<Impact>({
-  debit: 'Debit|Soll|Cargo|Débito|Addebito|Af|Obciążenie|引落し|引き落とし',
-  credit: 'Credit|Haben|Crédito|Accredito|Bij|Uznanie|入金',
-  memo: 'Memo|Memorando|Promemoria|Nota|Notatka|メモ|備考',
+  debit: 'Debit|Soll|Cargo|Débito|Addebito|Af|Obciążenie|引落し|引き落とし|借记|借方|扣款|支出|借記|扣帳',
+  credit: 'Credit|Haben|Crédito|Accredito|Bij|Uznanie|入金|贷记|贷方|入账|收入|貸記|貸方|入帳',
+  memo: 'Memo|Memorando|Promemoria|Nota|Notatka|メモ|備考|Lembrete|备忘|备忘录|备注|備忘|備忘錄|備註',
 });
 
 export const impactNamed: (name: string) => Impact | undefined = remembering((name: string) =>

@@ -7,11 +7,12 @@ const SIGNED = /^(\(?)([-+]?)([\d.,' ]+)(-?)(\)?)$/;
 const NUMBER = /^(\d*|[1-9]\d{0,2}([.,' ])(?:\d{2,3}\2)*\d{3})(?:([.,])(\d+))?$/;
 /** A thousand and more to some, and little more than one to others. */
 const TWO_WAYS = /^[1-9]\d{0,2}([.,])\d{3}$/;
-const SYMBOL = /(?:\b(?:US|AU|CA|NZ|HK|MX|[ACRS]))?\$|[€£¥￥円]|zł/;
+const SYMBOL = /(?:\b(?:US|AU|CA|NZ|HK|MX|NT|[ACRS]))?\$|[€£¥￥円元]|zł/;
 const MAX_WHOLE_DIGITS = 13;
 
 /** The decimal mark, if this amount can be read in only one way. */
 export function decimalMarkIn(text: string): DecimalMark | undefined {
+  if (text.length > 40) return undefined;
   return /\d([.,])\d{1,2}\D*$/.exec(text)?.[1] as DecimalMark | undefined;
 }
 

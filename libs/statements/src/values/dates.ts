@@ -59,7 +59,9 @@ export function readDay(text: string): WrittenDay {
 }
 
 /** Milliseconds since midnight. */
-export function readTime(text: string): number | undefined {
+export function readTime(written: string): number | undefined {
+  // Chinese puts the half of the day first.
+  const text = written.replace(/^上午 ?(.+)/, '$1 AM').replace(/^下午 ?(.+)/, '$1 PM');
   const match = /^(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?:\s*([ap])\.?\s?m\.?)?$/i.exec(text);
   if (!match) return undefined;
   const [hour, minute, second] = [Number(match[1]), Number(match[2]), Number(match[3] ?? 0)];
