@@ -226,11 +226,11 @@ describe('a mandate over its life', () => {
 
   it('holds a proposal to its evidence, in a dry run that reserves nothing', async () => {
     const agent = await outlay.newAgent({ requireEvidence: true });
-    const check = async (text) =>
+    const check = async (text, invoice = undefined) =>
       ruleOf(
         await agent.api.post(
           '/v1/checks',
-          agent.proposal('6.40', text && { evidence: [{ source: 'page', text }] }),
+          agent.proposal('6.40', text && { invoice, evidence: [{ source: 'page', text }] }),
         ),
       );
     expect([
@@ -238,7 +238,14 @@ describe('a mandate over its life', () => {
       await check('bookshop 16,40'),
       await check('6,40'),
       await check('The Corner Bookshop: €6.40'),
-    ]).toEqual(['evidence/missing', 'evidence/amount_not_found', 'evidence/payee_not_found', 'ALLOW']);
+      await check('<b>The Corner</b> Bookshop, invoice 3107: =E2=82=AC6.40', 'INV-3108'),
+    ]).toEqual([
+      'evidence/missing',
+      'evidence/amount_not_found',
+      'evidence/payee_not_found',
+      'ALLOW',
+      'evidence/invoice_not_found',
+    ]);
     expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
     await eventually(async () =>
       expect(await exportedEvents(outlay, 'check.recorded', agent)).toHaveLength(4),

@@ -4,7 +4,7 @@ currency: EUR
 maxPerPayment: '2500.00' # what the supplier gets
 maxTotal: '50000.00' # this and the limits include PayPal's fees
 approvalAbove: '1000.00' # a person approves more than this to one supplier in 24 hours
-requireEvidence: true # the amount and the supplier must occur in the invoice
+requireEvidence: true # the amount, the supplier and the number must occur in the invoice
 timeZone: Europe/Berlin
 limits:
   - period: month

@@ -44,6 +44,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   'evidence missing': 'Its mandate now requires evidence, and it has none.',
   'evidence amount_not_found': 'Its mandate now requires evidence that shows the amount.',
   'evidence payee_not_found': 'Its mandate now requires evidence that names the payee.',
+  'evidence invoice_not_found': 'Its mandate now requires evidence that shows its invoice number.',
 };
 
 const PAID_MEANWHILE: Breach = {

@@ -10,7 +10,6 @@ export * from './check-terms.js';
 export * from './new-terms.js';
 export * from './changes.js';
 export type { Link, Listing, RuleContext, SharedBudgetState } from './context.js';
-export * from './evidence.js';
 export * from './fees.js';
 export * from './holds.js';
 export * from './inline-check.js';

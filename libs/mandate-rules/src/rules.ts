@@ -1,9 +1,8 @@
 import type { MandateStatus, Payee, Rule, TermsInForce } from '#contracts';
-import { centsRoundedUp } from '#money';
 import { amount } from './amount-rule.js';
 import { AP2_MISSING, AP2_REASONS, AP2_UNTRUSTED } from './ap2/verdict.js';
 import { quoted, when, type Listing, type RuleCheck } from './context.js';
-import { mentionsAmount, mentionsName } from './evidence.js';
+import { EVIDENCE_REASONS, evidenceBreaches } from './evidence/rule.js';
 
 const STOPS: Readonly<Record<Exclude<MandateStatus, 'active'>, string>> = {
   revoked: 'The mandate has been revoked for good. Ask its owner for a new one.',
@@ -123,30 +122,10 @@ const window: RuleCheck = ({ terms }, _proposal, { nowMs }) => [
   ),
 ];
 
-const evidence: RuleCheck = ({ terms }, proposal, { listing }) => {
-  if (!terms.requireEvidence) return [];
-  const texts = (proposal.evidence ?? []).map(({ text }) => text).filter((text) => text.trim() !== '');
-  if (texts.length === 0)
-    return when(
-      true,
-      'missing',
-      () => 'The mandate requires evidence. Send the text that shows the amount and the payee.',
-    );
-  const read = texts.join('\n\n');
-  const names = [proposal.payee ?? '', payeeIn(terms, proposal.payee, listing)?.name ?? ''];
-  return [
-    ...when(
-      !mentionsAmount(read, centsRoundedUp(proposal.amount), terms.currency),
-      'amount_not_found',
-      () => `The amount ${proposal.amount} does not occur in the evidence. Pay the amount that it shows.`,
-    ),
-    ...when(
-      !names.some((name) => mentionsName(read, name)),
-      'payee_not_found',
-      () => "Neither the payee's name nor its id occurs in the evidence. Send the text that names it.",
-    ),
-  ];
-};
+const evidence: RuleCheck = ({ terms }, proposal, { listing }) =>
+  terms.requireEvidence
+    ? evidenceBreaches(proposal, terms.currency, payeeIn(terms, proposal.payee, listing))
+    : [];
 
 export interface RuleDefinition {
   readonly rule: Rule;
@@ -186,5 +165,5 @@ export const RULE_BOOK: readonly RuleDefinition[] = [
   { rule: 'currency', reasons: ['mismatch'], check: currency },
   { rule: 'window', reasons: ['not_started', 'expired'], check: window },
   { rule: 'intent', reasons: ['not_listed'], check: listedIn('intents', 'intent') },
-  { rule: 'evidence', reasons: ['missing', 'amount_not_found', 'payee_not_found'], check: evidence },
+  { rule: 'evidence', reasons: EVIDENCE_REASONS, check: evidence },
 ];

@@ -95,6 +95,7 @@ const REASON_NAMES: Readonly<Record<string, string>> = {
   pending: 'The payee is not approved yet',
   memo_not_allowed: 'The mandate allows no memo',
   mismatch: 'Another currency',
+  invoice_not_found: 'The invoice number is not in the evidence',
 };
 
 export const reasonName = (reason: string): string => REASON_NAMES[reason] ?? sentenceCase(reason);

@@ -10,7 +10,7 @@ type Worded = Exclude<keyof TermsInForce, 'payees' | 'currency' | 'approvalAbove
 
 const listOf = (names: readonly string[] | undefined): string | undefined => names?.join(', ') || undefined;
 
-export const EVIDENCE_REQUIRED = 'Must show the amount and the payee';
+export const EVIDENCE_REQUIRED = 'Must show the amount, the payee and any invoice number';
 
 export const describeAp2Term = ({ requireAp2 }: Terms): string | undefined =>
   requireAp2 && `Required, from ${requireAp2.issuers.join(' or ')}`;

@@ -51,6 +51,11 @@ const unaccented = (text: string): string =>
     .replace(/[\u0300-\u036f]/g, '')
     .normalize('NFC');
 
+const plainOf = (text: string): string => unaccented(text).replace(/\bn ?°/g, 'no ');
+
+/** A text in the spelling in which invoice numbers are compared. */
+export const inInvoiceSpelling = (text: string): string => plainOf(folded(text));
+
 /** The count in "2nd reminder" or "reminder 2" goes with the note. */
 function countsNote(tokens: Tokens, at: number): boolean {
   if (!/^\d$/.test(tokens[at] ?? '') || !tokens.slice(0, at).some(isNumber)) return false;
@@ -58,7 +63,8 @@ function countsNote(tokens: Tokens, at: number): boolean {
   return isOrdinal || (at === tokens.length - 1 && NOTES.has(tokens[at - 1] ?? ''));
 }
 
-function readingOf(text: string): Tokens {
+/** The tokens of a plain text, without labels and notes. */
+export function readingOf(text: string): Tokens {
   const tokens = tokensIn(text);
   return tokens
     .filter(
@@ -100,7 +106,7 @@ const withZerosForO = (word: string): string =>
 function parse(invoice: string): InvoiceNumber {
   const text = folded(invoice);
   const tokens = tokensIn(text);
-  const plain = unaccented(text).replace(/\bn ?°/g, 'no ');
+  const plain = plainOf(text);
   const zeroed = /\d/.test(plain) ? plain.replace(/\p{L}*[oоο]\d|\p{L}+/gu, withZerosForO) : plain;
   const oned = zeroed.replace(/(?<=\d)[il]+(?!\p{L})|[il](?=\d)/gu, (run) => '1'.repeat(run.length));
   const asWritten = readingOf(plain);

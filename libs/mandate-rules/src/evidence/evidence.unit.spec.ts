@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { toCents } from '#money';
-import { mentionsAmount, breachesOf, mentionsName, NO_USAGE } from './index.js';
+import { breachesFor, finds } from './reasons.fixture.js';
 
 it.each([
   [
@@ -31,8 +30,9 @@ it.each([
   ['234.50', ['234,50', '2026 234,50'], ['1 234,50', '1.234,50']],
   [
     '12.00',
-    ['12', '12,-', '12.00', '€12, please', '$3 €12', '3.00 USD 12.00 EUR', '12 € on 3 May'],
+    ['12,-', '12.00', '€12, please', '$3 €12', '3.00 USD 12.00 EUR', '12 € on 3 May'],
     [
+      '12',
       '12.50',
       '120',
       '2026-12-25',
@@ -68,7 +68,7 @@ it.each([
         '**€**120',
         '130 USD (120.00 EUR)',
       ],
-      ...['EUR: 120', '120 (EUR)', '120 (USD 130)', 'Total€120', '120<sup>00</sup>', '12\u200b0'],
+      ...['EUR: 120', '120 (EUR)', '€120 (USD 130)', 'Total€120', '120<sup>00</sup>', '€12\u200b0'],
     ],
     [
       ...[
@@ -93,7 +93,7 @@ it.each([
   ['2120.00', ['2 120.00'], ['Paper\t2\t120.00', 'Paper     2     120.00']],
   [
     '25.00',
-    ['25 / month', '10\u201325 €', '1. 25.00'],
+    ['€25 / month', '10\u201325 €', '1. 25.00'],
     [
       'am 25. 12. 2026',
       '2026. 12. 25.',
@@ -103,14 +103,14 @@ it.each([
       '12월 25일',
     ],
   ],
-  ['2026.00', ['2026', '€2026'], ['25. 12. 2026', '2026\u201112\u201125', '25/Dec/2026', '2026년']],
+  ['2026.00', ['€2026'], ['2026', '25. 12. 2026', '2026\u201112\u201125', '25/Dec/2026', '2026년']],
   [
     '19.99',
     ['<span>€</span><span>19<span>.</span></span><span>99</span>', '19<sup>99</sup> €'],
     ['<span>$</span><span>19<span>.</span></span><span>99</span>'],
   ],
 ])('finds %s only as a number of its own', (amount, present, absent) => {
-  const found = (text) => mentionsAmount(text, toCents(amount), 'EUR');
+  const found = (text) => finds('amount', { text, amount });
   expect(present.filter((text) => !found(text))).toEqual([]);
   expect(absent.filter(found)).toEqual([]);
 });
@@ -121,7 +121,10 @@ it.each([
   ['CAD$12', 'CAD', 'USD'],
   ['CN¥12', 'CNY', 'JPY'],
 ])('takes %s as %s and not %s', (text, own, other) => {
-  expect([own, other].map((currency) => mentionsAmount(text, 1200n, currency))).toEqual([true, false]);
+  expect([own, other].map((currency) => finds('amount', { text, amount: '12.00', currency }))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 it.each(['\u0301\u0316', '\u0301\uff9e', '\u0301\u200d\u0316'])(
@@ -135,7 +138,7 @@ it.each(['\u0301\u0316', '\u0301\uff9e', '\u0301\u200d\u0316'])(
     };
     const text = `Shop 6.40 a${marks.repeat(5_000)}`;
     try {
-      expect([mentionsAmount(text, 640n, 'EUR'), mentionsName(text, 'Shop')]).toEqual([true, true]);
+      expect(breachesFor({ text })).toEqual([]);
     } finally {
       String.prototype.normalize = normalize;
     }
@@ -153,15 +156,13 @@ it.each([
   ['これは山田書店です', '山田書店', true],
   ['anything', ' ', false],
 ])('%j names %j: %s', (text, name, expected) => {
-  expect(mentionsName(text, name)).toBe(expected);
+  expect(finds('payee', { text, payeeName: name })).toBe(expected);
 });
 
-it.each(JSON.parse(readFileSync(new URL('evidence.fixture.json', import.meta.url), 'utf8')))(
-  'judges $amount $currency by $text as $right',
-  ({ payeeName: name, text, amount, currency, right }) => {
-    const terms = { currency, requireEvidence: true, payees: [{ id: 'the-payee', name }] };
-    const proposal = { amount, currency, payee: 'the-payee', evidence: [{ source: 'page', text }] };
-    const [breach] = breachesOf([{ terms, usage: NO_USAGE }], proposal, {}, ['evidence']);
-    expect(breach?.reason ?? 'ALLOW').toBe(right);
-  },
-);
+it.each(
+  ['evidence', 'bills'].flatMap((name) =>
+    JSON.parse(readFileSync(new URL(`${name}.fixture.json`, import.meta.url), 'utf8')),
+  ),
+)('judges $amount $currency by $text as $right', (given) => {
+  expect(breachesFor(given)[0]?.reason ?? 'ALLOW').toBe(given.right);
+});

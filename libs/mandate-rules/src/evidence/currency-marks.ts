@@ -85,16 +85,20 @@ const LETTERED = '[A-Z]{3}\\$|[A-Za-z]{1,2}[$¥]|\\p{Script=Latin}+\\.?';
 const SIGN = '[\\p{Sc}円元원]|ドル|ユーロ|руб';
 /** Also "USD: 12", "(USD) 12", "$-12" and "$(12)". */
 const BEFORE = new RegExp(
-  `(\\d ?)?((?<!\\p{Script=Latin})(?:${LETTERED})|${SIGN})(\\)?:? ?[-\u2212(]?)$`,
+  `(\\d ?)?((?<!\\p{Script=Latin})(?:${LETTERED})|${SIGN})(\\)?:? ?(?:[-\u2013\u2212(] ?)?)$`,
   'u',
 );
-/** Also "12,- USD" and "12 (USD)". */
+/** Also "12,- USD", "12.00- USD", "(12.00) USD" and "12 (USD)". */
 const AFTER = new RegExp(
-  `^(?:[.,]\\p{Pd}{1,2})?( ?\\((?=[^\\s\\d]{1,3}\\))| ?)(${LETTERED}|${SIGN})( ?\\d)?`,
+  `^(?:[.,:]?\\p{Pd}{1,2}(?= |\\p{Sc})|[.,:]\\p{Pd}{1,2}|\\))?( ?\\((?=[^\\s\\d]{1,3}\\))| ?)(${LETTERED}|${SIGN})( ?\\d)?`,
   'u',
 );
 
-function currenciesOf(mark: string): Currencies | undefined {
+/** As in "12 Sterling Road" and "5 pounds of coffee". */
+const WORD_THAT_IS_NO_MARK =
+  /^ (?:pounds? of\b|(?:sterling|euro|dollar|franken|yen)[ -](?:\w+ )?(?:st|street|rd|road|ave|avenue|way|lane|ln|drive|dr|court|place|park|house|blvd|pallets?)\b)/i;
+
+export function currenciesOf(mark: string): Currencies | undefined {
   const lower = mark.toLowerCase();
   const code = mark.replace(/\$$/, '');
   if (CODES.has(code) || LOWER_CASE_CODES.test(lower)) return [code.toUpperCase()];
@@ -127,6 +131,7 @@ export function markBefore(text: string): Mark | undefined {
 
 /** The mark with which this text begins. A point after it may end the sentence. */
 export function markAfter(text: string): Mark | undefined {
+  if (WORD_THAT_IS_NO_MARK.test(text)) return undefined;
   const [, space = '', mark = '', other] = AFTER.exec(text) ?? [];
   return markOf(currenciesOf(mark.replace(/\.$/, '')), space, mark.endsWith('.') ? undefined : other);
 }

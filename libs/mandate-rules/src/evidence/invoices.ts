@@ -1,0 +1,86 @@
+import { LIMITS } from '#contracts';
+import {
+  inInvoiceSpelling,
+  isNumber,
+  readingOf,
+  spaced,
+  unpadded,
+  type InvoiceNumber,
+  type Tokens,
+} from '../bills/invoice-number.js';
+import { LABELS } from '../bills/invoice-words.js';
+
+/** Letters and digits that no space parts. A number is sought among whole codes, so that 0318 is not found in 2026-0318. */
+const CODE = /[\p{L}\p{M}\d]+(?:(?:[\p{Pd}/._\ue000]|,(?=\d\d(?![.,]?\d)))[\p{L}\p{M}\d]+)*/gu;
+const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Hangul}]+/gu;
+/** How many codes in a row may make one number, as in "RE 2026 / 0318". It keeps the time linear. */
+const MAX_CODES = 12;
+const NEAR_CHARS = 24;
+
+interface Code {
+  readonly start: number;
+  readonly end: number;
+  readonly tokens: Tokens;
+  readonly outline: string;
+}
+
+/** The same for every spelling of one number, and for a few other numbers. */
+const outlineOf = (tokens: Tokens): string => tokens.join('').replaceAll('0', '');
+const hasOneNumber = (tokens: Tokens): boolean => tokens.filter(isNumber).length === 1;
+
+function codesIn(text: string): Code[] {
+  const known = new Map<string, Pick<Code, 'tokens' | 'outline'>>();
+  return Array.from(text.matchAll(CODE), ({ 0: written, index }) => {
+    let code = known.get(written);
+    if (!code) {
+      // Reading takes quadratic time in a code's length, and no invoice number is longer than a name.
+      const tokens = written.length > LIMITS.nameChars ? [written] : readingOf(written);
+      known.set(written, (code = { tokens, outline: outlineOf(tokens) }));
+    }
+    return { start: index, end: index + written.length, tokens: code.tokens, outline: code.outline };
+  });
+}
+
+/** Separators may be left out on one side, but not moved: 2026-1-12 is not 2026-11-2. */
+function isSameNumber(sought: Tokens, found: Tokens): boolean {
+  if (spaced(sought.map(unpadded)) === spaced(found.map(unpadded))) return true;
+  const joined = (tokens: Tokens): string => tokens.join('').replace(/\d+/g, unpadded);
+  return (hasOneNumber(sought) || hasOneNumber(found)) && joined(sought) === joined(found);
+}
+
+/** Digits alone may be an amount, a count or a year. Those count after a label, and the short ones also in a cell of their own. */
+function isMeantAsNumber(text: string, start: number, end: number): boolean {
+  const written = text.slice(start, end);
+  if (/\p{L}/u.test(written)) return true;
+  const before = text.slice(Math.max(0, start - NEAR_CHARS), start);
+  const after = text.slice(end, end + NEAR_CHARS);
+  const word = /(\p{L}+)[^\p{L}\d]*$/u.exec(before)?.[1] ?? '';
+  if (/\p{Sc} ?$/u.test(before) || /^ ?(?:%|\p{Sc}(?! ?\d))/u.test(after)) return false;
+  if (LABELS.has(word) || /(?:#|(?:nummer|number|番号|号码?)\W*) ?$/.test(before)) return true;
+  if (/^\d+[.,\ue000]\d\d$|\s/.test(written)) return false;
+  if (!/^(?:\d{1,3}|(?:19|20)\d\d)$/.test(written)) return true;
+  return /(?:^|[\n\t|,;\ue003]|  ) *$/.test(before) && /^ *(?:$|[\n\t|,;]|  )/.test(after);
+}
+
+/** Whether a plain text shows this number, in any spelling that would make a second payment a duplicate. */
+export function mentionsInvoice(plain: string, { readings: [sought] }: InvoiceNumber): boolean {
+  const text = inInvoiceSpelling(plain.replace(/\ue002\ue001/g, ' ').replace(/[\ue001\ue002]/g, '')).replace(
+    UNSPACED_SCRIPT,
+    ' $& ',
+  );
+  const codes = codesIn(text);
+  const outline = outlineOf(sought);
+  return codes.some((first, nth) => {
+    if (first.tokens.length === 0) return false;
+    let length = 0;
+    for (let last = nth; last < nth + MAX_CODES; last++) {
+      const code = codes[last];
+      if (!code || !outline.startsWith(code.outline, length)) return false;
+      length += code.outline.length;
+      if (length < outline.length) continue;
+      const found = codes.slice(nth, last + 1).flatMap(({ tokens }) => tokens);
+      return isSameNumber(sought, found) && isMeantAsNumber(text, first.start, code.end);
+    }
+    return false;
+  });
+}

@@ -1,0 +1,58 @@
+import { markAfter, markBefore, type Mark } from './currency-marks.js';
+import { isInDate } from './dates.js';
+
+/** A number as it is written, with a few characters from each side. */
+export interface Place {
+  readonly written: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** Text from a PDF often loses the space between a label and its amount. */
+const GLUED_LABEL = /(?:\p{Script=Latin}{4}|\b(?:due|sum|net|tax|vat|ttc))$/iu;
+const GLUED_WORD = /^\p{Lu}\p{Ll}{2}/u;
+
+/** As in "INV-12", "#12", "A6.40" and "12%". */
+export function isInCode({ written, before, after }: Place, first?: Mark, second?: Mark): boolean {
+  const hasCents = /[.,]\d\d$/.test(written);
+  const isJoinedBefore =
+    !first?.isAttached &&
+    /(?:[\p{Script=Latin}_#\ue000\ue003]|\d[/:-]|\p{Script=Latin}-)$/u.test(before) &&
+    !(hasCents && GLUED_LABEL.test(before)) &&
+    !(first && before.endsWith('-'));
+  const isJoinedAfter =
+    !second?.isAttached &&
+    /^(?:[\p{Script=Latin}_]| ?%|[/:-]\d)/u.test(after) &&
+    !(hasCents && GLUED_WORD.test(after));
+  return isJoinedBefore || isJoinedAfter;
+}
+
+const LABEL_OF_NO_AMOUNT =
+  /(?:\b(?:qty|quantity|quantité|menge|anzahl|cantidad|hours|hrs|weight|version|section|clause|no|nr|number|ref|tel|phone|(?:tax|vat|exchange) rate)\.?:? ?|§ ?)$/i;
+const UNIT =
+  /^ ?(?:[x×](?!\p{L})|(?:h|hrs?|hours?|days?|months?|std|stunden|stk|stück|pcs?|pieces?|units?|items?|kg|g|lbs?|oz|l|ml|m[23]?|cm|mm|km|miles?|kwh|[mgt]b|percent|uhr|[ap]m)(?![\p{L}\d-]))/iu;
+
+/** For a number with no currency mark: whether it is a quantity, a reference or a part of a date. */
+export const measuresSomethingElse = ({ written, before, after }: Place): boolean =>
+  LABEL_OF_NO_AMOUNT.test(before) || UNIT.test(after) || isInDate(written, before, after);
+
+/** What comes before "1, 250.00" where the 1 is no part of the amount: a date's day, a reference or a list's number. */
+function endsSomethingElse(lead: string, digits: string, mark: string): boolean {
+  if (markBefore(lead)) return false;
+  if (mark.includes('.') && /(?:^|\n)$/.test(lead)) return true;
+  return (
+    /(?:[#\p{L}/-]|\b(?:invoice|order|item|room|qty|no|nr)\.?:? )$/iu.test(lead) || isInDate(digits, lead, '')
+  );
+}
+
+/** Scanning and wrapping put spaces into numbers, as in "$ 1, 250.00" and "$74. 90". No piece of those is an amount. */
+export function isPiece({ written, before, after }: Place): boolean {
+  const head = /(?<![\d.,])(\d{1,3})(?:[.,']\d{3})*([.,']\s| [.,'] ?)$/.exec(before);
+  const [, digits = '', mark = ''] = head ?? [];
+  if (head && /^\d{3}(?!\d)/.test(written) && !endsSomethingElse(before.slice(0, head.index), digits, mark))
+    return true;
+  if (/^\d\d$/.test(written) && /(?<![.,]\d?)\d(?:[.,] | [.,] ?)$/.test(before) && markAfter(after))
+    return true;
+  const hasCents = /[.,\ue000]\d\d?$/.test(written);
+  return !hasCents && /^(?:[.,']\s| [.,'] ?)\d{2,3}(?!\d| \p{Ll})/u.test(after);
+}
