@@ -248,7 +248,7 @@ describe('a mandate over its life', () => {
     ]);
     expect(await agent.budget()).toMatchObject({ remaining: '100.00' });
     await eventually(async () =>
-      expect(await exportedEvents(outlay, 'check.recorded', agent)).toHaveLength(4),
+      expect(await exportedEvents(outlay, 'check.recorded', agent)).toHaveLength(5),
     );
   });
 });
