@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+
 const locale = process.env.LC_ALL || process.env.LC_CTYPE || process.env.LANG || '';
 const showsUnicode = process.platform === 'win32' || /utf-?8/i.test(locale);
 
@@ -37,6 +39,21 @@ export function print(...lines: Lines): void {
 
 export function printError(line: string): void {
   process.stderr.write(`${plain(line)}\n`);
+}
+
+export const isInteractive = (): boolean => process.stdin.isTTY === true && process.stderr.isTTY === true;
+
+/** On standard error. Anything but a yes is a no, and so is the end of the input. */
+export async function askYesOrNo(question: string): Promise<boolean> {
+  const lines = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: `${question} [y/N] `,
+  });
+  lines.prompt();
+  const answer = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  return !answer.done && /^\s*y(es)?\s*$/i.test(answer.value);
 }
 
 /** The escapes are JSON's own, so the value is unchanged. */

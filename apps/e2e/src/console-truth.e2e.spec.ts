@@ -295,10 +295,8 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     await finance.sees('First row3 Apr 2024');
     await finance.page.getByLabel('I declare').check();
 
-    await finance.chooseFile(
-      'march.csv',
-      activityFile({ id: 'MARCH000000000001', at: '2023-03-14T10:00:00Z', gross: '-1250.00' }),
-    );
+    const march = activityFile({ id: 'MARCH000000000001', at: '2023-03-14T10:00:00Z', gross: '-1250.00' });
+    await finance.chooseFile('march.csv', march);
     await finance.sees('Paid out1,250.00 EUR in 1 payment');
     expect(await finance.page.getByLabel('I declare').isChecked()).toBe(false);
     expect(await outlay.admin.must('GET', '/v1/statements')).toEqual(before);
@@ -313,6 +311,17 @@ describeWith({ Chromium: CHROMIUM })('what the console says and shows', () => {
     await finance.waitHalfAMinute();
     await finance.sees('march.csv: Withdrawn');
     await finance.sees('No longer stands');
+
+    // The file comes back, and is then uploaded with fewer days.
+    await books.upload(march, { from: '2023-03-01', to: '2023-03-31', complete: 'true' });
+    await finance.chooseFile('march.csv', march);
+    await finance.fill({ 'First day in it': '2023-03-01', 'Last day in it': '2023-03-20' });
+    await finance.page.getByLabel('I declare').check();
+    await finance.button('Upload').click();
+    await finance.sees('rests on it, and would no longer be verified');
+    await finance.button('Replace its coverage').click();
+    await finance.sees('You replaced the coverage of march.csv');
+    await books.withdraw((await outlay.admin.must('GET', '/v1/statements')).items[0].id);
   });
 
   it('shows the money of the period that is typed, as the report and the journal have it', async () => {

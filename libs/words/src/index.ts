@@ -5,5 +5,6 @@ export * from './labels.js';
 export * from './limits.js';
 export * from './proof.js';
 export * from './standing.js';
+export * from './statements.js';
 export * from './stops.js';
 export * from './terms.js';

@@ -1,22 +1,19 @@
-import { accessSync, constants, openAsBlob, statSync } from 'node:fs';
-import { basename } from 'node:path';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import { API } from '#api';
-import type { RowType, Statement } from '#contracts';
-import { messageOf, UsageError } from '../failure.js';
+import type { RowType } from '#contracts';
 import { saveAnswer } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { addCloses } from '../reconcile/closes.js';
 import { formatOf } from '../reconcile/download.js';
 import { addExpected } from '../reconcile/expected.js';
 import { addFindings } from '../reconcile/findings.js';
+import { addImport } from '../reconcile/import.js';
 import { addJournal } from '../reconcile/journal.js';
 import { periodOf, withPeriodOptions, type PeriodOptions } from '../reconcile/period.js';
 import { addSample } from '../reconcile/sample.js';
 import { EXIT, exitStatusFor, misuseApart } from '../reconcile/status.js';
 import {
   describeReconciliation,
-  describeStatement,
   describeStatements,
   describeSync,
   describeTypes,
@@ -45,14 +42,7 @@ export function addReconcile(program: Command): void {
 }
 
 function addStatements(reconcile: Command): void {
-  withPeriodOptions(reconcile.command('import'))
-    .description("import one of PayPal's statements, activity downloads or reports")
-    .argument('<file>')
-    .option('--complete', 'declare that it holds all activity of the account in the given period')
-    .addOption(
-      new Option('--date-order <order>', 'if its dates can be read both ways').choices(['dmy', 'mdy']),
-    )
-    .action(misuseApart(importFile));
+  addImport(reconcile);
   withGatewayOptions(reconcile.command('statements'))
     .description('list imported statements, newest first')
     .action(async (options: GatewayOptions) => {
@@ -122,34 +112,6 @@ async function sync(options: PeriodOptions): Promise<void> {
   const result = await Gateway.from(options).send(API.reconciliation.sync({ query: periodOf(options) }));
   if (result.problems.length > 0) process.exitCode = EXIT.not_verified;
   report(options, result, ...describeSync(result));
-}
-
-/** A blob reads the file only as it is sent. */
-async function openStatement(file: string): Promise<Blob> {
-  const { RECONCILIATION_LIMITS, STATEMENT_TOO_LARGE } = await import('#contracts');
-  try {
-    accessSync(file, constants.R_OK);
-    if (!statSync(file).isFile()) throw new Error('it is not a file');
-  } catch (error) {
-    throw new UsageError(`${file} cannot be read: ${messageOf(error)}`);
-  }
-  const blob = await openAsBlob(file);
-  if (blob.size > RECONCILIATION_LIMITS.statementBytes) throw new UsageError(STATEMENT_TOO_LARGE);
-  return blob;
-}
-
-async function importFile(
-  file: string,
-  options: PeriodOptions & { complete?: boolean; dateOrder?: 'dmy' | 'mdy' },
-): Promise<void> {
-  const { complete, dateOrder } = options;
-  const query = { ...periodOf(options), complete, dateOrder, name: basename(file) };
-  const body = await openStatement(file);
-  const response = await Gateway.from(options).open(API.statements.import({ query, body }));
-  const statement = (await response.json()) as Statement;
-  if (statement.problemCount > 0 || (complete && !statement.coverage)) process.exitCode = EXIT.not_verified;
-  const repeat = response.status === 200 ? ['This file was imported before, and counts once.'] : [];
-  report(options, statement, ...repeat, ...describeStatement(statement));
 }
 
 async function withdraw(id: string, reason: string, options: GatewayOptions): Promise<void> {

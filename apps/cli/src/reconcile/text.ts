@@ -7,6 +7,7 @@ import type {
   Statement,
   SyncResult,
 } from '#contracts';
+import { paidOutIn } from '#words';
 import { table } from '../terminal.js';
 
 type Row = readonly string[];
@@ -126,13 +127,13 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
 }
 
 export function describeStatement(statement: Statement): string[] {
-  const { id, status, rows, payments, others, coverage, whyNoCoverage, problems, problemCount } = statement;
+  const { id, status, rows, others, coverage, whyNoCoverage, problems, problemCount } = statement;
   return [
     ...table([
       ['Statement', id],
       ['Status', status],
       ['Rows', String(rows)],
-      ['Paid out', payments.map((total) => `${money(total)} in ${total.count}`).join(', ') || 'nothing'],
+      ['Paid out', paidOutIn(statement)],
       [
         'Other rows',
         others

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Statement } from '#contracts';
-import { counted, money, type Label } from '#words';
+import type { Label } from '#words';
 import { inPlainWords } from '../text/form-words.js';
 import { when } from '../text/format.js';
 import { Lines } from '../ui/marks.js';
@@ -26,11 +26,6 @@ export function coverOf({ coverage, whyNoCoverage, warnings, withdrawal }: State
     ? `It covers ${when(coverage.from)} up to ${when(coverage.to)}.${warnings.map((warning) => ` Warning: ${warning}`).join('')}`
     : (whyNoCoverage ?? 'It covers no period.');
 }
-
-export const paymentsIn = ({ payments }: Pick<Statement, 'payments'>): string =>
-  payments
-    .map(({ count, amount, currency }) => `${money(amount, currency)} in ${counted(count, 'payment')}`)
-    .join(', ') || 'None';
 
 const COLUMNS: Column<Statement['problems'][number]>[] = [
   { name: 'Where', cell: ({ line, file }) => <Lines main={<strong>Line {line}</strong>} under={file} /> },

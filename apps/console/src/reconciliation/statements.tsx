@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { API } from '#api';
 import type { Statement } from '#contracts';
-import { counted } from '#words';
+import { counted, paidOutIn } from '#words';
 import { post } from '../api/http.js';
 import { usePages } from '../api/use-pages.js';
 import { useMay } from '../shell/caller.js';
@@ -12,7 +12,7 @@ import { Empty, Panel } from '../ui/layout.js';
 import { Paged } from '../ui/loaded.js';
 import { Badge, Quoted } from '../ui/marks.js';
 import { byId, Table, type Column } from '../ui/table.js';
-import { coverOf, labelOf, paymentsIn, Problems } from './statement-facts.js';
+import { coverOf, labelOf, Problems } from './statement-facts.js';
 
 const COLUMNS: Column<Statement>[] = [
   {
@@ -33,7 +33,7 @@ const COLUMNS: Column<Statement>[] = [
     cell: (statement) => (
       <>
         <Quoted
-          text={`${counted(statement.rows, 'row')}. Paid out: ${paymentsIn(statement)}. ${coverOf(statement)}`}
+          text={`${counted(statement.rows, 'row')}. Paid out: ${paidOutIn(statement)}. ${coverOf(statement)}`}
         />
         {statement.problemCount > 0 && (
           <details>

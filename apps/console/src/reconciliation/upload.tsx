@@ -1,7 +1,7 @@
 import { useRef, useState, type ReactNode } from 'react';
 import { API } from '#api';
 import type { Statement, StatementPreview } from '#contracts';
-import { counted, grouped } from '#words';
+import { counted, grouped, paidOutIn } from '#words';
 import { hasStatus, invalid } from '../api/errors.js';
 import { get, post } from '../api/http.js';
 import { useAction } from '../api/use-action.js';
@@ -17,9 +17,11 @@ import {
   ZoneField,
   type Binder,
 } from '../ui/fields.js';
+import { useDialog } from '../ui/dialog.js';
 import { Facts, Panel } from '../ui/layout.js';
 import { Banner, Failure } from '../ui/marks.js';
-import { coverOf, labelOf, paymentsIn, Problems } from './statement-facts.js';
+import { Replacing } from './replacing.js';
+import { coverOf, labelOf, Problems } from './statement-facts.js';
 
 const DATE_ORDERS = { '': 'Tell from the file', dmy: 'Day first', mdy: 'Month first' };
 const NO_DECLARATION = { from: '', to: '', complete: false };
@@ -42,7 +44,8 @@ export function Upload({ timeZone }: { timeZone: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   const [source, setSource] = useState<Source>({ timeZone: timeZone || 'UTC', dateOrder: '' });
   const [declaration, setDeclaration] = useState(NO_DECLARATION);
-  const [reading, sending] = [useAction<StatementPreview>(), useAction<Statement>()];
+  const [reading, sending] = [useAction<StatementPreview>(), useAction<Statement | undefined>()];
+  const show = useDialog();
   const read = (changed: Source): void => {
     const { file, ...options } = changed;
     setSource(changed);
@@ -52,28 +55,28 @@ export function Upload({ timeZone }: { timeZone: string }): ReactNode {
     sending.reset();
     reading.run(() => get(API.statements.preview({ query: options, body: file })).catch(atItsField));
   };
-  const upload = async ({ file, ...options }: Source): Promise<Statement> => {
+  const upload = async ({ file, ...options }: Source, replace?: true): Promise<Statement> => {
     if (!file) throw invalid('body', 'Choose a file.');
-    const query = {
-      ...options,
-      ...declaration,
-      complete: declaration.complete || undefined,
-      name: file.name,
-    };
+    const complete = declaration.complete || undefined;
+    const query = { ...options, ...declaration, complete, name: file.name, replace };
     const statement = await post(API.statements.import({ query, body: file })).catch(atItsField);
     if (input.current) input.current.value = '';
     read({ ...options, dateOrder: '' });
     return statement;
   };
+  const uploadOrAsk = (): Promise<Statement | undefined> =>
+    upload(source).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+      show(<Replacing loss={error} replace={() => upload(source, true)} />);
+      return undefined;
+    });
   const [bind, preview] = [binderOf(source, read), reading.result];
   const action = preview ? sending : reading;
   return (
     <Panel title="Upload a statement" about="An activity download or a report from PayPal, as it was saved.">
       <Form
         action={action}
-        onSubmit={() =>
-          preview ? !isUnreadable(preview) && sending.run(() => upload(source)) : read(source)
-        }
+        onSubmit={() => (preview ? !isUnreadable(preview) && sending.run(uploadOrAsk) : read(source))}
       >
         <fieldset className="fields three" disabled={sending.isBusy}>
           <Field label="File" name="body name">
@@ -125,7 +128,7 @@ function Preview({
           'First row': days && utcDay(days.first),
           'Last row': days && utcDay(days.last),
           'Its times are in': zones.join(', '),
-          'Paid out': paymentsIn(preview),
+          'Paid out': paidOutIn(preview),
           'It states its period': statedPeriod && `${when(statedPeriod.from)} up to ${when(statedPeriod.to)}`,
         }}
       />

@@ -1,13 +1,12 @@
-import type { Statement } from '#contracts';
 import type { Sql } from '#eventing';
 import type { StatementRow, StatementSummary } from '#statements';
 import { isoSpan } from '../spans.js';
 import { addUploadedRows, paymentIdIn, storable, type BookRow } from '../store/book-rows.js';
 import type { Declaration } from './coverage.js';
 import type { ReadUpload } from './statement-reader.js';
-import { Tally } from './tally.js';
+import { Tally, type Totals } from './tally.js';
 
-export interface Loaded extends StatementSummary, Pick<Statement, 'payments' | 'others'> {}
+export interface Loaded extends StatementSummary, Totals {}
 
 export function toBookRow({ labels, ...row }: StatementRow): BookRow {
   return { ...row, paymentId: paymentIdIn(...labels) };

@@ -9,7 +9,7 @@ export const STATEMENTS = `
   SELECT (facts - 'statementId' - 'statesItsPeriod') || coalesce(review, '{}') || jsonb_strip_nulls(jsonb_build_object(
     'id', id, 'name', name, 'problems', coalesce(problems, '[]'), 'importedAt', ${instant('imported_at')},
     'status', CASE WHEN withdrawal IS NOT NULL THEN 'withdrawn' WHEN load_id IS NULL THEN 'lost' ELSE 'imported' END,
-    'withdrawal', withdrawal,
+    'withdrawal', withdrawal, 'paidOut', paid_out,
     'warnings', coalesce(warnings, '[]') || CASE WHEN review -> 'coverage' = facts -> 'coverage' THEN '["${UNCHECKED_ZONE}"]' ELSE '[]'::jsonb END
   )) || CASE
     WHEN withdrawal IS NOT NULL THEN '{"coverage": null, "whyNoCoverage": "It was withdrawn."}'

@@ -49,7 +49,13 @@ export class StatementsController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const declaration = declarationIn(inAccountingZone(query, this.settings));
-    const details = { name: query.name, declaration, by: actorOf(caller), signal: whenCallerLeaves(reply) };
+    const details = {
+      name: query.name,
+      declaration,
+      mayReplace: query.replace === 'true',
+      by: actorOf(caller),
+      signal: whenCallerLeaves(reply),
+    };
     const { statement, isNew } = await this.statements.import(request.raw, details);
     reply.code(isNew ? 201 : 200).send(statement);
   }

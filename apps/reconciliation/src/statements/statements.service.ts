@@ -13,6 +13,7 @@ import { enqueueUnconfirmed } from '../store/queue.js';
 import { coverageOf, type Declaration } from './coverage.js';
 import { loadFile, readFile, type Loaded } from './file-loader.js';
 import { dropDeadLoads, dropUnfinishedLoad, finishLoad, startLoad } from './loads.js';
+import { refuseLossOfCoverage } from './lost-coverage.js';
 import { StatementReader } from './statement-reader.js';
 import { findStatement } from './statement-view.js';
 import { withUpload, type Upload } from './upload.js';
@@ -20,6 +21,8 @@ import { withUpload, type Upload } from './upload.js';
 export interface ImportRequest {
   readonly name: string | undefined;
   readonly declaration: Declaration;
+  /** Whether the file may lose coverage that an earlier import gave it. */
+  readonly mayReplace: boolean;
   readonly by: Actor;
   /** Aborts when the caller leaves. Nothing is then stored. */
   readonly signal: AbortSignal;
@@ -92,6 +95,7 @@ export class StatementsService {
     return {
       rows,
       payments,
+      paidOut: file.paidOut,
       others,
       problems: [...problems],
       problemCount,
@@ -161,14 +165,22 @@ export class StatementsService {
     const before = await findStatement(tx, statementId);
     const facts = { sha256, rows, payments, others, problemCount, statesItsPeriod: stated !== null };
     const { warnings, ...cover } = coverageOf(file, declaration, Date.now());
+    if (before && !request.mayReplace) await refuseLossOfCoverage(tx, before, cover);
     const data = { statementId, ...facts, ...cover, by };
     const recorded = await this.eventStore.record(tx, [{ type: 'statement.imported', stream, data }]);
     for (const { event } of recorded)
       await finishLoad(tx, loadId, event.id, { warnings, balances: file.balances });
     await tx.query(
-      `INSERT INTO statement_texts (id, name, problems, declaration) VALUES ($1, $2, $3, $4)
-       ON CONFLICT (id) DO UPDATE SET name = coalesce($2, statement_texts.name), problems = $3, declaration = $4`,
-      [statementId, name, storableJson(file.problems), canonicalJson(declaration)],
+      `INSERT INTO statement_texts (id, name, problems, declaration, paid_out) VALUES ($1, $2, $3, $4, $5)
+       ON CONFLICT (id) DO UPDATE SET name = coalesce($2, statement_texts.name), problems = $3, declaration = $4,
+         paid_out = $5`,
+      [
+        statementId,
+        name,
+        storableJson(file.problems),
+        canonicalJson(declaration),
+        JSON.stringify(file.paidOut),
+      ],
     );
     return { statement: await this.follow(tx, statementId, before), isNew: before?.status !== 'imported' };
   }

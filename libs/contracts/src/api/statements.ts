@@ -6,8 +6,20 @@ export const DATE_ORDERS = ['dmy', 'mdy'] as const;
 
 export const STATEMENT_TOO_LARGE: string = `The file is larger than ${RECONCILIATION_LIMITS.statementBytes / 2 ** 20} MiB. Download shorter periods.`;
 
+/** Debits that take money out of the account. That of a hold or a conversion stays in it. */
+export const PAID_OUT_KINDS = ['payment', 'withdrawal', 'unknown', 'reversal', 'funding', 'fee'] as const;
+
+export const PaidOut = z.object({
+  currency: z.string(),
+  amount: Amount,
+  parts: z
+    .array(z.object({ kind: z.enum(PAID_OUT_KINDS), count: z.int(), amount: Amount }))
+    .describe('`fee` counts the fees of other rows too.'),
+});
+export type PaidOut = z.infer<typeof PaidOut>;
+
 /**
- * `POST /v1/statements?from&to&timeZone&complete&dateOrder&name` with the file's bytes gives one: 201, or 200 if it was
+ * `POST /v1/statements?from&to&timeZone&complete&dateOrder&name&replace` with the file's bytes gives one: 201, or 200 if it was
  * imported before; a file that cannot be used at all gets a 422 problem. `GET /v1/statements` gives a page, newest first.
  * `GET /v1/statements/{id}` and `POST /v1/statements/{id}/withdraw` with `{reason}` give one.
  */
@@ -20,6 +32,8 @@ export const Statement = z.object({
   rows: z.int(),
   /** The outgoing payments in it, per currency. */
   payments: z.array(z.object({ currency: z.string(), count: z.int(), amount: Amount })),
+  /** All that left the account, per currency. A statement whose rows an earlier release dropped has none. */
+  paidOut: z.array(PaidOut).optional(),
   /** How many of the other rows are of each kind. */
   others: z.array(z.object({ kind: z.enum(MOVEMENT_KINDS), count: z.int() })),
   /** The first 100. `file` names a member of a zip. */
@@ -43,6 +57,7 @@ export const StatementPreview = Statement.pick({
   problems: true,
   problemCount: true,
 }).extend({
+  paidOut: z.array(PaidOut),
   days: z
     .object({ first: z.string(), last: z.string() })
     .nullable()

@@ -124,7 +124,7 @@ export const statements = {
     roles: FINANCE,
     summary: "Import one of PayPal's statements, activity downloads or reports",
     description:
-      "The body is the file's bytes. 200 means that it was imported before, and 422 that it cannot be used.",
+      "The body is the file's bytes. 200 means that it was imported before, 409 that it would lose coverage that it has, and 422 that it cannot be used.",
     rawBody: { 'application/octet-stream': null },
     query: dto({
       ...period,
@@ -133,6 +133,9 @@ export const statements = {
         .describe('Declares that the file holds all activity of the account from `from` to `to`.'),
       dateOrder: choice(DATE_ORDERS).optional().describe('For a file whose dates can be read both ways.'),
       name: optionalText(255).describe("The file's name, for lists."),
+      replace: choice(['true', 'false'])
+        .optional()
+        .describe('Goes ahead although the file was imported before, and loses coverage.'),
     }),
     replies: { 200: Statement, 201: Statement },
   },

@@ -61,6 +61,8 @@ class Moment {
 const MAX_CANDIDATES = 64;
 const MAX_ENDS = 256;
 const MAX_CURRENCIES = 200;
+/** The balances of one second are held in memory. PayPal's largest batch has 15,000 payouts. */
+const MAX_BALANCES_IN_A_SECOND = 100_000;
 
 interface Walked {
   readonly opening: readonly Cents[];
@@ -76,6 +78,8 @@ async function walk(steps: Steps, order: Uint32Array, currency: string): Promise
     if (place % ROWS_BETWEEN_PAUSES === ROWS_BETWEEN_PAUSES - 1) await setImmediate();
     const step = steps.at(order[place] ?? 0);
     (moment ??= new Moment(step)).add(step);
+    if (moment.shown.size > MAX_BALANCES_IN_A_SECOND)
+      return `More than ${MAX_BALANCES_IN_A_SECOND} rows have the time of line ${step.line}, so their balances cannot be checked. Import the file as PayPal gave it.`;
     const next = order[place + 1];
     if (next !== undefined && steps.timeAt(next) === step.atMs) continue;
     opening ??= moment.before();
@@ -139,7 +143,9 @@ export class Balances {
       const walked = await walkInAnyOrder(steps, currency);
       if (typeof walked === 'string') return notWhole(walked);
       const { all = 0n, each = [] } = this.pending.get(currency) ?? {};
-      const closing = walked.closing.flatMap(({ balance }) => [0n, all, ...each].map((net) => balance + net));
+      const closing = walked.closing
+        .slice(0, MAX_ENDS + 1)
+        .flatMap(({ balance }) => [0n, all, ...each].map((net) => balance + net));
       for (let choice = walked.closing[0]?.choice; choice; choice = choice.earlier)
         seconds.push({ currency, atMs: choice.atMs, isCounted: choice.isCounted });
       ends.push({
