@@ -4,6 +4,7 @@ import { BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#
 import { budgetErrors, checkTerms, isTimeZone, newTermsErrors } from '#mandate-rules';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
+import { withoutPastedSpaces } from './pasted-spaces.js';
 
 const TYPED_FIELDS = ['count', 'maxCount', 'requireEvidence', 'allowMemos', 'anyCapture'];
 
@@ -74,7 +75,7 @@ function parse<Value>(source: string, fileName: string, check: (value: unknown) 
 /** YAML 1.2 takes in JSON, and with it the comments and trailing commas that people leave there. */
 function readDocument(text: string): unknown {
   const isJson = /^\s*\{/.test(text.replace(/^\s*\/\/.*$/gm, ''));
-  const source = isJson ? text.replace(/^(\s*)\/\//gm, '$1#') : text;
+  const source = withoutPastedSpaces(isJson ? text.replace(/^(\s*)\/\//gm, '$1#') : text);
   const documents = parseAllDocuments(source, { uniqueKeys: false, merge: true }).filter(
     ({ contents }) => contents !== null && !(isScalar(contents) && contents.value === null),
   );

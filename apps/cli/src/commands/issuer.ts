@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { Option, type Command } from 'commander';
 import { API } from '#api';
-import { UsageError } from '../failure.js';
+import { messageOf, UsageError } from '../failure.js';
 import { readTextFile, writePrivateFile } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { report, table, type JsonOption } from '../terminal.js';
@@ -52,10 +52,21 @@ async function keygen(options: JsonOption & { out: string; algorithm: string }):
   );
 }
 
+function jsonIn(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(`${file} is not JSON: ${messageOf(error)}`);
+  }
+}
+
 async function add(name: string, file: string, options: GatewayOptions): Promise<void> {
-  const text = readTextFile(file).trim();
+  // A key that is pasted from a page may have no-break spaces.
+  const text = readTextFile(file)
+    .replace(/\p{Zs}/gu, ' ')
+    .trim();
   if (/PRIVATE KEY|"d"\s*:/.test(text)) throw new UsageError(`${file} is a private key. Give the .pub file.`);
-  const publicKey: unknown = text.startsWith('{') ? JSON.parse(text) : text;
+  const publicKey: unknown = text.startsWith('{') ? jsonIn(text, file) : text;
   const added = await Gateway.from(options).send(API.issuers.add({ body: { name, publicKey } }));
   report(options, added, `${added.name} may sign mandates with the key ${added.id}.`);
 }

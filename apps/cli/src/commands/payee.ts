@@ -3,6 +3,7 @@ import { API } from '#api';
 import type { DirectoryPayee, PayeeRequest, PayeeResults, PayeeStatus } from '#contracts';
 import { UsageError } from '../failure.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { describeReading } from '../payees/import/import-text.js';
 import { describeApproved, describePayee, describePayees, describeStop } from '../payees/payee-text.js';
 import { describeRecall } from '../payments/stop-text.js';
 import { progressLine, report } from '../terminal.js';
@@ -38,9 +39,14 @@ export function addPayee(program: Command): void {
     );
   withGatewayOptions(payee.command('import <file>'))
     .description(
-      'ask for the payees in a CSV or xlsx file with the columns id, name, account, and optionally rail and groups',
+      'ask for the payees in a CSV or xlsx file with the columns name and account, and optionally id, rail and groups',
     )
     .option('--group <name>', 'for rows that have no group; can be repeated', collect)
+    .option(
+      '--column <field=heading>',
+      'the column to read a field from, such as account="PayPal Address"; can be repeated',
+      collect,
+    )
     .action(importFile);
   withGatewayOptions(payee.command('list'))
     .description('list payees')
@@ -132,18 +138,26 @@ function reportResults(
   if (refused.length > 0) process.exitCode = 1;
 }
 
-async function importFile(file: string, options: Options<{ group: string[] }>): Promise<void> {
-  const { readPayeeFile } = await import('../payees/payee-file.js');
+async function importFile(
+  file: string,
+  options: Options<Record<'group' | 'column', string[]>>,
+): Promise<void> {
+  const { readPayeeFile } = await import('../payees/import/payee-file.js');
   const gateway = Gateway.from(options);
-  const all = await readPayeeFile(file, options.group ?? []);
+  const { payees: all, ...reading } = await readPayeeFile(file, options.group ?? [], options.column ?? []);
   const items = await inCalls('Asking', all, (payees) =>
     gateway.send(API.payees.import({ body: { payees } })),
   );
-  reportResults(options, items, {
-    requested: 'new payees wait for approval',
-    change_requested: 'changes wait for approval',
-    unchanged: 'unchanged',
-  });
+  reportResults(
+    options,
+    items,
+    {
+      requested: 'new payees wait for approval',
+      change_requested: 'changes wait for approval',
+      unchanged: 'unchanged',
+    },
+    { before: describeReading(reading), json: { items, ...reading } },
+  );
 }
 
 async function approve(ids: string[], options: ApproveOptions): Promise<void> {
