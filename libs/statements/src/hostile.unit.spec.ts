@@ -70,6 +70,12 @@ it('refuses rows that each name another zone', async () => {
   await expect(read(csv([HEADER, ...rows]))).rejects.toThrow('more than the limit of 100 time zones');
 });
 
+it('refuses a file of unreadable rows without reading it to its end', async () => {
+  await expect(read(`${csv([HEADER])}${'Note\n'.repeat(150_000)}"never closed`)).rejects.toThrow(
+    'More than the limit of 100000 rows cannot be read. The first is on line 2: The row has no transaction id.',
+  );
+});
+
 it('hands long rows over in small batches', async () => {
   const file = workbookOf([
     { rows: rowsOf([HEADER, ...Array(12).fill(PAYMENT.with(3, 'x'.repeat(60_000)))]) },

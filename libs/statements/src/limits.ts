@@ -16,11 +16,14 @@ export const STATEMENT_LIMITS = {
   sharedTexts: 2_000_000,
   /** Their styles and their lists of sheets are too. */
   workbookFrameBytes: 16 * MB,
+  /** Excel itself keeps about 250. */
+  numberFormats: 10_000,
   /** Each name of a zone takes memory outside the heap. */
   zones: 100,
   /** For the thread that reads an upload. */
   reading: { timeMs: 180_000, memoryMiB: 256 },
   listedProblems: 100,
+  problems: 100_000,
 } as const;
 
 export function tooLarge(cause: string): UnusableStatement {
@@ -29,6 +32,11 @@ export function tooLarge(cause: string): UnusableStatement {
 
 export function checkSize(bytes: number, subject: string, limit: number = STATEMENT_LIMITS.bytes): void {
   if (bytes > limit) throw tooLarge(`${subject} more than the limit of ${limit / MB} MiB.`);
+}
+
+export function checkLines(lines: number): void {
+  if (lines > STATEMENT_LIMITS.lines)
+    throw tooLarge(`The file has more than the limit of ${STATEMENT_LIMITS.lines} lines.`);
 }
 
 export function rowTooLong(line: number): UnusableStatement {

@@ -1,6 +1,6 @@
 import { withTables } from './files/open.js';
 import type { Line, Table } from './files/table.js';
-import { STATEMENT_LIMITS, tooLarge } from './limits.js';
+import { checkLines } from './limits.js';
 import { Clock } from './rows/clock.js';
 import { knownColumnsIn } from './rows/columns.js';
 import { DownloadReader } from './rows/download.js';
@@ -35,8 +35,7 @@ class Reading {
     this.tally.file = table.name;
     const finder = new LayoutFinder();
     for await (const lines of table.lines()) {
-      if ((this.lines += lines.length) > STATEMENT_LIMITS.lines)
-        throw tooLarge(`The file has more than the limit of ${STATEMENT_LIMITS.lines} lines.`);
+      checkLines((this.lines += lines.length));
       for (const line of lines) {
         if (!finder.isRow(line)) continue;
         if (finder.layout?.kind === 'download') this.downloads.read(line, finder.layout);

@@ -1,7 +1,7 @@
 import { on } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
-import type { TaskMessage } from './task.js';
+import type { Finished, TaskMessage } from './task.js';
 
 export interface TaskLimits {
   /** Of one run. Time in which it waits for its turn, or for `onPart`, does not count. */
@@ -43,8 +43,10 @@ export class TaskThread<Input, Part, Result> {
       clearTimeout(this.idleTimer);
       const worker = (this.worker ??= this.start());
       try {
-        const result = await this.follow(worker, input, options);
-        this.idleTimer = setTimeout(() => void this.stop(), IDLE_MS).unref();
+        const { result, heapBytes } = await this.follow(worker, input, options);
+        // What one input left in a library's caches must not count against the next.
+        if (heapBytes > (this.limits.memoryMiB * 2 ** 20) / 3) await this.stop();
+        else this.idleTimer = setTimeout(() => void this.stop(), IDLE_MS).unref();
         return result;
       } catch (error) {
         await this.stop();
@@ -77,7 +79,11 @@ export class TaskThread<Input, Part, Result> {
     return worker.on('error', forget).on('exit', forget);
   }
 
-  private async follow(worker: Worker, input: Input, { signal, onPart }: RunOptions<Part>): Promise<Result> {
+  private async follow(
+    worker: Worker,
+    input: Input,
+    { signal, onPart }: RunOptions<Part>,
+  ): Promise<Finished<Result>> {
     const ending = new AbortController();
     const leave = (): void => ending.abort(signal.reason);
     const fail = (): void => ending.abort(new Error('The thread ended before its task'));
@@ -95,7 +101,7 @@ export class TaskThread<Input, Part, Result> {
         const [startedMs, timer] = [performance.now(), setTimeout(expire, Math.max(0, leftMs))];
         const next = await messages.next().finally(() => clearTimeout(timer));
         const [message] = next.value as [TaskMessage<Part, Result>];
-        if ('result' in message) return message.result;
+        if ('result' in message) return message;
         leftMs -= performance.now() - startedMs;
         await onPart?.(message.part);
       }

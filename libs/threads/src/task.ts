@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { getHeapStatistics } from 'node:v8';
 import { parentPort } from 'node:worker_threads';
 
 /** Work for a `TaskThread`. `send` hands a part of the result over, and resolves once that has been dealt with. */
@@ -7,7 +8,12 @@ export type Task<Input, Part, Result> = (
   send: (part: Part) => Promise<void>,
 ) => Promise<Result>;
 
-export type TaskMessage<Part, Result> = { readonly part: Part } | { readonly result: Result };
+export interface Finished<Result> {
+  readonly result: Result;
+  readonly heapBytes: number;
+}
+
+export type TaskMessage<Part, Result> = { readonly part: Part } | Finished<Result>;
 
 /**
  * Call it once, in the module that a `TaskThread` runs. An error loses its class on the way and ends the thread, so
@@ -26,7 +32,7 @@ export function serveTask<Input, Part, Result>(task: Task<Input, Part, Result>):
       task(input, send).then(
         (result) => {
           awaitInput();
-          post({ result });
+          post({ result, heapBytes: getHeapStatistics().used_heap_size });
         },
         (error: unknown) =>
           queueMicrotask(() => {

@@ -29,6 +29,17 @@ function lineEndsIn(cells: readonly string[]): number {
   return count;
 }
 
+/** The parser makes an error, and drops it, for each row that is not as wide as the first. Its stack costs more than the row. */
+function withoutStacks(work: () => void): void {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    work();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 class Splitter {
   private readonly parser: Parser;
   private lines: Line[] = [];
@@ -56,7 +67,7 @@ class Splitter {
   async split(text?: string): Promise<Line[]> {
     const failure = await new Promise((resolve) => {
       if (text === undefined) this.parser.once('end', resolve).once('error', resolve).end();
-      else this.parser.write(text, resolve);
+      else withoutStacks(() => this.parser.write(text, resolve));
     });
     await new Promise(setImmediate);
     if (failure) throw this.explain(failure);

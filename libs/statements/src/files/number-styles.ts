@@ -1,6 +1,7 @@
 import { format } from 'numfmt';
-import type { Member } from './zip.js';
+import { STATEMENT_LIMITS, tooLarge } from '../limits.js';
 import { readXml } from './xml.js';
+import type { Member } from './zip.js';
 
 /** Turns the number that a cell stores into text. */
 export type NumberStyle = (value: number) => string;
@@ -8,6 +9,8 @@ export type NumberStyle = (value: number) => string;
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
 /** Excel's limit. */
 const FORMAT_CHARACTERS = 255;
+/** Each cell costs as much as its format is long, and no id has a longer one. */
+const PADDING_CHARACTERS = 64;
 const LITERALS = /"[^"]*"|\[[^[\]]*\]|[\\_*]./g;
 const DAY_SECONDS = 86_400;
 const LAST_DAY = 2_958_465;
@@ -44,7 +47,8 @@ function styleOf(code: string, date: NumberStyle): NumberStyle {
   const marks = code.replace(LITERALS, '');
   if (/[dmyhs]/i.test(marks)) return date;
   const [positive = ''] = marks.split(';');
-  return /0.*0/.test(positive) && !/[.,%/e]/i.test(positive) ? paddedStyle(code) : plainNumber;
+  const isPadded = code.length <= PADDING_CHARACTERS && /0.*0/.test(positive) && !/[.,%/e]/i.test(positive);
+  return isPadded ? paddedStyle(code) : plainNumber;
 }
 
 /** By the number of a cell's style. `epochMs` is the day that is numbered 0. */
@@ -58,6 +62,10 @@ export async function numberStyles(part: Member | undefined, epochMs: number): P
       if (element === 'cellXfs') isInCellStyles = true;
       if (element === 'numFmt' && !formats.has(numFmtId))
         formats.set(numFmtId, styleOf(formatCode.slice(0, FORMAT_CHARACTERS), date));
+      if (formats.size > STATEMENT_LIMITS.numberFormats)
+        throw tooLarge(
+          `The workbook has more than the limit of ${STATEMENT_LIMITS.numberFormats} number formats.`,
+        );
       if (element === 'xf' && isInCellStyles)
         styles.push(formats.get(numFmtId) ?? (BUILT_IN_DATE_FORMAT.test(numFmtId) ? date : plainNumber));
     },

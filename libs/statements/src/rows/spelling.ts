@@ -1,5 +1,5 @@
 import type { Line, Table } from '../files/table.js';
-import { STATEMENT_LIMITS } from '../limits.js';
+import { checkLines, STATEMENT_LIMITS } from '../limits.js';
 import { UnusableStatement, type DateOrder, type ReadOptions } from '../statement.js';
 import { decimalMarkIn, type DecimalMark } from '../values/amounts.js';
 import { DAY_MS, readDay, splitStamp } from '../values/dates.js';
@@ -18,6 +18,7 @@ const ROWS_TO_FIND_A_MARK = 1_000;
 class Survey {
   lines = 0;
   private rows = 0;
+  private undated = 0;
   private order: DateOrder | undefined;
   private mark: DecimalMark | undefined;
   private hasOpenDates = false;
@@ -35,6 +36,8 @@ class Survey {
   }
 
   get isSettled(): boolean {
+    // Reading will refuse the file, and say what is wrong with its rows.
+    if (this.undated > STATEMENT_LIMITS.problems) return true;
     return this.order !== undefined && (this.mark !== undefined || this.rows >= ROWS_TO_FIND_A_MARK);
   }
 
@@ -43,6 +46,7 @@ class Survey {
     for (const index of [gross, fee, net, balance]) this.mark ??= decimalMarkIn(cellAt(cells, index));
     const { day } = splitStamp(cellAt(cells, date));
     const { form, dmy, mdy } = this.dayOf(day.slice(0, 64));
+    if ((dmy ?? mdy) === undefined) this.undated++;
     if (dmy === mdy) return;
     if (dmy === undefined || mdy === undefined) {
       this.order ??= dmy === undefined ? 'mdy' : 'dmy';
@@ -74,7 +78,8 @@ async function surveyTable(table: Table, survey: Survey): Promise<void> {
       if (finder.layout?.kind !== 'download') return;
       survey.see(line, finder.layout.columns);
     }
-    if (survey.isSettled || (survey.lines += lines.length) > STATEMENT_LIMITS.lines) return;
+    checkLines((survey.lines += lines.length));
+    if (survey.isSettled) return;
   }
 }
 

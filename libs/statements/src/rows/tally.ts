@@ -1,5 +1,11 @@
 import { STATEMENT_LIMITS } from '../limits.js';
-import type { Problem, StatementRow, StatementSummary, ZoneUse } from '../statement.js';
+import {
+  UnusableStatement,
+  type Problem,
+  type StatementRow,
+  type StatementSummary,
+  type ZoneUse,
+} from '../statement.js';
 import { remembering, quoted } from '../words.js';
 import { DAY_MS } from '../values/dates.js';
 
@@ -85,7 +91,12 @@ export class Tally {
   }
 
   report(line: number, message: Flaw): void {
-    if (++this.problemCount > STATEMENT_LIMITS.listedProblems) return;
+    const [first] = this.problems;
+    if (++this.problemCount > STATEMENT_LIMITS.problems)
+      throw new UnusableStatement(
+        `More than the limit of ${STATEMENT_LIMITS.problems} rows cannot be read. The first is on line ${first?.line}: ${first?.message}`,
+      );
+    if (this.problemCount > STATEMENT_LIMITS.listedProblems) return;
     this.problems.push({ line, message, ...(this.file !== undefined && { file: this.file }) });
   }
 
