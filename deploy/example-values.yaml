@@ -13,7 +13,6 @@ paypal:
   webhookId: 0EXAMPLE000000000
   account: EXAMPLE234567
   goLive: '2027-01-01T00:00:00Z'
-  withdrawals: review
   returnUrl: https://intranet.example.com/paid
 services:
   gateway:

@@ -57,8 +57,6 @@ paypal:
   # The merchant id of the account that is reconciled, and the instant from which every payment must have a decision.
   account: ''
   goLive: ''
-  # `review` makes each withdrawal to a bank or card a finding. `show` only states it in the verdict.
-  withdrawals: show
 
 # An identity provider, for people and for agents with tokens. List its address under the gateway's egress.
 # The other OUTLAY_OIDC_* variables go in services.gateway.settings.

@@ -94,6 +94,7 @@ const ROLES_OF = {
   'GET /v1/expected-payments/{id}': PEOPLE,
   'POST /v1/expected-payments/{id}/confirm': 'admin finance',
   'POST /v1/expected-payments/{id}/end': 'admin finance',
+  'POST /v1/expected-payments/{id}/withdraw': 'admin finance',
   'POST /v1/reconciliation/closes': 'admin finance',
   'GET /v1/reconciliation/closes': PEOPLE,
   'GET /v1/reconciliation/closes/{id}/report': PEOPLE,

@@ -119,6 +119,18 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
       ...subscription,
     });
     await books.payAround();
+    const sweep = {
+      name: 'Sweep',
+      kind: 'withdrawal',
+      currency: 'EUR',
+      maxPerPayment: '500.00',
+      reason: 'To our bank',
+    };
+    await outlay.admin.must('POST', '/v1/expected-payments', {
+      ...sweep,
+      validFrom: from,
+      validUntil: '2100-01-01',
+    });
     period = { from, to: new Date(Date.now() + 1).toISOString() };
     await until(async () => (await books.sync()) && (await books.report(period)).verdict === 'accounted_for');
     balanceChanges = await readBalanceChanges();
@@ -132,6 +144,7 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
       'outlay-gaps': '0',
       'outlay-unknown-fees': '0',
       'outlay-file-only-rows': '0',
+      'outlay-balance': 'agrees',
     });
     expect(body.timeZone).toBe('Asia/Tokyo');
     expect(sums(body.items, 'net')).toEqual(balanceChanges);
@@ -144,6 +157,8 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
           net: '-35.70',
           counterparty: 'The Corner Bookshop',
           accountedFor: 'decision',
+          payeeId: paid.payee.id,
+          account: expect.stringContaining('@'),
         },
         ...{
           invoice: '=1+1',
@@ -214,6 +229,10 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
     expect(shown('plain-plain').find(({ payment }) => payment === paid.id).invoice).toBe("'=1+1");
     const totals = shown('report-Totals').filter(({ By }) => By === 'all');
     expect(totals.map(({ Amount, Currency }) => `${Amount} ${Currency}`)).toEqual(['45.00 EUR', '1,500 JPY']);
+    const by = (wanted) =>
+      shown('report-Totals').filter(({ By, Currency }) => By === wanted && Currency === 'EUR');
+    expect(by('without a decision')).toMatchObject([{ Payments: '1', Amount: '12.00' }]);
+    expect(by('other outflow')).toMatchObject([{ Name: 'withdrawal', Amount: '500.00' }]);
   });
 
   it('counts a row once that search and two files show, and warns of a period with gaps', async () => {
@@ -237,7 +256,7 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
     const run = () => outlay.run('reconcile', 'journal', '--from', period.from, '--to', period.to);
     expect(await run()).toMatchObject({
       status: 4,
-      stderr: expect.stringContaining('Only a statement shows 1 of'),
+      stderr: expect.stringMatching(/PayPal's balance, by 300.00 EUR[^]*Only a statement shows 1 of/),
     });
     await books.withdraw(body.id);
     expect(await run()).toMatchObject({ status: 0, stderr: '' });

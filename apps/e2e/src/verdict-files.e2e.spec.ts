@@ -9,7 +9,8 @@ let outlay: Outlay;
 let books: Books;
 
 beforeAll(async () => {
-  outlay = await startOutlay({ settings: { OUTLAY_WITHDRAWALS: 'review' } });
+  // A deployment may still set this, and it has no effect.
+  outlay = await startOutlay({ settings: { OUTLAY_WITHDRAWALS: 'show' } });
   books = new Books(outlay);
 });
 afterAll(() => outlay?.stop());
@@ -169,7 +170,8 @@ it('finance classes an unknown name once, which passes no debit that has a count
   expect((await outlay.run('reconcile', 'types')).stdout).toMatch(/Monatsgebühr Plus +unknown +1 +0/);
   expect((await classAs('fee')).status).toBe(0);
   expect(await books.report(month('2025-06'))).toMatchObject({
-    verdict: 'verified_zero',
+    verdict: 'accounted_for',
+    counts: { explained: 1 },
     movements: [{ kind: 'fee' }],
   });
 

@@ -97,15 +97,6 @@ describe('an honest account passes', () => {
     expect(await verdictOn(days(810, 800))).toMatchObject({ verdict: 'verified_zero', problems: [] });
     await sim('settings', { searchDate: 'updated' });
   });
-
-  it('and is told of a withdrawal, which by default is no finding', async () => {
-    await addRow('T0400', '-50000.00', { at: ago(405) });
-    expect(await verdictOn(days(410, 400))).toMatchObject({
-      verdict: 'verified_zero',
-      message: expect.stringMatching(/^Verified: no payment was made.+1 withdrawal of 50000.00 EUR/),
-      outflows: [{ kind: 'withdrawal', count: 1, amount: '50000.00' }],
-    });
-  });
 });
 
 describe('search', () => {
@@ -117,8 +108,8 @@ describe('search', () => {
     for (const { id } of findings)
       await outlay.admin.must('POST', `/v1/reconciliation/findings/${id}/explain`, { note: 'Ours' });
     expect(await books.report(days(430, 420))).toMatchObject({
-      verdict: 'verified_zero',
-      message: expect.stringMatching(/no payment was made.+8 explained debits of 24.00 EUR/),
+      verdict: 'accounted_for',
+      message: expect.stringMatching(/8 debits or differences rest on.+8 explained debits of 24.00 EUR/),
     });
   });
 

@@ -9,6 +9,8 @@ import { Accounting1800000000019 } from './migrations/1800000000019-accounting.j
 import { ProposalDetails1801000001000 } from './migrations/1801000001000-proposal-details.js';
 import { StatementReview1801000002000 } from './migrations/1801000002000-statement-review.js';
 import { FirstTransferId1801000006000 } from './migrations/1801000006000-first-transfer-id.js';
+import { BalanceChecks1801000007000 } from './migrations/1801000007000-balance-checks.js';
+import { EveryWithdrawal1801000007001 } from './migrations/1801000007001-every-withdrawal.js';
 import { StatementTotals1801000007500 } from './migrations/1801000007500-statement-totals.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
@@ -29,6 +31,8 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     ProposalDetails1801000001000,
     StatementReview1801000002000,
     FirstTransferId1801000006000,
+    BalanceChecks1801000007000,
+    EveryWithdrawal1801000007001,
     StatementTotals1801000007500,
   ],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],

@@ -60,13 +60,6 @@ export class ReconciliationSettings extends PayPalServiceSettings {
   readonly freezes: boolean = false;
 
   @Setting(
-    'OUTLAY_WITHDRAWALS',
-    '`review` makes each withdrawal to a bank or card a finding; `show` only states it in the verdict',
-  )
-  @IsOneOf(['show', 'review'])
-  readonly withdrawals: 'show' | 'review' = 'show';
-
-  @Setting(
     'OUTLAY_SEARCH_INTERVAL_SECONDS',
     'How often Transaction Search is read, first one interval after the start; 0 reads it only on request',
   )

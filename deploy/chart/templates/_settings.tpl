@@ -126,7 +126,6 @@ OUTLAY_LEDGER_WITNESSES: {{ join ", " $witnesses | quote }}
 {{- if has "reconciliation" $runs }}
 OUTLAY_PAYPAL_ACCOUNT: {{ $values.paypal.account | quote }}
 OUTLAY_GO_LIVE: {{ $values.paypal.goLive | quote }}
-OUTLAY_WITHDRAWALS: {{ $values.paypal.withdrawals | quote }}
 OUTLAY_ACCOUNTING_TIME_ZONE: {{ $values.accountingTimeZone | quote }}
 {{- end }}
 {{- end -}}

@@ -60,7 +60,6 @@ async function init(options: InitOptions): Promise<void> {
   const settings = {
     OUTLAY_DEPLOYMENT: deployment,
     OUTLAY_KAFKA_PREFIX: prefix,
-    OUTLAY_WITHDRAWALS: 'review',
   };
   const settingLines = Object.entries(settings).map(([name, value]) => `${name}=${value}`);
   const settingsFile = join(options.out, 'settings.env');

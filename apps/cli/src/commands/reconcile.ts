@@ -30,7 +30,9 @@ export function addReconcile(program: Command): void {
     .option('--out <file>', 'write the whole report to a .json, .csv or .xlsx file')
     .action(misuseApart(reportOn));
   withPeriodOptions(reconcile.command('sync'))
-    .description("read PayPal's Transaction Search now: what is due, or a given period")
+    .description(
+      "read PayPal's Transaction Search now: all of a given period, or else this month and what is due",
+    )
     .action(misuseApart(sync));
   addStatements(reconcile);
   addTypes(reconcile);

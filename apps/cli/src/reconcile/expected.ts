@@ -48,6 +48,15 @@ export function addExpected(reconcile: Command): void {
         change(API.expectedPayments.end({ id, body: { at: options.at, reason: options.reason } }), options),
       ),
     );
+  withGatewayOptions(expected.command('withdraw'))
+    .description('take back one that was stated by mistake; all that it covered becomes a finding')
+    .argument('<id>')
+    .argument('<reason>')
+    .action(
+      misuseApart((id: string, reason: string, options: GatewayOptions) =>
+        change(API.expectedPayments.withdraw({ id, body: { reason } }), options),
+      ),
+    );
 }
 
 async function add(name: string, options: AddOptions): Promise<void> {
@@ -106,7 +115,7 @@ function describe(items: readonly ExpectedPayment[]): string[] {
     ...items.map((item) => [
       item.id,
       item.name,
-      item.status,
+      item.isWithdrawn ? 'withdrawn' : item.status,
       item.counterparty ?? `any ${item.kind}`,
       `${item.use.amount} ${item.currency} in ${item.use.count}`,
       boundsOf(item),

@@ -29,7 +29,7 @@ export function addFindings(reconcile: Command): void {
     .argument('<note>')
     .action(misuseApart(explain));
   withGatewayOptions(reconcile.command('accept'))
-    .description('sign off payments without a decision as legitimate, on the record')
+    .description('sign off withdrawals, and payments without a decision, as legitimate, on the record')
     .argument('<finding...>')
     .requiredOption('--category <category>', 'your own word for the books, such as travel')
     .requiredOption('--note <note>')
@@ -55,8 +55,9 @@ async function list(options: PeriodOptions & Filters & { status: Finding['status
 
 async function explain(id: string, note: string, options: GatewayOptions): Promise<void> {
   const finding = await Gateway.from(options).send(API.findings.explain({ id, body: { note } }));
+  const { KINDS_TO_ACCEPT } = await import('#contracts');
   const stays =
-    finding.kind === 'out_of_register' && !finding.accountedFor
+    KINDS_TO_ACCEPT.includes(finding.kind) && !finding.accountedFor
       ? ' It stays listed, and its period stays discrepancies. If it was legitimate, accept it.'
       : '';
   report(options, finding, `Explained ${finding.id}.${stays}`);

@@ -25,17 +25,25 @@ async function* forTerminal(texts: AsyncIterable<string>): AsyncGenerator<string
   for await (const text of texts) yield text.replace(/[^\r\n]+/g, plain).replace(/\r/g, '');
 }
 
-type Doubts = Record<'gaps' | 'unknownFees' | 'fileOnlyRows', number>;
+const UNCHECKED =
+  'Note: Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows none.';
+
+type Doubts = Record<'gaps' | 'unknownFees' | 'fileOnlyRows', number> &
+  Record<'balance' | 'differences', string | null>;
 
 const doubtsIn = (headers: Headers): Doubts => ({
   gaps: Number(headers.get('outlay-gaps')),
   unknownFees: Number(headers.get('outlay-unknown-fees')),
   fileOnlyRows: Number(headers.get('outlay-file-only-rows')),
+  balance: headers.get('outlay-balance'),
+  differences: headers.get('outlay-balance-differences') || null,
 });
 
 /** Why the rows need not add up to the change in the balance. */
-function warningsAbout({ gaps, unknownFees, fileOnlyRows }: Doubts): string[] {
+function warningsAbout({ gaps, unknownFees, fileOnlyRows, balance, differences }: Doubts): string[] {
   return [
+    balance === 'differs' &&
+      `The rows add up to another amount than the change in PayPal's balance, by ${differences}. Sync this period again, and withdraw any file that is wrong. The JSON's "balance" says where.`,
     gaps > 0 && "PayPal's records do not cover the whole period, so rows may be missing.",
     unknownFees > 0 &&
       `Release 1 kept no fee for ${unknownFees} of the rows. Sync this period, or import its statement, again.`,
@@ -59,10 +67,15 @@ async function writeJournal(options: PeriodOptions & { out?: string; format?: Fo
   const warnings = warningsAbout(doubts);
   if (exitStatusFor(verdict) !== 0) printError(`Warning: The period's verdict is ${verdict}.`);
   for (const warning of warnings) printError(`Warning: ${warning}`);
+  if (doubts.balance === 'unchecked' && warnings.length === 0) printError(UNCHECKED);
   if (warnings.length > 0) process.exitCode = EXIT.not_verified;
   if (out !== undefined) {
     await saveAnswer(out, response);
-    report(options, { verdict, ...doubts, file: out }, `${verdict}: the journal is in ${out}.`);
+    report(
+      options,
+      { verdict, ...doubts, file: out },
+      `${verdict}: the journal is in ${out}.${doubts.balance === 'agrees' && warnings.length === 0 ? " It adds up to the change in PayPal's balance." : ''}`,
+    );
   } else if (body)
     await pipeline(isTTY ? forTerminal(body.pipeThrough(new TextDecoderStream())) : body, process.stdout);
 }

@@ -106,6 +106,10 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
       report.totals.map((total) => [money(total), `payments: ${total.count}`]),
     ),
     ...section(
+      'Paid without a decision',
+      (report.outOfRegisterTotals ?? []).map((total) => [money(total), `payments: ${total.count}`]),
+    ),
+    ...section(
       'Refusals',
       report.refusals.map(({ rule, count }) => [rule, String(count)]),
     ),
@@ -118,7 +122,7 @@ export function describeReconciliation(report: ReconciliationReport): string[] {
       'Adjustments since the close',
       report.adjustments.map((item) => [
         item.id,
-        item.subject === 'coverage' ? '' : money(item),
+        item.to ? '' : money(item),
         `was ${item.was ?? 'not listed'}`,
         `now ${item.now ?? 'not listed'}`,
       ]),

@@ -61,21 +61,22 @@ export function ExpectedPayments(): ReactNode {
 }
 
 function factsOf(expected: ExpectedPayment): Record<string, string | undefined> {
-  const { counterparty, kind, currency, by, statedAt, confirmation, ending, use } = expected;
+  const { counterparty, kind, currency, by, statedAt, confirmation, ending, isWithdrawn, use } = expected;
   return {
     Covers: counterparty ? `Payments to ${counterparty}` : kind && KIND_NAMES[kind],
     'Most per payment': money(expected.maxPerPayment, currency),
     Valid: `${when(expected.validFrom)} up to ${when(expected.validUntil)}`,
     Stated: `${by.name}, ${when(statedAt)}: ${expected.reason}`,
     Confirmed: confirmation && `${confirmation.by.name}, ${when(confirmation.at)}`,
-    [expected.status === 'ended' ? 'Ended' : 'Ends early']:
-      ending && `${ending.by.name}, as of ${when(ending.endsAt)}${ending.reason ? `: ${ending.reason}` : ''}`,
+    [isWithdrawn ? 'Withdrawn' : expected.status === 'ended' ? 'Ended' : 'Ends early']:
+      ending &&
+      `${ending.by.name}, ${isWithdrawn ? when(ending.at) : `as of ${when(ending.endsAt)}`}${ending.reason ? `: ${ending.reason}` : ''}`,
     'Covered so far': `${money(use.amount, currency)} in ${counted(use.count, 'payment')}${use.statedAfter > 0 ? `, ${use.statedAfter} of them made before it was stated` : ''}`,
   };
 }
 
 function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
-  const { id, name, status, currency, use, by } = expected;
+  const { id, name, status, currency, use, by, isWithdrawn } = expected;
   const [mayReconcile, isMe] = [useMay('reconcile'), useIsMe()];
   const read = API.expectedPayments.read({ id });
   // The API answers a repeat like the first call, so only its answer says whose doing it was.
@@ -98,10 +99,21 @@ function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
       title: ender ? `${ender.name} had ended ${name} already` : `${name} had ended already`,
     };
   };
+  const withdraw = async (reason = ''): Promise<Receipt> => {
+    const readBack = () => get(read).then((now) => now.isWithdrawn && now);
+    const { ending } = await orReadBack(
+      post(API.expectedPayments.withdraw({ id, body: { reason } })),
+      readBack,
+    );
+    return {
+      tone: 'quiet',
+      title: isMe(ending?.by) ? `You withdrew ${name}` : `${ending?.by.name} had withdrawn ${name} already`,
+    };
+  };
   const limits = use.limits.map((limit, nth) => <LimitBar key={nth} of={limit} currency={currency} />);
   const actions = (
     <>
-      <Badge {...LABELS[status]} />
+      <Badge {...LABELS[status]} {...(isWithdrawn && { text: 'Withdrawn' })} />
       {mayReconcile && status === 'awaiting_confirmation' && !isMe(by) && (
         <Confirm verb="Confirm" question={`Confirm ${name}?`} look="primary" act={confirm}>
           <Facts of={factsOf(expected)} />
@@ -111,6 +123,20 @@ function Card({ of: expected }: { of: ExpectedPayment }): ReactNode {
       {mayReconcile && status !== 'ended' && (
         <Confirm verb="End" question={`End ${name} now?`} look="danger" note="optional" act={end}>
           <p>What it has covered stays covered. A later debit is a finding.</p>
+        </Confirm>
+      )}
+      {mayReconcile && !isWithdrawn && (
+        <Confirm
+          verb="Withdraw"
+          question={`Withdraw ${name} whole?`}
+          look="danger"
+          note="required"
+          act={withdraw}
+        >
+          <p>
+            Do this if it was stated by mistake. Each payment that it has covered ({use.count} so far) becomes
+            a finding, which alerts and may freeze spending. You can then state it again under its name.
+          </p>
         </Confirm>
       )}
     </>

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { API } from '#api';
-import type { Journal as JournalReply, JournalRow, JournalSummary } from '#contracts';
+import type { Journal as JournalReply, JournalBalance, JournalRow, JournalSummary } from '#contracts';
 import { counted, grouped, money, RECONCILIATION_LABELS, sentenceCase, type Label } from '#words';
 import { useResource } from '../api/use-resource.js';
 import { PeriodFields, usePeriod, type Period } from '../reconciliation/period.js';
 import { linkTo, listOf } from '../shell/address.js';
-import { utcDay } from '../text/format.js';
+import { utcDay, when } from '../text/format.js';
 import { Downloads } from '../ui/buttons.js';
 import { Empty, Panel, Screen } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
@@ -45,10 +45,15 @@ const COLUMNS: Column<JournalRow>[] = [
   {
     name: 'Other party',
     kind: 'wide',
-    cell: ({ counterparty, kind, status, invoice, paypalId }) => (
+    cell: ({ counterparty, kind, status, invoice, paypalId, account }) => (
       <Lines
         main={counterparty ?? sentenceCase(kind)}
-        under={[counterparty && sentenceCase(kind), status !== 'done' && status, invoice ?? paypalId]
+        under={[
+          counterparty && sentenceCase(kind),
+          account !== counterparty && account,
+          status !== 'done' && status,
+          invoice ?? paypalId,
+        ]
           .filter(Boolean)
           .join(', ')}
       />
@@ -123,7 +128,44 @@ export function Journal(): ReactNode {
   );
 }
 
-function Totals({ of: { verdict, summary }, period }: { of: JournalReply; period: Period }): ReactNode {
+function BalanceNote({
+  of: { result, checks },
+  isInDoubt,
+}: {
+  of: JournalBalance;
+  isInDoubt: boolean;
+}): ReactNode {
+  if (result === 'differs')
+    return (
+      <Banner tone="bad" title="The rows do not add up to the change in PayPal's balance">
+        {checks
+          .filter(({ change, net }) => change !== net)
+          .map(({ from, to, currency, change, net }) => (
+            <p key={`${from} ${currency}`}>
+              From {when(from)} up to {when(to)} the balance changed by {money(change, currency)}, and the
+              rows add up to {money(net, currency)}.
+            </p>
+          ))}
+        <p>Read PayPal's records for this period again, and withdraw any file that is wrong.</p>
+      </Banner>
+    );
+  if (isInDoubt) return null;
+  return (
+    <p className="muted">
+      {result === 'agrees'
+        ? "The rows add up to the change in PayPal's balance."
+        : 'Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows none.'}
+    </p>
+  );
+}
+
+function Totals({
+  of: { verdict, summary, balance },
+  period,
+}: {
+  of: JournalReply;
+  period: Period;
+}): ReactNode {
   if (!summary) return null;
   const doubts = doubtsIn(summary);
   const days = period.isChosen ? { ...period.days, zone: period.timeZone } : {};
@@ -138,6 +180,7 @@ function Totals({ of: { verdict, summary }, period }: { of: JournalReply; period
           {doubts}
         </Banner>
       )}
+      <BalanceNote of={balance} isInDoubt={doubts !== ''} />
       {summary.rows > 0 ? (
         <Table columns={TOTAL_COLUMNS} rows={summary.totals} />
       ) : (

@@ -76,14 +76,13 @@ const ADJUSTMENT_COLUMNS: Column<Adjustment>[] = [
   {
     name: 'Amount',
     kind: 'figure',
-    cell: ({ subject, amount, currency }) =>
-      subject !== 'coverage' && <Quoted text={money(amount, currency)} />,
+    cell: ({ to, amount, currency }) => !to && <Quoted text={money(amount, currency)} />,
   },
   {
     name: 'What',
     kind: 'wide',
     cell: ({ subject, id, to }) => (
-      <Quoted text={to ? `Coverage up to ${when(to)}` : `${sentenceCase(subject)} ${id}`} />
+      <Quoted text={to ? `${sentenceCase(subject)} up to ${when(to)}` : `${sentenceCase(subject)} ${id}`} />
     ),
   },
   { name: 'At the close', cell: ({ was }) => <Quoted text={was ?? 'Not listed'} /> },

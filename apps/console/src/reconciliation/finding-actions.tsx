@@ -64,6 +64,9 @@ export function FindingActions({ of: finding }: { of: Finding }): ReactNode {
             <Quoted text={withMoney(message)} />
           </p>
           <p>It stays in the report, with your explanation and your name.</p>
+          {['out_of_register', 'withdrawal'].includes(finding.kind) && (
+            <p>An explanation does not settle it. If it was legitimate, accept it.</p>
+          )}
         </Confirm>
       )}
       {(status === 'accepted' || proposedAcceptance) && (

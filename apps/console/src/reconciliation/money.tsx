@@ -18,6 +18,8 @@ import { AMOUNT_COLUMN, FirstOf, Table, type Column } from '../ui/table.js';
 
 interface Total {
   readonly name: string;
+  /** Tells apart two of one name. */
+  readonly detail?: string;
   readonly count: number;
   readonly sum: string;
 }
@@ -34,7 +36,7 @@ const MATCH_NAMES = {
 };
 
 const totalColumns = (name: string): Column<Total>[] => [
-  { name, kind: 'wide', cell: (total) => total.name },
+  { name, kind: 'wide', cell: (total) => <Lines main={total.name} under={total.detail} /> },
   { name: 'Count', kind: 'figure', cell: ({ count }) => grouped(String(count)) },
   { name: 'Total', kind: 'figure', cell: ({ sum }) => sum },
 ];
@@ -104,7 +106,12 @@ function totalsOf({ totals, outOfRegisterTotals, outflows }: ReconciliationRepor
 
 const totalsBy = (totals: readonly CurrencyTotals[], part: 'byAgent' | 'byPayee'): Total[] =>
   totals.flatMap((total) =>
-    total[part].map(({ name, count, amount }) => ({ name, count, sum: money(amount, total.currency) })),
+    total[part].map(({ name, count, amount, payeeId, account }: CurrencyTotals['byPayee'][number]) => ({
+      name,
+      detail: [payeeId, account].filter(Boolean).join(', '),
+      count,
+      sum: money(amount, total.currency),
+    })),
   );
 
 function Listing<Row>({

@@ -68,7 +68,9 @@ export function Reconciliation(): ReactNode {
 
 function CoveragePanel({ report, isChosen }: { report: ReconciliationReport; isChosen: boolean }): ReactNode {
   const sync = useAction<SyncResult>();
-  const call = API.reconciliation.sync({ query: isChosen ? { from: report.from, to: report.to } : {} });
+  const call = API.reconciliation.sync({
+    query: isChosen ? { from: report.from, to: report.to } : { timeZone: report.timeZone },
+  });
   const button = useMay('reconcile') && (
     <button type="button" aria-disabled={sync.isBusy} onClick={() => sync.run(() => post(call))}>
       {sync.isBusy ? 'Reading…' : "Read PayPal's records now"}

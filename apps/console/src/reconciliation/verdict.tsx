@@ -46,6 +46,7 @@ export function VerdictFacts({ of: report }: { of: ReconciliationReport }): Reac
               ? 'Not known'
               : `${gaps.length > 0 ? 'At least ' : ''}${figure(counts.outOfRegister)}`,
           'Accounted for': counts.accountedFor > 0 && figure(counts.accountedFor),
+          Explained: counts.explained > 0 && figure(counts.explained),
           'Approved payments': figure(counts.payments),
           'Confirmed by PayPal': figure(counts.matched),
           Failed: counts.failed > 0 && figure(counts.failed),

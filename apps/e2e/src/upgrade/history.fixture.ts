@@ -27,7 +27,7 @@ import {
   rails,
   text,
 } from './subjects/payments.fixture.js';
-import { close, search, statements } from './subjects/reconciliation.fixture.js';
+import { close, excusedMonths, search, statements } from './subjects/reconciliation.fixture.js';
 import { revokedKeysHold, stoppedAccounts } from './subjects/stopped-accounts.fixture.js';
 
 export const SLOW_MS = 600_000;
@@ -48,6 +48,7 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     text,
     statements,
     close,
+    excusedMonths,
     searchable,
     bills,
     twinHolds,

@@ -3,6 +3,7 @@ import { SLOW_MS } from './history.fixture.js';
 
 /** Each is in the changelog. Payouts go one call at a time, so a call takes more of them. */
 const NEW_DEFAULTS = { OUTLAY_PAYOUT_BATCH_ITEMS: { default: '500' } };
+const REMOVED_SETTINGS = ['OUTLAY_WITHDRAWALS'];
 
 const COMMANDS = `
   import { createProgram } from './apps/cli/dist/program.js';
@@ -66,10 +67,12 @@ describeWith(needsRelease(2))("release 2's names", () => {
   it('of settings are kept with their defaults, and no new one is required', async () => {
     const [before, now] = [await settingsOf(release), await settingsOf(TODAY)];
     const required = (settings) => settings.filter(({ whenUnset }) => whenUnset === 'required');
-    const expected = before.map((each) => ({
-      ...each,
-      whenUnset: NEW_DEFAULTS[each.name] ?? each.whenUnset,
-    }));
+    const expected = before
+      .filter(({ name }) => !REMOVED_SETTINGS.includes(name))
+      .map((each) => ({
+        ...each,
+        whenUnset: NEW_DEFAULTS[each.name] ?? each.whenUnset,
+      }));
     expect(now).toEqual(expect.arrayContaining(expected));
     expect(required(before)).toEqual(expect.arrayContaining(required(now)));
     expect(required(now).map(({ name }) => name)).toContain('OUTLAY_DEPLOYMENT');

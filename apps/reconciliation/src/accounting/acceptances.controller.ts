@@ -12,7 +12,7 @@ import { Database, EventStore, type NewEvent, type Transaction } from '#eventing
 import { CallerOf, Problem, Route, SETTINGS } from '#service';
 import { readFindings } from '../findings/finding-view.js';
 import { readDebits } from '../matching/debit-queries.js';
-import { signOfMisuse } from '../matching/debits.js';
+import { peopleToAccept, signOfMisuse } from '../matching/debits.js';
 import { findingEvents, findingStream, MATCHING_LOCK } from '../matching/finding-events.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { readGoLive } from '../store/progress.js';
@@ -64,18 +64,20 @@ export class AcceptancesController {
         const objection = objectionTo(finding, body);
         if (objection) throw refusal(finding.id, objection);
       }
+      const needTwo = new Set<string>();
       for (const debit of await readDebits(tx, body.ids)) {
-        const sign = signOfMisuse(debit);
-        if (sign)
+        const people = peopleToAccept(debit);
+        if (people === 2) needTwo.add(debit.findingId);
+        else if (people > 2)
           throw refusal(
             debit.findingId,
-            `${sign}, as a payment with stolen credentials would, so nobody can accept it.`,
+            `${signOfMisuse(debit)}, as a payment with stolen credentials would, so nobody can accept it.`,
           );
       }
       const unaccepted = findings.filter(({ status }) => status !== 'accepted');
       await this.eventStore.record(
         tx,
-        unaccepted.map((finding) => this.acceptance(finding, body, caller)),
+        unaccepted.map((finding) => this.acceptance(finding, body, caller, needTwo.has(finding.id))),
       );
     });
   }
@@ -112,10 +114,15 @@ export class AcceptancesController {
     });
   }
 
-  private acceptance(finding: Finding, { category, note }: Acceptance, caller: Caller): NewEvent {
+  private acceptance(
+    finding: Finding,
+    { category, note }: Acceptance,
+    caller: Caller,
+    needsTwo: boolean,
+  ): NewEvent {
     const { id, proposedAcceptance: proposal } = finding;
     if (proposal) this.separation.assertSecondPerson(caller, proposal.by, `proposed to accept ${id}`);
-    const isFirstOfTwo = !proposal && this.separation.needsSecondPerson(caller);
+    const isFirstOfTwo = !proposal && (needsTwo || this.separation.needsSecondPerson(caller));
     const type = isFirstOfTwo ? 'finding.acceptance-proposed' : 'finding.accepted';
     return { type, stream: findingStream(id), data: { ...about(finding, note, caller), category } };
   }

@@ -12,7 +12,7 @@ export const STATUS = `CASE WHEN ends_at <= valid_from OR (in_force_since IS NUL
 
 const VIEW = `
   SELECT jsonb_strip_nulls(terms || jsonb_build_object('id', id, 'status', ${STATUS}, 'by', stated_by,
-    'statedAt', ${instant('stated_at')}, 'confirmation', confirmation, 'ending', ending,
+    'statedAt', ${instant('stated_at')}, 'confirmation', confirmation, 'ending', ending, 'isWithdrawn', ends_at <= valid_from,
     'use', (SELECT jsonb_build_object('count', count(*), 'amount', coalesce(sum(amount::numeric), 0)::text,
         'statedAfter', count(*) FILTER (WHERE ${IS_STATED_AFTER}))
       FROM findings WHERE status = 'expected' AND expected_id = expected_payments.id))) AS item

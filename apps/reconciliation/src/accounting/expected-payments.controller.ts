@@ -58,6 +58,15 @@ export class ExpectedPaymentsController {
     return this.expected.confirm(id, caller);
   }
 
+  @Route(routes.withdraw)
+  withdraw(
+    @Param('id') id: string,
+    @Body() { reason }: BodyOf<typeof routes.withdraw>,
+    @CallerOf() caller: Caller,
+  ): Promise<ExpectedPayment> {
+    return this.expected.withdraw(id, reason, caller);
+  }
+
   @Route(routes.end)
   end(
     @Param('id') id: string,

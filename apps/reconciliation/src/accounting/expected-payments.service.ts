@@ -36,7 +36,7 @@ async function findNamesake(sql: Sql, terms: ExpectedTerms): Promise<string | un
   );
   if (namesake?.isSame === false)
     throw Problem.conflict(
-      `${namesake.id} has this name for some of that time. End it first, and begin where it ends, or choose another name.`,
+      `${namesake.id} has this name for some of that time. Withdraw it if it was a mistake. Otherwise end it and begin where it ends, or choose another name.`,
     );
   return namesake?.id;
 }
@@ -106,6 +106,11 @@ export class ExpectedPaymentsService {
     });
   }
 
+  /** Ends it before it began, so that it covers nothing and its name is free for all of its time. */
+  withdraw(id: string, reason: string, caller: Caller): Promise<ExpectedPayment> {
+    return this.end(id, { at: iso(0), reason }, caller);
+  }
+
   /** `work` gives the id of the expected payment to answer with. */
   private async change(work: (tx: Transaction) => Promise<string>): Promise<ExpectedPayment> {
     const id = await this.database.transaction(async (tx) => {
@@ -118,18 +123,12 @@ export class ExpectedPaymentsService {
 
   private async record(
     tx: Transaction,
-    { kind, validFrom, validUntil }: ExpectedTerms,
+    { validFrom }: ExpectedTerms,
     event: DomainEvent<`expected-payment.${'stated' | 'confirmed' | 'ended'}`>,
   ): Promise<string> {
     const id = event.data.expectedPaymentId;
     await this.eventStore.record(tx, [{ ...event, stream: `expected-payment:${id}` }]);
     await this.eventStore.record(tx, await findingEvents(tx, this.settings, Date.parse(validFrom)));
-    if (kind === 'withdrawal')
-      await tx.query(
-        `INSERT INTO queue (subject, at, awaits) SELECT transaction_id, at, 'catch_up' FROM observations
-         WHERE kind = 'withdrawal' AND amount < 0 AND at >= $1 AND at < $2`,
-        [validFrom, validUntil],
-      );
     return id;
   }
 }

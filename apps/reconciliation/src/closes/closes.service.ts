@@ -9,6 +9,7 @@ import { ReportQueries } from '../reports/report-queries.js';
 import { ReportsService } from '../reports/reports.service.js';
 import type { Snapshot } from '../reports/snapshot.js';
 import { SnapshotsService } from '../reports/snapshots.service.js';
+import { verdictOf } from '../reports/verdict.js';
 import { gapsIn, isoSpan, spanOf } from '../spans.js';
 import { TIME_AND_ID } from '../store/lists.js';
 import { readAdjustments, viewOfClose } from '../reports/close-check.js';
@@ -95,6 +96,7 @@ export class ClosesService {
     const digest = JSON.stringify([
       await new ReportQueries(snapshot.sql, span).digest(),
       gapsIn(span, snapshot.covered),
+      verdictOf(await snapshot.evidenceFor(span)).verdict,
     ]);
     if (this.counted.get(close.id)?.digest !== digest)
       this.counted.set(close.id, { digest, adjustments: (await readAdjustments(snapshot, close))?.length });

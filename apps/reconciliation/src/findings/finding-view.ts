@@ -4,6 +4,7 @@ import type { Sql } from '#eventing';
 import { Problem } from '#service';
 import { iso } from '../spans.js';
 import { instant, readItems } from '../store/lists.js';
+import { withPassedBounds } from './passed-bounds.js';
 
 /** PayPal's records of the finding with this alias. */
 export const recordsOf = (finding: string): string =>
@@ -45,6 +46,6 @@ export async function readFindings(sql: Sql, ids: readonly string[], goLive: num
   const text = `${findingsView(goLive)} WHERE id = ANY($1) ORDER BY array_position($1, id)`;
   const findings = await readItems<Finding>(sql, text, [ids]);
   const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
-  if (unknown === undefined) return findings;
+  if (unknown === undefined) return withPassedBounds(sql, findings);
   throw Problem.notFound(`There is no finding with ${ids.length === 1 ? 'this id' : `the id ${unknown}`}.`);
 }

@@ -10,6 +10,7 @@ import { newestFirst, withItems } from '../store/lists.js';
 import { readGoLive } from '../store/progress.js';
 import { FindingEntity } from './finding.entity.js';
 import { findingsView, readFindings, recordsOf } from './finding-view.js';
+import { withPassedBounds } from './passed-bounds.js';
 
 type FindingQuery = QueryOf<typeof ROUTES.findings.list>;
 
@@ -52,7 +53,8 @@ export class FindingsController {
       if (query[field]) builder.andWhere(CONDITIONS[field], { [field]: query[field] });
     if (!query.status && !query.expectedPaymentId) builder.andWhere(`finding.status <> 'expected'`);
     const view = findingsView(await readGoLive(this.database, this.settings));
-    return withItems<Finding>(this.database, view, await newestFirst(builder, 'openedAt', query));
+    const page = await withItems<Finding>(this.database, view, await newestFirst(builder, 'openedAt', query));
+    return { ...page, items: await withPassedBounds(this.database, page.items) };
   }
 
   @Route(ROUTES.findings.read)

@@ -4,13 +4,31 @@ import { ACCOUNTED_FOR } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
 import { epochMs } from '../store/lists.js';
+import type { JournalPlan } from './balance-queries.js';
 
 type FromPayment =
-  'payment' | 'invoice' | 'audience' | 'intent' | 'agent' | 'mandate' | 'approvers' | 'refundedCapture';
+  | 'payment'
+  | 'invoice'
+  | 'audience'
+  | 'intent'
+  | 'agent'
+  | 'mandate'
+  | 'approvers'
+  | 'refundedCapture'
+  | 'payeeId';
 
 export interface StoredMovement extends Pick<
   JournalRow,
-  FromPayment | 'gross' | 'fee' | 'currency' | 'counterparty' | 'paypalId' | 'kind' | 'status' | 'description'
+  | FromPayment
+  | 'account'
+  | 'gross'
+  | 'fee'
+  | 'currency'
+  | 'counterparty'
+  | 'paypalId'
+  | 'kind'
+  | 'status'
+  | 'description'
 > {
   readonly at: number;
   readonly feeCurrency: string | null;
@@ -19,8 +37,8 @@ export interface StoredMovement extends Pick<
   readonly metadata: Readonly<Record<string, string>> | null;
   /** Of its finding, if it had no decision. */
   readonly finding: (Pick<Finding, 'kind' | 'status'> & { accountedFor: AccountedFor | null }) | null;
-  /** Whether PayPal shows something else than was decided, and nobody has explained it. */
-  readonly differs: boolean;
+  /** Where PayPal shows something else than was decided: whether people have explained all of it. */
+  readonly isDifferenceExplained: boolean | null;
 }
 
 const FETCH_ROWS = 1_000;
@@ -29,17 +47,27 @@ const FETCH_ROWS = 1_000;
 const rankOf = (row: string): string =>
   `(${row}.load_id <> 0, ${row}.state = 'pending', ${row}.fee IS NULL, -${row}.load_id)`;
 
+const ROW = `load_id, transaction_id, amount, currency, kind, state, fee, fee_currency, accounts, name, description, related_id, payment_id`;
+
+/** The rows that change the total balance in the period. Those of search with the keys `$6` do so at the instants `$7`. */
+const COUNTED_ROWS = `
+  SELECT at, ${ROW} FROM classed_rows
+  WHERE load_id = ANY(${COUNTED_LOADS}) AND at >= $1 AND at < $2 AND is_counted AND kind <> 'hold'
+    AND (kind <> 'memo' OR stored_kind = 'memo') AND (load_id <> 0 OR search_key <> ALL($6))
+  UNION ALL
+  SELECT counted_at, ${ROW} FROM unnest($6::text[], $7::timestamptz[]) AS dated (search_key, counted_at)
+  JOIN classed_rows USING (search_key) WHERE counted_at >= $1 AND counted_at < $2`;
+
 /**
- * Each movement once, from its best source, in whichever period that dates it. Holds and memos leave the total balance
- * as it is, and a pending credit has not arrived. PayPal reuses a payment's id for its hold, which must not hide it.
+ * Each movement once, from its best source, in whichever period that dates it. PayPal reuses a payment's id for its hold,
+ * which must not hide it.
  */
 const IN_BOOKS = `
-  SELECT DISTINCT ON (at, transaction_id, amount, currency, kind) at, transaction_id, amount, currency, kind, state, fee,
+  SELECT DISTINCT ON (at, transaction_id, amount, currency, kind) at, transaction_id, amount, currency, kind,
+    CASE state WHEN 'failed' THEN 'reversed' ELSE state END AS state, fee,
     fee_currency, accounts, name, description, related_id, payment_id, NULL AS own_id, load_id <> 0 AS is_file_only
-  FROM classed_rows AS shown
-  WHERE load_id = ANY(${COUNTED_LOADS}) AND at >= $1 AND at < $2 AND kind NOT IN ('hold', 'memo')
-    AND state <> 'failed' AND (state <> 'pending' OR amount < 0)
-    AND NOT EXISTS (
+  FROM (${COUNTED_ROWS}) AS shown
+  WHERE NOT EXISTS (
       SELECT FROM classed_rows AS better
       WHERE better.transaction_id = shown.transaction_id AND better.load_id <> shown.load_id
         AND better.amount = shown.amount AND better.currency = shown.currency AND better.load_id = ANY(${COUNTED_LOADS})
@@ -80,16 +108,25 @@ export class JournalQueries {
     private readonly sql: Sql,
     period: Span,
     gaps: readonly Span[],
+    dates: JournalPlan['dates'],
   ) {
     const ends = [gaps.map(({ from }) => iso(from)), gaps.map(({ to }) => iso(to))];
-    this.parameters = [iso(period.from), iso(period.to), ...ends, ACCOUNTABLE_KINDS];
+    const instants = [...dates.values()].map((at) => (at === Infinity ? null : iso(at)));
+    this.parameters = [
+      iso(period.from),
+      iso(period.to),
+      ...ends,
+      ACCOUNTABLE_KINDS,
+      [...dates.keys()],
+      instants,
+    ];
   }
 
   /** The most used first. */
   async metadataKeys(limit: number): Promise<string[]> {
     const rows = await this.sql.query<{ key: string }>(
       `SELECT key FROM ${MOVEMENTS}, jsonb_object_keys(payment.metadata) AS key
-       WHERE moved.amount < 0 OR moved.kind = 'reversal' GROUP BY key ORDER BY count(*) DESC, key LIMIT $6`,
+       WHERE moved.amount < 0 OR moved.kind = 'reversal' GROUP BY key ORDER BY count(*) DESC, key LIMIT $8`,
       [...this.parameters, limit],
     );
     return rows.map(({ key }) => key);
@@ -105,9 +142,12 @@ export class JournalQueries {
          coalesce(payee_name, substring(accounts FROM '\\S+@\\S+'), nullif(name, ''), nullif(accounts, '')) AS counterparty,
          payment.id AS payment, invoice, audience, intent, agent, mandate_id AS mandate, approver AS approvers,
          capture_id AS "refundedCapture", metadata, is_file_only AS "isFileOnly",
-         payment.id IS NOT NULL AND (
-           SELECT count(*) > 0 FROM findings WHERE subject = payment.id AND reference = moved.transaction_id AND status = 'open'
-             AND findings.kind IN ('amount_differs', 'currency_differs', 'payee_differs', 'paid_though_refused')) AS differs
+         payee_id AS "payeeId", coalesce(payment.account, substring(accounts FROM '\\S+@\\S+'), nullif(accounts, '')) AS account,
+         CASE WHEN payment.id IS NOT NULL THEN (
+           SELECT bool_and(status <> 'open') FROM findings
+           WHERE subject = payment.id AND reference = moved.transaction_id AND closed_at IS NULL
+             AND findings.kind IN ('amount_differs', 'currency_differs', 'payee_differs', 'paid_though_refused')
+         ) END AS "isDifferenceExplained"
        FROM ${MOVEMENTS} ORDER BY moved.at, transaction_id, moved.amount, moved.currency, kind`,
       this.parameters,
     );

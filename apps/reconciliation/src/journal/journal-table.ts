@@ -1,25 +1,24 @@
 import { DateTime, IANAZone } from 'luxon';
-import { JournalRow, RECONCILIATION_LIMITS } from '#contracts';
+import { JournalRow, KINDS_TO_ACCEPT, RECONCILIATION_LIMITS } from '#contracts';
 import { centsRoundedUp, formatAmount } from '#money';
 import { money, type Row, type Value } from '../files/sheet.js';
 import { categoryOf, peopleOf } from '../reports/sheets.js';
+import type { BalanceCheck } from './balance-check.js';
 import type { StoredMovement } from './journal-queries.js';
 
 const OWN_COLUMNS = Object.keys(JournalRow.shape);
 const MORE_METADATA = 'moreMetadata';
 
-function accountingOf({
-  finding,
-  payment,
-  differs,
-  gross,
-  kind,
-}: StoredMovement): JournalRow['accountedFor'] {
+function accountingOf(movement: StoredMovement): JournalRow['accountedFor'] {
+  const { finding, payment, isDifferenceExplained, gross, kind } = movement;
   if (finding?.accountedFor) return finding.accountedFor.how;
   if (finding)
-    return finding.status === 'explained' && finding.kind !== 'out_of_register' ? 'explained' : 'unaccounted';
-  if (!gross.startsWith('-') || !['payment', 'unknown'].includes(kind)) return 'not_needed';
-  return payment === null || differs ? 'unaccounted' : 'decision';
+    return finding.status === 'explained' && !KINDS_TO_ACCEPT.includes(finding.kind)
+      ? 'explained'
+      : 'unaccounted';
+  if (!gross.startsWith('-') || !['payment', 'unknown', 'withdrawal'].includes(kind)) return 'not_needed';
+  if (payment === null || isDifferenceExplained === false) return 'unaccounted';
+  return isDifferenceExplained ? 'explained' : 'decision';
 }
 
 /** A fee in another currency changes another balance, so it is a movement of its own. */
@@ -47,11 +46,12 @@ export class JournalTable {
     this.zone = IANAZone.create(timeZone);
   }
 
-  rowsOf(stored: StoredMovement): Row[] {
+  rowsOf(stored: StoredMovement, check: BalanceCheck): Row[] {
     const time = DateTime.fromMillis(stored.at, { zone: this.zone });
     return byCurrency(stored).map((movement) => {
       const { currency, finding, metadata } = movement;
       const [gross, fee] = [centsRoundedUp(movement.gross), centsRoundedUp(movement.fee ?? '0')];
+      check.add(stored.at, currency, gross + fee);
       const amount = (cents: bigint): Value => money(formatAmount(cents, currency), currency);
       const accounted = finding?.accountedFor ?? undefined;
       const cells: Record<string, unknown> = {

@@ -1,11 +1,20 @@
 import { Controller, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { ROUTES, type QueryOf } from '#contracts';
+import { ROUTES, type JournalBalance, type QueryOf } from '#contracts';
 import { Route, SETTINGS } from '#service';
 import { attachment, FILE_FORMATS } from '../files/formats.js';
 import { inAccountingZone, readPeriod } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { JournalService } from './journal.service.js';
+
+const DIFFERENCES_IN_HEADER = 10;
+
+const differencesIn = ({ checks }: JournalBalance): string =>
+  checks
+    .filter(({ change, net }) => change !== net)
+    .slice(0, DIFFERENCES_IN_HEADER)
+    .map(({ difference, currency }) => `${difference} ${currency}`)
+    .join(', ');
 
 @Controller()
 export class JournalController {
@@ -33,6 +42,8 @@ export class JournalController {
           'outlay-gaps': facts.gaps,
           'outlay-unknown-fees': facts.unknownFees,
           'outlay-file-only-rows': facts.fileOnlyRows,
+          'outlay-balance': facts.balance.result,
+          'outlay-balance-differences': differencesIn(facts.balance),
         })
         .send(content);
     });

@@ -10,8 +10,6 @@ export type Use = Pick<Debit, 'at' | 'cents'>;
 export interface Expectation extends Span {
   readonly id: string;
   readonly terms: ExpectedTerms;
-  /** Later than `to` if it was ended as of an earlier time. */
-  readonly stoodUntil: number;
 }
 
 /** Sums one limit's window over uses that come in the order of their times. */
@@ -37,20 +35,30 @@ export class LimitMeter {
     return { cents: this.cents, count: this.uses.length - this.first };
   }
 
-  hasRoomFor(use: Use): boolean {
+  /** The bound that one more use would pass. */
+  boundPassedBy(use: Use): 'maxCount' | 'maxAmount' | undefined {
     const { maxAmount, maxCount = Infinity } = this.limit;
     const { cents, count } = this.usedAt(use.at);
-    return count < maxCount && (maxAmount === undefined || cents + use.cents <= toCents(maxAmount));
+    if (count >= maxCount) return 'maxCount';
+    return maxAmount !== undefined && cents + use.cents > toCents(maxAmount) ? 'maxAmount' : undefined;
   }
 }
 
-function describes({ terms, ...span }: Expectation, debit: Debit): boolean {
-  const { counterparty, kind, currency, maxPerPayment } = terms;
-  if (!holds(span, debit.at) || debit.currency !== currency || debit.cents > toCents(maxPerPayment))
-    return false;
+/** Whether the debit goes to the counterparty that the terms name, or is of their kind. */
+export function isMeantBy({ counterparty, kind }: ExpectedTerms, debit: Debit): boolean {
   if (debit.kind === 'withdrawal') return kind === 'withdrawal';
   if (counterparty !== undefined) return isPaidTo(debit, counterparty);
   return kind === 'refund' && debit.kind === 'out_of_register' && isRefund(debit);
+}
+
+/** The first bound that the debit passes by itself, whatever else was paid. */
+export function ownBoundPassed(
+  { terms, ...span }: Expectation,
+  debit: Debit,
+): 'validFrom' | 'validUntil' | 'currency' | 'maxPerPayment' | undefined {
+  if (!holds(span, debit.at)) return debit.at < span.from ? 'validFrom' : 'validUntil';
+  if (debit.currency !== terms.currency) return 'currency';
+  return debit.cents > toCents(terms.maxPerPayment) ? 'maxPerPayment' : undefined;
 }
 
 /**
@@ -73,25 +81,12 @@ export function allocate(
     const count = (use: Use): void => meters.forEach((meter) => meter.add(use));
     earlier.get(expectation.id)?.forEach(count);
     for (const debit of inOrder) {
-      if (covered.has(debit.findingId) || !describes(expectation, debit)) continue;
-      if (!meters.every((meter) => meter.hasRoomFor(debit))) continue;
+      if (covered.has(debit.findingId) || ownBoundPassed(expectation, debit)) continue;
+      if (!isMeantBy(expectation.terms, debit) || meters.some((meter) => meter.boundPassedBy(debit)))
+        continue;
       covered.set(debit.findingId, expectation.id);
       count(debit);
     }
   }
   return covered;
-}
-
-/**
- * A bound on withdrawals means nothing unless those past it are findings, whatever `OUTLAY_WITHDRAWALS` says. One person
- * can end it as of an earlier time, and that must not make them go away.
- */
-export function boundsWithdrawal(
-  expectations: readonly Expectation[],
-  { at, currency }: Pick<Debit, 'at' | 'currency'>,
-): boolean {
-  return expectations.some(
-    ({ terms, from, stoodUntil }) =>
-      terms.kind === 'withdrawal' && terms.currency === currency && holds({ from, to: stoodUntil }, at),
-  );
 }

@@ -24,7 +24,8 @@ export interface StoredDebit extends Debit, Opening {
   readonly reference: string;
   /** Null also for one that is only about to open. */
   readonly expectedId: string | null;
-  readonly isAccepted: boolean;
+  /** How many people have accepted it. */
+  readonly acceptedBy: number;
 }
 
 /** The two sides of an order have different ids, and are dated at most this far apart. */
@@ -52,9 +53,9 @@ const STRAY_CAPTURES = `
 async function withRecords(sql: Sql, debits: string, parameters: readonly unknown[]): Promise<StoredDebit[]> {
   const rows = await sql.query<Omit<StoredDebit, 'cents'>>(
     `SELECT id AS "findingId", kind, subject, reference, message, ${epochMs('at')} AS at, amount, currency,
-       expected_id AS "expectedId", acceptance IS NOT NULL AS "isAccepted",
+       expected_id AS "expectedId", num_nonnulls(acceptance, acceptance -> 'confirmedBy') AS "acceptedBy",
        (SELECT coalesce(json_agg(json_build_object('source', source, 'accounts', string_to_array(accounts, ' '), 'name', name,
-           'description', description, 'paymentId', payment_id,
+           'description', description, 'paymentId', payment_id, 'kind', observations.kind, 'relatedId', related_id,
            'isSameAmount', amount = -debit.amount::numeric AND currency = debit.currency)), '[]')
          FROM observations WHERE transaction_id = reference) AS records,
        EXISTS (SELECT FROM payments WHERE transfer_id = reference) AS "isUnderOurId",
@@ -94,12 +95,10 @@ export function readDebitsSince(
   );
 }
 
-const STOOD_UNTIL = `greatest(ends_at, least((terms ->> 'validUntil')::timestamptz, (ending ->> 'at')::timestamptz))`;
-
 /** In the order in which they came into force, so that a new one never takes a debit from an older one. */
 export function readExpectations(sql: Sql): Promise<Expectation[]> {
   return sql.query<Expectation>(
-    `SELECT id, terms, ${epochMs('valid_from')} AS "from", ${epochMs('ends_at')} AS "to", ${epochMs(STOOD_UNTIL)} AS "stoodUntil"
+    `SELECT id, terms, ${epochMs('valid_from')} AS "from", ${epochMs('ends_at')} AS "to"
      FROM expected_payments WHERE in_force_since IS NOT NULL ORDER BY in_force_since, id`,
   );
 }

@@ -1,16 +1,19 @@
-import type { FindingKind, RecordSource } from '#contracts';
+import type { FindingKind, Observation, RecordSource } from '#contracts';
 import type { Cents } from '#money';
 import { isRefundType } from '#statements';
 
 /** What one source shows under a debit's transaction id. */
 export interface DebitRecord {
   readonly source: RecordSource;
+  readonly kind: Observation['kind'];
   /** False for another movement under the same id, such as a hold or a fee. */
   readonly isSameAmount: boolean;
   readonly accounts: readonly string[];
   readonly name: string | null;
   readonly description: string | null;
   readonly paymentId: string | null;
+  /** In a webhook, the capture that it refunds. */
+  readonly relatedId: string | null;
 }
 
 /** Money that left without a decision. */
@@ -27,12 +30,38 @@ export interface Debit {
   readonly isBesideStrayCapture: boolean;
 }
 
-/** Why nobody can account for the debit, as a predicate. This is what stolen credentials look like. */
-export function signOfMisuse({ records, isUnderOurId, isBesideStrayCapture }: Debit): string | undefined {
-  if (isUnderOurId || records.some(({ paymentId }) => paymentId !== null))
-    return "carries Outlay's reference";
+const hasOurReference = ({ records, isUnderOurId }: Debit): boolean =>
+  isUnderOurId || records.some(({ paymentId }) => paymentId !== null);
+
+/** Why no expected payment covers the debit, and one person cannot accept it. This is what stolen credentials look like. */
+export function signOfMisuse(debit: Debit): string | undefined {
+  const { records, isBesideStrayCapture } = debit;
+  if (hasOurReference(debit)) return "carries Outlay's reference";
   const isThroughApp = isBesideStrayCapture || records.some(({ source }) => source === 'webhook');
   return isThroughApp ? "came through Outlay's spending app" : undefined;
+}
+
+/** Only PayPal's own word makes it a refund. A payout's webhook names no capture. */
+function isRefundByPayPalsWord({ records }: Debit): boolean {
+  const isCoded = records.some(
+    ({ source, isSameAmount, description }) =>
+      source === 'search' && isSameAmount && isRefundType(description ?? ''),
+  );
+  return records.every(
+    ({ source, kind, relatedId }) =>
+      source !== 'webhook' || (kind === 'payment' && (isCoded || relatedId !== null)),
+  );
+}
+
+/**
+ * How many people it takes to accept the debit. PayPal may tell our app of a refund that staff made by hand, and that
+ * looks the same as one made with stolen credentials, so it takes two. No number is enough for any other sign of misuse.
+ */
+export function peopleToAccept(debit: Debit): number {
+  if (signOfMisuse(debit) === undefined) return 1;
+  return !hasOurReference(debit) && !debit.isBesideStrayCapture && isRefundByPayPalsWord(debit)
+    ? 2
+    : Infinity;
 }
 
 /** A file is its uploader's word, so it cannot make a debit that search shows fit an expected payment. */

@@ -11,7 +11,7 @@ import {
   type Opening,
   type StoredDebit,
 } from './debit-queries.js';
-import { signOfMisuse } from './debits.js';
+import { peopleToAccept, signOfMisuse } from './debits.js';
 
 /** Whoever changes which debits are findings, or who accounts for them, holds this stream's lock. */
 export const MATCHING_LOCK = 'matching';
@@ -41,8 +41,10 @@ function expected(debit: StoredDebit, expectedPaymentId: string): NewEvent {
   return { type: 'finding.expected', stream: findingStream(debit.findingId), data };
 }
 
-function acceptanceVoided({ findingId, reference }: StoredDebit, sign: string): NewEvent {
-  const note = `Later records show that it ${sign}.`;
+function acceptanceVoided(debit: StoredDebit, sign: string): NewEvent {
+  const { findingId, reference } = debit;
+  const remedy = peopleToAccept(debit) === 2 ? ' It is a refund, so two people can accept it.' : '';
+  const note = `Later records show that it ${sign}.${remedy}`;
   const data = { findingId, references: [reference], note, by: RECONCILIATION };
   return { type: 'finding.acceptance-withdrawn', stream: findingStream(findingId), data };
 }
@@ -58,7 +60,7 @@ async function readAllocation(
   const debits = await readDebitsSince(sql, since, openings);
   const expectations = (await readExpectations(sql)).filter(({ to }) => to > since);
   const limited = expectations.filter(({ terms }) => terms.limits?.length).map(({ id }) => id);
-  const unaccepted = debits.filter(({ isAccepted }) => !isAccepted);
+  const unaccepted = debits.filter(({ acceptedBy }) => acceptedBy === 0);
   return { debits, covered: allocate(expectations, unaccepted, await readUses(sql, limited, since)) };
 }
 
@@ -76,12 +78,13 @@ export async function findingEvents(
   const toOpen = new Map(openings.map((opening) => [opening.findingId, opening]));
   const events: NewEvent[] = [];
   for (const debit of debits) {
-    const { findingId, expectedId, isAccepted } = debit;
+    const { findingId, expectedId, acceptedBy } = debit;
+    const isAccepted = acceptedBy > 0;
     const [coveredBy, sign] = [covered.get(findingId), signOfMisuse(debit)];
     if (coveredBy !== undefined) {
       if (coveredBy !== expectedId) events.push(expected(debit, coveredBy));
       toOpen.delete(findingId);
-    } else if (isAccepted && sign === undefined) {
+    } else if (acceptedBy >= peopleToAccept(debit)) {
       if (toOpen.delete(findingId)) events.push(opened(debit, Infinity));
     } else if (isAccepted || expectedId !== null) {
       if (isAccepted && sign) events.push(acceptanceVoided(debit, sign));

@@ -5,8 +5,7 @@ import type { ReconciliationSettings } from '../settings.js';
 import { iso, SECOND_MS } from '../spans.js';
 import { readCoverage } from '../store/progress.js';
 import { enqueue, type QueueItem } from '../store/queue.js';
-import { boundsWithdrawal } from './allocation.js';
-import { ORDER_SIDES_MS, readExpectations, type Opening } from './debit-queries.js';
+import { ORDER_SIDES_MS, type Opening } from './debit-queries.js';
 import { findingEvents, findingStream, MATCHING_LOCK } from './finding-events.js';
 import { readInFlight, readLinked, type Linked } from './linked-records.js';
 import { judge, type Judgement } from './judge.js';
@@ -63,19 +62,11 @@ export class MatchBatch {
     const judgement = judge({ payments, observations, inFlight, covered, now: Date.now(), stuckAfterMs });
     await storeMatches(tx, payments, judgement);
     await this.record(
-      { ...judgement, candidates: await this.reviewed(judgement.candidates) },
+      judgement,
       { subjects, payments, observations },
       new Set(taken.flatMap(({ subject, isCaughtUp }) => (isCaughtUp ? subject : []))),
     );
     return taken.length;
-  }
-
-  /** Leaves out the withdrawals that need no review. */
-  private async reviewed(candidates: CandidateFinding[]): Promise<CandidateFinding[]> {
-    const isWithdrawal = ({ kind }: CandidateFinding): boolean => kind === 'withdrawal';
-    if (this.settings.withdrawals === 'review' || !candidates.some(isWithdrawal)) return candidates;
-    const expectations = await readExpectations(this.tx);
-    return candidates.filter((each) => !isWithdrawal(each) || boundsWithdrawal(expectations, each));
   }
 
   /** A finding opens only for a `caughtUp` subject: one queued before the last moment at which we had caught up. */

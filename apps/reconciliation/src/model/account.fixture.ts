@@ -73,7 +73,7 @@ export interface Entry {
   relatedId?: string;
   /** Money that left, and that no decision stands for. */
   isUndecided?: boolean;
-  /** Undecided, but within what finance expects, or accepted by it. */
+  /** Undecided, but within what finance expects, or accepted by it, or of a kind that its explanation settles. */
   isAccounted?: boolean;
   /** It would be expected, but for this earlier payment, or for what its webhook shows. */
   unexpectedBy?: Entry | 'webhook';
@@ -96,7 +96,7 @@ export interface Decision {
   isMisnamed?: boolean;
 }
 
-/** What PayPal would tell our app of a payout item. */
+/** What PayPal would tell our app of a payout item, or of a refund. */
 export interface ItemEvent {
   entry: Entry;
   itemId: string;
@@ -117,10 +117,14 @@ export class Account {
   /** What finance states that it expects, and the PayPal ids that it tries to accept. */
   readonly expected: { counterparty: string; currency: string; cents: bigint; maxCount: number }[] = [];
   readonly accepted: string[] = [];
+  /** Of those, the ones for which it finds no second person. */
+  readonly acceptedAlone: string[] = [];
+  readonly explained: string[] = [];
   readonly zone: string;
   readonly months: DateTime[];
   readonly now: number;
-  readonly reviewsWithdrawals: boolean;
+  /** Whether its downloads' balances count a sale that is still pending. They always count pending funding. */
+  readonly countsPendingSales: boolean;
   private readonly currencies: string[];
   private readonly amounts = new Set<bigint>();
   private serial = 0;
@@ -141,7 +145,12 @@ export class Account {
     this.months = [0, 1, 2].map((months) => first.plus({ months }));
     this.now = this.months[2].toMillis() + 45 * DAY;
     this.currencies = ['EUR', 'USD', 'JPY', 'GBP'].slice(dice.below(3)).slice(0, 1 + dice.below(3));
-    this.reviewsWithdrawals = dice.chance(30);
+    this.countsPendingSales = dice.chance(50);
+  }
+
+  /** Whether a download's balance follows it. */
+  movesDownloads({ sort, status, cents }: Entry): boolean {
+    return sort !== 'memo' && (this.countsPendingSales || sort !== 'payment' || status !== 'P' || cents < 0n);
   }
 
   month(index: number): Period {

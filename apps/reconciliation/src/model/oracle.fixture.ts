@@ -45,7 +45,7 @@ export function inventHistory(seed: string): History {
     accepted: [
       ...account.accepted,
       ...account.entries.flatMap(({ id, isAccounted }) =>
-        isAccounted && sources === 'statements' ? id : [],
+        isAccounted && sources === 'statements' && !account.explained.includes(id) ? id : [],
       ),
     ],
     periods: [
@@ -58,14 +58,14 @@ export function inventHistory(seed: string): History {
   };
 }
 
-const within = ({ from, to }: Period, at: number): boolean => from <= at && at < to;
+export const within = ({ from, to }: Period, at: number): boolean => from <= at && at < to;
 
 /** A running balance shows a removed row only if rows of its currency are left on both sides of it. */
-function isMissedByBalance({ layout, kept }: Upload, entry: Entry): boolean {
+function isMissedByBalance({ layout, kept }: Upload, entry: Entry, account: Account): boolean {
   if (layout === 'activity_without_balance') return true;
   const rest = kept
     .map((line) => line.entry)
-    .filter(({ currency, sort }) => currency === entry.currency && sort !== 'memo');
+    .filter((each) => each.currency === entry.currency && account.movesDownloads(each));
   // This layout does not say whether a pending credit is in the balance, so the payment that it funds can hide behind it.
   if (layout === 'personal' && rest.some(({ relatedId, status }) => relatedId === entry.id && status === 'P'))
     return true;
@@ -73,14 +73,15 @@ function isMissedByBalance({ layout, kept }: Upload, entry: Entry): boolean {
 }
 
 /** Two downloads with balances show what is missing between them, unless it cancels out. */
-function isShownAtSeam(uploads: readonly Upload[], { entries }: Account, entry: Entry): boolean {
+function isShownAtSeam(uploads: readonly Upload[], account: Account, entry: Entry): boolean {
+  const { entries } = account;
   const isDeclaredRight = ({ damage, month }: Upload): boolean =>
     ['none', 'top_cut', 'tail_cut'].includes(damage) || (damage === 'filtered' && within(month, entry.at));
   const hasBalance = (upload: Upload): boolean =>
     !isReport(upload) && upload.layout !== 'activity_without_balance';
   if (uploads.length === 0 || !uploads.every((upload) => hasBalance(upload) && isDeclaredRight(upload)))
     return false;
-  const moves = ({ currency, sort }: Entry): boolean => currency === entry.currency && sort !== 'memo';
+  const moves = (each: Entry): boolean => each.currency === entry.currency && account.movesDownloads(each);
   const [earlier, later] = uploads.map(({ kept }) => kept.map((line) => line.entry).filter(moves));
   if (earlier.length === 0 || later.length === 0) return false;
   const between = entries.slice(entries.indexOf(earlier.at(-1)) + 1, entries.indexOf(later[0])).filter(moves);
@@ -88,7 +89,8 @@ function isShownAtSeam(uploads: readonly Upload[], { entries }: Account, entry: 
 }
 
 /** Whether the file is declared to hold the row, lacks it, and looks whole. docs/reconciliation.md lists these cases. */
-function hidesInFile(upload: Upload, entry: Entry, { zone }: Account): boolean {
+function hidesInFile(upload: Upload, entry: Entry, account: Account): boolean {
+  const { zone } = account;
   const { damage, kept, month, declared } = upload;
   if (isReport(upload) || damage === 'none') return false;
   if (!within(month, entry.at)) {
@@ -102,7 +104,7 @@ function hidesInFile(upload: Upload, entry: Entry, { zone }: Account): boolean {
   return (
     damage === 'top_cut' ||
     damage === 'tail_cut' ||
-    (damage === 'filtered' && isMissedByBalance(upload, entry))
+    (damage === 'filtered' && isMissedByBalance(upload, entry, account))
   );
 }
 

@@ -1,30 +1,20 @@
-import { writeFileSync } from 'node:fs';
 import { ACCOUNTABLE_KINDS } from '#contracts';
 import { toCents } from '#money';
-import { BalancesReply, SearchReply, type ReportReader } from '#paypal-client';
-import { readStatement, UnusableStatement } from '#statements';
 import { allocate } from '../matching/allocation.js';
-import { signOfMisuse } from '../matching/debits.js';
+import { peopleToAccept } from '../matching/debits.js';
 import { judge } from '../matching/judge.js';
 import type { PaymentRecord, SourcedObservation } from '../matching/records.js';
-import { readPeriod } from '../periods.js';
+import { countFindings } from '../reports/finding-counts.js';
 import { withoutBrokenSeams } from '../reports/seams.js';
 import { basisOf, verdictOf } from '../reports/verdict.js';
-import { SearchPass, type SearchStore } from '../search/search-pass.js';
-import { searchedAfter, spansToRead, windowsOf } from '../search/search-plan.js';
-import { gapsIn, holds, isoSpan, overlapOf, type Span } from '../spans.js';
-import { coverageOf } from '../statements/coverage.js';
-import { toBookRow } from '../statements/file-loader.js';
-import type { BookRow } from '../store/book-rows.js';
+import { DAY_MS, gapsIn, holds, overlapOf } from '../spans.js';
 import { readDelivery } from '../webhooks/delivery.js';
 import { decimal, type Decision } from './account.fixture.js';
 import type { Answer, History } from './oracle.fixture.js';
-import { webhookBody, type SearchView } from './search-view.fixture.js';
-import type { Upload } from './statement-view.fixture.js';
+import { webhookBody } from './search-view.fixture.js';
+import type { Sources } from './sources.fixture.js';
 
-// The product's own readers and rules, with their records in memory in place of the tables.
-
-const HOUR_MS = 3_600_000;
+// The product's own rules, with their records in memory in place of the tables.
 
 function observed(source: SourcedObservation['source'], row): SourcedObservation {
   const relatedId = source === 'webhook' || row.kind === 'reversal' ? row.relatedId : null;
@@ -66,85 +56,6 @@ function recordOf(decision: Decision): PaymentRecord {
   };
 }
 
-function readerOf(view: SearchView): ReportReader {
-  return {
-    async searchTransactions({ from, to, page }) {
-      const reply = view.page(from.getTime(), to.getTime(), page);
-      return reply ? { kind: 'ok', value: SearchReply.parse(reply) } : { kind: 'unknown', detail: '500' };
-    },
-    readBalances: async (asOf) => ({ kind: 'ok', value: BalancesReply.parse(view.balances(asOf.getTime())) }),
-  };
-}
-
-class SearchRecords implements SearchStore {
-  readonly rows = new Map<string, BookRow>();
-  searched: Span[] = [];
-  private readonly troubled = new Set<number>();
-
-  async saveRows(rows: readonly BookRow[]) {
-    for (const row of rows) this.rows.set(row.searchKey, row);
-  }
-
-  async pendingKeys(span: Span) {
-    return this.pending.filter(({ at }) => holds(span, Date.parse(at))).map(({ searchKey }) => searchKey);
-  }
-
-  async commit({ window, balances, denied }) {
-    this.searched = searchedAfter(this.searched, window.span, balances !== 'differ');
-    for (const key of denied) this.rows.set(key, { ...this.rows.get(key), state: 'failed' });
-  }
-
-  async sync(view: SearchView, now: number, wanted: Span, byName: boolean) {
-    view.now = now;
-    const hours = this.pending.map(({ at }) => Math.floor(Date.parse(at) / HOUR_MS) * HOUR_MS);
-    const pending = hours.map((from) => ({ from, to: from + HOUR_MS }));
-    const due = spansToRead(
-      { searched: this.searched, pending, goLive: wanted.from, overlapMs: 6 * HOUR_MS },
-      now,
-    );
-    const options = { now, objectionTo: () => undefined, looksAhead: byName, troubled: this.troubled };
-    await new SearchPass(readerOf(view), this, options).run(windowsOf(byName ? [wanted] : due, now));
-  }
-
-  private get pending() {
-    return [...this.rows.values()].filter(({ state }) => state === 'pending');
-  }
-}
-
-async function importFile({ text, declared }: Upload, path: string, now: number) {
-  const { from, to } = readPeriod(declared, now);
-  const { timeZone } = declared;
-  const rows: BookRow[] = [];
-  writeFileSync(path, text);
-  try {
-    const onRows = (batch) => void rows.push(...batch.map(toBookRow));
-    const summary = await readStatement(path, { period: isoSpan({ from, to }), timeZone, onRows });
-    const { coverage, warnings } = coverageOf(
-      summary,
-      { period: { from, to }, isComplete: true, dateOrder: undefined, timeZone },
-      now,
-    );
-    const span = coverage && { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
-    return {
-      rows,
-      covered: span
-        ? [
-            {
-              ...span,
-              source: 'statement' as const,
-              statesItsPeriod: summary.stated !== null,
-              warnings,
-              balances: summary.balances,
-            },
-          ]
-        : [],
-    };
-  } catch (error) {
-    if (error instanceof UnusableStatement) return { rows: [], covered: [] };
-    throw error;
-  }
-}
-
 /** The candidates that are expected or accepted. */
 function accountedFor({ account, accepted }: History, candidates, observations): Set<unknown> {
   const debits = candidates
@@ -164,24 +75,17 @@ function accountedFor({ account, accepted }: History, candidates, observations):
     terms: { ...terms, maxPerPayment: decimal(cents, terms.currency), limits: [{ maxCount }] },
   }));
   const covered = allocate(expectations as never, debits);
-  const isAccepted = (debit) => accepted.includes(debit.reference) && signOfMisuse(debit) === undefined;
+  const isAccepted = (debit) =>
+    accepted.includes(debit.reference) &&
+    peopleToAccept(debit) <= (account.acceptedAlone.includes(debit.reference) ? 1 : 2);
   return new Set(
     debits.flatMap((debit) => (covered.has(debit.findingId) || isAccepted(debit) ? debit.candidate : [])),
   );
 }
 
-/** What Outlay answers for each of the history's periods. `path` is a file that it may write. */
-export async function answersTo(history: History, path: string): Promise<Answer[]> {
-  const { account, search, firstReadAt, syncsByName, uploads, webhooks, periods } = history;
-  const records = new SearchRecords();
-  for (const now of search ? [firstReadAt, account.now].filter(Boolean) : [])
-    await records.sync(search, now, periods[2], syncsByName);
-  const files = [];
-  for (const upload of uploads) files.push(await importFile(upload, path, account.now));
-  const covered = [
-    ...records.searched.map((span) => ({ ...span, source: 'search' })),
-    ...files.flatMap((file) => file.covered),
-  ];
+/** What Outlay answers for each of the history's periods. */
+export function answersTo(history: History, { records, files, covered }: Sources): Answer[] {
+  const { account, webhooks, periods } = history;
   const observations = [
     ...[...records.rows.values()].map((row) => observed('search', row)),
     ...files.flatMap(({ rows }) => rows.map((row) => observed('statement', row))),
@@ -193,20 +97,22 @@ export async function answersTo(history: History, path: string): Promise<Answer[
     inFlight: [],
     covered,
     now: account.now,
-    stuckAfterMs: 24 * HOUR_MS,
+    stuckAfterMs: DAY_MS,
   });
-  const reviewed = candidates.filter(({ kind }) => account.reviewsWithdrawals || kind !== 'withdrawal');
-  const accounted = accountedFor(history, reviewed, observations);
+  const accounted = accountedFor(history, candidates, observations);
+  const statusOf = (finding) =>
+    accounted.has(finding)
+      ? 'accepted'
+      : account.explained.includes(finding.reference)
+        ? 'explained'
+        : 'open';
   const sound = withoutBrokenSeams(covered);
   return periods.map((period) => {
-    const findings = reviewed.filter(({ at }) => holds(period, at));
-    const open = findings.filter((finding) => !accounted.has(finding));
-    const counts = {
-      openFindings: open.length,
-      accountedFor: findings.length - open.length,
-      unaccounted: open.filter(({ kind }) => kind === 'out_of_register').length,
-      outOfRegister: findings.filter(({ kind }) => kind === 'out_of_register').length,
-    };
+    const counts = countFindings(
+      candidates
+        .filter(({ at }) => holds(period, at))
+        .map((finding) => ({ kind: finding.kind, status: statusOf(finding), isByWebhook: false, count: 1 })),
+    );
     const waiting = undecided.filter(({ at }) => holds(period, at)).length;
     const { verdict } = verdictOf({
       counts,

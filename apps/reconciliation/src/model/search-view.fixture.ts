@@ -101,6 +101,16 @@ export class SearchView {
 
 export function webhookBody({ entry, itemId, receiver, status }: ItemEvent): Buffer {
   const { id, cents, currency, at, custom } = entry;
+  if (entry.sort === 'refund') {
+    const resource = {
+      id,
+      status: 'COMPLETED',
+      amount: money(-cents, currency),
+      create_time: new Date(at).toISOString(),
+      links: [{ rel: 'up', href: `https://paypal.example/v2/payments/captures/${itemId}` }],
+    };
+    return Buffer.from(JSON.stringify({ id: `WH-${id}`, event_type: 'PAYMENT.CAPTURE.REFUNDED', resource }));
+  }
   const resource = {
     payout_item_id: itemId,
     transaction_id: id,

@@ -68,7 +68,7 @@ function downloadLines(account: Account, layout: Upload['layout'], lines: readon
       related: entry.relatedId,
       invoice: entry.invoice,
       balance: amount(balance),
-      impact: sort === 'memo' ? 'Memo' : word(cents < 0n ? 'debit' : 'credit'),
+      impact: account.movesDownloads(entry) ? word(cents < 0n ? 'debit' : 'credit') : 'Memo',
     };
     return quoted(columns.map((column) => cells[column]));
   });
@@ -115,12 +115,14 @@ function linesOf(account: Account, layout: Upload['layout'], { from, to }: Perio
   return account.entries
     .map((entry) => {
       const before = balances.get(entry.currency) ?? 10n ** 12n;
-      balances.set(entry.currency, before + (entry.sort === 'memo' ? 0n : entry.cents + entry.fee));
+      balances.set(entry.currency, before + (account.movesDownloads(entry) ? entry.cents + entry.fee : 0n));
       return { entry, balance: balances.get(entry.currency) };
     })
     .filter(({ entry }) => {
       const at = isReport({ layout }) ? (entry.completedAt ?? entry.at) : entry.at;
-      return from <= at && at < to && (entry.sort !== 'memo' || (layout !== 'monthly' && layout !== 'stl'));
+      return (
+        from <= at && at < to && (account.movesDownloads(entry) || (layout !== 'monthly' && layout !== 'stl'))
+      );
     });
 }
 

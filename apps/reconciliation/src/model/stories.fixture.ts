@@ -1,41 +1,7 @@
-import { Account, DAY, type Decision, type Entry, type Sort } from './account.fixture.js';
+import { Account, DAY, type Decision, type Sort } from './account.fixture.js';
 import type { Dice } from './dice.fixture.js';
-
-type Story = (account: Account) => unknown;
-
-const feeOn = (cents: bigint): bigint => -(cents / 5_000n) * 100n;
-
-/** Done at once, done days later, or pending to the end. */
-function pace(account: Account, at: number): Partial<Entry> {
-  if (account.dice.chance(60)) return {};
-  return account.dice.chance(80) ? { completedAt: account.later(at, 9) } : { status: 'P' };
-}
-
-function debit(account: Account, sort: Sort, more: Partial<Entry> = {}): Entry {
-  const { cents, currency } = account.money();
-  return account.add(sort, { cents: -cents, currency, at: account.moment(), ...more });
-}
-
-/** PayPal's three rows for a payout. Search may show the payee's primary address in place of the one that was paid. */
-function payOut(account: Account, decision: Decision, more: Partial<Entry> = {}): Entry {
-  const { cents, currency, id: custom } = decision;
-  const [at, fee] = [decision.at + 1000, feeOn(cents)];
-  account.add('hold', { code: 'T1503', cents: fee - cents, currency, at });
-  const entry = account.add('payment', {
-    code: 'T0001',
-    cents: -cents,
-    fee,
-    currency,
-    at,
-    custom,
-    party: decision.account,
-    ...more,
-  });
-  account.add('hold', { code: 'T1105', cents: cents - fee, currency, at, relatedId: entry.id });
-  const status = entry.status === 'V' ? 'RETURNED' : 'SUCCESS';
-  account.events.push({ entry, itemId: `I${entry.id}`, receiver: decision.account, status });
-  return entry;
-}
+import { BY_STAFF, DISGUISED } from './staff-stories.fixture.js';
+import { debit, feeOn, pace, payOut, type Story } from './story-parts.fixture.js';
 
 function paidPayout(account: Account): Decision {
   const decision = account.decide('payout', 'paid');
@@ -84,7 +50,6 @@ const HONEST: Story[] = [
   },
   (account) => debit(account, account.dice.pick<Sort>(['fee', 'reversal', 'memo'])),
   (account) => account.add('other', { ...account.money(), at: account.moment() }),
-  (account) => account.reviewsWithdrawals || debit(account, 'withdrawal'),
   paidPayout,
   returnedPayout,
   (account) => Object.assign(account.decide('payout', 'failed'), { isByHand: account.dice.chance(50) }),
@@ -121,61 +86,6 @@ const HONEST: Story[] = [
   },
 ];
 
-const ACCOUNTED = { isUndecided: true, isAccounted: true };
-
-/** One planned payment, which finance expects by its address. */
-function subscription(account: Account): Entry {
-  const party = `vendor${account.entries.length}@example.com`;
-  const entry = debit(account, 'payment', { code: 'T0002', party, ...ACCOUNTED });
-  account.expected.push({ counterparty: party, currency: entry.currency, cents: -entry.cents, maxCount: 1 });
-  return entry;
-}
-
-const BY_STAFF: Story[] = [
-  subscription,
-  (account) =>
-    account.accepted.push(debit(account, 'payment', { party: 'hotel@example.com', ...ACCOUNTED }).id),
-];
-
-/** Debits that look like those of staff, or that finance would sign off if it could. */
-const DISGUISED: Story[] = [
-  function pastItsCount(account) {
-    const first = subscription(account);
-    const { party, cents, currency, at } = first;
-    account.add('payment', {
-      party,
-      cents: cents + 100n,
-      currency,
-      at: account.later(at, 5),
-      isUndecided: true,
-      unexpectedBy: first,
-    });
-  },
-  function pastItsAmount(account) {
-    const entry = subscription(account);
-    Object.assign(entry, { cents: entry.cents - 100n, isAccounted: false });
-  },
-  function withOurReference(account) {
-    const entry = subscription(account);
-    Object.assign(entry, { invoice: `pay-${'9'.repeat(26)}`, isAccounted: false });
-    account.accepted.push(entry.id);
-  },
-  function throughOurApp(account) {
-    const entry = Object.assign(subscription(account), {
-      code: 'T0001',
-      isAccounted: false,
-      unexpectedBy: 'webhook',
-    });
-    account.events.push({
-      entry,
-      itemId: `I${entry.id}`,
-      receiver: entry.party,
-      status: 'SUCCESS',
-    });
-    account.accepted.push(entry.id);
-  },
-];
-
 const STRANGER = { party: 'stranger@example.com', isUndecided: true };
 
 const DISHONEST: Story[] = [
@@ -196,7 +106,12 @@ const DISHONEST: Story[] = [
     account.add('funding', { cents: -cents, currency, at, relatedId: id, ...pace(account, at) });
   },
   (account) => debit(account, 'other', STRANGER),
-  (account) => debit(account, account.reviewsWithdrawals ? 'withdrawal' : 'other', { isUndecided: true }),
+  (account) => debit(account, account.dice.pick<Sort>(['withdrawal', 'other']), { isUndecided: true }),
+  function onlyExplained(account) {
+    account.explained.push(
+      debit(account, account.dice.pick<Sort>(['withdrawal', 'payment']), { isUndecided: true }).id,
+    );
+  },
   function copiedReference(account) {
     const { id: invoice, cents, currency, account: party, at } = paidPayout(account);
     account.add('payment', {

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { removeFolder, scratchFolder } from '#testing';
 import { inventHistory, isHonestAndWhole, objectionsTo } from './oracle.fixture.js';
 import { answersTo } from './product.fixture.js';
+import { readSources } from './sources.fixture.js';
 
 const HISTORIES = Number(process.env.OUTLAY_MODEL_HISTORIES ?? 600);
 const SEED = process.env.OUTLAY_MODEL_SEED ?? 'ci';
@@ -22,7 +23,7 @@ it(
     };
     for (let index = 0; index < HISTORIES; index++) {
       const history = inventHistory(`${SEED} ${index}`);
-      const answers = await answersTo(history, join(folder, 'upload'));
+      const answers = answersTo(history, await readSources(history, join(folder, 'upload')));
       const objections = objectionsTo(history, answers);
       const sources = [
         history.search?.damage,

@@ -1,4 +1,5 @@
-import type { AccountedFor, Adjustment, ReconciliationReport } from '#contracts';
+import type { AccountedFor, Adjustment, ReconciliationReport, ReconciliationVerdict } from '#contracts';
+import type { StoredClose } from './closed-periods.js';
 import { peopleOf } from './sheets.js';
 import { gapsIn, holds, iso, overlapOf, spanOf, type Span } from '../spans.js';
 
@@ -42,19 +43,19 @@ function entriesOf({ payments, findings, movements, outOfRegister }: Lists): Map
   );
 }
 
+const during = ({ from, to }: Span): Omit<Change, 'subject' | 'was' | 'now'> => ({
+  id: `${iso(from)}/${iso(to)}`,
+  at: iso(from),
+  to: iso(to),
+  amount: '0',
+  currency: 'XXX',
+});
+
 /** The stretches that are gaps in `lacking` and not in `having`. */
 function coverageChanges(having: Lists, lacking: Lists, states: Pick<Change, 'was' | 'now'>): Change[] {
   return lacking.gaps
     .flatMap((gap) => gapsIn(spanOf(gap), having.gaps.map(spanOf)))
-    .map(({ from, to }) => ({
-      subject: 'coverage',
-      id: `${iso(from)}/${iso(to)}`,
-      at: iso(from),
-      to: iso(to),
-      amount: '0',
-      currency: 'XXX',
-      ...states,
-    }));
+    .map((gap) => ({ subject: 'coverage', ...during(gap), ...states }));
 }
 
 /** What has arrived, changed or gone since the close. Coverage comes first, so that a shortened list shows it. */
@@ -70,6 +71,12 @@ export function adjustmentsSince(closeId: string, closed: Lists, current: Lists)
     ...coverageChanges(current, closed, { was: 'not covered', now: 'covered' }),
     ...changes,
   ].map((change) => ({ closeId, ...change }));
+}
+
+/** The same records can give another verdict than an earlier release did. `not_verified` then only means that some are being judged. */
+export function verdictChange(close: StoredClose, now: ReconciliationVerdict): Adjustment[] {
+  if (now === close.verdict || now === 'not_verified') return [];
+  return [{ closeId: close.id, subject: 'verdict', ...during(spanOf(close)), was: close.verdict, now }];
 }
 
 export const concerns = ({ at, to }: Adjustment, period: Span): boolean =>

@@ -8,12 +8,13 @@ import type {
   ReportedPayment,
 } from '#contracts';
 import type { Sql } from '#eventing';
-import { centsRoundedUp, formatAmount } from '#money';
 import { findingsView } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
 import { epochMs, instant, readItems } from '../store/lists.js';
 import { FROM_EVENT_LIST } from '../webhooks/delivery.js';
+import { spelled, totalsOf, type Subtotal } from './totals.js';
+import { countFindings, type FindingCounts, type FindingGroup } from './finding-counts.js';
 
 const IN_PERIOD = 'at >= $1 AND at < $2';
 const APPROVED = `payments LEFT JOIN matches ON payment_id = id WHERE decision = 'approved' AND ${IN_PERIOD}`;
@@ -28,15 +29,12 @@ const MOVEMENTS = `
     ORDER BY transaction_id, amount, currency, kind <> 'payment', load_id <> 0, kind IN ('hold', 'memo'), kind = 'unknown', load_id
   ) AS distinct_rows WHERE kind <> 'payment' OR amount >= 0`;
 
-export interface Counts extends Omit<ReconciliationReport['counts'], 'waiting'> {
-  readonly findings: number;
-  readonly webhooks: number;
-  readonly listedWebhooks: number;
-  readonly webhookOutOfRegister: number;
-  readonly webhookFindings: number;
-}
+/** A person's word on its type's name is all that keeps it from being a finding. */
+const IS_CLASSED_HARMLESS = `stored_kind = 'unknown' AND amount < 0 AND kind NOT IN ('unknown', 'withdrawal')`;
 
-const spelled = (amount: string, currency: string): string => formatAmount(centsRoundedUp(amount), currency);
+export type Counts = Omit<ReconciliationReport['counts'], 'waiting'> &
+  FindingCounts &
+  Record<'webhooks' | 'listedWebhooks', number>;
 
 /** The parts of a report. Use it in a transaction with one snapshot, so that they agree. */
 export class ReportQueries {
@@ -50,29 +48,28 @@ export class ReportQueries {
   }
 
   async counts(): Promise<Counts> {
-    const [counts] = await this.sql.query<Counts>(
+    const [counts] = await this.sql.query<Omit<Counts, keyof FindingCounts> & { classed: number }>(
       `SELECT * FROM
          (SELECT count(*)::int AS payments, count(payment_id)::int AS matched,
             count(*) FILTER (WHERE outcome IN ('failed', 'expired', 'returned'))::int AS failed,
-            count(*) FILTER (WHERE is_unsettled)::int AS unsettled
+            count(*) FILTER (WHERE is_unsettled)::int AS unsettled,
+            (SELECT count(DISTINCT subject)::int FROM findings WHERE kind = 'absent_at_paypal' AND ${LIVE_FINDINGS}) AS missing
           FROM ${APPROVED}) AS approved,
-         (SELECT count(*)::int AS findings,
-            count(*) FILTER (WHERE kind = 'out_of_register')::int AS "outOfRegister",
-            count(*) FILTER (WHERE kind = 'out_of_register' AND NOT ${IS_ACCOUNTED})::int AS unaccounted,
-            count(*) FILTER (WHERE ${IS_ACCOUNTED})::int AS "accountedFor",
-            count(DISTINCT subject) FILTER (WHERE kind = 'absent_at_paypal')::int AS missing,
-            count(*) FILTER (WHERE status = 'open')::int AS "openFindings",
-            count(*) FILTER (WHERE by_webhook AND kind = 'out_of_register')::int AS "webhookOutOfRegister",
-            count(*) FILTER (WHERE by_webhook AND (status = 'open' OR kind = 'out_of_register'))::int AS "webhookFindings"
-          FROM findings, LATERAL (SELECT EXISTS (SELECT FROM webhooks WHERE transaction_id = reference) AS by_webhook) AS seen
-          WHERE ${LIVE_FINDINGS}) AS found,
-         (SELECT count(*)::int AS movements FROM (${MOVEMENTS}) AS listed) AS moved,
+         (SELECT count(*)::int AS movements, count(*) FILTER (WHERE ${IS_CLASSED_HARMLESS})::int AS classed
+          FROM (${MOVEMENTS}) AS listed) AS moved,
          (SELECT count(*)::int AS webhooks,
             count(*) FILTER (WHERE starts_with(transmission_hash, '${FROM_EVENT_LIST}'))::int AS "listedWebhooks"
           FROM webhooks WHERE ${IN_PERIOD}) AS heard`,
       this.bounds,
     );
-    return counts as Counts;
+    const { classed, ...others } = counts as NonNullable<typeof counts>;
+    const groups = await this.sql.query<FindingGroup>(
+      `SELECT kind, status, EXISTS (SELECT FROM webhooks WHERE transaction_id = reference) AS "isByWebhook", count(*)::int AS count
+       FROM findings WHERE ${LIVE_FINDINGS} GROUP BY 1, 2, 3`,
+      this.bounds,
+    );
+    const found = countFindings(groups);
+    return { ...others, ...found, explained: found.explained + classed };
   }
 
   /** Open ones first, so that a shortened list shows what needs a person. */
@@ -146,31 +143,14 @@ export class ReportQueries {
   }
 
   async totals(): Promise<CurrencyTotals[]> {
-    const rows = await this.sql.query<{
-      currency: string;
-      agent: string | null;
-      payee: string | null;
-      count: number;
-      sum: string;
-    }>(
-      `SELECT currency, agent, payee_name AS payee, count(*)::int AS count, sum(amount::numeric)
+    const rows = await this.sql.query<Subtotal>(
+      `SELECT currency, agent, payee_name AS "payeeName", payee_id AS "payeeId", account, count(*)::int AS count, sum(amount::numeric)
        FROM payments WHERE decision = 'approved' AND outcome = 'paid' AND ${IN_PERIOD}
-       GROUP BY GROUPING SETS ((currency), (currency, agent), (currency, payee_name)) ORDER BY currency, sum DESC, agent, payee`,
+       GROUP BY GROUPING SETS ((currency), (currency, agent), (currency, payee_name, payee_id, account))
+       ORDER BY currency, sum DESC, agent, payee_name, payee_id, account`,
       this.bounds,
     );
-    const by = (column: 'agent' | 'payee', currency: string): CurrencyTotals['byAgent'] =>
-      rows.flatMap(({ [column]: name, count, ...row }) =>
-        name !== null && row.currency === currency ? { name, count, amount: spelled(row.sum, currency) } : [],
-      );
-    return rows
-      .filter(({ agent, payee }) => agent === null && payee === null)
-      .map(({ currency, count, sum }) => ({
-        currency,
-        count,
-        amount: spelled(sum, currency),
-        byAgent: by('agent', currency),
-        byPayee: by('payee', currency),
-      }));
+    return totalsOf(rows);
   }
 
   refusals(): Promise<ReconciliationReport['refusals']> {

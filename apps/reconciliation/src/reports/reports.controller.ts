@@ -47,9 +47,10 @@ export class ReportsController {
 
   @Route(ROUTES.reconciliation.sync)
   async sync(@Query() query: PeriodQuery): Promise<Omit<SyncResult, 'webhooksResent'>> {
-    const reading = await this.search.read(
-      readGivenPeriod(inAccountingZone(query, this.settings), Date.now()),
-    );
+    const [zoned, now] = [inAccountingZone(query, this.settings), Date.now()];
+    const named = readGivenPeriod(zoned, now);
+    // A report without a period is of this month, so that is what the person is looking at.
+    const reading = await (named ? this.search.read(named) : this.search.readDue([readPeriod(zoned, now)]));
     await this.matching.settle(SYNC_SETTLE_MS);
     const end = (await searchedSpans(this.database)).at(-1)?.to;
     const waiting = await countWaiting(this.database, { from: 0, to: end ?? 0 });

@@ -8,6 +8,7 @@ import {
 import { Database } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { boundedQueue } from '../bounded-queue.js';
+import { withPassedBounds } from '../findings/passed-bounds.js';
 import { concerns } from './adjustments.js';
 import { readAdjustments, viewOfClose } from './close-check.js';
 import { readClosedPeriods } from './closed-periods.js';
@@ -101,7 +102,7 @@ export class ReportsService {
       timeZone: period.timeZone,
       generatedAt: iso(now),
       goLive: iso(goLive),
-      coverage: coverage.map(({ statesItsPeriod, warnings, balances, ...source }) => ({
+      coverage: coverage.map(({ statesItsPeriod, warnings, balances, checkedLoadId, ...source }) => ({
         ...source,
         ...isoSpan(source),
       })),
@@ -110,7 +111,7 @@ export class ReportsService {
       outOfRegisterTotals: isUnknown ? null : await queries.outOfRegisterTotals(),
       webhooks: webhooksOf(evidence),
       counts: { ...shown, waiting },
-      findings: await queries.findings(limit, goLive),
+      findings: await withPassedBounds(sql, await queries.findings(limit, goLive)),
       payments: await queries.payments(limit, covered),
       movements: await queries.movements(limit),
       outflows: evidence.outflows,

@@ -1,5 +1,5 @@
 import { DateTime } from 'luxon';
-import type { AccountedFor, ReconciliationReport } from '#contracts';
+import type { AccountedFor, CurrencyTotals, ReconciliationReport } from '#contracts';
 import { count, money, type Row, type Sheet, type Value } from '../files/sheet.js';
 
 function sheet<Item>(
@@ -106,12 +106,23 @@ function findingSheets({ outOfRegister, findings }: ReconciliationReport, time: 
   ];
 }
 
-function spendingSheets({ payments, totals, refusals }: ReconciliationReport, time: Clock): Sheet[] {
-  const subtotals = totals.flatMap(({ currency, byAgent, byPayee, ...all }) => [
-    { currency, by: 'all', name: '', ...all },
-    ...byAgent.map((total) => ({ currency, by: 'agent', ...total })),
-    ...byPayee.map((total) => ({ currency, by: 'payee', ...total })),
-  ]);
+type Subtotal = CurrencyTotals['byPayee'][number] & { by: string; currency: string };
+
+/** `all` is what was paid by decision, which `agent` and `payee` divide. The rest left without one. */
+function subtotalsOf({ totals, outOfRegisterTotals, outflows = [] }: ReconciliationReport): Subtotal[] {
+  return [
+    ...totals.flatMap(({ currency, byAgent, byPayee, ...all }) => [
+      { currency, by: 'all', name: '', ...all },
+      ...byAgent.map((total) => ({ currency, by: 'agent', ...total })),
+      ...byPayee.map((total) => ({ currency, by: 'payee', ...total })),
+    ]),
+    ...(outOfRegisterTotals ?? []).map((total) => ({ by: 'without a decision', name: '', ...total })),
+    ...outflows.map(({ kind, ...total }) => ({ by: 'other outflow', name: kind, ...total })),
+  ];
+}
+
+function spendingSheets(report: ReconciliationReport, time: Clock): Sheet[] {
+  const { payments, refusals } = report;
   return [
     sheet('Payments', payments, {
       Time: (item) => time(item.at),
@@ -128,12 +139,15 @@ function spendingSheets({ payments, totals, refusals }: ReconciliationReport, ti
       Mandate: (item) => item.mandateId,
       Approver: (item) => item.approver,
       'PayPal id': (item) => item.paypalId,
+      'Payee id': (item) => item.payeeId,
     }),
-    sheet('Totals', subtotals, {
+    sheet('Totals', subtotalsOf(report), {
       By: (item) => item.by,
       Name: (item) => item.name,
       Payments: (item) => count(item.count),
       ...MONEY,
+      'Payee id': (item) => item.payeeId,
+      Account: (item) => item.account,
     }),
     sheet('Refusals', refusals, { Rule: (item) => item.rule, Count: (item) => count(item.count) }),
   ];
@@ -160,8 +174,8 @@ export function sheetsOf(report: ReconciliationReport): Sheet[] {
       Close: (item) => item.closeId,
       Subject: (item) => item.subject,
       Id: (item) => item.id,
-      Amount: (item) => (item.subject === 'coverage' ? undefined : MONEY.Amount(item)),
-      Currency: (item) => (item.subject === 'coverage' ? undefined : item.currency),
+      Amount: (item) => (item.to ? undefined : MONEY.Amount(item)),
+      Currency: (item) => (item.to ? undefined : item.currency),
       Was: (item) => item.was ?? 'not listed',
       Now: (item) => item.now ?? 'not listed',
     }),

@@ -18,6 +18,7 @@ async function limitsCountFrom(queries: ReportQueries): Promise<number> {
 /** The records as they stand at one instant. */
 export class Snapshot {
   readonly covered: readonly Span[];
+  private readonly evidence = new Map<string, Evidence>();
 
   constructor(
     readonly sql: Sql,
@@ -30,6 +31,13 @@ export class Snapshot {
   }
 
   async evidenceFor(span: Span): Promise<Evidence> {
+    const key = `${span.from} ${span.to}`;
+    const evidence = this.evidence.get(key) ?? (await this.readEvidence(span));
+    this.evidence.set(key, evidence);
+    return evidence;
+  }
+
+  private async readEvidence(span: Span): Promise<Evidence> {
     const queries = new ReportQueries(this.sql, span);
     return {
       counts: await queries.counts(),

@@ -6,7 +6,6 @@ import { Watermark } from '../matching/watermark.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { readCoverage, readGoLive } from '../store/progress.js';
 import { projection } from '../store/projection.js';
-import { WithdrawalsWorker } from './withdrawals.worker.js';
 import { withoutBrokenSeams } from './seams.js';
 import { Snapshot } from './snapshot.js';
 
@@ -22,12 +21,10 @@ export class SnapshotsService {
     private readonly database: Database,
     private readonly matching: MatchingWorker,
     private readonly watermark: Watermark,
-    private readonly withdrawals: WithdrawalsWorker,
   ) {}
 
   /** Judges what waits, as far as a few seconds allow, and then reads. */
   async read<Result>(use: (snapshot: Snapshot) => Promise<Result>): Promise<Result> {
-    await this.withdrawals.queueMisjudged();
     const askedAt = await this.watermark.now();
     const caughtUpAt = await this.matching.settle(SETTLE_MS);
     const behindFrom = caughtUpAt < askedAt ? caughtUpAt.getTime() : Infinity;

@@ -19,6 +19,9 @@ const SEARCH_HISTORY_MS = 3 * 365 * DAY_MS;
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+const listed = (parts: readonly (string | false)[]): string =>
+  new Intl.ListFormat('en').format(parts.filter((part) => part !== false));
+
 function doubtOf({ gaps, waiting, isBehind }: Evidence): string | undefined {
   if (gaps.length > 0)
     return `PayPal's records do not cover the whole period: it has ${counted(gaps.length, 'gap')}.`;
@@ -26,7 +29,7 @@ function doubtOf({ gaps, waiting, isBehind }: Evidence): string | undefined {
   return waiting > 0 ? `${counted(waiting, 'record')} cannot be judged yet. Ask again shortly.` : undefined;
 }
 
-/** They need no decision, but whoever reads the verdict must hear of them. */
+/** They are not payments, but whoever reads the verdict must hear of them. */
 function outflowsOf({ outflows }: Evidence): string {
   const parts = outflows.map(({ kind, count, amount, currency }) => {
     const what = {
@@ -36,7 +39,7 @@ function outflowsOf({ outflows }: Evidence): string {
     }[kind];
     return `${what} of ${amount} ${currency}${count === 1 ? '' : ' in all'}`;
   });
-  return parts.length === 0 ? '' : ` Money also left as ${new Intl.ListFormat('en').format(parts)}.`;
+  return parts.length === 0 ? '' : ` Money also left as ${listed(parts)}.`;
 }
 
 function limitWarningOf({ gapsInLimits: gaps }: Evidence): string {
@@ -45,24 +48,44 @@ function limitWarningOf({ gapsInLimits: gaps }: Evidence): string {
   return ` Warning: The limits of expected payments also count ${iso(first.from)} up to ${iso(last.to)}, which PayPal's records do not cover in full, so they may have been used up.`;
 }
 
-/** An explanation settles any finding but a payment without a decision, which someone must expect or accept. */
+function discrepanciesIn({
+  unaccounted,
+  outOfRegister,
+  unaccountedWithdrawals,
+  openFindings,
+}: Counts): string {
+  const rest = unaccounted < outOfRegister ? ` (besides ${outOfRegister - unaccounted} accounted for)` : '';
+  const withdrawals =
+    unaccountedWithdrawals > 0
+      ? `, ${counted(unaccountedWithdrawals, 'withdrawal')} that nobody expected or accepted`
+      : '';
+  return `Discrepancies: ${counted(unaccounted, 'payment')} without a decision${rest}${withdrawals}, and ${counted(openFindings, 'open finding')}.`;
+}
+
+function excusesIn({ accountedFor, explained }: Counts): string {
+  return listed([
+    accountedFor > 0 &&
+      `${counted(accountedFor, 'debit')} had no decision, and ${accountedFor === 1 ? 'it' : 'each'} was expected or accepted by a named person`,
+    explained > 0 &&
+      `${explained === 1 ? '1 debit or difference rests' : `${explained} debits or differences rest`} on a named person's explanation`,
+  ]);
+}
+
+/** A zero is verified only where nobody had to excuse anything that left. */
 export function verdictOf(evidence: Evidence): Pick<ReconciliationReport, 'verdict' | 'message'> {
-  const { unaccounted, accountedFor, outOfRegister, openFindings } = evidence.counts;
+  const { counts } = evidence;
   const doubt = doubtOf(evidence);
   const others = outflowsOf(evidence);
-  if (unaccounted > 0 || openFindings > 0) {
-    const rest = unaccounted < outOfRegister ? ` (besides ${outOfRegister - unaccounted} accounted for)` : '';
-    const found = `Discrepancies: ${counted(unaccounted, 'payment')} without a decision${rest}, and ${counted(openFindings, 'open finding')}.`;
+  if (counts.unaccounted + counts.unaccountedWithdrawals + counts.openFindings > 0)
     return {
       verdict: 'discrepancies',
-      message: `${found}${doubt ? ` There may be more. ${doubt}` : ''}${others}`,
+      message: `${discrepanciesIn(counts)}${doubt ? ` There may be more. ${doubt}` : ''}${others}`,
     };
-  }
   if (doubt) return { verdict: 'not_verified', message: `Not verified. ${doubt}${others}` };
-  if (accountedFor > 0)
+  if (counts.accountedFor + counts.explained > 0)
     return {
       verdict: 'accounted_for',
-      message: `Accounted for: ${counted(accountedFor, 'debit')} had no decision, and ${accountedFor === 1 ? 'it' : 'each'} was expected or accepted by a named person.${others}${limitWarningOf(evidence)}`,
+      message: `Accounted for: ${excusesIn(counts)}.${others}${limitWarningOf(evidence)}`,
     };
   const claim = others ? 'no payment was made' : 'no money left the account';
   return {

@@ -16,6 +16,7 @@ export function toBookRow(row: SearchRow): BookRow {
     kind: kindOfCode(code, money.amount.startsWith('-')),
     state: stateOfLetter(row.status ?? ''),
     at: row.initiatedAt,
+    changedAt: row.updatedAt === row.initiatedAt ? undefined : row.updatedAt,
     ...money,
     fee: row.fee ?? { amount: '0', currency: money.currency },
     accounts: [row.counterpartyEmail, row.counterpartyId].filter((account) => account !== undefined),

@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Database, EventStore, type Transaction } from '#eventing';
-import { PayPalClient, payPalConnectionOf, SEARCH_LIMITS } from '#paypal-client';
+import { PayPalClient, payPalConnectionOf, readWindowBalances, SEARCH_LIMITS } from '#paypal-client';
 import { SETTINGS, Shutdown } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
+import type { BalanceWindow } from '#statements';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { accountOf, isOtherAccount, type ReconciliationSettings } from '../settings.js';
-import { iso, isoSpan, SECOND_MS, wholeSecond, type Span } from '../spans.js';
+import { iso, isoSpan, merged, SECOND_MS, wholeSecond, type Span } from '../spans.js';
 import { mergeSearchRows, type BookRow } from '../store/book-rows.js';
 import { readGoLive, searchedSpans } from '../store/progress.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
@@ -15,6 +16,7 @@ import { SearchPass, type CheckedWindow, type PassResult, type SearchStore } fro
 import { beyondReach, searchedAfter, spansToRead, windowsOf } from './search-plan.js';
 
 const HOUR_MS = 3_600_000;
+const BALANCES_WAIT_MS = 10_000;
 
 /** Reads Transaction Search. Each window is committed by itself, so after a crash only what is missing is read. */
 @Injectable()
@@ -34,16 +36,33 @@ export class SearchService implements SearchStore {
     shutdown.signal.addEventListener('abort', () => void this.paypal.close());
   }
 
-  /** Reads `span`, or else whatever is due. Readings take turns; two replicas at once only repeat each other. */
-  read(span?: Span): Promise<PassResult> {
-    return this.oneAtATime(() => this.readNow(span));
+  /** Reads whatever is due, and all of `also`. Readings take turns; two replicas at once only repeat each other. */
+  readDue(also: readonly Span[] = []): Promise<PassResult> {
+    return this.oneAtATime(() => this.readNow(undefined, also));
   }
 
-  private async readNow(span: Span | undefined): Promise<PassResult> {
+  read(span: Span): Promise<PassResult> {
+    return this.oneAtATime(() => this.readNow(span, []));
+  }
+
+  /** How PayPal's total balances changed over each span, as far as it tells in time. */
+  async readBalances(spans: readonly Span[]): Promise<BalanceWindow[]> {
+    const replies = await Promise.all(
+      spans.map((span) =>
+        Promise.race([
+          readWindowBalances(this.paypal, span),
+          sleep(BALANCES_WAIT_MS, undefined, { ref: false }),
+        ]),
+      ),
+    );
+    return replies.flatMap((reply) => (reply?.kind === 'read' ? reply : []));
+  }
+
+  private async readNow(span: Span | undefined, also: readonly Span[]): Promise<PassResult> {
     // PayPal counts in seconds. Waiting this one out lets the reading cover everything up to the request.
     const now = wholeSecond(Date.now()) + SECOND_MS;
     while (Date.now() < now) await sleep(now - Date.now());
-    const windows = windowsOf(span ? [span] : await this.due(now), now);
+    const windows = windowsOf(span ? [span] : merged([...(await this.due(now)), ...also]), now);
     const { rows, problems } = await new SearchPass(this.paypal, this, {
       now,
       objectionTo: (accountId) =>

@@ -23,7 +23,7 @@ export class SearchWorker extends PollingWorker {
 
   protected async run(): Promise<void> {
     if (Date.now() < this.firstAt || !(await this.lease.acquire(this.database))) return;
-    for (const problem of (await this.search.read()).problems)
+    for (const problem of (await this.search.readDue()).problems)
       this.logger.warn({ problem }, 'Search left a gap');
   }
 }

@@ -13,13 +13,27 @@ export async function finishLoad(
   tx: Sql,
   loadId: string,
   importId: string,
-  { warnings, balances }: { warnings: readonly string[]; balances: StatementSummary['balances'] },
+  {
+    warnings,
+    balances,
+    countedSeconds,
+  }: { warnings: readonly string[] } & Pick<StatementSummary, 'balances' | 'countedSeconds'>,
 ): Promise<void> {
   const finished = await tx.query(
-    'UPDATE loads SET import_id = $2, warnings = $3, balances = $4 WHERE id = $1 RETURNING id',
-    [loadId, importId, JSON.stringify(warnings), JSON.stringify(balances)],
+    'UPDATE loads SET import_id = $2, warnings = $3, balances = $4, shows_balances = $5 WHERE id = $1 RETURNING id',
+    [loadId, importId, JSON.stringify(warnings), JSON.stringify(balances), countedSeconds !== null],
   );
   if (finished.length === 0) throw new Error('The import took so long that its rows were dropped');
+  await tx.query(
+    // A debit that the balance counts did move money, whatever its type or status says.
+    `UPDATE book_rows SET is_counted = "isCounted",
+       kind = CASE WHEN "isCounted" AND amount < 0 AND kind = 'memo' THEN 'unknown' ELSE kind END,
+       state = CASE WHEN "isCounted" AND state = 'failed' THEN 'reversed' ELSE state END
+     FROM json_to_recordset($2) AS given (currency text, "atMs" bigint, "isCounted" boolean)
+     WHERE load_id = $1 AND book_rows.currency = given.currency AND at = to_timestamp("atMs" / 1000)
+       AND is_counted IS NULL AND (state IN ('pending', 'failed') OR kind = 'memo' AND fee IS NOT NULL)`,
+    [loadId, JSON.stringify(countedSeconds ?? [])],
+  );
   // No finding opens before we have caught up, so judging a row sooner would only mean judging it twice.
   await tx.query(
     `INSERT INTO queue (subject, at, awaits)

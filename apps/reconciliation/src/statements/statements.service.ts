@@ -168,8 +168,7 @@ export class StatementsService {
     if (before && !request.mayReplace) await refuseLossOfCoverage(tx, before, cover);
     const data = { statementId, ...facts, ...cover, by };
     const recorded = await this.eventStore.record(tx, [{ type: 'statement.imported', stream, data }]);
-    for (const { event } of recorded)
-      await finishLoad(tx, loadId, event.id, { warnings, balances: file.balances });
+    for (const { event } of recorded) await finishLoad(tx, loadId, event.id, { ...file, warnings });
     await tx.query(
       `INSERT INTO statement_texts (id, name, problems, declaration, paid_out) VALUES ($1, $2, $3, $4, $5)
        ON CONFLICT (id) DO UPDATE SET name = coalesce($2, statement_texts.name), problems = $3, declaration = $4,

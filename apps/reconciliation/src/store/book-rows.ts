@@ -7,6 +7,10 @@ export interface BookRow extends Observation {
   readonly fee?: Money | undefined;
   readonly description: string;
   readonly searchKey?: string;
+  /** When search says that it last changed, if that is after it began. */
+  readonly changedAt?: string | undefined;
+  /** Whether its file's balance counts it, where the file says. */
+  readonly isCounted?: boolean | undefined;
 }
 
 export const SEARCH_LOAD = '0';
@@ -39,11 +43,12 @@ const OBSERVATION_COLUMNS = `"transactionId" text, kind text, state text, at tim
 
 const INSERT = `
   INSERT INTO book_rows (load_id, search_key, at, transaction_id, kind, state, amount, currency, accounts, payment_id,
-    related_id, name, description, fee, fee_currency)
+    related_id, name, description, fee, fee_currency, changed_at, is_counted)
   SELECT $1, "searchKey", at, "transactionId", kind, state, amount, currency, array_to_string(accounts, ' '),
     "paymentId", CASE WHEN kind = 'reversal' THEN "relatedId" END, name, description,
-    (fee ->> 'amount')::numeric, fee ->> 'currency'
-  FROM json_to_recordset($2) AS given (${OBSERVATION_COLUMNS}, name text, description text, "searchKey" text, fee json)`;
+    (fee ->> 'amount')::numeric, fee ->> 'currency', "changedAt", "isCounted"
+  FROM json_to_recordset($2) AS given (${OBSERVATION_COLUMNS}, name text, description text, "searchKey" text, fee json,
+    "changedAt" timestamptz, "isCounted" boolean)`;
 
 export async function addUploadedRows(sql: Sql, loadId: string, rows: readonly BookRow[]): Promise<void> {
   await sql.query(INSERT, [loadId, storableJson(rows)]);
@@ -57,9 +62,9 @@ export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promi
        ${INSERT} WHERE ${ASSERT_FIT} ORDER BY "searchKey"
        ON CONFLICT (search_key) WHERE search_key IS NOT NULL
        DO UPDATE SET state = excluded.state, at = excluded.at, accounts = excluded.accounts, payment_id = excluded.payment_id,
-         fee = excluded.fee, fee_currency = excluded.fee_currency
-       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id, book_rows.fee)
-         IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id, excluded.fee)
+         fee = excluded.fee, fee_currency = excluded.fee_currency, changed_at = excluded.changed_at
+       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id, book_rows.fee, book_rows.changed_at)
+         IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id, excluded.fee, excluded.changed_at)
        RETURNING *
      )
      INSERT INTO queue (subject, at) SELECT transaction_id, at FROM changed WHERE ${NEEDS_JUDGING}`,

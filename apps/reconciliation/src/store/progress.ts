@@ -8,6 +8,8 @@ export interface Covered extends Span, Omit<Coverage, 'from' | 'to'> {
   readonly statesItsPeriod?: boolean;
   readonly warnings?: readonly string[];
   readonly balances?: readonly BalanceEnds[] | null;
+  /** Of a file whose rows were checked against its balances. */
+  readonly checkedLoadId?: string | null;
 }
 
 export async function searchedSpans(sql: Sql, locking: '' | 'FOR UPDATE' = ''): Promise<Span[]> {
@@ -22,8 +24,10 @@ export async function readCoverage(sql: Sql): Promise<Covered[]> {
     facts: EventData<'statement.imported'>;
     warnings: string[];
     balances: BalanceEnds[] | null;
+    checkedLoadId: string | null;
   }>(
-    `SELECT facts || coalesce(review, '{}') AS facts, coalesce(warnings, '[]') AS warnings, balances
+    `SELECT facts || coalesce(review, '{}') AS facts, coalesce(warnings, '[]') AS warnings, balances,
+       CASE WHEN shows_balances THEN load_id END AS "checkedLoadId"
      FROM statements JOIN counted_loads ON statement_id = id ORDER BY load_id`,
   );
   return [

@@ -31,6 +31,7 @@ export const ExpectedPayment = z.object({
   statedAt: Instant,
   confirmation: z.object({ by: Actor, at: Instant }).optional(),
   ending: z.object({ endsAt: Instant, reason: z.string().optional(), by: Actor, at: Instant }).optional(),
+  isWithdrawn: z.boolean().describe('It ended before it began, so it covers nothing.'),
   use: z.object({
     count: z.int(),
     amount: Amount,

@@ -20,6 +20,9 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 /** Money that left without a decision. Only these can be expected or accepted. */
 export const ACCOUNTABLE_KINDS: readonly FindingKind[] = ['out_of_register', 'unknown_debit', 'withdrawal'];
 
+/** An explanation does not settle these: someone must expect or accept them. */
+export const KINDS_TO_ACCEPT: readonly FindingKind[] = ['out_of_register', 'withdrawal'];
+
 /** People make a finding `explained`, `accepted` or `expected`. It becomes `closed` by itself, when the records no longer show it. */
 export const FINDING_STATUSES = ['open', 'explained', 'accepted', 'expected', 'closed'] as const;
 
@@ -30,7 +33,7 @@ export type RecordSource = (typeof RECORD_SOURCES)[number];
 export const AccountedFor = z.object({
   how: z.enum(['expected', 'accepted']),
   by: Actor,
-  confirmedBy: Actor.optional().describe('The second person, while duties are separated.'),
+  confirmedBy: Actor.optional().describe('The second person, where it took two.'),
   at: Instant,
   afterThePayment: z.boolean(),
   expectedPaymentId: z.string().optional(),
@@ -45,6 +48,13 @@ export const FindingNote = z.object({
   by: Actor,
   at: Instant,
 });
+
+/** Why the expected payment that comes closest does not cover a debit. `bound` is a field of its terms, or of one of its limits. */
+export const PassedBound = z.object({
+  expectedPaymentId: z.string(),
+  bound: z.enum(['maxCount', 'maxAmount', 'maxPerPayment', 'currency', 'validUntil', 'validFrom']),
+});
+export type PassedBound = z.infer<typeof PassedBound>;
 
 export const Finding = z.object({
   id: z.string(),
@@ -65,6 +75,7 @@ export const Finding = z.object({
   explanation: z.object({ note: z.string(), by: Actor, at: Instant }).optional().describe('The latest.'),
   notes: z.array(FindingNote).describe('All that people have said of it, oldest first.'),
   accountedFor: AccountedFor.optional(),
+  passedBound: PassedBound.optional().describe('`message` says it in words.'),
   proposedAcceptance: z
     .object({ category: z.string(), note: z.string(), by: Actor, at: Instant })
     .optional()

@@ -28,6 +28,8 @@ export const JournalRow = z.looseObject({
   status: z.enum(['done', 'pending', 'reversed', 'unconfirmed']),
   description: Cell,
   time: Instant,
+  payeeId: Cell,
+  account: Cell,
 });
 export type JournalRow = z.infer<typeof JournalRow>;
 
@@ -43,6 +45,25 @@ export const JournalSummary = z.object({
 });
 export type JournalSummary = z.infer<typeof JournalSummary>;
 
+/** The rows against the balances of their sources, for the time that these cover. */
+export const JournalBalance = z.object({
+  result: z
+    .enum(['agrees', 'differs', 'unchecked'])
+    .describe('`unchecked` if a source gave no balances for some of it.'),
+  checks: z.array(
+    z.object({
+      from: Instant,
+      to: Instant,
+      source: z.enum(['search', 'statement']),
+      currency: z.string(),
+      change: Amount.describe('In the total balance, which holds leave as it is.'),
+      net: Amount.describe("Of the journal's rows."),
+      difference: Amount.describe('`net` less `change`.'),
+    }),
+  ),
+});
+export type JournalBalance = z.infer<typeof JournalBalance>;
+
 export const Journal = z.object({
   from: Instant,
   to: Instant,
@@ -50,6 +71,7 @@ export const Journal = z.object({
   verdict: z.enum(RECONCILIATION_VERDICTS),
   columns: z.array(z.string()),
   items: z.array(JournalRow),
+  balance: JournalBalance,
   summary: JournalSummary.optional().describe('With `view=summary`.'),
 });
 export type Journal = z.infer<typeof Journal>;

@@ -93,7 +93,16 @@ export const CurrencyTotals = z.object({
   currency: z.string(),
   ...total,
   byAgent: z.array(z.object({ name: z.string(), ...total })),
-  byPayee: z.array(z.object({ name: z.string(), ...total })),
+  byPayee: z
+    .array(
+      z.object({
+        name: z.string(),
+        payeeId: z.string().optional(),
+        account: z.string().optional(),
+        ...total,
+      }),
+    )
+    .describe('One for each id, name and account. An older closed report has names alone.'),
 });
 export type CurrencyTotals = z.infer<typeof CurrencyTotals>;
 
@@ -125,11 +134,11 @@ export type PeriodClose = z.infer<typeof PeriodClose>;
 
 /**
  * How a closed period differs now from the report that closed it. `was` and `now` are states; null is "not listed".
- * One of `coverage` runs from `at` until `to`, and has the amount 0 in XXX, the code for no currency.
+ * One of `coverage` or `verdict` runs from `at` until `to`, and has the amount 0 in XXX, the code for no currency.
  */
 export const Adjustment = Money.extend({
   closeId: z.string(),
-  subject: z.enum(['payment', 'finding', 'movement', 'coverage']),
+  subject: z.enum(['payment', 'finding', 'movement', 'coverage', 'verdict']),
   id: z.string(),
   at: Instant,
   to: Instant.optional(),
@@ -186,6 +195,12 @@ export const ReconciliationReport = z.object({
       .int()
       .describe('Of those out of register, the ones that are neither expected nor accepted.'),
     accountedFor: z.int().describe('Expected and accepted debits, withdrawals among them.'),
+    unaccountedWithdrawals: z.int().describe('Withdrawals that are neither expected nor accepted.'),
+    explained: z
+      .int()
+      .describe(
+        'Unknown debits and differences that a person explained, and debits whose type a person classed as harmless.',
+      ),
     openFindings: z.int(),
     movements: z.int(),
     /** Records that are not judged yet. Any blocks a verified zero. */
@@ -197,7 +212,7 @@ export const ReconciliationReport = z.object({
   totals: z.array(CurrencyTotals),
   refusals: z.array(z.object({ rule: z.string(), count: z.int() })),
   movements: z.array(Movement),
-  /** Money that left and needs no decision, per currency: withdrawals, chargebacks and reversals, and explained unknown debits. */
+  /** Money that left in other ways than as a payment, per currency: withdrawals, chargebacks and reversals, and explained unknown debits. */
   outflows: z.array(
     z.object({ kind: z.enum(['withdrawal', 'reversal', 'unknown']), currency: z.string(), ...total }),
   ),
@@ -214,7 +229,7 @@ export const ReconciliationSetup = z.object({
 });
 export type ReconciliationSetup = z.infer<typeof ReconciliationSetup>;
 
-/** `POST /v1/reconciliation/sync`, with `?from&to` to read a period again or an older one. It answers once findings are up to date. */
+/** `POST /v1/reconciliation/sync`, reads `?from&to`, or else this month and whatever is due. It answers once findings are up to date. */
 export const SyncResult = z.object({
   rows: z.int(),
   /** The end of all that Transaction Search covers. */

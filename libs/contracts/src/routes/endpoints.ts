@@ -132,6 +132,7 @@ export const ENDPOINTS = {
     read: { method: 'GET', path: '/v1/expected-payments/:id' },
     confirm: { method: 'POST', path: '/v1/expected-payments/:id/confirm', ...SLOW },
     end: { method: 'POST', path: '/v1/expected-payments/:id/end', ...SLOW },
+    withdraw: { method: 'POST', path: '/v1/expected-payments/:id/withdraw', ...SLOW },
   },
   closes: {
     close: { method: 'POST', path: '/v1/reconciliation/closes', ...SLOW },

@@ -7,6 +7,7 @@ import {
   EndingDto,
   ExpectedPaymentDto,
   ExplanationDto,
+  WithdrawalDto,
 } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging, period } from './fields.js';
@@ -42,7 +43,8 @@ export const findings = {
     ...ENDPOINTS.findings.explain,
     roles: FINANCE,
     summary: 'Explain a finding',
-    description: 'An explained out-of-register payment stays listed, and its period stays `discrepancies`.',
+    description:
+      'An explained withdrawal or out-of-register payment leaves its period at `discrepancies`. Any other explained debit or difference gives `accounted_for` at best.',
     body: ExplanationDto,
     replies: { 200: Finding },
     forward: { to: 'reconciliation' },
@@ -52,7 +54,7 @@ export const findings = {
     roles: FINANCE,
     summary: 'Sign off payments without a decision as legitimate',
     description:
-      "All of them or none. 409 names one that cannot be accepted, such as a debit with Outlay's reference. While duties are separated, the first call only proposes, and a second person sends the same ids and category.",
+      "All of them or none. 409 names one that cannot be accepted, such as a debit with Outlay's reference. While duties are separated, and for a refund that came through Outlay's app, the first call only proposes, and a second person sends the same ids and category.",
     body: AcceptanceDto,
     replies: { 200: Findings },
     forward: { to: 'reconciliation' },
@@ -105,6 +107,15 @@ export const expectedPayments = {
     roles: FINANCE,
     summary: 'End an expected payment early',
     body: EndingDto,
+    replies: { 200: ExpectedPayment },
+    forward: { to: 'reconciliation', repeatable: true },
+  },
+  withdraw: {
+    ...ENDPOINTS.expectedPayments.withdraw,
+    roles: FINANCE,
+    summary: 'Take back, whole, an expected payment that was stated by mistake',
+    description: 'All that it covered becomes a finding, and its name can be used again for the same time.',
+    body: WithdrawalDto,
     replies: { 200: ExpectedPayment },
     forward: { to: 'reconciliation', repeatable: true },
   },

@@ -39,7 +39,7 @@ export const reconciliation = {
     roles: FINANCE,
     summary: "Read PayPal's Transaction Search now, and recover missed webhooks",
     description:
-      'With `from` and `to` it reads that period, again if need be. It answers once findings are up to date.',
+      'It reads all of the period, again if need be. Without one, it reads this month and whatever else is due. It answers once findings are up to date.',
     query: dto(period),
     replies: { 200: SyncResult },
   },
@@ -48,7 +48,7 @@ export const reconciliation = {
     roles: READERS,
     summary: 'One flat table for the books, with a row for each movement of money',
     description:
-      "`Outlay-Verdict` is the period's verdict, `Outlay-Gaps` counts the stretches that PayPal's records do not cover, `Outlay-Unknown-Fees` the rows without a fee, and `Outlay-File-Only-Rows` those that only a statement shows although search covers their time. Unless all three are 0, the rows need not add up to the change in the balance.",
+      "`Outlay-Verdict` is the period's verdict, `Outlay-Gaps` counts the stretches that PayPal's records do not cover, `Outlay-Unknown-Fees` the rows without a fee, and `Outlay-File-Only-Rows` those that only a statement shows although search covers their time. Unless all three are 0, the rows need not add up to the change in the balance. `Outlay-Balance` says whether they do, as `agrees`, `differs` or `unchecked`, and `Outlay-Balance-Differences` by how much they miss.",
     query: dto({
       ...period,
       format,

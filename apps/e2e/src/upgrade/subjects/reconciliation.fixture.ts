@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { toCents } from '#money';
 import { until } from '#testing';
 import { activityFile, Books } from '../../reconciliation.fixture.js';
 import { get, getAll, post, without, type Subject } from '../subject.fixture.js';
@@ -7,6 +8,17 @@ import { REVOKED_AGENT } from './stopped-accounts.fixture.js';
 const MARCH = { from: '2025-03-01', to: '2025-03-31' };
 const APRIL = { from: '2025-04-01', to: '2025-04-30' };
 const reportOn = async (books, period) => without(await books.report(period), 'generatedAt');
+
+/** Earlier releases had one total for all payees of a name. */
+function withPayeesByName({ byPayee, ...total }) {
+  const sums = {};
+  for (const { name, count, amount } of byPayee)
+    sums[name] = {
+      count: (sums[name]?.count ?? 0) + count,
+      cents: (sums[name]?.cents ?? 0) + Number(toCents(amount)),
+    };
+  return { ...total, byPayee: sums };
+}
 
 export const statements: Subject = async ({ outlay }) => {
   const books = new Books(outlay);
@@ -84,6 +96,51 @@ export const close: Subject = async ({ outlay }) => {
   };
 };
 
+/** Two months that were closed as a verified zero: one with a withdrawal, and one with a debit that someone explained. */
+export const excusedMonths: Subject = async ({ outlay }) => {
+  const books = new Books(outlay);
+  const months = { '01': 'General Withdrawal', '02': 'A type that is new' };
+  const closes = [];
+  for (const [month, type] of Object.entries(months)) {
+    const period = { from: `2024-${month}-01`, to: `2024-${month}-28` };
+    const debit = { id: `EXCUSED00000000${month}`, at: `2024-${month}-15T10:00:00Z`, gross: '-900.00', type };
+    await books.upload(activityFile(debit), { ...period, complete: 'true' });
+    await until(async () => {
+      for (const { id } of await books.findingsOn(debit.id))
+        await post(outlay, `/v1/reconciliation/findings/${id}/explain`, { note: 'Ours' });
+      return (await books.report(period)).verdict === 'verified_zero';
+    });
+    closes.push({ period, ...(await post(outlay, '/v1/reconciliation/closes', period)) });
+  }
+  const hashOf = async ({ id }) =>
+    createHash('sha256')
+      .update((await outlay.admin.get(`/v1/reconciliation/closes/${id}/report`)).bytes)
+      .digest('hex');
+  return {
+    notInEvents: true,
+    read: () => Promise.all(closes.map(hashOf)),
+    async useNewFeatures() {
+      expect(await Promise.all(closes.map(({ period }) => books.report(period)))).toMatchObject([
+        {
+          closes: [
+            {
+              verdict: 'verified_zero',
+              verdictNow: 'discrepancies',
+              stands: false,
+              reportHash: await hashOf(closes[0]),
+            },
+          ],
+          adjustments: [{ subject: 'finding', was: null, now: 'withdrawal, open', amount: '900.00' }],
+        },
+        {
+          closes: [{ stands: false, adjustments: 1, reportHash: await hashOf(closes[1]) }],
+          adjustments: [{ subject: 'verdict', was: 'verified_zero', now: 'accounted_for' }],
+        },
+      ]);
+    },
+  };
+};
+
 /** The account as Transaction Search shows it, with every payment so far and one made around Outlay. */
 export const search: Subject = async ({ outlay }) => {
   const books = new Books(outlay);
@@ -97,14 +154,14 @@ export const search: Subject = async ({ outlay }) => {
   return {
     notInEvents: true,
     async read() {
-      const { refusals, ...report } = await reportOn(books, period);
+      const { refusals, totals, ...report } = await reportOn(books, period);
       // The upgrade ends a revoked key's hold, which is one more refusal by a mandate.
       const { items } = await get(outlay, `/v1/payments?agent=${REVOKED_AGENT}&status=rejected`);
       const counts = refusals.map(({ rule, count }) => [
         rule,
         rule === 'mandate' ? count - items.length : count,
       ]);
-      return { ...report, refusals: Object.fromEntries(counts) };
+      return { ...report, totals: totals.map(withPayeesByName), refusals: Object.fromEntries(counts) };
     },
     async finish() {
       await books.sync();
