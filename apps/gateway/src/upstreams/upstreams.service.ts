@@ -48,6 +48,8 @@ const PASSED_BACK = [
   'outlay-gaps',
   'outlay-unknown-fees',
   'outlay-file-only-rows',
+  'outlay-balance',
+  'outlay-balance-differences',
 ];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 

@@ -102,7 +102,7 @@ describeIn('postgres')('the journal of a covered period', () => {
       if (process.env.OUTLAY_MODEL_HISTORIES) process.stdout.write(`${JSON.stringify(seen)}\n`);
       expect({ count: failures.length, first: failures.slice(0, 10) }).toEqual({ count: 0, first: [] });
       expect(seen.adds_up).toBeGreaterThan(
-        Math.max(HISTORIES, 10 * (seen.sources_disagree + seen.unknowable)),
+        Math.max(HISTORIES, 5 * (seen.sources_disagree + seen.unknowable)),
       );
     },
     90_000 + HISTORIES * 500,

@@ -59,9 +59,10 @@ function hidesPendingSale({ account, uploads }: History): boolean {
   );
 }
 
-/** Search and reports may date a row by its completion, and a download dates it by its start. */
+/** One source lacks what another shows, or they date a row differently: a report by its completion, a download by its start. */
 function sourcesDisagree({ search, uploads }: History): boolean {
   if (search) return search.damage !== 'none' && uploads.length > 0;
+  if (uploads.some(({ damage }) => ['too_long', 'wrong_month', 'wrong_zone'].includes(damage))) return true;
   return uploads[0].kept.some(({ entry }) => uploads[1].kept.some((line) => line.entry === entry));
 }
 
