@@ -157,7 +157,7 @@ describeWith({ hledger: isInstalled('hledger'), LibreOffice: isInstalled('soffic
           net: '-35.70',
           counterparty: 'The Corner Bookshop',
           accountedFor: 'decision',
-          payeeId: paid.payee.id,
+          payeeId: 'bookshop',
           account: expect.stringContaining('@'),
         },
         ...{

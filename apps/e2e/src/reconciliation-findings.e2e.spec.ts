@@ -46,14 +46,14 @@ describe('no false alarm', () => {
     expect(listed(own[1])?.paypalId).not.toBe(own[1].paypalIds.captureId);
   });
 
-  it('shows fees, conversions, holds, funding and withdrawals, and counts none as a payment', async () => {
-    for (const code of ['T0106', 'T0200', 'T1501', 'T0400'])
+  it('shows fees, conversions, holds and funding, and counts none as a payment', async () => {
+    for (const code of ['T0106', 'T0200', 'T1501'])
       await sim('rows', { code, amount: '-3.00', currency: 'EUR' });
     await sim('rows', { code: 'T0300', amount: '3.00', currency: 'EUR' });
     const { verdict, movements } = await books.synced();
     expect(verdict).toBe('verified_zero');
     expect(movements.map(({ kind }) => kind)).toEqual(
-      expect.arrayContaining(['fee', 'conversion', 'hold', 'withdrawal', 'funding']),
+      expect.arrayContaining(['fee', 'conversion', 'hold', 'funding']),
     );
   });
 });
@@ -85,7 +85,7 @@ it("reports a payment's agent, task, mandate and approver, and keeps currencies 
 });
 
 describe('findings', () => {
-  it('unknown_debit blocks a verified zero until it is explained', async () => {
+  it('unknown_debit blocks a passing verdict until it is explained', async () => {
     await sim('rows', { code: 'T9900', amount: '-4.00', currency: 'EUR' });
     const { verdict, findings, outOfRegister } = await books.synced();
     expect([verdict, findings, outOfRegister]).toMatchObject([
@@ -96,7 +96,7 @@ describe('findings', () => {
     await outlay.admin.must('POST', `/v1/reconciliation/findings/${findings[0].id}/explain`, {
       note: 'A correction',
     });
-    expect((await books.synced()).verdict).toBe('verified_zero');
+    expect((await books.synced()).verdict).toBe('accounted_for');
   });
 
   it('out_of_register: the scheduled search finds a payment that sent no webhook', async () => {

@@ -153,7 +153,7 @@ describe('Transaction Search', () => {
 
   it('gives no coverage while the rows do not add up to the balances', async () => {
     const period = { from: ago(50 * DAY_MS), to: ago(48 * DAY_MS) };
-    await sim('rows', { code: 'T0400', amount: '-9.00', currency: 'EUR', at: ago(49 * DAY_MS) });
+    await sim('rows', { code: 'T0106', amount: '-9.00', currency: 'EUR', at: ago(49 * DAY_MS) });
     await sim('faults', { fault: 'search_omits_row', times: 2 });
     expect((await books.sync(period)).problems).toEqual([expect.stringContaining('by 9.00 EUR')]);
     expect((await books.report(period)).verdict).toBe('not_verified');

@@ -36,7 +36,7 @@ describe('importing', () => {
   it('covers a period only once someone declares the file complete, and counts it once', async () => {
     const file = activityFile(
       row('SALE', '2025-01', '50.00'),
-      row('BANK', '2025-01', '-20.00', { type: 'General Withdrawal' }),
+      row('FEE', '2025-01', '-20.00', { type: 'Chargeback Fee' }),
     );
     const first = await books.upload(file, { name: 'january.csv' });
     expect(first).toMatchObject({
@@ -55,7 +55,7 @@ describe('importing', () => {
       basis: expect.stringContaining('declared complete'),
       coverage: [{ source: 'statement', statementId: first.body.id }],
       movements: [
-        { kind: 'withdrawal', amount: '-20.00' },
+        { kind: 'fee', amount: '-20.00' },
         { kind: 'payment', amount: '50.00' },
       ],
     });

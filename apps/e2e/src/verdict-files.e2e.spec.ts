@@ -134,7 +134,7 @@ it("shows a cut tail by the next month's opening balance, until the whole file i
   expect((await books.report(february)).verdict).toBe('verified_zero');
 });
 
-it('under review, a withdrawal is a finding until it is explained, and the message states it', async () => {
+it('a withdrawal is a finding until it is accepted, and the message states it', async () => {
   const row = { at: '2025-05-20T10:00:00Z', name: '' };
   const file = activityFile(
     { ...row, id: 'BANK0000000000001', gross: '-50000.00', type: 'General Withdrawal' },
@@ -143,13 +143,12 @@ it('under review, a withdrawal is a finding until it is explained, and the messa
   await books.upload(file, { ...month('2025-05'), complete: 'true' });
   const { verdict, findings } = await books.report(month('2025-05'));
   expect([verdict, findings]).toMatchObject(['discrepancies', [{ kind: 'withdrawal', amount: '50000.00' }]]);
-  await outlay.admin.must('POST', `/v1/reconciliation/findings/${findings[0].id}/explain`, {
-    note: 'To our bank',
-  });
+  const acceptance = { ids: [findings[0].id], category: 'sweep', note: 'To our bank' };
+  await outlay.admin.must('POST', '/v1/reconciliation/findings/accept', acceptance);
   expect(await books.report(month('2025-05'))).toMatchObject({
-    verdict: 'verified_zero',
+    verdict: 'accounted_for',
     message:
-      'Verified: no payment was made without a decision in this period. Money also left as 1 withdrawal of 50000.00 EUR and 1 chargeback or reversal of 12.00 EUR.',
+      'Accounted for: 1 debit had no decision, and it was expected or accepted by a named person. Money also left as 1 withdrawal of 50000.00 EUR and 1 chargeback or reversal of 12.00 EUR.',
   });
 });
 
