@@ -57,7 +57,8 @@ function readBudget(value: unknown): Parsed<BudgetRequest> {
 function parse<Value>(source: string, fileName: string, check: (value: unknown) => Parsed<Value>): Value {
   const refuse = (errors: readonly FieldError[]): UsageError =>
     new UsageError(errors.map(({ field, message }) => `${fileName}: ${field} ${message}.`).join('\n'));
-  const text = source.replace(/\r\n?/g, '\n');
+  // Text that is copied from a chat or a page may come with its code fence. The lines keep their numbers.
+  const text = source.replace(/\r\n?/g, '\n').replace(/^```(?:ya?ml|json)? *$/gim, '');
   let value: unknown;
   try {
     // Going through JSON again applies the server's own limits on depth and characters.

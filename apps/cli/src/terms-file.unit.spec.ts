@@ -40,6 +40,7 @@ describe('spaces that came with pasted text', () => {
   it.each([
     TYPED.replaceAll(' ', '\u00a0'),
     TYPED.replaceAll(' ', '\u3000'),
+    `\`\`\`yaml\n${TYPED}\`\`\`\n`,
     TYPED.replaceAll(', ', ',\u202f'),
     TYPED.replaceAll('\n', '\u00a0\n'),
     TYPED.replaceAll('\n', '\u200b\n\u200b'),

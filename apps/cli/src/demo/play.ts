@@ -2,7 +2,7 @@ import { pathOf } from '#api';
 import type { Access } from '../gateway.js';
 import { print, type JsonOption } from '../terminal.js';
 import { SCENES } from './scenes.js';
-import { proposing, purchaseUnder, SHOP_PAGE, Stage, type DemoAgent } from './stage.js';
+import { proposing, purchaseUnder, billOf, Stage, type DemoAgent } from './stage.js';
 
 export interface PlayedDemo {
   readonly agent: DemoAgent;
@@ -39,7 +39,7 @@ export async function playDemo(access: Access, { json }: JsonOption): Promise<Pl
 export function curlLine(url: string, { key, mandateId }: DemoAgent): string {
   // Each start gives a bill of its own. The same amount on the same evidence would be taken for a duplicate.
   const invoice = `WEB-${Date.now()}`;
-  const evidence = [{ ...SHOP_PAGE, text: `${SHOP_PAGE.text} Invoice ${invoice}.` }];
+  const evidence = billOf(invoice);
   const call = proposing({ ...purchaseUnder(mandateId, '6.40'), invoice, evidence }, 10);
   const headers = Object.entries({
     Authorization: `Bearer ${key}`,

@@ -6,7 +6,7 @@ import { API, type Call } from '#api';
 import type { LedgerReport, Payment, ReconciliationReport } from '#contracts';
 import { describeReport } from '../ledger/report-text.js';
 import { verifyFile } from '../ledger/verify-file.js';
-import { ensure, type Stage } from './stage.js';
+import { billOf, ensure, type Stage } from './stage.js';
 import { changedAccount } from './supplier-scene.js';
 
 export interface Scene {
@@ -24,6 +24,7 @@ const FIRST_INVOICE = 'INV-3107';
 const allowed: Scene['play'] = async (stage) => {
   const payment = await stage.propose('6.40', {
     invoice: FIRST_INVOICE,
+    evidence: billOf(FIRST_INVOICE),
     reasoning: 'The printer tray is empty, and one ream lasts a month.',
   });
   const reference = payment.paypalIds.transactionId;
@@ -167,8 +168,9 @@ const outOfRegister: Scene['play'] = async (stage) => {
 };
 
 const billedAgain: Scene['play'] = async (stage) => {
-  const respelled = await stage.propose('6.40', { invoice: '#inv 03107' });
-  const reminder = await stage.propose('6.40', { invoice: `${FIRST_INVOICE} (reminder)` });
+  const evidence = billOf(FIRST_INVOICE);
+  const respelled = await stage.propose('6.40', { invoice: '#inv 03107', evidence });
+  const reminder = await stage.propose('6.40', { invoice: `${FIRST_INVOICE} (reminder)`, evidence });
   const [earlier] = reminder.similar ?? [];
   ensure(respelled.reason === 'duplicate', 'the invoice is known under another spelling');
   ensure(reminder.status === 'held' && earlier?.invoice === FIRST_INVOICE, 'the reminder waits for a person');

@@ -3,10 +3,15 @@ import { API, type Call } from '#api';
 import type { Evidence, Mandate, Payment, Proposal, Terms } from '#contracts';
 import { Gateway, type Access } from '../gateway.js';
 
-export const SHOP_PAGE: Evidence = {
+const SHOP_PAGE: Evidence = {
   source: 'https://bookshop.example/office',
   text: 'The Corner Bookshop. Ream of A4 paper: 6,40 EUR. Laser printer: 89,90 EUR.',
 };
+
+/** The mandate requires evidence, so that must show an invoice's number too. */
+export const billOf = (invoice: string): Evidence[] => [
+  { ...SHOP_PAGE, text: `${SHOP_PAGE.text} Invoice ${invoice}.` },
+];
 
 const AGENT = 'office-buyer';
 const YEAR_MS = 365 * 86_400_000;

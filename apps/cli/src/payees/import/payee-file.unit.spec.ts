@@ -132,6 +132,7 @@ it.each([
     [],
     'line 3: its name gives the id "a-b", as does that on line 2',
   ],
+  ['Name,Email\n\u001b[32mA,a@b.example', [], 'control character'],
   ['Name,Email\n***,a@b.example', [], 'no letter or digit'],
   [
     'Liste\nNr;Lieferant;Konto\n1;A;a@b.example',

@@ -36,6 +36,8 @@ function payeeIn(cells: readonly string[], header: Header, defaultGroups: readon
   if (cells.slice(header.headings.length).some((extra) => extra.trim() !== ''))
     return bad('it has more cells than the header. Put a value with a comma in quotes.');
   const name = cell('name').replace(/\s+/g, ' ');
+  if (/\p{Cc}/u.test(name))
+    return bad(`its name ${JSON.stringify(name)} has a control character. Remove it.`);
   const id = header.columns.id === undefined ? idFromName(name) : cell('id');
   if (id === '' && header.columns.id === undefined)
     return bad(`its name ${JSON.stringify(name)} has no letter or digit from which to make an id.`);
