@@ -71,7 +71,8 @@ it('refuses rows that each name another zone', async () => {
 });
 
 it('refuses a file of unreadable rows without reading it to its end', async () => {
-  await expect(read(`${csv([HEADER])}${'Note\n'.repeat(150_000)}"never closed`)).rejects.toThrow(
+  const rows = 'Note,,,,\n'.repeat(120_000);
+  await expect(read(`Date,Type,Currency,Gross,Transaction ID\n${rows}"never closed`)).rejects.toThrow(
     'More than the limit of 100000 rows cannot be read. The first is on line 2: The row has no transaction id.',
   );
 });

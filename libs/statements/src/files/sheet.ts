@@ -74,7 +74,7 @@ class SheetListener implements XmlListener {
       this.cell = attributes;
       this.column = attributes.r ? columnOf(attributes.r) : this.column + 1;
     } else if (element === 'row') {
-      this.number = Number(attributes.r) || this.number + 1;
+      this.number = /^[1-9]\d{0,6}$/.test(attributes.r ?? '') ? Number(attributes.r) : this.number + 1;
       [this.cells, this.characters, this.column] = [[], 0, -1];
       this.isHidden = isSet(attributes.hidden) || attributes.ht === '0';
     } else this.content.mark(element, true);
