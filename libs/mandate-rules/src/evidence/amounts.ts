@@ -1,7 +1,6 @@
 import type { Cents } from '#money';
-import { isCredit } from './credits.js';
+import { isCredit, isCreditNote } from './credits.js';
 import { currenciesBetween, markAfter, markBefore, type Currencies, type Mark } from './currency-marks.js';
-import { CREDIT_NOTE } from './markers.js';
 import { isInCode, isPiece, measuresSomethingElse, type Place } from './not-amounts.js';
 import { centsOf, NUMBER, withRegularNumbers } from './numbers.js';
 import { currenciesOfText } from './text-currency.js';
@@ -63,7 +62,7 @@ export class Amounts {
 
   /** Each place where the text states this amount as money. */
   *occurrences(cents: Cents): Generator<Occurrence> {
-    const isCreditNote = this.text.includes(CREDIT_NOTE);
+    const isAllCredit = isCreditNote(this.text);
     for (const [nth, figure] of this.figures.entries()) {
       if (figure.cents !== cents) continue;
       const place = this.placeOf(figure);
@@ -73,7 +72,7 @@ export class Amounts {
       if (isInCode(place, ...marks) || isPiece(place)) continue;
       yield {
         currencies: own ?? this.currencies,
-        isCredit: isCreditNote || isCredit(place.written, place.before, place.after),
+        isCredit: isAllCredit || isCredit(place.written, place.before, place.after),
       };
     }
   }

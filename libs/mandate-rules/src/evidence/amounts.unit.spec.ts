@@ -12,12 +12,14 @@ it.each([
     '140.00',
     lines(`Paper - 140.00 EUR ¦ Paper – €140.00 ¦ Paper—140.00 ¦ 140.00 EUR - Paper ¦ - €140.00 for paper ¦ €100-€140 ¦ Total-----140.00
       ¦ €140.00 Credit card ¦ 140,- € ¦ Paper (140,00 €) ¦ Paper (140.00 EUR) ¦ $150.00 (€140.00) ¦ €140.00 (incl. VAT) ¦ Paper\t-\t140.00
-      ¦ 140.00\t-\t12.00 ¦ 140.00 Crates ¦ Paid -140.00, due 140.00 ¦ €140.00 -20.00 ¦ 100 € - 140 € ¦ Credit card: €140.00 ¦ €140.00 DR`),
+      ¦ 140.00\t-\t12.00 ¦ 140.00 Crates ¦ Paid -140.00, due 140.00 ¦ €140.00 -20.00 ¦ 100 € - 140 € ¦ Credit card: €140.00 ¦ €140.00 DR
+      ¦ ACME LTD - 140.00 EUR ¦ 2026-03-01 - 140.00 EUR ¦ Total €140.00 Credit applied €0.00 ¦ Invoice 7\nCredit note CN-1 -10.00\nTotal 140.00`),
     lines(`-140.00 ¦ Total −140.00 ¦ Total − 140.00 € ¦ Total –140,00 € ¦ -€140.00 ¦ €-140.00 ¦ € -140.00 ¦ EUR-140.00 ¦ -EUR 140.00 ¦ EUR - 140.00
       ¦ Total: - 140.00 ¦ Total: - €140.00 ¦ 140.00- ¦ 140,00- EUR ¦ 140,00-€ ¦ 140,00 €- ¦ Total 140,00 - ¦ (140.00) ¦ €(140.00) ¦ (€140.00) ¦ Total (€140.00)
       ¦ Total (140.00 EUR) ¦ (140.00) EUR ¦ Total: (140,00 €) ¦ ( 140.00 ) ¦ 140.00 CR ¦ €140.00CR ¦ 140.00 EUR Cr. ¦ €140.00 Credit ¦ €140.00 (credit)
       ¦ €140.00 in credit ¦ CR 140.00 ¦ Credit balance: €140.00 ¦ <td>- 140,00 €</td> ¦ <span>-</span><span>€140.00</span> ¦ &minus;140.00 ¦ \\-140.00
       ¦ **-140.00** ¦ -**140.00** ¦ {"total":-140.00} ¦ €200.00 (€140.00) ¦ 2\t-140.00 ¦ Paper,2,-140.00 ¦ －140.00 ¦ Total:-140.00 ¦ 140.00-\t12.00
+      ¦ Shop\nCREDIT NOTE CN-1\nTotal 140.00 ¦ Saldo ./. 140,00 ¦ Total -\u00a0140,00 € ¦ 2026-03-01 -140.00
       ¦ <CreditNote><cbc:PayableAmount currencyID="EUR">140.00</cbc:PayableAmount></CreditNote>
       ¦ <ram:TypeCode>381</ram:TypeCode><ram:DuePayableAmount>140.00</ram:DuePayableAmount>`),
   ],
@@ -38,6 +40,8 @@ it.each([
       ...lines(`{"total":238.00,"currency":"gbp"} ¦ {"currency":"GBP","lines":[{"total":"238.00"}]} ¦ {"total":238,"currency":"EUR"}
         ¦ [{"value":"238.00","currency_code":"USD"},{"value":"9.00","currency_code":"EUR"}] ¦ VAT £38.00\nTotal 238.00 ¦ Amount (CAD)\nPaper 238.00
         ¦ All prices in USD\nTotal 238.00 ¦ VAT £38.00 (€44.00)\nTotal 238.00 ¦ Shop,238.00,USD\nOther,9.00,EUR ¦ <Amt Ccy="USD">238.00</Amt>
+        ¦ <Amount currencyID="TRY">238.00</Amount> ¦ {"total":238.00,"currency":"COP"} ¦ Currency: PEN\nTotal 238.00 ¦ Total 238.00 TRY
+        ¦ <b>238.00</b><meta itemprop="priceCurrency" content="USD"> ¦ amount,currency\n238.00,usd
         ¦ <Total currency="USD"><Net>238.00</Net></Total> ¦ {"x":"<Amount currencyID=\\"USD\\">238.00<\\/Amount>"} ¦ <th>Price $</th><td>Paper</td><td>238.00</td>`),
     ],
   ],

@@ -1,5 +1,8 @@
+import { CODES } from './currency-marks.js';
+import { CREDIT_NOTE } from './markers.js';
+
 /** A currency's sign or code, which may stand between a number and what makes it a credit. */
-const MARK = String.raw`(?:[A-Za-z]{0,3}\p{Sc}|[A-Z]{3}|usd|eur|gbp|S?Fr\.|kr\.?|zł|Kč|円|[Ee]uros?)`;
+const MARK = String.raw`(?:[A-Za-z]{0,3}\p{Sc}|${[...CODES].join('|')}|usd|eur|gbp|chf|S?Fr\.|kr\.?|zł|Kč|円|[Ee]uros?)`;
 const pattern = (source: string): RegExp => new RegExp(source.replaceAll('MARK', MARK), 'u');
 
 /** A dash with a word or a number at its other side joins them, and one with a space at both sides parts them. */
@@ -14,9 +17,9 @@ const DASH_BEGINS_LINE = pattern(String.raw`(?:^|\n) ?\p{Pd} (?:MARK ?)?$`);
 const ENDS_LINE = pattern(String.raw`^(?: ?MARK)? ?(?:\n|$)`);
 
 const WORD_BEFORE =
-  /\b(?:cr|credit(?: balance| amount| of)?|in credit(?: by)?|minus|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
+  /\b(?:cr|credit(?: note)?(?: balance| amount| total| of)?|in credit(?: by)?|minus|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
 const WORD_AFTER = pattern(
-  String.raw`^(?: ?MARK)? ?\(?(?:CR|[Cc]r|(?:in )?(?:[Cc]redit|CREDIT)|Gutschrift|Guthaben|Haben)(?![\p{L}/]|[ -](?:[Cc]ard|CARD|[Tt]ransfer|or\b))`,
+  String.raw`^(?: ?MARK)? ?\(?(?:CR|[Cc]r|(?:in )?(?:[Cc]redit|CREDIT)|Gutschrift|Guthaben|Haben)(?![\p{L}/]|[ -](?:[Cc]ard|CARD|[Tt]ransfer|or\b)|(?<=Credit)(?: \p{L}+)?(?::| -?\p{Sc}))`,
 );
 
 const OPENS = pattern(String.raw`\( ?(MARK ?)?$`);
@@ -44,3 +47,11 @@ export const isCredit = (written: string, before: string, after: string): boolea
   WORD_BEFORE.test(before) ||
   WORD_AFTER.test(after) ||
   isInAccountingParentheses(written, before, after);
+
+const TITLE_CHARS = 200;
+
+/** By its XML, or by a title that comes before any word of an invoice. A bill names the credit notes that it applies further down. */
+export function isCreditNote(text: string): boolean {
+  const title = /^\W*credit (?:note|memo)\b|invoice|statement|total/im.exec(text.slice(0, TITLE_CHARS))?.[0];
+  return text.includes(CREDIT_NOTE) || /credit/i.test(title ?? '');
+}

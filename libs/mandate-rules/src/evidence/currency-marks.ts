@@ -65,6 +65,7 @@ const SIGNS: Readonly<Record<string, Currencies>> = {
     cents: [],
     원: ['KRW'],
     руб: ['RUB'],
+    lei: ['RON'],
     'cn¥': ['CNY'],
     'jp¥': ['JPY'],
   },
@@ -78,7 +79,9 @@ const CASED_SIGNS: Readonly<Record<string, Currencies>> = {
   'Rs.': ['INR'],
 };
 const WORDS_AND_CODES = /^(ALL|AMD|BAM|BOB|COP|CUP|DOP|GEL|MAD|MOP|PEN|SOS|TOP|TRY|X..)$/;
-const CODES = new Set(Intl.supportedValuesOf('currency').filter((code) => !WORDS_AND_CODES.test(code)));
+export const CODES: ReadonlySet<string> = new Set(
+  Intl.supportedValuesOf('currency').filter((code) => !WORDS_AND_CODES.test(code)),
+);
 const LOWER_CASE_CODES = /^(usd|eur|gbp|chf|jpy|cad|aud|nzd|sek|nok|dkk|pln|czk|huf)$/;
 
 const LETTERED = '[A-Z]{3}\\$|[A-Za-z]{1,2}[$¥]|\\p{Script=Latin}+\\.?';
@@ -108,6 +111,10 @@ export function currenciesOf(mark: string): Currencies | undefined {
   // A sign that is not listed is still some other currency's.
   return sign === undefined ? undefined : (SIGNS[sign] ?? []);
 }
+
+/** How to write a code that a field gave. One that is also a word, such as TRY, becomes the sign of some other currency. */
+export const markOfCode = (code: string): string =>
+  CODES.has(code.toUpperCase()) ? code.toUpperCase() : '¤';
 
 function markOf(
   currencies: Currencies | undefined,

@@ -1,3 +1,4 @@
+import { markOfCode } from './currency-marks.js';
 import { NOT_MONEY, POINT } from './markers.js';
 
 const COUNTS_OR_NAMES =
@@ -18,8 +19,9 @@ const NUMBER_MEMBER = /["']([\w-]{1,64})["']\s*:\s*(["']?)(-?\d+(?:\.\d+)?)\2(?=
 
 /** A whole number may count cents, so it takes its sibling's currency only where that has none. */
 function withOwnCurrency(object: string): string {
-  const currency = CURRENCY_MEMBER.exec(object)?.[1]?.toUpperCase();
-  if (currency === undefined) return object;
+  const code = CURRENCY_MEMBER.exec(object)?.[1];
+  if (code === undefined) return object;
+  const currency = markOfCode(code);
   return object
     .replace(CURRENCY_MEMBER, `(${currency})`)
     .replace(NUMBER_MEMBER, (member, key: string, _quote, value: string) =>

@@ -9,12 +9,17 @@ import {
   type Tokens,
 } from '../bills/invoice-number.js';
 import { LABELS } from '../bills/invoice-words.js';
+import { UNSPACED_SCRIPT } from './names.js';
 
 /** Letters and digits that no space parts. A number is sought among whole codes, so that 0318 is not found in 2026-0318. */
 const CODE = /[\p{L}\p{M}\d]+(?:(?:[\p{Pd}/._\ue000]|,(?=\d\d(?![.,]?\d)))[\p{L}\p{M}\d]+)*/gu;
-const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Hangul}]+/gu;
+/** Text from a PDF may have none between a number and the words around it. */
+const LOST_SPACE = /(?<=\d)\.?(?=\p{Lu}\p{Ll}{3})|(?<=Invoice|Number)(?=\p{Lu})/gu;
 /** How many codes in a row may make one number, as in "RE 2026 / 0318". It keeps the time linear. */
 const MAX_CODES = 12;
+/** Comparing is the slow step, and no honest text has so many numbers with the same outline. */
+const MAX_COMPARISONS = 2_000;
+const UNSPACED_RUN = new RegExp(`${UNSPACED_SCRIPT.source}+`, 'gu');
 const NEAR_CHARS = 24;
 
 interface Code {
@@ -64,12 +69,15 @@ function isMeantAsNumber(text: string, start: number, end: number): boolean {
 
 /** Whether a plain text shows this number, in any spelling that would make a second payment a duplicate. */
 export function mentionsInvoice(plain: string, { readings: [sought] }: InvoiceNumber): boolean {
-  const text = inInvoiceSpelling(plain.replace(/\ue002\ue001/g, ' ').replace(/[\ue001\ue002]/g, '')).replace(
-    UNSPACED_SCRIPT,
-    ' $& ',
-  );
+  const text = inInvoiceSpelling(
+    plain
+      .replace(/\ue002\ue001/g, ' ')
+      .replace(/[\ue001\ue002]/g, '')
+      .replace(LOST_SPACE, ' '),
+  ).replace(UNSPACED_RUN, ' $& ');
   const codes = codesIn(text);
   const outline = outlineOf(sought);
+  let comparisons = 0;
   return codes.some((first, nth) => {
     if (first.tokens.length === 0) return false;
     let length = 0;
@@ -78,8 +86,9 @@ export function mentionsInvoice(plain: string, { readings: [sought] }: InvoiceNu
       if (!code || !outline.startsWith(code.outline, length)) return false;
       length += code.outline.length;
       if (length < outline.length) continue;
+      if (++comparisons > MAX_COMPARISONS) return false;
       const found = codes.slice(nth, last + 1).flatMap(({ tokens }) => tokens);
-      return isSameNumber(sought, found) && isMeantAsNumber(text, first.start, code.end);
+      if (isSameNumber(sought, found)) return isMeantAsNumber(text, first.start, code.end);
     }
     return false;
   });

@@ -1,4 +1,5 @@
 import { Parser } from 'htmlparser2';
+import { markOfCode } from './currency-marks.js';
 import { asDecimal, holdsNoMoney } from './fields.js';
 import { CLOSED, CREDIT_NOTE, NOT_MONEY, OPENED, POINT, withoutMarkers } from './markers.js';
 
@@ -14,6 +15,8 @@ const UNSEEN = new Set(['script', 'style', 'template', 's', 'del', 'strike']);
 const UNSEEN_STYLE = /display: ?none|visibility: ?hidden|line-through/i;
 /** As in `<billing@example.com>`, `<Alder Print>` and `a < b`. */
 const BEGINS_NO_TAG = /<(?![!?]|\/?[A-Za-z][\w:.-]{0,99}(?:[\sa-z/-]{0,64}>|\s[^<>=]*=))/g;
+const CURRENCY_ATTRIBUTE =
+  /^(?:(?:data-)?currency(?:-?(?:id|code|identifier))?|amountcurrencyidentifier|ccy|moneda)$/;
 /** The code of a credit note in UBL and in CII. */
 const CREDIT_NOTE_TYPE = '381';
 
@@ -22,6 +25,12 @@ interface Element {
   readonly isUnseen: boolean;
   readonly currency: string | undefined;
   readonly firstPiece: number;
+}
+
+function currencyIn(attributes: Readonly<Record<string, string>>): string | undefined {
+  const isCurrencyMeta = /currency$/i.test(attributes.itemprop ?? attributes.property ?? '');
+  const named = Object.keys(attributes).find((name) => CURRENCY_ATTRIBUTE.test(name));
+  return /^[a-z]{3}$/i.exec(attributes[named ?? (isCurrencyMeta ? 'content' : '')] ?? '')?.[0];
 }
 
 function edgeOf(name: string, inline: string): string {
@@ -34,7 +43,8 @@ function valueOf({ name, currency }: Element, text: string): string {
   if (name === 'sup') return /^\d\d$/.test(text) ? POINT + text : text;
   if (/(?:^|:)(?:document|invoice)?currency(?:code)?$/.test(name)) return `Currency: ${text}`;
   if (/(?:^|:)(?:invoice)?typecode$/.test(name) && text.trim() === CREDIT_NOTE_TYPE) return CREDIT_NOTE;
-  if (currency !== undefined) return `${asDecimal(text).trim()} ${currency.toUpperCase()}`;
+  if (currency !== undefined && text.trim() === '') return `Currency: ${currency}`;
+  if (currency !== undefined) return `${asDecimal(text).trim()} ${markOfCode(currency)}`;
   if (INLINE.has(name)) return text;
   if (holdsNoMoney(name)) return NOT_MONEY + text.trim();
   return /amount|price|total/.test(name) ? asDecimal(text) : text;
@@ -60,9 +70,7 @@ class TextCollector {
       'hidden' in attributes ||
       UNSEEN_STYLE.test(attributes.style ?? '');
     this.pieces.push(this.take(), /(?:^|:)creditnote$/.test(name) ? CREDIT_NOTE : '', edgeOf(name, OPENED));
-    const code = attributes.currencyid ?? attributes.currency ?? attributes.currencycode ?? attributes.ccy;
-    const currency = /^[a-z]{3}$/i.exec(code ?? attributes['data-currency'] ?? '')?.[0];
-    this.open.push({ name, isUnseen, currency, firstPiece: this.pieces.length });
+    this.open.push({ name, isUnseen, currency: currencyIn(attributes), firstPiece: this.pieces.length });
   }
 
   leave(): void {

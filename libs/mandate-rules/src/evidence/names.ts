@@ -25,7 +25,8 @@ const SAME_LETTERS: Readonly<Record<string, string>> = {
 const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   ...{ ß: 'ss', æ: 'ae', œ: 'oe', ø: 'ö', ł: 'l', đ: 'd', ð: 'd', þ: 'th', ı: 'i', ς: 'σ' },
 };
-const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Hangul}]/gu;
+/** Scripts that put no spaces between words. */
+export const UNSPACED_SCRIPT = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Hangul}]/gu;
 /** Where a word may end or go on: at an apostrophe, and between two elements. */
 const SEAM = "'";
 const BETWEEN_WORDS = `[ ${SEAM}-]?`;

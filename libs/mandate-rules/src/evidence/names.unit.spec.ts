@@ -74,6 +74,7 @@ it.each([
     [
       'INV-3107',
       'inv3107',
+      'InvoiceINV-3107Date',
       'Invoice #3107',
       'Invoice 003107.',
       'INV\\-3107',

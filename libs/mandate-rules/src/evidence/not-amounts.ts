@@ -54,5 +54,5 @@ export function isPiece({ written, before, after }: Place): boolean {
   if (/^\d\d$/.test(written) && /(?<![.,]\d?)\d(?:[.,] | [.,] ?)$/.test(before) && markAfter(after))
     return true;
   const hasCents = /[.,\ue000]\d\d?$/.test(written);
-  return !hasCents && /^(?:[.,']\s| [.,'] ?)\d{2,3}(?!\d| \p{Ll})/u.test(after);
+  return !hasCents && /^(?:[.,']\s| [.,'] ?)(?:\d{3}(?! \p{L})|\d\d(?! \p{L}\p{Ll}))(?!\d)/u.test(after);
 }

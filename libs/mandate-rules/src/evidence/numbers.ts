@@ -5,6 +5,8 @@ import { POINT } from './markers.js';
 export const NUMBER = /\d{1,3}(?: \d{3})+(?:[.,\ue000]\d+)?(?![.,']?\d)|\d+(?:[.,'\ue000]\d+)*/g;
 const LONGEST_NUMBER_CHARS = 40;
 const MYRIADS: Readonly<Record<string, bigint>> = { 億: 10n ** 8n, 万: 10n ** 4n, 千: 10n ** 3n };
+/** These codes are also words, but hardly between a number and the end of its line. */
+const WORD_THAT_IS_A_CODE = /(?<=\d ?)(?:AMD|BAM|COP|DOP|GEL|MAD|PEN|TRY|X[AOP]F|XCD)(?= ?$)/gm;
 const IN_MYRIADS = /(?<![\d.,])(?:\d[\d,]{0,6}(?:\.\d{1,4})?[億万千]){1,4}(?:\d,?\d{3}|\d{1,3})?(?!\d)/g;
 
 /** Two elements side by side are two numbers. Digits that one tag parts may be one number or two, so neither counts. */
@@ -61,6 +63,7 @@ function withCellsParted(text: string): string {
 /** One way to write each number, so that "12€50", "19⁹⁹" and "1万2000" are not read in pieces, nor two columns or a date and a price as one. */
 export function withRegularNumbers(text: string): string {
   const joined = withRaisedCents(withoutMarkup(text))
+    .replace(/(?<= )(?:-[\u00a0\u202f]|\.\/\. ?)(?=\d)/g, '\u2212')
     .normalize('NFKC')
     .replace(/(?<=\d)(?<![.,]\d\d?)([€$£])(\d\d)(?![.,]?\d)/g, `${POINT}$2$1`)
     .replace(/(?<=\d)(?<![.,]\d\d?)(?:\u00b7(?=\d\d(?![.,]?\d))|:(?=\d\d ?(?:kr|SEK)\b))/g, POINT)
@@ -68,7 +71,8 @@ export function withRegularNumbers(text: string): string {
     .replace(IN_MYRIADS, sumOfMyriads);
   return withCellsParted(joined)
     .replace(/\bU\.?S\.? (?:\$|[Dd]ollars?)|\$ ?US\b/g, 'US$')
-    .replace(DATE_OR_TIME, '\n');
+    .replace(WORD_THAT_IS_A_CODE, '¤')
+    .replace(DATE_OR_TIME, ' ; ');
 }
 
 /** Undefined unless the marks group and divide the digits as some country does. Three digits after a lone mark are a group. */

@@ -1,10 +1,12 @@
-import { currenciesOf, type Currencies } from './currency-marks.js';
+import { currenciesOf, markOfCode, type Currencies } from './currency-marks.js';
 
 const DECLARED =
   /(?:currency(?:[ _]?code)?|währung|devise|moneda|valuta|(?:amounts?|prices?|beträge|preise)(?: are)?(?: \w+)? in)["']?[ :=\n"']{1,6}([a-z]{3}(?![a-z])|[a-z]{0,2}\p{Sc})/giu;
 /** Many codes are also abbreviations, such as CAD and PHP. Those count only in parentheses or in a cell of their own. */
 const MENTIONED =
-  /[A-Z]{0,2}\p{Sc}|円|\b(?:USD|EUR|GBP|CHF|JPY|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|[Ee]uros?)\b|(?<=[(\n,;"] ?| in )[A-Z]{3}(?= ?(?:[)\n,;".]|$))/gu;
+  /[A-Z]{0,2}\p{Sc}|円|\b(?:USD|EUR|GBP|CHF|JPY|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|usd|eur|gbp|chf|kr|[Ee]uros?)\b|zł|Kč|(?<=[(\n,;"] ?| in )[A-Z]{3}(?= ?(?:[)\n,;".]|$))/gu;
+
+const EVERY_CODE: ReadonlySet<string> = new Set(Intl.supportedValuesOf('currency'));
 
 const currenciesIn = (marks: readonly string[]): Currencies[] =>
   [...new Set(marks)].map(currenciesOf).filter((each) => each !== undefined);
@@ -14,7 +16,11 @@ const currenciesIn = (marks: readonly string[]): Currencies[] =>
  * else that which it mentions. Where these disagree it is in none. Undefined if the text names no currency.
  */
 export function currenciesOfText(text: string, ofAmounts: readonly Currencies[]): Currencies | undefined {
-  const declared = currenciesIn(Array.from(text.matchAll(DECLARED), ([, mark = '']) => mark.toUpperCase()));
+  const marks = Array.from(text.matchAll(DECLARED), ([, mark = '']) => mark.toUpperCase());
+  // "Prices in all shops" declares no lek.
+  const declared = currenciesIn(
+    marks.map((mark) => (EVERY_CODE.has(mark) && mark !== 'ALL' ? markOfCode(mark) : mark)),
+  );
   const own = declared.length > 0 ? declared : ofAmounts;
   const [first, ...others] = own.length > 0 ? own : currenciesIn(text.match(MENTIONED) ?? []);
   return first?.filter((code) => others.every((each) => each.includes(code)));
