@@ -3,6 +3,7 @@ import { rowsOf, tablesOf, workbookOf } from './files/workbook.fixture.js';
 import { hostileFiles } from './hostile.fixture.js';
 import { readStatement, STATEMENT_LIMITS, UnusableStatement } from './index.js';
 import { ACTIVITY, csv, read, withFile } from './read.fixture.js';
+import { Balances } from './rows/balances.js';
 
 const SEEDED = {
   seed: Number(process.env.SEED ?? 31),
@@ -75,6 +76,19 @@ it('refuses a file of unreadable rows without reading it to its end', async () =
   await expect(read(`Date,Type,Currency,Gross,Transaction ID\n${rows}"never closed`)).rejects.toThrow(
     'More than the limit of 100000 rows cannot be read. The first is on line 2: The row has no transaction id.',
   );
+});
+
+it('gives up on balances that pending rows leave open without end', async () => {
+  const balances = new Balances();
+  const step = { isSure: false, balance: undefined, line: 1, file: undefined };
+  for (let second = 0; second < 20_000; second++)
+    balances.add('EUR', {
+      ...step,
+      atMs: second * 1_000,
+      net: BigInt(second),
+      ...(second === 0 && { balance: 0n }),
+    });
+  expect((await balances.check()).whyNotWhole).toContain('more than the limit of 1000000 ways');
 });
 
 it('hands long rows over in small batches', async () => {

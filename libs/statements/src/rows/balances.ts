@@ -63,6 +63,12 @@ const MAX_ENDS = 256;
 const MAX_CURRENCIES = 200;
 /** The balances of one second are held in memory. PayPal's largest batch has 15,000 payouts. */
 const MAX_BALANCES_IN_A_SECOND = 100_000;
+/** Of the readings that a file's unsure rows leave open. Each costs time, and stays in memory. */
+const MAX_OPEN_READINGS = 1_000_000;
+
+interface Budget {
+  readings: number;
+}
 
 interface Walked {
   readonly opening: readonly Cents[];
@@ -70,7 +76,12 @@ interface Walked {
 }
 
 /** The balances at both ends, or where they first break. */
-async function walk(steps: Steps, order: Uint32Array, currency: string): Promise<Walked | string> {
+async function walk(
+  steps: Steps,
+  order: Uint32Array,
+  currency: string,
+  budget: Budget,
+): Promise<Walked | string> {
   let opening: Cents[] | undefined;
   let readings: Reading[] | undefined;
   let moment: Moment | undefined;
@@ -89,19 +100,21 @@ async function walk(steps: Steps, order: Uint32Array, currency: string): Promise
       const place = `line ${step.line}${step.file === undefined ? '' : ` of ${quoted(step.file)}`}`;
       return `The ${currency} balances do not add up: the opening balance plus the rows up to ${place} is ${expected}, but the file shows ${formatAmount(step.balance ?? 0n, currency)}. Rows are missing, doubled or changed. Download all transactions of the period, without a filter.`;
     }
+    if (after && (after.length > 1 || moment.all !== moment.sure) && (budget.readings -= after.length) < 0)
+      return `Its pending rows can be counted in more than the limit of ${MAX_OPEN_READINGS} ways, so the balances cannot be checked. Split the period, and import each part.`;
     [readings, moment] = [after, undefined];
   }
   return { opening: opening ?? [], closing: readings ?? [] };
 }
 
 /** Rows may run oldest first or newest first, or have been sorted by something else. */
-async function walkInAnyOrder(steps: Steps, currency: string): Promise<Walked | string> {
+async function walkInAnyOrder(steps: Steps, currency: string, budget: Budget): Promise<Walked | string> {
   const order = new Uint32Array(steps.length).map((_, index) => index);
   if (steps.timeAt(0) > steps.timeAt(steps.length - 1)) order.reverse();
-  const walked = await walk(steps, order, currency);
+  const walked = await walk(steps, order, currency, budget);
   if (typeof walked !== 'string') return walked;
   order.sort((a, b) => steps.timeAt(a) - steps.timeAt(b));
-  return walk(steps, order, currency);
+  return walk(steps, order, currency, budget);
 }
 
 /** Too many to keep say as little as none. */
@@ -139,8 +152,9 @@ export class Balances {
       return notWhole(`The file has more than ${MAX_CURRENCIES} currencies, so it is not PayPal's.`);
     const ends: BalanceEnds[] = [];
     const seconds: CountedSecond[] = [];
+    const budget = { readings: MAX_OPEN_READINGS };
     for (const [currency, steps] of this.byCurrency) {
-      const walked = await walkInAnyOrder(steps, currency);
+      const walked = await walkInAnyOrder(steps, currency, budget);
       if (typeof walked === 'string') return notWhole(walked);
       const { all = 0n, each = [] } = this.pending.get(currency) ?? {};
       const closing = walked.closing
