@@ -1,10 +1,11 @@
-import { RECONCILIATION_LIMITS } from '#contracts';
+// All of the contracts would take 20 MB more in the thread that reads an upload.
+import { STATEMENT_BYTES } from '#contracts/endpoints';
 import { UnusableStatement } from './statement.js';
 
 const MB = 1024 * 1024;
 
 export const STATEMENT_LIMITS = {
-  bytes: RECONCILIATION_LIMITS.statementBytes,
+  bytes: STATEMENT_BYTES,
   /** Blank and unreadable ones too, since each costs time. */
   lines: 2_000_000,
   rowCharacters: 65_536,

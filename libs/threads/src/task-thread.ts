@@ -22,7 +22,7 @@ export class TaskLimitExceeded extends Error {}
 
 /** Starting a thread takes far longer than a small task, so it is kept this long for the next. */
 const IDLE_MS = 30_000;
-const YOUNG_HEAP_MIB = 24;
+const YOUNG_HEAP_MIB = 12;
 
 /** Runs work on untrusted input away from the thread that answers requests, one run at a time. */
 export class TaskThread<Input, Part, Result> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { PAYMENT_STATUSES } from '../payment-status.js';
+import { STATEMENT_BYTES } from '../routes/endpoints.js';
 import { Actor, Amount, Instant, Money, RAILS } from '../values.js';
 import { Finding, OutOfRegister } from './findings.js';
 
@@ -28,8 +29,7 @@ export const REPORT_FORMATS = ['json', 'csv', 'xlsx'] as const;
 export const REPORT_VIEWS = ['full', 'summary'] as const;
 
 export const RECONCILIATION_LIMITS = {
-  /** Of an upload, and of what a zip or workbook unpacks to. */
-  statementBytes: 200 * 1024 * 1024,
+  statementBytes: STATEMENT_BYTES,
   /** Of the payments, findings and other movements of a full report, together. */
   reportItems: 200_000,
   summaryItems: 100,

@@ -14,6 +14,9 @@ export interface Endpoint {
 /** A first sync, a large import or a long report can take minutes. */
 export const SLOW = { timeoutMs: 10 * 60_000 } as const;
 
+/** Of an upload, and of what a zip or workbook unpacks to. */
+export const STATEMENT_BYTES: number = 200 * 1024 * 1024;
+
 /** Each entry of `ROUTES` begins with the one of the same name here. */
 export const ENDPOINTS = {
   proposals: {
