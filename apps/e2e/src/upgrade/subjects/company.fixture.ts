@@ -103,6 +103,12 @@ export const ap2: Subject = async ({ outlay }) => {
   };
 };
 
+/** Columns keep their places, and later releases may add more after them. */
+async function journalOfMay(outlay) {
+  const journal = await get(outlay, `/v1/reconciliation/journal?${new URLSearchParams(MAY)}`);
+  return { ...journal, columns: { ...journal.columns } };
+}
+
 /** A month with an expected debit and an accepted one, closed under a witness's cosignature. */
 export const accountedMonth: Subject = async ({ outlay }) => {
   const books = new Books(outlay);
@@ -130,10 +136,8 @@ export const accountedMonth: Subject = async ({ outlay }) => {
     notInEvents: true,
     read: async () => [
       without(await books.report(MAY), 'generatedAt'),
-      await getAll(outlay, [
-        '/v1/expected-payments',
-        `/v1/reconciliation/journal?${new URLSearchParams(MAY)}`,
-      ]),
+      await get(outlay, '/v1/expected-payments'),
+      await journalOfMay(outlay),
     ],
     async finish() {
       const { items } = await get(outlay, '/v1/reconciliation/closes');

@@ -74,7 +74,7 @@ export const close: Subject = async ({ outlay }) => {
     notInEvents: true,
     read: async () => [
       await reportOn(books, MARCH),
-      await get(outlay, '/v1/reconciliation/closes'),
+      (await get(outlay, '/v1/reconciliation/closes')).items.find((each) => each.id === id),
       String(await closedReport()),
     ],
     async finish() {
