@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import { namesPayPal } from './columns.js';
 
 /** Without the guards by which spreadsheets keep `00205` a text. The apostrophe of "'t Hoekje" is none. */
@@ -22,8 +23,14 @@ export const isRoundedNumber = (id: string): boolean => /^\d(?:[.,]\d+)?E\+\d+$/
 
 /** The address alone, out of `mailto:a@example.com`, `Ann <a@example.com>` or `a@example.com;`. */
 export function bareAccount(cell: string): string {
-  const text = cell.replace(/^[;,] ?|[;,]$/g, '').trim();
-  return (/<([^<>]*@[^<>]*)>$/.exec(text)?.[1] ?? text).trim().replace(/^mailto: ?([^?]*).*$/i, '$1');
+  const text = cell
+    .replace(/\p{Cf}/gu, '')
+    .trim()
+    .replace(/^[;,] ?|[;,]$/g, '')
+    .trim();
+  return (/<([^<>]*@[^<>]*)>$/.exec(text)?.[1] ?? text)
+    .trim()
+    .replace(/^mailto: ?([^?]*).*$/i, (_link, address: string) => unescape(address));
 }
 
 /** Why a cell that may be a valid account by its form is not taken for one. */
@@ -34,9 +41,11 @@ export function accountProblem(cell: string, heading: string): string | undefine
     .filter((word) => word.includes('@'));
   if (new Set(addresses).size > 1)
     return `account holds several addresses, ${JSON.stringify(cell)}. Keep the one that PayPal pays.`;
-  // PayPal's ids are random letters and digits, so a long run of digits is somebody's numbering.
-  const isNumber = /^\d+$/.test(cell) || (/\d{7}/.test(cell) && !namesPayPal(heading));
+  if (/^[*#=+~!?&|/'-].*@/.test(bareAccount(cell)))
+    return `account ${JSON.stringify(cell)} begins with a stray mark. Remove it.`;
+  // PayPal's ids are random, and without 0, 1, I and O. Those, or a long run of digits, show somebody's numbering.
+  const isNumber = /^\d+$/.test(cell) || (/\d{7}|^(?=\w{13}$).*[01IO]/.test(cell) && !namesPayPal(heading));
   return addresses.length === 0 && isNumber
-    ? `account ${JSON.stringify(cell)} under ${JSON.stringify(heading)} looks like a customer or bank account number, and not like a PayPal id. Give the supplier's PayPal address.`
+    ? `account ${JSON.stringify(cell)} under ${JSON.stringify(heading)} looks like a customer or bank account number, and not like a PayPal id. Give the supplier's PayPal address, or put ids under the heading "PayPal ID".`
     : undefined;
 }

@@ -8,8 +8,10 @@ export type Choices = Readonly<Partial<Record<Field, string>>>;
 export interface Header {
   readonly headings: readonly string[];
   readonly columns: Readonly<Partial<Record<Field, number>>>;
-  /** Where an export says that a supplier is no longer in use. */
-  readonly status: number | undefined;
+  /** Where an export says that a supplier is no longer in use, each with the values that say so. */
+  readonly statuses: readonly (readonly [column: number, inactive: RegExp])[];
+  /** Columns in which another address would put the account in doubt. */
+  readonly unread: readonly number[];
 }
 
 export const FIELDS: readonly Field[] = ['id', 'name', 'account', 'rail', 'groups'];
@@ -26,8 +28,12 @@ const OTHER_NAME = /^(?:contactname|company|companyname|businessname|fullname)$/
 const ACCOUNT =
   /paypal|email|^(?:account|mail|payto|payerid|merchantid|pay(?:out|ment)(?:account|address|id))$/;
 /** Xero and QuickBooks export these beside the supplier's own address. */
-const COPIED_ADDRESS = /^(?:b?cc|alt|person)(?:email|includein)/;
-const STATUS = /^(?:active|contact|supplier|vendor)?status$/;
+const COPIED_ADDRESS = /^(?:b?cc|alt|person)(?:email|includein)|^skype|^website/;
+const STATUSES: readonly (readonly [heading: RegExp, inactive: RegExp])[] = [
+  [/^(?:active|contact|supplier|vendor)?status$/, /^(?:not[ -]?active|inactive|archived|disabled|blocked)$/i],
+  [/^(?:is)?(?:inactive|disabled|archived|blocked|hidden|onhold)$/, /^(?:1|y|yes|t|true|x|all|payment)$/i],
+  [/^(?:is)?(?:active|enabled)$/, /^(?:0|n|no|f|false)$/i],
+];
 
 const folded = (heading: string): string =>
   heading.length > LONGEST_HEADING_CHARS
@@ -45,6 +51,7 @@ const asTyped = (heading: string): string =>
     .trim();
 
 export const namesPayPal = (heading: string): boolean => folded(heading).includes('paypal');
+const namesMail = (heading: string): boolean => folded(heading).includes('mail');
 const placesOf = <Item>(items: readonly Item[], isWanted: (item: Item) => boolean): number[] =>
   items.flatMap((item, at) => (isWanted(item) ? [at] : []));
 
@@ -111,9 +118,18 @@ export const listed = (headings: readonly string[]): string =>
 function ambiguity(field: Field, at: readonly number[], headings: readonly string[], place: string): string {
   const rivals = at.map((each) => headings[each] ?? '');
   const areAlike = new Set(rivals.map(asTyped)).size < rivals.length;
-  const example = areAlike ? String((at[0] ?? 0) + 1) : JSON.stringify(rivals.find(namesPayPal) ?? rivals[0]);
+  const likeliest = rivals.find(namesPayPal) ?? rivals.find(namesMail) ?? rivals[0];
+  const example = areAlike ? String((at[0] ?? 0) + 1) : JSON.stringify(likeliest);
   const positions = areAlike ? ` (columns ${at.map((each) => each + 1).join(', ')})` : '';
   return `The header on ${place} has ${at.length === 2 ? 'two' : at.length} columns that could be the ${field}: ${listed(rivals)}${positions}. Choose one, as in --column ${field}=${example}.`;
+}
+
+/** No list of headings is complete, so beside a mere "Email" any column may turn out to hold the address that is paid. */
+function unreadColumns(headings: readonly string[], candidates: Record<Field, number[]>): number[] {
+  const account = headings[candidates.account[0] ?? -1] ?? '';
+  if (namesPayPal(account) || !namesMail(account)) return [];
+  const read = new Set(Object.values(candidates).flat());
+  return placesOf(headings, (heading) => !COPIED_ADDRESS.test(folded(heading))).filter((at) => !read.has(at));
 }
 
 /** Undefined if the row is no header. It throws where a field could be in two columns. */
@@ -129,7 +145,10 @@ export function readHeader(cells: readonly string[], choices: Choices, place: st
   return {
     headings,
     columns: Object.fromEntries(FIELDS.flatMap((field) => candidates[field].map((at) => [field, at]))),
-    status: placesOf(headings, (heading) => STATUS.test(folded(heading)))[0],
+    statuses: STATUSES.flatMap(([pattern, inactive]) =>
+      placesOf(headings, (heading) => pattern.test(folded(heading))).map((at) => [at, inactive] as const),
+    ),
+    unread: choices.account ? [] : unreadColumns(headings, candidates),
   };
 }
 

@@ -11,7 +11,7 @@ export type Row =
   | { readonly kind: 'left_out'; readonly reason: RowOmission; readonly text: string }
   | { readonly kind: 'bad'; readonly problem: string };
 
-const INACTIVE = /^(?:not[ -]?active|inactive|archived)$/i;
+const FORMULA_ERROR = /^#(?:N\/A|NV|[A-Z/0]+[!?])$/;
 /** A report ends with a total, a page number or the time at which it was made. */
 const FOOTER =
   /^(?:(?:grand )?totals?(?::| for\b| \(?\d|$)|page \d|(?:generated|exported|printed) )|\d:\d\d|[ ./-]20\d\d$|^20\d\d-\d\d-\d\d$/i;
@@ -22,12 +22,25 @@ const cellOf = (cells: readonly string[], { columns }: Header, field: Field): st
 /** An accounting program exports every contact, also those without an address. In a list with ids, each row is meant to be paid. */
 function omissionOf({ cells, hidden }: Line, header: Header): RowOmission | undefined {
   if (hidden) return 'hidden_row';
-  if (INACTIVE.test(unguarded(cells[header.status ?? -1]))) return 'inactive';
+  if (header.statuses.some(([at, inactive]) => inactive.test(unguarded(cells[at])))) return 'inactive';
   const [first = '', ...others] = cells.map((cell) => cell.trim()).filter(Boolean);
   const isAlone = others.every((cell) => !/\p{L}/u.test(cell)) && !first.includes('@');
   if (isAlone && FOOTER.test(first)) return 'footer';
   const hasNoAddress = cellOf(cells, header, 'account') === '' && cells.length <= header.headings.length;
   return hasNoAddress && header.columns.id === undefined ? 'no_account' : undefined;
+}
+
+function rivalAddress(cells: readonly string[], header: Header): string | undefined {
+  const account = bareAccount(cellOf(cells, header, 'account')).toLowerCase();
+  const at = header.unread.find((each) => {
+    const other = bareAccount(unguarded(cells[each])).toLowerCase();
+    return other !== account && /^[^\s@]+@[^\s@]+$/.test(other);
+  });
+  if (at === undefined) return undefined;
+  const [own, other] = [header.columns.account ?? -1, at].map((each) =>
+    header.headings[each] ? JSON.stringify(header.headings[each]) : String(each + 1),
+  );
+  return `the columns ${own} and ${other} hold different addresses. Choose one, with --column account=${own} or --column account=${other}.`;
 }
 
 function payeeIn(cells: readonly string[], header: Header, defaultGroups: readonly string[]): Row {
@@ -41,11 +54,15 @@ function payeeIn(cells: readonly string[], header: Header, defaultGroups: readon
   const id = header.columns.id === undefined ? idFromName(name) : cell('id');
   if (id === '' && header.columns.id === undefined)
     return bad(`its name ${JSON.stringify(name)} has no letter or digit from which to make an id.`);
+  const failed = [id, name].find((each) => FORMULA_ERROR.test(each));
+  if (failed) return bad(`it holds the spreadsheet's error ${failed}. Fix the formula, and export it again.`);
   if (isRoundedNumber(id))
     return bad(
       `id ${id} is a number that a spreadsheet has rounded. Format the column as text, and export it again.`,
     );
-  const problem = accountProblem(cell('account'), header.headings[header.columns.account ?? -1] ?? '');
+  const problem =
+    accountProblem(cell('account'), header.headings[header.columns.account ?? -1] ?? '') ??
+    rivalAddress(cells, header);
   if (problem) return bad(problem);
   const groups = cell('groups')
     .split(/[,;|\n]/)
