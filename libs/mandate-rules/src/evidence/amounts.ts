@@ -3,7 +3,8 @@ import { isCredit, isCreditNote } from './credits.js';
 import { currenciesBetween, markAfter, markBefore, type Currencies, type Mark } from './currency-marks.js';
 import { isInCode, isPiece, measuresSomethingElse, type Place } from './not-amounts.js';
 import { centsOf, NUMBER, withRegularNumbers } from './numbers.js';
-import { currenciesOfText } from './text-currency.js';
+import { withCountsMarked } from './tables.js';
+import { currenciesNamed, currenciesOfText } from './text-currency.js';
 
 export interface Occurrence {
   /** Undefined where neither the number nor its text names a currency. */
@@ -48,9 +49,11 @@ export class Amounts {
   private readonly text: string;
   private readonly figures: readonly Figure[];
   private ofText: { readonly currencies: Currencies | undefined } | undefined;
+  private ofAmounts: readonly Currencies[] | undefined;
+  private named: Currencies | undefined;
 
   constructor(plain: string) {
-    this.text = withRegularNumbers(plain);
+    this.text = withRegularNumbers(withCountsMarked(plain));
     this.figures = figuresIn(this.text);
   }
 
@@ -71,10 +74,18 @@ export class Amounts {
       if (!own && (!hasFraction(place) || measuresSomethingElse(place) || this.isQuantity(nth))) continue;
       if (isInCode(place, ...marks) || isPiece(place)) continue;
       yield {
-        currencies: own ?? this.currencies,
+        currencies: this.narrowed(own ?? this.currencies),
         isCredit: isAllCredit || isCredit(place.written, place.before, place.after),
       };
     }
+  }
+
+  /** A sign that several currencies share, such as `$`, stands for those of them that the text names. */
+  private narrowed(currencies: Currencies | undefined): Currencies | undefined {
+    if (!currencies || currencies.length < 2) return currencies;
+    const named = (this.named ??= currenciesNamed(this.text, this.currenciesOfAmounts()));
+    const meant = currencies.filter((code) => named.includes(code));
+    return meant.length > 0 ? meant : currencies;
   }
 
   private placeOf({ written, index }: Figure): Place {
@@ -104,13 +115,14 @@ export class Amounts {
     return !!count && !!price && !!total && count * price === total * 100n && count !== total;
   }
 
-  private currenciesOfAmounts(): Currencies[] {
+  private currenciesOfAmounts(): readonly Currencies[] {
+    if (this.ofAmounts) return this.ofAmounts;
     const found = new Map<string, Currencies>();
     for (const [nth, figure] of this.figures.entries()) {
       if (figure.cents === undefined) continue;
       const currencies = currenciesBetween(...this.marksOf(nth, this.placeOf(figure)));
       if (currencies?.length) found.set(currencies.join(), currencies);
     }
-    return [...found.values()];
+    return (this.ofAmounts = [...found.values()]);
   }
 }

@@ -84,6 +84,51 @@ it.each([
   });
 });
 
+it.each([
+  [
+    'a count in a table',
+    ['7.50', 'EUR'],
+    lines(
+      `| Item | Qty | Price |\n| Paper | 2.00 | 7.50 | ¦ Item,Price,Qty\nPaper,2.50,3\nTotal,,7.50 ¦ Item  Qty  Price\nPaper  7.50  7.50`,
+    ),
+    lines(`| Item | **Qty** | Price |\n|-|-|-|\n| Paper | 7.50 | €9.00 | ¦ item,quantity,price\nPaper,7.50,9.00 ¦ Item   Qty   Amount\nPaper  7.50  €9.00
+      ¦ Text;Netto;MwSt %\nPapier;9,00;7,50 ¦ <tr>\n<th>Item</th>\n<th>Hours</th>\n<th>Sum</th></tr><tr>\n<td>Work</td>\n<td>\n7.50\n</td>\n<td>€300.00</td></tr>`),
+  ],
+  [
+    'a rate, a date, a code or a multiple',
+    ['12.03', 'EUR'],
+    lines(`Total due 12.03. ¦ {"rate":12.03} ¦ https://x.example/a,12.03 ¦ bis 12.03 €`),
+    lines(
+      `{"CurrencyRate":12.03} ¦ Lieferung am 12.03. ¦ https://x.example/p/12.03 ¦ €12.03 million ¦ 12,03 Mio. € ¦ 12,03 ct`,
+    ),
+  ],
+  ['an invoice number', ['2026.14', 'EUR'], ['Invoice total 2026.14'], ['Invoice 2026.14']],
+  [
+    'another dollar',
+    ['45.00', 'USD'],
+    lines(`CAD drawings $45.00 ¦ USD $45.00 ¦ Currency: USD\n$45.00 (61.00 CAD) ¦ $45.00 (41.00 EUR)`),
+    lines(
+      `Currency: AUD\n$45.00 ¦ $45.00\nAll amounts are in CAD ¦ Amount due (CAD) $45.00 ¦ CAD $45.00 ¦ Subtotal $45.00\nTotal $45.00 NZD ¦ Tax $5.00 CAD\nTotal 45.00`,
+    ),
+  ],
+  [
+    'a credit note without a sign',
+    ['140.00', 'EUR'],
+    lines(
+      `Rechnung 7\nGutschrift 3\n140,00 € ¦ Gutschrift -10,00 €\nZu zahlen 140,00 € ¦ {"Type":"ACCPAY","Total":140.00,"CreditNotes":[{"Type":"ACCPAYCREDIT"}]}`,
+    ),
+    lines(`Gutschrift Nr. 12 vom 01.03.2026\n140,00 € ¦ Facture d’avoir\n140,00 € ¦ Nota de crédito 12\n140,00 € ¦ invoices@shop.example\nCredit note\n€140.00
+      ¦ Amount refunded €140.00 ¦ {"object": "credit_note", "total": "140.00"} ¦ {"Type":"ACCPAYCREDIT","Total":140.00}`),
+  ],
+  ['a credit in yen', ['12000', 'JPY'], ['合計 ￥12,000-'], ['-¥12,000', '¥-12,000']],
+])('does not take %s for the amount', (_kind, [amount, currency], present, absent) => {
+  const found = (text) => finds('amount', { text, amount, currency });
+  expect({ missed: present.filter((text) => !found(text)), taken: absent.filter(found) }).toEqual({
+    missed: [],
+    taken: [],
+  });
+});
+
 it('takes a whole number of yen from JSON, since yen have no cents', () => {
   const text = '{"amount":4900,"id":77,"currency":"jpy"}';
   expect(['4900', '77'].map((amount) => finds('amount', { text, amount, currency: 'JPY' }))).toEqual([

@@ -17,7 +17,7 @@ const DASH_BEGINS_LINE = pattern(String.raw`(?:^|\n) ?\p{Pd} (?:MARK ?)?$`);
 const ENDS_LINE = pattern(String.raw`^(?: ?MARK)? ?(?:\n|$)`);
 
 const WORD_BEFORE =
-  /\b(?:cr|credit(?: note)?(?: balance| amount| total| of)?|in credit(?: by)?|minus|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
+  /\b(?:cr|credit(?: note)?(?: balance| amount| total| of)?|in credit(?: by)?|minus|refunded|credited|overpaid|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
 const WORD_AFTER = pattern(
   String.raw`^(?: ?MARK)? ?\(?(?:CR|[Cc]r|(?:in )?(?:[Cc]redit|CREDIT)|Gutschrift|Guthaben|Haben)(?![\p{L}/]|[ -](?:[Cc]ard|CARD|[Tt]ransfer|or\b)|(?<=Credit)(?: \p{L}+)?(?::| -?\p{Sc}))`,
 );
@@ -39,19 +39,29 @@ function isInAccountingParentheses(written: string, before: string, after: strin
   return !(closing[1] !== undefined && isProse && !NAMES_A_SUM.test(lead));
 }
 
-/** Whether the text around a number says that it is owed to the reader, and not by the reader. */
+/** Whether the text around a number says that it is owed to the reader, and not by the reader. A dash only closes a sum of yen. */
 export const isCredit = (written: string, before: string, after: string): boolean =>
   SIGN_BEFORE.test(before) ||
-  SIGN_AFTER.test(after) ||
+  (SIGN_AFTER.test(after) && !before.endsWith('¥')) ||
   (DASH_BEGINS_LINE.test(before) && ENDS_LINE.test(after)) ||
   WORD_BEFORE.test(before) ||
   WORD_AFTER.test(after) ||
   isInAccountingParentheses(written, before, after);
 
-const TITLE_CHARS = 200;
+const TITLE_CHARS = 600;
+const CREDIT_TITLES = [
+  "(?:tax )?credit (?:note|memo)|gutschrift|stornorechnung|(?:facture d')?avoir|note de crédit|nota d[ei] cr[eé]dito",
+  'factura de abono|credit ?(?:nota|factuur)|kredit(?:nota|faktura)|dobropis',
+].join('|');
+/** With an amount on its line, it is an item of a bill and no title. */
+const TITLE = new RegExp(
+  String.raw`^[^\p{L}\d\n]*(${CREDIT_TITLES})(?!\p{L}|.*\d[.,]\d\d(?![.\d]))|(?:invoice|rechnung|fa[ckt]?tu+r[ae]?)(?!\p{L}*@)|statement|total`,
+  'imu',
+);
+const JSON_TYPE = /"(?:object|type)" ?: ?"(\w+)"/i;
 
-/** By its XML, or by a title that comes before any word of an invoice. A bill names the credit notes that it applies further down. */
-export function isCreditNote(text: string): boolean {
-  const title = /^\W*credit (?:note|memo)\b|invoice|statement|total/im.exec(text.slice(0, TITLE_CHARS))?.[0];
-  return text.includes(CREDIT_NOTE) || /credit/i.test(title ?? '');
-}
+/** By its XML or JSON, or by a title that comes before any word of an invoice. A bill names the credit notes that it applies further down. */
+export const isCreditNote = (text: string): boolean =>
+  text.includes(CREDIT_NOTE) ||
+  TITLE.exec(text.slice(0, TITLE_CHARS))?.[1] !== undefined ||
+  /^(?:credit_?(?:note|memo)|acc(?:pay|rec)credit)$/i.test(JSON_TYPE.exec(text)?.[1] ?? '');

@@ -72,6 +72,7 @@ const SIGNS: Readonly<Record<string, Currencies>> = {
 };
 /** These are told from words by their case. */
 const CASED_SIGNS: Readonly<Record<string, Currencies>> = {
+  ct: [],
   Ft: ['HUF'],
   RM: ['MYR'],
   RMB: ['CNY'],

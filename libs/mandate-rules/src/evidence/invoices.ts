@@ -10,6 +10,7 @@ import {
 } from '../bills/invoice-number.js';
 import { LABELS } from '../bills/invoice-words.js';
 import { UNSPACED_SCRIPT } from './names.js';
+import { STREET } from './streets.js';
 
 /** Letters and digits that no space parts. A number is sought among whole codes, so that 0318 is not found in 2026-0318. */
 const CODE = /[\p{L}\p{M}\d]+(?:(?:[\p{Pd}/._\ue000]|,(?=\d\d(?![.,]?\d)))[\p{L}\p{M}\d]+)*/gu;
@@ -20,7 +21,13 @@ const MAX_CODES = 12;
 /** Comparing is the slow step, and no honest text has so many numbers with the same outline. */
 const MAX_COMPARISONS = 2_000;
 const UNSPACED_RUN = new RegExp(`${UNSPACED_SCRIPT.source}+`, 'gu');
-const NEAR_CHARS = 24;
+const NEAR_CHARS = 48;
+/** The label of some other number, with the groups of digits that have followed it. */
+const OTHER_LABEL =
+  /\b(?:(?:customer|client|account|kunden?|konto|vat|tel|telefon|phone|fax|zip|box|suite)[ .:_-]{0,2}(?:(?:no|nr|number|nummer|id|code)\b)?[ .:#"\ue003]{0,5}|(?:tel|telefon|phone|fax|iban)[.: ]{1,3}(?:[a-z]{2}(?=\d))?[\d ()+]*)$/;
+const STREET_AFTER = new RegExp(`^,? ${STREET}`);
+/** As in "Portland, OR 97205". */
+const ZIP_CODE = /\p{L}, (?!no|nr|re|id)[a-z]{2} \d{5}$/u;
 
 interface Code {
   readonly start: number;
@@ -61,9 +68,12 @@ function isMeantAsNumber(text: string, start: number, end: number): boolean {
   const after = text.slice(end, end + NEAR_CHARS);
   const word = /(\p{L}+)[^\p{L}\d]*$/u.exec(before)?.[1] ?? '';
   if (/\p{Sc} ?$/u.test(before) || /^ ?(?:%|\p{Sc}(?! ?\d))/u.test(after)) return false;
+  if (OTHER_LABEL.test(before) || ZIP_CODE.test(before + written)) return false;
+  const isOnNextLine = /\n *$/.test(before);
+  if (STREET_AFTER.test(after) && (isOnNextLine || !LABELS.has(word))) return false;
   if (LABELS.has(word) || /(?:#|(?:nummer|number|番号|号码?)\W*) ?$/.test(before)) return true;
-  if (/^\d+[.,\ue000]\d\d$|\s/.test(written)) return false;
-  if (!/^(?:\d{1,3}|(?:19|20)\d\d)$/.test(written)) return true;
+  if (/^\d+[.,\ue000]\d\d$|[\t\n]/.test(written)) return false;
+  if (!/^(?:\d{1,3}|(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d)$|\s/.test(written)) return true;
   return /(?:^|[\n\t|,;\ue003]|  ) *$/.test(before) && /^ *(?:$|[\n\t|,;]|  )/.test(after);
 }
 

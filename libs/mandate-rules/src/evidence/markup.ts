@@ -60,7 +60,12 @@ class TextCollector {
   }
 
   add(text: string): void {
-    if (!this.open.at(-1)?.isUnseen) this.text += text;
+    const parent = this.open.at(-1);
+    if (parent?.isUnseen) return;
+    // A row stays on one line however its source is wrapped, so that its cells can be counted.
+    this.text += /^t[rdh]$/.test(parent?.name ?? '')
+      ? text.replace(/\s+/g, (gap) => (gap.includes('\n') ? ' ' : gap))
+      : text;
   }
 
   enter(name: string, attributes: Readonly<Record<string, string>>): void {

@@ -1,4 +1,5 @@
 import { withPlainCharacters } from './plain-text.js';
+import { STREET } from './streets.js';
 
 /** Each line's spellings stand for one another. Two legal forms never do, since they are two companies. */
 const SAME_WORDS: readonly (readonly string[])[] = [
@@ -35,6 +36,8 @@ const INITIALS = /^[a-z]{2,4}$/;
 const SHORTEST_TELLING_ID_CHARS = 4;
 const ID_LABEL =
   '(?:supplier|vendor|payee|seller|creditor|lieferant(?:en)?|kreditor(?:en)?|fournisseur)[ -]?(?:(?:id|no|nr|number|nummer|code|ref) )?';
+/** As in "pay the supplier 30 days later" and "Vendor: 30 Main Street". */
+const NO_TERM_OR_STREET = `(?! (?:(?:days?|weeks?|months?|tagen?|jours)\\b|${STREET}))`;
 
 /** Lower-case words with one space, hyphen or seam between them. Accents are gone, but for those that may be written out. */
 export function wordsOf(text: string): string {
@@ -92,5 +95,5 @@ export function mentionsId(words: string, id: string): boolean {
   const parts = partsOf(id).replaceAll('+', '\\+').split(' ');
   const isTelling = /\p{L}/u.test(id) && parts.join('').length >= SHORTEST_TELLING_ID_CHARS;
   const pattern = parts.join(/^[\p{L}\d]+(?:[-_][\p{L}\d]+)+$/u.test(id) ? '-' : BETWEEN_WORDS);
-  return pattern !== '' && standsIn(words, isTelling ? pattern : ID_LABEL + pattern);
+  return pattern !== '' && standsIn(words, isTelling ? pattern : ID_LABEL + pattern + NO_TERM_OR_STREET);
 }

@@ -7,6 +7,7 @@ const LONGEST_NUMBER_CHARS = 40;
 const MYRIADS: Readonly<Record<string, bigint>> = { 億: 10n ** 8n, 万: 10n ** 4n, 千: 10n ** 3n };
 /** These codes are also words, but hardly between a number and the end of its line. */
 const WORD_THAT_IS_A_CODE = /(?<=\d ?)(?:AMD|BAM|COP|DOP|GEL|MAD|PEN|TRY|X[AOP]F|XCD)(?= ?$)/gm;
+const WEB_ADDRESS = /\bhttps?:\/\/[^\s"',;)]+/g;
 const IN_MYRIADS = /(?<![\d.,])(?:\d[\d,]{0,6}(?:\.\d{1,4})?[億万千]){1,4}(?:\d,?\d{3}|\d{1,3})?(?!\d)/g;
 
 /** Two elements side by side are two numbers. Digits that one tag parts may be one number or two, so neither counts. */
@@ -71,6 +72,8 @@ export function withRegularNumbers(text: string): string {
     .replace(IN_MYRIADS, sumOfMyriads);
   return withCellsParted(joined)
     .replace(/\bU\.?S\.? (?:\$|[Dd]ollars?)|\$ ?US\b/g, 'US$')
+    .replace(/(?<!\d ?)\b(USD|CAD|AUD|NZD|SGD|HKD|TWD|MXN) \$/g, '$1$$')
+    .replace(WEB_ADDRESS, ' ')
     .replace(WORD_THAT_IS_A_CODE, '¤')
     .replace(DATE_OR_TIME, ' ; ');
 }

@@ -11,16 +11,27 @@ const EVERY_CODE: ReadonlySet<string> = new Set(Intl.supportedValuesOf('currency
 const currenciesIn = (marks: readonly string[]): Currencies[] =>
   [...new Set(marks)].map(currenciesOf).filter((each) => each !== undefined);
 
+function declaredIn(text: string): Currencies[] {
+  const marks = Array.from(text.matchAll(DECLARED), ([, mark = '']) => mark.toUpperCase());
+  // "Prices in all shops" declares no lek.
+  return currenciesIn(
+    marks.map((mark) => (EVERY_CODE.has(mark) && mark !== 'ALL' ? markOfCode(mark) : mark)),
+  );
+}
+
+/** The currencies that a text declares, or else those that it names by a code or by a sign that no other has. */
+export function currenciesNamed(text: string, ofAmounts: readonly Currencies[]): Currencies {
+  const plain = (all: readonly Currencies[]): string[] => all.filter((each) => each.length === 1).flat();
+  const declared = plain(declaredIn(text));
+  return declared.length > 0 ? declared : plain([...ofAmounts, ...currenciesIn(text.match(MENTIONED) ?? [])]);
+}
+
 /**
  * What a number with no mark of its own can be in: the currency that the text declares, or else that of its other amounts, or
  * else that which it mentions. Where these disagree it is in none. Undefined if the text names no currency.
  */
 export function currenciesOfText(text: string, ofAmounts: readonly Currencies[]): Currencies | undefined {
-  const marks = Array.from(text.matchAll(DECLARED), ([, mark = '']) => mark.toUpperCase());
-  // "Prices in all shops" declares no lek.
-  const declared = currenciesIn(
-    marks.map((mark) => (EVERY_CODE.has(mark) && mark !== 'ALL' ? markOfCode(mark) : mark)),
-  );
+  const declared = declaredIn(text);
   const own = declared.length > 0 ? declared : ofAmounts;
   const [first, ...others] = own.length > 0 ? own : currenciesIn(text.match(MENTIONED) ?? []);
   return first?.filter((code) => others.every((each) => each.includes(code)));
