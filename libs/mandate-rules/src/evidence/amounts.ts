@@ -14,6 +14,8 @@ export interface Occurrence {
 
 /** Every look at a number's surroundings is bounded by this, which keeps the time linear. */
 const NEAR_CHARS = 32;
+/** Reading a number's surroundings is the slow step, and no honest text needs more tries. */
+const MAX_REPEATS = 2_000;
 /** Cents, or the dash that stands for none, as in "12,-". */
 const hasFraction = ({ written, after }: Place): boolean =>
   /[.,]\d\d?$|\ue000|[.,]\d{4,}$|^0[.,]/.test(written) || /^[.,:]\p{Pd}(?!\d)/u.test(after);
@@ -66,8 +68,12 @@ export class Amounts {
   /** Each place where the text states this amount as money. */
   *occurrences(cents: Cents): Generator<Occurrence> {
     const isAllCredit = isCreditNote(this.text);
+    const unread = this.figures.filter((figure) => figure.cents === cents).length - MAX_REPEATS;
+    let looks = 0;
     for (const [nth, figure] of this.figures.entries()) {
       if (figure.cents !== cents) continue;
+      // A total stands at the end of a bill, so it is the earlier repeats that go unread.
+      if (++looks <= unread) continue;
       const place = this.placeOf(figure);
       const marks = this.marksOf(nth, place);
       const own = currenciesBetween(...marks);

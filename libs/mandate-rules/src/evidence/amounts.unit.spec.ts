@@ -102,6 +102,29 @@ it.each([
       `{"CurrencyRate":12.03} ¦ Lieferung am 12.03. ¦ https://x.example/p/12.03 ¦ €12.03 million ¦ 12,03 Mio. € ¦ 12,03 ct`,
     ),
   ],
+  [
+    'a cell of an earlier table',
+    ['45.00', 'EUR'],
+    lines(
+      `Qty,Item,Price\n1,x,4.00\nDue,Date,Ref\n45.00,May,3 ¦ Item\tQty\tPrice\nPaper\t\t45.00\tEUR ¦ Hi, hours, rates\nPaper, 45.00, 3 May`,
+    ),
+    ['| Qty | Item | Price |\n| | Labour | |\n| 45.00 | x | 4.00 |'],
+  ],
+  [
+    'what other formats mean otherwise',
+    ['45.00', 'MXN'],
+    lines(
+      `<cfdi:Comprobante Total="45.00" Moneda="MXN"><cfdi:Emisor Nombre="Shop"/></cfdi:Comprobante> ¦ Avoir un compte\n45.00`,
+    ),
+    lines(`<Comprobante Total="45.00" Moneda="USD"><Emisor/></Comprobante> ¦ <Comprobante Total="45.00" TipoDeComprobante="E"/> ¦ <Concepto Cantidad="45.00"/>
+      ¦ <Quantita>45.00</Quantita> ¦ <TipoDocumento>TD04</TipoDocumento><Importo>45.00</Importo> ¦ {"unit_amount_decimal":"45.0"}`),
+  ],
+  [
+    'a much repeated credit',
+    ['1.00', 'EUR'],
+    [`${'-1.00\n'.repeat(3_000)}Total 1.00`],
+    ['-1.00\n'.repeat(3_000)],
+  ],
   ['an invoice number', ['2026.14', 'EUR'], ['Invoice total 2026.14'], ['Invoice 2026.14']],
   [
     'another dollar',

@@ -50,7 +50,7 @@ export const isCredit = (written: string, before: string, after: string): boolea
 
 const TITLE_CHARS = 600;
 const CREDIT_TITLES = [
-  "(?:tax )?credit (?:note|memo)|gutschrift|stornorechnung|(?:facture d')?avoir|note de crédit|nota d[ei] cr[eé]dito",
+  "(?:tax )?credit (?:note|memo)|gutschrift|stornorechnung|(?:facture d')?avoir(?! (?!sur |num|no )[a-z]{2})|note de crédit|nota d[ei] cr[eé]dito",
   'factura de abono|credit ?(?:nota|factuur)|kredit(?:nota|faktura)|dobropis',
 ].join('|');
 /** With an amount on its line, it is an item of a bill and no title. */

@@ -87,6 +87,8 @@ const LOWER_CASE_CODES = /^(usd|eur|gbp|chf|jpy|cad|aud|nzd|sek|nok|dkk|pln|czk|
 
 const LETTERED = '[A-Z]{3}\\$|[A-Za-z]{1,2}[$¥]|\\p{Script=Latin}+\\.?';
 const SIGN = '[\\p{Sc}円元원]|ドル|ユーロ|руб';
+/** More than the longest mark takes, with what may stand around it. */
+const MARK_CHARS = 16;
 /** Also "USD: 12", "(USD) 12", "$-12" and "$(12)". */
 const BEFORE = new RegExp(
   `(\\d ?)?((?<!\\p{Script=Latin})(?:${LETTERED})|${SIGN})(\\)?:? ?(?:[-\u2013\u2212(] ?)?)$`,
@@ -103,6 +105,7 @@ const WORD_THAT_IS_NO_MARK =
   /^ (?:pounds? of\b|(?:sterling|euro|dollar|franken|yen)[ -](?:\w+ )?(?:st|street|rd|road|ave|avenue|way|lane|ln|drive|dr|court|place|park|house|blvd|pallets?)\b)/i;
 
 export function currenciesOf(mark: string): Currencies | undefined {
+  if (mark === '') return undefined;
   const lower = mark.toLowerCase();
   const code = mark.replace(/\$$/, '');
   if (CODES.has(code) || LOWER_CASE_CODES.test(lower)) return [code.toUpperCase()];
@@ -133,7 +136,7 @@ function markOf(
 
 /** The mark with which this text ends. */
 export function markBefore(text: string): Mark | undefined {
-  const [, other, mark = '', space = ''] = BEFORE.exec(text) ?? [];
+  const [, other, mark = '', space = ''] = BEFORE.exec(text.slice(-MARK_CHARS)) ?? [];
   return markOf(currenciesOf(mark), space, other);
 }
 

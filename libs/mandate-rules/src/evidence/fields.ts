@@ -2,10 +2,10 @@ import { markOfCode } from './currency-marks.js';
 import { NOT_MONEY, POINT } from './markers.js';
 
 const COUNTS_OR_NAMES =
-  /(?:quantity|qty|count|percent(?:age)?|(?:tax|vat|exchange|calculation|currency|conversion|fx|discount|interest)_?rate|numeric|measure|weight|hours|version|number|code|(?:^|[:_]|version|line|order|invoice)id)$/i;
+  /(?:quantity|qty|quantita|cantidad|menge|aliquotaiva|cents|micros|minor|amount_decimal|count|percent(?:age)?|(?:tax|vat|exchange|calculation|currency|conversion|fx|discount|interest)_?rate|numeric|measure|weight|hours|version|number|code|(?:^|[:_]|version|line|order|invoice)id)$/i;
 const HOLDS_MONEY = /amount|total|price|due|^value$/i;
 
-/** Whether an XML element or a JSON key of this name holds something other than money. "Discount" only ends like a count. */
+/** Whether an XML element or a JSON key of this name holds something other than money, or cents. "Discount" only ends like a count. */
 export const holdsNoMoney = (field: string): boolean =>
   COUNTS_OR_NAMES.test(field) && !/discount$/i.test(field);
 

@@ -17,8 +17,10 @@ const UNSEEN_STYLE = /display: ?none|visibility: ?hidden|line-through/i;
 const BEGINS_NO_TAG = /<(?![!?]|\/?[A-Za-z][\w:.-]{0,99}(?:[\sa-z/-]{0,64}>|\s[^<>=]*=))/g;
 const CURRENCY_ATTRIBUTE =
   /^(?:(?:data-)?currency(?:-?(?:id|code|identifier))?|amountcurrencyidentifier|ccy|moneda)$/;
-/** The code of a credit note in UBL and in CII. */
-const CREDIT_NOTE_TYPE = '381';
+/** The code of a credit note in UBL and CII, and in Italy's FatturaPA. */
+const CREDIT_NOTE_TYPE = /^\s*(?:381|TD04)\s*$/;
+/** Some XML, such as Mexico's CFDI, keeps its values in attributes. HTML has none of these. */
+const VALUE_ATTRIBUTE = /^(?:total|amount|importe|nombre|supplier|vendor|folio)$/;
 
 interface Element {
   readonly name: string;
@@ -33,6 +35,14 @@ function currencyIn(attributes: Readonly<Record<string, string>>): string | unde
   return /^[a-z]{3}$/i.exec(attributes[named ?? (isCurrencyMeta ? 'content' : '')] ?? '')?.[0];
 }
 
+function valuesIn(name: string, attributes: Readonly<Record<string, string>>): string {
+  const isCreditNote = /(?:^|:)creditnote$/.test(name) || attributes.tipodecomprobante === 'E';
+  const values = Object.entries(attributes)
+    .filter(([key]) => VALUE_ATTRIBUTE.test(key))
+    .map(([, value]) => `\n${asDecimal(withoutMarkers(value))}\n`);
+  return (isCreditNote ? CREDIT_NOTE : '') + values.join('');
+}
+
 function edgeOf(name: string, inline: string): string {
   if (INLINE.has(name)) return inline;
   return name === 'td' || name === 'th' ? '\t' : '\n';
@@ -42,7 +52,8 @@ function edgeOf(name: string, inline: string): string {
 function valueOf({ name, currency }: Element, text: string): string {
   if (name === 'sup') return /^\d\d$/.test(text) ? POINT + text : text;
   if (/(?:^|:)(?:document|invoice)?currency(?:code)?$/.test(name)) return `Currency: ${text}`;
-  if (/(?:^|:)(?:invoice)?typecode$/.test(name) && text.trim() === CREDIT_NOTE_TYPE) return CREDIT_NOTE;
+  if (/(?:^|:)(?:(?:invoice)?typecode|tipodocumento)$/.test(name) && CREDIT_NOTE_TYPE.test(text))
+    return CREDIT_NOTE;
   if (currency !== undefined && text.trim() === '') return `Currency: ${currency}`;
   if (currency !== undefined) return `${asDecimal(text).trim()} ${markOfCode(currency)}`;
   if (INLINE.has(name)) return text;
@@ -74,7 +85,7 @@ class TextCollector {
       UNSEEN.has(name) ||
       'hidden' in attributes ||
       UNSEEN_STYLE.test(attributes.style ?? '');
-    this.pieces.push(this.take(), /(?:^|:)creditnote$/.test(name) ? CREDIT_NOTE : '', edgeOf(name, OPENED));
+    this.pieces.push(this.take(), isUnseen ? '' : valuesIn(name, attributes), edgeOf(name, OPENED));
     this.open.push({ name, isUnseen, currency: currencyIn(attributes), firstPiece: this.pieces.length });
   }
 

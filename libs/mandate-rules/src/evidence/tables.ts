@@ -4,7 +4,7 @@ const COUNT = String.raw`qty|quantity|quantité|qté|menge|anzahl|cantidad|quant
 const MENTIONS_COUNT = new RegExp(`${COUNT}|%`, 'i');
 const HEADS_COUNTS = new RegExp(`^(?:(?:${COUNT})\\.?(?: \\(\\w+\\))?|[\\p{L}. (]{0,16}%\\)?)$`, 'iu');
 /** Each keeps what parts the cells, so that a row can be put together again. */
-const DELIMITERS = [/(\|)/, /(\t[\t ]*)/, /(;)/, /( {2,})/, /(,)/];
+const DELIMITERS = [/(\|)/, /(\t[\t ]*)/, /(;)/, /( {2,})/, /(,)(?! )/];
 /** The sums below a table do not keep to its columns. */
 const SUM = /^[^\p{L}\d]*(?:(?:sub|grand )?-?total|balance|amount|summe|gesamt)/iu;
 const FEWEST_COLUMNS = 3;
@@ -25,9 +25,15 @@ function tableHeadedBy(line: string): Table | undefined {
   return isTable ? { delimiter, length: parts.length, counts } : undefined;
 }
 
+/** A table ends at its sums, or at a row of other headings. */
+const ends = (line: string, { delimiter }: Table): boolean =>
+  SUM.test(line) ||
+  (!/\d/.test(line) && line.split(delimiter).filter((part) => /\p{L}/u.test(part)).length >= FEWEST_COLUMNS);
+
 function rowOf(line: string, { delimiter, length, counts }: Table): string {
   const parts = line.trim().split(delimiter);
-  if (parts.length !== length) return line;
+  // A count stands beside a price, so a row's only number is none.
+  if (parts.length !== length || parts.filter((part) => /\d/.test(part)).length < 2) return line;
   for (const at of counts)
     parts[at] = parts[at]?.replace(/^[ "\ue001]*(?=[\d.,]+[ "\ue002]*$)/, `$&${NOT_MONEY}`) ?? '';
   return parts.join('');
@@ -38,7 +44,7 @@ export function withCountsMarked(text: string): string {
   if (!MENTIONS_COUNT.test(text)) return text;
   let table: Table | undefined;
   const marked = text.split('\n').map((line) => {
-    table = tableHeadedBy(line.trim()) ?? (SUM.test(line) ? undefined : table);
+    table = tableHeadedBy(line.trim()) ?? (table && ends(line, table) ? undefined : table);
     return table ? rowOf(line, table) : line;
   });
   return marked.join('\n');
