@@ -1,6 +1,6 @@
 import { decimal, type Entry, type Period } from './account.fixture.js';
 import { within, type History } from './oracle.fixture.js';
-import { isReport } from './statement-view.fixture.js';
+import { isReport, type Upload } from './statement-view.fixture.js';
 
 // What the journal of a covered period must add up to. It imports nothing of the product.
 
@@ -19,6 +19,15 @@ function netOf(entries: readonly Entry[]): Record<string, string> {
   return Object.fromEntries(changes.map(([currency, cents]) => [currency, decimal(cents, currency)]));
 }
 
+/** The balance then shows neither of the two, and this layout does not say otherwise. */
+const fundsMissingRow = ({ layout, damage, kept }: Upload, { sort, status, relatedId }: Entry): boolean =>
+  layout === 'personal' &&
+  damage === 'filtered' &&
+  sort === 'funding' &&
+  status === 'P' &&
+  relatedId !== undefined &&
+  !kept.some(({ entry }) => entry.id === relatedId);
+
 /** The change in the total balance: by search where it covers, and elsewhere as the files show it. */
 function changeIn(
   { account, search, uploads }: History,
@@ -32,6 +41,7 @@ function changeIn(
   const byFiles = uploads.flatMap((upload) =>
     upload.kept
       .map(({ entry }) => entry)
+      .filter((entry) => !fundsMissingRow(upload, entry))
       .filter((entry) => {
         const at = isReport(upload) ? (entry.completedAt ?? entry.at) : entry.at;
         return (

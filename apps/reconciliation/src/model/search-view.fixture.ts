@@ -105,6 +105,7 @@ export function webhookBody({ entry, itemId, receiver, status }: ItemEvent): Buf
     const resource = {
       id,
       status: 'COMPLETED',
+      invoice_id: entry.invoice,
       amount: money(-cents, currency),
       create_time: new Date(at).toISOString(),
       links: [{ rel: 'up', href: `https://paypal.example/v2/payments/captures/${itemId}` }],

@@ -16,6 +16,7 @@ export interface Occurrence {
 const NEAR_CHARS = 32;
 /** Reading a number's surroundings is the slow step, and no honest text needs more tries. */
 const MAX_REPEATS = 2_000;
+const CONVERSION = /^ ?\((?:[≈~=] ?|about |approx\.? )?[A-Z]{0,3}\$? ?\d[\d., ]*(?:[A-Z]{3})?\)/;
 /** Cents, or the dash that stands for none, as in "12,-". */
 const hasFraction = ({ written, after }: Place): boolean =>
   /[.,]\d\d?$|\ue000|[.,]\d{4,}$|^0[.,]/.test(written) || /^[.,:]\p{Pd}(?!\d)/u.test(after);
@@ -80,10 +81,24 @@ export class Amounts {
       if (!own && (!hasFraction(place) || measuresSomethingElse(place) || this.isQuantity(nth))) continue;
       if (isInCode(place, ...marks) || isPiece(place)) continue;
       yield {
-        currencies: this.narrowed(own ?? this.currencies),
+        currencies: this.narrowed(this.unlessConverted(own, nth, place) ?? this.currencies),
         isCredit: isAllCredit || isCredit(place.written, place.before, place.after),
       };
     }
+  }
+
+  /** In "$45.00 (CA$61.00)" the first is any dollar but the second's. */
+  private unlessConverted(
+    own: Currencies | undefined,
+    nth: number,
+    { after }: Place,
+  ): Currencies | undefined {
+    const next = this.figures[nth + 1];
+    if (!own || own.length < 2 || !next || !CONVERSION.test(after)) return own;
+    const converted = currenciesBetween(...this.marksOf(nth + 1, this.placeOf(next)));
+    return converted?.length === 1 && next.cents !== this.figures[nth]?.cents
+      ? own.filter((code) => code !== converted[0])
+      : own;
   }
 
   /** A sign that several currencies share, such as `$`, stands for those of them that the text names. */

@@ -17,7 +17,7 @@ it.each([
     lines(`-140.00 ¦ Total −140.00 ¦ Total − 140.00 € ¦ Total –140,00 € ¦ -€140.00 ¦ €-140.00 ¦ € -140.00 ¦ EUR-140.00 ¦ -EUR 140.00 ¦ EUR - 140.00
       ¦ Total: - 140.00 ¦ Total: - €140.00 ¦ 140.00- ¦ 140,00- EUR ¦ 140,00-€ ¦ 140,00 €- ¦ Total 140,00 - ¦ (140.00) ¦ €(140.00) ¦ (€140.00) ¦ Total (€140.00)
       ¦ Total (140.00 EUR) ¦ (140.00) EUR ¦ Total: (140,00 €) ¦ ( 140.00 ) ¦ 140.00 CR ¦ €140.00CR ¦ 140.00 EUR Cr. ¦ €140.00 Credit ¦ €140.00 (credit)
-      ¦ €140.00 in credit ¦ CR 140.00 ¦ Credit balance: €140.00 ¦ <td>- 140,00 €</td> ¦ <span>-</span><span>€140.00</span> ¦ &minus;140.00 ¦ \\-140.00
+      ¦ €140.00 in credit ¦ CR 140.00 ¦ Refund: €140 ¦ Erstattung 140,00 € ¦ Credit balance: €140.00 ¦ <td>- 140,00 €</td> ¦ <span>-</span><span>€140.00</span> ¦ &minus;140.00 ¦ \\-140.00
       ¦ **-140.00** ¦ -**140.00** ¦ {"total":-140.00} ¦ €200.00 (€140.00) ¦ 2\t-140.00 ¦ Paper,2,-140.00 ¦ －140.00 ¦ Total:-140.00 ¦ 140.00-\t12.00
       ¦ Shop\nCREDIT NOTE CN-1\nTotal 140.00 ¦ Saldo ./. 140,00 ¦ Total -\u00a0140,00 € ¦ 2026-03-01 -140.00
       ¦ <CreditNote><cbc:PayableAmount currencyID="EUR">140.00</cbc:PayableAmount></CreditNote>
@@ -170,4 +170,9 @@ it.each([
   [`Shop 6.40 ${'<b>'.repeat(300)}`, 'nested more than 256 deep'],
 ])('says why it does not take the amount: case %#', (text, cause) => {
   expect(breachesFor({ text })[0].message).toContain(cause);
+});
+
+it.each(['Total $45.00 (CA$61.00)', 'Total $45.00 (about 61.00 CAD)'])('takes %j as a conversion', (text) => {
+  const has = (amount, currency) => finds('amount', { text, amount, currency });
+  expect([has('45.00', 'USD'), has('61.00', 'CAD'), has('45.00', 'CAD')]).toEqual([true, true, false]);
 });

@@ -17,7 +17,7 @@ const DASH_BEGINS_LINE = pattern(String.raw`(?:^|\n) ?\p{Pd} (?:MARK ?)?$`);
 const ENDS_LINE = pattern(String.raw`^(?: ?MARK)? ?(?:\n|$)`);
 
 const WORD_BEFORE =
-  /\b(?:cr|credit(?: note)?(?: balance| amount| total| of)?|in credit(?: by)?|minus|refunded|credited|overpaid|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
+  /\b(?:cr|credit(?: note)?(?: balance| amount| total| of)?|in credit(?: by)?|minus|refund(?:ed| due| amount| total| of)?|credited|(?:rück)?erstattung|remboursement|reembolso|overpaid|gutschrift|guthaben|avoir):? ?(?:[a-z]{0,3}\p{Sc} ?|[a-z]{3} )?$/iu;
 const WORD_AFTER = pattern(
   String.raw`^(?: ?MARK)? ?\(?(?:CR|[Cc]r|(?:in )?(?:[Cc]redit|CREDIT)|Gutschrift|Guthaben|Haben)(?![\p{L}/]|[ -](?:[Cc]ard|CARD|[Tt]ransfer|or\b)|(?<=Credit)(?: \p{L}+)?(?::| -?\p{Sc}))`,
 );
