@@ -4,15 +4,7 @@ import { Instant } from '#contracts';
 import { isTimeZone } from '#mandate-rules';
 import { checkPayPalSettings, PayPalServiceSettings } from '#paypal-client';
 import { SeparateDuties } from '#service';
-import {
-  IsOneOf,
-  IsTrueOrFalse,
-  IsWholeNumber,
-  OptionalSetting,
-  ParsedBy,
-  Satisfies,
-  Setting,
-} from '#settings';
+import { IsTrueOrFalse, IsWholeNumber, OptionalSetting, ParsedBy, Satisfies, Setting } from '#settings';
 import { certificatesIn } from './webhooks/certificate-check.js';
 
 const DAY_SECONDS = 86_400;
