@@ -62,6 +62,32 @@ describeIn('postgres')('an upload', () => {
     );
   });
 
+  it.each([
+    ['a first row that is pending', ['01-30,Pending,50.00,60.00'], 'unchecked', '0.00'],
+    [
+      'a sale that completed in neither',
+      ['01-10,Completed,10.00,10.00', '01-30,Pending,50.00,10.00'],
+      'differs',
+      '-50.00',
+    ],
+  ])('of two downloads with %s gives no journal that agrees', async (_name, january, result, difference) => {
+    const ids = [];
+    for (const [from, to, rows] of [
+      ['2022-01-01', '2022-01-31', january],
+      ['2022-02-01', '2022-02-28', ['02-20,Completed,1.00,61.00']],
+    ]) {
+      const lines = rows.map((row) => `2022-${row},10:00:00,UTC,Payment,EUR,SALE${row.slice(0, 5)}`);
+      const header = 'Date,Status,Gross,Balance,Time,TimeZone,Type,Currency,Transaction ID';
+      ids.push((await books.upload([header, ...lines].join('\n'), { from, to, complete: 'true' })).body.id);
+    }
+    const { summary, balance } = await outlay.admin.must(
+      'GET',
+      '/v1/reconciliation/journal?from=2022-01-01&to=2022-02-28&view=summary',
+    );
+    for (const id of ids) await books.withdraw(id);
+    expect([summary.gaps, balance.result, balance.checks.at(-1).difference]).toEqual([0, result, difference]);
+  });
+
   it('asks before a file loses coverage, and names the close that rests on it', async () => {
     const [file, march] = [saleIn('2024-03'), { from: '2024-03-01', to: '2024-03-31' }];
     await books.upload(file, days('2024-03', '05', '20'));

@@ -56,6 +56,19 @@ describe('a verified zero', () => {
     await addRow('T0300', '999686072.07', { at: ago(399) });
   });
 
+  it('is not given over a memo that the balance counts, and tells of a deposit that was taken back', async () => {
+    const period = days(390, 380);
+    const memo = await addRow('T2002', '-6.00', { at: ago(385) });
+    await addRow('T9800', '-5.00', { at: ago(384) });
+    await addRow('T0300', '-4.00', { at: ago(383) });
+    await books.sync(period);
+    expect(await books.report(period)).toMatchObject({
+      findings: [{ kind: 'unknown_debit', reference: memo }],
+      outflows: [{ kind: 'reversal', amount: '4.00' }],
+    });
+    expect((await journal(period)).balance).toMatchObject({ result: 'agrees', checks: [{ net: '-10.00' }] });
+  });
+
   it('is asked for after a sync that reads all of this month again', async () => {
     // A zone in which the month began longer ago than a reading repeats by itself.
     const hoursInto = (offset) => {

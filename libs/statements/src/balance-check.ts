@@ -41,6 +41,9 @@ interface Choice {
 const MAX_CHOICES = 10;
 const HOLD_RANGE = /^T(13|15|21)/;
 
+/** The reading under which a code that should move nothing does. */
+export const changesTheBalance = (code: string): string => `${code} changes the balance`;
+
 class CurrencySum {
   excess = 0n;
   readonly choices = new Map<string, Choice>();
@@ -78,7 +81,7 @@ function readingsOf(row: BalanceRow, isCoarse: boolean): Readings | undefined {
   if (kind === 'hold') return undefined;
   if (kind === 'memo' || (kind === 'unknown' && HOLD_RANGE.test(code)))
     return {
-      names: [`${code} does not change the balance`, `${code} changes the balance`],
+      names: [`${code} does not change the balance`, changesTheBalance(code)],
       times: [Infinity, start],
     };
   const rows = `${isCoarse ? '' : `${code} `}${isDebit ? 'debits' : 'credits'} with status ${status}`;

@@ -80,7 +80,7 @@ it('refuses a file of unreadable rows without reading it to its end', async () =
 
 it('gives up on balances that pending rows leave open without end', async () => {
   const balances = new Balances();
-  const step = { isSure: false, balance: undefined, line: 1, file: undefined };
+  const step = { doubt: 'pending_credit' as const, balance: undefined, line: 1, file: undefined };
   for (let second = 0; second < 20_000; second++)
     balances.add('EUR', {
       ...step,

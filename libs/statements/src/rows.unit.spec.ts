@@ -122,6 +122,48 @@ describe('balances', () => {
   });
 });
 
+describe('the rows that only the balance can tell of', () => {
+  /** Each row is a day, a type, a status, a gross and a balance, and may have a balance impact. */
+  const download = (...rows: string[]) =>
+    read(
+      [
+        `Date,Type,Status,Gross,Balance,${rows[0].split(',').length > 5 ? 'Balance Impact,' : ''}Time,TimeZone,Currency,Transaction ID`,
+        ...rows.map((row, index) => `2026-01-${row},10:00:00,GMT,EUR,ID${index}`),
+      ].join('\n'),
+    );
+  const counts = async (...rows: string[]) =>
+    (await download(...rows)).countedSeconds?.map(({ doubt, isCounted }) => `${doubt} ${isCounted}`);
+  const FIRST = '01,Website Payment,Completed,10.00,10.00';
+  const LAST = '09,Website Payment,Completed,1.00,11.00';
+
+  it.each([
+    ['05,Shopping Cart Item,Completed,7.00,3.00', 'memo false'],
+    ['05,General Authorization,Pending,-7.00,3.00', 'hold false'],
+    ['05,Mobile Payment,Denied,-2.00,3.00', 'failed false'],
+  ])('count apart from a pending deposit of the same second: %s', async (other, count) => {
+    const [paid, funded] = ['05,Payment,Completed,-7.00,3.00', '05,General Card Deposit,Pending,7.00,10.00'];
+    expect(await counts(FIRST, paid, other, funded, LAST)).toEqual([count, 'pending_credit true']);
+  });
+
+  it('are in doubt in the first second, unless another of its rows shows the balance before', async () => {
+    const sale = '01,Website Payment,Pending,10.00,10.00';
+    expect(await counts(sale, LAST)).toEqual(['pending_credit null']);
+    expect(await counts('01,Payment,Completed,-5.00,0.00', sale, LAST)).toEqual(['pending_credit true']);
+  });
+
+  it('count where the balance impact says so, though their type is a memo', async () => {
+    expect((await download('01,Invoice,Paid,7.00,7.00,Credit')).items[0].isCounted).toBe(true);
+  });
+
+  it.each([
+    ['General Withdrawal,Pending,-5.00', ['10.00']],
+    ['Website Payment,Pending,5.00', ['10.00', '15.00']],
+  ])('may explain a higher balance in the next file, but no lower one: %s', async (row, closing) => {
+    const { balances } = await download(`${FIRST},Credit`, `30,${row},10.00,Memo`);
+    expect(balances).toMatchObject([{ closing, shown: ['10.00'] }]);
+  });
+});
+
 describe('settlement reports', () => {
   const REPORT = `RH,2026/01/07 02:00:00 -0800,A,ACCOUNT123456,011
 FH,01

@@ -50,14 +50,23 @@ export interface BalanceEnds {
   readonly firstMs: number;
   readonly lastMs: number;
   readonly opening: readonly string[];
+  /** With what pending rows may yet add. */
   readonly closing: readonly string[];
+  /** Without that. Earlier releases did not keep it. */
+  readonly shown?: readonly string[];
 }
 
-/** Whether the balance counted the rows of one second of which only it can tell: those that are pending, failed or memos. */
+/** Why only the balance can tell whether a row moved money. */
+export const DOUBTS = ['hold', 'memo', 'failed', 'pending_debit', 'pending_credit'] as const;
+export type Doubt = (typeof DOUBTS)[number];
+
+/** Whether the balance counted the rows of one second that have this doubt. */
 export interface CountedSecond {
   readonly currency: string;
   readonly atMs: number;
-  readonly isCounted: boolean;
+  readonly doubt: Doubt;
+  /** Null where the file shows no balance before them. */
+  readonly isCounted: boolean | null;
 }
 
 export interface StatementSummary {

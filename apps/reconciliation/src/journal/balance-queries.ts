@@ -1,7 +1,8 @@
 import type { Money } from '#contracts';
 import type { Sql } from '#eventing';
 import type { BalanceWindow } from '#statements';
-import { iso, merged, overlapOf, type Span } from '../spans.js';
+import { unlistedChanges } from '../reports/seams.js';
+import { holds, iso, merged, overlapOf, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
 import { epochMs, instant, readItems } from '../store/lists.js';
 import type { Covered } from '../store/progress.js';
@@ -87,9 +88,12 @@ export async function planJournal(
     for (const [searchKey, at] of read.dates) dates.set(searchKey, at);
     spans.push({ from: window.from, to: window.to, source: 'search', change: read.change });
   }
+  const unlisted = unlistedChanges(sources);
   for (const { loadId, ...span } of files) {
     const counted = await sumsWhere(sql, `load_id = $3 AND kind <> 'hold' AND is_counted`, span, loadId);
-    spans.push({ ...span, source: 'statement', change: Sums.of(counted) });
+    const change = Sums.of(counted);
+    for (const { at, currency, cents } of unlisted) if (holds(span, at)) change.add(currency, cents);
+    spans.push({ ...span, source: 'statement', change });
   }
   const covered = merged(sources).flatMap((span) => overlapOf(span, period) ?? []);
   return { check: new BalanceCheck(spans, covered), dates };

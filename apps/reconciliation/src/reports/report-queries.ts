@@ -172,10 +172,12 @@ export class ReportQueries {
 
   async outflows(): Promise<ReconciliationReport['outflows']> {
     const rows = await this.sql.query<ReconciliationReport['outflows'][number]>(
-      `SELECT kind, currency, count(*)::int AS count, -sum(amount) AS amount FROM (${MOVEMENTS}) AS listed
-       WHERE amount < 0 AND (kind IN ('withdrawal', 'reversal') OR kind = 'unknown' AND transaction_id IN (
+      // A deposit that is a debit was taken back.
+      `SELECT replace(kind, 'funding', 'reversal') AS kind, currency, count(*)::int AS count, -sum(amount) AS amount
+       FROM (${MOVEMENTS}) AS listed
+       WHERE amount < 0 AND (kind IN ('withdrawal', 'reversal', 'funding') OR kind = 'unknown' AND transaction_id IN (
          SELECT subject FROM findings WHERE findings.kind = 'unknown_debit' AND status NOT IN ('open', 'closed') AND ${IN_PERIOD}))
-       GROUP BY kind, currency ORDER BY kind DESC, currency`,
+       GROUP BY 1, 2 ORDER BY 1 DESC, 2`,
       this.bounds,
     );
     return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));

@@ -7,7 +7,7 @@ import {
   type ReportReader,
   type SearchWindow,
 } from '#paypal-client';
-import { checkBalance, kindOfCode } from '#statements';
+import { changesTheBalance, checkBalance, kindOfCode, type BalanceResult } from '#statements';
 import { DAY_MS, iso, type Span } from '../spans.js';
 import type { BookRow } from '../store/book-rows.js';
 import { Neighbours } from './neighbours.js';
@@ -44,7 +44,7 @@ export interface PassResult {
   readonly problems: string[];
 }
 
-type Check = { readonly kind: 'agree' | 'unknown' } | { readonly kind: 'differ'; readonly detail: string };
+type Check = BalanceResult | { readonly kind: 'unknown' };
 
 /** What went wrong with a window. `all` would go wrong with every other too. */
 interface Trouble {
@@ -79,6 +79,17 @@ function withOddRows({ oddRows }: SearchWindow, check: Check): Check {
     kind: 'differ',
     detail: `${oddRows.length} of its rows cannot be read${example}. Import a statement of that time.`,
   };
+}
+
+/** A debit that the balance counts did move money, whatever its code says. */
+function countedMemos({ rows }: SearchWindow, check: Check): BookRow[] {
+  if (check.kind !== 'agree') return [];
+  return rows
+    .filter(
+      ({ code = '', money }) =>
+        money.amount.startsWith('-') && check.readings.includes(changesTheBalance(code)),
+    )
+    .map((row) => ({ ...toBookRow(row), kind: 'unknown' }));
 }
 
 /** One pass over windows of Transaction Search. Each is committed by itself, and none that goes wrong stops the rest. */
@@ -133,7 +144,7 @@ export class SearchPass {
     if (!isSecondTry && sum().kind === 'differ') return this.take(span, true);
     const check = withOddRows(window, await this.sumWithNeighbours(window.span, sum));
     const denied = check.kind === 'differ' ? [] : await this.deniedIn(window);
-    await this.store.saveRows(this.neighbours.of(window).map(toBookRow));
+    await this.store.saveRows([...this.neighbours.of(window).map(toBookRow), ...countedMemos(window, check)]);
     await this.store.commit({ window, balances: check.kind, denied });
     this.result.rows += window.rows.length;
     return check.kind === 'differ'

@@ -19,9 +19,10 @@ export async function finishLoad(
     countedSeconds,
   }: { warnings: readonly string[] } & Pick<StatementSummary, 'balances' | 'countedSeconds'>,
 ): Promise<void> {
+  const isChecked = countedSeconds?.every(({ isCounted }) => isCounted !== null) ?? false;
   const finished = await tx.query(
     'UPDATE loads SET import_id = $2, warnings = $3, balances = $4, shows_balances = $5 WHERE id = $1 RETURNING id',
-    [loadId, importId, JSON.stringify(warnings), JSON.stringify(balances), countedSeconds !== null],
+    [loadId, importId, JSON.stringify(warnings), JSON.stringify(balances), isChecked],
   );
   if (finished.length === 0) throw new Error('The import took so long that its rows were dropped');
   await tx.query(
@@ -29,9 +30,11 @@ export async function finishLoad(
     `UPDATE book_rows SET is_counted = "isCounted",
        kind = CASE WHEN "isCounted" AND amount < 0 AND kind = 'memo' THEN 'unknown' ELSE kind END,
        state = CASE WHEN "isCounted" AND state = 'failed' THEN 'reversed' ELSE state END
-     FROM json_to_recordset($2) AS given (currency text, "atMs" bigint, "isCounted" boolean)
+     FROM json_to_recordset($2) AS given (currency text, "atMs" bigint, doubt text, "isCounted" boolean)
      WHERE load_id = $1 AND book_rows.currency = given.currency AND at = to_timestamp("atMs" / 1000)
-       AND is_counted IS NULL AND (state IN ('pending', 'failed') OR kind = 'memo' AND fee IS NOT NULL)`,
+       AND is_counted IS NULL AND doubt = CASE WHEN kind = 'memo' AND fee IS NOT NULL THEN 'memo'
+         WHEN kind IN ('hold', 'memo') THEN NULL WHEN state = 'failed' THEN 'failed'
+         WHEN state = 'pending' THEN CASE WHEN amount < 0 THEN 'pending_debit' ELSE 'pending_credit' END END`,
     [loadId, JSON.stringify(countedSeconds ?? [])],
   );
   // No finding opens before we have caught up, so judging a row sooner would only mean judging it twice.

@@ -54,6 +54,9 @@ export async function addUploadedRows(sql: Sql, loadId: string, rows: readonly B
   await sql.query(INSERT, [loadId, storableJson(rows)]);
 }
 
+/** The balance has shown that it moved money. A later reading of its code does not undo that. */
+const IS_NO_MEMO = `(book_rows.kind = 'memo' AND excluded.kind = 'unknown')`;
+
 /** Only a row that is new or has changed is judged again. */
 export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promise<void> {
   const distinct = [...new Map(rows.map((row) => [row.searchKey, row])).values()];
@@ -62,8 +65,9 @@ export async function mergeSearchRows(sql: Sql, rows: readonly BookRow[]): Promi
        ${INSERT} WHERE ${ASSERT_FIT} ORDER BY "searchKey"
        ON CONFLICT (search_key) WHERE search_key IS NOT NULL
        DO UPDATE SET state = excluded.state, at = excluded.at, accounts = excluded.accounts, payment_id = excluded.payment_id,
-         fee = excluded.fee, fee_currency = excluded.fee_currency, changed_at = excluded.changed_at
-       WHERE (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id, book_rows.fee, book_rows.changed_at)
+         fee = excluded.fee, fee_currency = excluded.fee_currency, changed_at = excluded.changed_at,
+         kind = CASE WHEN ${IS_NO_MEMO} THEN excluded.kind ELSE book_rows.kind END
+       WHERE ${IS_NO_MEMO} OR (book_rows.state, book_rows.at, book_rows.accounts, book_rows.payment_id, book_rows.fee, book_rows.changed_at)
          IS DISTINCT FROM (excluded.state, excluded.at, excluded.accounts, excluded.payment_id, excluded.fee, excluded.changed_at)
        RETURNING *
      )

@@ -2,63 +2,10 @@ import { setImmediate } from 'node:timers/promises';
 import { formatAmount, type Cents } from '#money';
 import type { BalanceEnds, CountedSecond } from '../statement.js';
 import { quoted } from '../words.js';
+import { MAX_CANDIDATES, Moment, type Reading } from './moment.js';
 import { Steps, type Step } from './steps.js';
 
 const ROWS_BETWEEN_PAUSES = 20_000;
-
-/** One way to read the rows so far: the balance that it leads to, and how it counted the unsure rows, latest first. */
-interface Reading {
-  readonly balance: Cents;
-  readonly choice?: {
-    readonly atMs: number;
-    readonly isCounted: boolean;
-    readonly earlier: Reading['choice'];
-  };
-}
-
-/** The rows of one second, which PayPal lists in any order. */
-class Moment {
-  all = 0n;
-  sure = 0n;
-  readonly shown = new Set<Cents>();
-  private isLastShown = true;
-
-  constructor(public last: Step) {}
-
-  add(step: Step): void {
-    this.last = step;
-    this.all += step.net;
-    if (step.isSure) this.sure += step.net;
-    if (step.balance === undefined) this.isLastShown = false;
-    else this.shown.add(step.balance);
-  }
-
-  /** The balances that can have come before, where nothing else says. */
-  before(): Cents[] {
-    return this.isLastShown ? [...this.shown].flatMap((shown) => [shown - this.all, shown - this.sure]) : [];
-  }
-
-  /** The readings that can follow, from those that can have come before. Those that count the unsure rows come first. */
-  after(before: readonly Reading[] | undefined): Reading[] | undefined {
-    if (!before) return this.isLastShown ? [...this.shown].map((balance) => ({ balance })) : undefined;
-    const { all, sure, last } = this;
-    const reached = before.flatMap(({ balance, choice }): Reading[] =>
-      all === sure
-        ? [{ balance: balance + all, choice }]
-        : [true, false].map((isCounted) => ({
-            balance: balance + (isCounted ? all : sure),
-            choice: { atMs: last.atMs, isCounted, earlier: choice },
-          })),
-    );
-    const agreeing = reached.filter(({ balance }) => this.shown.has(balance));
-    const possible = agreeing.length > 0 || this.isLastShown ? agreeing : reached;
-    if (possible.length < 2) return possible;
-    const seen = new Set<Cents>();
-    return possible.filter(({ balance }) => !seen.has(balance) && seen.add(balance)).slice(0, MAX_CANDIDATES);
-  }
-}
-
-const MAX_CANDIDATES = 64;
 const MAX_ENDS = 256;
 const MAX_CURRENCIES = 200;
 /** The balances of one second are held in memory. PayPal's largest batch has 15,000 payouts. */
@@ -73,6 +20,7 @@ interface Budget {
 interface Walked {
   readonly opening: readonly Cents[];
   readonly closing: readonly Reading[];
+  readonly seconds: readonly CountedSecond[];
 }
 
 /** The balances at both ends, or where they first break. */
@@ -85,26 +33,31 @@ async function walk(
   let opening: Cents[] | undefined;
   let readings: Reading[] | undefined;
   let moment: Moment | undefined;
+  const seconds: CountedSecond[] = [];
   for (let place = 0; place < order.length; place++) {
     if (place % ROWS_BETWEEN_PAUSES === ROWS_BETWEEN_PAUSES - 1) await setImmediate();
     const step = steps.at(order[place] ?? 0);
-    (moment ??= new Moment(step)).add(step);
+    (moment ??= new Moment(step.atMs)).add(step);
     if (moment.shown.size > MAX_BALANCES_IN_A_SECOND)
       return `More than ${MAX_BALANCES_IN_A_SECOND} rows have the time of line ${step.line}, so their balances cannot be checked. Import the file as PayPal gave it.`;
     const next = order[place + 1];
     if (next !== undefined && steps.timeAt(next) === step.atMs) continue;
     opening ??= moment.before();
+    if (!readings)
+      seconds.push(...moment.countsByItself().map((count) => ({ currency, atMs: step.atMs, ...count })));
     const after = moment.after(readings);
     if (after?.length === 0) {
       const expected = formatAmount((readings?.at(-1)?.balance ?? 0n) + moment.all, currency);
       const place = `line ${step.line}${step.file === undefined ? '' : ` of ${quoted(step.file)}`}`;
       return `The ${currency} balances do not add up: the opening balance plus the rows up to ${place} is ${expected}, but the file shows ${formatAmount(step.balance ?? 0n, currency)}. Rows are missing, doubled or changed. Download all transactions of the period, without a filter.`;
     }
-    if (after && (after.length > 1 || moment.all !== moment.sure) && (budget.readings -= after.length) < 0)
+    if (after && (after.length > 1 || !moment.isSure) && (budget.readings -= after.length) < 0)
       return `Its pending rows can be counted in more than the limit of ${MAX_OPEN_READINGS} ways, so the balances cannot be checked. Split the period, and import each part.`;
     [readings, moment] = [after, undefined];
   }
-  return { opening: opening ?? [], closing: readings ?? [] };
+  for (let choice = readings?.[0]?.choice; choice; choice = choice.earlier)
+    for (const count of choice.way.counts) seconds.push({ currency, atMs: choice.atMs, ...count });
+  return { opening: opening ?? [], closing: readings ?? [], seconds };
 }
 
 /** Rows may run oldest first or newest first, or have been sorted by something else. */
@@ -151,23 +104,22 @@ export class Balances {
     if (this.hasTooManyCurrencies)
       return notWhole(`The file has more than ${MAX_CURRENCIES} currencies, so it is not PayPal's.`);
     const ends: BalanceEnds[] = [];
-    const seconds: CountedSecond[] = [];
+    let seconds: CountedSecond[] = [];
     const budget = { readings: MAX_OPEN_READINGS };
     for (const [currency, steps] of this.byCurrency) {
       const walked = await walkInAnyOrder(steps, currency, budget);
       if (typeof walked === 'string') return notWhole(walked);
       const { all = 0n, each = [] } = this.pending.get(currency) ?? {};
-      const closing = walked.closing
-        .slice(0, MAX_ENDS + 1)
-        .flatMap(({ balance }) => [0n, all, ...each].map((net) => balance + net));
-      for (let choice = walked.closing[0]?.choice; choice; choice = choice.earlier)
-        seconds.push({ currency, atMs: choice.atMs, isCounted: choice.isCounted });
+      const shown = walked.closing.slice(0, MAX_ENDS + 1).map(({ balance }) => balance);
+      const closing = shown.flatMap((balance) => [0n, all, ...each].map((net) => balance + net));
+      seconds = seconds.concat(walked.seconds);
       ends.push({
         currency,
         firstMs: steps.firstMs,
         lastMs: steps.lastMs,
         opening: spelled(walked.opening, currency),
         closing: spelled(closing, currency),
+        shown: spelled(shown, currency),
       });
     }
     return { ends: this.isPartial ? null : ends, seconds };

@@ -1,7 +1,7 @@
 import { formatAmount, type Cents } from '#money';
 import { isCode } from '../codes.js';
 import type { Line } from '../files/table.js';
-import type { StatementRow } from '../statement.js';
+import type { Doubt, StatementRow } from '../statement.js';
 import { readAmount, type DecimalMark } from '../values/amounts.js';
 import { readTime, splitStamp } from '../values/dates.js';
 import { quoted } from '../words.js';
@@ -43,7 +43,10 @@ function rowOf(
     kind: impact === 'memo' ? 'memo' : isOpen ? 'unknown' : kind,
     // A cancelled row that changed the balance did move money, and another row brings it back.
     state: state === 'failed' && impact === 'debit' ? 'reversed' : state,
-    isCounted: impact && (state === 'pending' || state === 'failed') ? impact !== 'memo' : undefined,
+    isCounted:
+      impact && (state === 'pending' || state === 'failed' || kind === 'memo')
+        ? impact !== 'memo'
+        : undefined,
     at: spellInstant(atMs),
     amount: formatAmount(gross, currency),
     currency,
@@ -54,6 +57,12 @@ function rowOf(
     // With its code, so that nobody classes by name what the code leaves open.
     description: storable(kind === 'unknown' && isCode(code) && code !== type ? `${type} (${code})` : type),
   };
+}
+
+function doubtOf({ kind, state }: StatementRow, gross: Cents): Doubt | undefined {
+  if (kind === 'hold' || kind === 'memo') return kind;
+  if (state === 'pending') return gross < 0n ? 'pending_debit' : 'pending_credit';
+  return state === 'failed' ? state : undefined;
 }
 
 /** Reads the rows of Activity downloads, monthly statements and the older history. */
@@ -134,7 +143,9 @@ export class DownloadReader {
   ): Cents | undefined {
     const { currency, kind, state } = row;
     const impact = impactNamed(cellAt(line.cells, columns.impact).slice(0, 16));
-    if (state === 'pending' && (impact === 'memo' || impact === undefined)) {
+    // Nobody judges a hold or a memo, so such a debit must not explain why the next file's balance is lower.
+    const mayExplain = gross > 0n || (kind !== 'hold' && kind !== 'memo');
+    if (state === 'pending' && mayExplain && (impact === 'memo' || impact === undefined)) {
       const net = this.amountIn(line, columns, 'net', currency);
       this.balances.addPending(currency, typeof net === 'bigint' ? net : gross);
     }
@@ -153,9 +164,7 @@ export class DownloadReader {
       atMs,
       net,
       balance: this.sideAmountIn(line, columns, 'balance', currency),
-      isSure:
-        impact !== undefined ||
-        !(state === 'pending' || state === 'failed' || kind === 'hold' || kind === 'memo'),
+      doubt: impact ? undefined : doubtOf(row, gross),
       line: line.number,
       file: this.tally.file,
     });
