@@ -153,6 +153,11 @@ describe('the rows that only the balance can tell of', () => {
 
   it('count where the balance impact says so, though their type is a memo', async () => {
     expect((await download('01,Invoice,Paid,7.00,7.00,Credit')).items[0].isCounted).toBe(true);
+    const coded =
+      'Date,Time,TimeZone,Type,Transaction Event Code,Currency,Gross,Transaction ID,Balance Impact';
+    expect((await rowIn(`${coded}\n2026-01-01,10:00:00,GMT,Other,T2002,EUR,-7.00,ID1,Debit`)).kind).toBe(
+      'unknown',
+    );
   });
 
   it.each([
@@ -187,6 +192,12 @@ FF,2
       problems: [],
       incomplete: null,
     });
+  });
+
+  it('count a memo that their balances hold', async () => {
+    expect((await read(REPORT.replace('T0001', 'T2002'))).countedSeconds).toEqual([
+      { currency: 'EUR', atMs: Date.parse('2026-01-06T18:00:00Z'), doubt: 'memo', isCounted: true },
+    ]);
   });
 
   it.each([

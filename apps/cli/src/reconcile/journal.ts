@@ -26,7 +26,7 @@ async function* forTerminal(texts: AsyncIterable<string>): AsyncGenerator<string
 }
 
 const UNCHECKED =
-  'Note: Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows none.';
+  'Note: Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows too few.';
 
 type Doubts = Record<'gaps' | 'unknownFees' | 'fileOnlyRows', number> &
   Record<'balance' | 'differences', string | null>;

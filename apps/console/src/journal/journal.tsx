@@ -154,7 +154,7 @@ function BalanceNote({
     <p className="muted">
       {result === 'agrees'
         ? "The rows add up to the change in PayPal's balance."
-        : 'Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows none.'}
+        : 'Not all rows could be checked against balances. PayPal gave none for this period, or a statement shows too few.'}
     </p>
   );
 }

@@ -34,8 +34,8 @@ function rowOf(
   const impact = impactNamed(cellAt(cells, columns.impact).slice(0, 16));
   const code = cellAt(cells, columns.code);
   const kind = kindOfRow(type, code, gross < 0n);
-  // The type's name says that nothing moved, and the balance says otherwise.
-  const isDoubtful = kind === 'memo' && impact === 'debit' && !isCode(code);
+  // The type says that nothing moved, and the balance says otherwise.
+  const isDoubtful = kind === 'memo' && impact === 'debit';
   const isOpen = isDoubtful || kind === 'unknown';
   const state = stateOfStatus(cellAt(cells, columns.status));
   return {

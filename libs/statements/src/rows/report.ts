@@ -1,7 +1,7 @@
-import { formatAmount } from '#money';
+import { formatAmount, type Cents } from '#money';
 import { kindOfCode, stateOfLetter } from '../codes.js';
 import type { Line } from '../files/table.js';
-import { UnusableStatement, type StatementSummary } from '../statement.js';
+import { UnusableStatement, type CountedSecond, type StatementSummary } from '../statement.js';
 import { readTime, splitStamp } from '../values/dates.js';
 import { keyOf, quoted } from '../words.js';
 import type { Clock } from './clock.js';
@@ -29,6 +29,8 @@ function reportColumns(header: readonly string[]): Columns {
 export class ReportReader {
   private readonly envelope: Envelope;
   private columns: Columns | undefined;
+  private readonly memos: CountedSecond[] = [];
+  private readonly memoSums = new Map<string, Cents>();
   private width = 0;
 
   constructor(
@@ -46,7 +48,9 @@ export class ReportReader {
   finish(): Pick<StatementSummary, 'stated' | 'countedSeconds'> {
     if (!this.columns)
       throw otherReport('a report without column names (CH): one that is cut off, or of another kind');
-    return { stated: this.envelope.finish(), countedSeconds: this.envelope.showsBalances ? [] : null };
+    // The footers' balances hold every row, so memos that do not cancel out moved money.
+    const counted = this.memos.filter(({ currency }) => this.memoSums.get(currency) !== 0n);
+    return { stated: this.envelope.finish(), countedSeconds: this.envelope.showsBalances ? counted : null };
   }
 
   private take(line: Line): Flaw | void {
@@ -138,6 +142,10 @@ export class ReportReader {
       name: storable(cell('name')) || undefined,
       description: storable(cell('code')),
     };
+    if (row.kind === 'memo') {
+      this.memos.push({ currency, atMs, doubt: 'memo', isCounted: true });
+      this.memoSums.set(currency, (this.memoSums.get(currency) ?? 0n) + gross);
+    }
     this.tally.add(row, atMs);
     return undefined;
   }
