@@ -84,7 +84,7 @@ async function init(options: InitOptions): Promise<void> {
     `Keys are in ${options.out}, a folder for each service. The first admin key is in ${secrets.adminKeyFile}.`,
     `Give auditors the ledger's public key: ${ledgerKey}`,
     '',
-    `Start the services with these settings (${settingsFile}). The last makes each withdrawal a finding:`,
+    `Start the services with these settings (${settingsFile}):`,
     ...settingLines,
     '',
     'Run this as a Postgres admin who may create roles and databases, and then "outlay migrate" as the owner:',
