@@ -49,6 +49,10 @@ export default tseslint.config(
           selector: `Literal[value=${UNNAMED_COLUMNS}], TemplateElement[value.raw=${UNNAMED_COLUMNS}]`,
           message: 'Name the columns, so that this replica survives a later migration.',
         },
+        {
+          selector: "[callee.property.name='any'] > ArrayExpression > [callee.property.name='timeout']",
+          message: 'Use `timeLimit`: Node 20 loses this timeout in a garbage collection.',
+        },
       ],
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       '@typescript-eslint/no-non-null-assertion': 'error',

@@ -30,5 +30,6 @@ export { SMALL_BODY_BYTES } from './http/body-budget.js';
 export * from './storage/storage-quota.worker.js';
 export * from './storage/storage.module.js';
 export * from './http/free-text.js';
+export * from './time-limit.js';
 export * from './version.js';
 export * from './deployment-mark.js';

@@ -1,5 +1,5 @@
 import { cosignedAt, FormatError, splitNote, type Hash } from '#ledger-proofs';
-import { egress } from '#service';
+import { egress, timeLimit } from '#service';
 import type { Witness } from '../settings.js';
 
 const TIMEOUT_MS = 5_000;
@@ -26,8 +26,7 @@ export async function addCheckpoint(
   const response = await egress.fetch(`${witness.url}/add-checkpoint`, {
     method: 'POST',
     body: [`old ${oldSize}`, ...proof, '', note].join('\n'),
-    redirect: 'error',
-    signal: AbortSignal.any([stopping, AbortSignal.timeout(TIMEOUT_MS)]),
+    signal: timeLimit(TIMEOUT_MS, stopping),
   });
   const chunks: Uint8Array[] = [];
   let bytes = 0;

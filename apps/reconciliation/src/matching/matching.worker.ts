@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, EventStore } from '#eventing';
-import { PollingWorker, SETTINGS, Shutdown } from '#service';
+import { PollingWorker, SETTINGS, Shutdown, timeLimit } from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 import { SECOND_MS } from '../spans.js';
 import { Watermark } from './watermark.js';
@@ -32,7 +32,7 @@ export class MatchingWorker extends PollingWorker {
 
   /** Judges what is queued now, as far as the time allows, and answers how far our own events were caught up with. */
   async settle(withinMs: number): Promise<Date> {
-    const deadline = AbortSignal.any([AbortSignal.timeout(withinMs), this.shutdown.signal]);
+    const deadline = timeLimit(withinMs, this.shutdown.signal);
     await this.database.query(`UPDATE queue SET awaits = NULL WHERE awaits = 'outcome'`);
     // Judging one subject can raise a candidate about another, which takes a second pass.
     for (let pass = 0; pass < 2; pass++) {

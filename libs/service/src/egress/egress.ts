@@ -19,10 +19,11 @@ export class Egress {
 
   constructor(private readonly options: EgressOptions = {}) {}
 
-  /** As the global `fetch`, but it follows no redirect unless told to. */
+  /** As the global `fetch`, but a redirect is an answer like any other. */
   readonly fetch = (input: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const dispatcher: unknown = this.dispatcherFor(input instanceof Request ? input.url : input);
-    return fetch(input, { redirect: 'error', ...init, dispatcher } as RequestInit);
+    // With `redirect: 'error'`, Node 20 forgets the signal of a body that it is still reading.
+    return fetch(input, { redirect: 'manual', ...init, dispatcher } as RequestInit);
   };
 
   /** As undici's `request`, which follows no redirect. */
