@@ -98,7 +98,7 @@ export default tseslint.config(
     rules: { '@nx/enforce-module-boundaries': 'off' },
   },
   {
-    files: ['libs/{money,mandate-rules,ledger-proofs,words}/src/**/*.ts'],
+    files: ['libs/{money,spending,ledger-proofs,words}/src/**/*.ts'],
     ignores: TESTS,
     rules: {
       'no-restricted-syntax': [

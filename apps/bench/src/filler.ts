@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { FIRST_LINK, fromRecord, Frontier, leafHash, toRecord, type LedgerRecord } from '#ledger-proofs';
-import { marksOf, readInvoiceNumber, type Bill } from '#mandate-rules';
+import { marksOf, readInvoiceNumber, type Bill } from '#spending';
 import type { SeparateOutlay } from '#testing';
 import { invoiceNumber } from './load.js';
 

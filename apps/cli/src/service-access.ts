@@ -1,9 +1,9 @@
 import type { ServiceName } from '#contracts';
-import type { Database, ServiceStore } from '#eventing';
+import { migrate, type Database, type ServiceStore } from '#eventing';
 import {
   closeServiceStore,
   createLogger,
-  ensureMigrated,
+  assertMigrated,
   openServiceDatabase,
   openServiceStore,
   postgresFrom,
@@ -20,6 +20,7 @@ import { openLocalInfrastructure } from './local/infrastructure.js';
 import { servedInfrastructure } from './served.js';
 import { loadService } from './services.js';
 import { openSharedInfrastructure } from './single-process/infrastructure.js';
+import { progressLine, type ProgressLine } from './terminal.js';
 import { NO_ADDRESSES } from './single-process/services.js';
 import { singleProcessIn } from './single-process/settings.js';
 
@@ -53,12 +54,25 @@ export async function withDatabase<Result>(
   const definition = await loadService(service);
   const use = (connections: Infrastructure['connections']): Promise<Result> =>
     withDatabaseAsItIs(definition, connections, async (database) => {
-      await ensureMigrated(database, definition, data !== undefined);
+      await (data === undefined ? assertMigrated : migrateAloud)(database, definition);
       return work(database, definition);
     });
   return data === undefined
     ? use(postgresFrom(singleProcessIn(process.env)?.settingsOf(service) ?? process.env))
     : inFolder(data, service, (infrastructure) => use((schema) => infrastructure.connections(schema)));
+}
+
+export async function migrateAloud(
+  database: Database,
+  definition: ServiceDefinition,
+  role?: string,
+): Promise<void> {
+  let line: ProgressLine | undefined;
+  await migrate(database, definition, {
+    role,
+    onProgress: ({ what, done, total }) =>
+      (line ??= progressLine(`Migrating the ${what} of ${definition.name}`)).update(done, total),
+  }).finally(() => line?.end());
 }
 
 export async function withDatabaseAsItIs<Result>(

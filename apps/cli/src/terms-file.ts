@@ -1,7 +1,7 @@
 import { DateTime } from 'luxon';
 import { isScalar, parseAllDocuments, visit, type Document, type Scalar } from 'yaml';
 import { BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#contracts';
-import { budgetErrors, checkTerms, isTimeZone, newTermsErrors } from '#mandate-rules';
+import { budgetErrors, checkTerms, isTimeZone, newTermsErrors } from '#spending';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
 import { withoutPastedSpaces } from './pasted-spaces.js';

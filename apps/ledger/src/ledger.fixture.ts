@@ -48,7 +48,7 @@ export class TestLedger {
     const scratch = await testing.createScratchDatabase(testing.TEST_POSTGRES!);
     const superuser = await openDatabase(connectPostgres(scratch, 'ledger'), ledger);
     await superuser.query(`CREATE ROLE ${scratch.name} LOGIN PASSWORD 'test'`);
-    await migrate(superuser, ledger, scratch.name);
+    await migrate(superuser, ledger, { role: scratch.name });
     const busDatabase = new Database(connectPostgres(scratch, 'bus'));
     const roleUrl = Object.assign(new URL(scratch.url), { username: scratch.name, password: 'test' }).href;
     return new TestLedger(scratch, superuser, busDatabase, await DatabaseBus.open(busDatabase), roleUrl);

@@ -1,7 +1,7 @@
 import type { X509Certificate } from 'node:crypto';
 import { ArrayNotEmpty } from 'class-validator';
 import { Instant } from '#contracts';
-import { isTimeZone } from '#mandate-rules';
+import { isTimeZone } from '#spending';
 import { checkPayPalSettings, PayPalServiceSettings } from '#paypal-client';
 import { SeparateDuties } from '#service';
 import { IsTrueOrFalse, IsWholeNumber, OptionalSetting, ParsedBy, Satisfies, Setting } from '#settings';

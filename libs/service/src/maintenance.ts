@@ -42,16 +42,26 @@ export function openServiceDatabase(
   return openDatabase(infrastructure.connections(schemaOf(definition.name)), definition);
 }
 
-export async function ensureMigrated(
+export async function assertMigrated(database: Database, definition: ServiceDefinition): Promise<void> {
+  const pending = await pendingMigrations(database, definition);
+  if (pending.length > 0)
+    throw new Error(`The database of ${definition.name} lacks ${pending.join(', ')}. Run "outlay migrate".`);
+}
+
+async function migrateOnStart(
   database: Database,
   definition: ServiceDefinition,
-  mayMigrate: boolean,
+  logger: Logger,
 ): Promise<void> {
-  const pending = await pendingMigrations(database, definition);
-  if (pending.length === 0) return;
-  if (!mayMigrate)
-    throw new Error(`The database of ${definition.name} lacks ${pending.join(', ')}. Run "outlay migrate".`);
-  await migrate(database, definition);
+  if ((await pendingMigrations(database, definition)).length === 0) return;
+  let loggedAt = -Infinity;
+  await migrate(database, definition, {
+    onProgress(progress) {
+      if (performance.now() - loggedAt < 5_000) return;
+      loggedAt = performance.now();
+      logger.warn(progress, 'Migrating stored history. If this is interrupted, it goes on where it stopped');
+    },
+  });
 }
 
 /** A service's database, migrated, and its link to the topics, with nothing running. */
@@ -64,7 +74,7 @@ export async function openServiceStore(
   const database = await openServiceDatabase(definition, infrastructure);
   const transport = infrastructure.transport(definition.name, logger);
   try {
-    await ensureMigrated(database, definition, settings.migrateOnStart);
+    await (settings.migrateOnStart ? migrateOnStart : assertMigrated)(database, definition, logger);
     // Its offsets are those of the tables, and Kafka has none of its events.
     if (transport.isIndependent && (await busState(database)) === 'open')
       throw new Error(

@@ -1,4 +1,4 @@
-import * as durability from '../../../../libs/eventing/dist/outbox/durability.js';
+import * as durability from '../../../../libs/eventing/dist/relay/durability.js';
 import type { Sql } from '#eventing';
 import * as sendingState from '../../../payment-executor/dist/executions/payout-state.repository.js';
 import * as directive from '../../../payment-executor/dist/rules/directive.js';

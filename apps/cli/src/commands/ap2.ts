@@ -15,7 +15,7 @@ async function idOf(mandate: string): Promise<string> {
   const token = readTextFile(mandate).replace(/\s/g, '');
   if (!/^eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+~/.test(token))
     throw new UsageError(`${mandate} does not hold an SD-JWT.`);
-  return (await import('#mandate-rules')).openMandateIdOf(token);
+  return (await import('#spending')).openMandateIdOf(token);
 }
 
 function show(options: GatewayOptions, use: OpenMandateUse | RevokedOpenMandate): void {

@@ -33,7 +33,7 @@ export function addIssuer(program: Command): void {
 }
 
 async function keygen(options: JsonOption & { out: string; algorithm: string }): Promise<void> {
-  const { issuerIdOf, issuerJwkOf } = await import('#mandate-rules');
+  const { issuerIdOf, issuerJwkOf } = await import('#spending');
   const [privateKeyFile, publicKeyFile] = [options.out, `${options.out}.pub`];
   if (existsSync(privateKeyFile) || existsSync(publicKeyFile))
     throw new UsageError(`${privateKeyFile} exists already. Choose another --out.`);

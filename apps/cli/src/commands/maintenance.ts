@@ -51,10 +51,10 @@ async function migrateAll(
   named: ServiceName[],
   options: JsonOption & { rolePrefix: string; createRoles?: string; singleProcess?: boolean },
 ): Promise<void> {
-  const { haltOlderReplicas, migrate, pendingMigrations } = await import('#eventing');
+  const { haltOlderReplicas, pendingMigrations } = await import('#eventing');
   const { createRoleSql, roleOf } = await import('../grants.js');
   const { SecretsFolder } = await import('../secrets.js');
-  const { withDatabaseAsItIs } = await import('../service-access.js');
+  const { migrateAloud, withDatabaseAsItIs } = await import('../service-access.js');
   const { postgresFrom } = await import('#service');
   const { busDatabaseIn, migrateBus } = await import('../single-process/bus.js');
   const { singleProcessIn } = await import('../single-process/settings.js');
@@ -88,7 +88,7 @@ async function migrateAll(
           `There is no role ${role}, so nothing is granted to it. "outlay init" prints the SQL for it.`,
         );
       }
-      await migrate(database, definition, role);
+      await migrateAloud(database, definition, role);
     });
   }
   if (options.singleProcess) {

@@ -104,7 +104,7 @@ async function sign(
   file: string,
   options: JsonOption & { key: string; deployment: string; out?: string },
 ): Promise<void> {
-  const { signTerms } = await import('#mandate-rules');
+  const { signTerms } = await import('#spending');
   const { parseNewTerms } = await import('../terms-file.js');
   const { deployment, out } = options;
   const terms = parseNewTerms(readTextFile(file), file);

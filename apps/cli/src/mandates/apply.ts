@@ -9,7 +9,7 @@ import {
   StopReport,
   type SharedBudget,
 } from '#contracts';
-import { changedFields, changesBetween, signTerms } from '#mandate-rules';
+import { changedFields, changesBetween, signTerms } from '#spending';
 import { messageOf, UsageError } from '../failure.js';
 import { readTextFile } from '../files.js';
 import { Gateway, GatewayError, type GatewayOptions } from '../gateway.js';

@@ -10,7 +10,6 @@ import {
   createBus,
   DatabaseBus,
   Keyring,
-  migrate,
   OutboxRelay,
   outboxState,
   requeueAll,
@@ -30,6 +29,7 @@ import {
 } from '#service';
 import { UsageError } from '../failure.js';
 import { roleOf } from '../grants.js';
+import { migrateAloud } from '../service-access.js';
 import { loadService } from '../services.js';
 import { busDatabaseIn } from './bus.js';
 
@@ -79,7 +79,7 @@ export async function moveToKafka(options: MoveOptions): Promise<Record<string, 
     }
     if (state === 'open') await awaitStop(bus, options);
     for (const { database, definition } of parts)
-      await migrate(database, definition, roleOf(options.rolePrefix, definition.name));
+      await migrateAloud(database, definition, roleOf(options.rolePrefix, definition.name));
     if (state === 'moved') return undefined;
     for (const part of parts) await prepare(part, bus);
     await switchOver(bus);

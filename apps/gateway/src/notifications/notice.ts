@@ -1,5 +1,5 @@
 import type { EventData, EventType, NotificationKind, OutlayEvent, Topic } from '#contracts';
-import { describeTier } from '#mandate-rules';
+import { describeTier } from '#spending';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
 export interface Notice {

@@ -13,7 +13,7 @@ import {
   type TraceMandate,
 } from '#contracts';
 import { serviceOf } from '#ledger-proofs';
-import { inherit } from '#mandate-rules';
+import { inherit } from '#spending';
 import { paymentIdOf, payeeRef, paypalIdsOf, termsRef } from '../chain/refs.js';
 
 export interface ChainedEvent {

@@ -1,6 +1,6 @@
 import { createECDH, createPrivateKey, hkdfSync, type KeyObject } from 'node:crypto';
 import type { Ap2ReceiptKey } from '#contracts';
-import { issuerIdOf } from '#mandate-rules';
+import { issuerIdOf } from '#spending';
 
 export interface ReceiptKey {
   readonly privateKey: KeyObject;

@@ -8,7 +8,7 @@ import {
   type RuleContext,
   type SharedBudgetState,
   type Target,
-} from '#mandate-rules';
+} from '#spending';
 import { toCents } from '#money';
 import { sharedBudgetId } from '../budgets/shared-budget.js';
 import { listingOf } from '../directory/payee-state.js';

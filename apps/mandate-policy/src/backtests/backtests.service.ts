@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
 import { ASSERT_FIT, Database, parseStoredEvent, readClockMs } from '#eventing';
-import { checkTerms, type Bill, type Mark } from '#mandate-rules';
+import { checkTerms, type Bill, type Mark } from '#spending';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { readDefinitions } from '../budgets/shared-budget.js';

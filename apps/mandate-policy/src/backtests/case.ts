@@ -8,7 +8,7 @@ import type {
   TermsInForce,
   Verdict,
 } from '#contracts';
-import type { Bill, EarlierBill, FeePolicy, Mark } from '#mandate-rules';
+import type { Bill, EarlierBill, FeePolicy, Mark } from '#spending';
 import type { DecisionType } from '../budgets/payment-row.js';
 import type { BudgetDefinition } from '../budgets/shared-budget.js';
 import type { PayeeState } from '../directory/payee-state.js';

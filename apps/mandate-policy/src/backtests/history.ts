@@ -7,7 +7,7 @@ import {
   type Bill,
   type BillState,
   type EarlierBill,
-} from '#mandate-rules';
+} from '#spending';
 import type { Cents } from '#money';
 import { sharedBudgetId } from '../budgets/shared-budget.js';
 import { Totals, type Charge } from './totals.js';

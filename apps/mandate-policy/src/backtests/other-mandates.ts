@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import type { Bill, EarlierBill } from '#mandate-rules';
+import type { Bill, EarlierBill } from '#spending';
 import type { BillRow } from '../bills/bill-rows.js';
 import { EarlierPayments, storedBillOf } from '../bills/earlier-payments.js';
 import { readReferenced } from '../bills/references.js';

@@ -14,7 +14,7 @@ import {
   type Listing,
   type RuleContext,
   type ResemblanceForReader,
-} from '#mandate-rules';
+} from '#spending';
 import type { Cents } from '#money';
 import { ap2For, budgetFor, evidenceBreach, listingFor } from './as-recorded.js';
 import {

@@ -1,5 +1,5 @@
 import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
-import { inherit, type Bill } from '#mandate-rules';
+import { inherit, type Bill } from '#spending';
 import { toCents } from '#money';
 import { isSharedBudgetId, sharedBudgetId } from '../budgets/shared-budget.js';
 import { recordedAnswer, type Recorded, type Sources } from './case.js';

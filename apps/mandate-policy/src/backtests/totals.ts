@@ -7,7 +7,7 @@ import {
   type Target,
   type Usage,
   type Window,
-} from '#mandate-rules';
+} from '#spending';
 import type { Cents } from '#money';
 
 type Measure = ScopedWindow['measure'];

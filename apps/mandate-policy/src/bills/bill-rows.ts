@@ -1,6 +1,6 @@
 import { BUDGET_USE, type PaymentStatus, type Review } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import { marksOf, readInvoiceNumber, type Bill, type BillState, type Mark } from '#mandate-rules';
+import { marksOf, readInvoiceNumber, type Bill, type BillState, type Mark } from '#spending';
 
 export const BILL_COLUMNS = `id, stream, budget_ids, agent, task, key_id, status, status_detail, review, cents, currency,
   payee, recipient, invoice, repeats`;

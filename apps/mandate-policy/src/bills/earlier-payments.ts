@@ -13,7 +13,7 @@ import {
   type Mark,
   type Resemblance,
   type Search,
-} from '#mandate-rules';
+} from '#spending';
 import { BILL_COLUMNS, billOf, billStateOf, type BillRow } from './bill-rows.js';
 
 export interface StoredBill extends EarlierBill {

@@ -1,6 +1,6 @@
 import type { EventData } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import type { Resemblance } from '#mandate-rules';
+import type { Resemblance } from '#spending';
 import { sha256Hex } from '#signing';
 import { idFloor } from '../ids.js';
 import { BILL_COLUMNS, type BillRow } from './bill-rows.js';

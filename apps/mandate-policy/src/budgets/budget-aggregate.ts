@@ -1,6 +1,6 @@
 import { BUDGET_USE, isFinal, type OutlayEvent } from '#contracts';
 import type { Sql } from '#eventing';
-import { charged, feeTaken } from '#mandate-rules';
+import { charged, feeTaken } from '#spending';
 import { fileBills, type RowChange } from '../bills/bill-rows.js';
 import { lockBudgets, usedBy, writeBudgets, type Budget } from './budget.js';
 import {

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import { usedIn, type Meter, type Usage } from '#mandate-rules';
+import { usedIn, type Meter, type Usage } from '#spending';
 import type { Cents } from '#money';
 
 /** The running totals of one budget: a task's, a shared one, or that of a root mandate and its amendments. */

@@ -9,7 +9,7 @@ import {
   type Terms,
 } from '#contracts';
 import { Database, EventStore, readClockMs, type Sql } from '#eventing';
-import { budgetErrors, changedFields, errorIf, limitUsageOf, windowOf, windowsOf } from '#mandate-rules';
+import { budgetErrors, changedFields, errorIf, limitUsageOf, windowOf, windowsOf } from '#spending';
 import { formatAmount } from '#money';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import { idFloor } from '../ids.js';

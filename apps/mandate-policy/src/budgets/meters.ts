@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import type { Meter, Window } from '#mandate-rules';
+import type { Meter, Window } from '#spending';
 import { idFloor } from '../ids.js';
 import { usedBy } from './budget.js';
 import type { BudgetAggregate } from './budget-aggregate.js';

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import type { Meter, ScopedWindow, Usage } from '#mandate-rules';
+import type { Meter, ScopedWindow, Usage } from '#spending';
 import type { MeteredBudget } from './meters.js';
 import { COUNTED_STATUSES } from './payment-row.js';
 

@@ -1,5 +1,5 @@
 import type { DomainEvent } from '#contracts';
-import { budgetOf, type Link } from '#mandate-rules';
+import { budgetOf, type Link } from '#spending';
 import { usedBy, type Budget } from './budget.js';
 
 const NEARLY_USED_PERCENT = 80n;

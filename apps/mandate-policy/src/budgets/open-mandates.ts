@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import type { OpenMandateUsage } from '#mandate-rules';
+import type { OpenMandateUsage } from '#spending';
 import { lockNames } from '../advisory-locks.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';
 

@@ -12,7 +12,7 @@ import {
   type Verdict,
 } from '#contracts';
 import type { Sql } from '#eventing';
-import { recipientOf } from '#mandate-rules';
+import { recipientOf } from '#spending';
 import { toCents } from '#money';
 import type { BillRow } from '../bills/bill-rows.js';
 import { sharedBudgetId } from './shared-budget.js';

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import { counted, type Meter, type ScopedWindow, type Usage } from '#mandate-rules';
+import { counted, type Meter, type ScopedWindow, type Usage } from '#spending';
 import { idFloor } from '../ids.js';
 import { withMissed, type MisdatedPayments } from './misdated-payments.js';
 import { COUNTED_STATUSES, underRoot, type PaymentRow } from './payment-row.js';

@@ -1,6 +1,6 @@
 import type { EventData, SharedBudgetSnapshot } from '#contracts';
 import type { Sql } from '#eventing';
-import { limitUsageOf, type Scopes, type SharedBudgetState } from '#mandate-rules';
+import { limitUsageOf, type Scopes, type SharedBudgetState } from '#spending';
 
 export type BudgetDefinition = EventData<'budget.set'> & { readonly at: string };
 

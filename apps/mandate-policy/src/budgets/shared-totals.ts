@@ -1,6 +1,6 @@
 import { BUDGET_USE, timeOfId } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import type { Meter, ScopedWindow } from '#mandate-rules';
+import type { Meter, ScopedWindow } from '#spending';
 import type { RowChange } from '../bills/bill-rows.js';
 import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES, type PaymentRow } from './payment-row.js';

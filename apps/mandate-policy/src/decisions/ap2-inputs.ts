@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import { judgeAp2, type Ap2Verdict, type IssuerKey, type Link } from '#mandate-rules';
+import { judgeAp2, type Ap2Verdict, type IssuerKey, type Link } from '#spending';
 import { OpenMandates } from '../budgets/open-mandates.js';
 import type { DecisionRequest } from './request.js';
 

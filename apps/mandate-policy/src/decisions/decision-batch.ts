@@ -1,6 +1,6 @@
 import type { SubmissionResult } from '#contracts';
 import type { EventStore, LockedStreams, Transaction } from '#eventing';
-import { feeAllowanceOf, judge, type Mark, type RuleContext } from '#mandate-rules';
+import { feeAllowanceOf, judge, type Mark, type RuleContext } from '#spending';
 import { Problem, type StorageQuotaWorker } from '#service';
 import type { DecisionType } from '../budgets/payment-row.js';
 import { nearlyUsedEvent } from '../budgets/nearly-used.js';

@@ -8,7 +8,7 @@ import {
   type Link,
   type Listing,
   type RuleContext,
-} from '#mandate-rules';
+} from '#spending';
 import { formatAmount } from '#money';
 import { deploymentMark } from '#service';
 import { MAX_SIMILAR, referenceTo } from '../bills/references.js';

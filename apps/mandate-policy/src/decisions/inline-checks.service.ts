@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, LIMITS, type Caller, type InlineResult, type InlineSession } from '#contracts';
 import { Database, EventStore, type LockedStreams, type Transaction } from '#eventing';
-import { inlineBreaches } from '#mandate-rules';
+import { inlineBreaches } from '#spending';
 import { Batcher, Problem, StorageQuotaWorker } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import { newId } from '../ids.js';

@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import type { AccountStanding } from '#mandate-rules';
+import type { AccountStanding } from '#spending';
 
 interface Row {
   readonly recipient: string;

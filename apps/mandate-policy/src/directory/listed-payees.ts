@@ -1,6 +1,6 @@
 import type { Terms } from '#contracts';
 import type { Sql } from '#eventing';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { nameKeyOf } from './name-key.js';
 
 const COLUMNS = 'mandate_id, root_id, agent, valid_until_ms, payee_id, recipient, account, name, name_key';

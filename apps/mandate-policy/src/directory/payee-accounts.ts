@@ -1,6 +1,6 @@
 import type { PayeeVersion } from '#contracts';
 import type { Sql } from '#eventing';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { linkAccounts } from './account-links.js';
 import { nameKeyOf } from './name-key.js';
 import { askersOf, isNewPairing, isSameAccount, stopsOf, type PayeeState } from './payee-state.js';

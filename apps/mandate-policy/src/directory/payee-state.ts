@@ -7,7 +7,7 @@ import type {
   PayeeVersion,
   StoppedAccount,
 } from '#contracts';
-import { recipientOfAccount, type Listing } from '#mandate-rules';
+import { recipientOfAccount, type Listing } from '#spending';
 import { nameKeyOf } from './name-key.js';
 
 export type PayeeEvent = OutlayEvent<

@@ -1,12 +1,5 @@
 import { actorOf, type Caller, type DomainEvent } from '#contracts';
-import {
-  countsFor,
-  describeTier,
-  isSamePerson,
-  needsOneApprover,
-  unmetTiers,
-  type Listing,
-} from '#mandate-rules';
+import { countsFor, describeTier, isSamePerson, needsOneApprover, unmetTiers, type Listing } from '#spending';
 import { Problem } from '#service';
 import { recordOfListing } from '../decisions/decision-events.js';
 import type { OpenHold } from './open-hold.js';

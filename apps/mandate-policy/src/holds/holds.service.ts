@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { actorOf, type Actor, type Breach, type Caller, type DomainEvent, type Rule } from '#contracts';
 import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
-import { ACCOUNT_CHANGE, isLasting, recipientOf } from '#mandate-rules';
+import { ACCOUNT_CHANGE, isLasting, recipientOf } from '#spending';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
 import { billOf } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';

@@ -1,6 +1,6 @@
 import type { OutlayEvent, ProposalFacts, Tier } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
-import type { Hold } from '#mandate-rules';
+import type { Hold } from '#spending';
 import type { GivenApproval, PaymentRow } from '../budgets/payment-row.js';
 import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../payments/payment-view.js';
 

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Transaction } from '#eventing';
-import { feeAllowanceOf, feeBreaches, recheck, type RuleContext } from '#mandate-rules';
+import { feeAllowanceOf, feeBreaches, recheck, type RuleContext } from '#spending';
 import { formatAmount } from '#money';
 import { SETTINGS } from '#service';
 import { OpenMandates } from '../budgets/open-mandates.js';

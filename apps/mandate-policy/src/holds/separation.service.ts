@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor, Caller } from '#contracts';
 import { hasEventType, type Sql } from '#eventing';
-import { conflictOfDuties, type Party } from '#mandate-rules';
+import { conflictOfDuties, type Party } from '#spending';
 import { SETTINGS } from '#service';
 import { payeeStream } from '../directory/payee-state.js';
 import type { PolicySettings } from '../settings.js';

@@ -18,7 +18,7 @@ import {
   signTerms,
   verifyTerms,
   type VerifiedTerms,
-} from '#mandate-rules';
+} from '#spending';
 import { Problem, SETTINGS, valid } from '#service';
 import type { PolicySettings } from '../settings.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';

@@ -1,6 +1,6 @@
 import type { Payee } from '#contracts';
 import type { Sql } from '#eventing';
-import { recipientOf } from '#mandate-rules';
+import { recipientOf } from '#spending';
 import { linkAccounts } from '../directory/account-links.js';
 
 /** Links the accounts of each payee that these amendments moved, as an approved change does in the directory. */

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { IsNull, Not, type SelectQueryBuilder } from 'typeorm';
 import type { Budget, Caller, Mandate, Page, QueryOf, ROUTES } from '#contracts';
 import { Database } from '#eventing';
-import { budgetOf, limitUsageOf } from '#mandate-rules';
+import { budgetOf, limitUsageOf } from '#spending';
 import { toCents } from '#money';
 
 import { Paging } from '#service';

@@ -1,6 +1,6 @@
 import type { MandateStatus } from '#contracts';
 import type { Sql } from '#eventing';
-import { windowsOf, type Link, type Usage } from '#mandate-rules';
+import { windowsOf, type Link, type Usage } from '#spending';
 import { BudgetAggregate } from '../budgets/budget-aggregate.js';
 import { BUDGET_COLUMNS, budgetFrom, type BudgetRow } from '../budgets/budget.js';
 import { advanceMeters } from '../budgets/meters.js';

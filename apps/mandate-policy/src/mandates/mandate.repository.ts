@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { MANDATE_ID, type TermsInForce, type Caller, type TaskTerms, type Terms } from '#contracts';
 import { Database, type Sql } from '#eventing';
-import { inherit } from '#mandate-rules';
+import { inherit } from '#spending';
 import { Problem, RestoreMonitor } from '#service';
 
 /** What never changes about a mandate or task. */

@@ -11,7 +11,7 @@ import {
   type Link,
   type Listing,
   type RuleContext,
-} from '#mandate-rules';
+} from '#spending';
 import { EarlierPayments } from '../bills/earlier-payments.js';
 import { lockBudgets } from '../budgets/budget.js';
 import { advanceMeters } from '../budgets/meters.js';

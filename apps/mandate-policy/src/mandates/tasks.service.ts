@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, LIMITS, parseWith, TaskRequest, type Caller } from '#contracts';
 import { Database, EventStore } from '#eventing';
-import { MAX_TERMS_BYTES, narrowingErrors } from '#mandate-rules';
+import { MAX_TERMS_BYTES, narrowingErrors } from '#spending';
 import { Problem, StorageQuotaWorker, valid } from '#service';
 import { newId } from '../ids.js';
 import { InForceService } from './in-force.service.js';

@@ -1,7 +1,7 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import type { Evidence, Instruction } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import { digestOfEvidence, evidenceMarkOf, recipientOf } from '#mandate-rules';
+import { digestOfEvidence, evidenceMarkOf, recipientOf } from '#spending';
 import { fileBills, type BillRow } from '../bills/bill-rows.js';
 
 const PAGE_ROWS = 2_000;

@@ -1,5 +1,5 @@
 import type { DomainEvent } from '#contracts';
-import { exceedsAllowance } from '#mandate-rules';
+import { exceedsAllowance } from '#spending';
 import { formatAmount } from '#money';
 import type { PaymentRow } from '../budgets/payment-row.js';
 

@@ -1,6 +1,6 @@
 import type { Actor, DirectoryPayee, PayeeMatch } from '#contracts';
 import { columnsOf, readClockMs, type Sql } from '#eventing';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { nameKeyOf } from '../directory/name-key.js';
 import { readPayees } from '../directory/payee-rows.js';
 import {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
-import { isSamePerson, recipientOfAccount } from '#mandate-rules';
+import { isSamePerson, recipientOfAccount } from '#spending';
 import { Problem } from '#service';
 import {
   accountToStop,

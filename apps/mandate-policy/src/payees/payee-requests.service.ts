@@ -8,7 +8,7 @@ import {
   type PayeeRequest,
   type PayeeResults,
 } from '#contracts';
-import { errorIf, isSamePerson, newAccountErrors } from '#mandate-rules';
+import { errorIf, isSamePerson, newAccountErrors } from '#spending';
 import { Problem, StorageQuotaWorker } from '#service';
 import { askersOf, isSame, type PayeeState } from '../directory/payee-state.js';
 import { hashText } from '../payments/proposal-texts.js';

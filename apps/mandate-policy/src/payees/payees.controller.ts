@@ -13,7 +13,7 @@ import {
   type ReasonBody,
   type SuspendedPayee,
 } from '#contracts';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { CallerOf, JsonBody, readWithText, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { PayeeAnswersService, type PayeeAnswer } from './payee-answers.service.js';

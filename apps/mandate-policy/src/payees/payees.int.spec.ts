@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { describeIn, until } from '#testing';
 import { AccountStandings } from '../directory/account-standings.js';
 import { lockRecipients } from '../directory/recipient-locks.js';

@@ -1,6 +1,6 @@
 import type { StillPaying } from '#contracts';
 import { readClockMs, type Sql } from '#eventing';
-import { recipientOfAccount } from '#mandate-rules';
+import { recipientOfAccount } from '#spending';
 import { nameKeyOf } from '../directory/name-key.js';
 import type { PayeeState } from '../directory/payee-state.js';
 

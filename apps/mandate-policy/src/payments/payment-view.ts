@@ -11,7 +11,7 @@ import type {
   Tier,
 } from '#contracts';
 import { parseStoredEvent, type Sql, type StoredEvent } from '#eventing';
-import { givenFor, peopleRequired } from '#mandate-rules';
+import { givenFor, peopleRequired } from '#spending';
 import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../budgets/payment-row.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Proposal } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import type { Mark } from '#mandate-rules';
+import type { Mark } from '#spending';
 import { canonicalJson, sha256Hex } from '#signing';
 
 export type FreeText = Pick<Proposal, 'reasoning' | 'evidence' | 'ap2'>;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { LIMITS, type Caller, type KnownRefunds } from '#contracts';
 import { Database, readClockMs } from '#eventing';
-import { mayRefund } from '#mandate-rules';
+import { mayRefund } from '#spending';
 import { formatAmount } from '#money';
 import { Problem } from '#service';
 import { MandateQueryService } from '../mandates/mandate-query.service.js';

@@ -1,6 +1,6 @@
 import { timeOfId, type Caller, type Concern, type Payment, type SimilarPayment } from '#contracts';
 import { readClockMs, type Sql } from '#eventing';
-import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#mandate-rules';
+import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#spending';
 import { formatAmount } from '#money';
 import { billOf, type BillRow } from '../bills/bill-rows.js';
 import { EarlierPayments } from '../bills/earlier-payments.js';

@@ -1,5 +1,5 @@
 import type { Payment, PaymentStatus, PaymentStop } from '#contracts';
-import { describeTier } from '#mandate-rules';
+import { describeTier } from '#spending';
 
 const NEW_KEY = 'If it is still owed, propose it again with a new idempotency key.';
 const DO_NOT_REPEAT = 'Do not pay again';

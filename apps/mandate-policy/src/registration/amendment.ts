@@ -8,7 +8,7 @@ import {
   judgeAmended,
   tiersPassed,
   type Link,
-} from '#mandate-rules';
+} from '#spending';
 import { toCents } from '#money';
 import { nearlyUsedEvent } from '../budgets/nearly-used.js';
 import type { PaymentRow } from '../budgets/payment-row.js';

@@ -10,7 +10,7 @@ import {
   NO_USAGE,
   windowsOf,
   type VerifiedTerms,
-} from '#mandate-rules';
+} from '#spending';
 import { Problem, SETTINGS } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { NOTHING_STOPPED } from '../holds/ending.js';

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { EventData } from '#contracts';
 import { Database, EventStore, type Sql, type Transaction } from '#eventing';
-import { judgeRenewal, rollingMsOf } from '#mandate-rules';
+import { judgeRenewal, rollingMsOf } from '#spending';
 import { PollingWorker, SETTINGS } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import { MandateRepository, rootOf, type MandateRecord } from '../mandates/mandate.repository.js';

@@ -1,5 +1,5 @@
 import type { BodyOf, ExpectedTerms, ROUTES } from '#contracts';
-import { errorIf, expectedBoundErrors } from '#mandate-rules';
+import { errorIf, expectedBoundErrors } from '#spending';
 import { formatAmount, toCents } from '#money';
 import { Problem } from '#service';
 import { checkZone, readBound } from '../periods.js';

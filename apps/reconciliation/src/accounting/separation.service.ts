@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor, Caller } from '#contracts';
-import { conflictOfDuties, isSamePerson } from '#mandate-rules';
+import { conflictOfDuties, isSamePerson } from '#spending';
 import { Problem, SETTINGS } from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 

@@ -1,5 +1,5 @@
 import type { ExpectedTerms, Limit } from '#contracts';
-import { windowOf } from '#mandate-rules';
+import { windowOf } from '#spending';
 import { toCents, type Cents } from '#money';
 import { holds, type Span } from '../spans.js';
 import { isPaidTo, isRefund, signOfMisuse, type Debit } from './debits.js';

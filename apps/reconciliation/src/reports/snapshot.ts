@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import { windowOf } from '#mandate-rules';
+import { windowOf } from '#spending';
 import { gapsIn, merged, type Span } from '../spans.js';
 import type { Covered } from '../store/progress.js';
 import { countWaiting } from '../store/queue.js';

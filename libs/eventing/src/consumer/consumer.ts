@@ -13,7 +13,7 @@ import type { Database, Sql, Transaction } from '../database/database.js';
 import { ASSERT_FIT } from '../database/data-format.js';
 import { isDefect } from '../database/failures.js';
 
-import { decodeMessage, type Keyring, type Refusal, type SignedEvent } from '../event-store/keyring.js';
+import { decodeMessage, type Keyring, type Refusal, type SignedEvent } from '../log/keyring.js';
 import { causeOf, type EventingLogger } from '../logger.js';
 import { advanceOffsets } from '../restore/offsets.js';
 import { discardDeadLetters, dueForReplay, storeDeadLetters, type Unreadable } from './dead-letters.js';

@@ -7,6 +7,24 @@ import { EventingTables1798000000000 } from './migrations/1798000000000-eventing
 import { FormatThree1801000000000 } from './migrations/1801000000000-format-3.js';
 import { DeadLetters1801000000001 } from './migrations/1801000000001-dead-letters.js';
 
+/** How far a long migration has come. `what` is a plural noun, such as "events". */
+export interface MigrationProgress {
+  readonly what: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+/** A migration that rewrites history. Each step commits by itself, and `up` runs once a step finds nothing left to do. */
+export interface LongMigration extends MigrationInterface {
+  step(sql: Sql): Promise<MigrationProgress | undefined>;
+}
+
+export interface MigrateOptions {
+  /** If it exists, it gets what the service needs and no more. */
+  readonly role?: string | undefined;
+  readonly onProgress?: (progress: MigrationProgress) => void;
+}
+
 export interface SchemaDefinition {
   /** TypeORM orders migrations by the 13-digit time that ends the class's name. */
   readonly migrations: readonly (new () => MigrationInterface)[];
@@ -56,9 +74,12 @@ export async function pendingMigrations(database: Database, definition: SchemaDe
     .filter((name) => !applied.some((row) => row.name === name));
 }
 
-/** Brings the schema up to date and, if `role` exists, gives it what the service needs and no more. */
-export function migrate(database: Database, definition: SchemaDefinition, role?: string): Promise<void> {
-  return migrateThrough(database, Infinity, async (sql) => {
+export function migrate(
+  database: Database,
+  definition: SchemaDefinition,
+  { role, onProgress }: MigrateOptions = {},
+): Promise<void> {
+  return migrateThrough(database, Infinity, onProgress, async (sql) => {
     if (role && (await isOtherRole(sql, role)))
       await grant(sql, database.connections.schema, definition, role);
   });
@@ -76,6 +97,7 @@ export async function haltOlderReplicas(database: Database, definition: SchemaDe
 async function migrateThrough(
   database: Database,
   time: number,
+  onProgress?: MigrateOptions['onProgress'],
   finish?: (sql: Sql) => Promise<void>,
 ): Promise<void> {
   const step = async (manager: EntityManager): Promise<boolean> => {
@@ -85,6 +107,11 @@ async function migrateThrough(
     await ensureSchema(sql, database.connections.schema);
     const executor = new MigrationExecutor(database.orm, manager.queryRunner);
     const [next, ...later] = (await executor.getPendingMigrations()).filter((each) => timeOf(each) <= time);
+    const progress = await (next?.instance as Partial<LongMigration> | undefined)?.step?.(sql);
+    if (progress) {
+      onProgress?.(progress);
+      return false;
+    }
     if (next) await executor.executeMigration(next);
     if (later.length === 0) await finish?.(sql);
     return later.length === 0;

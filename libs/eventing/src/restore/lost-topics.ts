@@ -1,5 +1,5 @@
 import type { Database } from '../database/database.js';
-import { requeueAll } from '../outbox/outbox.js';
+import { requeueAll } from '../relay/outbox.js';
 import type { PartitionOffset, PartitionRange } from '../transport/transport.js';
 
 export const LOST_TOPIC =

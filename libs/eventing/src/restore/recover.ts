@@ -1,12 +1,12 @@
 import { DATA_FORMAT } from '#contracts';
 import type { Sql, Transaction } from '../database/database.js';
-import { storeEvents, upcastEvent, type Projection } from '../event-store/event-store.js';
-import type { SignedEvent } from '../event-store/keyring.js';
-import { requeueAll, requeueRepeated } from '../outbox/outbox.js';
-import { noteRecovery } from '../event-store/watermark.js';
+import { storeEvents, upcastEvent, type Projection } from '../log/event-store.js';
+import type { SignedEvent } from '../log/keyring.js';
+import { requeueAll, requeueRepeated } from '../relay/outbox.js';
+import { noteRecovery } from '../log/watermark.js';
 import { hasLostTopic } from './lost-topics.js';
 import { offsetIn, readOffsets, replaceOffsets } from './offsets.js';
-import type { ProgressListener } from '../event-store/rebuild.js';
+import type { ProgressListener } from '../log/rebuild.js';
 import {
   FAILED_OVER,
   notStored,

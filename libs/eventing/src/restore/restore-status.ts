@@ -1,6 +1,6 @@
 import { DATA_FORMAT, RECORD_TOPICS, TOPIC_WRITERS, type ServiceName, type Topic } from '#contracts';
 import { columnsOf, type Database, type Sql } from '../database/database.js';
-import type { Keyring, SignedEvent } from '../event-store/keyring.js';
+import type { Keyring, SignedEvent } from '../log/keyring.js';
 import { causeOf } from '../logger.js';
 import { hasLostTopic, LOST_TOPIC } from './lost-topics.js';
 import { offsetIn, readOffsets } from './offsets.js';

@@ -6,7 +6,7 @@ import {
   type EventData,
   type ExpectedTerms,
 } from '#contracts';
-import { isSamePerson } from '#mandate-rules';
+import { isSamePerson } from '#spending';
 import { centsRoundedUp } from '#money';
 import { faultAt, type FaultList, type Place } from './faults.js';
 

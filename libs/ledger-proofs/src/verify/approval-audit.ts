@@ -1,5 +1,5 @@
 import type { Actor, Tier } from '#contracts';
-import { describeTier, isSamePerson, unmetTiers, type Approval } from '#mandate-rules';
+import { describeTier, isSamePerson, unmetTiers, type Approval } from '#spending';
 
 export const isPerson = ({ role }: Actor): boolean => role !== 'agent' && role !== 'system';
 

@@ -1,5 +1,5 @@
 import type { EventData, Limit, Terms, Tier } from '#contracts';
-import { tiersOf, windowOf } from '#mandate-rules';
+import { tiersOf, windowOf } from '#spending';
 import { centsRoundedUp, isSameAmount, type Cents } from '#money';
 import { keyOf, recipientOf } from './bill-keys.js';
 import {

@@ -1,5 +1,5 @@
 import type { EventData, Limit, TaskTerms, Terms } from '#contracts';
-import { describePeriod } from '#mandate-rules';
+import { describePeriod } from '#spending';
 import { centsRoundedUp, formatAmount, type Cents } from '#money';
 import { recipientOf, type Recipient } from './bill-keys.js';
 import { isPast, type Use } from './period-meter.js';

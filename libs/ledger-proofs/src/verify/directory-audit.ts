@@ -1,5 +1,5 @@
 import type { EventData, OutlayEvent } from '#contracts';
-import { isSamePerson } from '#mandate-rules';
+import { isSamePerson } from '#spending';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { SuspensionAudit } from './suspension-audit.js';
 

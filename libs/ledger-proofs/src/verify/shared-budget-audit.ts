@@ -1,5 +1,5 @@
 import { isFreed, type EventData, type Limit, type OutcomeStatus } from '#contracts';
-import { describePeriod, windowOf } from '#mandate-rules';
+import { describePeriod, windowOf } from '#spending';
 import { centsRoundedUp, type Cents } from '#money';
 import { allowanceOf, isCurrent, scopesOf, type Reservation } from './caps.js';
 import type { Recipient } from './bill-keys.js';

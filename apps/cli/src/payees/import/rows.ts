@@ -1,5 +1,5 @@
 import { parseWith, PayeeDetails } from '#contracts';
-import { newAccountErrors } from '#mandate-rules';
+import { newAccountErrors } from '#spending';
 import type { Line } from '#statements';
 import { accountProblem, bareAccount, idFromName, isRoundedNumber, unguarded } from './cells.js';
 import type { Field, Header } from './columns.js';

@@ -1,7 +1,7 @@
 import { EVENT_CATALOG, type EventPage, type Topic } from '#contracts';
 import { ASSERT_FIT } from '../database/data-format.js';
 import { columnsOf, type Sql } from '../database/database.js';
-import type { SignedEvent } from '../event-store/keyring.js';
+import type { SignedEvent } from '../log/keyring.js';
 
 const PAGE = { events: 500, bytes: 2_000_000 };
 
