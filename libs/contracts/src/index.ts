@@ -34,7 +34,7 @@ export * from './limits.js';
 export * from './payment-id.js';
 export * from './payment-status.js';
 export * from './routes/dtos.js';
-export { SLOW } from './routes/endpoints.js';
+export { MANDATE_ID, SLOW } from './routes/endpoints.js';
 export * from './routes/index.js';
 export * from './routes/internal.js';
 export * from './routes/route.js';

@@ -6,9 +6,6 @@ export type Role = (typeof ROLES)[number];
 
 export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;
 
-/** The id of a mandate or a task, as against a mandate's name. */
-export const MANDATE_ID = /^(man-[0-9a-f]{40}|task-[0-9A-Z]{26})$/;
-
 export const RAILS = ['payout', 'order', 'refund'] as const;
 export type Rail = (typeof RAILS)[number];
 

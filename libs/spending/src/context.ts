@@ -44,11 +44,18 @@ export interface RuleContext {
   readonly ap2?: Ap2Verdict | undefined;
 }
 
+/** What a proposal would take from the account, at face value: its currency is another rule's business. */
+export interface Cost {
+  readonly cents: Cents;
+  readonly feeAllowance: Cents;
+}
+
 export type RuleBreach = Omit<Breach, 'rule' | 'mandateId'>;
 export type RuleCheck = (
   link: Link,
   proposal: Omit<Proposal, 'mandateId'>,
   context: RuleContext,
+  cost: Cost,
 ) => RuleBreach[];
 
 export const quoted = (text: string | undefined): string => JSON.stringify(text ?? '');

@@ -5,7 +5,7 @@ import { duplicateBreaches } from './bills/duplicates.js';
 import type { Link, RuleContext } from './context.js';
 import { breachesOf } from './judge.js';
 import { windowOf } from './periods.js';
-import { payeeIn } from './rules.js';
+import { payeeIn } from './terms/payees.js';
 import type { Limited } from './usage.js';
 
 export interface Hold {

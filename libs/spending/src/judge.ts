@@ -1,8 +1,9 @@
 import type { Breach, Concern, Instruction, Proposal, Rule, Tier } from '#contracts';
-import { formatAmount, toCents } from '#money';
+import { centsRoundedUp, formatAmount, toCents } from '#money';
 import { concernsIn, repeatBreaches } from './bills/duplicates.js';
 import type { Link, RuleContext } from './context.js';
-import { payeeIn, RULE_BOOK } from './rules.js';
+import { RULE_BOOK } from './rules.js';
+import { payeeIn } from './terms/payees.js';
 import { addedBy, tiersPassed } from './tiers.js';
 
 export type Judgement =
@@ -79,18 +80,20 @@ export function breachesOf(
   only?: readonly Rule[],
 ): Breach[] {
   const breaches: Breach[] = [];
-  for (const { rule, reasons, check } of RULE_BOOK) {
+  const cost = { cents: centsRoundedUp(proposal.amount), feeAllowance: context.feeAllowance ?? 0n };
+  const ofTasks = chain.length > 1 ? { ...context, budgets: [] } : context;
+  for (const { rule, reasons, checks } of RULE_BOOK) {
     if (only && !only.includes(rule)) continue;
     const found: Breach[] = [];
     // Evidence is long, and the same for every link, so it is read once.
     const links =
       rule === 'evidence' ? chain.filter(({ terms }) => terms.requireEvidence).slice(0, 1) : chain;
-    for (const link of links) {
-      for (const breach of check(link, proposal, link === chain[0] ? context : { ...context, budgets: [] })) {
-        if (!found.some(({ message }) => message === breach.message))
-          found.push({ rule, ...breach, mandateId: link.mandateId });
-      }
-    }
+    for (const link of links)
+      for (const check of checks)
+        for (const breach of check(link, proposal, link === chain[0] ? context : ofTasks, cost))
+          if (!found.some(({ message }) => message === breach.message))
+            found.push({ rule, ...breach, mandateId: link.mandateId });
+    if (found.length === 0) continue;
     // Tasks only narrow, so where all else is equal the deepest link's bound is the one to name.
     const depthOf = ({ mandateId }: Breach): number =>
       chain.findIndex((link) => link.mandateId === mandateId);

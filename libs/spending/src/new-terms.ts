@@ -1,5 +1,6 @@
 import type { FieldError, Terms } from '#contracts';
-import { accountErrors, errorIf } from './check-terms.js';
+import { accountErrors } from './terms/payees.js';
+import { errorIf } from './terms/values.js';
 
 const WORD = String.raw`[^\s@."(),:;<>[\]\\]+`;
 const LABEL = String.raw`[\p{L}\p{M}\p{N}_-]+`;

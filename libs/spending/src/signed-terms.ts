@@ -2,7 +2,7 @@ import { createPublicKey, hash, type KeyObject } from 'node:crypto';
 import { CompactSign, compactVerify, decodeProtectedHeader } from 'jose';
 import { IssuerJwk, type Parsed, type Terms } from '#contracts';
 import { canonicalJson, JsonError, parseStrictJson, sha256Hex } from '#signing';
-import { checkTerms, MAX_TERMS_BYTES } from './check-terms.js';
+import { checkTerms, MAX_TERMS_BYTES } from './validation.js';
 
 /** The name under which a deployment signs plain terms. */
 export const OWN_ISSUER = 'self';

@@ -1,5 +1,4 @@
-import { causesOf, underEarlierRules } from './holds.js';
-import { describeTerms } from './terms.js';
+import { causesOf } from './holds.js';
 
 const plain = (text) => text.replaceAll('\u00a0', ' ');
 const concerns = [{ reason: 'account_change', message: 'A request is open.' }];
@@ -23,20 +22,4 @@ it.each([
   expect(causesOf({ amount: '20.00', currency: 'EUR', ...held }).map(({ text }) => plain(text))).toEqual(
     texts,
   );
-});
-
-it('words terms as they were meant when a decision was made', () => {
-  const terms = { currency: 'EUR', maxPerPayment: '90', maxTotal: '900', approvalAbove: '50.00' };
-  const wordsOf = (each) => [
-    plain(describeTerms(each).Approval),
-    describeTerms(each)['The same amount again'],
-  ];
-  expect(wordsOf(terms)).toEqual([
-    'Above 50.00 EUR to one account within 24 hours without a person: 1 person',
-    'Refused within 1 hour, unless both have invoices or the agent confirms it',
-  ]);
-  expect(wordsOf(underEarlierRules(terms))).toEqual([
-    'Above 50.00 EUR in one payment: 1 person',
-    'Paid, unless the invoice is the same',
-  ]);
 });

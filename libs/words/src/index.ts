@@ -7,4 +7,3 @@ export * from './proof.js';
 export * from './standing.js';
 export * from './statements.js';
 export * from './stops.js';
-export * from './terms.js';

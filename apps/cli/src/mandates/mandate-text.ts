@@ -8,15 +8,8 @@ import type {
   TermsInForce,
 } from '#contracts';
 import { toCents } from '#money';
-import {
-  describeLimit,
-  describeTerms,
-  describeUsage,
-  describeWaiting,
-  destinationOf,
-  grouped,
-  money,
-} from '#words';
+import { describeTerms, destinationOf } from '#spending/terms';
+import { describeLimit, describeUsage, describeWaiting, grouped, money } from '#words';
 import { table } from '../terminal.js';
 
 const CHANGES_SHOWN = 50;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Terms } from '#contracts';
-import { differencesBetween, type Difference } from '#words';
+import { differencesBetween, type Difference } from '#spending/terms';
 import { exactly } from '../text/format.js';
 import { Table, type Column } from '../ui/table.js';
 

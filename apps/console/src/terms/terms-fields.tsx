@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Terms } from '#contracts';
-import { describeAp2Term } from '#words';
+import { describeAp2Term } from '#spending/terms';
 import {
   AmountField,
   binderOf,

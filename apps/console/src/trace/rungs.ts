@@ -1,14 +1,6 @@
 import type { Breach, BudgetSnapshot, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
-import {
-  describeLimit,
-  describeUsage,
-  EVIDENCE_REQUIRED,
-  listed,
-  money,
-  RULE_NAMES,
-  withMoney,
-  type Label,
-} from '#words';
+import { EVIDENCE_REQUIRED } from '#spending/terms';
+import { describeLimit, describeUsage, listed, money, RULE_NAMES, withMoney, type Label } from '#words';
 import { when } from '../text/format.js';
 
 export interface Judged {

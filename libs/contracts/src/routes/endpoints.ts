@@ -14,6 +14,9 @@ export interface Endpoint {
 /** A first sync, a large import or a long report can take minutes. */
 export const SLOW = { timeoutMs: 10 * 60_000 } as const;
 
+/** The id of a mandate or a task, as against a mandate's name. */
+export const MANDATE_ID = /^(man-[0-9a-f]{40}|task-[0-9A-Z]{26})$/;
+
 /** Of an upload, and of what a zip or workbook unpacks to. */
 export const STATEMENT_BYTES: number = 200 * 1024 * 1024;
 

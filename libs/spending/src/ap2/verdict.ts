@@ -1,6 +1,7 @@
 import type { Ap2Record, Breach, ProposalFacts } from '#contracts';
 import { formatAmount, parseCents } from '#money';
 import type { IssuerKey } from '../signed-terms.js';
+import { AP2_UNTRUSTED } from '../terms/require-ap2.js';
 import type { Ap2Chain, ReadChain } from './chain.js';
 import { boundsOf, centsOf, CLOCK_SKEW_MS, violationsIn, type OpenMandateUsage } from './constraints.js';
 import { isSignedWith } from './sd-jwt.js';
@@ -33,13 +34,6 @@ const invalid = (problem: string): Ap2Breach => ({
   message: `The AP2 chain ${problem}.`,
 });
 
-export const AP2_MISSING: Ap2Breach = {
-  reason: 'ap2_missing',
-  message: 'The mandate requires an AP2 mandate for each payment. Send its chain as ap2.',
-};
-export const AP2_UNTRUSTED: Ap2Breach = invalid(
-  'is not signed with ES256 by an issuer that the mandate names',
-);
 export const AP2_REVOKED: Ap2Breach = invalid('has an open mandate that was revoked');
 export const AP2_EXPIRED: Ap2Breach = invalid('has expired');
 const REPLAYED: Ap2Breach = {
