@@ -2,6 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { FIRST_LINK, fromRecord, Frontier, leafHash, toRecord, type LedgerRecord } from '#ledger-proofs';
 import { marksOf, readInvoiceNumber, type Bill } from '#spending';
 import type { SeparateOutlay } from '#testing';
+import {
+  appendEvents,
+  connectPostgres,
+  Database,
+  parseMessage,
+  readStreams,
+  type SignedEvent,
+} from '#eventing';
 import { invoiceNumber } from './load.js';
 
 // A million payments through the API would take most of an hour, so the tables are filled with copies of a real one.
@@ -30,24 +38,27 @@ async function fillPolicy(outlay: SeparateOutlay, paymentId: string, count: numb
     'SELECT recipient, payee, agent, stream AS "rootId", cents FROM mandate_policy.payments WHERE id = $1',
     [paymentId],
   );
+  const database = new Database(connectPostgres({ url: outlay.database?.url ?? '' }, 'mandate_policy'));
+  const { rootId } = original as Bill;
+  const stream = (await readStreams(database, [rootId])).map(({ message }) => parseMessage(message));
+  const decision = stream.find(({ message }) => message.includes(paymentId)) as SignedEvent;
   for (let first = 1; first <= count; first += BATCH) {
     const copies = Array.from({ length: Math.min(BATCH, count - first + 1) }, (_unused, offset) => {
       const invoice = invoiceNumber(first + offset);
       const marks = marksOf({ ...(original as Bill), invoice: readInvoiceNumber(invoice) }, 'counted');
-      return { id: fillerId(first + offset), n: offset + 1, invoice, marks };
+      return { id: fillerId(first + offset), position: stream.length + first + offset, invoice, marks };
     });
+    const events = copies.map(({ id, position }) => ({
+      ...decision,
+      event: { ...decision.event, streamposition: position },
+      message: decision.message.replaceAll(paymentId, id),
+    }));
+    await appendEvents(database, events, { publish: false });
     await outlay.sql(
       `WITH original AS (
-         SELECT payments, events, streams.position AS head FROM mandate_policy.payments
-         JOIN mandate_policy.events ON events.stream = payments.stream AND position = decision_position
-         JOIN mandate_policy.streams ON streams.id = payments.stream WHERE payments.id = $1
+         SELECT payments FROM mandate_policy.payments WHERE id = $1
        ), copies AS (
-         SELECT copy.*, head + n AS position FROM original, json_to_recordset($2) AS copy (id text, n int, invoice text, marks bigint[])
-       ), stored AS (
-         INSERT INTO mandate_policy.events (stream, position, type, partition_key, message)
-         SELECT (events).stream, position, (events).type, (events).partition_key, replace((events).message, $1, id) FROM copies, original
-       ), moved AS (
-         UPDATE mandate_policy.streams SET position = position + $3 FROM original WHERE id = (payments).stream
+         SELECT * FROM json_to_recordset($2) AS copy (id text, position bigint, invoice text, marks bigint[])
        ), filed AS (
          INSERT INTO mandate_policy.bill_marks SELECT unnest(marks), id FROM copies
        ), kept AS (
@@ -56,9 +67,10 @@ async function fillPolicy(outlay: SeparateOutlay, paymentId: string, count: numb
        )
        INSERT INTO mandate_policy.payments SELECT copy.* FROM copies, original, LATERAL jsonb_populate_record(payments, jsonb_build_object(
          'id', id, 'invoice', invoice, 'decision_position', position, 'idempotency_key', encode(sha256(id::bytea), 'hex'))) AS copy`,
-      [paymentId, JSON.stringify(copies), copies.length],
+      [paymentId, JSON.stringify(copies)],
     );
   }
+  await database.close();
 }
 
 async function fillLedger(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {

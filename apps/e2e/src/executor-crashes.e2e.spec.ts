@@ -115,7 +115,7 @@ describeIn('separate')('the executor', () => {
       await sleep(1_000);
       const inRound = [...atAttempt, ...answered.map(({ purchase }) => purchase)];
       const before = await positions(inRound);
-      const [round, intake] = [await Gate.shut(outlay, 'events'), await Gate.shut(outlay, 'inbox')];
+      const [round, intake] = [await Gate.shut(outlay, 'events'), await Gate.shut(outlay, 'topic_offsets')];
       await first.open();
       const atIntake = await Promise.all(RAILS.map((rail) => Purchase.make(outlay, rail)));
       await Promise.all([round.caught(), intake.caught()]);

@@ -1,18 +1,20 @@
 import pg from 'pg';
 import { until, type Outlay, type PayPalTap, type TappedCall } from '#testing';
 
-const KEYS = { events: 4_001, inbox: 4_002 } as const;
+const KEYS = { events: 4_001, topic_offsets: 4_002 } as const;
+const DELAY_KEY = 4_003;
+const IS_CONSUMED = `NEW.direction = 'consumed'`;
 type Table = keyof typeof KEYS;
 
-/** Makes each commit that writes to the executor's events or inbox wait while a gate is shut. */
+/** Makes each commit that stores the executor's events, or takes in approvals, wait while a gate is shut. */
 export async function installGates(outlay: Outlay): Promise<void> {
   await outlay.sql(`
     CREATE FUNCTION payment_executor.wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS $$
     BEGIN PERFORM pg_advisory_xact_lock_shared(TG_ARGV[0]::bigint); RETURN NULL; END $$`);
   for (const [table, key] of Object.entries(KEYS)) {
     await outlay.sql(`
-      CREATE CONSTRAINT TRIGGER gate AFTER INSERT ON payment_executor.${table} DEFERRABLE INITIALLY DEFERRED
-      FOR EACH ROW EXECUTE FUNCTION payment_executor.wait_at_gate(${key})`);
+      CREATE CONSTRAINT TRIGGER gate AFTER INSERT OR UPDATE ON payment_executor.${table} DEFERRABLE INITIALLY DEFERRED
+      FOR EACH ROW WHEN (${table === 'events' || IS_CONSUMED}) EXECUTE FUNCTION payment_executor.wait_at_gate(${key})`);
   }
 }
 
@@ -71,7 +73,12 @@ export async function withApprovalsDelayed<Result>(
 ): Promise<Result> {
   const session = new pg.Client({ connectionString: outlay.database?.url });
   await session.connect();
-  await session.query('BEGIN; LOCK TABLE payment_executor.inbox');
+  await session.query(`
+    CREATE OR REPLACE FUNCTION payment_executor.delay() RETURNS trigger LANGUAGE plpgsql AS $$
+    BEGIN PERFORM pg_advisory_xact_lock_shared(${DELAY_KEY}); RETURN NEW; END $$;
+    CREATE OR REPLACE TRIGGER delay BEFORE INSERT ON payment_executor.topic_offsets
+    FOR EACH ROW WHEN (${IS_CONSUMED}) EXECUTE FUNCTION payment_executor.delay();
+    SELECT pg_advisory_lock(${DELAY_KEY})`);
   return work().finally(() => session.end());
 }
 

@@ -65,24 +65,29 @@ describeIn('separate')('operating the executor', () => {
     return purchase;
   };
 
-  it('pays nothing twice when its consumer group is rewound to zero and its inbox has forgotten', async () => {
+  const consumed = async () =>
+    (
+      await outlay.sql(
+        `SELECT sum(next_offset)::int FROM payment_executor.topic_offsets WHERE direction = 'consumed'`,
+      )
+    )[0].sum;
+
+  it('pays nothing twice when its consumer group is rewound to zero', async () => {
     const purchases = await Promise.all(RAILS.map(async (rail) => paid(await Purchase.make(outlay, rail))));
     const callsBefore = spendingCalls();
     expect(await executor.stop()).toBe(0);
     await kafkaFrom(executor.settings)('payment-executor', createLogger('test', 'silent')).rewind([
       'decisions.approved',
     ]);
-    await outlay.sql('TRUNCATE payment_executor.inbox');
+    await outlay.sql(`DELETE FROM payment_executor.topic_offsets WHERE direction = 'consumed'`);
     await executor.start();
-    await eventually(async () =>
-      expect([await count('inbox'), await count('work')]).toEqual([RAILS.length, 0]),
-    );
+    await eventually(async () => expect([await consumed(), await count('work')]).toEqual([RAILS.length, 0]));
     expect(spendingCalls()).toBe(callsBefore);
     for (const purchase of purchases) expect(await purchase.books()).toEqual(PAID_ONCE);
   });
 
   it('fences a payment that is resolved before its approval arrives', async () => {
-    const received = await count('inbox');
+    const received = await consumed();
     const purchase = await withApprovalsDelayed(outlay, async () => {
       const made = await Purchase.make(outlay, 'payout');
       await outlay.admin.must('POST', `/v1/payments/${made.id}/resolve`, {
@@ -91,9 +96,7 @@ describeIn('separate')('operating the executor', () => {
       });
       return made;
     });
-    await eventually(async () =>
-      expect([await count('inbox'), await count('work')]).toEqual([received + 1, 0]),
-    );
+    await eventually(async () => expect([await consumed(), await count('work')]).toEqual([received + 1, 0]));
     expect([sendsOf(purchase), await purchase.books()]).toEqual([0, NEVER_PAID]);
   });
 

@@ -66,19 +66,22 @@ describeIn('postgres')('an agent', () => {
       const agent = await outlay.newAgent();
       const { next } = await agent.api.must('GET', '/v1/events?cursor=latest');
       const first = (await agent.pay('99.00')).body;
-      const [stored] = await outlay.sql('SELECT * FROM mandate_policy.events WHERE message LIKE $1', [
-        `%${first.id}%`,
-      ]);
+      const [stored] = await outlay.sql(
+        `SELECT * FROM mandate_policy.events WHERE seq = (SELECT max(seq) FROM mandate_policy.stream_runs
+           WHERE stream_number = (SELECT number FROM mandate_policy.streams WHERE id = $1))`,
+        [agent.mandate.id],
+      );
       await until(async () => (await outlay.sql('SELECT FROM mandate_policy.outbox')).length === 0);
-      // The same event again, as a slow transaction that drew its number first.
+      // The same batch again, as a slow transaction that drew its number first.
       const slow = new pg.Client(outlay.database.url);
       await slow.connect();
       await outlay.sql('DELETE FROM mandate_policy.events WHERE seq = $1', [stored.seq]);
       await slow.query('BEGIN');
-      await slow.query(
-        'INSERT INTO mandate_policy.events (stream, position, type, partition_key, message) VALUES ($1, $2, $3, $4, $5)',
-        [stored.stream, stored.position, stored.type, stored.partition_key, stored.message],
-      );
+      await slow.query('INSERT INTO mandate_policy.events VALUES ($1, $2, $3)', [
+        stored.seq,
+        stored.size,
+        stored.messages,
+      ]);
       const second = (await agent.pay('98.00')).body;
       const meanwhile = await clientOf(agent).events(next);
       await slow.query('COMMIT').finally(() => slow.end());

@@ -7,6 +7,7 @@ import {
   ReplicatedPostgres,
   SeparateOutlay,
   sharedData,
+  storedEvents,
   TEST_KAFKA,
   until,
 } from '#testing';
@@ -128,11 +129,8 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
     const ids = await queue(...times(40, busy), [other, '1.00']);
     await release();
     await expectPaidOnce(busy, ids.slice(0, 40));
-    const first = await outlay.sql(
-      `SELECT substr(stream, 9) AS id FROM payment_executor.events WHERE substr(stream, 9) = ANY($1) ORDER BY seq LIMIT 8`,
-      [ids],
-    );
-    expect(first).toContainEqual({ id: ids[40] });
+    const tried = (await storedEvents(outlay, 'payment_executor')).map(({ event }) => event.data.paymentId);
+    expect(tried.filter((id) => ids.includes(id)).slice(0, 8)).toContain(ids[40]);
   });
 
   it(

@@ -1,4 +1,4 @@
-import { describeIn, eventually, PayPalTap, SeparateOutlay, until } from '#testing';
+import { describeIn, eventually, PayPalTap, SeparateOutlay, storedEvents, until } from '#testing';
 import { Purchase } from './paypal.fixture.js';
 
 const isPost = ({ method, path }) => method === 'POST' && path === '/v1/payments/payouts';
@@ -30,11 +30,9 @@ describeIn('separate')('payouts that PayPal refuses', () => {
     eventually(async () => expect(await statusesOf(ids)).toEqual(ids.map(() => status)));
   const refusals = () => tap.calls.filter((call) => isPost(call) && call.reply?.status >= 400).length;
   const alerts = async () =>
-    (
-      await outlay.sql(
-        `SELECT message FROM payment_executor.events WHERE type LIKE 'outlay.rail.paused%' ORDER BY seq`,
-      )
-    ).map(({ message }) => message);
+    (await storedEvents(outlay, 'payment_executor'))
+      .filter(({ event }) => event.type.startsWith('outlay.rail.paused'))
+      .map(({ message }) => message);
 
   /** Each agent proposes so many payouts while no call is free, so that they wait together. Gives each one's ids. */
   async function together(...orders) {

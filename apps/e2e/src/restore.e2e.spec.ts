@@ -114,7 +114,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
           outlay.database.url,
           dumpOf(service),
         ]);
-        const restored = await outlay.sql(`SELECT count(*) FROM ${schema}.events`);
+        const restored = await outlay.sql(`SELECT sum(size) FROM ${schema}.events`);
 
         if (service === 'mandate-policy') expect((await revoked.pay('1.00')).status).toBe(503);
         const probe = new Api(outlay.replica(service).url);
@@ -122,7 +122,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
           expect((await probe.get('/readyz')).body.detail).toContain(`outlay recover ${service}`),
         );
         if (service === 'gateway') expect((await leaver.get('/v1/me')).status).toBe(503);
-        expect(await outlay.sql(`SELECT count(*) FROM ${schema}.events`)).toEqual(restored);
+        expect(await outlay.sql(`SELECT sum(size) FROM ${schema}.events`)).toEqual(restored);
 
         expect(await outlay.runAs(service, 'recover', service)).toMatchObject({ status: 0 });
         await until(async () => (await probe.get('/readyz')).status === 200);

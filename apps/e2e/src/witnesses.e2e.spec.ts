@@ -6,6 +6,7 @@ import {
   Litewitness,
   needsLitewitness,
   SeparateOutlay,
+  storedEvents,
   TEST_KAFKA,
   TEST_POSTGRES,
   until,
@@ -37,8 +38,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, ...needsLitewitness()
     const { status, stdout } = await outlay.run(...args, ...both(), '--json');
     return { status, ...JSON.parse(stdout) };
   }
-  const alerts = async () =>
-    (await outlay.sql('SELECT message FROM ledger.events')).map(({ message }) => JSON.parse(message).event);
+  const alerts = async () => (await storedEvents(outlay, 'ledger')).map(({ event }) => event);
 
   it('cosign an honest ledger, in exports, bundles and closes', async () => {
     const { id } = (await agent.pay('6.40', {}, { wait: 30 })).body;

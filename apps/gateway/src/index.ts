@@ -6,6 +6,7 @@ import { GatewayTables1798000000001 } from './migrations/1798000000001-gateway-t
 import { Notifications1799000002000 } from './migrations/1799000002000-notifications.js';
 import { People1799000003000 } from './migrations/1799000003000-people.js';
 import { Revocations1801000003000 } from './migrations/1801000003000-revocations.js';
+import { KeyMakers1801000007900 } from './migrations/1801000007900-key-makers.js';
 import { DeliveryEntity } from './notifications/delivery.entity.js';
 import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
@@ -25,6 +26,7 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
     Notifications1799000002000,
     People1799000003000,
     Revocations1801000003000,
+    KeyMakers1801000007900,
   ],
   entities: [DeliveryEntity, KeyEntity],
   projection,

@@ -11,12 +11,12 @@ export const projection: Projection = {
 async function applyEvent(sql: Sql, event: OutlayEvent): Promise<unknown> {
   switch (event.type) {
     case 'key.created': {
-      const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt, roles, groups } = event.data;
+      const { keyId, keyHash, name, role, taskId, parentKeyId, expiresAt, roles, groups, by } = event.data;
       const values = [keyId, keyHash, name, role, taskId, parentKeyId, event.time, expiresAt, roles, groups];
       return sql.query(
-        `INSERT INTO keys (id, hash, name, role, task_id, parent_id, created_at, expires_at, roles, groups)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-        values,
+        `INSERT INTO keys (id, hash, name, role, task_id, parent_id, created_at, expires_at, roles, groups, maker_id)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
+        [...values, by.id],
       );
     }
     case 'key.expiry-set':

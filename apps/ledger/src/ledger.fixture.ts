@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { EVENT_CATALOG, sourceOf, toMessage, type CloudEvent, type LedgerVerification } from '#contracts';
-import { connectPostgres, Database, DatabaseBus, migrate, openDatabase, recover } from '#eventing';
+import { connectPostgres, Database, DatabaseBus, migrate, openDatabase, readLog, recover } from '#eventing';
 import { readCheckpoint } from '#ledger-proofs';
 import * as service from '#service';
 import type { SignedText, SigningKey } from '#signing';
@@ -19,7 +19,7 @@ export const trusting = (...more: SigningKey[]) =>
     })),
   });
 
-const TABLES = ['records', 'refs', 'checkpoints', 'head', 'waiting', 'inbox', 'topic_offsets'];
+const TABLES = ['records', 'refs', 'checkpoints', 'head', 'waiting', 'topic_offsets'];
 const silent = service.createLogger('ledger', 'silent' as 'error');
 const token = new service.InternalTokenSource(sourceOf('test', 'ledger'), KEYS.gateway);
 
@@ -122,7 +122,7 @@ export class TestLedger {
   }
 
   async alerts(): Promise<{ kind: string; message: string }[]> {
-    const rows = await this.superuser.query<{ message: string }>('SELECT message FROM events ORDER BY seq');
+    const rows = await readLog(this.superuser, 0);
     return rows.map(({ message }) => JSON.parse(message).event.data);
   }
 

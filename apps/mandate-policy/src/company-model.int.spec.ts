@@ -139,9 +139,7 @@ describeIn('postgres')('amendments, payees, shared budgets and approvals racing 
   const among = (items, pick) => items[pick % items.length];
   const callerOf = (name) => ({ id: `key-${name}`, name, role: 'agent' });
   const storedEvents = async () =>
-    (await policy.database.query('SELECT message FROM events ORDER BY seq')).map(({ message }) =>
-      parseStoredEvent(message),
-    );
+    (await policy.storedEvents()).map(({ message }) => parseStoredEvent(message));
   const withStatus = async (status, pick) =>
     among(
       await policy.database.query(

@@ -14,6 +14,8 @@ import { AmendedAccounts1801000004000 } from './migrations/1801000004000-amended
 import { Stops1801000005000 } from './migrations/1801000005000-stops.js';
 import { MisdatedPayments1801000006000 } from './migrations/1801000006000-misdated-payments.js';
 import { BoundedWork1801000006001 } from './migrations/1801000006001-bounded-work.js';
+import { IssuersAndTiers1801000007900 } from './migrations/1801000007900-issuers-and-tiers.js';
+import { MetersAndLocks1801000008050 } from './migrations/1801000008050-meters-and-locks.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -36,6 +38,8 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     Stops1801000005000,
     MisdatedPayments1801000006000,
     BoundedWork1801000006001,
+    IssuersAndTiers1801000007900,
+    MetersAndLocks1801000008050,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

@@ -5,9 +5,9 @@ import { DecisionsService } from './decisions/decisions.service.js';
 import { FeedService } from './feed/feed.service.js';
 import { HoldsService } from './holds/holds.service.js';
 import { MandateRepository } from './mandates/mandate.repository.js';
-import { MandateState } from './mandates/mandate-state.js';
 import { OutcomeWaitWorker } from './payments/outcome-wait.worker.js';
 import { startPolicy } from './policy.fixture.js';
+import { StoredState } from './state/stored-state.js';
 
 describeIn('postgres')('mandate-policy', () => {
   let policy;
@@ -41,12 +41,13 @@ describeIn('postgres')('mandate-policy', () => {
     await policy.propose(mandate, '1.00');
     const task = await policy.call('POST', `/v1/mandates/${mandate.id}/tasks`, { task: 'run' });
     const record = (await policy.replica.get(MandateRepository).find([task.id])).get(task.id);
+    await policy.database.query('DELETE FROM meters');
     const metering = [];
     const query = (text, parameters) => {
       if (text.includes('FROM payments')) metering.push(...parameters.flat());
       return policy.database.query(text, parameters);
     };
-    await MandateState.read({ query }, [record]);
+    await new StoredState().readMandates({ query }, [record]);
     expect(metering).toContain(mandate.id);
     expect(metering).not.toContain(task.id);
 

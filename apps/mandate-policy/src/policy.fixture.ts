@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { isFreed, sourceOf, toMessage } from '#contracts';
-import { connectPostgres, Database, DatabaseBus, readClockMs, rebuild } from '#eventing';
+import { connectPostgres, Database, DatabaseBus, readClockMs, readOffsets, rebuild } from '#eventing';
 import { CALLER_HEADER, createLogger, encodeCaller, InternalTokenSource, startService } from '#service';
 import { canonicalJson, generateSigningKeyPem, readSigningKey, signText } from '#signing';
 import {
@@ -10,6 +10,7 @@ import {
   queryOnce,
   SETTABLE_CLOCK,
   settingClock,
+  storedEvents,
   TEST_POSTGRES,
   until,
 } from '#testing';
@@ -65,7 +66,9 @@ export async function startPolicy() {
     database,
     url: scratch.url,
     replica: replicas[0],
+    replicas,
     call,
+    storedEvents: () => storedEvents({ sql: (text) => database.query(text) }, 'mandate_policy'),
     register: (changes) =>
       call('POST', '/v1/mandates', officeTerms('buyer', { nonce: randomUUID(), ...changes })),
     async propose(mandate, amount, changes = {}, caller = AGENT) {
@@ -78,10 +81,12 @@ export async function startPolicy() {
         intent: 'purchase',
         ...changes,
       };
-      const [{ payment }] = await call('POST', '/internal/decisions', [
-        { caller, proposal, idempotencyKey: randomUUID(), isApart: true },
-      ]);
-      return payment;
+      const submission = { caller, proposal, idempotencyKey: randomUUID() };
+      const send = async (isApart) =>
+        (await call('POST', '/internal/decisions', [{ ...submission, isApart }]))[0];
+      // As the gateway does.
+      const shared = await send(false);
+      return (shared.isSlow ? await send(true) : shared).payment;
     },
     /** Publishes the executor's outcome, with `payment.fee` unless it is freed, and returns once it has been consumed. */
     async report(payment, rootId, status, position = (positions.get(payment.id) ?? 0) + 1) {
@@ -102,15 +107,27 @@ export async function startPolicy() {
           transfer: { amount: payment.amount, currency: 'EUR' },
         },
       };
-      await executor.publish([
+      const [{ nextOffset }] = await executor.publish([
         {
           topic: 'payments',
           key: rootId,
           message: toMessage(signText(canonicalJson(event), keyOf('payment-executor'))),
         },
       ]);
-      await until(
-        async () => (await database.query('SELECT FROM inbox WHERE event_id = $1', [event.id])).length > 0,
+      await until(async () =>
+        (await readOffsets(database, 'consumed')).some(
+          (each) => each.topic === 'payments' && each.nextOffset >= nextOffset,
+        ),
+      );
+    },
+    /** Until `tx` ends, `events` is the table of a row for each event that older migrations read. */
+    async unpackEvents(tx, edit = (message) => message) {
+      const entries = await storedEvents({ sql: (text) => tx.query(text) }, 'mandate_policy');
+      await tx.query(
+        `CREATE TEMP TABLE events ON COMMIT DROP AS SELECT message, event ->> 'streamid' AS stream, event ->> 'type' AS type,
+           (event ->> 'streamposition')::bigint AS position
+         FROM unnest($1::text[]) AS message, LATERAL (SELECT message::jsonb -> 'event' AS event) AS parsed`,
+        [entries.map(({ message }) => edit(message))],
       );
     },
     /** Sets the database's clock, which goes on running from there. The replicas' own stays as it is. */

@@ -1,16 +1,16 @@
 import type { EventType, OutlayEvent } from '#contracts';
 import type { Projection, Sql } from '#eventing';
 import { toCents } from '#money';
-import type { RowChange } from './bills/bill-rows.js';
-import { BudgetAggregate, type PaymentEventType } from './budgets/budget-aggregate.js';
-import type { PaymentRow } from './budgets/payment-row.js';
-import { ensureSharedAccounts, storeDefinition } from './budgets/shared-budget.js';
+import type { PaymentEventType } from '#spending';
 import { addListedPayees, dropListedPayees } from './directory/listed-payees.js';
 import { applyPayeeEvents } from './directory/payee-rows.js';
 import type { PayeeEvent } from './directory/payee-state.js';
-import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
-import { applySendingEvent, isSendingEvent } from './stops/sending-rows.js';
 import { linkAmendedAccounts } from './mandates/amended-accounts.js';
+import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
+import { dropMeters } from './state/meters.js';
+import { chargeBudgets, PaymentUpdate, type PaymentChange } from './state/save.js';
+import { ensureSharedAccounts, storeDefinition } from './state/shared-budgets.js';
+import { applySendingEvent, isSendingEvent } from './stops/sending-rows.js';
 
 /** Each round trip lets other requests use the thread. */
 const APPLIED_AT_ONCE = 500;
@@ -41,8 +41,7 @@ export const projection: Projection = {
     'budgets',
     'payments',
     'bill_marks',
-    'unattended_totals',
-    'shared_totals',
+    'meters',
     'shared_budgets',
     'payees',
     'payee_accounts',
@@ -79,20 +78,17 @@ async function applyToBudgets(sql: Sql, events: readonly OutlayEvent<PaymentEven
     sql,
     events.flatMap(({ data }) => ('budgets' in data && data.budgets?.map(({ name }) => name)) || []),
   );
-  const changes: RowChange<PaymentRow>[] = [];
+  const changes: PaymentChange[] = [];
   for (let start = 0; start < events.length; start += APPLIED_AT_ONCE) {
     const some = events.slice(start, start + APPLIED_AT_ONCE);
-    const budgets = await BudgetAggregate.load(
+    const update = await PaymentUpdate.read(
       sql,
       some.map(({ data }) => data.paymentId),
-      some.flatMap(({ data, streamid }) =>
-        'standings' in data ? [streamid, ...data.standings.map(({ mandateId }) => mandateId)] : [],
-      ),
     );
-    for (const event of some) budgets.apply(event);
-    changes.push(...(await budgets.save(sql)));
+    for (const event of some) update.apply(event);
+    changes.push(...(await update.save(sql)));
   }
-  await BudgetAggregate.chargeShared(sql, changes);
+  await chargeBudgets(sql, changes);
 }
 
 async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
@@ -168,10 +164,10 @@ async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registe
        UPDATE mandates SET status = 'superseded', superseded_by = $1 WHERE id = $8
      ), account AS (
        INSERT INTO budgets (id, cap, allowance) VALUES ($2, $5, $5)
-       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, budgets.reserved + budgets.spent + budgets.fees), meters = '{}'
+       ON CONFLICT (id) DO UPDATE SET cap = $5, allowance = greatest($5, budgets.reserved + budgets.spent + budgets.fees)
      )
-     INSERT INTO mandates (id, root_id, chain, agent, terms, max_total, issuer, created_at, name, status)
-     VALUES ($1, $2, ARRAY[$1], $3, $4, $5, $6, $7, $9, coalesce((SELECT status FROM mandates WHERE id = $8), 'active'))`,
+     INSERT INTO mandates (id, root_id, chain, agent, terms, max_total, issuer, created_at, name, registered_by, status)
+     VALUES ($1, $2, ARRAY[$1], $3, $4, $5, $6, $7, $9, $10, coalesce((SELECT status FROM mandates WHERE id = $8), 'active'))`,
     [
       data.mandateId,
       data.rootId,
@@ -182,10 +178,12 @@ async function addMandate(sql: Sql, { data, time }: OutlayEvent<'mandate.registe
       time,
       data.previousId ?? data.terms.supersedes,
       data.terms.name,
+      data.by,
     ],
   );
   const supersededId = data.previousId ?? data.terms.supersedes;
-  if (supersededId !== undefined) await linkAmendedAccounts(sql, [supersededId]);
+  if (supersededId !== undefined)
+    await Promise.all([dropMeters(sql, data.rootId), linkAmendedAccounts(sql, [supersededId])]);
 }
 
 async function addTask(sql: Sql, { data, time }: OutlayEvent<'task.opened'>): Promise<void> {

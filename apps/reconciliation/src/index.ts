@@ -12,6 +12,7 @@ import { FirstTransferId1801000006000 } from './migrations/1801000006000-first-t
 import { BalanceChecks1801000007000 } from './migrations/1801000007000-balance-checks.js';
 import { EveryWithdrawal1801000007001 } from './migrations/1801000007001-every-withdrawal.js';
 import { StatementTotals1801000007500 } from './migrations/1801000007500-statement-totals.js';
+import { FindingNotes1801000007900 } from './migrations/1801000007900-finding-notes.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
@@ -34,6 +35,7 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     BalanceChecks1801000007000,
     EveryWithdrawal1801000007001,
     StatementTotals1801000007500,
+    FindingNotes1801000007900,
   ],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],
   appendOnlyTables: ['closed_reports'],

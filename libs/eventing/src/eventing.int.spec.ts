@@ -17,6 +17,7 @@ import {
   openDatabase,
   OutboxRelay,
   readConsumed,
+  readEvents,
   readOffsets,
   readPublished,
   requestReplay,
@@ -155,9 +156,10 @@ for (const kind of ['database', 'Kafka']) {
             ),
           ),
         );
-        expect(
-          await database.query('SELECT count(*)::int, max(position)::int FROM events GROUP BY stream'),
-        ).toEqual(Array(2).fill({ count: 20, max: 20 }));
+        for (const stream of ['a', 'b'])
+          expect(
+            (await readEvents(database, [stream], 'key.revoked')).map((event) => event.streamposition),
+          ).toEqual(Array.from({ length: 20 }, (_, at) => at + 1));
       });
 
       it("forgets a lost topic's offsets, and none that it has read of the new one", async () => {
@@ -220,8 +222,8 @@ for (const kind of ['database', 'Kafka']) {
       );
 
       it.each([
-        ['count', 501, 1, 500],
-        ['size', 3, 800_000, 2],
+        ['count', 513, 1, 512],
+        ['size', 3, 400_000, 2],
       ])('ends a fill on the first page that is not full by %s', async (_bound, count, chars, inFirst) => {
         await record(Array.from({ length: count }, () => newEvent('a', 'x'.repeat(chars))));
         await database.query('DELETE FROM outbox');

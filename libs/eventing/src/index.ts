@@ -30,4 +30,6 @@ export * from './relay/durability.js';
 export * from './relay/outbox.js';
 export * from './restore/lost-topics.js';
 export * from './log/watermark.js';
+export * from './log/append.js';
 export * from './log/packing.js';
+export * from './log/read.js';

@@ -10,7 +10,7 @@ import { APP_FILTER } from '@nestjs/core';
 import { sourceOf } from '#contracts';
 import { ConsumerLag, Database, EventStore, Keyring, type ServiceStore } from '#eventing';
 import { SERVICE_DEFINITION, SERVICE_STORE, SETTINGS, type ServiceDefinition } from './definition.js';
-import { DeadLetterWorker, InboxWorker } from './events/consumer.worker.js';
+import { DeadLetterWorker } from './events/dead-letter.worker.js';
 import { EventTransportStrategy } from './events/event-transport.strategy.js';
 import { HolesService } from './events/holes.service.js';
 import { OutboxWorker } from './events/outbox.worker.js';
@@ -59,7 +59,6 @@ export interface PlatformOptions {
     FailoverRecovery,
     HealthService,
     HolesService,
-    InboxWorker,
     MetricsServer,
     OutboxWorker,
     RequestHooks,

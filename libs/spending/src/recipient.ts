@@ -19,3 +19,10 @@ export interface AccountStanding {
   /** A request to pay its owner elsewhere is open, by a person or by the agent that now proposes. */
   readonly isChanging: boolean;
 }
+
+/** Suspensions, and open and approved changes of account. */
+export interface Accounts {
+  of(recipient: string, agent: string): AccountStanding;
+  /** The accounts that approved changes lead to or from. */
+  linkedTo(recipient: string): readonly string[];
+}

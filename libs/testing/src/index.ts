@@ -29,6 +29,7 @@ export * from './servers/replicated-postgres.js';
 export * from './servers/stack.js';
 export * from './servers/tcp-proxy.js';
 export * from './shared-data.js';
+export * from './stored-events.js';
 export * from './until.js';
 export * from './upgrade/compatibility.js';
 export * from './upgrade/release.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import kafkajs, { type Kafka, type PartitionOffset } from 'kafkajs';
 import type { ServiceName } from '#contracts';
-import { until, type SeparateOutlay } from '#testing';
+import { storedEvents, until, type SeparateOutlay } from '#testing';
 import { PATIENCE, schemaOf, type FaultContext } from './context.js';
 import { restart } from './restart.js';
 
@@ -87,14 +87,14 @@ export class BrokerFaults {
   }
 
   /** Only published ones: sending an event ahead of the relay would be a fault of another kind. */
-  private recentEvents(service: ServiceName): Promise<Stored[]> {
+  private async recentEvents(service: ServiceName): Promise<Stored[]> {
     const schema = schemaOf(service);
-    return until(() =>
-      this.outlay.sql<Stored>(
-        `SELECT type, partition_key AS key, message FROM ${schema}.events
-         WHERE seq NOT IN (SELECT seq FROM ${schema}.outbox) ORDER BY seq DESC LIMIT 40`,
-      ),
-    );
+    const newest = `(SELECT * FROM ${schema}.events WHERE seq NOT IN (SELECT seq FROM ${schema}.outbox) ORDER BY seq DESC LIMIT 40) AS newest`;
+    const entries = await until(() => storedEvents(this.outlay, schema, newest));
+    return entries
+      .slice(-40)
+      .reverse()
+      .map(({ event, message }) => ({ type: event.type, key: event.partitionkey, message }));
   }
 
   private async publish(topic: string, events: readonly Omit<Stored, 'type'>[]): Promise<void> {

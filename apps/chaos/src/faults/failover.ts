@@ -48,7 +48,9 @@ export const failover: Fault = (context) => {
 };
 
 async function countEvents(outlay: SeparateOutlay): Promise<number> {
-  const counts = SERVICES.map((service) => `(SELECT count(*) FROM ${schemaOf(service)}.events)`);
+  const counts = SERVICES.map(
+    (service) => `(SELECT coalesce(sum(size), 0) FROM ${schemaOf(service)}.events)`,
+  );
   const [row] = await until(() => outlay.sql<{ events: string }>(`SELECT ${counts.join(' + ')} AS events`));
   return Number(row?.events);
 }

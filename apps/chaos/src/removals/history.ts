@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Sql } from '#eventing';
-import { MandateState } from '../../../mandate-policy/dist/mandates/mandate-state.js';
+import { StoredState } from '../../../mandate-policy/dist/state/stored-state.js';
 import { LostPaymentsService } from '../../../payment-executor/dist/dispatch/lost-payments.service.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';
 import * as executionState from '../../../payment-executor/dist/rules/execution-state.js';
@@ -32,12 +32,17 @@ export const HISTORY_REMOVALS = {
 
   /** The rules read the replica's clock. */
   'database-clock'(): void {
-    replace(MandateState, 'read', (read) => (sql, records) => {
-      const query: Sql['query'] = async <Row>(text: string, values?: readonly unknown[]) =>
-        (await sql.query<Row>(text, values)).map((row) =>
-          text.includes('AS now') ? { ...row, now: new Date() } : row,
-        );
-      return read({ query }, records);
-    });
+    replace(
+      StoredState.prototype,
+      'readMandates',
+      (read) =>
+        function (this: StoredState, sql, records) {
+          const query: Sql['query'] = async <Row>(text: string, values?: readonly unknown[]) =>
+            (await sql.query<Row>(text, values)).map((row) =>
+              text.includes('AS now') ? { ...row, now: new Date() } : row,
+            );
+          return read.call(this, { query }, records);
+        },
+    );
   },
 };

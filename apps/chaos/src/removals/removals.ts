@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isFinal } from '#contracts';
+import { EventStore } from '#eventing';
 import { PayPalClient } from '#paypal-client';
-import * as consumer from '../../../../libs/eventing/dist/consumer/consumer.js';
 import * as holes from '../../../../libs/eventing/dist/consumer/holes.js';
 import * as relay from '../../../../libs/eventing/dist/relay/outbox-relay.js';
 import * as outbox from '../../../../libs/eventing/dist/relay/outbox.js';
@@ -10,7 +10,7 @@ import { offsetIn } from '../../../../libs/eventing/dist/restore/offsets.js';
 import * as restoreStatus from '../../../../libs/eventing/dist/restore/restore-status.js';
 import * as signature from '../../../../libs/signing/dist/signature.js';
 import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
-import { DecisionBatch } from '../../../mandate-policy/dist/decisions/decision-batch.js';
+import { Versions } from '../../../mandate-policy/dist/state/locks.js';
 import * as work from '../../../payment-executor/dist/executions/work.repository.js';
 import * as results from '../../../payment-executor/dist/rules/apply-result.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';
@@ -31,21 +31,20 @@ export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
     replace(pauses, 'agentRefused', () => () => ({ until: 0 }));
   },
 
-  /** The budget is read before the lock is taken. */
+  /** A batch is appended wherever its streams end by now, so a replica with a stale state no longer loses. */
   'reservation-lock'() {
-    replace(DecisionBatch, 'decideAll', (decideAll) => (tx, services, asked) => {
-      const reading = services.inForce.read(
-        tx,
-        asked.flatMap(({ mandate }) => mandate ?? []),
-      );
-      const inForce = Object.create(services.inForce) as typeof services.inForce;
-      inForce.read = () => reading;
-      return decideAll(tx, { ...services, inForce }, asked);
-    });
+    replace(
+      EventStore.prototype,
+      'expect',
+      () =>
+        function (this: EventStore, tx, streamIds) {
+          return this.lock(tx, streamIds);
+        },
+    );
+    replace(Versions.prototype, 'claim', () => () => () => Promise.resolve());
   },
 
   'consumer-deduplication'() {
-    replace(consumer, 'firstCopies', () => (events) => [...events]);
     // Filed under a new id, a record escapes both the ledger's own check and the constraint behind it.
     replace(
       Sequencer.prototype,

@@ -145,9 +145,6 @@ describeWith({ ...programs('helm'), Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, 
     it('moves with its ledger and budgets whole, pays nothing twice, and cannot be started as one again', async () => {
       const records = (await exported()).slice(0, -1);
       await singleChild().stop();
-      // As after a month, when only the handlers themselves can tell that they have seen an event.
-      for (const service of SERVICES)
-        await queryOnce(`${scratch.url}_own`, `DELETE FROM ${service.replace('-', '_')}.inbox`);
       expect(await containers.complete(five.job)).toMatch(/mandate-policy: [1-9]\d* events published/);
       expect(await Promise.all([attempt(five.job), attempt(single)])).toMatchObject([
         { status: 0, stdout: expect.stringContaining('already on Kafka') },

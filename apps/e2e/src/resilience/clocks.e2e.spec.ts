@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { writeFileSync } from 'node:fs';
-import { describeIn, SeparateOutlay, until } from '#testing';
+import { describeIn, SeparateOutlay, storedEvents, until } from '#testing';
 import { exportedEvents } from '../ledger-export.fixture.js';
 
 const MINUTE_MS = 60_000;
@@ -68,12 +68,14 @@ describeIn('separate')('replicas whose clocks are 20 minutes off', () => {
     });
     for (const { time, data } of approvals)
       expect(Date.parse(data.deadline) - Date.parse(time)).toBe(15 * MINUTE_MS);
-    const times = await outlay.sql<{ is_true: boolean; is_in_order: boolean | null }>(
-      `SELECT time BETWEEN now() - interval '5 minutes' AND now() AS is_true,
-         time >= lag(time) OVER (PARTITION BY stream ORDER BY position) AS is_in_order
-       FROM mandate_policy.events, CAST(message::jsonb #>> '{event,time}' AS timestamptz) AS time`,
-    );
-    expect(times.filter((each) => !each.is_true || each.is_in_order === false)).toEqual([]);
+    const lastTimes = new Map();
+    for (const { event } of await storedEvents(outlay, 'mandate_policy')) {
+      const atMs = Date.parse(event.time);
+      expect(atMs).toBeGreaterThanOrEqual(lastTimes.get(event.streamid) ?? Date.now() - 5 * MINUTE_MS);
+      expect(atMs).toBeLessThanOrEqual(Date.now());
+      lastTimes.set(event.streamid, atMs);
+    }
+    expect(lastTimes.size).toBeGreaterThan(0);
     const file = join(outlay.folder, 'export.jsonl');
     writeFileSync(file, (await outlay.admin.get('/v1/ledger/export')).bytes);
     expect(await outlay.run('verify', file, '--key', outlay.access.ledgerKey)).toMatchObject({ status: 0 });

@@ -90,7 +90,10 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
         const { agent, executor, deadline } = await tenWaiting();
         await lock('LOCK TABLE payment_executor.leases');
         executor.signal('SIGCONT');
-        await until(async () => (await outlay.sql('SELECT FROM payment_executor.outbox')).length >= 10);
+        await until(
+          async () =>
+            (await outlay.sql('SELECT FROM payment_executor.outbox HAVING sum(size) >= 10')).length > 0,
+        );
         await deadline;
         expect(await outlay.transfersTo(agent.receiver)).toEqual([]);
         await promote();

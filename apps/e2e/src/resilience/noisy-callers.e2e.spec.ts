@@ -2,7 +2,16 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import pg from 'pg';
-import { Api, describeIn, eventually, SeparateOutlay, SETTABLE_CLOCK, settingClock, until } from '#testing';
+import {
+  Api,
+  describeIn,
+  eventually,
+  SeparateOutlay,
+  SETTABLE_CLOCK,
+  settingClock,
+  storedEvents,
+  until,
+} from '#testing';
 import { exportedEvents } from '../ledger-export.fixture.js';
 import { driftSession } from './drift.fixture.js';
 
@@ -67,11 +76,13 @@ describeIn('separate')('one caller against the rest', () => {
       await eventually(async () =>
         expect(await exportedEvents(outlay, 'check.inline-recorded', noisy)).toHaveLength(900),
       );
-      const firstBatch =
-        await outlay.sql(`SELECT type FROM public.published JOIN mandate_policy.events USING (seq)
-        WHERE tx = (SELECT tx FROM public.published ORDER BY nth LIMIT 1)`);
+      const firstBatch = await storedEvents(
+        outlay,
+        'mandate_policy',
+        'public.published JOIN mandate_policy.events USING (seq) WHERE tx = (SELECT tx FROM public.published ORDER BY nth LIMIT 1)',
+      );
       expect(firstBatch.length).toBeLessThan(900);
-      expect(firstBatch).toContainEqual({ type: 'outlay.payment.approved.v3' });
+      expect(firstBatch.map(({ event }) => event.type)).toContain('outlay.payment.approved.v3');
     });
   });
 

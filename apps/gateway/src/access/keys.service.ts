@@ -11,7 +11,7 @@ import {
   type Page,
   type RevokedKey,
 } from '#contracts';
-import { Database, EventStore, hasEventType, readClockMs, type Sql } from '#eventing';
+import { Database, EventStore, readClockMs, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { ConfirmationService } from '../stops/confirmation.service.js';
@@ -103,9 +103,7 @@ export class KeysService {
       `WITH RECURSIVE tasks AS (
          SELECT id FROM keys WHERE parent_id = $1 UNION ALL SELECT keys.id FROM keys JOIN tasks ON parent_id = tasks.id
        ), made AS (
-         SELECT id FROM tasks UNION
-         SELECT substr(stream, length('key/') + 1) COLLATE "C" FROM events
-         WHERE ${hasEventType('key.created')} AND message::jsonb #>> '{event,data,by,id}' = $1
+         SELECT id FROM tasks UNION SELECT id FROM keys WHERE maker_id = $1
        )
        SELECT id, count(*) OVER ()::int AS total FROM made JOIN keys USING (id) WHERE created_at >= $2
        ORDER BY task_id IS NOT NULL, id DESC LIMIT ${ACTIVITY_LISTED}`,

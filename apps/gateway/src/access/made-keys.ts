@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { OIDC_PREFIX, type Caller } from '#contracts';
-import { Database, hasEventType } from '#eventing';
+import { Database } from '#eventing';
 import { SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 
@@ -27,9 +27,7 @@ export class MadeKeys {
       `WITH RECURSIVE made (id, name, role) AS (
          SELECT $1::text COLLATE "default", NULL::text, 'person'::text
          UNION
-         SELECT keys.id COLLATE "default", keys.name, keys.role FROM made
-         JOIN events ON ${hasEventType('key.created')} AND message::jsonb #>> '{event,data,by,id}' = made.id
-         JOIN keys ON keys.id = substr(events.stream, length('key/') + 1)
+         SELECT keys.id COLLATE "default", keys.name, keys.role FROM made JOIN keys ON maker_id = made.id
          WHERE made.role <> 'agent'
        )
        SELECT DISTINCT name FROM made WHERE name IS NOT NULL LIMIT ${NAMES_BYTES}`,

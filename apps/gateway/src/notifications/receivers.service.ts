@@ -9,7 +9,7 @@ import {
   type ReceiverList,
   type ReceiverRequest,
 } from '#contracts';
-import { Database, EventStore, hasEventType, type Sql, type StoredEvent, type Transaction } from '#eventing';
+import { Database, EventStore, readEvents, type Sql, type StoredEvent, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import type { GatewaySettings } from '../settings.js';
@@ -45,11 +45,8 @@ async function requireReceiver(sql: Sql, id: string): Promise<Receiver> {
 /** A removed receiver's id is never given again: a rebuild would replay the removal on its successor's secret. */
 async function receiverIdFor(sql: Sql, caller: Caller, key: string | undefined): Promise<string> {
   if (key === undefined) return `rcv-${randomBytes(10).toString('hex')}`;
-  const removals = await sql.query<{ id: string }>(
-    `SELECT message::jsonb #>> '{event,data,receiverId}' AS id FROM events
-     WHERE stream = 'receivers' AND ${hasEventType('receiver.removed')}`,
-  );
-  const removed = new Set(removals.map(({ id }) => id));
+  const removals = await readEvents(sql, ['receivers'], 'receiver.removed');
+  const removed = new Set(removals.map(({ data }) => data.receiverId));
   const idFrom = (...parts: string[]): string => `rcv-${sha256Hex(canonicalJson(parts)).slice(0, 20)}`;
   let id = idFrom(caller.id, key);
   while (removed.has(id)) id = idFrom(id);

@@ -7,7 +7,7 @@ import {
   type RevocationEffects,
   type RevocationNotice,
 } from '#contracts';
-import { awaitDurability, Database, hasEventType, type ServiceStore } from '#eventing';
+import { awaitDurability, Database, readEvents, type ServiceStore } from '#eventing';
 import { Problem, SERVICE_STORE } from '#service';
 import { UpstreamsService, type Call } from '../upstreams/upstreams.service.js';
 
@@ -67,17 +67,13 @@ export class RevocationsService {
        ) SELECT id, revoked_at FROM line`,
       [revokedKeyId],
     );
-    const [revoked] = await this.database.query<{ by: Actor }>(
-      `SELECT message::jsonb #> '{event,data,by}' AS by FROM events
-       WHERE stream = 'key/' || $1 AND ${hasEventType('key.revoked')} ORDER BY position LIMIT 1`,
-      [revokedKeyId],
-    );
+    const [revoked] = await readEvents(this.database, [`key/${revokedKeyId}`], 'key.revoked');
     for (let first = line[0]; first; first = line[0]) {
       const keyIds = line.splice(0, LIMITS.listItems).map(({ id }) => id);
       const body: RevocationNotice = {
         revokedKeyId,
         revokedAt: first.revoked_at.toISOString(),
-        by: revoked?.by,
+        by: revoked?.data.by,
         keyIds,
       };
       await this.upstreams.call('mandate-policy', { ...CALL, ...extras, path: noteRevocation.path, body });

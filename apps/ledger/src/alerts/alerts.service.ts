@@ -39,7 +39,7 @@ export class AlertsService {
   private once(stream: string, record: (tx: Transaction) => Promise<unknown>): Promise<void> {
     return this.database.transaction(async (tx) => {
       await this.eventStore.lock(tx, [stream]);
-      const raised = await tx.query('SELECT FROM events WHERE stream = $1', [stream]);
+      const raised = await tx.query('SELECT FROM streams WHERE id = $1 AND position > 0', [stream]);
       if (raised.length === 0) await record(tx);
     });
   }

@@ -8,7 +8,7 @@ import { Sequencer } from './sequencer.js';
 export class ChainEventsController {
   constructor(private readonly sequencer: Sequencer) {}
 
-  @EventPattern(RECORD_TOPICS, { types: 'any', keepsEventIds: true } satisfies EventFilter)
+  @EventPattern(RECORD_TOPICS, { types: 'any' } satisfies EventFilter)
   chain(@Payload() events: SignedEvent[], @Ctx() tx: Transaction): Promise<void> {
     return this.sequencer.receive(tx, events);
   }

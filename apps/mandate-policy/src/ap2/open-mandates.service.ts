@@ -3,10 +3,10 @@ import { actorOf, OPEN_MANDATE_ID, type Caller, type OpenMandateUse } from '#con
 import { Database, EventStore, type Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { Problem } from '#service';
-import { lockOpenMandates } from '../budgets/open-mandates.js';
-import { COUNTED_STATUSES } from '../budgets/payment-row.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { ap2Lock, lockNames } from '../state/locks.js';
+import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import { stopPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 
@@ -56,7 +56,7 @@ export class OpenMandatesService {
   async revoke(id: string, reason: string | undefined, caller: Caller): Promise<OpenMandateUse> {
     assertId(id);
     await this.database.transaction(async (tx) => {
-      await lockOpenMandates(tx, [id]);
+      await lockNames(tx, [ap2Lock(id)]);
       if (await revokedAt(tx, id)) return;
       const data = { openMandateId: id, reason, by: actorOf(caller) };
       await this.eventStore.record(tx, [{ type: 'ap2.revoked', stream: DEPLOYMENT_STREAM, data }]);

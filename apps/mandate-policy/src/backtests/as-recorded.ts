@@ -1,18 +1,22 @@
-import type { Breach, TermsInForce } from '#contracts';
 import {
   breachesOf,
+  listingOf,
   payeeIn,
+  sharedBudgetId,
+  spansOfLimits,
   windowOf,
+  type Limited,
   type Link,
   type Listing,
   type RuleContext,
   type SharedBudgetState,
   type Target,
+  type Usage,
 } from '#spending';
+import type { Breach, TermsInForce } from '#contracts';
 import { toCents } from '#money';
-import { sharedBudgetId } from '../budgets/shared-budget.js';
-import { listingOf } from '../directory/payee-state.js';
 import { breachesIn, isOfAp2, type Case, type Doubt, type Sources } from './case.js';
+import type { History } from './history.js';
 
 // What a replay cannot work out from the mandate's own events, and takes from what each decision recorded.
 
@@ -60,19 +64,18 @@ export function budgetFor(
   if (!definition) return undefined;
   const { budgets } = event.data;
   const [id, nowMs] = [sharedBudgetId(name), Date.parse(event.time)];
+  const usageIn = (history: History, limited: Limited): Usage =>
+    history.usage(id, spansOfLimits(limited, { budgetId: id, path: [] }, nowMs, target));
   const recorded = budgets?.find((budget) => budget.name === name);
   if (!recorded) {
     doubts.push({
       rule: 'amount',
       message: `The mandate did not count against the budget ${JSON.stringify(name)} then, so only its own use was judged.`,
     });
-    return { ...definition, usage: supposed.totals.usage(id, definition, target, nowMs) };
+    return { ...definition, usage: usageIn(supposed, definition) };
   }
   const budget = { ...definition, timeZone: recorded.timeZone, limits: recorded.limitUsage };
-  const [was, wouldBe] = [
-    actual.totals.usage(id, budget, target, nowMs),
-    supposed.totals.usage(id, budget, target, nowMs),
-  ];
+  const [was, wouldBe] = [usageIn(actual, budget), usageIn(supposed, budget)];
   const meters = recorded.limitUsage.map((limit) => {
     const { key, startMs } = windowOf(limit, recorded.timeZone, nowMs);
     const cents =

@@ -1,21 +1,21 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
 import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
-import { ASSERT_FIT, Database, parseStoredEvent, readClockMs } from '#eventing';
-import { checkTerms, type Bill, type Mark } from '#spending';
+import { ASSERT_FIT, Database, parseStoredEvent, readClockMs, readStreams } from '#eventing';
+import { checkTerms, type Bill, type MandateRecord, type Mark } from '#spending';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
-import { readDefinitions } from '../budgets/shared-budget.js';
 import { readPayees } from '../directory/payee-rows.js';
 import type { PayeeState } from '../directory/payee-state.js';
-import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
 import { readEvidenceMarks, readProposalText } from '../payments/proposal-texts.js';
 import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';
+import { readDefinitions } from '../state/shared-budgets.js';
 import type { Recorded } from './case.js';
 import { OtherMandates } from './other-mandates.js';
 import { Replay } from './replay.js';
+import pLimit from 'p-limit';
 
 const PAGE_EVENTS = 200;
 const MAX_PAYMENTS = 300_000;
@@ -136,10 +136,7 @@ export class BacktestsService {
     for (let after = 0; after < last; after += PAGE_EVENTS) {
       if (this.shutdown.signal.aborted)
         throw Problem.unavailable('The service is stopping. Send the same request again.');
-      const rows = await this.database.query<{ message: string }>(
-        'SELECT message FROM events WHERE stream = $1 AND position > $2 AND position <= $3 ORDER BY position',
-        [stream, after, Math.min(last, after + PAGE_EVENTS)],
-      );
+      const rows = await readStreams(this.database, [stream], after, Math.min(last - after, PAGE_EVENTS));
       yield rows.map(({ message }) => message);
     }
   }

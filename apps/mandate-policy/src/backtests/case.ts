@@ -8,9 +8,7 @@ import type {
   TermsInForce,
   Verdict,
 } from '#contracts';
-import type { Bill, EarlierBill, FeePolicy, Mark } from '#spending';
-import type { DecisionType } from '../budgets/payment-row.js';
-import type { BudgetDefinition } from '../budgets/shared-budget.js';
+import type { Bill, BudgetDefinition, DecisionType, EarlierBill, FeePolicy, Mark } from '#spending';
 import type { PayeeState } from '../directory/payee-state.js';
 import type { History } from './history.js';
 

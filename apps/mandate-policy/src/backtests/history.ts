@@ -1,16 +1,23 @@
-import { isFreed, type OutlayEvent, type ProposalFacts, type Verdict } from '#contracts';
 import {
+  amountIn,
   BillIndex,
+  charge,
   feeTaken,
+  isWhole,
   marksOf,
+  NO_USAGE,
   readInvoiceNumber,
+  sharedBudgetId,
+  SpendingState,
   type Bill,
   type BillState,
+  type Charge,
   type EarlierBill,
+  type Span,
+  type Usage,
 } from '#spending';
+import { isFreed, type OutlayEvent, type ProposalFacts, type Verdict } from '#contracts';
 import type { Cents } from '#money';
-import { sharedBudgetId } from '../budgets/shared-budget.js';
-import { Totals, type Charge } from './totals.js';
 
 export type Settling = OutlayEvent<
   'payment.rejected' | 'payment.hold-expired' | 'payment.booked' | 'payment.hold-amended'
@@ -28,26 +35,28 @@ export interface Reservation {
   readonly isReplayed: boolean;
 }
 
-/** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share one object for whom they pay. */
-interface Filed extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'repeats'> {
-  readonly party: Party;
-  readonly charge: Charge;
+/** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share their strings and lists. */
+interface Filed
+  extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'repeats' | 'rootId' | 'agent'>, Omit<Charge, Changing> {
+  readonly currency: string;
   readonly invoice: string | undefined;
   readonly feeAllowance: Cents | undefined;
   readonly isReplayed: boolean;
+  budgetIds: Charge['budgetIds'];
+  use: Charge['use'];
+  feeCents: Cents;
   state: BillState;
 }
 
-interface Party extends Pick<Bill, 'recipient' | 'payee' | 'rootId' | 'agent'> {
-  readonly captureId: string | undefined;
-  readonly currency: string;
-}
+type Changing = 'budgetIds' | 'use' | 'feeCents';
 
 /** One course of events under a mandate: as it was recorded, or as it would have been. */
 export class History {
-  readonly totals = new Totals();
+  private readonly state = new SpendingState();
+  /** In the order of their decisions: by payee, by recipient, and all of them under the empty string. */
+  private readonly byScope = new Map<string, Filed[]>();
   private readonly open = new Map<string, Filed>();
-  private readonly parties = new Map<string, Party>();
+  private readonly shared = new Map<string, unknown>();
 
   constructor(private readonly bills?: BillIndex<Filed>) {}
 
@@ -56,29 +65,57 @@ export class History {
   }
 
   reserve({ id, proposal, bill, feeAllowance, verdict, atMs, budgetIds, isReplayed }: Reservation): void {
-    const { captureId, invoice, currency } = proposal;
-    const { recipient, payee, rootId, agent, cents, evidenceMark, repeats } = bill;
-    const key = JSON.stringify([recipient, payee, captureId, currency]);
-    const party = this.parties.get(key) ?? { recipient, payee, rootId, agent, captureId, currency };
-    this.parties.set(key, party);
-    const charge = this.totals.add(
-      budgetIds,
-      { cents, feeCents: feeAllowance ?? 0n, atMs, isUnattended: verdict === 'ALLOW' },
-      party,
-    );
     const filed: Filed = {
       id,
-      evidenceMark,
-      repeats,
-      party,
-      charge,
-      invoice,
+      evidenceMark: bill.evidenceMark,
+      repeats: bill.repeats,
+      rootId: this.share(bill.rootId),
+      agent: this.share(bill.agent),
+      payee: this.share(bill.payee),
+      recipient: this.share(bill.recipient),
+      currency: this.share(proposal.currency),
+      budgetIds: this.share(budgetIds),
+      invoice: proposal.invoice,
+      cents: bill.cents,
+      feeCents: feeAllowance ?? 0n,
       feeAllowance,
+      decidedAtMs: atMs,
+      isUnattended: verdict === 'ALLOW',
       isReplayed,
+      use: 'spent',
       state: 'counted',
     };
+    for (const scope of ['', filed.payee, filed.recipient]) {
+      const list = this.byScope.get(scope);
+      if (list) list.splice(firstFrom(list, atMs + 1), 0, filed);
+      else this.byScope.set(scope, [filed]);
+    }
+    this.count(filed, 1);
     this.bills?.add(filed, marksOf(bill, 'counted'));
     this.open.set(id, filed);
+  }
+
+  /** With the meters of those of the spans that are this budget's. */
+  usage(budgetId: string, spans: readonly Span[]): Usage {
+    const { meters } = this.state;
+    this.openBudget(budgetId);
+    for (const shift of meters.advance(
+      spans.filter((span) => span.budgetId === budgetId),
+      () => false,
+    )) {
+      const { span, fromMs, toMs } = shift;
+      const lists = (isWhole(span) ? [''] : [span.payee, span.recipient]).map((scope) =>
+        scope === undefined ? [] : (this.byScope.get(scope) ?? []),
+      );
+      const moved = new Set(
+        lists.flatMap((list) => list.slice(firstFrom(list, fromMs), firstFrom(list, toMs))),
+      );
+      const amounts = [...moved].flatMap((filed) => amountIn(span, filed) ?? []);
+      const cents = amounts.reduce((sum, each) => sum + each, 0n);
+      // No answer of a backtest says when a limit resets, so any bound will do for the oldest.
+      meters.shift(shift, { cents, count: amounts.length, oldestMs: span.startMs }, 0);
+    }
+    return this.state.usage(budgetId, spans);
   }
 
   /** A payment that nothing will ever be recorded for counts as paid. */
@@ -92,16 +129,7 @@ export class History {
       ...(this.bills?.near(bill) ?? []),
       ...ids.flatMap((id) => this.bills?.get(id) ?? []),
     ]);
-    return [...found].map(({ id, party, charge, invoice, evidenceMark, repeats, state }) => ({
-      ...party,
-      id,
-      cents: charge.cents,
-      decidedAtMs: charge.atMs,
-      invoice: readInvoiceNumber(invoice),
-      evidenceMark,
-      repeats,
-      state,
-    }));
+    return [...found].map((filed) => ({ ...filed, invoice: readInvoiceNumber(filed.invoice) }));
   }
 
   /** PayPal's outcome is taken as it was. A person's answer is taken only where a person would still have been asked. */
@@ -109,27 +137,49 @@ export class History {
     const { type, data } = event;
     const filed = this.open.get(data.paymentId);
     if (!filed) return;
-    const { charge, party, feeAllowance = 0n } = filed;
+    this.count(filed, -1);
     if (type === 'payment.hold-amended') {
       const added = data.budgets.map(({ name }) => sharedBudgetId(name));
-      if (!filed.isReplayed) this.totals.extend(charge, added, party);
+      if (!filed.isReplayed) filed.budgetIds = this.share([...filed.budgetIds, ...added]);
     } else if (type === 'payment.booked') {
       const { status, fee } = data.outcome;
-      this.totals.set(
-        charge,
-        !isFreed(status),
-        feeTaken(feeAllowance, fee, party.currency, status === 'paid'),
-      );
+      filed.feeCents = feeTaken(filed.feeAllowance ?? 0n, fee, filed.currency, status === 'paid');
       filed.state = isFreed(status) ? 'freed' : 'counted';
       if (status === 'paid') this.close(data.paymentId);
     } else {
-      if (!charge.isUnattended) {
-        this.totals.set(charge, false);
-        filed.state = isByPerson(event) ? 'rejected' : 'freed';
-      }
+      if (!filed.isUnattended) filed.state = isByPerson(event) ? 'rejected' : 'freed';
       this.close(data.paymentId);
     }
+    filed.use = filed.state === 'counted' ? 'spent' : 'none';
+    this.count(filed, 1);
   }
+
+  private count(filed: Filed, sign: 1 | -1): void {
+    for (const id of filed.budgetIds) this.openBudget(id);
+    charge(this.state, filed, sign);
+  }
+
+  /** Its cap is that of the terms which judge. */
+  private openBudget(id: string): void {
+    if (!this.state.budgets.has(id)) this.state.budgets.set(id, { ...NO_USAGE, id, cap: 0n });
+  }
+
+  private share<Value>(value: Value): Value {
+    const key = typeof value === 'string' ? value : JSON.stringify(value);
+    if (!this.shared.has(key)) this.shared.set(key, value);
+    return this.shared.get(key) as Value;
+  }
+}
+
+/** The place of the first that was decided at this time or later. */
+function firstFrom(list: readonly Filed[], ms: number): number {
+  let [low, high] = [0, list.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((list[middle] as Filed).decidedAtMs < ms) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 const isByPerson = ({ type, data }: Settling): boolean =>

@@ -1,7 +1,6 @@
+import { storedBillOf, type Bill, type BillRow, type EarlierBill, type EarlierBills } from '#spending';
 import type { Sql } from '#eventing';
-import type { Bill, EarlierBill } from '#spending';
-import type { BillRow } from '../bills/bill-rows.js';
-import { EarlierPayments, storedBillOf } from '../bills/earlier-payments.js';
+import { readEarlierBills } from '../bills/earlier-payments.js';
 import { readReferenced } from '../bills/references.js';
 import { idFloor } from '../ids.js';
 import { breachesIn, concernsIn, type Elsewhere, type Recorded } from './case.js';
@@ -9,14 +8,14 @@ import { breachesIn, concernsIn, type Elsewhere, type Recorded } from './case.js
 /** Other mandates' payments that bear on a page of proposals. */
 export class OtherMandates {
   private constructor(
-    private readonly today: EarlierPayments,
+    private readonly today: EarlierBills,
     private readonly referenced: ReadonlyMap<string, BillRow>,
   ) {}
 
   static async read(sql: Sql, events: readonly Recorded[], bills: readonly Bill[]): Promise<OtherMandates> {
     const lastMs = Math.max(0, ...events.map(({ time }) => Date.parse(time)));
     return new OtherMandates(
-      await EarlierPayments.read(sql, bills, {
+      await readEarlierBills(sql, bills, {
         beforeId: idFloor('pay', lastMs + 1),
         outsideRootId: events[0]?.streamid ?? '',
       }),

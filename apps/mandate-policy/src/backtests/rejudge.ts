@@ -1,4 +1,3 @@
-import type { Payee } from '#contracts';
 import {
   billFor,
   digestOfEvidence,
@@ -7,14 +6,14 @@ import {
   judge,
   payeeIn,
   resemblancesOf,
-  scopedWindowsOfTiers,
-  tiersOf,
+  spansOfChain,
   type Bill,
   type Link,
   type Listing,
-  type RuleContext,
   type ResemblanceForReader,
+  type RuleContext,
 } from '#spending';
+import type { Payee } from '#contracts';
 import type { Cents } from '#money';
 import { ap2For, budgetFor, evidenceBreach, listingFor } from './as-recorded.js';
 import {
@@ -85,17 +84,14 @@ async function judgeBill(
   const nowMs = Date.parse(event.time);
   const doubts: Doubt[] = [];
   const target = { ...proposal, recipient: bill?.recipient };
-  const ofTiers = scopedWindowsOfTiers(draft.flatMap(tiersOf), target, nowMs);
-  const links = draft.map((terms, depth): Link => {
-    const usage = supposed.totals.usage(
-      budgetIds[depth] ?? '',
-      terms,
-      target,
-      nowMs,
-      depth === 0 ? ofTiers : [],
-    );
-    return { mandateId: String(depth), terms: { ...terms, requireEvidence: false }, status: 'active', usage };
-  });
+  const chain = draft.map((terms, depth) => ({ terms, budgetId: budgetIds[depth] ?? '' }));
+  const spans = spansOfChain(chain, nowMs, target);
+  const links = chain.map(({ terms, budgetId }, depth): Link => ({
+    mandateId: String(depth),
+    terms: { ...terms, requireEvidence: false },
+    status: 'active',
+    usage: supposed.usage(budgetId, spans),
+  }));
   const payee = payeeIn(root, proposal.payee, listing);
   const context: RuleContext = {
     nowMs,

@@ -1,7 +1,6 @@
 import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
-import { inherit, type Bill } from '#spending';
+import { inherit, isSharedBudgetId, sharedBudgetId, type Bill } from '#spending';
 import { toCents } from '#money';
-import { isSharedBudgetId, sharedBudgetId } from '../budgets/shared-budget.js';
 import { recordedAnswer, type Recorded, type Sources } from './case.js';
 import { History, type Reservation } from './history.js';
 import { billOfRecorded, rejudge } from './rejudge.js';

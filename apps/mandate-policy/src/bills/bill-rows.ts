@@ -1,49 +1,8 @@
-import { BUDGET_USE, type PaymentStatus, type Review } from '#contracts';
+import { billOf, billStateOf, marksOf, type BillRow, type BillState, type Mark } from '#spending';
 import { columnsOf, type Sql } from '#eventing';
-import { marksOf, readInvoiceNumber, type Bill, type BillState, type Mark } from '#spending';
 
 export const BILL_COLUMNS = `id, stream, budget_ids, agent, task, key_id, status, status_detail, review, cents, currency,
   payee, recipient, invoice, repeats`;
-
-/** The columns of `payments` that say what a payment was for, and who may read it. */
-export interface BillRow {
-  readonly id: string;
-  readonly stream: string;
-  /** The budgets that it counts against: its root's, its tasks', then shared ones. */
-  readonly budget_ids: readonly string[];
-  readonly agent: string;
-  readonly task: string | null;
-  readonly key_id: string;
-  readonly status: PaymentStatus;
-  readonly status_detail: string | null;
-  readonly review: Review | null;
-  readonly cents: string;
-  readonly currency: string;
-  readonly payee: string | null;
-  /** The account or capture that it pays; null for a denial. */
-  readonly recipient: string | null;
-  readonly invoice: string | null;
-  readonly repeats: string | null;
-}
-
-export const billOf = ({ recipient, payee, stream, agent, cents, invoice, repeats }: BillRow): Bill => ({
-  recipient: recipient ?? '',
-  payee: payee ?? '',
-  rootId: stream,
-  agent,
-  cents: BigInt(cents),
-  invoice: readInvoiceNumber(invoice),
-  repeats: repeats ?? undefined,
-});
-
-/** A hold that its mandate ended has a detail, and one that was withdrawn an agent's name. */
-export function billStateOf({ status, status_detail, review }: BillRow): BillState {
-  if (status === 'held') return 'held';
-  if (BUDGET_USE[status] !== 'none') return 'counted';
-  return status === 'rejected' && status_detail === null && review?.by.role !== 'agent'
-    ? 'rejected'
-    : 'freed';
-}
 
 export interface RowChange<Row> {
   readonly before: Row | undefined;

@@ -351,7 +351,9 @@ describeIn('postgres')('one bill, on two replicas', () => {
       await policy.travelTo(startMs + DAY_MS / 2);
       const late = await split(pay, Array(40).fill('0.50'));
       expect(
-        await policy.database.query('SELECT FROM unattended_totals WHERE root_id = $1', [mandate.id]),
+        await policy.database.query(`SELECT FROM meters WHERE budget_id = $1 AND measure = 'unattended'`, [
+          mandate.id,
+        ]),
       ).toHaveLength(1);
       expect(await added()).toBe('60.00');
       for (const payment of [early[0], early[1], late[0]]) await policy.report(payment, mandate.id, 'failed');

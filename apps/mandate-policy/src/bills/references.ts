@@ -1,9 +1,9 @@
 import type { EventData } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import type { Resemblance } from '#spending';
+import type { BillRow, Resemblance } from '#spending';
 import { sha256Hex } from '#signing';
 import { idFloor } from '../ids.js';
-import { BILL_COLUMNS, type BillRow } from './bill-rows.js';
+import { BILL_COLUMNS } from './bill-rows.js';
 
 export type Reference = NonNullable<EventData<'payment.held'>['resembles']>[number];
 

@@ -1,6 +1,16 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { MoreThan } from 'typeorm';
 import {
+  budgetErrors,
+  changedFields,
+  errorIf,
+  limitUsageOf,
+  sharedBudgetId,
+  spansOfLimits,
+  windowOf,
+  type BudgetDefinition,
+} from '#spending';
+import {
   actorOf,
   type BudgetRequest,
   type Caller,
@@ -9,18 +19,16 @@ import {
   type Terms,
 } from '#contracts';
 import { Database, EventStore, readClockMs, type Sql } from '#eventing';
-import { budgetErrors, changedFields, errorIf, limitUsageOf, windowOf, windowsOf } from '#spending';
 import { formatAmount } from '#money';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import { idFloor } from '../ids.js';
 import type { PolicySettings } from '../settings.js';
-import { BudgetAggregate } from './budget-aggregate.js';
-import { readBudgets, SNAPSHOT } from './budget.js';
-import { advanceMeters } from './meters.js';
-import { findMisdated } from './misdated-payments.js';
-import { COUNTED_STATUSES } from './payment-row.js';
+import { readBudgets, SNAPSHOT } from '../state/budget-rows.js';
+import { findMisdated } from '../state/misdated-payments.js';
+import { COUNTED_STATUSES } from '../state/payment-rows.js';
+import { readDefinitions } from '../state/shared-budgets.js';
+import { StoredState } from '../state/stored-state.js';
 import { SharedBudgetEntity } from './shared-budget.entity.js';
-import { readDefinitions, sharedBudgetId, type BudgetDefinition } from './shared-budget.js';
 
 const statedIn = ({ name, currency, limits, timeZone }: BudgetRequest): BudgetRequest => ({
   name,
@@ -120,21 +128,19 @@ async function viewsOf(
   definitions: readonly BudgetDefinition[],
   nowMs: number,
 ): Promise<SharedBudget[]> {
-  const budgets = new BudgetAggregate(
-    await readBudgets(
-      sql,
-      definitions.map(({ name }) => sharedBudgetId(name)),
-    ),
+  const state = new StoredState();
+  const spans = definitions.flatMap((each) =>
+    spansOfLimits(each, { budgetId: sharedBudgetId(each.name), path: [] }, nowMs),
   );
-  await advanceMeters(
+  await state.readBudgets(
     sql,
-    budgets,
-    definitions.map((each) => ({ budgetId: sharedBudgetId(each.name), windows: windowsOf(each, nowMs) })),
+    definitions.map(({ name }) => sharedBudgetId(name)),
   );
+  await state.moveMeters(sql, spans);
   return definitions.map(({ by, at, ...budget }) => ({
     ...budget,
     setBy: by,
     setAt: at,
-    limitUsage: limitUsageOf(budget, budgets.budget(sharedBudgetId(budget.name)).usage, nowMs),
+    limitUsage: limitUsageOf(budget, state.usage(sharedBudgetId(budget.name), spans), nowMs),
   }));
 }

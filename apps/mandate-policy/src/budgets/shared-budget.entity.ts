@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { BudgetDefinition } from './shared-budget.js';
+import type { BudgetDefinition } from '#spending';
 
 @Entity('shared_budgets')
 export class SharedBudgetEntity {

@@ -1,33 +1,51 @@
+import type { OpenStreams, Sql, Transaction } from '#eventing';
+import {
+  decide,
+  evolve,
+  judge,
+  nearlyUsedEvent,
+  type Bill,
+  type DecisionType,
+  type Mark,
+  type Resolved,
+  type Subject,
+} from '#spending';
 import type { SubmissionResult } from '#contracts';
-import type { EventStore, LockedStreams, Transaction } from '#eventing';
-import { feeAllowanceOf, judge, type Mark, type RuleContext } from '#spending';
 import { Problem, type StorageQuotaWorker } from '#service';
-import type { DecisionType } from '../budgets/payment-row.js';
-import { nearlyUsedEvent } from '../budgets/nearly-used.js';
 import type { InForceService } from '../mandates/in-force.service.js';
-import type { MandateRecord } from '../mandates/mandate.repository.js';
-import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
-import { respectFreeze, type MandateState } from '../mandates/mandate-state.js';
-import { checkView, paymentView, type DecidedPayment } from '../payments/payment-view.js';
+import {
+  checkView,
+  paymentView,
+  readDecidedPayments,
+  type DecidedPayment,
+} from '../payments/payment-view.js';
 import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
 import { guardKeys, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
-import { Ap2Inputs } from './ap2-inputs.js';
-import { checkEvent, decisionEvent, type Judged } from './decision-events.js';
-import { readPriorPayments } from './prior-payments.js';
+import { respectFreeze } from '../state/locks.js';
+import { takeDecisions } from '../state/save.js';
+import type { StoredState } from '../state/stored-state.js';
+import { checkEvent, decisionEvent, type JudgedRequest } from './decision-events.js';
 import type { DecisionRequest } from './request.js';
 
 export interface BatchServices {
-  readonly eventStore: EventStore;
   readonly inForce: InForceService;
   readonly settings: PolicySettings;
   readonly quota: StorageQuotaWorker;
 }
 
+/** A decision that later ones must see, though the database may not show it yet. */
+export interface Unsaved {
+  readonly payment: DecidedPayment;
+  /** Unless it was denied. */
+  readonly bill: Bill | undefined;
+}
+
+/** A request that is judged again keeps the turn that the storage quota gave it. */
+const admitted = new WeakSet<DecisionRequest>();
+
 const hasMandate = (request: DecisionRequest): request is DecisionRequest & Subject =>
   request.mandate !== undefined;
-const withMandate = (request: DecisionRequest, mandate: MandateRecord): DecisionRequest =>
-  mandate === request.mandate ? request : { ...request, mandate };
 
 /** The earlier payment may have moved money, so a new key is not the first thing to advise. */
 function keyReused(earlier: DecidedPayment): SubmissionResult {
@@ -46,59 +64,88 @@ function keyReused(earlier: DecidedPayment): SubmissionResult {
 
 /** One transaction's worth of decisions: it reads once, decides in memory, and writes once. */
 export class DecisionBatch {
+  readonly results: SubmissionResult[] = [];
+  readonly decided: Unsaved[] = [];
+  private readonly priorPayments = new Map<string, DecidedPayment>();
   private readonly texts: StoredText[] = [];
-  private hasReserved = false;
+  private readonly charged: [agent: string, bytes: number][] = [];
+  private streams!: OpenStreams;
 
-  private constructor(
-    private readonly streams: LockedStreams,
-    private readonly state: MandateState,
-    private readonly inputs: RuleInputs,
-    private readonly ap2: Ap2Inputs,
-    private readonly priorPayments: Map<string, DecidedPayment>,
-    private readonly settings: PolicySettings,
-    private readonly quota: StorageQuotaWorker,
+  constructor(
+    private readonly services: BatchServices,
+    private readonly state: StoredState,
   ) {}
 
-  static async decideAll(
+  /** Reads and judges, and gives the step that writes. `open` locks the streams, or notes where they end. */
+  async judge(
     tx: Transaction,
-    { eventStore, inForce, settings, quota }: BatchServices,
-    asked: readonly DecisionRequest[],
-  ): Promise<SubmissionResult[]> {
-    const streamIds = asked.map(({ stream }) => stream);
-    const records = asked.flatMap(({ mandate }) => mandate ?? []);
-    // One round trip. Postgres runs them in this order, so nothing is read before the locks are held.
-    const guarding = guardKeys(
+    requests: readonly DecisionRequest[],
+    open: (streamIds: string[]) => Promise<OpenStreams>,
+    unsaved: readonly Unsaved[] = [],
+  ): Promise<(claim?: (sql: Sql) => Promise<unknown>) => Promise<unknown>> {
+    const { state } = this;
+    const withMandates = requests.filter(hasMandate);
+    // One round trip. Postgres runs them in this order, which is that of the locks.
+    const [revokedKeys, streams, { of }, prior] = await Promise.all([
+      guardKeys(
+        tx,
+        requests.map(({ caller }) => caller.id),
+      ),
+      open(requests.map(({ stream }) => stream)),
+      this.services.inForce.read(
+        tx,
+        withMandates.map(({ mandate }) => mandate),
+        state,
+      ),
+      readDecidedPayments(
+        tx,
+        'idempotency_key',
+        requests.flatMap(({ idempotency }) => idempotency?.keyHash ?? []),
+      ),
+    ]);
+    const subjects = await state.readSubjects(
       tx,
-      asked.map(({ caller }) => caller.id),
+      withMandates.map(({ mandate, facts, evidenceDigest, reader }) => ({
+        mandate: of(mandate),
+        facts,
+        evidenceDigest,
+        reader,
+      })),
+      {
+        guardsRecipients: true,
+        ap2: requests.flatMap(({ ap2 }) => (ap2 && 'chain' in ap2 ? ap2.chain : [])),
+      },
     );
-    const locking = eventStore.lock(tx, streamIds);
-    const reading = inForce.read(tx, records);
-    const [revokedKeys, streams, { state, of }, priorPayments, ap2] = await Promise.all([
-      guarding,
-      locking,
-      reading,
-      readPriorPayments(tx, asked),
-      Ap2Inputs.read(tx, asked, settings.deployment),
-    ]);
-    const requests = asked.map((request) =>
-      request.mandate ? withMandate(request, of(request.mandate)) : request,
+    this.streams = streams;
+    for (const each of unsaved) this.remember(each);
+    for (const payment of prior) this.remember({ payment, bill: undefined });
+    const subjectOf = new Map<DecisionRequest, Resolved | undefined>(
+      withMandates.map((request, at) => [request, subjects[at]]),
     );
-    const inputs = await RuleInputs.read(tx, state, requests.filter(hasMandate), { guardsRecipients: true });
-    const batch = new DecisionBatch(streams, state, inputs, ap2, priorPayments, settings, quota);
-    const results = requests.map((request) =>
-      revokedKeys.has(request.caller.id) ? { problem: keyWasRevoked().toBody() } : batch.answer(request),
-    );
-    await Promise.all([
-      streams.flush(),
-      state.budgets.save(tx),
-      storeProposalTexts(tx, batch.texts),
-      batch.hasReserved && respectFreeze(tx),
-      tx.commit(),
-    ]);
-    return results;
+    for (const request of requests)
+      this.results.push(
+        revokedKeys.has(request.caller.id)
+          ? { problem: keyWasRevoked().toBody() }
+          : this.answer(request, subjectOf.get(request)),
+      );
+    const save = takeDecisions(state);
+    return (claim) =>
+      Promise.all([
+        streams.flush(),
+        claim?.(tx),
+        save(tx),
+        storeProposalTexts(tx, this.texts),
+        this.decided.some(({ bill }) => bill) && respectFreeze(tx),
+        tx.commit(),
+      ]);
   }
 
-  private answer(request: DecisionRequest): SubmissionResult {
+  /** For a batch that did not commit, whose requests may be judged again. */
+  refundQuota(): void {
+    for (const [agent, bytes] of this.charged.splice(0)) this.services.quota.charge(agent, -bytes);
+  }
+
+  private answer(request: DecisionRequest, subject: Resolved | undefined): SubmissionResult {
     const { caller, idempotency, stream, traceparent } = request;
     const earlier = idempotency && this.priorPayments.get(idempotency.keyHash);
     if (earlier) {
@@ -107,53 +154,61 @@ export class DecisionBatch {
       return same ? { payment: paymentView(earlier), replayed: true } : keyReused(earlier);
     }
     if (request.refusal) return { problem: request.refusal };
-    const judged = this.judge(request);
+    const {
+      state,
+      services: { settings, quota },
+    } = this;
+    const { proposal, ap2 } = request;
+    const judged = {
+      ...decide(state, { proposal, ap2, subject }, state.nowMs, settings),
+      request: { ...request, mandate: subject?.mandate },
+    };
     // A hold counts too: its agent can withdraw it and ask again, without end.
     const paysNothing = !idempotency || judged.judgement.verdict !== 'ALLOW';
-    const slowed = paysNothing && this.quota.refusalOf(caller.name);
+    const slowed = paysNothing && !admitted.has(request) && quota.refusalOf(caller.name);
     if (slowed) return { problem: slowed.toBody() };
+    if (paysNothing) admitted.add(request);
+    // Only with an event does the commit make sure that these sums are current.
+    state.meters.keep(subject?.spans ?? []);
     const place = { stream, traceparent, time: new Date(judged.context.nowMs) };
     if (!idempotency) {
       const check = this.streams.add<'check.recorded'>({ ...checkEvent(judged), ...place });
-      this.quota.charge(caller.name, Buffer.byteLength(check.message));
+      this.chargeQuota(caller.name, Buffer.byteLength(check.message));
       return { check: checkView(check) };
     }
     const decision = this.streams.add<DecisionType>({
-      ...decisionEvent(judged, idempotency, this.settings),
+      ...decisionEvent(judged, idempotency, settings),
       ...place,
     });
-    return { payment: paymentView(this.book(judged, decision)), replayed: false };
+    return { payment: paymentView(this.book(judged, decision, subject?.bill)), replayed: false };
   }
 
-  private judge(request: DecisionRequest): Judged {
-    const { nowMs, frozen } = this.state;
-    const links = hasMandate(request) ? this.inputs.links(request) : [];
-    const known: RuleContext = hasMandate(request) ? this.inputs.context(request) : { nowMs, frozen };
-    const { payee } = hasMandate(request) ? this.inputs.aim(request) : {};
-    const { amount } = request.facts;
-    const currency = links[0]?.terms.currency ?? '';
-    const context = {
-      ...known,
-      feeAllowance: payee && feeAllowanceOf({ rail: payee.rail, amount, currency }, this.settings),
-      ap2: this.ap2.judge(request, links, nowMs),
-    };
-    return { request, links, context, judgement: judge(links, request.proposal, context) };
-  }
-
-  private book({ request, links: [root] }: Judged, decision: DecidedPayment['decision']): DecidedPayment {
-    const { budgets } = this.state;
+  private book(
+    { request, links: [root] }: JudgedRequest,
+    decision: DecidedPayment['decision'],
+    proposed: Bill | undefined,
+  ): DecidedPayment {
+    const { state } = this;
     const { stream } = request;
-    const before = root && budgets.budget(stream);
-    const payment = { row: budgets.apply(decision.event), decision };
-    this.priorPayments.set(payment.row.idempotency_key, payment);
-    this.ap2.openMandates.count(payment.row);
-    const reserves = payment.row.verdict !== 'DENY' && hasMandate(request);
-    if (reserves) this.inputs.add(request, payment.row);
-    this.hasReserved ||= reserves;
-    this.keepText(request, payment, reserves ? this.inputs.aim(request).bill?.evidenceMark : undefined);
-    const warning = root && before && nearlyUsedEvent(root, before, budgets.budget(stream));
+    const before = root && state.budget(stream);
+    const payment = { row: evolve(state, decision.event), decision };
+    const bill = payment.row.verdict === 'DENY' ? undefined : proposed;
+    this.decided.push({ payment, bill });
+    this.remember({ payment, bill });
+    this.keepText(request, payment, bill?.evidenceMark);
+    const warning = root && before && nearlyUsedEvent(root, before, state.budget(stream));
     if (warning) this.streams.add({ ...warning, stream, causedBy: decision.event.id });
     return payment;
+  }
+
+  private remember({ payment, bill }: Unsaved): void {
+    this.priorPayments.set(payment.row.idempotency_key, payment);
+    if (bill) this.state.bills.add(payment.row, bill);
+  }
+
+  private chargeQuota(agent: string, bytes: number): void {
+    this.services.quota.charge(agent, bytes);
+    this.charged.push([agent, bytes]);
   }
 
   /** Text that is not kept counts too, so that an agent which goes on sending it is slowed. Its hashes are in the decision. */
@@ -163,9 +218,9 @@ export class DecisionBatch {
     evidenceMark: Mark | undefined,
   ): void {
     const isRefusal = row.verdict === 'DENY';
-    if (text && this.quota.keepsText(name, isRefusal))
+    if (text && this.services.quota.keepsText(name, isRefusal))
       this.texts.push({ paymentId: row.id, evidenceMark, ...text });
-    this.quota.charge(
+    this.chargeQuota(
       name,
       Buffer.byteLength(text?.content ?? '') +
         (row.verdict === 'ALLOW' ? 0 : Buffer.byteLength(decision.message)),

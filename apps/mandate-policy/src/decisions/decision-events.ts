@@ -1,31 +1,24 @@
-import type { Concern, DomainEvent, EventData } from '#contracts';
 import {
   budgetOf,
   limitUsageOf,
   needsOneApprover,
   rollingMsOf,
+  snapshotOf,
+  type DecisionType,
+  type Judged,
   type Judgement,
-  type Link,
   type Listing,
-  type RuleContext,
 } from '#spending';
+import type { Concern, DomainEvent, EventData } from '#contracts';
 import { formatAmount } from '#money';
 import { deploymentMark } from '#service';
 import { MAX_SIMILAR, referenceTo } from '../bills/references.js';
-import { snapshotOf } from '../budgets/shared-budget.js';
-import type { DecisionType } from '../budgets/payment-row.js';
 import { newId } from '../ids.js';
 import type { PolicySettings } from '../settings.js';
 import { secondsAfter } from '../time.js';
 import type { DecisionRequest } from './request.js';
 
-/** A request, judged against its chain at one instant. */
-export interface Judged {
-  readonly request: DecisionRequest;
-  readonly links: readonly Link[];
-  readonly judgement: Judgement;
-  readonly context: RuleContext;
-}
+export type JudgedRequest = Judged & { readonly request: DecisionRequest };
 
 export function recordOfListing(
   listing: Listing | undefined,
@@ -36,7 +29,11 @@ export function recordOfListing(
   return { version, status, groups: [...groups], at: new Date(nowMs).toISOString() };
 }
 
-function recordOf({ request, links, context: { nowMs, listing, budgets, ap2, resemblances } }: Judged) {
+function recordOf({
+  request,
+  links,
+  context: { nowMs, listing, budgets, ap2, resemblances },
+}: JudgedRequest) {
   const { facts } = request;
   return {
     agent: request.mandate?.terms.agent ?? request.caller.name,
@@ -60,7 +57,7 @@ function recordOf({ request, links, context: { nowMs, listing, budgets, ap2, res
 const concernsOf = (judgement: Judgement): Concern[] | undefined =>
   judgement.verdict === 'HOLD' && judgement.concerns.length > 0 ? [...judgement.concerns] : undefined;
 
-export function checkEvent(judged: Judged): DomainEvent<'check.recorded'> {
+export function checkEvent(judged: JudgedRequest): DomainEvent<'check.recorded'> {
   const { judgement } = judged;
   const { nowMs } = judged.context;
   const breaches = judgement.verdict === 'DENY' ? judgement.breaches : [];
@@ -75,7 +72,7 @@ export function checkEvent(judged: Judged): DomainEvent<'check.recorded'> {
 }
 
 export function decisionEvent(
-  judged: Judged,
+  judged: JudgedRequest,
   idempotency: NonNullable<DecisionRequest['idempotency']>,
   { approvalSeconds, holdSeconds, deployment }: PolicySettings,
 ): DomainEvent<DecisionType> {

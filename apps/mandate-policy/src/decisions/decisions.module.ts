@@ -1,3 +1,4 @@
+import { DecisionWriter } from './writer.js';
 import { Module } from '@nestjs/common';
 import { StorageModule } from '#service';
 import { MandatesModule } from '../mandates/mandates.module.js';
@@ -9,6 +10,6 @@ import { InlineChecksService } from './inline-checks.service.js';
 @Module({
   imports: [MandatesModule, PaymentsModule, StorageModule],
   controllers: [DecisionsController],
-  providers: [DecisionsService, InlineChecksService],
+  providers: [DecisionsService, DecisionWriter, InlineChecksService],
 })
 export class DecisionsModule {}

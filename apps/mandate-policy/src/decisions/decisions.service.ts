@@ -1,5 +1,4 @@
-import { Inject, Injectable } from '@nestjs/common';
-import pLimit from 'p-limit';
+import { Injectable } from '@nestjs/common';
 import type { Counter } from 'prom-client';
 import {
   ROUTES,
@@ -8,33 +7,13 @@ import {
   type Submission,
   type SubmissionResult,
 } from '#contracts';
-import {
-  causeOf,
-  Database,
-  EventStore,
-  EventTooLarge,
-  isDefect,
-  isTimeout,
-  isUniqueViolation,
-} from '#eventing';
-import {
-  Batcher,
-  forbiddenTo,
-  Logger,
-  Metrics,
-  OwnBatches,
-  Problem,
-  problemFor,
-  SETTINGS,
-  StorageQuotaWorker,
-  Tracing,
-} from '#service';
-import { InForceService } from '../mandates/in-force.service.js';
+import { causeOf, Database, EventTooLarge, isDefect, isTimeout, isUniqueViolation } from '#eventing';
+import { Batcher, forbiddenTo, Logger, Metrics, OwnBatches, Problem, problemFor, Tracing } from '#service';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
-import type { PolicySettings } from '../settings.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
-import { DecisionBatch } from './decision-batch.js';
+import { DecisionWriter } from './writer.js';
+import pLimit from 'p-limit';
 
 const MAX_BATCH = 256;
 const MAX_WAITING = 8_192;
@@ -48,11 +27,11 @@ export class DecisionsService {
   private readonly batcher = new Batcher<DecisionRequest, SubmissionResult>({
     run: (requests) => this.decideShared(requests),
     maxBatch: MAX_BATCH,
-    // The next batch is judged while the last commits. Under the same mandate it waits at the lock, with its reads sent.
+    // The next batch is judged while the last commits.
     concurrency: 2,
   });
   private readonly apart = new OwnBatches<DecisionRequest, SubmissionResult>({
-    run: (requests) => this.apartLimit(() => this.decideBatch(requests)),
+    run: (requests) => this.apartLimit(() => this.decideBatch(requests, { locks: true })),
     maxBatch: MAX_BATCH,
   });
   private readonly aloneLimit = pLimit(CONNECTIONS.alone);
@@ -61,15 +40,12 @@ export class DecisionsService {
 
   constructor(
     private readonly database: Database,
-    private readonly eventStore: EventStore,
+    private readonly writer: DecisionWriter,
     private readonly mandates: MandateRepository,
-    private readonly inForce: InForceService,
     private readonly payments: PaymentQueryService,
     private readonly tracing: Tracing,
     private readonly logger: Logger,
-    private readonly quota: StorageQuotaWorker,
     metrics: Metrics,
-    @Inject(SETTINGS) private readonly settings: PolicySettings,
   ) {
     this.counter = metrics.counter(
       'outlay_decisions_total',
@@ -114,10 +90,16 @@ export class DecisionsService {
   }
 
   /** After a timeout each agent is tried alone, to find whose it was. */
-  private async decideShared(requests: readonly DecisionRequest[]): Promise<SubmissionResult[]> {
+  private async decideShared(
+    requests: readonly DecisionRequest[],
+    locks = false,
+  ): Promise<SubmissionResult[]> {
     try {
       // PGlite has one connection and no timers, so there is nobody to let pass.
-      return await this.decideBatch(requests, this.database.connections.embedded ? '' : IMPATIENT);
+      return await this.decideBatch(requests, {
+        opening: this.database.connections.embedded ? '' : IMPATIENT,
+        locks,
+      });
     } catch (error) {
       if (!isTimeout(error)) throw error;
     }
@@ -126,7 +108,7 @@ export class DecisionsService {
     const results = new Map<DecisionRequest, SubmissionResult | undefined>();
     await this.aloneLimit.map(agents, async (name) => {
       const own = requests.filter(({ caller }) => caller.name === name);
-      for (const [index, result] of (await this.decideShared(own)).entries())
+      for (const [index, result] of (await this.decideShared(own, true)).entries())
         results.set(own[index] as DecisionRequest, result);
     });
     return requests.map((request) => results.get(request) as SubmissionResult);
@@ -134,18 +116,14 @@ export class DecisionsService {
 
   private async decideBatch(
     requests: readonly DecisionRequest[],
-    opening = '',
+    options: { opening?: string; locks: boolean },
     retried = false,
   ): Promise<SubmissionResult[]> {
-    const { eventStore, inForce, settings, quota } = this;
     try {
-      return await this.database.transaction(
-        (tx) => DecisionBatch.decideAll(tx, { eventStore, inForce, settings, quota }, requests),
-        { opening, reusePlans: true },
-      );
+      return await this.writer.write(requests, options);
     } catch (error) {
       // Another replica took the same idempotency key under another mandate's lock; now its decision can be seen.
-      if (isUniqueViolation(error) && !retried) return this.decideBatch(requests, opening, true);
+      if (isUniqueViolation(error) && !retried) return this.decideBatch(requests, options, true);
       if (!isDefect(error)) throw error;
       if (requests.length > 1) return this.decideOneByOne(requests);
       if (error instanceof EventTooLarge) return [{ problem: problemFor(error).toBody() }];
@@ -165,7 +143,7 @@ export class DecisionsService {
   /** One request that breaks a batch must not fail the others. */
   private async decideOneByOne(requests: readonly DecisionRequest[]): Promise<SubmissionResult[]> {
     const results: SubmissionResult[] = [];
-    for (const request of requests) results.push(...(await this.decideBatch([request])));
+    for (const request of requests) results.push(...(await this.decideBatch([request], { locks: true })));
     return results;
   }
 }

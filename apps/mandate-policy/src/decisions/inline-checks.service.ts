@@ -65,7 +65,7 @@ export class InlineChecksService {
 
   private async recordAll(tx: Transaction, jobs: readonly Job[]): Promise<InlineResult[]> {
     const backlog = await tx.query(
-      `SELECT FROM outbox WHERE is_deferred OFFSET ${MAX_UNPUBLISHED_EVENTS} LIMIT 1`,
+      `SELECT FROM outbox WHERE is_deferred HAVING sum(size) > ${MAX_UNPUBLISHED_EVENTS}`,
     );
     if (backlog.length > 0) throw busy('Earlier checks have not reached the broker yet.');
     const streams = await this.eventStore.lock(

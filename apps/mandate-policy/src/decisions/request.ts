@@ -1,8 +1,14 @@
 import type { Caller, ProblemBody, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
-import { digestOfEvidence, readChain, readInvoiceNumber, type ReadChain } from '#spending';
+import {
+  digestOfEvidence,
+  readChain,
+  readInvoiceNumber,
+  type MandateRecord,
+  type ReadChain,
+} from '#spending';
 import { Problem } from '#service';
-import { isVisibleTo, type MandateRecord } from '../mandates/mandate.repository.js';
+import { isVisibleTo } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
 

@@ -1,5 +1,5 @@
 import type { Sql } from '#eventing';
-import type { AccountStanding } from '#spending';
+import type { Accounts, AccountStanding } from '#spending';
 
 interface Row {
   readonly recipient: string;
@@ -58,7 +58,7 @@ const STANDINGS = `
     ) AS reached`;
 
 /** Suspensions, and open and approved changes of account, by the accounts that they concern. */
-export class AccountStandings {
+export class AccountStandings implements Accounts {
   private readonly byRecipient = new Map<string, Row[]>();
 
   private constructor(rows: readonly Row[]) {

@@ -1,3 +1,4 @@
+import { lockNames, payeeLock } from '../state/locks.js';
 import type { Sql } from '#eventing';
 import { storeAccounts } from './payee-accounts.js';
 import {
@@ -11,20 +12,20 @@ import {
 
 export type Payees = Map<string, PayeeState>;
 
-async function select(sql: Sql, ids: readonly string[], locking: string): Promise<Payees> {
+export async function readPayees(sql: Sql, ids: readonly string[]): Promise<Payees> {
   if (ids.length === 0) return new Map();
   const rows = await sql.query<{ state: PayeeState }>(
-    `SELECT state FROM payees WHERE id = ANY($1) ORDER BY id ${locking}`,
+    'SELECT state FROM payees WHERE id = ANY($1) ORDER BY id',
     [[...new Set(ids)]],
   );
   return new Map(rows.map(({ state }) => [state.id, state]));
 }
 
-export const readPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> => select(sql, ids, '');
-
-/** A payee's row orders its changes against decisions. Only recipients are locked after it. */
-export const lockPayees = (sql: Sql, ids: readonly string[]): Promise<Payees> =>
-  select(sql, ids, 'FOR UPDATE');
+/** A payee's lock orders its changes against decisions. */
+export async function lockPayees(sql: Sql, ids: readonly string[]): Promise<Payees> {
+  const [, payees] = await Promise.all([lockNames(sql, ids.map(payeeLock)), readPayees(sql, ids)]);
+  return payees;
+}
 
 export async function applyPayeeEvents(sql: Sql, events: readonly PayeeEvent[]): Promise<void> {
   if (events.length === 0) return;

@@ -1,13 +1,5 @@
-import type {
-  Actor,
-  DirectoryPayee,
-  OutlayEvent,
-  PayeeDetails,
-  PayeeStatus,
-  PayeeVersion,
-  StoppedAccount,
-} from '#contracts';
-import { recipientOfAccount, type Listing } from '#spending';
+import { recipientOfAccount, type DirectoryEntry } from '#spending';
+import type { Actor, OutlayEvent, PayeeDetails, PayeeStatus, PayeeVersion, StoppedAccount } from '#contracts';
 import { nameKeyOf } from './name-key.js';
 
 export type PayeeEvent = OutlayEvent<
@@ -15,13 +7,7 @@ export type PayeeEvent = OutlayEvent<
 >;
 
 /** What a payee's events add up to. */
-export interface PayeeState {
-  readonly id: string;
-  readonly latest: PayeeVersion;
-  /** Whether `latest` waits for an answer. */
-  readonly isOpen: boolean;
-  readonly inForce: PayeeVersion | null;
-  readonly suspension: DirectoryPayee['suspension'];
+export interface PayeeState extends DirectoryEntry {
   /** Newest first, and of requests with the same details only the last. Absent while there has been none. */
   readonly rejected?: readonly PayeeVersion[] | undefined;
   /** Suspended before another account was approved. Absent while there are none. */
@@ -141,18 +127,4 @@ export function rejectionRepeatedBy(
 ): PayeeVersion | undefined {
   const isApproved = inForce !== null && isSameAccount(inForce, asked);
   return rejected.find((each) => (isApproved ? isSame(each, asked) : isSameAccount(each, asked)));
-}
-
-/** How a mandate with these groups finds the payee. While a change waits, that is the approved version. */
-export function listingOf(state: PayeeState, groups: readonly string[]): Listing | undefined {
-  const { id, latest, inForce, isOpen, suspension } = state;
-  const as = (status: Listing['status'], version: PayeeVersion): Listing | undefined => {
-    const { name, rail, account } = version;
-    const shared = version.groups.filter((group) => groups.includes(group));
-    return shared.length === 0
-      ? undefined
-      : { id, name, rail, account, version: version.version, status, groups: shared };
-  };
-  if (suspension) return as('suspended', inForce ?? latest);
-  return (inForce ? as('approved', inForce) : undefined) ?? (isOpen ? as('pending', latest) : undefined);
 }

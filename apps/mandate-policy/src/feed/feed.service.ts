@@ -12,15 +12,15 @@ import {
 } from '#contracts';
 import {
   Database,
-  hasEventType,
+  hasType,
   parseStoredEvent,
+  readPage,
   readWatermark,
   resumeAfter,
   type EventCursor,
 } from '#eventing';
 import { Batcher, Problem, Shutdown } from '#service';
-import type { PaymentEventType } from '../budgets/budget-aggregate.js';
-import { isReadableBy } from '../budgets/payment-row.js';
+import { isReadableBy, type PaymentEventType } from '#spending';
 import { readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import { callerStream } from '../streams.js';
 
@@ -34,7 +34,18 @@ const SCAN_EVENTS = 200;
 /** The other connections are left to decisions. */
 const PAGES_AT_ONCE = 3;
 const MAX_WAITING_PAGES = 2 * MAX_WAITERS.caller;
-const CHANGING_TYPES = hasEventType(...(Object.keys(STATUS_AFTER) as EventType[]), 'payment.booked');
+const CHANGING_TYPES = [...Object.keys(STATUS_AFTER), 'payment.booked'] as EventType[];
+
+const BATCHES = 'SELECT seq FROM events WHERE seq > $1 ORDER BY seq';
+/** Only those with an event in one of the agent's streams, so that nobody else's are unpacked. */
+const BATCHES_OF_AGENT = `
+  SELECT DISTINCT (SELECT min(seq) FROM events WHERE seq >= first.run) AS seq FROM (
+    SELECT run FROM streams, LATERAL (
+      SELECT seq AS run FROM stream_runs WHERE stream_number = number AND seq > $1 ORDER BY seq LIMIT ${SCAN_EVENTS}
+    ) AS runs
+    WHERE id = ANY(ARRAY(SELECT DISTINCT root_id FROM mandates WHERE agent = $2 AND task IS NULL) || $3::text)
+    ORDER BY run LIMIT ${SCAN_EVENTS}
+  ) AS first ORDER BY 1`;
 
 interface PageRequest {
   readonly after: number;
@@ -94,7 +105,7 @@ export class FeedService {
   });
   /** Callers take turns, so that one who reads a long history holds up nobody. */
   private readonly pages = new Batcher<PageRequest, FeedPage>({
-    run: (requests) => Promise.all(requests.map((request) => this.readPage(request))),
+    run: (requests) => Promise.all(requests.map((request) => this.changesIn(request))),
     maxBatch: 1,
     concurrency: PAGES_AT_ONCE,
   });
@@ -168,16 +179,17 @@ export class FeedService {
     return { items: [], cursor: { epoch, seq: after } };
   }
 
-  private async readPage({ after, through, size, query, caller }: PageRequest): Promise<FeedPage> {
+  private async changesIn({ after, through, size, query, caller }: PageRequest): Promise<FeedPage> {
     const agent = caller.role === 'agent' ? caller.name : query.agent;
-    const rows = await this.database.query<{ seq: string; message: string }>(
-      `SELECT seq, message FROM events WHERE seq > $1 AND seq <= $2 AND ${CHANGING_TYPES}
-         AND ($4::text IS NULL OR stream = ANY(ARRAY(SELECT DISTINCT root_id FROM mandates WHERE agent = $4 AND task IS NULL) || $5::text))
-       ORDER BY seq LIMIT $3`,
-      [after, through, size, agent, callerStream(agent ?? '')],
-    );
+    const page = await (agent === undefined
+      ? readPage(this.database, BATCHES, [after])
+      : readPage(this.database, BATCHES_OF_AGENT, [after, agent, callerStream(agent)]));
+    const read = page.flat();
+    const rows = read
+      .filter((entry) => entry.seq > after && entry.seq <= through && hasType(entry, CHANGING_TYPES))
+      .slice(0, size);
     const events = rows.map(({ seq, message }) => ({
-      seq: Number(seq),
+      seq,
       event: parseStoredEvent<PaymentEventType>(message).event,
     }));
     const payments = await readDecidedPayments(
@@ -195,6 +207,9 @@ export class FeedService {
       const change = payment && changeOf(event, payment);
       return change ? [{ seq, change }] : [];
     });
-    return { changes, readThrough: rows.length < size ? through : Number(rows.at(-1)?.seq) };
+    return {
+      changes,
+      readThrough: Math.min(through, (rows.length < size ? read : rows).at(-1)?.seq ?? through),
+    };
   }
 }

@@ -1,6 +1,6 @@
 import type { Breach, Stopped } from '#contracts';
 import type { EventStore, NewEvent, Transaction } from '#eventing';
-import { lockRoots } from '../root-locks.js';
+import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { readHolds, type OpenHold } from './open-hold.js';
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database, EventStore, type NewEvent } from '#eventing';
 import { PollingWorker } from '#service';
-import { readPaymentRows } from '../budgets/payment-row.js';
-import { lockRoots } from '../root-locks.js';
+import { readPaymentRows } from '../state/payment-rows.js';
+import { lockRoots } from '../state/root-locks.js';
 
 const EXPIRY_BATCH = 200;
 

@@ -1,17 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { actorOf, type Actor, type Breach, type Caller, type DomainEvent, type Rule } from '#contracts';
 import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
-import { ACCOUNT_CHANGE, isLasting, recipientOf } from '#spending';
+import { ACCOUNT_CHANGE, billOf, isLasting, recipientOf, type PaymentRow } from '#spending';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
-import { billOf } from '../bills/bill-rows.js';
-import { EarlierPayments } from '../bills/earlier-payments.js';
-import type { PaymentRow } from '../budgets/payment-row.js';
-import { respectFreeze } from '../mandates/mandate-state.js';
-import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
+import { readEarlierBills } from '../bills/earlier-payments.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
-import { lockRoots } from '../root-locks.js';
+import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
+import { respectFreeze } from '../state/locks.js';
+import { lockRoots } from '../state/root-locks.js';
 import { secondsAfter } from '../time.js';
 import { Turns } from '../turns.js';
 import { approvalEvent, forbidden, objectionTo } from './approval.js';
@@ -160,7 +158,7 @@ export class HoldsService {
   /** The same for a payment that now pays its invoice: a hold that was approved, or one that was freed and proved paid. */
   async endDuplicatesOf(paid: PaymentRow): Promise<void> {
     const bill = billOf(paid);
-    const held = (await EarlierPayments.read(this.database, [bill]))
+    const held = (await readEarlierBills(this.database, [bill]))
       .near(bill)
       .filter(({ id, state }) => state === 'held' && id !== paid.id);
     await this.endForbidden(await readHolds(this.database, 'id', ...held.map(({ id }) => id)), 'amount');

@@ -1,7 +1,6 @@
 import type { OutlayEvent, ProposalFacts, Tier } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
-import type { Hold } from '#spending';
-import type { GivenApproval, PaymentRow } from '../budgets/payment-row.js';
+import type { GivenApproval, Hold, PaymentRow } from '#spending';
 import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../payments/payment-view.js';
 
 export interface OpenHold extends Hold {

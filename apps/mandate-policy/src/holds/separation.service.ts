@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor, Caller } from '#contracts';
-import { hasEventType, type Sql } from '#eventing';
+import { readEvents, type Sql } from '#eventing';
 import { conflictOfDuties, type Party } from '#spending';
 import { SETTINGS } from '#service';
 import { payeeStream } from '../directory/payee-state.js';
@@ -28,21 +28,18 @@ export class SeparationService {
     { held, row, instruction }: OpenHold,
   ): Promise<string | undefined> {
     if (!this.appliesTo(caller)) return undefined;
-    const actors = (field: string, condition: string, parameters: unknown[]): Promise<{ actor: Actor }[]> =>
-      sql.query(
-        `SELECT DISTINCT message::jsonb #> '{event,data,${field}}' AS actor FROM events WHERE stream = $1 AND ${condition}`,
-        parameters,
-      );
-    const issuers = await actors('by', hasEventType('mandate.registered'), [row.stream]);
-    const askers = await actors(
-      'askedBy',
-      `${hasEventType('payee.approved')} AND message::jsonb #>> '{event,data,account}' = $2`,
-      [payeeStream(instruction.payeeId), instruction.account ?? ''],
+    const issuers = await sql.query<{ actor: Actor }>(
+      'SELECT DISTINCT registered_by AS actor FROM mandates WHERE root_id = $1 AND task IS NULL',
+      [row.stream],
     );
+    const approvals = await readEvents(sql, [payeeStream(instruction.payeeId)], 'payee.approved');
+    const askers = approvals
+      .filter(({ data }) => data.account === instruction.account)
+      .map(({ data }) => data.askedBy);
     return conflictOfDuties(caller, [
       { id: held.data.keyId, name: held.data.agent, part: 'proposed this payment' },
       ...issuers.map(({ actor }) => ({ ...actor, part: 'issued its mandate' })),
-      ...askers.map(({ actor }) => ({ ...actor, part: 'asked for its payee' })),
+      ...askers.map((actor) => ({ ...actor, part: 'asked for its payee' })),
     ]);
   }
 }

@@ -17,10 +17,7 @@ interface Candidate {
 }
 
 const candidates = (condition: string): string => `
-  SELECT id, json_build_array(stream, key_id, payee, recipient, approvals, (
-    SELECT message::json #> '{event,data,tiers}' FROM events
-    WHERE events.stream = payments.stream AND position = decision_position
-  ))::text AS kind
+  SELECT id, json_build_array(stream, key_id, payee, recipient, approvals)::text AS kind
   FROM payments WHERE status = 'held' AND ${condition} ORDER BY hold_expires_at, id LIMIT ${READ_AT_ONCE}`;
 
 const FIRST = candidates('true');

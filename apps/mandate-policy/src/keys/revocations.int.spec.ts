@@ -1,4 +1,5 @@
 import { describeIn, eventually } from '#testing';
+import { readStreams } from '#eventing';
 import { startPolicy } from '../policy.fixture.js';
 
 describeIn('postgres')('a revoked key', () => {
@@ -64,9 +65,7 @@ describeIn('postgres')('a revoked key', () => {
   it('is recorded once however often it is told, and survives a rebuild', async () => {
     await note('key-task', ['key-task']);
     await Promise.all([1, 2, 3].map(() => note('key-parent', ['key-parent', 'key-task'])));
-    expect(
-      await policy.database.query(`SELECT FROM events WHERE stream = 'revocation/key-parent'`),
-    ).toHaveLength(1);
+    expect(await readStreams(policy.database, ['revocation/key-parent'])).toHaveLength(1);
     const rows = () => policy.database.query('SELECT * FROM revoked_keys ORDER BY 1, 2');
     const before = await rows();
     await policy.rebuild();

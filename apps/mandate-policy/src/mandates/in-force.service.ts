@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { rootOf, type MandateRecord, type PaymentRow } from '#spending';
 import type { Sql } from '#eventing';
 import { RestoreMonitor } from '#service';
-import { MandateState } from './mandate-state.js';
-import { MandateRepository, rootOf, type MandateRecord } from './mandate.repository.js';
+import { StoredState } from '../state/stored-state.js';
+import { MandateRepository } from './mandate.repository.js';
 
 export interface InForce {
-  readonly state: MandateState;
+  readonly state: StoredState;
   /** One of the records that were asked about, under the version that governs it now. */
   readonly of: (mandate: MandateRecord) => MandateRecord;
 }
@@ -34,7 +35,11 @@ export class InForceService {
   }
 
   /** Reads the mandates' state, under their roots' locks or in one snapshot. Its transaction must have amended nothing. */
-  async read(sql: Sql, records: readonly MandateRecord[]): Promise<InForce> {
+  async read(
+    sql: Sql,
+    records: readonly MandateRecord[],
+    state: StoredState = new StoredState(),
+  ): Promise<InForce> {
     const following = records.filter(followsAmendments);
     const roots = new Map(
       following.map((each) => [each.rootId, this.newest.get(each.rootId) ?? rootOf(each)]),
@@ -44,7 +49,7 @@ export class InForceService {
       return root ? under(root, mandate) : mandate;
     };
     for (;;) {
-      const state = await MandateState.read(sql, records.map(of));
+      await state.readMandates(sql, records.map(of));
       const successors = [...roots.values()].flatMap((root) => state.successor(root) ?? []);
       if (successors.length === 0) return { state, of };
       for (const root of (await this.mandates.find(successors, sql)).values()) {
@@ -52,5 +57,22 @@ export class InForceService {
         this.newest.set(root.rootId, root);
       }
     }
+  }
+
+  /** The same for payments that were decided earlier. Under a named mandate, they are judged by the version in force. */
+  async readFor(
+    sql: Sql,
+    payments: readonly PaymentRow[],
+  ): Promise<{ state: StoredState; mandates: MandateRecord[] }> {
+    const found = await this.mandates.find(
+      payments.map((payment) => payment.mandate_id),
+      sql,
+    );
+    const records = payments.map((payment) => {
+      const mandate = found.get(payment.mandate_id) as MandateRecord;
+      return { ...mandate, isByName: mandate.terms.name !== undefined };
+    });
+    const { state, of } = await this.read(sql, records);
+    return { state, mandates: records.map(of) };
   }
 }

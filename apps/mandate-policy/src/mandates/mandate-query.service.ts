@@ -1,19 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { IsNull, Not, type SelectQueryBuilder } from 'typeorm';
+import { budgetOf, chainOf, limitUsageOf, rootOf, spansOfChain, type MandateRecord } from '#spending';
 import type { Budget, Caller, Mandate, Page, QueryOf, ROUTES } from '#contracts';
 import { Database } from '#eventing';
-import { budgetOf, limitUsageOf } from '#spending';
 import { toCents } from '#money';
-
 import { Paging } from '#service';
-import { SNAPSHOT } from '../budgets/budget.js';
-import { COUNTED_STATUSES } from '../budgets/payment-row.js';
+import { SNAPSHOT } from '../state/budget-rows.js';
+import { COUNTED_STATUSES } from '../state/payment-rows.js';
+import type { StoredState } from '../state/stored-state.js';
 import { waitingUnder } from '../stops/scopes.js';
 import { InForceService } from './in-force.service.js';
-import type { MandateState } from './mandate-state.js';
 import { MandateEntity } from './mandate.entity.js';
-import { chainOf, MandateRepository, rootOf, type MandateRecord } from './mandate.repository.js';
+import { MandateRepository } from './mandate.repository.js';
 
 type MandateQuery = QueryOf<typeof ROUTES.mandates.list>;
 
@@ -126,7 +125,6 @@ export class MandateQueryService {
         spent: BigInt(spent),
         fees: BigInt(fees),
         reserved: BigInt(used) - BigInt(spent) - BigInt(fees),
-        meters: {},
       };
       const budget = budgetOf(version, usage);
       budgets.set(version.id, budget);
@@ -143,23 +141,23 @@ export const ROOTS_NAMED =
 /** Where an ancestor binds a task more tightly than its own terms and status do. */
 function boundsAbove(
   mandate: MandateRecord,
-  state: MandateState,
+  state: StoredState,
 ): Pick<Mandate, 'available' | 'stoppedAbove'> {
   if (!mandate.parent) return {};
   const leftOf = ({ terms, budgetId }: MandateRecord): string =>
-    budgetOf(terms, state.budgets.budget(budgetId).usage).remaining;
+    budgetOf(terms, state.budget(budgetId)).remaining;
   const ancestors = chainOf(mandate.parent);
   const own = leftOf(mandate);
   const least = ancestors.map(leftOf).reduce((low, each) => (toCents(each) < toCents(low) ? each : low), own);
-  const stopped = ancestors.find((each) => state.ownStatus(each) !== 'active');
+  const stopped = ancestors.find((each) => state.standing(each).status !== 'active');
   return {
     ...(least !== own && { available: least }),
-    ...(stopped && { stoppedAbove: { mandateId: stopped.id, ownStatus: state.ownStatus(mandate) } }),
+    ...(stopped && { stoppedAbove: { mandateId: stopped.id, ownStatus: state.standing(mandate).status } }),
   };
 }
 
-export function mandateView(mandate: MandateRecord, state: MandateState): Mandate {
-  const usage = state.usage(mandate.budgetId);
+export function mandateView(mandate: MandateRecord, state: StoredState): Mandate {
+  const usage = state.usage(mandate.budgetId, spansOfChain(chainOf(mandate), state.nowMs));
   const { terms } = mandate;
   const { payees: ofRoot, payeeGroups = [] } = rootOf(mandate).terms;
   const accounts = mandate.parent && new Map(ofRoot.map((payee) => [payee.id, payee]));
@@ -178,7 +176,7 @@ export function mandateView(mandate: MandateRecord, state: MandateState): Mandat
     parentId: mandate.parent?.id ?? null,
     task: mandate.task ?? null,
     issuer: mandate.issuer,
-    supersededBy: state.supersededBy(mandate),
+    supersededBy: state.standing(mandate).supersededBy,
     createdAt: mandate.createdAt,
   };
 }

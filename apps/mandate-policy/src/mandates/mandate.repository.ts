@@ -1,24 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { MANDATE_ID, type TermsInForce, type Caller, type TaskTerms, type Terms } from '#contracts';
+import { chainOf, inherit, type MandateRecord } from '#spending';
+import { MANDATE_ID, type Caller, type TaskTerms, type Terms } from '#contracts';
 import { Database, type Sql } from '#eventing';
-import { inherit } from '#spending';
 import { Problem, RestoreMonitor } from '#service';
-
-/** What never changes about a mandate or task. */
-export interface MandateRecord {
-  readonly id: string;
-  readonly rootId: string;
-  readonly budgetId: string;
-  readonly parent: MandateRecord | undefined;
-  readonly task: string | undefined;
-  /** With all that it inherits. */
-  readonly terms: TermsInForce;
-  readonly issuer: string | null;
-  readonly createdAt: string;
-  /** It was asked for by name, which means whichever version is in force. */
-  readonly isByName?: boolean;
-}
 
 interface MandateRow {
   readonly id: string;
@@ -29,14 +14,6 @@ interface MandateRow {
   readonly issuer: string | null;
   readonly created_at: Date;
 }
-
-/** Root first. */
-export function chainOf(mandate: MandateRecord): MandateRecord[] {
-  return mandate.parent ? [...chainOf(mandate.parent), mandate] : [mandate];
-}
-
-export const rootOf = (mandate: MandateRecord): MandateRecord =>
-  mandate.parent ? rootOf(mandate.parent) : mandate;
 
 /** An agent sees its own mandates, and a task's key that task and what was opened under it. */
 export function isVisibleTo({ role, name, taskId }: Caller, mandate: MandateRecord): boolean {

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, LIMITS, parseWith, TaskRequest, type Caller } from '#contracts';
 import { Database, EventStore } from '#eventing';
-import { MAX_TERMS_BYTES, narrowingErrors } from '#spending';
+import { chainOf, MAX_TERMS_BYTES, narrowingErrors, type MandateRecord } from '#spending';
 import { Problem, StorageQuotaWorker, valid } from '#service';
 import { newId } from '../ids.js';
 import { InForceService } from './in-force.service.js';
-import { chainOf, MandateRepository, type MandateRecord } from './mandate.repository.js';
+import { MandateRepository } from './mandate.repository.js';
 
 @Injectable()
 export class TasksService {

@@ -1,8 +1,8 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 import type { Evidence, Instruction } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import { digestOfEvidence, evidenceMarkOf, recipientOf } from '#spending';
-import { fileBills, type BillRow } from '../bills/bill-rows.js';
+import { digestOfEvidence, evidenceMarkOf, recipientOf, type BillRow } from '#spending';
+import { fileBills } from '../bills/bill-rows.js';
 
 const PAGE_ROWS = 2_000;
 /** A text may take 256 KiB. */

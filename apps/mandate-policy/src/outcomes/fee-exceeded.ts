@@ -1,7 +1,6 @@
 import type { DomainEvent } from '#contracts';
-import { exceedsAllowance } from '#spending';
+import { exceedsAllowance, type PaymentRow } from '#spending';
 import { formatAmount } from '#money';
-import type { PaymentRow } from '../budgets/payment-row.js';
 
 /** When an outcome is the first to name a fee that the payout's allowance does not cover. */
 export function feeExceededEvent(

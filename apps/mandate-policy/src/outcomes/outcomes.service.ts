@@ -1,15 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Counter } from 'prom-client';
+import { isSharedBudgetId, usedIn, type PaymentRow } from '#spending';
 import { isFreed, type EventData, type OutlayEvent } from '#contracts';
 import { causeOf, EventStore, type NewEvent, type Transaction } from '#eventing';
 import { Logger, Metrics } from '#service';
-import { usedBy } from '../budgets/budget.js';
-import { BudgetAggregate } from '../budgets/budget-aggregate.js';
-import type { PaymentRow } from '../budgets/payment-row.js';
-import { isSharedBudgetId } from '../budgets/shared-budget.js';
 import { HoldsService } from '../holds/holds.service.js';
 import { OutcomeWaitWorker } from '../payments/outcome-wait.worker.js';
-import { lockRoots } from '../root-locks.js';
+import { lockRoots } from '../state/root-locks.js';
+import { chargeBudgets, PaymentUpdate } from '../state/save.js';
 import { stopPayments } from '../stops/stopping.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { feeExceededEvent } from './fee-exceeded.js';
@@ -41,14 +39,14 @@ export class OutcomesService {
       this.eventStore,
       events.map(({ data }) => data.rootId),
     );
-    const budgets = await BudgetAggregate.load(
+    const update = await PaymentUpdate.read(
       tx,
       events.map(({ data }) => data.paymentId),
     );
     const revived = new Map<string, PaymentRow>();
     for (const event of events) {
       const { paymentId, outcome, stop } = event.data;
-      const payment = budgets.payment(paymentId);
+      const payment = update.payment(paymentId);
       if (!isNews(payment, event)) continue;
       const place = { stream: payment.stream, causedBy: event.id, traceparent: event.traceparent };
       const booked = streams.add<'payment.booked'>({
@@ -56,7 +54,7 @@ export class OutcomesService {
         data: { paymentId, rootId: payment.stream, outcome, outcomePosition: event.streamposition, stop },
         ...place,
       });
-      const after = budgets.apply(booked.event);
+      const after = update.apply(booked.event);
       const exceeded = feeExceededEvent(payment, after);
       if (exceeded) {
         streams.add({ ...exceeded, ...place });
@@ -64,13 +62,13 @@ export class OutcomesService {
       }
       if (isFreed(payment.status) && !isFreed(outcome.status)) revived.set(paymentId, after);
     }
-    await streams.flush();
-    await BudgetAggregate.chargeShared(tx, await budgets.save(tx));
+    const [, changes] = await Promise.all([streams.flush(), update.save(tx)]);
+    const state = await chargeBudgets(tx, changes);
     await this.pause(
       tx,
       [...revived.values()]
         .flatMap(({ budget_ids: ids }) => ids)
-        .filter((id) => !isSharedBudgetId(id) && usedBy(budgets.budget(id)) > budgets.budget(id).cap),
+        .filter((id) => !isSharedBudgetId(id) && usedIn(state.budget(id)) > state.budget(id).cap),
     );
     tx.afterCommit(() => this.watch.wake());
     tx.afterCommit(() => void this.endDuplicates([...revived.values()]));

@@ -9,10 +9,10 @@ import {
   statusOf,
   type PayeeState,
 } from '../directory/payee-state.js';
-import { lockRecipients } from '../directory/recipient-locks.js';
 import { forbidden } from '../holds/approval.js';
 import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
+import { lockNames, recipientLock } from '../state/locks.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee } from './payee-query.service.js';
@@ -135,7 +135,7 @@ export class PayeeAnswersService {
       if (!state) throw noSuchPayee();
       if (statusOf(state) === 'suspended') return;
       const account = accountToStop(state);
-      await lockRecipients(tx, [recipientOfAccount(account)]);
+      await lockNames(tx, [recipientLock(recipientOfAccount(account))]);
       add({ type: 'payee.suspended', data: { payeeId: id, account, reason, by: actorOf(caller) } });
     });
   }

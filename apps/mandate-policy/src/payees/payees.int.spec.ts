@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { recipientOfAccount } from '#spending';
 import { describeIn, until } from '#testing';
 import { AccountStandings } from '../directory/account-standings.js';
-import { lockRecipients } from '../directory/recipient-locks.js';
 import { PayeeAccounts1801000003000 } from '../migrations/1801000003000-payee-accounts.js';
 import { startPolicy } from '../policy.fixture.js';
+import { lockNames, recipientLock } from '../state/locks.js';
 
 const BOB = { id: 'key-bob', name: 'bob', role: 'approver' };
 const agentNamed = (name) => ({ id: `key-${name}`, name, role: 'agent' });
@@ -79,11 +79,12 @@ describeIn('postgres')('payees by account and name', () => {
     const { id, payee } = await supplied();
     let suspending;
     await policy.database.transaction(async (tx) => {
-      await lockRecipients(tx, [recipientOfAccount(payee.account)]);
+      await lockNames(tx, [recipientLock(recipientOfAccount(payee.account))]);
       suspending = answer('suspend', id);
       await until(
         async () =>
-          (await tx.query(`SELECT FROM pg_locks WHERE locktype = 'advisory' AND NOT granted`)).length > 0,
+          (await tx.query(`SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))`))
+            .length > 0,
       );
       expect((await get(id)).status).toBe('approved');
     });
@@ -442,10 +443,12 @@ describeIn('postgres')('payees by account and name', () => {
       await tx.query(`
         DROP TABLE payee_accounts, account_links, listed_payees;
         ALTER TABLE payees DROP agents, DROP asking_key, DROP asked_at;
-        UPDATE payees SET state = (state::jsonb - 'rejected' - 'moves' - 'stopped' - 'replacesAccount' #- '{suspension,accounts}')::json;
-        CREATE TEMP TABLE events ON COMMIT DROP AS SELECT stream, position, type, CASE WHEN type = 'outlay.payee.suspended.v2'
-          THEN replace(regexp_replace(message, '"account":"[^"]*",', ''), 'suspended.v2', 'suspended.v1') ELSE message END AS message
-          FROM events`);
+        UPDATE payees SET state = (state::jsonb - 'rejected' - 'moves' - 'stopped' - 'replacesAccount' #- '{suspension,accounts}')::json`);
+      await policy.unpackEvents(tx, (message) =>
+        message.includes('payee.suspended.v2')
+          ? message.replace(/"account":"[^"]*",/, '').replace('suspended.v2', 'suspended.v1')
+          : message,
+      );
       await new PayeeAccounts1801000003000().up(tx);
     });
     expect(await tables()).toEqual(before);

@@ -19,16 +19,17 @@ import {
   type ROUTES,
   type Summary,
 } from '#contracts';
-import { Database, readClockMs, type Sql } from '#eventing';
+import { Database, readAt, readClockMs, type Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem } from '#service';
-import { IN_FLIGHT_STATUSES, isReadableBy } from '../budgets/payment-row.js';
+import { isReadableBy, type MandateRecord } from '#spending';
 import { idFloor } from '../ids.js';
 import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
-import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
+import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
 import { IS_WAITING } from '../stops/scopes.js';
-import { PaymentEntity } from './payment.entity.js';
 import { readDecidedPayments, type DecidedPayment } from './payment-view.js';
+import { PaymentEntity } from './payment.entity.js';
 import { viewsWithSimilar } from './similar-payments.js';
 
 type PaymentQuery = QueryOf<typeof ROUTES.payments.list>;
@@ -219,17 +220,12 @@ export class PaymentQueryService {
 
   /** The signed approval, for the executor to check when a payment that it never received is resolved or cancelled. */
   async approvalMessage(id: string, caller: Caller): Promise<string> {
-    await this.require(id, caller);
-    const [row] = await this.database.query<{ status: string; message: string | null }>(
-      `SELECT status, message FROM payments LEFT JOIN events ON events.stream = payments.stream AND position = approval_position
-       WHERE id = $1`,
-      [id],
-    );
-    if (!row) throw Problem.notFound('There is no payment with this id.');
-    if (row.message === null)
+    const { stream, status, approval_position: position } = (await this.require(id, caller)).row;
+    const [approval] = await readAt(this.database, position === null ? [] : [{ stream, position }]);
+    if (!approval)
       throw Problem.conflict(
-        `The payment is ${row.status} and was never approved, so there is nothing to resolve or cancel.`,
+        `The payment is ${status} and was never approved, so there is nothing to resolve or cancel.`,
       );
-    return row.message;
+    return approval.message;
   }
 }

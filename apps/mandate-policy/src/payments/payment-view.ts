@@ -10,11 +10,11 @@ import type {
   Review,
   Tier,
 } from '#contracts';
-import { parseStoredEvent, type Sql, type StoredEvent } from '#eventing';
-import { givenFor, peopleRequired } from '#spending';
+import { parseStoredEvent, readAt, type Sql, type StoredEvent } from '#eventing';
+import { givenFor, peopleRequired, type DecisionType, type PaymentRow } from '#spending';
 import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
-import { PAYMENT_JSON, type DecisionType, type PaymentRow } from '../budgets/payment-row.js';
+import { PAYMENT_JSON } from '../state/payment-rows.js';
 import { STOP_JSON } from '../stops/scopes.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { statusMessageOf } from './status-message.js';
@@ -31,17 +31,21 @@ export async function readDecidedPayments(
   by: 'id' | 'idempotency_key',
   values: readonly string[],
 ): Promise<DecidedPayment[]> {
-  const rows = await sql.query<{ row: PaymentRow; message: string; stop: PaymentStop | null }>(
-    `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop,
-       (SELECT message FROM events WHERE events.stream = payments.stream AND position = decision_position) AS message
-     FROM payments WHERE ${by} = ANY($1)`,
+  const rows = await sql.query<{ row: PaymentRow; stop: PaymentStop | null }>(
+    `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop FROM payments WHERE ${by} = ANY($1)`,
     [values],
   );
-  return rows.map(({ row, message, stop }) => ({
-    row,
-    stop,
-    decision: parseStoredEvent<DecisionType>(message),
-  }));
+  const entries = await readAt(
+    sql,
+    rows.map(({ row }) => ({ stream: row.stream, position: row.decision_position })),
+  );
+  const decisions = entries.map(({ message }) => parseStoredEvent<DecisionType>(message));
+  const byId = new Map(decisions.map((decision) => [decision.event.data.paymentId, decision]));
+  return rows.map(({ row, stop }) => {
+    const decision = byId.get(row.id);
+    if (!decision) throw new RangeError(`The event store lacks the decision of ${row.id}`);
+    return { row, stop, decision };
+  });
 }
 
 export function tiersOfHold(
@@ -49,8 +53,9 @@ export function tiersOfHold(
   { data }: OutlayEvent<'payment.held'>,
 ): readonly Tier[] {
   return (
-    approvals?.tiers ??
-    data.tiers ?? [{ above: data.approvalAbove ?? formatAmount(0n, data.instruction.currency), count: 1 }]
+    approvals?.tiers ?? [
+      { above: data.approvalAbove ?? formatAmount(0n, data.instruction.currency), count: 1 },
+    ]
   );
 }
 

@@ -1,11 +1,16 @@
 import { timeOfId, type Caller, type Concern, type Payment, type SimilarPayment } from '#contracts';
 import { readClockMs, type Sql } from '#eventing';
-import { ACCOUNT_CHANGE, type AccountStanding, type Bill } from '#spending';
+import {
+  ACCOUNT_CHANGE,
+  billOf,
+  isReadableBy,
+  type AccountStanding,
+  type Bill,
+  type BillRow,
+} from '#spending';
 import { formatAmount } from '#money';
-import { billOf, type BillRow } from '../bills/bill-rows.js';
-import { EarlierPayments } from '../bills/earlier-payments.js';
+import { readEarlierBills } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
-import { isReadableBy } from '../budgets/payment-row.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
@@ -83,7 +88,7 @@ export async function viewsWithSimilar(
   );
   const [recorded, others, accounts, revokedKeys] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
-    EarlierPayments.read(sql, [...bills.values()]),
+    readEarlierBills(sql, [...bills.values()]),
     AccountStandings.read(
       sql,
       [...bills.values()].map(({ recipient }) => recipient),

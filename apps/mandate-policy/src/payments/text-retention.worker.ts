@@ -3,8 +3,8 @@ import { Database, EventStore, type NewEvent } from '#eventing';
 import { PollingWorker, SETTINGS } from '#service';
 import { payeeStream } from '../directory/payee-state.js';
 import { idFloor } from '../ids.js';
-import { lockRoots } from '../root-locks.js';
 import type { PolicySettings } from '../settings.js';
+import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 
 const BATCH_PAYMENTS = 200;

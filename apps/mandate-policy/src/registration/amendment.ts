@@ -1,36 +1,40 @@
-import type { Breach, Stopped } from '#contracts';
-import type { NewEvent, Sql } from '#eventing';
 import {
   asksAsMuch,
+  charge,
+  chargeOf,
   distinctTiers,
   implies,
   isLasting,
   judgeAmended,
+  nearlyUsedEvent,
+  ruleInputOf,
+  sharedBudgetId,
+  snapshotOf,
   tiersPassed,
   type Link,
+  type MandateRecord,
+  type PaymentRow,
+  type Resolved,
 } from '#spending';
+import type { Breach, Stopped } from '#contracts';
+import type { NewEvent, Sql } from '#eventing';
 import { toCents } from '#money';
-import { nearlyUsedEvent } from '../budgets/nearly-used.js';
-import type { PaymentRow } from '../budgets/payment-row.js';
-import { sharedBudgetId, snapshotOf } from '../budgets/shared-budget.js';
 import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.js';
 import { readHolds, type OpenHold } from '../holds/open-hold.js';
-import type { MandateState } from '../mandates/mandate-state.js';
-import type { MandateRecord } from '../mandates/mandate.repository.js';
-import { RuleInputs, type Subject } from '../mandates/rule-inputs.js';
 import { readProposalText } from '../payments/proposal-texts.js';
 import { slicer } from '../slices.js';
+import type { StoredState } from '../state/stored-state.js';
 
 /** What else happens when `draft` takes the place of `amended`. It changes `state`, and nothing in the database. */
 export async function effectsOfAmendment(
   sql: Sql,
-  state: MandateState,
+  state: StoredState,
   amended: MandateRecord,
   draft: MandateRecord,
 ): Promise<{ events: NewEvent[]; stopped: Stopped }> {
   const { rootId } = amended;
   const isKept = amended.terms.name !== undefined;
-  const before = state.budgets.budget(rootId);
+  const before = state.budget(rootId);
   const holds = await readHolds(sql, 'stream', rootId);
   // Other agents wait for a shared budget's lock, and only a budget that some hold does not count against yet judges any.
   const budgets = draft.terms.budgets?.filter((name) =>
@@ -38,16 +42,12 @@ export async function effectsOfAmendment(
   );
   const mandate = { ...draft, terms: { ...draft.terms, budgets } };
   const subjects = holds.map((hold) => ({ mandate, facts: hold.proposal, hold }));
-  const inputs = await RuleInputs.read(sql, state, isKept ? subjects : [], {
+  const resolved = await state.readSubjects(sql, isKept ? subjects : [], {
     // All of them at once, or two transactions could take them in opposite orders.
     payments: isKept && budgets?.length ? holds.map(({ row }) => row) : [],
-    locksPayees: false,
+    guardsPayees: false,
   });
   const pause = slicer();
-  const count = (row: PaymentRow, sign: 1 | -1): void => {
-    state.budgets.suppose(row, sign);
-    inputs.count(row, sign);
-  };
   const superseded: Breach = {
     rule: 'mandate',
     reason: 'superseded',
@@ -56,16 +56,18 @@ export async function effectsOfAmendment(
   const ended: EndedHold[] = [];
   const events: NewEvent[] = [];
   // As if proposed again in their order: the latest no longer fit, and one that ends takes no room from another.
-  for (const { row } of holds) count(row, -1);
-  for (const subject of subjects.toReversed()) {
-    const { hold } = subject;
-    const judged = isKept ? await judgeHold(sql, inputs, amended, subject) : { breaches: [superseded] };
-    if ('breaches' in judged) ended.push({ hold, ...judged });
-    else count(judged.row, 1);
-    if ('events' in judged) events.push(...judged.events);
+  for (const { row } of holds) charge(state, chargeOf(row), -1);
+  if (!isKept) ended.push(...holds.toReversed().map((hold) => ({ hold, breaches: [superseded] })));
+  for (const subject of resolved.toReversed()) {
+    const judged = await judgeHold(sql, state, amended, subject);
+    if ('breaches' in judged) ended.push({ hold: subject.hold, ...judged });
+    else {
+      charge(state, chargeOf(judged.row), 1);
+      events.push(...judged.events);
+    }
     await pause();
   }
-  const after = { ...state.budgets.budget(rootId), cap: toCents(draft.terms.maxTotal) };
+  const after = { ...state.budget(rootId), cap: toCents(draft.terms.maxTotal) };
   const warning = nearlyUsedEvent({ mandateId: draft.id, terms: draft.terms }, before, after);
   return {
     events: [...ended.map(endingOf), ...events, ...(warning ? [{ ...warning, stream: rootId }] : [])],
@@ -79,14 +81,13 @@ export async function effectsOfAmendment(
 /** A hold that stays must also meet the new terms' tiers, and count against their budgets. */
 async function judgeHold(
   sql: Sql,
-  inputs: RuleInputs,
+  state: StoredState,
   amended: MandateRecord,
-  subject: Subject & { hold: OpenHold },
+  subject: Resolved & { hold: OpenHold },
 ): Promise<{ breaches: Breach[] } | { row: PaymentRow; events: NewEvent[] }> {
   const { mandate: draft, hold } = subject;
   const { row } = hold;
-  const links = inputs.links(subject);
-  const context = inputs.context(subject);
+  const { links, context } = ruleInputOf(state, subject, state.nowMs);
   const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
   const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
   // Evidence that passed the rule and was erased since is not missing.

@@ -1,24 +1,26 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { actorOf, type Caller, type Mandate, type Registration, type Terms } from '#contracts';
-import { Database, EventStore, readClockMs, type Sql, type Transaction } from '#eventing';
 import {
   budgetOf,
   changesBetween,
+  emptyMeter,
   limitUsageOf,
   mandateIdOf,
   newTermsErrors,
   NO_USAGE,
-  windowsOf,
+  spansOfLimits,
+  type MandateRecord,
   type VerifiedTerms,
 } from '#spending';
+import { actorOf, type Caller, type Mandate, type Registration, type Terms } from '#contracts';
+import { Database, EventStore, readClockMs, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { NOTHING_STOPPED } from '../holds/ending.js';
 import { IssuersService } from '../issuers/issuers.service.js';
 import { MandateQueryService, mandateView } from '../mandates/mandate-query.service.js';
-import { MandateState } from '../mandates/mandate-state.js';
-import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
 import type { PolicySettings } from '../settings.js';
+import { StoredState } from '../state/stored-state.js';
 import { effectsOfAmendment } from './amendment.js';
 
 type Effects = Pick<Registration, 'isNew' | 'changes' | 'stopped' | 'warnings'>;
@@ -82,7 +84,8 @@ export class MandateRegistrationService {
     if ((await tx.query('SELECT FROM mandates WHERE id = $1', [id])).length > 0) return NO_EFFECTS;
     const errors = newTermsErrors(terms);
     if (errors.length > 0) throw Problem.invalid(errors);
-    const state = await MandateState.read(tx, amended ? [amended, draft] : []);
+    const state = new StoredState();
+    await state.readMandates(tx, amended ? [amended, draft] : []);
     if (amended) assertAmendable(amended, state);
     await assertNameFree(tx, draft);
     const { events = [], stopped = NOTHING_STOPPED } = amended
@@ -120,7 +123,7 @@ export class MandateRegistrationService {
   }
 }
 
-function assertAmendable(amended: MandateRecord, state: MandateState): void {
+function assertAmendable(amended: MandateRecord, state: StoredState): void {
   const status = state.status(amended);
   if (status === 'revoked')
     throw Problem.conflict('supersedes names a revoked mandate, and revoking is final. Issue a new mandate.');
@@ -156,8 +159,8 @@ async function warningsAbout(sql: Sql, { rootId, terms }: MandateRecord): Promis
 }
 
 function unusedView({ id, terms, issuer, createdAt }: MandateRecord, nowMs: number): Mandate {
-  const meters = windowsOf(terms, nowMs).map(
-    ({ key, startMs }) => [key, { startMs, cents: 0n, count: 0, oldestMs: undefined }] as const,
+  const meters = spansOfLimits(terms, { budgetId: id, path: [id] }, nowMs).map(
+    ({ key, startMs }) => [key, emptyMeter(startMs)] as const,
   );
   return {
     id,

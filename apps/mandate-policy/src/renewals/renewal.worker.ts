@@ -1,14 +1,20 @@
 import { Inject, Injectable } from '@nestjs/common';
+import {
+  charge,
+  chargeOf,
+  judgeRenewal,
+  rollingMsOf,
+  rootOf,
+  ruleInputOf,
+  type MandateRecord,
+} from '#spending';
 import type { EventData } from '#contracts';
 import { Database, EventStore, type Sql, type Transaction } from '#eventing';
-import { judgeRenewal, rollingMsOf } from '#spending';
 import { PollingWorker, SETTINGS } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
-import { MandateRepository, rootOf, type MandateRecord } from '../mandates/mandate.repository.js';
-import { RuleInputs } from '../mandates/rule-inputs.js';
 import { readDecidedPayments } from '../payments/payment-view.js';
-import { lockRoots } from '../root-locks.js';
 import type { PolicySettings } from '../settings.js';
+import { lockRoots } from '../state/root-locks.js';
 import { SweepService } from '../stops/sweep.service.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 import { renewalEvents, type Overdue } from './renewal.js';
@@ -43,7 +49,6 @@ export class RenewalWorker extends PollingWorker {
   constructor(
     private readonly database: Database,
     private readonly eventStore: EventStore,
-    private readonly mandates: MandateRepository,
     private readonly inForce: InForceService,
     private readonly sweep: SweepService,
     @Inject(SETTINGS) private readonly settings: PolicySettings,
@@ -79,38 +84,29 @@ export class RenewalWorker extends PollingWorker {
     return found.length === BATCH;
   }
 
-  /** As a hold is: under a named mandate, by the version in force. */
   private async judge(
     tx: Transaction,
     ids: readonly string[],
   ): Promise<Map<string, Pick<Overdue, 'breaches' | 'approvedUntilMs'>>> {
     const payments = await readDecidedPayments(tx, 'id', ids);
-    const found = await this.mandates.find(
-      payments.map(({ row }) => row.mandate_id),
-      tx,
-    );
-    const records = payments.map(({ row }) => {
-      const mandate = found.get(row.mandate_id) as MandateRecord;
-      return { ...mandate, isByName: mandate.terms.name !== undefined };
-    });
-    const { state, of } = await this.inForce.read(tx, records);
+    const rows = payments.map(({ row }) => row);
+    const { state, mandates } = await this.inForce.readFor(tx, rows);
     const subjects = payments.map(({ row, decision: { event } }, index) => {
       const { proposal, instruction, ap2 } = event.data as EventData<'payment.approved' | 'payment.held'>;
       const approval = { proposal, instruction, ap2, decidedAtMs: Date.parse(event.time) };
-      return { mandate: of(records[index] as MandateRecord), facts: proposal, row, approval };
+      return { mandate: mandates[index] as MandateRecord, facts: proposal, row, approval };
     });
-    const inputs = await RuleInputs.read(tx, state, subjects, { payments: subjects.map(({ row }) => row) });
-    const judged = subjects.map((subject) => {
+    const judged = (await state.readSubjects(tx, subjects, { payments: rows })).map((subject) => {
       const { row, approval, mandate } = subject;
-      const count = (sign: 1 | -1): void => {
-        state.budgets.suppose(row, sign);
-        inputs.count(row, sign);
-      };
-      count(-1);
+      charge(state, chargeOf(row), -1);
+      const { links, context } = ruleInputOf(state, subject, state.nowMs);
       // The freeze is read again under its stream's lock.
-      const context = { ...inputs.context(subject), frozen: false, feeAllowance: BigInt(row.fee_cents) };
-      const breaches = judgeRenewal(inputs.links(subject), approval, context);
-      if (breaches.length === 0) count(1);
+      const breaches = judgeRenewal(links, approval, {
+        ...context,
+        frozen: false,
+        feeAllowance: BigInt(row.fee_cents),
+      });
+      if (breaches.length === 0) charge(state, chargeOf(row), 1);
       const holdMs = rollingMsOf(rootOf(mandate).terms.holdFor ?? '') ?? this.settings.holdSeconds * 1_000;
       const approvedUntilMs = row.verdict === 'HOLD' ? Date.parse(row.approved_at ?? '') + holdMs : undefined;
       return [row.id, { breaches, approvedUntilMs }] as const;

@@ -2,10 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { actorOf, type Breach, type Caller, type LiftBody, type Lifted, type Stopped } from '#contracts';
 import { Database, EventStore } from '#eventing';
 import { Problem } from '#service';
-import { MandateRepository, type MandateRecord } from '../mandates/mandate.repository.js';
+import type { MandateRecord } from '#spending';
 import { endingOf, NOTHING_STOPPED, stoppedHolds } from '../holds/ending.js';
 import { readHolds } from '../holds/open-hold.js';
 import { InForceService } from '../mandates/in-force.service.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
 import { underMandate } from '../stops/scopes.js';
 import { liftPayments, stopPayments } from '../stops/stopping.js';
 
@@ -19,7 +20,7 @@ const REVOKED: Breach = { rule: 'mandate', reason: 'revoked', message: 'Its mand
 
 export type StatusChange = keyof typeof CHANGES;
 
-/** Decisions hold the same lock, so once one of these has committed no replica approves against it. */
+/** Decisions commit under the same lock, so once one of these has committed no replica approves against it. */
 @Injectable()
 export class MandateStatusService {
   constructor(
@@ -41,7 +42,7 @@ export class MandateStatusService {
       await this.eventStore.lock(tx, [named.rootId]);
       const { state, of } = await this.inForce.read(tx, [named]);
       const mandate = of(named);
-      const current = state.ownStatus(mandate);
+      const current = state.standing(mandate).status;
       if (current === status) return { mandate };
       if (current === 'revoked') throw Problem.conflict('The mandate is revoked, and revoking is final.');
       // Answering 200 would let an admin believe that spending had stopped.

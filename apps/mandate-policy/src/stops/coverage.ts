@@ -1,7 +1,7 @@
 import type { CoveredPayment, StopSubject } from '#contracts';
-import { hasEventType, type Sql } from '#eventing';
-import { IN_FLIGHT_STATUSES } from '../budgets/payment-row.js';
+import { hasType, readStreams, seqAt, type Sql } from '#eventing';
 import { payeeStream } from '../directory/payee-state.js';
+import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 import { EFFECT, EVERY_PAYMENT, STOPPABLE } from './scopes.js';
 import { STOPS } from './stopping.js';
@@ -17,9 +17,11 @@ const IN_FORCE: Readonly<Record<StopSubject['cause'], string>> = {
   ap2_revocation: 'ap2_revocations WHERE open_id = $1',
 };
 
-/** For a row of `stops`. A payee can be suspended more than once. */
-const OF_LAST_SUSPENSION = `(SELECT seq FROM events WHERE stream = '${DEPLOYMENT_STREAM}' AND events.position = stops.position) > (
-  SELECT max(seq) FROM events WHERE stream = '${payeeStream('')}' || subject AND ${hasEventType('payee.suspended')})`;
+/** A payee can be suspended more than once, and only the stops since the last time count. */
+async function lastSuspensionSeq(sql: Sql, payeeId: string): Promise<number> {
+  const entries = await readStreams(sql, [payeeStream(payeeId)]);
+  return entries.findLast((entry) => hasType(entry, ['payee.suspended']))?.seq ?? Number.MAX_SAFE_INTEGER;
+}
 
 export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<boolean> {
   return (await sql.query(`SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id])).length > 0;
@@ -29,7 +31,7 @@ export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<b
  * Newest first. It includes those that the stop has ended by now, so a repeat of the stop gets the same count. A large stop
  * outdates the planner's statistics at once, and `OFFSET 0` leaves it no join to get wrong.
  */
-export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<CoveredPayment[]> {
+export async function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<CoveredPayment[]> {
   const { where, values } = cause === 'freeze' ? EVERY_PAYMENT : STOPS[cause].scope(id);
   return sql.query<CoveredPayment>(
     `SELECT id, cents, currency, status, ${STOPPABLE} AND ${cause === 'freeze' || `${EFFECT} <> 'none'`} AS "isStopped"
@@ -40,8 +42,8 @@ export function readCovered(sql: Sql, { cause, id }: StopSubject): Promise<Cover
        LATERAL (SELECT payment_id FROM sending WHERE stop_position = position AND effect = 'end' OFFSET 0) AS ended,
        LATERAL (SELECT id, cents, currency, status, outcome FROM payments WHERE id = payment_id OFFSET 0) AS payment
      WHERE subject = $${values.length + 1} AND cause = $${values.length + 2} AND status = 'failed' AND outcome->'stop' IS NOT NULL
-       AND (cause <> 'suspension' OR ${OF_LAST_SUSPENSION})
+       AND ${seqAt(`'${DEPLOYMENT_STREAM}'`, 'stops.position')} > $${values.length + 3}
      ORDER BY id DESC`,
-    [...values, id, cause],
+    [...values, id, cause, cause === 'suspension' ? await lastSuspensionSeq(sql, id) : 0],
   );
 }

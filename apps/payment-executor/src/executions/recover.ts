@@ -1,9 +1,11 @@
 import { isFinal, PAYMENT_STATUSES } from '#contracts';
-import { hasEventType, parseStoredEvent, type ServiceStore } from '#eventing';
+import { readEvents, type ServiceStore } from '#eventing';
 import type { Recovery } from '#service';
 import { noteRecovery } from './payout-state.repository.js';
 import { streamOf } from './executions.repository.js';
 import { enqueue, makeAllDue } from './work.repository.js';
+
+const AT_ONCE = 500;
 
 /**
  * Queues every open payment again from its own events, since the topic may no longer hold its approval.
@@ -15,21 +17,25 @@ export async function requeueOpenPayments(
 ): Promise<void> {
   await database.transaction(async (tx) => {
     await noteRecovery(tx, mayLackEvents);
-    const rows = await tx.query<{ message: string }>(
-      `SELECT DISTINCT ON (stream) message FROM executions JOIN events ON stream = $1 || payment_id AND ${hasEventType('payment.attempt-started')}
-       WHERE status <> ALL($2)
-          OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
-      [streamOf(''), PAYMENT_STATUSES.filter(isFinal)],
+    const open = await tx.query<{ id: string }>(
+      `SELECT payment_id AS id FROM executions
+       WHERE status <> ALL($1) OR (status <> 'paid' AND progress::text LIKE '%"resolution":%')`,
+      [PAYMENT_STATUSES.filter(isFinal)],
     );
-    const approvals = rows.map(({ message }) => {
-      const {
-        data,
-        causationid: eventId,
-        traceparent,
-      } = parseStoredEvent<'payment.attempt-started'>(message).event;
-      return { paymentId: data.paymentId, rootId: data.rootId, eventId, traceparent, terms: data.terms };
-    });
-    await enqueue(tx, approvals);
+    while (open.length > 0) {
+      const streams = open.splice(-AT_ONCE).map(({ id }) => streamOf(id));
+      const attempts = await readEvents(tx, streams, 'payment.attempt-started');
+      await enqueue(
+        tx,
+        attempts.map(({ data: { paymentId, rootId, terms }, causationid: eventId, traceparent }) => ({
+          paymentId,
+          rootId,
+          eventId,
+          traceparent,
+          terms,
+        })),
+      );
+    }
     await makeAllDue(tx);
   });
 }

@@ -1,5 +1,4 @@
 import type { Finding } from '#contracts';
-import { hasEventType } from '#eventing';
 import type { Sql } from '#eventing';
 import { Problem } from '#service';
 import { iso } from '../spans.js';
@@ -24,20 +23,13 @@ const COUNTERPARTY = `coalesce(
   (SELECT coalesce(min(substring(accounts FROM '\\S+@\\S+')), min(nullif(name, '')), min(nullif(accounts, ''))) FROM ${recordsOf('findings')}),
   (SELECT coalesce(account, payee_name) FROM payments WHERE id = findings.payment_id))`;
 
-/** From the events, where release 1 too kept the notes that it overwrote. */
-const NOTES = `(
-  SELECT coalesce(json_agg(json_build_object('action', split_part(type, '.', 3), 'note', event #> '{data,note}',
-    'by', event #> '{data,by}', 'at', event -> 'time') ORDER BY position), '[]')
-  FROM events, LATERAL (SELECT message::jsonb -> 'event' AS event) AS parsed
-  WHERE stream = 'finding:' || findings.id AND ${hasEventType('finding.explained', 'finding.acceptance-proposed', 'finding.accepted', 'finding.acceptance-withdrawn')})`;
-
 export const findingsView = (goLive: number): string => `
   SELECT json_strip_nulls(json_build_object(
     'id', id, 'kind', kind, 'status', status, 'message', message, 'at', ${instant('at')},
     'openedAt', ${instant('opened_at')}, 'paymentId', payment_id, 'reference', reference, 'amount', amount,
     'currency', currency, 'counterparty', ${COUNTERPARTY},
     'sources', ARRAY(SELECT DISTINCT source FROM ${recordsOf('findings')} ORDER BY 1), 'beforeGoLive', at < '${iso(goLive)}',
-    'explanation', explanation, 'notes', ${NOTES}, 'accountedFor', ${ACCOUNTED_FOR},
+    'explanation', explanation, 'notes', notes, 'accountedFor', ${ACCOUNTED_FOR},
     'proposedAcceptance', proposed_acceptance, 'closedAt', ${instant('closed_at')}
   )) AS item FROM findings`;
 

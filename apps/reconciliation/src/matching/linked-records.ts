@@ -1,4 +1,4 @@
-import type { Sql } from '#eventing';
+import { readEvents, type Sql } from '#eventing';
 import { epochMs } from '../store/lists.js';
 import type { PaymentRecord, SourcedObservation } from './records.js';
 
@@ -58,15 +58,18 @@ async function addIdsFromWebhooks(
     return payment && payment.itemId !== null && payment.transferId !== transactionId ? payment.id : [];
   });
   if (doubtful.length === 0) return;
-  const rows = await sql.query<{ id: string; ids: string[] }>(
-    `SELECT payments.id, array_agg(DISTINCT transaction_id) AS ids
-     FROM payments JOIN webhooks ON payment_id = payments.id JOIN events ON stream = 'webhook:' || event_id
-     WHERE payments.id = ANY($1) AND message::jsonb #> '{event,data,references}' ? item_id GROUP BY 1`,
+  const rows = await sql.query<{ id: string }>(
+    'SELECT event_id AS id FROM webhooks WHERE payment_id = ANY($1)',
     [doubtful],
   );
-  for (const { id, ids } of rows) {
-    const payment = payments.get(id) as PaymentRecord;
-    payments.set(id, { ...payment, otherIds: [...(payment.otherIds ?? []), ...ids] });
+  const streams = rows.map(({ id }) => `webhook:${id}`);
+  for (const { data } of await readEvents(sql, streams, 'webhook.received')) {
+    const payment = payments.get(data.sighting?.paymentId ?? '');
+    if (!payment?.itemId || !data.sighting || !data.references.includes(payment.itemId)) continue;
+    payments.set(payment.id, {
+      ...payment,
+      otherIds: [...new Set([...(payment.otherIds ?? []), data.sighting.transactionId])],
+    });
   }
 }
 

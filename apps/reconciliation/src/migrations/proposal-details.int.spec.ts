@@ -30,27 +30,15 @@ describeIn('postgres')('a payment that release 1 stored without its details', ()
     [scratch, database] = [await createScratchDatabase(TEST_POSTGRES), undefined];
     await migrateWith(BEFORE);
     await database.query(`INSERT INTO payments (id, decision) VALUES ('pay-1', 'approved')`);
-    await database.query('INSERT INTO inbox (event_id) VALUES (gen_random_uuid())');
   });
   afterEach(async () => {
     await database.close();
     await scratch.drop();
   });
 
-  it('has them copied where the decisions can be read', async () => {
-    await database.query('CREATE SCHEMA mandate_policy');
-    await database.query(
-      `CREATE TABLE mandate_policy.events AS SELECT 'outlay.payment.approved.v1' AS type, '${JSON.stringify({ event: APPROVAL })}' AS message`,
-    );
-    await migrateWith([...BEFORE, ProposalDetails1801000001000]);
-    expect([await details(), await listHoles(database)]).toEqual([[DETAILS], []]);
-    expect(await database.query('SELECT FROM inbox')).toHaveLength(1);
-  });
-
-  it('has its decision sent again where they cannot', async () => {
+  it('has its decision sent again', async () => {
     await migrateWith([...BEFORE, ProposalDetails1801000001000]);
     expect(await listHoles(database)).toMatchObject([{ topic: 'mandates', filledThrough: '0' }]);
-    expect(await database.query('SELECT FROM inbox')).toEqual([]);
     await projectPayments(database, [APPROVAL]);
     expect(await details()).toEqual([DETAILS]);
   });

@@ -96,6 +96,18 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
   }
 }
 
+/** What a person has said about a finding stays, whatever is said later. */
+async function addNote(tx: Sql, { type, data, time }: OutlayEvent): Promise<void> {
+  if (!('findingId' in data && 'by' in data)) return;
+  const note = {
+    action: type.split('.')[1],
+    note: 'note' in data ? data.note : undefined,
+    by: data.by,
+    at: time,
+  };
+  await tx.query('UPDATE findings SET notes = notes || $2::jsonb WHERE id = $1', [data.findingId, note]);
+}
+
 /** Openings are gathered into one statement, which is written before any other event that could concern them. */
 async function apply(tx: Transaction, stored: readonly StoredEvent[]): Promise<void> {
   const events = stored.map(({ event }) => event);
@@ -114,6 +126,7 @@ async function apply(tx: Transaction, stored: readonly StoredEvent[]): Promise<v
     if (statement || openings.has(event.streamid)) await flush();
     if (statement) await tx.query(...statement);
     else if (isOpening(event)) openings.set(event.streamid, event);
+    await addNote(tx, event);
   }
   await flush();
 }

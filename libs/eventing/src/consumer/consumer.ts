@@ -15,6 +15,7 @@ import { isDefect } from '../database/failures.js';
 
 import { decodeMessage, type Keyring, type Refusal, type SignedEvent } from '../log/keyring.js';
 import { causeOf, type EventingLogger } from '../logger.js';
+import { typeIn } from '../log/read.js';
 import { advanceOffsets } from '../restore/offsets.js';
 import { discardDeadLetters, dueForReplay, storeDeadLetters, type Unreadable } from './dead-letters.js';
 import { advanceFill, noteFirstOffset } from './holes.js';
@@ -25,14 +26,12 @@ export interface EventFilter {
   readonly types: readonly EventType[] | 'any';
   /** Passes over more events before they are parsed and checked, so it must not trust what it reads. */
   readonly mayMatter?: (type: EventType, message: Buffer) => boolean;
-  /** The handler's own tables know every event that it has had, so the inbox would only store each id again. */
-  readonly keepsEventIds?: boolean;
 }
 
 export interface EventHandler extends EventFilter {
   /**
-   * Runs in the transaction that marks the events as seen. They come once each, except after a recovery or a replay
-   * older than the inbox, so an event whose effect is already there must change nothing.
+   * Runs in the transaction that moves the service's offsets past the events. An event can come again, as after a
+   * crash, a rewind or a recovery, so one whose effect is already there must change nothing.
    */
   handle(events: readonly SignedEvent[], tx: Transaction): Promise<void>;
 }
@@ -49,16 +48,8 @@ type Read = SignedEvent | Refusal | undefined;
 
 /** Between two slices, requests are answered and the database's replies are taken. */
 const SLICE_MESSAGES = 25;
-const INBOX_DAYS = 30;
-const CLOSING_TYPE = /,"type":"([\w.-]+)"\},"kid":"[\w-]+","signature":"[\w-]+"\}$/;
 
-export function firstCopies(events: readonly SignedEvent[], unseenIds: readonly string[]): SignedEvent[] {
-  const unseen = new Set(unseenIds);
-  // Deleting as we go also drops a second copy within the batch.
-  return events.filter(({ event }) => unseen.delete(event.id));
-}
-
-/** Checks, deduplicates and applies batches of messages. One that cannot be used becomes a dead letter and blocks nothing. */
+/** Checks and applies batches of messages. One that cannot be used becomes a dead letter and blocks nothing. */
 export class Consumer {
   private readonly checked = new WeakMap<Buffer, Read>();
 
@@ -100,14 +91,10 @@ export class Consumer {
   async replayDeadLetters(): Promise<boolean> {
     const due = await dueForReplay(this.options.database);
     for (const { id, topic, message } of due)
-      await this.apply(topic, [message], (tx) => discardDeadLetters(tx, [id]));
+      await this.apply(topic, [message], (tx) =>
+        Promise.all([tx.query(`SELECT ${ASSERT_FIT}`), discardDeadLetters(tx, [id])]),
+      );
     return due.length > 0;
-  }
-
-  async pruneInbox(): Promise<void> {
-    await this.options.database.query(`DELETE FROM inbox WHERE received_at < now() - $1 * interval '1 day'`, [
-      INBOX_DAYS,
-    ]);
   }
 
   private async apply(
@@ -127,11 +114,7 @@ export class Consumer {
 
     const commit = (batch: readonly SignedEvent[]): Promise<void> =>
       this.options.database.transaction(async (tx) => {
-        await Promise.all([
-          settle(tx),
-          storeDeadLetters(tx, unreadable),
-          this.handleUnseen(tx, topic, batch),
-        ]);
+        await Promise.all([settle(tx), storeDeadLetters(tx, unreadable), this.handle(tx, topic, batch)]);
       });
     try {
       await commit(events);
@@ -148,7 +131,9 @@ export class Consumer {
     const failed: Unreadable[] = [];
     for (const event of events) {
       try {
-        await this.options.database.transaction((tx) => this.handleUnseen(tx, topic, [event]));
+        await this.options.database.transaction((tx) =>
+          Promise.all([tx.query(`SELECT ${ASSERT_FIT}`), this.handle(tx, topic, [event])]),
+        );
       } catch (error) {
         if (!isDefect(error)) throw error;
         failed.push({
@@ -161,21 +146,10 @@ export class Consumer {
     return failed;
   }
 
-  private async handleUnseen(tx: Transaction, topic: Topic, events: readonly SignedEvent[]): Promise<void> {
+  private async handle(tx: Transaction, topic: Topic, events: readonly SignedEvent[]): Promise<void> {
     if (events.length === 0) return;
     const handler = this.handlerOf(topic);
-    const rows = await tx.query<{ event_id: string }>(
-      handler.keepsEventIds
-        ? `SELECT unnest($1::uuid[]) AS event_id WHERE ${ASSERT_FIT}`
-        : `INSERT INTO inbox (event_id) SELECT unnest($1::uuid[]) WHERE ${ASSERT_FIT} ORDER BY 1
-           ON CONFLICT DO NOTHING RETURNING event_id`,
-      [events.map(({ event }) => event.id)],
-    );
-    const fresh = firstCopies(
-      events,
-      rows.map((row) => row.event_id),
-    );
-    if (fresh.length === 0) return;
+    const fresh = [...new Map(events.map((each) => [each.event.id, each])).values()];
     await handler.handle(
       handler.types === 'any' ? fresh : fresh.map((each) => ({ ...each, event: upcast(each.event) })),
       tx,
@@ -188,11 +162,11 @@ export class Consumer {
     return handler;
   }
 
-  /** Canonical JSON puts the type last, so most of a busy topic can be passed over unparsed. */
+  /** Most of a busy topic is passed over unparsed. */
   private isPassedOver(topic: Topic, message: Buffer): boolean {
     const { types, mayMatter } = this.handlerOf(topic);
     if (types === 'any') return false;
-    const type = CLOSING_TYPE.exec(message.toString('latin1', Math.max(0, message.length - 300)))?.[1] ?? '';
+    const type = typeIn(message.toString('latin1', Math.max(0, message.length - 300)));
     const name = eventNameOf(type);
     return name !== undefined && (this.isUnwanted(topic, type) || mayMatter?.(name, message) === false);
   }

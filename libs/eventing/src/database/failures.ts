@@ -7,8 +7,12 @@ function sqlStateOf(error: unknown): string | undefined {
 
 export const isDeadlock = (error: unknown): boolean => sqlStateOf(error) === '40P01';
 
-/** A deadlock or a serialization failure, after which the transaction can run again at once. */
-export const isConflict = (error: unknown): boolean => isDeadlock(error) || sqlStateOf(error) === '40001';
+/** What a transaction had counted on has proved untrue. */
+export class Conflict extends Error {}
+
+/** That, a deadlock or a serialization failure. The transaction can run again at once. */
+export const isConflict = (error: unknown): boolean =>
+  error instanceof Conflict || isDeadlock(error) || sqlStateOf(error) === '40001';
 
 /** `statement_timeout` or `lock_timeout` has passed. */
 export const isTimeout = (error: unknown): boolean => /^(57014|55P03)$/.test(sqlStateOf(error) ?? '');

@@ -6,6 +6,7 @@ import { Resilience1799000001000 } from './migrations/1799000001000-resilience.j
 import { EventingTables1798000000000 } from './migrations/1798000000000-eventing-tables.js';
 import { FormatThree1801000000000 } from './migrations/1801000000000-format-3.js';
 import { DeadLetters1801000000001 } from './migrations/1801000000001-dead-letters.js';
+import { EventBatches1801000008000 } from './migrations/1801000008000-event-batches.js';
 
 /** How far a long migration has come. `what` is a plural noun, such as "events". */
 export interface MigrationProgress {
@@ -29,7 +30,7 @@ export interface SchemaDefinition {
   /** TypeORM orders migrations by the 13-digit time that ends the class's name. */
   readonly migrations: readonly (new () => MigrationInterface)[];
   readonly entities?: OrmParts['entities'];
-  /** Tables that the service's role may add to but never change. `events` always is one. */
+  /** Tables that the service's role may add to but never change. The event store's always are. */
   readonly appendOnlyTables?: readonly string[];
 }
 
@@ -46,6 +47,7 @@ const migrationsOf = (definition: SchemaDefinition): (new () => MigrationInterfa
     Resilience1799000001000,
     FormatThree1801000000000,
     DeadLetters1801000000001,
+    EventBatches1801000008000,
     ...definition.migrations,
   ].sort((a, b) => timeOf(a) - timeOf(b));
 
@@ -147,7 +149,7 @@ async function grant(sql: Sql, schema: string, definition: SchemaDefinition, rol
     [role],
   );
   if (closed) await sql.query(`GRANT CONNECT ON DATABASE ${closed.name} TO ${role}`);
-  const appendOnly = ['events', ...(definition.appendOnlyTables ?? [])].join(', ');
+  const appendOnly = ['events', 'stream_runs', ...(definition.appendOnlyTables ?? [])].join(', ');
   await sql.query(`
     GRANT USAGE ON SCHEMA ${schema} TO ${role};
     GRANT SELECT, INSERT, UPDATE, DELETE, TRUNCATE ON ALL TABLES IN SCHEMA ${schema} TO ${role};

@@ -1,19 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import {
-  fromMessage,
-  newestTypeOf,
-  toMessage,
-  upcast,
-  type CloudEvent,
-  type EventType,
-  type DomainEvent,
-  type OutlayEvent,
-} from '#contracts';
+import { newestTypeOf, toMessage, type DomainEvent, type EventType } from '#contracts';
 import { canonicalJson, signText, type SigningKey } from '#signing';
-import { columnsOf, type Sql, type Transaction } from '../database/database.js';
 import { ASSERT_FIT } from '../database/data-format.js';
-import type { SignedEvent } from './keyring.js';
+import type { Transaction } from '../database/database.js';
 import { FRAMING_BYTES, MAX_MESSAGE_BYTES } from '../transport/transport.js';
+import { appendEvents, type Publishing } from './append.js';
+import type { SignedEvent } from './keyring.js';
+import { upcastEvent, type StoredEvent } from './read.js';
 
 export type NewEvent<Types extends EventType = EventType> = DomainEvent<Types> & {
   readonly stream: string;
@@ -26,32 +19,31 @@ export type NewEvent<Types extends EventType = EventType> = DomainEvent<Types> &
   readonly time?: Date | undefined;
 };
 
-export type StoredEvent<Types extends EventType = EventType> = SignedEvent<OutlayEvent<Types>>;
-
 /** The tables that follow from a service's own events. `apply` sees each stream in order, and streams in any order. */
 export interface Projection {
   readonly tables: readonly string[];
   apply(tx: Transaction, events: readonly StoredEvent[]): Promise<void>;
 }
 
-/** Streams that a transaction holds. Nobody else can add to them until it ends. */
-export interface LockedStreams {
-  /** The database's clock once the locks were held, so that time runs forward within a stream. */
-  readonly lockedAtMs: number;
+export interface OpenStreams {
   /** Gives the event its position and signature, and answers with it as a reader would get it. */
   add<Types extends EventType = EventType>(newEvent: NewEvent): StoredEvent<Types>;
   /** Writes what was added to the event store and the outbox. */
   flush(): Promise<void>;
 }
 
-export interface EventStoreOptions {
+/** Streams that a transaction holds. Nobody else can add to them until it ends. */
+export interface LockedStreams extends OpenStreams {
+  /** The database's clock once the locks were held, so that time runs forward within a stream. */
+  readonly lockedAtMs: number;
+}
+
+export interface EventStoreOptions extends Pick<Publishing, 'isDeferred'> {
   readonly source: string;
   readonly signingKey: SigningKey;
   readonly projection: Projection;
   readonly onCommitted: () => void;
   readonly maxMessageBytes?: () => number;
-  /** Streams whose events wait in the outbox while any others do. */
-  readonly isDeferred?: ((stream: string) => boolean) | undefined;
 }
 
 const SIGNED_AT_ONCE = 256;
@@ -88,29 +80,51 @@ export class EventStore {
       [[...new Set(streamIds)]],
     );
     const heads = new Map(rows.map(({ id, position }) => [id, Number(position)]));
-    const added: SignedEvent[] = [];
     const lockedAtMs = rows.reduce((latest, { now }) => Math.max(latest, now.getTime()), 0);
-    let time = new Date(lockedAtMs);
+    return { lockedAtMs, ...this.open(tx, heads, new Date(lockedAtMs)) };
+  }
+
+  /**
+   * As `lock`, but holds nothing, so `flush` fails as a conflict if a stream has grown meanwhile. `heads` has the last position
+   * of each stream: it is believed, filled in, and follows what is added. The first event must state its time.
+   */
+  async expect(
+    tx: Transaction,
+    streamIds: readonly string[],
+    heads: Map<string, number>,
+  ): Promise<OpenStreams> {
+    const lacking = [...new Set(streamIds)].filter((id) => !heads.has(id));
+    const [{ positions }] = (await tx.query(
+      `SELECT (SELECT json_object_agg(id, position) FROM streams WHERE id = ANY($1)) AS positions, ${ASSERT_FIT}`,
+      [lacking],
+    )) as [{ positions: Record<string, number> | null }];
+    for (const id of lacking) heads.set(id, positions?.[id] ?? 0);
+    return this.open(tx, heads, new Date(NaN));
+  }
+
+  private open(tx: Transaction, heads: Map<string, number>, time: Date): OpenStreams {
+    const added: SignedEvent[] = [];
     return {
-      lockedAtMs,
       add: <Types extends EventType>(newEvent: NewEvent) => {
         const head = heads.get(newEvent.stream);
         if (head === undefined) throw new RangeError(`Stream ${newEvent.stream} is not locked`);
         const stored = this.sign(newEvent, head + 1, newEvent.time ?? time);
-        if (newEvent.time && newEvent.time > time) time = newEvent.time;
+        if (newEvent.time && !(newEvent.time <= time)) time = newEvent.time;
         heads.set(newEvent.stream, head + 1);
         added.push(stored);
         return upcastEvent<Types>(stored);
       },
-      flush: async () => {
-        if (added.length === 0) return;
-        await storeEvents(tx, added.splice(0), { publish: true, isDeferred: this.options.isDeferred });
-        tx.afterCommit(this.options.onCommitted);
-      },
+      flush: () => this.append(tx, added.splice(0)),
     };
   }
 
-  private sign(newEvent: NewEvent, position: number, time: Date): SignedEvent {
+  /** Writes to the event store and the outbox. It fails as a conflict if a stream has grown since they were signed. */
+  append(tx: Transaction, events: readonly SignedEvent[]): Promise<void> {
+    if (events.length > 0) tx.afterCommit(this.options.onCommitted);
+    return appendEvents(tx, events, { publish: true, isDeferred: this.options.isDeferred });
+  }
+
+  sign(newEvent: NewEvent, position: number, time: Date): SignedEvent {
     const event = {
       specversion: '1.0' as const,
       id: randomUUID(),
@@ -132,56 +146,4 @@ export class EventStore {
       throw new EventTooLarge(`Its record would take ${bytes} bytes, and the broker takes ${limit}.`);
     return { event, signed, message };
   }
-}
-
-/** Messages hold no line break, so joining them spares both sides the escaping of an array literal. */
-export async function storeEvents(
-  tx: Sql,
-  events: readonly SignedEvent[],
-  { publish, isDeferred }: { publish: boolean } & Pick<EventStoreOptions, 'isDeferred'>,
-): Promise<void> {
-  await tx.query(
-    `WITH stored AS (
-       INSERT INTO events (stream, position, type, partition_key, message)
-       SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
-       RETURNING seq, stream, position
-     ), queued AS (
-       INSERT INTO outbox (seq, is_deferred) SELECT seq, stream = ANY($7::text[]) FROM stored WHERE $6
-     )
-     INSERT INTO streams (id, position) SELECT stream, max(position) FROM stored GROUP BY stream
-     ON CONFLICT (id) DO UPDATE SET position = excluded.position`,
-    [
-      ...columnsOf(
-        events.map(({ event }) => event),
-        (event) => event.streamid,
-        (event) => event.streamposition,
-        (event) => event.type,
-        (event) => event.partitionkey,
-      ),
-      events.map(({ message }) => message).join('\n'),
-      publish,
-      isDeferred ? [...new Set(events.map(({ event }) => event.streamid))].filter(isDeferred) : [],
-    ],
-  );
-}
-
-export function upcastEvent<Types extends EventType = EventType>(stored: SignedEvent): StoredEvent<Types> {
-  return { ...stored, event: upcast(stored.event) } as StoredEvent<Types>;
-}
-
-/** Reads a message that was checked before it was stored, just as it was signed. */
-export function parseMessage(message: string): SignedEvent {
-  const signed = fromMessage(message);
-  if (!signed) throw new SyntaxError('The event store holds something that is not a signed event');
-  return { event: JSON.parse(signed.text) as CloudEvent, signed, message };
-}
-
-/** Reads an event from this service's own store, in its newest shape. */
-export function parseStoredEvent<Types extends EventType = EventType>(message: string): StoredEvent<Types> {
-  return upcastEvent<Types>(parseMessage(message));
-}
-
-/** An SQL condition on a row of `events`: it is one of these, in any version. Partial indexes spell it the same way. */
-export function hasEventType(...names: readonly EventType[]): string {
-  return `(${names.map((name) => `type LIKE 'outlay.${name}.%'`).join(' OR ')})`;
 }

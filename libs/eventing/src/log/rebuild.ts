@@ -1,10 +1,9 @@
 import { DATA_FORMAT } from '#contracts';
 import type { Database } from '../database/database.js';
-import { parseStoredEvent, type Projection } from './event-store.js';
+import type { Projection } from './event-store.js';
+import { parseStoredEvent, readLog } from './read.js';
 
 export type ProgressListener = (done: number, total?: number) => void;
-
-const BATCH_EVENTS = 1_000;
 
 /** Recreates a projection from the service's events, in one transaction: it is whole or untouched. */
 export async function rebuild(
@@ -18,21 +17,18 @@ export async function rebuild(
     await tx.query('LOCK TABLE streams IN EXCLUSIVE MODE');
     if (projection.tables.length > 0) await tx.query(`TRUNCATE ${projection.tables.join(', ')}`);
     const [{ total } = { total: 0 }] = await tx.query<{ total: number }>(
-      'SELECT count(*)::int AS total FROM events',
+      'SELECT coalesce(sum(position), 0)::float8 AS total FROM streams',
     );
-    for (let after = '0', done = 0; ;) {
-      const rows = await tx.query<{ seq: string; message: string }>(
-        'SELECT seq, message FROM events WHERE seq > $1 ORDER BY seq LIMIT $2',
-        [after, BATCH_EVENTS],
-      );
-      const last = rows.at(-1);
+    for (let after = 0, done = 0; ;) {
+      const entries = await readLog(tx, after);
+      const last = entries.at(-1);
       if (!last) return done;
       await projection.apply(
         tx,
-        rows.map(({ message }) => parseStoredEvent(message)),
+        entries.map(({ message }) => parseStoredEvent(message)),
       );
       after = last.seq;
-      done += rows.length;
+      done += entries.length;
       onProgress(done, total);
     }
   });

@@ -11,6 +11,7 @@ import {
   migrate,
   openDatabase,
   OutboxRelay,
+  readLog,
   recover,
 } from '../index.js';
 
@@ -72,7 +73,7 @@ describeWith({ Postgres: TEST_POSTGRES })('an approval, when one of its two topi
 
   it('reaches the executor after it has been recovered from the other topic', async () => {
     await publishWithout('decisions.approved');
-    await database.query('TRUNCATE events, outbox, streams CASCADE');
+    await database.query('TRUNCATE events, outbox, streams, stream_runs');
     const broker = Object.assign(Object.create(transport), { isIndependent: true });
     expect(await recover({ ...store, transport: broker }, { projection, onProgress() {} })).toBe(1);
     await publishAll();
@@ -80,8 +81,8 @@ describeWith({ Postgres: TEST_POSTGRES })('an approval, when one of its two topi
   });
 
   it('is published after it came back from an export without a broker, though the first recovery was cut off', async () => {
-    const archive = (await database.query('SELECT message FROM events')).map(({ message }) => message);
-    await database.query('TRUNCATE events, outbox, streams CASCADE');
+    const archive = (await readLog(database, 0)).map(({ message }) => message);
+    await database.query('TRUNCATE events, outbox, streams, stream_runs');
     const options = { projection, archive, onProgress() {} };
     const beforeResuming = () => Promise.reject(new Error('Cut off'));
     await expect(recover(store, { ...options, beforeResuming })).rejects.toThrow('Cut off');

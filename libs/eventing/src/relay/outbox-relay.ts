@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EVENT_CATALOG, RECORD_TOPICS } from '#contracts';
 import { ASSERT_FIT } from '../database/data-format.js';
-import type { Database, Sql } from '../database/database.js';
+import type { Database } from '../database/database.js';
 import { Lease } from '../lease.js';
+import { parseMessage, readPage, type LogEntry } from '../log/read.js';
 import { advanceOffsets, offsetIn, readOffsets } from '../restore/offsets.js';
 import {
   BatchTooLarge,
-  FRAMING_BYTES,
   MAX_MESSAGE_BYTES,
   type Acknowledged,
   type OutgoingMessage,
@@ -15,21 +15,17 @@ import {
 } from '../transport/transport.js';
 import { requeueAll } from './outbox.js';
 
-const BATCH_EVENTS = 500;
 const LEASE_MS = 5_000;
 const GATHER_MS = 150;
+/** With fewer events than this, it is worth waiting for more. */
+const FEW_EVENTS = 200;
 
-interface Queued {
-  readonly seq: string;
-  readonly type: string;
-  readonly key: string;
-  readonly message: string;
-  /** Of the batch up to and including this event. */
-  readonly bytes: number;
-}
+/** Deferred batches go last. A stream is deferred as a whole, so its order holds. */
+const OLDEST = `(SELECT seq FROM outbox WHERE NOT is_deferred ORDER BY seq LIMIT 500)
+  UNION ALL (SELECT seq FROM outbox WHERE is_deferred ORDER BY seq LIMIT 500)`;
 
-interface Batch {
-  readonly events: readonly Queued[];
+interface Taken {
+  readonly batches: readonly LogEntry[][];
   readonly published: readonly PartitionOffset[];
   readonly incarnation: string;
 }
@@ -40,12 +36,10 @@ const UNFLUSHED = { opening: 'SET LOCAL synchronous_commit = off', reusePlans: t
 /**
  * Moves events from the outbox to the transport, at least once each.
  *
- * Rows are deleted and no cursor is kept, so a transaction that commits late is not passed over. Every batch starts
- * at the oldest row, so a stalled relay that wakes can only repeat events: their first copies stay in stream order.
+ * The outbox has a row for each stored batch. A cursor would have to wait for the slowest open transaction, and a freeze with it.
+ * Every run starts at the oldest row, so a stalled relay that wakes can only repeat events: their first copies stay in stream order.
  */
 export class OutboxRelay {
-  /** It shrinks when the broker refuses a batch, and grows back slowly. */
-  private batchBytes = MAX_MESSAGE_BYTES;
   private readonly lease = new Lease('relay', LEASE_MS);
 
   /** The pause of `gatherMs` lets a batch gather, in place of a round trip to the broker for every commit. */
@@ -62,17 +56,10 @@ export class OutboxRelay {
     if (batch === 'empty') return false;
     // A replica that was paused may hold events that a failover has lost since.
     if (batch === 'leased' || performance.now() - takenAt > LEASE_MS) return sleep(this.gatherMs, true);
-    const { events } = batch;
-    const bytes = events.at(-1)?.bytes ?? 0;
-    try {
-      await this.settle(batch, await this.publish(events.flatMap(messagesOf)));
-    } catch (error) {
-      if (!(error instanceof BatchTooLarge) || events.length === 1) throw error;
-      this.batchBytes = Math.floor(bytes / 2);
-      return true;
-    }
-    if (events.length < BATCH_EVENTS / 2 && bytes < this.batchBytes / 2) await sleep(this.gatherMs);
-    this.batchBytes = Math.min(MAX_MESSAGE_BYTES, Math.ceil(this.batchBytes * 1.01));
+    const entries = batch.batches.flat();
+    await this.settle(batch, await this.publish(entries.flatMap(messagesOf)));
+    const chars = entries.reduce((sum, { message }) => sum + message.length, 0);
+    if (entries.length < FEW_EVENTS && chars < MAX_MESSAGE_BYTES / 2) await sleep(this.gatherMs);
     return true;
   }
 
@@ -81,28 +68,40 @@ export class OutboxRelay {
     const acknowledged: Acknowledged[] = [];
     for (const isOfRecord of [true, false]) {
       const part = messages.filter(({ topic }) => RECORD_TOPICS.includes(topic) === isOfRecord);
-      if (part.length > 0) acknowledged.push(...(await this.transport.publish(part)));
+      if (part.length > 0) acknowledged.push(...(await this.send(part)));
     }
     return acknowledged;
   }
 
-  private async take(): Promise<Batch | 'empty' | 'leased'> {
+  /** A topic may take less at once than was read. */
+  private async send(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]> {
+    try {
+      return await this.transport.publish(messages);
+    } catch (error) {
+      if (!(error instanceof BatchTooLarge) || messages.length === 1) throw error;
+      const half = Math.ceil(messages.length / 2);
+      return [...(await this.send(messages.slice(0, half))), ...(await this.send(messages.slice(half)))];
+    }
+  }
+
+  private async take(): Promise<Taken | 'empty' | 'leased'> {
     const [waiting] = await this.database.query<{ incarnation: string }>(
       `SELECT incarnation() FROM outbox HAVING min(seq) IS NOT NULL AND ${ASSERT_FIT}`,
     );
     if (!waiting) return 'empty';
     return this.database.transaction(async (tx) => {
       if (!(await this.lease.acquire(tx))) return 'leased';
-      const [events, published] = await Promise.all([
-        oldestQueued(tx, this.batchBytes),
+      const [batches, published] = await Promise.all([
+        readPage(tx, OLDEST),
         readOffsets(tx, 'published'),
+        tx.commit(),
       ]);
-      return { events, published, ...waiting };
+      return { batches, published, ...waiting };
     }, UNFLUSHED);
   }
 
   private async settle(
-    { events, published, incarnation }: Batch,
+    { batches, published, incarnation }: Taken,
     acknowledged: readonly Acknowledged[],
   ): Promise<void> {
     await this.database.transaction(async (tx) => {
@@ -112,9 +111,12 @@ export class OutboxRelay {
       const [same] = await tx.query('SELECT WHERE incarnation() = $1', [incarnation]);
       if (!same) return void (await tx.query('UPDATE service_state SET verified_incarnation = NULL'));
       await Promise.all([
-        tx.query('DELETE FROM outbox WHERE seq = ANY($1::bigint[])', [events.map(({ seq }) => seq)]),
+        tx.query('DELETE FROM outbox WHERE seq = ANY($1::bigint[])', [
+          batches.map((batch) => batch.at(-1)?.seq),
+        ]),
         advanceOffsets(tx, 'published', acknowledged),
         this.lease.release(tx),
+        tx.commit(),
       ]);
     }, UNFLUSHED);
   }
@@ -127,25 +129,8 @@ export function isNewTopic(
   return acknowledged.some((each) => each.firstOffset < offsetIn(published, each));
 }
 
-/** Deferred events go last. A stream is deferred as a whole, so its order holds. The first event is taken whatever its size. */
-function oldestQueued(sql: Sql, maxBytes: number): Promise<Queued[]> {
-  return sql.query<Queued>(
-    `SELECT seq, type, key, message, bytes::int FROM (
-       SELECT seq, type, partition_key AS key, message, row_number() OVER in_order AS nth,
-         sum(octet_length(message) + octet_length(partition_key) + ${FRAMING_BYTES}) OVER in_order AS bytes
-       FROM (
-         (SELECT seq, is_deferred FROM outbox WHERE NOT is_deferred ORDER BY seq LIMIT $1)
-         UNION ALL (SELECT seq, is_deferred FROM outbox WHERE is_deferred ORDER BY seq LIMIT $1)
-         LIMIT $1
-       ) AS oldest,
-         LATERAL (SELECT type, partition_key, message FROM events WHERE events.seq = oldest.seq LIMIT 1) AS event
-       WINDOW in_order AS (ORDER BY is_deferred, seq)
-     ) AS sized WHERE bytes <= $2 OR nth = 1 ORDER BY nth`,
-    [BATCH_EVENTS, maxBytes],
-  );
-}
-
-function messagesOf({ type, key, message }: Queued): OutgoingMessage[] {
+function messagesOf({ message }: LogEntry): OutgoingMessage[] {
+  const { type, partitionkey: key } = parseMessage(message).event;
   const entry = EVENT_CATALOG.get(type);
   if (!entry) throw new Error(`${type} was written by a newer release, which must publish it`);
   return entry.topics.map((topic) => ({ topic, key, message }));

@@ -7,7 +7,8 @@ import type { PartitionOffset } from '../transport/transport.js';
 export type Direction = 'published' | 'consumed';
 
 const INSERT_OFFSETS = `INSERT INTO topic_offsets (direction, topic, partition, next_offset)
-  SELECT $1, * FROM unnest($2::text[], $3::int[], $4::bigint[])`;
+  SELECT $1, topic, partition, max(next) FROM unnest($2::text[], $3::int[], $4::bigint[]) AS given (topic, partition, next)
+  GROUP BY 2, 3`;
 
 export async function advanceOffsets(
   sql: Sql,
@@ -15,7 +16,7 @@ export async function advanceOffsets(
   offsets: readonly PartitionOffset[],
 ): Promise<void> {
   await sql.query(
-    `${INSERT_OFFSETS} WHERE ${ASSERT_FIT} ORDER BY 2, 3
+    `${INSERT_OFFSETS} HAVING ${ASSERT_FIT} ORDER BY 2, 3
      ON CONFLICT (direction, topic, partition) DO UPDATE SET next_offset = greatest(topic_offsets.next_offset, excluded.next_offset)`,
     [direction, ...offsetColumns(offsets)],
   );

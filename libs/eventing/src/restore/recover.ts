@@ -1,8 +1,10 @@
-import { DATA_FORMAT } from '#contracts';
+import { DATA_FORMAT, EVENT_CATALOG } from '#contracts';
 import type { Sql, Transaction } from '../database/database.js';
-import { storeEvents, upcastEvent, type Projection } from '../log/event-store.js';
+import { appendEvents } from '../log/append.js';
+import type { Projection } from '../log/event-store.js';
+import { readPage, upcastEvent } from '../log/read.js';
 import type { SignedEvent } from '../log/keyring.js';
-import { requeueAll, requeueRepeated } from '../relay/outbox.js';
+import { requeueAll } from '../relay/outbox.js';
 import { noteRecovery } from '../log/watermark.js';
 import { hasLostTopic } from './lost-topics.js';
 import { offsetIn, readOffsets, replaceOffsets } from './offsets.js';
@@ -102,10 +104,11 @@ async function isFailedOver(sql: Sql): Promise<boolean> {
 
 /** A new topic that holds this event was filled again by its writer, and so holds the later ones too. */
 async function newestPublished(sql: Sql): Promise<string | undefined> {
-  const [row] = await sql.query<{ message: string }>(
-    'SELECT message FROM events WHERE NOT EXISTS (SELECT FROM outbox WHERE outbox.seq = events.seq) ORDER BY seq DESC LIMIT 1',
+  const [batch] = await readPage(
+    sql,
+    'SELECT max(seq) FROM events WHERE NOT EXISTS (SELECT FROM outbox WHERE outbox.seq = events.seq)',
   );
-  return row?.message;
+  return batch?.at(-1)?.message;
 }
 
 class Replay {
@@ -134,8 +137,11 @@ class Replay {
     const distinct = [...new Map(candidates.map((candidate) => [candidate.event.id, candidate])).values()];
     const { next, early } = await this.store.database.transaction(async (tx) => {
       const sorted = await sortByPosition(tx, await notStored(tx, distinct));
-      if (sorted.next.length > 0) await storeEvents(tx, sorted.next, { publish: false });
-      await requeueRepeated(tx, sorted.next);
+      // What goes to a second topic may never have reached that.
+      const publish = sorted.next.some(
+        ({ event }) => (EVENT_CATALOG.get(event.type)?.topics.length ?? 0) > 1,
+      );
+      await appendEvents(tx, sorted.next, { publish });
       await this.options.projection.apply(
         tx,
         sorted.next.map((stored) => upcastEvent(stored)),

@@ -1,5 +1,6 @@
 import { DATA_FORMAT, RECORD_TOPICS, TOPIC_WRITERS, type ServiceName, type Topic } from '#contracts';
-import { columnsOf, type Database, type Sql } from '../database/database.js';
+import type { Database, Sql } from '../database/database.js';
+import { readAt } from '../log/read.js';
 import type { Keyring, SignedEvent } from '../log/keyring.js';
 import { causeOf } from '../logger.js';
 import { hasLostTopic, LOST_TOPIC } from './lost-topics.js';
@@ -152,13 +153,9 @@ export function ownEventsIn(
 
 /** The events that the store lacks, or holds another version of. */
 export async function notStored(sql: Sql, events: readonly SignedEvent[]): Promise<SignedEvent[]> {
-  const rows = await sql.query<{ message: string }>(
-    'SELECT message FROM events JOIN unnest($1::text[], $2::bigint[]) AS wanted (stream, position) USING (stream, position)',
-    columnsOf(
-      events,
-      ({ event }) => event.streamid,
-      ({ event }) => event.streamposition,
-    ),
+  const rows = await readAt(
+    sql,
+    events.map(({ event }) => ({ stream: event.streamid, position: event.streamposition })),
   );
   const stored = new Set(rows.map(({ message }) => message));
   return events.filter(({ message }) => !stored.has(message));

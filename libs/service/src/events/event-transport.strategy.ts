@@ -15,7 +15,7 @@ import { Logger } from '../telemetry/logger.js';
 
 /**
  * Brings events to `@EventPattern(topic, filter)` handlers, from Kafka or the database alike. `@Payload()` is a batch of
- * verified, unseen events, and `@Ctx()` the transaction that marks them as seen.
+ * verified events, and `@Ctx()` the transaction that moves the offsets past them.
  *
  * Nest's own Kafka transport parses values, which destroys signed bytes; takes one message at a time; and can
  * acknowledge a message whose handler failed.

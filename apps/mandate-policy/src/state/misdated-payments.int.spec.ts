@@ -16,7 +16,10 @@ describeIn('postgres')('payments that an earlier release dated by a wrong clock'
   };
   async function upgradeAt(time, approvalSeconds = 900) {
     await policy.travelTo(`2027-03-01T${time}:00Z`);
-    await policy.database.query(`DELETE FROM misdated_payments; ${COLLECT_CLUES}`);
+    await policy.database.transaction(async (tx) => {
+      await policy.unpackEvents(tx);
+      await tx.query(`DELETE FROM misdated_payments; ${COLLECT_CLUES}`);
+    });
     await findMisdated(policy.database, approvalSeconds);
   }
   const limit = { rolling: 'PT30M', maxAmount: '10.00' };

@@ -1,9 +1,9 @@
-import fc from 'fast-check';
 import { describeIn, queryOnce } from '#testing';
-import { MandateState } from '../mandates/mandate-state.js';
+import { fromCompactJws } from '#signing';
 import { MandateRepository } from '../mandates/mandate.repository.js';
-import { RuleInputs } from '../mandates/rule-inputs.js';
 import { startPolicy } from '../policy.fixture.js';
+import { StoredState } from './stored-state.js';
+import fc from 'fast-check';
 
 const MANY = 1_000;
 const FEW = 20;
@@ -49,9 +49,10 @@ describeIn('postgres')('totals by payee', () => {
       WHERE oid = 'payments'::regclass OR oid IN (SELECT indexrelid FROM pg_index WHERE indrelid = 'payments'::regclass) ORDER BY 1`;
     return policy.database.reserved.transaction(
       async (tx) => {
-        const state = await MandateState.read(tx, [record]);
+        const state = new StoredState();
+        await state.readMandates(tx, [record]);
         const before = await tx.query(count);
-        await RuleInputs.read(tx, state, [{ mandate: record, facts: proposalUnder(mandate) }], {});
+        await state.readSubjects(tx, [{ mandate: record, facts: proposalUnder(mandate) }], {});
         return (await tx.query(count))
           .map(({ name, rows }, at) => ({ name, rows: rows - before[at].rows }))
           .filter(({ rows }) => rows > FEW);
@@ -82,7 +83,7 @@ describeIn('postgres')('totals by payee', () => {
     await largeReadsOfAll();
     await payOften(busy);
     await payOften(await openTask(own, {}));
-    await largeReadsFor(sharing);
+    await policy.propose(sharing, '1.00', { invoice: 'INV-1' });
     expect(await largeReadsOfAll()).toEqual([[], [], [], []]);
     await queryOnce(policy.url, 'ANALYZE');
     expect(await largeReadsOfAll()).toEqual([[], [], [], []]);
@@ -101,10 +102,9 @@ describeIn('postgres')('totals by payee', () => {
     const payments = [];
     async function payAndCompare(payee) {
       const payment = await policy.propose(mandate, '1.00', { payee });
-      const [{ stated, ...summed }] = await policy.database.query(
-        `SELECT (SELECT message::jsonb #> '{event,data,budgets,0,limitUsage,0}' FROM events JOIN payments USING (stream)
-           WHERE id = $1 AND position = decision_position) AS stated,
-           (coalesce(sum(cents + fee_cents), 0) / 100.0)::numeric(12, 2)::text AS "usedAmount", count(*)::int AS "usedCount",
+      const [stated] = JSON.parse(fromCompactJws(payment.receipt).text).data.budgets[0].limitUsage;
+      const [summed] = await policy.database.query(
+        `SELECT           (coalesce(sum(cents + fee_cents), 0) / 100.0)::numeric(12, 2)::text AS "usedAmount", count(*)::int AS "usedCount",
            min(decided_at) + interval '1 hour' AS "resetsAt"
          FROM payments WHERE stream = $2 AND id <> $1 AND status <> 'failed' AND decided_at > $3::timestamptz - interval '1 hour'`,
         [payment.id, mandate.id, payment.decidedAt],
@@ -113,9 +113,9 @@ describeIn('postgres')('totals by payee', () => {
       payments.push(payment);
     }
     for (let time = 0; time < 40; time++) await payAndCompare(payees[time % 2].id);
-    expect(
-      await policy.database.query(`SELECT FROM shared_totals WHERE budget_id = 'budget/hourly'`),
-    ).toHaveLength(2);
+    expect(await policy.database.query(`SELECT FROM meters WHERE budget_id = 'budget/hourly'`)).toHaveLength(
+      2,
+    );
     for (const [kind, pick] of fc.sample(fc.tuple(fc.nat(2), fc.nat(999)), { seed: 1, numRuns: 40 })) {
       if (kind === 2) await policy.travelTo((await policy.now()) + ((pick % 30) - 6) * 60_000);
       else await policy.report(payments[pick % payments.length], mandate.id, kind === 0 ? 'failed' : 'paid');

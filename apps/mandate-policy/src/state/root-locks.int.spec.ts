@@ -1,6 +1,6 @@
 import { EventStore } from '#eventing';
 import { describeIn, until } from '#testing';
-import { startPolicy } from './policy.fixture.js';
+import { startPolicy } from '../policy.fixture.js';
 import { lockRoots } from './root-locks.js';
 
 describeIn('postgres')('work under several mandates', () => {

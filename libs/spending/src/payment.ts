@@ -1,7 +1,5 @@
 import {
   BUDGET_USE,
-  isInFlight,
-  PAYMENT_STATUSES,
   type Caller,
   type EventData,
   type Outcome,
@@ -11,15 +9,55 @@ import {
   type Tier,
   type Verdict,
 } from '#contracts';
-import type { Sql } from '#eventing';
-import { recipientOf } from '#spending';
 import { toCents } from '#money';
-import type { BillRow } from '../bills/bill-rows.js';
-import { sharedBudgetId } from './shared-budget.js';
+import type { Bill, BillState } from './bills/bill.js';
+import { readInvoiceNumber } from './bills/invoice-number.js';
+import { sharedBudgetId } from './budget.js';
+import { recipientOf } from './recipient.js';
+
+/** What a payment was for, and who may read it. */
+export interface BillRow {
+  readonly id: string;
+  readonly stream: string;
+  /** The budgets that it counts against: its root's, its tasks', then shared ones. */
+  readonly budget_ids: readonly string[];
+  readonly agent: string;
+  readonly task: string | null;
+  readonly key_id: string;
+  readonly status: PaymentStatus;
+  readonly status_detail: string | null;
+  readonly review: Review | null;
+  readonly cents: string;
+  readonly currency: string;
+  readonly payee: string | null;
+  /** The account or capture that it pays; null for a denial. */
+  readonly recipient: string | null;
+  readonly invoice: string | null;
+  readonly repeats: string | null;
+}
+
+export const billOf = ({ recipient, payee, stream, agent, cents, invoice, repeats }: BillRow): Bill => ({
+  recipient: recipient ?? '',
+  payee: payee ?? '',
+  rootId: stream,
+  agent,
+  cents: BigInt(cents),
+  invoice: readInvoiceNumber(invoice),
+  repeats: repeats ?? undefined,
+});
+
+/** A hold that its mandate ended has a detail, and one that was withdrawn an agent's name. */
+export function billStateOf({ status, status_detail, review }: BillRow): BillState {
+  if (status === 'held') return 'held';
+  if (BUDGET_USE[status] !== 'none') return 'counted';
+  return status === 'rejected' && status_detail === null && review?.by.role !== 'agent'
+    ? 'rejected'
+    : 'freed';
+}
 
 export type DecisionType = 'payment.approved' | 'payment.held' | 'payment.denied';
 
-/** A row of `payments`, as JSON. What never changes and is not searched stays in the decision's event. */
+/** A payment as it is stored. What never changes and is not searched stays in the decision's event. */
 export interface PaymentRow extends BillRow {
   readonly decision_position: number;
   readonly approval_position: number | null;
@@ -45,7 +83,7 @@ export interface PaymentRow extends BillRow {
   readonly capture_id: string | null;
   /** As proposed, for a denial too. */
   readonly amount: string;
-  /** For a hold. `tiers` is set once an amendment has added to those of its decision. */
+  /** For a hold. Without `tiers`, one approver will do. */
   readonly approvals: { readonly tiers?: readonly Tier[]; readonly given: readonly GivenApproval[] } | null;
   /** The stream positions of outcomes that left its status as it was. */
   readonly repeat_positions: readonly number[] | null;
@@ -58,24 +96,6 @@ export interface GivenApproval extends Review {
   readonly groups?: string[] | undefined;
   readonly at: string;
 }
-
-/** As text, because JSON would carry the cents as a float. */
-export const PAYMENT_JSON = `to_jsonb(payments) || jsonb_build_object('cents', payments.cents::text, 'amount', payments.amount::text,
-  'fee_allowance', payments.fee_allowance::text, 'fee_cents', payments.fee_cents::text)`;
-
-const sqlList = (statuses: readonly PaymentStatus[]): string =>
-  `(${statuses.map((status) => `'${status}'`).join(', ')})`;
-export const COUNTED_STATUSES: string = sqlList(
-  PAYMENT_STATUSES.filter((status) => BUDGET_USE[status] !== 'none'),
-);
-export const IN_FLIGHT_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isInFlight));
-
-/**
- * Finds one root's payments to `wanted.payee` or `wanted.recipient` by the one index that reads no other root's. Hashes can
- * collide, so compare the columns as well, in a way that offers the planner no other index.
- */
-export const underRoot = (column: 'payee' | 'recipient'): string =>
-  `cents > 0 AND hashtextextended(stream || ' ' || payments.${column}, 0) = hashtextextended(wanted.root_id || ' ' || wanted.${column}, 0)`;
 
 const DECIDED = {
   'payment.approved': { verdict: 'ALLOW', status: 'approved' },
@@ -142,43 +162,10 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     capture_id: data.proposal.captureId ?? null,
     invoice: data.proposal.invoice ?? null,
     amount: data.proposal.amount,
-    approvals: null,
+    approvals:
+      event.type === 'payment.held' && event.data.tiers ? { tiers: event.data.tiers, given: [] } : null,
     repeat_positions: null,
     ap2_open_id: ap2?.openMandateId ?? null,
     ap2_closed_id: ap2?.closedMandateId ?? null,
   };
-}
-
-export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise<PaymentRow[]> {
-  if (ids.length === 0) return [];
-  const rows = await sql.query<{ payment: PaymentRow }>(
-    `SELECT ${PAYMENT_JSON} AS payment FROM payments WHERE id = ANY($1)`,
-    [ids],
-  );
-  return rows.map(({ payment }) => payment);
-}
-
-const COLUMNS = `id, stream, decision_position, approval_position, approved_at, budget_ids, mandate_id, agent, task, verdict,
-  rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
-  outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
-  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline`;
-
-export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
-  if (rows.length === 0) return;
-  await sql.query(
-    `INSERT INTO payments (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::payments, $1)`,
-    [JSON.stringify(rows)],
-  );
-}
-
-export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
-  if (rows.length === 0) return;
-  await sql.query(
-    `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
-       review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
-       budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions,
-       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents, deadline = new.deadline
-     FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
-    [JSON.stringify(rows), rows.map(({ id }) => id)],
-  );
 }

@@ -12,14 +12,3 @@ export class DeadLetterWorker extends PollingWorker {
     return this.events.subscription !== undefined && this.events.consumer.replayDeadLetters();
   }
 }
-
-@Injectable()
-export class InboxWorker extends PollingWorker {
-  constructor(private readonly events: EventTransportStrategy) {
-    super('Pruning the inbox', 3_600_000);
-  }
-
-  protected run(): Promise<void> {
-    return this.events.consumer.pruneInbox();
-  }
-}

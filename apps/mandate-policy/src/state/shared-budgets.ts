@@ -1,16 +1,10 @@
-import type { EventData, SharedBudgetSnapshot } from '#contracts';
+import { sharedBudgetId, type BudgetDefinition } from '#spending';
 import type { Sql } from '#eventing';
-import { limitUsageOf, type Scopes, type SharedBudgetState } from '#spending';
+import { lockNames } from './locks.js';
+import { dropMeters } from './meters.js';
 
-export type BudgetDefinition = EventData<'budget.set'> & { readonly at: string };
-
-const PREFIX = 'budget/';
 /** It has only limits over time, so its row's total is one that is never reached. */
 const NO_CAP = '9000000000000000000';
-
-/** Its stream, and its row in `budgets`. That row's lock orders all who count against it. */
-export const sharedBudgetId = (name: string): string => PREFIX + name;
-export const isSharedBudgetId = (id: string): boolean => id.startsWith(PREFIX);
 
 export async function readDefinitions(sql: Sql, names: readonly string[]): Promise<BudgetDefinition[]> {
   if (names.length === 0) return [];
@@ -33,14 +27,11 @@ export async function ensureSharedAccounts(sql: Sql, names: readonly string[]): 
 
 export async function storeDefinition(sql: Sql, definition: BudgetDefinition): Promise<void> {
   await ensureSharedAccounts(sql, [definition.name]);
+  const id = sharedBudgetId(definition.name);
+  await lockNames(sql, [id]);
+  await dropMeters(sql, id);
   await sql.query(
-    `WITH reset AS (UPDATE budgets SET meters = '{}' WHERE id = $3)
-     INSERT INTO shared_budgets (name, definition) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET definition = $2`,
-    [definition.name, definition, sharedBudgetId(definition.name)],
+    'INSERT INTO shared_budgets (name, definition) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET definition = $2',
+    [definition.name, definition],
   );
-}
-
-export function snapshotOf(budget: SharedBudgetState, nowMs: number, scopes: Scopes): SharedBudgetSnapshot {
-  const { name, version, timeZone, usage } = budget;
-  return { name, version, timeZone, limitUsage: limitUsageOf(budget, usage, nowMs, scopes) };
 }

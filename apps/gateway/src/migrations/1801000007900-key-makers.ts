@@ -1,0 +1,17 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+/** SQL cannot search packed events, so this comes before they are packed. */
+export class KeyMakers1801000007900 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      ALTER TABLE keys ADD COLUMN maker_id text;
+      UPDATE keys SET maker_id = message::jsonb #>> '{event,data,by,id}' FROM events
+      WHERE type LIKE 'outlay.key.created.%' AND stream = 'key/' || keys.id COLLATE "default";
+      CREATE INDEX keys_by_maker ON keys (maker_id);
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
+}

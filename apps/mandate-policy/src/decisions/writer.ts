@@ -1,0 +1,135 @@
+import { Inject, Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
+import type { Counter } from 'prom-client';
+import type { SubmissionResult } from '#contracts';
+import { Conflict, Database, EventStore, isDefect, type Transaction } from '#eventing';
+import { Metrics, SETTINGS, StorageQuotaWorker } from '#service';
+import { InForceService } from '../mandates/in-force.service.js';
+import type { PolicySettings } from '../settings.js';
+import { Versions } from '../state/locks.js';
+import { StoredState } from '../state/stored-state.js';
+import { DecisionBatch, type BatchServices } from './decision-batch.js';
+import type { DecisionRequest } from './request.js';
+
+/** A state that has rested for longer has likely been overtaken by a booking, so it is read again. */
+const MAX_IDLE_MS = 100;
+/** After a loss, others are writing under these mandates too, and waiting at their locks is cheaper than signing twice. */
+const LOCKING_MS = 1_000;
+/** Streams, payees and recipients in memory. */
+const MAX_NAMES = 20_000;
+
+/** The spending state of busy mandates, with the versions at which it is true once its batches have committed. */
+class Memory {
+  readonly heads = new Map<string, number>();
+  readonly versions = new Versions();
+  readonly state = new StoredState(this.versions.note);
+  readonly uncommitted = new Set<DecisionBatch>();
+  usedAt = performance.now();
+  hasLost = false;
+
+  get isWorthKeeping(): boolean {
+    const isBusy = this.uncommitted.size > 0 || performance.now() - this.usedAt < MAX_IDLE_MS;
+    return isBusy && !this.hasLost && this.heads.size + this.versions.size < MAX_NAMES;
+  }
+}
+
+/**
+ * Decides a batch from the state in memory while the last one commits, and commits on condition that nobody else has changed
+ * what it read. A batch that loses is read and judged again, this time under locks.
+ */
+@Injectable()
+export class DecisionWriter {
+  private memory = new Memory();
+  private lockingUntil = 0;
+  private readonly oneAtATime = pLimit(1);
+  private readonly services: BatchServices;
+  private readonly batches: Counter<'result'>;
+
+  constructor(
+    private readonly database: Database,
+    private readonly eventStore: EventStore,
+    inForce: InForceService,
+    quota: StorageQuotaWorker,
+    metrics: Metrics,
+    @Inject(SETTINGS) settings: PolicySettings,
+  ) {
+    this.services = { inForce, quota, settings };
+    this.batches = metrics.counter(
+      'outlay_decision_batches_total',
+      'Batches of decisions: committed from memory, lost to another writer, or judged under locks.',
+      ['result'],
+    );
+  }
+
+  /** `opening` is SQL that begins the transaction. */
+  write(requests: readonly DecisionRequest[], { opening = '', locks = false }): Promise<SubmissionResult[]> {
+    let attempts = 0;
+    return this.database.transaction(
+      (tx) =>
+        attempts++ > 0 || locks || performance.now() < this.lockingUntil
+          ? this.underLocks(tx, requests)
+          : this.fromMemory(tx, requests),
+      { opening, reusePlans: true },
+    );
+  }
+
+  private async underLocks(
+    tx: Transaction,
+    requests: readonly DecisionRequest[],
+  ): Promise<SubmissionResult[]> {
+    const batch = new DecisionBatch(this.services, new StoredState());
+    try {
+      const commit = await batch.judge(tx, requests, (ids) => this.eventStore.lock(tx, ids));
+      await commit();
+    } catch (error) {
+      batch.refundQuota();
+      throw error;
+    }
+    this.batches.inc({ result: 'locked' });
+    return batch.results;
+  }
+
+  private async fromMemory(
+    tx: Transaction,
+    requests: readonly DecisionRequest[],
+  ): Promise<SubmissionResult[]> {
+    const { batch, committed } = await this.oneAtATime(async () => {
+      if (!this.memory.isWorthKeeping) {
+        await this.memory.state.saved.catch(() => undefined);
+        this.memory = new Memory();
+      }
+      const { memory } = this;
+      const { state, heads, versions, uncommitted } = memory;
+      const batch = new DecisionBatch(this.services, state);
+      const lose = (error: unknown): never => {
+        memory.hasLost = true;
+        this.lockingUntil = performance.now() + LOCKING_MS;
+        this.batches.inc({ result: 'lost' });
+        batch.refundQuota();
+        // A state that was read without locks may break a rule of the database, or of the code.
+        throw isDefect(error) ? new Conflict('The state in memory was not usable', { cause: error }) : error;
+      };
+      const unsaved = [...uncommitted].flatMap(({ decided }) => decided);
+      // This batch builds on the last, so it falls with that one, for whatever reason that fell.
+      const last = (state.saved = state.saved.catch(() =>
+        Promise.reject(new Conflict('An earlier batch was lost')),
+      ));
+      last.catch(() => undefined);
+      const commit = await batch
+        .judge(tx, requests, (ids) => this.eventStore.expect(tx, ids, heads), unsaved)
+        .catch(lose);
+      const claim = versions.claim();
+      uncommitted.add(batch);
+      state.saved = last
+        .then(() => commit(claim))
+        .then(() => {
+          uncommitted.delete(batch);
+          memory.usedAt = performance.now();
+        }, lose);
+      return { batch, committed: state.saved };
+    });
+    await committed;
+    this.batches.inc({ result: 'committed' });
+    return batch.results;
+  }
+}

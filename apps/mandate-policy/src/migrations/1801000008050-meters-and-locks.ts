@@ -1,0 +1,25 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+/** Meters are sums of `payments`, and are made again when they are first needed. */
+export class MetersAndLocks1801000008050 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      ALTER TABLE budgets DROP COLUMN meters;
+      DROP TABLE unattended_totals, shared_totals;
+
+      -- An empty payee or recipient matches no payment. With both empty, the meter counts all payments.
+      CREATE TABLE meters (
+        budget_id text, payee text COLLATE "C", recipient text COLLATE "C", key text, measure text NOT NULL,
+        start_ms bigint NOT NULL, cents bigint NOT NULL, count integer NOT NULL, oldest_ms bigint, is_oldest_freed boolean NOT NULL,
+        PRIMARY KEY (budget_id, payee, recipient, key)
+      ) WITH (fillfactor = 70);
+      CREATE INDEX meters_by_recipient ON meters (budget_id, recipient);
+
+      CREATE TABLE locks (name text COLLATE "C" PRIMARY KEY, version bigint NOT NULL) WITH (fillfactor = 70);
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
+}

@@ -1,0 +1,20 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+/** SQL cannot search packed events, so this comes before they are packed. */
+export class FindingNotes1801000007900 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query(`
+      ALTER TABLE findings ADD COLUMN notes jsonb NOT NULL DEFAULT '[]';
+      UPDATE findings SET notes = noted.notes FROM (
+        SELECT stream, jsonb_agg(jsonb_strip_nulls(jsonb_build_object('action', split_part(type, '.', 3), 'note', event #> '{data,note}',
+          'by', event #> '{data,by}', 'at', event -> 'time')) ORDER BY position) AS notes
+        FROM events, LATERAL (SELECT message::jsonb -> 'event' AS event) AS parsed
+        WHERE type ~ '^outlay[.]finding[.](explained|accept)' GROUP BY stream
+      ) AS noted WHERE stream = 'finding:' || findings.id;
+    `);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
+}

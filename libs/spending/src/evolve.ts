@@ -1,0 +1,132 @@
+import { BUDGET_USE, isFinal, type OutlayEvent } from '#contracts';
+import { sharedBudgetId } from './budget.js';
+import { feeTaken } from './fees.js';
+import {
+  feeColumnsOf,
+  rowOfDecision,
+  type DecisionType,
+  type GivenApproval,
+  type PaymentRow,
+} from './payment.js';
+import type { SpendingState } from './state.js';
+import type { Charge } from './windows.js';
+
+export type PaymentEventType =
+  | DecisionType
+  | 'payment.rejected'
+  | 'payment.hold-expired'
+  | 'payment.booked'
+  | 'payment.approval-given'
+  | 'payment.hold-amended';
+
+type Change = OutlayEvent<Exclude<PaymentEventType, 'payment.held' | 'payment.denied'>>;
+
+/** A person's approval of a hold is none: it changes a payment that was decided before. */
+const isDecision = ({ type, data }: OutlayEvent<PaymentEventType>): boolean =>
+  type === 'payment.approved' ? !data.review : type === 'payment.held' || type === 'payment.denied';
+
+/** Applies an event to its payment and to the budgets that the state has. Deciding, booking and rebuilding all go through it. */
+export function evolve(state: SpendingState, event: OutlayEvent<PaymentEventType>): PaymentRow {
+  const before = isDecision(event) ? undefined : state.payment(event.data.paymentId);
+  const after = before
+    ? { ...before, ...changesBy(event as Change, before) }
+    : rowOfDecision(event as OutlayEvent<DecisionType>);
+  state.payments.set(after.id, after);
+  if (before) charge(state, chargeOf(before), -1);
+  else useAp2(state, after);
+  charge(state, chargeOf(after), 1);
+  return after;
+}
+
+export const chargeOf = (payment: PaymentRow): Charge => ({
+  budgetIds: payment.budget_ids,
+  payee: payment.payee ?? '',
+  recipient: payment.recipient ?? '',
+  use: BUDGET_USE[payment.status],
+  cents: BigInt(payment.cents),
+  feeCents: BigInt(payment.fee_cents),
+  decidedAtMs: Date.parse(payment.decided_at),
+  isUnattended: payment.verdict === 'ALLOW',
+});
+
+/** Counts a payment in those of its budgets that the state has, or with a negative sign takes it out. */
+export function charge(state: SpendingState, taken: Charge, sign: 1 | -1): void {
+  if (taken.use === 'none') return;
+  const [cents, feeCents] = [BigInt(sign) * taken.cents, BigInt(sign) * taken.feeCents];
+  for (const id of taken.budgetIds) {
+    const budget = state.budgets.get(id);
+    if (!budget) continue;
+    state.budgets.set(
+      id,
+      taken.use === 'reserved'
+        ? { ...budget, reserved: budget.reserved + cents + feeCents }
+        : { ...budget, spent: budget.spent + cents, fees: budget.fees + feeCents },
+    );
+  }
+  state.meters.count(taken, sign);
+}
+
+function useAp2(state: SpendingState, payment: PaymentRow): void {
+  const { ap2_open_id: id, ap2_closed_id: closedId } = payment;
+  const open = id !== null && state.openMandates.get(id);
+  if (!open || closedId === null) return;
+  const { cents, count } = open.usage;
+  const usage = {
+    cents: cents + BigInt(payment.cents),
+    count: count + 1,
+    lastMs: Date.parse(payment.decided_at),
+  };
+  state.openMandates.set(id, { ...open, usage });
+  state.usedClosedMandates.add(closedId);
+}
+
+const withApproval = ({ approvals }: PaymentRow, approval: GivenApproval): PaymentRow['approvals'] => ({
+  ...approvals,
+  given: [...(approvals?.given ?? []), approval],
+});
+
+function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
+  switch (event.type) {
+    case 'payment.approved': {
+      const { approvers } = event.data;
+      const review = event.data.review as Omit<GivenApproval, 'at'>;
+      return {
+        status: 'approved',
+        ...feeColumnsOf(event.data.feeAllowance),
+        review: { by: review.by, note: review.note },
+        approvals: approvers ? withApproval(payment, { ...review, at: event.time }) : null,
+        approval_position: event.streamposition,
+        approved_at: event.time,
+        deadline: event.data.deadline,
+      };
+    }
+    case 'payment.approval-given':
+      return {
+        approvals: withApproval(payment, { ...event.data.review, at: event.time }),
+      };
+    case 'payment.hold-amended': {
+      const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
+      const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
+      return { budget_ids: [...payment.budget_ids, ...added], approvals };
+    }
+    case 'payment.rejected': {
+      const { review, breaches } = event.data;
+      return { status: 'rejected', review, status_detail: breaches?.[0]?.message ?? null };
+    }
+    case 'payment.hold-expired':
+      return { status: 'expired', status_detail: 'No approver answered in time.' };
+    case 'payment.booked': {
+      const { outcome, outcomePosition, stop } = event.data;
+      const { status, repeat_positions: repeats, fee_allowance: allowance, currency } = payment;
+      return {
+        fee_cents: String(feeTaken(BigInt(allowance ?? 0), outcome.fee, currency, outcome.status === 'paid')),
+        repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
+        status: outcome.status,
+        outcome: { ...outcome, stop },
+        ...(isFinal(outcome.status) && { deadline: null }),
+        outcome_position: outcomePosition,
+        status_detail: outcome.detail ?? null,
+      };
+    }
+  }
+}
