@@ -9,9 +9,9 @@ import { judge, type Judgement } from './judge.js';
 import { listingOf } from './listing.js';
 import { chainOf, rootOf, type MandateRecord } from './mandate.js';
 import { isReadableBy } from './payment.js';
-import { payeeIn } from './rules.js';
 import { spansOfChain, spansOfLimits } from './spans.js';
 import type { SpendingState } from './state.js';
+import { payeeIn } from './terms/payees.js';
 import type { Span } from './windows.js';
 
 /** A proposal, a hold or an approval that is to be judged under a mandate. */
