@@ -70,7 +70,7 @@ export const wholeSystem: Measure = async (rig, atEnd) => {
 
 async function isEverythingChained(outlay: SeparateOutlay): Promise<boolean> {
   const written = SERVICES.map(
-    (service) => `(SELECT coalesce(max(seq), 0) FROM ${service.replace('-', '_')}.events)`,
+    (service) => `(SELECT coalesce(sum(position), 0) FROM ${service.replace('-', '_')}.streams)`,
   ).join(' + ');
   return (await numberFrom(outlay, `SELECT max(size) - (${written}) FROM ledger.checkpoints`)) >= 0;
 }
