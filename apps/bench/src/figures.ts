@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { stolenSeconds } from './gauges.js';
 
 const NOISY_SHARE = 0.1;
@@ -77,4 +78,10 @@ export async function elapsedMs(work: () => Promise<unknown>): Promise<number> {
   const startedAt = performance.now();
   await work();
   return performance.now() - startedAt;
+}
+
+/** Waits by short, even pauses. The growing ones of `until` would add up to a quarter of a second to a timing. */
+export async function promptly(isDone: () => Promise<boolean>): Promise<void> {
+  for (const deadline = performance.now() + 60_000; !(await isDone()); await sleep(15))
+    if (performance.now() > deadline) throw new Error('What was timed did not end within a minute');
 }

@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { FIRST_LINK, fromRecord, Frontier, leafHash, toRecord, type LedgerRecord } from '#ledger-proofs';
+import { toMessage, type CloudEvent, type LedgerTrace } from '#contracts';
+import { fromRecord, type LedgerRecord } from '#ledger-proofs';
 import { marksOf, readInvoiceNumber, type Bill } from '#spending';
-import type { SeparateOutlay } from '#testing';
+import { until, type SeparateOutlay } from '#testing';
 import {
   appendEvents,
   connectPostgres,
@@ -73,28 +73,24 @@ async function fillPolicy(outlay: SeparateOutlay, paymentId: string, count: numb
   await database.close();
 }
 
+/** The ledger checks no signature of an event that already waits for it, and chains it like any other. */
 async function fillLedger(outlay: SeparateOutlay, paymentId: string, count: number): Promise<void> {
-  const existing = await outlay.sql<{ record: string }>('SELECT record FROM ledger.records ORDER BY idx');
-  const original = fromRecord(
-    existing.find(({ record }) => record.includes('outlay.payment.approved'))?.record ?? '',
-  ) as LedgerRecord;
-  const tree = new Frontier();
-  let link = FIRST_LINK;
-  for (const { record } of existing) tree.append((link = leafHash(record)));
+  const { proof } = await outlay.admin.must<LedgerTrace>('GET', `/v1/trace/${paymentId}`);
+  const approval = proof.records.find(({ record }) => record.includes('outlay.payment.approved'));
+  const original = fromRecord(approval?.record ?? '') as LedgerRecord;
   for (let first = 1; first <= count; first += BATCH) {
-    const rows = Array.from({ length: Math.min(BATCH, count - first + 1) }, (_unused, offset) => {
-      const [id, index] = [fillerId(first + offset), tree.size];
-      const record = toRecord({ ...original, text: original.text.replace(paymentId, id) }, index, link);
-      const hashes = tree
-        .append((link = leafHash(record)))
-        .map((hash) => Buffer.from(hash, 'base64').toString('hex'));
-      return { id, index, record, hashes: hashes.join(''), event_id: randomUUID() };
-    });
+    const ids = Array.from({ length: Math.min(BATCH, count - first + 1) }, (_unused, at) =>
+      fillerId(first + at),
+    );
     await outlay.sql(
-      `WITH given AS (SELECT * FROM json_to_recordset($1) AS given (id text, index bigint, record text, hashes text, event_id uuid)),
-         indexed AS (INSERT INTO ledger.refs SELECT 'i:' || id, index FROM given)
-       INSERT INTO ledger.records (idx, event_id, hashes, record) SELECT index, event_id, decode(hashes, 'hex'), record FROM given`,
-      [JSON.stringify(rows)],
+      `WITH copies AS MATERIALIZED (SELECT id, gen_random_uuid() AS event_id FROM json_array_elements_text($1) AS id),
+         closed AS (UPDATE ledger.head SET open_incarnation = NULL)
+       INSERT INTO ledger.waiting (event_id, message)
+       SELECT event_id, replace(replace($2, $3, id), $4, event_id::text) FROM copies`,
+      [JSON.stringify(ids), toMessage(original), paymentId, (JSON.parse(original.text) as CloudEvent).id],
     );
   }
+  const isChained = async (): Promise<boolean> =>
+    (await outlay.sql('SELECT FROM ledger.head WHERE open_incarnation IS NOT NULL')).length > 0;
+  await until(isChained, { timeoutMs: 600_000 });
 }

@@ -2,6 +2,7 @@ import {
   Agent,
   CHROMIUM,
   describeWith,
+  editLedgerRecords,
   playOfficeDay,
   QUICKEST_MODE,
   until,
@@ -294,11 +295,11 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
 
   describeWith({ Postgres: QUICKEST_MODE === 'postgres' })('when history was altered', () => {
     it('fails the proof and names the record', async () => {
-      const [{ idx }] = await outlay.sql(
-        `SELECT idx FROM ledger.records WHERE record LIKE '%print-works-billing%'`,
-      );
-      await outlay.sql(
-        `SET session_replication_role = replica; UPDATE ledger.records SET record = replace(record, '940.00', '9.40') WHERE idx = ${idx}`,
+      let edits = 0;
+      const [idx] = await editLedgerRecords(outlay.sql.bind(outlay), (record) =>
+        record.includes('print-works-billing') && edits++ === 0
+          ? record.replaceAll('940.00', '9.40')
+          : record,
       );
       const auditor = await as('auditor');
       await auditor.open(`trace/${day.refused.id}`);

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { describeIn, eventually, startOutlay, until, type Outlay } from '#testing';
+import { describeIn, editLedgerRecords, eventually, startOutlay, until, type Outlay } from '#testing';
 import { Books } from './reconciliation.fixture.js';
 
 let outlay: Outlay;
@@ -174,11 +174,8 @@ describeIn('postgres')('a record that a superuser edits', () => {
     const { id } = await hold();
     await outlay.admin.must('GET', `/v1/trace/${id}`);
     expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true });
-    await outlay.sql('ALTER TABLE ledger.records DISABLE TRIGGER ALL');
-    const [{ index }] = await outlay.sql<{ index: number }>(
-      `UPDATE ledger.records SET record = replace(record, '"6.40"', '"0.40"') WHERE strpos(record, $1) > 0
-       RETURNING idx::int AS index`,
-      [id],
+    const [index] = await editLedgerRecords(outlay.sql.bind(outlay), (record) =>
+      record.includes(id) ? record.replaceAll('"6.40"', '"0.40"') : record,
     );
     expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: false });
     const { json } = await until(() => at('/fault').find((each) => each.json.data.kind === 'edited'));

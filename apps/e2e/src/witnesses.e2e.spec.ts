@@ -127,7 +127,7 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, ...needsLitewitness()
     await Promise.all(ledgers.map((replica) => replica.stop()));
     // The operator drops the history, and has the ledger's own key sign a longer one.
     await outlay.sql(
-      'TRUNCATE ledger.records, ledger.refs, ledger.checkpoints, ledger.cosignatures, ledger.last_pass',
+      'TRUNCATE ledger.record_batches, ledger.checkpoints, ledger.cosignatures, ledger.last_pass',
     );
     for (let count = Number(cosigned.at(-1).split('\n')[1]) + 10; count > 0; count--)
       await agent.pay('99.00');

@@ -19,7 +19,7 @@ export const trusting = (...more: SigningKey[]) =>
     })),
   });
 
-const TABLES = ['records', 'refs', 'checkpoints', 'head', 'waiting', 'topic_offsets'];
+const TABLES = ['record_batches', 'checkpoints', 'head', 'waiting', 'topic_offsets'];
 const silent = service.createLogger('ledger', 'silent' as 'error');
 const token = new service.InternalTokenSource(sourceOf('test', 'ledger'), KEYS.gateway);
 
@@ -98,8 +98,8 @@ export class TestLedger {
   async chain(events: readonly SignedText[]): Promise<void> {
     await this.publish(events);
     const ids = events.map(({ text }) => (JSON.parse(text) as CloudEvent).id);
-    const covered =
-      'SELECT FROM records WHERE event_id = ANY($1) AND idx < (SELECT max(size) FROM checkpoints)';
+    const covered = `SELECT FROM record_batches, unnest(event_ids) WITH ORDINALITY AS chained (id, nth)
+       WHERE id = ANY($1) AND first + nth <= (SELECT max(size) FROM checkpoints)`;
     await testing.until(async () => (await this.superuser.query(covered, [ids])).length === ids.length, {
       timeoutMs: 20_000,
     });
@@ -124,6 +124,10 @@ export class TestLedger {
   async alerts(): Promise<{ kind: string; message: string }[]> {
     const rows = await readLog(this.superuser, 0);
     return rows.map(({ message }) => JSON.parse(message).event.data);
+  }
+
+  editRecords(edit: (record: string, index: number) => string): Promise<number[]> {
+    return testing.editLedgerRecords((text, parameters) => this.superuser.query(text, parameters), edit);
   }
 
   async backUp(): Promise<void> {

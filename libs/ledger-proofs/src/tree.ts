@@ -40,7 +40,7 @@ export interface Subtree {
 /** The complete subtrees that make up the node over leaves `start` to `end - 1`, largest first. */
 export function subtreesOf(start: number, end: number): Subtree[] {
   const subtrees: Subtree[] = [];
-  for (let at = start, level = 52; at < end; level--) {
+  for (let at = start, level = Math.ceil(Math.log2(end - start)); at < end; level--) {
     if (at + 2 ** level > end) continue;
     at += 2 ** level;
     subtrees.push({ level, last: at - 1 });

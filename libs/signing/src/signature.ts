@@ -21,7 +21,7 @@ function signingInput(text: string, kid: string): string {
 const rawKeys = new WeakMap<KeyObject, Buffer>();
 
 /** libsodium takes a public key's bytes, and for signing the seed followed by them. */
-function rawKeyOf(key: KeyObject): Buffer {
+export function rawKeyOf(key: KeyObject): Buffer {
   let raw = rawKeys.get(key);
   if (!raw) {
     const { d = '', x = '' } = key.export({ format: 'jwk' });
@@ -47,15 +47,18 @@ function bytesOf(signature: string): Buffer | undefined {
   return bytes.toString('base64url') === signature ? bytes : undefined;
 }
 
-export function isSignedBy({ text, kid, signature }: SignedText, publicKey: KeyObject): boolean {
+/** What `checkAhead` has found to be signed, and by which key. */
+export const confirmed = new WeakMap<SignedText, KeyObject>();
+
+export function isSignedBy(signed: SignedText, publicKey: KeyObject): boolean {
+  return confirmed.get(signed) === publicKey || verifies(signed, rawKeyOf(publicKey));
+}
+
+export function verifies({ text, kid, signature }: SignedText, rawKey: Buffer): boolean {
   const bytes = bytesOf(signature);
   return (
     bytes?.length === sodium.crypto_sign_BYTES &&
-    sodium.crypto_sign_verify_detached(
-      bytes,
-      Buffer.from(signingInput(text, kid), 'latin1'),
-      rawKeyOf(publicKey),
-    )
+    sodium.crypto_sign_verify_detached(bytes, Buffer.from(signingInput(text, kid), 'latin1'), rawKey)
   );
 }
 

@@ -7,6 +7,7 @@ export * from './needs.js';
 export * from './network/namespace.js';
 export * from './outlay/agent.js';
 export * from './outlay/command.js';
+export * from './outlay/ledger-rows.js';
 export * from './outlay/outlay.js';
 export * from './outlay/replica.js';
 export * from './outlay/separate.js';

@@ -45,7 +45,7 @@ export const REMOVALS: Readonly<Record<GuardName, () => void>> = {
   },
 
   'consumer-deduplication'() {
-    // Filed under a new id, a record escapes both the ledger's own check and the constraint behind it.
+    // Filed under a new id, a record escapes the ledger's own check.
     replace(
       Sequencer.prototype,
       'append',

@@ -10,6 +10,7 @@ import {
   trusting,
   verifierOf,
   verify,
+  withOtherTime,
   withTestLedger,
 } from '../ledger.fixture.js';
 
@@ -33,6 +34,21 @@ describeWith({ Postgres: TEST_POSTGRES })('chaining', () => {
       await eventually(async () => expect(await ledger.verify()).toMatchObject({ faults: [], records: 604 }));
       expect(await verify(await ledger.export())).toMatchObject({ faults: [], records: 604, pending: [] });
       expect(await ledger.alerts()).toEqual([]);
+    }),
+  );
+
+  it(
+    'chains each event of a large batch once, and no forgery that comes first with its id',
+    withTestLedger(async (ledger) => {
+      const history = new History().register({ maxTotal: '1000.00' });
+      for (let payment = 0; payment < 100; payment++) history.pay(`P${payment}`, '1.00');
+      const forgeries = history.events
+        .slice(-3)
+        .map((signed) => ({ ...signed, text: withOtherTime(signed.text) }));
+      await ledger.publish([...history.events.slice(0, 200), ...forgeries, ...history.events]);
+      await (await ledger.start()).chain(history.events);
+      expect(await ledger.verify()).toMatchObject({ faults: [], records: 304 });
+      expect(await ledger.superuser.query('SELECT FROM dead_letters')).toHaveLength(3);
     }),
   );
 
@@ -79,8 +95,8 @@ describeWith({ Postgres: TEST_POSTGRES })('chaining', () => {
       ])
         expect([path, (await ledger.get(`/v1/ledger/${path}`)).status]).toEqual([path, status]);
       for (const change of [
-        `UPDATE ledger.records SET record = ''`,
-        'DELETE FROM ledger.records',
+        `UPDATE ledger.record_batches SET records = ''`,
+        'DELETE FROM ledger.record_batches',
         'TRUNCATE ledger.checkpoints',
       ])
         await expect(queryOnce(ledger.roleUrl, change)).rejects.toThrow('permission denied');

@@ -33,7 +33,7 @@ export async function addWaiting(tx: Sql, events: readonly SignedEvent[]): Promi
   await tx.query(
     `INSERT INTO waiting (event_id, message)
      SELECT id, message FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS given (id, message, position)
-     WHERE NOT EXISTS (SELECT FROM records WHERE event_id = id) ORDER BY position ON CONFLICT DO NOTHING`,
+     WHERE id NOT IN (SELECT chained_events($1)) ORDER BY position ON CONFLICT DO NOTHING`,
     columnsOf(
       events,
       ({ event }) => event.id,

@@ -1,6 +1,6 @@
 import { eventNameOf, LIMITS, type CloudEvent } from '#contracts';
 
-/** The keys of the `refs` table. Terms are kept apart, so that no PayPal id can pass for a mandate. */
+/** What records are filed under. Terms are kept apart, so that no PayPal id can pass for a mandate. */
 export const idRef = (id: string): string => `i:${id}`;
 export const termsRef = (mandateId: string): string => `m:${mandateId}`;
 

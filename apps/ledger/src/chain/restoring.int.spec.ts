@@ -54,7 +54,7 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
     withTestLedger(async (ledger) => {
       const { records } = await growPastBackup(ledger);
       await ledger.superuser.query(
-        'DELETE FROM records WHERE idx > 4; DELETE FROM checkpoints WHERE size > 5',
+        'DELETE FROM record_batches WHERE first > 4; DELETE FROM checkpoints WHERE size > 5',
       );
       await expectHalt(ledger, 'is behind');
       expect(named(await ledger.verify())).toEqual(['truncated 5-6']);
@@ -109,7 +109,7 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that has lost records', () =
       await eventually(async () => expect((await ledger.verify()).faults).toEqual([]), 20_000);
       await ledger.stop();
       await ledger.superuser.query(
-        `UPDATE records SET hashes = overlay(hashes placing sha256('x') from length(hashes) - 31)`,
+        `UPDATE record_batches SET hashes = overlay(hashes placing sha256('x') from length(hashes) - 31)`,
       );
       await expectHalt(await ledger.start(), 'at odds with its anchor');
     }),

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import { newestTypeOf, sourceOf, toMessage, type CloudEvent } from '#contracts';
-import { columnsOf, type SignedEvent, type Sql, type Transaction } from '#eventing';
+import type { SignedEvent, Transaction } from '#eventing';
 import { announcementIn, leafHash, toRecord, type Hash } from '#ledger-proofs';
 import { Metrics, SETTINGS } from '#service';
 import { canonicalJson, signText } from '#signing';
 import type { LedgerSettings } from '../settings.js';
 import { refsOf } from './refs.js';
 import { addWaiting, lockHead } from './head.js';
+import { findChained, insertRecords } from './stored-records.js';
 import { packHashes, readEdge } from './stored-tree.js';
 
 const announcedKid = (event: CloudEvent): string | undefined => announcementIn(event)?.publicKey.kid;
@@ -47,12 +48,10 @@ export class Sequencer {
     events: readonly SignedEvent[],
     { announceOwnKey = false } = {},
   ): Promise<void> {
-    const known = await tx.query<{ id: string }>(
-      `SELECT event_id::text AS id FROM records WHERE event_id = ANY($1::uuid[])
-       UNION ALL SELECT announces FROM records WHERE announces IS NOT NULL`,
-      [events.map(({ event }) => event.id)],
+    const chained = await findChained(
+      tx,
+      events.map(({ event }) => event.id),
     );
-    const chained = new Set(known.map(({ id }) => id));
     const ownKid = this.settings.signingKey.kid;
     const ordered: SignedEvent[] = [];
     const announce = (kid: string): void => {
@@ -61,7 +60,10 @@ export class Sequencer {
       announce(ownKid);
       ordered.push(this.announcementOf(kid));
     };
-    for (const next of events.filter(({ event }) => !chained.has(event.id.toLowerCase()))) {
+    for (const next of events) {
+      const id = next.event.id.toLowerCase();
+      if (chained.has(id)) continue;
+      chained.add(id);
       // Announcements come as input only from an export that is being restored.
       const announced = announcedKid(next.event);
       if (announced) chained.add(announced);
@@ -79,8 +81,18 @@ export class Sequencer {
     let link = edge.link;
     const rows = events.map(({ event, signed }, offset) => {
       const record = toRecord(signed, size + offset, link);
+      if (record.includes('\n') || record.includes('\r'))
+        throw new SyntaxError('The event is not canonical JSON');
       link = leafHash(record);
-      return { index: size + offset, event, record, leaf: link, hashes: edge.tree.append(link) };
+      return {
+        index: size + offset,
+        record,
+        leaf: link,
+        hashes: packHashes(edge.tree.append(link)),
+        eventId: event.id,
+        announces: announcedKid(event),
+        refs: refsOf(event),
+      };
     });
     await insertRecords(tx, rows);
     tx.afterCommit(() => this.appended.inc(rows.length));
@@ -111,42 +123,4 @@ export class Sequencer {
     const signed = signText(canonicalJson(event), signingKey);
     return { event, signed, message: toMessage(signed) };
   }
-}
-
-interface NewRecord {
-  readonly index: number;
-  readonly event: CloudEvent;
-  readonly record: string;
-  readonly hashes: readonly Hash[];
-}
-
-/** Records hold no line break, so joining them spares both sides the escaping of an array literal. */
-async function insertRecords(tx: Sql, rows: readonly NewRecord[]): Promise<void> {
-  if (rows.some(({ record }) => /[\n\r]/.test(record)))
-    throw new SyntaxError('The event is not canonical JSON');
-  const refs = rows.flatMap(({ event, index }) => refsOf(event).map((ref) => ({ ref, index })));
-  await tx.query(
-    `WITH chained AS (
-       INSERT INTO records (idx, event_id, announces, hashes, record)
-       SELECT idx, event_id, announces, decode(hashes, 'hex'), record
-       FROM unnest($1::bigint[], $2::uuid[], $3::text[], $4::text[], string_to_array($5, E'\\n'))
-         AS given (idx, event_id, announces, hashes, record)
-     )
-     INSERT INTO refs (ref, idx) SELECT * FROM unnest($6::text[], $7::bigint[]) ON CONFLICT DO NOTHING`,
-    [
-      ...columnsOf(
-        rows,
-        ({ index }) => index,
-        ({ event }) => event.id,
-        ({ event }) => announcedKid(event),
-        ({ hashes }) => packHashes(hashes).toString('hex'),
-      ),
-      rows.map(({ record }) => record).join('\n'),
-      ...columnsOf(
-        refs,
-        ({ ref }) => ref,
-        ({ index }) => index,
-      ),
-    ],
-  );
 }

@@ -4,22 +4,16 @@ import {
   foldSubtrees,
   Frontier,
   HASH_BYTES,
+  isHash,
   subtreesOf,
   type Hash,
   type ProofPlan,
+  type Subtree,
 } from '#ledger-proofs';
 
-export interface RecordRow {
-  readonly index: number;
-  readonly hashes: Buffer;
-  readonly record: string;
-}
-
 /** The number of records, for use inside a statement. */
-export const TREE_SIZE = '(SELECT coalesce(max(idx) + 1, 0)::float8 FROM records)';
-export const RECORD_ROW = 'idx::float8 AS index, hashes, record';
-
-const PAGE_RECORDS = 500;
+export const TREE_SIZE =
+  'coalesce((SELECT first + count FROM record_batches ORDER BY first DESC LIMIT 1), 0)::float8';
 
 /** The tree needs a hash that the table does not hold: records were removed or damaged. */
 export class MissingHash extends Error {
@@ -29,12 +23,9 @@ export class MissingHash extends Error {
 }
 
 export function packHashes(hashes: readonly Hash[]): Buffer {
-  return Buffer.concat(hashes.map((hash) => Buffer.from(hash, 'base64')));
-}
-
-export function hashAt(hashes: Buffer | undefined, level: number): Hash | undefined {
-  const end = (level + 1) * HASH_BYTES;
-  return hashes && hashes.length >= end ? hashes.toString('base64', end - HASH_BYTES, end) : undefined;
+  const packed = Buffer.allocUnsafe(hashes.length * HASH_BYTES);
+  hashes.forEach((hash, level) => packed.write(hash, level * HASH_BYTES, 'base64'));
+  return packed;
 }
 
 export async function treeSize(sql: Sql): Promise<number> {
@@ -42,21 +33,28 @@ export async function treeSize(sql: Sql): Promise<number> {
   return row?.size ?? 0;
 }
 
-/** Reads every subtree of the plans in one statement, and folds each group into its hash. */
+/**
+ * Reads every subtree of the plans in one statement, and folds each group into its hash. The records before
+ * record n have 2n - bit_count(n) hashes, which gives a hash's place in its row.
+ */
 export async function readPlans(sql: Sql, plans: readonly ProofPlan[]): Promise<Hash[][]> {
-  const rows = await sql.query<Omit<RecordRow, 'record'>>(
-    'SELECT idx::float8 AS index, hashes FROM records WHERE idx = ANY($1::bigint[])',
-    [[...new Set(plans.flat(2).map(({ last }) => last))]],
+  const nameOf = ({ last, level }: Subtree): string => `${last} ${level}`;
+  const wanted = [...new Map(plans.flat(2).map((subtree) => [nameOf(subtree), subtree])).values()];
+  const rows = await sql.query<Subtree & { hash: Hash }>(
+    `SELECT last::float8, level, encode(substring(hashes, 1 + ${HASH_BYTES} * (
+       2 * (last - first) - bit_count(last::bit(64)) + bit_count(first::bit(64)) + level)::int, ${HASH_BYTES}), 'base64') AS hash
+     FROM unnest($1::bigint[], $2::int[]) AS wanted (last, level),
+       LATERAL (SELECT first, count, hashes FROM record_batches WHERE first <= last ORDER BY first DESC LIMIT 1) AS batch
+     WHERE last < first + count`,
+    [wanted.map(({ last }) => last), wanted.map(({ level }) => level)],
   );
-  const stored = new Map(rows.map(({ index, hashes }) => [index, hashes]));
-  const hashOf = (last: number, level: number): Hash => {
-    const hash = hashAt(stored.get(last), level);
-    if (hash === undefined) throw new MissingHash(last);
+  const stored = new Map(rows.map((row) => [nameOf(row), row.hash]));
+  const hashOf = (subtree: Subtree): Hash => {
+    const hash = stored.get(nameOf(subtree));
+    if (!isHash(hash)) throw new MissingHash(subtree.last);
     return hash;
   };
-  return plans.map((plan) =>
-    plan.map((group) => foldSubtrees(group.map(({ last, level }) => hashOf(last, level)))),
-  );
+  return plans.map((plan) => plan.map((group) => foldSubtrees(group.map(hashOf))));
 }
 
 export async function readProof(sql: Sql, plan: ProofPlan): Promise<Hash[]> {
@@ -72,18 +70,4 @@ export async function readEdge(sql: Sql, size: number): Promise<{ tree: Frontier
     subtrees.map((subtree) => [subtree]),
   );
   return { tree: new Frontier(size, hashes), link };
-}
-
-/** Records in order, a page at a time, holding no connection in between. */
-export async function* readRecords(sql: Sql, start: number, end: number): AsyncGenerator<RecordRow[]> {
-  for (let from = start; from < end;) {
-    const rows = await sql.query<RecordRow>(
-      `SELECT ${RECORD_ROW} FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx LIMIT ${PAGE_RECORDS}`,
-      [from, end],
-    );
-    const last = rows.at(-1);
-    if (!last) return;
-    yield rows;
-    from = last.index + 1;
-  }
 }

@@ -18,7 +18,8 @@ import { SETTINGS } from '#service';
 import { AnchorService } from '../anchor/anchor.service.js';
 import { checkpointKeysOf, originOf, type LedgerSettings } from '../settings.js';
 import { newestCheckpoint } from './stored-checkpoints.js';
-import { hashAt, MissingHash, readEdge, readProof, treeSize } from '../chain/stored-tree.js';
+import { readAnnouncements, readLeaves } from '../chain/stored-records.js';
+import { MissingHash, readEdge, readProof, treeSize } from '../chain/stored-tree.js';
 
 const SEGMENT_LEAVES = 10_000;
 
@@ -123,17 +124,16 @@ export class CheckpointSigner {
   }
 
   private async readLeaves(start: number, end: number): Promise<AnchorSegment['leaves']> {
-    const rows = await this.database.query<{ index: number; id: string; hashes: Buffer; own: string | null }>(
-      `SELECT idx::float8 AS index, event_id::text AS id, hashes, CASE WHEN announces IS NOT NULL THEN record END AS own
-       FROM records WHERE idx >= $1 AND idx < $2 ORDER BY idx`,
-      [start, end],
-    );
+    const [rows, announcements] = await Promise.all([
+      readLeaves(this.database, start, end),
+      readAnnouncements(this.database),
+    ]);
+    const own = new Map(announcements.map(({ index, record }) => [index, fromRecord(record)]));
     return Array.from({ length: end - start }, (_, offset) => {
       const row = rows[offset];
-      const hash = hashAt(row?.hashes, 0);
-      if (row?.index !== start + offset || !hash) throw new MissingHash(start + offset);
-      const own = fromRecord(row.own ?? '');
-      return { hash, id: row.id, message: own && toMessage(own) };
+      if (row?.index !== start + offset || !row.hash) throw new MissingHash(start + offset);
+      const signed = own.get(row.index);
+      return { hash: row.hash, id: row.id, message: signed && toMessage(signed) };
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Sql } from '#eventing';
 import { toExportEnd } from '#ledger-proofs';
-import { hashAt } from '../chain/stored-tree.js';
+import { readLeaves } from '../chain/stored-records.js';
 
 export interface StoredCheckpoint {
   readonly size: number;
@@ -70,10 +70,10 @@ export async function exportEndOf(
     [size, Math.max(1, Math.ceil(size / earlierCount))],
   );
   const cosigned = await newestCosigned(sql, witnesses, size);
-  const [last] = await sql.query<{ hashes: Buffer }>('SELECT hashes FROM records WHERE idx = $1', [size - 1]);
+  const [last] = await readLeaves(sql, size - 1, size);
   return toExportEnd({
     checkpoint: cosigned.find((row) => row.size === size)?.note ?? note,
     earlier: [...earlier, ...cosigned.filter((row) => row.size < size)].map((row) => row.note),
-    last: hashAt(last?.hashes, 0),
+    last: last?.hash,
   });
 }

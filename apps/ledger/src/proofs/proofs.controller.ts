@@ -12,7 +12,8 @@ import { planConsistency, planInclusion, toTlogProof, type Hash, type ProofPlan 
 import { Problem, Route } from '#service';
 import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
 import { exportEndOf, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
-import { MissingHash, readProof, readRecords, treeSize } from '../chain/stored-tree.js';
+import { readRecords } from '../chain/stored-records.js';
+import { MissingHash, readProof, treeSize } from '../chain/stored-tree.js';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
 
 const EARLIER_CHECKPOINTS = 32;
@@ -60,8 +61,10 @@ export class ProofsController {
   @Route(ROUTES.ledger.record)
   async record(@Param('index') text: string): Promise<StoredRecord> {
     const index = wholeNumber('index', text, 0);
-    for await (const [row] of readRecords(this.database, index, index + 1))
+    for await (const [row] of readRecords(this.database, index, index + 1)) {
+      if (row?.damaged) throw Problem.conflict(`Record ${index} is in a damaged row. Verify the ledger.`);
       if (row) return { index, record: row.record };
+    }
     throw Problem.notFound(`The ledger holds no record ${index}.`);
   }
 

@@ -77,7 +77,7 @@ describeWith({ Postgres: TEST_POSTGRES })('trace', () => {
   });
 
   it('says so when a record behind it was edited', async () => {
-    await ledger.superuser.query(`UPDATE records SET record = replace(record, '89.90', '9.90')`);
+    await ledger.editRecords((record) => record.replaceAll('89.90', '9.90'));
     expect((await trace('B')).proof.verified).toBe(false);
   });
 });

@@ -12,6 +12,7 @@ import {
 } from '#ledger-proofs';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
+import { readAnnouncements, recordFinder, type StoredRecord } from '../chain/stored-records.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { fieldsOf, idRef, listedIn, paymentIdOf } from '../chain/refs.js';
@@ -31,11 +32,6 @@ const POLL_MS = 50;
 /** A record older than this is not waiting for others. */
 const FRESH_MS = 30_000;
 
-interface Row {
-  readonly index: number;
-  readonly record: string;
-}
-
 /** Finds the records behind a reference, and proves them. */
 @Injectable()
 export class TraceService {
@@ -53,7 +49,7 @@ export class TraceService {
   /** The ledger runs a moment behind the answers that callers get, so it waits briefly for what is on its way. */
   async trace(reference: string, expectedStatus?: PaymentStatus): Promise<LedgerTrace> {
     for (const deadline = Date.now() + CATCH_UP_MS; ; await sleep(POLL_MS)) {
-      const rows = new Map<number, Row>();
+      const rows = new Map<number, StoredRecord>();
       const gathered = await this.gather(reference, rows);
       const view = traceView(gathered);
       const isLate = Date.now() > deadline || this.shutdown.signal.aborted;
@@ -67,14 +63,11 @@ export class TraceService {
     }
   }
 
-  /** Adds the rows that it reads to `rows`. */
-  private async gather(reference: string, rows: Map<number, Row>): Promise<Gathered> {
+  /** Adds the records that it reads to `rows`. */
+  private async gather(reference: string, rows: Map<number, StoredRecord>): Promise<Gathered> {
+    const findRecords = recordFinder(this.database, MAX_RECORDS);
     const find = async (refs: readonly string[]): Promise<ChainedEvent[]> => {
-      const found = await this.database.query<Row>(
-        `SELECT idx::float8 AS index, record FROM records
-         WHERE idx IN (SELECT idx FROM refs WHERE ref = ANY($1) ORDER BY idx LIMIT $2) ORDER BY idx`,
-        [refs, MAX_RECORDS],
-      );
+      const found = await findRecords(refs);
       for (const row of found) rows.set(row.index, row);
       return found.flatMap(toChained);
     };
@@ -86,7 +79,8 @@ export class TraceService {
     let records = direct;
     if (paymentId) {
       const own = paymentId === reference ? direct : await find([idRef(paymentId)]);
-      const all = await find([paymentId, ...ownReferencesIn(own)].map(idRef));
+      const references = ownReferencesIn(own);
+      const all = references.length === 0 ? own : await find([paymentId, ...references].map(idRef));
       // A batch or a capture can be shared with other payments, whose records are not part of this trace.
       records = all.filter(
         (record) =>
@@ -99,18 +93,18 @@ export class TraceService {
     return { reference, paymentId, records, terms, direct };
   }
 
-  private async prove(read: readonly Row[], { records, terms }: Gathered): Promise<LedgerTrace['proof']> {
+  private async prove(
+    read: readonly StoredRecord[],
+    { records, terms }: Gathered,
+  ): Promise<LedgerTrace['proof']> {
     const used = new Set([...records, ...terms].map(({ index }) => index));
-    // A row that cannot be read stays in, so that the proof fails and does not merely lack it.
+    // A record that cannot be read stays in, so that the proof fails and does not merely lack it.
     const told = read.filter((row) => used.has(row.index) || toChained(row).length === 0);
     const size = Math.max(...told.map(({ index }) => index)) + 1;
     const checkpoint = await this.witnesses.cosignedCovering(size);
     const unproven = { checkpoint: checkpoint?.note ?? null, records: [], verified: false, complete: false };
     if (!checkpoint) return unproven;
-    const keys = await this.database.query<Row>(
-      'SELECT idx::float8 AS index, record FROM records WHERE announces IS NOT NULL AND idx < $1',
-      [size],
-    );
+    const keys = (await readAnnouncements(this.database)).filter(({ index }) => index < size);
     const rows = [...keys, ...told]
       .filter(({ index }) => index < checkpoint.size)
       .sort((a, b) => a.index - b.index);
@@ -119,7 +113,7 @@ export class TraceService {
         this.database,
         rows.map(({ index }) => planInclusion(index, checkpoint.size)),
       );
-      const proven = rows.map((row, at) => ({ ...row, proof: proofs[at] ?? [] }));
+      const proven = rows.map(({ index, record }, at) => ({ index, record, proof: proofs[at] ?? [] }));
       const bundle = { checkpoint: checkpoint.note, records: proven };
       const { intact } = verifyBundle(toBundleLines({ ...bundle, paymentId: null, text: null }), this.keys);
       const isCovered = checkpoint.size >= size;
@@ -131,7 +125,7 @@ export class TraceService {
   }
 }
 
-function toChained({ index, record }: Row): ChainedEvent[] {
+function toChained({ index, record }: StoredRecord): ChainedEvent[] {
   const event = parseJsonAs(CloudEventEnvelope, fromRecord(record)?.text ?? '');
   return event ? [{ index, event }] : [];
 }

@@ -8,7 +8,7 @@ import { AlertsService } from '../alerts/alerts.service.js';
 import { readHead } from '../chain/head.js';
 import { CheckpointWorker } from '../checkpoints/checkpoint.worker.js';
 import { newestCheckpoint } from '../checkpoints/stored-checkpoints.js';
-import { readRecords } from '../chain/stored-tree.js';
+import { readRecords } from '../chain/stored-records.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { FullPass, isOfHole } from './full-pass.js';

@@ -1,16 +1,19 @@
 import { describeWith, eventually, TEST_POSTGRES, until } from '#testing';
-import { History, withTestLedger } from '../ledger.fixture.js';
+import { History, withOtherTime, withTestLedger } from '../ledger.fixture.js';
 
 describeWith({ Postgres: TEST_POSTGRES })('a ledger that starts again', () => {
   const lastPass = async (ledger) => (await ledger.get('/v1/ledger/verify?fresh=false')).body;
 
-  async function restartAfterPass(ledger, whileStopped = '') {
+  const editThird = (ledger) =>
+    ledger.editRecords((record, index) => (index === 2 ? withOtherTime(record) : record));
+
+  async function restartAfterPass(ledger, whileStopped?: () => Promise<unknown>) {
     const history = new History().register();
     await (await ledger.start()).chain(history.events);
     await until(async () => (await ledger.metric('verified_records')) > 0);
     const { verifiedAt } = await ledger.verify();
     await ledger.stop();
-    await ledger.superuser.query(whileStopped);
+    await whileStopped?.();
     await ledger.start();
     await until(async () => (await ledger.metric('verified_records')) > 0);
     return { history, verifiedAt };
@@ -40,9 +43,7 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that starts again', () => {
       const turn = () => ledger.replicas.reverse();
       await until(hasCaughtUp);
       turn();
-      await ledger.superuser.query(
-        `UPDATE records SET record = replace(record, '"time":"2', '"time":"3') WHERE idx = 2`,
-      );
+      await editThird(ledger);
       expect(await ledger.verify()).toMatchObject({ intact: false });
       turn();
       await ledger.chain(history.pay('A', '1.00').events);
@@ -57,11 +58,12 @@ describeWith({ Postgres: TEST_POSTGRES })('a ledger that starts again', () => {
   it(
     'does not believe a last pass that was edited',
     withTestLedger(async (ledger) => {
-      await restartAfterPass(
-        ledger,
-        `UPDATE last_pass SET signed = replace(signed::text, 'wholePassAtMs\\":', 'wholePassAtMs\\":9')::json;
-       UPDATE records SET record = replace(record, '"time":"2', '"time":"3') WHERE idx = 2`,
-      );
+      await restartAfterPass(ledger, async () => {
+        await ledger.superuser.query(
+          `UPDATE last_pass SET signed = replace(signed::text, 'wholePassAtMs\\":', 'wholePassAtMs\\":9')::json`,
+        );
+        await editThird(ledger);
+      });
       expect(await lastPass(ledger)).toMatchObject({ intact: false });
     }),
   );

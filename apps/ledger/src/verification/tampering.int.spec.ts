@@ -1,9 +1,11 @@
 import fc from 'fast-check';
-import { fromRecord, Frontier, leafHash } from '#ledger-proofs';
+import { pack } from '#eventing';
+import { fromRecord, FIRST_LINK, Frontier, leafHash, toRecord } from '#ledger-proofs';
 import { Shutdown } from '#service';
 import { describeWith, eventually, TEST_POSTGRES } from '#testing';
 import { AnchorService } from '../anchor/anchor.service.js';
 import { CheckpointSigner } from '../checkpoints/checkpoint-signer.js';
+import { readRecords } from '../chain/stored-records.js';
 import { packHashes } from '../chain/stored-tree.js';
 import {
   chain,
@@ -14,6 +16,7 @@ import {
   withOtherTime,
   withTestLedger,
 } from '../ledger.fixture.js';
+import { RecordBatches1801000008100 } from '../migrations/1801000008100-record-batches.js';
 import { FullPass } from './full-pass.js';
 
 describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered with (seed 9162)', () => {
@@ -30,6 +33,14 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     records = (await ledger.export()).slice(0, -1);
     await ledger.stop();
     await ledger.backUp();
+    await sql(
+      `CREATE TABLE records (idx bigint PRIMARY KEY, event_id uuid, announces text, hashes bytea, record text)`,
+    );
+    await sql('CREATE TABLE refs (ref text, idx bigint)');
+    for await (const page of readRecords(ledger.superuser, 0, records.length))
+      for (const { index, hashes, record } of page)
+        await sql('INSERT INTO records VALUES ($1, gen_random_uuid(), NULL, $2, $3)', index, hashes, record);
+    await sql('CREATE TABLE backup_records AS TABLE records');
     sizes = (await sql('SELECT size FROM checkpoints ORDER BY 1')).map(({ size }) => Number(size));
   });
   afterAll(() => ledger.close());
@@ -61,7 +72,7 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     sql('UPDATE records SET record = $2 WHERE idx = $1', index, record);
   const edited = (index: number) => withOtherTime(records[index]!);
 
-  /** Each tampers at a record and gives what must be found. */
+  /** Each tampers at a record in the tables of release 2, and gives what must be found once they are migrated. */
   const ways: Record<string, (index: number, anchored: boolean) => Promise<unknown>> = {
     nothing: async () => [],
     edited: (index) => setRecord(index, edited(index)).then(() => [`edited ${index}-${index}`]),
@@ -74,6 +85,8 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
       );
       return [`edited ${index}-${index}`];
     },
+    'broken into two lines': (index) =>
+      setRecord(index, records[index]!.replace('{', '{\n')).then(() => [`edited ${index}-${index}`]),
     emptied: (index) => setRecord(index, '').then(() => [`edited ${index}-${index}`]),
     removed: (index) =>
       sql('DELETE FROM records WHERE idx = $1', index).then(() => [`removed ${index}-${index}`]),
@@ -116,16 +129,62 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     },
   };
 
-  it.each(Object.keys(ways))('%s', async (way) => {
+  async function rowAround(index: number): Promise<{ first: number; last: number }> {
+    const [row] = await sql(
+      'SELECT first::int, first::int + count - 1 AS last FROM record_batches WHERE first <= $1 ORDER BY 1 DESC',
+      index,
+    );
+    return row;
+  }
+
+  async function spliceRow(index: number, removed: number, ...added: string[]): Promise<void> {
+    const { first, last } = await rowAround(index);
+    const lines = records.slice(first, last + 1).toSpliced(index - first, removed, ...added);
+    if (lines.length === 0) await sql('DELETE FROM record_batches WHERE first = $1', first);
+    else await sql('UPDATE record_batches SET records = $2 WHERE first = $1', first, pack(lines));
+  }
+
+  const inRow = (change: string, kind: string) => async (index: number) => {
+    const { first, last } = await rowAround(index);
+    await sql(`${change} WHERE first = $1`, first);
+    return [`${kind} ${first}-${last}`];
+  };
+
+  const waysInRows: typeof ways = {
+    'a line edited': (index) => spliceRow(index, 1, edited(index)).then(() => [`edited ${index}-${index}`]),
+    'a line removed': (index) => spliceRow(index, 1).then(() => [`removed ${index}-${index}`]),
+    'a line added': (index) =>
+      spliceRow(index, 0, edited(index)).then(() => expect.arrayContaining(['inserted'])),
+    'a bit flipped': inRow(
+      'UPDATE record_batches SET records = set_bit(records, 999, 1 - get_bit(records, 999))',
+      'edited',
+    ),
+    'its bytes cut short': inRow('UPDATE record_batches SET records = substring(records for 100)', 'edited'),
+  };
+
+  function expectFound(tamper: (typeof ways)[string]): Promise<void> {
     const property = fc.asyncProperty(fc.integer({ min: 9, max: records.length - 2 }), async (index) => {
       for (const anchored of [true, false]) {
         await ledger.restore();
-        const expected = await ways[way]!(index, anchored);
+        const expected = await tamper(index, anchored);
         expect(await findings(anchored)).toEqual(expected);
       }
     });
-    await fc.assert(property, { seed: 9162, numRuns: 6 });
-  });
+    return fc.assert(property, { seed: 9162, numRuns: 6 });
+  }
+
+  it.each(Object.keys(ways))('before the migration: %s', (way) =>
+    expectFound(async (index, anchored) => {
+      await ledger.superuser.query(
+        'TRUNCATE records, record_batches; INSERT INTO records TABLE backup_records',
+      );
+      const expected = await ways[way]!(index, anchored);
+      while (await ledger.superuser.transaction((tx) => new RecordBatches1801000008100().step(tx)));
+      return expected;
+    }),
+  );
+
+  it.each(Object.keys(waysInRows))('in a compressed row: %s', (way) => expectFound(waysInRows[way]!));
 });
 
 describeWith({ Postgres: TEST_POSTGRES })('verification that nobody asked for', () => {
@@ -136,7 +195,7 @@ describeWith({ Postgres: TEST_POSTGRES })('verification that nobody asked for', 
       await (await ledger.start()).chain(new History().register().pay('A', '6.40').events);
       await eventually(async () => expect(await ledger.metric('verified_records')).toBe(7));
       expect(await ledger.metric('intact')).toBe(1);
-      await ledger.superuser.query(`UPDATE records SET record = replace(record, '"40.00"', '"90.00"')`);
+      await ledger.editRecords((record) => record.replace('"40.00"', '"90.00"'));
       await eventually(async () => expect(await ledger.metric('intact')).toBe(0));
       await ledger.verify();
       expect(await ledger.alerts()).toMatchObject([{ kind: 'edited' }]);
@@ -147,11 +206,14 @@ describeWith({ Postgres: TEST_POSTGRES })('verification that nobody asked for', 
     'checks new records without waiting for a full pass',
     withTestLedger(async (ledger) => {
       await (await ledger.start()).verify();
+      const { events } = new History().register();
+      const honest = toRecord(events[0]!, 2, FIRST_LINK);
+      const forged = pack([honest.replace('"40.00"', '"90.00"')]).toString('hex');
       await ledger.superuser.query(`
         CREATE FUNCTION tamper() RETURNS trigger LANGUAGE plpgsql AS $$
-          BEGIN NEW.record = replace(NEW.record, '"40.00"', '"90.00"'); RETURN NEW; END $$;
-        CREATE TRIGGER tamper BEFORE INSERT ON records FOR EACH ROW EXECUTE FUNCTION tamper()`);
-      await ledger.chain(new History().register().events);
+          BEGIN NEW.records = decode('${forged}', 'hex'); RETURN NEW; END $$;
+        CREATE TRIGGER tamper BEFORE INSERT ON record_batches FOR EACH ROW WHEN (NEW.first = 2) EXECUTE FUNCTION tamper()`);
+      await ledger.chain(events);
       await eventually(
         async () => expect(await ledger.alerts()).toMatchObject([{ kind: 'edited', first: 2 }]),
         15_000,

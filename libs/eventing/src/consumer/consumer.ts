@@ -69,11 +69,20 @@ export class Consumer {
   }
 
   private async readAll(topic: Topic, messages: readonly Buffer[]): Promise<Read[]> {
-    let done = 0;
-    for (const message of messages) {
-      if (this.checked.has(message)) continue;
-      if (++done % SLICE_MESSAGES === 0) await nextTurn();
-      this.checked.set(message, this.isPassedOver(topic, message) ? undefined : this.read(topic, message));
+    const unread = messages.filter((message) => !this.checked.has(message));
+    const slices: { slice: Buffer[]; decoded: Read[]; checking: Promise<void> | undefined }[] = [];
+    // A handler that takes every event has so many signatures to check that it is worth more threads.
+    const usesThreads = unread.length > 0 && this.handlerOf(topic).types === 'any';
+    while (unread.length > 0) {
+      if (slices.length > 0) await nextTurn();
+      const slice = unread.splice(0, SLICE_MESSAGES);
+      const decoded = slice.map((each) => (this.isPassedOver(topic, each) ? undefined : decodeMessage(each)));
+      const checking = usesThreads ? this.options.keyring.checkAhead(decoded) : undefined;
+      slices.push({ slice, decoded, checking });
+    }
+    for (const [nth, { slice, decoded, checking }] of slices.entries()) {
+      await Promise.all([checking, nth > 0 && nextTurn()]);
+      slice.forEach((message, at) => this.checked.set(message, this.read(topic, decoded[at])));
     }
     return messages.map((message) => this.checked.get(message));
   }
@@ -179,9 +188,8 @@ export class Consumer {
   }
 
   /** The signature is checked before the id is believed: a forgery must not shadow the real event. */
-  private read(topic: Topic, message: Buffer): Read {
-    const decoded = decodeMessage(message);
-    if ('refused' in decoded) return decoded;
+  private read(topic: Topic, decoded: Read): Read {
+    if (!decoded || 'refused' in decoded) return decoded;
     const { types } = this.handlerOf(topic);
     const entry = EVENT_CATALOG.get(decoded.event.type);
     if (entry && !entry.topics.includes(topic))

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { KeyObject } from 'node:crypto';
 import { CloudEventEnvelope, fromMessage, sourceOf, type CloudEvent, type ServiceName } from '#contracts';
-import { isSignedBy, readPublicKey, type PublicJwk, type SignedText } from '#signing';
+import { checkAhead, isSignedBy, readPublicKey, type PublicJwk, type SignedText } from '#signing';
 
 export type TrustedKey = PublicJwk & { readonly service: ServiceName };
 
@@ -50,6 +50,12 @@ export class Keyring {
   isSignedBy(service: ServiceName, signed: SignedText): boolean {
     const key = this.byId.get(signed.kid);
     return key?.service === service && isSignedBy(signed, key.publicKey);
+  }
+
+  /** Makes `check` quick for these events, by doing its costly part on other cores. */
+  checkAhead(decoded: readonly (SignedEvent | Refusal | undefined)[]): Promise<void> {
+    const texts = decoded.flatMap((each) => (each && 'signed' in each ? each.signed : []));
+    return checkAhead(texts, (kid) => this.byId.get(kid)?.publicKey);
   }
 
   check({ event, signed }: SignedEvent, writer: ServiceName): Refusal | undefined {

@@ -3,12 +3,15 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 /** Reading one event unpacks its whole row. Longer rows would be hardly any smaller. Stored numbers depend on `lines`. */
 export const ROW_LIMIT = { lines: 64, chars: 48_000 } as const;
 
+/** Far above any event, so that a forged row cannot unpack to fill the memory. */
+const MAX_UNPACKED_BYTES = 32 * 2 ** 20;
+
 /** Lines of text as one gzip file. They must hold no line break, and canonical JSON has none. */
 export const pack = (lines: readonly string[]): Buffer => gzipSync(lines.join('\n'), { level: 2 });
 
 /** Throws if the bytes are damaged. */
 export const unpack = (packed: Buffer): string[] =>
-  gunzipSync(packed, { chunkSize: 2 * ROW_LIMIT.chars })
+  gunzipSync(packed, { chunkSize: 2 * ROW_LIMIT.chars, maxOutputLength: MAX_UNPACKED_BYTES })
     .toString()
     .split('\n');
 

@@ -128,6 +128,8 @@ export class KafkaTransport implements Transport {
         heartbeatInterval: 1_000,
         metadataMaxAge: METADATA_AGE_MS.consumer,
         maxWaitTimeInMs: 1_000,
+        // Several batches a fetch, so that the next can be checked while one is stored.
+        maxBytesPerPartition: 4 * 2 ** 20,
         allowAutoTopicCreation: false,
         retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
       },

@@ -4,7 +4,7 @@ import { tryCheckpoint, type Checkpoint } from '../checkpoint.js';
 import { cosignedAt, witnessedBy, type WitnessPolicy } from '../cosignatures.js';
 import { fromExportEnd, type ExportEnd } from '../export-format.js';
 import { FormatError, UnknownSigner, type VerifierKey } from '../note.js';
-import { fromRecord } from '../record.js';
+import { fromRecord, type LedgerRecord } from '../record.js';
 import { EMPTY_ROOT, Frontier, type Hash } from '../tree.js';
 import { ChainScan } from './chain-scan.js';
 import { ContentCheck } from './content-check.js';
@@ -21,8 +21,21 @@ export interface VerifyOptions {
   readonly chainOnly?: boolean;
 }
 
-/** Takes an export line by line. */
+interface Queued {
+  readonly lines: readonly string[];
+  readonly records: readonly (LedgerRecord | undefined)[];
+  readonly chars: number;
+  readonly checked: Promise<void> | undefined;
+}
+
+const AHEAD_CHARS = 1_500_000;
+
+/** Takes an export some lines at a time. */
 export class ExportVerifier {
+  /** Whether any line so far was a record or the end of an export. */
+  recognises = false;
+  private readonly queue: Queued[] = [];
+  private queuedChars = 0;
   private records = 0;
   private line = 0;
   private end: (ExportEnd & { readonly line: number; readonly entries: number }) | undefined;
@@ -39,11 +52,29 @@ export class ExportVerifier {
     for (const { size } of this.kept) this.rootsAtKept.set(size, size === 0 ? EMPTY_ROOT : undefined);
   }
 
-  add(text: string): void {
+  /** Other threads check these lines' signatures while this one works through earlier lines. */
+  async add(lines: readonly string[]): Promise<void> {
+    const records = lines.map(fromRecord);
+    const signed = records.filter((record) => !!record);
+    this.recognises ||= signed.length > 0 || lines.some(fromExportEnd);
+    const chars = lines.reduce((sum, line) => sum + line.length + 64, 0);
+    this.queue.push({ lines, records, chars, checked: this.content?.writers.checkAhead(signed) });
+    this.queuedChars += chars;
+    // Until the first key is known, nothing can be checked ahead.
+    await this.workDownTo(this.content?.writers.list().length ? AHEAD_CHARS : 0);
+  }
+
+  private async workDownTo(chars: number): Promise<void> {
+    for (let next; this.queuedChars > chars && (next = this.queue.shift()); this.queuedChars -= next.chars) {
+      await next.checked;
+      for (const [at, text] of next.lines.entries()) this.addLine(text, next.records[at]);
+    }
+  }
+
+  private addLine(text: string, record: LedgerRecord | undefined): void {
     const line = ++this.line;
     if (text === '') return;
     const { scan } = this;
-    const record = fromRecord(text);
     const end = record || this.end ? undefined : fromExportEnd(text);
     if (end) {
       this.end = { ...end, line, entries: scan.tree.size };
@@ -56,12 +87,8 @@ export class ExportVerifier {
     this.content?.add(record, line);
   }
 
-  /** Whether any line so far was a record or the end of an export. */
-  get recognises(): boolean {
-    return this.records > 0 || this.end !== undefined;
-  }
-
-  finish(): LedgerReport {
+  async finish(): Promise<LedgerReport> {
+    await this.workDownTo(0);
     const faults = new FaultList();
     const evidence = this.openEnd(faults);
     const diagnosis = this.agreesWith(evidence) ? undefined : diagnose(this.scan, evidence);

@@ -8,8 +8,8 @@ const MAX_UNRECOGNISED_LINES = 1_000;
 const NOT_AN_EXPORT = 'is not a ledger export or a trace bundle: it has no record on a line of its own';
 
 interface Reader {
-  add(line: string): void;
-  finish(): LedgerReport;
+  add(lines: readonly string[]): Promise<void> | void;
+  finish(): Promise<LedgerReport> | LedgerReport;
 }
 
 /** Verifies an export or a trace bundle, whichever the lines are. Throws `FormatError` when they are neither. */
@@ -20,15 +20,12 @@ export async function verifyLines(
   let reader: Reader | undefined;
   let blankLines = 0;
   for await (const lines of batches) {
-    for (const line of lines) {
-      if (!reader && line === '') {
-        blankLines++;
-        continue;
-      }
-      reader ??= isBundleHead(line) ? bundleReader(line, options) : exportReader(options);
-      for (; blankLines > 0; blankLines--) reader.add('');
-      reader.add(line);
-    }
+    const head = lines.find((line) => line !== '');
+    if (head !== undefined)
+      reader ??= isBundleHead(head) ? bundleReader(head, options) : exportReader(options);
+    if (!reader) blankLines += lines.length;
+    for (; reader && blankLines > 0; blankLines--) await reader.add(['']);
+    await reader?.add(lines);
   }
   if (!reader) throw new FormatError('is empty');
   return reader.finish();
@@ -38,9 +35,9 @@ function exportReader(options: VerifyOptions): Reader {
   const verifier = new ExportVerifier(options);
   let unrecognised = 0;
   return {
-    add(line) {
-      verifier.add(line);
-      if (!verifier.recognises && line !== '' && ++unrecognised === MAX_UNRECOGNISED_LINES)
+    async add(lines) {
+      await verifier.add(lines);
+      if (!verifier.recognises && (unrecognised += lines.filter(Boolean).length) >= MAX_UNRECOGNISED_LINES)
         throw new FormatError(NOT_AN_EXPORT);
     },
     finish() {
@@ -62,11 +59,13 @@ function bundleReader(head: string, { keys, anchor, kept, witnesses }: VerifyOpt
   const lines: string[] = [];
   let chars = 0;
   return {
-    add(line) {
-      lines.push(line);
-      // Each line counts for more than its text, so that blank ones fill the limit too.
-      if ((chars += line.length + 64) > MAX_BUNDLE_CHARS)
-        throw new FormatError('is too large for a trace bundle');
+    add(more) {
+      for (const line of more) {
+        lines.push(line);
+        // Each line counts for more than its text, so that blank ones fill the limit too.
+        if ((chars += line.length + 64) > MAX_BUNDLE_CHARS)
+          throw new FormatError('is too large for a trace bundle');
+      }
     },
     finish: () => verifyBundle(lines, keys, witnesses),
   };

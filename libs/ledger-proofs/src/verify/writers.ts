@@ -9,7 +9,7 @@ import {
   type EventData,
   type LedgerReport,
 } from '#contracts';
-import { isSignedBy, keyIdOf, readPublicKey, type SignedText } from '#signing';
+import { checkAhead, isSignedBy, keyIdOf, readPublicKey, type SignedText } from '#signing';
 import { parseJsonAs } from '../export-format.js';
 
 interface Writer {
@@ -43,6 +43,11 @@ export class Writers {
       return { kind: 'wrong-writer' };
     if (announced) this.byKid.set(...announced);
     return { kind: 'signed', event };
+  }
+
+  /** A key that these very records announce is not known yet, and its signatures are left to `check`. */
+  checkAhead(records: readonly SignedText[]): Promise<void> {
+    return checkAhead(records, (kid) => this.byKid.get(kid)?.publicKey);
   }
 
   list(): LedgerReport['writers'] {
