@@ -27,7 +27,7 @@ export const HISTORY_REMOVALS = {
   },
 
   'event-list'(): void {
-    replace(LostPaymentsService.prototype, 'look', () => () => Promise.resolve(true));
+    replace(LostPaymentsService.prototype, 'compare', () => () => Promise.resolve());
   },
 
   /** The rules read the replica's clock. */

@@ -1,6 +1,6 @@
-import { mergePayouts, type PayPalClient } from '#paypal-client';
+import type { PayPalClient } from '#paypal-client';
 import type { Answer } from '../rails/call-result.js';
-import { PAYMENT_RAILS } from '../rails/index.js';
+import { railOf } from '../rails/index.js';
 import type { Job } from '../rules/steps.js';
 
 /** The jobs that share one exchange with PayPal. */
@@ -25,7 +25,7 @@ export function callPayPal(
   { sendBy, offsetMs }: { sendBy: number; offsetMs: number },
 ): Promise<Answer> {
   const [{ approval, step, ids, batchId }] = jobs;
-  const rail = PAYMENT_RAILS[approval.terms.rail];
+  const rail = railOf(approval);
   const members = {
     references: jobs.map((job) => job.approval.paymentId),
     isShared: batchId !== undefined,
@@ -33,12 +33,8 @@ export function callPayPal(
   };
   if (step.kind === 'read') return rail.read(paypal, ids, members);
   const sends = jobs.flatMap((job) => (job.step.kind === 'send' ? job.step : []));
-  const request = batchId
-    ? mergePayouts(
-        batchId,
-        sends.map((send) => send.request),
-      )
-    : step.request;
+  const requests = sends.map((send) => send.request);
+  const request = batchId && rail.batching ? rail.batching.merge(batchId, requests) : step.request;
   const notAfter = Math.min(sendBy, ...sends.map((send) => (send.notAfter ?? Infinity) + offsetMs));
   return rail.send(paypal, { operation: step.operation, request, ids, notAfter }, members);
 }

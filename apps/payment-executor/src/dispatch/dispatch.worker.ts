@@ -43,7 +43,6 @@ export class DispatchWorker extends PollingWorker {
   private readonly calls = new Set<Promise<void>>();
   private readonly finished: FinishedCall[] = [];
   private readonly alarms = new Set<number>();
-  private comparedOn: string | undefined;
 
   constructor(
     @Inject(SETTINGS) private readonly settings: ExecutorSettings,
@@ -80,7 +79,7 @@ export class DispatchWorker extends PollingWorker {
     const input = {
       finished,
       room,
-      comparedOn: this.comparedOn,
+      comparedOn: this.lostPayments.comparedOn,
       // Not random, so that a database from before its first batch finds the same numbers.
       firstPrefix: batchPrefixOf(hash('sha256', `${deployment} ${signingKey.kid}`)),
       leased: [...this.leased.keys()],
@@ -90,7 +89,7 @@ export class DispatchWorker extends PollingWorker {
       hasBroker: this.store.transport.isIndependent,
     };
     const { jobs, executions, alerts, wasFull, shortestWaitMs, outbox, mustCompare } =
-      await this.database.transaction((tx) => processBatch(tx, this.eventStore, input));
+      await this.database.transaction((tx) => processBatch(tx, this.eventStore, input), { reusePlans: true });
     for (const { approval } of this.finished.splice(0, finished.length).flatMap((call) => call.jobs))
       this.leased.delete(approval.paymentId);
     if (jobs.length > 0) this.breaker.noteCall(Date.now(), Math.random());
@@ -105,9 +104,7 @@ export class DispatchWorker extends PollingWorker {
     for (const reason of alerts) this.logger.error({ reason }, 'Payments wait for a person');
     this.telemetry.committed(executions);
     if (shortestWaitMs <= TIMED_WAIT_MS) this.wakeIn(shortestWaitMs);
-    if (mustCompare === undefined || !(await this.lostPayments.look(mustCompare))) return wasFull;
-    this.comparedOn = mustCompare;
-    return true;
+    return (mustCompare !== undefined && (await this.lostPayments.look(mustCompare))) || wasFull;
   }
 
   /** Many runs wait for the same free call, and share a timer. */

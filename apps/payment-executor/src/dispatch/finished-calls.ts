@@ -1,4 +1,4 @@
-import { outboxPosition, type Sql } from '#eventing';
+import type { Sql } from '#eventing';
 import { readStates } from '../executions/executions.repository.js';
 import { lockBatchMembers } from '../executions/work.repository.js';
 import { resultFor, type Answer, type CallResult, type FoundBatch } from '../rails/call-result.js';
@@ -28,16 +28,6 @@ export function spendingsOf(calls: readonly FinishedCall[]): Spending[] {
         }
       : [],
   );
-}
-
-/** A database that may have lost an attempt may have given its number to another, which "never sent" must not close. */
-export async function stillOnRecord(
-  tx: Sql,
-  calls: readonly FinishedCall[],
-): Promise<readonly FinishedCall[]> {
-  if (calls.every(({ unpublishedOn }) => unpublishedOn === undefined)) return calls;
-  const { incarnation } = await outboxPosition(tx);
-  return calls.filter(({ unpublishedOn = incarnation }) => unpublishedOn === incarnation);
 }
 
 /** What PayPal has under the number that was next. */

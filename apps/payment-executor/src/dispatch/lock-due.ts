@@ -19,17 +19,17 @@ export interface Room {
 
 /** Ending a stopped payment takes no call, so it goes on while PayPal is down. */
 export async function lockAllDue(tx: Sql, room: Room): Promise<{ due: Approval[]; wasFull: boolean }> {
-  const { payouts, except } = room;
-  const [repeats, fresh, endings] = await Promise.all([
+  const { calls, payouts, except } = room;
+  const [repeats, fresh, endings, dueReads, dueOthers] = await Promise.all([
     lockDueBatches(tx, { isPaced: true, limit: Math.min(payouts, 2), except }),
     lockDue(tx, { isPaced: true, limit: payouts, except, exceptAgents: room.pausedAgents }),
     room.hasEndings ? lockEndings(tx, ENDINGS_AT_ONCE, except) : [],
+    lockDueBatches(tx, { isPaced: false, limit: Math.min(calls - 1 || 1, BATCHES_AT_ONCE), except }),
+    lockDue(tx, { isPaced: false, limit: calls, except, exceptAgents: [] }),
   ]);
-  const rest = room.calls - Math.min(1, repeats.length + fresh.length);
-  const [reads, others] = await Promise.all([
-    lockDueBatches(tx, { isPaced: false, limit: Math.min(rest, BATCHES_AT_ONCE), except }),
-    lockDue(tx, { isPaced: false, limit: rest, except, exceptAgents: [] }),
-  ]);
+  // The payouts' call comes first. What it leaves no room for stays due.
+  const rest = Math.max(0, calls - Math.min(1, repeats.length + fresh.length));
+  const [reads, others] = [rest > 0 ? dueReads : [], dueOthers.slice(0, rest)];
   const all = [...repeats, ...fresh, ...endings, ...reads, ...others];
   const isFull = (rows: readonly Approval[], limit: number): boolean => limit > 0 && rows.length >= limit;
   return {

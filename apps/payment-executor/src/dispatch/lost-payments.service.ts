@@ -30,6 +30,8 @@ const mayBeAtPayPal = (state: ExecutionState): boolean =>
  */
 @Injectable()
 export class LostPaymentsService {
+  /** The incarnation of the database on which a look last ended well. */
+  comparedOn: string | undefined;
   private last: { incarnation: string; at: number; isDone: Promise<boolean> } | undefined;
   private readonly mark: string;
 
@@ -44,7 +46,13 @@ export class LostPaymentsService {
   }
 
   /** Call it before spending, and before freeing anything on a new incarnation. It looks again after a while, and whenever the database has restarted. False if the database failed. */
-  look(incarnation: string): Promise<boolean> {
+  async look(incarnation: string): Promise<boolean> {
+    const isCompared = await this.latestLook(incarnation);
+    if (isCompared) this.comparedOn = incarnation;
+    return isCompared;
+  }
+
+  private latestLook(incarnation: string): Promise<boolean> {
     const at = performance.now();
     if (this.last?.incarnation === incarnation && at < this.last.at + FRESH_MS) return this.last.isDone;
     const compared = this.compare().then(
@@ -63,7 +71,7 @@ export class LostPaymentsService {
     return isDone;
   }
 
-  private async compare(): Promise<void> {
+  async compare(): Promise<void> {
     // What was sent before an admin lifted a halt has been accounted for by that.
     const [span] = await this.database.query<{ from: Date; to: Date }>(
       `SELECT greatest(listed_at - ${OVERLAP}, (SELECT max(resumed_at) + interval '1 second' FROM halts), now() - interval '29 days') AS from,

@@ -1,6 +1,7 @@
 import { outboxPosition, type EventStore, type OutboxPosition, type Transaction } from '#eventing';
-import { updateExecutions } from '../executions/executions.repository.js';
+import { lockExecutions } from '../executions/executions.repository.js';
 import { lockSendingState, saveCalling, saveDebt } from '../executions/payout-state.repository.js';
+import { isBatched } from '../rails/index.js';
 import { batchIdOf } from '../rules/batch-ids.js';
 import { nextPayoutCall, startPayouts, type ReadyPayout } from '../rules/batches.js';
 import type { Pace } from '../rules/pace.js';
@@ -8,7 +9,7 @@ import { pausedAgents } from '../rules/pauses.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
 import { planWhenDue } from '../rules/plan.js';
 import type { Job, Policy } from '../rules/steps.js';
-import { stillOnRecord, type FinishedCall } from './finished-calls.js';
+import type { FinishedCall } from './finished-calls.js';
 import { lockAllDue } from './lock-due.js';
 import { recordAnswers, type Round } from './record-answers.js';
 import { schedule, type Planned } from './schedule.js';
@@ -61,17 +62,19 @@ export async function processBatch(
   input: BatchInput,
 ): Promise<BatchResult> {
   const { pace, leased, leaseMs } = input;
-  const finished = await stillOnRecord(tx, input.finished);
   const {
     now,
     number,
     pauses,
     debtMs: oldDebtMs,
+    hasWork,
     hasEndings,
     calling,
     incarnation,
     ...facts
   } = await lockSendingState(tx, input.hasBroker);
+  // A database that may have lost an attempt may have given its number to another, which "never sent" must not close.
+  const finished = input.finished.filter(({ unpublishedOn = incarnation }) => unpublishedOn === incarnation);
   const first: Round = {
     now,
     number: number ?? { prefix: input.firstPrefix, next: 1 },
@@ -84,41 +87,45 @@ export async function processBatch(
   const round = recorded?.round ?? first;
 
   const debtBeforeMs = Math.max(oldDebtMs, debtAfterThrottling(finished, pace));
-  const mustCompare = incarnation !== null && incarnation !== input.comparedOn ? incarnation : undefined;
-  const isOpen = incarnation !== null && !mustCompare;
+  const isOpen = hasWork && incarnation === input.comparedOn;
   const calls = isOpen ? input.room - (recorded?.jobs.length ?? 0) : 0;
   const isAnswered = finished.some(({ jobs: [job] }) => job.claim === calling && isPayoutCall(job));
   const isCallFree =
     calls > 0 && pace.freeCalls(debtBeforeMs) > 0 && facts.hasPermit && (!calling || isAnswered);
   const paused = pausedAgents(round.conditions.pauses, now);
-  const { due, wasFull } = await lockAllDue(tx, {
-    calls,
-    payouts: isCallFree ? input.policy.batchItems : 0,
-    hasEndings: hasEndings && isOpen,
-    pausedAgents: paused.map(({ agent }) => agent),
-    except: leased,
-  });
-  const taken =
-    due.length === 0
-      ? []
-      : await updateExecutions(tx, eventStore, due, (executionOf) =>
-          planDue(due.map(executionOf), round, isCallFree),
-        );
-  const started = await schedule(tx, taken, new Map(), leaseMs);
+  const [{ due, wasFull }] = await Promise.all([
+    lockAllDue(tx, {
+      calls,
+      payouts: isCallFree ? input.policy.batchItems : 0,
+      hasEndings: hasEndings && isOpen,
+      pausedAgents: paused.map(({ agent }) => agent),
+      except: leased,
+    }),
+    recorded?.saved,
+  ]);
+  const locked = due.length > 0 ? await lockExecutions(tx, eventStore, due) : undefined;
+  const taken = locked ? planDue(due.map(locked.executionOf), round, isCallFree) : [];
+  const stored = locked?.save();
+  const { jobs: started, saved } = schedule(tx, taken, new Map(), leaseMs);
 
   const jobs = [...(recorded?.jobs ?? []), ...started];
   const paying = started.find(isPayoutCall);
   const debtMs = debtBeforeMs + (paying ? pace.intervalMs : 0);
-  const [outbox] = await Promise.all([
-    jobs.some(({ step }) => step.kind === 'send') ? outboxPosition(tx) : undefined,
+  await Promise.all([
     debtMs > oldDebtMs && saveDebt(tx, debtMs),
     (paying || isAnswered) && saveCalling(tx, paying?.claim ?? null, CALL_PATIENCE_MS),
+    stored,
+    saved,
+  ]);
+  const [outbox] = await Promise.all([
+    jobs.some(({ step }) => step.kind === 'send') ? outboxPosition(tx) : undefined,
+    tx.commit(),
   ]);
   const planned = [...(recorded?.planned ?? []), ...taken];
   return {
     jobs,
     outbox,
-    mustCompare,
+    mustCompare: hasWork && !isOpen ? incarnation : undefined,
     executions: planned.map(({ execution }) => execution),
     alerts: recorded?.alerts ?? [],
     wasFull,
@@ -129,7 +136,7 @@ export async function processBatch(
   };
 }
 
-const isPayoutCall = ({ step }: Job): boolean => step.kind === 'send' && step.operation === 'payout';
+const isPayoutCall = ({ step, approval }: Job): boolean => step.kind === 'send' && isBatched(approval);
 
 function debtAfterThrottling(finished: readonly FinishedCall[], pace: Pace): number {
   const { shortest, longest } = THROTTLED_PAUSE_MS;

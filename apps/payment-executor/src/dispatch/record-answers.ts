@@ -1,5 +1,5 @@
 import type { EventStore, NewEvent, Transaction } from '#eventing';
-import { updateExecutions } from '../executions/executions.repository.js';
+import { lockExecutions } from '../executions/executions.repository.js';
 import { EXECUTOR_STREAM, halt } from '../executions/halts.repository.js';
 import { raiseNumbers, savePauses } from '../executions/payout-state.repository.js';
 import { lockWork } from '../executions/work.repository.js';
@@ -30,6 +30,8 @@ export interface Recorded {
   readonly round: Round;
   readonly planned: readonly Planned[];
   readonly jobs: readonly Job[];
+  /** The writes have been sent, so that the next statements share their round trip. The caller awaits this. */
+  readonly saved: Promise<unknown>;
   /** For the log. */
   readonly alerts: readonly string[];
 }
@@ -58,8 +60,11 @@ export async function recordAnswers(
     ),
     takenNumber(tx, calls, batchIdOf(before.number), context.leased),
   ]);
-  const { round, alerts } = await advance(context, calls, taken, before);
   const inDoubt = taken?.inDoubt ?? [];
+  const [{ round, alerts }, { executionOf, save }] = await Promise.all([
+    advance(context, calls, taken, before),
+    lockExecutions(tx, eventStore, [...answered.map(({ approval }) => approval), ...inDoubt]),
+  ]);
   // Shared, so that the members of a batch stay due together.
   const jitter = Math.random();
   const settle = (execution: PaymentExecution, result: CallResult, isHolder: boolean): Planned => {
@@ -71,8 +76,7 @@ export async function recordAnswers(
       next: isHolder ? planAfter(execution, result, round.conditions, ownJitter) : undefined,
     };
   };
-  const approvals = [...answered.map(({ approval }) => approval), ...inDoubt];
-  const planned = await updateExecutions(tx, eventStore, approvals, (executionOf) => [
+  const planned = [
     ...answered.map(({ approval, claim, result }) =>
       settle(executionOf(approval), result, leases.get(approval.paymentId)?.claim === claim),
     ),
@@ -80,8 +84,10 @@ export async function recordAnswers(
       const result = (taken as TakenNumber).batch.resultFor(execution.approval.paymentId);
       return settle(execution, { ...result, attempt: execution.state.openAttempts.at(-1) }, true);
     }),
-  ]);
-  return { round, alerts, planned, jobs: await schedule(tx, planned, leases, context.leaseMs) };
+  ];
+  const stored = save();
+  const { jobs, saved } = schedule(tx, planned, leases, context.leaseMs);
+  return { round, alerts, planned, jobs, saved: Promise.all([stored, saved]) };
 }
 
 /** What PayPal has of this deployment's that the database never sent, in words, and its references. */

@@ -14,13 +14,13 @@ export interface Planned {
   readonly next?: Next | undefined;
 }
 
-/** Writes down when each payment is next due, and leases those that have a step to take now. */
-export async function schedule(
+/** Writes down when each payment is next due, and leases those that have a step to take now. The caller awaits `saved`. */
+export function schedule(
   tx: Sql,
   planned: readonly Planned[],
   leases: ReadonlyMap<string, Lease>,
   leaseMs: number,
-): Promise<Job[]> {
+): { jobs: Job[]; saved: Promise<unknown> } {
   const claim = randomUUID();
   const jobs: Job[] = [];
   const schedules: Schedule[] = [];
@@ -42,6 +42,6 @@ export async function schedule(
       jobs.push({ approval, claim, step: next, ids, batchId });
     }
   }
-  await Promise.all([reschedule(tx, schedules), enqueue(tx, revived), settleDirectives(tx, ended, open)]);
-  return jobs;
+  const writes = [reschedule(tx, schedules), enqueue(tx, revived), settleDirectives(tx, ended, open)];
+  return { jobs, saved: Promise.all(writes) };
 }

@@ -1,8 +1,9 @@
 import { Module } from '@nestjs/common';
+import { ExecutionsService } from './executions.service.js';
 import { ExecutorTelemetry } from './executor-telemetry.js';
 
 @Module({
-  providers: [ExecutorTelemetry],
-  exports: [ExecutorTelemetry],
+  providers: [ExecutionsService, ExecutorTelemetry],
+  exports: [ExecutionsService, ExecutorTelemetry],
 })
 export class ExecutionsModule {}

@@ -33,7 +33,7 @@ export async function readState(sql: Sql, paymentId: string): Promise<ExecutionS
   return (await readStates(sql, [paymentId])).get(paymentId) ?? INITIAL_STATE;
 }
 
-async function save(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
+async function saveStates(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
   if (states.size === 0) return;
   await sql.query(
     `INSERT INTO executions (payment_id, status, is_escalated, progress)
@@ -75,46 +75,54 @@ export const projection: Projection = {
       const { paymentId } = event.data;
       states.set(paymentId, evolve(states.get(paymentId) ?? INITIAL_STATE, event, Date.parse(event.time)));
     }
-    await save(tx, states);
+    await saveStates(tx, states);
   },
 };
 
-/** Locks the payments, lets `decide` add events to their executions, and stores those as events with the state they give. */
-export async function updateExecutions<Result>(
+/** Payments that a transaction holds. The rules add events to their executions, and `save` stores those with the state they give. */
+export interface LockedExecutions {
+  readonly executionOf: (approval: Approval) => PaymentExecution;
+  readonly save: () => Promise<unknown>;
+}
+
+/** Locking takes one round trip, and so does saving. The caller has locked their rows in `work`. */
+export async function lockExecutions(
   tx: Transaction,
   eventStore: EventStore,
   approvals: readonly Approval[],
-  decide: (executionOf: (approval: Approval) => PaymentExecution) => Result,
-): Promise<Result> {
+): Promise<LockedExecutions> {
   const paymentIds = approvals.map(({ paymentId }) => paymentId);
-  const streams = await eventStore.lock(tx, paymentIds.map(streamOf));
-  const [before, directives] = await Promise.all([
+  const [streams, before, directives] = await Promise.all([
+    eventStore.lock(tx, paymentIds.map(streamOf)),
     readStates(tx, paymentIds),
     readDirectives(tx, paymentIds),
   ]);
   const executions = new Map<string, PaymentExecution>();
-  const result = decide((approval) => {
-    const execution =
-      executions.get(approval.paymentId) ??
-      new PaymentExecution(
-        approval,
-        before.get(approval.paymentId) ?? INITIAL_STATE,
-        streams.lockedAtMs,
-        directives.get(approval.paymentId),
-      );
-    executions.set(approval.paymentId, execution);
-    return execution;
-  });
-  const changed = new Map<string, ExecutionState>();
-  for (const { approval, events, state } of executions.values()) {
-    const { paymentId, rootId: key, eventId: causedBy, traceparent } = approval;
-    for (const event of events)
-      streams.add({ ...event, stream: streamOf(paymentId), key, causedBy, traceparent });
-    if (events.length > 0) changed.set(paymentId, state);
-  }
-  await streams.flush();
-  await save(tx, changed);
-  return result;
+  return {
+    executionOf(approval) {
+      const { paymentId: id } = approval;
+      const execution =
+        executions.get(id) ??
+        new PaymentExecution(
+          approval,
+          before.get(id) ?? INITIAL_STATE,
+          streams.lockedAtMs,
+          directives.get(id),
+        );
+      executions.set(id, execution);
+      return execution;
+    },
+    save() {
+      const changed = new Map<string, ExecutionState>();
+      for (const { approval, events, state } of executions.values()) {
+        const { paymentId, rootId: key, eventId: causedBy, traceparent } = approval;
+        for (const event of events)
+          streams.add({ ...event, stream: streamOf(paymentId), key, causedBy, traceparent });
+        if (events.length > 0) changed.set(paymentId, state);
+      }
+      return Promise.all([streams.flush(), saveStates(tx, changed)]);
+    },
+  };
 }
 
 /**

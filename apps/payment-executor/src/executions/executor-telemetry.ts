@@ -3,6 +3,7 @@ import type { Counter, Histogram } from 'prom-client';
 import { Database } from '#eventing';
 import { Logger, Metrics, Tracing } from '#service';
 import type { CallResult } from '../rails/call-result.js';
+import { isBatched } from '../rails/index.js';
 import type { Job } from '../rules/steps.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
 import { countExecutions } from './executions.repository.js';
@@ -64,7 +65,7 @@ export class ExecutorTelemetry {
     const operation = step.kind === 'send' ? step.operation : 'read';
     const spans = jobs.map((job) => this.tracing.span(`paypal ${operation}`, job.approval.traceparent));
     const stopTimer = this.calls.startTimer();
-    if (operation === 'payout') this.batchItems.observe(jobs.length);
+    if (step.kind === 'send' && isBatched(approval)) this.batchItems.observe(jobs.length);
     return (results) => {
       results.forEach((result, at) =>
         spans[at]?.end(

@@ -15,8 +15,8 @@ export interface SendingState extends Restores {
   readonly number: BatchNumber | null;
   readonly pauses: Record<string, Pause> | null;
   readonly hasEndings: boolean;
-  /** Null while no payment is queued. */
-  readonly incarnation: string | null;
+  readonly hasWork: boolean;
+  readonly incarnation: string;
   /** The claim of the payout call that the next one waits for. */
   readonly calling: string | null;
 }
@@ -58,7 +58,7 @@ export async function lockSendingState(tx: Sql, hasBroker: boolean): Promise<Sen
          ) AS number,
          (SELECT json_object_agg(scope, pause) FROM pauses WHERE refused_at > now() - ${PAUSE_MEMORY}) AS pauses,
          EXISTS (SELECT FROM directives WHERE must_end) AS "hasEndings",
-         CASE WHEN EXISTS (SELECT FROM work) THEN incarnation() END AS incarnation,
+         EXISTS (SELECT FROM work) AS "hasWork", incarnation(),
          CASE WHEN calling_until > clock_timestamp() THEN calling_claim END AS calling
        FROM payout_state`,
     ),

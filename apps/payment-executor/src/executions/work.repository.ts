@@ -1,4 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
+import { BATCHED_RAILS, isBatched } from '../rails/index.js';
 import type { Approval } from '../rules/execution-state.js';
 
 const IS_FREE = '(claim IS NULL OR due_at <= now())';
@@ -14,7 +15,7 @@ export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise
       ({ paymentId }) => paymentId,
       (approval) => JSON.stringify(approval),
       ({ agent = '' }) => agent,
-      ({ terms }) => terms.rail === 'payout',
+      isBatched,
     ),
   );
 }
@@ -155,11 +156,13 @@ export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Prom
 
 /** After a recovery. Batches are taken from the payments' own events, which may be newer than these rows. */
 export async function makeAllDue(sql: Sql): Promise<void> {
-  await sql.query(`
-    UPDATE work SET due_at = now(), claim = NULL, is_paced = approval #>> '{terms,rail}' = 'payout', batch_id = (
-      SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
-      WHERE executions.payment_id = work.payment_id AND progress #>> '{call,operation}' = 'payout'
-        AND (json_array_length(progress -> 'openAttempts') > 0 OR progress #> '{outcome,paypalIds,payoutBatchId}' IS NOT NULL))`);
+  await sql.query(
+    `UPDATE work SET due_at = now(), claim = NULL, is_paced = approval #>> '{terms,rail}' = ANY($1), batch_id = (
+       SELECT nullif(progress #>> '{call,request,requestId}', payment_id) FROM executions
+       WHERE executions.payment_id = work.payment_id AND approval #>> '{terms,rail}' = ANY($1)
+         AND (json_array_length(progress -> 'openAttempts') > 0 OR progress #> '{outcome,paypalIds,payoutBatchId}' IS NOT NULL))`,
+    [BATCHED_RAILS],
+  );
 }
 
 export async function renewLeases(

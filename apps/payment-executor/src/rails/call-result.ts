@@ -41,6 +41,9 @@ export interface FoundBatch {
   resultFor(reference: string): CallResult;
 }
 
+/** The balance of one currency is too low, or the account may not use the rail. */
+export type AccountTrouble = 'balance' | 'rail';
+
 export type Answer = CallResult | FoundBatch;
 
 export const resultFor = (answer: Answer, reference: string): CallResult =>

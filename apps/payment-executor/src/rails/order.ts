@@ -37,6 +37,8 @@ export const order: PaymentRail = {
   feeField: 'payeeFee',
   paysAccount: true,
   needsPayer: true,
+  // It is paid from its payer's balance.
+  troubleIn: () => undefined,
 
   request({ operation, payment, terms: { account }, ids, returnUrl }) {
     if (operation === 'capture') return captureRequest(payment.reference, ids.orderId ?? '');

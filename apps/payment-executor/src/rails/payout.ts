@@ -1,5 +1,6 @@
 import { centsRoundedUp } from '#money';
 import {
+  mergePayouts,
   payoutRequest,
   type Movement,
   type PayoutBatch,
@@ -14,7 +15,11 @@ import {
   type CallResult,
   type FoundBatch,
 } from './call-result.js';
-import { NO_ACCOUNT, type Members, type PaymentRail } from './rail.js';
+import { lowBalanceIn, NO_ACCOUNT, type Members, type PaymentRail } from './rail.js';
+
+/** On the other rails a 403 can be about one capture or payee, so that an agent could provoke it. */
+const BARRED =
+  /^(AUTHORIZATION_ERROR|NOT_AUTHORIZED|PAYOUT_NOT_AVAILABLE|NEGATIVE_BALANCE|RATE_LIMIT_VALIDATION_FAILURES|ACCOUNT_(LOCKED|RESTRICTED)|SENDER_(?!BATCH|ITEM)\w+)$/;
 
 /** Reads pages until one adds nothing. It relies neither on the page size asked for nor on a count of pages. */
 async function readBatch(paypal: PayPalClient, id: string): Promise<Reply<PayoutBatch>> {
@@ -102,6 +107,10 @@ export const payout: PaymentRail = {
   feeField: 'fee',
   paysAccount: true,
   needsPayer: false,
+  batching: { merge: mergePayouts },
+
+  troubleIn: (code, namesItem) =>
+    lowBalanceIn(code) ?? (!namesItem && BARRED.test(code) ? 'rail' : undefined),
 
   request: ({ payment, terms: { account } }) =>
     account === undefined ? NO_ACCOUNT : payoutRequest(payment, account),

@@ -1,6 +1,6 @@
 import type { ApprovedTerms, Operation, PayPalIds } from '#contracts';
 import type { PaymentTerms, PayPalClient, PayPalRequest } from '#paypal-client';
-import type { Answer } from './call-result.js';
+import type { Answer, AccountTrouble } from './call-result.js';
 
 export interface RequestInput {
   readonly operation: Operation;
@@ -28,6 +28,12 @@ export interface Members {
   readonly isMixed: boolean;
 }
 
+/** Such a rail's calls are made one at a time, under numbered keys, and an agent whose payments are refused is paused. */
+export interface Batching {
+  /** The payments of these requests, as one request under the batch's key. */
+  merge(batchId: string, requests: readonly PayPalRequest[]): PayPalRequest;
+}
+
 /** All that the executor does differently for one way of paying. */
 export interface PaymentRail {
   readonly firstOperation: Operation;
@@ -41,6 +47,10 @@ export interface PaymentRail {
   readonly paysAccount: boolean;
   /** Whether a person must approve it at PayPal, within a window of its own. */
   readonly needsPayer: boolean;
+  /** Set where PayPal takes many payments in one call, and limits those calls. */
+  readonly batching?: Batching;
+  /** Whether an error concerns the whole account, and not what was sent. `namesItem` says that it points to a payment. */
+  troubleIn(code: string, namesItem: boolean): AccountTrouble | undefined;
   /** The request, or why none can be made. It calls nothing. */
   request(input: RequestInput): PayPalRequest | string;
   send(paypal: PayPalClient, call: Call, members: Members): Promise<Answer>;
@@ -48,3 +58,6 @@ export interface PaymentRail {
 }
 
 export const NO_ACCOUNT = 'The mandate names no account for this payee.';
+
+export const lowBalanceIn = (code: string): AccountTrouble | undefined =>
+  ['INSUFFICIENT_FUNDS', 'REFUND_FAILED_INSUFFICIENT_FUNDS'].includes(code) ? 'balance' : undefined;

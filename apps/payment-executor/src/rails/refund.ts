@@ -1,6 +1,6 @@
 import { isPayPalId, refundRequest } from '#paypal-client';
 import { ofMovement, resultOf } from './call-result.js';
-import type { PaymentRail } from './rail.js';
+import { lowBalanceIn, type PaymentRail } from './rail.js';
 
 export const refund: PaymentRail = {
   firstOperation: 'refund',
@@ -10,6 +10,7 @@ export const refund: PaymentRail = {
   // It goes to whoever paid the capture.
   paysAccount: false,
   needsPayer: false,
+  troubleIn: lowBalanceIn,
 
   request: ({ payment, retryKey, terms: { captureId = '' } }) =>
     isPayPalId(captureId) ? refundRequest(payment, captureId, retryKey) : 'The captureId is not a PayPal id.',

@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { FINANCE, isFreed, type Actor, type Role } from '#contracts';
-import { Database, EventStore } from '#eventing';
+import { Database } from '#eventing';
 import { PayPalClient, type Movement } from '#paypal-client';
 import { Problem } from '#service';
-import { readState, updateExecutions } from '../executions/executions.repository.js';
-import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
+import { readState } from '../executions/executions.repository.js';
+import { ExecutionsService } from '../executions/executions.service.js';
 import { readRestores } from '../executions/payout-state.repository.js';
-import { enqueue, lockWork } from '../executions/work.repository.js';
 import { ofMovement } from '../rails/call-result.js';
 import { applyResult, isUnclaimed } from '../rules/apply-result.js';
 import { statusOf, type Approval, type ExecutionState, type Status } from '../rules/execution-state.js';
@@ -25,9 +24,8 @@ function openItemOf({ outcome }: ExecutionState): string | undefined {
 export class CancellationsService {
   constructor(
     private readonly database: Database,
-    private readonly eventStore: EventStore,
     private readonly paypal: PayPalClient,
-    private readonly telemetry: ExecutorTelemetry,
+    private readonly executions: ExecutionsService,
   ) {}
 
   async cancel(approval: Approval, by: Actor, note: string | undefined): Promise<Status> {
@@ -47,7 +45,7 @@ export class CancellationsService {
         'PayPal has this payment already. Finance or an admin can take it back while it is unclaimed.',
       );
     const item = await this.takeBack(approval, itemId, await this.read(itemId), by, note);
-    const execution = await this.update(approval, (each) => applyResult(each, ofMovement(item)));
+    const execution = await this.executions.update(approval, (each) => applyResult(each, ofMovement(item)));
     if (item.state === 'paid' || item.state === 'pending')
       throw Problem.conflict(
         `Only an unclaimed payout can be cancelled, and PayPal shows this one as ${item.status}.`,
@@ -62,7 +60,7 @@ export class CancellationsService {
     note: string | undefined,
   ): Promise<PaymentExecution> {
     const restores = await readRestores(this.database);
-    return this.update(approval, (execution) => {
+    return this.executions.update(approval, (execution) => {
       if (!isUnsent(execution)) return;
       presumeSentIfRestored(execution, restores);
       endUnsent(execution, {
@@ -83,7 +81,8 @@ export class CancellationsService {
       if (state.isUnclaimed !== false) throw error;
     });
     const item = before && (await this.takeBack(approval, itemId, before, by, reason));
-    if (item?.state === 'paid') await this.update(approval, (each) => applyResult(each, ofMovement(item)));
+    if (item?.state === 'paid')
+      await this.executions.update(approval, (each) => applyResult(each, ofMovement(item)));
   }
 
   /** The item as PayPal shows it afterwards. */
@@ -96,7 +95,7 @@ export class CancellationsService {
   ): Promise<Movement> {
     if (!isUnclaimed(before)) return before;
     const detail = `${by.name} asked PayPal to cancel it${note ? `: ${note}` : '.'}`;
-    await this.update(approval, (execution) => {
+    await this.executions.update(approval, (execution) => {
       if (execution.status === 'pending')
         execution.record({ ...execution.state.outcome, status: 'pending', detail }, { isUnclaimed: true });
     });
@@ -119,21 +118,5 @@ export class CancellationsService {
       'paypal-refused',
       `PayPal has not confirmed a cancellation, so the amount stays reserved. ${cause}. Send the same request again.`,
     );
-  }
-
-  private async update(
-    approval: Approval,
-    change: (execution: PaymentExecution) => void,
-  ): Promise<PaymentExecution> {
-    const execution = await this.database.transaction(async (tx) => {
-      await enqueue(tx, [approval]);
-      await lockWork(tx, [approval.paymentId]);
-      return updateExecutions(tx, this.eventStore, [approval], (executionOf) => {
-        change(executionOf(approval));
-        return executionOf(approval);
-      });
-    });
-    this.telemetry.committed([execution]);
-    return execution;
   }
 }

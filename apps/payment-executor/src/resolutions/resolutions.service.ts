@@ -1,16 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { readEvent, type Actor, type Resolution } from '#contracts';
-import { Database, EventStore, Keyring } from '#eventing';
+import { Database, Keyring } from '#eventing';
 import { PayPalClient } from '#paypal-client';
 import { Problem } from '#service';
-import { ExecutorTelemetry } from '../executions/executor-telemetry.js';
+import { ExecutionsService } from '../executions/executions.service.js';
 import { APPROVED, approvalOf, isInDoubt, type Approval, type Status } from '../rules/execution-state.js';
 import { resolve } from '../rules/resolve.js';
-import type { PaymentExecution } from '../rules/payment-execution.js';
-import { otherOwnerOf, updateExecutions } from '../executions/executions.repository.js';
+import { otherOwnerOf } from '../executions/executions.repository.js';
 import { CancellationsService } from './cancellations.service.js';
-import { enqueue, lockWork } from '../executions/work.repository.js';
 
 const TRIES_WHILE_IN_FLIGHT = 20;
 const IN_FLIGHT_PAUSE_MS = 100;
@@ -19,10 +17,9 @@ const IN_FLIGHT_PAUSE_MS = 100;
 export class ResolutionsService {
   constructor(
     private readonly database: Database,
-    private readonly eventStore: EventStore,
     private readonly keyring: Keyring,
     private readonly paypal: PayPalClient,
-    private readonly telemetry: ExecutorTelemetry,
+    private readonly executions: ExecutionsService,
     private readonly cancellations: CancellationsService,
   ) {}
 
@@ -38,11 +35,15 @@ export class ResolutionsService {
     if (resolution.outcome !== 'paid')
       await this.cancellations.beforeFreeing(approval, by, resolution.reason);
     for (let tries = 0; tries < TRIES_WHILE_IN_FLIGHT; tries++) {
-      const execution = await this.record(approval, resolution, by);
-      if (execution) {
-        this.telemetry.committed([execution]);
-        return execution.status;
-      }
+      let isInFlight = false;
+      let objection: string | undefined;
+      const { status } = await this.executions.update(approval, (execution, isLeased) => {
+        // What the person saw at PayPal may be about to change.
+        isInFlight = isLeased && isInDoubt(execution.state);
+        objection = isInFlight ? undefined : resolve(execution, resolution, by);
+      });
+      if (objection) throw Problem.conflict(objection);
+      if (!isInFlight) return status;
       await sleep(IN_FLIGHT_PAUSE_MS);
     }
     throw Problem.conflict(
@@ -62,28 +63,5 @@ export class ResolutionsService {
     if (approval?.paymentId !== paymentId)
       throw Problem.invalid([{ field: 'approval', message: 'is not the approval of this payment' }]);
     return approval;
-  }
-
-  /** Undefined while an attempt is in flight: what the person saw at PayPal may be about to change. */
-  private async record(
-    approval: Approval,
-    resolution: Resolution,
-    by: Actor,
-  ): Promise<PaymentExecution | undefined> {
-    const { paymentId } = approval;
-    const { execution, objection } = await this.database.transaction(async (tx) => {
-      // The row is what keeps a replica from starting an attempt meanwhile. It also has a payment that PayPal still
-      // holds followed to its end.
-      await enqueue(tx, [approval]);
-      const lease = (await lockWork(tx, [paymentId])).get(paymentId);
-      return updateExecutions(tx, this.eventStore, [approval], (executionOf) => {
-        const execution = executionOf(approval);
-        return lease?.isLeased && isInDoubt(execution.state)
-          ? {}
-          : { execution, objection: resolve(execution, resolution, by) };
-      });
-    });
-    if (objection) throw Problem.conflict(objection);
-    return execution;
   }
 }

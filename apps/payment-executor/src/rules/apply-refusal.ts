@@ -14,15 +14,13 @@ export function closeAttempt(
 /** Whether PayPal refused this very payment, and not the account, or a batch that it happened to be in. */
 export function isOwnRefusal({ approval }: PaymentExecution, refusal: Refusal): boolean {
   const { items = 1, named = [] } = refusal;
-  return (
-    !accountTroubleIn(approval.terms.rail, refusal) && (items === 1 || named.includes(approval.paymentId))
-  );
+  return !accountTroubleIn(approval, refusal) && (items === 1 || named.includes(approval.paymentId));
 }
 
 /** Where PayPal names no item, each agent's payouts are tried by themselves, and one agent's are halved. */
 function maxItemsAfter({ approval }: PaymentExecution, refusal: Refusal): number | undefined {
   const { items = 1, named = [], isMixed } = refusal;
-  if (named.length > 0 || accountTroubleIn(approval.terms.rail, refusal)) return undefined;
+  if (named.length > 0 || accountTroubleIn(approval, refusal)) return undefined;
   return isMixed ? items : Math.ceil(items / 2);
 }
 
@@ -40,7 +38,7 @@ export function applyRefusal(execution: PaymentExecution, attempt: number, refus
     const hasExpired = code === 'ORDER_EXPIRED' && execution.status !== 'unknown';
     return execution.record({ status: hasExpired ? 'expired' : 'failed', detail });
   }
-  const maxItems = execution.rail.firstOperation === 'payout' ? 1 : undefined;
+  const maxItems = execution.rail.batching ? 1 : undefined;
   closeAttempt(execution, attempt, { detail, isTemporary: false, maxItems });
   execution.record({ status: 'unknown', detail });
   execution.escalate(

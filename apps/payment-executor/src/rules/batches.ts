@@ -1,5 +1,5 @@
 import { isOfEarlierRelease } from '#contracts';
-import { mergePayouts, type PayPalRequest } from '#paypal-client';
+import type { PayPalRequest } from '#paypal-client';
 import { startAttempt } from './attempt.js';
 import { agentScope, balanceScope, centsOf, type Pauses } from './pauses.js';
 import type { PaymentExecution } from './payment-execution.js';
@@ -90,7 +90,8 @@ export function startPayouts(
 ): [PaymentExecution, Next][] {
   const batchId = key ?? nextBatchId;
   return members.map(({ execution, request }) => {
-    const own = request.requestId === batchId ? request : mergePayouts(batchId, [request]);
-    return [execution, startAttempt(execution, 'payout', own, conditions)];
+    const { batching, firstOperation } = execution.rail;
+    const own = batching && request.requestId !== batchId ? batching.merge(batchId, [request]) : request;
+    return [execution, startAttempt(execution, firstOperation, own, conditions)];
   });
 }

@@ -1,6 +1,6 @@
 import { isSameAmount } from '#money';
 import type { Particulars } from '#paypal-client';
-import { PAYMENT_RAILS } from '../rails/index.js';
+import { railOf } from '../rails/index.js';
 import type { Approval } from './execution-state.js';
 
 const isEmail = (account: string): boolean => account.includes('@');
@@ -18,7 +18,7 @@ export function differenceOf(
   if (refundedCaptureId !== undefined && refundedCaptureId !== terms.captureId) {
     return `refunds capture ${refundedCaptureId}, not the approved ${terms.captureId}`;
   }
-  if (!PAYMENT_RAILS[terms.rail].paysAccount) return undefined;
+  if (!railOf({ terms }).paysAccount) return undefined;
   const { account = '' } = terms;
   // An address cannot be compared with an account id.
   const payee = seen.payee.find((name) => isEmail(name) === isEmail(account));

@@ -1,6 +1,6 @@
-import type { Rail } from '#contracts';
 import { toCents, type Cents } from '#money';
-import type { CallResult } from '../rails/call-result.js';
+import type { AccountTrouble, CallResult } from '../rails/call-result.js';
+import { isBatched, railOf } from '../rails/index.js';
 import type { Approval } from './execution-state.js';
 
 /** What follows from PayPal's recent refusals in one scope. Times are epoch milliseconds. */
@@ -22,23 +22,14 @@ const AGENT = { costMs: 6_000, burstMs: 7 * 6_000, shortestMs: 250 };
 const ACCOUNT_PAUSE_MS = { first: 2_000, longest: 60_000 };
 const AMPLE_CENTS = 10n ** 15n;
 
-const LOW_BALANCE = ['INSUFFICIENT_FUNDS', 'REFUND_FAILED_INSUFFICIENT_FUNDS'];
-/** On the other rails a 403 can be about one capture or payee, so that an agent could provoke it. */
-const PAYOUTS_BARRED =
-  /^(AUTHORIZATION_ERROR|NOT_AUTHORIZED|PAYOUT_NOT_AVAILABLE|NEGATIVE_BALANCE|RATE_LIMIT_VALIDATION_FAILURES|ACCOUNT_(LOCKED|RESTRICTED)|SENDER_(?!BATCH|ITEM)\w+)$/;
-
 const AGENT_SCOPE = 'agent/';
 export const agentScope = ({ agent = '' }: Approval): string => AGENT_SCOPE + agent;
 export const balanceScope = ({ terms }: Approval): string => `${terms.rail}/${terms.currency}`;
 export const centsOf = ({ terms }: Approval): Cents => toCents(terms.amount);
 
-/** Whether a refusal concerns the whole account, and not what was sent. An order is paid from its payer's balance. */
-export function accountTroubleIn(rail: Rail, result: CallResult): 'balance' | 'rail' | undefined {
+export function accountTroubleIn(approval: Approval, result: CallResult): AccountTrouble | undefined {
   if (result.kind !== 'refused' && result.kind !== 'deferred') return undefined;
-  const { code = '' } = result;
-  if (rail !== 'order' && LOW_BALANCE.includes(code)) return 'balance';
-  const namesItem = result.kind === 'refused' && result.named?.length;
-  return rail === 'payout' && !namesItem && PAYOUTS_BARRED.test(code) ? 'rail' : undefined;
+  return railOf(approval).troubleIn(result.code ?? '', result.kind === 'refused' && !!result.named?.length);
 }
 
 export function agentRefused(pause: Pause | undefined, now: number): Pause {
@@ -73,12 +64,11 @@ export function accountPaid(pause: Pause, total: Cents, now: number): Pause | un
 
 /** Until when a payment waits. One large payment that the balance cannot cover holds up no smaller one. */
 export function pausedUntil(pauses: Pauses, approval: Approval): number {
-  const { rail } = approval.terms;
   const balance = pauses.get(balanceScope(approval));
   return Math.max(
-    pauses.get(rail)?.until ?? 0,
+    pauses.get(approval.terms.rail)?.until ?? 0,
     balance && centsOf(approval) >= BigInt(balance.ceiling ?? 0) ? balance.until : 0,
-    rail === 'payout' ? (pauses.get(agentScope(approval))?.until ?? 0) : 0,
+    isBatched(approval) ? (pauses.get(agentScope(approval))?.until ?? 0) : 0,
   );
 }
 

@@ -1,5 +1,5 @@
 import type { EventData, Outcome, PayPalIds } from '#contracts';
-import { PAYMENT_RAILS } from '../rails/index.js';
+import { railOf } from '../rails/index.js';
 import type { PaymentRail } from '../rails/rail.js';
 import type { Directive } from './directive.js';
 import {
@@ -29,7 +29,7 @@ export class PaymentExecution {
   ) {}
 
   get rail(): PaymentRail {
-    return PAYMENT_RAILS[this.approval.terms.rail];
+    return railOf(this.approval);
   }
 
   get status(): ReturnType<typeof statusOf> {
@@ -43,7 +43,7 @@ export class PaymentExecution {
   /** The `sender_batch_id` of a batch that holds it or may, unless that is its own id. */
   get batchId(): string | undefined {
     const { call, openAttempts } = this.state;
-    const isMember = call?.operation === 'payout' && (openAttempts.length > 0 || this.ids.payoutBatchId);
+    const isMember = call && this.rail.batching && (openAttempts.length > 0 || this.ids.payoutBatchId);
     return isMember && call.request.requestId !== this.approval.paymentId
       ? call.request.requestId
       : undefined;

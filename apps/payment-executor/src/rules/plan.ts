@@ -53,8 +53,8 @@ export function planWhenDue(execution: PaymentExecution, conditions: Conditions)
     });
   alertIfOverdue(execution, conditions);
   if (isReadable(execution)) return { kind: 'read', ids: execution.ids };
-  const { firstOperation } = execution.rail;
-  if (firstOperation !== 'payout') return attempt(execution, firstOperation, conditions);
+  const { firstOperation, batching } = execution.rail;
+  if (!batching) return attempt(execution, firstOperation, conditions);
   if (mayBeInLostBatch(execution, conditions))
     return handOver(
       execution,
@@ -63,9 +63,9 @@ export function planWhenDue(execution: PaymentExecution, conditions: Conditions)
   return requestFor(execution, firstOperation, conditions);
 }
 
-/** Whether its next step is a payout call. */
+/** Whether its next step is one of the calls that PayPal limits. */
 export function isPaced(execution: PaymentExecution): boolean {
-  return execution.rail.firstOperation === 'payout' && !isReadable(execution);
+  return execution.rail.batching !== undefined && !isReadable(execution);
 }
 
 /** Waits grow with a payment's age or its attempts. `jitter` lies in [0, 1). */

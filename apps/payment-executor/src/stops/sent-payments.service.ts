@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { isFreed, timeOfId, type PaymentStatus, type SentPayments } from '#contracts';
 import { Database, EventStore } from '#eventing';
-import { readStates, updateExecutions } from '../executions/executions.repository.js';
+import { lockExecutions, readStates } from '../executions/executions.repository.js';
 import { readRestores } from '../executions/payout-state.repository.js';
 import { lockLeased } from '../executions/work.repository.js';
 import { INITIAL_STATE, isInDoubt, statusOf, type ExecutionState } from '../rules/execution-state.js';
@@ -47,14 +47,14 @@ export class SentPaymentsService {
     return this.database.transaction(async (tx) => {
       const approvals = await lockLeased(tx, paymentIds);
       if (approvals.length === 0) return;
-      await updateExecutions(tx, this.eventStore, approvals, (executionOf) => {
-        for (const execution of approvals.map(executionOf))
-          if (execution.state.openAttempts.length > 0)
-            execution.record({
-              status: 'unknown',
-              detail: 'A stop came while PayPal had not answered its call.',
-            });
-      });
+      const { executionOf, save } = await lockExecutions(tx, this.eventStore, approvals);
+      for (const execution of approvals.map(executionOf))
+        if (execution.state.openAttempts.length > 0)
+          execution.record({
+            status: 'unknown',
+            detail: 'A stop came while PayPal had not answered its call.',
+          });
+      await save();
     });
   }
 
