@@ -69,13 +69,16 @@ type Api = {
 export type QueryFor<Build extends (input: never) => Call> =
   NonNullable<Parameters<Build>[0]> extends { readonly query?: infer Fields } ? NonNullable<Fields> : never;
 
+export const withParameters = (path: string, parameters: object): string =>
+  path.replace(/:(\w+)/g, (_found, name: string) =>
+    encodeURIComponent(String(Reflect.get(parameters, name))),
+  );
+
 const builderOf =
   (endpoint: Endpoint) =>
   ({ query, body, headers, ...parameters }: Pick<Call, 'query' | 'body' | 'headers'> = {}): Call => ({
     ...endpoint,
-    path: endpoint.path.replace(/:(\w+)/g, (_found, name: string) =>
-      encodeURIComponent(String(Reflect.get(parameters, name))),
-    ),
+    path: withParameters(endpoint.path, parameters),
     query,
     body: endpoint.method === 'POST' ? (body ?? {}) : undefined,
     headers,

@@ -1,2 +1,2 @@
-export { API, pathOf, withQuery, type Call, type Query, type QueryFor } from './calls.js';
+export { API, pathOf, withParameters, withQuery, type Call, type Query, type QueryFor } from './calls.js';
 export { CallError, exchange, itemsOf, send, type Destination } from './send.js';

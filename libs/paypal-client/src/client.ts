@@ -5,12 +5,10 @@ import {
   BalancesReply,
   SEARCH_LIMITS,
   SearchReply,
-  WebhookEventReply,
   WebhookEventsReply,
   type Balances,
   type SearchPage,
   type SearchQuery,
-  type WebhookEvent,
   type WebhookEventPage,
   type WebhookEventQuery,
 } from './reports.js';
@@ -138,10 +136,6 @@ export class PayPalClient {
       page_size: String(EVENTS_PER_PAGE),
     };
     return this.read(withQuery(EVENTS_PATH, cursor ?? first), WebhookEventsReply);
-  }
-
-  readWebhookEvent(id: string): Promise<Reply<WebhookEvent>> {
-    return this.read(`${EVENTS_PATH}/${pathSegment(id)}`, WebhookEventReply);
   }
 
   /** Breaks off the calls in flight, whose replies are then `unknown`. */

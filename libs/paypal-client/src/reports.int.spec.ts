@@ -120,8 +120,9 @@ describe('a thousand payments at once', () => {
       cursor = page.next ?? undefined;
     } while (cursor);
     expect(ids.size).toBe(1_000);
-    const [id = ''] = ids;
-    expect(valueOf(await client.readWebhookEvent(id)).event_type).toBe('PAYMENT.PAYOUTS-ITEM.SUCCEEDED');
+    expect(valueOf(await client.listWebhookEvents({ from, to })).items[0]?.event_type).toBe(
+      'PAYMENT.PAYOUTS-ITEM.SUCCEEDED',
+    );
     expect(
       valueOf(await paypal.client({ clientId: 'reader' }).listWebhookEvents({ from, to })).items,
     ).toEqual([]);

@@ -184,7 +184,7 @@ export interface WebhookEventPage {
   readonly next: string | null;
 }
 
-export const WebhookEventReply: z.ZodType<WebhookEvent> = z.looseObject({
+const WebhookEventReply: z.ZodType<WebhookEvent> = z.looseObject({
   id: z.string(),
   event_type: z.string(),
 });

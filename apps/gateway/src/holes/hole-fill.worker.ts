@@ -1,18 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import {
-  INTERNAL_ROUTES,
-  SERVICES,
-  TOPIC_WRITERS,
-  type EventPage,
-  type Hole,
-  type ServiceName,
-} from '#contracts';
+import { INTERNAL_ROUTES, SERVICES, TOPIC_WRITERS, type ServiceName } from '#contracts';
 import { Database, Lease } from '#eventing';
 import { HolesService, PollingWorker, Problem } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 const INTERVAL_MS = 5_000;
-const TIMEOUT = { timeoutMs: 15_000 };
+const CALL = { repeatable: true, timeoutMs: 15_000 };
 const { listHoles, publishedEvents, fillHole } = INTERNAL_ROUTES;
 
 /** Carries events that the broker has dropped from their writer to the consumer that lacks them, a page at a time. */
@@ -48,16 +41,10 @@ export class HoleFillWorker extends PollingWorker {
     if (service === 'gateway') return this.own;
     const { upstreams } = this;
     return {
-      list: () =>
-        upstreams.call<Hole[]>(service, { method: 'GET', path: listHoles.path, isPoll: true, ...TIMEOUT }),
+      list: () => upstreams.ask(service, listHoles, { ...CALL, isPoll: true }),
       published: (topic, after) =>
-        upstreams.call<EventPage>(service, {
-          method: 'GET',
-          path: `${publishedEvents.path}?topic=${topic}&after=${after}`,
-          ...TIMEOUT,
-        }),
-      fill: (body) =>
-        upstreams.call(service, { method: 'POST', path: fillHole.path, body, repeatable: true, ...TIMEOUT }),
+        upstreams.ask(service, publishedEvents, { ...CALL, query: { topic, after } }),
+      fill: (body) => upstreams.ask(service, fillHole, { ...CALL, body }),
     };
   }
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import {
+  INTERNAL_ROUTES,
   INLINE_RULES,
   InlineAction,
   InlineDecision,
@@ -104,11 +105,6 @@ export class DriftTools {
         'Too many actions are waiting to be judged. Wait, then send the same request again.',
       );
     if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });
-    return this.upstreams.call('mandate-policy', {
-      method: 'POST',
-      path: '/internal/inline-checks',
-      caller,
-      body,
-    });
+    return this.upstreams.ask('mandate-policy', INTERNAL_ROUTES.checkInline, { caller, body });
   }
 }

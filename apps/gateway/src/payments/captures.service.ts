@@ -1,11 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { isFreed, type Caller, type Capture, type CaptureAtPayPal, type KnownRefunds } from '#contracts';
+import {
+  INTERNAL_ROUTES,
+  isFreed,
+  type Caller,
+  type Capture,
+  type CaptureAtPayPal,
+  type KnownRefunds,
+} from '#contracts';
 import { formatAmount, toCents } from '#money';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 /** Each look-up calls PayPal with the credentials that pay, whose rate limit all agents share. */
 const LOOKUPS_PER_SECOND = 5;
+const { refundsOfCapture, capture: captureAtPayPal } = INTERNAL_ROUTES;
 
 @Injectable()
 export class CapturesService {
@@ -16,17 +24,9 @@ export class CapturesService {
 
   async read(id: string, caller: Caller): Promise<Capture> {
     this.rateLimiter.takeOf('look-ups of captures', caller, LOOKUPS_PER_SECOND);
-    const path = `/internal/captures/${encodeURIComponent(id)}`;
-    const { refunds } = await this.upstreams.call<KnownRefunds>('mandate-policy', {
-      method: 'GET',
-      path: `${path}/refunds`,
-      caller,
-    });
-    const capture = await this.upstreams.call<CaptureAtPayPal>('payment-executor', {
-      method: 'GET',
-      path,
-      caller,
-    });
+    const call = { parameters: { id }, caller };
+    const { refunds } = await this.upstreams.ask<KnownRefunds>('mandate-policy', refundsOfCapture, call);
+    const capture = await this.upstreams.ask<CaptureAtPayPal>('payment-executor', captureAtPayPal, call);
     const counted = refunds.filter(
       ({ status, currency }) => !isFreed(status) && currency === capture.currency,
     );

@@ -3,6 +3,7 @@ import { API } from '#api';
 import type { Histogram } from 'prom-client';
 import {
   actorOf,
+  INTERNAL_ROUTES,
   isInFlight,
   type Caller,
   type Check,
@@ -25,7 +26,7 @@ export interface PaymentOptions extends Pick<Submission, 'asSent'> {
   readonly traceparent: string | undefined;
 }
 
-const DECISION_TIMEOUT_MS = 15_000;
+const DECISION_CALL = { repeatable: true, timeoutMs: 15_000 };
 
 /** Takes proposals from REST and MCP alike, and hands them to `mandate-policy` in batches. */
 @Injectable()
@@ -48,14 +49,7 @@ export class ProposalsService {
   ) {
     this.submissions = new SubmissionQueue((texts) => {
       const body = Buffer.from(`[${texts.join(',')}]`);
-      const call = {
-        method: 'POST',
-        path: '/internal/decisions',
-        body,
-        repeatable: true,
-        timeoutMs: DECISION_TIMEOUT_MS,
-      } as const;
-      return this.upstreams.call('mandate-policy', call);
+      return upstreams.ask('mandate-policy', INTERNAL_ROUTES.decide, { ...DECISION_CALL, body });
     }, 2 * settings.policyUrls.length);
     this.latency = metrics.histogram('outlay_decision_seconds', 'From a proposal to its durable decision.');
   }

@@ -29,9 +29,8 @@ export class ReceiptKeysController {
 
   /** While `mandate-policy` is down, its last answer stands. */
   private async readAp2Keys(): Promise<void> {
-    const call = { method: 'GET', path: INTERNAL_ROUTES.ap2Keys.path, timeoutMs: 2_000 } as const;
     const answer = await this.upstreams
-      .call<{ keys: Ap2ReceiptKey[] }>('mandate-policy', call)
+      .ask<{ keys: Ap2ReceiptKey[] }>('mandate-policy', INTERNAL_ROUTES.ap2Keys, { timeoutMs: 2_000 })
       .catch(() => undefined);
     this.ap2Keys = answer?.keys ?? this.ap2Keys;
   }

@@ -3,12 +3,13 @@ import { Injectable } from '@nestjs/common';
 import { API } from '#api';
 import {
   FINANCE,
+  INTERNAL_ROUTES,
   rolesOf,
   type Caller,
   type NoteBody,
   type Payment,
-  type PaymentStatus,
   type Resolution,
+  type RouteDefinition,
 } from '#contracts';
 import { Problem } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
@@ -28,7 +29,7 @@ export class ResolutionsService {
   constructor(private readonly upstreams: UpstreamsService) {}
 
   resolve(id: string, resolution: Resolution, caller: Caller): Promise<Settled> {
-    return this.askExecutor(id, 'resolve', { resolution }, caller);
+    return this.askExecutor(id, INTERNAL_ROUTES.resolve, { resolution }, caller);
   }
 
   async cancel(id: string, body: NoteBody, caller: Caller): Promise<Settled> {
@@ -49,7 +50,7 @@ export class ResolutionsService {
     }
     // Someone with several roles acts in the one that may also take a payout back.
     const role = FINANCE.find((each) => rolesOf(caller).includes(each)) ?? caller.role;
-    return this.askExecutor(id, 'cancel', body, { ...caller, role, roles: undefined });
+    return this.askExecutor(id, INTERNAL_ROUTES.cancelPayout, body, { ...caller, role, roles: undefined });
   }
 
   private read(id: string, caller: Caller): Promise<Payment> {
@@ -59,22 +60,20 @@ export class ResolutionsService {
   /** Answers once the executor's outcome has reached the budget. */
   private async askExecutor(
     id: string,
-    action: 'resolve' | 'cancel',
+    action: RouteDefinition,
     body: object,
     caller: Caller,
   ): Promise<Settled> {
-    const path = `/internal/payments/${encodeURIComponent(id)}`;
-    const { message: approval } = await this.upstreams.call<{ message: string }>('mandate-policy', {
-      method: 'GET',
-      path: `${path}/approval`,
-      caller,
-    });
-    const { status } = await this.upstreams.call<{ status: PaymentStatus }>('payment-executor', {
-      method: 'POST',
-      path: `${path}/${action}`,
-      caller,
-      body: { approval, ...body },
-      repeatable: true,
+    const { upstreams } = this;
+    const call = { parameters: { id }, caller, repeatable: true };
+    const { message } = await upstreams.ask<{ message: string }>(
+      'mandate-policy',
+      INTERNAL_ROUTES.approval,
+      call,
+    );
+    const { status } = await upstreams.ask<Pick<Payment, 'status'>>('payment-executor', action, {
+      ...call,
+      body: { approval: message, ...body },
     });
     // `?wait=` would not do: it ends at once for a freed payment, which may be about to become paid.
     const deadline = Date.now() + BOOKING_WAIT_MS;

@@ -1,5 +1,5 @@
 import { Body, Controller } from '@nestjs/common';
-import { INTERNAL_ROUTES, ROUTES, SLOW, type BodyOf, type Caller, type PeriodClose } from '#contracts';
+import { INTERNAL_ROUTES, ROUTES, type BodyOf, type Caller, type PeriodClose } from '#contracts';
 import { CallerOf, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
@@ -18,12 +18,6 @@ export class ClosesController {
       caller,
     });
     const body = { ...period, checkpoint };
-    return this.upstreams.call('reconciliation', {
-      method: 'POST',
-      path: INTERNAL_ROUTES.close.path,
-      caller,
-      body,
-      ...SLOW,
-    });
+    return this.upstreams.ask('reconciliation', INTERNAL_ROUTES.close, { caller, body });
   }
 }

@@ -2,19 +2,34 @@ import { Controller, Req, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { Counter } from 'prom-client';
-import { ROUTES } from '#contracts';
-import { bytesOf, Metrics, Problem, Route } from '#service';
+import {
+  INTERNAL_ROUTES,
+  LIMITS,
+  ROUTES,
+  transmissionOf,
+  type DeliveryResult,
+  type SignedDelivery,
+  type Transmission,
+} from '#contracts';
+import { bytesOf, Metrics, OwnBatches, Problem, Route } from '#service';
 import { Pacer } from '../access/pacer.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 const { path } = ROUTES.webhooks.receive;
-const SIGNATURE_HEADERS = ['transmission-id', 'transmission-time', 'transmission-sig', 'cert-url'];
+const MAX_WAITING = 5_000;
 
 @Controller()
 export class WebhooksController implements OnModuleInit {
   private readonly refused: Counter<'reason'>;
   /** Each refusal closes a connection, and a sender that opens the next at once would keep the thread busy. */
   private readonly refusals = new Pacer({ perSecond: 200, burst: 200, longestWaitMs: 10_000 });
+  /** By certificate, so that waiting for a made-up one holds up no delivery of PayPal's. */
+  private readonly deliveries = new OwnBatches<SignedDelivery, DeliveryResult>({
+    run: (body) =>
+      this.upstreams.ask('reconciliation', INTERNAL_ROUTES.takeDeliveries, { body, repeatable: true }),
+    maxBatch: 256,
+    weight: { of: ({ body }) => body.length, maxPerBatch: LIMITS.bodyBytes },
+  });
 
   constructor(
     private readonly upstreams: UpstreamsService,
@@ -24,6 +39,7 @@ export class WebhooksController implements OnModuleInit {
     this.refused = metrics.counter('outlay_webhooks_refused_total', 'Webhook deliveries that were refused.', [
       'reason',
     ]);
+    this.refused.inc({ reason: 'headers' }, 0);
   }
 
   /** Anyone can call this route, so what cannot be signed is refused before its body is read. */
@@ -31,8 +47,7 @@ export class WebhooksController implements OnModuleInit {
     this.host.httpAdapter
       .getInstance<FastifyInstance>()
       .addHook('onRequest', ({ routeOptions, headers }, reply, next) => {
-        if (routeOptions.url !== path || SIGNATURE_HEADERS.every((name) => headers[`paypal-${name}`]))
-          return next();
+        if (routeOptions.url !== path || transmissionOf(headers)) return next();
         this.refused.inc({ reason: 'headers' });
         reply.header('connection', 'close');
         const refusal = new Problem(400, 'webhook-refused', "The delivery lacks PayPal's signature headers.");
@@ -41,16 +56,14 @@ export class WebhooksController implements OnModuleInit {
   }
 
   @Route(ROUTES.webhooks.receive)
-  receive(@Req() request: FastifyRequest): Promise<{ id: string }> {
-    const headers = Object.fromEntries(
-      Object.entries(request.headers).filter(([name]) => name.startsWith('paypal-')),
-    );
-    return this.upstreams.call('reconciliation', {
-      method: 'POST',
-      path,
-      headers,
-      body: bytesOf(request),
-      repeatable: true,
-    });
+  async receive(@Req() request: FastifyRequest): Promise<{ id: string }> {
+    const transmission = transmissionOf(request.headers) as Transmission;
+    const { certificateUrl } = transmission;
+    if (this.deliveries.waitingIn(certificateUrl).jobs >= MAX_WAITING)
+      throw Problem.unavailable('Too many webhooks are waiting.');
+    const body = bytesOf(request).toString('base64');
+    const result = await this.deliveries.submit({ ...transmission, body }, certificateUrl);
+    if ('refused' in result) throw new Problem(400, 'webhook-refused', result.refused);
+    return result;
   }
 }

@@ -22,28 +22,15 @@ export class CarrierService {
   async carry(signal: AbortSignal): Promise<boolean> {
     const { upstreams } = this;
     await this.revocations.tellAll({ isPoll: true });
-    let read = await upstreams.call<StopsRead>('payment-executor', {
-      ...CALL,
-      method: 'GET',
-      path: stopsRead.path,
-    });
+    let read = await upstreams.ask<StopsRead>('payment-executor', stopsRead, CALL);
     while (!signal.aborted) {
       // The permit counts from `read.at`, so it must not cover a key that was revoked before then and is still untold.
       await this.revocations.tellAll({ isPoll: true });
       const { cursor } = read;
-      const page = await upstreams.call<StopPage>('mandate-policy', {
-        ...CALL,
-        method: 'POST',
-        path: stopPage.path,
-        body: cursor,
-      });
+      const page = await upstreams.ask<StopPage>('mandate-policy', stopPage, { ...CALL, body: cursor });
       if (!page.isComplete && page.messages.length === 0) return false;
-      read = await upstreams.call<StopsRead>('payment-executor', {
-        ...CALL,
-        method: 'POST',
-        path: updateStops.path,
-        body: { ...page, after: cursor, askedAt: read.at } satisfies StopUpdate,
-      });
+      const body: StopUpdate = { ...page, after: cursor, askedAt: read.at };
+      read = await upstreams.ask<StopsRead>('payment-executor', updateStops, { ...CALL, body });
       // Another replica may have moved the cursor, and the executor then ignored this page.
       const last = page.messages.at(-1);
       const reached = last === undefined ? cursor.position : parseMessage(last).event.streamposition;

@@ -4,6 +4,7 @@ import {
   INTERNAL_ROUTES,
   PERMIT_MS,
   type CoveredPayment,
+  type RouteDefinition,
   type SentPayments,
   type StopDurability,
   type StopReport,
@@ -19,7 +20,7 @@ const IDS_PER_CALL = 10_000;
 const RETRY_MS = 100;
 /** A large stop gets this much longer for each payment. */
 const EXTRA_MS = 0.2;
-const CALL = { method: 'POST', repeatable: true, isPoll: true, timeoutMs: 3 * PERMIT_MS } as const;
+const CALL = { repeatable: true, isPoll: true, timeoutMs: 3 * PERMIT_MS } as const;
 const { coveredPayments, stopDurability, sentPayments } = INTERNAL_ROUTES;
 
 /** What must be done first, for a stop that the gateway itself records. It gives the reason if it is not done yet. */
@@ -80,8 +81,8 @@ export class ConfirmationService {
     progress: Progress,
     signal: AbortSignal,
   ): Promise<StopReport | undefined> {
-    const askPolicy = <Reply>({ path }: { path: string }): Promise<Reply> =>
-      this.upstreams.call<Reply>('mandate-policy', { ...CALL, path, body: subject });
+    const askPolicy = <Reply>(route: RouteDefinition): Promise<Reply> =>
+      this.upstreams.ask<Reply>('mandate-policy', route, { ...CALL, body: subject });
     const ownDoubt = await precondition?.();
     const covered = (progress.covered ??= await askPolicy<CoveredPayment[]>(coveredPayments));
     const doubt = ownDoubt ?? (await askPolicy<StopDurability>(stopDurability)).doubt;
@@ -93,7 +94,7 @@ export class ConfirmationService {
     const answers: SentPayments[] = [];
     while (ids.length > 0) {
       const body = { paymentIds: ids.splice(0, IDS_PER_CALL) };
-      answers.push(await this.upstreams.call('payment-executor', { ...CALL, path: sentPayments.path, body }));
+      answers.push(await this.upstreams.ask('payment-executor', sentPayments, { ...CALL, body }));
     }
     return confirmedReport(subject, covered, answers);
   }

@@ -13,7 +13,7 @@ import { UpstreamsService, type Call } from '../upstreams/upstreams.service.js';
 
 /** An admin who revokes a key waits no longer than this for `mandate-policy`. */
 const WAIT_MS = 3_000;
-const CALL = { method: 'POST', repeatable: true, timeoutMs: 10_000 } as const;
+const CALL = { repeatable: true, timeoutMs: 10_000 } as const;
 const { noteRevocation, endHoldsOfKey } = INTERNAL_ROUTES;
 
 /** Tells `mandate-policy` of revoked keys, at least once each. */
@@ -36,11 +36,9 @@ export class RevocationsService {
 
   /** Undefined if there is no answer in time. The work then goes on, or is left to the worker. */
   async effectsOf(keyId: string, since: string): Promise<RevocationEffects | undefined> {
-    const path = endHoldsOfKey.path.replace(':id', keyId);
+    const call = { ...CALL, parameters: { id: keyId }, body: { since } };
     const effects = this.tell(keyId)
-      .then(() =>
-        this.upstreams.call<RevocationEffects>('mandate-policy', { ...CALL, path, body: { since } }),
-      )
+      .then(() => this.upstreams.ask<RevocationEffects>('mandate-policy', endHoldsOfKey, call))
       .catch((error: unknown) => {
         if (!(error instanceof Problem)) throw error;
         return undefined;
@@ -76,7 +74,7 @@ export class RevocationsService {
         by: revoked?.data.by,
         keyIds,
       };
-      await this.upstreams.call('mandate-policy', { ...CALL, ...extras, path: noteRevocation.path, body });
+      await this.upstreams.ask('mandate-policy', noteRevocation, { ...CALL, ...extras, body });
     }
     await this.database.query('DELETE FROM untold_revocations WHERE key_id = $1', [revokedKeyId]);
   }

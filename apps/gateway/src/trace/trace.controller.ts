@@ -3,11 +3,13 @@ import type { FastifyReply } from 'fastify';
 import { API } from '#api';
 import {
   BUDGET_USE,
+  INTERNAL_ROUTES,
   isEarlierStatus,
   ROUTES,
   type Caller,
   type LedgerTrace,
   type Payment,
+  type PaymentStatus,
   type PaymentText,
   type Trace,
 } from '#contracts';
@@ -16,6 +18,7 @@ import { CallerOf, Problem, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { withoutOthersPayments } from './own-records.js';
 
+const { matchedPayments, trace: ledgerTrace } = INTERNAL_ROUTES;
 const NO_TEXT: PaymentText = { reasoning: null, evidence: [], salt: null, erased: false };
 
 /** One answer for what is unknown and what is another agent's, so that neither can be told from the other. */
@@ -37,7 +40,7 @@ export class TraceController {
     const [payment, text = NO_TEXT] = known ?? [];
     if (payment && isEarlierStatus(trace.status, payment.status))
       trace = {
-        ...(await this.fromLedger(trace.reference, `?status=${payment.status}`)),
+        ...(await this.fromLedger(trace.reference, payment.status)),
         related: trace.related,
       };
     const { decision } = trace;
@@ -103,8 +106,8 @@ export class TraceController {
 
   /** The ledger's own answer stands when reconciliation is down. */
   private fromReconciliation(reference: string): Promise<string[]> {
-    const path = `/internal/matches/${encodeURIComponent(reference)}`;
-    return this.upstreams.call<{ paymentIds: string[] }>('reconciliation', { method: 'GET', path }).then(
+    const call = { parameters: { reference } };
+    return this.upstreams.ask<{ paymentIds: string[] }>('reconciliation', matchedPayments, call).then(
       ({ paymentIds }) => paymentIds,
       (error: unknown) => {
         if (error instanceof Problem) return [];
@@ -113,9 +116,9 @@ export class TraceController {
     );
   }
 
-  private fromLedger(reference: string, query = ''): Promise<LedgerTrace> {
-    const path = `/internal/trace/${encodeURIComponent(reference)}${query}`;
-    return this.upstreams.call<LedgerTrace>('ledger', { method: 'GET', path }).catch((error: unknown) => {
+  private fromLedger(reference: string, status?: PaymentStatus): Promise<LedgerTrace> {
+    const call = { parameters: { reference }, query: { status } };
+    return this.upstreams.ask<LedgerTrace>('ledger', ledgerTrace, call).catch((error: unknown) => {
       throw error instanceof Problem && error.status === 404 ? notFound() : error;
     });
   }

@@ -2,8 +2,9 @@ import { Readable } from 'node:stream';
 import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Pool, type Dispatcher } from 'undici';
-import { pathOf, type Call as ApiCall } from '#api';
+import { pathOf, withParameters, withQuery, type Call as ApiCall, type Query } from '#api';
 import { LIMITS, sourceOf, type Caller, type ProblemBody, type Upstream } from '#contracts';
+import type { Endpoint } from '#contracts/endpoints';
 import { causeOf } from '#eventing';
 import {
   CALLER_HEADER,
@@ -22,7 +23,6 @@ export interface Call {
   readonly caller?: Caller | undefined;
   /** Bytes and streams are sent as they are, anything else as JSON. */
   readonly body?: unknown;
-  readonly headers?: Readonly<Record<string, string | string[] | undefined>>;
   /** Whether sending it twice is harmless. A GET always is. */
   readonly repeatable?: boolean;
   readonly timeoutMs?: number;
@@ -30,6 +30,11 @@ export interface Call {
   readonly signal?: AbortSignal;
   /** Nobody waits for it, so its failure is not logged, and it takes no turn from the calls that spread the load. */
   readonly isPoll?: boolean;
+}
+
+interface RouteCall extends Omit<Call, 'method' | 'path'> {
+  readonly parameters?: Readonly<Record<string, string>>;
+  readonly query?: Query;
 }
 
 interface Destination {
@@ -88,6 +93,16 @@ export class UpstreamsService implements OnApplicationShutdown {
     return JSON.parse(await this.text(service, call)) as Result;
   }
 
+  /** As `call`, to a route of the contracts. */
+  ask<Result>(
+    service: Upstream,
+    route: Endpoint,
+    { parameters = {}, query, ...call }: RouteCall = {},
+  ): Promise<Result> {
+    const path = withQuery(withParameters(route.path, parameters), query);
+    return this.call(service, { method: route.method, path, timeoutMs: route.timeoutMs, ...call });
+  }
+
   /** A call of the public API that `mandate-policy` answers. */
   askPolicy<Reply>(call: ApiCall<Reply>, extras: Partial<Call>): Promise<Reply> {
     return this.call('mandate-policy', { ...call, path: pathOf(call), ...extras });
@@ -133,7 +148,6 @@ export class UpstreamsService implements OnApplicationShutdown {
       method,
       path,
       headers: {
-        ...call.headers,
         authorization: destination.token.authorization(),
         [CALLER_HEADER]: caller && encodeCaller(caller),
       },

@@ -28,12 +28,14 @@ export async function readLinked(sql: Sql, subjects: readonly string[]): Promise
   const payments = new Map<string, PaymentRecord>();
   let observations: SourcedObservation[] = [];
   for (let fresh = [...known]; fresh.length > 0;) {
-    const found = await sql.query<PaymentRecord>(
-      `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)
+    const [found, seen] = await Promise.all([
+      sql.query<PaymentRecord>(
+        `${PAYMENTS} WHERE id = ANY($1) UNION ALL ${PAYMENTS} WHERE transfer_id = ANY($1)
        UNION ALL ${PAYMENTS} WHERE first_transfer_id = ANY($1)`,
-      [fresh],
-    );
-    const seen = await sql.query<SourcedObservation>(OBSERVATIONS, [fresh]);
+        [fresh],
+      ),
+      sql.query<SourcedObservation>(OBSERVATIONS, [fresh]),
+    ]);
     for (const payment of found) payments.set(payment.id, payment);
     observations = observations.concat(seen);
     const named = [

@@ -115,15 +115,16 @@ async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void>
 
 /** Our side of the record: what was decided, and what the executor says became of it. */
 export async function projectPayments(tx: Sql, events: readonly ProjectedEvent[]): Promise<void> {
-  await storeDecisions(tx, events.flatMap(decisionIn));
-  await storeOutcomes(tx, events.flatMap(outcomeIn));
-  await storeFirstIds(tx, events);
-  for (const event of events) await storeRest(tx, event);
   const paidAt = new Map(
     events.map(({ data }) => [data.paymentId, 'paidAt' in data ? data.paidAt : undefined]),
   );
-  await enqueue(
-    tx,
-    [...paidAt].map(([subject, at]) => ({ subject, at })),
-  );
+  const items = [...paidAt].map(([subject, at]) => ({ subject, at }));
+  // Each is one statement, so they run in this order.
+  await Promise.all([
+    storeDecisions(tx, events.flatMap(decisionIn)),
+    storeOutcomes(tx, events.flatMap(outcomeIn)),
+    storeFirstIds(tx, events),
+    ...events.map((event) => storeRest(tx, event)),
+    enqueue(tx, items),
+  ]);
 }

@@ -14,7 +14,7 @@ const isOpening = (event: OutlayEvent): event is Opening =>
 async function addWebhooks(tx: Sql, events: readonly Of<'webhook.received'>[]): Promise<void> {
   if (events.length === 0) return;
   const rows = events.map(({ time, data }) => ({ at: time, ...data, ...data.sighting, sighting: undefined }));
-  await tx.query(
+  const stored = tx.query(
     `INSERT INTO webhooks (event_id, transmission_hash, body_hash, at, transaction_id, kind, state, amount, currency,
        accounts, payment_id, related_id)
      SELECT "eventId", "transmissionHash", "bodyHash", at, "transactionId", kind, state, amount, currency,
@@ -24,12 +24,10 @@ async function addWebhooks(tx: Sql, events: readonly Of<'webhook.received'>[]): 
        "paymentId" text, "relatedId" text)`,
     [JSON.stringify(rows)],
   );
-  await enqueue(
-    tx,
-    events.flatMap(({ data: { sighting } }) =>
-      sighting ? { subject: sighting.transactionId, at: sighting.at } : [],
-    ),
+  const items = events.flatMap(({ data: { sighting } }) =>
+    sighting ? { subject: sighting.transactionId, at: sighting.at } : [],
   );
+  await Promise.all([stored, enqueue(tx, items)]);
 }
 
 /**

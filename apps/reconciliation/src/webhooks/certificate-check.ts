@@ -1,14 +1,7 @@
 import { verify, X509Certificate, type KeyObject } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import type { Transmission } from '#contracts';
 import type { PayPalEnvironment } from '#paypal-client';
-
-/** The headers of a delivery that its signature covers or needs. */
-export interface Transmission {
-  readonly id: string;
-  readonly time: string;
-  readonly signature: string;
-  readonly certificateUrl: string;
-}
 
 const SANDBOX_SIGNER = 'messageverificationcerts.sandbox.paypal.com';
 const SIGNERS = {

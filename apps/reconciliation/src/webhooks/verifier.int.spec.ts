@@ -2,11 +2,12 @@ import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { transmissionOf } from '#contracts';
 import forge from 'node-forge';
 import { describeWith, sharedData } from '#testing';
 import { certificateAddress, isInDate, isPayPalsSigner, isSigned } from './certificate-check.js';
 import { readDelivery } from './delivery.js';
-import { transmissionOf, WebhookVerifier, type VerifierOptions } from './verifier.js';
+import { WebhookVerifier, type VerifierOptions } from './verifier.js';
 
 const SIGNED = sharedData('paypal-webhooks');
 

@@ -1,7 +1,7 @@
 import { X509Certificate, type KeyObject } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
 import { rootCertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
+import type { Transmission } from '#contracts';
 import type { PayPalConnection } from '#paypal-client';
 import {
   certificateAddress,
@@ -10,10 +10,9 @@ import {
   isInDate,
   isPayPalsSigner,
   isSigned,
-  type Transmission,
 } from './certificate-check.js';
 
-export const REFUSALS = ['headers', 'certificate', 'signature', 'replay', 'body'] as const;
+export const REFUSALS = ['certificate', 'signature', 'replay', 'body'] as const;
 export type Refusal = (typeof REFUSALS)[number];
 
 export interface VerifierOptions extends Pick<PayPalConnection, 'environment' | 'baseUrl'> {
@@ -35,16 +34,6 @@ const DISTRUSTED_MS = 60_000;
 const MAX_DOWNLOADS = 4;
 const NEW_ADDRESSES_PER_MINUTE = 30;
 const ISSUER_URL = /CA Issuers - URI:(http:\/\/cacerts\.digicert\.com\/[\w.-]+)$/m;
-
-export function transmissionOf(headers: IncomingHttpHeaders): Transmission | undefined {
-  const [id, time, signature, certificateUrl] = [
-    'transmission-id',
-    'transmission-time',
-    'transmission-sig',
-    'cert-url',
-  ].map((name) => String(headers[`paypal-${name}`] ?? ''));
-  return id && time && signature && certificateUrl ? { id, time, signature, certificateUrl } : undefined;
-}
 
 /** Checks deliveries offline, once it has their certificate. */
 export class WebhookVerifier {

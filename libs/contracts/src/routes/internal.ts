@@ -5,11 +5,13 @@ import { Resolution } from '../api/resolution.js';
 import { RevocationNotice } from '../api/revocations.js';
 import { SentQuery, StopCursor, StopUpdate } from '../api/stop-updates.js';
 import { StopSubject } from '../api/stops.js';
+import { SignedDelivery } from '../api/webhooks.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
 import { mcp } from './access.js';
 import { CloseDto, NoteDto } from './dtos.js';
+import type { Endpoint } from './endpoints.js';
 import { payments, resolutions } from './payments.js';
 import { closes } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
@@ -18,17 +20,22 @@ const OK = { 200: null };
 const CREATED = { 201: null };
 const Status = z.enum(PAYMENT_STATUSES).optional();
 
+/** A route that the gateway calls on nobody's behalf. */
+const open = (method: Endpoint['method'], path: string): RouteDefinition => ({
+  method,
+  path,
+  roles: 'public',
+  replies: OK,
+});
+
 /** What only the gateway calls. */
 export const INTERNAL_ROUTES = {
-  listHoles: { method: 'GET', path: '/internal/holes', roles: 'public', replies: OK },
+  listHoles: open('GET', '/internal/holes'),
   publishedEvents: {
-    method: 'GET',
-    path: '/internal/events',
-    roles: 'public',
+    ...open('GET', '/internal/events'),
     query: z.object({ topic: z.enum(TOPICS), after: Seq }),
-    replies: OK,
   },
-  fillHole: { method: 'POST', path: '/internal/holes/fill', roles: 'public', body: Fill, replies: OK },
+  fillHole: { ...open('POST', '/internal/holes/fill'), body: Fill },
   /** Each proposal in the batch names its own caller. */
   decide: { method: 'POST', path: '/internal/decisions', roles: 'public', replies: CREATED },
   checkInline: {
@@ -40,54 +47,21 @@ export const INTERNAL_ROUTES = {
   },
   /** `since` is the status that the caller last saw, if that was before this request. */
   awaitPayment: { ...payments.get, query: payments.get.query.extend({ since: Status }) },
-  noteRevocation: {
-    method: 'POST',
-    path: '/internal/revocations',
-    roles: 'public',
-    body: RevocationNotice,
-    replies: OK,
-  },
+  noteRevocation: { ...open('POST', '/internal/revocations'), body: RevocationNotice },
   endHoldsOfKey: {
-    method: 'POST',
-    path: '/internal/revocations/:id/end-holds',
-    roles: 'public',
+    ...open('POST', '/internal/revocations/:id/end-holds'),
     body: z.object({ since: Instant }),
-    replies: OK,
   },
-  stopPage: { method: 'POST', path: '/internal/stops/page', roles: 'public', body: StopCursor, replies: OK },
+  stopPage: { ...open('POST', '/internal/stops/page'), body: StopCursor },
   /** The payments that a stop covers, and those in its scope that PayPal has. */
-  coveredPayments: {
-    method: 'POST',
-    path: '/internal/stops/covered',
-    roles: 'public',
-    body: StopSubject,
-    replies: OK,
-  },
+  coveredPayments: { ...open('POST', '/internal/stops/covered'), body: StopSubject },
   /** It waits a few seconds at most. */
-  stopDurability: {
-    method: 'POST',
-    path: '/internal/stops/durability',
-    roles: 'public',
-    body: StopSubject,
-    replies: OK,
-  },
-  stopsRead: { method: 'GET', path: '/internal/stops/read', roles: 'public', replies: OK },
-  updateStops: {
-    method: 'POST',
-    path: '/internal/stops/read',
-    roles: 'public',
-    body: StopUpdate,
-    replies: OK,
-  },
+  stopDurability: { ...open('POST', '/internal/stops/durability'), body: StopSubject },
+  stopsRead: open('GET', '/internal/stops/read'),
+  updateStops: { ...open('POST', '/internal/stops/read'), body: StopUpdate },
   /** It answers once no call for these payments can still be on its way to PayPal unrecorded. */
-  sentPayments: {
-    method: 'POST',
-    path: '/internal/stops/sent',
-    roles: 'public',
-    body: SentQuery,
-    replies: OK,
-  },
-  ap2Keys: { method: 'GET', path: '/internal/ap2/keys', roles: 'public', replies: OK },
+  sentPayments: { ...open('POST', '/internal/stops/sent'), body: SentQuery },
+  ap2Keys: open('GET', '/internal/ap2/keys'),
   capture: { ...payments.capture, path: '/internal/captures/:id' },
   refundsOfCapture: { ...payments.capture, path: '/internal/captures/:id/refunds' },
   approval: {
@@ -112,42 +86,19 @@ export const INTERNAL_ROUTES = {
     replies: OK,
   },
   listWebhookEvents: {
-    method: 'GET',
-    path: '/internal/webhook-events',
-    roles: 'public',
+    ...open('GET', '/internal/webhook-events'),
     query: z.object({ from: Instant, to: Instant, cursor: z.string().max(2_000).optional() }),
-    replies: OK,
   },
   /** The gateway narrows the answer to what its caller may see. */
-  trace: {
-    method: 'GET',
-    path: '/internal/trace/:reference',
-    roles: 'public',
-    query: z.object({ status: Status }),
-    replies: OK,
-  },
+  trace: { ...open('GET', '/internal/trace/:reference'), query: z.object({ status: Status }) },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
-  webhooksChecked: { method: 'GET', path: '/internal/webhooks/checked', roles: 'public', replies: OK },
-  noteWebhooksChecked: {
-    method: 'POST',
-    path: '/internal/webhooks/checked',
-    roles: 'public',
-    body: z.object({ until: Instant }),
-    replies: CREATED,
-  },
-  matchedPayments: { method: 'GET', path: '/internal/matches/:reference', roles: 'public', replies: OK },
-  takeListedEvent: {
-    method: 'POST',
-    path: '/internal/webhooks/listed',
-    roles: 'public',
-    body: z.object({ event: z.unknown() }),
-    replies: CREATED,
-  },
-  missingWebhooks: {
-    method: 'POST',
-    path: '/internal/webhooks/missing',
-    roles: 'public',
-    body: z.object({ ids: z.array(z.string()) }),
-    replies: CREATED,
+  matchedPayments: open('GET', '/internal/matches/:reference'),
+  takeDeliveries: { ...open('POST', '/internal/webhooks'), body: z.array(SignedDelivery) },
+  /** The span of PayPal's event list that has yet to be compared with the stored webhooks. */
+  uncheckedSpan: open('GET', '/internal/webhooks/unchecked'),
+  /** Each event is JSON text, so that a strange one spoils no other. `checkedUntil` comes with the span's last page. */
+  takeListedEvents: {
+    ...open('POST', '/internal/webhooks/listed'),
+    body: z.object({ events: z.array(z.string()), checkedUntil: Instant.optional() }),
   },
 } satisfies Record<string, RouteDefinition>;
