@@ -192,7 +192,7 @@ describeIn('separate')('operating the executor', () => {
   it('rebuilds the same state from its events', async () => {
     const state = (): Promise<unknown[]> =>
       outlay.sql(
-        'SELECT payment_id, status, is_escalated, progress::jsonb FROM payment_executor.executions ORDER BY 1',
+        'SELECT payment_id, status, is_escalated, progress::jsonb, paid_ids::jsonb FROM payment_executor.executions ORDER BY 1',
       );
     const before = await state();
     await outlay.sql('DELETE FROM payment_executor.executions');

@@ -200,7 +200,9 @@ describeWith({ Kafka: TEST_KAFKA, pg_basebackup: postgresProgram('pg_basebackup'
       expect(await outlay.admin.must('GET', '/v1/ledger/verify')).toMatchObject({ intact: true, behind: 0 }),
     );
     const states = () =>
-      outlay.sql('SELECT payment_id, progress::jsonb FROM payment_executor.executions ORDER BY 1');
+      outlay.sql(
+        'SELECT payment_id, progress::jsonb, paid_ids::jsonb FROM payment_executor.executions ORDER BY 1',
+      );
     const before = await states();
     expect((await outlay.runAs('payment-executor', 'rebuild', 'payment-executor')).status).toBe(0);
     expect(await states()).toEqual(before);

@@ -13,6 +13,7 @@ import { BalanceChecks1801000007000 } from './migrations/1801000007000-balance-c
 import { EveryWithdrawal1801000007001 } from './migrations/1801000007001-every-withdrawal.js';
 import { StatementTotals1801000007500 } from './migrations/1801000007500-statement-totals.js';
 import { FindingNotes1801000007900 } from './migrations/1801000007900-finding-notes.js';
+import { ShortHashes1801000008201 } from './migrations/1801000008201-short-hashes.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { StatementEntity } from './statements/statement.entity.js';
@@ -36,6 +37,7 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     EveryWithdrawal1801000007001,
     StatementTotals1801000007500,
     FindingNotes1801000007900,
+    ShortHashes1801000008201,
   ],
   entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],
   appendOnlyTables: ['closed_reports'],

@@ -6,6 +6,7 @@ export * from './database/embedded.js';
 export * from './database/failures.js';
 export * from './database/migrate.js';
 export * from './database/postgres.js';
+export * from './database/table-rewrite.js';
 export * from './log/event-store.js';
 export * from './log/keyring.js';
 export * from './lease.js';

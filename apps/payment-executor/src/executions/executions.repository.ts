@@ -1,4 +1,4 @@
-import type { OutlayEvent } from '#contracts';
+import type { OutlayEvent, PayPalIds } from '#contracts';
 import { columnsOf, type EventStore, type Projection, type Sql, type Transaction } from '#eventing';
 import { batchNumberOf } from '../rules/batch-ids.js';
 import {
@@ -17,16 +17,42 @@ import { raiseNumbers } from './payout-state.repository.js';
 const STREAM_PREFIX = 'payment/';
 export const streamOf = (paymentId: string): string => STREAM_PREFIX + paymentId;
 
+/** In the order of `paid_ids`. */
+const ID_FIELDS = [
+  'payoutBatchId',
+  'payoutItemId',
+  'transactionId',
+  'orderId',
+  'captureId',
+  'refundId',
+] as const;
+
+type Row = { payment_id: string } & (
+  { progress: ExecutionState } | { progress: null; paid_ids: (string | null)[] }
+);
+
+/** Nothing follows once PayPal has shown a payment as paid, so its row keeps only the ids. Its events keep the rest. */
+const paidIdsOf = ({ outcome, escalation }: ExecutionState): string | undefined =>
+  outcome?.status === 'paid' && !outcome.resolution && !escalation
+    ? JSON.stringify(ID_FIELDS.map((field) => outcome.paypalIds[field]))
+    : undefined;
+
+function stateOf(row: Row): ExecutionState {
+  if (row.progress) return row.progress;
+  const ids = ID_FIELDS.map((field, at) => [field, row.paid_ids[at]]).filter(([, id]) => id !== null);
+  return { ...INITIAL_STATE, outcome: { status: 'paid', paypalIds: Object.fromEntries(ids) as PayPalIds } };
+}
+
 export async function readStates(
   sql: Sql,
   paymentIds: readonly string[],
 ): Promise<Map<string, ExecutionState>> {
   if (paymentIds.length === 0) return new Map();
-  const rows = await sql.query<{ payment_id: string; progress: ExecutionState }>(
-    'SELECT payment_id, progress FROM executions WHERE payment_id = ANY($1)',
+  const rows = await sql.query<Row>(
+    'SELECT payment_id, progress, paid_ids FROM executions WHERE payment_id = ANY($1)',
     [paymentIds],
   );
-  return new Map(rows.map((row) => [row.payment_id, row.progress]));
+  return new Map(rows.map((row) => [row.payment_id, stateOf(row)]));
 }
 
 export async function readState(sql: Sql, paymentId: string): Promise<ExecutionState> {
@@ -36,16 +62,17 @@ export async function readState(sql: Sql, paymentId: string): Promise<ExecutionS
 async function saveStates(sql: Sql, states: ReadonlyMap<string, ExecutionState>): Promise<void> {
   if (states.size === 0) return;
   await sql.query(
-    `INSERT INTO executions (payment_id, status, is_escalated, progress)
-     SELECT * FROM unnest($1::text[], $2::text[], $3::boolean[], $4::json[])
+    `INSERT INTO executions (payment_id, status, is_escalated, progress, paid_ids)
+     SELECT * FROM unnest($1::text[], $2::text[], $3::boolean[], $4::json[], $5::json[])
      ON CONFLICT (payment_id) DO UPDATE
-     SET status = excluded.status, is_escalated = excluded.is_escalated, progress = excluded.progress`,
+     SET status = excluded.status, is_escalated = excluded.is_escalated, progress = excluded.progress, paid_ids = excluded.paid_ids`,
     columnsOf(
       [...states],
       ([paymentId]) => paymentId,
       ([, state]) => statusOf(state),
       ([, state]) => state.escalation !== undefined,
-      ([, state]) => JSON.stringify(state),
+      ([, state]) => (paidIdsOf(state) ? null : JSON.stringify(state)),
+      ([, state]) => paidIdsOf(state),
     ),
   );
 }
@@ -137,10 +164,10 @@ export async function otherOwnerOf(
 ): Promise<string | undefined> {
   const owners = await sql.query<{ id: string }>(
     `SELECT payment_id AS id FROM executions
-     WHERE strpos(progress::text, $1) > 0 AND EXISTS (
+     WHERE strpos(coalesce(progress, paid_ids)::text, $1) > 0 AND (paid_ids::jsonb ? $1 OR EXISTS (
        SELECT FROM json_each_text(progress -> 'outcome' -> 'paypalIds') WHERE value = $1 AND (
          payment_id = $2 OR progress -> 'outcome' -> 'resolution' IS NULL
-         OR key IN ('payoutBatchId', 'payoutItemId', 'orderId')))
+         OR key IN ('payoutBatchId', 'payoutItemId', 'orderId'))))
      ORDER BY payment_id = $2 DESC LIMIT 1`,
     [paypalId, paymentId],
   );

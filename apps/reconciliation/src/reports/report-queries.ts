@@ -12,7 +12,6 @@ import { findingsView } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
 import { epochMs, instant, readItems } from '../store/lists.js';
-import { FROM_EVENT_LIST } from '../webhooks/delivery.js';
 import { spelled, totalsOf, type Subtotal } from './totals.js';
 import { countFindings, type FindingCounts, type FindingGroup } from './finding-counts.js';
 
@@ -58,7 +57,7 @@ export class ReportQueries {
          (SELECT count(*)::int AS movements, count(*) FILTER (WHERE ${IS_CLASSED_HARMLESS})::int AS classed
           FROM (${MOVEMENTS}) AS listed) AS moved,
          (SELECT count(*)::int AS webhooks,
-            count(*) FILTER (WHERE starts_with(transmission_hash, '${FROM_EVENT_LIST}'))::int AS "listedWebhooks"
+            count(*) FILTER (WHERE transmission_hash IS NULL)::int AS "listedWebhooks"
           FROM webhooks WHERE ${IN_PERIOD}) AS heard`,
       this.bounds,
     );

@@ -3,6 +3,7 @@ import type { Projection, Sql, StoredEvent, Transaction } from '#eventing';
 import { accountingStatementFor } from './accounting-projection.js';
 import { storableJson } from './book-rows.js';
 import { enqueue } from './queue.js';
+import { shortHash } from './webhook-hashes.js';
 
 type Of<Type extends OutlayEvent['type']> = OutlayEvent<Type>;
 const OPENINGS = ['finding.opened', 'finding.withdrawal-opened', 'finding.expected'] as const;
@@ -13,11 +14,17 @@ const isOpening = (event: OutlayEvent): event is Opening =>
 
 async function addWebhooks(tx: Sql, events: readonly Of<'webhook.received'>[]): Promise<void> {
   if (events.length === 0) return;
-  const rows = events.map(({ time, data }) => ({ at: time, ...data, ...data.sighting, sighting: undefined }));
+  const rows = events.map(({ time, data }) => ({
+    at: time,
+    ...data.sighting,
+    eventId: data.eventId,
+    transmissionHash: shortHash(data.transmissionHash),
+    bodyHash: shortHash(data.bodyHash),
+  }));
   const stored = tx.query(
     `INSERT INTO webhooks (event_id, transmission_hash, body_hash, at, transaction_id, kind, state, amount, currency,
        accounts, payment_id, related_id)
-     SELECT "eventId", "transmissionHash", "bodyHash", at, "transactionId", kind, state, amount, currency,
+     SELECT "eventId", decode("transmissionHash", 'hex'), decode("bodyHash", 'hex'), at, "transactionId", kind, state, amount, currency,
        array_to_string(accounts, ' '), "paymentId", "relatedId"
      FROM json_to_recordset($1) AS given ("eventId" text, "transmissionHash" text, "bodyHash" text, at timestamptz,
        "transactionId" text, kind text, state text, amount numeric, currency text, accounts text[],

@@ -16,9 +16,6 @@ import { paymentIdIn } from '../store/book-rows.js';
 
 export type Delivery = Omit<EventData<'webhook.received'>, 'bodyHash' | 'transmissionHash'>;
 
-/** Begins the `transmissionHash` of an event that was never delivered, and was taken from PayPal's list, unsigned. */
-export const FROM_EVENT_LIST = 'event-list:';
-
 interface Reading {
   readonly references: readonly (string | undefined)[];
   readonly sighting?: Observation | undefined;

@@ -3,7 +3,8 @@ import { INTERNAL_ROUTES, type BodyOf } from '#contracts';
 import { Database } from '#eventing';
 import { Route } from '#service';
 import { sha256Hex } from '#signing';
-import { FROM_EVENT_LIST, readDelivery } from './delivery.js';
+import { FROM_EVENT_LIST } from '../store/webhook-hashes.js';
+import { readDelivery } from './delivery.js';
 import { WebhooksRepository } from './webhooks.repository.js';
 
 /** PayPal has listed events 163 seconds late, and clocks differ. */

@@ -3,6 +3,7 @@ import type { EventData } from '#contracts';
 import { Database, EventStore, type StoredEvent, type Transaction } from '#eventing';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { projection } from '../store/projection.js';
+import { shortHash } from '../store/webhook-hashes.js';
 
 export type Received = EventData<'webhook.received'>;
 
@@ -37,19 +38,24 @@ export class WebhooksRepository {
   private async storeAll(tx: Transaction, batch: readonly Received[]): Promise<Map<Received, Receipt>> {
     const [streams, known] = await Promise.all([
       this.eventStore.lock(tx, batch.map(streamOf)),
-      tx.query<{ event_id: string; transmission_hash: string; body_hash: string }>(
-        'SELECT event_id, transmission_hash, body_hash FROM webhooks WHERE event_id = ANY($1) OR transmission_hash = ANY($2)',
-        [batch.map(({ eventId }) => eventId), batch.map(({ transmissionHash }) => transmissionHash)],
+      tx.query<{ event_id: string; transmission_hash: string | null; body_hash: string | null }>(
+        `SELECT event_id, encode(transmission_hash, 'hex') AS transmission_hash, encode(body_hash, 'hex') AS body_hash
+         FROM webhooks WHERE event_id = ANY($1) OR transmission_hash = ANY(ARRAY(SELECT decode(unnest($2::text[]), 'hex')))`,
+        [
+          batch.map(({ eventId }) => eventId),
+          batch.map(({ transmissionHash }) => shortHash(transmissionHash)),
+        ],
       ),
     ]);
     const eventIds = new Set(known.map((row) => row.event_id));
     const bodies = new Map(known.map((row) => [row.transmission_hash, row.body_hash]));
     const events: StoredEvent<'webhook.received'>[] = [];
     const receiptOf = (data: Received): Receipt => {
-      if ((bodies.get(data.transmissionHash) ?? data.bodyHash) !== data.bodyHash) return 'replay';
+      const [transmission, body] = [shortHash(data.transmissionHash), shortHash(data.bodyHash)];
+      if (transmission && (bodies.get(transmission) ?? body) !== body) return 'replay';
       if (eventIds.has(data.eventId)) return 'duplicate';
       eventIds.add(data.eventId);
-      bodies.set(data.transmissionHash, data.bodyHash);
+      bodies.set(transmission, body);
       events.push(streams.add({ type: 'webhook.received', stream: streamOf(data), data }));
       return 'stored';
     };

@@ -1,0 +1,57 @@
+import type { QueryRunner } from 'typeorm';
+import type { Sql } from './database.js';
+import type { LongMigration, MigrationProgress } from './migrate.js';
+
+const ROWS_A_STEP = 20_000;
+
+export interface Rewrite {
+  readonly table: string;
+  /** Its primary key, which is text and stays as it is. */
+  readonly key: string;
+  /** Creates the table `rewritten`, with its indexes. */
+  readonly create: string;
+  /** The columns of `rewritten`, from those of the table. */
+  readonly select: string;
+}
+
+/** Copies a table into a new shape in steps, and then puts the copy in its place, with the same triggers and views. */
+export abstract class TableRewrite implements LongMigration {
+  protected abstract readonly rewrite: Rewrite;
+  private progress: MigrationProgress | undefined;
+
+  async step(sql: Sql): Promise<MigrationProgress | undefined> {
+    const { table, key, create, select } = this.rewrite;
+    if ((await sql.query(`SELECT WHERE to_regclass('rewritten') IS NULL`)).length > 0)
+      await sql.query(create);
+    const count = async (rows: string): Promise<number> =>
+      Number((await sql.query<{ count: string }>(rows))[0]?.count);
+    const { done, total } = this.progress ?? {
+      done: await count('SELECT count(*) FROM rewritten'),
+      total: await count(`SELECT count(*) FROM ${table}`),
+    };
+    const copied = await count(
+      `WITH copied AS (
+         INSERT INTO rewritten SELECT ${select} FROM ${table}
+         WHERE ${key} > (SELECT coalesce(max(${key}), '') FROM rewritten) ORDER BY ${key} LIMIT ${ROWS_A_STEP} RETURNING 1
+       ) SELECT count(*) FROM copied`,
+    );
+    return (this.progress = copied > 0 ? { what: table, done: done + copied, total } : undefined);
+  }
+
+  async up(runner: QueryRunner): Promise<void> {
+    const { table } = this.rewrite;
+    const dependents = (await runner.query(
+      `SELECT pg_get_triggerdef(oid) AS statement FROM pg_trigger WHERE tgrelid = '${table}'::regclass AND NOT tgisinternal
+       UNION SELECT format('CREATE OR REPLACE VIEW %s AS %s', ev_class::regclass, pg_get_viewdef(ev_class))
+       FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
+       WHERE classid = 'pg_rewrite'::regclass AND refobjid = '${table}'::regclass`,
+    )) as { statement: string }[];
+    await runner.query(`ALTER TABLE ${table} RENAME TO replaced; ALTER TABLE rewritten RENAME TO ${table}`);
+    for (const { statement } of dependents) await runner.query(statement);
+    await runner.query(`DROP TABLE replaced; ANALYZE ${table}`);
+  }
+
+  down(): Promise<void> {
+    return Promise.reject(new Error('Restore a backup instead'));
+  }
+}
