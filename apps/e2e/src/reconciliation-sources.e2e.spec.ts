@@ -96,6 +96,18 @@ describe('webhooks', () => {
     expect(await received()).toBe(before);
   });
 
+  it('answers each of many deliveries that come at once for itself', async () => {
+    const before = await received();
+    const ids = Array.from({ length: 30 }, (_, nth) => `WH-MANY-${nth}`);
+    const isForged = (nth: number): boolean => nth % 3 === 1;
+    const signed = ids.map((id, nth) => headersFor(eventNamed(isForged(nth) ? 'WH-OTHER' : id)));
+    const answers = await Promise.all(ids.map((id, nth) => deliver(eventNamed(id), signed[nth])));
+    expect(answers.map(({ body }) => body)).toMatchObject(
+      ids.map((id, nth) => (isForged(nth) ? { status: 400 } : { id })),
+    );
+    expect(await received()).toBe(before + 20);
+  });
+
   it("raises nothing for a webhook that comes before the executor has PayPal's reply", async () => {
     await sim('faults', { fault: 'drop_after_commit' });
     const { id } = await (await Purchase.make(outlay, 'payout')).reaches('paid');

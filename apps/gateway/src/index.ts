@@ -7,7 +7,6 @@ import { Notifications1799000002000 } from './migrations/1799000002000-notificat
 import { People1799000003000 } from './migrations/1799000003000-people.js';
 import { Revocations1801000003000 } from './migrations/1801000003000-revocations.js';
 import { KeyMakers1801000007900 } from './migrations/1801000007900-key-makers.js';
-import { DeliveryEntity } from './notifications/delivery.entity.js';
 import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
 import { serveOpenApi } from './pages/openapi.js';
@@ -28,7 +27,7 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
     Revocations1801000003000,
     KeyMakers1801000007900,
   ],
-  entities: [DeliveryEntity, KeyEntity],
+  entities: [KeyEntity],
   projection,
   consumedTopics: NOTIFIED_TOPICS,
   bodyLimitBytes: LIMITS.bodyBytes,

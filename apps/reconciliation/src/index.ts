@@ -1,8 +1,6 @@
 import { ROUTES } from '#contracts';
 import type { ServiceDefinition } from '#service';
-import { ExpectedPaymentEntity } from './accounting/expected-payment.entity.js';
 import { AppModule } from './app.module.js';
-import { FindingEntity } from './findings/finding.entity.js';
 import { ReconciliationTables1798000001000 } from './migrations/1798000001000-reconciliation-tables.js';
 import { VerdictRules1800000000014 } from './migrations/1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './migrations/1800000000019-accounting.js';
@@ -16,7 +14,6 @@ import { FindingNotes1801000007900 } from './migrations/1801000007900-finding-no
 import { ShortHashes1801000008201 } from './migrations/1801000008201-short-hashes.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
-import { StatementEntity } from './statements/statement.entity.js';
 import { projection } from './store/projection.js';
 
 export { probeCertificateChain } from './webhooks/chain-probe.js';
@@ -39,7 +36,6 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     FindingNotes1801000007900,
     ShortHashes1801000008201,
   ],
-  entities: [ExpectedPaymentEntity, FindingEntity, StatementEntity],
   appendOnlyTables: ['closed_reports'],
   projection,
   consumedTopics: ['mandates', 'payments'],

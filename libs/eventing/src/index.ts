@@ -5,6 +5,7 @@ export * from './database/database.js';
 export * from './database/embedded.js';
 export * from './database/failures.js';
 export * from './database/migrate.js';
+export * from './database/one-way-migration.js';
 export * from './database/postgres.js';
 export * from './database/table-rewrite.js';
 export * from './log/event-store.js';

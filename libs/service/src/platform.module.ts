@@ -10,7 +10,6 @@ import { APP_FILTER } from '@nestjs/core';
 import { sourceOf } from '#contracts';
 import { ConsumerLag, Database, EventStore, Keyring, type ServiceStore } from '#eventing';
 import { SERVICE_DEFINITION, SERVICE_STORE, SETTINGS, type ServiceDefinition } from './definition.js';
-import { DeadLetterWorker } from './events/dead-letter.worker.js';
 import { EventTransportStrategy } from './events/event-transport.strategy.js';
 import { HolesService } from './events/holes.service.js';
 import { OutboxWorker } from './events/outbox.worker.js';
@@ -26,6 +25,7 @@ import { ProblemFilter } from './http/problem.filter.js';
 import { RequestHooks } from './http/request-hooks.js';
 import type { Infrastructure } from './infrastructure.js';
 import { closeServiceStore, openServiceStore } from './maintenance.js';
+import { repeating } from './polling-worker.js';
 import type { CommonSettings } from './settings/common.js';
 import { Logger } from './telemetry/logger.js';
 import { MetricsServer } from './telemetry/metrics-server.js';
@@ -54,7 +54,9 @@ export interface PlatformOptions {
     },
     BodyParser,
     ClockWorker,
-    DeadLetterWorker,
+    repeating('Replaying set-aside messages', 2_000, EventTransportStrategy, (events) =>
+      events.replayDeadLetters(),
+    ),
     EventTransportStrategy,
     FailoverRecovery,
     HealthService,

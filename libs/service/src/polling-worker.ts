@@ -1,4 +1,10 @@
-import { Inject, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import {
+  Inject,
+  Injectable,
+  type OnApplicationBootstrap,
+  type OnApplicationShutdown,
+  type Type,
+} from '@nestjs/common';
 import { Loop } from '#eventing';
 import { RestoreMonitor } from './health/restore-monitor.js';
 import { Logger } from './telemetry/logger.js';
@@ -37,4 +43,24 @@ export abstract class PollingWorker implements OnApplicationBootstrap, OnApplica
   async onApplicationShutdown(): Promise<void> {
     await this.loop?.stop();
   }
+}
+
+/** A worker that only repeats one call of a provider. List it among a module's providers. */
+export function repeating<Provided>(
+  activity: string,
+  intervalMs: number,
+  provider: Type<Provided>,
+  task: (provided: Provided) => Promise<boolean | void>,
+): Type<PollingWorker> {
+  @Injectable()
+  class RepeatingWorker extends PollingWorker {
+    constructor(@Inject(provider) private readonly provided: Provided) {
+      super(activity, intervalMs);
+    }
+
+    protected run(): Promise<boolean | void> {
+      return task(this.provided);
+    }
+  }
+  return RepeatingWorker;
 }

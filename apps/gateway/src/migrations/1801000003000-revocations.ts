@@ -1,6 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
-export class Revocations1801000003000 implements MigrationInterface {
+export class Revocations1801000003000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       CREATE INDEX keys_by_parent ON keys (parent_id) WHERE parent_id IS NOT NULL;
@@ -9,9 +10,5 @@ export class Revocations1801000003000 implements MigrationInterface {
       CREATE TABLE untold_revocations (key_id text COLLATE "C" PRIMARY KEY);
       INSERT INTO untold_revocations (key_id) SELECT id FROM keys WHERE revoked_at IS NOT NULL;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

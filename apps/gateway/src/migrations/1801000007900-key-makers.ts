@@ -1,7 +1,8 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 /** SQL cannot search packed events, so this comes before they are packed. */
-export class KeyMakers1801000007900 implements MigrationInterface {
+export class KeyMakers1801000007900 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       ALTER TABLE keys ADD COLUMN maker_id text;
@@ -9,9 +10,5 @@ export class KeyMakers1801000007900 implements MigrationInterface {
       WHERE type LIKE 'outlay.key.created.%' AND stream = 'key/' || keys.id COLLATE "default";
       CREATE INDEX keys_by_maker ON keys (maker_id);
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

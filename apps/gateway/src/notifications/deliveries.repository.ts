@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Delivery, NotificationFormat, Page } from '#contracts';
-import { ASSERT_FIT, Database, type Sql } from '#eventing';
+import { ASSERT_FIT, countOf, Database, type Sql } from '#eventing';
 import { Metrics, Paging, Problem, type PageQuery } from '#service';
-import { DeliveryEntity } from './delivery.entity.js';
 import type { Notice } from './notice.js';
 
 /** Older deliveries are deleted and older events ignored, so a rewind cannot bring a deleted one back. */
@@ -36,10 +35,16 @@ export interface Claimed {
   readonly secret: string | null;
 }
 
+interface Row extends Pick<Delivery, 'id' | 'receiverId' | 'status' | 'attempts' | 'lastFailure'> {
+  readonly notice: Notice;
+  readonly occurredAt: Date;
+  readonly nextAttemptAt: Date | null;
+}
+
 const RETURNED = `id, receiver_id AS "receiverId", notice, status, attempts, last_failure AS "lastFailure",
   occurred_at AS "occurredAt", next_attempt_at AS "nextAttemptAt"`;
 
-const viewOf = ({ notice, occurredAt, nextAttemptAt, ...delivery }: DeliveryEntity): Delivery => ({
+const viewOf = ({ notice, occurredAt, nextAttemptAt, ...delivery }: Row): Delivery => ({
   ...delivery,
   type: notice.type,
   title: notice.title,
@@ -57,21 +62,14 @@ export class DeliveriesRepository {
     private readonly database: Database,
     metrics: Metrics,
   ) {
-    metrics.gauge(
-      'outlay_notifications_pending',
-      'Notifications that have not been delivered yet.',
-      async () => {
-        const [row] = await database.query<{ count: number }>(
-          `SELECT count(*)::int FROM deliveries WHERE status = 'pending' AND ${HAS_RECEIVER}`,
-        );
-        return row?.count ?? 0;
-      },
+    metrics.gauge('outlay_notifications_pending', 'Notifications that have not been delivered yet.', () =>
+      countOf(database, `deliveries WHERE status = 'pending' AND ${HAS_RECEIVER}`),
     );
   }
 
   /** Answers with those that are new. */
   async add(sql: Sql, queued: readonly Queued[]): Promise<Delivery[]> {
-    const rows = await sql.query<DeliveryEntity>(
+    const rows = await sql.query<Row>(
       `INSERT INTO deliveries (id, receiver_id, notice, occurred_at)
        SELECT id, "receiverId", notice, "occurredAt"
        FROM json_to_recordset($1::text::json) AS queued (id text, "receiverId" text, notice json, "occurredAt" timestamptz)
@@ -125,23 +123,18 @@ export class DeliveriesRepository {
   }: PageQuery & { receiverId?: string; status?: string }): Promise<Page<Delivery>> {
     const paging = new Paging(query, /^msg_[\da-f]+$/);
     const { after } = paging;
-    const builder = this.database.orm
-      .createQueryBuilder(DeliveryEntity, 'delivery')
-      .where(HAS_RECEIVER)
-      .orderBy({ 'delivery.occurredAt': 'DESC', 'delivery.id': 'DESC' });
-    if (receiverId !== undefined) builder.andWhere({ receiverId });
-    if (status) builder.andWhere({ status });
-    if (after)
-      builder.andWhere(
-        '(delivery.occurredAt, delivery.id) < (SELECT occurred_at, id FROM deliveries WHERE id = :after)',
-        { after },
-      );
-    const rows = await builder.limit(paging.rowsToRead).getMany();
+    const rows = await this.database.query<Row>(
+      `SELECT ${RETURNED} FROM deliveries WHERE ${HAS_RECEIVER}
+         AND ($1::text IS NULL OR receiver_id = $1) AND ($2::text IS NULL OR status = $2)
+         AND ($3::text IS NULL OR (occurred_at, id) < (SELECT occurred_at, id FROM deliveries WHERE id = $3))
+       ORDER BY occurred_at DESC, id DESC LIMIT $4`,
+      [receiverId, status || null, after, paging.rowsToRead],
+    );
     // An empty page would pass for the end of the list.
     if (
       after &&
       rows.length === 0 &&
-      !(await this.database.orm.manager.existsBy(DeliveryEntity, { id: after }))
+      (await countOf(this.database, 'deliveries WHERE id = $1', [after])) === 0
     )
       throw Problem.invalid([
         {
@@ -153,12 +146,10 @@ export class DeliveriesRepository {
   }
 
   async prune(): Promise<boolean> {
-    const [row] = await this.database.query<{ count: number }>(
-      `WITH pruned AS (
-         DELETE FROM deliveries WHERE id IN (SELECT id FROM deliveries WHERE occurred_at < now() - ${KEPT} LIMIT ${PRUNED_AT_ONCE})
-         RETURNING 1
-       ) SELECT count(*)::int FROM pruned`,
+    const pruned = await this.database.query(
+      `DELETE FROM deliveries WHERE id IN (SELECT id FROM deliveries WHERE occurred_at < now() - ${KEPT} LIMIT ${PRUNED_AT_ONCE})
+       RETURNING 1`,
     );
-    return row?.count === PRUNED_AT_ONCE;
+    return pruned.length === PRUNED_AT_ONCE;
   }
 }

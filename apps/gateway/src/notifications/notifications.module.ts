@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
+import { repeating } from '#service';
 import { UpstreamsModule } from '../upstreams/upstreams.module.js';
 import { DeliveriesRepository } from './deliveries.repository.js';
-import { DeliveryPruningWorker } from './delivery-pruning.worker.js';
 import { NotificationSender } from './notification-sender.js';
 import { NotificationsController } from './notifications.controller.js';
 import { NotificationsEventsController } from './notifications.events.controller.js';
@@ -14,7 +14,7 @@ import { ReminderWorker } from './reminder.worker.js';
   controllers: [NotificationsController, NotificationsEventsController],
   providers: [
     DeliveriesRepository,
-    DeliveryPruningWorker,
+    repeating('Pruning notifications', 3_600_000, DeliveriesRepository, (deliveries) => deliveries.prune()),
     NotificationSender,
     PaymentFeedWorker,
     ReceiversService,

@@ -173,11 +173,3 @@ export async function otherOwnerOf(
   );
   return owners.find(({ id }) => id !== paymentId)?.id;
 }
-
-export async function countExecutions(sql: Sql, which: 'unknown' | 'escalated'): Promise<number> {
-  const condition = which === 'unknown' ? `status = 'unknown'` : 'is_escalated';
-  const [row] = await sql.query<{ count: number }>(
-    `SELECT count(*)::int AS count FROM executions WHERE ${condition}`,
-  );
-  return row?.count ?? 0;
-}

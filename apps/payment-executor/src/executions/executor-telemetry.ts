@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Counter, Histogram } from 'prom-client';
-import { Database } from '#eventing';
+import { countOf, Database } from '#eventing';
 import { Logger, Metrics, Tracing } from '#service';
 import type { CallResult } from '../rails/call-result.js';
 import { isBatched } from '../rails/index.js';
 import type { Job } from '../rules/steps.js';
 import type { PaymentExecution } from '../rules/payment-execution.js';
-import { countExecutions } from './executions.repository.js';
 import { openHalt } from './halts.repository.js';
 import { countPausedRails } from './payout-state.repository.js';
 import { backlogSeconds } from './work.repository.js';
@@ -41,10 +40,10 @@ export class ExecutorTelemetry {
       [1, 3, 10, 30, 100, 300],
     );
     metrics.gauge('outlay_payments_unknown', 'Payments that may have been sent', () =>
-      countExecutions(database, 'unknown'),
+      countOf(database, `executions WHERE status = 'unknown'`),
     );
     metrics.gauge('outlay_payments_escalated', 'Payments that wait for a person', () =>
-      countExecutions(database, 'escalated'),
+      countOf(database, 'executions WHERE is_escalated'),
     );
     metrics.gauge('outlay_executor_halted', '1 while PayPal has payments that the database lacks', async () =>
       Number((await openHalt(database)) !== undefined),

@@ -1,4 +1,4 @@
-import type { Sql } from '#eventing';
+import { countOf, type Sql } from '#eventing';
 import type { BatchNumber } from '../rules/batch-ids.js';
 import type { Pause } from '../rules/pauses.js';
 import type { Restores } from '../rules/restores.js';
@@ -113,13 +113,12 @@ export async function savePauses(
 }
 
 /** The rails and balances for which PayPal has refused a payment within the last two minutes, and taken none since. */
-export async function countPausedRails(sql: Sql): Promise<number> {
-  const rows = await sql.query(
-    `SELECT FROM pauses WHERE (pause ->> 'isAlerted')::boolean AND (pause ->> 'refusals')::int > 0
+export const countPausedRails = (sql: Sql): Promise<number> =>
+  countOf(
+    sql,
+    `pauses WHERE (pause ->> 'isAlerted')::boolean AND (pause ->> 'refusals')::int > 0
        AND refused_at > now() - interval '2 minutes'`,
   );
-  return rows.length;
-}
 
 export async function noteRecovery(tx: Sql, mayLackEvents: boolean): Promise<void> {
   await tx.query(

@@ -1,16 +1,13 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 /** Release 2 stored a shared batch as due ten minutes late, to keep release 1 away from it. */
-export class DueTimes1801000001000 implements MigrationInterface {
+export class DueTimes1801000001000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       LOCK TABLE work;
       UPDATE work SET due_at = due_at - head_start WHERE head_start <> interval '0';
       ALTER TABLE work DROP COLUMN head_start;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,6 +1,7 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
-export class StopsAndBatchNumbers1801000005000 implements MigrationInterface {
+export class StopsAndBatchNumbers1801000005000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       ALTER TABLE payout_state
@@ -45,9 +46,5 @@ export class StopsAndBatchNumbers1801000005000 implements MigrationInterface {
         batch_prefix text
       );
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -4,7 +4,7 @@ import { centsRoundedUp, formatAmount } from '#money';
 import { IS_STATED_AFTER } from '../findings/finding-view.js';
 import { LimitMeter } from '../matching/allocation.js';
 import { readUses } from '../matching/debit-queries.js';
-import { instant, readItems } from '../store/lists.js';
+import { instant, itemsWithIds } from '../store/lists.js';
 
 export const STATUS = `CASE WHEN ends_at <= valid_from OR (in_force_since IS NULL AND ending IS NOT NULL) THEN 'ended'
   WHEN in_force_since IS NULL THEN 'awaiting_confirmation' WHEN ends_at <= now() THEN 'ended'
@@ -16,11 +16,11 @@ const VIEW = `
     'use', (SELECT jsonb_build_object('count', count(*), 'amount', coalesce(sum(amount::numeric), 0)::text,
         'statedAfter', count(*) FILTER (WHERE ${IS_STATED_AFTER}))
       FROM findings WHERE status = 'expected' AND expected_id = expected_payments.id))) AS item
-  FROM expected_payments WHERE id = ANY($1) ORDER BY array_position($1, id)`;
+  FROM expected_payments`;
 
 export async function readExpectedPayments(sql: Sql, ids: readonly string[]): Promise<ExpectedPayment[]> {
   const now = Date.now();
-  const items = await readItems<ExpectedPayment>(sql, VIEW, [ids]);
+  const items = await itemsWithIds<ExpectedPayment>(sql, VIEW, ids);
   const uses = await readUses(
     sql,
     items.flatMap(({ id, limits }) => (limits?.length ? id : [])),

@@ -5,8 +5,7 @@ import { Database } from '#eventing';
 import { CallerOf, Route, SETTINGS } from '#service';
 import { inAccountingZone } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { newestFirst } from '../store/lists.js';
-import { ExpectedPaymentEntity } from './expected-payment.entity.js';
+import { newestFirst, type Filter } from '../store/lists.js';
 import { readExpectedPayments, STATUS } from './expected-payment-view.js';
 import { ExpectedPaymentsService } from './expected-payments.service.js';
 import { readExpectedTerms } from './expected-terms.js';
@@ -36,16 +35,10 @@ export class ExpectedPaymentsController {
 
   @Route(routes.list)
   async list(@Query() { status, ...page }: QueryOf<typeof routes.list>): Promise<Page<ExpectedPayment>> {
-    const builder = this.database.orm.createQueryBuilder(ExpectedPaymentEntity, 'expected');
-    if (status) builder.andWhere(`${STATUS} = :status`, { status });
-    const { items, next } = await newestFirst(builder, 'statedAt', page);
-    return {
-      items: await readExpectedPayments(
-        this.database,
-        items.map(({ id }) => id),
-      ),
-      next,
-    };
+    const filters: Filter[] = status ? [[`${STATUS} = $?`, status]] : [];
+    const list = { rows: 'expected_payments', time: 'stated_at', filters };
+    const { items, next } = await newestFirst(this.database, list, page);
+    return { items: await readExpectedPayments(this.database, items), next };
   }
 
   @Route(routes.read)

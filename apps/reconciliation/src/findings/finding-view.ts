@@ -2,7 +2,7 @@ import type { Finding } from '#contracts';
 import type { Sql } from '#eventing';
 import { Problem } from '#service';
 import { iso } from '../spans.js';
-import { instant, readItems } from '../store/lists.js';
+import { instant, itemsWithIds } from '../store/lists.js';
 import { withPassedBounds } from './passed-bounds.js';
 
 /** PayPal's records of the finding with this alias. */
@@ -35,8 +35,7 @@ export const findingsView = (goLive: number): string => `
 
 /** In the order of `ids`, each of which must exist. */
 export async function readFindings(sql: Sql, ids: readonly string[], goLive: number): Promise<Finding[]> {
-  const text = `${findingsView(goLive)} WHERE id = ANY($1) ORDER BY array_position($1, id)`;
-  const findings = await readItems<Finding>(sql, text, [ids]);
+  const findings = await itemsWithIds<Finding>(sql, findingsView(goLive), ids);
   const unknown = ids.find((id) => !findings.some((finding) => finding.id === id));
   if (unknown === undefined) return withPassedBounds(sql, findings);
   throw Problem.notFound(`There is no finding with ${ids.length === 1 ? 'this id' : `the id ${unknown}`}.`);

@@ -6,24 +6,23 @@ import { findingStream } from '../matching/finding-events.js';
 import { checkZone, inAccountingZone, readBound } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso } from '../spans.js';
-import { newestFirst, withItems } from '../store/lists.js';
+import { itemsWithIds, newestFirst, type Filter } from '../store/lists.js';
 import { readGoLive } from '../store/progress.js';
-import { FindingEntity } from './finding.entity.js';
 import { findingsView, readFindings, recordsOf } from './finding-view.js';
 import { withPassedBounds } from './passed-bounds.js';
 
 type FindingQuery = QueryOf<typeof ROUTES.findings.list>;
 
 const CONDITIONS = {
-  status: 'finding.status = :status',
-  kind: 'finding.kind = :kind',
-  from: 'finding.at >= :from',
-  to: 'finding.at < :to',
-  currency: 'finding.currency = upper(:currency)',
-  minAmount: 'CAST(finding.amount AS numeric) >= :minAmount',
-  maxAmount: 'CAST(finding.amount AS numeric) <= :maxAmount',
-  expectedPaymentId: `finding.status = 'expected' AND finding.expected_id = :expectedPaymentId`,
-  counterparty: `lower(:counterparty) IN (
+  status: 'status = $?',
+  kind: 'kind = $?',
+  from: 'at >= $?',
+  to: 'at < $?',
+  currency: 'currency = upper($?)',
+  minAmount: 'amount::numeric >= $?',
+  maxAmount: 'amount::numeric <= $?',
+  expectedPaymentId: `status = 'expected' AND expected_id = $?`,
+  counterparty: `lower($?) IN (
     SELECT lower(unnest(string_to_array(accounts, ' ') || name)) FROM ${recordsOf('finding')}
     UNION ALL SELECT lower(unnest(ARRAY[account, payee_name])) FROM payments WHERE id = finding.payment_id)`,
 } as const;
@@ -48,13 +47,21 @@ export class FindingsController {
   @Route(ROUTES.findings.list)
   async list(@Query() given: FindingQuery): Promise<Page<Finding>> {
     const query = withInstants(inAccountingZone(given, this.settings));
-    const builder = this.database.orm.createQueryBuilder(FindingEntity, 'finding');
-    for (const field of Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[])
-      if (query[field]) builder.andWhere(CONDITIONS[field], { [field]: query[field] });
-    if (!query.status && !query.expectedPaymentId) builder.andWhere(`finding.status <> 'expected'`);
-    const view = findingsView(await readGoLive(this.database, this.settings));
-    const page = await withItems<Finding>(this.database, view, await newestFirst(builder, 'openedAt', query));
-    return { ...page, items: await withPassedBounds(this.database, page.items) };
+    const filters = Object.entries(CONDITIONS)
+      .map(([field, condition]): Filter => [condition, query[field as keyof typeof CONDITIONS]])
+      .filter(([, value]) => value);
+    if (!query.status && !query.expectedPaymentId) filters.push([`status <> 'expected'`]);
+    const { database } = this;
+    const page = await newestFirst(
+      database,
+      { rows: 'findings AS finding', time: 'opened_at', filters },
+      query,
+    );
+    const view = findingsView(await readGoLive(database, this.settings));
+    return {
+      ...page,
+      items: await withPassedBounds(database, await itemsWithIds(database, view, page.items)),
+    };
   }
 
   @Route(ROUTES.findings.read)

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { CatchUpWorker } from './catch-up.worker.js';
+import { repeating } from '#service';
 import { MatchesController } from './matches.controller.js';
 import { MatchingWorker } from './matching.worker.js';
 import { StuckPaymentsWorker } from './stuck-payments.worker.js';
@@ -7,7 +7,13 @@ import { Watermark } from './watermark.js';
 
 @Module({
   controllers: [MatchesController],
-  providers: [CatchUpWorker, MatchingWorker, StuckPaymentsWorker, Watermark],
+  providers: [
+    // Apart from matching, which goes on while the broker is down.
+    repeating('Catching up', 1_000, MatchingWorker, (matching) => matching.catchUp()),
+    MatchingWorker,
+    StuckPaymentsWorker,
+    Watermark,
+  ],
   exports: [MatchingWorker, Watermark],
 })
 export class MatchingModule {}

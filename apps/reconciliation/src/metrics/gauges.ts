@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Database } from '#eventing';
+import { countOf, Database } from '#eventing';
 import { Metrics, SETTINGS } from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 import { gapsIn, SECOND_MS } from '../spans.js';
@@ -8,8 +8,7 @@ import { readCoverage, readGoLive } from '../store/progress.js';
 @Injectable()
 export class Gauges {
   constructor(@Inject(SETTINGS) settings: ReconciliationSettings, database: Database, metrics: Metrics) {
-    const count = (rows: string) => async (): Promise<number> =>
-      (await database.query<{ count: number }>(`SELECT count(*)::int AS count FROM ${rows}`))[0]?.count ?? 0;
+    const count = (rows: string) => (): Promise<number> => countOf(database, rows);
     metrics.gauge(
       'outlay_findings_open',
       'Findings that nobody has explained.',

@@ -1,6 +1,6 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
 import type { EventData } from '#contracts';
-import { columnsOf } from '#eventing';
+import { OneWayMigration, columnsOf } from '#eventing';
 import { isCode, isKnownType, kindOfRow } from '#statements';
 import { DAY_MS, iso, isoSpan, overlapOf, type Span } from '../spans.js';
 import { noCover, silenceWarnings, type Cover } from '../statements/coverage.js';
@@ -99,7 +99,7 @@ const QUEUE_JUDGED_OTHERWISE = `
     kind = 'unknown_debit' AND EXISTS (SELECT FROM book_rows WHERE transaction_id = subject AND payment_id IS NOT NULL)))`;
 
 /** Release 1 stored rows, coverage and findings under rules that were too lenient, and did not keep the files. */
-export class StatementReview1801000002000 implements MigrationInterface {
+export class StatementReview1801000002000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query('LOCK TABLE book_rows');
     await reviewLoads(runner);
@@ -109,9 +109,5 @@ export class StatementReview1801000002000 implements MigrationInterface {
       ALTER TABLE book_rows DROP COLUMN is_reviewed;
       ALTER VIEW sightings RENAME TO observations;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,7 +1,8 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 /** A payout that comes back may do so under another id, and a later outcome then replaces `transfer_id`. */
-export class FirstTransferId1801000006000 implements MigrationInterface {
+export class FirstTransferId1801000006000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       ALTER TABLE payments ADD COLUMN first_transfer_id text;
@@ -12,9 +13,5 @@ export class FirstTransferId1801000006000 implements MigrationInterface {
       INSERT INTO queue (subject, at)
       SELECT id, at FROM payments WHERE outcome = 'returned' AND id IN (SELECT payment_id FROM findings WHERE closed_at IS NULL);
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,4 +1,5 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 const COLUMNS = `
   ALTER TABLE book_rows ADD COLUMN changed_at timestamptz, ADD COLUMN is_counted boolean;
@@ -25,12 +26,8 @@ const STORED_FILES = `
   UPDATE loads SET review = '{}' WHERE jsonb_typeof(balances) = 'array' AND NOT shows_balances AND review IS NULL;`;
 
 /** What it takes to check the journal against the balances of its sources. */
-export class BalanceChecks1801000007000 implements MigrationInterface {
+export class BalanceChecks1801000007000 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(COLUMNS + STORED_FILES);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,15 +1,12 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 /** By default, earlier releases opened no finding for a withdrawal. Until these are judged again, their periods are not verified. */
-export class EveryWithdrawal1801000007001 implements MigrationInterface {
+export class EveryWithdrawal1801000007001 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       INSERT INTO queue (subject, at, awaits)
       SELECT DISTINCT transaction_id, at, 'catch_up' FROM observations
       WHERE kind = 'withdrawal' AND amount < 0 AND state <> 'failed'`);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,5 +1,5 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
-import { columnsOf } from '#eventing';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration, columnsOf } from '#eventing';
 import { kindOfRow, type StatementRow } from '#statements';
 import { Tally } from '../statements/tally.js';
 
@@ -53,7 +53,7 @@ async function totalLoad(runner: QueryRunner, loadId: string, statementId: strin
 }
 
 /** Earlier releases totalled only a statement's payments, and knew fewer French and Portuguese names. */
-export class StatementTotals1801000007500 implements MigrationInterface {
+export class StatementTotals1801000007500 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query('ALTER TABLE statement_texts ADD COLUMN paid_out jsonb');
     await classNewNames(runner);
@@ -61,9 +61,5 @@ export class StatementTotals1801000007500 implements MigrationInterface {
       'SELECT load_id AS "loadId", statement_id AS "statementId" FROM counted_loads',
     )) as { loadId: string; statementId: string }[];
     for (const { loadId, statementId } of loads) await totalLoad(runner, loadId, statementId);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

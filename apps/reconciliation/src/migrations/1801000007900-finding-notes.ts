@@ -1,7 +1,8 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import type { QueryRunner } from 'typeorm';
+import { OneWayMigration } from '#eventing';
 
 /** SQL cannot search packed events, so this comes before they are packed. */
-export class FindingNotes1801000007900 implements MigrationInterface {
+export class FindingNotes1801000007900 extends OneWayMigration {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
       ALTER TABLE findings ADD COLUMN notes jsonb NOT NULL DEFAULT '[]';
@@ -12,9 +13,5 @@ export class FindingNotes1801000007900 implements MigrationInterface {
         WHERE type ~ '^outlay[.]finding[.](explained|accept)' GROUP BY stream
       ) AS noted WHERE stream = 'finding:' || findings.id;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -14,10 +14,9 @@ import { Database } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS, whenCallerLeaves, type PageQuery } from '#service';
 import { inAccountingZone, readGivenPeriod } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { newestFirst, withItems } from '../store/lists.js';
+import { itemsWithIds, newestFirst } from '../store/lists.js';
 import type { Declaration } from './coverage.js';
 import { StatementsService } from './statements.service.js';
-import { StatementEntity } from './statement.entity.js';
 import { findStatement, STATEMENTS } from './statement-view.js';
 
 type ImportQuery = QueryOf<typeof ROUTES.statements.import>;
@@ -72,8 +71,8 @@ export class StatementsController {
 
   @Route(ROUTES.statements.list)
   async list(@Query() query: PageQuery): Promise<Page<Statement>> {
-    const builder = this.database.orm.createQueryBuilder(StatementEntity, 'statement');
-    return withItems<Statement>(this.database, STATEMENTS, await newestFirst(builder, 'importedAt', query));
+    const page = await newestFirst(this.database, { rows: 'statements', time: 'imported_at' }, query);
+    return { ...page, items: await itemsWithIds(this.database, STATEMENTS, page.items) };
   }
 
   @Route(ROUTES.statements.read)

@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
+import { Database } from '#eventing';
+import { repeating } from '#service';
 import { MatchingModule } from '../matching/matching.module.js';
-import { DeadLoadsWorker } from './dead-loads.worker.js';
+import { dropDeadLoads } from './loads.js';
 import { StatementReader } from './statement-reader.js';
 import { StatementsController } from './statements.controller.js';
 import { StatementsService } from './statements.service.js';
@@ -8,6 +10,10 @@ import { StatementsService } from './statements.service.js';
 @Module({
   imports: [MatchingModule],
   controllers: [StatementsController],
-  providers: [DeadLoadsWorker, StatementReader, StatementsService],
+  providers: [
+    repeating('Dropping unfinished imports', 3_600_000, Database, dropDeadLoads),
+    StatementReader,
+    StatementsService,
+  ],
 })
 export class StatementsModule {}

@@ -1,4 +1,3 @@
-import type { SelectQueryBuilder } from 'typeorm';
 import type { Page } from '#contracts';
 import type { Sql } from '#eventing';
 import { Paging, type PageQuery } from '#service';
@@ -21,32 +20,30 @@ export const instant = (column: string): string =>
 /** SQL that gives a time as epoch milliseconds. */
 export const epochMs = (column: string): string => `round(extract(epoch FROM ${column}) * 1000)::float8`;
 
-/** One page of the entities that `builder` selects, by the time in `property`. */
-export async function newestFirst<
-  Property extends string,
-  Entity extends Record<Property, Date> & { id: string },
->(builder: SelectQueryBuilder<Entity>, property: Property, query: PageQuery): Promise<Page<Entity>> {
+/** A condition, and the value of its `$?` if it has one. */
+export type Filter = readonly [condition: string, value?: unknown];
+
+/** One page of the ids in `rows`, by the column `time`. */
+export async function newestFirst(
+  sql: Sql,
+  { rows, time, filters = [] }: { rows: string; time: string; filters?: readonly Filter[] },
+  query: PageQuery,
+): Promise<Page<string>> {
   const paging = new Paging(query, TIME_AND_ID);
-  const [time, key] = [`${builder.alias}.${property}`, `${builder.alias}.id`];
+  const values: unknown[] = [];
+  const bound = (value: unknown): string => `$${values.push(value)}`;
+  const where = filters.map(([condition, value]) => condition.replace('$?', () => bound(value)));
   const [ms, id] = paging.after?.split(' ') ?? [];
-  if (id !== undefined)
-    builder.andWhere(`(${time}, ${key}) < (:time, :id)`, { time: new Date(Number(ms)), id });
-  const entities = await builder
-    .orderBy({ [time]: 'DESC', [key]: 'DESC' })
-    .limit(paging.rowsToRead)
-    .getMany();
-  return paging.page(entities, (entity) => `${entity[property].getTime()} ${entity.id}`);
+  if (id !== undefined) where.push(`(${time}, id) < (${bound(new Date(Number(ms)))}, ${bound(id)})`);
+  const found = await sql.query<{ id: string; at: Date }>(
+    `SELECT id, ${time} AS at FROM ${rows} WHERE ${where.join(' AND ') || 'true'}
+     ORDER BY 2 DESC, 1 DESC LIMIT ${bound(paging.rowsToRead)}`,
+    values,
+  );
+  const { items, next } = paging.page(found, (row) => `${row.at.getTime()} ${row.id}`);
+  return { items: items.map((row) => row.id), next };
 }
 
-/** The same page as the API shows it. `select` gives each row as JSON, as the reports read it too. */
-export async function withItems<Item>(
-  sql: Sql,
-  select: string,
-  { items, next }: Page<{ id: string }>,
-): Promise<Page<Item>> {
-  const ids = items.map(({ id }) => id);
-  return {
-    items: await readItems<Item>(sql, `${select} WHERE id = ANY($1) ORDER BY array_position($1, id)`, [ids]),
-    next,
-  };
-}
+/** The items of a view that gives each row as JSON, in the order of `ids`. */
+export const itemsWithIds = <Item>(sql: Sql, view: string, ids: readonly string[]): Promise<Item[]> =>
+  readItems<Item>(sql, `${view} WHERE id = ANY($1) ORDER BY array_position($1, id)`, [ids]);

@@ -22,27 +22,24 @@ import { ROLES } from '../values.js';
 import { ExpiryDto, NewKeyDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging } from './fields.js';
-import { ADMIN, EVERYONE, type RouteGroup } from './route.js';
+import { ADMIN, EVERYONE, routes } from './route.js';
 
 const JsonRpc = z.object({ jsonrpc: z.literal('2.0') });
 
-export const keys = {
+export const keys = routes(ENDPOINTS.keys, {
   create: {
-    ...ENDPOINTS.keys.create,
     roles: ADMIN,
     summary: 'Make a key',
     body: NewKeyDto,
     replies: { 201: NewApiKey },
   },
   list: {
-    ...ENDPOINTS.keys.list,
     roles: ['admin', 'auditor'],
     summary: 'List keys',
     query: dto({ ...paging, name: optionalText(), role: choice(ROLES).optional() }),
     replies: { 200: ApiKeyPage },
   },
   revoke: {
-    ...ENDPOINTS.keys.revoke,
     roles: ADMIN,
     summary: 'Revoke a key',
     description:
@@ -51,35 +48,30 @@ export const keys = {
     replies: { 200: RevokedKey },
   },
   expire: {
-    ...ENDPOINTS.keys.expire,
     roles: ADMIN,
     summary: 'Set when a key expires',
     body: ExpiryDto,
     replies: { 200: ApiKey },
   },
   me: {
-    ...ENDPOINTS.keys.me,
     roles: EVERYONE,
     summary: 'Who this key is',
     replies: { 200: Caller },
   },
   signIn: {
-    ...ENDPOINTS.keys.signIn,
     roles: 'public',
     summary: 'How the console signs people in with the identity provider, if it does',
     replies: { 200: SignInOptions },
   },
   receiptKeys: {
-    ...ENDPOINTS.keys.receiptKeys,
     roles: 'public',
     summary: 'The keys that sign receipts',
     replies: { 200: Jwks },
   },
-} satisfies RouteGroup;
+});
 
-export const notifications = {
+export const notifications = routes(ENDPOINTS.notifications, {
   register: {
-    ...ENDPOINTS.notifications.register,
     roles: ADMIN,
     summary: 'Register a URL to notify',
     description: 'It hears of what happens from now on.',
@@ -87,35 +79,30 @@ export const notifications = {
     replies: { 201: NewReceiver },
   },
   list: {
-    ...ENDPOINTS.notifications.list,
     roles: ['admin', 'auditor'],
     summary: 'List receivers',
     replies: { 200: ReceiverList },
   },
   remove: {
-    ...ENDPOINTS.notifications.remove,
     roles: ADMIN,
     summary: 'Remove a receiver, with its secrets and deliveries',
     replies: { 200: Receiver },
   },
   test: {
-    ...ENDPOINTS.notifications.test,
     roles: ADMIN,
     summary: 'Queue a test notification',
     replies: { 202: Delivery },
   },
   listDeliveries: {
-    ...ENDPOINTS.notifications.listDeliveries,
     roles: ['admin', 'auditor'],
     summary: 'List the deliveries of the last seven days, newest first',
     query: dto({ ...paging, receiverId: optionalText(), status: choice(DELIVERY_STATUSES).optional() }),
     replies: { 200: DeliveryPage },
   },
-} satisfies RouteGroup;
+});
 
-export const mcp = {
+export const mcp = routes(ENDPOINTS.mcp, {
   exchange: {
-    ...ENDPOINTS.mcp.exchange,
     roles: ['agent', 'admin', 'approver'],
     summary: 'The Model Context Protocol, stateless',
     description:
@@ -129,16 +116,14 @@ export const mcp = {
     replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },
   },
   noStream: {
-    ...ENDPOINTS.mcp.noStream,
     roles: 'public',
     summary: 'Tells older MCP clients that there is no event stream',
     replies: { 405: null },
   },
   metadata: {
-    ...ENDPOINTS.mcp.metadata,
     roles: 'public',
     summary: 'Where an OAuth client gets a token for `/mcp` (RFC 9728)',
     description: 'Without `OUTLAY_OIDC_ISSUER` the answer is 404.',
     replies: { 200: ResourceMetadata },
   },
-} satisfies RouteGroup;
+});

@@ -1,11 +1,10 @@
 import { Ap2Receipt, OpenMandateUse, RevokedOpenMandate } from '../api/ap2.js';
 import { ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
-import { ADMIN, EVERYONE, READERS, type RouteGroup } from './route.js';
+import { ADMIN, EVERYONE, READERS, routes } from './route.js';
 
-export const ap2 = {
+export const ap2 = routes(ENDPOINTS.ap2, {
   receipt: {
-    ...ENDPOINTS.ap2.receipt,
     roles: EVERYONE,
     summary: "AP2's signed receipt for a payment, or for its refusal",
     description: '409 means that the payment has not ended yet, and 404 that it came with no AP2 chain.',
@@ -13,18 +12,16 @@ export const ap2 = {
     forward: { to: 'mandate-policy' },
   },
   get: {
-    ...ENDPOINTS.ap2.get,
     roles: READERS,
     summary: 'Read what has been used of an open AP2 mandate',
     replies: { 200: OpenMandateUse },
     forward: { to: 'mandate-policy' },
   },
   revoke: {
-    ...ENDPOINTS.ap2.revoke,
     roles: ADMIN,
     summary: 'Revoke an open AP2 mandate, for good',
     description: 'Its holds and unsent payments end. It need not have been used yet.',
     body: ReasonDto,
     replies: { 200: RevokedOpenMandate },
   },
-} satisfies RouteGroup;
+});

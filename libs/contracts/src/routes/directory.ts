@@ -13,7 +13,7 @@ import {
 import { NoteDto, ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging } from './fields.js';
-import { ADMIN, APPROVERS, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
+import { ADMIN, APPROVERS, EVERYONE, FINANCE, READERS, routes } from './route.js';
 
 const forward = { to: 'mandate-policy' } as const;
 const repeatable = { ...forward, repeatable: true };
@@ -26,9 +26,8 @@ const PayeeAnswer = NoteDto.extend({
     .describe('The version that you looked at. If another is open, the answer is 409.'),
 });
 
-export const payees = {
+export const payees = routes(ENDPOINTS.payees, {
   ask: {
-    ...ENDPOINTS.payees.ask,
     roles: [...STAFF, 'agent'],
     summary: 'Ask for a payee, or for a change to one',
     description:
@@ -39,7 +38,6 @@ export const payees = {
     forward: repeatable,
   },
   import: {
-    ...ENDPOINTS.payees.import,
     roles: STAFF,
     summary: 'Ask for many payees',
     body: PayeeImport,
@@ -47,7 +45,6 @@ export const payees = {
     forward: repeatable,
   },
   list: {
-    ...ENDPOINTS.payees.list,
     roles: EVERYONE,
     summary: 'List payees by id',
     description: "An agent sees those in its mandates' groups, and those that it asked for.",
@@ -61,14 +58,12 @@ export const payees = {
     forward,
   },
   get: {
-    ...ENDPOINTS.payees.get,
     roles: EVERYONE,
     summary: 'Read a payee, with its open request beside what is in force',
     replies: { 200: DirectoryPayee },
     forward,
   },
   approve: {
-    ...ENDPOINTS.payees.approve,
     roles: APPROVERS,
     summary: "Approve a payee's open request",
     description: 'Whoever asked gets 403.',
@@ -77,7 +72,6 @@ export const payees = {
     forward,
   },
   approveMany: {
-    ...ENDPOINTS.payees.approveMany,
     roles: APPROVERS,
     summary: 'Approve many open requests',
     body: PayeeApprovals,
@@ -85,7 +79,6 @@ export const payees = {
     forward,
   },
   reject: {
-    ...ENDPOINTS.payees.reject,
     roles: APPROVERS,
     summary: "Reject a payee's open request",
     body: PayeeAnswer,
@@ -93,7 +86,6 @@ export const payees = {
     forward,
   },
   suspend: {
-    ...ENDPOINTS.payees.suspend,
     roles: STAFF,
     summary: "Stop paying a payee's account, under every mandate and id",
     description:
@@ -102,18 +94,16 @@ export const payees = {
     replies: { 200: SuspendedPayee },
   },
   erase: {
-    ...ENDPOINTS.payees.erase,
     roles: ADMIN,
     summary: "Erase the reasoning and evidence of a payee's requests",
     body: ReasonDto,
     replies: { 200: DirectoryPayee },
     forward,
   },
-} satisfies RouteGroup;
+});
 
-export const budgets = {
+export const budgets = routes(ENDPOINTS.budgets, {
   set: {
-    ...ENDPOINTS.budgets.set,
     roles: FINANCE,
     summary: 'Create a shared budget, or replace its limits',
     description: 'What was used stays used, and the currency must stay.',
@@ -122,7 +112,6 @@ export const budgets = {
     forward,
   },
   list: {
-    ...ENDPOINTS.budgets.list,
     roles: READERS,
     summary: 'List shared budgets by name',
     query: dto(paging),
@@ -130,10 +119,9 @@ export const budgets = {
     forward,
   },
   get: {
-    ...ENDPOINTS.budgets.get,
     roles: READERS,
     summary: 'Read a shared budget, with its use by agent',
     replies: { 200: SharedBudget },
     forward,
   },
-} satisfies RouteGroup;
+});

@@ -20,7 +20,7 @@ export const MANDATE_ID = /^(man-[0-9a-f]{40}|task-[0-9A-Z]{26})$/;
 /** Of an upload, and of what a zip or workbook unpacks to. */
 export const STATEMENT_BYTES: number = 200 * 1024 * 1024;
 
-/** Each entry of `ROUTES` begins with the one of the same name here. */
+/** Each entry of `ROUTES` is joined with the one of the same name here. */
 export const ENDPOINTS = {
   proposals: {
     pay: { method: 'POST', path: '/v1/payments' },

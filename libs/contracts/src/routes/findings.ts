@@ -11,11 +11,10 @@ import {
 } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging, period } from './fields.js';
-import { FINANCE, READERS, type RouteGroup } from './route.js';
+import { FINANCE, READERS, routes } from './route.js';
 
-export const findings = {
+export const findings = routes(ENDPOINTS.findings, {
   list: {
-    ...ENDPOINTS.findings.list,
     roles: READERS,
     summary: 'List findings, newest first',
     query: dto({
@@ -33,14 +32,12 @@ export const findings = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    ...ENDPOINTS.findings.read,
     roles: READERS,
     summary: 'Read a finding',
     replies: { 200: Finding },
     forward: { to: 'reconciliation' },
   },
   explain: {
-    ...ENDPOINTS.findings.explain,
     roles: FINANCE,
     summary: 'Explain a finding',
     description:
@@ -50,7 +47,6 @@ export const findings = {
     forward: { to: 'reconciliation' },
   },
   accept: {
-    ...ENDPOINTS.findings.accept,
     roles: FINANCE,
     summary: 'Sign off payments without a decision as legitimate',
     description:
@@ -60,18 +56,16 @@ export const findings = {
     forward: { to: 'reconciliation' },
   },
   unaccept: {
-    ...ENDPOINTS.findings.unaccept,
     roles: FINANCE,
     summary: 'Take back an acceptance, or the proposal of one',
     body: AcceptanceWithdrawalDto,
     replies: { 200: Findings },
     forward: { to: 'reconciliation', repeatable: true },
   },
-} satisfies RouteGroup;
+});
 
-export const expectedPayments = {
+export const expectedPayments = routes(ENDPOINTS.expectedPayments, {
   state: {
-    ...ENDPOINTS.expectedPayments.state,
     roles: FINANCE,
     summary: 'State, on the record, what will leave the account without a decision',
     description:
@@ -81,7 +75,6 @@ export const expectedPayments = {
     forward: { to: 'reconciliation', repeatable: true },
   },
   list: {
-    ...ENDPOINTS.expectedPayments.list,
     roles: READERS,
     summary: 'List expected payments with their use, newest first',
     query: dto({ ...paging, status: choice(EXPECTED_STATUSES).optional() }),
@@ -89,21 +82,18 @@ export const expectedPayments = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    ...ENDPOINTS.expectedPayments.read,
     roles: READERS,
     summary: 'Read an expected payment',
     replies: { 200: ExpectedPayment },
     forward: { to: 'reconciliation' },
   },
   confirm: {
-    ...ENDPOINTS.expectedPayments.confirm,
     roles: FINANCE,
     summary: 'Be the second person for an expected payment',
     replies: { 200: ExpectedPayment },
     forward: { to: 'reconciliation', repeatable: true },
   },
   end: {
-    ...ENDPOINTS.expectedPayments.end,
     roles: FINANCE,
     summary: 'End an expected payment early',
     body: EndingDto,
@@ -111,7 +101,6 @@ export const expectedPayments = {
     forward: { to: 'reconciliation', repeatable: true },
   },
   withdraw: {
-    ...ENDPOINTS.expectedPayments.withdraw,
     roles: FINANCE,
     summary: 'Take back, whole, an expected payment that was stated by mistake',
     description: 'All that it covered becomes a finding, and its name can be used again for the same time.',
@@ -119,4 +108,4 @@ export const expectedPayments = {
     replies: { 200: ExpectedPayment },
     forward: { to: 'reconciliation', repeatable: true },
   },
-} satisfies RouteGroup;
+});

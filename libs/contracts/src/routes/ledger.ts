@@ -7,31 +7,28 @@ import {
 } from '../api/ledger.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, wholeNumber } from './fields.js';
-import { EVERYONE, READERS, type RouteGroup } from './route.js';
+import { EVERYONE, READERS, routes } from './route.js';
 
 const MAX_SIZE = 999_999_999_999;
 const TEXT = { 200: { 'text/plain': null } };
 
-export const trace = {
+export const trace = routes(ENDPOINTS.trace, {
   trace: {
-    ...ENDPOINTS.trace.trace,
     roles: EVERYONE,
     summary: "Trace a payment from its id or any of PayPal's",
     description: 'An agent can trace only its own payments.',
     replies: { 200: Trace },
   },
   bundle: {
-    ...ENDPOINTS.trace.bundle,
     roles: EVERYONE,
     summary: 'The trace as a bundle, which `outlay verify` checks offline',
     description: '409 means that not every record has its proof.',
     replies: { 200: { 'application/jsonl': null } },
   },
-} satisfies RouteGroup;
+});
 
-export const ledger = {
+export const ledger = routes(ENDPOINTS.ledger, {
   verify: {
-    ...ENDPOINTS.ledger.verify,
     roles: READERS,
     summary: 'Verify the whole ledger',
     description: 'If a fresh pass takes over 20 seconds, the answer is that of the last finished one.',
@@ -44,7 +41,6 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   checkpoint: {
-    ...ENDPOINTS.ledger.checkpoint,
     roles: READERS,
     summary: 'The newest checkpoint, a C2SP signed note',
     query: dto({
@@ -56,14 +52,12 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   cosigned: {
-    ...ENDPOINTS.ledger.cosigned,
     roles: READERS,
     summary: 'The newest checkpoints that witnesses have cosigned',
     replies: { 200: CosignedCheckpoints },
     forward: { to: 'ledger' },
   },
   export: {
-    ...ENDPOINTS.ledger.export,
     roles: READERS,
     summary: 'Export the ledger',
     description: 'A record a line, then a signed checkpoint. `outlay verify` checks it offline.',
@@ -71,21 +65,18 @@ export const ledger = {
     forward: { to: 'ledger' },
   },
   proof: {
-    ...ENDPOINTS.ledger.proof,
     roles: READERS,
     summary: 'Prove one record, as a C2SP .tlog-proof',
     replies: TEXT,
     forward: { to: 'ledger' },
   },
   record: {
-    ...ENDPOINTS.ledger.record,
     roles: READERS,
     summary: 'Read one record as it is stored, such as one that a fault names',
     replies: { 200: StoredRecord },
     forward: { to: 'ledger' },
   },
   consistency: {
-    ...ENDPOINTS.ledger.consistency,
     roles: READERS,
     summary: 'Prove that the ledger has only grown between two sizes',
     query: dto({
@@ -95,4 +86,4 @@ export const ledger = {
     replies: { 200: ConsistencyProof },
     forward: { to: 'ledger' },
   },
-} satisfies RouteGroup;
+});

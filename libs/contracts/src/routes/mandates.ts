@@ -18,11 +18,10 @@ import { MANDATE_STATUSES } from '../values.js';
 import { LiftDto, NewIssuerDto, ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalInstant, optionalText, paging } from './fields.js';
-import { ADMIN, EVERYONE, FINANCE, READERS, type RouteGroup } from './route.js';
+import { ADMIN, EVERYONE, FINANCE, READERS, routes } from './route.js';
 
-export const mandates = {
+export const mandates = routes(ENDPOINTS.mandates, {
   register: {
-    ...ENDPOINTS.mandates.register,
     roles: ADMIN,
     summary: 'Register a mandate',
     description:
@@ -37,7 +36,6 @@ export const mandates = {
     forward: { to: 'mandate-policy', repeatable: true },
   },
   list: {
-    ...ENDPOINTS.mandates.list,
     roles: EVERYONE,
     summary: 'List mandates and tasks, newest first',
     query: dto({
@@ -56,21 +54,18 @@ export const mandates = {
     forward: { to: 'mandate-policy' },
   },
   get: {
-    ...ENDPOINTS.mandates.get,
     roles: EVERYONE,
     summary: 'Read a mandate and its budget',
     replies: { 200: Mandate },
     forward: { to: 'mandate-policy' },
   },
   openTask: {
-    ...ENDPOINTS.mandates.openTask,
     roles: ['agent', 'admin'],
     summary: 'Open a task with narrower terms and a key of its own',
     rawBody: TaskRequest,
     replies: { 201: OpenedTask },
   },
   revoke: {
-    ...ENDPOINTS.mandates.revoke,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: StoppedMandate },
@@ -78,7 +73,6 @@ export const mandates = {
     description: 'Their holds and unsent payments end.',
   },
   pause: {
-    ...ENDPOINTS.mandates.pause,
     roles: ADMIN,
     body: ReasonDto,
     replies: { 200: StoppedMandate },
@@ -86,18 +80,16 @@ export const mandates = {
     description: 'Their unsent payments wait until it is resumed.',
   },
   resume: {
-    ...ENDPOINTS.mandates.resume,
     roles: ADMIN,
     body: LiftDto,
     replies: { 200: ResumedMandate },
     summary: 'Resume a paused mandate',
     forward: { to: 'mandate-policy' },
   },
-} satisfies RouteGroup;
+});
 
-export const backtests = {
+export const backtests = routes(ENDPOINTS.backtests, {
   run: {
-    ...ENDPOINTS.backtests.run,
     roles: READERS,
     summary: "Replay a mandate's proposals and checks under draft terms",
     description: 'Nothing is reserved or recorded.',
@@ -105,18 +97,16 @@ export const backtests = {
     replies: { 200: Backtest },
     forward: { to: 'mandate-policy' },
   },
-} satisfies RouteGroup;
+});
 
-export const freeze = {
+export const freeze = routes(ENDPOINTS.freeze, {
   read: {
-    ...ENDPOINTS.freeze.read,
     roles: READERS,
     summary: 'Whether all spending is frozen',
     replies: { 200: Freeze },
     forward: { to: 'mandate-policy' },
   },
   freeze: {
-    ...ENDPOINTS.freeze.freeze,
     roles: FINANCE,
     body: ReasonDto,
     replies: { 200: Frozen },
@@ -124,18 +114,16 @@ export const freeze = {
     description: 'Unsent payments wait until the freeze is lifted.',
   },
   unfreeze: {
-    ...ENDPOINTS.freeze.unfreeze,
     roles: ADMIN,
     body: LiftDto,
     replies: { 200: Unfrozen },
     summary: 'Lift the freeze',
     forward: { to: 'mandate-policy' },
   },
-} satisfies RouteGroup;
+});
 
-export const issuers = {
+export const issuers = routes(ENDPOINTS.issuers, {
   add: {
-    ...ENDPOINTS.issuers.add,
     roles: ADMIN,
     summary: 'Trust a key to sign mandates',
     body: NewIssuerDto,
@@ -143,18 +131,16 @@ export const issuers = {
     forward: { to: 'mandate-policy' },
   },
   list: {
-    ...ENDPOINTS.issuers.list,
     roles: READERS,
     summary: 'List issuers',
     replies: { 200: IssuerPage },
     forward: { to: 'mandate-policy' },
   },
   retire: {
-    ...ENDPOINTS.issuers.retire,
     roles: ADMIN,
     summary: 'Take no more mandates from a key',
     description: 'Mandates that it signed stay in force until they are revoked.',
     replies: { 200: Issuer },
     forward: { to: 'mandate-policy' },
   },
-} satisfies RouteGroup;
+});

@@ -8,15 +8,14 @@ import { Amount, RULES, VERDICTS } from '../values.js';
 import { NoteDto, ReasonDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalInstant, optionalText, paging, wholeNumber } from './fields.js';
-import { ADMIN, APPROVERS, EVERYONE, READERS, type RouteGroup } from './route.js';
+import { ADMIN, APPROVERS, EVERYONE, READERS, routes } from './route.js';
 
 const WaitQuery = dto({
   wait: wholeNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait for the outcome.'),
 });
 
-export const proposals = {
+export const proposals = routes(ENDPOINTS.proposals, {
   pay: {
-    ...ENDPOINTS.proposals.pay,
     roles: ['agent'],
     summary: 'Propose a payment',
     description:
@@ -28,18 +27,16 @@ export const proposals = {
     replies: { 201: Payment, 202: Payment, 403: Payment },
   },
   check: {
-    ...ENDPOINTS.proposals.check,
     roles: ['agent', 'admin', 'approver'],
     summary: 'Ask for the verdict without paying',
     description: 'The check is recorded, and nothing is reserved.',
     rawBody: Proposal,
     replies: { 200: Check },
   },
-} satisfies RouteGroup;
+});
 
-export const payments = {
+export const payments = routes(ENDPOINTS.payments, {
   list: {
-    ...ENDPOINTS.payments.list,
     roles: EVERYONE,
     summary: 'List payments, newest first',
     query: dto({
@@ -72,7 +69,6 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   get: {
-    ...ENDPOINTS.payments.get,
     roles: EVERYONE,
     summary: 'Read a payment',
     query: WaitQuery,
@@ -80,7 +76,6 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   approve: {
-    ...ENDPOINTS.payments.approve,
     roles: APPROVERS,
     body: NoteDto,
     replies: { 200: Payment },
@@ -90,7 +85,6 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   reject: {
-    ...ENDPOINTS.payments.reject,
     roles: APPROVERS,
     body: NoteDto,
     replies: { 200: Payment },
@@ -98,7 +92,6 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   cancel: {
-    ...ENDPOINTS.payments.cancel,
     roles: ['agent', 'admin', 'approver', 'finance'],
     body: NoteDto,
     replies: { 200: Payment, 202: Payment },
@@ -109,7 +102,6 @@ export const payments = {
       'Until the outcome has reached the budget the answer is 202. Any other payment gets 409.',
   },
   waiting: {
-    ...ENDPOINTS.payments.waiting,
     roles: APPROVERS,
     summary: 'List the holds that you can approve, nearest to expiry first',
     query: dto(paging),
@@ -117,14 +109,12 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   capture: {
-    ...ENDPOINTS.payments.capture,
     roles: EVERYONE,
     summary: 'Read a capture at PayPal, with the refunds that Outlay knows of',
     description: 'An agent may read one that a mandate of its own may refund.',
     replies: { 200: Capture },
   },
   events: {
-    ...ENDPOINTS.payments.events,
     roles: EVERYONE,
     summary: 'Follow every change of status, oldest first',
     query: dto({
@@ -139,14 +129,12 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   text: {
-    ...ENDPOINTS.payments.text,
     roles: EVERYONE,
     summary: "Read a payment's reasoning and evidence",
     replies: { 200: PaymentText },
     forward: { to: 'mandate-policy' },
   },
   erase: {
-    ...ENDPOINTS.payments.erase,
     roles: ADMIN,
     summary: "Erase a payment's reasoning and evidence",
     description: 'The erasure is recorded, and the ledger still verifies.',
@@ -155,18 +143,16 @@ export const payments = {
     forward: { to: 'mandate-policy' },
   },
   summary: {
-    ...ENDPOINTS.payments.summary,
     roles: READERS,
     summary: 'Spending by day and refusals by rule',
     query: dto({ days: wholeNumber(1, 366).optional().describe('UTC days up to today; 30 by default.') }),
     replies: { 200: Summary },
     forward: { to: 'mandate-policy' },
   },
-} satisfies RouteGroup;
+});
 
-export const resolutions = {
+export const resolutions = routes(ENDPOINTS.resolutions, {
   resolve: {
-    ...ENDPOINTS.resolutions.resolve,
     roles: ADMIN,
     summary: 'Settle a payment that the executor cannot',
     description:
@@ -175,4 +161,4 @@ export const resolutions = {
     body: Resolution,
     replies: { 200: Payment, 202: Payment },
   },
-} satisfies RouteGroup;
+});

@@ -14,14 +14,13 @@ import { pageOf } from '../values.js';
 import { CloseDto, ExplanationDto, WithdrawalDto } from './dtos.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, optionalText, paging, period, text } from './fields.js';
-import { FINANCE, READERS, type RouteGroup } from './route.js';
+import { FINANCE, READERS, routes } from './route.js';
 
 const format = choice(REPORT_FORMATS).optional();
 const FILES = { 'text/csv': null, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet': null };
 
-export const reconciliation = {
+export const reconciliation = routes(ENDPOINTS.reconciliation, {
   report: {
-    ...ENDPOINTS.reconciliation.report,
     roles: READERS,
     summary: 'Did any money leave the account without a decision?',
     description:
@@ -35,7 +34,6 @@ export const reconciliation = {
     forward: { to: 'reconciliation' },
   },
   sync: {
-    ...ENDPOINTS.reconciliation.sync,
     roles: FINANCE,
     summary: "Read PayPal's Transaction Search now, and recover missed webhooks",
     description:
@@ -44,7 +42,6 @@ export const reconciliation = {
     replies: { 200: SyncResult },
   },
   journal: {
-    ...ENDPOINTS.reconciliation.journal,
     roles: READERS,
     summary: 'One flat table for the books, with a row for each movement of money',
     description:
@@ -60,17 +57,15 @@ export const reconciliation = {
     forward: { to: 'reconciliation' },
   },
   setup: {
-    ...ENDPOINTS.reconciliation.setup,
     roles: READERS,
     summary: "The deployment's accounting zone",
     replies: { 200: ReconciliationSetup },
     forward: { to: 'reconciliation' },
   },
-} satisfies RouteGroup;
+});
 
-export const types = {
+export const types = routes(ENDPOINTS.types, {
   list: {
-    ...ENDPOINTS.types.list,
     roles: READERS,
     summary: "List the unknown type names of statements' debits, and those that were classed",
     query: dto(paging),
@@ -78,7 +73,6 @@ export const types = {
     forward: { to: 'reconciliation' },
   },
   class: {
-    ...ENDPOINTS.types.class,
     roles: FINANCE,
     summary: 'Class an unknown type name, on the record',
     description:
@@ -87,11 +81,10 @@ export const types = {
     replies: { 200: RowType },
     forward: { to: 'reconciliation' },
   },
-} satisfies RouteGroup;
+});
 
-export const closes = {
+export const closes = routes(ENDPOINTS.closes, {
   close: {
-    ...ENDPOINTS.closes.close,
     roles: FINANCE,
     summary: "Close a period: chain its report's hash with the ledger's checkpoint",
     description:
@@ -100,7 +93,6 @@ export const closes = {
     replies: { 201: PeriodClose },
   },
   list: {
-    ...ENDPOINTS.closes.list,
     roles: READERS,
     summary: 'List closes, newest first, and whether each still stands',
     query: dto(paging),
@@ -108,7 +100,6 @@ export const closes = {
     forward: { to: 'reconciliation' },
   },
   report: {
-    ...ENDPOINTS.closes.report,
     roles: READERS,
     summary: 'The report that closed a period',
     description: 'As JSON, it is the bytes that were hashed, with the fields of the release that closed it.',
@@ -116,11 +107,10 @@ export const closes = {
     replies: { 200: { 'application/json': ReconciliationReport, ...FILES } },
     forward: { to: 'reconciliation' },
   },
-} satisfies RouteGroup;
+});
 
-export const statements = {
+export const statements = routes(ENDPOINTS.statements, {
   import: {
-    ...ENDPOINTS.statements.import,
     roles: FINANCE,
     summary: "Import one of PayPal's statements, activity downloads or reports",
     description:
@@ -140,7 +130,6 @@ export const statements = {
     replies: { 200: Statement, 201: Statement },
   },
   preview: {
-    ...ENDPOINTS.statements.preview,
     roles: FINANCE,
     summary: "Read a file's dates, sums and problems without importing it",
     rawBody: { 'application/octet-stream': null },
@@ -148,7 +137,6 @@ export const statements = {
     replies: { 200: StatementPreview },
   },
   list: {
-    ...ENDPOINTS.statements.list,
     roles: READERS,
     summary: 'List statements, newest first',
     query: dto(paging),
@@ -156,14 +144,12 @@ export const statements = {
     forward: { to: 'reconciliation' },
   },
   read: {
-    ...ENDPOINTS.statements.read,
     roles: READERS,
     summary: 'Read a statement',
     replies: { 200: Statement },
     forward: { to: 'reconciliation' },
   },
   withdraw: {
-    ...ENDPOINTS.statements.withdraw,
     roles: FINANCE,
     summary: 'Withdraw a wrong import',
     description:
@@ -172,11 +158,10 @@ export const statements = {
     replies: { 200: Statement },
     forward: { to: 'reconciliation', repeatable: true },
   },
-} satisfies RouteGroup;
+});
 
-export const webhooks = {
+export const webhooks = routes(ENDPOINTS.webhooks, {
   receive: {
-    ...ENDPOINTS.webhooks.receive,
     roles: 'public',
     summary: "Receive one of PayPal's webhooks",
     description:
@@ -184,4 +169,4 @@ export const webhooks = {
     rawBody: { 'application/json': null },
     replies: { 200: z.object({ id: z.string() }) },
   },
-} satisfies RouteGroup;
+});

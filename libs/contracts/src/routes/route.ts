@@ -44,5 +44,19 @@ export interface ApiRoute extends RouteDefinition {
 
 export type RouteGroup = Readonly<Record<string, ApiRoute>>;
 
+type Details = Omit<ApiRoute, keyof Endpoint>;
+
+/** Joins each endpoint with the details of the same name. Neither may lack a name that the other has. */
+export function routes<Group extends Record<string, Endpoint>, Given extends Record<keyof Group, Details>>(
+  endpoints: Group,
+  details: Given & Record<Exclude<keyof Given, keyof Group>, never>,
+): { readonly [Name in keyof Group]: Group[Name] & Given[Name] } {
+  const joined = Object.entries<Details>(details).map(([name, rest]) => [
+    name,
+    { ...endpoints[name], ...rest },
+  ]);
+  return Object.fromEntries(joined) as { [Name in keyof Group]: Group[Name] & Given[Name] };
+}
+
 export type QueryOf<Route extends { readonly query: z.ZodType }> = z.infer<Route['query']>;
 export type BodyOf<Route extends { readonly body: z.ZodType }> = z.infer<Route['body']>;

@@ -1,5 +1,6 @@
 import type { QueryRunner } from 'typeorm';
-import type { Sql } from './database.js';
+import { countOf, type Sql } from './database.js';
+import { OneWayMigration } from './one-way-migration.js';
 import type { LongMigration, MigrationProgress } from './migrate.js';
 
 const ROWS_A_STEP = 20_000;
@@ -15,7 +16,7 @@ export interface Rewrite {
 }
 
 /** Copies a table into a new shape in steps, and then puts the copy in its place, with the same triggers and views. */
-export abstract class TableRewrite implements LongMigration {
+export abstract class TableRewrite extends OneWayMigration implements LongMigration {
   protected abstract readonly rewrite: Rewrite;
   private progress: MigrationProgress | undefined;
 
@@ -23,17 +24,13 @@ export abstract class TableRewrite implements LongMigration {
     const { table, key, create, select } = this.rewrite;
     if ((await sql.query(`SELECT WHERE to_regclass('rewritten') IS NULL`)).length > 0)
       await sql.query(create);
-    const count = async (rows: string): Promise<number> =>
-      Number((await sql.query<{ count: string }>(rows))[0]?.count);
     const { done, total } = this.progress ?? {
-      done: await count('SELECT count(*) FROM rewritten'),
-      total: await count(`SELECT count(*) FROM ${table}`),
+      done: await countOf(sql, 'rewritten'),
+      total: await countOf(sql, table),
     };
-    const copied = await count(
-      `WITH copied AS (
-         INSERT INTO rewritten SELECT ${select} FROM ${table}
-         WHERE ${key} > (SELECT coalesce(max(${key}), '') FROM rewritten) ORDER BY ${key} LIMIT ${ROWS_A_STEP} RETURNING 1
-       ) SELECT count(*) FROM copied`,
+    const { length: copied } = await sql.query(
+      `INSERT INTO rewritten SELECT ${select} FROM ${table}
+       WHERE ${key} > (SELECT coalesce(max(${key}), '') FROM rewritten) ORDER BY ${key} LIMIT ${ROWS_A_STEP} RETURNING 1`,
     );
     return (this.progress = copied > 0 ? { what: table, done: done + copied, total } : undefined);
   }
@@ -49,9 +46,5 @@ export abstract class TableRewrite implements LongMigration {
     await runner.query(`ALTER TABLE ${table} RENAME TO replaced; ALTER TABLE rewritten RENAME TO ${table}`);
     for (const { statement } of dependents) await runner.query(statement);
     await runner.query(`DROP TABLE replaced; ANALYZE ${table}`);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -62,6 +62,10 @@ export class EventTransportStrategy extends Server implements CustomTransportStr
     started();
   }
 
+  async replayDeadLetters(): Promise<boolean> {
+    return this.subscription !== undefined && this.consumer.replayDeadLetters();
+  }
+
   close(): Promise<void> {
     this.isListening = false;
     return this.updateSubscription();
