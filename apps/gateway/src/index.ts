@@ -30,6 +30,7 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
   entities: [KeyEntity],
   projection,
   consumedTopics: NOTIFIED_TOPICS,
+  consumerGatherMs: 500,
   bodyLimitBytes: LIMITS.bodyBytes,
   streamedRoutes: [ROUTES.statements.import.path, ROUTES.statements.preview.path],
   async configure(app) {

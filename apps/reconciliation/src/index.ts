@@ -39,6 +39,7 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
   appendOnlyTables: ['closed_reports'],
   projection,
   consumedTopics: ['mandates', 'payments'],
+  consumerGatherMs: 250,
   streamedRoutes: [ROUTES.statements.import.path, ROUTES.statements.preview.path],
   // The backup may hold the rows of a statement that was withdrawn since.
   recover: ({ database }) => dropDeadLoads(database),

@@ -33,6 +33,8 @@ export interface ServiceDefinition<
   readonly isDeferred?: (stream: string) => boolean;
   /** How long the outbox gathers a batch. */
   readonly gatherMs?: number;
+  /** How long the broker may gather events for it, where nobody waits for each one. */
+  readonly consumerGatherMs?: number;
   /** By default, enough for a batch from the gateway. */
   readonly bodyLimitBytes?: number;
   /** Routes whose body reaches the controller as a stream, with no size limit applied. */

@@ -43,8 +43,7 @@ export class Payer {
 }
 
 export const wholeSystem: Measure = async (rig, atEnd) => {
-  // The simulator has no limit here, so neither has the executor.
-  const outlay = await deploy(rig, atEnd, [], { settings: { OUTLAY_PAYOUT_CALLS_PER_MINUTE: '1000000' } });
+  const outlay = await deploy(rig, atEnd);
   const rowLock = await startRowLock(await baselineDatabase(rig, atEnd));
   atEnd(() => rowLock.process.kill());
   const payer = new Payer(outlay, await agentTarget(outlay, 1));

@@ -3,7 +3,6 @@ import {
   INTERNAL_ROUTES,
   LIMITS,
   PERMIT_MS,
-  type Actor,
   type RevocationEffects,
   type RevocationNotice,
 } from '#contracts';

@@ -20,7 +20,10 @@ export class PaidExecutions1801000008200 extends TableRewrite {
         CONSTRAINT has_one_form CHECK ((progress IS NULL) <> (paid_ids IS NULL))
       );
       CREATE INDEX executions_in_need ON rewritten (status) WHERE status = 'unknown' OR is_escalated`,
-    select: `payment_id, status, is_escalated, CASE WHEN NOT (${IS_DONE}) THEN progress END,
-      CASE WHEN ${IS_DONE} THEN array_to_json(ARRAY[${IDS.join(', ')}]) END`,
+    kept: 'payment_id, status, is_escalated',
+    changed: {
+      progress: `CASE WHEN NOT (${IS_DONE}) THEN progress END`,
+      paid_ids: `CASE WHEN ${IS_DONE} THEN array_to_json(ARRAY[${IDS.join(', ')}]) END`,
+    },
   };
 }

@@ -20,7 +20,7 @@ describeIn('postgres')('executions that an earlier release stored', () => {
   it('keep their ids and their guard through a migration that is interrupted', async () => {
     const scratch = await createScratchDatabase(TEST_POSTGRES);
     const migrated = async (migrations, onProgress?) => {
-      const connections = postgresFrom({ OUTLAY_DATABASE_URL: scratch.url })('payment-executor');
+      const connections = postgresFrom({ OUTLAY_DATABASE_URL: scratch.url })('payment_executor');
       const database = await openDatabase(connections, { migrations });
       await migrate(database, { migrations }, { onProgress }).catch(async (error) => {
         await database.close();

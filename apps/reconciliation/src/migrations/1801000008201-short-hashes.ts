@@ -20,8 +20,10 @@ export class ShortHashes1801000008201 extends TableRewrite {
       CREATE INDEX webhooks_by_transaction ON rewritten (transaction_id);
       CREATE INDEX webhooks_by_payment ON rewritten (payment_id);
       CREATE INDEX webhooks_by_related ON rewritten (related_id) WHERE related_id IS NOT NULL`,
-    select: `at, event_id,
-      CASE WHEN NOT starts_with(transmission_hash, 'event-list:') THEN decode(left(transmission_hash, 32), 'hex') END,
-      decode(left(body_hash, 32), 'hex'), transaction_id, kind, state, amount, currency, accounts, payment_id, related_id`,
+    kept: 'at, event_id, transaction_id, kind, state, amount, currency, accounts, payment_id, related_id',
+    changed: {
+      transmission_hash: `CASE WHEN NOT starts_with(transmission_hash, 'event-list:') THEN decode(left(transmission_hash, 32), 'hex') END`,
+      body_hash: `decode(left(body_hash, 32), 'hex')`,
+    },
   };
 }

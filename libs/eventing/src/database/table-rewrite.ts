@@ -11,8 +11,10 @@ export interface Rewrite {
   readonly key: string;
   /** Creates the table `rewritten`, with its indexes. */
   readonly create: string;
-  /** The columns of `rewritten`, from those of the table. */
-  readonly select: string;
+  /** The columns that are copied as they are, with commas between them. */
+  readonly kept: string;
+  /** Each other column of `rewritten`, as an expression over those of the table. */
+  readonly changed: Readonly<Record<string, string>>;
 }
 
 /** Copies a table into a new shape in steps, and then puts the copy in its place, with the same triggers and views. */
@@ -21,7 +23,7 @@ export abstract class TableRewrite extends OneWayMigration implements LongMigrat
   private progress: MigrationProgress | undefined;
 
   async step(sql: Sql): Promise<MigrationProgress | undefined> {
-    const { table, key, create, select } = this.rewrite;
+    const { table, key, create, kept, changed } = this.rewrite;
     if ((await sql.query(`SELECT WHERE to_regclass('rewritten') IS NULL`)).length > 0)
       await sql.query(create);
     const { done, total } = this.progress ?? {
@@ -29,7 +31,7 @@ export abstract class TableRewrite extends OneWayMigration implements LongMigrat
       total: await countOf(sql, table),
     };
     const { length: copied } = await sql.query(
-      `INSERT INTO rewritten SELECT ${select} FROM ${table}
+      `INSERT INTO rewritten (${kept}, ${Object.keys(changed).join()}) SELECT ${kept}, ${Object.values(changed).join()} FROM ${table}
        WHERE ${key} > (SELECT coalesce(max(${key}), '') FROM rewritten) ORDER BY ${key} LIMIT ${ROWS_A_STEP} RETURNING 1`,
     );
     return (this.progress = copied > 0 ? { what: table, done: done + copied, total } : undefined);

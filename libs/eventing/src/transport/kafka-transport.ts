@@ -34,6 +34,8 @@ export interface KafkaOptions {
 
 /** How soon a consumer notices added partitions. Producers take longer, so that they write to none that nobody reads. */
 const METADATA_AGE_MS = { consumer: 3_000, producer: 10_000 };
+/** Enough to be worth a transaction. */
+const GATHERED_BYTES = 256 * 1024;
 
 export class KafkaTransport implements Transport {
   readonly isIndependent = true;
@@ -117,7 +119,11 @@ export class KafkaTransport implements Transport {
     }
   }
 
-  subscribe(topics: readonly Topic[], handle: (batch: IncomingBatch) => Promise<void>): Subscription {
+  subscribe(
+    topics: readonly Topic[],
+    handle: (batch: IncomingBatch) => Promise<void>,
+    gatherMs?: number,
+  ): Subscription {
     const { sessionTimeoutMs } = this.options;
     return new KafkaSubscription({
       kafka: this.kafka,
@@ -132,6 +138,7 @@ export class KafkaTransport implements Transport {
         maxBytesPerPartition: 4 * 2 ** 20,
         allowAutoTopicCreation: false,
         retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
+        ...(gatherMs && { maxWaitTimeInMs: gatherMs, minBytes: GATHERED_BYTES }),
       },
       topicNames: topics.map((topic) => this.nameOf(topic)),
       prepare: () => {

@@ -58,8 +58,12 @@ export interface Transport {
   publish(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]>;
   /** The largest message that all these topics take, as far as the broker tells. */
   maxMessageBytes(topics: readonly Topic[]): Promise<number>;
-  /** A batch is delivered again until `handle` resolves. */
-  subscribe(topics: readonly Topic[], handle: (batch: IncomingBatch) => Promise<void>): Subscription;
+  /** A batch is delivered again until `handle` resolves. With `gatherMs`, a small one may wait that long to grow. */
+  subscribe(
+    topics: readonly Topic[],
+    handle: (batch: IncomingBatch) => Promise<void>,
+    gatherMs?: number,
+  ): Subscription;
   ranges(topics: readonly Topic[]): Promise<PartitionRange[]>;
   /** How far the consumer group has acknowledged. */
   committed(topics: readonly Topic[]): Promise<PartitionOffset[]>;

@@ -9,7 +9,7 @@ import {
   type ServiceStore,
   type Subscription,
 } from '#eventing';
-import { SERVICE_STORE } from '../definition.js';
+import { SERVICE_DEFINITION, SERVICE_STORE, type ServiceDefinition } from '../definition.js';
 import { RestoreMonitor } from '../health/restore-monitor.js';
 import { Logger } from '../telemetry/logger.js';
 
@@ -29,6 +29,7 @@ export class EventTransportStrategy extends Server implements CustomTransportStr
 
   constructor(
     @Inject(SERVICE_STORE) private readonly store: ServiceStore,
+    @Inject(SERVICE_DEFINITION) private readonly definition: ServiceDefinition,
     private readonly restoreMonitor: RestoreMonitor,
     logger: Logger,
   ) {
@@ -75,7 +76,11 @@ export class EventTransportStrategy extends Server implements CustomTransportStr
   private async updateSubscription(): Promise<void> {
     const { transport, consumedTopics } = this.store;
     if (this.isListening && this.restoreMonitor.isFit) {
-      this.subscription ??= transport.subscribe(consumedTopics, (batch) => this.consumer.consume(batch));
+      this.subscription ??= transport.subscribe(
+        consumedTopics,
+        (batch) => this.consumer.consume(batch),
+        this.definition.consumerGatherMs,
+      );
     } else {
       await this.subscription?.stop();
       this.subscription = undefined;
