@@ -9,25 +9,28 @@ export type Cents = bigint;
 /** How an amount is spelled in the API and in events. */
 export const DECIMAL_PATTERN = /^-?\d{1,30}(\.\d{1,30})?$/;
 
-function split(amount: string): { negative: boolean; whole: string; fraction: string } {
+/** The whole cents with their sign, and the digits that are finer than those. */
+function split(amount: string): { cents: Cents; finer: string } {
   if (!DECIMAL_PATTERN.test(amount)) throw new RangeError(`Not a decimal amount: ${JSON.stringify(amount)}`);
-  const negative = amount.startsWith('-');
-  const [whole = '', fraction = ''] = amount.slice(negative ? 1 : 0).split('.');
-  return { negative, whole, fraction };
+  const point = amount.indexOf('.');
+  if (point < 0) return { cents: BigInt(amount) * 100n, finer: '' };
+  const cents = BigInt(amount.slice(0, point) + amount.slice(point + 1, point + 3).padEnd(2, '0'));
+  return { cents, finer: amount.slice(point + 3) };
 }
+
+const isZero = (digits: string): boolean => digits === '' || !/[1-9]/.test(digits);
 
 /** The amount in cents, with any finer fraction rounded away from zero, so that it never slips under a cap. */
 export function centsRoundedUp(amount: string): Cents {
-  const { negative, whole, fraction } = split(amount);
-  const carry = /[1-9]/.test(fraction.slice(2)) ? 1n : 0n;
-  const size = BigInt(whole + fraction.slice(0, 2).padEnd(2, '0')) + carry;
-  return negative ? -size : size;
+  const { cents, finer } = split(amount);
+  return isZero(finer) ? cents : cents + (amount.startsWith('-') ? -1n : 1n);
 }
 
 /** Undefined unless the text is a decimal that is a whole number of cents. */
 export function parseCents(amount: string): Cents | undefined {
-  if (!DECIMAL_PATTERN.test(amount) || /[1-9]/.test(split(amount).fraction.slice(2))) return undefined;
-  return centsRoundedUp(amount);
+  if (!DECIMAL_PATTERN.test(amount)) return undefined;
+  const { cents, finer } = split(amount);
+  return isZero(finer) ? cents : undefined;
 }
 
 /** For amounts that were checked at the edge. */
@@ -42,8 +45,8 @@ export function toCents(amount: string): Cents {
  * because "1.000" means one thousand to half the world.
  */
 export function hasValidPrecision(amount: string, currency: string): boolean {
-  const { fraction } = split(amount);
-  return fraction.length <= 2 && !/[1-9]/.test(fraction.slice(decimalsOf(currency)));
+  const { cents, finer } = split(amount);
+  return finer === '' && (decimalsOf(currency) > 0 || cents % 100n === 0n);
 }
 
 /** The spelling that PayPal takes: "242.80" for EUR, "10000" for JPY. It never drops a fraction. */

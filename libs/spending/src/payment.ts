@@ -145,7 +145,6 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     cents: denied ? '0' : String(toCents(event.data.instruction.amount)),
     currency: data.proposal.currency,
     decided_at: event.time,
-    ...feeColumnsOf(denied ? undefined : event.data.feeAllowance),
     key_id: data.keyId,
     recipient: denied ? null : recipientOf(event.data.instruction),
     repeats: data.proposal.repeats ?? null,
@@ -167,5 +166,6 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     repeat_positions: null,
     ap2_open_id: ap2?.openMandateId ?? null,
     ap2_closed_id: ap2?.closedMandateId ?? null,
+    ...feeColumnsOf(denied ? undefined : event.data.feeAllowance),
   };
 }

@@ -12,6 +12,7 @@ import {
 } from '#spending';
 import type { SubmissionResult } from '#contracts';
 import { Problem, type StorageQuotaWorker } from '#service';
+import { newId } from '../ids.js';
 import type { InForceService } from '../mandates/in-force.service.js';
 import {
   checkView,
@@ -32,6 +33,8 @@ export interface BatchServices {
   readonly inForce: InForceService;
   readonly settings: PolicySettings;
   readonly quota: StorageQuotaWorker;
+  /** The deployment's, for payments' ids. */
+  readonly mark: string;
 }
 
 /** A decision that later ones must see, though the database may not show it yet. */
@@ -177,7 +180,7 @@ export class DecisionBatch {
       return { check: checkView(check) };
     }
     const decision = this.streams.add<DecisionType>({
-      ...decisionEvent(judged, idempotency, settings),
+      ...decisionEvent(judged, idempotency, settings, newId('pay', state.nowMs, this.services.mark)),
       ...place,
     });
     return { payment: paymentView(this.book(judged, decision, subject?.bill)), replayed: false };

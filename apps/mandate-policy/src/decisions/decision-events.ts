@@ -11,7 +11,6 @@ import {
 } from '#spending';
 import type { Concern, DomainEvent, EventData } from '#contracts';
 import { formatAmount } from '#money';
-import { deploymentMark } from '#service';
 import { MAX_SIMILAR, referenceTo } from '../bills/references.js';
 import { newId } from '../ids.js';
 import type { PolicySettings } from '../settings.js';
@@ -49,7 +48,8 @@ function recordOf({
       limitUsage: terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
     })),
     resembles: resemblances?.length ? resemblances.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
-    ...request.textHashes,
+    reasoningHash: request.textHashes.reasoningHash,
+    evidenceHash: request.textHashes.evidenceHash,
     ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },
   };
 }
@@ -74,15 +74,13 @@ export function checkEvent(judged: JudgedRequest): DomainEvent<'check.recorded'>
 export function decisionEvent(
   judged: JudgedRequest,
   idempotency: NonNullable<DecisionRequest['idempotency']>,
-  { approvalSeconds, holdSeconds, deployment }: PolicySettings,
+  { approvalSeconds, holdSeconds }: PolicySettings,
+  paymentId: string,
 ): DomainEvent<DecisionType> {
   const { request, judgement, links } = judged;
   const { nowMs, feeAllowance } = judged.context;
-  const decision = {
-    ...recordOf(judged),
-    paymentId: newId('pay', nowMs, deploymentMark(deployment)),
-    idempotency,
-  };
+  // A spread would copy the record at each step, at several times the cost.
+  const decision = Object.assign(recordOf(judged), { paymentId, idempotency });
   if (judgement.verdict === 'DENY') {
     return {
       type: 'payment.denied',
@@ -90,16 +88,15 @@ export function decisionEvent(
     };
   }
   const { instruction } = judgement;
-  const reservation = {
-    ...decision,
+  const reservation = Object.assign(decision, {
     rootId: request.stream,
     instruction,
     feeAllowance: feeAllowance === undefined ? undefined : formatAmount(feeAllowance, instruction.currency),
-  };
+  });
   if (judgement.verdict === 'ALLOW') {
     return {
       type: 'payment.approved',
-      data: { ...reservation, deadline: secondsAfter(nowMs, approvalSeconds) },
+      data: Object.assign(reservation, { deadline: secondsAfter(nowMs, approvalSeconds) }),
     };
   }
   const { approvalAbove, addedAmount, tiers } = judgement;

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
 import type { SubmissionResult } from '#contracts';
 import { Conflict, Database, EventStore, isDefect, type Transaction } from '#eventing';
-import { Metrics, SETTINGS, StorageQuotaWorker } from '#service';
+import { deploymentMark, Metrics, SETTINGS, StorageQuotaWorker } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import type { PolicySettings } from '../settings.js';
 import { Versions } from '../state/locks.js';
@@ -53,7 +53,7 @@ export class DecisionWriter {
     metrics: Metrics,
     @Inject(SETTINGS) settings: PolicySettings,
   ) {
-    this.services = { inForce, quota, settings };
+    this.services = { inForce, quota, settings, mark: deploymentMark(settings.deployment) };
     this.batches = metrics.counter(
       'outlay_decision_batches_total',
       'Batches of decisions: committed from memory, lost to another writer, or judged under locks.',
@@ -69,7 +69,7 @@ export class DecisionWriter {
         attempts++ > 0 || locks || performance.now() < this.lockingUntil
           ? this.underLocks(tx, requests)
           : this.fromMemory(tx, requests),
-      { opening, reusePlans: true },
+      { opening, reusePlans: true, readsFirst: true },
     );
   }
 

@@ -120,13 +120,23 @@ export function paymentView({ row, stop, decision: { event, signed } }: DecidedP
   const instruction = event.type === 'payment.denied' ? undefined : event.data.instruction;
   const hold = event.type === 'payment.held' ? event.data : undefined;
   const paypalIds = row.outcome?.paypalIds ?? {};
+  const verdict = verdictFields(event);
+  // No spread: with one, each member after it is added slowly.
   const payment: Payment = {
+    statusMessage: '',
     id: row.id,
     verdict: row.verdict,
-    ...verdictFields(event),
-    ...(row.fee_allowance !== null && {
-      feeAllowance: formatAmount(BigInt(row.fee_allowance), row.currency),
-    }),
+    rule: verdict.rule,
+    reason: verdict.reason,
+    message: verdict.message,
+    remaining: verdict.remaining,
+    resetsAt: verdict.resetsAt,
+    duplicateOf: verdict.duplicateOf,
+    concerns: verdict.concerns,
+    feeAllowance:
+      row.fee_allowance === null
+        ? verdict.feeAllowance
+        : formatAmount(BigInt(row.fee_allowance), row.currency),
     status: row.status,
     statusDetail: isWithdrawn(row) ? 'Its agent withdrew it.' : (row.status_detail ?? undefined),
     stop: stop ?? (row.outcome?.stop && { effect: 'end', ...row.outcome.stop }),
@@ -158,7 +168,7 @@ export function paymentView({ row, stop, decision: { event, signed } }: DecidedP
     decidedAt: event.time,
     receipt: toCompactJws(signed),
   };
-  return { statusMessage: statusMessageOf(payment), ...payment };
+  return Object.assign(payment, { statusMessage: statusMessageOf(payment) });
 }
 
 export function checkView({ event: { data, time }, signed }: StoredEvent<'check.recorded'>): Check {

@@ -29,13 +29,13 @@ interface Due {
 
 /** A revoked key, a suspension or a revoked AP2 mandate has ended its payments, so none of those is among these. */
 function readDue(sql: Sql, among?: readonly string[]): Promise<Due[]> {
+  const due = `SELECT id, stream, released_at FROM payments LEFT JOIN sending ON payment_id = id
+    WHERE status IN ('approved', 'unknown') AND effect IS NULL AND has_lapsed IS NOT TRUE
+      AND coalesce(renewed_until, deadline, '-infinity') < (SELECT clock_timestamp())
+      AND NOT EXISTS (SELECT FROM spending_freeze) AND ($1::text[] IS NULL OR id = ANY($1))`;
+  // In two searches, so that neither reads a backlog of ordinary approvals.
   return sql.query<Due>(
-    `SELECT id, stream, released_at FROM payments LEFT JOIN sending ON payment_id = id
-     WHERE status IN ('approved', 'unknown') AND (verdict = 'HOLD' OR released_at IS NOT NULL)
-       AND effect IS NULL AND has_lapsed IS NOT TRUE
-       AND coalesce(renewed_until, deadline, '-infinity') < (SELECT clock_timestamp())
-       AND NOT EXISTS (SELECT FROM spending_freeze) AND ($1::text[] IS NULL OR id = ANY($1))
-     LIMIT ${BATCH}`,
+    `${due} AND verdict = 'HOLD' UNION ALL ${due} AND verdict <> 'HOLD' AND released_at IS NOT NULL LIMIT ${BATCH}`,
     [among],
   );
 }

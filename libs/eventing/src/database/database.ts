@@ -38,6 +38,8 @@ export interface TransactionOptions {
    * their rows by index whatever their parameters.
    */
   readonly reusePlans?: boolean;
+  /** For work that stores nothing before its first answer. Its first statements then share BEGIN's round trip. */
+  readonly readsFirst?: boolean;
 }
 
 const CONFLICT_ATTEMPTS = 4;
@@ -106,7 +108,7 @@ export class Database implements Sql {
 
   private async attempt<Result>(
     work: (tx: Transaction) => Promise<Result>,
-    { opening = '', reusePlans = false }: TransactionOptions,
+    { opening = '', reusePlans = false, readsFirst = false }: TransactionOptions,
   ): Promise<Result> {
     const client = await this.connections.connect();
     const settings = this.connections.localSettings?.(client) ?? '';
@@ -124,7 +126,10 @@ export class Database implements Sql {
       }));
     };
     try {
-      await client.query(`BEGIN; ${settings}; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
+      const begun = run(client, `BEGIN; ${settings}; ${opening}; ${reusePlans ? FIXED_PLANS : ''}`);
+      // Answers come in order, so a failure is known here before the work hears of any.
+      if (readsFirst) begun.catch((error: unknown) => ([isOpen, failure] = [false, error]));
+      else await begun;
       result = await work({
         // When one of several parallel steps fails, the others must not write after the rollback.
         query: <Row>(text: string, parameters?: readonly unknown[]) =>
@@ -139,6 +144,7 @@ export class Database implements Sql {
         afterCommit: (action) => actions.push(action),
         commit,
       }).finally(() => (isOpen = false));
+      await begun;
       await commit();
     } catch (error) {
       const broken = await client.query('ROLLBACK').then(
