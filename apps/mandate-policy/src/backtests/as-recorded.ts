@@ -16,7 +16,7 @@ import {
 import type { Breach, TermsInForce } from '#contracts';
 import { toCents } from '#money';
 import { breachesIn, isOfAp2, type Case, type Doubt, type Sources } from './case.js';
-import type { History } from './history.js';
+import { changesTo, type History } from './history.js';
 
 // What a replay cannot work out from the mandate's own events, and takes from what each decision recorded.
 
@@ -52,7 +52,7 @@ export async function listingFor(
   );
 }
 
-/** Other mandates' use is what the decision recorded, less this mandate's own. */
+/** A shared budget's use is what the decision recorded, so only what the draft changes is taken from it and added. */
 export function budgetFor(
   { event, actual, supposed }: Case,
   target: Target,
@@ -64,8 +64,8 @@ export function budgetFor(
   if (!definition) return undefined;
   const { budgets } = event.data;
   const [id, nowMs] = [sharedBudgetId(name), Date.parse(event.time)];
-  const usageIn = (history: History, limited: Limited): Usage =>
-    history.usage(id, spansOfLimits(limited, { budgetId: id, path: [] }, nowMs, target));
+  const usageIn = (history: History, limited: Limited, budgetId = id): Usage =>
+    history.usage(budgetId, spansOfLimits(limited, { budgetId, path: [] }, nowMs, target));
   const recorded = budgets?.find((budget) => budget.name === name);
   if (!recorded) {
     doubts.push({
@@ -75,7 +75,7 @@ export function budgetFor(
     return { ...definition, usage: usageIn(supposed, definition) };
   }
   const budget = { ...definition, timeZone: recorded.timeZone, limits: recorded.limitUsage };
-  const [was, wouldBe] = [usageIn(actual, budget), usageIn(supposed, budget)];
+  const [was, wouldBe] = [usageIn(actual, budget), usageIn(supposed, budget, changesTo(id))];
   const meters = recorded.limitUsage.map((limit) => {
     const { key, startMs } = windowOf(limit, recorded.timeZone, nowMs);
     const cents =

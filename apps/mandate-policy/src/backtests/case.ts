@@ -42,6 +42,7 @@ export interface Case {
   readonly budgetIds: readonly string[];
   readonly then: readonly TermsInForce[];
   readonly draft: readonly [Terms, ...TermsInForce[]];
+  /** Only the recorded payments that the draft charges otherwise. */
   readonly actual: History;
   readonly supposed: History;
 }

@@ -50,6 +50,9 @@ interface Filed
 
 type Changing = 'budgetIds' | 'use' | 'feeCents';
 
+/** Stands for those of a shared budget's payments that the draft charges otherwise than was recorded. */
+export const changesTo = (budgetId: string): string => `changes/${budgetId}`;
+
 /** One course of events under a mandate: as it was recorded, or as it would have been. */
 export class History {
   private readonly state = new SpendingState();

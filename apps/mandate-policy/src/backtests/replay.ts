@@ -2,7 +2,7 @@ import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
 import { inherit, isSharedBudgetId, sharedBudgetId, type Bill } from '#spending';
 import { toCents } from '#money';
 import { recordedAnswer, type Recorded, type Sources } from './case.js';
-import { History, type Reservation } from './history.js';
+import { changesTo, History, type Reservation } from './history.js';
 import { billOfRecorded, rejudge } from './rejudge.js';
 
 const LISTED = 1_000;
@@ -13,6 +13,13 @@ export interface Span {
   readonly fromMs: number | undefined;
   readonly toMs: number | undefined;
 }
+
+/** A hold may go on to another course, by an amendment or an answer. */
+const isSameCharge = (recorded: Reservation, replayed: Reservation): boolean =>
+  [recorded, replayed].every(({ verdict }) => verdict === 'ALLOW') &&
+  recorded.bill.recipient === replayed.bill.recipient &&
+  recorded.feeAllowance === (replayed.feeAllowance ?? 0n) &&
+  recorded.budgetIds.join() === replayed.budgetIds.join();
 
 /** Goes through one root's events. Before the span they count as recorded, and within it they are judged under the draft. */
 export class Replay {
@@ -86,11 +93,19 @@ export class Replay {
       depth === 0 ? event.streamid : mandateId,
     );
     const recorded = this.reservationIn(event, ofMandates);
-    if (isWithin) await this.replay(event, ofMandates, recorded !== undefined);
-    else if (recorded) this.reserve(recorded);
+    if (!isWithin) return recorded && this.reserve(recorded);
+    const replayed = await this.replay(event, ofMandates);
+    if (recorded && replayed && isSameCharge(recorded, replayed)) return this.reserve(replayed);
     // What really happened matters only where other mandates have a part in it.
     if (recorded && event.data.budgets)
       this.actual.reserve({ ...recorded, budgetIds: recorded.budgetIds.filter(isSharedBudgetId) });
+    if (!replayed) return;
+    const { id, budgetIds } = replayed;
+    this.reserve({
+      ...replayed,
+      budgetIds: [...budgetIds, ...budgetIds.filter(isSharedBudgetId).map(changesTo)],
+    });
+    if (!recorded) this.supposed.close(id);
   }
 
   private reservationIn(event: Recorded, ofMandates: readonly string[]): Reservation | undefined {
@@ -118,7 +133,7 @@ export class Replay {
     return payee && billOfRecorded(event, payee, this.sources);
   }
 
-  private async replay(event: Recorded, ofMandates: readonly string[], wasReserved: boolean): Promise<void> {
+  private async replay(event: Recorded, ofMandates: readonly string[]): Promise<Reservation | undefined> {
     const { draft, actual, supposed, result } = this;
     const { proposal } = event.data;
     const id = 'paymentId' in event.data ? event.data.paymentId : event.data.checkId;
@@ -134,20 +149,6 @@ export class Replay {
       },
       this.sources,
     );
-    if (bill && (this.countsChecks || event.type !== 'check.recorded')) {
-      const budgetIds = [...ofMandates, ...(draft.budgets ?? []).map(sharedBudgetId)];
-      this.reserve({
-        id,
-        proposal,
-        bill,
-        feeAllowance,
-        verdict: answer.verdict,
-        atMs: Date.parse(event.time),
-        budgetIds,
-        isReplayed: true,
-      });
-      if (!wasReserved) supposed.close(id);
-    }
     const old = recordedAnswer(event);
     result.counts[answer.verdict]++;
     result.recordedCounts[old.verdict]++;
@@ -158,6 +159,10 @@ export class Replay {
     const [doubt] = doubts;
     if (doubt && result.notJudgedCount++ < LISTED)
       result.notJudged.push({ id, ...doubt, message: doubts.map(({ message }) => message).join(' ') });
+    if (!bill || (event.type === 'check.recorded' && !this.countsChecks)) return undefined;
+    const budgetIds = [...ofMandates, ...(draft.budgets ?? []).map(sharedBudgetId)];
+    const atMs = Date.parse(event.time);
+    return { id, proposal, bill, feeAllowance, verdict: answer.verdict, atMs, budgetIds, isReplayed: true };
   }
 
   private reserve(reservation: Reservation): void {

@@ -15,6 +15,9 @@ export class MetersAndLocks1801000008050 implements MigrationInterface {
       ) WITH (fillfactor = 70);
       CREATE INDEX meters_by_recipient ON meters (budget_id, recipient);
 
+      -- For an agent's feed.
+      CREATE INDEX stream_runs_by_number ON stream_runs (stream_number, seq);
+
       CREATE TABLE locks (name text COLLATE "C" PRIMARY KEY, version bigint NOT NULL) WITH (fillfactor = 70);
     `);
   }
