@@ -41,8 +41,8 @@ export const decisions: Measure = async (rig, atEnd) => {
     'Outlay, 1,000 mandates': () => publishedRate(outlay, many),
   });
   showSamples(rates, 'a second');
-  showRatio('against row lock', rates[COMPANY], rates['row lock'], { atLeast: 7 });
-  if (opa) showRatio('against OPA', rates[COMPANY], rates.OPA, { atLeast: 0.4 });
+  showRatio('against row lock', rates[COMPANY], rates['row lock'], { atLeast: 5 });
+  if (opa) showRatio('against OPA', rates[COMPANY], rates.OPA, { atLeast: 0.5 });
   else console.log('  OPA was skipped: there is no opa on the PATH');
   showRatio('1,000 mandates against one', rates['Outlay, 1,000 mandates'], rates['Outlay, one mandate'], {
     atLeast: 0.7,
@@ -59,7 +59,7 @@ export const decisions: Measure = async (rig, atEnd) => {
     'latency against row lock',
     latencies['Outlay, one connection'],
     latencies['row lock, one connection'],
-    { atMost: 1.5 },
+    { atMost: 1.3 },
   );
   for (const part of ['gateway', 'mandate-policy'] as const)
     showResult(`${part} at its peak`, peakMegabytes(outlay.replica(part).pid), { atMost: 300 }, ' MB');

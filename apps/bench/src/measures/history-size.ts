@@ -38,6 +38,7 @@ async function stock(outlay: SeparateOutlay, payments: number): Promise<Stocked>
 
 const CALLS: Readonly<Record<string, (stocked: Stocked) => Promise<{ status: number }>>> = {
   trace: ({ outlay, payments }) => outlay.admin.get(`/v1/trace/${fillerId(1 + randomInt(payments))}`),
+  payment: ({ agent, payments }) => agent.api.get(`/v1/payments/${fillerId(1 + randomInt(payments))}`),
   'first page': ({ agent }) => agent.api.get('/v1/payments'),
   decision: (stocked) => payInvoice(stocked.agent, stocked.payments + ++stocked.decided),
 };
