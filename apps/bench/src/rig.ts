@@ -24,6 +24,9 @@ export function addressesOf({ postgres, kafka }: Stack): Pick<Rig, 'postgresUrl'
   return { postgresUrl: postgres.address, brokers: kafka.address };
 }
 
+/** As in the image. */
+export const SMALL_YOUNG_HEAP = '--max-semi-space-size=16';
+
 /** Opening a connection for each look at the progress would take CPU from what is measured. */
 const watchers = new WeakMap<SeparateOutlay, pg.Client>();
 
@@ -35,8 +38,7 @@ export async function deploy(
   options: SeparateOptions = {},
 ): Promise<SeparateOutlay> {
   const settings = {
-    // As in the image.
-    NODE_OPTIONS: '--max-semi-space-size=16',
+    NODE_OPTIONS: SMALL_YOUNG_HEAP,
     OUTLAY_RATE_PER_SECOND: '1000000',
     OUTLAY_KAFKA_PARTITIONS: undefined,
     OUTLAY_KAFKA_SESSION_TIMEOUT_MS: '120000',

@@ -12,20 +12,20 @@ interface Thread {
   readonly waiting: ((verdicts: readonly boolean[]) => void)[];
 }
 
-/** A thread takes about 12 MB, and the one that asks cannot keep more than four busy. */
-const MAX_THREADS = Math.min(availableParallelism(), 4);
+/** The thread that asks has a core's work of its own, and cannot keep more than two busy. Each takes about 18 MB. */
+const MAX_THREADS = Math.min(availableParallelism() - 1, 2);
 /** Fewer are not worth the passing, or a thread's memory. */
 const MIN_CLAIMS = 16;
 const IDLE_MS = 30_000;
 
 const threads = new Set<Thread>();
-let canUseThreads = MAX_THREADS > 1;
+let canUseThreads = MAX_THREADS > 0;
 
 function startThread(): Thread {
   // This path also leads from the source, which tests run, to the build.
   const worker = new Worker(new URL('../dist/check-ahead.thread.js', import.meta.url), {
     execArgv: [],
-    resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    resourceLimits: { maxYoungGenerationSizeMb: 2 },
   });
   const waiting: Thread['waiting'] = [];
   const thread = { worker, waiting };

@@ -12,7 +12,7 @@ import { elapsedMs, interleave, showRatio, showResult, showSamples } from '../fi
 import { cpuSeconds, peakMegabytes } from '../gauges.js';
 import { ORIGIN, paidHistory } from '../paid-history.js';
 import { agentTarget, drive } from '../load.js';
-import { deploy, type Measure } from '../rig.js';
+import { deploy, SMALL_YOUNG_HEAP, type Measure } from '../rig.js';
 
 const MAX_ROUNDS = 3;
 const EVENTS_A_PAYMENT = 5;
@@ -80,7 +80,7 @@ export const offlineCheck: Measure = async (rig, atEnd) => {
     ' MB',
   );
 
-  const whole = await runWatched(verify);
+  const whole = await runWatched([SMALL_YOUNG_HEAP, ...verify]);
   const cores = (whole.cpuSeconds / whole.seconds).toFixed(2);
   console.log(`  outlay verify, with signatures and money: ${whole.seconds.toFixed(1)} s, on ${cores} cores`);
   showResult('that verifier at its peak', whole.megabytes, { atMost: 300 }, ' MB');

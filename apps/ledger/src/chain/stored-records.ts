@@ -32,7 +32,7 @@ interface Row {
   readonly count: number;
 }
 
-const PAGE_ROWS = 8;
+const PAGE_ROWS = 4;
 const KEPT_ROWS = 32;
 const IN_RANGE = `first >= coalesce((SELECT max(first) FROM record_batches WHERE first <= $1), $1) AND first < $2`;
 

@@ -66,6 +66,8 @@ export class Consumer {
       ),
       this.readAll(topic, ahead),
     ]);
+    // Their bytes live as long as the whole fetch does.
+    for (const message of messages) this.checked.delete(message);
   }
 
   private async readAll(topic: Topic, messages: readonly Buffer[]): Promise<Read[]> {

@@ -28,7 +28,8 @@ interface Queued {
   readonly checked: Promise<void> | undefined;
 }
 
-const AHEAD_CHARS = 1_500_000;
+/** Lines that wait longer outlive the young heap, and the verifier takes 100 MB more. */
+const AHEAD_CHARS = 400_000;
 
 /** Takes an export some lines at a time. */
 export class ExportVerifier {
