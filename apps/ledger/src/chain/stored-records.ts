@@ -2,17 +2,10 @@ import { hash } from 'node:crypto';
 import { intoRows, pack, unpack, type Sql } from '#eventing';
 import { HASH_BYTES, type Hash } from '#ledger-proofs';
 
-export interface Span {
-  readonly first: number;
-  readonly last: number;
-}
-
 export interface StoredRecord {
   readonly index: number;
   /** Empty where its row is damaged. */
   readonly record: string;
-  /** The records of its row, if that cannot be unpacked. */
-  readonly damaged?: Span;
 }
 
 export interface HashedRecord extends StoredRecord {
@@ -72,16 +65,16 @@ export async function insertRecords(sql: Sql, records: readonly NewRecord[]): Pr
 
 /** Gives every line that the row holds, even one too many, so that a verifier sees what was done to it. */
 function recordsOf({ first, count, records }: Row & { records: Buffer }): StoredRecord[] {
-  const last = first + count - 1;
+  let lines: string[];
   try {
-    return unpack(records).map((text, line) => ({
-      index: Math.min(first + line, last),
-      record: text.replaceAll('\0', '\n'),
-    }));
+    lines = unpack(records);
   } catch {
-    const damaged = { first, last };
-    return Array.from({ length: count }, (_, line) => ({ index: first + line, record: '', damaged }));
+    lines = Array<string>(count).fill('');
   }
+  return lines.map((text, line) => ({
+    index: first + Math.min(line, count - 1),
+    record: text.replaceAll('\0', '\n'),
+  }));
 }
 
 /** The last of a row takes whatever is left. */

@@ -2,7 +2,7 @@ import type { QueryRunner } from 'typeorm';
 import type { LongMigration, MigrationProgress, Sql } from '#eventing';
 import { insertRecords, type NewRecord } from '../chain/stored-records.js';
 
-const STEP = { records: 4_096, bytes: 8_000_000 };
+const STEP = { records: 1_024, bytes: 4_000_000 };
 
 const TABLES = `
   CREATE TABLE record_batches (

@@ -48,7 +48,11 @@ describeWith({ Postgres: TEST_POSTGRES })('the migration of records into compres
 
   it('takes steps that are bounded in records and in bytes, and repeats only the one that was interrupted', () => {
     expect(steps).toEqual(
-      [4_096, 4_504, 4_504, 4_508, 5_000].map((done) => ({ what: 'records', done, total: 5_000 })),
+      [1_024, 2_048, 2_048, 3_072, 4_096, 4_502, 4_504, 4_506, 4_508, 4_510, 5_000].map((done) => ({
+        what: 'records',
+        done,
+        total: 5_000,
+      })),
     );
   });
 

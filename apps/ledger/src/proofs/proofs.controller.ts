@@ -62,7 +62,7 @@ export class ProofsController {
   async record(@Param('index') text: string): Promise<StoredRecord> {
     const index = wholeNumber('index', text, 0);
     for await (const [row] of readRecords(this.database, index, index + 1)) {
-      if (row?.damaged) throw Problem.conflict(`Record ${index} is in a damaged row. Verify the ledger.`);
+      if (row?.record === '') throw Problem.conflict(`Record ${index} is damaged. Verify the ledger.`);
       if (row) return { index, record: row.record };
     }
     throw Problem.notFound(`The ledger holds no record ${index}.`);

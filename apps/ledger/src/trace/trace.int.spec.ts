@@ -80,4 +80,9 @@ describeWith({ Postgres: TEST_POSTGRES })('trace', () => {
     await ledger.editRecords((record) => record.replaceAll('89.90', '9.90'));
     expect((await trace('B')).proof.verified).toBe(false);
   });
+
+  it('serves no record of a damaged row', async () => {
+    await ledger.superuser.query('UPDATE record_batches SET records = substring(records for 20)');
+    expect((await ledger.get('/v1/ledger/records/3')).status).toBe(409);
+  });
 });

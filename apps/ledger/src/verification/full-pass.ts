@@ -7,7 +7,6 @@ import {
   FaultList,
   FormatError,
   MAX_LISTED,
-  recordsName,
   type OpenedSegment,
   type SignedLeaves,
   type VerifyOptions,
@@ -17,7 +16,7 @@ import { AnchorService } from '../anchor/anchor.service.js';
 import { readHead, type Head } from '../chain/head.js';
 import { CheckpointSigner } from '../checkpoints/checkpoint-signer.js';
 import { exportEndOf, newestCheckpoint, type StoredCheckpoint } from '../checkpoints/stored-checkpoints.js';
-import { readRecords, type Span } from '../chain/stored-records.js';
+import { readRecords } from '../chain/stored-records.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { RowCheck } from './row-check.js';
@@ -95,20 +94,18 @@ export class FullPass {
     const verifier = new ExportVerifier(options);
     const rows = new RowCheck();
     const storage = new FaultList();
-    const damaged = new Set<Span>();
     const signedSize = Math.max(end.size, ...(options.kept ?? []).map(({ size }) => size));
     for await (const page of readRecords(this.database, Number.MIN_SAFE_INTEGER, signedSize)) {
       this.shutdown.signal.throwIfAborted();
       await verifier.add(page.map(({ record }) => record || ' '));
       for (const row of page) {
-        if (row.damaged && damaged.size < MAX_LISTED) damaged.add(row.damaged);
         const message = `The hashes or the index stored beside record ${row.index} are wrong.`;
         if (!rows.accepts(row))
           storage.add(faultAt({ index: row.index, line: rows.tree.size }, 'tree', message));
       }
     }
     await verifier.add([await exportEndOf(this.database, end, EARLIER_CHECKPOINTS)]);
-    const report = withDamage(await verifier.finish(), [...damaged]);
+    const report = await verifier.finish();
     // An altered record disagrees with the hashes beside it too, which adds nothing.
     const isAltered = report.faults.some(({ kind }) => !CONTENT_FAULTS.includes(kind));
     return { report: isAltered ? report : withFaults(report, storage.listed, storage.count), rows };
@@ -131,20 +128,6 @@ export class FullPass {
       return { unchecked: `The anchor could not be read: ${causeOf(error)}` };
     }
   }
-}
-
-/** A row that cannot be unpacked is one fault, and not one for each of its records. */
-function withDamage(report: LedgerReport, rows: readonly Span[]): LedgerReport {
-  const others = report.faults.filter(
-    ({ kind, first = NaN }) =>
-      kind !== 'edited' || !rows.some((row) => row.first <= first && first <= row.last),
-  );
-  const faults = rows.map(({ first, last }): LedgerFault => {
-    const message = `The stored row of ${recordsName(first, last)} is damaged, and cannot be unpacked.`;
-    return { kind: 'edited', message, first, last, line: first + 1, lastLine: last + 1 };
-  });
-  const faultCount = report.faultCount - report.faults.length + others.length + faults.length;
-  return withFaults({ ...report, faults, faultCount }, others, 0);
 }
 
 /** While events are known to be missing, what their absence causes accuses nobody. */

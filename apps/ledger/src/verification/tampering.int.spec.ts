@@ -144,10 +144,10 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     else await sql('UPDATE record_batches SET records = $2 WHERE first = $1', first, pack(lines));
   }
 
-  const inRow = (change: string, kind: string) => async (index: number) => {
+  const damage = (change: string) => async (index: number) => {
     const { first, last } = await rowAround(index);
     await sql(`${change} WHERE first = $1`, first);
-    return [`${kind} ${first}-${last}`];
+    return Array.from({ length: last - first + 1 }, (_, line) => `edited ${first + line}-${first + line}`);
   };
 
   const waysInRows: typeof ways = {
@@ -155,11 +155,10 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     'a line removed': (index) => spliceRow(index, 1).then(() => [`removed ${index}-${index}`]),
     'a line added': (index) =>
       spliceRow(index, 0, edited(index)).then(() => expect.arrayContaining(['inserted'])),
-    'a bit flipped': inRow(
+    'a bit flipped': damage(
       'UPDATE record_batches SET records = set_bit(records, 999, 1 - get_bit(records, 999))',
-      'edited',
     ),
-    'its bytes cut short': inRow('UPDATE record_batches SET records = substring(records for 100)', 'edited'),
+    'its bytes cut short': damage('UPDATE record_batches SET records = substring(records for 100)'),
   };
 
   function expectFound(tamper: (typeof ways)[string]): Promise<void> {
