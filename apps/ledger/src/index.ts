@@ -23,5 +23,6 @@ export const ledger: ServiceDefinition<LedgerSettings> = {
   // The chain follows from other services' events; the ledger's own are only alerts.
   projection: { tables: [], apply: () => Promise.resolve() },
   consumedTopics: RECORD_TOPICS,
+  consumerGatherMs: 200,
   recover: (store, { archive }) => prepareRecovery(store, archive),
 };

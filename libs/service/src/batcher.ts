@@ -4,6 +4,8 @@ export interface BatcherOptions<Job, Result> {
   readonly maxBatch: number;
   /** Batches in progress at once. */
   readonly concurrency?: number;
+  /** Waits this long before each batch, where nobody minds the delay. */
+  readonly gatherMs?: number;
   /** Bounds a batch by the sum of its jobs' weights too; one job always fits. */
   readonly weight?: { readonly of: (job: Job) => number; readonly maxPerBatch: number };
 }
@@ -22,7 +24,7 @@ interface Waiting<Job, Result> {
 }
 
 /**
- * Group commit. Jobs that arrive while a batch is in progress form the next one, so there is no timer and a lone job
+ * Group commit. Jobs that arrive while a batch is in progress form the next one, so by default a lone job
  * waits for nothing. Lanes take turns to fill a batch, so a flood in one lane does not delay another.
  */
 export class Batcher<Job, Result> {
@@ -56,11 +58,13 @@ export class Batcher<Job, Result> {
     if (this.scheduled || this.waiting.jobs === 0 || this.inProgress >= (this.options.concurrency ?? 1))
       return;
     this.scheduled = true;
-    setImmediate(() => {
+    const start = (): void => {
       this.scheduled = false;
       void this.runBatch(this.take());
       this.schedule();
-    });
+    };
+    if (this.options.gatherMs) setTimeout(start, this.options.gatherMs);
+    else setImmediate(start);
   }
 
   private take(): Waiting<Job, Result>[] {

@@ -28,6 +28,7 @@ export class WebhooksController implements OnModuleInit {
     run: (body) =>
       this.upstreams.ask('reconciliation', INTERNAL_ROUTES.takeDeliveries, { body, repeatable: true }),
     maxBatch: 256,
+    gatherMs: 10,
     weight: { of: ({ body }) => body.length, maxPerBatch: LIMITS.bodyBytes },
   });
 
