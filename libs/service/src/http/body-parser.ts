@@ -30,7 +30,8 @@ export class BodyParser implements OnModuleInit {
   onModuleInit(): void {
     const fastify = this.host.httpAdapter.getInstance<FastifyInstance>();
     fastify.removeAllContentTypeParsers();
-    fastify.addContentTypeParser('*', (request, payload, done) => {
+    // Fastify finds a named type at once, and parses the header again for any other.
+    fastify.addContentTypeParser(['application/json', '*'], (request, payload, done) => {
       if (this.definition.streamedRoutes?.includes(request.routeOptions.url ?? '')) done(null, payload);
       else this.collect(request, payload, done);
     });
