@@ -162,8 +162,8 @@ export class DispatchWorker extends PollingWorker {
   }
 
   async renewLeases(): Promise<void> {
-    const held = [...this.leased].map(([paymentId, { claim }]) => ({ paymentId, claim }));
-    if (held.length > 0) await renewLeases(this.database, held, this.settings.leaseMs);
+    if (this.leased.size > 0)
+      await renewLeases(this.database, [...this.leased.values()], this.settings.leaseMs);
   }
 
   /** Records the answers to the calls in flight. One that takes too long is broken off, and recorded as unknown. */

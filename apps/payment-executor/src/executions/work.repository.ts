@@ -1,6 +1,7 @@
 import { columnsOf, type Sql } from '#eventing';
 import { BATCHED_RAILS, isBatched } from '../rails/index.js';
 import type { Approval } from '../rules/execution-state.js';
+import type { Job } from '../rules/steps.js';
 
 const IS_FREE = '(claim IS NULL OR due_at <= now())';
 
@@ -165,23 +166,12 @@ export async function makeAllDue(sql: Sql): Promise<void> {
   );
 }
 
-export async function renewLeases(
-  sql: Sql,
-  held: readonly { paymentId: string; claim: string }[],
-  leaseMs: number,
-): Promise<void> {
+export async function renewLeases(sql: Sql, held: readonly Job[], leaseMs: number): Promise<void> {
   await sql.query(
     `UPDATE work SET due_at = now() + $3 * interval '1 millisecond' WHERE payment_id IN (
        SELECT payment_id FROM work JOIN unnest($1::text[], $2::uuid[]) AS held (payment_id, claim) USING (payment_id, claim)
        FOR UPDATE OF work SKIP LOCKED)`,
-    [
-      ...columnsOf(
-        held,
-        ({ paymentId }) => paymentId,
-        ({ claim }) => claim,
-      ),
-      leaseMs,
-    ],
+    [held.map(({ approval }) => approval.paymentId), held.map(({ claim }) => claim), leaseMs],
   );
 }
 

@@ -106,7 +106,6 @@ export const StoppedMandate = Mandate.extend({
   ...StopReport.shape,
   stopped: Stopped.optional().describe('For a revocation: the holds that it ended.'),
 });
-export type StoppedMandate = z.infer<typeof StoppedMandate>;
 
 export const ResumedMandate = StoppedMandate.omit({ recall: true }).extend({ lifted: Lifted });
 export type ResumedMandate = z.infer<typeof ResumedMandate>;
@@ -122,7 +121,6 @@ export const Freeze = z.object({
 export type Freeze = z.infer<typeof Freeze>;
 
 export const Frozen = Freeze.extend(StopReport.shape);
-export type Frozen = z.infer<typeof Frozen>;
 
 export const Unfrozen = Freeze.extend({ lifted: Lifted });
 export type Unfrozen = z.infer<typeof Unfrozen>;
