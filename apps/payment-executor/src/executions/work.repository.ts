@@ -4,6 +4,8 @@ import type { Approval } from '../rules/execution-state.js';
 import type { Job } from '../rules/steps.js';
 
 const IS_FREE = '(claim IS NULL OR due_at <= now())';
+/** A reused plan would compare each row with each item of `<> ALL($2)`. This is hashed. */
+const IS_NOT_EXCEPTED = 'payment_id NOT IN (SELECT unnest($2::text[]))';
 
 /** Work rows are always locked before streams, and in id order where the lock may wait. */
 export async function enqueue(sql: Sql, approvals: readonly Approval[]): Promise<void> {
@@ -57,12 +59,13 @@ export async function lockDue(
      ), chosen AS (
        SELECT payment_id AS id, turn, due_at AS since FROM agents, LATERAL (
          SELECT payment_id, due_at, row_number() OVER (ORDER BY due_at) AS turn FROM work
-         WHERE ${lane} AND agent = name AND due_at <= now() AND payment_id <> ALL($2) ORDER BY due_at LIMIT $1
+         WHERE ${lane} AND agent = name AND due_at <= now() AND ${IS_NOT_EXCEPTED} ORDER BY due_at LIMIT $1
        ) AS oldest WHERE name <> ALL($4) ORDER BY turn, due_at LIMIT $1
      )
      SELECT approval FROM chosen, LATERAL (
-       SELECT approval FROM work WHERE payment_id = id AND batch_id IS NULL AND due_at <= now() FOR UPDATE SKIP LOCKED
-     ) AS locked ORDER BY turn, since`,
+       -- Checked outside, so that a plan made for an empty queue still finds each row by its id.
+       SELECT approval, batch_id, due_at FROM work WHERE payment_id = id LIMIT 1 FOR UPDATE SKIP LOCKED
+     ) AS locked WHERE batch_id IS NULL AND due_at <= now() ORDER BY turn, since`,
     [limit, except, isPaced, exceptAgents],
   );
   return rows.map(({ approval }) => approval);
@@ -71,7 +74,7 @@ export async function lockDue(
 /** Locks up to `limit` batches of which a member is due, each with all its members that nobody holds. */
 export async function lockDueBatches(sql: Sql, { isPaced, limit, except }: Wanted): Promise<Approval[]> {
   if (limit <= 0) return [];
-  const free = `is_paced = $3 AND payment_id <> ALL($2)`;
+  const free = `is_paced = $3 AND ${IS_NOT_EXCEPTED}`;
   const rows = await sql.query<{ approval: Approval }>(
     `SELECT approval FROM work WHERE ${free} AND ${IS_FREE} AND batch_id = ANY(ARRAY(
        SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND due_at <= now()
@@ -89,7 +92,7 @@ export async function lockBatchMembers(
   except: readonly string[],
 ): Promise<Approval[]> {
   const rows = await sql.query<{ approval: Approval }>(
-    `SELECT approval FROM work WHERE batch_id = $1 AND is_paced AND ${IS_FREE} AND payment_id <> ALL($2) FOR UPDATE SKIP LOCKED`,
+    `SELECT approval FROM work WHERE batch_id = $1 AND is_paced AND ${IS_FREE} AND ${IS_NOT_EXCEPTED} FOR UPDATE SKIP LOCKED`,
     [batchId, except],
   );
   return rows.map(({ approval }) => approval);
@@ -98,7 +101,7 @@ export async function lockBatchMembers(
 /** Locks payments that a stop ends, whenever they are due. */
 export async function lockEndings(sql: Sql, limit: number, except: readonly string[]): Promise<Approval[]> {
   const rows = await sql.query<{ approval: Approval }>(
-    `SELECT approval FROM directives JOIN work USING (payment_id) WHERE must_end AND ${IS_FREE} AND payment_id <> ALL($2)
+    `SELECT approval FROM directives JOIN work USING (payment_id) WHERE must_end AND ${IS_FREE} AND ${IS_NOT_EXCEPTED}
      LIMIT $1 FOR UPDATE OF work SKIP LOCKED`,
     [limit, except],
   );
