@@ -295,11 +295,9 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
 
   describeWith({ Postgres: QUICKEST_MODE === 'postgres' })('when history was altered', () => {
     it('fails the proof and names the record', async () => {
-      let edits = 0;
+      await until(() => outlay.admin.must('GET', `/v1/trace/${day.refused.id}`));
       const [idx] = await editLedgerRecords(outlay.sql.bind(outlay), (record) =>
-        record.includes('print-works-billing') && edits++ === 0
-          ? record.replaceAll('940.00', '9.40')
-          : record,
+        record.includes(day.refused.id) ? record.replaceAll('940.00', '9.40') : record,
       );
       const auditor = await as('auditor');
       await auditor.open(`trace/${day.refused.id}`);
