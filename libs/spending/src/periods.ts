@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import { DateTime, Duration, IANAZone } from 'luxon';
 import type { Limit } from '#contracts';
 
@@ -15,15 +14,10 @@ export interface Window {
 const FIXED_DURATION = /^P(\d{1,3}W|(\d{1,3}D)?(T(?=\d)(\d{1,5}H)?(\d{1,6}M)?(\d{1,8}S)?)?)$/;
 const LONGEST_ROLLING_MS = 366 * 86_400_000;
 
-const durations = new LRUCache<string, number>({
-  max: 1_000,
-  memoMethod: (text) =>
-    text !== 'P' && FIXED_DURATION.test(text) ? Duration.fromISO(text).toMillis() : Infinity,
-});
-
 /** Undefined unless it is an ISO 8601 duration of fixed length, of at most 366 days. */
 export function durationMsOf(duration: string): number | undefined {
-  const ms = durations.memo(duration);
+  const ms =
+    duration !== 'P' && FIXED_DURATION.test(duration) ? Duration.fromISO(duration).toMillis() : Infinity;
   return ms <= LONGEST_ROLLING_MS ? ms : undefined;
 }
 

@@ -5,7 +5,7 @@ import { formatAmount } from '#money';
 import { Problem } from '#service';
 import { HoldsService } from '../holds/holds.service.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
-import { ap2Lock, lockNames } from '../state/locks.js';
+import { ap2Lock, lockNames } from '../locks.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import { stopPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';

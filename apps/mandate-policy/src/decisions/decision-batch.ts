@@ -23,7 +23,7 @@ import {
 import { storeProposalTexts, type StoredText } from '../payments/proposal-texts.js';
 import { guardKeys, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
-import { respectFreeze } from '../state/locks.js';
+import { respectFreeze } from '../locks.js';
 import { takeDecisions } from '../state/save.js';
 import type { StoredState } from '../state/stored-state.js';
 import { checkEvent, decisionEvent, type JudgedRequest } from './decision-events.js';

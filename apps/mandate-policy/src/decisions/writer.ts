@@ -6,7 +6,7 @@ import { Conflict, Database, EventStore, isDefect, type Transaction } from '#eve
 import { deploymentMark, Metrics, SETTINGS, StorageQuotaWorker } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import type { PolicySettings } from '../settings.js';
-import { Versions } from '../state/locks.js';
+import { Versions } from '../locks.js';
 import { StoredState } from '../state/stored-state.js';
 import { DecisionBatch, type BatchServices } from './decision-batch.js';
 import type { DecisionRequest } from './request.js';

@@ -1,4 +1,4 @@
-import { lockNames, payeeLock } from '../state/locks.js';
+import { lockNames, payeeLock } from '../locks.js';
 import type { Sql } from '#eventing';
 import { storeAccounts } from './payee-accounts.js';
 import {

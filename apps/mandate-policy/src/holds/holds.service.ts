@@ -8,7 +8,7 @@ import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../payments/payment-view.js';
 import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
-import { respectFreeze } from '../state/locks.js';
+import { respectFreeze } from '../locks.js';
 import { lockRoots } from '../state/root-locks.js';
 import { secondsAfter } from '../time.js';
 import { Turns } from '../turns.js';

@@ -12,7 +12,7 @@ import {
 import { forbidden } from '../holds/approval.js';
 import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
-import { lockNames, recipientLock } from '../state/locks.js';
+import { lockNames, recipientLock } from '../locks.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee } from './payee-query.service.js';

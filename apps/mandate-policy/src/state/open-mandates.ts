@@ -1,6 +1,6 @@
 import type { Sql } from '#eventing';
 import type { SpendingState } from '#spending';
-import { ap2Lock, type Guard } from './locks.js';
+import { ap2Lock, type Guard } from '../locks.js';
 import { COUNTED_STATUSES } from './payment-rows.js';
 
 export interface Ap2Ids {

@@ -11,7 +11,7 @@ import {
 } from '#spending';
 import { fileBills, type RowChange } from '../bills/bill-rows.js';
 import { writeBudgets } from './budget-rows.js';
-import { lockNames } from './locks.js';
+import { lockNames } from '../locks.js';
 import { writeMeters } from './meters.js';
 import { insertPaymentRows, readPaymentRows, updatePaymentRows } from './payment-rows.js';
 import { StoredState } from './stored-state.js';

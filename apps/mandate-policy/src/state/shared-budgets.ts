@@ -1,6 +1,6 @@
 import { sharedBudgetId, type BudgetDefinition } from '#spending';
 import type { Sql } from '#eventing';
-import { lockNames } from './locks.js';
+import { lockNames } from '../locks.js';
 import { dropMeters } from './meters.js';
 
 /** It has only limits over time, so its row's total is one that is never reached. */

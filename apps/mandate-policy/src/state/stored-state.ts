@@ -26,7 +26,7 @@ import { readEarlierBills, readLinkedBills } from '../bills/earlier-payments.js'
 import { AccountStandings } from '../directory/account-standings.js';
 import { readPayees } from '../directory/payee-rows.js';
 import { readBudgets } from './budget-rows.js';
-import { lockNames, payeeLock, recipientLock, type Guard } from './locks.js';
+import { lockNames, payeeLock, recipientLock, type Guard } from '../locks.js';
 import { addMeters, readMeters } from './meters.js';
 import { ANY_MISDATED, sumMisdated } from './misdated-payments.js';
 import { readOpenMandates, type Ap2Ids } from './open-mandates.js';
