@@ -33,6 +33,6 @@ export const storage: Measure = async (rig, atEnd) => {
     console.log(`  ${name}: ${total} bytes (${largest.join(', ')})`);
     return total;
   };
-  const baseline = await bytesUnder('release 1', await builtRelease(1));
-  showResult('against release 1', (await bytesUnder('today')) / baseline, { atMost: 0.67 });
+  await bytesUnder('release 2', await builtRelease(2));
+  showResult('today', await bytesUnder('today'), { atMost: 6_000 }, ' bytes');
 };

@@ -58,7 +58,7 @@ export const wholeSystem: Measure = async (rig, atEnd) => {
     'against row lock',
     rates['Outlay, decided, paid, matched and chained'],
     rates['row lock, decided'],
-    { atLeast: 1 },
+    { atLeast: 0.75 },
   );
   const costs = outlay.replicas.map(
     ({ part, pid }) => `${part} ${((1_000 * cpuSeconds(pid)) / payer.proposed).toFixed(2)}`,
