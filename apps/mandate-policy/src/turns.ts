@@ -13,7 +13,7 @@ export class Turns {
     const own = this.byName.get(name) ?? { limit: pLimit(this.atOnce), unfinished: 0 };
     if (own.unfinished >= MAX_WAITING) {
       const detail = 'Too many such requests are waiting. Wait, then send the same request again.';
-      throw new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });
+      throw Problem.tooManyRequests(detail);
     }
     this.byName.set(name, own);
     own.unfinished++;

@@ -24,25 +24,23 @@ export function inAccountingZone<Query extends PeriodQuery>(
 /** A later instant may need a year of five digits, which neither Postgres nor the API spells. */
 const LATEST_END = Date.parse('9999-01-01T00:00:00Z');
 
-const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
-
 export function checkZone(timeZone: string): void {
   if (!IANAZone.isValidZone(timeZone))
-    throw invalid('timeZone', 'must name a time zone, such as Europe/Berlin');
+    throw Problem.invalidField('timeZone', 'must name a time zone, such as Europe/Berlin');
 }
 
 /** The end of a day is the start of the next. */
 export function readBound(field: string, text: string, zone: string, isEnd = field === 'to'): number {
   const at = Instant.safeParse(text).success ? Date.parse(text) : readDay(field, text, zone, isEnd);
-  if (at < 0) throw invalid(field, 'must be in 1970 or later');
-  if (at > LATEST_END) throw invalid(field, 'must be before the year 9999');
+  if (at < 0) throw Problem.invalidField(field, 'must be in 1970 or later');
+  if (at > LATEST_END) throw Problem.invalidField(field, 'must be before the year 9999');
   return at;
 }
 
 function readDay(field: string, text: string, zone: string, isEnd: boolean): number {
   const day = DateTime.fromFormat(text, 'yyyy-MM-dd', { zone });
   if (!day.isValid)
-    throw invalid(
+    throw Problem.invalidField(
       field,
       'must be a day, such as 2027-01-31, or an instant, such as 2027-01-31T12:00:00Z (in a URL, write + as %2B)',
     );
@@ -62,8 +60,8 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
           .startOf('month')
           .toMillis()
       : readBound('from', from, timeZone);
-  if (start < 0) throw invalid('from', 'must be in 1970 or later');
-  if (end <= start) throw invalid('to', 'must be later than from');
+  if (start < 0) throw Problem.invalidField('from', 'must be in 1970 or later');
+  if (end <= start) throw Problem.invalidField('to', 'must be later than from');
   return { from: wholeSecond(start), to: end, timeZone };
 }
 
@@ -71,7 +69,7 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
 export function readGivenPeriod(query: PeriodQuery, now: number): Period | undefined {
   checkZone(query.timeZone ?? 'UTC');
   if (query.from === undefined && query.to === undefined) return undefined;
-  if (query.from === undefined) throw invalid('from', 'is required along with to');
-  if (query.to === undefined) throw invalid('to', 'is required along with from');
+  if (query.from === undefined) throw Problem.invalidField('from', 'is required along with to');
+  if (query.to === undefined) throw Problem.invalidField('to', 'is required along with from');
   return readPeriod(query, now);
 }

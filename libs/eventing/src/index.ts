@@ -7,6 +7,7 @@ export * from './database/failures.js';
 export * from './database/migrate.js';
 export * from './database/one-way-migration.js';
 export * from './database/postgres.js';
+export * from './database/queries.js';
 export * from './database/table-rewrite.js';
 export * from './log/event-store.js';
 export * from './log/keyring.js';

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Sql } from './database/database.js';
+import { hasRows } from './database/queries.js';
 
 /**
  * Lets one replica at a time do a job that calls the network, and so cannot hold a transaction open. A holder that
@@ -15,14 +16,14 @@ export class Lease {
 
   /** Takes the lease, or extends it if it is ours. */
   async acquire(sql: Sql): Promise<boolean> {
-    const rows = await sql.query(
+    return hasRows(
+      sql,
       `INSERT INTO leases (name, holder, expires_at) VALUES ($1, $2, clock_timestamp() + $3 * interval '1 ms')
        ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, expires_at = excluded.expires_at
        WHERE leases.holder = excluded.holder OR leases.expires_at < clock_timestamp()
        RETURNING name`,
       [this.name, this.holder, this.durationMs],
     );
-    return rows.length > 0;
   }
 
   async release(sql: Sql): Promise<void> {

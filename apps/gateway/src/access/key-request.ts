@@ -14,21 +14,22 @@ export interface KeyRequest {
 /** A caller's groups reach the services in a header. */
 const GROUPS_BYTES = 8_000;
 
-const invalid = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
-
 export function readKeyRequest(body: BodyOf<typeof ROUTES.keys.create>, nowMs: number): KeyRequest {
   const { name, expiresAt } = body;
   const roles = [...new Set([body.role ?? [], body.roles ?? []].flat())];
   const groups = [...new Set(body.groups)];
   const [role] = roles;
-  if (!role) throw invalid('role', 'is required');
+  if (!role) throw Problem.invalidField('role', 'is required');
   if (roles.includes('agent') && roles.length > 1)
-    throw invalid('roles', 'cannot join agent with another role: whoever proposes must not also oversee');
+    throw Problem.invalidField(
+      'roles',
+      'cannot join agent with another role: whoever proposes must not also oversee',
+    );
   if (role === 'agent' && groups.length > 0)
-    throw invalid('groups', 'are for people, and an agent approves nothing');
+    throw Problem.invalidField('groups', 'are for people, and an agent approves nothing');
   if (Buffer.byteLength(JSON.stringify(groups)) > GROUPS_BYTES)
-    throw invalid('groups', `must take at most ${GROUPS_BYTES} bytes together`);
-  if (Date.parse(expiresAt ?? '') <= nowMs) throw invalid('expiresAt', 'must be in the future');
+    throw Problem.invalidField('groups', `must take at most ${GROUPS_BYTES} bytes together`);
+  if (Date.parse(expiresAt ?? '') <= nowMs) throw Problem.invalidField('expiresAt', 'must be in the future');
   return {
     name,
     role,

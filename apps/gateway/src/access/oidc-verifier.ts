@@ -52,8 +52,7 @@ export class OidcVerifier {
       throw Problem.unavailable(`The OIDC issuer's keys cannot be read: ${causeOf(error)}.`);
     }
     const identity = identify(claims, this.settings);
-    if (!identity)
-      throw new Problem(403, 'forbidden', 'The token is valid, but OUTLAY_OIDC_ROLES gives it no role.');
+    if (!identity) throw Problem.forbidden('The token is valid, but OUTLAY_OIDC_ROLES gives it no role.');
     const { caller, rule } = identity;
     this.ruleIds.set(caller, idOfRule(issuer, rule));
     return caller;

@@ -25,12 +25,9 @@ export class RateLimiter {
     const { tokens: left = Infinity, filledAt = now } = this.buckets.get(keyId) ?? {};
     const tokens = Math.min(BURST_SECONDS * rate, left + ((now - filledAt) / 1_000) * rate);
     if (tokens < Math.min(cost, BURST_SECONDS * rate - 1))
-      throw tooManyRequests(
+      throw Problem.tooManyRequests(
         `This key may make ${rate} ${kind} a second. Wait, then send the same request again.`,
       );
     this.buckets.set(keyId, { tokens: tokens - cost, filledAt: now });
   }
 }
-
-export const tooManyRequests = (detail: string): Problem =>
-  new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });

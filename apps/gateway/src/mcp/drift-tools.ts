@@ -16,7 +16,7 @@ import {
 } from '#contracts';
 import { Problem, valid } from '#service';
 import { Pacer } from '../access/pacer.js';
-import { RateLimiter, tooManyRequests } from '../access/rate-limiter.js';
+import { RateLimiter } from '../access/rate-limiter.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { published, READS, RECORDS, type Tool, type ToolCall } from './tool.js';
 
@@ -101,7 +101,7 @@ export class DriftTools {
     if (body.actions.length > 1) this.rateLimiter.take(caller, body.actions.length - 1);
     const waitMs = this.actions.book(caller.name, body.actions.length, performance.now());
     if (waitMs === undefined)
-      throw tooManyRequests(
+      throw Problem.tooManyRequests(
         'Too many actions are waiting to be judged. Wait, then send the same request again.',
       );
     if (waitMs > 0) await sleep(waitMs, undefined, { ref: false });

@@ -34,7 +34,7 @@ export class McpController {
     this.checkOrigin(request);
     // A batch would make many calls for the price of one against the rate limit. MCP itself dropped them in 2025.
     if (Array.isArray(message))
-      throw Problem.invalid([{ field: 'body', message: 'must be one JSON-RPC message, not a batch' }]);
+      throw Problem.invalidField('body', 'must be one JSON-RPC message, not a batch');
     const { answer } = await import('./exchange.js');
     let overLimit: Problem | undefined;
     const { status, text } = await answer(webRequestOf(request), withoutNullArguments(message), {
@@ -66,9 +66,7 @@ export class McpController {
   private checkOrigin({ headers: { origin, host = '' } }: FastifyRequest): void {
     if (origin === undefined || this.settings.mcpOrigins?.includes(origin)) return;
     if (LOOPBACK_HOST.test(host) && origin === `http://${host}`) return;
-    throw new Problem(
-      403,
-      'forbidden',
+    throw Problem.forbidden(
       'Pages of this origin may not call MCP. An admin can list it in OUTLAY_MCP_ORIGINS.',
     );
   }

@@ -1,9 +1,8 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 
 export class Revocations1801000003000 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       CREATE INDEX keys_by_parent ON keys (parent_id) WHERE parent_id IS NOT NULL;
 
       -- Revocations that mandate-policy may not have heard of. A rebuild or a recovery fills it again, which is harmless.

@@ -136,12 +136,10 @@ export class DeliveriesRepository {
       rows.length === 0 &&
       (await countOf(this.database, 'deliveries WHERE id = $1', [after])) === 0
     )
-      throw Problem.invalid([
-        {
-          field: 'cursor',
-          message: 'follows a delivery that has been deleted since. Start again without it',
-        },
-      ]);
+      throw Problem.invalidField(
+        'cursor',
+        'follows a delivery that has been deleted since. Start again without it',
+      );
     return paging.page(rows.map(viewOf), ({ id }) => id);
   }
 

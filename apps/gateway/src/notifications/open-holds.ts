@@ -1,5 +1,5 @@
 import type { OutlayEvent } from '#contracts';
-import { ASSERT_FIT, type Sql } from '#eventing';
+import { ASSERT_FIT, readValues, type Sql } from '#eventing';
 import type { Notice, NotificationTrigger } from './notice.js';
 
 const HOUR_MS = 3_600_000;
@@ -58,10 +58,10 @@ export async function trackHold(
 }
 
 export async function holdsDueForReminder(sql: Sql): Promise<string[]> {
-  const rows = await sql.query<{ id: string }>(
+  return readValues(
+    sql,
     `SELECT payment_id AS id FROM open_holds WHERE remind_at <= now() ORDER BY remind_at LIMIT ${REMINDED_AT_ONCE}`,
   );
-  return rows.map(({ id }) => id);
 }
 
 /** Each hold is given once. One that has expired meanwhile is not. */

@@ -119,9 +119,9 @@ export class ReceiversService {
   async register(request: ReceiverRequest, caller: Caller): Promise<NewReceiver> {
     const { name, url, format, kinds, agents } = request;
     const objection = objectionTo(url, this.settings.notificationHosts ?? []);
-    if (objection) throw Problem.invalid([{ field: 'url', message: objection }]);
+    if (objection) throw Problem.invalidField('url', objection);
     if (agents && !kinds.includes('payment'))
-      throw Problem.invalid([{ field: 'agents', message: 'applies only to the kind payment' }]);
+      throw Problem.invalidField('agents', 'applies only to the kind payment');
     const feed = kinds.includes('payment') ? await readFeed(this.upstreams, 'latest') : undefined;
     const secret = newSigningSecret();
     const { origin, href } = new URL(url);

@@ -6,5 +6,5 @@ export const readProposal = (body: Buffer): Proposal => readWithText(Proposal, p
 export function readIdempotencyKey(key: unknown): string {
   if (typeof key === 'string' && key.trim() !== '' && key.length <= LIMITS.idempotencyKeyChars) return key;
   const message = `must be 1 to ${LIMITS.idempotencyKeyChars} characters that name this payment, such as a UUID; send the same on a retry`;
-  throw Problem.invalid([{ field: 'Idempotency-Key', message }]);
+  throw Problem.invalidField('Idempotency-Key', message);
 }

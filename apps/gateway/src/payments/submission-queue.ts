@@ -1,7 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { LIMITS, SHARED_BATCH_PATIENCE_MS, type Submission, type SubmissionResult } from '#contracts';
 import { Batcher, OwnBatches, Problem } from '#service';
-import { tooManyRequests } from '../access/rate-limiter.js';
 
 /** Bounds on what waits for `mandate-policy`. One agent can take only a part, so it cannot crowd out the others. */
 const MAX_WAITING = { requests: 8_192, bytes: 64 * LIMITS.bodyBytes };
@@ -51,7 +50,7 @@ export class SubmissionQueue {
     const isOver = ({ jobs, weight }: { jobs: number; weight: number }, share: number): boolean =>
       jobs >= share * MAX_WAITING.requests || weight >= share * MAX_WAITING.bytes;
     if ([this.shared, this.apart].some((queue) => isOver(queue.waitingIn(agent), AGENT_SHARE))) {
-      throw tooManyRequests(
+      throw Problem.tooManyRequests(
         'This agent has too many proposals waiting. Wait, then send the same request again.',
       );
     }

@@ -23,9 +23,10 @@ export class StatementsController {
     const { 'content-length': length, 'content-type': type = '' } = request.headers;
     if (Number(length) > RECONCILIATION_LIMITS.statementBytes) throw Problem.tooLarge(STATEMENT_TOO_LARGE);
     if (type.startsWith('multipart/'))
-      throw Problem.invalid([
-        { field: 'body', message: "is a form; send the file's bytes, as curl --data-binary @FILE does" },
-      ]);
+      throw Problem.invalidField(
+        'body',
+        "is a form; send the file's bytes, as curl --data-binary @FILE does",
+      );
     // An early refusal ends the upstream's copy. The caller's connection must outlive that, to hear it.
     const body = Readable.from(request.raw.iterator({ destroyOnReturn: false }), { objectMode: false });
     body.once('close', () => request.raw.resume());

@@ -1,5 +1,4 @@
-import type { QueryRunner } from 'typeorm';
-import type { LongMigration, MigrationProgress, Sql } from '#eventing';
+import { OneWayMigration, type LongMigration, type MigrationProgress, type Sql } from '#eventing';
 import { insertRecords, type NewRecord } from '../chain/stored-records.js';
 
 const STEP = { records: 1_024, bytes: 4_000_000 };
@@ -40,7 +39,7 @@ const TABLES = `
   CREATE INDEX refs_by_record ON refs (idx)`;
 
 /** Copies what is stored and recomputes nothing, so that an altered ledger stays altered. */
-export class RecordBatches1801000008100 implements LongMigration {
+export class RecordBatches1801000008100 extends OneWayMigration implements LongMigration {
   async step(sql: Sql): Promise<MigrationProgress | undefined> {
     // An older replica that still appends waits for this step, and the next one copies its records.
     await sql.query('SELECT FROM head FOR UPDATE');
@@ -63,11 +62,7 @@ export class RecordBatches1801000008100 implements LongMigration {
     return last && { what: 'records', done: last.index + 1, total: state?.total ?? 0 };
   }
 
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query('DROP TABLE records, refs');
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
+  async up(sql: Sql): Promise<void> {
+    await sql.query('DROP TABLE records, refs');
   }
 }

@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SignJWT } from 'jose';
 import { BUDGET_USE, type Ap2ReceiptKey, type Ap2Record, type Caller, type Payment } from '#contracts';
-import { Database, EventStore, type Sql } from '#eventing';
+import { Database, EventStore, hasRows, readValues, type Sql } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { paymentView } from '../payments/payment-view.js';
@@ -58,18 +58,18 @@ export class ReceiptsService {
 
   /** All that have signed a receipt, and this replica's once terms ask for AP2. Until then the JWKS is as older programs know it. */
   async keys(): Promise<Ap2ReceiptKey[]> {
-    const rows = await this.database.query<{ key: Ap2ReceiptKey }>(
+    return readValues(
+      this.database,
       `SELECT public_key::jsonb AS key FROM ap2_keys
        UNION SELECT $1::jsonb WHERE EXISTS (SELECT FROM mandates WHERE terms -> 'requireAp2' IS NOT NULL) ORDER BY 1`,
       [this.key.publicKey],
     );
-    return rows.map(({ key }) => key);
   }
 
   private async recordKey(): Promise<void> {
     const { publicKey } = this.key;
     const isRecorded = async (sql: Sql): Promise<boolean> =>
-      (await sql.query('SELECT FROM ap2_keys WHERE kid = $1', [publicKey.kid])).length > 0;
+      await hasRows(sql, 'SELECT FROM ap2_keys WHERE kid = $1', [publicKey.kid]);
     if (await isRecorded(this.database)) return;
     await this.database.transaction(async (tx) => {
       await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);

@@ -43,20 +43,16 @@ export class BacktestsService {
         checked.errors.map(({ field, message }) => ({ field: `terms.${field}`, message })),
       );
     if (Date.parse(request.to ?? '') < Date.parse(request.from ?? ''))
-      throw Problem.invalid([{ field: 'to', message: 'must not be before from' }]);
+      throw Problem.invalidField('to', 'must not be before from');
     const mandate = await this.mandates.require(request.mandateId, caller);
     if (mandate.parent)
-      throw Problem.invalid([
-        {
-          field: 'mandateId',
-          message: "must be a mandate and not a task; its tasks' proposals are replayed with it",
-        },
-      ]);
+      throw Problem.invalidField(
+        'mandateId',
+        "must be a mandate and not a task; its tasks' proposals are replayed with it",
+      );
     await this.budgets.assertUsableBy(checked.value);
     if (this.limit.pendingCount >= MAX_WAITING)
-      throw new Problem(429, 'too-many-requests', 'Other backtests are waiting. Send it again later.', {
-        retryAfterSeconds: 10,
-      });
+      throw Problem.tooManyRequests('Other backtests are waiting. Send it again later.', 10);
     return this.limit(() => this.replay(checked.value, mandate, request));
   }
 

@@ -65,9 +65,7 @@ const encode = ({ epoch, seq }: EventCursor): string => Buffer.from(`${epoch}.${
 function decode(cursor: string): EventCursor {
   const [, epoch, seq] = /^(\d{1,15})\.(\d{1,15})$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
   if (seq === undefined)
-    throw Problem.invalid([
-      { field: 'cursor', message: 'must be the `next` of an earlier answer, or `latest`' },
-    ]);
+    throw Problem.invalidField('cursor', 'must be the `next` of an earlier answer, or `latest`');
   return { epoch: Number(epoch), seq: Number(seq) };
 }
 
@@ -119,7 +117,7 @@ export class FeedService {
   async read(query: FeedQuery, caller: Caller): Promise<StatusChanges> {
     if (this.pages.waitingIn(caller.name).jobs >= MAX_WAITING_PAGES) {
       const detail = 'Too many of your calls are reading events. Wait, then send the same request again.';
-      throw new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });
+      throw Problem.tooManyRequests(detail);
     }
     const deadline = Date.now() + 1_000 * Number(query.wait ?? 0);
     let cursor = await this.startOf(query.cursor);
@@ -151,7 +149,7 @@ export class FeedService {
     const { waiters } = this;
     const detail = 'Too many calls are waiting for events. Ask again without wait.';
     if (waiters.filter((each) => each === name).length >= MAX_WAITERS.caller)
-      throw new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });
+      throw Problem.tooManyRequests(detail);
     if (waiters.length >= MAX_WAITERS.all) throw Problem.unavailable(detail);
     waiters.push(name);
     return () => void waiters.splice(waiters.indexOf(name), 1);

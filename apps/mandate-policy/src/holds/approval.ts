@@ -4,8 +4,6 @@ import { Problem } from '#service';
 import { recordOfListing } from '../decisions/decision-events.js';
 import type { OpenHold } from './open-hold.js';
 
-export const forbidden = (detail: string): Problem => new Problem(403, 'forbidden', detail);
-
 /** Why this person's approval would add nothing. */
 export function objectionTo(caller: Caller, { tiers, given }: OpenHold): Problem | undefined {
   const unmet = unmetTiers(tiers, given);
@@ -13,7 +11,7 @@ export function objectionTo(caller: Caller, { tiers, given }: OpenHold): Problem
   if (given.some(({ by }) => isSamePerson(by, caller)))
     return Problem.conflict(`You have approved this payment already, and count once. ${needed}`);
   if (!tiers.some((tier) => countsFor(tier, caller)))
-    return forbidden(`You are not in a group that approves this payment. ${needed}`);
+    return Problem.forbidden(`You are not in a group that approves this payment. ${needed}`);
   if (!unmet.some((tier) => countsFor(tier, caller)))
     return Problem.conflict(`This payment has enough approvals from your groups. ${needed}`);
   return undefined;

@@ -12,7 +12,7 @@ import { respectFreeze } from '../locks.js';
 import { lockRoots } from '../state/root-locks.js';
 import { secondsAfter } from '../time.js';
 import { Turns } from '../turns.js';
-import { approvalEvent, forbidden, objectionTo } from './approval.js';
+import { approvalEvent, objectionTo } from './approval.js';
 import { endHolds, endingOf } from './ending.js';
 import { holdsInBatches, openHoldOf, readHolds, type OpenHold } from './open-hold.js';
 import { RecheckService } from './recheck.service.js';
@@ -66,7 +66,7 @@ export class HoldsService {
   async approve(id: string, note: string | undefined, caller: Caller): Promise<void> {
     const row = await this.answer(id, caller, async (tx, hold) => {
       const conflict = await this.separation.conflictOver(tx, caller, hold);
-      const refusal = conflict === undefined ? objectionTo(caller, hold) : forbidden(conflict);
+      const refusal = conflict === undefined ? objectionTo(caller, hold) : Problem.forbidden(conflict);
       if (refusal) return { refusal };
       const { breaches, context, feeAllowance } = await this.recheck.forApproval(tx, hold);
       const lasting = (await isKeyRevoked(tx, hold.held.data.keyId))

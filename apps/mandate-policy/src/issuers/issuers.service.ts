@@ -9,7 +9,7 @@ import {
   type IssuerJwk,
   type Terms,
 } from '#contracts';
-import { Database, EventStore } from '#eventing';
+import { Database, EventStore, hasRows } from '#eventing';
 import {
   checkTerms,
   issuerIdOf,
@@ -62,12 +62,10 @@ export class IssuersService {
     );
     const index = requireAp2.issuers.findIndex((name) => !usable.some((issuer) => issuer.name === name));
     if (index >= 0)
-      throw Problem.invalid([
-        {
-          field: `requireAp2.issuers[${index}]`,
-          message: 'must name an issuer with a P-256 key; see GET /v1/issuers',
-        },
-      ]);
+      throw Problem.invalidField(
+        `requireAp2.issuers[${index}]`,
+        'must name an issuer with a P-256 key; see GET /v1/issuers',
+      );
   }
 
   async list(): Promise<Issuer[]> {
@@ -80,8 +78,7 @@ export class IssuersService {
   }
 
   async add(name: string, key: unknown, caller: Caller): Promise<Issuer> {
-    if (name === OWN_ISSUER)
-      throw Problem.invalid([{ field: 'name', message: "is reserved for the deployment's own key" }]);
+    if (name === OWN_ISSUER) throw Problem.invalidField('name', "is reserved for the deployment's own key");
     const publicKey = readPublicKey(key);
     const issuerId = issuerIdOf(publicKey);
     await this.database.transaction(async (tx) => {
@@ -106,9 +103,7 @@ export class IssuersService {
   async retire(issuerId: string, caller: Caller): Promise<Issuer> {
     await this.database.transaction(async (tx) => {
       await this.eventStore.lock(tx, [DEPLOYMENT_STREAM]);
-      if (
-        (await tx.query('SELECT FROM issuers WHERE id = $1 AND retired_at IS NULL', [issuerId])).length === 0
-      )
+      if (!(await hasRows(tx, 'SELECT FROM issuers WHERE id = $1 AND retired_at IS NULL', [issuerId])))
         return;
       await this.eventStore.record(tx, [
         {
@@ -129,7 +124,7 @@ export class IssuersService {
 }
 
 function readPublicKey(key: unknown): IssuerJwk {
-  const refuse = (message: string): Problem => Problem.invalid([{ field: 'publicKey', message }]);
+  const refuse = (message: string): Problem => Problem.invalidField('publicKey', message);
   if (/PRIVATE KEY|"d":/.test(JSON.stringify(key)))
     throw refuse('is a private key; send only the public half');
   let jwk: IssuerJwk | undefined;

@@ -1,16 +1,12 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
-export class Budgets1801000001000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class Budgets1801000001000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE accounts RENAME TO budgets;
       ALTER TABLE payments RENAME COLUMN accounts TO budget_ids;
       DROP TRIGGER fill_from_decision ON payments;
       DROP FUNCTION fill_from_decision();
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,6 +1,5 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
 import type { Evidence, Instruction } from '#contracts';
-import { columnsOf, type Sql } from '#eventing';
+import { columnsNamed, columnsOf, OneWayMigration, type Sql } from '#eventing';
 import { digestOfEvidence, evidenceMarkOf, recipientOf, type BillRow } from '#spending';
 import { fileBills } from '../bills/bill-rows.js';
 
@@ -10,9 +9,9 @@ const PAGE_TEXTS = 100;
 const COUNTED = `status IN ('held', 'approved', 'awaiting_payer', 'pending', 'unknown', 'paid')`;
 
 /** Earlier payments count from now on, by the account that they went to and with the fees that PayPal reported. */
-export class BillsAndFees1801000002000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class BillsAndFees1801000002000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       DROP INDEX payments_by_invoice, payments_by_folded_invoice;
       DROP FUNCTION without_dashes(text);
       ALTER TABLE payments DROP COLUMN invoice_key,
@@ -27,10 +26,9 @@ export class BillsAndFees1801000002000 implements MigrationInterface {
         PRIMARY KEY (root_id, recipient)
       ) WITH (fillfactor = 70);
     `);
-    const sql: Sql = { query: (text, parameters) => runner.query(text, parameters as unknown[]) };
     await fillPayments(sql);
     await markEvidence(sql);
-    await runner.query(`
+    await sql.query(`
       UPDATE budgets SET reserved = reserved + taken.open, fees = taken.paid, meters = '{}',
         allowance = greatest(cap, reserved + spent + taken.open + taken.paid)
       FROM (
@@ -45,10 +43,6 @@ export class BillsAndFees1801000002000 implements MigrationInterface {
       CREATE INDEX payments_by_key ON payments (key_id, id);
       CREATE INDEX texts_by_evidence ON proposal_texts (evidence_mark) WHERE evidence_mark IS NOT NULL;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }
 
@@ -73,12 +67,7 @@ async function fillPayments(sql: Sql): Promise<void> {
       `UPDATE payments SET key_id = new.key_id, recipient = new.recipient, fee_cents = CASE
          WHEN outcome #>> '{fee,currency}' = currency THEN greatest(0, ceil((outcome #>> '{fee,amount}')::numeric * 100)) ELSE 0 END
        FROM unnest($1::text[], $2::text[], $3::text[]) AS new (id, key_id, recipient) WHERE payments.id = new.id AND payments.id = ANY($1)`,
-      columnsOf(
-        rows,
-        ({ id }) => id,
-        ({ key_id }) => key_id,
-        ({ recipient }) => recipient,
-      ),
+      columnsNamed(rows, 'id', 'key_id', 'recipient'),
     );
     await fileBills(
       sql,

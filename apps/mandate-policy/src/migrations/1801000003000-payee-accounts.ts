@@ -1,5 +1,4 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
-import { parseStoredEvent, type Sql } from '#eventing';
+import { OneWayMigration, parseStoredEvent, type Sql } from '#eventing';
 import { addListedPayees, type ListingMandate } from '../directory/listed-payees.js';
 import { storePayees } from '../directory/payee-rows.js';
 import { evolve, type PayeeEvent, type PayeeState } from '../directory/payee-state.js';
@@ -7,9 +6,9 @@ import { evolve, type PayeeEvent, type PayeeState } from '../directory/payee-sta
 const PAYEES_AT_ONCE = 2_000;
 const MANDATES_AT_ONCE = 100;
 
-export class PayeeAccounts1801000003000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class PayeeAccounts1801000003000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE payees ADD COLUMN agents text[] NOT NULL DEFAULT '{}', ADD COLUMN asking_key text, ADD COLUMN asked_at timestamptz;
 
       CREATE TABLE payee_accounts (
@@ -51,17 +50,12 @@ export class PayeeAccounts1801000003000 implements MigrationInterface {
       CREATE INDEX listed_payees_by_id ON listed_payees (payee_id);
       CREATE INDEX listed_payees_by_name ON listed_payees (name_key);
     `);
-    const sql: Sql = { query: (text, values) => runner.query(text, values as unknown[]) };
     await replayPayees(sql);
     await listPayeesOfMandates(sql);
-    await runner.query(`
+    await sql.query(`
       CREATE INDEX payees_by_asking_key ON payees (asking_key, asked_at);
       ANALYZE payee_accounts, account_links, listed_payees;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }
 

@@ -1,8 +1,8 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
-export class RevokedKeys1801000003001 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class RevokedKeys1801000003001 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       -- A task's key may end twice: by its own revocation, and with a key that it descends from.
       CREATE TABLE revoked_keys (
         key_id text NOT NULL,
@@ -12,9 +12,5 @@ export class RevokedKeys1801000003001 implements MigrationInterface {
       );
       CREATE INDEX revoked_keys_by_cause ON revoked_keys (revoked_key_id);
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,19 +1,13 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
-import type { Sql } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 import { linkAmendedAccounts } from '../mandates/amended-accounts.js';
 
 /** Terms may take 256 KiB. */
 const AT_ONCE = 50;
 
-export class AmendedAccounts1801000004000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    const sql: Sql = { query: (text, parameters) => runner.query(text, parameters as unknown[]) };
+export class AmendedAccounts1801000004000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
     const rows = await sql.query<{ id: string }>('SELECT id FROM mandates WHERE superseded_by IS NOT NULL');
     const ids = rows.map(({ id }) => id);
     while (ids.length > 0) await linkAmendedAccounts(sql, ids.splice(-AT_ONCE));
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

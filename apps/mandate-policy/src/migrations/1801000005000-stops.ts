@@ -1,8 +1,8 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
-export class Stops1801000005000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class Stops1801000005000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       -- Both follow from the stream "deployment" alone, so a replay may bring them before their payments.
       CREATE TABLE stops (
         position bigint PRIMARY KEY,
@@ -28,9 +28,5 @@ export class Stops1801000005000 implements MigrationInterface {
         WHERE events.stream = payments.stream AND position = approval_position
       ) WHERE status IN ('approved', 'awaiting_payer', 'pending', 'unknown');
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

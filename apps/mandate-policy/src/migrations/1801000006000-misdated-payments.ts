@@ -1,4 +1,4 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
 const msOf = (time: string): string => `(1000 * extract(epoch FROM ${time}))::bigint`;
 
@@ -11,9 +11,9 @@ export const COLLECT_CLUES = `
   )
   FROM payments WHERE verdict <> 'DENY' AND decided_at > now() - interval '400 days'`;
 
-export class MisdatedPayments1801000006000 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class MisdatedPayments1801000006000 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       -- Neither is a projection. The service turns the first into the second when it starts.
       CREATE TABLE dating_clues (id text COLLATE "C" PRIMARY KEY, stated_ms bigint NOT NULL, preceded_ms bigint NOT NULL, deadline_ms bigint);
       -- The span runs from the time that the payment states to the true one.
@@ -21,9 +21,5 @@ export class MisdatedPayments1801000006000 implements MigrationInterface {
       CREATE INDEX misdated_payments_by_span ON misdated_payments USING gist (span);
       ${COLLECT_CLUES};
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,4 +1,4 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
 /** Only a denial has no cents. No other index has these expressions, so a plan that was made for empty tables uses them too. */
 const indexesBy = (column: string): string => `
@@ -6,9 +6,9 @@ const indexesBy = (column: string): string => `
   CREATE INDEX payments_of_task_by_${column} ON payments ((${column} || ''), budget_ids COLLATE "C", (id || ''))
     WHERE task IS NOT NULL AND cents > 0;`;
 
-export class BoundedWork1801000006001 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class BoundedWork1801000006001 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ${indexesBy('payee')}
       ${indexesBy('recipient')}
       CREATE INDEX holds_by_expiry ON payments (hold_expires_at, id) WHERE status = 'held';
@@ -29,9 +29,5 @@ export class BoundedWork1801000006001 implements MigrationInterface {
         END IF;
       END $$;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

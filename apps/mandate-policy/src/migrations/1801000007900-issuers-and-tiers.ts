@@ -1,9 +1,9 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
 /** SQL cannot search packed events, so this comes before they are packed. */
-export class IssuersAndTiers1801000007900 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class IssuersAndTiers1801000007900 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE mandates ADD COLUMN registered_by jsonb;
       UPDATE mandates SET registered_by = data -> 'by' FROM (
         SELECT message::jsonb #> '{event,data}' AS data FROM events WHERE type LIKE 'outlay.mandate.registered.%' OFFSET 0
@@ -14,9 +14,5 @@ export class IssuersAndTiers1801000007900 implements MigrationInterface {
       ) AS held
       WHERE verdict = 'HOLD' AND held.stream = payments.stream AND position = decision_position AND tiers IS NOT NULL AND approvals -> 'tiers' IS NULL;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

@@ -1,9 +1,9 @@
-import type { MigrationInterface, QueryRunner } from 'typeorm';
+import { OneWayMigration, type Sql } from '#eventing';
 
 /** Meters are sums of `payments`, and are made again when they are first needed. */
-export class MetersAndLocks1801000008050 implements MigrationInterface {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+export class MetersAndLocks1801000008050 extends OneWayMigration {
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE budgets DROP COLUMN meters;
       DROP TABLE unattended_totals, shared_totals;
 
@@ -20,9 +20,5 @@ export class MetersAndLocks1801000008050 implements MigrationInterface {
 
       CREATE TABLE locks (name text COLLATE "C" PRIMARY KEY, version bigint NOT NULL) WITH (fillfactor = 70);
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }

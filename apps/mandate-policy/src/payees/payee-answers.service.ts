@@ -9,7 +9,6 @@ import {
   statusOf,
   type PayeeState,
 } from '../directory/payee-state.js';
-import { forbidden } from '../holds/approval.js';
 import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
 import { lockNames, recipientLock } from '../locks.js';
@@ -65,7 +64,7 @@ export class PayeeAnswersService {
     caller: Caller,
   ): Promise<PayeeResults> {
     if (versions && versions.length !== ids.length)
-      throw Problem.invalid([{ field: 'versions', message: 'must have one for each of ids' }]);
+      throw Problem.invalidField('versions', 'must have one for each of ids');
     const wanted = new Map(ids.map((id, index) => [id, versions?.[index]]));
     const moves: AccountMove[] = [];
     const items = await this.changes.run(ids, async (change) => {
@@ -97,12 +96,12 @@ export class PayeeAnswersService {
     const { askedAt, review, ...details } = state.latest;
     const askers = askersOf(state.latest);
     if (askers.some((asker) => isSamePerson(caller, asker)))
-      return forbidden('You asked for this payee, so someone else must approve it.');
+      return Problem.forbidden('You asked for this payee, so someone else must approve it.');
     const conflict = this.separation.conflictWith(
       caller,
       askers.map((asker) => ({ ...asker, part: 'asked for this payee' })),
     );
-    if (conflict !== undefined) return forbidden(conflict);
+    if (conflict !== undefined) return Problem.forbidden(conflict);
     const others = [...new Set(paidElsewhere(matches).map(({ account }) => account))];
     moves.push({ recipients: recipientsLeft(state, others), askers });
     change.add({

@@ -25,9 +25,7 @@ const REQUEST_BYTES = 2_000;
 
 /** One answer whatever the cause, so that it says nothing of a payee that the agent may not see. */
 const outOfReach = ({ groups }: Reach): Problem =>
-  new Problem(
-    403,
-    'forbidden',
+  Problem.forbidden(
     groups.length === 0
       ? 'You have no payeeGroups, so you cannot ask for this payee. Ask a person.'
       : `You may ask only for payees in your payeeGroups (${groups.slice(0, LIMITS.groups).join(', ')}), under an id that is free for them. Ask a person.`,
@@ -140,11 +138,9 @@ export class PayeeRequestsService {
   private async assertRoomFor({ tx }: PayeeChange, agent: string): Promise<void> {
     const open = await tx.query(`SELECT FROM payees WHERE asking_agent = $1 AND status = 'pending'`, [agent]);
     if (open.length >= LIMITS.openPayeeRequests)
-      throw new Problem(
-        429,
-        'too-many-requests',
+      throw Problem.tooManyRequests(
         `You have ${LIMITS.openPayeeRequests} open requests for payees. Ask for more when a person has answered some.`,
-        { retryAfterSeconds: 60 },
+        60,
       );
   }
 

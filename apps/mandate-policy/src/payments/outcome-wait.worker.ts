@@ -36,14 +36,7 @@ export class OutcomeWaitWorker extends PollingWorker {
     if (this.waiters.size >= MAX_WAITERS)
       throw Problem.unavailable('Too many callers are waiting. Ask again without wait.');
     if ((this.countByCaller.get(callerName) ?? 0) >= MAX_WAITERS_OF_CALLER) {
-      throw new Problem(
-        429,
-        'too-many-requests',
-        'You have too many calls waiting. Ask again without wait.',
-        {
-          retryAfterSeconds: 1,
-        },
-      );
+      throw Problem.tooManyRequests('You have too many calls waiting. Ask again without wait.');
     }
     this.count(callerName, 1);
     await new Promise<void>((resolve) => {

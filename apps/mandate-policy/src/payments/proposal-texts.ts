@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Proposal } from '#contracts';
-import { columnsOf, type Sql } from '#eventing';
+import type { Sql } from '#eventing';
 import type { Mark } from '#spending';
 import { canonicalJson, sha256Hex } from '#signing';
 
@@ -43,12 +43,7 @@ export async function storeProposalTexts(sql: Sql, texts: readonly StoredText[])
     `INSERT INTO proposal_texts (payment_id, salt, evidence_mark, content)
      SELECT * FROM unnest($1::text[], $2::text[], $3::bigint[], string_to_array($4, E'\\n'))`,
     [
-      ...columnsOf(
-        texts,
-        ({ paymentId }) => paymentId,
-        ({ salt }) => salt,
-        ({ evidenceMark }) => evidenceMark,
-      ),
+      ...columnsNamed(texts, 'paymentId', 'salt', 'evidenceMark'),
       texts.map(({ content }) => content).join('\n'),
     ],
   );

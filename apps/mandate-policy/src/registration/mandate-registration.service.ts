@@ -12,7 +12,7 @@ import {
   type VerifiedTerms,
 } from '#spending';
 import { actorOf, type Caller, type Mandate, type Registration, type Terms } from '#contracts';
-import { Database, EventStore, readClockMs, type Sql, type Transaction } from '#eventing';
+import { Database, EventStore, hasRows, readClockMs, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { NOTHING_STOPPED } from '../holds/ending.js';
@@ -81,7 +81,7 @@ export class MandateRegistrationService {
     const { id, rootId, terms } = draft;
     // The name's lock is that of a stream without events.
     await this.eventStore.lock(tx, [rootId, ...(terms.name === undefined ? [] : [`name/${terms.name}`])]);
-    if ((await tx.query('SELECT FROM mandates WHERE id = $1', [id])).length > 0) return NO_EFFECTS;
+    if (await hasRows(tx, 'SELECT FROM mandates WHERE id = $1', [id])) return NO_EFFECTS;
     const errors = newTermsErrors(terms);
     if (errors.length > 0) throw Problem.invalid(errors);
     const state = new StoredState();
@@ -111,14 +111,17 @@ export class MandateRegistrationService {
   private async amendedBy({ supersedes, agent, currency, name }: Terms): Promise<MandateRecord | undefined> {
     if (supersedes === undefined) return undefined;
     const amended = (await this.mandates.resolve([supersedes])).get(supersedes);
-    const refuse = (field: string, message: string): Problem => Problem.invalid([{ field, message }]);
     if (!amended || amended.parent)
-      throw refuse('supersedes', 'must be the id of a registered mandate, or its name, and not of a task');
-    if (agent !== amended.terms.agent) throw refuse('agent', 'must stay the same in an amendment');
+      throw Problem.invalidField(
+        'supersedes',
+        'must be the id of a registered mandate, or its name, and not of a task',
+      );
+    if (agent !== amended.terms.agent)
+      throw Problem.invalidField('agent', 'must stay the same in an amendment');
     if (currency !== amended.terms.currency)
-      throw refuse('currency', 'must stay the same in an amendment, which keeps what was used');
+      throw Problem.invalidField('currency', 'must stay the same in an amendment, which keeps what was used');
     if (amended.terms.name !== undefined && name !== amended.terms.name)
-      throw refuse('name', `must stay ${JSON.stringify(amended.terms.name)} in an amendment`);
+      throw Problem.invalidField('name', `must stay ${JSON.stringify(amended.terms.name)} in an amendment`);
     return amended;
   }
 }

@@ -1,5 +1,5 @@
 import type { Breach, EventData } from '#contracts';
-import type { Sql } from '#eventing';
+import { hasRows, type Sql } from '#eventing';
 import { Problem } from '#service';
 
 export const KEY_REVOKED: Breach = {
@@ -52,5 +52,5 @@ export async function revokedAmong(sql: Sql, keyIds: readonly string[]): Promise
 
 /** True also for a task's key that descends from a revoked one. */
 export async function isKeyRevoked(sql: Sql, keyId: string): Promise<boolean> {
-  return (await sql.query('SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId])).length > 0;
+  return await hasRows(sql, 'SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId]);
 }

@@ -8,7 +8,7 @@ import {
   type Lifted,
   type OutlayEvent,
 } from '#contracts';
-import { Database, EventStore, type Sql, type Transaction } from '#eventing';
+import { Database, EventStore, hasRows, type Sql, type Transaction } from '#eventing';
 import { Metrics } from '#service';
 import { EVERY_PAYMENT } from '../stops/scopes.js';
 import { liftPayments } from '../stops/stopping.js';
@@ -52,7 +52,7 @@ export class FreezeService {
   ): Promise<Lifted | undefined> {
     return this.database.reserved.transaction(
       async (tx) => {
-        if ((await tx.query('SELECT FROM spending_freeze')).length > 0 === frozen) return undefined;
+        if ((await hasRows(tx, 'SELECT FROM spending_freeze')) === frozen) return undefined;
         const lifted = frozen
           ? undefined
           : await liftPayments(tx, this.eventStore, { scope: EVERY_PAYMENT }, waiting, actorOf(caller));
@@ -72,7 +72,7 @@ export class FreezeService {
     finding: OutlayEvent<'finding.opened' | 'executor.halted'>,
   ): Promise<void> {
     await tx.query(AWAIT_APPROVALS);
-    if ((await tx.query('SELECT FROM freeze_causes WHERE event_id = $1', [finding.id])).length > 0) return;
+    if (await hasRows(tx, 'SELECT FROM freeze_causes WHERE event_id = $1', [finding.id])) return;
     const data = { reason: finding.data.message, by: POLICY_ACTOR };
     await this.eventStore.record(tx, [
       { type: 'spending.frozen', stream: DEPLOYMENT_STREAM, causedBy: finding.id, data },

@@ -1,5 +1,5 @@
 import type { CoveredPayment, StopSubject } from '#contracts';
-import { hasType, readStreams, seqAt, type Sql } from '#eventing';
+import { hasRows, hasType, readStreams, seqAt, type Sql } from '#eventing';
 import { payeeStream } from '../directory/payee-state.js';
 import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
@@ -24,7 +24,7 @@ async function lastSuspensionSeq(sql: Sql, payeeId: string): Promise<number> {
 }
 
 export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<boolean> {
-  return (await sql.query(`SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id])).length > 0;
+  return await hasRows(sql, `SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id]);
 }
 
 /**

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, EventStore, type Sql } from '#eventing';
+import { Database, EventStore, hasRows, type Sql } from '#eventing';
 import { RestoreMonitor } from '#service';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
 import { isInForce } from './coverage.js';
@@ -57,7 +57,7 @@ export class SweepService {
         if (await isInForce(tx, subject))
           await stopPayments(tx, eventStore, subject.cause, subject.id, POLICY_ACTOR);
       });
-    if ((await database.query(`SELECT FROM payments WHERE ${ORPHANED} LIMIT 1`)).length === 0) return;
+    if (!(await hasRows(database, `SELECT FROM payments WHERE ${ORPHANED} LIMIT 1`))) return;
     // Nobody could lift these, and whether they were to be released or dropped is lost.
     const message = 'It waited under a pause whose record a recovery did not bring back whole.';
     await database.transaction((tx) =>

@@ -1,4 +1,4 @@
-import { columnsOf, type Sql } from '#eventing';
+import { columnsNamed, columnsOf, readValues, type Sql } from '#eventing';
 import { BATCHED_RAILS, isBatched } from '../rails/index.js';
 import type { Approval } from '../rules/execution-state.js';
 import type { Job } from '../rules/steps.js';
@@ -52,7 +52,8 @@ export async function lockDue(
 ): Promise<Approval[]> {
   if (limit <= 0) return [];
   const lane = 'batch_id IS NULL AND is_paced = $3';
-  const rows = await sql.query<{ approval: Approval }>(
+  return readValues(
+    sql,
     `WITH RECURSIVE agents (name) AS (
        SELECT min(agent) FROM work WHERE ${lane}
        UNION ALL SELECT (SELECT min(agent) FROM work WHERE ${lane} AND agent > name) FROM agents WHERE name IS NOT NULL
@@ -68,21 +69,20 @@ export async function lockDue(
      ) AS locked WHERE batch_id IS NULL AND due_at <= now() ORDER BY turn, since`,
     [limit, except, isPaced, exceptAgents],
   );
-  return rows.map(({ approval }) => approval);
 }
 
 /** Locks up to `limit` batches of which a member is due, each with all its members that nobody holds. */
 export async function lockDueBatches(sql: Sql, { isPaced, limit, except }: Wanted): Promise<Approval[]> {
   if (limit <= 0) return [];
   const free = `is_paced = $3 AND ${IS_NOT_EXCEPTED}`;
-  const rows = await sql.query<{ approval: Approval }>(
+  return readValues(
+    sql,
     `SELECT approval FROM work WHERE ${free} AND ${IS_FREE} AND batch_id = ANY(ARRAY(
        SELECT batch_id FROM work WHERE batch_id IS NOT NULL AND ${free} AND due_at <= now()
        GROUP BY batch_id ORDER BY min(due_at) LIMIT $1))
      FOR UPDATE SKIP LOCKED`,
     [limit, except, isPaced],
   );
-  return rows.map(({ approval }) => approval);
 }
 
 /** Locks the payouts that may be in this batch, and that nobody holds. */
@@ -91,30 +91,30 @@ export async function lockBatchMembers(
   batchId: string,
   except: readonly string[],
 ): Promise<Approval[]> {
-  const rows = await sql.query<{ approval: Approval }>(
+  return readValues(
+    sql,
     `SELECT approval FROM work WHERE batch_id = $1 AND is_paced AND ${IS_FREE} AND ${IS_NOT_EXCEPTED} FOR UPDATE SKIP LOCKED`,
     [batchId, except],
   );
-  return rows.map(({ approval }) => approval);
 }
 
 /** Locks payments that a stop ends, whenever they are due. */
 export async function lockEndings(sql: Sql, limit: number, except: readonly string[]): Promise<Approval[]> {
-  const rows = await sql.query<{ approval: Approval }>(
+  return readValues(
+    sql,
     `SELECT approval FROM directives JOIN work USING (payment_id) WHERE must_end AND ${IS_FREE} AND ${IS_NOT_EXCEPTED}
      LIMIT $1 FOR UPDATE OF work SKIP LOCKED`,
     [limit, except],
   );
-  return rows.map(({ approval }) => approval);
 }
 
 /** Locks those of the payments for which a call is under way. */
 export async function lockLeased(sql: Sql, paymentIds: readonly string[]): Promise<Approval[]> {
-  const rows = await sql.query<{ approval: Approval }>(
+  return readValues(
+    sql,
     'SELECT approval FROM work WHERE claim IS NOT NULL AND payment_id = ANY($1) ORDER BY payment_id FOR UPDATE',
     [paymentIds],
   );
-  return rows.map(({ approval }) => approval);
 }
 
 /** Makes these payments due, or all that PayPal has not taken yet. */
@@ -147,14 +147,7 @@ export async function reschedule(sql: Sql, schedules: readonly Schedule[]): Prom
      UPDATE work SET due_at = clock_timestamp() + due_in_ms * interval '1 millisecond',
        claim = schedule.claim, is_paced = schedule.is_paced, batch_id = schedule.batch_id
      FROM schedule WHERE work.payment_id = ANY($1) AND work.payment_id = schedule.payment_id AND due_in_ms IS NOT NULL`,
-    columnsOf(
-      schedules,
-      ({ paymentId }) => paymentId,
-      ({ dueInMs }) => dueInMs,
-      ({ claim }) => claim,
-      ({ isPaced }) => isPaced,
-      ({ batchId }) => batchId,
-    ),
+    columnsNamed(schedules, 'paymentId', 'dueInMs', 'claim', 'isPaced', 'batchId'),
   );
 }
 

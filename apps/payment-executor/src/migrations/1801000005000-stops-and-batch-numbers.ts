@@ -1,9 +1,8 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 
 export class StopsAndBatchNumbers1801000005000 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE payout_state
         -- The last event of mandate-policy's stream of stops that has been applied, and what those events add up to.
         ADD COLUMN stop_position bigint NOT NULL DEFAULT 0,

@@ -57,11 +57,11 @@ export class ResolutionsService {
 
   private verified(message: string, paymentId: string): Approval {
     const opened = this.keyring.open(message, 'mandate-policy');
-    if ('refused' in opened) throw Problem.invalid([{ field: 'approval', message: opened.refused }]);
+    if ('refused' in opened) throw Problem.invalidField('approval', opened.refused);
     const event = readEvent(opened.event);
     const approval = typeof event === 'object' && event.type === APPROVED ? approvalOf(event) : undefined;
     if (approval?.paymentId !== paymentId)
-      throw Problem.invalid([{ field: 'approval', message: 'is not the approval of this payment' }]);
+      throw Problem.invalidField('approval', 'is not the approval of this payment');
     return approval;
   }
 }

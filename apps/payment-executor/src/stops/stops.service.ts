@@ -61,7 +61,7 @@ export class StopsService {
     const events = messages.map((message) => this.verified(message));
     const first = events[0]?.streamposition === 1 ? 1 : after.position + 1;
     if (events.some(({ streamposition }, nth) => streamposition !== first + nth))
-      throw Problem.invalid([{ field: 'messages', message: 'must follow the cursor without a gap' }]);
+      throw Problem.invalidField('messages', 'must follow the cursor without a gap');
     return this.database.transaction(async (tx) => {
       const before = await readRow(tx, 'FOR UPDATE');
       if (before.eventId !== after.eventId) return readOf(before);
@@ -79,13 +79,10 @@ export class StopsService {
 
   private verified(message: string): OutlayEvent {
     const opened = this.keyring.open(message, 'mandate-policy');
-    if ('refused' in opened)
-      throw Problem.invalid([{ field: 'messages', message: `has one that ${opened.refused}` }]);
+    if ('refused' in opened) throw Problem.invalidField('messages', `has one that ${opened.refused}`);
     const event = readEvent(opened.event);
     if (typeof event === 'object' && event.streamid === STREAM) return event;
-    throw Problem.invalid([
-      { field: 'messages', message: 'has one that is not a known event of the stream of stops' },
-    ]);
+    throw Problem.invalidField('messages', 'has one that is not a known event of the stream of stops');
   }
 
   /** `isStartingOver` means that `mandate-policy` was restored, and no longer has the events that were read before. */

@@ -19,6 +19,6 @@ export class SeparationService {
     const conflict = isSamePerson(caller, first)
       ? `You ${part}, so someone else must confirm it.`
       : this.needsSecondPerson(caller) && conflictOfDuties(caller, [{ ...first, part }]);
-    if (conflict) throw new Problem(403, 'forbidden', conflict);
+    if (conflict) throw Problem.forbidden(conflict);
   }
 }

@@ -1,10 +1,10 @@
 import type { Money } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import type { BalanceWindow } from '#statements';
 import { unlistedChanges } from '../reports/seams.js';
 import { holds, iso, merged, overlapOf, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
-import { epochMs, instant, readItems } from '../store/lists.js';
+import { epochMs, instant } from '../store/lists.js';
 import type { Covered } from '../store/progress.js';
 import {
   BalanceCheck,
@@ -66,7 +66,7 @@ export async function planJournal(
 ): Promise<JournalPlan> {
   const files = filePartsOf(period, windows, sources);
   const ends = [period, ...windows, ...files].flatMap(({ from, to }) => [from, to]);
-  const unsure = await readItems<UnsureRow>(sql, UNSURE, [
+  const unsure = await readValues<UnsureRow>(sql, UNSURE, [
     iso(period.from),
     iso(Math.max(...ends)),
     ends.map(iso),

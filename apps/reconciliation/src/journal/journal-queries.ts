@@ -1,5 +1,5 @@
 import { ACCOUNTABLE_KINDS, type AccountedFor, type Finding, type JournalRow } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import { ACCOUNTED_FOR } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
@@ -124,12 +124,12 @@ export class JournalQueries {
 
   /** The most used first. */
   async metadataKeys(limit: number): Promise<string[]> {
-    const rows = await this.sql.query<{ key: string }>(
+    return readValues(
+      this.sql,
       `SELECT key FROM ${MOVEMENTS}, jsonb_object_keys(payment.metadata) AS key
        WHERE moved.amount < 0 OR moved.kind = 'reversal' GROUP BY key ORDER BY count(*) DESC, key LIMIT $8`,
       [...this.parameters, limit],
     );
-    return rows.map(({ key }) => key);
   }
 
   async *movements(): AsyncGenerator<StoredMovement[]> {

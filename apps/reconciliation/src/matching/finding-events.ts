@@ -1,5 +1,5 @@
 import type { Actor } from '#contracts';
-import type { NewEvent, Sql } from '#eventing';
+import { hasRows, type NewEvent, type Sql } from '#eventing';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso } from '../spans.js';
 import { readGoLive } from '../store/progress.js';
@@ -55,8 +55,7 @@ async function readAllocation(
   openings: readonly Opening[],
 ): Promise<{ debits: StoredDebit[]; covered: Map<string, string> }> {
   const isInUse = `SELECT FROM expected_payments UNION ALL SELECT FROM findings WHERE acceptance IS NOT NULL LIMIT 1`;
-  if (since === Infinity || (await sql.query(isInUse)).length === 0)
-    return { debits: [], covered: new Map() };
+  if (since === Infinity || !(await hasRows(sql, isInUse))) return { debits: [], covered: new Map() };
   const debits = await readDebitsSince(sql, since, openings);
   const expectations = (await readExpectations(sql)).filter(({ to }) => to > since);
   const limited = expectations.filter(({ terms }) => terms.limits?.length).map(({ id }) => id);

@@ -1,6 +1,5 @@
-import type { QueryRunner } from 'typeorm';
 import type { EventData } from '#contracts';
-import { OneWayMigration, columnsOf } from '#eventing';
+import { columnsOf, OneWayMigration, type Sql } from '#eventing';
 import { isCode, isKnownType, kindOfRow } from '#statements';
 import { DAY_MS, iso, isoSpan, overlapOf, type Span } from '../spans.js';
 import { noCover, silenceWarnings, type Cover } from '../statements/coverage.js';
@@ -16,11 +15,11 @@ function kindToday(stored: string, description: string): string {
 }
 
 /** Classes its debits again, and queues those that change. */
-async function reviewRows(runner: QueryRunner): Promise<void> {
-  const types = (await runner.query(
+async function reviewRows(sql: Sql): Promise<void> {
+  const types = (await sql.query(
     'SELECT DISTINCT kind, description FROM book_rows WHERE is_reviewed IS NULL AND amount < 0',
   )) as { kind: string; description: string }[];
-  await runner.query(
+  await sql.query(
     `WITH changed AS (
        UPDATE book_rows SET kind = given.kind FROM unnest($1::text[], $2::text[], $3::text[]) AS given (description, was, kind)
        WHERE is_reviewed IS NULL AND amount < 0 AND book_rows.description = given.description AND book_rows.kind = was
@@ -70,8 +69,8 @@ const QUEUE_UNCONFIRMED = `
     AND is_in_books IS NOT TRUE`;
 
 /** Checks the coverage of its imports against their rows. */
-async function reviewLoads(runner: QueryRunner): Promise<void> {
-  const loads = (await runner.query(
+async function reviewLoads(sql: Sql): Promise<void> {
+  const loads = (await sql.query(
     `SELECT load_id AS "loadId", facts, seen.* FROM counted_loads JOIN statements ON id = statement_id, LATERAL (
        SELECT min(at) AS first, max(at) AS last, bool_and(description ~ '^T\\d{4}$' AND amount >= 0) AS "isUnsigned"
        FROM book_rows WHERE load_id = counted_loads.load_id
@@ -82,12 +81,12 @@ async function reviewLoads(runner: QueryRunner): Promise<void> {
     const declared = coverage &&
       !statesItsPeriod && { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
     const { warnings, ...review } = declared ? coverToday(load, declared) : { warnings: [] };
-    await runner.query('UPDATE loads SET warnings = $2, review = $3 WHERE id = $1', [
+    await sql.query('UPDATE loads SET warnings = $2, review = $3 WHERE id = $1', [
       load.loadId,
       JSON.stringify(warnings),
       review,
     ]);
-    if (declared) await runner.query(QUEUE_UNCONFIRMED, [iso(declared.from), iso(declared.to)]);
+    if (declared) await sql.query(QUEUE_UNCONFIRMED, [iso(declared.from), iso(declared.to)]);
   }
 }
 
@@ -100,11 +99,11 @@ const QUEUE_JUDGED_OTHERWISE = `
 
 /** Release 1 stored rows, coverage and findings under rules that were too lenient, and did not keep the files. */
 export class StatementReview1801000002000 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query('LOCK TABLE book_rows');
-    await reviewLoads(runner);
-    await reviewRows(runner);
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query('LOCK TABLE book_rows');
+    await reviewLoads(sql);
+    await reviewRows(sql);
+    await sql.query(`
       ${QUEUE_JUDGED_OTHERWISE};
       ALTER TABLE book_rows DROP COLUMN is_reviewed;
       ALTER VIEW sightings RENAME TO observations;

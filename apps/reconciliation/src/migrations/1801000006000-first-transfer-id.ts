@@ -1,10 +1,9 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 
 /** A payout that comes back may do so under another id, and a later outcome then replaces `transfer_id`. */
 export class FirstTransferId1801000006000 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE payments ADD COLUMN first_transfer_id text;
       UPDATE payments SET first_transfer_id = transfer_id WHERE outcome = 'pending' AND item_id IS NOT NULL AND NOT is_resolved;
       CREATE INDEX ON payments (first_transfer_id) WHERE first_transfer_id IS NOT NULL;

@@ -1,5 +1,4 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 
 const COLUMNS = `
   ALTER TABLE book_rows ADD COLUMN changed_at timestamptz, ADD COLUMN is_counted boolean;
@@ -27,7 +26,7 @@ const STORED_FILES = `
 
 /** What it takes to check the journal against the balances of its sources. */
 export class BalanceChecks1801000007000 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(COLUMNS + STORED_FILES);
+  async up(sql: Sql): Promise<void> {
+    await sql.query(COLUMNS + STORED_FILES);
   }
 }

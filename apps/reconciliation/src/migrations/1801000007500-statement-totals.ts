@@ -1,13 +1,12 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration, columnsOf } from '#eventing';
+import { columnsNamed, OneWayMigration, type Sql } from '#eventing';
 import { kindOfRow, type StatementRow } from '#statements';
 import { Tally } from '../statements/tally.js';
 
 const PAGE_ROWS = 10_000;
 
 /** A name that Outlay knows cannot be classed by a person, so rows that bear a newly known one are classed here. */
-async function classNewNames(runner: QueryRunner): Promise<void> {
-  const types = (await runner.query(
+async function classNewNames(sql: Sql): Promise<void> {
+  const types = (await sql.query(
     `SELECT DISTINCT description, amount < 0 AS "isDebit" FROM book_rows
      WHERE kind = 'unknown' AND load_id <> 0 AND description NOT IN (SELECT name FROM type_classes WHERE kind <> 'unknown')`,
   )) as { description: string; isDebit: boolean }[];
@@ -15,7 +14,7 @@ async function classNewNames(runner: QueryRunner): Promise<void> {
   const known = types
     .map((type) => ({ ...type, kind: kindOfRow(type.description, '', type.isDebit) }))
     .filter(({ kind }) => kind !== 'unknown' && kind !== 'memo');
-  await runner.query(
+  await sql.query(
     `WITH changed AS (
        UPDATE book_rows SET kind = given.kind, name = nullif(name, '')
        FROM unnest($1::text[], $2::boolean[], $3::text[]) AS given (description, is_debit, kind)
@@ -25,28 +24,23 @@ async function classNewNames(runner: QueryRunner): Promise<void> {
      )
      INSERT INTO queue (subject, at, awaits)
      SELECT transaction_id, at, 'catch_up' FROM changed WHERE amount < 0 OR kind = 'reversal'`,
-    columnsOf(
-      known,
-      ({ description }) => description,
-      ({ isDebit }) => isDebit,
-      ({ kind }) => kind,
-    ),
+    columnsNamed(known, 'description', 'isDebit', 'kind'),
   );
 }
 
-async function totalLoad(runner: QueryRunner, loadId: string, statementId: string): Promise<void> {
+async function totalLoad(sql: Sql, loadId: string, statementId: string): Promise<void> {
   const tally = new Tally();
-  await runner.query(
+  await sql.query(
     `DECLARE debits CURSOR FOR SELECT kind, state, amount::text, currency,
        CASE WHEN fee IS NOT NULL THEN json_build_object('amount', fee::text, 'currency', fee_currency) END AS fee
      FROM book_rows WHERE load_id = $1 AND (amount < 0 OR fee < 0)`,
     [loadId],
   );
   let rows: StatementRow[];
-  while ((rows = (await runner.query(`FETCH ${PAGE_ROWS} FROM debits`)) as StatementRow[]).length > 0)
+  while ((rows = (await sql.query(`FETCH ${PAGE_ROWS} FROM debits`)) as StatementRow[]).length > 0)
     for (const row of rows) tally.add(row);
-  await runner.query('CLOSE debits');
-  await runner.query('UPDATE statement_texts SET paid_out = $2 WHERE id = $1', [
+  await sql.query('CLOSE debits');
+  await sql.query('UPDATE statement_texts SET paid_out = $2 WHERE id = $1', [
     statementId,
     JSON.stringify(tally.totals.paidOut),
   ]);
@@ -54,12 +48,12 @@ async function totalLoad(runner: QueryRunner, loadId: string, statementId: strin
 
 /** Earlier releases totalled only a statement's payments, and knew fewer French and Portuguese names. */
 export class StatementTotals1801000007500 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query('ALTER TABLE statement_texts ADD COLUMN paid_out jsonb');
-    await classNewNames(runner);
-    const loads = (await runner.query(
+  async up(sql: Sql): Promise<void> {
+    await sql.query('ALTER TABLE statement_texts ADD COLUMN paid_out jsonb');
+    await classNewNames(sql);
+    const loads = (await sql.query(
       'SELECT load_id AS "loadId", statement_id AS "statementId" FROM counted_loads',
     )) as { loadId: string; statementId: string }[];
-    for (const { loadId, statementId } of loads) await totalLoad(runner, loadId, statementId);
+    for (const { loadId, statementId } of loads) await totalLoad(sql, loadId, statementId);
   }
 }

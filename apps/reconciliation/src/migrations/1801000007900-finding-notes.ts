@@ -1,10 +1,9 @@
-import type { QueryRunner } from 'typeorm';
-import { OneWayMigration } from '#eventing';
+import { OneWayMigration, type Sql } from '#eventing';
 
 /** SQL cannot search packed events, so this comes before they are packed. */
 export class FindingNotes1801000007900 extends OneWayMigration {
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       ALTER TABLE findings ADD COLUMN notes jsonb NOT NULL DEFAULT '[]';
       UPDATE findings SET notes = noted.notes FROM (
         SELECT stream, jsonb_agg(jsonb_strip_nulls(jsonb_build_object('action', split_part(type, '.', 3), 'note', event #> '{data,note}',

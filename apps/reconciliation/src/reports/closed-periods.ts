@@ -1,7 +1,6 @@
 import type { PeriodClose } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import { gapsIn, merged, overlapOf, spanOf, type Span } from '../spans.js';
-import { readItems } from '../store/lists.js';
 
 /** A close as it was recorded. */
 export type StoredClose = Omit<
@@ -48,7 +47,7 @@ export class ClosedPeriods {
 
 export async function readClosedPeriods(sql: Sql): Promise<ClosedPeriods> {
   const text = `SELECT view AS item FROM closes ORDER BY from_at, view ->> 'closedAt', id`;
-  return new ClosedPeriods(await readItems<StoredClose>(sql, text, []));
+  return new ClosedPeriods(await readValues<StoredClose>(sql, text, []));
 }
 
 export async function readClosedReport(sql: Sql, closeId: string): Promise<string | undefined> {

@@ -7,11 +7,11 @@ import type {
   ReconciliationReport,
   ReportedPayment,
 } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import { findingsView } from '../findings/finding-view.js';
 import { iso, type Span } from '../spans.js';
 import { COUNTED_LOADS } from '../store/book-rows.js';
-import { epochMs, instant, readItems } from '../store/lists.js';
+import { epochMs, instant } from '../store/lists.js';
 import { spelled, totalsOf, type Subtotal } from './totals.js';
 import { countFindings, type FindingCounts, type FindingGroup } from './finding-counts.js';
 
@@ -205,6 +205,6 @@ export class ReportQueries {
   }
 
   private items<Item>(text: string, ...more: unknown[]): Promise<Item[]> {
-    return readItems<Item>(this.sql, text, [...this.bounds, ...more]);
+    return readValues<Item>(this.sql, text, [...this.bounds, ...more]);
   }
 }

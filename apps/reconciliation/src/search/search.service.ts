@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { Database, EventStore, type Transaction } from '#eventing';
+import { Database, EventStore, readValues, type Transaction } from '#eventing';
 import { PayPalClient, payPalConnectionOf, readWindowBalances, SEARCH_LIMITS } from '#paypal-client';
 import { SETTINGS, Shutdown } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
@@ -98,11 +98,11 @@ export class SearchService implements SearchStore {
   }
 
   async pendingKeys({ from, to }: Span): Promise<string[]> {
-    const rows = await this.database.query<{ key: string }>(
+    return readValues(
+      this.database,
       `SELECT search_key AS key FROM book_rows WHERE load_id = 0 AND state = 'pending' AND at >= $1 AND at < $2`,
       [iso(from), iso(to)],
     );
-    return rows.map(({ key }) => key);
   }
 
   commit({ window: { span, rows, pages }, balances, denied }: CheckedWindow): Promise<void> {

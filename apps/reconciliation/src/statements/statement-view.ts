@@ -1,6 +1,6 @@
 import type { Statement } from '#contracts';
-import type { Sql } from '#eventing';
-import { instant, readItems } from '../store/lists.js';
+import { readValues, type Sql } from '#eventing';
+import { instant } from '../store/lists.js';
 
 const UNCHECKED_ZONE =
   'Release 1 imported it, and did not check its time zone against the declared one. Import the file again.';
@@ -19,5 +19,5 @@ export const STATEMENTS = `
   FROM statements LEFT JOIN statement_texts USING (id) LEFT JOIN counted_loads ON statement_id = id`;
 
 export async function findStatement(sql: Sql, id: string): Promise<Statement | undefined> {
-  return (await readItems<Statement>(sql, `${STATEMENTS} WHERE id = $1`, [id]))[0];
+  return (await readValues<Statement>(sql, `${STATEMENTS} WHERE id = $1`, [id]))[0];
 }

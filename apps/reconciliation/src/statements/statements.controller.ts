@@ -25,9 +25,10 @@ function declarationIn(query: ImportQuery): Declaration {
   const period = readGivenPeriod(query, Date.now());
   const isComplete = query.complete === 'true';
   if (isComplete && !period)
-    throw Problem.invalid([
-      { field: 'complete', message: 'needs from and to: the period of which the file holds all activity' },
-    ]);
+    throw Problem.invalidField(
+      'complete',
+      'needs from and to: the period of which the file holds all activity',
+    );
   const { dateOrder, timeZone } = query;
   return { period: period && { from: period.from, to: period.to }, isComplete, dateOrder, timeZone };
 }

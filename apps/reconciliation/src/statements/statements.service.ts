@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Actor, Statement, StatementPreview } from '#contracts';
-import { Database, EventStore, type Sql, type Transaction } from '#eventing';
+import { Database, EventStore, hasRows, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import { ownDays } from '#statements';
@@ -49,7 +49,7 @@ async function unchanged(sql: Sql, id: string, declaration: Declaration): Promis
   if (!declaration.isComplete && declaration.dateOrder === undefined && statement.coverage) return statement;
   // What release 1 read is read again.
   const current = 'SELECT FROM counted_loads WHERE statement_id = $1 AND review IS NULL';
-  if ((await sql.query(current, [id])).length === 0) return undefined;
+  if (!(await hasRows(sql, current, [id]))) return undefined;
   const same = await sql.query('SELECT FROM statement_texts WHERE id = $1 AND declaration = $2', [
     id,
     canonicalJson(declaration),

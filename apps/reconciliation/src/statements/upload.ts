@@ -26,12 +26,12 @@ async function save(body: Readable, path: string): Promise<string> {
       await file.appendFile(chunk);
     }
   } catch (error) {
-    throw body.errored ? Problem.invalid([{ field: 'body', message: 'was cut off' }]) : error;
+    throw body.errored ? Problem.invalidField('body', 'was cut off') : error;
   } finally {
     body.resume();
     await file.close();
   }
-  if (size === 0) throw Problem.invalid([{ field: 'body', message: "is empty; send the file's bytes" }]);
+  if (size === 0) throw Problem.invalidField('body', "is empty; send the file's bytes");
   return hash.digest('hex');
 }
 

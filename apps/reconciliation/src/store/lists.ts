@@ -1,17 +1,8 @@
 import type { Page } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import { Paging, type PageQuery } from '#service';
 
 export const TIME_AND_ID = /^\d{1,15} [\w-]+$/;
-
-/** Rows with one column, `item`, as JSON. */
-export async function readItems<Item>(
-  sql: Sql,
-  text: string,
-  parameters: readonly unknown[],
-): Promise<Item[]> {
-  return (await sql.query<{ item: Item }>(text, parameters)).map(({ item }) => item);
-}
 
 /** SQL that spells a time as the API does. */
 export const instant = (column: string): string =>
@@ -46,4 +37,4 @@ export async function newestFirst(
 
 /** The items of a view that gives each row as JSON, in the order of `ids`. */
 export const itemsWithIds = <Item>(sql: Sql, view: string, ids: readonly string[]): Promise<Item[]> =>
-  readItems<Item>(sql, `${view} WHERE id = ANY($1) ORDER BY array_position($1, id)`, [ids]);
+  readValues<Item>(sql, `${view} WHERE id = ANY($1) ORDER BY array_position($1, id)`, [ids]);

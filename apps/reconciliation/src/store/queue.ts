@@ -1,4 +1,4 @@
-import { columnsOf, type Sql } from '#eventing';
+import { columnsNamed, type Sql } from '#eventing';
 import { isoSpan, type Span } from '../spans.js';
 
 /** A payment or PayPal transaction to judge again. While one with `at` waits, no period that holds `at` is verified. */
@@ -13,12 +13,7 @@ export async function enqueue(tx: Sql, items: readonly QueueItem[]): Promise<voi
   if (items.length === 0) return;
   await tx.query(
     'INSERT INTO queue (subject, at, awaits) SELECT * FROM unnest($1::text[], $2::timestamptz[], $3::text[])',
-    columnsOf(
-      items,
-      ({ subject }) => subject,
-      ({ at }) => at,
-      ({ awaits }) => awaits,
-    ),
+    columnsNamed(items, 'subject', 'at', 'awaits'),
   );
 }
 

@@ -1,10 +1,9 @@
 import { Body, Controller, Query } from '@nestjs/common';
 import { actorOf, ROUTES, type BodyOf, type Caller, type Page, type RowType } from '#contracts';
-import { Database, EventStore, type Sql } from '#eventing';
+import { Database, EventStore, readValues, type Sql } from '#eventing';
 import { CallerOf, Paging, Problem, Route, type PageQuery } from '#service';
 import { isKnownType } from '#statements';
 import { MatchingWorker } from '../matching/matching.worker.js';
-import { readItems } from '../store/lists.js';
 
 const SETTLE_MS = 3_000;
 const STREAM = 'type-classes';
@@ -23,7 +22,7 @@ const typesWhere = (operator: '=' | '>'): string => `
   WHERE name ${operator} $1 ORDER BY name`;
 
 async function findType(sql: Sql, name: string): Promise<RowType | undefined> {
-  return name.includes('\0') ? undefined : (await readItems<RowType>(sql, typesWhere('='), [name]))[0];
+  return name.includes('\0') ? undefined : (await readValues<RowType>(sql, typesWhere('='), [name]))[0];
 }
 
 @Controller()
@@ -38,7 +37,7 @@ export class TypesController {
   async list(@Query() query: PageQuery): Promise<Page<RowType>> {
     const paging = new Paging(query, /^[^\0]+$/);
     const text = `${typesWhere('>')} LIMIT $2`;
-    const items = await readItems<RowType>(this.database, text, [paging.after ?? '', paging.rowsToRead]);
+    const items = await readValues<RowType>(this.database, text, [paging.after ?? '', paging.rowsToRead]);
     return paging.page(items, ({ name }) => name);
   }
 

@@ -1,6 +1,6 @@
 import type { Topic } from '#contracts';
 import { sha256Hex } from '#signing';
-import type { Sql } from '../database/database.js';
+import { countOf, type Sql } from '../database/database.js';
 
 export interface Unreadable {
   readonly topic: Topic;
@@ -29,10 +29,7 @@ export async function storeDeadLetters(sql: Sql, messages: readonly Unreadable[]
   }
 }
 
-export async function countDeadLetters(sql: Sql): Promise<number> {
-  const [row] = await sql.query<{ count: number }>('SELECT count(*)::int FROM dead_letters');
-  return row?.count ?? 0;
-}
+export const countDeadLetters = (sql: Sql): Promise<number> => countOf(sql, 'dead_letters');
 
 /** The oldest thousand. */
 export async function listDeadLetters(sql: Sql): Promise<DeadLetter[]> {

@@ -7,6 +7,7 @@ import { EventingTables1798000000000 } from './migrations/1798000000000-eventing
 import { FormatThree1801000000000 } from './migrations/1801000000000-format-3.js';
 import { DeadLetters1801000000001 } from './migrations/1801000000001-dead-letters.js';
 import { EventBatches1801000008000 } from './migrations/1801000008000-event-batches.js';
+import { hasRows, readValues } from './queries.js';
 
 /** How far a long migration has come. `what` is a plural noun, such as "events". */
 export interface MigrationProgress {
@@ -67,13 +68,9 @@ export async function openDatabase(
 
 /** Needs no right to change the schema, so a service's own role can ask. */
 export async function pendingMigrations(database: Database, definition: SchemaDefinition): Promise<string[]> {
-  const [table] = await database.query<{ found: boolean }>(
-    `SELECT to_regclass('migrations') IS NOT NULL AS found`,
-  );
-  const applied = table?.found ? await database.query<{ name: string }>('SELECT name FROM migrations') : [];
-  return migrationsOf(definition)
-    .map(({ name }) => name)
-    .filter((name) => !applied.some((row) => row.name === name));
+  const hasTable = await hasRows(database, `SELECT WHERE to_regclass('migrations') IS NOT NULL`);
+  const applied = hasTable ? await readValues(database, 'SELECT name FROM migrations') : [];
+  return migrationsOf(definition).flatMap(({ name }) => (applied.includes(name) ? [] : name));
 }
 
 export function migrate(
@@ -103,9 +100,7 @@ async function migrateThrough(
   finish?: (sql: Sql) => Promise<void>,
 ): Promise<void> {
   const step = async (manager: EntityManager): Promise<boolean> => {
-    const sql: Sql = {
-      query: (text, parameters) => manager.query(text, parameters as unknown[] | undefined),
-    };
+    const sql: Sql = manager;
     await ensureSchema(sql, database.connections.schema);
     const executor = new MigrationExecutor(database.orm, manager.queryRunner);
     const [next, ...later] = (await executor.getPendingMigrations()).filter((each) => timeOf(each) <= time);
@@ -136,12 +131,8 @@ export async function ensureSchema(tx: Sql, schema: string): Promise<void> {
   if (existing.length === 0) await tx.query(`CREATE SCHEMA ${schema}`);
 }
 
-export async function isOtherRole(sql: Sql, role: string): Promise<boolean> {
-  return (
-    (await sql.query('SELECT FROM pg_roles WHERE rolname = $1 AND rolname <> current_user', [role])).length >
-    0
-  );
-}
+export const isOtherRole = (sql: Sql, role: string): Promise<boolean> =>
+  hasRows(sql, 'SELECT FROM pg_roles WHERE rolname = $1 AND rolname <> current_user', [role]);
 
 async function grant(sql: Sql, schema: string, definition: SchemaDefinition, role: string): Promise<void> {
   const [closed] = await sql.query<{ name: string }>(

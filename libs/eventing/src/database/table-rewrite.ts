@@ -1,7 +1,7 @@
-import type { QueryRunner } from 'typeorm';
 import { countOf, type Sql } from './database.js';
 import { OneWayMigration } from './one-way-migration.js';
 import type { LongMigration, MigrationProgress } from './migrate.js';
+import { hasRows, readValues } from './queries.js';
 
 const ROWS_A_STEP = 20_000;
 
@@ -24,8 +24,7 @@ export abstract class TableRewrite extends OneWayMigration implements LongMigrat
 
   async step(sql: Sql): Promise<MigrationProgress | undefined> {
     const { table, key, create, kept, changed } = this.rewrite;
-    if ((await sql.query(`SELECT WHERE to_regclass('rewritten') IS NULL`)).length > 0)
-      await sql.query(create);
+    if (await hasRows(sql, `SELECT WHERE to_regclass('rewritten') IS NULL`)) await sql.query(create);
     const { done, total } = this.progress ?? {
       done: await countOf(sql, 'rewritten'),
       total: await countOf(sql, table),
@@ -37,16 +36,17 @@ export abstract class TableRewrite extends OneWayMigration implements LongMigrat
     return (this.progress = copied > 0 ? { what: table, done: done + copied, total } : undefined);
   }
 
-  async up(runner: QueryRunner): Promise<void> {
+  async up(sql: Sql): Promise<void> {
     const { table } = this.rewrite;
-    const dependents = (await runner.query(
+    const dependents = await readValues(
+      sql,
       `SELECT pg_get_triggerdef(oid) AS statement FROM pg_trigger WHERE tgrelid = '${table}'::regclass AND NOT tgisinternal
        UNION SELECT format('CREATE OR REPLACE VIEW %s AS %s', ev_class::regclass, pg_get_viewdef(ev_class))
        FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
        WHERE classid = 'pg_rewrite'::regclass AND refobjid = '${table}'::regclass`,
-    )) as { statement: string }[];
-    await runner.query(`ALTER TABLE ${table} RENAME TO replaced; ALTER TABLE rewritten RENAME TO ${table}`);
-    for (const { statement } of dependents) await runner.query(statement);
-    await runner.query(`DROP TABLE replaced; ANALYZE ${table}`);
+    );
+    await sql.query(`ALTER TABLE ${table} RENAME TO replaced; ALTER TABLE rewritten RENAME TO ${table}`);
+    for (const statement of dependents) await sql.query(statement);
+    await sql.query(`DROP TABLE replaced; ANALYZE ${table}`);
   }
 }

@@ -1,5 +1,4 @@
-import type { CloudEvent } from '#contracts';
-import { columnsOf, type Sql } from '../database/database.js';
+import type { Sql } from '../database/database.js';
 import type { SignedEvent } from './keyring.js';
 import { intoRows, pack } from './packing.js';
 
@@ -50,14 +49,7 @@ export async function appendEvents(
   const packed = rows.map((row) => pack(row.map(({ message }) => message)));
   let end = 0;
   await tx.query(APPEND, [
-    ...columnsOf(
-      rows.flatMap((row, at) => runsIn(row).map((run) => ({ ...run, nth: at + 1 }))),
-      ({ last }) => last.streamid,
-      ({ last }) => last.streamposition,
-      ({ size }) => size,
-      ({ nth }) => nth,
-      ({ fromEnd }) => fromEnd,
-    ),
+    ...columnsNamed(rows.flatMap(runsIn), 'stream', 'position', 'size', 'nth', 'fromEnd'),
     rows.map(({ length }) => length),
     packed.map(({ length }) => (end += length) - length),
     packed.map(({ length }) => length),
@@ -67,12 +59,13 @@ export async function appendEvents(
   ]);
 }
 
-function runsIn(row: readonly SignedEvent[]): { last: CloudEvent; size: number; fromEnd: number }[] {
+function runsIn(row: readonly SignedEvent[], index: number) {
   let start = 0;
   return row.flatMap(({ event }, at) => {
     if (row[at + 1]?.event.streamid === event.streamid) return [];
     const size = at + 1 - start;
     start = at + 1;
-    return { last: event, size, fromEnd: row.length - start };
+    const { streamid: stream, streamposition: position } = event;
+    return { stream, position, size, nth: index + 1, fromEnd: row.length - start };
   });
 }

@@ -6,7 +6,8 @@ import {
   type EventType,
   type OutlayEvent,
 } from '#contracts';
-import { columnsOf, type Sql } from '../database/database.js';
+import type { Sql } from '../database/database.js';
+import { columnsNamed } from '../database/queries.js';
 import type { SignedEvent } from './keyring.js';
 import { unpack } from './packing.js';
 
@@ -98,11 +99,7 @@ export async function readAt(
   return readNumbered(
     sql,
     `SELECT ${seqAt('place.stream', 'place.at')} FROM unnest($1::text[], $2::bigint[]) AS place (stream, at)`,
-    columnsOf(
-      places,
-      ({ stream }) => stream,
-      ({ position }) => position,
-    ),
+    columnsNamed(places, 'stream', 'position'),
   );
 }
 

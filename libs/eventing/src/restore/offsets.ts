@@ -1,6 +1,6 @@
 import type { Topic } from '#contracts';
 import { ASSERT_FIT } from '../database/data-format.js';
-import { columnsOf, type Sql } from '../database/database.js';
+import type { Sql } from '../database/database.js';
 import type { PartitionOffset } from '../transport/transport.js';
 
 /** The database's own note of how far it has published and consumed. A backup remembers less than the broker. */
@@ -18,7 +18,7 @@ export async function advanceOffsets(
   await sql.query(
     `${INSERT_OFFSETS} HAVING ${ASSERT_FIT} ORDER BY 2, 3
      ON CONFLICT (direction, topic, partition) DO UPDATE SET next_offset = greatest(topic_offsets.next_offset, excluded.next_offset)`,
-    [direction, ...offsetColumns(offsets)],
+    [direction, ...columnsNamed(offsets, 'topic', 'partition', 'nextOffset')],
   );
 }
 
@@ -28,7 +28,7 @@ export async function replaceOffsets(
   offsets: readonly PartitionOffset[],
 ): Promise<void> {
   await sql.query('DELETE FROM topic_offsets WHERE direction = $1', [direction]);
-  await sql.query(INSERT_OFFSETS, [direction, ...offsetColumns(offsets)]);
+  await sql.query(INSERT_OFFSETS, [direction, ...columnsNamed(offsets, 'topic', 'partition', 'nextOffset')]);
 }
 
 export async function readOffsets(sql: Sql, direction: Direction): Promise<PartitionOffset[]> {
@@ -44,11 +44,3 @@ export function offsetIn(
 ): number {
   return offsets.find((offset) => offset.topic === topic && offset.partition === partition)?.nextOffset ?? 0;
 }
-
-const offsetColumns = (offsets: readonly PartitionOffset[]): unknown[][] =>
-  columnsOf(
-    offsets,
-    (offset) => offset.topic,
-    (offset) => offset.partition,
-    (offset) => offset.nextOffset,
-  );

@@ -1,5 +1,6 @@
 import { DATA_FORMAT, EVENT_CATALOG } from '#contracts';
 import type { Sql, Transaction } from '../database/database.js';
+import { hasRows } from '../database/queries.js';
 import { appendEvents } from '../log/append.js';
 import type { Projection } from '../log/event-store.js';
 import { readPage, upcastEvent } from '../log/read.js';
@@ -97,9 +98,7 @@ async function halt(sql: Sql): Promise<void> {
 }
 
 async function isFailedOver(sql: Sql): Promise<boolean> {
-  return (
-    (await sql.query('SELECT FROM service_state WHERE halt_cause = $1 FOR UPDATE', [FAILED_OVER])).length > 0
-  );
+  return await hasRows(sql, 'SELECT FROM service_state WHERE halt_cause = $1 FOR UPDATE', [FAILED_OVER]);
 }
 
 /** A new topic that holds this event was filled again by its writer, and so holds the later ones too. */

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Topic } from '#contracts';
-import { columnsOf, type Database } from '../database/database.js';
+import type { Database } from '../database/database.js';
+import { columnsNamed, readValues } from '../database/queries.js';
 import type { EventingLogger } from '../logger.js';
 import { Loop } from '../loop.js';
 import { offsetIn } from '../restore/offsets.js';
@@ -78,11 +79,7 @@ class DatabaseTransport implements Transport {
        SELECT topic, 0 AS partition, high::float8 AS "nextOffset",
          (high - (SELECT count(*) FROM batch WHERE batch.topic = heads.topic))::float8 AS "firstOffset"
        FROM heads`,
-      columnsOf(
-        messages,
-        ({ topic }) => topic,
-        ({ message }) => message,
-      ),
+      columnsNamed(messages, 'topic', 'message'),
     );
     for (const { topic } of offsets) this.published.emit(topic);
     return offsets;
@@ -129,11 +126,11 @@ class DatabaseTransport implements Transport {
   }
 
   private async fetch(topic: Topic, low: number, high: number): Promise<Buffer[]> {
-    const rows = await this.database.query<{ message: Buffer }>(
+    return readValues(
+      this.database,
       'SELECT message FROM messages WHERE topic = $1 AND position >= $2 AND position < $3 ORDER BY position',
       [topic, low, high],
     );
-    return rows.map(({ message }) => message);
   }
 
   ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {

@@ -17,8 +17,7 @@ export class BodyBudget {
   reserve(caller: string | undefined, bytes: number): Problem | (() => void) {
     const share = MAY_HOLD[caller === undefined ? 'anonymous' : 'caller'] * this.largestBytes;
     const detail = 'Too many large requests are in progress. Wait, then send the same request again.';
-    if ((this.byCaller.get(caller) ?? 0) + bytes > share)
-      return new Problem(429, 'too-many-requests', detail, { retryAfterSeconds: 1 });
+    if ((this.byCaller.get(caller) ?? 0) + bytes > share) return Problem.tooManyRequests(detail);
     if (this.total + bytes > MAY_HOLD.all * this.largestBytes) return Problem.unavailable(detail);
     this.add(caller, bytes);
     return () => this.add(caller, -bytes);

@@ -76,4 +76,4 @@ export class BodyParser implements OnModuleInit {
   }
 }
 
-const cutOff = (): Problem => Problem.invalid([{ field: 'body', message: 'was cut off' }]);
+const cutOff = (): Problem => Problem.invalidField('body', 'was cut off');

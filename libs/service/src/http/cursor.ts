@@ -19,7 +19,7 @@ export class Paging {
     this.size = Number(limit ?? DEFAULT_PAGE_ITEMS);
     this.after = cursor ? Buffer.from(cursor, 'base64url').toString() : undefined;
     if (this.after !== undefined && !keyPattern.test(this.after)) {
-      throw Problem.invalid([{ field: 'cursor', message: 'must be the `next` of an earlier page' }]);
+      throw Problem.invalidField('cursor', 'must be the `next` of an earlier page');
     }
   }
 

@@ -21,6 +21,14 @@ export class Problem extends Error {
     return new Problem(400, 'invalid-request', describeFieldErrors(errors), { errors });
   }
 
+  static invalidField(field: string, message: string): Problem {
+    return Problem.invalid([{ field, message }]);
+  }
+
+  static forbidden(detail: string): Problem {
+    return new Problem(403, 'forbidden', detail);
+  }
+
   static notFound(detail: string): Problem {
     return new Problem(404, 'not-found', detail);
   }
@@ -31,6 +39,10 @@ export class Problem extends Error {
 
   static tooLarge(detail: string): Problem {
     return new Problem(413, 'too-large', detail);
+  }
+
+  static tooManyRequests(detail: string, retryAfterSeconds = 1): Problem {
+    return new Problem(429, 'too-many-requests', detail, { retryAfterSeconds });
   }
 
   static unavailable(detail: string): Problem {
@@ -65,4 +77,9 @@ export class Problem extends Error {
 export function valid<Value>(parsed: Parsed<Value>): Value {
   if (!parsed.ok) throw Problem.invalid(parsed.errors);
   return parsed.value;
+}
+
+/** For `catch`: gives `fallback` in place of a problem, and throws anything else on. */
+export function onProblem<Fallback>(fallback: Fallback): (error: unknown) => Promise<Fallback> {
+  return (error) => (error instanceof Problem ? Promise.resolve(fallback) : Promise.reject(error as Error));
 }

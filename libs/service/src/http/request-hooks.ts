@@ -35,7 +35,7 @@ export class RequestHooks implements OnModuleInit {
 
   private refusalOf(url: string): Problem | undefined {
     if (isProbe(url)) return undefined;
-    if (url.includes('%00')) return Problem.invalid([{ field: 'url', message: 'holds a NUL; remove it' }]);
+    if (url.includes('%00')) return Problem.invalidField('url', 'holds a NUL; remove it');
     const { status } = this.restoreMonitor;
     return status.state === 'fit'
       ? undefined

@@ -40,13 +40,13 @@ export function bytesOf(request: FastifyRequest): Buffer {
 /** An empty body reads as `{}`. */
 export function parseJsonBody(bytes: Buffer): unknown {
   if (bytes.length === 0) return {};
-  if (!isUtf8(bytes)) throw Problem.invalid([{ field: 'body', message: 'is not UTF-8; save it as UTF-8' }]);
+  if (!isUtf8(bytes)) throw Problem.invalidField('body', 'is not UTF-8; save it as UTF-8');
   try {
     return parseStrictJson(bytes.toString());
   } catch (error) {
     if (error instanceof JsonDepthError) throw Problem.tooLarge(`The body ${error.message}. Flatten it.`);
     if (!(error instanceof JsonError)) throw error;
-    throw Problem.invalid([{ field: error.field ?? 'body', message: error.message }]);
+    throw Problem.invalidField(error.field ?? 'body', error.message);
   }
 }
 

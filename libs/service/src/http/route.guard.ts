@@ -7,9 +7,7 @@ import { bytesOf, callerOf, parseJsonBody } from './request.js';
 export function forbiddenTo(caller: Caller, roles: readonly Role[]): Problem | undefined {
   const held = rolesOf(caller);
   if (held.some((role) => roles.includes(role))) return undefined;
-  return new Problem(
-    403,
-    'forbidden',
+  return Problem.forbidden(
     `This key has the ${held.length > 1 ? 'roles' : 'role'} ${held.join(', ')}. The route needs one of: ${roles.join(', ')}.`,
   );
 }

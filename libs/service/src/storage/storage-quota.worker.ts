@@ -46,11 +46,9 @@ export class StorageQuotaWorker extends PollingWorker {
     if (this.boundsUsedBy(caller) < 2) return undefined;
     const waitMs = (this.slowedUntil.get(caller) ?? 0) - performance.now();
     if (waitMs <= 0) return void this.slowedUntil.set(caller, performance.now() + records * SLOWED_RECORD_MS);
-    return new Problem(
-      429,
-      'too-many-requests',
+    return Problem.tooManyRequests(
       "This agent has used up today's storage, so its refusals, holds and checks are slowed. Nothing was recorded or paid.",
-      { retryAfterSeconds: Math.ceil(waitMs / 1_000) },
+      Math.ceil(waitMs / 1_000),
     );
   }
 

@@ -1,7 +1,8 @@
-import type { QueryRunner } from 'typeorm';
 import { intoRows, pack, ROW_LIMIT } from '../../log/packing.js';
 import type { Sql } from '../database.js';
 import type { LongMigration, MigrationProgress } from '../migrate.js';
+import { OneWayMigration } from '../one-way-migration.js';
+import { hasRows } from '../queries.js';
 
 const STEP = { events: 5_000, bytes: 8_000_000 };
 
@@ -15,10 +16,9 @@ const identityOf = (table: string): string =>
   `concat('/', '${table}'::regclass::oid, '/', pg_relation_filepath('${table}'), '/')`;
 
 /** Packs stored events into batches. Each keeps its number, so cursors and fills go on where they were. */
-export class EventBatches1801000008000 implements LongMigration {
+export class EventBatches1801000008000 extends OneWayMigration implements LongMigration {
   async step(sql: Sql): Promise<MigrationProgress | undefined> {
-    if ((await sql.query(`SELECT WHERE to_regclass('event_batches') IS NULL`)).length > 0)
-      await sql.query(TABLES);
+    if (await hasRows(sql, `SELECT WHERE to_regclass('event_batches') IS NULL`)) await sql.query(TABLES);
     const events = await sql.query<{ seq: number; message: string; total: number }>(
       `SELECT seq::float8, message, (SELECT max(seq)::float8 FROM events) AS total FROM (
          SELECT seq, message, sum(octet_length(message)) OVER (ORDER BY seq) - octet_length(message) AS bytes FROM events
@@ -48,8 +48,8 @@ export class EventBatches1801000008000 implements LongMigration {
     return { what: 'events', done: last.seq, total: last.total };
   }
 
-  async up(runner: QueryRunner): Promise<void> {
-    await runner.query(`
+  async up(sql: Sql): Promise<void> {
+    await sql.query(`
       CREATE SEQUENCE event_numbers INCREMENT ${ROW_LIMIT.lines} MINVALUE 0;
       SELECT setval('event_numbers', nextval(pg_get_serial_sequence('events', 'seq')));
 
@@ -71,9 +71,5 @@ export class EventBatches1801000008000 implements LongMigration {
         RAISE serialization_failure USING MESSAGE = 'What this transaction read has changed since';
       END $$;
     `);
-  }
-
-  down(): Promise<void> {
-    return Promise.reject(new Error('Restore a backup instead'));
   }
 }
