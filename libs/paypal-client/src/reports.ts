@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
+import type { Money } from '#contracts';
 import { lenient, Links, OptionalText, type Failure } from './replies.js';
-import { MoneyReply, TimeReply, type PayPalMoney } from './resources.js';
+import { MoneyReply, TimeReply } from './resources.js';
 
 export const SEARCH_LIMITS = { windowMs: 31 * 86_400_000, pageSize: 500 } as const;
 
@@ -20,8 +21,8 @@ export interface SearchRow {
   readonly transactionId: string;
   readonly code?: string;
   readonly status?: string;
-  readonly money: PayPalMoney;
-  readonly fee?: PayPalMoney;
+  readonly money: Money;
+  readonly fee?: Money;
   readonly counterpartyId?: string;
   readonly counterpartyEmail?: string;
   readonly counterpartyName?: string;
@@ -146,8 +147,8 @@ export interface Balances {
   readonly asOf?: string;
   readonly refreshedAt?: string;
   /** They include withheld money. */
-  readonly totals: readonly PayPalMoney[];
-  readonly withheld: readonly PayPalMoney[];
+  readonly totals: readonly Money[];
+  readonly withheld: readonly Money[];
 }
 
 export const BalancesReply: z.ZodType<Balances> = z

@@ -37,7 +37,7 @@ export function pathSegment(id: string): string {
 
 const spelled = ({ amount, currency }: PaymentTerms): string => formatAmount(toCents(amount), currency);
 const moneyOf = (terms: PaymentTerms): object => ({ currency_code: terms.currency, value: spelled(terms) });
-const isEmail = (account: string): boolean => account.includes('@');
+export const isEmail = (account: string): boolean => account.includes('@');
 
 interface PayoutBody {
   readonly items: readonly object[];

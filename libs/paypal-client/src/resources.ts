@@ -1,27 +1,14 @@
 import { z } from 'zod';
+import type { Money, PayPalIds } from '#contracts';
 import { DECIMAL_PATTERN } from '#money';
 import { idInLink, lenient, Links, OptionalText, ReplyText } from './replies.js';
 import { isPayPalId } from './requests.js';
 
-export interface PayPalMoney {
-  readonly amount: string;
-  readonly currency: string;
-}
-
-export interface ResourceIds {
-  readonly payoutBatchId?: string;
-  readonly payoutItemId?: string;
-  readonly transactionId?: string;
-  readonly orderId?: string;
-  readonly captureId?: string;
-  readonly refundId?: string;
-}
-
 /** What a resource says of the payment that it belongs to. Whatever PayPal left out is absent. */
 export interface Particulars {
-  readonly ids: ResourceIds;
+  readonly ids: PayPalIds;
   readonly references: readonly string[];
-  readonly money?: PayPalMoney;
+  readonly money?: Money;
   /** The receiver, by each name given: e-mail address, account id. */
   readonly payee: readonly string[];
 }
@@ -31,7 +18,7 @@ export interface Movement extends Particulars {
   readonly state: 'pending' | 'paid' | 'failed' | 'returned';
   /** PayPal's status, with its reason if it gave one. */
   readonly status: string;
-  readonly fee?: PayPalMoney;
+  readonly fee?: Money;
   readonly refundedCaptureId?: string;
   readonly at?: string;
 }
@@ -43,7 +30,7 @@ export interface PayoutBatch {
   readonly items: readonly Movement[];
   readonly pages?: number;
   /** Of all its items, without fees. */
-  readonly total?: PayPalMoney;
+  readonly total?: Money;
   readonly itemCount?: number;
 }
 
@@ -77,7 +64,7 @@ const Value = z
   .transform((value) => value.replace(/^(-?)\./, '$10.'))
   .pipe(z.string().regex(DECIMAL_PATTERN));
 
-export const MoneyReply: z.ZodType<PayPalMoney> = z
+export const MoneyReply: z.ZodType<Money> = z
   .object({ value: Value, currency_code: ReplyText })
   .transform(({ value, currency_code }) => ({ amount: value, currency: currency_code }));
 
@@ -158,7 +145,7 @@ const PaymentReply = z.object({
   links: Links,
 });
 
-function movementOf(payment: z.infer<typeof PaymentReply>, ids: ResourceIds): Movement {
+function movementOf(payment: z.infer<typeof PaymentReply>, ids: PayPalIds): Movement {
   return {
     ...standing(payment.status, payment.status_details?.reason),
     ids,

@@ -11,7 +11,7 @@ import {
   type Page,
   type RevokedKey,
 } from '#contracts';
-import { Database, EventStore, readClockMs, type Sql } from '#eventing';
+import { Database, EventStore, readClockMs, readValues, type Sql } from '#eventing';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { ConfirmationService } from '../stops/confirmation.service.js';
@@ -121,13 +121,10 @@ export class KeysService {
       keyId,
       { type: 'key.expiry-set', data: { keyId, expiresAt, by: actorOf(caller) } },
       async (tx) => {
-        const [key] = await tx.query<{ expires_at: Date | null }>(
-          'SELECT expires_at FROM keys WHERE id = $1',
-          [keyId],
-        );
-        if (key?.expires_at && key.expires_at.getTime() < Date.parse(expiresAt))
+        const [end] = await readValues<Date | null>(tx, 'SELECT expires_at FROM keys WHERE id = $1', [keyId]);
+        if (end && end.getTime() < Date.parse(expiresAt))
           throw Problem.conflict(
-            `The key expires at ${key.expires_at.toISOString()}, and its life cannot be extended. Make a new key.`,
+            `The key expires at ${end.toISOString()}, and its life cannot be extended. Make a new key.`,
           );
       },
     );
@@ -193,26 +190,14 @@ export class KeysService {
   }
 }
 
-function viewOf({
-  id,
-  name,
-  role,
-  roles,
-  groups,
-  taskId,
-  createdAt,
-  expiresAt,
-  revokedAt,
-}: KeyEntity): ApiKey {
-  return {
-    id,
-    name,
-    role,
-    roles: roles ?? undefined,
-    groups: groups ?? undefined,
-    taskId: taskId ?? undefined,
-    createdAt: createdAt.toISOString(),
-    expiresAt: expiresAt?.toISOString() ?? null,
-    revokedAt: revokedAt?.toISOString() ?? null,
-  };
-}
+const viewOf = (key: KeyEntity): ApiKey => ({
+  id: key.id,
+  name: key.name,
+  role: key.role,
+  roles: key.roles ?? undefined,
+  groups: key.groups ?? undefined,
+  taskId: key.taskId ?? undefined,
+  createdAt: key.createdAt.toISOString(),
+  expiresAt: key.expiresAt?.toISOString() ?? null,
+  revokedAt: key.revokedAt?.toISOString() ?? null,
+});

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { OIDC_PREFIX, type Caller } from '#contracts';
-import { Database } from '#eventing';
+import { Database, readValues } from '#eventing';
 import { SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
 
@@ -23,7 +23,8 @@ export class MadeKeys {
     if (!this.settings.separateDuties) return undefined;
     if (caller.role === 'agent' || !caller.id.startsWith(OIDC_PREFIX)) return [];
     // An agent's key makes only keys for tasks, under its own name, so the search ends there.
-    const rows = await this.database.query<{ name: string }>(
+    const names = await readValues(
+      this.database,
       `WITH RECURSIVE made (id, name, role) AS (
          SELECT $1::text COLLATE "default", NULL::text, 'person'::text
          UNION
@@ -33,7 +34,6 @@ export class MadeKeys {
        SELECT DISTINCT name FROM made WHERE name IS NOT NULL LIMIT ${NAMES_BYTES}`,
       [caller.id],
     );
-    const names = rows.map(({ name }) => name);
     const room = Math.min(NAMES_BYTES, CALLER_BYTES - bytesOf(caller));
     return names.length > 0 && bytesOf(names) > room ? 'many' : names;
   }

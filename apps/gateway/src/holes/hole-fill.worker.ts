@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { INTERNAL_ROUTES, SERVICES, TOPIC_WRITERS, type ServiceName } from '#contracts';
 import { Database, Lease } from '#eventing';
-import { HolesService, PollingWorker, Problem } from '#service';
+import { HolesService, onProblem, PollingWorker } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 const INTERVAL_MS = 5_000;
@@ -23,8 +23,9 @@ export class HoleFillWorker extends PollingWorker {
 
   protected async run(): Promise<boolean> {
     if (!(await this.lease.acquire(this.database))) return false;
-    const filling = await Promise.all(SERVICES.map((service) => this.fillPageOf(service).catch(skipProblem)));
-    return filling.includes(true);
+    // A service that is down or halted must not keep the others waiting. Its hole stays, and alerts.
+    const filling = SERVICES.map((service) => this.fillPageOf(service).catch(onProblem(false)));
+    return (await Promise.all(filling)).includes(true);
   }
 
   private async fillPageOf(consumer: ServiceName): Promise<boolean> {
@@ -47,10 +48,4 @@ export class HoleFillWorker extends PollingWorker {
       fill: (body) => upstreams.ask(service, fillHole, { ...CALL, body }),
     };
   }
-}
-
-/** A service that is down or halted must not keep the others waiting. Its hole stays, and alerts. */
-function skipProblem(error: unknown): false {
-  if (error instanceof Problem) return false;
-  throw error;
 }

@@ -20,24 +20,6 @@ export interface NotificationTrigger {
 
 export const NOTIFIED_TOPICS: readonly Topic[] = ['mandates', 'payments', 'findings', 'alerts'];
 
-export const NOTIFIED_TYPES = [
-  'payment.held',
-  'payment.approved',
-  'payment.rejected',
-  'payment.hold-expired',
-  'payee.requested',
-  'budget.nearly-used',
-  'payment.fee-exceeded',
-  'payment.outcome-recorded',
-  'payment.escalated',
-  'executor.halted',
-  'rail.paused',
-  'finding.opened',
-  'finding.withdrawal-opened',
-  'ledger.fault-found',
-  'ledger.witness-failed',
-] as const;
-
 export const TEST_NOTICE: Notice = {
   type: 'test',
   title: 'A test from Outlay',
@@ -52,92 +34,66 @@ export function mayTrigger(type: EventType, message: Buffer): boolean {
   return type !== 'payment.outcome-recorded' || message.includes('"status":"unknown"');
 }
 
-export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
-  const subject = event.id;
-  switch (event.type) {
-    case 'payment.held':
-      return { kind: 'hold', subject, notice: held(event.data) };
-    case 'payee.requested':
-      // An import is told of once, but a changed account always.
-      return (event.data.batch?.nth ?? 1) === 1 || event.data.replacesAccount
-        ? { kind: 'hold', subject, notice: payeeRequest(event.data) }
-        : undefined;
-    case 'budget.nearly-used':
-      return { kind: 'budget', subject, notice: nearlyUsed(event.data) };
-    case 'payment.fee-exceeded':
-      return { kind: 'budget', subject, notice: feeExceeded(event.data) };
-    case 'payment.outcome-recorded':
-      return event.data.outcome.status === 'unknown'
-        ? { kind: 'unknown_outcome', subject: event.data.paymentId, notice: unknown(event.data) }
-        : undefined;
-    case 'payment.escalated':
-      return { kind: 'unknown_outcome', subject, notice: escalated(event.data) };
-    case 'executor.halted':
-      return { kind: 'finding', subject, notice: halted(event.data) };
-    case 'rail.paused':
-      return { kind: 'budget', subject, notice: railPaused(event.data) };
-    case 'finding.opened':
-    case 'finding.withdrawal-opened':
-      return { kind: 'finding', subject, notice: finding(event.data) };
-    case 'ledger.fault-found':
-      return { kind: 'ledger_fault', subject, notice: fault(event.data) };
-    case 'ledger.witness-failed':
-      return { kind: 'ledger_fault', subject, notice: witnessFailed(event.data) };
-    default:
-      return undefined;
-  }
-}
+/** The subject is the event, unless another is given. */
+type Told = Notice & { readonly kind: NotificationKind; readonly subject?: string };
 
-function held({
+const finding = ({
+  findingId,
+  kind,
+  message,
   paymentId,
-  agent,
-  instruction,
-  expiresAt,
-  tiers,
-  concerns = [],
-}: EventData<'payment.held'>): Notice {
-  const why = concerns.map(({ message }) => ` ${message}`).join('');
-  const needs = tiers?.length ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
-  const { amount, currency, payeeName } = instruction;
-  return {
-    type: 'payment.held',
-    title: `${amount} ${currency} to ${payeeName} waits for approval`,
-    message: `${agent} proposed it.${why}${needs} Unless someone approves it, it expires at ${expiresAt}.`,
-    page: `/approvals/${paymentId}`,
-    facts: { paymentId, agent, amount, currency, payeeName, expiresAt, reason: concerns[0]?.reason },
-  };
-}
+}: EventData<'finding.opened' | 'finding.withdrawal-opened'>): Told => ({
+  kind: 'finding',
+  type: 'finding.opened',
+  title: kind === 'withdrawal' ? 'A withdrawal needs review' : "PayPal's records and the ledger disagree",
+  message,
+  page: '/reconciliation',
+  facts: { findingId, kind, paymentId },
+});
 
-function payeeRequest(request: EventData<'payee.requested'>): Notice {
-  const { payeeId, version, name, account, replacesAccount, askedBy, batch } = request;
-  const others =
-    batch?.nth === 1 && batch.of > 1 ? ` It is one of ${batch.of} that were asked for together.` : '';
-  const change = replacesAccount
-    ? `to change it from ${replacesAccount} to ${account}. Confirm that with the supplier, by a number or address that you already had`
-    : `for it, with the account ${account}`;
-  return {
-    type: 'payee.requested',
-    title: replacesAccount
-      ? `A new account for ${name} waits for approval`
-      : `The payee ${name} waits for approval`,
-    message: `${askedBy.name} asked ${change}.${others} "outlay payee show" has the request.`,
-    page: '/payees?status=pending',
-    facts: { payeeId, version, name, account, replacesAccount, askedBy: askedBy.name, requests: batch?.of },
-  };
-}
-
-function nearlyUsed({ mandateId, agent, currency, budget }: EventData<'budget.nearly-used'>): Notice {
-  return {
+const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told | undefined } = {
+  'payment.held': ({ paymentId, agent, instruction, expiresAt, tiers, concerns = [] }) => {
+    const why = concerns.map(({ message }) => ` ${message}`).join('');
+    const needs = tiers?.length ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
+    const { amount, currency, payeeName } = instruction;
+    return {
+      kind: 'hold',
+      type: 'payment.held',
+      title: `${amount} ${currency} to ${payeeName} waits for approval`,
+      message: `${agent} proposed it.${why}${needs} Unless someone approves it, it expires at ${expiresAt}.`,
+      page: `/approvals/${paymentId}`,
+      facts: { paymentId, agent, amount, currency, payeeName, expiresAt, reason: concerns[0]?.reason },
+    };
+  },
+  'payee.requested': ({ payeeId, version, name, account, replacesAccount, askedBy, batch }) => {
+    // An import is told of once, but a changed account always.
+    if ((batch?.nth ?? 1) !== 1 && !replacesAccount) return undefined;
+    const others =
+      batch?.nth === 1 && batch.of > 1 ? ` It is one of ${batch.of} that were asked for together.` : '';
+    const change = replacesAccount
+      ? `to change it from ${replacesAccount} to ${account}. Confirm that with the supplier, by a number or address that you already had`
+      : `for it, with the account ${account}`;
+    return {
+      kind: 'hold',
+      type: 'payee.requested',
+      title: replacesAccount
+        ? `A new account for ${name} waits for approval`
+        : `The payee ${name} waits for approval`,
+      message: `${askedBy.name} asked ${change}.${others} "outlay payee show" has the request.`,
+      page: '/payees?status=pending',
+      facts: { payeeId, version, name, account, replacesAccount, askedBy: askedBy.name, requests: batch?.of },
+    };
+  },
+  'budget.nearly-used': ({ mandateId, agent, currency, budget }) => ({
+    kind: 'budget',
     type: 'budget.nearly_used',
     title: `The budget of ${agent} is nearly used`,
     message: `${budget.remaining} of ${budget.total} ${currency} is left.`,
     page: `/mandates/${mandateId}`,
     facts: { mandateId, agent, currency, ...budget },
-  };
-}
-
-function feeExceeded({ paymentId, agent, allowance, fee }: EventData<'payment.fee-exceeded'>): Notice {
-  return {
+  }),
+  'payment.fee-exceeded': ({ paymentId, agent, allowance, fee }) => ({
+    kind: 'budget',
     type: 'payment.fee_exceeded',
     title: "PayPal's fee was more than was reserved for it",
     message:
@@ -152,81 +108,70 @@ function feeExceeded({ paymentId, agent, allowance, fee }: EventData<'payment.fe
       fee: fee.amount,
       feeCurrency: fee.currency,
     },
-  };
-}
-
-function unknown({ paymentId, transfer }: EventData<'payment.outcome-recorded'>): Notice {
-  const { amount, currency } = transfer;
-  return {
-    type: 'payment.unknown',
-    title: `The outcome of a payment of ${amount} ${currency} is unknown`,
-    message: 'PayPal may have sent it. The amount stays reserved while Outlay finds out.',
-    page: `/trace/${paymentId}`,
-    facts: { paymentId, amount, currency },
-  };
-}
-
-function escalated({ paymentId, reason }: EventData<'payment.escalated'>): Notice {
-  return {
+  }),
+  'payment.outcome-recorded': ({ paymentId, outcome, transfer: { amount, currency } }) => {
+    if (outcome.status !== 'unknown') return undefined;
+    return {
+      kind: 'unknown_outcome',
+      subject: paymentId,
+      type: 'payment.unknown',
+      title: `The outcome of a payment of ${amount} ${currency} is unknown`,
+      message: 'PayPal may have sent it. The amount stays reserved while Outlay finds out.',
+      page: `/trace/${paymentId}`,
+      facts: { paymentId, amount, currency },
+    };
+  },
+  'payment.escalated': ({ paymentId, reason }) => ({
+    kind: 'unknown_outcome',
     type: 'payment.escalated',
     title: 'A person must resolve a payment',
     message: reason,
     page: `/trace/${paymentId}`,
     facts: { paymentId },
-  };
-}
-
-function halted({ message, references }: EventData<'executor.halted'>): Notice {
-  return {
+  }),
+  'executor.halted': ({ message, references }) => ({
+    kind: 'finding',
     type: 'executor.halted',
     title: 'PayPal has a payment that the database does not, so spending is frozen',
     message,
     page: '/',
     facts: { references: references.slice(0, 10).join(', ') },
-  };
-}
-
-function railPaused({ rail, currency, code, message }: EventData<'rail.paused'>): Notice {
-  return {
+  }),
+  'rail.paused': ({ rail, currency, code, message }) => ({
+    kind: 'budget',
     type: 'rail.paused',
     title: `PayPal refuses ${rail}s${currency ? ` in ${currency}` : ''}, so they wait`,
     message,
     page: '/',
     facts: { rail, currency, code },
-  };
-}
-
-function finding({
-  findingId,
-  kind,
-  message,
-  paymentId,
-}: EventData<'finding.opened' | 'finding.withdrawal-opened'>): Notice {
-  return {
-    type: 'finding.opened',
-    title: kind === 'withdrawal' ? 'A withdrawal needs review' : "PayPal's records and the ledger disagree",
-    message,
-    page: '/reconciliation',
-    facts: { findingId, kind, paymentId },
-  };
-}
-
-function fault({ kind, message, first, last }: EventData<'ledger.fault-found'>): Notice {
-  return {
+  }),
+  'finding.opened': finding,
+  'finding.withdrawal-opened': finding,
+  'ledger.fault-found': ({ kind, message, first, last }) => ({
+    kind: 'ledger_fault',
     type: 'ledger.fault_found',
     title: 'The ledger failed verification',
     message,
     page: '/ledger',
     facts: { kind, first, last },
-  };
-}
-
-function witnessFailed({ witness, message }: EventData<'ledger.witness-failed'>): Notice {
-  return {
+  }),
+  'ledger.witness-failed': ({ witness, message }) => ({
+    kind: 'ledger_fault',
     type: 'ledger.witness_failed',
     title: "A witness does not cosign the ledger's checkpoints",
     message,
     page: '/ledger',
     facts: { witness },
-  };
+  }),
+};
+
+const HOLD_ENDS: readonly EventType[] = ['payment.approved', 'payment.rejected', 'payment.hold-expired'];
+
+export const NOTIFIED_TYPES = [...(Object.keys(NOTICES) as EventType[]), ...HOLD_ENDS];
+
+export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
+  const told = NOTICES[event.type]?.(event.data as never);
+  if (!told) return undefined;
+  const { kind, subject = event.id, ...notice } = told;
+  return { kind, subject, notice };
 }

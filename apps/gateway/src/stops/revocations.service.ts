@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import {
   INTERNAL_ROUTES,
@@ -6,8 +7,8 @@ import {
   type RevocationEffects,
   type RevocationNotice,
 } from '#contracts';
-import { awaitDurability, Database, readEvents, type ServiceStore } from '#eventing';
-import { Problem, SERVICE_STORE } from '#service';
+import { awaitDurability, Database, hasRows, readEvents, readValues, type ServiceStore } from '#eventing';
+import { onProblem, SERVICE_STORE } from '#service';
 import { UpstreamsService, type Call } from '../upstreams/upstreams.service.js';
 
 /** An admin who revokes a key waits no longer than this for `mandate-policy`. */
@@ -27,9 +28,8 @@ export class RevocationsService {
   /** Passes the revocation on, and says why the gateway's own record of it may not survive a failover. */
   async doubtAbout(keyId: string): Promise<string | undefined> {
     await this.tellAll({ isPoll: true });
-    const isThere = async (): Promise<boolean> =>
-      (await this.database.query('SELECT FROM keys WHERE id = $1 AND revoked_at IS NOT NULL', [keyId]))
-        .length > 0;
+    const isThere = (): Promise<boolean> =>
+      hasRows(this.database, 'SELECT FROM keys WHERE id = $1 AND revoked_at IS NOT NULL', [keyId]);
     return awaitDurability(this.store, isThere, PERMIT_MS / 5);
   }
 
@@ -38,21 +38,14 @@ export class RevocationsService {
     const call = { ...CALL, parameters: { id: keyId }, body: { since } };
     const effects = this.tell(keyId)
       .then(() => this.upstreams.ask<RevocationEffects>('mandate-policy', endHoldsOfKey, call))
-      .catch((error: unknown) => {
-        if (!(error instanceof Problem)) throw error;
-        return undefined;
-      });
-    let timer: NodeJS.Timeout | undefined;
-    const late = new Promise<undefined>((resolve) => (timer = setTimeout(() => resolve(undefined), WAIT_MS)));
-    return Promise.race([effects, late]).finally(() => clearTimeout(timer));
+      .catch(onProblem(undefined));
+    return Promise.race([effects, sleep(WAIT_MS, undefined, { ref: false })]);
   }
 
   /** Once this has returned, `mandate-policy` knows of every revocation that had been answered when it was called. */
   async tellAll(extras: Pick<Call, 'isPoll'> = {}): Promise<void> {
-    const untold = await this.database.query<{ key_id: string }>(
-      'SELECT key_id FROM untold_revocations ORDER BY 1',
-    );
-    for (const { key_id: keyId } of untold) await this.tell(keyId, extras);
+    const untold = await readValues(this.database, 'SELECT key_id FROM untold_revocations ORDER BY 1');
+    for (const keyId of untold) await this.tell(keyId, extras);
   }
 
   /** A task's key that is made after the revocation never works, so it need not be among these. */

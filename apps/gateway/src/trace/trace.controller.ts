@@ -14,7 +14,7 @@ import {
   type Trace,
 } from '#contracts';
 import { bundleOf, isTextOf } from '#ledger-proofs';
-import { CallerOf, Problem, Route } from '#service';
+import { CallerOf, onProblem, Problem, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { withoutOthersPayments } from './own-records.js';
 
@@ -96,10 +96,8 @@ export class TraceController {
 
   /** Newest first, but those that hold the invoice before those that were refused or freed. */
   private async withInvoice(invoice: string, caller: Caller): Promise<string[]> {
-    const items = await this.upstreams.askPolicy(API.payments.list({ query: { invoice } }), { caller }).then(
-      (page) => page.items,
-      (error: unknown) => (error instanceof Problem ? [] : Promise.reject(error as Error)),
-    );
+    const asked = this.upstreams.askPolicy(API.payments.list({ query: { invoice } }), { caller });
+    const items = await asked.then((page) => page.items, onProblem([]));
     const isEmpty = ({ status }: Payment): number => Number(BUDGET_USE[status] === 'none');
     return items.sort((a, b) => isEmpty(a) - isEmpty(b)).map(({ id }) => id);
   }
@@ -107,13 +105,8 @@ export class TraceController {
   /** The ledger's own answer stands when reconciliation is down. */
   private fromReconciliation(reference: string): Promise<string[]> {
     const call = { parameters: { reference } };
-    return this.upstreams.ask<{ paymentIds: string[] }>('reconciliation', matchedPayments, call).then(
-      ({ paymentIds }) => paymentIds,
-      (error: unknown) => {
-        if (error instanceof Problem) return [];
-        throw error;
-      },
-    );
+    const asked = this.upstreams.ask<{ paymentIds: string[] }>('reconciliation', matchedPayments, call);
+    return asked.then(({ paymentIds }) => paymentIds, onProblem([]));
   }
 
   private fromLedger(reference: string, status?: PaymentStatus): Promise<LedgerTrace> {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, OPEN_MANDATE_ID, type Caller, type OpenMandateUse } from '#contracts';
-import { Database, EventStore, type Sql } from '#eventing';
+import { Database, EventStore, readValues, type Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { Problem } from '#service';
 import { HoldsService } from '../holds/holds.service.js';
@@ -16,11 +16,8 @@ function assertId(id: string): void {
 }
 
 async function revokedAt(sql: Sql, id: string): Promise<string | null> {
-  const [row] = await sql.query<{ at: Date }>(
-    'SELECT revoked_at AS at FROM ap2_revocations WHERE open_id = $1',
-    [id],
-  );
-  return row?.at.toISOString() ?? null;
+  const [at] = await readValues<Date>(sql, 'SELECT revoked_at FROM ap2_revocations WHERE open_id = $1', [id]);
+  return at?.toISOString() ?? null;
 }
 
 /** Open mandates are not registered, so one that has never been seen is simply unused. */

@@ -1,5 +1,5 @@
 import { billOf, billStateOf, marksOf, type BillRow, type BillState, type Mark } from '#spending';
-import { columnsOf, type Sql } from '#eventing';
+import { columnsNamed, type Sql } from '#eventing';
 
 export const BILL_COLUMNS = `id, stream, budget_ids, agent, task, key_id, status, status_detail, review, cents, currency,
   payee, recipient, invoice, repeats`;
@@ -23,16 +23,7 @@ export async function fileBills(sql: Sql, changes: readonly RowChange<BillRow>[]
     for (const mark of was) if (!is.includes(mark)) removed.push([mark, after.id]);
   }
   const write = (statement: string, pairs: readonly [Mark, string][]): Promise<unknown> | undefined =>
-    pairs.length === 0
-      ? undefined
-      : sql.query(
-          statement,
-          columnsOf(
-            pairs,
-            ([mark]) => mark,
-            ([, id]) => id,
-          ),
-        );
+    pairs.length === 0 ? undefined : sql.query(statement, columnsNamed(pairs, 0, 1));
   await Promise.all([
     write('INSERT INTO bill_marks (mark, payment_id) SELECT * FROM unnest($1::bigint[], $2::text[])', added),
     write(

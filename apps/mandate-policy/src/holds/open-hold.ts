@@ -1,5 +1,5 @@
 import type { OutlayEvent, ProposalFacts, Tier } from '#contracts';
-import type { NewEvent, Sql } from '#eventing';
+import { readValues, type NewEvent, type Sql } from '#eventing';
 import type { GivenApproval, Hold, PaymentRow } from '#spending';
 import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../payments/payment-view.js';
 
@@ -46,15 +46,12 @@ export async function* holdsInBatches(
   by: HoldsBy,
   values: readonly string[],
 ): AsyncGenerator<OpenHold[]> {
-  const rows = await sql.query<{ id: string }>(
+  const ids = await readValues(
+    sql,
     `SELECT id FROM payments WHERE ${by} = ANY($1) AND status = 'held' ORDER BY id DESC`,
     [values],
   );
-  for (let start = 0; start < rows.length; start += HOLDS_AT_ONCE)
-    yield readByIds(
-      sql,
-      rows.slice(start, start + HOLDS_AT_ONCE).map(({ id }) => id),
-    );
+  while (ids.length > 0) yield readByIds(sql, ids.splice(0, HOLDS_AT_ONCE));
 }
 
 /** Newest first. */

@@ -33,9 +33,12 @@ import { PaymentEntity } from './payment.entity.js';
 import { viewsWithSimilar } from './similar-payments.js';
 
 type PaymentQuery = QueryOf<typeof ROUTES.payments.list>;
+type InFlightScope = { under?: MandateRecord; recipients?: readonly string[]; openMandateId?: string };
+type Sum = Record<'cents' | 'currency', string>;
 
 const IN_FLIGHT_LISTED = 1_000;
 const DAY_MS = 86_400_000;
+const EXACT_FILTERS = ['agent', 'keyId', 'invoice', 'payee', 'audience', 'captureId'] as const;
 
 /** The first condition lets Postgres use the index of tasks' payments. */
 const underTask = (taskId: string): object => ({ task: Not(IsNull()), budgetIds: ArrayContains([taskId]) });
@@ -103,20 +106,7 @@ export class PaymentQueryService {
   }
 
   private async select(query: PaymentQuery, caller: Caller): Promise<SelectQueryBuilder<PaymentEntity>> {
-    const {
-      agent,
-      mandateId,
-      mandateName,
-      rootId,
-      task,
-      verdict,
-      rule,
-      status,
-      from,
-      to,
-      minAmount,
-      maxAmount,
-    } = query;
+    const { mandateId, mandateName, rootId, task, verdict, from, to, minAmount, maxAmount } = query;
     const named = await this.mandates.resolve([task, mandateId, rootId].filter((id) => id !== undefined));
     const builder = this.database.orm
       .createQueryBuilder(PaymentEntity, 'payment')
@@ -124,7 +114,6 @@ export class PaymentQueryService {
       .orderBy('payment.id', 'DESC');
     if (caller.role === 'agent') builder.andWhere({ agent: caller.name });
     if (caller.taskId !== undefined) builder.andWhere(underTask(caller.taskId));
-    if (agent !== undefined) builder.andWhere({ agent });
     if (task !== undefined) builder.andWhere(named.get(task)?.parent ? underTask(task) : { task });
     if (mandateId !== undefined) builder.andWhere({ mandateId: named.get(mandateId)?.id ?? mandateId });
     if (mandateName !== undefined)
@@ -135,7 +124,7 @@ export class PaymentQueryService {
         { versionId: query.versionId },
       );
     if (rootId !== undefined) builder.andWhere({ stream: named.get(rootId)?.rootId ?? '' });
-    for (const field of ['keyId', 'invoice', 'payee', 'audience', 'captureId'] as const)
+    for (const field of EXACT_FILTERS)
       if (query[field] !== undefined) builder.andWhere({ [field]: query[field] });
     if (minAmount) builder.andWhere({ amount: MoreThanOrEqual(minAmount) });
     if (maxAmount) builder.andWhere({ amount: LessThanOrEqual(maxAmount) });
@@ -144,9 +133,8 @@ export class PaymentQueryService {
     if (stream) builder.andWhere({ stream });
     if (verdict === 'DENY') builder.andWhere({ status: 'denied' });
 
-    if (verdict) builder.andWhere({ verdict });
-    if (rule) builder.andWhere({ rule });
-    if (status) builder.andWhere({ status });
+    for (const field of ['verdict', 'rule', 'status'] as const)
+      if (query[field]) builder.andWhere({ [field]: query[field] });
     if (query.waiting) builder.andWhere(`payment.id IN (SELECT id FROM payments WHERE ${IS_WAITING})`);
     if (from) builder.andWhere({ id: MoreThanOrEqual(idFloor('pay', Date.parse(from))) });
     if (to) builder.andWhere({ id: LessThan(idFloor('pay', Date.parse(to) + 1)) });
@@ -155,24 +143,10 @@ export class PaymentQueryService {
 
   /** The payments that are approved and not final: under one mandate or task, to some accounts, or in the whole deployment. */
   async inFlight(
-    {
-      under,
-      recipients,
-      openMandateId,
-    }: {
-      under?: MandateRecord;
-      recipients?: readonly string[];
-      openMandateId?: string;
-    } = {},
+    { under, recipients, openMandateId }: InFlightScope = {},
     sql: Sql = this.database,
   ): Promise<InFlight> {
-    const rows = await sql.query<{
-      id: string;
-      cents: string;
-      currency: string;
-      status: PaymentStatus;
-      total: number;
-    }>(
+    const rows = await sql.query<Sum & { id: string; status: PaymentStatus; total: number }>(
       `SELECT id, cents, currency, status, count(*) OVER ()::int AS total FROM payments
        WHERE status IN ${IN_FLIGHT_STATUSES} AND ($1::text IS NULL OR (stream = $1 AND $2 = ANY(budget_ids)))
          AND ($3::text[] IS NULL OR recipient = ANY($3)) AND ($4::text IS NULL OR ap2_open_id = $4)
@@ -194,12 +168,7 @@ export class PaymentQueryService {
   async summary(days: number): Promise<Summary> {
     const fromMs = (Math.floor((await readClockMs(this.database)) / DAY_MS) - days + 1) * DAY_MS;
     const since = [idFloor('pay', fromMs)];
-    const spending = await this.database.query<{
-      day: string;
-      currency: string;
-      cents: string;
-      count: number;
-    }>(
+    const spending = await this.database.query<Sum & { day: string; count: number }>(
       `SELECT (decided_at AT TIME ZONE 'UTC')::date::text AS day, currency, sum(cents)::text AS cents, count(*)::int
        FROM payments WHERE status = 'paid' AND id >= $1 GROUP BY (decided_at AT TIME ZONE 'UTC')::date, currency ORDER BY 1, 2`,
       since,

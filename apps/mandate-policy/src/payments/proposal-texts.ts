@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Proposal } from '#contracts';
-import type { Sql } from '#eventing';
+import { columnsNamed, type Sql } from '#eventing';
 import type { Mark } from '#spending';
 import { canonicalJson, sha256Hex } from '#signing';
 

@@ -1,5 +1,5 @@
 import type { Breach, EventData } from '#contracts';
-import { hasRows, type Sql } from '#eventing';
+import { hasRows, readValues, type Sql } from '#eventing';
 import { Problem } from '#service';
 
 export const KEY_REVOKED: Breach = {
@@ -44,13 +44,11 @@ export async function storeRevokedKeys(
 
 export async function revokedAmong(sql: Sql, keyIds: readonly string[]): Promise<ReadonlySet<string>> {
   if (keyIds.length === 0) return new Set();
-  const rows = await sql.query<{ key_id: string }>('SELECT key_id FROM revoked_keys WHERE key_id = ANY($1)', [
-    [...new Set(keyIds)],
-  ]);
-  return new Set(rows.map((row) => row.key_id));
+  const distinct = [...new Set(keyIds)];
+  return new Set(await readValues(sql, 'SELECT key_id FROM revoked_keys WHERE key_id = ANY($1)', [distinct]));
 }
 
 /** True also for a task's key that descends from a revoked one. */
 export async function isKeyRevoked(sql: Sql, keyId: string): Promise<boolean> {
-  return await hasRows(sql, 'SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId]);
+  return hasRows(sql, 'SELECT FROM revoked_keys WHERE key_id = $1 LIMIT 1', [keyId]);
 }

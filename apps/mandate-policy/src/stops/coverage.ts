@@ -24,7 +24,7 @@ async function lastSuspensionSeq(sql: Sql, payeeId: string): Promise<number> {
 }
 
 export async function isInForce(sql: Sql, { cause, id }: StopSubject): Promise<boolean> {
-  return await hasRows(sql, `SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id]);
+  return hasRows(sql, `SELECT FROM ${IN_FORCE[cause]} LIMIT 1`, [id]);
 }
 
 /**

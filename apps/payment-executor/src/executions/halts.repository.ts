@@ -1,5 +1,5 @@
 import type { OutlayEvent } from '#contracts';
-import type { EventStore, Sql, Transaction } from '#eventing';
+import { readValues, type EventStore, type Sql, type Transaction } from '#eventing';
 
 /** For what concerns no single payment. Only the holder of `lockSending` writes to it. */
 export const EXECUTOR_STREAM = 'executor';
@@ -21,8 +21,7 @@ export async function applyHaltEvent(
 
 /** The id of the event that halted the executor, if it has not resumed since. */
 export async function openHalt(sql: Sql): Promise<string | undefined> {
-  const [row] = await sql.query<{ id: string }>('SELECT event_id AS id FROM halts WHERE resumed_at IS NULL');
-  return row?.id;
+  return (await readValues(sql, 'SELECT event_id FROM halts WHERE resumed_at IS NULL'))[0];
 }
 
 /** Stops all sending. `evidence` says what PayPal has, as the start of a sentence. Gives the message, unless it had halted already. */

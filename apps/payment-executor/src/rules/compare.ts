@@ -1,9 +1,7 @@
 import { isSameAmount } from '#money';
-import type { Particulars } from '#paypal-client';
+import { isEmail, type Particulars } from '#paypal-client';
 import { railOf } from '../rails/index.js';
 import type { Approval } from './execution-state.js';
-
-const isEmail = (account: string): boolean => account.includes('@');
 
 /** How a resource differs from what was approved, as the end of a sentence. What PayPal left out is not a difference. */
 export function differenceOf(

@@ -8,7 +8,7 @@ import {
   type Finding,
   type Findings,
 } from '#contracts';
-import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
+import { Database, EventStore, readValues, type NewEvent, type Transaction } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS } from '#service';
 import { readFindings } from '../findings/finding-view.js';
 import { readDebits } from '../matching/debit-queries.js';
@@ -96,11 +96,12 @@ export class AcceptancesController {
           `${expected.id} is not accepted but expected. End ${expected.accountedFor?.expectedPaymentId} instead. Nothing was taken back.`,
         );
       // A closed finding keeps its acceptance, in case it opens again.
-      const signed = await tx.query<{ id: string }>(
+      const signed = await readValues(
+        tx,
         'SELECT id FROM findings WHERE id = ANY($1) AND coalesce(acceptance, proposed_acceptance) IS NOT NULL',
         [ids],
       );
-      const withdrawn = findings.filter(({ id }) => signed.some((row) => row.id === id));
+      const withdrawn = findings.filter(({ id }) => signed.includes(id));
       await this.eventStore.record(
         tx,
         withdrawn.map((finding): NewEvent => ({

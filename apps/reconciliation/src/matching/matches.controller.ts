@@ -1,6 +1,6 @@
 import { Controller, Param } from '@nestjs/common';
 import { INTERNAL_ROUTES } from '#contracts';
-import { Database } from '#eventing';
+import { Database, readValues } from '#eventing';
 import { Route } from '#service';
 
 const MAX_PAYMENTS = 100;
@@ -27,7 +27,6 @@ export class MatchesController {
   @Route(INTERNAL_ROUTES.matchedPayments)
   async paymentsOf(@Param('reference') reference: string): Promise<{ paymentIds: string[] }> {
     if (reference.includes('\0')) return { paymentIds: [] };
-    const rows = await this.database.query<{ id: string }>(PAYMENTS_OF, [reference, MAX_PAYMENTS]);
-    return { paymentIds: rows.map(({ id }) => id) };
+    return { paymentIds: await readValues(this.database, PAYMENTS_OF, [reference, MAX_PAYMENTS]) };
   }
 }

@@ -51,8 +51,5 @@ export async function readClosedPeriods(sql: Sql): Promise<ClosedPeriods> {
 }
 
 export async function readClosedReport(sql: Sql, closeId: string): Promise<string | undefined> {
-  const [row] = await sql.query<{ report: string }>('SELECT report FROM closed_reports WHERE close_id = $1', [
-    closeId,
-  ]);
-  return row?.report;
+  return (await readValues(sql, 'SELECT report FROM closed_reports WHERE close_id = $1', [closeId]))[0];
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import type { EventData } from '../events/catalog.js';
 import { OUTCOME_STATUSES } from '../payment-status.js';
-import { Actor, Amount, Instant, Money, PayPalIds, RAILS } from '../values.js';
+import { Actor, Amount, Money, PayPalIds, RAILS } from '../values.js';
 
 /** Exactly what the executor is to pay. The account and rail come from the mandate, never from the agent. */
 export const Instruction = z.object({
@@ -37,11 +38,4 @@ export const OPERATIONS = ['payout', 'create_order', 'capture', 'refund'] as con
 export type Operation = (typeof OPERATIONS)[number];
 
 /** The part of an approval that the executor acts on. */
-export const ApprovedTerms = Money.extend({
-  rail: z.enum(RAILS),
-  account: z.string().optional(),
-  captureId: z.string().optional(),
-  approvedAt: Instant,
-  deadline: Instant,
-});
-export type ApprovedTerms = z.infer<typeof ApprovedTerms>;
+export type ApprovedTerms = EventData<'payment.attempt-started'>['terms'];

@@ -9,37 +9,16 @@ import {
 } from './catalog.js';
 import type { CloudEvent } from './message.js';
 
-/** For each version that a later one has replaced: how to give its data the newest shape. */
-export type Upcasts = {
-  readonly [Old in ReplacedEventType]: (data: StoredData<Old>) => EventData<NameOf<Old>>;
-};
+type Upcast<Old extends ReplacedEventType> = (data: StoredData<Old>) => EventData<NameOf<Old>>;
+type Upcasts = { readonly [Old in ReplacedEventType]?: Upcast<Old> };
 
-const unchanged = <Data>(data: Data): Data => data;
+/** The replaced versions whose data is not already of the newest shape. */
+type Reshaped = {
+  [Old in ReplacedEventType]: StoredData<Old> extends EventData<NameOf<Old>> ? never : Old;
+}[ReplacedEventType];
 
-const UPCASTS: Upcasts = {
-  'outlay.mandate.registered.v1': unchanged,
-  'outlay.task.opened.v1': unchanged,
-  'outlay.payment.approved.v1': unchanged,
-  'outlay.payment.held.v1': unchanged,
-  'outlay.payment.denied.v1': unchanged,
-  'outlay.check.recorded.v1': unchanged,
-  'outlay.key.created.v1': unchanged,
-  'outlay.receiver.registered.v1': unchanged,
-  'outlay.period.closed.v1': unchanged,
-  'outlay.budget.nearly-used.v1': unchanged,
-  'outlay.mandate.registered.v2': unchanged,
-  'outlay.payment.approved.v2': unchanged,
-  'outlay.payment.held.v2': unchanged,
-  'outlay.payment.denied.v2': unchanged,
-  'outlay.check.recorded.v2': unchanged,
-  'outlay.payee.approved.v1': unchanged,
-  'outlay.payee.suspended.v1': unchanged,
-  'outlay.payment.attempt-started.v1': unchanged,
-  'outlay.payment.attempt-refused.v1': unchanged,
-  'outlay.payment.booked.v1': unchanged,
-  'outlay.payment.batch-left.v1': unchanged,
-  'outlay.payment.outcome-recorded.v1': unchanged,
-};
+/** How to give a replaced version's data the newest shape. So far, every version has only added to the last. */
+const UPCASTS: Upcasts & Record<Reshaped, unknown> = {};
 
 /** An event as a reader sees it: under its name, and in its newest shape. */
 export type OutlayEvent<Types extends EventType = EventType> = {
@@ -47,11 +26,11 @@ export type OutlayEvent<Types extends EventType = EventType> = {
 }[Types];
 
 /** Gives a stored event its name and its newest shape. It makes a copy, so the signed bytes stay as they are. */
-export function upcast(event: CloudEvent, upcasts: Partial<Upcasts> = UPCASTS): OutlayEvent {
+export function upcast(event: CloudEvent, upcasts: Upcasts = UPCASTS): OutlayEvent {
   const type = eventNameOf(event.type);
   if (!type) throw new Error(`${event.type} was written by a newer release of Outlay. Upgrade to read it.`);
-  const convert = upcasts[event.type as ReplacedEventType] ?? unchanged;
-  return { ...event, type, data: convert(event.data as never) } as OutlayEvent;
+  const convert = upcasts[event.type as ReplacedEventType];
+  return { ...event, type, data: convert ? convert(event.data as never) : event.data } as OutlayEvent;
 }
 
 /** Checks another service's event against the schema of its own version, and upcasts it. */

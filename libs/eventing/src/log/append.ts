@@ -1,4 +1,5 @@
 import type { Sql } from '../database/database.js';
+import { columnsNamed } from '../database/queries.js';
 import type { SignedEvent } from './keyring.js';
 import { intoRows, pack } from './packing.js';
 

@@ -1,6 +1,7 @@
 import type { Topic } from '#contracts';
 import { ASSERT_FIT } from '../database/data-format.js';
 import type { Sql } from '../database/database.js';
+import { columnsNamed } from '../database/queries.js';
 import type { PartitionOffset } from '../transport/transport.js';
 
 /** The database's own note of how far it has published and consumed. A backup remembers less than the broker. */

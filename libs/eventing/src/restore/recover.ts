@@ -98,7 +98,7 @@ async function halt(sql: Sql): Promise<void> {
 }
 
 async function isFailedOver(sql: Sql): Promise<boolean> {
-  return await hasRows(sql, 'SELECT FROM service_state WHERE halt_cause = $1 FOR UPDATE', [FAILED_OVER]);
+  return hasRows(sql, 'SELECT FROM service_state WHERE halt_cause = $1 FOR UPDATE', [FAILED_OVER]);
 }
 
 /** A new topic that holds this event was filled again by its writer, and so holds the later ones too. */

@@ -1,5 +1,6 @@
 import type { Database, Sql } from '../database/database.js';
 import { ensureSchema, isOtherRole } from '../database/migrate.js';
+import { readValues } from '../database/queries.js';
 
 export const BUS_SCHEMA = 'bus';
 
@@ -8,12 +9,8 @@ export type BusState = 'absent' | 'open' | 'moved';
 
 /** It reads only the catalog, so any role can ask. */
 export async function busState(sql: Sql): Promise<BusState> {
-  const tables = await sql.query<{ name: string }>(
-    'SELECT tablename AS name FROM pg_tables WHERE schemaname = $1',
-    [BUS_SCHEMA],
-  );
-  const has = (table: string): boolean => tables.some(({ name }) => name === table);
-  return has('moved') ? 'moved' : has('messages') ? 'open' : 'absent';
+  const tables = await readValues(sql, 'SELECT tablename FROM pg_tables WHERE schemaname = $1', [BUS_SCHEMA]);
+  return tables.includes('moved') ? 'moved' : tables.includes('messages') ? 'open' : 'absent';
 }
 
 /** Makes the tables where they are missing, and lets `role` use them if it exists. */

@@ -1,5 +1,5 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { ASSERT_FIT, columnsOf, Database } from '#eventing';
+import { ASSERT_FIT, columnsNamed, Database } from '#eventing';
 import { IsWholeNumber, Setting } from '#settings';
 import { SETTINGS } from '../definition.js';
 import { Problem } from '../http/problem.js';
@@ -64,11 +64,7 @@ export class StorageQuotaWorker extends PollingWorker {
          INSERT INTO storage_use (day, caller, bytes)
          SELECT ${TODAY}, * FROM unnest($1::text[], $2::bigint[]) WHERE ${ASSERT_FIT} ORDER BY 2
          ON CONFLICT (day, caller) DO UPDATE SET bytes = storage_use.bytes + excluded.bytes`,
-        columnsOf(
-          counts,
-          ([caller]) => caller,
-          ([, bytes]) => bytes,
-        ),
+        columnsNamed(counts, 0, 1),
       );
     }
     const rows = await this.database.query<{ caller: string; bytes: number }>(
