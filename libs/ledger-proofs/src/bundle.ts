@@ -48,16 +48,8 @@ export function toBundleLines({ checkpoint, paymentId, text, records }: Bundle):
 }
 
 /** The file's text, unless a record lacks its proof. */
-export function bundleOf({
-  paymentId,
-  proof,
-  reasoning,
-  evidence,
-  ap2,
-  salt,
-  erased,
-  textVerified,
-}: Trace): string | undefined {
+export function bundleOf(trace: Trace): string | undefined {
+  const { paymentId, proof, reasoning, evidence, ap2, salt, erased, textVerified } = trace;
   const { checkpoint, records, complete } = proof;
   if (checkpoint === null || !complete) return undefined;
   const text = textVerified === null && !erased ? null : { reasoning, evidence, ap2, salt, erased };

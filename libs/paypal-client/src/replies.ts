@@ -71,7 +71,7 @@ export function idInLink(href: string | undefined, collection: string): string |
   return new RegExp(`/${collection}/([\\w-]+)/?(?:\\?|$)`).exec(href ?? '')?.[1];
 }
 
-function parseJson(text: string): unknown {
+export function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

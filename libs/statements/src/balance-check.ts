@@ -1,10 +1,6 @@
+import type { Money } from '#contracts';
 import { centsRoundedUp, formatAmount, type Cents } from '#money';
 import { kindOfCode } from './codes.js';
-
-interface Money {
-  readonly amount: string;
-  readonly currency: string;
-}
 
 /** A row of Transaction Search. Money out and fees are negative. */
 export interface BalanceRow {

@@ -18,19 +18,22 @@ export function endingOf({ hold: { row, place }, breaches }: EndedHold): NewEven
   return { type: 'payment.rejected', data, ...place };
 }
 
-/** Ends those of the payments that are still held once their roots are locked. */
+type Found = readonly { id: string; stream: string }[];
+
+/** Those of the payments that are still held once their roots are locked. */
+export async function lockHolds(tx: Transaction, eventStore: EventStore, found: Found): Promise<OpenHold[]> {
+  const roots = found.map(({ stream }) => stream);
+  await lockRoots(tx, eventStore, roots);
+  return readHolds(tx, 'id', ...found.map(({ id }) => id));
+}
+
 export async function endHolds(
   tx: Transaction,
   eventStore: EventStore,
-  found: readonly { id: string; stream: string }[],
+  found: Found,
   breach: Breach,
 ): Promise<void> {
-  await lockRoots(
-    tx,
-    eventStore,
-    found.map(({ stream }) => stream),
-  );
-  const holds = await readHolds(tx, 'id', ...found.map(({ id }) => id));
+  const holds = await lockHolds(tx, eventStore, found);
   await eventStore.record(
     tx,
     holds.map((hold) => endingOf({ hold, breaches: [breach] })),

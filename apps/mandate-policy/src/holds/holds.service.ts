@@ -9,11 +9,10 @@ import { isWithdrawn, readDecidedPayments, type DecidedPayment } from '../paymen
 import { guardKeys, isKeyRevoked, KEY_REVOKED, keyWasRevoked } from '../revoked-keys/revoked-keys.js';
 import type { PolicySettings } from '../settings.js';
 import { respectFreeze } from '../locks.js';
-import { lockRoots } from '../state/root-locks.js';
 import { secondsAfter } from '../time.js';
 import { Turns } from '../turns.js';
 import { approvalEvent, objectionTo } from './approval.js';
-import { endHolds, endingOf } from './ending.js';
+import { endHolds, endingOf, lockHolds } from './ending.js';
 import { holdsInBatches, openHoldOf, readHolds, type OpenHold } from './open-hold.js';
 import { RecheckService } from './recheck.service.js';
 import { SeparationService } from './separation.service.js';
@@ -167,16 +166,9 @@ export class HoldsService {
   private async endForbidden(found: readonly OpenHold[], rule: Rule): Promise<void> {
     if (found.length === 0) return;
     await this.database.transaction(async (tx) => {
-      await lockRoots(
-        tx,
-        this.eventStore,
-        found.map(({ row }) => row.stream),
-      );
-      const rechecked = await this.recheck.all(
-        tx,
-        await readHolds(tx, 'id', ...found.map(({ row }) => row.id)),
-        rule === 'amount',
-      );
+      const rows = found.map(({ row }) => row);
+      const holds = await lockHolds(tx, this.eventStore, rows);
+      const rechecked = await this.recheck.all(tx, holds, rule === 'amount');
       const ended = rechecked
         .map(({ hold, breaches }) => ({
           hold,

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { isFreed, timeOfId, type PaymentStatus, type SentPayments } from '#contracts';
-import { Database, EventStore } from '#eventing';
+import { Database, EventStore, readValues } from '#eventing';
 import { lockExecutions, readStates } from '../executions/executions.repository.js';
 import { readRestores } from '../executions/payout-state.repository.js';
 import { lockLeased } from '../executions/work.repository.js';
@@ -60,11 +60,12 @@ export class SentPaymentsService {
 
   /** Whether a call that was cleared before the last stop can still be written. That ends with the permit that it had. */
   private async mayYetSend(paymentIds: readonly string[]): Promise<boolean> {
-    const inFlight = await this.database.query<{ id: string }>(
+    const inFlight = await readValues(
+      this.database,
       `SELECT payment_id AS id FROM work JOIN executions USING (payment_id), payout_state
        WHERE claim IS NOT NULL AND quiet_at > now() AND json_array_length(progress -> 'openAttempts') > 0`,
     );
-    const ids = new Set(inFlight.map(({ id }) => id));
+    const ids = new Set(inFlight);
     return paymentIds.some((id) => ids.has(id));
   }
 }

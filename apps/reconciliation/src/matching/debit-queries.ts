@@ -1,4 +1,4 @@
-import { ACCOUNTABLE_KINDS, type FindingKind } from '#contracts';
+import { ACCOUNTABLE_KINDS } from '#contracts';
 import type { Sql } from '#eventing';
 import { centsRoundedUp } from '#money';
 import { iso } from '../spans.js';
@@ -6,19 +6,10 @@ import { COUNTED_LOADS } from '../store/book-rows.js';
 import { epochMs } from '../store/lists.js';
 import type { Expectation, Use } from './allocation.js';
 import type { Debit } from './debits.js';
+import type { CandidateFinding } from './records.js';
 
 /** What opens a finding. */
-export interface Opening {
-  readonly findingId: string;
-  readonly kind: FindingKind;
-  readonly subject: string;
-  readonly paymentId?: string | undefined;
-  readonly reference?: string | undefined;
-  readonly message: string;
-  readonly at: number;
-  readonly amount: string;
-  readonly currency: string;
-}
+export type Opening = Omit<CandidateFinding, 'variant'> & { readonly findingId: string };
 
 export interface StoredDebit extends Debit, Opening {
   readonly reference: string;

@@ -1,4 +1,4 @@
-import { readEvents, type Sql } from '#eventing';
+import { readEvents, readValues, type Sql } from '#eventing';
 import { epochMs } from '../store/lists.js';
 import type { PaymentRecord, SourcedObservation } from './records.js';
 
@@ -60,11 +60,8 @@ async function addIdsFromWebhooks(
     return payment && payment.itemId !== null && payment.transferId !== transactionId ? payment.id : [];
   });
   if (doubtful.length === 0) return;
-  const rows = await sql.query<{ id: string }>(
-    'SELECT event_id AS id FROM webhooks WHERE payment_id = ANY($1)',
-    [doubtful],
-  );
-  const streams = rows.map(({ id }) => `webhook:${id}`);
+  const ids = await readValues(sql, 'SELECT event_id FROM webhooks WHERE payment_id = ANY($1)', [doubtful]);
+  const streams = ids.map((id) => `webhook:${id}`);
   for (const { data } of await readEvents(sql, streams, 'webhook.received')) {
     const payment = payments.get(data.sighting?.paymentId ?? '');
     if (!payment?.itemId || !data.sighting || !data.references.includes(payment.itemId)) continue;

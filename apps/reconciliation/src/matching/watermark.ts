@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConsumerLag, Database, type PartitionRange } from '#eventing';
+import { ConsumerLag, Database, readValues, type PartitionRange } from '#eventing';
 
 const COMPARE_EVERY_MS = 1_000;
 
@@ -23,10 +23,8 @@ export class Watermark {
 
   /** Rounded up, because a date holds no microseconds. */
   async now(): Promise<Date> {
-    const [row] = await this.database.query<{ now: Date }>(
-      `SELECT clock_timestamp() + interval '1 ms' AS now`,
-    );
-    return row?.now ?? new Date();
+    const [now] = await readValues<Date>(this.database, `SELECT clock_timestamp() + interval '1 ms'`);
+    return now ?? new Date();
   }
 
   advance(): Promise<void> {

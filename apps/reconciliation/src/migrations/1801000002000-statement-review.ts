@@ -16,9 +16,9 @@ function kindToday(stored: string, description: string): string {
 
 /** Classes its debits again, and queues those that change. */
 async function reviewRows(sql: Sql): Promise<void> {
-  const types = (await sql.query(
+  const types = await sql.query<{ kind: string; description: string }>(
     'SELECT DISTINCT kind, description FROM book_rows WHERE is_reviewed IS NULL AND amount < 0',
-  )) as { kind: string; description: string }[];
+  );
   await sql.query(
     `WITH changed AS (
        UPDATE book_rows SET kind = given.kind FROM unnest($1::text[], $2::text[], $3::text[]) AS given (description, was, kind)
@@ -70,12 +70,12 @@ const QUEUE_UNCONFIRMED = `
 
 /** Checks the coverage of its imports against their rows. */
 async function reviewLoads(sql: Sql): Promise<void> {
-  const loads = (await sql.query(
+  const loads = await sql.query<StoredLoad>(
     `SELECT load_id AS "loadId", facts, seen.* FROM counted_loads JOIN statements ON id = statement_id, LATERAL (
        SELECT min(at) AS first, max(at) AS last, bool_and(description ~ '^T\\d{4}$' AND amount >= 0) AS "isUnsigned"
        FROM book_rows WHERE load_id = counted_loads.load_id
      ) AS seen WHERE warnings IS NULL ORDER BY load_id`,
-  )) as StoredLoad[];
+  );
   for (const load of loads) {
     const { coverage, statesItsPeriod } = load.facts;
     const declared = coverage &&

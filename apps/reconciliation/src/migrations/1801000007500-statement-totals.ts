@@ -6,10 +6,10 @@ const PAGE_ROWS = 10_000;
 
 /** A name that Outlay knows cannot be classed by a person, so rows that bear a newly known one are classed here. */
 async function classNewNames(sql: Sql): Promise<void> {
-  const types = (await sql.query(
+  const types = await sql.query<{ description: string; isDebit: boolean }>(
     `SELECT DISTINCT description, amount < 0 AS "isDebit" FROM book_rows
      WHERE kind = 'unknown' AND load_id <> 0 AND description NOT IN (SELECT name FROM type_classes WHERE kind <> 'unknown')`,
-  )) as { description: string; isDebit: boolean }[];
+  );
   // A memo that is stored as unknown changed the balance, and still needs a look.
   const known = types
     .map((type) => ({ ...type, kind: kindOfRow(type.description, '', type.isDebit) }))
@@ -37,7 +37,7 @@ async function totalLoad(sql: Sql, loadId: string, statementId: string): Promise
     [loadId],
   );
   let rows: StatementRow[];
-  while ((rows = (await sql.query(`FETCH ${PAGE_ROWS} FROM debits`)) as StatementRow[]).length > 0)
+  while ((rows = await sql.query<StatementRow>(`FETCH ${PAGE_ROWS} FROM debits`)).length > 0)
     for (const row of rows) tally.add(row);
   await sql.query('CLOSE debits');
   await sql.query('UPDATE statement_texts SET paid_out = $2 WHERE id = $1', [
@@ -51,9 +51,9 @@ export class StatementTotals1801000007500 extends OneWayMigration {
   async up(sql: Sql): Promise<void> {
     await sql.query('ALTER TABLE statement_texts ADD COLUMN paid_out jsonb');
     await classNewNames(sql);
-    const loads = (await sql.query(
+    const loads = await sql.query<{ loadId: string; statementId: string }>(
       'SELECT load_id AS "loadId", statement_id AS "statementId" FROM counted_loads',
-    )) as { loadId: string; statementId: string }[];
+    );
     for (const { loadId, statementId } of loads) await totalLoad(sql, loadId, statementId);
   }
 }

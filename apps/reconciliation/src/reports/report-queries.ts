@@ -86,31 +86,18 @@ export class ReportQueries {
       `${findingsView(goLive)} WHERE ${LIVE_FINDINGS} AND kind = 'out_of_register' ORDER BY ${IS_ACCOUNTED}, at, id LIMIT $3`,
       limit,
     );
-    return findings.map(
-      ({
-        id,
-        reference = '',
-        at,
-        amount,
-        currency,
-        counterparty = null,
-        sources,
-        beforeGoLive,
-        explanation,
-        accountedFor,
-      }) => ({
-        reference,
-        at,
-        amount,
-        currency,
-        counterparty,
-        sources,
-        beforeGoLive,
-        findingId: id,
-        explanation: explanation?.note,
-        accountedFor,
-      }),
-    );
+    return findings.map(({ id, at, amount, currency, ...finding }) => ({
+      reference: finding.reference ?? '',
+      at,
+      amount,
+      currency,
+      counterparty: finding.counterparty ?? null,
+      sources: finding.sources,
+      beforeGoLive: finding.beforeGoLive,
+      findingId: id,
+      explanation: finding.explanation?.note,
+      accountedFor: finding.accountedFor,
+    }));
   }
 
   async outOfRegisterTotals(): Promise<{ currency: string; count: number; amount: string }[]> {

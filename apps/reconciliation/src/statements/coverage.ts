@@ -1,6 +1,6 @@
 import type { Statement } from '#contracts';
 import { heldPeriod, ownDays, type DateOrder, type StatementSummary } from '#statements';
-import { DAY_MS, iso, isoSpan, overlapOf, type Span } from '../spans.js';
+import { DAY_MS, iso, isoSpan, overlapOf, spanOf, type Span } from '../spans.js';
 
 /** What the uploader says of a file. Most of PayPal's files name neither their period nor their filter. */
 export interface Declaration {
@@ -81,7 +81,7 @@ export function coverageOf(summary: StatementSummary, declaration: Declaration, 
       `${problemCount} of its rows could not be read in full. Download it again, and import it as PayPal saved it.`,
     );
   if (incomplete !== null) return noCover(incomplete);
-  if (stated) return upToNow({ from: Date.parse(stated.from), to: Date.parse(stated.to) }, now);
+  if (stated) return upToNow(spanOf(stated), now);
   if (isComplete && period) return declaredCover(summary, period, timeZone, now);
   return noCover(
     'Nobody declared it complete. If it holds all activity of a period, import it again and say so.',

@@ -8,6 +8,7 @@ import { canonicalJson, sha256Hex } from '#signing';
 import { ownDays } from '#statements';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { accountOf, isOtherAccount, type ReconciliationSettings } from '../settings.js';
+import { spanOf } from '../spans.js';
 import { storableJson } from '../store/book-rows.js';
 import { enqueueUnconfirmed } from '../store/queue.js';
 import { coverageOf, type Declaration } from './coverage.js';
@@ -193,7 +194,7 @@ export class StatementsService {
     if (before) await dropDeadLoads(tx);
     const after = (await findStatement(tx, statementId)) as Statement;
     for (const period of [before?.coverage, after.coverage])
-      if (period) await enqueueUnconfirmed(tx, { from: Date.parse(period.from), to: Date.parse(period.to) });
+      if (period) await enqueueUnconfirmed(tx, spanOf(period));
     tx.afterCommit(() => this.matching.wake());
     return after;
   }

@@ -2,7 +2,7 @@ import type { Coverage, EventData } from '#contracts';
 import type { Sql } from '#eventing';
 import type { BalanceEnds } from '#statements';
 import type { ReconciliationSettings } from '../settings.js';
-import type { Span } from '../spans.js';
+import { spanOf, type Span } from '../spans.js';
 
 export interface Covered extends Span, Omit<Coverage, 'from' | 'to'> {
   readonly statesItsPeriod?: boolean;
@@ -34,11 +34,8 @@ export async function readCoverage(sql: Sql): Promise<Covered[]> {
     ...searched.map((span): Covered => ({ ...span, source: 'search' })),
     ...statements.flatMap(
       ({ facts: { coverage, statementId, by, statesItsPeriod }, ...checks }): Covered[] => {
-        if (!coverage) return [];
-        const span = { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
-        return [
-          { ...span, source: 'statement', statementId, declaredBy: by.name, statesItsPeriod, ...checks },
-        ];
+        const facts = { statementId, declaredBy: by.name, statesItsPeriod };
+        return coverage ? [{ ...spanOf(coverage), source: 'statement', ...facts, ...checks }] : [];
       },
     ),
   ];

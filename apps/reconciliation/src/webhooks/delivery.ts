@@ -6,6 +6,7 @@ import {
   lenient,
   MoneyReply,
   OptionalText,
+  parseJson,
   PayoutItemReply,
   RefundReply,
   ReplyText,
@@ -137,17 +138,9 @@ function readResource(type: string, resource: unknown, at: string): Reading | un
   return type.startsWith('CUSTOMER.DISPUTE.') ? readDispute(resource, at) : undefined;
 }
 
-function parseJson(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 /** What a delivery says, without its free text. An event of an unknown type or shape is kept, with no sighting. */
 export function readDelivery(body: Buffer, receivedAt: string): Delivery | undefined {
-  const event = Envelope.safeParse(parseJson(body)).data;
+  const event = Envelope.safeParse(parseJson(body.toString())).data;
   if (!event) return undefined;
   const reading = readResource(event.event_type, event.resource, event.create_time ?? receivedAt);
   const references = [...new Set(reading?.references)].filter((id) => id !== undefined);

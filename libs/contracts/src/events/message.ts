@@ -2,33 +2,26 @@ import { z } from 'zod';
 import type { SignedText } from '#signing';
 import type { ServiceName } from '../topics.js';
 
-export interface CloudEvent<Type extends string = string, Data = unknown> {
-  readonly specversion: '1.0';
-  readonly id: string;
-  /** `urn:outlay:<deployment>:<service>`; see `sourceOf`. */
-  readonly source: string;
+export interface CloudEvent<Type extends string = string, Data = unknown> extends Readonly<
+  z.infer<typeof CloudEventEnvelope>
+> {
   readonly type: Type;
-  readonly time: string;
-  /** Unique within the source. */
-  readonly streamid: string;
-  /** Gapless, from 1. */
-  readonly streamposition: number;
-  readonly partitionkey: string;
-  /** The id of the event that this one answers. */
-  readonly causationid?: string;
-  readonly traceparent?: string;
   readonly data: Data;
 }
 
-export const CloudEventEnvelope: z.ZodType<CloudEvent> = z.object({
+export const CloudEventEnvelope = z.object({
   specversion: z.literal('1.0'),
   id: z.uuid(),
+  /** `urn:outlay:<deployment>:<service>`; see `sourceOf`. */
   source: z.string(),
   type: z.string(),
   time: z.iso.datetime(),
+  /** Unique within the source. */
   streamid: z.string(),
+  /** Gapless, from 1. */
   streamposition: z.int().min(1),
   partitionkey: z.string(),
+  /** The id of the event that this one answers. */
   causationid: z.uuid().optional(),
   traceparent: z.string().optional(),
   data: z.unknown(),

@@ -33,8 +33,8 @@ export class EventBatches1801000008000 extends OneWayMigration implements LongMi
       (event, previous) => event.seq !== previous.seq + 1,
     );
     await sql.query(
-      `WITH batch AS (INSERT INTO event_batches SELECT * FROM unnest($1::bigint[], $2::int[], $3::bytea[]) RETURNING seq)
-       INSERT INTO stream_runs SELECT (SELECT number FROM streams WHERE id = stream), position, seq FROM (
+      `WITH batch AS (INSERT INTO event_batches (seq, size, messages) SELECT * FROM unnest($1::bigint[], $2::int[], $3::bytea[]) RETURNING seq)
+       INSERT INTO stream_runs (stream_number, position, seq) SELECT (SELECT number FROM streams WHERE id = stream), position, seq FROM (
          SELECT seq, stream, position, lead(stream) OVER (ORDER BY seq) AS next FROM events WHERE seq BETWEEN $4 AND $5
        ) AS event WHERE next IS DISTINCT FROM stream OR seq IN (SELECT seq FROM batch)`,
       [
