@@ -6,6 +6,7 @@ import {
   appendEvents,
   connectPostgres,
   isConflict,
+  isDefect,
   migrate,
   openDatabase,
   outboxState,
@@ -81,6 +82,19 @@ describeIn('postgres')('the log', () => {
     await append([eventAt('a', 1), eventAt('a', 2)]);
     expect(await append([eventAt('c', 1), eventAt(stream, position)]).catch(isConflict)).toBe(true);
     expect(await wholeLog()).toHaveLength(2);
+  });
+
+  it('names a damaged row, as a defect', async () => {
+    await migrate(database, { migrations: [] });
+    await append([eventAt('a', 1)]);
+    const [{ seq }] = await database.query(
+      'UPDATE events SET messages = substr(messages, 1, 30) RETURNING seq',
+    );
+    const error = await wholeLog().catch((thrown) => thrown);
+    expect([error.message, isDefect(error)]).toEqual([
+      expect.stringContaining(`seq ${seq} is damaged`),
+      true,
+    ]);
   });
 
   it('keeps the number of each stored event through a migration that is interrupted', async () => {

@@ -32,12 +32,17 @@ export const BATCH_COLUMNS = `seq::float8, messages, (SELECT true FROM outbox WH
 /** A page of the log ends at whichever comes first. */
 const PAGE = { events: 500, chars: 850_000 };
 
+/** A damaged row counts as a defect, so that the request which needs it fails alone, and not with its batch. */
 export function entriesOf({ seq, messages, isPublished }: Batch): LogEntry[] {
-  return unpack(messages).map((message, at, all) => ({
-    seq: seq + 1 + at - all.length,
-    message,
-    isPublished,
-  }));
+  try {
+    return unpack(messages).map((message, at, all) => ({
+      seq: seq + 1 + at - all.length,
+      message,
+      isPublished,
+    }));
+  } catch (cause) {
+    throw new SyntaxError(`The row of the table events with seq ${seq} is damaged`, { cause });
+  }
 }
 
 /** The first page of the batches that `seqs` selects in order, each with its events. The first is taken whatever its size. */
