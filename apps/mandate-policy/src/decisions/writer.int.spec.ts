@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { jest } from '@jest/globals';
-import { describeIn } from '#testing';
+import { Ap2Wallet, describeIn } from '#testing';
 import { startPolicy } from '../policy.fixture.js';
 import { DecisionBatch } from './decision-batch.js';
 import { DecisionsService } from './decisions.service.js';
@@ -143,6 +143,43 @@ describeIn('postgres')('deciding from memory', () => {
     expect((await next).payment.verdict).toBe('ALLOW');
     expect(await batches()).toEqual({ lost: 2, locked: 2 });
     expect((await policy.call('GET', `/v1/mandates/${other.mandate.id}`)).budget.reserved).toBe('10.25');
+  });
+
+  /** However long the test takes, the next batch is judged from the state that the last one left. */
+  const keepWarm = () => (writer.memory.usedAt = Infinity);
+
+  it('sees what a booking under another root did to an open AP2 mandate', async () => {
+    const wallet = new Ap2Wallet('test');
+    await policy.call('POST', '/v1/issuers', { name: 'user', publicKey: wallet.publicKey });
+    const { name, mandate, sibling, pay } = await company({
+      budgets: undefined,
+      requireAp2: { issuers: ['user'] },
+    });
+    const open = wallet.open([
+      { type: 'payment.agent_recurrence', frequency: 'ON_DEMAND' },
+      { type: 'payment.budget', currency: 'EUR', max: 20 },
+    ]);
+    const payUnder = async ({ id }, options?) => {
+      const ap2 = wallet.close(open, { amountMinor: 1_000, payee: name });
+      return (await pay({ mandateId: id, ap2 }, options)).payment;
+    };
+    const revived = await payUnder(sibling, elsewhere);
+    await policy.report(revived, sibling.id, 'failed');
+    expect((await payUnder(mandate)).verdict).toBe('ALLOW');
+    keepWarm();
+    await policy.report(revived, sibling.id, 'paid');
+    expect((await payUnder(mandate)).verdict).toBe('DENY');
+  });
+
+  it('does not write back a total that a rebuild has corrected', async () => {
+    const { listing: mandate, pay } = await company();
+    await pay({ mandateId: mandate.id }, elsewhere);
+    await policy.database.query('UPDATE budgets SET reserved = 0 WHERE id = $1', [mandate.id]);
+    await pay({ mandateId: mandate.id });
+    keepWarm();
+    await policy.rebuild();
+    await pay({ mandateId: mandate.id });
+    expect((await policy.call('GET', `/v1/mandates/${mandate.id}`)).budget.reserved).toBe('30.75');
   });
 
   it.each([

@@ -8,7 +8,10 @@ export interface Ap2Ids {
   readonly closedMandateId: string;
 }
 
-/** An open AP2 mandate may be used under several roots. Its use is summed from the payments, so whatever frees one frees that too. */
+/**
+ * An open AP2 mandate may be used under several roots. Its use is summed from the payments, so whatever frees one frees that too.
+ * That raises no version, so the sum is made anew each time.
+ */
 export async function readOpenMandates(
   sql: Sql,
   state: SpendingState,
@@ -25,7 +28,7 @@ export async function readOpenMandates(
          SELECT coalesce(sum(cents), 0)::text AS cents, count(*)::int, max(decided_at) AS last FROM payments
          WHERE ap2_open_id = wanted.id AND status || '' IN ${COUNTED_STATUSES}
        ) AS used`,
-      [ids.filter((id) => !state.openMandates.has(id))],
+      [ids],
     ),
     sql.query<{ id: string }>('SELECT ap2_closed_id AS id FROM payments WHERE ap2_closed_id = ANY($1)', [
       chains.map(({ closedMandateId }) => closedMandateId),

@@ -1,4 +1,4 @@
-import type { Sql } from '#eventing';
+import { Conflict, type Sql } from '#eventing';
 import {
   chainOf,
   groupsFor,
@@ -45,6 +45,7 @@ export interface Reading {
 
 const STANDINGS = `
   SELECT clock_timestamp() AS now, EXISTS (SELECT FROM spending_freeze) AS frozen, ${ANY_MISDATED} AS misdated,
+    pg_relation_filenode('mandates') AS filenode,
     (SELECT json_object_agg(id, json_build_object('status', status, 'supersededBy', superseded_by, 'inForce', (
       SELECT id FROM mandates AS newest
       WHERE mandates.status = 'superseded' AND root_id = mandates.root_id AND task IS NULL AND status <> 'superseded'
@@ -54,6 +55,7 @@ interface StandingsRow {
   readonly now: Date;
   readonly frozen: boolean;
   readonly misdated: boolean;
+  readonly filenode: number;
   readonly stopped: Record<string, MandateStanding> | null;
 }
 
@@ -79,6 +81,8 @@ export class StoredState extends SpendingState {
   saved: Promise<unknown> = Promise.resolve();
   override missed: Map<MeterEntry, Sum> = new Map();
   private hasMisdated = false;
+  /** A rebuild moves no stream, but it gives the tables new files. */
+  private filenode: number | undefined;
   /** For each budget that has stored meters by payee or recipient: those whose meters were read. */
   private readonly searched = new Map<string, Set<string>>();
 
@@ -101,7 +105,8 @@ export class StoredState extends SpendingState {
         members.map(({ budgetId }) => budgetId),
       ),
     ]);
-    const { now, frozen, misdated, stopped } = rows[0] as StandingsRow;
+    const { now, frozen, misdated, filenode, stopped } = rows[0] as StandingsRow;
+    if ((this.filenode ??= filenode) !== filenode) throw new Conflict('The tables were rebuilt');
     for (const id of ids) this.mandates.set(id, stopped?.[id] ?? ACTIVE);
     [this.nowMs, this.frozen, this.hasMisdated] = [now.getTime(), frozen, misdated];
     await this.moveMeters(
@@ -117,6 +122,7 @@ export class StoredState extends SpendingState {
     { payments = [], ap2 = [], guardsRecipients = false, guardsPayees = true }: Reading,
   ): Promise<(Given & Resolved)[]> {
     if (this.guard === lockNames) await this.sumOwn(sql, subjects.filter(hasScopedTerms));
+    if (ap2.length > 0) await this.saved;
     const names = [...new Set(subjects.flatMap(({ mandate }) => rootOf(mandate).terms.budgets ?? []))];
     const shared = [
       ...names.map(sharedBudgetId),
