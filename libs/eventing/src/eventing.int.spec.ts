@@ -111,6 +111,15 @@ for (const kind of ['database', 'Kafka']) {
         expect((await published()).map(keyIdOf)).toEqual(['1001', '1000']);
       });
 
+      it('names a damaged row, and publishes those behind it', async () => {
+        await record([newEvent('a', '1')]);
+        await database.query('UPDATE events SET messages = substr(messages, 1, 30)');
+        await record([newEvent('a', '2')]);
+        await expect(new OutboxRelay(database, transport).publishBatch()).rejects.toThrow('is damaged');
+        await drain();
+        expect((await published()).map(keyIdOf)).toEqual(['2']);
+      });
+
       it('keeps stream order and goes on when the first of two relays stalls', async () => {
         await record([newEvent('a', '1'), newEvent('a', '2')]);
         let wake;

@@ -79,8 +79,11 @@ export class DecisionBatch {
     private readonly state: StoredState,
   ) {}
 
-  /** Reads and judges, and gives the step that writes. `open` locks the streams, or notes where they end. */
-  async judge(
+  /**
+   * Reads and decides, and gives the step that commits. `open` locks the mandates' streams, or notes where they end, and then
+   * the commit fails if one has grown. `claim` does the same for the versions of shared budgets, payees and accounts.
+   */
+  async decide(
     tx: Transaction,
     requests: readonly DecisionRequest[],
     open: (streamIds: string[]) => Promise<OpenStreams>,

@@ -7,7 +7,7 @@ import { DecisionsService } from './decisions.service.js';
 import { DecisionWriter } from './writer.js';
 
 const BOB = { id: 'key-bob', name: 'bob', role: 'approver' };
-const judge = DecisionBatch.prototype.judge;
+const decide = DecisionBatch.prototype.decide;
 
 describeIn('postgres')('deciding from memory', () => {
   let policy, writer;
@@ -58,8 +58,8 @@ describeIn('postgres')('deciding from memory', () => {
 
   /** Runs `meanwhile` after the next batch has been judged, and before it commits. */
   function interpose(meanwhile) {
-    jest.spyOn(DecisionBatch.prototype, 'judge').mockImplementationOnce(async function (...given) {
-      const commit = await judge.apply(this, given);
+    jest.spyOn(DecisionBatch.prototype, 'decide').mockImplementationOnce(async function (...given) {
+      const commit = await decide.apply(this, given);
       let done;
       return async (claim) => {
         await (done ??= meanwhile());
@@ -106,8 +106,8 @@ describeIn('postgres')('deciding from memory', () => {
     let next;
     interpose(async () => {
       const judged = new Promise((resolve) => {
-        jest.spyOn(DecisionBatch.prototype, 'judge').mockImplementationOnce(function (...given) {
-          return judge.apply(this, given).finally(resolve);
+        jest.spyOn(DecisionBatch.prototype, 'decide').mockImplementationOnce(function (...given) {
+          return decide.apply(this, given).finally(resolve);
         });
       });
       next = Promise.all([
@@ -132,8 +132,8 @@ describeIn('postgres')('deciding from memory', () => {
     interpose(async () => {
       await policy.call('POST', `/v1/mandates/${one.mandate.id}/pause`, {});
       const judged = new Promise((resolve) => {
-        jest.spyOn(DecisionBatch.prototype, 'judge').mockImplementationOnce(function (...given) {
-          return judge.apply(this, given).finally(resolve);
+        jest.spyOn(DecisionBatch.prototype, 'decide').mockImplementationOnce(function (...given) {
+          return decide.apply(this, given).finally(resolve);
         });
       });
       next = other.pay();

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
 import type { SubmissionResult } from '#contracts';
-import { Conflict, Database, EventStore, isDefect, type Transaction } from '#eventing';
+import { Conflict, Database, EventStore, isConflict, isDefect, type Transaction } from '#eventing';
 import { deploymentMark, Metrics, SETTINGS, StorageQuotaWorker } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import type { PolicySettings } from '../settings.js';
@@ -62,15 +62,22 @@ export class DecisionWriter {
   }
 
   /** `opening` is SQL that begins the transaction. */
-  write(requests: readonly DecisionRequest[], { opening = '', locks = false }): Promise<SubmissionResult[]> {
-    let attempts = 0;
-    return this.database.transaction(
-      (tx) =>
-        attempts++ > 0 || locks || performance.now() < this.lockingUntil
-          ? this.underLocks(tx, requests)
-          : this.fromMemory(tx, requests),
-      { opening, reusePlans: true, readsFirst: true },
-    );
+  async write(
+    requests: readonly DecisionRequest[],
+    { opening = '', locks = false },
+  ): Promise<SubmissionResult[]> {
+    const options = { opening, reusePlans: true, readsFirst: true };
+    if (!locks && performance.now() >= this.lockingUntil) {
+      try {
+        return await this.database.transaction((tx) => this.fromMemory(tx, requests), {
+          ...options,
+          attempts: 1,
+        });
+      } catch (error) {
+        if (!isConflict(error)) throw error;
+      }
+    }
+    return this.database.transaction((tx) => this.underLocks(tx, requests), options);
   }
 
   private async underLocks(
@@ -79,7 +86,7 @@ export class DecisionWriter {
   ): Promise<SubmissionResult[]> {
     const batch = new DecisionBatch(this.services, new StoredState());
     try {
-      const commit = await batch.judge(tx, requests, (ids) => this.eventStore.lock(tx, ids));
+      const commit = await batch.decide(tx, requests, (ids) => this.eventStore.lock(tx, ids));
       await commit();
     } catch (error) {
       batch.refundQuota();
@@ -110,23 +117,21 @@ export class DecisionWriter {
         throw isDefect(error) ? new Conflict('The state in memory was not usable', { cause: error }) : error;
       };
       const unsaved = [...uncommitted].flatMap(({ decided }) => decided);
-      // This batch builds on the last, so it falls with that one, for whatever reason that fell.
-      const last = (state.saved = state.saved.catch(() =>
-        Promise.reject(new Conflict('An earlier batch was lost')),
-      ));
-      last.catch(() => undefined);
       const commit = await batch
-        .judge(tx, requests, (ids) => this.eventStore.expect(tx, ids, heads), unsaved)
+        .decide(tx, requests, (ids) => this.eventStore.expect(tx, ids, heads), unsaved)
         .catch(lose);
       const claim = versions.claim();
       uncommitted.add(batch);
-      state.saved = last
+      const committed = state.saved
         .then(() => commit(claim))
         .then(() => {
           uncommitted.delete(batch);
           memory.usedAt = performance.now();
         }, lose);
-      return { batch, committed: state.saved };
+      // The next batch builds on this one, so it falls with it, for whatever reason this fell.
+      state.saved = committed.catch(() => Promise.reject(new Conflict('An earlier batch was lost')));
+      state.saved.catch(() => undefined);
+      return { batch, committed };
     });
     await committed;
     this.batches.inc({ result: 'committed' });

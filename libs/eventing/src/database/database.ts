@@ -40,6 +40,8 @@ export interface TransactionOptions {
   readonly reusePlans?: boolean;
   /** For work that stores nothing before its first answer. Its first statements then share BEGIN's round trip. */
   readonly readsFirst?: boolean;
+  /** How often the work is run while it meets conflicts. */
+  readonly attempts?: number;
 }
 
 const CONFLICT_ATTEMPTS = 4;
@@ -101,7 +103,7 @@ export class Database implements Sql {
         return await this.attempt(work, options);
       } catch (error) {
         if (isDiskFull(error)) this.diskFullAt = performance.now();
-        if (!isConflict(error) || attempt === CONFLICT_ATTEMPTS) throw error;
+        if (!isConflict(error) || attempt === (options.attempts ?? CONFLICT_ATTEMPTS)) throw error;
       }
     }
   }

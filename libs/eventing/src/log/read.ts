@@ -32,7 +32,16 @@ export const BATCH_COLUMNS = `seq::float8, messages, (SELECT true FROM outbox WH
 /** A page of the log ends at whichever comes first. */
 const PAGE = { events: 500, chars: 850_000 };
 
-/** A damaged row counts as a defect, so that the request which needs it fails alone, and not with its batch. */
+/** It counts as a defect, so that the request which needs the row fails alone, and not with its batch. */
+export class DamagedRow extends SyntaxError {
+  constructor(
+    readonly seq: number,
+    cause: unknown,
+  ) {
+    super(`The row of the table events with seq ${seq} is damaged`, { cause });
+  }
+}
+
 export function entriesOf({ seq, messages, isPublished }: Batch): LogEntry[] {
   try {
     return unpack(messages).map((message, at, all) => ({
@@ -41,7 +50,7 @@ export function entriesOf({ seq, messages, isPublished }: Batch): LogEntry[] {
       isPublished,
     }));
   } catch (cause) {
-    throw new SyntaxError(`The row of the table events with seq ${seq} is damaged`, { cause });
+    throw new DamagedRow(seq, cause);
   }
 }
 

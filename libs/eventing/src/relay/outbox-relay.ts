@@ -3,7 +3,7 @@ import { EVENT_CATALOG, RECORD_TOPICS } from '#contracts';
 import { ASSERT_FIT } from '../database/data-format.js';
 import type { Database } from '../database/database.js';
 import { Lease } from '../lease.js';
-import { parseMessage, readPage, type LogEntry } from '../log/read.js';
+import { DamagedRow, parseMessage, readPage, type LogEntry } from '../log/read.js';
 import { advanceOffsets, offsetIn, readOffsets } from '../restore/offsets.js';
 import {
   BatchTooLarge,
@@ -52,7 +52,12 @@ export class OutboxRelay {
   /** Publishes one batch, and says whether more may be waiting. */
   async publishBatch(): Promise<boolean> {
     const takenAt = performance.now();
-    const batch = await this.take();
+    const batch = await this.take().catch(async (error: unknown) => {
+      // It can never be read, and must not hold up the rows behind it. The error is logged, and names it.
+      if (error instanceof DamagedRow)
+        await this.database.query('DELETE FROM outbox WHERE seq = $1', [error.seq]);
+      throw error;
+    });
     if (batch === 'empty') return false;
     // A replica that was paused may hold events that a failover has lost since.
     if (batch === 'leased' || performance.now() - takenAt > LEASE_MS) return sleep(this.gatherMs, true);
