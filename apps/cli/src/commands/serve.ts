@@ -24,7 +24,7 @@ export function addServe(program: Command): void {
 
 async function serve(name: ServiceName | 'all'): Promise<() => Promise<void>> {
   // On a machine with much memory, V8 would let the heap grow to four times what is alive before it collects.
-  setFlagsFromString('--heap-growing-percent=40');
+  setFlagsFromString('--heap-growing-percent=60');
   if (name === 'all') return (await import('../single-process/serve-all.js')).serveAll(process.env);
   const { startService } = await import('#service');
   const { servedInfrastructure } = await import('../served.js');
