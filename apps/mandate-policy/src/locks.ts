@@ -10,7 +10,7 @@ export const recipientLock = (recipient: string): string => `recipient/${recipie
 /** Makes sure that what is read under these names from now on still holds at the commit. It sends its statement at once. */
 export type Guard = (sql: Sql, names: readonly string[]) => Promise<unknown>;
 
-const TAKE = `INSERT INTO locks SELECT name, 1 FROM unnest($1::text[]) AS name ORDER BY name COLLATE "C"
+const TAKE = `INSERT INTO locks (name, version) SELECT name, 1 FROM unnest($1::text[]) AS name ORDER BY name COLLATE "C"
   ON CONFLICT (name) DO UPDATE SET version = locks.version + 1`;
 
 /** Holds the names until the transaction ends, and raises their versions. */

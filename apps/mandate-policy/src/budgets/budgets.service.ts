@@ -23,7 +23,7 @@ import { formatAmount } from '#money';
 import { Paging, Problem, SETTINGS, type PageQuery } from '#service';
 import { idFloor } from '../ids.js';
 import type { PolicySettings } from '../settings.js';
-import { readBudgets, SNAPSHOT } from '../state/budget-rows.js';
+import { SNAPSHOT } from '../state/budget-rows.js';
 import { findMisdated } from '../state/misdated-payments.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import { readDefinitions } from '../state/shared-budgets.js';

@@ -2,7 +2,6 @@ import type { OpenStreams, Sql, Transaction } from '#eventing';
 import {
   decide,
   evolve,
-  judge,
   nearlyUsedEvent,
   type Bill,
   type DecisionType,

@@ -64,7 +64,7 @@ export class DecisionWriter {
   /** `opening` is SQL that begins the transaction. */
   async write(
     requests: readonly DecisionRequest[],
-    { opening = '', locks = false },
+    { opening = '', locks }: { opening?: string; locks: boolean },
   ): Promise<SubmissionResult[]> {
     const options = { opening, reusePlans: true, readsFirst: true };
     if (!locks && performance.now() >= this.lockingUntil) {

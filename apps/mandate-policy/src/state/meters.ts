@@ -1,6 +1,8 @@
 import { columnsOf, type Sql } from '#eventing';
 import type { MeterEntry, MeterId, Meters } from '#spending';
 
+const COLUMNS =
+  'budget_id, payee, recipient, key, measure, start_ms, cents, count, oldest_ms, is_oldest_freed';
 export const METER_COLUMNS =
   'budget_id, payee, recipient, key, measure, start_ms::float8, cents::text, count, oldest_ms::float8, is_oldest_freed';
 
@@ -68,7 +70,7 @@ export async function writeMeters(
     is_oldest_freed: meter.isOldestFreed === true,
   }));
   await sql.query(
-    `INSERT INTO meters SELECT * FROM json_populate_recordset(NULL::meters, $1)
+    `INSERT INTO meters (${COLUMNS}) SELECT ${COLUMNS} FROM json_populate_recordset(NULL::meters, $1)
      ON CONFLICT (budget_id, payee, recipient, key) DO UPDATE SET start_ms = excluded.start_ms, cents = excluded.cents,
        count = excluded.count, oldest_ms = excluded.oldest_ms, is_oldest_freed = excluded.is_oldest_freed`,
     [JSON.stringify(rows)],
