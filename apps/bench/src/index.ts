@@ -2,7 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { queryOnce, startStack } from '#testing';
 import { watchHost } from './figures.js';
-import { againstRelease1 } from './measures/against-release-1.js';
+import { againstRelease2 } from './measures/against-release-2.js';
 import { decisions } from './measures/decisions.js';
 import { directory } from './measures/directory.js';
 import { historySize } from './measures/history-size.js';
@@ -19,7 +19,7 @@ import { addressesOf, type Measure } from './rig.js';
 const MEASURES: Readonly<Record<string, Measure>> = {
   payouts,
   decisions,
-  'release-1': againstRelease1,
+  'release-2': againstRelease2,
   'whole-system': wholeSystem,
   storage,
   'noisy-caller': noisyCaller,

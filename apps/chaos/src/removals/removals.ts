@@ -10,7 +10,7 @@ import { offsetIn } from '../../../../libs/eventing/dist/restore/offsets.js';
 import * as restoreStatus from '../../../../libs/eventing/dist/restore/restore-status.js';
 import * as signature from '../../../../libs/signing/dist/signature.js';
 import { Sequencer } from '../../../ledger/dist/chain/sequencer.js';
-import { Versions } from '../../../mandate-policy/dist/locks.js';
+import { Versions } from '../../../mandate-policy/dist/decisions/writer.js';
 import * as work from '../../../payment-executor/dist/executions/work.repository.js';
 import * as results from '../../../payment-executor/dist/rules/apply-result.js';
 import * as batches from '../../../payment-executor/dist/rules/batches.js';

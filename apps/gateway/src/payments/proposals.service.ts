@@ -47,6 +47,7 @@ export class ProposalsService {
     metrics: Metrics,
     @Inject(SETTINGS) settings: GatewaySettings,
   ) {
+    // The queue only forms batches. `DecisionsService.decide` answers each, with a result for every proposal.
     this.submissions = new SubmissionQueue((texts) => {
       const body = Buffer.from(`[${texts.join(',')}]`);
       return upstreams.ask('mandate-policy', INTERNAL_ROUTES.decide, { ...DECISION_CALL, body });

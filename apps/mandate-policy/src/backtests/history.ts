@@ -35,12 +35,12 @@ export interface Reservation {
   readonly isReplayed: boolean;
 }
 
-/** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share their strings and lists. */
+/** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share what values they can. */
 interface Filed
   extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'repeats' | 'rootId' | 'agent'>, Omit<Charge, Changing> {
   readonly currency: string;
   readonly invoice: string | undefined;
-  readonly feeAllowance: Cents | undefined;
+  readonly feeAllowance: Cents;
   readonly isReplayed: boolean;
   budgetIds: Charge['budgetIds'];
   use: Charge['use'];
@@ -59,7 +59,7 @@ export class History {
   /** In the order of their decisions: by payee, by recipient, and all of them under the empty string. */
   private readonly byScope = new Map<string, Filed[]>();
   private readonly open = new Map<string, Filed>();
-  private readonly shared = new Map<string, unknown>();
+  private readonly shared = new Map<unknown, unknown>();
 
   constructor(private readonly bills?: BillIndex<Filed>) {}
 
@@ -79,9 +79,9 @@ export class History {
       currency: this.share(proposal.currency),
       budgetIds: this.share(budgetIds),
       invoice: proposal.invoice,
-      cents: bill.cents,
-      feeCents: feeAllowance ?? 0n,
-      feeAllowance,
+      cents: this.share(bill.cents),
+      feeCents: this.share(feeAllowance ?? 0n),
+      feeAllowance: this.share(feeAllowance ?? 0n),
       decidedAtMs: atMs,
       isUnattended: verdict === 'ALLOW',
       isReplayed,
@@ -146,7 +146,7 @@ export class History {
       if (!filed.isReplayed) filed.budgetIds = this.share([...filed.budgetIds, ...added]);
     } else if (type === 'payment.booked') {
       const { status, fee } = data.outcome;
-      filed.feeCents = feeTaken(filed.feeAllowance ?? 0n, fee, filed.currency, status === 'paid');
+      filed.feeCents = feeTaken(filed.feeAllowance, fee, filed.currency, status === 'paid');
       filed.state = isFreed(status) ? 'freed' : 'counted';
       if (status === 'paid') this.close(data.paymentId);
     } else {
@@ -168,7 +168,7 @@ export class History {
   }
 
   private share<Value>(value: Value): Value {
-    const key = typeof value === 'string' ? value : JSON.stringify(value);
+    const key = Array.isArray(value) ? JSON.stringify(value) : value;
     if (!this.shared.has(key)) this.shared.set(key, value);
     return this.shared.get(key) as Value;
   }

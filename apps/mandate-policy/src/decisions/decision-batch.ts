@@ -90,7 +90,8 @@ export class DecisionBatch {
   ): Promise<(claim?: (sql: Sql) => Promise<unknown>) => Promise<unknown>> {
     const { state } = this;
     const withMandates = requests.filter(hasMandate);
-    // One round trip. Postgres runs them in this order, which is that of the locks.
+    // One round trip, in the order of the locks: it keeps the keys from being revoked, opens the streams, finds each mandate's
+    // version in force with `state.readMandates`, and reads the payments that these idempotency keys have made already.
     const [revokedKeys, streams, { of }, prior] = await Promise.all([
       guardKeys(
         tx,
@@ -134,6 +135,7 @@ export class DecisionBatch {
           : this.answer(request, subjectOf.get(request)),
       );
     const save = takeDecisions(state);
+    // One round trip again. If `appendEvents`, the claim or a freeze objects, the COMMIT behind them commits nothing.
     return (claim) =>
       Promise.all([
         streams.flush(),
@@ -181,6 +183,7 @@ export class DecisionBatch {
       this.chargeQuota(caller.name, Buffer.byteLength(check.message));
       return { check: checkView(check) };
     }
+    // `add` gives the event its stream's next position and signs it. `flush` hands all that were added to `appendEvents`.
     const decision = this.streams.add<DecisionType>({
       ...decisionEvent(judged, idempotency, settings, newId('pay', state.nowMs, this.services.mark)),
       ...place,

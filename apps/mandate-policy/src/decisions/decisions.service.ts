@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
 import {
   ROUTES,
@@ -13,7 +14,6 @@ import { MandateRepository } from '../mandates/mandate.repository.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
 import { DecisionWriter } from './writer.js';
-import pLimit from 'p-limit';
 
 const MAX_BATCH = 256;
 const MAX_WAITING = 8_192;
@@ -69,6 +69,7 @@ export class DecisionsService {
         const refusal = forbiddenTo(submission.caller, roles);
         if (refusal) return { problem: refusal.toBody() };
         const span = this.tracing.span('decide', submission.traceparent);
+        // Its text and its idempotency key are hashed here, before any lock is taken.
         const request = prepareRequest(
           { ...submission, traceparent: span.traceparent },
           records.get(submission.proposal.mandateId),

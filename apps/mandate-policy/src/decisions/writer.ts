@@ -2,11 +2,11 @@ import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
 import type { SubmissionResult } from '#contracts';
-import { Conflict, Database, EventStore, isConflict, isDefect, type Transaction } from '#eventing';
+import { Conflict, Database, EventStore, isConflict, isDefect, type Sql, type Transaction } from '#eventing';
 import { deploymentMark, Metrics, SETTINGS, StorageQuotaWorker } from '#service';
 import { InForceService } from '../mandates/in-force.service.js';
 import type { PolicySettings } from '../settings.js';
-import { Versions } from '../locks.js';
+import { TAKE_LOCKS, type Guard } from '../locks.js';
 import { StoredState } from '../state/stored-state.js';
 import { DecisionBatch, type BatchServices } from './decision-batch.js';
 import type { DecisionRequest } from './request.js';
@@ -18,8 +18,49 @@ const LOCKING_MS = 1_000;
 /** Streams, payees and recipients in memory. */
 const MAX_NAMES = 20_000;
 
+/**
+ * Each shared budget, payee and account has a version in `locks`, which rises whenever someone locks it. This guard holds
+ * nothing while a batch is judged: it notes the versions, and the commit fails unless they are still the same.
+ */
+export class Versions {
+  private readonly known = new Map<string, number>();
+  private readonly inUse = new Set<string>();
+
+  get size(): number {
+    return this.known.size;
+  }
+
+  readonly note: Guard = async (sql, names) => {
+    for (const name of names) this.inUse.add(name);
+    const lacking = [...new Set(names)].filter((name) => !this.known.has(name));
+    if (lacking.length === 0) return;
+    for (const name of lacking) this.known.set(name, 0);
+    const rows = await sql.query<{ name: string; version: string }>(
+      'SELECT name, version FROM locks WHERE name = ANY($1)',
+      [lacking],
+    );
+    for (const { name, version } of rows) this.known.set(name, Number(version));
+  };
+
+  /** Gives the step that locks the names noted since the last call. The next batch may count on that step from now on. */
+  claim(): (sql: Sql) => Promise<unknown> {
+    const names = [...this.inUse];
+    const versions = names.map((name) => (this.known.get(name) ?? 0) + 1);
+    names.forEach((name, at) => this.known.set(name, versions[at] as number));
+    this.inUse.clear();
+    return (sql) =>
+      sql.query(
+        `WITH taken AS (${TAKE_LOCKS} RETURNING name, version)
+         SELECT assert_current(NOT EXISTS (
+           SELECT name, version FROM taken EXCEPT SELECT * FROM unnest($1::text[], $2::bigint[])))`,
+        [names, versions],
+      );
+  }
+}
+
 /** The spending state of busy mandates, with the versions at which it is true once its batches have committed. */
 class Memory {
+  /** The last position of each root mandate's stream. The next event is signed for the one after it. */
   readonly heads = new Map<string, number>();
   readonly versions = new Versions();
   readonly state = new StoredState(this.versions.note);
@@ -61,7 +102,7 @@ export class DecisionWriter {
     );
   }
 
-  /** `opening` is SQL that begins the transaction. */
+  /** One transaction, which is run again after a conflict. `opening` is SQL that begins it. */
   async write(
     requests: readonly DecisionRequest[],
     { opening = '', locks }: { opening?: string; locks: boolean },

@@ -1,6 +1,7 @@
 import type { Topic } from '#contracts';
 import { sha256Hex } from '#signing';
-import { countOf, type Sql } from '../database/database.js';
+import type { Sql } from '../database/database.js';
+import { countOf } from '../database/queries.js';
 
 export interface Unreadable {
   readonly topic: Topic;

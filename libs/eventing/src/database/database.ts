@@ -206,17 +206,6 @@ async function runWith<Row>(
   return (await Promise.all(steps))[1];
 }
 
-/** `rows` is what follows `FROM`. */
-export async function countOf(sql: Sql, rows: string, parameters?: readonly unknown[]): Promise<number> {
-  const [row] = await sql.query<{ count: string }>(`SELECT count(*) FROM ${rows}`, parameters);
-  return Number(row?.count);
-}
-
-/** Turns rows into one array per column, for `unnest($1::text[], $2::bigint[], ...)`. */
-export function columnsOf<Row>(rows: readonly Row[], ...columns: ((row: Row) => unknown)[]): unknown[][] {
-  return columns.map((column) => rows.map((row) => column(row) ?? null));
-}
-
 /** Behind a pooler, the loan is one transaction. TypeORM only reads in it, except for migrations, which commit by themselves. */
 async function borrow(
   connections: Connections,

@@ -1,4 +1,5 @@
-import { countOf, type Sql } from './database.js';
+import type { Sql } from './database.js';
+import { countOf } from './queries.js';
 import { OneWayMigration } from './one-way-migration.js';
 import type { LongMigration, MigrationProgress } from './migrate.js';
 import { hasRows, readValues } from './queries.js';

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Evidence, Payee, Proposal } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 import { sha256Hex } from '#signing';
@@ -31,8 +32,13 @@ export interface EarlierBill extends Bill {
 /** A hash that bills are filed under. Those that resemble each other share one, so a search costs the same in any history. */
 export type Mark = number;
 
-const markOf = (...parts: (string | bigint)[]): Mark =>
-  parseInt(sha256Hex(parts.join('\n')).slice(0, 13), 16);
+/** A proposal's marks are searched for, then filed in memory, then stored. */
+const lately = new LRUCache<string, Mark>({
+  max: 8_192,
+  memoMethod: (text) => parseInt(sha256Hex(text).slice(0, 13), 16),
+});
+
+const markOf = (...parts: (string | bigint)[]): Mark => lately.memo(parts.join('\n'));
 
 /** The same for texts that differ in order, case or white space. */
 export function digestOfEvidence(evidence: readonly Evidence[] = []): string | undefined {
