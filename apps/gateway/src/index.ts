@@ -5,8 +5,7 @@ import { AppModule } from './app.module.js';
 import { GatewayTables1798000000001 } from './migrations/1798000000001-gateway-tables.js';
 import { Notifications1799000002000 } from './migrations/1799000002000-notifications.js';
 import { People1799000003000 } from './migrations/1799000003000-people.js';
-import { Revocations1801000003000 } from './migrations/1801000003000-revocations.js';
-import { KeyMakers1801000007900 } from './migrations/1801000007900-key-makers.js';
+import { KeyMakersAndRevocations1801000007900 } from './migrations/1801000007900-key-makers-and-revocations.js';
 import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
 import { serveOpenApi } from './pages/openapi.js';
@@ -24,8 +23,8 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
     GatewayTables1798000000001,
     Notifications1799000002000,
     People1799000003000,
-    Revocations1801000003000,
-    KeyMakers1801000007900,
+
+    KeyMakersAndRevocations1801000007900,
   ],
   entities: [KeyEntity],
   projection,

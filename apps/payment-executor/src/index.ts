@@ -5,7 +5,6 @@ import { projection } from './executions/executions.repository.js';
 import { requeueOpenPayments } from './executions/recover.js';
 import { ExecutorTables1798000001000 } from './migrations/1798000001000-executor-tables.js';
 import { PayoutBatches1799000004000 } from './migrations/1799000004000-payout-batches.js';
-import { DueTimes1801000001000 } from './migrations/1801000001000-due-times.js';
 import { StopsAndBatchNumbers1801000005000 } from './migrations/1801000005000-stops-and-batch-numbers.js';
 import { PaidExecutions1801000008200 } from './migrations/1801000008200-paid-executions.js';
 import { ExecutorSettings } from './settings.js';
@@ -18,7 +17,7 @@ export const paymentExecutor: ServiceDefinition<ExecutorSettings> = {
   migrations: [
     ExecutorTables1798000001000,
     PayoutBatches1799000004000,
-    DueTimes1801000001000,
+
     StopsAndBatchNumbers1801000005000,
     PaidExecutions1801000008200,
   ],

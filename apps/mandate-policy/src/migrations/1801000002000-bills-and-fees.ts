@@ -12,24 +12,24 @@ const COUNTED = `status IN ('held', 'approved', 'awaiting_payer', 'pending', 'un
 export class BillsAndFees1801000002000 extends OneWayMigration {
   async up(sql: Sql): Promise<void> {
     await sql.query(`
+      ALTER TABLE accounts RENAME TO budgets;
+      ALTER TABLE payments RENAME COLUMN accounts TO budget_ids;
+      DROP TRIGGER fill_from_decision ON payments;
+      DROP FUNCTION fill_from_decision();
       DROP INDEX payments_by_invoice, payments_by_folded_invoice;
       DROP FUNCTION without_dashes(text);
       ALTER TABLE payments DROP COLUMN invoice_key,
         ADD COLUMN key_id text, ADD COLUMN recipient text COLLATE "C", ADD COLUMN repeats text,
         ADD COLUMN fee_allowance bigint, ADD COLUMN fee_cents bigint NOT NULL DEFAULT 0 CHECK (fee_cents >= 0);
       ALTER TABLE proposal_texts ADD COLUMN evidence_mark bigint;
-      ALTER TABLE budgets DROP CONSTRAINT within_cap, ADD COLUMN fees bigint NOT NULL DEFAULT 0 CHECK (fees >= 0);
+      ALTER TABLE budgets DROP CONSTRAINT within_cap, DROP COLUMN meters, ADD COLUMN fees bigint NOT NULL DEFAULT 0 CHECK (fees >= 0);
 
       CREATE TABLE bill_marks (mark bigint NOT NULL, payment_id text COLLATE "C" NOT NULL);
-      CREATE TABLE unattended_totals (
-        root_id text, recipient text COLLATE "C", start_id text COLLATE "C" NOT NULL, cents bigint NOT NULL,
-        PRIMARY KEY (root_id, recipient)
-      ) WITH (fillfactor = 70);
     `);
     await fillPayments(sql);
     await markEvidence(sql);
     await sql.query(`
-      UPDATE budgets SET reserved = reserved + taken.open, fees = taken.paid, meters = '{}',
+      UPDATE budgets SET reserved = reserved + taken.open, fees = taken.paid,
         allowance = greatest(cap, reserved + spent + taken.open + taken.paid)
       FROM (
         SELECT budget_id, coalesce(sum(fee_cents) FILTER (WHERE status <> 'paid'), 0) AS open,

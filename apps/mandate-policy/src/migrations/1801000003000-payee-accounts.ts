@@ -1,10 +1,12 @@
-import { OneWayMigration, parseStoredEvent, type Sql } from '#eventing';
+import { OneWayMigration, parseStoredEvent, readValues, type Sql } from '#eventing';
 import { addListedPayees, type ListingMandate } from '../directory/listed-payees.js';
 import { storePayees } from '../directory/payee-rows.js';
 import { evolve, type PayeeEvent, type PayeeState } from '../directory/payee-state.js';
+import { linkAmendedAccounts } from '../mandates/amended-accounts.js';
 
 const PAYEES_AT_ONCE = 2_000;
-const MANDATES_AT_ONCE = 100;
+/** Terms may take 256 KiB. */
+const MANDATES_AT_ONCE = 50;
 
 export class PayeeAccounts1801000003000 extends OneWayMigration {
   async up(sql: Sql): Promise<void> {
@@ -52,6 +54,8 @@ export class PayeeAccounts1801000003000 extends OneWayMigration {
     `);
     await replayPayees(sql);
     await listPayeesOfMandates(sql);
+    const amended = await readValues(sql, 'SELECT id FROM mandates WHERE superseded_by IS NOT NULL');
+    while (amended.length > 0) await linkAmendedAccounts(sql, amended.splice(-MANDATES_AT_ONCE));
     await sql.query(`
       CREATE INDEX payees_by_asking_key ON payees (asking_key, asked_at);
       ANALYZE payee_accounts, account_links, listed_payees;

@@ -1,5 +1,5 @@
 import { describeIn } from '#testing';
-import { COLLECT_CLUES } from '../migrations/1801000006000-misdated-payments.js';
+import { COLLECT_CLUES } from '../migrations/1801000006000-facts-from-events.js';
 import { startPolicy } from '../policy.fixture.js';
 import { findMisdated } from './misdated-payments.js';
 

@@ -3,6 +3,11 @@ import { OneWayMigration, type Sql } from '#eventing';
 export class StopsAndBatchNumbers1801000005000 extends OneWayMigration {
   async up(sql: Sql): Promise<void> {
     await sql.query(`
+      -- Release 2 stored a shared batch as due ten minutes late, to keep release 1 away from it.
+      LOCK TABLE work;
+      UPDATE work SET due_at = due_at - head_start WHERE head_start <> interval '0';
+      ALTER TABLE work DROP COLUMN head_start;
+
       ALTER TABLE payout_state
         -- The last event of mandate-policy's stream of stops that has been applied, and what those events add up to.
         ADD COLUMN stop_position bigint NOT NULL DEFAULT 0,

@@ -1,8 +1,9 @@
 import type { EventData } from '#contracts';
 import { columnsOf, OneWayMigration, type Sql } from '#eventing';
 import { isCode, isKnownType, kindOfRow } from '#statements';
-import { DAY_MS, iso, isoSpan, overlapOf, type Span } from '../spans.js';
+import { DAY_MS, iso, isoSpan, overlapOf, spanOf, type Span } from '../spans.js';
 import { noCover, silenceWarnings, type Cover } from '../statements/coverage.js';
+import { enqueueUnconfirmed } from '../store/queue.js';
 
 const AGAIN = 'Import the file again.';
 
@@ -61,13 +62,6 @@ function coverToday({ facts, first, last, isUnsigned }: StoredLoad, declared: Sp
   return { coverage: isoSpan(inner), warnings: [warning, ...silenceWarnings(inner, facts.rows, span)] };
 }
 
-/** With other coverage, a payment that the file lacks may be just not seen yet. */
-const QUEUE_UNCONFIRMED = `
-  INSERT INTO queue (subject, at)
-  SELECT id, at FROM payments LEFT JOIN matches ON payment_id = id
-  WHERE at >= $1 AND decided_at < $2::timestamptz + interval '1 hour' AND outcome = 'paid' AND rail <> 'order'
-    AND is_in_books IS NOT TRUE`;
-
 /** Checks the coverage of its imports against their rows. */
 async function reviewLoads(sql: Sql): Promise<void> {
   const loads = await sql.query<StoredLoad>(
@@ -78,15 +72,14 @@ async function reviewLoads(sql: Sql): Promise<void> {
   );
   for (const load of loads) {
     const { coverage, statesItsPeriod } = load.facts;
-    const declared = coverage &&
-      !statesItsPeriod && { from: Date.parse(coverage.from), to: Date.parse(coverage.to) };
+    const declared = coverage && !statesItsPeriod && spanOf(coverage);
     const { warnings, ...review } = declared ? coverToday(load, declared) : { warnings: [] };
     await sql.query('UPDATE loads SET warnings = $2, review = $3 WHERE id = $1', [
       load.loadId,
       JSON.stringify(warnings),
       review,
     ]);
-    if (declared) await sql.query(QUEUE_UNCONFIRMED, [iso(declared.from), iso(declared.to)]);
+    if (declared) await enqueueUnconfirmed(sql, declared);
   }
 }
 
@@ -107,6 +100,12 @@ export class StatementReview1801000002000 extends OneWayMigration {
       ${QUEUE_JUDGED_OTHERWISE};
       ALTER TABLE book_rows DROP COLUMN is_reviewed;
       ALTER VIEW sightings RENAME TO observations;
+
+      -- Release 1 kept no invoice, audience or intent for the journal. A hole has the decisions sent again.
+      INSERT INTO holes (topic, messages)
+      SELECT 'mandates', count(*) FROM payments WHERE decision = 'approved' AND intent IS NULL HAVING count(*) > 0
+      ON CONFLICT (topic) DO UPDATE SET fill_id = excluded.fill_id, filled_through = 0;
+      DROP INDEX payments_id_idx1;
     `);
   }
 }

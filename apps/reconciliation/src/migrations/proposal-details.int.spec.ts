@@ -5,7 +5,7 @@ import { projectPayments } from '../payments/payment-projection.js';
 import { ReconciliationTables1798000001000 } from './1798000001000-reconciliation-tables.js';
 import { VerdictRules1800000000014 } from './1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './1800000000019-accounting.js';
-import { ProposalDetails1801000001000 } from './1801000001000-proposal-details.js';
+import { StatementReview1801000002000 } from './1801000002000-statement-review.js';
 
 const BEFORE = [ReconciliationTables1798000001000, VerdictRules1800000000014, Accounting1800000000019];
 const DETAILS = { invoice: 'R-1', audience: 'office', intent: 'purchase' };
@@ -37,7 +37,7 @@ describeIn('postgres')('a payment that release 1 stored without its details', ()
   });
 
   it('has its decision sent again', async () => {
-    await migrateWith([...BEFORE, ProposalDetails1801000001000]);
+    await migrateWith([...BEFORE, StatementReview1801000002000]);
     expect(await listHoles(database)).toMatchObject([{ topic: 'mandates', filledThrough: '0' }]);
     await projectPayments(database, [APPROVAL]);
     expect(await details()).toEqual([DETAILS]);

@@ -4,7 +4,7 @@ import { createScratchDatabase, describeIn, TEST_POSTGRES } from '#testing';
 import { ReconciliationTables1798000001000 } from './1798000001000-reconciliation-tables.js';
 import { VerdictRules1800000000014 } from './1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './1800000000019-accounting.js';
-import { StatementTotals1801000007500 } from './1801000007500-statement-totals.js';
+import { BalancesAndTotals1801000007500 } from './1801000007500-balances-and-totals.js';
 
 const STORED = `
   INSERT INTO statements (id, import_id, imported_at, facts) VALUES ('stm-1', 'event', now(), '{}');
@@ -30,7 +30,7 @@ describeIn('postgres')('a statement that an earlier release stored', () => {
     try {
       for (const statement of STORED.split(';')) await database.query(statement);
       await database.close();
-      database = await migrated([...before, StatementTotals1801000007500]);
+      database = await migrated([...before, BalancesAndTotals1801000007500]);
       const column = async (select: string) => (await database.query(select)).flatMap(Object.values);
       expect(await column('SELECT kind FROM book_rows ORDER BY transaction_id')).toEqual([
         'payment',
