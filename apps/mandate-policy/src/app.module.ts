@@ -10,13 +10,11 @@ import { FeedModule } from './feed/feed.module.js';
 import { HoldsModule } from './holds/holds.module.js';
 import { IssuersModule } from './issuers/issuers.module.js';
 import { KeysModule } from './keys/keys.module.js';
+import { MandateChangesModule } from './mandates/mandate-changes.module.js';
 import { MandatesModule } from './mandates/mandates.module.js';
 import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
-import { RegistrationModule } from './registration/registration.module.js';
-import { RenewalsModule } from './renewals/renewals.module.js';
-import { StatusModule } from './status/status.module.js';
 import { StopsModule } from './stops/stops.module.js';
 
 @Module({
@@ -30,13 +28,12 @@ import { StopsModule } from './stops/stops.module.js';
     HoldsModule,
     IssuersModule,
     KeysModule,
+    MandateChangesModule,
     MandatesModule,
     OutcomesModule,
     PayeesModule,
     PaymentsModule,
-    RegistrationModule,
-    RenewalsModule,
-    StatusModule,
+
     StopsModule,
   ],
   providers: [{ provide: APP_INTERCEPTOR, useClass: AgentTurnsInterceptor }],

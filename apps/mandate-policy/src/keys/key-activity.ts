@@ -1,9 +1,9 @@
 import { ACTIVITY_LISTED, type KeyActivity, type PaymentStatus, type RevocationEffects } from '#contracts';
 import type { Sql } from '#eventing';
 import { formatAmount } from '#money';
-import { statusOf, type PayeeState } from '../directory/payee-state.js';
 import { LISTED } from '../holds/ending.js';
 import { idFloor } from '../ids.js';
+import { statusOf, type PayeeState } from '../payees/payee-state.js';
 import { paymentView, readDecidedPayments } from '../payments/payment-view.js';
 import { KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
 

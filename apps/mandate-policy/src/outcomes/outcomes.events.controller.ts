@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import { Ctx, EventPattern, Payload } from '@nestjs/microservices';
 import type { Topic } from '#contracts';
 import type { EventFilter, StoredEvent, Transaction } from '#eventing';
-import { FreezeService } from '../status/freeze.service.js';
+import { FreezeService } from '../stops/freeze.service.js';
 import { OutcomesService } from './outcomes.service.js';
 
 const RECORDED = 'payment.outcome-recorded';

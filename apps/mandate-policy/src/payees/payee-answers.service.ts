@@ -2,19 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
 import { isSamePerson, recipientOfAccount } from '#spending';
 import { Problem } from '#service';
-import {
-  accountToStop,
-  askersOf,
-  recipientsLeft,
-  statusOf,
-  type PayeeState,
-} from '../directory/payee-state.js';
 import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
 import { lockNames, recipientLock } from '../locks.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee } from './payee-query.service.js';
+import { accountToStop, askersOf, recipientsLeft, statusOf, type PayeeState } from './payee-state.js';
 import { cautionsOf } from './payee-view.js';
 
 export interface PayeeAnswer {

@@ -1,4 +1,5 @@
 import type { DirectoryPayee, PayeeMatch } from '#contracts';
+import { NO_MATCHES, paidElsewhere, type Matches } from './matches.js';
 import {
   changesOwnAccount,
   isSameAccount,
@@ -7,8 +8,7 @@ import {
   stopsLeft,
   stopsOf,
   type PayeeState,
-} from '../directory/payee-state.js';
-import { NO_MATCHES, paidElsewhere, type Matches } from './matches.js';
+} from './payee-state.js';
 
 const REJECTIONS_SHOWN = 10;
 

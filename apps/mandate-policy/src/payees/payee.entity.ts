@@ -1,6 +1,6 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
 import type { PayeeStatus } from '#contracts';
-import type { PayeeState } from '../directory/payee-state.js';
+import type { PayeeState } from './payee-state.js';
 
 /** `state` is the payee. The other columns are what lists search by. */
 @Entity('payees')

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { recipientOfAccount } from '#spending';
 import { describeIn, until } from '#testing';
-import { AccountStandings } from '../directory/account-standings.js';
 import { PayeeAccounts1801000003000 } from '../migrations/1801000003000-payee-accounts.js';
 import { startPolicy } from '../policy.fixture.js';
 import { lockNames, recipientLock } from '../locks.js';
+import { AccountStandings } from './account-standings.js';
 
 const BOB = { id: 'key-bob', name: 'bob', role: 'approver' };
 const agentNamed = (name) => ({ id: `key-${name}`, name, role: 'agent' });

@@ -10,9 +10,9 @@ import {
 } from '#contracts';
 import { Database, EventStore, hasRows, type Sql, type Transaction } from '#eventing';
 import { Metrics } from '#service';
-import { EVERY_PAYMENT } from '../stops/scopes.js';
-import { liftPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
+import { EVERY_PAYMENT } from './scopes.js';
+import { liftPayments } from './stopping.js';
 
 /** Conflicts with `respectFreeze`, and not with readers or `pg_dump`. */
 const AWAIT_APPROVALS = 'LOCK TABLE spending_freeze IN EXCLUSIVE MODE';

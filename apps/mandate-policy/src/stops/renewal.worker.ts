@@ -15,9 +15,9 @@ import { InForceService } from '../mandates/in-force.service.js';
 import { readDecidedPayments } from '../payments/payment-view.js';
 import type { PolicySettings } from '../settings.js';
 import { lockRoots } from '../state/root-locks.js';
-import { SweepService } from '../stops/sweep.service.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 import { renewalEvents, type Overdue } from './renewal.js';
+import { SweepService } from './sweep.service.js';
 
 const BATCH = 200;
 

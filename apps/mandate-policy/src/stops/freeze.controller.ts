@@ -3,9 +3,9 @@ import { ROUTES, type Caller, type Freeze, type LiftBody, type ReasonBody, type 
 import { Database, type Sql } from '#eventing';
 import { CallerOf, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
-import { EVERY_PAYMENT, waitingIn } from '../stops/scopes.js';
-import { nothingLifted } from '../stops/stopping.js';
 import { FreezeService } from './freeze.service.js';
+import { EVERY_PAYMENT, waitingIn } from './scopes.js';
+import { nothingLifted } from './stopping.js';
 
 @Controller()
 export class FreezeController {
