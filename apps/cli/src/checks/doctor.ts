@@ -129,7 +129,7 @@ async function checkBroker(
     const ranges = await transport.ranges(topics);
     await transport.committed(consumedTopics);
     const unseen = topics.filter((topic) => !ranges.some((range) => range.topic === topic));
-    const own = await transport.describe(topics.filter((topic) => TOPIC_WRITERS[topic] === name));
+    const own = await transport.topics.describe(topics.filter((topic) => TOPIC_WRITERS[topic] === name));
     const mend = 'Topics are created on first use. If they exist, check OUTLAY_KAFKA_PREFIX and the ACLs.';
     return [
       unseen.length === 0

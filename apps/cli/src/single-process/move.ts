@@ -126,7 +126,7 @@ async function prepare({ definition, database, kafka, keyring }: Part, bus: Data
   const used = (await kafka.ranges(ownTopics).catch(fromKafka)).find(({ high }) => high > 0);
   if (used) throw refusal(`The topic ${used.topic} has been written to. Choose another OUTLAY_KAFKA_PREFIX.`);
   await kafka.committed(consumedTopics).catch(fromKafka);
-  await kafka.ensureTopics(ownTopics).catch(fromKafka);
+  await kafka.topics.ensure(ownTopics).catch(fromKafka);
 }
 
 /** One transaction over every schema, so that no service is left on the other side. */

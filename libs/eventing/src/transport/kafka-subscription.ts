@@ -2,22 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConsumerConfig, EachBatchPayload, Kafka } from 'kafkajs';
 import { causeOf, type EventingLogger } from '../logger.js';
 import { Loop } from '../loop.js';
-import { CONSUMER_BATCH, type Subscription } from './transport.js';
-
-export interface KafkaChunk {
-  readonly topicName: string;
-  readonly partition: number;
-  readonly nextOffset: number;
-  readonly messages: readonly Buffer[];
-  readonly ahead: readonly Buffer[];
-}
+import { CONSUMER_BATCH, type IncomingBatch, type Subscription } from './transport.js';
 
 export interface KafkaSubscriptionOptions {
   readonly kafka: Kafka;
   readonly consumer: ConsumerConfig;
   readonly topicNames: string[];
   readonly prepare: () => Promise<void>;
-  readonly handle: (chunk: KafkaChunk) => Promise<void>;
+  readonly handle: (topicName: string, batch: Omit<IncomingBatch, 'topic'>) => Promise<void>;
   readonly logger: EventingLogger;
 }
 
@@ -85,8 +77,7 @@ export class KafkaSubscription implements Subscription {
       const lastOffset = chunk.at(-1)?.offset ?? '';
       const end = from + chunk.length;
       try {
-        await this.options.handle({
-          topicName,
+        await this.options.handle(topicName, {
           partition,
           nextOffset: Number(lastOffset) + 1,
           messages: values.slice(from, end),

@@ -1,4 +1,6 @@
-import kafkajs, { type Admin, type IResourceConfigEntry } from 'kafkajs';
+import kafkajs, { type Admin, type IResourceConfigEntry, type Kafka } from 'kafkajs';
+import type { Topic } from '#contracts';
+import { MAX_MESSAGE_BYTES, type PartitionRange } from './transport.js';
 
 export type TopicConfig = Readonly<Record<string, string>>;
 
@@ -33,22 +35,131 @@ export interface TopicDescription {
   readonly config: TopicConfig | undefined;
 }
 
+/** Undefined without the ACL for it, which a service need not have. */
+async function configsOf(admin: Admin, names: readonly string[]): Promise<TopicConfig[] | undefined> {
+  const resources = names.map((name) => ({ type: kafkajs.ConfigResourceTypes.TOPIC, name }));
+  const described = await admin.describeConfigs({ resources, includeSynonyms: false }).catch(() => undefined);
+  return described?.resources.map(({ configEntries }) =>
+    Object.fromEntries(configEntries.map(({ configName, configValue }) => [configName, configValue])),
+  );
+}
+
 export async function describeTopic(admin: Admin, name: string): Promise<TopicDescription> {
   const partitions = (await admin.fetchTopicMetadata({ topics: [name] })).topics.flatMap(
     (topic) => topic.partitions,
   );
-  const described = await admin
-    .describeConfigs({
-      resources: [{ type: kafkajs.ConfigResourceTypes.TOPIC, name }],
-      includeSynonyms: false,
-    })
-    .catch(() => undefined);
-  const entries = described?.resources[0]?.configEntries;
   return {
     name,
     replicas: Math.min(...partitions.map(({ replicas }) => replicas.length)),
     inSyncReplicas: Math.min(...partitions.map(({ isr }) => isr.length)),
-    config:
-      entries && Object.fromEntries(entries.map(({ configName, configValue }) => [configName, configValue])),
+    config: (await configsOf(admin, [name]))?.[0],
   };
+}
+
+export interface TopicOptions {
+  /** Begins the names of topics and consumer groups. */
+  readonly prefix: string;
+  readonly partitions: number;
+  /** -1 leaves it to the broker. */
+  readonly replicationFactor: number;
+  readonly topicConfig?: TopicConfig | undefined;
+}
+
+/** Names, creates and describes the topics on the broker. */
+export class KafkaTopics {
+  private readonly known = new Set<Topic>();
+
+  constructor(
+    private readonly kafka: Kafka,
+    private readonly options: TopicOptions,
+  ) {}
+
+  maxMessageBytes(topics: readonly Topic[]): Promise<number> {
+    return this.withAdmin(async (admin) => {
+      const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
+      const configs = (names.length > 0 && (await configsOf(admin, names))) || [];
+      return Math.min(
+        MAX_MESSAGE_BYTES,
+        ...configs.map((config) => Number(config['max.message.bytes'] ?? Infinity)),
+      );
+    });
+  }
+
+  async ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
+    return this.withAdmin(async (admin) => {
+      const ranges: PartitionRange[] = [];
+      for (const topic of await this.existing(admin, topics)) {
+        for (const { partition, low, high } of await admin.fetchTopicOffsets(this.nameOf(topic))) {
+          ranges.push({ topic, partition, low: Number(low), high: Number(high) });
+        }
+      }
+      return ranges;
+    });
+  }
+
+  /** Those of these topics that exist, and how many brokers the cluster has. */
+  async describe(topics: readonly Topic[]): Promise<{ brokers: number; topics: TopicDescription[] }> {
+    return this.withAdmin(async (admin) => {
+      const described: TopicDescription[] = [];
+      for (const topic of await this.existing(admin, topics))
+        described.push(await describeTopic(admin, this.nameOf(topic)));
+      return { brokers: (await admin.describeCluster()).brokers.length, topics: described };
+    });
+  }
+
+  async ensure(topics: readonly Topic[]): Promise<void> {
+    if (topics.every((topic) => this.known.has(topic))) return;
+    await this.withAdmin(async (admin) => {
+      const existing = await this.existing(admin, topics);
+      for (const topic of topics.filter((wanted) => !existing.includes(wanted))) {
+        await this.createTopic(admin, topic);
+      }
+    });
+    for (const topic of topics) this.known.add(topic);
+  }
+
+  /** The next `ensure` asks the broker again. */
+  forget(): void {
+    this.known.clear();
+  }
+
+  private async createTopic(admin: Admin, topic: Topic): Promise<void> {
+    const { partitions: numPartitions, replicationFactor, topicConfig } = this.options;
+    const configEntries = topicConfigFor(replicationFactor, topicConfig);
+    try {
+      await admin.createTopics({
+        waitForLeaders: false,
+        topics: [{ topic: this.nameOf(topic), numPartitions, replicationFactor, configEntries }],
+      });
+    } catch (error) {
+      // kafkajs says only "Topic creation errors", and keeps the broker's reason in a list.
+      const [reason] = (error as { errors?: Error[] }).errors ?? [];
+      if (reason)
+        (error as Error).message = `The broker refused to create ${this.nameOf(topic)}: ${reason.message}`;
+      throw error;
+    }
+  }
+
+  async existing(admin: Admin, topics: readonly Topic[]): Promise<Topic[]> {
+    const names = await admin.listTopics();
+    return topics.filter((topic) => names.includes(this.nameOf(topic)));
+  }
+
+  async withAdmin<Result>(work: (admin: Admin) => Promise<Result>): Promise<Result> {
+    const admin = this.kafka.admin();
+    try {
+      await admin.connect();
+      return await work(admin);
+    } finally {
+      await admin.disconnect();
+    }
+  }
+
+  nameOf(topic: Topic): string {
+    return this.options.prefix + topic;
+  }
+
+  topicOf(name: string): Topic {
+    return name.slice(this.options.prefix.length) as Topic;
+  }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Admin, type Kafka, type Producer } from 'kafkajs';
+import kafkajs, { type Kafka, type Producer } from 'kafkajs';
 import type { Topic } from '#contracts';
 import type { EventingLogger } from '../logger.js';
 import { offsetIn } from '../restore/offsets.js';
@@ -8,10 +8,9 @@ import { createKafka, type KafkaConnection } from './kafka-client.js';
 import { isTooLarge, withCoordinator } from './kafka-errors.js';
 import { readRanges } from './kafka-reader.js';
 import { KafkaSubscription } from './kafka-subscription.js';
-import { describeTopic, topicConfigFor, type TopicConfig, type TopicDescription } from './kafka-topics.js';
+import { KafkaTopics, type TopicOptions } from './kafka-topics.js';
 import {
   BatchTooLarge,
-  MAX_MESSAGE_BYTES,
   type Acknowledged,
   type IncomingBatch,
   type OutgoingMessage,
@@ -21,15 +20,9 @@ import {
   type Transport,
 } from './transport.js';
 
-export interface KafkaOptions {
+export interface KafkaOptions extends TopicOptions {
   readonly connection: KafkaConnection;
-  /** Begins the names of topics and consumer groups. */
-  readonly prefix: string;
-  readonly partitions: number;
-  /** -1 leaves it to the broker. */
-  readonly replicationFactor: number;
   readonly sessionTimeoutMs: number;
-  readonly topicConfig?: TopicConfig | undefined;
 }
 
 /** How soon a consumer notices added partitions. Producers take longer, so that they write to none that nobody reads. */
@@ -39,12 +32,12 @@ const GATHERED_BYTES = 256 * 1024;
 
 export class KafkaTransport implements Transport {
   readonly isIndependent = true;
+  readonly topics: KafkaTopics;
   private readonly kafka: Kafka;
   private readonly groupId: string;
   private producer: Producer | undefined;
   /** The broker answers with a batch's first offset only, so its last is found by counting. */
   private readonly partitionOf = new WeakMap<object, number>();
-  private readonly knownTopics = new Set<Topic>();
 
   constructor(
     private readonly options: KafkaOptions,
@@ -53,6 +46,7 @@ export class KafkaTransport implements Transport {
   ) {
     this.groupId = options.prefix + service;
     this.kafka = createKafka(options.connection, this.groupId, logger);
+    this.topics = new KafkaTopics(this.kafka, options);
   }
 
   async publish(messages: readonly OutgoingMessage[]): Promise<Acknowledged[]> {
@@ -66,23 +60,8 @@ export class KafkaTransport implements Transport {
     }
   }
 
-  async maxMessageBytes(topics: readonly Topic[]): Promise<number> {
-    return this.withAdmin(async (admin) => {
-      const resources = (await this.existing(admin, topics)).map((topic) => ({
-        type: kafkajs.ConfigResourceTypes.TOPIC,
-        name: this.nameOf(topic),
-        configNames: ['max.message.bytes'],
-      }));
-      if (resources.length === 0) return MAX_MESSAGE_BYTES;
-      // The service's ACLs need not grant this.
-      const described = await admin
-        .describeConfigs({ resources, includeSynonyms: false })
-        .catch(() => undefined);
-      const limits = described?.resources.flatMap(({ configEntries }) =>
-        configEntries.map(({ configValue }) => Number(configValue)),
-      );
-      return Math.min(MAX_MESSAGE_BYTES, ...(limits ?? []));
-    });
+  maxMessageBytes(topics: readonly Topic[]): Promise<number> {
+    return this.topics.maxMessageBytes(topics);
   }
 
   /** The producer is not idempotent: kafkajs can then drop a different batch as a duplicate. Consumers deduplicate. */
@@ -92,10 +71,10 @@ export class KafkaTransport implements Transport {
   ): Promise<Acknowledged[]> {
     const topics = [...new Set(messages.map(({ topic }) => topic))];
     try {
-      await this.ensureTopics(topics);
+      await this.topics.ensure(topics);
       const producer = await this.connectedProducer();
       const topicMessages = topics.map((topic) => ({
-        topic: this.nameOf(topic),
+        topic: this.topics.nameOf(topic),
         messages: messages
           .filter((message) => message.topic === topic)
           .map(({ key, message }) => ({ key, value: message })),
@@ -105,7 +84,7 @@ export class KafkaTransport implements Transport {
         const sent = topicMessages.find(({ topic }) => topic === topicName)?.messages ?? [];
         const count = sent.filter((message) => this.partitionOf.get(message) === partition).length;
         return {
-          topic: this.topicOf(topicName),
+          topic: this.topics.topicOf(topicName),
           partition,
           firstOffset: Number(baseOffset),
           nextOffset: Number(baseOffset) + count,
@@ -140,39 +119,31 @@ export class KafkaTransport implements Transport {
         retry: { retries: 3, restartOnFailure: () => Promise.resolve(false) },
         ...(gatherMs && { maxWaitTimeInMs: gatherMs, minBytes: GATHERED_BYTES }),
       },
-      topicNames: topics.map((topic) => this.nameOf(topic)),
+      topicNames: topics.map((topic) => this.topics.nameOf(topic)),
       prepare: () => {
-        this.knownTopics.clear();
-        return this.ensureTopics(topics);
+        this.topics.forget();
+        return this.topics.ensure(topics);
       },
-      handle: ({ topicName, ...batch }) => handle({ ...batch, topic: this.topicOf(topicName) }),
+      handle: (topicName, batch) => handle({ ...batch, topic: this.topics.topicOf(topicName) }),
       logger: this.logger,
     });
   }
 
-  async ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
-    return this.withAdmin(async (admin) => {
-      const ranges: PartitionRange[] = [];
-      for (const topic of await this.existing(admin, topics)) {
-        for (const { partition, low, high } of await admin.fetchTopicOffsets(this.nameOf(topic))) {
-          ranges.push({ topic, partition, low: Number(low), high: Number(high) });
-        }
-      }
-      return ranges;
-    });
+  ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
+    return this.topics.ranges(topics);
   }
 
   async committed(topics: readonly Topic[]): Promise<PartitionOffset[]> {
     if (topics.length === 0) return [];
-    return this.withAdmin(async (admin) => {
-      const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
+    return this.topics.withAdmin(async (admin) => {
+      const names = (await this.topics.existing(admin, topics)).map((topic) => this.topics.nameOf(topic));
       const offsets =
         names.length > 0
           ? await withCoordinator(() => admin.fetchOffsets({ groupId: this.groupId, topics: names }))
           : [];
       return offsets.flatMap(({ topic, partitions }) =>
         partitions.map(({ partition, offset }) => ({
-          topic: this.topicOf(topic),
+          topic: this.topics.topicOf(topic),
           partition,
           nextOffset: Math.max(0, Number(offset)),
         })),
@@ -184,7 +155,7 @@ export class KafkaTransport implements Transport {
     ranges: readonly PartitionRange[],
     take: (messages: readonly Buffer[]) => Promise<boolean>,
   ): Promise<void> {
-    const named = ranges.map((range) => ({ ...range, topic: this.nameOf(range.topic) }));
+    const named = ranges.map((range) => ({ ...range, topic: this.topics.nameOf(range.topic) }));
     const groupId = `${this.groupId}.read.${randomUUID()}`;
     return withCoordinator(() => readRanges(this.kafka, groupId, named, take));
   }
@@ -195,7 +166,7 @@ export class KafkaTransport implements Transport {
 
   /** The group must be empty. Halted replicas leave it at once; killed ones when their session times out. */
   private async moveGroup(topics: readonly Topic[], offsets: readonly PartitionOffset[]): Promise<void> {
-    await this.withAdmin(async (admin) => {
+    await this.topics.withAdmin(async (admin) => {
       const deadline = Date.now() + 4 * this.options.sessionTimeoutMs;
       while ((await admin.describeGroups([this.groupId])).groups.some(({ members }) => members.length > 0)) {
         if (Date.now() > deadline)
@@ -206,7 +177,7 @@ export class KafkaTransport implements Transport {
     const starts = (await this.ranges(topics)).map(({ topic, partition, low, high }) => {
       const offset = offsetIn(offsets, { topic, partition });
       return {
-        topic: this.nameOf(topic),
+        topic: this.topics.nameOf(topic),
         partition,
         offset: `${offset > high ? low : Math.max(low, offset)}`,
       };
@@ -227,7 +198,7 @@ export class KafkaTransport implements Transport {
   async close(): Promise<void> {
     const { producer } = this;
     this.producer = undefined;
-    this.knownTopics.clear();
+    this.topics.forget();
     await producer?.disconnect().catch(() => undefined);
   }
 
@@ -245,66 +216,5 @@ export class KafkaTransport implements Transport {
     });
     await this.producer.connect();
     return this.producer;
-  }
-
-  /** Those of these topics that exist, and how many brokers the cluster has. */
-  async describe(topics: readonly Topic[]): Promise<{ brokers: number; topics: TopicDescription[] }> {
-    return this.withAdmin(async (admin) => {
-      const described: TopicDescription[] = [];
-      for (const topic of await this.existing(admin, topics))
-        described.push(await describeTopic(admin, this.nameOf(topic)));
-      return { brokers: (await admin.describeCluster()).brokers.length, topics: described };
-    });
-  }
-
-  async ensureTopics(topics: readonly Topic[]): Promise<void> {
-    if (topics.every((topic) => this.knownTopics.has(topic))) return;
-    await this.withAdmin(async (admin) => {
-      const existing = await this.existing(admin, topics);
-      for (const topic of topics.filter((wanted) => !existing.includes(wanted))) {
-        await this.createTopic(admin, topic);
-      }
-    });
-    for (const topic of topics) this.knownTopics.add(topic);
-  }
-
-  private async createTopic(admin: Admin, topic: Topic): Promise<void> {
-    const { partitions: numPartitions, replicationFactor, topicConfig } = this.options;
-    const configEntries = topicConfigFor(replicationFactor, topicConfig);
-    try {
-      await admin.createTopics({
-        waitForLeaders: false,
-        topics: [{ topic: this.nameOf(topic), numPartitions, replicationFactor, configEntries }],
-      });
-    } catch (error) {
-      // kafkajs says only "Topic creation errors", and keeps the broker's reason in a list.
-      const [reason] = (error as { errors?: Error[] }).errors ?? [];
-      if (reason)
-        (error as Error).message = `The broker refused to create ${this.nameOf(topic)}: ${reason.message}`;
-      throw error;
-    }
-  }
-
-  private async existing(admin: Admin, topics: readonly Topic[]): Promise<Topic[]> {
-    const names = await admin.listTopics();
-    return topics.filter((topic) => names.includes(this.nameOf(topic)));
-  }
-
-  private async withAdmin<Result>(work: (admin: Admin) => Promise<Result>): Promise<Result> {
-    const admin = this.kafka.admin();
-    try {
-      await admin.connect();
-      return await work(admin);
-    } finally {
-      await admin.disconnect();
-    }
-  }
-
-  private nameOf(topic: Topic): string {
-    return this.options.prefix + topic;
-  }
-
-  private topicOf(name: string): Topic {
-    return name.slice(this.options.prefix.length) as Topic;
   }
 }
