@@ -9,7 +9,6 @@ import { PaymentsModule } from './payments/payments.module.js';
 import { ReportsModule } from './reports/reports.module.js';
 import { SearchModule } from './search/search.module.js';
 import { StatementsModule } from './statements/statements.module.js';
-import { TypesModule } from './types/types.module.js';
 import { WebhooksModule } from './webhooks/webhooks.module.js';
 
 @Module({
@@ -24,7 +23,6 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
     ReportsModule,
     SearchModule,
     StatementsModule,
-    TypesModule,
     WebhooksModule,
   ],
 })

@@ -8,15 +8,15 @@ import {
   type Finding,
   type Findings,
 } from '#contracts';
-import { Database, EventStore, readValues, type NewEvent, type Transaction } from '#eventing';
+import { Database, EventStore, type NewEvent, type Transaction } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS } from '#service';
-import { readFindings } from '../findings/finding-view.js';
+import { readFindings, signedAmong } from '../findings/finding-view.js';
 import { readDebits } from '../matching/debit-queries.js';
 import { peopleToAccept, signOfMisuse } from '../matching/debits.js';
 import { findingEvents, findingStream, MATCHING_LOCK } from '../matching/finding-events.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { readGoLive } from '../store/progress.js';
-import { SeparationService } from './separation.service.js';
+import { assertSecondPerson, needsSecondPerson } from './separation.js';
 
 type Acceptance = BodyOf<typeof ROUTES.findings.accept>;
 
@@ -54,7 +54,6 @@ export class AcceptancesController {
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
     private readonly database: Database,
     private readonly eventStore: EventStore,
-    private readonly separation: SeparationService,
   ) {}
 
   @Route(ROUTES.findings.accept)
@@ -95,12 +94,7 @@ export class AcceptancesController {
         throw Problem.conflict(
           `${expected.id} is not accepted but expected. End ${expected.accountedFor?.expectedPaymentId} instead. Nothing was taken back.`,
         );
-      // A closed finding keeps its acceptance, in case it opens again.
-      const signed = await readValues(
-        tx,
-        'SELECT id FROM findings WHERE id = ANY($1) AND coalesce(acceptance, proposed_acceptance) IS NOT NULL',
-        [ids],
-      );
+      const signed = await signedAmong(tx, ids);
       const withdrawn = findings.filter(({ id }) => signed.includes(id));
       await this.eventStore.record(
         tx,
@@ -122,8 +116,8 @@ export class AcceptancesController {
     needsTwo: boolean,
   ): NewEvent {
     const { id, proposedAcceptance: proposal } = finding;
-    if (proposal) this.separation.assertSecondPerson(caller, proposal.by, `proposed to accept ${id}`);
-    const isFirstOfTwo = !proposal && (needsTwo || this.separation.needsSecondPerson(caller));
+    if (proposal) assertSecondPerson(caller, proposal.by, `proposed to accept ${id}`, this.settings);
+    const isFirstOfTwo = !proposal && (needsTwo || needsSecondPerson(caller, this.settings));
     const type = isFirstOfTwo ? 'finding.acceptance-proposed' : 'finding.accepted';
     return { type, stream: findingStream(id), data: { ...about(finding, note, caller), category } };
   }

@@ -3,11 +3,10 @@ import { MatchingModule } from '../matching/matching.module.js';
 import { AcceptancesController } from './acceptances.controller.js';
 import { ExpectedPaymentsController } from './expected-payments.controller.js';
 import { ExpectedPaymentsService } from './expected-payments.service.js';
-import { SeparationService } from './separation.service.js';
 
 @Module({
   imports: [MatchingModule],
   controllers: [AcceptancesController, ExpectedPaymentsController],
-  providers: [ExpectedPaymentsService, SeparationService],
+  providers: [ExpectedPaymentsService],
 })
 export class AccountingModule {}

@@ -1,12 +1,12 @@
-import type { ExpectedPayment } from '#contracts';
+import type { ExpectedPayment, Page, QueryOf, ROUTES } from '#contracts';
 import type { Sql } from '#eventing';
 import { centsRoundedUp, formatAmount } from '#money';
 import { IS_STATED_AFTER } from '../findings/finding-view.js';
 import { LimitMeter } from '../matching/allocation.js';
 import { readUses } from '../matching/debit-queries.js';
-import { instant, itemsWithIds } from '../store/lists.js';
+import { instant, itemsWithIds, newestFirst, type Filter } from '../store/lists.js';
 
-export const STATUS = `CASE WHEN ends_at <= valid_from OR (in_force_since IS NULL AND ending IS NOT NULL) THEN 'ended'
+const STATUS = `CASE WHEN ends_at <= valid_from OR (in_force_since IS NULL AND ending IS NOT NULL) THEN 'ended'
   WHEN in_force_since IS NULL THEN 'awaiting_confirmation' WHEN ends_at <= now() THEN 'ended'
   WHEN now() < valid_from THEN 'scheduled' ELSE 'active' END`;
 
@@ -40,4 +40,14 @@ export async function readExpectedPayments(sql: Sql, ids: readonly string[]): Pr
       use: { ...use, amount: formatAmount(centsRoundedUp(use.amount), currency), limits: usage },
     };
   });
+}
+
+export async function listExpectedPayments(
+  sql: Sql,
+  { status, ...page }: QueryOf<typeof ROUTES.expectedPayments.list>,
+): Promise<Page<ExpectedPayment>> {
+  const filters: Filter[] = status ? [[`${STATUS} = $?`, status]] : [];
+  const list = { rows: 'expected_payments', time: 'stated_at', filters };
+  const { items, next } = await newestFirst(sql, list, page);
+  return { items: await readExpectedPayments(sql, items), next };
 }

@@ -5,8 +5,7 @@ import { Database } from '#eventing';
 import { CallerOf, Route, SETTINGS } from '#service';
 import { inAccountingZone } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { newestFirst, type Filter } from '../store/lists.js';
-import { readExpectedPayments, STATUS } from './expected-payment-view.js';
+import { listExpectedPayments } from './expected-payment-view.js';
 import { ExpectedPaymentsService } from './expected-payments.service.js';
 import { readExpectedTerms } from './expected-terms.js';
 
@@ -34,11 +33,8 @@ export class ExpectedPaymentsController {
   }
 
   @Route(routes.list)
-  async list(@Query() { status, ...page }: QueryOf<typeof routes.list>): Promise<Page<ExpectedPayment>> {
-    const filters: Filter[] = status ? [[`${STATUS} = $?`, status]] : [];
-    const list = { rows: 'expected_payments', time: 'stated_at', filters };
-    const { items, next } = await newestFirst(this.database, list, page);
-    return { items: await readExpectedPayments(this.database, items), next };
+  list(@Query() query: QueryOf<typeof routes.list>): Promise<Page<ExpectedPayment>> {
+    return listExpectedPayments(this.database, query);
   }
 
   @Route(routes.read)

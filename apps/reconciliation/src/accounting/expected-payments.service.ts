@@ -10,14 +10,14 @@ import {
   type ExpectedTerms,
   type ROUTES,
 } from '#contracts';
-import { Database, EventStore, type Sql, type Transaction } from '#eventing';
+import { countOf, Database, EventStore, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { findingEvents, MATCHING_LOCK } from '../matching/finding-events.js';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso, wholeSecond } from '../spans.js';
 import { readExpectedPayments } from './expected-payment-view.js';
-import { SeparationService } from './separation.service.js';
+import { assertSecondPerson, needsSecondPerson } from './separation.js';
 
 const SETTLE_MS = 3_000;
 
@@ -43,10 +43,7 @@ async function findNamesake(sql: Sql, terms: ExpectedTerms): Promise<string | un
 
 async function assertRoom(sql: Sql): Promise<void> {
   const { expectedPayments: most } = RECONCILIATION_LIMITS;
-  const past = await sql.query('SELECT FROM expected_payments WHERE ends_at > now() OFFSET $1 LIMIT 1', [
-    most - 1,
-  ]);
-  if (past.length > 0)
+  if ((await countOf(sql, 'expected_payments WHERE ends_at > now()')) >= most)
     throw Problem.conflict(`${most} expected payments have not ended yet. End some first.`);
 }
 
@@ -57,7 +54,6 @@ export class ExpectedPaymentsService {
     private readonly database: Database,
     private readonly eventStore: EventStore,
     private readonly matching: MatchingWorker,
-    private readonly separation: SeparationService,
   ) {}
 
   read(id: string): Promise<ExpectedPayment> {
@@ -70,7 +66,7 @@ export class ExpectedPaymentsService {
       const earlier = await findNamesake(tx, terms);
       if (earlier) return earlier;
       await assertRoom(tx);
-      const needsConfirmation = this.separation.needsSecondPerson(caller);
+      const needsConfirmation = needsSecondPerson(caller, this.settings);
       const data = { expectedPaymentId: newId, terms, needsConfirmation, by: actorOf(caller) };
       return this.record(tx, terms, { type: 'expected-payment.stated', data });
     });
@@ -83,7 +79,7 @@ export class ExpectedPaymentsService {
       if (found.confirmation) return id;
       if (found.status !== 'awaiting_confirmation')
         throw Problem.conflict(`This expected payment is ${found.status}, and waits for nobody.`);
-      this.separation.assertSecondPerson(caller, found.by, 'stated this expected payment');
+      assertSecondPerson(caller, found.by, 'stated this expected payment', this.settings);
       const data = { expectedPaymentId: id, by: actorOf(caller) };
       return this.record(tx, found, { type: 'expected-payment.confirmed', data });
     });

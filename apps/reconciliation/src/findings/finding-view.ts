@@ -1,12 +1,12 @@
-import type { Finding } from '#contracts';
-import type { Sql } from '#eventing';
+import type { Finding, Page, QueryOf, ROUTES } from '#contracts';
+import { readValues, type Sql } from '#eventing';
 import { Problem } from '#service';
 import { iso } from '../spans.js';
-import { instant, itemsWithIds } from '../store/lists.js';
+import { instant, itemsWithIds, newestFirst, type Filter } from '../store/lists.js';
 import { withPassedBounds } from './passed-bounds.js';
 
 /** PayPal's records of the finding with this alias. */
-export const recordsOf = (finding: string): string =>
+const recordsOf = (finding: string): string =>
   `observations WHERE transaction_id = ${finding}.reference AND abs(observations.amount) = ${finding}.amount::numeric`;
 
 /** PayPal dates to the second, so within one only our own finding shows that the payment came first. */
@@ -40,3 +40,37 @@ export async function readFindings(sql: Sql, ids: readonly string[], goLive: num
   if (unknown === undefined) return withPassedBounds(sql, findings);
   throw Problem.notFound(`There is no finding with ${ids.length === 1 ? 'this id' : `the id ${unknown}`}.`);
 }
+
+export type FindingQuery = QueryOf<typeof ROUTES.findings.list>;
+
+const CONDITIONS = {
+  status: 'status = $?',
+  kind: 'kind = $?',
+  from: 'at >= $?',
+  to: 'at < $?',
+  currency: 'currency = upper($?)',
+  minAmount: 'amount::numeric >= $?',
+  maxAmount: 'amount::numeric <= $?',
+  expectedPaymentId: `status = 'expected' AND expected_id = $?`,
+  counterparty: `lower($?) IN (
+    SELECT lower(unnest(string_to_array(accounts, ' ') || name)) FROM ${recordsOf('finding')}
+    UNION ALL SELECT lower(unnest(ARRAY[account, payee_name])) FROM payments WHERE id = finding.payment_id)`,
+} as const;
+
+export async function listFindings(sql: Sql, query: FindingQuery, goLive: number): Promise<Page<Finding>> {
+  const filters = Object.entries(CONDITIONS)
+    .map(([field, condition]): Filter => [condition, query[field as keyof typeof CONDITIONS]])
+    .filter(([, value]) => value);
+  if (!query.status && !query.expectedPaymentId) filters.push([`status <> 'expected'`]);
+  const list = { rows: 'findings AS finding', time: 'opened_at', filters };
+  const { items, next } = await newestFirst(sql, list, query);
+  return { items: await readFindings(sql, items, goLive), next };
+}
+
+/** Those that someone has accepted or proposed to. A closed finding keeps its acceptance, in case it opens again. */
+export const signedAmong = (sql: Sql, ids: readonly string[]): Promise<string[]> =>
+  readValues(
+    sql,
+    'SELECT id FROM findings WHERE id = ANY($1) AND coalesce(acceptance, proposed_acceptance) IS NOT NULL',
+    [ids],
+  );

@@ -1,31 +1,13 @@
 import { Body, Controller, Inject, Param, Query } from '@nestjs/common';
-import { actorOf, ROUTES, type BodyOf, type Caller, type Finding, type Page, type QueryOf } from '#contracts';
+import { actorOf, ROUTES, type BodyOf, type Caller, type Finding, type Page } from '#contracts';
 import { Database, EventStore, type Sql } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS } from '#service';
 import { findingStream } from '../matching/finding-events.js';
 import { checkZone, inAccountingZone, readBound } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso } from '../spans.js';
-import { itemsWithIds, newestFirst, type Filter } from '../store/lists.js';
 import { readGoLive } from '../store/progress.js';
-import { findingsView, readFindings, recordsOf } from './finding-view.js';
-import { withPassedBounds } from './passed-bounds.js';
-
-type FindingQuery = QueryOf<typeof ROUTES.findings.list>;
-
-const CONDITIONS = {
-  status: 'status = $?',
-  kind: 'kind = $?',
-  from: 'at >= $?',
-  to: 'at < $?',
-  currency: 'currency = upper($?)',
-  minAmount: 'amount::numeric >= $?',
-  maxAmount: 'amount::numeric <= $?',
-  expectedPaymentId: `status = 'expected' AND expected_id = $?`,
-  counterparty: `lower($?) IN (
-    SELECT lower(unnest(string_to_array(accounts, ' ') || name)) FROM ${recordsOf('finding')}
-    UNION ALL SELECT lower(unnest(ARRAY[account, payee_name])) FROM payments WHERE id = finding.payment_id)`,
-} as const;
+import { listFindings, readFindings, type FindingQuery } from './finding-view.js';
 
 function withInstants({ from, to, timeZone = 'UTC', ...query }: FindingQuery): FindingQuery {
   checkZone(timeZone);
@@ -47,21 +29,7 @@ export class FindingsController {
   @Route(ROUTES.findings.list)
   async list(@Query() given: FindingQuery): Promise<Page<Finding>> {
     const query = withInstants(inAccountingZone(given, this.settings));
-    const filters = Object.entries(CONDITIONS)
-      .map(([field, condition]): Filter => [condition, query[field as keyof typeof CONDITIONS]])
-      .filter(([, value]) => value);
-    if (!query.status && !query.expectedPaymentId) filters.push([`status <> 'expected'`]);
-    const { database } = this;
-    const page = await newestFirst(
-      database,
-      { rows: 'findings AS finding', time: 'opened_at', filters },
-      query,
-    );
-    const view = findingsView(await readGoLive(database, this.settings));
-    return {
-      ...page,
-      items: await withPassedBounds(database, await itemsWithIds(database, view, page.items)),
-    };
+    return listFindings(this.database, query, await readGoLive(this.database, this.settings));
   }
 
   @Route(ROUTES.findings.read)

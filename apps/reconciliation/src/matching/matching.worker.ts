@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { Database, EventStore } from '#eventing';
+import { Database, EventStore, hasRows } from '#eventing';
 import { PollingWorker, SETTINGS, Shutdown, timeLimit } from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 import { SECOND_MS } from '../spans.js';
@@ -61,11 +61,8 @@ export class MatchingWorker extends PollingWorker {
   }
 
   /** `$1` is the watermark. */
-  private async has(condition: string): Promise<boolean> {
-    return (
-      (await this.database.query(`SELECT FROM queue WHERE ${condition} LIMIT 1`, [this.watermark.at]))
-        .length > 0
-    );
+  private has(condition: string): Promise<boolean> {
+    return hasRows(this.database, `SELECT FROM queue WHERE ${condition} LIMIT 1`, [this.watermark.at]);
   }
 
   async catchUp(): Promise<void> {

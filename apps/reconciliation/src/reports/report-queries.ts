@@ -180,15 +180,14 @@ export class ReportQueries {
 
   /** Changes whenever something does that an adjustment could tell of. */
   async digest(): Promise<string> {
-    const [row] = await this.sql.query<{ digest: string }>(
+    const [digest = ''] = await this.items<string>(
       `SELECT concat(count(*), ' ', sum(hashtextextended(entry, 0))) AS digest FROM (
          SELECT concat_ws(' ', id, outcome) AS entry FROM ${APPROVED}
          UNION ALL SELECT concat_ws(' ', id, status, expected_id, acceptance) FROM findings WHERE ${LIVE_FINDINGS}
          UNION ALL SELECT concat_ws(' ', transaction_id, amount, currency, kind) FROM (${MOVEMENTS}) AS listed
        ) AS entries`,
-      this.bounds,
     );
-    return row?.digest ?? '';
+    return digest;
   }
 
   private items<Item>(text: string, ...more: unknown[]): Promise<Item[]> {

@@ -14,10 +14,9 @@ import { Database } from '#eventing';
 import { CallerOf, Problem, Route, SETTINGS, whenCallerLeaves, type PageQuery } from '#service';
 import { inAccountingZone, readGivenPeriod } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { itemsWithIds, newestFirst } from '../store/lists.js';
 import type { Declaration } from './coverage.js';
 import { StatementsService } from './statements.service.js';
-import { findStatement, STATEMENTS } from './statement-view.js';
+import { findStatement, listStatements } from './statement-view.js';
 
 type ImportQuery = QueryOf<typeof ROUTES.statements.import>;
 
@@ -71,9 +70,8 @@ export class StatementsController {
   }
 
   @Route(ROUTES.statements.list)
-  async list(@Query() query: PageQuery): Promise<Page<Statement>> {
-    const page = await newestFirst(this.database, { rows: 'statements', time: 'imported_at' }, query);
-    return { ...page, items: await itemsWithIds(this.database, STATEMENTS, page.items) };
+  list(@Query() query: PageQuery): Promise<Page<Statement>> {
+    return listStatements(this.database, query);
   }
 
   @Route(ROUTES.statements.read)

@@ -1,4 +1,4 @@
-import { columnsNamed, type Sql } from '#eventing';
+import { columnsNamed, countOf, type Sql } from '#eventing';
 import { isoSpan, type Span } from '../spans.js';
 
 /** A payment or PayPal transaction to judge again. While one with `at` waits, no period that holds `at` is verified. */
@@ -29,10 +29,8 @@ export async function enqueueUnconfirmed(tx: Sql, span: Span): Promise<void> {
   );
 }
 
-export async function countWaiting(sql: Sql, span: Span): Promise<number> {
-  const [row] = await sql.query<{ count: number }>(
-    'SELECT count(DISTINCT subject)::int AS count FROM queue WHERE at >= $1 AND at < $2',
-    [new Date(span.from), new Date(span.to)],
-  );
-  return row?.count ?? 0;
-}
+export const countWaiting = (sql: Sql, { from, to }: Span): Promise<number> =>
+  countOf(sql, '(SELECT DISTINCT subject FROM queue WHERE at >= $1 AND at < $2) AS waiting', [
+    new Date(from),
+    new Date(to),
+  ]);

@@ -1,17 +1,18 @@
 import { Body, Controller, Inject } from '@nestjs/common';
 import type { Counter } from 'prom-client';
-import { INTERNAL_ROUTES, type DeliveryResult, type SignedDelivery } from '#contracts';
+import { INTERNAL_ROUTES, type BodyOf, type DeliveryResult, type SignedDelivery } from '#contracts';
 import { causeOf } from '#eventing';
 import { payPalConnectionOf } from '#paypal-client';
 import { Logger, Metrics, Problem, Route, SETTINGS } from '#service';
 import { sha256Hex } from '#signing';
 import type { ReconciliationSettings } from '../settings.js';
+import { FROM_EVENT_LIST } from '../store/webhook-hashes.js';
 import { readDelivery } from './delivery.js';
 import { download } from './download.js';
 import { REFUSALS, WebhookVerifier, type Refusal } from './verifier.js';
 import { WebhooksRepository, type Received } from './webhooks.repository.js';
 
-const { takeDeliveries } = INTERNAL_ROUTES;
+const { takeDeliveries, takeListedEvents, uncheckedSpan } = INTERNAL_ROUTES;
 
 const REASONS: Readonly<Record<Refusal, string>> = {
   certificate: "The delivery names a certificate that is not PayPal's, or is out of date.",
@@ -55,6 +56,26 @@ export class WebhooksController {
       if (typeof each === 'string') return this.refuse(each);
       return receipts.get(each) === 'replay' ? this.refuse('replay') : { id: each.eventId };
     });
+  }
+
+  @Route(uncheckedSpan)
+  span(): Promise<unknown> {
+    return this.webhooks.uncheckedSpan();
+  }
+
+  /** Takes missed webhooks from PayPal's event list, as about half of all resends never arrive. The gateway carries the list here. */
+  @Route(takeListedEvents)
+  takeListed(@Body() { events, checkedUntil }: BodyOf<typeof takeListedEvents>): Promise<number> {
+    const listed = events.flatMap((text) => {
+      const read = readDelivery(Buffer.from(text), new Date().toISOString());
+      if (!read) return [];
+      return {
+        ...read,
+        bodyHash: sha256Hex(text),
+        transmissionHash: FROM_EVENT_LIST + sha256Hex(read.eventId),
+      };
+    });
+    return this.webhooks.storeListed(listed, checkedUntil);
   }
 
   private async check(delivery: SignedDelivery): Promise<Received | Refusal> {

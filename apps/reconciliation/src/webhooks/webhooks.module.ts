@@ -1,12 +1,11 @@
 import { Module } from '@nestjs/common';
 import { MatchingModule } from '../matching/matching.module.js';
-import { RecoveryController } from './recovery.controller.js';
 import { WebhooksController } from './webhooks.controller.js';
 import { WebhooksRepository } from './webhooks.repository.js';
 
 @Module({
   imports: [MatchingModule],
-  controllers: [RecoveryController, WebhooksController],
+  controllers: [WebhooksController],
   providers: [WebhooksRepository],
 })
 export class WebhooksModule {}

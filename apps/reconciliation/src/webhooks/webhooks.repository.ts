@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { EventData } from '#contracts';
-import { Database, EventStore, type StoredEvent, type Transaction } from '#eventing';
+import { Database, EventStore, readValues, type StoredEvent, type Transaction } from '#eventing';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import { projection } from '../store/projection.js';
 import { shortHash } from '../store/webhook-hashes.js';
@@ -9,6 +9,11 @@ export type Received = EventData<'webhook.received'>;
 
 /** `replay`: a known transmission with another body. Only a CRC binds the body, and a CRC can be forged. */
 export type Receipt = 'stored' | 'duplicate' | 'replay';
+
+/** PayPal has listed events 163 seconds late, and clocks differ. */
+const OVERLAP = `interval '10 minutes'`;
+/** PayPal's event list reaches back about this far. */
+const HISTORY = `interval '29 days'`;
 
 const streamOf = ({ eventId }: Received): string => `webhook:${eventId}`;
 
@@ -26,13 +31,22 @@ export class WebhooksRepository {
     return this.database.transaction((tx) => this.storeAll(tx, batch), { reusePlans: true });
   }
 
-  async missingAmong(events: readonly Received[]): Promise<Received[]> {
-    const rows = await this.database.query<{ id: string }>(
-      'SELECT event_id AS id FROM webhooks WHERE event_id = ANY($1)',
-      [events.map(({ eventId }) => eventId)],
+  /** Stores the events of PayPal's list that are missing, and answers how many. */
+  async storeListed(events: readonly Received[], checkedUntil: string | undefined): Promise<number> {
+    const { database } = this;
+    const known = await readValues(database, 'SELECT event_id FROM webhooks WHERE event_id = ANY($1)', [
+      events.map(({ eventId }) => eventId),
+    ]);
+    const receipts = await this.store(events.filter(({ eventId }) => !known.includes(eventId)));
+    if (checkedUntil) await database.query('UPDATE progress SET webhooks_checked_until = $1', [checkedUntil]);
+    return [...receipts.values()].filter((receipt) => receipt === 'stored').length;
+  }
+
+  async uncheckedSpan(): Promise<unknown> {
+    const [span] = await this.database.query(
+      `SELECT greatest(webhooks_checked_until - ${OVERLAP}, now() - ${HISTORY}) AS from, now() AS to FROM progress`,
     );
-    const known = new Set(rows.map(({ id }) => id));
-    return events.filter(({ eventId }) => !known.has(eventId));
+    return span;
   }
 
   private async storeAll(tx: Transaction, batch: readonly Received[]): Promise<Map<Received, Receipt>> {
