@@ -112,7 +112,7 @@ export class PayPalClient {
       start_date: toSeconds(query.from),
       end_date: toSeconds(query.to),
       fields: 'all',
-      balance_affecting_records_only: query.includeNonBalanceRows ? 'N' : 'Y',
+      balance_affecting_records_only: 'Y',
       page_size: String(query.pageSize ?? SEARCH_LIMITS.pageSize),
       page: String(query.page ?? 1),
     });

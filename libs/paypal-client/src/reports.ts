@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import type { Money } from '#contracts';
 import { lenient, Links, OptionalText, type Failure } from './replies.js';
 import { MoneyReply, TimeReply } from './resources.js';
 
@@ -13,25 +12,10 @@ export interface SearchQuery {
   /** From 1. */
   readonly page?: number;
   readonly pageSize?: number;
-  readonly includeNonBalanceRows?: boolean;
 }
 
 /** Money out and fees are negative. `transactionId` is not unique. */
-export interface SearchRow {
-  readonly transactionId: string;
-  readonly code?: string;
-  readonly status?: string;
-  readonly money: Money;
-  readonly fee?: Money;
-  readonly counterpartyId?: string;
-  readonly counterpartyEmail?: string;
-  readonly counterpartyName?: string;
-  readonly relatedId?: string;
-  readonly invoiceId?: string;
-  readonly customField?: string;
-  readonly initiatedAt: string;
-  readonly updatedAt?: string;
-}
+export type SearchRow = z.infer<typeof Row>;
 
 /** A row that gives no amount, which PayPal's specification allows, or that cannot be read. */
 export interface OddRow {
@@ -40,16 +24,7 @@ export interface OddRow {
   readonly code?: string | undefined;
 }
 
-export interface SearchPage {
-  readonly rows: readonly SearchRow[];
-  readonly oddRows: readonly OddRow[];
-  readonly accountId?: string;
-  /** It can be earlier than the end that was asked for. */
-  readonly endsAt?: string;
-  readonly refreshedAt?: string;
-  readonly totalItems: number;
-  readonly totalPages: number;
-}
+export type SearchPage = z.infer<typeof SearchReply>;
 
 /** A debit without an id must still be judged. What changes when a row completes is left out, so that it keeps this one. */
 function standInId({
@@ -111,7 +86,7 @@ const Odd = z
   .catch({ flaw: 'unreadable' });
 
 /** An odd row is handed on as such: none is dropped in silence, and none hides the others. */
-export const SearchReply: z.ZodType<SearchPage> = z
+export const SearchReply = z
   .object({
     transaction_details: z.array(z.union([Row, Odd])).default([]),
     account_number: OptionalText,
@@ -124,6 +99,7 @@ export const SearchReply: z.ZodType<SearchPage> = z
     rows: page.transaction_details.flatMap((row) => ('flaw' in row ? [] : row)),
     oddRows: page.transaction_details.flatMap((row) => ('flaw' in row ? row : [])),
     accountId: page.account_number,
+    /** It can be earlier than the end that was asked for. */
     endsAt: page.end_date,
     refreshedAt: page.last_refreshed_datetime,
     totalItems: page.total_items,
@@ -142,16 +118,9 @@ export function isResultSetTooLarge(failure: Failure): boolean {
   return failure.kind === 'refused' && failure.code === 'RESULTSET_TOO_LARGE';
 }
 
-export interface Balances {
-  readonly accountId?: string;
-  readonly asOf?: string;
-  readonly refreshedAt?: string;
-  /** They include withheld money. */
-  readonly totals: readonly Money[];
-  readonly withheld: readonly Money[];
-}
+export type Balances = z.infer<typeof BalancesReply>;
 
-export const BalancesReply: z.ZodType<Balances> = z
+export const BalancesReply = z
   .object({
     balances: z.array(z.object({ total_balance: MoneyReply, withheld_balance: lenient(MoneyReply) })),
     account_id: OptionalText,
@@ -162,6 +131,7 @@ export const BalancesReply: z.ZodType<Balances> = z
     accountId: reply.account_id,
     asOf: reply.as_of_time,
     refreshedAt: reply.last_refresh_time,
+    /** They include withheld money. */
     totals: reply.balances.map(({ total_balance }) => total_balance),
     withheld: reply.balances.flatMap(({ withheld_balance }) => withheld_balance ?? []),
   }));
@@ -173,24 +143,14 @@ export interface WebhookEventQuery {
   readonly cursor?: string;
 }
 
+export type WebhookEventPage = z.infer<typeof WebhookEventsReply>;
+
 /** An event as PayPal gave it. */
-export interface WebhookEvent {
-  readonly id: string;
-  readonly event_type: string;
-  readonly [field: string]: unknown;
-}
+export type WebhookEvent = z.infer<typeof WebhookEventReply>;
 
-export interface WebhookEventPage {
-  readonly items: readonly WebhookEvent[];
-  readonly next: string | null;
-}
+const WebhookEventReply = z.looseObject({ id: z.string(), event_type: z.string() });
 
-const WebhookEventReply: z.ZodType<WebhookEvent> = z.looseObject({
-  id: z.string(),
-  event_type: z.string(),
-});
-
-export const WebhookEventsReply: z.ZodType<WebhookEventPage> = z
+export const WebhookEventsReply = z
   .object({ events: z.array(lenient(WebhookEventReply)).default([]), links: Links })
   .transform(({ events, links }) => ({
     items: events.filter((event) => event !== undefined),

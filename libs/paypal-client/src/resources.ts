@@ -162,14 +162,9 @@ export const CaptureReply: z.ZodType<Movement> = PaymentReply.transform((capture
 );
 
 /** A capture that the account received, as someone who may refund it needs it. */
-export interface Sale {
-  readonly status?: string | undefined;
-  readonly money: Movement['money'];
-  readonly at: Movement['at'];
-  readonly orderId?: string | undefined;
-}
+export type Sale = z.infer<typeof SaleReply>;
 
-export const SaleReply: z.ZodType<Sale> = PaymentReply.extend({
+export const SaleReply = PaymentReply.extend({
   supplementary_data: lenient(z.object({ related_ids: z.object({ order_id: lenient(Id) }) })),
 }).transform(({ status, amount, create_time: at, supplementary_data: data, links }) => ({
   status,

@@ -1,11 +1,7 @@
 import { z } from 'zod';
 
 /** An app's subscription. `*` among the types stands for all. */
-export interface Webhook {
-  readonly id: string;
-  readonly url: string;
-  readonly eventTypes: readonly string[];
-}
+export type Webhook = z.infer<typeof Subscription>;
 
 const Subscription = z
   .object({
