@@ -1,9 +1,20 @@
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Controller, Req } from '@nestjs/common';
-import type { FastifyRequest } from 'fastify';
-import { ROUTES, SLOW, type SyncResult } from '#contracts';
+import { Body, Controller, Req, Res } from '@nestjs/common';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import {
+  INTERNAL_ROUTES,
+  RECONCILIATION_LIMITS,
+  ROUTES,
+  SLOW,
+  STATEMENT_TOO_LARGE,
+  type BodyOf,
+  type Caller,
+  type PeriodClose,
+  type SyncResult,
+} from '#contracts';
 import { causeOf } from '#eventing';
-import { Route } from '#service';
+import { CallerOf, Problem, Route, whenCallerLeaves } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { WebhookRecoveryWorker } from './webhook-recovery.worker.js';
 
@@ -22,6 +33,45 @@ export class ReconciliationController {
     const call = { method: 'POST', path, caller, repeatable: true, ...SLOW } as const;
     const search = await this.upstreams.call<SyncResult>('reconciliation', call);
     return { ...search, ...recovery, problems: [...search.problems, ...recovery.problems] };
+  }
+
+  @Route(ROUTES.closes.close)
+  async close(
+    @Body() period: BodyOf<typeof ROUTES.closes.close>,
+    @CallerOf() caller: Caller,
+  ): Promise<PeriodClose> {
+    const checkpoint = await this.upstreams.text('ledger', {
+      method: 'GET',
+      path: `${ROUTES.ledger.checkpoint.path}?cosigned=true`,
+      caller,
+    });
+    const body = { ...period, checkpoint };
+    return this.upstreams.ask('reconciliation', INTERNAL_ROUTES.close, { caller, body });
+  }
+
+  @Route(ROUTES.statements.import)
+  import(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.forwardFile(request, reply);
+  }
+
+  @Route(ROUTES.statements.preview)
+  preview(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    return this.forwardFile(request, reply);
+  }
+
+  private async forwardFile(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const { 'content-length': length, 'content-type': type = '' } = request.headers;
+    if (Number(length) > RECONCILIATION_LIMITS.statementBytes) throw Problem.tooLarge(STATEMENT_TOO_LARGE);
+    if (type.startsWith('multipart/'))
+      throw Problem.invalidField(
+        'body',
+        "is a form; send the file's bytes, as curl --data-binary @FILE does",
+      );
+    // An early refusal ends the upstream's copy. The caller's connection must outlive that, to hear it.
+    const body = Readable.from(request.raw.iterator({ destroyOnReturn: false }), { objectMode: false });
+    body.once('close', () => request.raw.resume());
+    const signal = whenCallerLeaves(reply);
+    await this.upstreams.forward('reconciliation', request, reply, { body, signal, ...SLOW });
   }
 
   /** Search does not depend on it, so it neither fails the sync nor holds it up for long. */

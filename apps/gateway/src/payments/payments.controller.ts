@@ -1,15 +1,19 @@
 import { Body, Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { ROUTES, type Caller, type NoteBody, type Resolution } from '#contracts';
+import { ROUTES, type Caller, type Capture, type NoteBody, type Resolution } from '#contracts';
 import { CallerOf, Route } from '#service';
+import { CapturesService } from './captures.service.js';
 import { ResolutionsService, type Settled } from './resolutions.service.js';
 
 const send = (reply: FastifyReply, { payment, isBooked }: Settled): void =>
   void reply.code(isBooked ? 200 : 202).send(payment);
 
 @Controller()
-export class ResolutionsController {
-  constructor(private readonly resolutions: ResolutionsService) {}
+export class PaymentsController {
+  constructor(
+    private readonly captures: CapturesService,
+    private readonly resolutions: ResolutionsService,
+  ) {}
 
   @Route(ROUTES.resolutions.resolve)
   async resolve(
@@ -29,5 +33,10 @@ export class ResolutionsController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     send(reply, await this.resolutions.cancel(id, body, caller));
+  }
+
+  @Route(ROUTES.payments.capture)
+  capture(@Param('id') id: string, @CallerOf() caller: Caller): Promise<Capture> {
+    return this.captures.read(id, caller);
   }
 }
