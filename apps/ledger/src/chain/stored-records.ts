@@ -1,12 +1,7 @@
 import { hash } from 'node:crypto';
+import type { StoredRecord } from '#contracts';
 import { intoRows, pack, unpack, type Sql } from '#eventing';
 import { HASH_BYTES, type Hash } from '#ledger-proofs';
-
-export interface StoredRecord {
-  readonly index: number;
-  /** Empty where its row is damaged. */
-  readonly record: string;
-}
 
 export interface HashedRecord extends StoredRecord {
   /** The leaf hash, then the hash of each subtree that this leaf completes. */

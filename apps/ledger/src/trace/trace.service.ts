@@ -1,6 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
-import { CloudEventEnvelope, isEarlierStatus, type LedgerTrace, type PaymentStatus } from '#contracts';
+import {
+  CloudEventEnvelope,
+  isEarlierStatus,
+  type LedgerTrace,
+  type PaymentStatus,
+  type StoredRecord,
+} from '#contracts';
 import { Database } from '#eventing';
 import {
   fromRecord,
@@ -12,7 +18,7 @@ import {
 } from '#ledger-proofs';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { WitnessWorker } from '../witnesses/witness.worker.js';
-import { readAnnouncements, recordFinder, type StoredRecord } from '../chain/stored-records.js';
+import { readAnnouncements, recordFinder } from '../chain/stored-records.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
 import { fieldsOf, idRef, listedIn, paymentIdOf } from '../chain/refs.js';

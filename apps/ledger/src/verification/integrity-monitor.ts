@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import type { LedgerReport, LedgerVerification } from '#contracts';
-import { ConsumerLag, Database, listHoles } from '#eventing';
+import { ConsumerLag, countOf, Database, listHoles } from '#eventing';
 import { FormatError, MAX_LISTED, tryCheckpoint } from '#ledger-proofs';
 import { Metrics, PollingWorker, Problem, SETTINGS } from '#service';
 import { AlertsService } from '../alerts/alerts.service.js';
@@ -216,7 +216,7 @@ export class IntegrityMonitor extends PollingWorker {
       [
         'waiting_events',
         'Events received but not chained, during a halt or a recovery',
-        () => this.countWaiting(),
+        () => countOf(this.database, 'waiting'),
       ],
       [
         'full_pass_age_seconds',
@@ -225,10 +225,5 @@ export class IntegrityMonitor extends PollingWorker {
       ],
     ];
     for (const [name, help, measure] of gauges) metrics.gauge(`outlay_ledger_${name}`, help, measure);
-  }
-
-  private async countWaiting(): Promise<number> {
-    const [row] = await this.database.query<{ count: number }>('SELECT count(*)::int AS count FROM waiting');
-    return row?.count ?? 0;
   }
 }

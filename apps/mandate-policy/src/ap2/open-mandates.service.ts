@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { actorOf, OPEN_MANDATE_ID, type Caller, type OpenMandateUse } from '#contracts';
 import { Database, EventStore, readValues, type Sql } from '#eventing';
-import { formatAmount } from '#money';
 import { Problem } from '#service';
 import { HoldsService } from '../holds/holds.service.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { ap2Lock, lockNames } from '../locks.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
+import { narrowed, sumOf, underOpenMandate } from '../stops/scopes.js';
 import { stopPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 
@@ -32,19 +32,13 @@ export class OpenMandatesService {
 
   async get(id: string): Promise<OpenMandateUse> {
     assertId(id);
-    const totals = await this.database.query<{ currency: string; cents: string; count: number }>(
-      `SELECT currency, sum(cents)::text AS cents, count(*)::int FROM payments
-       WHERE ap2_open_id = $1 AND status IN ${COUNTED_STATUSES} GROUP BY 1 ORDER BY 1`,
-      [id],
-    );
+    const counted = narrowed(underOpenMandate(id), `status IN ${COUNTED_STATUSES}`);
+    const { totals, count } = await sumOf(this.database, counted);
     return {
       id,
       revokedAt: await revokedAt(this.database, id),
-      used: totals.map(({ currency, cents }) => ({
-        currency,
-        amount: formatAmount(BigInt(cents), currency),
-      })),
-      occurrences: totals.reduce((sum, { count }) => sum + count, 0),
+      used: totals,
+      occurrences: count,
       ...(await this.payments.inFlight({ openMandateId: id })),
     };
   }

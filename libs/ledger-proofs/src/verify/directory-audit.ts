@@ -1,10 +1,10 @@
-import type { EventData, OutlayEvent } from '#contracts';
+import type { OutlayEvent } from '#contracts';
 import { isSamePerson } from '#spending';
+import type { Reservation } from './caps.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { SuspensionAudit } from './suspension-audit.js';
 
 export type PayeeEvent = OutlayEvent<'payee.approved' | 'payee.suspended'>;
-type Reservation = EventData<'payment.held' | 'payment.approved'>;
 
 /** Allows for a database clock that is set back, or another after a failover. */
 const CLOCK_SKEW_MS = 5 * 60_000;
