@@ -1,24 +1,9 @@
-import { createRequire } from 'node:module';
 import kafkajs, { type Kafka, type KafkaConfig } from 'kafkajs';
 import type { EventingLogger } from '../logger.js';
 import { registerCodecs } from './kafka-codecs.js';
+import './kafka-patches.js';
 
 export type KafkaConnection = Pick<KafkaConfig, 'ssl' | 'sasl'> & { readonly brokers: string[] };
-
-interface RequestQueue {
-  readonly pending: readonly unknown[];
-  readonly throttledUntil: number;
-  scheduleCheckPendingRequests: (this: RequestQueue) => void;
-}
-
-// kafkajs 2.2.4 wakes each idle connection every millisecond, which costs 8% of a core (tulios/kafkajs 1704).
-const { prototype: queue } = createRequire(import.meta.url)('kafkajs/src/network/requestQueue') as {
-  prototype: RequestQueue;
-};
-const schedule = queue.scheduleCheckPendingRequests;
-queue.scheduleCheckPendingRequests = function () {
-  if (this.pending.length > 0 || this.throttledUntil > Date.now()) schedule.call(this);
-};
 
 registerCodecs();
 
