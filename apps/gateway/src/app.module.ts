@@ -5,6 +5,7 @@ import { McpModule } from './mcp/mcp.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
 import { ReconciliationModule } from './reconciliation/reconciliation.module.js';
+import { RunsModule } from './runs/runs.module.js';
 import { TasksModule } from './tasks/tasks.module.js';
 import { TraceModule } from './trace/trace.module.js';
 import { UpstreamsModule } from './upstreams/upstreams.module.js';
@@ -17,6 +18,7 @@ import { UpstreamsModule } from './upstreams/upstreams.module.js';
     NotificationsModule,
     PaymentsModule,
     ReconciliationModule,
+    RunsModule,
     TasksModule,
     TraceModule,
     UpstreamsModule,

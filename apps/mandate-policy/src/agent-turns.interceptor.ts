@@ -12,7 +12,10 @@ const AT_ONCE = 2;
 const EXEMPT: readonly RouteDefinition[] = [
   INTERNAL_ROUTES.awaitPayment,
   INTERNAL_ROUTES.checkInline,
+  INTERNAL_ROUTES.freeRun,
   ROUTES.payments.events,
+  ROUTES.runs.create,
+  ROUTES.runs.retry,
 ];
 
 /** Keeps one agent from filling the pool with slow reads, or with requests that wait for its own mandate's lock. */

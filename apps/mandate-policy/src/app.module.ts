@@ -15,6 +15,8 @@ import { MandatesModule } from './mandates/mandates.module.js';
 import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
+import { RunsModule } from './runs/runs.module.js';
+import { ScheduleModule } from './schedule/schedule.module.js';
 import { StopsModule } from './stops/stops.module.js';
 
 @Module({
@@ -34,6 +36,8 @@ import { StopsModule } from './stops/stops.module.js';
     PayeesModule,
     PaymentsModule,
 
+    RunsModule,
+    ScheduleModule,
     StopsModule,
   ],
   providers: [{ provide: APP_INTERCEPTOR, useClass: AgentTurnsInterceptor }],

@@ -12,7 +12,7 @@ const randomDigits = (digits: number): string => base36(randomInt(36 ** digits),
 export const idFloor = (prefix: string, ms: number): string => `${prefix}-${base36(Math.max(0, ms), 10)}`;
 
 /** The prefix and 26 characters: the time, a counter within the millisecond, a deployment's mark if given, and random digits. */
-export function newId(prefix: 'pay' | 'chk' | 'task', ms: number, mark = ''): string {
+export function newId(prefix: 'pay' | 'chk' | 'task' | 'run', ms: number, mark = ''): string {
   sequence = ms === lastMs ? (sequence + 1) % 36 ** 3 : 0;
   lastMs = ms;
   const tail = mark || randomDigits(3);

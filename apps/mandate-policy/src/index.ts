@@ -10,6 +10,7 @@ import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { FactsFromEvents1801000006000 } from './migrations/1801000006000-facts-from-events.js';
 import { StopsMetersAndLocks1801000008050 } from './migrations/1801000008050-stops-meters-and-locks.js';
+import { RunsAndDates1801000009000 } from './migrations/1801000009000-runs-and-dates.js';
 import { PayeeEntity } from './payees/payee.entity.js';
 import { PaymentEntity } from './payments/payment.entity.js';
 import { projection } from './projection.js';
@@ -31,6 +32,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     FactsFromEvents1801000006000,
 
     StopsMetersAndLocks1801000008050,
+    RunsAndDates1801000009000,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,

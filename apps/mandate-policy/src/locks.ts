@@ -18,6 +18,9 @@ export const TAKE_LOCKS = `INSERT INTO locks (name, version) SELECT name, 1 FROM
 export const lockNames: Guard = async (sql, names) =>
   names.length > 0 && sql.query(TAKE_LOCKS, [[...new Set(names)]]);
 
+/** For what only looks, and reserves nothing. */
+export const NO_GUARD: Guard = () => Promise.resolve();
+
 /**
  * Ends every transaction that approves or holds. A freeze takes the conflicting lock, so it waits only for those that are
  * committing. One that a freeze has overtaken fails here, runs again, and then sees it.

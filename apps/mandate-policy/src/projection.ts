@@ -7,6 +7,7 @@ import { addListedPayees, dropListedPayees } from './payees/listed-payees.js';
 import { applyPayeeEvents } from './payees/payee-rows.js';
 import type { PayeeEvent } from './payees/payee-state.js';
 import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
+import { applyRunEvent, isRunEvent } from './runs/run-rows.js';
 import { dropMeters } from './state/meters.js';
 import { chargeBudgets, PaymentUpdate, type PaymentChange } from './state/save.js';
 import { ensureSharedAccounts, storeDefinition } from './state/shared-budgets.js';
@@ -17,6 +18,7 @@ const APPLIED_AT_ONCE = 500;
 
 const PAYMENT_EVENT_TYPES: ReadonlySet<EventType> = new Set<PaymentEventType>([
   'payment.approved',
+  'payment.scheduled',
   'payment.held',
   'payment.denied',
   'payment.rejected',
@@ -52,6 +54,9 @@ export const projection: Projection = {
     'revoked_keys',
     'stops',
     'sending',
+    'dated_sums',
+    'schedule_drops',
+    'runs',
   ],
   async apply(tx, events) {
     const run: OutlayEvent<PaymentEventType>[] = [];
@@ -65,7 +70,7 @@ export const projection: Projection = {
         await applySendingEvent(tx, event);
       } else if (!event.type.startsWith('check.')) {
         await applyToBudgets(tx, run.splice(0));
-        await applyToTables(tx, event);
+        await (isRunEvent(event) ? applyRunEvent(tx, event) : applyToTables(tx, event));
       }
     }
     await applyToBudgets(tx, run);
@@ -146,6 +151,11 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
       );
     case 'spending.unfrozen':
       return sql.query('DELETE FROM spending_freeze');
+    case 'schedule.dropped':
+      return sql.query(
+        'INSERT INTO schedule_drops VALUES ($1, $2) ON CONFLICT (budget_id) DO UPDATE SET dropped_at = $2',
+        [event.data.budgetId ?? '', event.time],
+      );
     case 'evidence.erased':
       // Deleting here means that a recovery also erases what a backup brought back.
       return sql.query(

@@ -23,6 +23,9 @@ export const LIMITS = {
   approvers: 10,
   openPayeeRequests: 20,
   batchActions: 1_000,
+  runItems: 50_000,
+  runBytes: 16 * 1024 * 1024,
+  payAtDays: 366,
   waitSeconds: 60,
   pageItems: 500,
 } as const;

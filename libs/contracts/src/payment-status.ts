@@ -12,7 +12,14 @@ export const OUTCOME_STATUSES = [
 ] as const;
 export type OutcomeStatus = (typeof OUTCOME_STATUSES)[number];
 
-export const PAYMENT_STATUSES = ['denied', 'held', 'approved', 'rejected', ...OUTCOME_STATUSES] as const;
+export const PAYMENT_STATUSES = [
+  'denied',
+  'held',
+  'scheduled',
+  'approved',
+  'rejected',
+  ...OUTCOME_STATUSES,
+] as const;
 export type PaymentStatus = (typeof PAYMENT_STATUSES)[number];
 
 export type BudgetUse = 'none' | 'reserved' | 'spent';
@@ -20,6 +27,7 @@ export type BudgetUse = 'none' | 'reserved' | 'spent';
 export const BUDGET_USE: Readonly<Record<PaymentStatus, BudgetUse>> = {
   denied: 'none',
   held: 'reserved',
+  scheduled: 'reserved',
   approved: 'reserved',
   awaiting_payer: 'reserved',
   pending: 'reserved',
@@ -38,13 +46,17 @@ export const isFinal = (status: PaymentStatus): boolean => BUDGET_USE[status] !=
 export const isFreed = (status: PaymentStatus): boolean =>
   BUDGET_USE[status] === 'none' && status !== 'denied';
 
+/** It is reserved, and the executor has not heard of it. */
+export const isUnreleased = (status: PaymentStatus): boolean => status === 'held' || status === 'scheduled';
+
 /** It is approved and not final. */
-export const isInFlight = (status: PaymentStatus): boolean => !isFinal(status) && status !== 'held';
+export const isInFlight = (status: PaymentStatus): boolean => !isFinal(status) && !isUnreleased(status);
 
 /** The status that each of these events gives a payment. An outcome names its own. */
 export const STATUS_AFTER: Readonly<Partial<Record<EventType, PaymentStatus>>> = {
   'payment.approved': 'approved',
   'payment.held': 'held',
+  'payment.scheduled': 'scheduled',
   'payment.denied': 'denied',
   'payment.rejected': 'rejected',
   'payment.hold-expired': 'expired',

@@ -6,6 +6,8 @@ export type Role = (typeof ROLES)[number];
 
 export const PAYMENT_ID = /^pay-[0-9A-Z]{26}$/;
 
+export const RUN_ID = /^run-[0-9A-Z]{26}$/;
+
 export const RAILS = ['payout', 'order', 'refund'] as const;
 export type Rail = (typeof RAILS)[number];
 

@@ -7,6 +7,8 @@ import { budgetOf, limitUsageOf, usedIn, type Scopes, type Totals } from './usag
 export interface Budget extends Totals {
   readonly id: string;
   readonly cap: Cents;
+  /** The latest date of any of its payments. Most budgets have none, and their decisions look for none. */
+  readonly lastPayAtMs?: number | undefined;
 }
 
 export type BudgetDefinition = EventData<'budget.set'> & { readonly at: string };

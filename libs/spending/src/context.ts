@@ -30,6 +30,10 @@ export interface Listing extends Payee {
 
 export interface RuleContext {
   readonly nowMs: number;
+  /** For a payment with a date that is yet to come. Limits and the mandate's validity are judged as of then. */
+  readonly payAtMs?: number | undefined;
+  /** For an item of a run. The caps that its items share are judged for all of them together. */
+  readonly run?: { readonly mustHold: boolean } | undefined;
   readonly frozen: boolean;
   /** For a payout. */
   readonly feeAllowance?: Cents | undefined;

@@ -2,8 +2,10 @@ import type { Caller, Payee, Proposal, ProposalFacts } from '#contracts';
 import type { ReadChain } from './ap2/chain.js';
 import { judgeAp2, type Ap2Verdict } from './ap2/verdict.js';
 import { billFor, type Bill } from './bills/bill.js';
+import { repeatSpanOf } from './bills/resemblance.js';
 import { sharedBudgetId } from './budget.js';
 import type { Link, Listing, RuleContext } from './context.js';
+import { payTimeOf } from './dates.js';
 import { feeAllowanceOf, type FeePolicy } from './fees.js';
 import { judge, type Judgement } from './judge.js';
 import { listingOf } from './listing.js';
@@ -23,6 +25,7 @@ export interface Subject {
   readonly reader?: Caller | undefined;
   /** For a hold. */
   readonly paymentId?: string | undefined;
+  readonly run?: RuleContext['run'];
 }
 
 /** A subject with whom it would pay, and the sums that it is judged by. */
@@ -31,6 +34,8 @@ export interface Resolved extends Subject {
   readonly payee: Payee | undefined;
   readonly bill: Bill | undefined;
   readonly spans: readonly Span[];
+  /** Unless its date has come. */
+  readonly payAtMs: number | undefined;
 }
 
 /** What the rules are given. */
@@ -91,8 +96,12 @@ export function resolve<Given extends Subject>(
   const entry = state.payees.get(facts.payee ?? '');
   const listing = entry && listingOf(entry, groupsFor(subject));
   const payee = payeeIn(terms, facts.payee, listing);
-  const bill = payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest });
-  const target = { payee: facts.payee, captureId: facts.captureId, recipient: bill?.recipient };
+  const statedMs = facts.payAt === undefined ? nowMs : payTimeOf(facts.payAt, terms.timeZone);
+  const payAtMs = statedMs > nowMs ? statedMs : undefined;
+  const repeatSpan = repeatSpanOf(terms, payAtMs ?? nowMs);
+  const bill =
+    payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest, payAtMs, repeatSpan });
+  const target = { payee: facts.payee, captureId: facts.captureId, recipient: bill?.recipient, payAtMs };
   const shared = (terms.budgets ?? []).flatMap((name) => {
     const definition = state.definitions.get(name);
     return definition
@@ -104,12 +113,13 @@ export function resolve<Given extends Subject>(
     listing,
     payee,
     bill,
+    payAtMs,
     spans: [...spansOfChain(chainOf(mandate), nowMs, target), ...shared],
   };
 }
 
 export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: number): RuleInput {
-  const { mandate, listing, payee, bill, spans, reader, paymentId } = subject;
+  const { mandate, listing, payee, bill, spans, reader, paymentId, payAtMs, run } = subject;
   const { frozen, accounts } = state;
   const { terms } = rootOf(mandate);
   const links = chainOf(mandate).map((member) => ({
@@ -123,7 +133,7 @@ export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: numb
     ...state.definition(name),
     usage: state.usage(sharedBudgetId(name), spans),
   }));
-  if (!bill || !accounts) return { links, context: { nowMs, frozen, listing, budgets } };
+  if (!bill || !accounts) return { links, context: { nowMs, payAtMs, run, frozen, listing, budgets } };
   const linkedRecipients = accounts.linkedTo(bill.recipient);
   const resemblances = state.bills
     .resembling(bill, { nowMs, terms, isOfDirectory: payee === listing, linkedRecipients }, paymentId)
@@ -133,7 +143,7 @@ export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: numb
       rejectionNote: each.earlier.row.review?.note,
     }));
   const account = accounts.of(bill.recipient, bill.agent);
-  return { links, context: { nowMs, frozen, listing, budgets, resemblances, account } };
+  return { links, context: { nowMs, payAtMs, run, frozen, listing, budgets, resemblances, account } };
 }
 
 function ap2Verdict(

@@ -3,6 +3,7 @@ import { sharedBudgetId } from './budget.js';
 import { feeTaken } from './fees.js';
 import {
   feeColumnsOf,
+  payAtMsOf,
   rowOfDecision,
   type DecisionType,
   type GivenApproval,
@@ -21,9 +22,11 @@ export type PaymentEventType =
 
 type Change = OutlayEvent<Exclude<PaymentEventType, 'payment.held' | 'payment.denied'>>;
 
-/** A person's approval of a hold is none: it changes a payment that was decided before. */
-const isDecision = ({ type, data }: OutlayEvent<PaymentEventType>): boolean =>
-  type === 'payment.approved' ? !data.review : type === 'payment.held' || type === 'payment.denied';
+/** A person's approval of a hold is none, nor the release of a scheduled payment: they change one that was decided before. */
+export function isDecision({ type, data }: OutlayEvent): boolean {
+  if (type === 'payment.approved') return !(data.review ?? data.payAt ?? data.run);
+  return type === 'payment.scheduled' ? !data.review : type === 'payment.held' || type === 'payment.denied';
+}
 
 /** Applies an event to its payment and to the budgets that the state has. Deciding, booking and rebuilding all go through it. */
 export function evolve(state: SpendingState, event: OutlayEvent<PaymentEventType>): PaymentRow {
@@ -46,6 +49,7 @@ export const chargeOf = (payment: PaymentRow): Charge => ({
   cents: BigInt(payment.cents),
   feeCents: BigInt(payment.fee_cents),
   decidedAtMs: Date.parse(payment.decided_at),
+  payAtMs: payAtMsOf(payment),
   isUnattended: payment.verdict === 'ALLOW',
 });
 
@@ -54,8 +58,10 @@ export function charge(state: SpendingState, taken: Charge, sign: 1 | -1): void 
   if (taken.use === 'none') return;
   const [cents, feeCents] = [BigInt(sign) * taken.cents, BigInt(sign) * taken.feeCents];
   for (const id of taken.budgetIds) {
-    const budget = state.budgets.get(id);
-    if (!budget) continue;
+    const before = state.budgets.get(id);
+    if (!before) continue;
+    const budget =
+      (taken.payAtMs ?? 0) > (before.lastPayAtMs ?? 0) ? { ...before, lastPayAtMs: taken.payAtMs } : before;
     state.budgets.set(
       id,
       taken.use === 'reserved'
@@ -85,21 +91,33 @@ const withApproval = ({ approvals }: PaymentRow, approval: GivenApproval): Payme
   given: [...(approvals?.given ?? []), approval],
 });
 
+function byLastApproval(
+  { type, data, time }: OutlayEvent<'payment.approved' | 'payment.scheduled'>,
+  payment: PaymentRow,
+): Partial<PaymentRow> {
+  const review = data.review as Omit<GivenApproval, 'at'>;
+  // `approved_at` will be the time of a scheduled payment's release, so its approval keeps its own.
+  const isListed = data.approvers !== undefined || type === 'payment.scheduled';
+  return {
+    ...feeColumnsOf(data.feeAllowance),
+    review: { by: review.by, note: review.note },
+    approvals: isListed ? withApproval(payment, { ...review, at: time }) : null,
+    approved_at: time,
+  };
+}
+
 function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
   switch (event.type) {
-    case 'payment.approved': {
-      const { approvers } = event.data;
-      const review = event.data.review as Omit<GivenApproval, 'at'>;
+    case 'payment.scheduled':
+      return { status: 'scheduled', ...byLastApproval(event, payment) };
+    case 'payment.approved':
       return {
         status: 'approved',
-        ...feeColumnsOf(event.data.feeAllowance),
-        review: { by: review.by, note: review.note },
-        approvals: approvers ? withApproval(payment, { ...review, at: event.time }) : null,
+        ...(payment.status === 'held' && byLastApproval(event, payment)),
         approval_position: event.streamposition,
         approved_at: event.time,
         deadline: event.data.deadline,
       };
-    }
     case 'payment.approval-given':
       return {
         approvals: withApproval(payment, { ...event.data.review, at: event.time }),
@@ -116,13 +134,13 @@ function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
     case 'payment.hold-expired':
       return { status: 'expired', status_detail: 'No approver answered in time.' };
     case 'payment.booked': {
-      const { outcome, outcomePosition, stop } = event.data;
+      const { outcome, outcomePosition, stop, isUnclaimed } = event.data;
       const { status, repeat_positions: repeats, fee_allowance: allowance, currency } = payment;
       return {
         fee_cents: String(feeTaken(BigInt(allowance ?? 0), outcome.fee, currency, outcome.status === 'paid')),
         repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
         status: outcome.status,
-        outcome: { ...outcome, stop },
+        outcome: { ...outcome, stop, isUnclaimed },
         ...(isFinal(outcome.status) && { deadline: null }),
         outcome_position: outcomePosition,
         status_detail: outcome.detail ?? null,

@@ -8,10 +8,12 @@ import { windowOf } from './periods.js';
 import { payeeIn } from './terms/payees.js';
 import type { Limited } from './usage.js';
 
+/** A payment that is reserved and not released: a hold, or a scheduled one. */
 export interface Hold {
   readonly proposal: Omit<Proposal, 'mandateId'>;
   readonly instruction: Instruction;
   readonly decidedAtMs: number;
+  readonly payAtMs?: number | undefined;
   readonly ap2?: Ap2Record | undefined;
   readonly isAp2Revoked?: boolean;
 }
@@ -89,11 +91,12 @@ export function recheck(chain: readonly Link[], hold: Hold, context: RuleContext
   ];
 }
 
-/** A limit whose span began after the hold was decided does not count it, so it does not judge it either. */
-function counting<Capped extends Limited>(capped: Capped, { decidedAtMs }: Hold, nowMs: number): Capped {
+/** A limit whose span began after the hold was decided, or after its date, does not count it, so it does not judge it either. */
+function counting<Capped extends Limited>(capped: Capped, hold: Hold, nowMs: number): Capped {
+  const countedAtMs = hold.payAtMs ?? hold.decidedAtMs;
   return {
     ...capped,
-    limits: capped.limits?.filter((limit) => windowOf(limit, capped.timeZone, nowMs).startMs <= decidedAtMs),
+    limits: capped.limits?.filter((limit) => windowOf(limit, capped.timeZone, nowMs).startMs <= countedAtMs),
   };
 }
 

@@ -21,7 +21,7 @@ export type Judgement =
     };
 
 /** Another agent's mandate gets the same answer, so that ids cannot be probed. */
-const UNKNOWN_MANDATE: Breach = {
+export const UNKNOWN_MANDATE: Breach = {
   rule: 'mandate',
   reason: 'unknown',
   message: 'This key has no mandate with that id. List your mandates and use one of their ids.',
@@ -35,7 +35,8 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
   const payee = payeeIn(root.terms, proposal.payee, context.listing);
   if (breaches.length > 0 || !payee) return { verdict: 'DENY', breaches };
   // Last, since what another rule denies is no retry of what was allowed, and `repeats` would not help it.
-  const repeats = repeatBreaches(root.terms, proposal, context);
+  // An item of a run cannot say `repeats`, so a person decides instead.
+  const repeats = context.run ? [] : repeatBreaches(root.terms, proposal, context);
   if (repeats.length > 0)
     return {
       verdict: 'DENY',
@@ -56,7 +57,7 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
   const concerns = concernsIn(context);
   const [lowest] = tiers;
   if (!lowest)
-    return concerns.length > 0
+    return concerns.length > 0 || context.run?.mustHold
       ? { verdict: 'HOLD', instruction, tiers, concerns }
       : { verdict: 'ALLOW', instruction };
   const above = toCents(lowest.above);

@@ -1,6 +1,7 @@
 import {
   BUDGET_USE,
   type Caller,
+  type Concern,
   type EventData,
   type Outcome,
   type OutlayEvent,
@@ -34,9 +35,23 @@ export interface BillRow {
   readonly recipient: string | null;
   readonly invoice: string | null;
   readonly repeats: string | null;
+  /** When it is to be paid, if that is later than its decision. */
+  readonly pay_at: string | Date | null;
 }
 
-export const billOf = ({ recipient, payee, stream, agent, cents, invoice, repeats }: BillRow): Bill => ({
+export const payAtMsOf = ({ pay_at: payAt }: Pick<BillRow, 'pay_at'>): number | undefined =>
+  payAt ? new Date(payAt).getTime() : undefined;
+
+export const billOf = ({
+  recipient,
+  payee,
+  stream,
+  agent,
+  cents,
+  invoice,
+  repeats,
+  pay_at,
+}: BillRow): Bill => ({
   recipient: recipient ?? '',
   payee: payee ?? '',
   rootId: stream,
@@ -44,6 +59,7 @@ export const billOf = ({ recipient, payee, stream, agent, cents, invoice, repeat
   cents: BigInt(cents),
   invoice: readInvoiceNumber(invoice),
   repeats: repeats ?? undefined,
+  payAtMs: payAtMsOf({ pay_at }),
 });
 
 /** A hold that its mandate ended has a detail, and one that was withdrawn an agent's name. */
@@ -55,12 +71,13 @@ export function billStateOf({ status, status_detail, review }: BillRow): BillSta
     : 'freed';
 }
 
-export type DecisionType = 'payment.approved' | 'payment.held' | 'payment.denied';
+export type DecisionType = 'payment.approved' | 'payment.scheduled' | 'payment.held' | 'payment.denied';
 
 /** A payment as it is stored. What never changes and is not searched stays in the decision's event. */
 export interface PaymentRow extends BillRow {
   readonly decision_position: number;
   readonly approval_position: number | null;
+  /** While it is scheduled: when a person approved it, if one did. */
   readonly approved_at: string | null;
   /** Of its approval, until it is final. A renewal's is in `sending`. */
   readonly deadline: string | null;
@@ -74,7 +91,7 @@ export interface PaymentRow extends BillRow {
   readonly fee_cents: string;
   readonly idempotency_key: string;
   readonly hold_expires_at: string | null;
-  readonly outcome: (Outcome & Pick<EventData<'payment.booked'>, 'stop'>) | null;
+  readonly outcome: (Outcome & Pick<EventData<'payment.booked'>, 'stop' | 'isUnclaimed'>) | null;
   readonly outcome_position: number;
   readonly erased: boolean;
   /** The root mandate's version that decided it. */
@@ -90,6 +107,12 @@ export interface PaymentRow extends BillRow {
   /** The AP2 mandates that it uses; null for a denial. */
   readonly ap2_open_id: string | null;
   readonly ap2_closed_id: string | null;
+  readonly run_id: string | null;
+  readonly run_line: number | null;
+  /** The item of an earlier run that it takes the place of. */
+  readonly retries: string | null;
+  /** Only for an item of a run, whose review lists them. */
+  readonly concerns: readonly Concern[] | null;
 }
 
 export interface GivenApproval extends Review {
@@ -99,6 +122,7 @@ export interface GivenApproval extends Review {
 
 const DECIDED = {
   'payment.approved': { verdict: 'ALLOW', status: 'approved' },
+  'payment.scheduled': { verdict: 'ALLOW', status: 'scheduled' },
   'payment.held': { verdict: 'HOLD', status: 'held' },
   'payment.denied': { verdict: 'DENY', status: 'denied' },
 } as const;
@@ -129,8 +153,8 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     id: data.paymentId,
     stream: event.streamid,
     decision_position: event.streamposition,
-    approval_position: verdict === 'ALLOW' ? event.streamposition : null,
-    approved_at: verdict === 'ALLOW' ? event.time : null,
+    approval_position: status === 'approved' ? event.streamposition : null,
+    approved_at: status === 'approved' ? event.time : null,
     deadline: event.type === 'payment.approved' ? event.data.deadline : null,
     budget_ids: [
       ...data.standings.map(({ mandateId }, depth) => (depth === 0 ? event.streamid : mandateId)),
@@ -166,6 +190,11 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     repeat_positions: null,
     ap2_open_id: ap2?.openMandateId ?? null,
     ap2_closed_id: ap2?.closedMandateId ?? null,
+    pay_at: data.payAt ?? null,
+    run_id: data.run?.id ?? null,
+    run_line: data.run?.line ?? null,
+    retries: data.run?.retries ?? null,
+    concerns: (data.run && event.type === 'payment.held' && event.data.concerns) || null,
     ...feeColumnsOf(denied ? undefined : event.data.feeAllowance),
   };
 }

@@ -26,8 +26,8 @@ export const rollingMsOf = (duration: string): number | undefined => durationMsO
 
 export const isTimeZone = (name: string): boolean => IANAZone.isValidZone(name);
 
-/** Zone arithmetic is slow, and the answer holds until the period ends. */
-const latestPeriods = new Map<string, Required<Omit<Window, 'rollingMs'>>>();
+/** Zone arithmetic is slow, and the answer holds until the period ends. Beside today's, a few are kept for payments with a date. */
+const latestPeriods = new Map<string, Required<Omit<Window, 'rollingMs'>>[]>();
 
 export function windowOf(
   { period, rolling, per }: Limit,
@@ -42,12 +42,13 @@ export function windowOf(
   }
   const zone = timeZone ?? 'UTC';
   const key = `${period} ${zone}${scope}`;
-  const latest = latestPeriods.get(key);
-  if (latest && latest.startMs <= nowMs && nowMs < latest.endMs) return latest;
+  const latest = latestPeriods.get(key) ?? [];
+  const known = latest.find(({ startMs, endMs }) => startMs <= nowMs && nowMs < endMs);
+  if (known) return known;
   const start = startOfPeriod(DateTime.fromMillis(nowMs, { zone }), period);
   const end = startOfPeriod(start.plus({ [period]: 1, hours: 12 }), period);
   const window = { key, startMs: start.toMillis(), endMs: end.toMillis() };
-  latestPeriods.set(key, window);
+  latestPeriods.set(key, [window, ...latest.slice(0, 3)]);
   return window;
 }
 

@@ -8,6 +8,7 @@ import type { Span } from './windows.js';
 /** Whom a proposal would pay. `recipient` is undefined for a payee that the mandate does not know. */
 export interface Target extends Scopes {
   readonly recipient?: string | undefined;
+  readonly payAtMs?: number | undefined;
 }
 
 function scopeFor(
@@ -34,6 +35,7 @@ export function spansOfLimits(
       ...owner,
       ...scopeFor(limit.per, target),
       measure: 'cost',
+      later: target.payAtMs === undefined ? undefined : windowOf(limit, timeZone, target.payAtMs),
     }));
 }
 
@@ -47,7 +49,7 @@ export function spansOfChain(
   target: Target = {},
 ): Span[] {
   const path = chain.map(({ budgetId }) => budgetId);
-  const { recipient } = target;
+  const { recipient, payAtMs } = target;
   const tiers = recipient === undefined ? [] : chain.flatMap(({ terms }) => tiersOf(terms));
   return [
     ...chain.flatMap(({ budgetId, terms }, depth) =>
@@ -55,6 +57,7 @@ export function spansOfChain(
     ),
     ...windowsOfTiers(tiers, nowMs).map((window): Span => ({
       ...window,
+      later: payAtMs === undefined ? undefined : { ...window, startMs: window.startMs + payAtMs - nowMs },
       budgetId: path[0] ?? '',
       path: path.slice(0, 1),
       ...(window.key === UNATTENDED

@@ -7,6 +7,7 @@ import { chainOf, rootOf, type MandateRecord } from './mandate.js';
 import type { PaymentRow } from './payment.js';
 import type { Accounts } from './recipient.js';
 import type { IssuerKey } from './signed-terms.js';
+import { emptyTimeline, meterWithDates } from './timeline.js';
 import type { Usage } from './usage.js';
 import { Meters, type Meter, type MeterEntry, type Span, type Sum } from './windows.js';
 
@@ -73,11 +74,12 @@ export class SpendingState {
     for (const span of spans) {
       if (span.budgetId !== budgetId) continue;
       const entry = required(this.meters.find(span), span.key);
-      const { meter } = entry;
       const more = this.missed.get(entry);
-      meters[span.key] = more
-        ? { ...meter, cents: meter.cents + more.cents, count: meter.count + more.count }
-        : meter;
+      const meter = more
+        ? { ...entry.meter, cents: entry.meter.cents + more.cents, count: entry.meter.count + more.count }
+        : entry.meter;
+      const timeline = entry.timeline ?? (span.later && emptyTimeline());
+      meters[span.key] = timeline ? meterWithDates(span, meter, timeline) : meter;
     }
     return { reserved, spent, fees, meters };
   }

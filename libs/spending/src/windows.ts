@@ -1,6 +1,7 @@
 import type { BudgetUse } from '#contracts';
 import type { Cents } from '#money';
 import type { Window } from './periods.js';
+import { addTick, emptyTimeline, type Timeline } from './timeline.js';
 
 /** The payments that a limit or a tier adds up: those of one budget within a window, to anybody or to one payee. */
 export interface Span extends Window {
@@ -12,6 +13,8 @@ export interface Span extends Window {
   readonly recipient: string | undefined;
   /** `cost` is with fees, and `unattended` without what a person approved. */
   readonly measure: 'cost' | 'amount' | 'unattended';
+  /** For a payment with a date: the window as it will be then. The span itself is as of now. */
+  readonly later?: Window | undefined;
 }
 
 /** What one payment takes from its budgets. */
@@ -23,6 +26,7 @@ export interface Charge {
   readonly cents: Cents;
   readonly feeCents: Cents;
   readonly decidedAtMs: number;
+  readonly payAtMs?: number | undefined;
   readonly isUnattended: boolean;
 }
 
@@ -31,7 +35,7 @@ export interface Sum {
   readonly count: number;
 }
 
-/** A running total of the reserved and spent payments that were decided at `startMs` or later. */
+/** A running total of the reserved and spent payments without a date that were decided at `startMs` or later. */
 export interface Meter extends Sum {
   readonly startMs: number;
   /** No payment that it counts is older. */
@@ -59,6 +63,8 @@ export interface MeterEntry {
   meter: Meter;
   /** Whether it outlasts this state. A small sum for one payee is cheaper to make again. */
   isKept: boolean;
+  /** Absent while no payment with a date bears on it. */
+  timeline?: Timeline | undefined;
 }
 
 const END_OF_TIME_MS = 36 ** 10 - 1;
@@ -107,17 +113,22 @@ export class Meters {
 
   /** With a negative sign it takes the charge out. Only windows that it was decided in count it. */
   count(charge: Charge, sign: 1 | -1): void {
-    const { payee, recipient, decidedAtMs } = charge;
+    const { payee, recipient, decidedAtMs, payAtMs } = charge;
     for (const budgetId of charge.budgetIds) {
       const byScope = this.byBudget.get(budgetId);
       if (!byScope) continue;
       for (const entry of new Set(['', payee, recipient].flatMap((scope) => byScope.get(scope) ?? []))) {
         const { startMs, cents, count, oldestMs = Infinity, isOldestFreed } = entry.meter;
         const amount = amountIn(entry.id, charge);
-        if (amount === undefined || decidedAtMs < startMs) continue;
+        if (amount === undefined) continue;
+        const tick = { atMs: payAtMs ?? decidedAtMs, cents: BigInt(sign) * amount, count: sign };
+        if (payAtMs !== undefined) addTick((entry.timeline ??= emptyTimeline()).dated, tick);
+        if (payAtMs !== undefined || decidedAtMs < startMs) continue;
+        if (entry.timeline && decidedAtMs < entry.timeline.leavingUntilMs)
+          addTick(entry.timeline.leaving, tick);
         entry.meter = {
           startMs,
-          cents: cents + BigInt(sign) * amount,
+          cents: cents + tick.cents,
           count: count + sign,
           oldestMs: Math.min(oldestMs, decidedAtMs),
           isOldestFreed: decidedAtMs <= oldestMs ? sign < 0 : isOldestFreed,

@@ -20,6 +20,7 @@ export const STATUS_LABELS: Readonly<Record<PaymentStatus, Label>> = {
   paid: { tone: 'good', text: 'Paid' },
   denied: { tone: 'bad', text: 'Refused' },
   held: { tone: 'waiting', text: 'Held' },
+  scheduled: { tone: 'waiting', text: 'Scheduled' },
   approved: { tone: 'moving', text: 'Approved' },
   awaiting_payer: { tone: 'waiting', text: 'Awaiting payer' },
   pending: { tone: 'moving', text: 'Pending' },

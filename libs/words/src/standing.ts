@@ -23,6 +23,7 @@ export interface TraceStatus {
 const ENDINGS: Readonly<Record<PaymentStatus, string>> = {
   denied: 'PayPal was never called.',
   held: 'It waits for a person to approve it.',
+  scheduled: 'It is reserved, and waits for its date or its turn in a run.',
   approved: 'It is on its way to PayPal.',
   awaiting_payer: 'The order waits for its payer at PayPal.',
   pending: 'PayPal has it and has not finished.',

@@ -35,7 +35,9 @@ export class ResolutionsService {
   async cancel(id: string, body: NoteBody, caller: Caller): Promise<Settled> {
     const payment = await this.read(id, caller);
     if (payment.stop?.cause === 'cancellation') return { payment, isBooked: true };
-    if (caller.role === 'agent' && (payment.status === 'held' || payment.status === 'rejected')) {
+    const { status, payAt, runId } = payment;
+    if (status === 'rejected' && (payAt ?? runId)) return { payment, isBooked: true };
+    if (status === 'scheduled' || (caller.role === 'agent' && (status === 'held' || status === 'rejected'))) {
       try {
         const call = API.payments.cancel({ id, body });
         return {
@@ -43,7 +45,7 @@ export class ResolutionsService {
           isBooked: true,
         };
       } catch (error) {
-        // A person may have approved it just now.
+        // A person may have approved it just now, or its time may have come.
         const isConflict = error instanceof Problem && error.status === 409;
         if (!isConflict || (await this.read(id, caller)).status !== 'approved') throw error;
       }

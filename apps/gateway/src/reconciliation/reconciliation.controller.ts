@@ -1,4 +1,3 @@
-import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Body, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -67,11 +66,7 @@ export class ReconciliationController {
         'body',
         "is a form; send the file's bytes, as curl --data-binary @FILE does",
       );
-    // An early refusal ends the upstream's copy. The caller's connection must outlive that, to hear it.
-    const body = Readable.from(request.raw.iterator({ destroyOnReturn: false }), { objectMode: false });
-    body.once('close', () => request.raw.resume());
-    const signal = whenCallerLeaves(reply);
-    await this.upstreams.forward('reconciliation', request, reply, { body, signal, ...SLOW });
+    await this.upstreams.forwardStream('reconciliation', request, reply, { signal: whenCallerLeaves(reply) });
   }
 
   /** Search does not depend on it, so it neither fails the sync nor holds it up for long. */

@@ -1,5 +1,5 @@
 import type { CoveredPayment, PaymentSum, Recall, SentPayments, StopReport, StopSubject } from '#contracts';
-import { formatAmount } from '#money';
+import { formatAmount, toCents } from '#money';
 
 const LISTED = 1_000;
 
@@ -58,6 +58,23 @@ export function confirmedReport(
     ...(inFlight.length > 0 ? [`PayPal may already have ${inWords(sumOf(inFlight))}.`] : []),
   ].join(' ');
   return reportOf({ confirmed: true, message, effect, ...sum }, inFlight);
+}
+
+/** Adds the items that a run's stop ended before the executor had heard of them. */
+export function withFreed({ recall, ...report }: StopReport, freed: PaymentSum): StopReport {
+  const [own] = freed.totals;
+  if (!own) return { recall, ...report };
+  const cents = [own, ...recall.totals].reduce((sum, { amount }) => sum + toCents(amount), 0n);
+  const items = `${freed.count} ${freed.count === 1 ? 'item' : 'items'} of ${own.amount} ${own.currency}`;
+  return {
+    ...report,
+    recall: {
+      ...recall,
+      message: `${recall.message} ${items} had not been released, and will never be sent.`,
+      count: recall.count === null ? null : recall.count + freed.count,
+      totals: [{ currency: own.currency, amount: formatAmount(cents, own.currency) }],
+    },
+  };
 }
 
 /** `covered` is undefined if `mandate-policy` did not give them. */

@@ -3,7 +3,7 @@ import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Pool, type Dispatcher } from 'undici';
 import { pathOf, withParameters, withQuery, type Call as ApiCall, type Query } from '#api';
-import { LIMITS, sourceOf, type Caller, type ProblemBody, type Upstream } from '#contracts';
+import { LIMITS, SLOW, sourceOf, type Caller, type ProblemBody, type Upstream } from '#contracts';
 import type { Endpoint } from '#contracts/endpoints';
 import { causeOf } from '#eventing';
 import {
@@ -23,6 +23,7 @@ export interface Call {
   readonly caller?: Caller | undefined;
   /** Bytes and streams are sent as they are, anything else as JSON. */
   readonly body?: unknown;
+  readonly idempotencyKey?: string | undefined;
   /** Whether sending it twice is harmless. A GET always is. */
   readonly repeatable?: boolean;
   readonly timeoutMs?: number;
@@ -49,6 +50,7 @@ const PASSED_BACK = [
   'content-disposition',
   'content-length',
   'retry-after',
+  'idempotent-replayed',
   'outlay-verdict',
   'outlay-gaps',
   'outlay-unknown-fees',
@@ -138,6 +140,19 @@ export class UpstreamsService implements OnApplicationShutdown {
     await reply.code(response.statusCode).send(response.body);
   }
 
+  /** As `forward`, for a route in `streamedRoutes`. */
+  forwardStream(
+    service: Upstream,
+    request: FastifyRequest,
+    reply: FastifyReply,
+    extras: Partial<Call>,
+  ): Promise<void> {
+    // An early refusal ends the upstream's copy. The caller's connection must outlive that, to hear it.
+    const body = Readable.from(request.raw.iterator({ destroyOnReturn: false }), { objectMode: false });
+    body.once('close', () => request.raw.resume());
+    return this.forward(service, request, reply, { body, ...SLOW, ...extras });
+  }
+
   /** Tries each replica, and one again, for as long as that cannot do the work twice. */
   private async send(service: Upstream, call: Call): Promise<Dispatcher.ResponseData> {
     const destination = this.destinations[service];
@@ -150,6 +165,7 @@ export class UpstreamsService implements OnApplicationShutdown {
       headers: {
         authorization: destination.token.authorization(),
         [CALLER_HEADER]: caller && encodeCaller(caller),
+        'idempotency-key': call.idempotencyKey && encodeURIComponent(call.idempotencyKey.toWellFormed()),
       },
       body: body === undefined || streamed || Buffer.isBuffer(body) ? body : JSON.stringify(body),
       headersTimeout: timeoutMs,

@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   breachesOf,
   listingOf,
   payeeIn,
   sharedBudgetId,
   spansOfLimits,
+  tiersOf,
   windowOf,
   type Limited,
   type Link,
@@ -30,6 +32,17 @@ export function ap2For({ event, draft }: Case, doubts: Doubt[]): RuleContext['ap
       message: "Its AP2 chain was refused, and was not tried with the draft's issuers.",
     });
   return { record, breaches: breachesIn(event).filter(isOfAp2) };
+}
+
+/** An item comes before its run's total is on the record, so a run that was held stays so. */
+export function runFor({ event, then, draft }: Case, doubts: Doubt[]): RuleContext['run'] {
+  if (!event.data.run) return undefined;
+  if (!isDeepStrictEqual(then.flatMap(tiersOf), draft.flatMap(tiersOf)))
+    doubts.push({
+      rule: 'amount',
+      message: "It is an item of a run, whose total was not judged against the draft's tiers.",
+    });
+  return { mustHold: event.type === 'payment.held' };
 }
 
 /** For groups that the mandate had, the directory as it was. For other groups, as it is today. */
@@ -77,7 +90,7 @@ export function budgetFor(
   const budget = { ...definition, timeZone: recorded.timeZone, limits: recorded.limitUsage };
   const [was, wouldBe] = [usageIn(actual, budget), usageIn(supposed, budget, changesTo(id))];
   const meters = recorded.limitUsage.map((limit) => {
-    const { key, startMs } = windowOf(limit, recorded.timeZone, nowMs);
+    const { key, startMs } = windowOf(limit, recorded.timeZone, target.payAtMs ?? nowMs);
     const cents =
       toCents(limit.usedAmount) - (was.meters[key]?.cents ?? 0n) + (wouldBe.meters[key]?.cents ?? 0n);
     const count = limit.usedCount - (was.meters[key]?.count ?? 0) + (wouldBe.meters[key]?.count ?? 0);

@@ -51,6 +51,8 @@ export const breachesIn = ({ data }: Recorded): readonly Breach[] =>
   'breaches' in data ? data.breaches : [];
 export const concernsIn = ({ data }: Recorded): readonly Concern[] =>
   ('concerns' in data && data.concerns) || [];
+export const payAtMsIn = ({ data }: Recorded): number | undefined =>
+  data.payAt === undefined ? undefined : Date.parse(data.payAt);
 export const isOfAp2 = ({ reason }: Breach): boolean => reason.startsWith('ap2_');
 export const answerOf = (
   verdict: Verdict,

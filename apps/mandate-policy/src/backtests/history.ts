@@ -1,4 +1,5 @@
 import {
+  addTick,
   amountIn,
   BillIndex,
   charge,
@@ -13,7 +14,9 @@ import {
   type BillState,
   type Charge,
   type EarlierBill,
+  type MeterEntry,
   type Span,
+  type Tick,
   type Usage,
 } from '#spending';
 import { isFreed, type OutlayEvent, type ProposalFacts, type Verdict } from '#contracts';
@@ -58,7 +61,9 @@ export class History {
   private readonly state = new SpendingState();
   /** In the order of their decisions: by payee, by recipient, and all of them under the empty string. */
   private readonly byScope = new Map<string, Filed[]>();
+  private readonly datedByScope = new Map<string, Filed[]>();
   private readonly open = new Map<string, Filed>();
+  private readonly followed = new WeakSet<MeterEntry>();
   private readonly shared = new Map<unknown, unknown>();
 
   constructor(private readonly bills?: BillIndex<Filed>) {}
@@ -83,15 +88,17 @@ export class History {
       feeCents: this.share(feeAllowance ?? 0n),
       feeAllowance: this.share(feeAllowance ?? 0n),
       decidedAtMs: atMs,
+      payAtMs: bill.payAtMs,
       isUnattended: verdict === 'ALLOW',
       isReplayed,
       use: 'spent',
       state: 'counted',
     };
+    const byScope = filed.payAtMs === undefined ? this.byScope : this.datedByScope;
     for (const scope of ['', filed.payee, filed.recipient]) {
-      const list = this.byScope.get(scope);
+      const list = byScope.get(scope);
       if (list) list.splice(firstFrom(list, atMs + 1), 0, filed);
-      else this.byScope.set(scope, [filed]);
+      else byScope.set(scope, [filed]);
     }
     this.count(filed, 1);
     this.bills?.add(filed, marksOf(bill, 'counted'));
@@ -102,23 +109,41 @@ export class History {
   usage(budgetId: string, spans: readonly Span[]): Usage {
     const { meters } = this.state;
     this.openBudget(budgetId);
-    for (const shift of meters.advance(
-      spans.filter((span) => span.budgetId === budgetId),
-      () => false,
-    )) {
+    const own = spans.filter((span) => span.budgetId === budgetId);
+    for (const shift of meters.advance(own, () => false)) {
       const { span, fromMs, toMs } = shift;
-      const lists = (isWhole(span) ? [''] : [span.payee, span.recipient]).map((scope) =>
-        scope === undefined ? [] : (this.byScope.get(scope) ?? []),
-      );
-      const moved = new Set(
-        lists.flatMap((list) => list.slice(firstFrom(list, fromMs), firstFrom(list, toMs))),
-      );
-      const amounts = [...moved].flatMap((filed) => amountIn(span, filed) ?? []);
+      const moved = decidedIn(this.byScope, span, fromMs, toMs);
+      const amounts = moved.flatMap((filed) => amountIn(span, filed) ?? []);
       const cents = amounts.reduce((sum, each) => sum + each, 0n);
       // No answer of a backtest says when a limit resets, so any bound will do for the oldest.
       meters.shift(shift, { cents, count: amounts.length, oldestMs: span.startMs }, 0);
     }
+    for (const span of own) if (span.later ?? this.datedByScope.size > 0) this.follow(span);
     return this.state.usage(budgetId, spans);
+  }
+
+  /** A timeline is made once, and from then on every charge adds to it. It is whole, so it serves any later date. */
+  private follow(span: Span): void {
+    const entry = this.state.meters.find(span) as MeterEntry;
+    const ticksOf = (byScope: ReadonlyMap<string, Filed[]>, fromMs: number): Tick[] => {
+      const ticks: Tick[] = [];
+      for (const filed of decidedIn(byScope, span, fromMs, Infinity)) {
+        const cents = amountIn(span, filed);
+        if (cents !== undefined)
+          addTick(ticks, { atMs: filed.payAtMs ?? filed.decidedAtMs, cents, count: 1 });
+      }
+      return ticks;
+    };
+    if (!this.followed.has(entry)) {
+      const [leaving, leavingUntilMs] = span.rollingMs
+        ? [ticksOf(this.byScope, span.startMs), Infinity]
+        : [[], 0];
+      entry.timeline = { dated: ticksOf(this.datedByScope, 0), leaving, leavingUntilMs };
+      this.followed.add(entry);
+    }
+    // The meter has let go of these.
+    const { leaving = [] } = entry.timeline ?? {};
+    while ((leaving[0]?.atMs ?? Infinity) < span.startMs) leaving.shift();
   }
 
   /** A payment that nothing will ever be recorded for counts as paid. */
@@ -150,7 +175,8 @@ export class History {
       filed.state = isFreed(status) ? 'freed' : 'counted';
       if (status === 'paid') this.close(data.paymentId);
     } else {
-      if (!filed.isUnattended) filed.state = isByPerson(event) ? 'rejected' : 'freed';
+      if (!filed.isUnattended || ('wasScheduled' in data && data.wasScheduled))
+        filed.state = isByPerson(event) ? 'rejected' : 'freed';
       this.close(data.paymentId);
     }
     filed.use = filed.state === 'counted' ? 'spent' : 'none';
@@ -172,6 +198,13 @@ export class History {
     if (!this.shared.has(key)) this.shared.set(key, value);
     return this.shared.get(key) as Value;
   }
+}
+
+function decidedIn(byScope: ReadonlyMap<string, Filed[]>, span: Span, fromMs: number, toMs: number): Filed[] {
+  const lists = (isWhole(span) ? [''] : [span.payee, span.recipient]).map((scope) =>
+    scope === undefined ? [] : (byScope.get(scope) ?? []),
+  );
+  return [...new Set(lists.flatMap((list) => list.slice(firstFrom(list, fromMs), firstFrom(list, toMs))))];
 }
 
 /** The place of the first that was decided at this time or later. */

@@ -5,7 +5,9 @@ import {
   feeAllowanceOf,
   judge,
   payeeIn,
+  repeatSpanOf,
   resemblancesOf,
+  shortfallsOf,
   spansOfChain,
   type Bill,
   type Link,
@@ -15,12 +17,13 @@ import {
 } from '#spending';
 import type { Payee } from '#contracts';
 import type { Cents } from '#money';
-import { ap2For, budgetFor, evidenceBreach, listingFor } from './as-recorded.js';
+import { ap2For, budgetFor, evidenceBreach, listingFor, runFor } from './as-recorded.js';
 import {
   answerOf,
   breachesIn,
   concernsIn,
   isOfAp2,
+  payAtMsIn,
   recordedAnswer,
   type Answer,
   type Case,
@@ -38,11 +41,13 @@ export interface Rejudged {
 }
 
 /** The bill of a recorded proposal, had it been for this payee. A payee of the directory is paid where it was then. */
-export function billOfRecorded({ data, streamid }: Recorded, payee: Payee, sources: Sources): Bill {
+export function billOfRecorded(event: Recorded, payee: Payee, sources: Sources): Bill {
+  const { data, streamid } = event;
   const then = 'instruction' in data && 'groups' in payee && data.listing ? data.instruction : payee;
   const bill = billFor({ ...payee, rail: then.rail, account: then.account }, data.proposal, {
     rootId: streamid,
     agent: data.agent,
+    payAtMs: payAtMsIn(event),
   });
   return 'paymentId' in data ? { ...bill, evidenceMark: sources.evidenceMark(data.paymentId) } : bill;
 }
@@ -55,7 +60,8 @@ export async function rejudge(subject: Case, sources: Sources): Promise<Rejudged
   if (first?.rule === 'mandate' && !isOfAp2(first)) return { answer: recordedAnswer(event), doubts: [] };
   const listing = await listingFor(subject, sources);
   const payee = payeeIn(draft[0], data.proposal.payee, listing);
-  const bill = payee && billOfRecorded(event, payee, sources);
+  const repeatSpan = repeatSpanOf(draft[0], payAtMsIn(event) ?? Date.parse(event.time));
+  const bill = payee && { ...billOfRecorded(event, payee, sources), repeatSpan };
   const result = await judgeBill(subject, sources, listing, bill);
   if (
     !bill ||
@@ -83,7 +89,7 @@ async function judgeBill(
   const [root] = draft;
   const nowMs = Date.parse(event.time);
   const doubts: Doubt[] = [];
-  const target = { ...proposal, recipient: bill?.recipient };
+  const target = { ...proposal, recipient: bill?.recipient, payAtMs: payAtMsIn(event) };
   const chain = draft.map((terms, depth) => ({ terms, budgetId: budgetIds[depth] ?? '' }));
   const spans = spansOfChain(chain, nowMs, target);
   const links = chain.map(({ terms, budgetId }, depth): Link => ({
@@ -95,6 +101,8 @@ async function judgeBill(
   const payee = payeeIn(root, proposal.payee, listing);
   const context: RuleContext = {
     nowMs,
+    payAtMs: target.payAtMs,
+    run: runFor(subject, doubts),
     frozen: false,
     listing,
     ap2: ap2For(subject, doubts),
@@ -109,7 +117,14 @@ async function judgeBill(
     },
   };
   const judgement = judge(links, proposal, context);
-  const [denial] = judgement.verdict === 'DENY' ? judgement.breaches : [];
+  const cost = { cents: (bill?.cents ?? 0n) + (context.feeAllowance ?? 0n), count: 1 };
+  const [denial] =
+    judgement.verdict === 'DENY'
+      ? judgement.breaches
+      : (context.run ? shortfallsOf({ links, context }, cost) : []).map((each) => ({
+          ...each,
+          rule: 'amount' as const,
+        }));
   const breach =
     denial && denial.reason !== 'possible_duplicate'
       ? denial

@@ -1,5 +1,5 @@
 import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
-import { inherit, isSharedBudgetId, sharedBudgetId, type Bill } from '#spending';
+import { inherit, isSharedBudgetId, isDecision, sharedBudgetId, type Bill } from '#spending';
 import { toCents } from '#money';
 import { recordedAnswer, type Recorded, type Sources } from './case.js';
 import { changesTo, History, type Reservation } from './history.js';
@@ -72,7 +72,8 @@ export class Replay {
         });
       }
       case 'payment.approved':
-        return event.data.review ? undefined : this.decide(event, isWithin);
+      case 'payment.scheduled':
+        return isDecision(event) ? this.decide(event, isWithin) : undefined;
       case 'payment.held':
       case 'payment.denied':
       case 'check.recorded':

@@ -107,10 +107,17 @@ export class BudgetsService implements OnModuleInit {
       const [budget] = await viewsOf(tx, await readDefinitions(tx, [name]), nowMs);
       if (!budget) throw Problem.notFound('There is no budget with this name. GET /v1/budgets lists them.');
       for (const limit of budget.limitUsage) {
+        const { startMs, endMs, rollingMs } = windowOf(limit, budget.timeZone, nowMs);
         const rows = await tx.query<{ agent: string; cents: string; count: number }>(
           `SELECT agent, sum(cents + fee_cents)::text AS cents, count(*)::int FROM payments
-           WHERE id >= $1 AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents + fee_cents) DESC, agent`,
-          [idFloor('pay', windowOf(limit, budget.timeZone, nowMs).startMs), sharedBudgetId(name)],
+           WHERE (id >= $1 AND pay_at IS NULL OR pay_at >= $3 AND pay_at < coalesce($4::timestamptz, 'infinity'))
+             AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents + fee_cents) DESC, agent`,
+          [
+            idFloor('pay', startMs),
+            sharedBudgetId(name),
+            new Date(startMs),
+            endMs || rollingMs ? new Date(endMs ?? nowMs + 1) : null,
+          ],
         );
         limit.byAgent = rows.map(({ agent, cents, count }) => ({
           agent,

@@ -26,7 +26,8 @@ import { respectFreeze } from '../locks.js';
 import { takeDecisions } from '../state/save.js';
 import type { StoredState } from '../state/stored-state.js';
 import { checkEvent, decisionEvent, type JudgedRequest } from './decision-events.js';
-import type { DecisionRequest } from './request.js';
+import { payAtErrors, type DecisionRequest } from './request.js';
+import { assertRunFits } from './run-obstacle.js';
 
 export interface BatchServices {
   readonly inForce: InForceService;
@@ -111,11 +112,12 @@ export class DecisionBatch {
     ]);
     const subjects = await state.readSubjects(
       tx,
-      withMandates.map(({ mandate, facts, evidenceDigest, reader }) => ({
+      withMandates.map(({ mandate, facts, evidenceDigest, reader, run }) => ({
         mandate: of(mandate),
         facts,
         evidenceDigest,
         reader,
+        run,
       })),
       {
         guardsRecipients: true,
@@ -160,19 +162,24 @@ export class DecisionBatch {
       const same = bodyHash === idempotency?.bodyHash || bodyHash === request.hashAsSent;
       return same ? { payment: paymentView(earlier), replayed: true } : keyReused(earlier);
     }
-    if (request.refusal) return { problem: request.refusal };
     const {
       state,
       services: { settings, quota },
     } = this;
-    const { proposal, ap2 } = request;
+    const { proposal, ap2, run } = request;
+    const errors = [
+      ...request.errors,
+      ...(run ? [] : payAtErrors(proposal.payAt, subject?.mandate, state.nowMs)),
+    ];
+    if (errors.length > 0) return { problem: Problem.invalid(errors).toBody() };
     const judged = {
       ...decide(state, { proposal, ap2, subject }, state.nowMs, settings),
       request: { ...request, mandate: subject?.mandate },
     };
+    if (run) assertRunFits(judged, run);
     // A hold counts too: its agent can withdraw it and ask again, without end.
     const paysNothing = !idempotency || judged.judgement.verdict !== 'ALLOW';
-    const slowed = paysNothing && !admitted.has(request) && quota.refusalOf(caller.name);
+    const slowed = paysNothing && !run && !admitted.has(request) && quota.refusalOf(caller.name);
     if (slowed) return { problem: slowed.toBody() };
     if (paysNothing) admitted.add(request);
     // Only with an event does the commit make sure that these sums are current.

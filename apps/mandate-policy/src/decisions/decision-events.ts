@@ -9,7 +9,7 @@ import {
   type Judgement,
   type Listing,
 } from '#spending';
-import type { Concern, DomainEvent, EventData } from '#contracts';
+import type { Concern, DomainEvent, EventData, Terms } from '#contracts';
 import { formatAmount } from '#money';
 import { MAX_SIMILAR, referenceTo } from '../bills/references.js';
 import { newId } from '../ids.js';
@@ -31,21 +31,24 @@ export function recordOfListing(
 function recordOf({
   request,
   links,
-  context: { nowMs, listing, budgets, ap2, resemblances },
+  context: { nowMs, payAtMs, listing, budgets, ap2, resemblances },
 }: JudgedRequest) {
-  const { facts } = request;
+  const { facts, run } = request;
+  const atMs = payAtMs ?? nowMs;
   return {
     agent: request.mandate?.terms.agent ?? request.caller.name,
     task: request.mandate?.task,
     keyId: request.caller.id,
     // With the id that a name stood for.
     proposal: { ...facts, mandateId: links.at(-1)?.mandateId ?? facts.mandateId },
+    payAt: payAtMs === undefined ? undefined : new Date(payAtMs).toISOString(),
+    run: run && { id: run.id, line: run.line, retries: run.retries },
     listing: recordOfListing(listing, nowMs),
-    budgets: budgets?.map((budget) => snapshotOf(budget, nowMs, facts)),
+    budgets: budgets?.map((budget) => snapshotOf(budget, atMs, facts)),
     standings: links.map(({ mandateId, terms, usage }) => ({
       mandateId,
       budget: budgetOf(terms, usage),
-      limitUsage: terms.limits ? limitUsageOf(terms, usage, nowMs, facts) : undefined,
+      limitUsage: terms.limits ? limitUsageOf(terms, usage, atMs, facts) : undefined,
     })),
     resembles: resemblances?.length ? resemblances.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
     reasoningHash: request.textHashes.reasoningHash,
@@ -56,6 +59,17 @@ function recordOf({
 
 const concernsOf = (judgement: Judgement): Concern[] | undefined =>
   judgement.verdict === 'HOLD' && judgement.concerns.length > 0 ? [...judgement.concerns] : undefined;
+
+/** What has a date may be approved until then. */
+export function holdExpiryOf(
+  terms: Pick<Terms, 'holdFor'> | undefined,
+  { holdSeconds }: PolicySettings,
+  nowMs: number,
+  payAtMs = 0,
+): string {
+  const holdMs = rollingMsOf(terms?.holdFor ?? '') ?? holdSeconds * 1_000;
+  return new Date(Math.max(nowMs + holdMs, payAtMs)).toISOString();
+}
 
 export function checkEvent(judged: JudgedRequest): DomainEvent<'check.recorded'> {
   const { judgement } = judged;
@@ -74,11 +88,11 @@ export function checkEvent(judged: JudgedRequest): DomainEvent<'check.recorded'>
 export function decisionEvent(
   judged: JudgedRequest,
   idempotency: NonNullable<DecisionRequest['idempotency']>,
-  { approvalSeconds, holdSeconds }: PolicySettings,
+  settings: PolicySettings,
   paymentId: string,
 ): DomainEvent<DecisionType> {
   const { request, judgement, links } = judged;
-  const { nowMs, feeAllowance } = judged.context;
+  const { nowMs, payAtMs, feeAllowance } = judged.context;
   // A spread would copy the record at each step, at several times the cost.
   const decision = Object.assign(recordOf(judged), { paymentId, idempotency });
   if (judgement.verdict === 'DENY') {
@@ -94,13 +108,13 @@ export function decisionEvent(
     feeAllowance: feeAllowance === undefined ? undefined : formatAmount(feeAllowance, instruction.currency),
   });
   if (judgement.verdict === 'ALLOW') {
+    if (decision.payAt ?? decision.run) return { type: 'payment.scheduled', data: reservation };
     return {
       type: 'payment.approved',
-      data: Object.assign(reservation, { deadline: secondsAfter(nowMs, approvalSeconds) }),
+      data: Object.assign(reservation, { deadline: secondsAfter(nowMs, settings.approvalSeconds) }),
     };
   }
   const { approvalAbove, addedAmount, tiers } = judgement;
-  const holdMs = rollingMsOf(links[0]?.terms.holdFor ?? '') ?? holdSeconds * 1_000;
   return {
     type: 'payment.held',
     data: {
@@ -109,7 +123,7 @@ export function decisionEvent(
       addedAmount,
       concerns: concernsOf(judgement),
       tiers: tiers.every(needsOneApprover) ? undefined : [...tiers],
-      expiresAt: secondsAfter(nowMs, holdMs / 1_000),
+      expiresAt: request.run?.expiresAt ?? holdExpiryOf(links[0]?.terms, settings, nowMs, payAtMs),
     },
   };
 }

@@ -11,5 +11,6 @@ import { InlineChecksService } from './inline-checks.service.js';
   imports: [MandatesModule, PaymentsModule, StorageModule],
   controllers: [DecisionsController],
   providers: [DecisionsService, DecisionWriter, InlineChecksService],
+  exports: [DecisionWriter],
 })
 export class DecisionsModule {}

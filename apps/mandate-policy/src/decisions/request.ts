@@ -1,16 +1,29 @@
-import type { Caller, ProblemBody, ProposalFacts, Submission } from '#contracts';
+import type { Caller, FieldError, Proposal, ProposalFacts, Submission } from '#contracts';
 import { canonicalJson, sha256Hex } from '#signing';
 import {
   digestOfEvidence,
+  errorIf,
+  objectionToPayTime,
+  payTimeOf,
+  type Sum,
   readChain,
   readInvoiceNumber,
   type MandateRecord,
   type ReadChain,
 } from '#spending';
-import { Problem } from '#service';
 import { isVisibleTo } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
+
+export interface ItemOfRun {
+  readonly id: string;
+  readonly line: number;
+  readonly retries: string | undefined;
+  readonly mustHold: boolean;
+  readonly expiresAt: string;
+  /** What the items after it are expected to take. It is reserved only if they fit too. */
+  readonly rest: Sum;
+}
 
 /** A submission with all that can be worked out before any lock is taken. */
 export interface DecisionRequest extends Submission, HashedText {
@@ -23,15 +36,34 @@ export interface DecisionRequest extends Submission, HashedText {
   readonly evidenceDigest: string | undefined;
   readonly ap2: ReadChain | undefined;
   /** The answer unless this is a retry: earlier releases took what is refused today. */
-  readonly refusal: ProblemBody | undefined;
+  readonly errors: readonly FieldError[];
   readonly hashAsSent: string | undefined;
+  readonly run?: ItemOfRun | undefined;
   /** Undefined for a dry run. */
   readonly idempotency: { readonly keyHash: string; readonly bodyHash: string } | undefined;
 }
 
-const NO_NUMBER = Problem.invalid([
-  { field: 'invoice', message: 'must be the number of an invoice; leave it out if there is none' },
-]).toBody();
+/** What is wrong with a proposal, beyond its schema and whatever the time. */
+export function errorsIn({ invoice, payAt, ap2 }: Pick<Proposal, 'invoice' | 'payAt' | 'ap2'>): FieldError[] {
+  return [
+    ...errorIf(
+      invoice !== undefined && !readInvoiceNumber(invoice),
+      'invoice',
+      'must be the number of an invoice; leave it out if there is none',
+    ),
+    ...errorIf(payAt !== undefined && ap2 !== undefined, 'payAt', 'cannot be used with an AP2 mandate'),
+  ];
+}
+
+/** By the database's clock. */
+export function payAtErrors(
+  payAt: string | undefined,
+  mandate: MandateRecord | undefined,
+  nowMs: number,
+): FieldError[] {
+  const message = payAt && objectionToPayTime(payTimeOf(payAt, mandate?.terms.timeZone), nowMs);
+  return message ? [{ field: 'payAt', message }] : [];
+}
 
 export function prepareRequest(submission: Submission, named: MandateRecord | undefined): DecisionRequest {
   const { caller, proposal, idempotencyKey, asSent } = submission;
@@ -46,7 +78,7 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     reader:
       mandate?.parent && idempotencyKey !== undefined ? { ...caller, id: '', taskId: mandate.id } : caller,
     evidenceDigest: mandate && digestOfEvidence(evidence),
-    refusal: facts.invoice !== undefined && !readInvoiceNumber(facts.invoice) ? NO_NUMBER : undefined,
+    errors: errorsIn(proposal),
     ap2: ap2 === undefined ? undefined : readChain(ap2),
     hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
     idempotency:
@@ -62,5 +94,5 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
 }
 
 /** By name and not by API key, so that a retry still replays after the agent's key was rotated. */
-const scopeOf = ({ name, taskId }: Caller): string =>
+export const scopeOf = ({ name, taskId }: Caller): string =>
   taskId === undefined ? `agent ${name}` : `task ${taskId}`;

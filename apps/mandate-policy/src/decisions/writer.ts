@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
@@ -82,6 +83,7 @@ class Memory {
 export class DecisionWriter {
   private memory = new Memory();
   private lockingUntil = 0;
+  private askedAt = -Infinity;
   private readonly oneAtATime = pLimit(1);
   private readonly services: BatchServices;
   private readonly batches: Counter<'result'>;
@@ -107,6 +109,7 @@ export class DecisionWriter {
     requests: readonly DecisionRequest[],
     { opening = '', locks }: { opening?: string; locks: boolean },
   ): Promise<SubmissionResult[]> {
+    this.askedAt = performance.now();
     const options = { opening, reusePlans: true, readsFirst: true };
     if (!locks && performance.now() >= this.lockingUntil) {
       try {
@@ -121,13 +124,27 @@ export class DecisionWriter {
     return this.database.transaction((tx) => this.underLocks(tx, requests), options);
   }
 
-  private async underLocks(
+  /** For one step of long work, which may hold locks that others need. While proposals come, it rests as long as it worked. */
+  async givingWay<Result>(step: () => Promise<Result>): Promise<Result> {
+    const startedAt = performance.now();
+    const result = await step();
+    if (this.askedAt > startedAt - MAX_IDLE_MS)
+      await sleep(Math.min(LOCKING_MS, performance.now() - startedAt));
+    return result;
+  }
+
+  /** It commits. `check` runs once the streams are locked, and undoes the batch if it throws. */
+  async underLocks(
     tx: Transaction,
     requests: readonly DecisionRequest[],
+    check?: () => Promise<unknown>,
   ): Promise<SubmissionResult[]> {
     const batch = new DecisionBatch(this.services, new StoredState());
     try {
-      const commit = await batch.decide(tx, requests, (ids) => this.eventStore.lock(tx, ids));
+      const commit = await batch.decide(tx, requests, async (ids) => {
+        const [streams] = await Promise.all([this.eventStore.lock(tx, ids), check?.()]);
+        return streams;
+      });
       await commit();
     } catch (error) {
       batch.refundQuota();

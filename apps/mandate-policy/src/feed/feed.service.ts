@@ -89,6 +89,7 @@ function changeOf(
     currency,
     payee,
     invoice,
+    runId: data.run?.id,
   };
 }
 

@@ -1,25 +1,53 @@
-import { actorOf, type Caller, type DomainEvent } from '#contracts';
-import { countsFor, describeTier, isSamePerson, needsOneApprover, unmetTiers, type Listing } from '#spending';
+import { actorOf, type Caller, type DomainEvent, type EventData, type Tier } from '#contracts';
+import {
+  countsFor,
+  describeTier,
+  isSamePerson,
+  needsOneApprover,
+  unmetTiers,
+  type GivenApproval,
+  type Listing,
+} from '#spending';
 import { Problem } from '#service';
 import { recordOfListing } from '../decisions/decision-events.js';
 import type { OpenHold } from './open-hold.js';
 
 /** Why this person's approval would add nothing. */
-export function objectionTo(caller: Caller, { tiers, given }: OpenHold): Problem | undefined {
+export function objectionTo(
+  caller: Caller,
+  { tiers, given }: Pick<OpenHold, 'tiers' | 'given'>,
+  what = 'payment',
+): Problem | undefined {
   const unmet = unmetTiers(tiers, given);
   const needed = `It needs ${unmet.map(describeTier).join(', and ')}.`;
   if (given.some(({ by }) => isSamePerson(by, caller)))
-    return Problem.conflict(`You have approved this payment already, and count once. ${needed}`);
+    return Problem.conflict(`You have approved this ${what} already, and count once. ${needed}`);
   if (!tiers.some((tier) => countsFor(tier, caller)))
-    return Problem.forbidden(`You are not in a group that approves this payment. ${needed}`);
+    return Problem.forbidden(`You are not in a group that approves this ${what}. ${needed}`);
   if (!unmet.some((tier) => countsFor(tier, caller)))
-    return Problem.conflict(`This payment has enough approvals from your groups. ${needed}`);
+    return Problem.conflict(`This ${what} has enough approvals from your groups. ${needed}`);
   return undefined;
 }
 
-/** The last approval repeats the held instruction, so it can only ever be for that exact payment. */
+/** Only the groups that the tiers name go on the record. */
+export function reviewBy(
+  caller: Caller,
+  note: string | undefined,
+  tiers: readonly Tier[],
+): Omit<GivenApproval, 'at'> {
+  const groups = caller.groups?.filter((group) => tiers.some((tier) => tier.groups?.includes(group)));
+  return { by: actorOf(caller), note, groups: groups?.length ? groups : undefined };
+}
+
+/** An approval or a release repeats the decision, so it can only ever be for that exact payment. */
+export function reservationOf({ held }: OpenHold): EventData<'payment.scheduled'> {
+  if (held.type === 'payment.scheduled') return held.data;
+  const { expiresAt, approvalAbove, addedAmount, concerns, tiers, ...reservation } = held.data;
+  return reservation;
+}
+
 export function approvalEvent(
-  { held, tiers, given }: OpenHold,
+  hold: OpenHold,
   caller: Caller,
   note: string | undefined,
   release: {
@@ -29,24 +57,22 @@ export function approvalEvent(
     feeAllowance: string | undefined;
   },
 ): DomainEvent {
-  const groups = caller.groups?.filter((group) => tiers.some((tier) => tier.groups?.includes(group)));
-  const review = { by: actorOf(caller), note, groups: groups?.length ? groups : undefined };
-  const { expiresAt, approvalAbove, addedAmount, concerns, tiers: _asHeld, ...reservation } = held.data;
+  const { tiers, given } = hold;
+  const [review, reservation] = [reviewBy(caller, note, tiers), reservationOf(hold)];
   const all = [...given, review];
   if (unmetTiers(tiers, all).length > 0)
     return {
       type: 'payment.approval-given',
       data: { paymentId: reservation.paymentId, rootId: reservation.rootId, review },
     };
-  return {
-    type: 'payment.approved',
-    data: {
-      ...reservation,
-      listing: recordOfListing(release.listing, release.nowMs),
-      deadline: release.deadline,
-      feeAllowance: release.feeAllowance,
-      review,
-      approvers: tiers.every(needsOneApprover) ? undefined : all.map(({ by }) => by),
-    },
+  const data = {
+    ...reservation,
+    listing: recordOfListing(release.listing, release.nowMs),
+    feeAllowance: release.feeAllowance,
+    review,
+    approvers: tiers.every(needsOneApprover) ? undefined : all.map(({ by }) => by),
   };
+  return reservation.payAt
+    ? { type: 'payment.scheduled', data }
+    : { type: 'payment.approved', data: { ...data, deadline: release.deadline } };
 }

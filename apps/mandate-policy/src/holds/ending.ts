@@ -1,5 +1,6 @@
-import type { Breach, Stopped } from '#contracts';
+import type { Breach, Review, Stopped } from '#contracts';
 import type { EventStore, NewEvent, Transaction } from '#eventing';
+import type { PaymentRow } from '#spending';
 import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { readHolds, type OpenHold } from './open-hold.js';
@@ -12,15 +13,24 @@ export interface EndedHold {
   readonly breaches: Breach[];
 }
 
+export function rejectionOf(
+  { id, stream, status, run_id: runId }: Pick<PaymentRow, 'id' | 'stream' | 'status' | 'run_id'>,
+  review: Review,
+  breaches?: Breach[],
+): NewEvent {
+  const wasScheduled = status === 'scheduled' || undefined;
+  const data = { paymentId: id, rootId: stream, review, breaches, wasScheduled, runId: runId ?? undefined };
+  return { type: 'payment.rejected', data, stream };
+}
+
 /** It is the mandate that says no, whichever person's action showed it. */
 export function endingOf({ hold: { row, place }, breaches }: EndedHold): NewEvent {
-  const data = { paymentId: row.id, rootId: row.stream, review: { by: POLICY_ACTOR }, breaches };
-  return { type: 'payment.rejected', data, ...place };
+  return { ...rejectionOf(row, { by: POLICY_ACTOR }, breaches), ...place };
 }
 
 type Found = readonly { id: string; stream: string }[];
 
-/** Those of the payments that are still held once their roots are locked. */
+/** Those of the payments that are still held or scheduled once their roots are locked. */
 export async function lockHolds(tx: Transaction, eventStore: EventStore, found: Found): Promise<OpenHold[]> {
   const roots = found.map(({ stream }) => stream);
   await lockRoots(tx, eventStore, roots);

@@ -18,7 +18,7 @@ export class HoldExpiryWorker extends PollingWorker {
 
   protected async run(): Promise<boolean> {
     const overdue = await this.database.query<{ id: string; stream: string }>(
-      `SELECT id, stream FROM payments WHERE status = 'held' AND hold_expires_at < now() LIMIT ${EXPIRY_BATCH}`,
+      `SELECT id, stream FROM payments WHERE status = 'held' AND run_id IS NULL AND hold_expires_at < now() LIMIT ${EXPIRY_BATCH}`,
     );
     if (overdue.length === 0) return false;
     await this.database.transaction(async (tx) => {

@@ -38,8 +38,13 @@ export class HoldsController {
     return this.payments.get(id, caller);
   }
 
-  @Route(INTERNAL_ROUTES.withdrawHold)
-  cancel(@Param('id') id: string, @Body() body: NoteBody, @CallerOf() caller: Caller): Promise<Payment> {
-    return this.reject(id, body, caller);
+  @Route(INTERNAL_ROUTES.withdraw)
+  async cancel(
+    @Param('id') id: string,
+    @Body() { note }: NoteBody,
+    @CallerOf() caller: Caller,
+  ): Promise<Payment> {
+    await this.holds.cancel(id, note, caller);
+    return this.payments.get(id, caller);
   }
 }

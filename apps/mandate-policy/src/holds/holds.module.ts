@@ -13,6 +13,6 @@ import { WaitingService } from './waiting.service.js';
   imports: [MandatesModule, PaymentsModule, StorageModule],
   controllers: [HoldsController],
   providers: [HoldExpiryWorker, HoldsService, RecheckService, SeparationService, WaitingService],
-  exports: [HoldsService, SeparationService],
+  exports: [HoldsService, RecheckService, SeparationService],
 })
 export class HoldsModule {}

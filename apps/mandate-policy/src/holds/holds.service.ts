@@ -12,7 +12,7 @@ import { respectFreeze } from '../locks.js';
 import { secondsAfter } from '../time.js';
 import { Turns } from '../turns.js';
 import { approvalEvent, objectionTo } from './approval.js';
-import { endHolds, endingOf, lockHolds } from './ending.js';
+import { endHolds, endingOf, lockHolds, rejectionOf } from './ending.js';
 import { holdsInBatches, openHoldOf, readHolds, type OpenHold } from './open-hold.js';
 import { RecheckService } from './recheck.service.js';
 import { SeparationService } from './separation.service.js';
@@ -36,15 +36,25 @@ const MOVED: Breach = {
 };
 
 const wasHeldFor = (
-  { held: { data }, instruction }: OpenHold,
+  { held: { type, data }, instruction }: OpenHold,
   { recipients, askers }: AccountMove,
 ): boolean =>
+  type === 'payment.held' &&
   (data.concerns ?? []).some(({ reason }) => reason === ACCOUNT_CHANGE.reason) &&
   recipients.includes(recipientOf(instruction)) &&
   askers.some(({ role, name }) => role !== 'agent' || name === data.agent);
 
 const noLongerHeld = ({ status }: PaymentRow): Problem =>
   Problem.conflict(`The payment is ${status}, so it is no longer waiting for an answer.`);
+
+/** Why a person cannot answer this payment by itself. */
+function objectionToAnswer({ row }: OpenHold, answer: 'approve' | 'strike'): Problem | undefined {
+  if (row.status !== 'held') return noLongerHeld(row);
+  if (row.run_id === null) return undefined;
+  return Problem.conflict(
+    `This is line ${row.run_line} of a run. ${answer === 'approve' ? 'Approve the run' : 'Strike it out'} with POST /v1/runs/${row.run_id}/${answer}.`,
+  );
+}
 
 /** Payments that wait for a person. */
 @Injectable()
@@ -64,7 +74,9 @@ export class HoldsService {
 
   async approve(id: string, note: string | undefined, caller: Caller): Promise<void> {
     const row = await this.answer(id, caller, async (tx, hold) => {
-      const conflict = await this.separation.conflictOver(tx, caller, hold);
+      const objection = objectionToAnswer(hold, 'approve');
+      if (objection) return { refusal: objection };
+      const conflict = await this.separation.conflictOver(tx, caller, hold.row);
       const refusal = conflict === undefined ? objectionTo(caller, hold) : Problem.forbidden(conflict);
       if (refusal) return { refusal };
       const { breaches, context, feeAllowance } = await this.recheck.forApproval(tx, hold);
@@ -92,23 +104,30 @@ export class HoldsService {
     if (row.invoice !== null) await this.endDuplicatesOf(row);
   }
 
-  /** One rejection ends it. By its own agent, that is a withdrawal, which may be sent twice. */
+  /** One rejection ends it. */
   async reject(id: string, note: string | undefined, caller: Caller): Promise<void> {
-    const review = { by: actorOf(caller), note };
+    await this.answer(id, caller, (_tx, hold) => {
+      const refusal = objectionToAnswer(hold, 'strike');
+      return refusal ? { refusal } : { event: rejectionOf(hold.row, { by: actorOf(caller), note }) };
+    });
+  }
+
+  /** Ends a scheduled payment, or an agent's own hold. An agent's withdrawal may be sent twice. */
+  async cancel(id: string, note: string | undefined, caller: Caller): Promise<void> {
     await this.answer(id, caller, (_tx, { row }) =>
-      Promise.resolve({
-        event: { type: 'payment.rejected', data: { paymentId: id, rootId: row.stream, review } },
-      }),
+      row.status === 'held' && caller.role !== 'agent'
+        ? { refusal: Problem.conflict('The payment is held. An approver can reject it.') }
+        : { event: rejectionOf(row, { by: actorOf(caller), note }) },
     );
   }
 
   private async answer(
     id: string,
     caller: Caller,
-    rule: (tx: Transaction, hold: OpenHold) => Promise<Result>,
+    rule: (tx: Transaction, hold: OpenHold) => Result | Promise<Result>,
   ): Promise<PaymentRow> {
     const { row } = await this.payments.require(id, caller);
-    if (row.verdict !== 'HOLD')
+    if (row.verdict === 'DENY' || (row.verdict === 'ALLOW' && !(row.pay_at ?? row.run_id)))
       throw Problem.conflict(`The payment was never held: its verdict is ${row.verdict}.`);
     const refusal = await this.turns.take(row.stream, () =>
       this.database.transaction(async (tx) => {
@@ -122,7 +141,7 @@ export class HoldsService {
         const [stored] = await this.eventStore.record(tx, event ? [{ ...event, ...hold.place }] : []);
         if (stored && caller.role === 'agent')
           this.quota.charge(caller.name, Buffer.byteLength(stored.message));
-        if (event?.type === 'payment.approved' || event?.type === 'payment.approval-given')
+        if (event && event.type !== 'payment.rejected' && event.type !== 'payment.hold-expired')
           await Promise.all([respectFreeze(tx), tx.commit()]);
         return refusal;
       }),
@@ -180,7 +199,8 @@ export class HoldsService {
   }
 }
 
-function expiryOf({ held: { data } }: OpenHold, nowMs: number): Result | undefined {
+function expiryOf({ held: { type, data }, row }: OpenHold, nowMs: number): Result | undefined {
+  if (type !== 'payment.held' || row.status !== 'held' || row.run_id !== null) return undefined;
   const { paymentId, rootId, expiresAt } = data;
   if (nowMs <= Date.parse(expiresAt)) return undefined;
   return {

@@ -1,11 +1,13 @@
-import type { OutlayEvent, ProposalFacts, Tier } from '#contracts';
+import { isUnreleased, type OutlayEvent, type ProposalFacts, type Tier } from '#contracts';
 import { readValues, type NewEvent, type Sql } from '#eventing';
-import type { GivenApproval, Hold, PaymentRow } from '#spending';
+import { payAtMsOf, type GivenApproval, type Hold, type PaymentRow } from '#spending';
 import { readDecidedPayments, tiersOfHold, type DecidedPayment } from '../payments/payment-view.js';
+import { UNRELEASED_STATUSES } from '../state/payment-rows.js';
 
+/** A held or a scheduled payment. Either may yet be ended here, since the executor has not heard of it. */
 export interface OpenHold extends Hold {
   readonly row: PaymentRow;
-  readonly held: OutlayEvent<'payment.held'>;
+  readonly held: OutlayEvent<'payment.held' | 'payment.scheduled'>;
   readonly proposal: ProposalFacts;
   readonly tiers: readonly Tier[];
   readonly given: readonly GivenApproval[];
@@ -14,16 +16,19 @@ export interface OpenHold extends Hold {
 }
 
 export function openHoldOf({ row, decision: { event } }: DecidedPayment): OpenHold | undefined {
-  if (row.status !== 'held' || event.type !== 'payment.held') return undefined;
-  const { proposal, instruction, ap2 } = event.data;
+  if (!isUnreleased(row.status) || (event.type !== 'payment.held' && event.type !== 'payment.scheduled'))
+    return undefined;
+  const { proposal, instruction, ap2, payAt } = event.data;
   return {
     row,
     held: event,
-    proposal,
+    // The instant that was reserved for, whatever the mandate's zone has become.
+    proposal: { ...proposal, payAt },
     instruction,
     ap2,
     decidedAtMs: Date.parse(event.time),
-    tiers: tiersOfHold(row, event),
+    payAtMs: payAtMsOf(row),
+    tiers: event.type === 'payment.held' ? tiersOfHold(row, event) : [],
     given: row.approvals?.given ?? [],
     place: { stream: row.stream, causedBy: event.id, traceparent: event.traceparent },
   };
@@ -46,9 +51,11 @@ export async function* holdsInBatches(
   by: HoldsBy,
   values: readonly string[],
 ): AsyncGenerator<OpenHold[]> {
+  // What concerns a whole mandate ends its runs as wholes, which may be too large for one transaction.
+  const ofRuns = by === 'stream' ? 'AND run_id IS NULL' : '';
   const ids = await readValues(
     sql,
-    `SELECT id FROM payments WHERE ${by} = ANY($1) AND status = 'held' ORDER BY id DESC`,
+    `SELECT id FROM payments WHERE ${by} = ANY($1) AND status IN ${UNRELEASED_STATUSES} ${ofRuns} ORDER BY id DESC`,
     [values],
   );
   while (ids.length > 0) yield readByIds(sql, ids.splice(0, HOLDS_AT_ONCE));

@@ -27,7 +27,7 @@ export interface Release extends Rechecked {
   readonly feeAllowance: string | undefined;
 }
 
-type HoldSubject = Resolved & { readonly hold: OpenHold };
+export type HoldSubject = Resolved & { readonly hold: OpenHold };
 
 /** Judges holds again, under their roots' locks. */
 @Injectable()
@@ -62,7 +62,7 @@ export class RecheckService {
     };
   }
 
-  private async read(
+  async read(
     tx: Transaction,
     holds: readonly OpenHold[],
     guardsRecipients: boolean,
@@ -80,7 +80,7 @@ export class RecheckService {
   }
 }
 
-function rechecked(subject: HoldSubject, state: StoredState): Rechecked {
+export function rechecked(subject: HoldSubject, state: StoredState): Rechecked {
   const { links, context } = ruleInputOf(state, subject, state.nowMs);
   const { hold } = subject;
   const isAp2Revoked = state.openMandates.get(hold.ap2?.verified?.openMandateId ?? '')?.isRevoked === true;

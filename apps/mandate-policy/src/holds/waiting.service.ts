@@ -18,7 +18,7 @@ interface Candidate {
 
 const candidates = (condition: string): string => `
   SELECT id, json_build_array(stream, key_id, payee, recipient, approvals)::text AS kind
-  FROM payments WHERE status = 'held' AND ${condition} ORDER BY hold_expires_at, id LIMIT ${READ_AT_ONCE}`;
+  FROM payments WHERE status = 'held' AND run_id IS NULL AND ${condition} ORDER BY hold_expires_at, id LIMIT ${READ_AT_ONCE}`;
 
 const FIRST = candidates('true');
 const NEXT = candidates(
@@ -72,6 +72,6 @@ export class WaitingService {
 
   private async waitsFor(caller: Caller, hold: OpenHold): Promise<boolean> {
     if (objectionTo(caller, hold)) return false;
-    return (await this.separation.conflictOver(this.database, caller, hold)) === undefined;
+    return (await this.separation.conflictOver(this.database, caller, hold.row)) === undefined;
   }
 }

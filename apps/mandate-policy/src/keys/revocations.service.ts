@@ -5,6 +5,7 @@ import { endHolds } from '../holds/ending.js';
 import { excludeKeys, KEY_REVOKED, revocationStream } from '../revoked-keys/revoked-keys.js';
 import { stopPayments } from '../stops/stopping.js';
 import { POLICY_ACTOR } from '../streams.js';
+import { UNRELEASED_STATUSES } from '../state/payment-rows.js';
 
 const HOLDS_AT_ONCE = 200;
 
@@ -37,7 +38,7 @@ export class RevocationsService {
   /** Ends a batch of the holds of one revocation, or of all. Says whether there were any. */
   async endSomeHolds(revokedKeyId?: string): Promise<boolean> {
     const found = await this.database.query<{ id: string; stream: string }>(
-      `SELECT id, stream FROM payments WHERE status = 'held' AND EXISTS (
+      `SELECT id, stream FROM payments WHERE status IN ${UNRELEASED_STATUSES} AND run_id IS NULL AND EXISTS (
          SELECT FROM revoked_keys
          WHERE revoked_keys.key_id = payments.key_id AND ($1::text IS NULL OR revoked_key_id = $1)
        ) LIMIT ${HOLDS_AT_ONCE}`,

@@ -19,6 +19,7 @@ import {
 import type { Breach, Stopped } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
 import { toCents } from '#money';
+import { judgeHold } from '../holds/amended-hold.js';
 import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.js';
 import { readHolds, type OpenHold } from '../holds/open-hold.js';
 import { readProposalText } from '../payments/proposal-texts.js';
@@ -59,7 +60,7 @@ export async function effectsOfAmendment(
   for (const { row } of holds) charge(state, chargeOf(row), -1);
   if (!isKept) ended.push(...holds.toReversed().map((hold) => ({ hold, breaches: [superseded] })));
   for (const subject of resolved.toReversed()) {
-    const judged = await judgeHold(sql, state, amended, subject);
+    const judged = await judgeHold(sql, state, amended.terms, subject);
     if ('breaches' in judged) ended.push({ hold: subject.hold, ...judged });
     else {
       charge(state, chargeOf(judged.row), 1);
@@ -75,44 +76,6 @@ export async function effectsOfAmendment(
       ...stoppedHolds(ended),
       ...(isKept ? { tasks: [], taskCount: 0 } : await liveTasksOf(sql, amended)),
     },
-  };
-}
-
-/** A hold that stays must also meet the new terms' tiers, and count against their budgets. */
-async function judgeHold(
-  sql: Sql,
-  state: StoredState,
-  amended: MandateRecord,
-  subject: Resolved & { hold: OpenHold },
-): Promise<{ breaches: Breach[] } | { row: PaymentRow; events: NewEvent[] }> {
-  const { mandate: draft, hold } = subject;
-  const { row } = hold;
-  const { links, context } = ruleInputOf(state, subject, state.nowMs);
-  const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
-  const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
-  // Evidence that passed the rule and was erased since is not missing.
-  const hasPassed = amended.terms.requireEvidence === true && evidence === undefined;
-  const breaches = judgeAmended(
-    links[0] as Link,
-    { ...hold, proposal: { ...hold.proposal, evidence } },
-    { ...context, budgets: added, feeAllowance: BigInt(row.fee_cents) },
-  ).filter((breach) => isLasting(breach) && !(hasPassed && breach.rule === 'evidence'));
-  if (breaches.length > 0) return { breaches };
-  const newTiers = tiersPassed(links, BigInt(row.cents), context.nowMs).filter(
-    (tier) => !hold.tiers.some((each) => implies(each, tier)),
-  );
-  const data = {
-    paymentId: row.id,
-    rootId: row.stream,
-    mandateId: draft.id,
-    tiers: distinctTiers([...hold.tiers, ...newTiers]),
-    budgets: added.map((budget) => snapshotOf(budget, context.nowMs, hold.proposal)),
-  };
-  const asksMore =
-    added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
-  return {
-    row: { ...row, budget_ids: [...row.budget_ids, ...added.map(({ name }) => sharedBudgetId(name))] },
-    events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
   };
 }
 

@@ -56,7 +56,7 @@ export class MandateStatusService {
         .map((hold) => ({ hold, breaches: [{ ...REVOKED, mandateId: mandate.id }] }));
       await this.eventStore.record(tx, [{ type, stream: mandate.rootId, data }, ...ended.map(endingOf)]);
       if (change === 'resume') {
-        const under = { scope: underMandate(mandate.id), mandateId: mandate.id };
+        const under = { scope: underMandate(mandate.id), mandateId: mandate.id, budgetId: mandate.budgetId };
         return { mandate, lifted: await liftPayments(tx, this.eventStore, under, waiting, data.by) };
       }
       await stopPayments(

@@ -14,5 +14,8 @@ export function feeExceededEvent(
   if (!exceedsAllowance(cents, fee, currency) || exceedsAllowance(cents, before.outcome?.fee, currency))
     return undefined;
   const allowance = { amount: formatAmount(cents, currency), currency };
-  return { type: 'payment.fee-exceeded', data: { paymentId, rootId, agent, allowance, fee } };
+  return {
+    type: 'payment.fee-exceeded',
+    data: { paymentId, rootId, agent, allowance, fee, runId: after.run_id ?? undefined },
+  };
 }

@@ -45,13 +45,20 @@ export class OutcomesService {
     );
     const revived = new Map<string, PaymentRow>();
     for (const event of events) {
-      const { paymentId, outcome, stop } = event.data;
+      const { paymentId, outcome, stop, isUnclaimed } = event.data;
       const payment = update.payment(paymentId);
       if (!isNews(payment, event)) continue;
       const place = { stream: payment.stream, causedBy: event.id, traceparent: event.traceparent };
       const booked = streams.add<'payment.booked'>({
         type: 'payment.booked',
-        data: { paymentId, rootId: payment.stream, outcome, outcomePosition: event.streamposition, stop },
+        data: {
+          paymentId,
+          rootId: payment.stream,
+          outcome,
+          outcomePosition: event.streamposition,
+          stop,
+          isUnclaimed,
+        },
         ...place,
       });
       const after = update.apply(booked.event);

@@ -38,7 +38,7 @@ type Sum = Record<'cents' | 'currency', string>;
 
 const IN_FLIGHT_LISTED = 1_000;
 const DAY_MS = 86_400_000;
-const EXACT_FILTERS = ['agent', 'keyId', 'invoice', 'payee', 'audience', 'captureId'] as const;
+const EXACT_FILTERS = ['agent', 'keyId', 'invoice', 'payee', 'audience', 'captureId', 'runId'] as const;
 
 /** The first condition lets Postgres use the index of tasks' payments. */
 const underTask = (taskId: string): object => ({ task: Not(IsNull()), budgetIds: ArrayContains([taskId]) });

@@ -11,7 +11,7 @@ import type {
   Tier,
 } from '#contracts';
 import { parseStoredEvent, readAt, type Sql, type StoredEvent } from '#eventing';
-import { givenFor, peopleRequired, type DecisionType, type PaymentRow } from '#spending';
+import { givenFor, peopleRequired, type DecisionType, type GivenApproval, type PaymentRow } from '#spending';
 import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON } from '../state/payment-rows.js';
@@ -24,15 +24,22 @@ export interface DecidedPayment {
   readonly decision: StoredEvent<DecisionType>;
   /** The stop that holds it while it is open. */
   readonly stop?: PaymentStop | null;
+  readonly retriedAs?: string | null;
 }
+
+/** A column for a query on `payments`. A retry that was refused, or whose run nobody let through, takes nobody's place. */
+export const RETRIED_AS = `(
+  SELECT max(successor.id) FROM payments AS successor WHERE successor.retries = payments.id AND successor.verdict <> 'DENY'
+    AND (SELECT status FROM runs WHERE id = successor.run_id) NOT IN ('denied', 'rejected', 'expired'))`;
 
 export async function readDecidedPayments(
   sql: Sql,
   by: 'id' | 'idempotency_key',
   values: readonly string[],
 ): Promise<DecidedPayment[]> {
-  const rows = await sql.query<{ row: PaymentRow; stop: PaymentStop | null }>(
-    `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop FROM payments WHERE ${by} = ANY($1)`,
+  const rows = await sql.query<{ row: PaymentRow; stop: PaymentStop | null; retriedAs: string | null }>(
+    `SELECT ${PAYMENT_JSON} AS row, ${STOP_JSON} AS stop, CASE WHEN run_id IS NOT NULL THEN ${RETRIED_AS} END AS "retriedAs"
+     FROM payments WHERE ${by} = ANY($1)`,
     [values],
   );
   const entries = await readAt(
@@ -41,10 +48,10 @@ export async function readDecidedPayments(
   );
   const decisions = entries.map(({ message }) => parseStoredEvent<DecisionType>(message));
   const byId = new Map(decisions.map((decision) => [decision.event.data.paymentId, decision]));
-  return rows.map(({ row, stop }) => {
+  return rows.map(({ row, stop, retriedAs }) => {
     const decision = byId.get(row.id);
     if (!decision) throw new RangeError(`The event store lacks the decision of ${row.id}`);
-    return { row, stop, decision };
+    return { row, stop, retriedAs, decision };
   });
 }
 
@@ -59,10 +66,15 @@ export function tiersOfHold(
   );
 }
 
-function approvalsOf(row: PaymentRow, held: OutlayEvent<'payment.held'>): Approvals {
-  const tiers = tiersOfHold(row, held);
+function approvalsOf(row: PaymentRow, held: OutlayEvent<DecisionType>): Approvals | undefined {
+  // Until its run is approved, an item has no approvals of its own to count.
+  if (held.type !== 'payment.held' || (row.run_id !== null && !row.approvals?.given.length)) return undefined;
   const given =
     row.approvals?.given ?? (row.approved_at && row.review ? [{ ...row.review, at: row.approved_at }] : []);
+  return approvalsView(tiersOfHold(row, held), given);
+}
+
+export function approvalsView(tiers: readonly Tier[], given: readonly GivenApproval[]): Approvals {
   return {
     required: peopleRequired(tiers, given),
     given: given.length,
@@ -99,9 +111,9 @@ function passingFields(message: string, concerns?: Concern[]): VerdictFields {
   };
 }
 
-function whoMustApprove({ approvalAbove, addedAmount, instruction }: EventData<'payment.held'>): string {
+function whoMustApprove({ approvalAbove, addedAmount, instruction, run }: EventData<'payment.held'>): string {
   const { currency } = instruction;
-  if (approvalAbove === undefined) return 'A person must approve it.';
+  if (approvalAbove === undefined) return `A person must approve ${run ? 'its run' : 'it'}.`;
   const added = addedAmount
     ? `, and ${addedAmount} ${currency} that recently went to this payee counts too`
     : '';
@@ -115,7 +127,7 @@ function verdictFields({ type, data }: OutlayEvent<DecisionType>): VerdictFields
     : passingFields('The mandate allows this payment. Follow its status to learn whether the money moved.');
 }
 
-export function paymentView({ row, stop, decision: { event, signed } }: DecidedPayment): Payment {
+export function paymentView({ row, stop, retriedAs, decision: { event, signed } }: DecidedPayment): Payment {
   const { proposal } = event.data;
   const instruction = event.type === 'payment.denied' ? undefined : event.data.instruction;
   const hold = event.type === 'payment.held' ? event.data : undefined;
@@ -153,6 +165,11 @@ export function paymentView({ row, stop, decision: { event, signed } }: DecidedP
     intent: proposal.intent ?? null,
     invoice: proposal.invoice,
     repeats: proposal.repeats,
+    payAt: event.data.payAt,
+    runId: event.data.run?.id,
+    line: event.data.run?.line,
+    retries: event.data.run?.retries,
+    retriedAs: retriedAs ?? undefined,
     memo: proposal.memo,
     captureId: proposal.captureId,
     metadata: proposal.metadata,
@@ -162,8 +179,9 @@ export function paymentView({ row, stop, decision: { event, signed } }: DecidedP
     paypalIds,
     approvalUrl: row.outcome?.approvalUrl,
     fee: row.outcome?.fee,
+    isUnclaimed: (row.status === 'pending' && row.outcome?.isUnclaimed) || undefined,
     holdExpiresAt: hold?.expiresAt,
-    approvals: event.type === 'payment.held' ? approvalsOf(row, event) : undefined,
+    approvals: approvalsOf(row, event),
     review: reviewOf(row),
     decidedAt: event.time,
     receipt: toCompactJws(signed),

@@ -18,5 +18,6 @@ export class PaymentEntity {
   @Column('text', { nullable: true }) audience!: string | null;
   @Column('text', { name: 'capture_id', nullable: true }) captureId!: string | null;
   @Column('text', { nullable: true }) invoice!: string | null;
+  @Column('text', { name: 'run_id', nullable: true }) runId!: string | null;
   @Column('numeric') amount!: string;
 }

@@ -4,13 +4,14 @@ import { PollingWorker, SETTINGS } from '#service';
 import { idFloor } from '../ids.js';
 import { payeeStream } from '../payees/payee-state.js';
 import type { PolicySettings } from '../settings.js';
+import { UNRELEASED_STATUSES } from '../state/payment-rows.js';
 import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 
 const BATCH_PAYMENTS = 200;
 const DAY_MS = 86_400_000;
 
-/** Erases old reasoning and evidence as an admin would, on the record. A hold keeps its text for its approver. */
+/** Erases old reasoning and evidence as an admin would, on the record. A payment keeps its text while it is held or scheduled. */
 @Injectable()
 export class TextRetentionWorker extends PollingWorker {
   constructor(
@@ -28,7 +29,7 @@ export class TextRetentionWorker extends PollingWorker {
       const [clock] = await tx.query<{ now: Date }>('SELECT now()');
       const old = await tx.query<{ id: string; stream: string }>(
         `SELECT id, stream FROM proposal_texts JOIN payments ON id = payment_id
-         WHERE payment_id < $1 AND status <> 'held' ORDER BY payment_id LIMIT ${BATCH_PAYMENTS} FOR UPDATE OF proposal_texts SKIP LOCKED`,
+         WHERE payment_id < $1 AND status NOT IN ${UNRELEASED_STATUSES} ORDER BY payment_id LIMIT ${BATCH_PAYMENTS} FOR UPDATE OF proposal_texts SKIP LOCKED`,
         [idFloor('pay', (clock?.now.getTime() ?? 0) - days * DAY_MS)],
       );
       await lockRoots(

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import type { Budget } from '#spending';
+import type { Budget, Totals } from '#spending';
 import { METER_COLUMNS, type MeterRow } from './meters.js';
 
 export interface StoredBudget {
@@ -9,7 +9,11 @@ export interface StoredBudget {
   readonly hasOtherMeters: boolean;
 }
 
-type Row = Record<keyof Budget, string> & { meters: MeterRow[] | null; has_other_meters: boolean };
+type Row = Record<'id' | 'cap' | keyof Totals, string> & {
+  last_ms: number | null;
+  meters: MeterRow[] | null;
+  has_other_meters: boolean;
+};
 
 /** For reading in one snapshot, so that a meter and the payments that move it agree. */
 export const SNAPSHOT = { opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE READ' };
@@ -17,7 +21,7 @@ export const SNAPSHOT = { opening: 'SET TRANSACTION ISOLATION LEVEL REPEATABLE R
 export async function readBudgets(sql: Sql, ids: readonly string[]): Promise<StoredBudget[]> {
   if (ids.length === 0) return [];
   const rows = await sql.query<Row>(
-    `SELECT id, cap, reserved, spent, fees,
+    `SELECT id, cap, reserved, spent, fees, (SELECT max(at_ms)::float8 FROM dated_sums WHERE budget_id = id) AS last_ms,
        (SELECT json_agg(meter) FROM (
          SELECT ${METER_COLUMNS} FROM meters WHERE budget_id = id AND payee = '' AND recipient = ''
        ) AS meter) AS meters,
@@ -26,11 +30,20 @@ export async function readBudgets(sql: Sql, ids: readonly string[]): Promise<Sto
      FROM budgets WHERE id = ANY($1)`,
     [ids],
   );
-  return rows.map(({ id, cap, reserved, spent, fees, meters, has_other_meters: hasOtherMeters }) => ({
-    budget: { id, cap: BigInt(cap), reserved: BigInt(reserved), spent: BigInt(spent), fees: BigInt(fees) },
-    meters: meters ?? [],
-    hasOtherMeters,
-  }));
+  return rows.map(
+    ({ id, cap, reserved, spent, fees, last_ms: lastMs, meters, has_other_meters: hasOtherMeters }) => ({
+      budget: {
+        id,
+        cap: BigInt(cap),
+        reserved: BigInt(reserved),
+        spent: BigInt(spent),
+        fees: BigInt(fees),
+        lastPayAtMs: lastMs ?? undefined,
+      },
+      meters: meters ?? [],
+      hasOtherMeters,
+    }),
+  );
 }
 
 /** The database refuses a total above the allowance. Only what has happened already may raise that above the cap. */

@@ -1,5 +1,5 @@
 import type { PaymentRow } from '#spending';
-import { BUDGET_USE, isInFlight, PAYMENT_STATUSES, type PaymentStatus } from '#contracts';
+import { BUDGET_USE, isInFlight, isUnreleased, PAYMENT_STATUSES, type PaymentStatus } from '#contracts';
 import type { Sql } from '#eventing';
 
 /** As text, because JSON would carry the cents as a float. */
@@ -11,6 +11,7 @@ const sqlList = (statuses: readonly PaymentStatus[]): string =>
 export const COUNTED_STATUSES: string = sqlList(
   PAYMENT_STATUSES.filter((status) => BUDGET_USE[status] !== 'none'),
 );
+export const UNRELEASED_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isUnreleased));
 export const IN_FLIGHT_STATUSES: string = sqlList(PAYMENT_STATUSES.filter(isInFlight));
 
 export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise<PaymentRow[]> {
@@ -25,7 +26,8 @@ export async function readPaymentRows(sql: Sql, ids: readonly string[]): Promise
 const COLUMNS = `id, stream, decision_position, approval_position, approved_at, budget_ids, mandate_id, agent, task, verdict,
   rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
-  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline`;
+  repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline,
+  pay_at, run_id, run_line, retries, concerns`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;

@@ -15,6 +15,7 @@ import { lockNames } from '../locks.js';
 import { writeMeters } from './meters.js';
 import { insertPaymentRows, readPaymentRows, updatePaymentRows } from './payment-rows.js';
 import { StoredState } from './stored-state.js';
+import { writeDatedSums } from './timelines.js';
 
 export type PaymentChange = RowChange<PaymentRow>;
 
@@ -41,7 +42,12 @@ export function takeDecisions(state: SpendingState): (sql: Sql) => Promise<unkno
   const meters = state.meters.takeChanged();
   state.payments.clear();
   return (sql) =>
-    Promise.all([writePayments(sql, changes), writeBudgets(sql, budgets, false), writeMeters(sql, meters)]);
+    Promise.all([
+      writePayments(sql, changes),
+      writeBudgets(sql, budgets, false),
+      writeMeters(sql, meters),
+      writeDatedSums(sql, changes),
+    ]);
 }
 
 /** Changes payments by what has happened to them, under their roots' locks. Give the changes to `chargeBudgets`. */
@@ -94,6 +100,7 @@ export async function chargeBudgets(sql: Sql, changes: readonly PaymentChange[])
       true,
     ),
     writeMeters(sql, state.meters.takeChanged()),
+    writeDatedSums(sql, changes),
   ]);
   return state;
 }

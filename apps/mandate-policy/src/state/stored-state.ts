@@ -32,6 +32,7 @@ import { ANY_MISDATED, sumMisdated } from './misdated-payments.js';
 import { readOpenMandates, type Ap2Ids } from './open-mandates.js';
 import { readDefinitions } from './shared-budgets.js';
 import { shiftMeters } from './sums.js';
+import { readTimelines } from './timelines.js';
 
 export interface Reading {
   /** Those that the transaction may free. */
@@ -176,6 +177,7 @@ export class StoredState extends SpendingState {
       shiftMeters(sql, this.meters, shifts),
     ]);
     missed.forEach((sum, at) => this.missed.set(this.meters.find(spans[at] as Span) as MeterEntry, sum));
+    await readTimelines(sql, this, spans, this.saved);
   }
 
   /** A mandate's own sums may be large, so they are made before any lock that other agents share. Its payees are read again under theirs. */

@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import { isWhole, type Meters, type Shift, type Span } from '#spending';
+import { isWhole, type Meters, type Shift, type Span, type Tick } from '#spending';
 import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES } from './payment-rows.js';
 
@@ -48,25 +48,52 @@ function sourceOf(span: Span): Source {
 /** Whether a payment counts in the meter `shift`, and with how much. They say in SQL what `amountIn` does. */
 export const IS_COUNTED = `status || '' IN ${COUNTED_STATUSES} AND shift.budget_id = ANY(budget_ids)
   AND (shift.measure <> 'unattended' OR verdict = 'ALLOW')`;
+/** Those with a date count by it, in timelines. */
+const IS_METERED = `${IS_COUNTED} AND pay_at IS NULL`;
 export const AMOUNT = `cents + CASE shift.measure WHEN 'cost' THEN fee_cents ELSE 0 END`;
 
-function statementFor({ id, searches }: Source): string {
-  const moved = searches.map(
-    (search) => `SELECT ${AMOUNT} AS cents, ${IS_COUNTED} AS is_counted FROM payments
-      WHERE ${search} AND ${id} >= shift.low AND ${id} < shift.high`,
-  );
+/** `shift` is each row of `parametersOf`. */
+const SHIFTS = `unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::int[])
+  WITH ORDINALITY AS shift (budget_id, to_payee, to_recipient, measure, root_id, first_path, last_path, low, high, oldest_from, emptying, nth)`;
+
+const paymentsIn = ({ id, searches }: Source): string =>
+  searches
+    .map(
+      (search) => `SELECT decided_at, ${AMOUNT} AS cents, ${IS_METERED} AS is_counted FROM payments
+        WHERE ${search} AND ${id} >= shift.low AND ${id} < shift.high`,
+    )
+    .join(' UNION ALL ');
+
+function statementFor(source: Source): string {
+  const { id, searches } = source;
   const oldest = searches.map(
     (search) =>
-      `(SELECT decided_at FROM payments WHERE ${search} AND ${id} >= shift.oldest_from AND ${IS_COUNTED} ORDER BY ${id} LIMIT 1)`,
+      `(SELECT decided_at FROM payments WHERE ${search} AND ${id} >= shift.oldest_from AND ${IS_METERED} ORDER BY ${id} LIMIT 1)`,
   );
   return `SELECT moved.*, CASE WHEN moved.count <> shift.emptying THEN least(${oldest.join()}) END AS oldest
-    FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::int[])
-      WITH ORDINALITY AS shift (budget_id, to_payee, to_recipient, measure, root_id, first_path, last_path, low, high, oldest_from, emptying, nth),
+    FROM ${SHIFTS},
     LATERAL (
       SELECT count(*)::int AS rows, coalesce(sum(cents) FILTER (WHERE is_counted), 0)::text AS cents, count(*) FILTER (WHERE is_counted)::int
-      FROM (${moved.join(' UNION ALL ')}) AS payment
+      FROM (${paymentsIn(source)}) AS payment
     ) AS moved ORDER BY nth`;
 }
+
+const parametersOf = (shifts: readonly Shift[]): unknown[][] =>
+  columnsOf(
+    shifts,
+    ({ span }) => span.budgetId,
+    ({ span }) => span.payee,
+    ({ span }) => span.recipient,
+    ({ span }) => span.measure,
+    ({ span }) => span.path[0],
+    ({ span }) => `{${span.path.join()}}`,
+    ({ span }) => `{${span.path.join()}!}`,
+    ({ fromMs }) => idFloor('pay', fromMs),
+    ({ toMs }) => idFloor('pay', toMs),
+    ({ oldestFromMs }) => idFloor('pay', oldestFromMs),
+    // With this many payments moved, the meter has none, and so no oldest.
+    ({ base, sign }) => -sign * base.count,
+  );
 
 /** Reads the payments that have entered or left the meters' windows. Its statements are sent before the first `await`. */
 export async function shiftMeters(sql: Sql, meters: Meters, shifts: readonly Shift[]): Promise<void> {
@@ -75,24 +102,28 @@ export async function shiftMeters(sql: Sql, meters: Meters, shifts: readonly Shi
     if (some.length === 0) return;
     const rows = await sql.query<{ rows: number; cents: string; count: number; oldest: Date | null }>(
       statementFor(source),
-      columnsOf(
-        some,
-        ({ span }) => span.budgetId,
-        ({ span }) => span.payee,
-        ({ span }) => span.recipient,
-        ({ span }) => span.measure,
-        ({ span }) => span.path[0],
-        ({ span }) => `{${span.path.join()}}`,
-        ({ span }) => `{${span.path.join()}!}`,
-        ({ fromMs }) => idFloor('pay', fromMs),
-        ({ toMs }) => idFloor('pay', toMs),
-        ({ oldestFromMs }) => idFloor('pay', oldestFromMs),
-        // With this many payments moved, the meter has none, and so no oldest.
-        ({ base, sign }) => -sign * base.count,
-      ),
+      parametersOf(some),
     );
     for (const [at, { cents, count, oldest, rows: read }] of rows.entries())
       meters.shift(some[at] as Shift, { cents: BigInt(cents), count, oldestMs: oldest?.getTime() }, read);
   };
   await Promise.all(Object.values(SOURCES).map(sum));
+}
+
+/** The same payments instant by instant, oldest first, for each of the shifts. */
+export async function readTicks(sql: Sql, shifts: readonly Shift[]): Promise<Map<Shift, Tick[]>> {
+  const ticks = new Map(shifts.map((shift) => [shift, [] as Tick[]]));
+  const read = async (source: Source): Promise<void> => {
+    const some = shifts.filter(({ span }) => sourceOf(span) === source);
+    if (some.length === 0) return;
+    const rows = await sql.query<{ nth: number; at: Date; cents: string; count: number }>(
+      `SELECT nth::int, decided_at AS at, sum(cents)::text AS cents, count(*)::int
+       FROM ${SHIFTS}, LATERAL (${paymentsIn(source)}) AS payment WHERE is_counted GROUP BY 1, 2 ORDER BY 1, 2`,
+      parametersOf(some),
+    );
+    for (const { nth, at, cents, count } of rows)
+      ticks.get(some[nth - 1] as Shift)?.push({ atMs: at.getTime(), cents: BigInt(cents), count });
+  };
+  await Promise.all(Object.values(SOURCES).map(read));
+  return ticks;
 }

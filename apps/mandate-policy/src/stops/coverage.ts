@@ -15,6 +15,7 @@ const IN_FORCE: Readonly<Record<StopSubject['cause'], string>> = {
   suspension: `payee_accounts WHERE payee_id = $1 AND kind = 'suspended'`,
   key_revocation: 'revoked_keys WHERE revoked_key_id = $1',
   ap2_revocation: 'ap2_revocations WHERE open_id = $1',
+  run_stop: `runs WHERE id = $1 AND status = 'stopped'`,
 };
 
 /** A payee can be suspended more than once, and only the stops since the last time count. */

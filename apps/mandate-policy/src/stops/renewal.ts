@@ -3,7 +3,7 @@ import type { Breach, DomainEvent } from '#contracts';
 /** An approval that is past its deadline. All times are the database's. */
 export interface Overdue {
   readonly id: string;
-  /** If a person approved it: until when that holds. */
+  /** If a person approved it, or it was scheduled: until when that holds. */
   readonly approvedUntilMs: number | undefined;
   readonly releasedAtMs: number | undefined;
   readonly breaches: readonly Breach[];

@@ -3,6 +3,7 @@ import {
   charge,
   chargeOf,
   judgeRenewal,
+  payAtMsOf,
   rollingMsOf,
   rootOf,
   ruleInputOf,
@@ -33,15 +34,17 @@ function readDue(sql: Sql, among?: readonly string[]): Promise<Due[]> {
     WHERE status IN ('approved', 'unknown') AND effect IS NULL AND has_lapsed IS NOT TRUE
       AND coalesce(renewed_until, deadline, '-infinity') < (SELECT clock_timestamp())
       AND NOT EXISTS (SELECT FROM spending_freeze) AND ($1::text[] IS NULL OR id = ANY($1))`;
-  // In two searches, so that neither reads a backlog of ordinary approvals.
+  // In several searches, so that none reads a backlog of ordinary approvals.
   return sql.query<Due>(
-    `${due} AND verdict = 'HOLD' UNION ALL ${due} AND verdict <> 'HOLD' AND released_at IS NOT NULL LIMIT ${BATCH}`,
+    `${due} AND verdict = 'HOLD' UNION ALL ${due} AND verdict <> 'HOLD' AND run_id IS NOT NULL
+ UNION ALL ${due} AND verdict <> 'HOLD' AND pay_at IS NOT NULL AND run_id IS NULL
+ UNION ALL ${due} AND verdict <> 'HOLD' AND released_at IS NOT NULL AND pay_at IS NULL AND run_id IS NULL LIMIT ${BATCH}`,
     [among],
   );
 }
 
 /**
- * The executor lets no approval expire that a person gave or that was released from a stop. Each is renewed here while its
+ * The executor lets no approval expire that a person gave, that was scheduled or that was released from a stop. Each is renewed here while its
  * mandate allows it, or else it lapses.
  */
 @Injectable()
@@ -92,9 +95,17 @@ export class RenewalWorker extends PollingWorker {
     const rows = payments.map(({ row }) => row);
     const { state, mandates } = await this.inForce.readFor(tx, rows);
     const subjects = payments.map(({ row, decision: { event } }, index) => {
-      const { proposal, instruction, ap2 } = event.data as EventData<'payment.approved' | 'payment.held'>;
-      const approval = { proposal, instruction, ap2, decidedAtMs: Date.parse(event.time) };
-      return { mandate: mandates[index] as MandateRecord, facts: proposal, row, approval };
+      const { proposal, instruction, ap2, payAt } = event.data as EventData<
+        'payment.approved' | 'payment.held'
+      >;
+      const approval = {
+        proposal,
+        instruction,
+        ap2,
+        decidedAtMs: Date.parse(event.time),
+        payAtMs: payAtMsOf(row),
+      };
+      return { mandate: mandates[index] as MandateRecord, facts: { ...proposal, payAt }, row, approval };
     });
     const judged = (await state.readSubjects(tx, subjects, { payments: rows })).map((subject) => {
       const { row, approval, mandate } = subject;
@@ -108,7 +119,8 @@ export class RenewalWorker extends PollingWorker {
       });
       if (breaches.length === 0) charge(state, chargeOf(row), 1);
       const holdMs = rollingMsOf(rootOf(mandate).terms.holdFor ?? '') ?? this.settings.holdSeconds * 1_000;
-      const approvedUntilMs = row.verdict === 'HOLD' ? Date.parse(row.approved_at ?? '') + holdMs : undefined;
+      const lasts = row.verdict === 'HOLD' || (row.pay_at ?? row.run_id) !== null;
+      const approvedUntilMs = lasts ? Date.parse(row.approved_at ?? '') + holdMs : undefined;
       return [row.id, { breaches, approvedUntilMs }] as const;
     });
     return new Map(judged);

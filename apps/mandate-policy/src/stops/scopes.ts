@@ -15,11 +15,17 @@ export const STOPPABLE = `payments.status IN ('approved', 'awaiting_payer', 'unk
 export const EFFECT = `coalesce((SELECT effect FROM sending WHERE payment_id = payments.id), 'none')`;
 
 const IS_FROZEN = 'EXISTS (SELECT FROM spending_freeze)';
-export const IS_WAITING = `${STOPPABLE} AND ${EFFECT} IN ('wait', CASE WHEN ${IS_FROZEN} THEN 'none' END)`;
 
 /** The id of the budget that a row of `mandates` spends from, as it stands in `payments.budget_ids`. */
 export const BUDGET_ID = 'CASE WHEN mandates.task IS NULL THEN mandates.root_id ELSE mandates.id END';
 export const IS_PAUSED = `budget_ids && ARRAY(SELECT ${BUDGET_ID} FROM mandates WHERE mandates.status = 'paused')`;
+
+/** A scheduled payment whose time has come. */
+export const IS_DUE = `payments.status = 'scheduled' AND coalesce(pay_at, '-infinity') <= now()`;
+export const IS_HELD_BACK = `(${IS_FROZEN} OR ${IS_PAUSED})`;
+
+export const IS_WAITING = `(${STOPPABLE} AND ${EFFECT} IN ('wait', CASE WHEN ${IS_FROZEN} THEN 'none' END)
+  OR ${IS_DUE} AND ${IS_HELD_BACK})`;
 
 export const EVERY_PAYMENT: Scope = { where: 'true', values: [] };
 
@@ -35,11 +41,13 @@ export const toSuspendedPayee = (id: string): Scope => ({
   values: [id],
 });
 
+export const inRun = (id: string): Scope => ({ where: 'run_id = $1', values: [id] });
+
 export const underOpenMandate = (id: string): Scope => ({ where: 'ap2_open_id = $1', values: [id] });
 
 /** What it or the keys of its tasks proposed, and what it approved, alone or with others. */
 export const ofRevokedKey = (id: string): Scope => ({
-  where: `(key_id IN (SELECT key_id FROM revoked_keys WHERE revoked_key_id = $1) OR (verdict = 'HOLD' AND (
+  where: `(key_id IN (SELECT key_id FROM revoked_keys WHERE revoked_key_id = $1) OR (review IS NOT NULL AND (
     review #>> '{by,id}' = $1
     OR EXISTS (SELECT FROM json_array_elements(approvals->'given') AS given WHERE given #>> '{by,id}' = $1)
   )))`,

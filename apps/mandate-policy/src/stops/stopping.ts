@@ -3,6 +3,8 @@ import type { EventStore, Transaction } from '#eventing';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 import {
   EFFECT,
+  inRun,
+  IS_DUE,
   IS_PAUSED,
   narrowed,
   ofRevokedKey,
@@ -32,6 +34,7 @@ export const STOPS: Readonly<
     message: 'A key that proposed or approved it was revoked.',
   },
   ap2_revocation: { effect: 'end', scope: underOpenMandate, message: 'Its open AP2 mandate was revoked.' },
+  run_stop: { effect: 'end', scope: inRun, message: 'Its run was stopped.' },
 };
 
 /**
@@ -91,7 +94,7 @@ export const nothingLifted = (waiting: Lift = 'release'): Lifted => ({
 export async function liftPayments(
   tx: Transaction,
   eventStore: EventStore,
-  { scope, mandateId }: { scope: Scope; mandateId?: string },
+  { scope, mandateId, budgetId }: { scope: Scope; mandateId?: string; budgetId?: string },
   waiting: Lift = 'release',
   by: Actor,
 ): Promise<Lifted> {
@@ -99,9 +102,21 @@ export async function liftPayments(
   const isFree = `${STOPPABLE} AND ${EFFECT} <> 'end' AND NOT ${IS_PAUSED}`;
   const lifted = narrowed(scope, waiting === 'drop' ? changedBy('end') : isFree);
   const [sum, unknown] = await Promise.all([
-    sumOf(tx, waiting === 'drop' ? narrowed(lifted, `status <> 'unknown'`) : lifted),
+    sumOf(
+      tx,
+      narrowed(
+        scope,
+        waiting === 'drop'
+          ? `(${changedBy('end')} AND status <> 'unknown' OR ${IS_DUE})`
+          : `(${isFree} OR ${IS_DUE} AND NOT ${IS_PAUSED})`,
+      ),
+    ),
     sumOf(tx, narrowed(lifted, `status = 'unknown'`)),
   ]);
+  if (waiting === 'drop' && (await sumOf(tx, narrowed(scope, IS_DUE))).count > 0)
+    await eventStore.record(tx, [
+      { type: 'schedule.dropped', stream: DEPLOYMENT_STREAM, data: { budgetId, by } },
+    ]);
   const message = `It was dropped when ${mandateId ? 'its mandate was resumed' : 'the freeze was lifted'}.`;
   await recordFor(tx, eventStore, lifted, (paymentIds) =>
     waiting === 'drop'

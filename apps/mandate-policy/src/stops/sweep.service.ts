@@ -12,7 +12,7 @@ const ORPHANED = `${STOPPABLE} AND ${EFFECT} = 'wait' AND NOT ${IS_PAUSED}`;
 function readUnapplied(sql: Sql): Promise<{ cause: ListedCause; id: string }[]> {
   return sql.query(
     `WITH open AS MATERIALIZED (
-       SELECT budget_ids, recipient, ap2_open_id, key_id, ${EFFECT} AS effect FROM payments WHERE ${STOPPABLE} AND ${EFFECT} <> 'end'
+       SELECT budget_ids, recipient, ap2_open_id, key_id, run_id, ${EFFECT} AS effect FROM payments WHERE ${STOPPABLE} AND ${EFFECT} <> 'end'
      )
      SELECT * FROM (
        SELECT 'revocation' AS cause, id FROM mandates
@@ -20,6 +20,7 @@ function readUnapplied(sql: Sql): Promise<{ cause: ListedCause; id: string }[]> 
        UNION SELECT 'suspension', payee_id FROM payee_accounts WHERE kind = 'suspended' AND recipient IN (SELECT recipient FROM open)
        UNION SELECT 'ap2_revocation', open_id FROM ap2_revocations WHERE open_id IN (SELECT ap2_open_id FROM open)
        UNION SELECT 'key_revocation', revoked_key_id FROM revoked_keys WHERE key_id IN (SELECT key_id FROM open)
+       UNION SELECT 'run_stop', id COLLATE "default" FROM runs WHERE status = 'stopped' AND id IN (SELECT run_id FROM open)
        UNION SELECT 'pause', id FROM mandates
        WHERE status = 'paused' AND ${BUDGET_ID} IN (SELECT unnest(budget_ids) FROM open WHERE effect = 'none')
      ) AS unapplied ORDER BY cause = 'pause', cause, id`,

@@ -73,7 +73,7 @@ function pastDeadline(execution: PaymentExecution, operation: Operation): Next |
   const canRenew = operation !== 'capture';
   const isUnanswered = state.openAttempts.length > 0 && !state.wasDeclined;
   if (isUnanswered && !(canRenew && directive.wasReleased)) return undefined;
-  if (canRenew && (directive.isRenewable ?? approval.wasHeld)) return UNTIL_TOLD;
+  if (canRenew && (directive.isRenewable ?? approval.wasScheduled ?? approval.wasHeld)) return UNTIL_TOLD;
   if (isUnanswered) return withhold(execution, directive.lapse ?? '');
   if (!isInDoubt(state)) {
     const causes = ['Its deadline passed before PayPal took it.', directive.lapse, state.lastRefusal];

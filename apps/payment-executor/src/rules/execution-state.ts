@@ -26,6 +26,9 @@ export interface Approval {
   readonly agent?: string;
   readonly note?: NoteText;
   readonly wasHeld?: boolean;
+  /** It waited for a date or a run. Like a person's approval, it is renewed past its deadline. */
+  readonly wasScheduled?: boolean | undefined;
+  readonly runId?: string | undefined;
   /** For a refund: the same for an agent's retry, even if a restore has given that another payment id. */
   readonly retryKey?: string;
 }
@@ -47,6 +50,8 @@ export function approvalOf({ id, time, traceparent, data }: OutlayEvent<typeof A
     agent,
     note,
     wasHeld: data.review !== undefined,
+    wasScheduled: (data.payAt ?? data.run) !== undefined || undefined,
+    runId: data.run?.id,
     retryKey: hasRetryKey ? hash('sha256', `${rootId} ${idempotency.keyHash}`).slice(0, 40) : undefined,
   };
 }

@@ -70,6 +70,7 @@ export class PaymentExecution {
         ...this.subject,
         outcome: { ...fields, paypalIds },
         transfer: { amount, currency, account },
+        runId: this.approval.runId,
         ...extras,
       },
     });
@@ -79,7 +80,10 @@ export class PaymentExecution {
   escalate(reason: string, isHalted = false): void {
     const { escalation } = this.state;
     if (escalation && (escalation.isHalted || !isHalted)) return;
-    this.add({ type: 'payment.escalated', data: { ...this.subject, reason, isHalted } });
+    this.add({
+      type: 'payment.escalated',
+      data: { ...this.subject, reason, isHalted, runId: this.approval.runId },
+    });
   }
 
   /** Keeps the reservation, stops calling PayPal and hands the payment to a person. */

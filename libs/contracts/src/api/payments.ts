@@ -103,6 +103,11 @@ export const Payment = z.object({
   intent: z.string().nullable(),
   invoice: z.string().optional(),
   repeats: z.string().optional(),
+  payAt: Instant.optional().describe('When it is to be paid, if that is later than its decision.'),
+  runId: z.string().optional(),
+  line: z.int().optional().describe('Its place in its run.'),
+  retries: z.string().optional().describe('The failed or returned payment that this takes the place of.'),
+  retriedAs: z.string().optional().describe('The payment that took the place of this one.'),
   similar: z
     .array(SimilarPayment)
     .optional()
@@ -116,6 +121,7 @@ export const Payment = z.object({
   paypalIds: PayPalIds.describe('The same ids, by kind.'),
   approvalUrl: z.string().optional().describe('For an order: where the payer approves it at PayPal.'),
   fee: Money.optional(),
+  isUnclaimed: z.boolean().optional().describe('For a `pending` payout: its payee has yet to claim it.'),
   statusDetail: z.string().optional(),
   stop: PaymentStop.optional().describe('The stop that it waits for, or that ended it.'),
   holdExpiresAt: Instant.optional(),
@@ -138,6 +144,7 @@ export const StatusChange = z.object({
   currency: z.string(),
   payee: z.string().nullable(),
   invoice: z.string().optional(),
+  runId: z.string().optional(),
 });
 export type StatusChange = z.infer<typeof StatusChange>;
 

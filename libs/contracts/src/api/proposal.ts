@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
-import { Amount, PAYMENT_ID_IN_TEXT } from '../values.js';
+import { Amount, Instant, PAYMENT_ID_IN_TEXT } from '../values.js';
 
 const Name = z.string().max(LIMITS.nameChars);
 
@@ -42,6 +42,11 @@ const Memo = z
     "must not hold a payment's id, which Outlay adds by itself",
   );
 
+const PAY_AT = 'must be a day such as "2027-03-01", or a time with a zone such as "2027-03-01T09:00:00Z"';
+const PayAt = z
+  .string({ error: PAY_AT })
+  .refine((text) => Instant.safeParse(text).success || z.iso.date().safeParse(text).success, PAY_AT);
+
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({
   mandateId: Name.describe("The mandate or task to pay under: its id, or a mandate's name."),
@@ -59,6 +64,9 @@ export const Proposal = z.strictObject({
     'The id of a recent payment of this amount to this payee, to say that this is another and no retry.',
   ),
   memo: Memo.optional().describe('One line that the payee sees, if the mandate has allowMemos.'),
+  payAt: PayAt.optional().describe(
+    'To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, or a time with a zone.',
+  ),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
   ap2: z.string().max(LIMITS.ap2Chars).optional().describe('The AP2 chain, if the mandate has requireAp2.'),
   ap2Checkout: Name.optional().describe("The digest of that chain's open checkout mandate."),

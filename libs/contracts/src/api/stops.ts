@@ -48,9 +48,17 @@ export const PaymentStop = z.object({
 });
 export type PaymentStop = z.infer<typeof PaymentStop>;
 
-/** `id` is that of the mandate, payee, key or open AP2 mandate, and empty for the freeze. */
+/** `id` is that of the mandate, payee, key, run or open AP2 mandate, and empty for the freeze. */
 export const StopSubject = z.object({
-  cause: z.enum(['freeze', 'pause', 'revocation', 'suspension', 'key_revocation', 'ap2_revocation']),
+  cause: z.enum([
+    'freeze',
+    'pause',
+    'revocation',
+    'suspension',
+    'key_revocation',
+    'ap2_revocation',
+    'run_stop',
+  ]),
   id: z.string(),
 });
 export type StopSubject = z.infer<typeof StopSubject>;

@@ -18,6 +18,18 @@ export const LiftDto = ReasonDto.extend({
     .describe('What becomes of the approved payments that wait. They are released by default.'),
 });
 export const NoteDto = dto({ note: optionalText(LIMITS.noteChars).describe(KEPT) });
+export const StrikeDto = NoteDto.extend({
+  lines: z.array(z.int()).min(1).max(LIMITS.listItems).describe('The items to leave unpaid.'),
+});
+export const RunApprovalDto = NoteDto.extend({
+  itemsHash: optionalText().describe(
+    'The one that you reviewed. If the items have changed since, the answer is 409.',
+  ),
+  confirmShortfall: z
+    .boolean()
+    .optional()
+    .describe("Approve it although PayPal's balance does not cover it."),
+});
 export const ExplanationDto = dto({ note: text(LIMITS.noteChars).describe(KEPT) });
 export const WithdrawalDto = dto({ reason: text(LIMITS.noteChars).describe(KEPT) });
 export const ExpiryDto = dto({ expiresAt: optionalInstant.describe('Now by default.') });

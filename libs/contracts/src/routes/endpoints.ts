@@ -42,6 +42,22 @@ export const ENDPOINTS = {
   resolutions: {
     resolve: { method: 'POST', path: '/v1/payments/:id/resolve' },
   },
+  runs: {
+    create: { method: 'POST', path: '/v1/runs', ...SLOW },
+    list: { method: 'GET', path: '/v1/runs' },
+    get: { method: 'GET', path: '/v1/runs/:id' },
+    items: { method: 'GET', path: '/v1/runs/:id/items' },
+    results: { method: 'GET', path: '/v1/runs/:id/results', isText: true, ...SLOW },
+    strike: { method: 'POST', path: '/v1/runs/:id/strike' },
+    approve: { method: 'POST', path: '/v1/runs/:id/approve', ...SLOW },
+    reject: { method: 'POST', path: '/v1/runs/:id/reject', ...SLOW },
+    stop: { method: 'POST', path: '/v1/runs/:id/stop', ...SLOW },
+    retry: { method: 'POST', path: '/v1/runs/:id/retry', ...SLOW },
+    takeBack: { method: 'POST', path: '/v1/runs/:id/take-back', ...SLOW },
+  },
+  balance: {
+    read: { method: 'GET', path: '/v1/balance' },
+  },
   mandates: {
     register: { method: 'POST', path: '/v1/mandates' },
     list: { method: 'GET', path: '/v1/mandates' },

@@ -6,12 +6,15 @@ import { backtests, freeze, issuers, mandates } from './mandates.js';
 import { payments, proposals, resolutions } from './payments.js';
 import { expectedPayments, findings } from './findings.js';
 import { closes, reconciliation, statements, types, webhooks } from './reconciliation.js';
+import { balance, runs } from './runs.js';
 
 /** The public API. A route's place here is its OpenAPI operation id, such as `payments.list`, so it never moves. */
 export const ROUTES = {
   proposals,
   payments,
   resolutions,
+  runs,
+  balance,
   mandates,
   backtests,
   payees,

@@ -1,3 +1,4 @@
+import { RunCover } from '../api/balance.js';
 import { z } from 'zod';
 import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
@@ -10,11 +11,12 @@ import { PAYMENT_STATUSES } from '../payment-status.js';
 import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
 import { mcp } from './access.js';
-import { CloseDto, NoteDto } from './dtos.js';
+import { CloseDto, NoteDto, RunApprovalDto } from './dtos.js';
 import type { Endpoint } from './endpoints.js';
 import { payments, resolutions } from './payments.js';
 import { closes } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
+import { runs } from './runs.js';
 
 const OK = { 200: null };
 const CREATED = { 201: null };
@@ -77,7 +79,12 @@ export const INTERNAL_ROUTES = {
     body: z.object({ approval: z.string(), resolution: Resolution }),
     replies: OK,
   },
-  withdrawHold: { ...payments.cancel, roles: ['agent'] },
+  /** For a payment that the executor has not heard of. */
+  withdraw: payments.cancel,
+  /** `cover` is what the gateway knows of PayPal's balance. */
+  approveRun: { ...runs.approve, body: RunApprovalDto.extend({ cover: RunCover }) },
+  /** Frees the items of a run that has ended. A worker does so too, so this is only to wait for it. */
+  freeRun: { ...runs.stop, path: '/internal/runs/:id/free' },
   cancelPayout: {
     method: 'POST',
     path: '/internal/payments/:id/cancel',

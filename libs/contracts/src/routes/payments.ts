@@ -50,6 +50,7 @@ export const payments = routes(ENDPOINTS.payments, {
       versionId: optionalText().describe(
         "What counts against one version's budget, its tasks' payments too.",
       ),
+      runId: optionalText(),
       invoice: optionalText(),
       payee: optionalText(),
       audience: optionalText(),
@@ -97,13 +98,14 @@ export const payments = routes(ENDPOINTS.payments, {
     replies: { 200: Payment, 202: Payment },
     summary: 'Cancel a payment that is unsent, or take back an unclaimed payout',
     description:
-      "An approved payment that is unsent ends as `failed`, and an agent's own hold as `rejected`. " +
+      "An approved payment that is unsent ends as `failed`, and a scheduled one or an agent's own hold as `rejected`. " +
       'For `finance` and `admin`, an unclaimed payout ends as `returned` once PayPal confirms it. ' +
       'Until the outcome has reached the budget the answer is 202. Any other payment gets 409.',
   },
   waiting: {
     roles: APPROVERS,
     summary: 'List the holds that you can approve, nearest to expiry first',
+    description: 'Held runs are listed by `GET /v1/runs?status=held`, and their items are not here.',
     query: dto(paging),
     replies: { 200: PaymentPage },
     forward: { to: 'mandate-policy' },

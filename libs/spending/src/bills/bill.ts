@@ -18,6 +18,9 @@ export interface Bill {
   /** Of a proposal, whose evidence may also be marked for another account. */
   readonly evidenceDigest?: string | undefined;
   readonly repeats?: string | undefined;
+  readonly payAtMs?: number | undefined;
+  /** Of a proposal: the dates at which a payment of this amount would be a repeat. */
+  readonly repeatSpan?: readonly [fromMs: number, toMs: number] | undefined;
 }
 
 /** `counted` is approved or paid. `rejected` is by a person; all else that was given back is `freed`. */
@@ -56,7 +59,13 @@ export const evidenceMarkOf = (
 export function billFor(
   { id: payee, rail, account }: Payee,
   { amount, invoice, captureId, repeats }: Pick<Proposal, 'amount' | 'invoice' | 'captureId' | 'repeats'>,
-  { rootId, agent, evidenceDigest }: Pick<Bill, 'rootId' | 'agent'> & { evidenceDigest?: string | undefined },
+  {
+    rootId,
+    agent,
+    evidenceDigest,
+    payAtMs,
+    repeatSpan,
+  }: Pick<Bill, 'rootId' | 'agent' | 'evidenceDigest' | 'payAtMs' | 'repeatSpan'>,
 ): Bill {
   const [recipient, cents] = [recipientOf({ rail, account, captureId }), centsRoundedUp(amount)];
   const evidenceMark = evidenceMarkOf(recipient, cents, evidenceDigest);
@@ -70,6 +79,8 @@ export function billFor(
     evidenceMark,
     evidenceDigest,
     repeats,
+    payAtMs,
+    repeatSpan,
   };
 }
 
@@ -99,15 +110,27 @@ const termMarks = ({ recipient }: Bill, kind: 'whole' | 'part', terms: readonly 
 const amountMark = ({ recipient, agent, cents }: Bill, hasInvoice: boolean): Mark =>
   markOf(recipient, hasInvoice ? 'invoiced' : 'bare', cents, agent);
 
+/** Payments with a date are filed by it, a month or so to a mark, since the newest of them need not be the nearest. */
+const DATES_MS = 32 * 86_400_000;
+
+function dateMarks({ recipient, agent, cents }: Bill, fromMs: number, toMs: number): Mark[] {
+  const first = Math.floor(fromMs / DATES_MS);
+  return Array.from({ length: Math.floor(toMs / DATES_MS) - first + 1 }, (_, nth) =>
+    markOf(recipient, `dated ${first + nth}`, cents, agent),
+  );
+}
+
 const repeatMarks = ({ recipient, agent, cents, repeats }: Bill): Mark[] =>
   repeats === undefined ? [] : [markOf(recipient, 'repeats', cents, repeats, agent)];
 
 /** Stored data is filed by these, so a change to them needs a migration that files it again. */
 export function marksOf(bill: Bill, state: BillState): Mark[] {
   if (state === 'freed') return [];
-  const recent =
-    state === 'rejected' ? [] : [amountMark(bill, bill.invoice !== undefined), ...repeatMarks(bill)];
-  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'part', bill.invoice?.parts), ...recent])];
+  const { payAtMs, invoice } = bill;
+  const byAmount =
+    payAtMs === undefined ? [amountMark(bill, invoice !== undefined)] : dateMarks(bill, payAtMs, payAtMs);
+  const recent = state === 'rejected' ? [] : [...byAmount, ...repeatMarks(bill)];
+  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'part', invoice?.parts), ...recent])];
 }
 
 /** The newest `limit` bills with this mark. */
@@ -121,7 +144,7 @@ export const SEARCH_LIMIT = 64;
 
 /** Beside these, its evidence is searched for, and the payment that it repeats. */
 export function searchesFor(bill: Bill): Search[] {
-  const { invoice } = bill;
+  const { invoice, repeatSpan } = bill;
   const newest = (limit: number, marks: readonly Mark[]): Search[] => marks.map((mark) => ({ mark, limit }));
   return [
     ...newest(SEARCH_LIMIT, numberMarks(bill)),
@@ -129,5 +152,6 @@ export function searchesFor(bill: Bill): Search[] {
     ...newest(16, [...termMarks(bill, 'whole', invoice?.parts), ...termMarks(bill, 'part', invoice?.whole)]),
     // Two, since a replica's clock may file a repeat before the payment that it repeats.
     ...newest(2, [amountMark(bill, false), amountMark(bill, true), ...repeatMarks(bill)]),
+    ...newest(SEARCH_LIMIT, repeatSpan ? dateMarks(bill, ...repeatSpan) : []),
   ];
 }

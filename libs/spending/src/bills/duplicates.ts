@@ -40,7 +40,9 @@ export function repeatBreaches(
   const first = resemblances.find(({ kind }) => kind === 'same_amount');
   if (!first) return [];
   const duplicateOf = idOf(first);
-  const resetsAt = new Date(first.earlier.decidedAtMs + repeatWindowMsOf(terms)).toISOString();
+  const resetsAt = new Date(
+    (first.earlier.payAtMs ?? first.earlier.decidedAtMs) + repeatWindowMsOf(terms),
+  ).toISOString();
   const message = [
     `This amount is already paid, or being paid, to this payee by ${nameOf(first)}.`,
     ...(repeats === undefined
@@ -66,12 +68,12 @@ function concernOver(resemblance: ResemblanceForReader): Concern {
       duplicateOf,
     };
   }
-  const shared =
-    kind === 'same_invoice'
-      ? `this invoice number${isOfLinkedAccount ? '' : ', over a year ago'}`
-      : kind === 'similar_invoice'
-        ? 'this invoice number, or nearly'
-        : 'this evidence and amount';
+  const shared = {
+    same_invoice: `this invoice number${isOfLinkedAccount ? '' : ', over a year ago'}`,
+    similar_invoice: 'this invoice number, or nearly',
+    same_evidence: 'this evidence and amount',
+    same_amount: 'this amount and payee',
+  }[kind];
   return {
     reason: 'possible_duplicate',
     message: `It may be a duplicate of ${name}, which had ${shared}${isOfLinkedAccount ? " and went to this payee's other account" : ''}.`,

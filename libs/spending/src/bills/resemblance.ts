@@ -30,6 +30,11 @@ export interface Comparison {
 export const repeatWindowMsOf = ({ repeatWindow = 'PT1H' }: Comparison['terms']): number =>
   durationMsOf(repeatWindow) ?? 0;
 
+export function repeatSpanOf(terms: Comparison['terms'], atMs: number): Bill['repeatSpan'] {
+  const windowMs = repeatWindowMsOf(terms);
+  return windowMs > 0 ? [atMs - windowMs, atMs + windowMs] : undefined;
+}
+
 /** With fewer digits, `12-1` and `121` may be two bills. */
 const DIGITS_BEYOND_CHANCE = 6;
 
@@ -58,9 +63,10 @@ function kindByNumber(bill: Bill, earlier: EarlierBill): Kind | undefined {
   }
 }
 
-function isRecent({ decidedAtMs }: EarlierBill, { nowMs, terms }: Comparison): boolean {
-  const windowMs = repeatWindowMsOf(terms);
-  return windowMs > 0 && decidedAtMs > nowMs - windowMs;
+/** A payment with a date is compared by that date, so next month's rent is no repeat of this month's. */
+function isRecent(bill: Bill, { decidedAtMs, payAtMs }: EarlierBill, { nowMs, terms }: Comparison): boolean {
+  const [windowMs, atMs] = [repeatWindowMsOf(terms), bill.payAtMs ?? nowMs];
+  return windowMs > 0 && (payAtMs ?? decidedAtMs) > atMs - windowMs && (payAtMs ?? 0) < atMs + windowMs;
 }
 
 function hasSameEvidence(bill: Bill, earlier: EarlierBill, comparison: Comparison): boolean {
@@ -76,7 +82,7 @@ function hasSameEvidence(bill: Bill, earlier: EarlierBill, comparison: Compariso
   return (
     isNumbered ||
     earlier.state === 'rejected' ||
-    (earlier.agent !== bill.agent && isRecent(earlier, comparison))
+    (earlier.agent !== bill.agent && isRecent(bill, earlier, comparison))
   );
 }
 
@@ -93,7 +99,7 @@ function repeatedBy<Earlier extends EarlierBill>(
       each.recipient === bill.recipient &&
       each.cents === bill.cents,
   );
-  const recent = alike.filter((each) => isRecent(each, comparison));
+  const recent = alike.filter((each) => isRecent(bill, each, comparison));
   if (recent.every(({ invoice }) => invoice && bill.invoice)) return undefined;
   const open = recent.filter(({ id }) => !alike.some(({ repeats }) => repeats === id));
   return open.some(({ id }) => id === bill.repeats) ? undefined : (open[0] ?? recent[0]);

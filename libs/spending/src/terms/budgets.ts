@@ -8,9 +8,10 @@ export const budgets = {
   check: ({ budgets = [] }) =>
     errorIf(new Set(budgets).size < budgets.length, 'budgets', 'must name each budget once'),
   judge: {
-    amount: ({ terms }, proposal, { nowMs, budgets = [] }, cost) =>
+    amount: ({ terms }, proposal, { nowMs, payAtMs, run, budgets = [] }, cost) =>
       budgets.flatMap((budget) =>
-        limitUsageOf(budget, budget.usage, nowMs, proposal)
+        limitUsageOf(budget, budget.usage, payAtMs ?? nowMs, proposal)
+          .filter(({ per }) => per || !run)
           .flatMap((limit) => overLimit(cost, limit, terms.currency))
           .map((breach) => ({
             ...breach,

@@ -45,9 +45,9 @@ export const maxPerPayment = {
 export const maxTotal = {
   check: (terms) => amountErrors(terms.maxTotal, 'maxTotal', terms.currency),
   judge: {
-    amount({ terms, usage }, { amount }, _context, cost) {
+    amount({ terms, usage }, { amount }, { run }, cost) {
       const shortfall = shortfallOf(cost, toCents(terms.maxTotal) - usedIn(usage), terms.currency);
-      if (!shortfall) return [];
+      if (!shortfall || run) return [];
       const { remaining, feeAllowance } = shortfall;
       const asked = feeAllowance ? `${amount} with an allowance of ${feeAllowance} for PayPal's fee` : amount;
       const message = `${asked} is more than the ${remaining} ${terms.currency} that remains of the total. Ask the mandate's owner for more.`;

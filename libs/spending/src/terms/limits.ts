@@ -59,8 +59,10 @@ function isWider(limit: Limit, above: Limit): boolean {
 export const limits = {
   check: limitErrors,
   judge: {
-    amount: ({ terms, usage }, proposal, { nowMs }, cost) =>
-      limitUsageOf(terms, usage, nowMs, proposal).flatMap((limit) => overLimit(cost, limit, terms.currency)),
+    amount: ({ terms, usage }, proposal, { nowMs, payAtMs, run }, cost) =>
+      limitUsageOf(terms, usage, payAtMs ?? nowMs, proposal)
+        .filter(({ per }) => per || !run)
+        .flatMap((limit) => overLimit(cost, limit, terms.currency)),
   },
   narrow: (parent, { limits = [] }) =>
     limits.flatMap((limit, index) =>

@@ -59,13 +59,17 @@ const UNPAYABLE = {
 
 const notListed = (message: string): RuleBreach[] => [{ reason: 'not_listed', message }];
 
-const judgePayee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing, account }) => {
+const judgePayee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing, account, run }) => {
   const listed = payeeIn(terms, id, listing);
   if (!listed)
     return notListed(`The mandate does not list the payee ${quoted(id)}. Pay only the payees it lists.`);
   const status = account?.isSuspended ? 'suspended' : 'status' in listed ? listed.status : 'approved';
   if (status !== 'approved')
     return [{ reason: status, message: `The payee ${quoted(id)} ${UNPAYABLE[status]}` }];
+  if (run && listed.rail === 'order')
+    return notListed(
+      `The payee ${quoted(id)} is paid by order, which needs a payer. Propose it outside a run.`,
+    );
   if (listed.rail !== 'refund')
     return captureId === undefined
       ? []

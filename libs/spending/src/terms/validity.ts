@@ -6,9 +6,9 @@ const isBefore = (instant = '', other = ''): boolean => Date.parse(instant) < Da
 
 export const validFrom = {
   judge: {
-    window: ({ terms }, _proposal, { nowMs }) =>
+    window: ({ terms }, _proposal, { nowMs, payAtMs }) =>
       when(
-        nowMs < Date.parse(terms.validFrom),
+        (payAtMs ?? nowMs) < Date.parse(terms.validFrom),
         'not_started',
         () => `The mandate is not valid before ${terms.validFrom}. Wait until then.`,
       ),
@@ -22,11 +22,12 @@ export const validUntil = {
   check: (terms) =>
     errorIf(isBefore(terms.validUntil, terms.validFrom), 'validUntil', 'must not be before validFrom'),
   judge: {
-    window: ({ terms }, _proposal, { nowMs }) =>
+    window: ({ terms }, _proposal, { nowMs, payAtMs }) =>
       when(
-        nowMs > Date.parse(terms.validUntil),
+        (payAtMs ?? nowMs) > Date.parse(terms.validUntil),
         'expired',
-        () => `The mandate ended at ${terms.validUntil}. Ask its owner for a new one.`,
+        () =>
+          `The mandate ${nowMs > Date.parse(terms.validUntil) ? 'ended' : 'ends before that date,'} at ${terms.validUntil}. Ask its owner for a new one.`,
       ),
   },
   narrow: ({ validUntil }, task) =>

@@ -10,10 +10,17 @@ const check = V2['outlay.check.recorded.v2'].shape;
 /** `fees` is absent where the decision was made before fees counted, as in the approval of an older hold. */
 const Budget = v1.Budget.extend({ fees: Amount.optional() });
 
-const Breach = v1.Breach.extend({ duplicateOf: z.string().optional(), feeAllowance: Amount.optional() });
+export const Breach = v1.Breach.extend({
+  duplicateOf: z.string().optional(),
+  feeAllowance: Amount.optional(),
+});
 
 /** Why a payment waits for a person, whatever its amount. */
-const Concern = z.object({ reason: z.string(), message: z.string(), duplicateOf: z.string().optional() });
+export const Concern = z.object({
+  reason: z.string(),
+  message: z.string(),
+  duplicateOf: z.string().optional(),
+});
 
 /** An earlier payment that may be for the same bill. The agent gets this event as its receipt, so the id is hashed. */
 const Resemblance = z.object({
@@ -23,7 +30,11 @@ const Resemblance = z.object({
 });
 
 const judgement = {
-  proposal: check.proposal.extend({ repeats: z.string().optional() }),
+  proposal: check.proposal.extend({ repeats: z.string().optional(), payAt: z.string().optional() }),
+  /** When it is to be paid, if that is later than its decision. Limits count it, and state their use, as of then. */
+  payAt: Instant.optional(),
+  /** For an item of a run. `retries` is the payment of an earlier run that it takes the place of. */
+  run: z.object({ id: z.string(), line: z.int(), retries: z.string().optional() }).optional(),
   standings: z.array(check.standings.element.extend({ budget: Budget })),
   resembles: z.array(Resemblance).optional(),
 };
@@ -31,13 +42,29 @@ const judgement = {
 /** For a payout: what is reserved beside the amount, for PayPal's fee. */
 const reservation = { ...judgement, feeAllowance: Amount.optional() };
 
+const approved = V2['outlay.payment.approved.v2'].extend(reservation);
+
 export const MANDATE_EVENTS = {
   'outlay.mandate.registered.v3': V2['outlay.mandate.registered.v2'].extend({
     terms: Terms.extend({ repeatWindow: z.string().optional() }),
   }),
   'outlay.budget.nearly-used.v2': V1['outlay.budget.nearly-used.v1'].extend({ budget: Budget }),
-  'outlay.payment.approved.v3': V2['outlay.payment.approved.v2'].extend(reservation),
-  /** It has `approvalAbove` if it passes a tier, `concerns`, or both. */
+  /** With `payAt` or `run` it is never the decision: it releases a scheduled payment. */
+  'outlay.payment.approved.v3': approved,
+  /**
+   * It is allowed and reserved, and waits for its date or its run. The executor does not hear of it. With `review` it is the
+   * last approval of a hold.
+   */
+  'outlay.payment.scheduled.v1': approved.omit({ deadline: true }),
+  /** Frees a hold or a scheduled payment. */
+  'outlay.payment.rejected.v2': V1['outlay.payment.rejected.v1'].extend({
+    wasScheduled: z.boolean().optional(),
+    runId: z.string().optional(),
+  }),
+  'outlay.payment.hold-expired.v2': V1['outlay.payment.hold-expired.v1'].extend({
+    runId: z.string().optional(),
+  }),
+  /** It has `approvalAbove` if it passes a tier, `concerns`, or both. An item of a held run may have neither. */
   'outlay.payment.held.v3': V2['outlay.payment.held.v2'].extend({
     ...reservation,
     approvalAbove: Amount.optional(),
@@ -61,5 +88,6 @@ export const MANDATE_EVENTS = {
     agent: z.string(),
     allowance: Money,
     fee: Money,
+    runId: z.string().optional(),
   }),
 };

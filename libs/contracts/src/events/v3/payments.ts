@@ -20,7 +20,9 @@ export const PAYMENT_EVENTS = {
     isUnclaimed: z.boolean().optional(),
     /** Set when it ended unsent because somebody stopped it. */
     stop: z.object({ cause: StopCause, by: Actor }).optional(),
+    runId: z.string().optional(),
   }),
+  'outlay.payment.escalated.v2': V1['outlay.payment.escalated.v1'].extend({ runId: z.string().optional() }),
   /** PayPal refused a call for a reason that concerns the whole account, so the payments that it affects wait. */
   'outlay.rail.paused.v1': z.object({
     rail: Rail,

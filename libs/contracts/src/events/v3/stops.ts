@@ -10,6 +10,7 @@ export const StopCause = z.enum([
   'ap2_revocation',
   'drop',
   'cancellation',
+  'run_stop',
 ]);
 
 const paymentIds = z.array(z.string());
@@ -24,10 +25,16 @@ export const STOP_EVENTS = {
     paymentIds,
     effect: z.enum(['wait', 'end']),
     cause: StopCause,
-    /** The id of the mandate, payee or key that was stopped. Absent for what is dropped when a freeze is lifted. */
+    /** The id of the mandate, payee, key or run that was stopped. Absent for what is dropped when a freeze is lifted. */
     subject: z.string().optional(),
     /** Why, in a sentence for people. */
     message: z.string(),
+    by: Actor,
+  }),
+  /** A pause or the freeze was lifted with `drop`. The scheduled payments whose time had come by then end too. */
+  'outlay.schedule.dropped.v1': z.object({
+    /** Of the mandate's budget: its root's id, or a task's own. Absent for the freeze. */
+    budgetId: z.string().optional(),
     by: Actor,
   }),
   /** Their pause or the freeze was lifted. Past its deadline, each waits to be renewed or to lapse. */
@@ -36,8 +43,9 @@ export const STOP_EVENTS = {
   'outlay.sending.renewed.v1': z.object({ paymentIds, deadline: Instant }),
   /** They will not be renewed again, so their last deadline is final. */
   'outlay.sending.lapsed.v1': z.object({ paymentIds, message: z.string() }),
-  /** In the root's stream, as before. `stop` is that of the outcome which it books. */
+  /** In the root's stream, as before. `stop` and `isUnclaimed` are those of the outcome which it books. */
   'outlay.payment.booked.v2': V1['outlay.payment.booked.v1'].extend({
     stop: z.object({ cause: StopCause, by: Actor }).optional(),
+    isUnclaimed: z.boolean().optional(),
   }),
 };

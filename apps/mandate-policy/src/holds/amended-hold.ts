@@ -1,0 +1,68 @@
+import type { Breach, TermsInForce } from '#contracts';
+import type { NewEvent, Sql } from '#eventing';
+import {
+  asksAsMuch,
+  distinctTiers,
+  implies,
+  isLasting,
+  judgeAmended,
+  rootOf,
+  ruleInputOf,
+  sharedBudgetId,
+  snapshotOf,
+  tiersAbove,
+  tiersPassed,
+  type Link,
+  type PaymentRow,
+  type Resolved,
+} from '#spending';
+import { readProposalText } from '../payments/proposal-texts.js';
+import type { StoredState } from '../state/stored-state.js';
+import type { OpenHold } from './open-hold.js';
+
+export const NEEDS_PERSON: Breach = {
+  rule: 'amount',
+  reason: 'needs_approval',
+  message: 'Its mandate now needs a person to approve this much, and none has.',
+};
+
+/** A hold that stays must also meet the new terms' tiers, and count against their budgets. The state must leave it out. */
+export async function judgeHold(
+  sql: Sql,
+  state: StoredState,
+  before: TermsInForce,
+  subject: Resolved & { hold: OpenHold },
+): Promise<{ breaches: Breach[] } | { row: PaymentRow; events: NewEvent[] }> {
+  const [draft, { hold }] = [rootOf(subject.mandate), subject];
+  const { row } = hold;
+  const { links, context } = ruleInputOf(state, subject, state.nowMs);
+  const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
+  const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
+  // Evidence that passed the rule and was erased since is not missing.
+  const hasPassed = before.requireEvidence === true && evidence === undefined;
+  const breaches = judgeAmended(
+    links[0] as Link,
+    { ...hold, proposal: { ...hold.proposal, evidence } },
+    { ...context, budgets: added, feeAllowance: BigInt(row.fee_cents) },
+  ).filter((breach) => isLasting(breach) && !(hasPassed && breach.rule === 'evidence'));
+  if (breaches.length > 0) return { breaches };
+  if (row.status === 'scheduled' && !row.review && tiersAbove(links, BigInt(row.cents)).length > 0)
+    return { breaches: [NEEDS_PERSON] };
+  // An approval that is complete stands.
+  const newTiers = (row.status === 'held' ? tiersPassed(links, BigInt(row.cents), context.nowMs) : []).filter(
+    (tier) => !hold.tiers.some((each) => implies(each, tier)),
+  );
+  const data = {
+    paymentId: row.id,
+    rootId: row.stream,
+    mandateId: draft.id,
+    tiers: distinctTiers([...hold.tiers, ...newTiers]),
+    budgets: added.map((budget) => snapshotOf(budget, context.payAtMs ?? context.nowMs, hold.proposal)),
+  };
+  const asksMore =
+    added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
+  return {
+    row: { ...row, budget_ids: [...row.budget_ids, ...added.map(({ name }) => sharedBudgetId(name))] },
+    events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
+  };
+}

@@ -1,0 +1,118 @@
+import { Injectable } from '@nestjs/common';
+import { LIMITS, type Caller } from '#contracts';
+import { Database, readValues, type Sql } from '#eventing';
+import { Problem } from '#service';
+import { sha256Hex } from '#signing';
+import type { MandateRecord } from '#spending';
+import { MandateRepository } from '../mandates/mandate.repository.js';
+import { readDecidedPayments, RETRIED_AS } from '../payments/payment-view.js';
+import { readProposalText } from '../payments/proposal-texts.js';
+import { RUN_STOPPED } from './ending.service.js';
+import { IntakeService, keyHashOf } from './intake.service.js';
+import type { DraftItem } from './run-body.js';
+import { readRuns, requireRun, type StoredRun } from './run-rows.js';
+import type { RunState } from './run-state.js';
+
+const READ_AT_ONCE = 200;
+
+/** The items that did not pay their payee, though they were let through. One that was cancelled by itself stays so. */
+const RETRYABLE = `payments WHERE run_id = $1 AND ${RETRIED_AS} IS NULL AND (
+  status IN ('failed', 'returned', 'expired') AND outcome #>> '{stop,cause}' IS DISTINCT FROM 'cancellation'
+  OR status = 'rejected' AND status_detail = '${RUN_STOPPED.message}')`;
+
+const readRetries = (sql: Sql, id: string): Promise<StoredRun[]> =>
+  readRuns(sql, 'retry_of = $1 ORDER BY id', [id]);
+
+/** Makes a new run of another's failed items. It is judged like any other. */
+@Injectable()
+export class RetryService {
+  constructor(
+    private readonly database: Database,
+    private readonly mandates: MandateRepository,
+    private readonly intake: IntakeService,
+  ) {}
+
+  async retry(
+    id: string,
+    key: string | undefined,
+    caller: Caller,
+  ): Promise<{ run: RunState; replayed: boolean }> {
+    const run = await requireRun(this.database, id, caller);
+    const earlier = await readRetries(this.database, id);
+    const nth = earlier.length + 1;
+    const idempotency = {
+      keyHash: keyHashOf(caller, `retry ${id} ${key === undefined ? nth : `under ${key}`}`),
+      bodyHash: sha256Hex(id),
+    };
+    const own = earlier.find((each) => each.idempotency?.keyHash === idempotency.keyHash);
+    if (own && own.status !== 'deciding') return { run: own, replayed: true };
+    assertRetryable(run, earlier, caller);
+    const items = await this.readItems(id);
+    if (items.length === 0) {
+      const last = earlier.findLast(({ status }) => status !== 'denied');
+      throw Problem.conflict(
+        `No item of this run is left to retry.${last ? ` It was last retried as ${last.runId}.` : ''}`,
+      );
+    }
+    const { mandateId, currency, audience, intent } = run;
+    const mandate = (await this.mandates.find([mandateId])).get(mandateId) as MandateRecord;
+    const suffix = ` (retry ${nth})`;
+    const name = run.name.slice(0, LIMITS.nameChars - suffix.length).toWellFormed() + suffix;
+    return this.intake.submit({
+      draft: { name, mandateId, currency, audience, intent, items, retryOf: id },
+      caller,
+      idempotency,
+      mandate: { ...mandate, isByName: !mandate.parent || mandate.terms.name !== undefined },
+      check: async (tx) => {
+        if ((await readRetries(tx, id)).length !== earlier.length)
+          throw Problem.conflict('Somebody else has just retried this run.');
+      },
+    });
+  }
+
+  private async readItems(runId: string): Promise<DraftItem[]> {
+    const ids = await readValues(this.database, `SELECT id FROM ${RETRYABLE}`, [runId]);
+    const items: DraftItem[] = [];
+    while (ids.length > 0)
+      for (const { row, decision } of await readDecidedPayments(
+        this.database,
+        'id',
+        ids.splice(-READ_AT_ONCE),
+      )) {
+        const { proposal, evidenceHash } = decision.event.data;
+        const { payee, amount, invoice, memo, metadata, captureId } = proposal;
+        const { evidence } = evidenceHash ? await readProposalText(this.database, row.id) : {};
+        items.push({
+          line: row.run_line ?? 0,
+          retries: row.id,
+          payee,
+          amount,
+          invoice,
+          memo,
+          metadata,
+          captureId,
+          evidence,
+        });
+      }
+    return items.sort((a, b) => a.line - b.line);
+  }
+}
+
+function assertRetryable(
+  { status, clearedAt, ending, payAt, isDue }: StoredRun,
+  earlier: readonly StoredRun[],
+  caller: Caller,
+): void {
+  if (!clearedAt)
+    throw Problem.conflict(`The run is ${status} and was never let through, so nothing of it failed.`);
+  // A retry pays now.
+  if (!isDue)
+    throw Problem.conflict(
+      `The run was for ${payAt}, which is yet to come. Send a new run with the date that you want.`,
+    );
+  if (ending && ending.review.by.role !== 'agent' && caller.role === 'agent')
+    throw Problem.forbidden('The run was stopped, and not by its agent, so only a person can retry it.');
+  const open = earlier.find((each) => each.status === 'deciding');
+  if (open)
+    throw Problem.conflict(`A retry of this run is being decided, as ${open.runId}. Follow that one.`);
+}
