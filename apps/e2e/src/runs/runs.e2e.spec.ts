@@ -54,7 +54,7 @@ describeIn('postgres')('a run', () => {
     const byStatus = { paid: { count: 2, amount: '30.00' }, denied: { count: 3, amount: '521.00' } };
     await runReaches(outlay, run, { status: 'completed', byStatus });
     const again = await sendRun(agent, items, {}, { key });
-    expect([again.status, again.body.id, again.headers.get('idempotent-replayed')]).toEqual([
+    expect([again.status, again.body.id, again.headers['idempotent-replayed']]).toEqual([
       201,
       run.id,
       'true',
