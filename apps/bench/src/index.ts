@@ -11,6 +11,7 @@ import { ledgerAppends } from './measures/ledger-appends.js';
 import { noisyCaller } from './measures/noisy-caller.js';
 import { offlineCheck } from './measures/offline-check.js';
 import { payouts } from './measures/payouts.js';
+import { runs } from './measures/runs.js';
 import { statements } from './measures/statements.js';
 import { storage } from './measures/storage.js';
 import { wholeSystem } from './measures/whole-system.js';
@@ -18,6 +19,7 @@ import { addressesOf, type Measure } from './rig.js';
 
 const MEASURES: Readonly<Record<string, Measure>> = {
   payouts,
+  runs,
   decisions,
   'release-2': againstRelease2,
   'whole-system': wholeSystem,

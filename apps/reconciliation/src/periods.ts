@@ -73,3 +73,9 @@ export function readGivenPeriod(query: PeriodQuery, now: number): Period | undef
   if (query.to === undefined) throw Problem.invalidField('to', 'is required along with from');
   return readPeriod(query, now);
 }
+
+/** For `Content-Disposition`. */
+export function attachment(name: string, { from, to, timeZone }: Period, format: string): string {
+  const days = [from, to - 1].map((at) => DateTime.fromMillis(at, { zone: timeZone }).toISODate());
+  return `attachment; filename="${name}-${days.join('-to-')}.${format}"`;
+}

@@ -122,7 +122,13 @@ export type Balances = z.infer<typeof BalancesReply>;
 
 export const BalancesReply = z
   .object({
-    balances: z.array(z.object({ total_balance: MoneyReply, withheld_balance: lenient(MoneyReply) })),
+    balances: z.array(
+      z.object({
+        total_balance: MoneyReply,
+        available_balance: lenient(MoneyReply),
+        withheld_balance: lenient(MoneyReply),
+      }),
+    ),
     account_id: OptionalText,
     as_of_time: lenient(TimeReply),
     last_refresh_time: lenient(TimeReply),
@@ -133,6 +139,7 @@ export const BalancesReply = z
     refreshedAt: reply.last_refresh_time,
     /** They include withheld money. */
     totals: reply.balances.map(({ total_balance }) => total_balance),
+    available: reply.balances.flatMap(({ available_balance }) => available_balance ?? []),
     withheld: reply.balances.flatMap(({ withheld_balance }) => withheld_balance ?? []),
   }));
 

@@ -1,4 +1,4 @@
-import { BUDGET_USE, isFinal, type OutlayEvent } from '#contracts';
+import { BUDGET_USE, isFinal, type OutlayEvent, type PaymentStatus } from '#contracts';
 import { sharedBudgetId } from './budget.js';
 import { feeTaken } from './fees.js';
 import {
@@ -91,6 +91,8 @@ const withApproval = ({ approvals }: PaymentRow, approval: GivenApproval): Payme
   given: [...(approvals?.given ?? []), approval],
 });
 
+const isWithPayPal = (status: PaymentStatus): boolean => status === 'pending' || status === 'paid';
+
 function byLastApproval(
   { type, data, time }: OutlayEvent<'payment.approved' | 'payment.scheduled'>,
   payment: PaymentRow,
@@ -143,6 +145,7 @@ function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
         outcome: { ...outcome, stop, isUnclaimed },
         ...(isFinal(outcome.status) && { deadline: null }),
         outcome_position: outcomePosition,
+        ...(isWithPayPal(outcome.status) && !isWithPayPal(status) && { sent_at: event.time }),
         status_detail: outcome.detail ?? null,
       };
     }

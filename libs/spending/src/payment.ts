@@ -93,6 +93,8 @@ export interface PaymentRow extends BillRow {
   readonly hold_expires_at: string | null;
   readonly outcome: (Outcome & Pick<EventData<'payment.booked'>, 'stop' | 'isUnclaimed'>) | null;
   readonly outcome_position: number;
+  /** When it was first booked as being with PayPal, which is no earlier than the money left. */
+  readonly sent_at?: string | null;
   readonly erased: boolean;
   /** The root mandate's version that decided it. */
   readonly version_id: string | null;

@@ -61,7 +61,7 @@ export class Api {
       },
       body:
         body === undefined || typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body),
-      headersTimeout: 90_000,
+      headersTimeout: 300_000,
     });
     const bytes = Buffer.from(await response.body.arrayBuffer());
     const isJson =

@@ -18,7 +18,7 @@ const TERMS = officeTerms('buyer', {
 });
 
 /** A mandate with a directory of this many payees and a shared budget. Its proposals are spread over up to 1,000 of them. */
-async function supplied(outlay: SeparateOutlay, size: number): Promise<Target> {
+export async function supplied(outlay: SeparateOutlay, size: number, changes: object = {}): Promise<Target> {
   const approver = await outlay.keyFor('approver');
   for (let first = 0; first < size; first += IN_ONE_CALL) {
     const ids = Array.from(
@@ -40,7 +40,7 @@ async function supplied(outlay: SeparateOutlay, size: number): Promise<Target> {
     currency: 'EUR',
     limits: [{ period: 'year', maxAmount: '1000000000.00' }],
   });
-  const { name = '' } = await outlay.admin.must<Mandate>('POST', '/v1/mandates', TERMS);
+  const { name = '' } = await outlay.admin.must<Mandate>('POST', '/v1/mandates', { ...TERMS, ...changes });
   await outboxDrained(outlay);
   const bodies = Array.from({ length: 1_000 }, (_unused, nth) =>
     JSON.stringify({ ...proposalUnder(name), payee: `payee-${Math.floor((nth * size) / 1_000)}` }),

@@ -1,14 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICES } from '#contracts';
-import { until, type Transfer } from '#testing';
+import { until, type Agent, type Transfer } from '#testing';
 import { elapsedMs, median, showRatio, showResult, showSamples } from '../figures.js';
 import { peakMegabytes } from '../gauges.js';
 import { agentTarget, drive } from '../load.js';
 import { deploy, numberFrom, type Measure } from '../rig.js';
 
 const PAYOUTS = 10_000;
-const PAYPAL = { payoutPostsPerMinute: 400, latencyMs: 1_000 };
+export const PAYPAL = { payoutPostsPerMinute: 400, latencyMs: 1_000 };
 const LONE_PAYMENTS = 3;
+
+export function paymentMs(agent: Agent, changes: object = {}): Promise<number> {
+  return elapsedMs(async () => {
+    const { body } = await agent.pay('1.00', changes, { wait: 60 });
+    let { status } = body;
+    while (status !== 'paid')
+      ({ status } = await agent.api.must<typeof body>('GET', `/v1/payments/${body.id}?wait=60`));
+  });
+}
 
 /** One agent's backlog under PayPal's limit, beside the one-payout-a-call ceiling and another agent's payments. */
 export const payouts: Measure = async (rig, atEnd) => {
@@ -16,13 +25,7 @@ export const payouts: Measure = async (rig, atEnd) => {
   await outlay.simulator.must('POST', '/_sim/settings', PAYPAL);
   const [target, other] = [await agentTarget(outlay, 1), await outlay.newAgent({ maxTotal: '10000.00' })];
   const count = Math.ceil(PAYOUTS * rig.scale);
-  const payOther = (): Promise<number> =>
-    elapsedMs(async () => {
-      const { body } = await other.pay('1.00', {}, { wait: 60 });
-      let { status } = body;
-      while (status !== 'paid')
-        ({ status } = await other.api.must<typeof body>('GET', `/v1/payments/${body.id}?wait=60`));
-    });
+  const payOther = (): Promise<number> => paymentMs(other);
   const ofBacklog = (condition: string): Promise<number> =>
     numberFrom(
       outlay,

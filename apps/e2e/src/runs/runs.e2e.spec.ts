@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { describeIn, InProcessOutlay, TEST_POSTGRES } from '#testing';
+import { describeIn, eventually, InProcessOutlay, TEST_POSTGRES } from '#testing';
 import { withApprovalsDelayed } from '../executor-gates.fixture.js';
 import { change, expectHonestLedger, hasBudget } from '../stops/stops.fixture.js';
 import {
@@ -19,7 +19,9 @@ const TIER = { approvalAbove: '50.00' };
 describeIn('postgres')('a run', () => {
   let outlay: InProcessOutlay, approver;
   beforeAll(async () => {
-    outlay = await InProcessOutlay.start(TEST_POSTGRES);
+    outlay = await InProcessOutlay.start(TEST_POSTGRES, {
+      OUTLAY_NOTIFICATION_HOSTS: '127.0.0.1',
+    });
     approver = await outlay.keyFor('approver');
   });
   afterAll(() => outlay?.stop());
@@ -206,7 +208,12 @@ describeIn('postgres')('a run', () => {
   });
 
   it('takes its unclaimed payouts back together, and retries what failed or came back once', async () => {
-    const agent = await payrollAgent(outlay, 4, {}, (nth) => ['paid', 'unregistered', 'unregistered', 'refused'][nth]);
+    const agent = await payrollAgent(
+      outlay,
+      4,
+      {},
+      (nth) => ['paid', 'unregistered', 'unregistered', 'refused'][nth],
+    );
     const run = (await sendRun(agent, itemsOf(4))).body;
     await runReaches(outlay, run, {
       status: 'completed',
@@ -237,10 +244,69 @@ describeIn('postgres')('a run', () => {
     for (const agent of [revoked, ignored]) await hasBudget(agent, { reserved: '0.00', spent: '0.00' });
   });
 
+  it('is approved beyond the balance only when that is confirmed, and a receiver hears of it ahead', async () => {
+    const agent = await payrollAgent(outlay, 3, { ...TIER, currency: 'USD' });
+    const run = (await sendRun(agent, itemsOf(3, '100.00'), { currency: 'USD', payAt: inDays(200) })).body;
+    const dollars = async () =>
+      (await approver.must('GET', '/v1/balance')).items.find(({ currency }) => currency === 'USD');
+    expect(await dollars()).toMatchObject({
+      held: { count: 3, amount: '300.00', fees: '6.00' },
+      shortOn: null,
+    });
+    expect((await agent.api.get('/v1/balance')).status).toBe(403);
+    const { openingBalance } = await outlay.simulator.must('GET', '/_sim/settings');
+    await outlay.simulator.must('POST', '/_sim/settings', { openingBalance: '303' });
+    const url = 'http://127.0.0.1:1/hook';
+    const receiver = await outlay.admin.must('POST', '/v1/notifications/receivers', {
+      name: 'finance',
+      url,
+      kinds: ['budget'],
+    });
+    expect(await dollars()).toMatchObject({
+      available: '303.00',
+      shortOn: run.payAt.slice(0, 10),
+      shortfall: '3.00',
+    });
+    expect((await readRun(outlay, run)).review.balance).toMatchObject({
+      isCovered: false,
+      shortfall: '3.00',
+    });
+    expect((await act(approver, run, 'approve')).body).toMatchObject({
+      status: 409,
+      type: expect.stringContaining('balance-short'),
+    });
+    expect((await act(approver, run, 'approve', { confirmShortfall: true })).body.status).toBe('scheduled');
+    await eventually(async () =>
+      expect(
+        (await outlay.admin.must('GET', `/v1/notifications/deliveries?receiverId=${receiver.id}`)).items,
+      ).toContainEqual(
+        expect.objectContaining({ type: 'balance.short', title: expect.stringContaining('USD') }),
+      ),
+    );
+    await outlay.simulator.must('POST', '/_sim/settings', { openingBalance });
+  });
+
+  it('gives its results as a file in which text stays text', async () => {
+    const agent = await payrollAgent(outlay, 1);
+    const run = (await sendRun(agent, [...itemsOf(1), { payee: '=1+1', amount: '2.50' }])).body;
+    await runReaches(outlay, run, { status: 'completed' });
+    const [header, paid, refused] = (await agent.api.get(`/v1/runs/${run.id}/results`)).bytes
+      .toString()
+      .split('\r\n');
+    expect([header, paid, refused]).toEqual([
+      expect.stringContaining('"line","payee","payeeName","amount","currency"'),
+      expect.stringMatching(/^1,"p0","Instructor 0",10.00,"EUR",,,"paid",/),
+      expect.stringMatching(/^2,"'=1\+1",,2.50,"EUR",,,"denied","payee","not_listed",/),
+    ]);
+    expect(
+      (await agent.api.get(`/v1/runs/${run.id}/results?format=xlsx`)).bytes.toString('latin1', 0, 2),
+    ).toBe('PK');
+  });
+
   it('is read only by its own agent and by people', async () => {
     const [agent, other] = [await payrollAgent(outlay, 1), await payrollAgent(outlay, 1)];
     const run = (await sendRun(agent, itemsOf(1))).body;
-    for (const path of ['', '/items'])
+    for (const path of ['', '/items', '/results'])
       expect((await other.api.get(`/v1/runs/${run.id}${path}`)).status).toBe(404);
     for (const verb of ['stop', 'retry']) expect((await act(other.api, run, verb)).status).toBe(404);
     expect((await other.api.must('GET', '/v1/runs')).items).toEqual([]);

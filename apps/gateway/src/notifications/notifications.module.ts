@@ -20,5 +20,6 @@ import { ReminderWorker } from './reminder.worker.js';
     ReceiversService,
     ReminderWorker,
   ],
+  exports: [ReceiversService],
 })
 export class NotificationsModule {}

@@ -43,11 +43,12 @@ export class RunsService {
 
   async approve(id: string, body: BodyOf<typeof ROUTES.runs.approve>, caller: Caller): Promise<Run> {
     const cover = await this.balance.coverOf(await this.get(id, { review: 'false' }, caller));
-    return this.upstreams.ask('mandate-policy', INTERNAL_ROUTES.approveRun, {
+    const run = await this.upstreams.ask<Run>('mandate-policy', INTERNAL_ROUTES.approveRun, {
       parameters: { id },
       caller,
       body: { ...body, cover },
     });
+    return cover.isCovered ? run : { ...run, statusMessage: `${run.statusMessage} ${cover.message}` };
   }
 
   /** The executor learns of the stop before the items that it never heard of are freed, which can take a while. */

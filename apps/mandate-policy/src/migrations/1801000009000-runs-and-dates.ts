@@ -4,7 +4,8 @@ export class RunsAndDates1801000009000 extends OneWayMigration {
   async up(sql: Sql): Promise<void> {
     await sql.query(`
       ALTER TABLE payments ADD pay_at timestamptz, ADD run_id text COLLATE "C", ADD run_line integer,
-        ADD retries text COLLATE "C", ADD concerns json;
+        ADD retries text COLLATE "C", ADD concerns json, ADD sent_at timestamptz;
+      CREATE INDEX payments_by_sending ON payments (sent_at) WHERE sent_at IS NOT NULL;
       CREATE INDEX payments_by_run ON payments (run_id, run_line) WHERE run_id IS NOT NULL;
       CREATE INDEX unreleased_by_run ON payments (run_id, run_line) WHERE run_id IS NOT NULL AND status IN ('held', 'scheduled');
       CREATE INDEX payments_by_retried ON payments (retries) WHERE retries IS NOT NULL;

@@ -12,6 +12,7 @@ import {
   PAYMENT_ID,
   type Caller,
   type InFlight,
+  type Outflow,
   type Page,
   type Payment,
   type PaymentStatus,
@@ -28,6 +29,7 @@ import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
 import { IS_WAITING } from '../stops/scopes.js';
+import { readOutflows } from './outflows.js';
 import { readDecidedPayments, type DecidedPayment } from './payment-view.js';
 import { PaymentEntity } from './payment.entity.js';
 import { viewsWithSimilar } from './similar-payments.js';
@@ -162,6 +164,10 @@ export class PaymentQueryService {
       })),
       inFlightCount: rows[0]?.total ?? 0,
     };
+  }
+
+  outflows(since: string, exceptRunId: string | undefined): Promise<Outflow[]> {
+    return readOutflows(this.database, since, exceptRunId);
   }
 
   /** By UTC day of decision. */

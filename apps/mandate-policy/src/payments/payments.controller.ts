@@ -4,6 +4,7 @@ import {
   ROUTES,
   type Caller,
   type KnownRefunds,
+  type Outflow,
   type Page,
   type Payment,
   type PaymentText,
@@ -71,6 +72,11 @@ export class PaymentsController {
   @Route(ROUTES.payments.summary)
   summary(@Query() { days }: QueryOf<typeof ROUTES.payments.summary>): Promise<Summary> {
     return this.payments.summary(Number(days ?? SUMMARY_DAYS));
+  }
+
+  @Route(INTERNAL_ROUTES.outflows)
+  outflows(@Query() { since, exceptRunId }: QueryOf<typeof INTERNAL_ROUTES.outflows>): Promise<Outflow[]> {
+    return this.payments.outflows(since, exceptRunId);
   }
 
   @Route(INTERNAL_ROUTES.approval)

@@ -13,9 +13,11 @@ import {
   type Run,
 } from '#contracts';
 import { bytesOf, CallerOf, Problem, Route } from '#service';
+import { FILE_FORMATS } from '#sheets';
 import { AnswersService } from './answers.service.js';
 import { EndingService } from './ending.service.js';
 import { IntakeService, keyHashOf } from './intake.service.js';
+import { resultRows } from './results.js';
 import { RetryService } from './retry.service.js';
 import { readRunBody } from './run-body.js';
 import { RunQueryService } from './run-query.service.js';
@@ -99,6 +101,25 @@ export class RunsController {
     @CallerOf() caller: Caller,
   ): Promise<Page<Payment>> {
     return this.runs.items(id, query, caller);
+  }
+
+  @Route(ROUTES.runs.results)
+  async results(
+    @Param('id') id: string,
+    @Query() { format = 'csv' }: QueryOf<typeof ROUTES.runs.results>,
+    @CallerOf() caller: Caller,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { status, byStatus } = await this.runs.get(id, caller, false);
+    if (status === 'denied' && Object.keys(byStatus).length === 0)
+      throw Problem.conflict(
+        'The run was denied as a whole, so its items have no results. Read the run for the cause.',
+      );
+    const { type, write } = FILE_FORMATS[format];
+    await reply
+      .type(type)
+      .header('content-disposition', `attachment; filename="${id}.${format}"`)
+      .send(write([{ name: 'Results', rows: resultRows(this.runs.allItems(id)) }]));
   }
 
   @Route(ROUTES.runs.strike)

@@ -43,7 +43,7 @@ export async function updatePaymentRows(sql: Sql, rows: readonly PaymentRow[]): 
     `UPDATE payments SET status = new.status, approval_position = new.approval_position, approved_at = new.approved_at,
        review = new.review, outcome = new.outcome, outcome_position = new.outcome_position, status_detail = new.status_detail,
        budget_ids = new.budget_ids, approvals = new.approvals, repeat_positions = new.repeat_positions,
-       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents, deadline = new.deadline
+       fee_allowance = new.fee_allowance, fee_cents = new.fee_cents, deadline = new.deadline, sent_at = new.sent_at
      FROM json_populate_recordset(NULL::payments, $1) AS new WHERE payments.id = new.id AND payments.id = ANY($2)`,
     [JSON.stringify(rows), rows.map(({ id }) => id)],
   );

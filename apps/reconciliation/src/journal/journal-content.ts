@@ -7,8 +7,7 @@ import {
 } from '#contracts';
 import { Problem } from '#service';
 import type { BalanceWindow } from '#statements';
-import { FILE_FORMATS } from '../files/formats.js';
-import type { Row } from '../files/sheet.js';
+import { FILE_FORMATS, type Row } from '#sheets';
 import type { Period } from '../periods.js';
 import type { Snapshot } from '../reports/snapshot.js';
 import { verdictOf } from '../reports/verdict.js';

@@ -1,6 +1,6 @@
 import { RECONCILIATION_LIMITS, type JournalSummary } from '#contracts';
 import { formatAmount, toCents, type Cents } from '#money';
-import type { Row } from '../files/sheet.js';
+import type { Row } from '#sheets';
 
 /** Adds up every row, and lets only the first ones through. */
 export class JournalTotals {

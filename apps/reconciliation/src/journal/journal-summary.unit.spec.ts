@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { money } from '../files/sheet.js';
+import { money } from '#sheets';
 import { JournalTotals } from './journal-summary.js';
 
 it('adds up the rows that it cuts off, and a row without a fee', async () => {

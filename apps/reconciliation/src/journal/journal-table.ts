@@ -1,7 +1,7 @@
 import { DateTime, IANAZone } from 'luxon';
 import { JournalRow, KINDS_TO_ACCEPT, RECONCILIATION_LIMITS } from '#contracts';
 import { centsRoundedUp, formatAmount } from '#money';
-import { money, type Row, type Value } from '../files/sheet.js';
+import { money, type Row, type Value } from '#sheets';
 import { categoryOf, peopleOf } from '../reports/sheets.js';
 import type { BalanceCheck } from './balance-check.js';
 import type { StoredMovement } from './journal-queries.js';

@@ -2,8 +2,8 @@ import { Controller, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { ROUTES, type JournalBalance, type QueryOf } from '#contracts';
 import { Route, SETTINGS } from '#service';
-import { attachment, FILE_FORMATS } from '../files/formats.js';
-import { inAccountingZone, readPeriod } from '../periods.js';
+import { FILE_FORMATS } from '#sheets';
+import { attachment, inAccountingZone, readPeriod } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { JournalService } from './journal.service.js';
 

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { AccountedFor, CurrencyTotals, ReconciliationReport } from '#contracts';
-import { count, money, type Row, type Sheet, type Value } from '../files/sheet.js';
+import { count, money, type Row, type Sheet, type Value } from '#sheets';
 
 function sheet<Item>(
   name: string,

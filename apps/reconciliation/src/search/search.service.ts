@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
+import type { PayPalBalance } from '#contracts';
 import { Database, EventStore, readValues, type Transaction } from '#eventing';
 import { PayPalClient, payPalConnectionOf, readWindowBalances, SEARCH_LIMITS } from '#paypal-client';
 import { SETTINGS, Shutdown } from '#service';
@@ -56,6 +57,21 @@ export class SearchService implements SearchStore {
       ),
     );
     return replies.flatMap((reply) => (reply?.kind === 'read' ? reply : []));
+  }
+
+  /** What may be spent, as late as PayPal tells it. */
+  async readAvailable(): Promise<PayPalBalance> {
+    const reply = await Promise.race([
+      this.paypal.readBalances(),
+      sleep(BALANCES_WAIT_MS, undefined, { ref: false }),
+    ]);
+    if (reply?.kind !== 'ok')
+      return { available: [], unknownBecause: reply?.detail ?? 'PayPal did not answer in time.' };
+    const { accountId, available, asOf, refreshedAt } = reply.value;
+    if (isOtherAccount(this.settings, accountId))
+      return { available: [], unknownBecause: "Reconciliation's credentials are those of another account." };
+    const times = [asOf, refreshedAt].flatMap((time) => (time === undefined ? [] : new Date(time).getTime()));
+    return { available, asOf: times.length > 0 ? iso(Math.min(...times)) : undefined };
   }
 
   private async readNow(span: Span | undefined, also: readonly Span[]): Promise<PassResult> {

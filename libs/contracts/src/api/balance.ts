@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Amount, Instant } from '../values.js';
+import { Amount, Instant, type Money } from '../values.js';
 
 const Commitment = z.object({ count: z.int(), amount: Amount, fees: Amount });
 
@@ -38,3 +38,20 @@ export const RunCover = CurrencyBalance.pick({
   shortfall: Amount.nullable(),
 });
 export type RunCover = z.infer<typeof RunCover>;
+
+/** What `reconciliation` has from PayPal. */
+export interface PayPalBalance {
+  readonly available: readonly Money[];
+  readonly asOf?: string | undefined;
+  readonly unknownBecause?: string;
+}
+
+/** What `mandate-policy` knows to be leaving the account, of one kind on one day in UTC. */
+export interface Outflow {
+  readonly currency: string;
+  readonly kind: 'sent' | 'approved' | 'held' | 'scheduled';
+  readonly day: string;
+  readonly count: number;
+  readonly cents: string;
+  readonly feeCents: string;
+}

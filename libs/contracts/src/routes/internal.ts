@@ -99,6 +99,12 @@ export const INTERNAL_ROUTES = {
   /** The gateway narrows the answer to what its caller may see. */
   trace: { ...open('GET', '/internal/trace/:reference'), query: z.object({ status: Status }) },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
+  paypalBalance: open('GET', '/internal/balance'),
+  /** Of payments that were sent, it has those since `since`. */
+  outflows: {
+    ...open('GET', '/internal/outflows'),
+    query: z.object({ since: Instant, exceptRunId: z.string().optional() }),
+  },
   matchedPayments: open('GET', '/internal/matches/:reference'),
   takeDeliveries: { ...open('POST', '/internal/webhooks'), body: z.array(SignedDelivery) },
   /** The span of PayPal's event list that has yet to be compared with the stored webhooks. */
