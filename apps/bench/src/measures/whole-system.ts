@@ -67,7 +67,7 @@ export const wholeSystem: Measure = async (rig, atEnd) => {
   await showFootprints(outlay);
 };
 
-async function isEverythingChained(outlay: SeparateOutlay): Promise<boolean> {
+export async function isEverythingChained(outlay: SeparateOutlay): Promise<boolean> {
   const written = SERVICES.map(
     (service) => `(SELECT coalesce(sum(position), 0) FROM ${service.replace('-', '_')}.streams)`,
   ).join(' + ');
