@@ -3,7 +3,9 @@ import { describeTier, isSamePerson, unmetTiers, type Approval } from '#spending
 
 export const isPerson = ({ role }: Actor): boolean => role !== 'agent' && role !== 'system';
 
-/** Counts the approvals of each hold again, from the records. */
+export const ONE_APPROVER: Tier = { above: '0', count: 1 };
+
+/** Counts the approvals of each hold, or held run, again, from the records. */
 export class ApprovalAudit {
   private readonly holds = new Map<string, { tiers: Tier[]; given: Approval[] }>();
 

@@ -8,10 +8,16 @@ const KEPT_PER_INVOICE = 16;
 
 type IsBare = (payment: Decided) => boolean;
 
+/** Repeats are compared by their dates, and invoices by their decisions. */
+const paidAtMs = ({ dueMs, timeMs }: Decided): number => dueMs || timeMs;
+
+const isNear = (later: Decided, earlier: Decided): boolean =>
+  paidAtMs(earlier) > paidAtMs(later) - later.windowMs && earlier.dueMs < paidAtMs(later) + later.windowMs;
+
 const isWithin = (later: Decided, earlier: Decided): boolean =>
   later.isCurrent &&
   later.windowMs > 0 &&
-  earlier.timeMs > later.timeMs - later.windowMs &&
+  isNear(later, earlier) &&
   !(later.hasInvoice && earlier.hasInvoice);
 
 /** No replica of an earlier release decides once one of this release does. Between streams, times prove no order. */
@@ -62,7 +68,8 @@ export class BillAudit {
     this.compareInvoice(paymentId, key, payment);
     if (!this.repeatsTwice(paymentId, key, payment)) this.compareAmount(paymentId, payment);
     const slot = `${payment.hasInvoice} ${payment.alike}`;
-    if ((this.filedUnder(slot)?.timeMs ?? -Infinity) <= payment.timeMs) this.filed.set(slot, key);
+    const newest = this.filedUnder(slot);
+    if (!newest || paidAtMs(newest) <= paidAtMs(payment)) this.filed.set(slot, key);
   }
 
   /** For a hold that a person rejected. */
@@ -113,10 +120,10 @@ export class BillAudit {
   }
 
   /** Whether it lacks a valid `repeats`. Undefined while the payment that it names is not known. */
-  private isBare({ repeats, alike, timeMs, windowMs }: Decided): boolean | undefined {
-    if (repeats === '') return true;
-    const named = this.payments.get(repeats);
-    return named && (named.alike !== alike || named.timeMs <= timeMs - windowMs);
+  private isBare(payment: Decided): boolean | undefined {
+    if (payment.repeats === '') return true;
+    const named = this.payments.get(payment.repeats);
+    return named && (named.alike !== payment.alike || !isNear(payment, named));
   }
 
   private filedUnder(slot: string): Decided | undefined {

@@ -6,6 +6,7 @@ import {
   allowanceOf,
   capBreaches,
   capsOf,
+  dueMsOf,
   isCurrent,
   isOver,
   scopesOf,
@@ -87,6 +88,7 @@ export class Budgets {
       const breaches = [`names the mandate ${proposal.mandateId}, which no earlier record registers`];
       return { ...UNCOUNTED, breaches, tiers: [] };
     }
+    const dueMs = dueMsOf(reservation, timeMs);
     const scoped = new Set<PeriodMeter>();
     // Every meter is kept for later decisions, also one that this decision's rules did not know.
     const usesUnder = (owner: Budget, limit: Limit): Use[] => {
@@ -94,7 +96,9 @@ export class Budgets {
         advancedMeter(owner, limit, scope, timeMs),
       );
       if (limit.per) for (const meter of meters) scoped.add(meter);
-      return isCurrent(reservation) ? meters : meters.slice(0, 1);
+      const window = windowOf(limit, owner.caps.timeZone, dueMs || timeMs);
+      const known = isCurrent(reservation) ? meters : meters.slice(0, 1);
+      return known.flatMap((meter) => meter.usesIn(window, dueMs > 0));
     };
     const breaches = [
       ...ownBreaches(root, reservation),
@@ -109,7 +113,7 @@ export class Budgets {
       : '';
     const addedBy = ({ within }: Tier): Cents[] => {
       if (within === undefined)
-        return isCurrent(reservation) ? [this.unattended.since(sum, timeMs - DAY_MS + 1)] : [];
+        return isCurrent(reservation) ? this.unattendedAround(sum, timeMs, dueMs) : [];
       return lengthMsOf(within) > 0
         ? usesUnder(root, { rolling: within, per: 'payee' }).map((use) => use.cents)
         : [];
@@ -121,14 +125,15 @@ export class Budgets {
       scoped.size === 0 ? budget.number : this.accounts.push({ budget, scoped: [...scoped] }) - 1;
     const unattended = 'expiresAt' in reservation ? '' : sum;
     root.isCurrent ||= isCurrent(reservation);
-    this.use(account, timeMs, { cents, fees: allowanceOf(reservation), count: 1 });
+    this.use({ account, timeMs, dueMs }, { cents, fees: allowanceOf(reservation), count: 1 });
+    if (unattended && dueMs) this.unattended.changeDated(unattended, dueMs, cents);
     return {
       breaches,
       tiers,
       account,
       unattended,
       root: root.number,
-      turn: unattended ? this.unattended.add(unattended, timeMs, cents) : -1,
+      turn: unattended && !dueMs ? this.unattended.add(unattended, timeMs, cents) : -1,
       windowMs: lengthMsOf(root.rootTerms?.repeatWindow ?? 'PT1H'),
     };
   }
@@ -137,9 +142,11 @@ export class Budgets {
   change(before: Decided, after: Decided): void {
     const feeOf = ({ isCounted, fee }: Decided): Cents => (isCounted ? fee : 0n);
     const count = Number(after.isCounted) - Number(before.isCounted);
-    const { account, timeMs, cents, unattended, turn, isCounted } = after;
-    this.use(account, timeMs, { cents: cents * BigInt(count), fees: feeOf(after) - feeOf(before), count });
-    if (count !== 0 && unattended) this.unattended.change(unattended, turn, isCounted ? cents : 0n);
+    const { dueMs, cents, unattended, turn, isCounted } = after;
+    this.use(after, { cents: cents * BigInt(count), fees: feeOf(after) - feeOf(before), count });
+    if (count === 0 || !unattended) return;
+    if (dueMs) this.unattended.changeDated(unattended, dueMs, cents * BigInt(count));
+    else this.unattended.change(unattended, turn, isCounted ? cents : 0n);
   }
 
   currencyOf(account: number): string | undefined {
@@ -178,13 +185,24 @@ export class Budgets {
     return chainOf(this.byId.get(mandateId))[0]?.rootTerms;
   }
 
+  /** What a recipient gets without a person in the 24 hours before a payment, and in others that hold it. */
+  private unattendedAround(sum: string, timeMs: number, dueMs: number): Cents[] {
+    const recent = this.unattended.since(sum, timeMs - DAY_MS + 1);
+    return [dueMs ? 0n : recent, this.unattended.mostAround(sum, 24, timeMs, dueMs)];
+  }
+
   /** Adds to the account and all above it. */
-  private use(account: number, decidedAtMs: number, difference: Use): void {
+  private use(
+    { account, timeMs, dueMs }: Pick<Decided, 'account' | 'timeMs' | 'dueMs'>,
+    difference: Use,
+  ): void {
+    const change = (meter: PeriodMeter): void =>
+      dueMs ? meter.changeDated(dueMs, difference) : meter.change(timeMs, difference);
     const { budget, scoped = [] } = this.accounts[account] ?? {};
-    for (const meter of scoped) meter.change(decidedAtMs, difference);
+    for (const meter of scoped) change(meter);
     for (let each = budget; each; each = each.parent) {
       addUse(each.used, difference);
-      for (const meter of each.meters?.values() ?? []) meter.change(decidedAtMs, difference);
+      for (const meter of each.meters?.values() ?? []) change(meter);
     }
   }
 

@@ -4,7 +4,7 @@ import { centsRoundedUp, formatAmount, type Cents } from '#money';
 import { recipientOf, type Recipient } from './bill-keys.js';
 import { isPast, type Use } from './period-meter.js';
 
-export type Reservation = EventData<'payment.held' | 'payment.approved'>;
+export type Reservation = EventData<'payment.held' | 'payment.scheduled' | 'payment.approved'>;
 export type Caps = Pick<
   TaskTerms,
   'maxPerPayment' | 'maxTotal' | 'limits' | 'approvalAbove' | 'approvals' | 'captures'
@@ -21,6 +21,12 @@ export const isOver = (amount: Cents, cap: string | undefined): boolean =>
 
 /** A decision states a budget's fees if it was made under the rules on fees, bills and split payments. */
 export const isCurrent = ({ standings }: Reservation): boolean => standings[0]?.budget.fees !== undefined;
+
+/** Its date, or 0 if it counts at its decision. A date that has passed must not move it into an earlier period. */
+export function dueMsOf({ payAt }: Reservation, timeMs: number): number {
+  const dueMs = payAt === undefined ? 0 : Date.parse(payAt);
+  return dueMs > timeMs ? dueMs : 0;
+}
 
 export const allowanceOf = ({ feeAllowance = '0' }: Reservation): Cents => centsRoundedUp(feeAllowance);
 

@@ -2,7 +2,7 @@ import type { Cents } from '#money';
 import { CompactMap } from './compact-map.js';
 import type { Place } from './faults.js';
 
-const STAGES = ['held', 'approved', 'refused'] as const;
+const STAGES = ['held', 'scheduled', 'approved', 'refused'] as const;
 
 /** What the audit remembers of a payment. Its place is that of its decision, and a key that does not apply is empty. */
 export interface Decided extends Place {
@@ -11,6 +11,7 @@ export interface Decided extends Place {
   readonly isCounted: boolean;
   readonly isPaid: boolean;
   readonly wasFreed: boolean;
+  /** It needed a person, or people approved its run. */
   readonly wasHeld: boolean;
   /** Decided under the rules on fees, bills and split payments. */
   readonly isCurrent: boolean;
@@ -19,6 +20,10 @@ export interface Decided extends Place {
   readonly root: number;
   readonly position: number;
   readonly timeMs: number;
+  /** Its date, or 0. */
+  readonly dueMs: number;
+  /** The number of its run, or 0 if it is no item of one. */
+  readonly run: number;
   /** The `repeatWindow` that it was decided under. */
   readonly windowMs: number;
   /** Stands for its budgets and meters. */
@@ -59,6 +64,8 @@ function decode(text: string): Decided {
     root: number(),
     position: number(),
     timeMs: number(),
+    dueMs: number(),
+    run: number(),
     windowMs: number(),
     account: number(),
     turn: number(),
@@ -75,13 +82,13 @@ function decode(text: string): Decided {
 
 function encode(decided: Decided): string {
   const { isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice } = decided;
-  const { index, line, root, position, timeMs, windowMs, account, turn } = decided;
+  const { index, line, root, position, timeMs, dueMs, run, windowMs, account, turn } = decided;
   const { cents, allowance, fee, transfer, unattended, invoice, alike, repeats } = decided;
   const flags = [isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice].reduce(
     (bits, flag, bit) => bits | (Number(flag) << bit),
     0,
   );
-  const numbers = [index, line, root, position, timeMs, windowMs, account, turn].map((each) =>
+  const numbers = [index, line, root, position, timeMs, dueMs, run, windowMs, account, turn].map((each) =>
     each.toString(36),
   );
   // Padded, since a value that grows is stored anew and its old room is lost.

@@ -6,6 +6,7 @@ import { DecidedPayments } from './decided.js';
 import { DecisionAudit, type Reserving } from './decision-audit.js';
 import { DirectoryAudit } from './directory-audit.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
+import { RUN_EVENTS } from './run-audit.js';
 import { digestOf, SendingAudit, wasSent } from './sending-audit.js';
 import { StopAudit } from './stop-audit.js';
 import { serviceOf } from './writers.js';
@@ -15,6 +16,7 @@ const AUDITED = [
   'task.opened',
   'payment.approved',
   'payment.held',
+  'payment.scheduled',
   'payment.denied',
   'payment.rejected',
   'payment.hold-expired',
@@ -26,6 +28,7 @@ const AUDITED = [
   'budget.set',
   'payee.approved',
   'payee.suspended',
+  ...RUN_EVENTS,
 ] as const;
 type Audited = OutlayEvent<(typeof AUDITED)[number]>;
 
@@ -106,7 +109,7 @@ export class MoneyAudit {
     }
     const rootId = rootIdOf(event);
     if (rootId) this.rootTimesMs.set(rootId, Date.parse(event.time));
-    const { approvals, budgets, shared } = this.decisions;
+    const { approvals, budgets, runs, shared } = this.decisions;
     switch (event.type) {
       case 'ap2.revoked':
         return this.ap2.revoke(event.data.openMandateId, Date.parse(event.time));
@@ -118,12 +121,19 @@ export class MoneyAudit {
       case 'payment.approval-given':
         return approvals.give(event.data.paymentId, event.data.review);
       case 'payment.hold-amended':
-        return approvals.require(event.data.paymentId, event.data.tiers);
+        return this.decisions.amendHold(event.data);
+      case 'run.opened':
+      case 'run.decided':
+      case 'run.approved':
+      case 'run.ended':
+      case 'run.completed':
+        return runs.add(event, place);
       case 'mandate.registered':
         return budgets.register(event.data);
       case 'task.opened':
         return budgets.openTask(event.data);
       case 'payment.approved':
+      case 'payment.scheduled':
       case 'payment.held':
         return this.reserve(event, place);
       case 'payment.denied':

@@ -70,7 +70,9 @@ export class PaymentHistory extends History {
     const until = '2030-01-01T00:00:00Z';
     const [type, rest] = held
       ? ['held', { expiresAt: until, ...(old && { approvalAbove: '1.00' }) }]
-      : ['approved', { deadline: until }];
+      : (more.payAt ?? more.run)
+        ? ['scheduled', {}]
+        : ['approved', { deadline: until }];
     return this.write(root, old ? `outlay.payment.${type}.v2` : `payment.${type}`, { ...data, ...rest });
   }
 
@@ -82,6 +84,16 @@ export class PaymentHistory extends History {
       review: { by: ANN },
       ...more,
     });
+  }
+
+  /** The last approval of a hold that has a date. */
+  schedule(paymentId: string, more: object = {}): this {
+    const data = this.decisions.get(paymentId);
+    return this.write(data.rootId, 'payment.scheduled', { ...data, review: { by: ANN }, ...more });
+  }
+
+  release(paymentId: string, more: object = {}): this {
+    return this.approve(paymentId, { review: undefined, ...more });
   }
 
   reject(paymentId: string, more: object = {}): this {

@@ -1,7 +1,7 @@
 import { isFreed, type EventData, type Limit, type OutcomeStatus } from '#contracts';
 import { describePeriod, windowOf } from '#spending';
 import { centsRoundedUp, type Cents } from '#money';
-import { allowanceOf, isCurrent, scopesOf, type Reservation } from './caps.js';
+import { allowanceOf, dueMsOf, isCurrent, scopesOf, type Reservation } from './caps.js';
 import type { Recipient } from './bill-keys.js';
 import { faultAt, type FaultList, type Place } from './faults.js';
 import { isPast, PeriodMeter } from './period-meter.js';
@@ -14,6 +14,7 @@ interface Payment extends Place, Recipient {
   /** The least that it has taken beside its amount: its allowance, or a smaller fee. */
   fee: Cents;
   readonly isCurrent: boolean;
+  /** When it counts: at its date, or else at its decision. */
   readonly timeMs: number;
   fate: 'open' | 'paid' | 'freed';
 }
@@ -46,7 +47,7 @@ export class SharedBudgetAudit {
       rail,
       account,
       captureId,
-      timeMs,
+      timeMs: dueMsOf(reservation, timeMs) || timeMs,
       cents,
       fee,
       isCurrent: isCurrent(reservation),
