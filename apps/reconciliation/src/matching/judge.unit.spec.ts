@@ -46,6 +46,19 @@ function findingsFor(payments: PaymentRecord[], ...observations: SourcedObservat
 const kindsFor = (...records: Parameters<typeof findingsFor>): string[] =>
   findingsFor(...records).map(({ kind }) => kind);
 
+it('takes a scheduled payment for unapproved, and never for stuck', () => {
+  const scheduled = payment({
+    decision: 'scheduled',
+    outcome: null,
+    decidedAt: DECIDED_AT - 90 * 86_400_000,
+  });
+  expect(kindsFor([scheduled])).toEqual([]);
+  expect(kindsFor([scheduled], debit({ paymentId: 'ours' }))).toEqual([
+    'out_of_register',
+    'paid_though_refused',
+  ]);
+});
+
 describe('an uploaded file does not overrule what PayPal showed', () => {
   it.each(['search', 'webhook'] as const)('by calling a payment denied that %s has as pending', (source) => {
     const denied = debit({ source: 'statement', state: 'failed' });

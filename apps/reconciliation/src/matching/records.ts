@@ -12,7 +12,8 @@ import { centsRoundedUp, formatAmount, type Cents } from '#money';
 export interface PaymentRecord {
   readonly id: string;
   /** Null while only its outcome has arrived. */
-  readonly decision: 'denied' | 'held' | 'rejected' | 'expired' | 'approved' | null;
+  readonly decision: 'denied' | 'held' | 'scheduled' | 'rejected' | 'expired' | 'approved' | null;
+  /** Once it is approved, when the executor was told: for a scheduled payment that is its release. */
   readonly decidedAt: number;
   readonly amount: string;
   readonly currency: string;

@@ -5,6 +5,7 @@ import { enqueue } from '../store/queue.js';
 export const PROJECTED_TYPES = [
   'payment.approved',
   'payment.held',
+  'payment.scheduled',
   'payment.denied',
   'payment.rejected',
   'payment.hold-expired',
@@ -23,6 +24,7 @@ function decisionIn({ type, time, data }: ProjectedEvent): object[] {
     return [{ ...common, decision: 'denied', rule: data.breaches[0]?.rule, amount, currency }];
   }
   if (type === 'payment.held') return [{ ...common, decision: 'held', ...data.instruction }];
+  if (type === 'payment.scheduled') return [{ ...common, decision: 'scheduled', ...data.instruction }];
   const approver = data.approvers?.map(({ name }) => name).join(', ') ?? data.review?.by.name;
   const { invoice, audience, intent, metadata } = proposal;
   return [
@@ -30,7 +32,7 @@ function decisionIn({ type, time, data }: ProjectedEvent): object[] {
   ];
 }
 
-/** A hold is the only decision that a later one replaces, so a repeat only adds what release 1 did not keep. */
+/** A payment only moves on, from held to scheduled to approved, so a repeat only adds what release 1 did not keep. */
 async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<void> {
   if (decisions.length === 0) return;
   await tx.query(
@@ -40,14 +42,15 @@ async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<vo
        rule text, agent text, task text, "mandateId" text, approver text, amount text, currency text, rail text,
        "payeeId" text, "payeeName" text, account text, "captureId" text, invoice text, audience text, intent text,
        metadata jsonb)
-     ORDER BY id, decision = 'held'
+     ORDER BY id, decision = 'held', decision = 'scheduled'
      ON CONFLICT (id) DO UPDATE SET (decision, decided_at, rule, agent, task, mandate_id, approver, amount, currency, rail,
        payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata) = (excluded.decision,
        excluded.decided_at, excluded.rule, excluded.agent,
        excluded.task, excluded.mandate_id, excluded.approver, excluded.amount, excluded.currency, excluded.rail,
        excluded.payee_id, excluded.payee_name, excluded.account, excluded.capture_id, excluded.invoice,
        excluded.audience, excluded.intent, excluded.metadata)
-     WHERE coalesce(payments.decision, 'held') = 'held' OR (excluded.decision = 'approved' AND payments.intent IS NULL)`,
+     WHERE coalesce(payments.decision, 'held') = 'held'
+       OR (excluded.decision = 'approved' AND (payments.decision = 'scheduled' OR payments.intent IS NULL))`,
     [JSON.stringify(decisions)],
   );
 }
@@ -105,11 +108,14 @@ async function storeRest(tx: Sql, { type, data }: ProjectedEvent): Promise<void>
     );
   } else if (type === 'payment.rejected' || type === 'payment.hold-expired') {
     const isRejected = type === 'payment.rejected';
-    await tx.query(`UPDATE payments SET decision = $2, rule = $3 WHERE id = $1 AND decision = 'held'`, [
-      data.paymentId,
-      isRejected ? 'rejected' : 'expired',
-      isRejected ? (data.breaches?.[0]?.rule ?? 'approver') : null,
-    ]);
+    await tx.query(
+      `UPDATE payments SET decision = $2, rule = $3 WHERE id = $1 AND decision IN ('held', 'scheduled')`,
+      [
+        data.paymentId,
+        isRejected ? 'rejected' : 'expired',
+        isRejected ? (data.breaches?.[0]?.rule ?? 'approver') : null,
+      ],
+    );
   }
 }
 
