@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { describeIn, editLedgerRecords, eventually, startOutlay, until, type Outlay } from '#testing';
 import { Books } from './reconciliation.fixture.js';
+import { inDays, itemsOf, payrollAgent, sendRun } from './runs/runs.fixture.js';
 
 let outlay: Outlay;
 let server, host;
@@ -225,6 +226,44 @@ it("tells each change of an agent's payments only to those who ask for that", as
     [],
     [],
   ]);
+});
+
+it('tells of runs and not of their items, and of a scheduled payment that Outlay ends', async () => {
+  const terms = { approvalAbove: '15.00', holdFor: 'PT8S' };
+  const [agent, other] = [await payrollAgent(outlay, 3, terms), await payrollAgent(outlay, 1, terms)];
+  await register('/runs', { kinds: ['hold', 'payment'], agents: [agent.mandate.agent] });
+  const forgotten = (await sendRun(agent, itemsOf(3))).body;
+  const [paid, others] = [
+    (await sendRun(agent, itemsOf(2, '1.00'))).body,
+    (await sendRun(other, itemsOf(1, '2.00'))).body,
+  ];
+  const dated = (await other.pay('20.00', { payee: 'p0', payAt: inDays(9) })).body;
+  await outlay.admin.must('POST', `/v1/payments/${dated.id}/approve`);
+  const told = ({ id }) =>
+    at('/runs').flatMap(({ json }) => ((json.data.runId ?? json.data.paymentId) === id ? json : []));
+  const typesOf = (subject) => told(subject).map(({ type }) => type);
+  await eventually(() =>
+    expect(typesOf(forgotten)).toEqual(['run.held', 'run.hold_expiring', 'run.expired']),
+  );
+  await outlay.admin.must('POST', `/v1/mandates/${other.mandate.id}/revoke`);
+  await eventually(() =>
+    expect([paid, others, dated].map(typesOf)).toEqual([
+      ['run.completed'],
+      [],
+      ['payment.held', 'payment.schedule_ended'],
+    ]),
+  );
+  expect(told(forgotten)[0].data).toMatchObject({
+    total: '30.00',
+    link: `${outlay.access.url}/#/runs/${forgotten.id}`,
+  });
+  expect(told(dated)[1].data).toMatchObject({
+    amount: '20.00',
+    message: expect.stringMatching(/revoked. Nothing was paid/),
+  });
+  expect(
+    at('/runs').filter(({ json }) => [agent, other].some(({ mandate }) => mandate.agent === json.data.agent)),
+  ).toHaveLength(6);
 });
 
 describeIn('separate')('with separate services', () => {

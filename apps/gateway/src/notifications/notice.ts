@@ -1,5 +1,6 @@
 import type { EventData, EventType, NotificationKind, OutlayEvent, Topic } from '#contracts';
 import { describeTier } from '#spending';
+import { RUN_TYPES } from './run-notices.js';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
 export interface Notice {
@@ -15,6 +16,8 @@ export interface NotificationTrigger {
   readonly kind: NotificationKind;
   /** Triggers with one subject are told once. */
   readonly subject: string;
+  /** For the kind `payment`, which a receiver may want of some agents only. */
+  readonly agent?: string;
   readonly notice: Notice;
 }
 
@@ -28,14 +31,33 @@ export const TEST_NOTICE: Notice = {
   facts: {},
 };
 
-/** Nearly every approval and outcome is an ordinary one, which would be parsed and checked for nothing. Canonical JSON has one spelling. */
+/**
+ * Nearly every approval and outcome is an ordinary one, and a run has up to 50,000 items, which would all be parsed and checked
+ * for nothing. Canonical JSON has one spelling, and no text of a proposal can pass for an object.
+ */
 export function mayTrigger(type: EventType, message: Buffer): boolean {
-  if (type === 'payment.approved') return message.includes('"review":');
+  if (type === 'payment.approved' && !message.includes('"review":') && !message.includes('"payAt":'))
+    return false;
+  if (type === 'payment.approved' || type === 'payment.held' || type === 'payment.scheduled')
+    return !message.includes('"run":{');
+  if (type === 'payment.rejected' || type === 'payment.hold-expired') return !message.includes('"runId":');
   return type !== 'payment.outcome-recorded' || message.includes('"status":"unknown"');
 }
 
 /** The subject is the event, unless another is given. */
 type Told = Notice & { readonly kind: NotificationKind; readonly subject?: string };
+
+/** What befalls one item of a run tends to befall thousands, so only the first is told of. */
+function oncePerRun(runId: string | undefined, told: Told): Told {
+  if (runId === undefined) return told;
+  return {
+    ...told,
+    subject: `${told.type} ${runId}`,
+    message: `${told.message} It is an item of the run ${runId}, and no message follows for others of that run.`,
+    page: `/runs/${runId}`,
+    facts: { ...told.facts, runId },
+  };
+}
 
 const finding = ({
   findingId,
@@ -52,7 +74,8 @@ const finding = ({
 });
 
 const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told | undefined } = {
-  'payment.held': ({ paymentId, agent, instruction, expiresAt, tiers, concerns = [] }) => {
+  'payment.held': ({ paymentId, agent, instruction, expiresAt, tiers, concerns = [], run }) => {
+    if (run) return undefined;
     const why = concerns.map(({ message }) => ` ${message}`).join('');
     const needs = tiers?.length ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
     const { amount, currency, payeeName } = instruction;
@@ -92,26 +115,27 @@ const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told 
     page: `/mandates/${mandateId}`,
     facts: { mandateId, agent, currency, ...budget },
   }),
-  'payment.fee-exceeded': ({ paymentId, agent, allowance, fee }) => ({
-    kind: 'budget',
-    type: 'payment.fee_exceeded',
-    title: "PayPal's fee was more than was reserved for it",
-    message:
-      `It charged ${fee.amount} ${fee.currency} for a payout of ${agent}, and ${allowance.amount} ${allowance.currency} was reserved. ` +
-      'Caps can be passed by the difference until OUTLAY_PAYOUT_FEE_PERCENT or OUTLAY_PAYOUT_FEE_MINIMUM is raised.',
-    page: `/trace/${paymentId}`,
-    facts: {
-      paymentId,
-      agent,
-      allowance: allowance.amount,
-      currency: allowance.currency,
-      fee: fee.amount,
-      feeCurrency: fee.currency,
-    },
-  }),
-  'payment.outcome-recorded': ({ paymentId, outcome, transfer: { amount, currency } }) => {
+  'payment.fee-exceeded': ({ paymentId, agent, allowance, fee, runId }) =>
+    oncePerRun(runId, {
+      kind: 'budget',
+      type: 'payment.fee_exceeded',
+      title: "PayPal's fee was more than was reserved for it",
+      message:
+        `It charged ${fee.amount} ${fee.currency} for a payout of ${agent}, and ${allowance.amount} ${allowance.currency} was reserved. ` +
+        'Caps can be passed by the difference until OUTLAY_PAYOUT_FEE_PERCENT or OUTLAY_PAYOUT_FEE_MINIMUM is raised.',
+      page: `/trace/${paymentId}`,
+      facts: {
+        paymentId,
+        agent,
+        allowance: allowance.amount,
+        currency: allowance.currency,
+        fee: fee.amount,
+        feeCurrency: fee.currency,
+      },
+    }),
+  'payment.outcome-recorded': ({ paymentId, outcome, transfer: { amount, currency }, runId }) => {
     if (outcome.status !== 'unknown') return undefined;
-    return {
+    return oncePerRun(runId, {
       kind: 'unknown_outcome',
       subject: paymentId,
       type: 'payment.unknown',
@@ -119,16 +143,17 @@ const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told 
       message: 'PayPal may have sent it. The amount stays reserved while Outlay finds out.',
       page: `/trace/${paymentId}`,
       facts: { paymentId, amount, currency },
-    };
+    });
   },
-  'payment.escalated': ({ paymentId, reason }) => ({
-    kind: 'unknown_outcome',
-    type: 'payment.escalated',
-    title: 'A person must resolve a payment',
-    message: reason,
-    page: `/trace/${paymentId}`,
-    facts: { paymentId },
-  }),
+  'payment.escalated': ({ paymentId, reason, runId }) =>
+    oncePerRun(runId, {
+      kind: 'unknown_outcome',
+      type: 'payment.escalated',
+      title: 'A person must resolve a payment',
+      message: reason,
+      page: `/trace/${paymentId}`,
+      facts: { paymentId },
+    }),
   'executor.halted': ({ message, references }) => ({
     kind: 'finding',
     type: 'executor.halted',
@@ -165,9 +190,14 @@ const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told 
   }),
 };
 
-const HOLD_ENDS: readonly EventType[] = ['payment.approved', 'payment.rejected', 'payment.hold-expired'];
+const HOLD_ENDS: readonly EventType[] = [
+  'payment.approved',
+  'payment.scheduled',
+  'payment.rejected',
+  'payment.hold-expired',
+];
 
-export const NOTIFIED_TYPES = [...(Object.keys(NOTICES) as EventType[]), ...HOLD_ENDS];
+export const NOTIFIED_TYPES = [...(Object.keys(NOTICES) as EventType[]), ...HOLD_ENDS, ...RUN_TYPES];
 
 export function triggerOf(event: OutlayEvent): NotificationTrigger | undefined {
   const told = NOTICES[event.type]?.(event.data as never);

@@ -56,6 +56,8 @@ export class PaymentFeedWorker extends PollingWorker {
     for (const { receiverId, agent, next: cursor } of cursors) {
       const { items, next } = await readFeed(this.upstreams, cursor, agent);
       if (next === cursor) continue;
+      // A run is told of as a whole, from its own events.
+      const changes = items.filter(({ runId }) => runId === undefined);
       await this.database.transaction(async (tx) => {
         const moved = await tx.query(
           'UPDATE receiver_cursors SET next = $3 WHERE receiver_id = $1 AND agent = $2 RETURNING 1',
@@ -64,10 +66,10 @@ export class PaymentFeedWorker extends PollingWorker {
         if (moved.length > 0)
           await this.deliveries.add(
             tx,
-            items.map((change) => deliveryOf(receiverId, change)),
+            changes.map((change) => deliveryOf(receiverId, change)),
           );
       });
-      if (items.length > 0) this.sender.wake();
+      if (changes.length > 0) this.sender.wake();
       isBehind ||= items.length > 100;
     }
     return isBehind;

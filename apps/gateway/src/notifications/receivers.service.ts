@@ -21,6 +21,7 @@ import { DeliveriesRepository } from './deliveries.repository.js';
 import { newSigningSecret } from './formats.js';
 import { objectionTo } from './hosts.js';
 import { triggerOf, TEST_NOTICE } from './notice.js';
+import { runTriggersOf } from './run-notices.js';
 
 const MAX_RECEIVERS = 50;
 
@@ -86,7 +87,8 @@ export class ReceiversService {
     const triggers: TimedTrigger[] = [];
     for (const { event } of events) {
       const trigger = (await trackHold(tx, event)) ?? triggerOf(event);
-      if (trigger) triggers.push({ ...trigger, occurredAt: event.time });
+      for (const each of trigger ? [trigger] : runTriggersOf(event))
+        triggers.push({ ...each, occurredAt: event.time });
     }
     await this.queue(tx, triggers);
   }
@@ -101,6 +103,7 @@ export class ReceiversService {
           ({ kinds, createdAt }) =>
             kinds.includes(trigger.kind) && Date.parse(createdAt) <= Date.parse(trigger.occurredAt),
         )
+        .filter(({ agents }) => trigger.kind !== 'payment' || (agents?.includes(trigger.agent ?? '') ?? true))
         .map(({ id }) => ({ ...trigger, receiverId: id })),
     );
     if (queued.length === 0) return;

@@ -9,7 +9,7 @@ import { ReceiversService } from './receivers.service.js';
 
 const ASKED_FOR_MS = 5_000;
 
-/** Tells of holds that are about to expire. */
+/** Tells of holds and held runs that are about to expire. */
 @Injectable()
 export class ReminderWorker extends PollingWorker {
   constructor(
@@ -23,7 +23,7 @@ export class ReminderWorker extends PollingWorker {
   protected async run(): Promise<boolean> {
     const due = await holdsDueForReminder(this.database);
     if (due.length === 0) return false;
-    const answers = await Promise.all(due.map((paymentId) => this.mayStillWait(paymentId)));
+    const answers = await Promise.all(due.map((id) => this.mayStillWait(id)));
     const [waiting, decided] = [due.filter((_, at) => answers[at]), due.filter((_, at) => !answers[at])];
     return this.database.transaction(async (tx) => {
       const dropped = await takeReminders(tx, decided);
@@ -37,12 +37,12 @@ export class ReminderWorker extends PollingWorker {
    * The event that ended a hold may not have been consumed yet. Without an answer the reminder is sent, since
    * a needless one does less harm than a missed one.
    */
-  private async mayStillWait(paymentId: string): Promise<boolean> {
+  private async mayStillWait(id: string): Promise<boolean> {
     try {
-      const { status } = await this.upstreams.askPolicy(API.payments.get({ id: paymentId }), {
-        caller: READER,
-        timeoutMs: ASKED_FOR_MS,
-      });
+      const options = { caller: READER, timeoutMs: ASKED_FOR_MS };
+      const { status } = await (id.startsWith('run-')
+        ? this.upstreams.askPolicy(API.runs.get({ id, query: { review: 'false' } }), options)
+        : this.upstreams.askPolicy(API.payments.get({ id }), options));
       return status === 'held';
     } catch (error) {
       return !(error instanceof Problem && error.status === 404);
