@@ -1,7 +1,12 @@
 import { verify } from 'node:crypto';
 import type { CloudEvent, EventData, Jwks, ProposalFacts, Verdict } from '#contracts';
 
-const VERDICT_OF = { 'payment.approved': 'ALLOW', 'payment.held': 'HOLD', 'payment.denied': 'DENY' } as const;
+const VERDICT_OF = {
+  'payment.approved': 'ALLOW',
+  'payment.scheduled': 'ALLOW',
+  'payment.held': 'HOLD',
+  'payment.denied': 'DENY',
+} as const;
 type Decided = keyof typeof VERDICT_OF;
 
 /** What a receipt proves. */

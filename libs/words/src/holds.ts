@@ -58,8 +58,15 @@ export function causesOf(held: Held): HoldCause[] {
 export const whyHeld = (payment: Payment): HoldCause[] =>
   causesOf({ ...payment, tiers: payment.approvals?.tiers });
 
-export function whyWasHeld({ decision, tiers }: Trace): HoldCause[] {
-  return decision ? causesOf({ ...decision, ...decision.proposal, tiers }) : [];
+const OF_RUN: HoldCause = {
+  title: 'Its run needs a person',
+  text: 'A run is approved or rejected as a whole.',
+};
+
+export function whyWasHeld({ decision, tiers, run }: Trace): HoldCause[] {
+  if (!decision) return [];
+  const own = causesOf({ ...decision, ...decision.proposal, tiers });
+  return own.length === 0 && run && decision.verdict === 'HOLD' ? [OF_RUN] : own;
 }
 
 /** Such a decision states no fees. It judged a tier without `within` by one payment, and looked for no repeats. */

@@ -4,6 +4,7 @@ export * from './holds.js';
 export * from './labels.js';
 export * from './limits.js';
 export * from './proof.js';
+export * from './run-story.js';
 export * from './standing.js';
 export * from './statements.js';
 export * from './stops.js';

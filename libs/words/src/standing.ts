@@ -49,6 +49,12 @@ const CONTRADICTIONS: readonly (readonly [FindingKind, string, string])[] = [
 
 /** The freeze names no payment, so a trace does not show that one waits for it. */
 function stopEndingOf(trace: Trace, status: PaymentStatus): string | undefined {
+  const { decision, run } = trace;
+  if (status === 'held' && run) return 'It waits for a person to approve its run.';
+  if (status === 'scheduled' && run?.decision?.verdict === 'HOLD' && !trace.review)
+    return 'It is reserved, and waits for a person to approve its run.';
+  if (status === 'scheduled' && decision?.payAt)
+    return `It is reserved, and is to be sent at ${decision.payAt}.`;
   const events = eventsIn(trace);
   if (
     status === 'failed' &&
@@ -98,12 +104,22 @@ export function gistOf(trace: Trace, { rule, reason, concerns }: TraceDecision):
   return `${start} ${status ? standingOf(trace, status).ending : 'This was a dry run: nothing was reserved or paid.'}`;
 }
 
+/** Where no term of the mandate ended it. */
+const ENDED_BY: Readonly<Record<string, string>> = {
+  run_stopped: 'It ended with its run',
+  run_denied: 'It ended with its run',
+  dropped: 'It ended before it was sent',
+  changing: 'It ended before it was sent',
+  key_revoked: 'It ended before it was sent',
+};
+
 export function describeReview({
   approved,
   cause,
+  reason = '',
   by: { name, role },
 }: NonNullable<Trace['review']>): string {
-  if (cause) return 'It ended because the mandate no longer allowed it';
+  if (cause) return ENDED_BY[reason] ?? 'It ended because the mandate no longer allowed it';
   const verb = approved ? 'Approved' : role === 'agent' ? 'Withdrawn' : 'Rejected';
   return `${verb} by ${name === role ? name : `${name} (${role})`}`;
 }

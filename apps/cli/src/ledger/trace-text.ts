@@ -14,6 +14,7 @@ import {
   proofLabelOf,
   sentenceCase,
   stepOf,
+  stepsOfRun,
   tiersOfAmount,
   underEarlierRules,
   whyAbsent,
@@ -61,6 +62,7 @@ export function describeTrace(trace: Trace): string[] {
           ]
         : [],
     ),
+    ...section(decision ? 'Its run' : 'The run', describeRun(trace)),
     ...section('Review', describeAnswers(trace)),
     ...section(
       'What followed',
@@ -102,8 +104,26 @@ function describeAnswers(trace: Trace): string[] {
   ];
 }
 
+function describeRun({ run, retriedAs }: Trace): string[] {
+  if (!run) return [];
+  const { id, name, line, retries, decision, approvals } = run;
+  const itemsHash = (approvals.at(-1) ?? decision)?.itemsHash;
+  return [
+    ...(line === undefined ? [] : [`Line ${line} of "${name}", ${id}`]),
+    ...(retries ? [`Retries ${retries}`] : []),
+    ...(retriedAs ? [`Retried as ${retriedAs}`] : []),
+    ...stepsOfRun(run).flatMap(({ at, text, note }) => [`${at}  ${text}`, ...(note ? quoted(note) : [])]),
+    ...(itemsHash ? [`Hash of its items: ${itemsHash}`] : []),
+  ];
+}
+
 function headline(trace: Trace): string[] {
-  const { reference, paymentId, status, decision } = trace;
+  const { reference, paymentId, status, decision, run } = trace;
+  if (run && !decision)
+    return [
+      `Run ${run.id}: "${run.name}", of ${run.agent} under ${run.mandateId}`,
+      "These are the run's own records. Each of its items has a trace of its own.",
+    ];
   if (!decision) return [`${reference}: the ledger holds no payment decision for this reference.`];
   const { amount, currency } = decision.proposal;
   const subject = paymentId ? `Payment ${paymentId}` : `Check ${reference}`;
@@ -124,6 +144,7 @@ function textNotices(trace: Trace, { evidenceHash, reasoningHash }: TraceDecisio
 function describeDecision({
   verdict,
   decidedAt,
+  payAt,
   agent,
   proposal,
   instruction,
@@ -132,6 +153,7 @@ function describeDecision({
 }: TraceDecision): string[] {
   return [
     `${decidedAt}  ${verdict} for ${agent}`,
+    ...(payAt ? [`To be paid at ${payAt}, and counted in limits as of then`] : []),
     `Audience ${proposal.audience ?? 'none'}, intent ${proposal.intent ?? 'none'}${proposal.invoice ? `, invoice ${proposal.invoice}` : ''}`,
     ...(proposal.repeats ? [`Meant as a repeat of ${proposal.repeats}`] : []),
     ...(proposal.memo === undefined ? [] : [`Memo to the payee: ${proposal.memo}`]),
@@ -157,6 +179,7 @@ const TOLD_ELSEWHERE: readonly EventType[] = [
   'payment.approved',
   'payment.approval-given',
   'payment.held',
+  'payment.scheduled',
   'payment.denied',
   'payment.rejected',
   'payment.booked',
@@ -168,7 +191,9 @@ const DETAILS = ['verdict', 'reason', 'message', 'expectedPaymentId', 'category'
 
 function describeEvent(event: NamedEvent, trace: Trace): string[] {
   const { type, time } = event;
-  if (TOLD_ELSEWHERE.includes(type)) return [];
+  if (type === 'payment.approved' && time === trace.releasedAt)
+    return [`${time}  Released: its time had come, and its mandate still allowed it.`];
+  if (TOLD_ELSEWHERE.includes(type) || (trace.run && type.startsWith('run.'))) return [];
   const fields = event.data as Partial<Record<string, unknown> & { by: Actor }>;
   const step = stepOf(event, trace);
   const [lead, details] = step

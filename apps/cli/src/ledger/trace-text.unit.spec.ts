@@ -104,3 +104,43 @@ it('says that the proof fails, whatever an altered record holds', () => {
   });
   expect(text).toMatch(/Unreadable: Record 0[^]+PROOF FAILS/);
 });
+
+describe('a run', () => {
+  const sum = { at: AT, count: 2, total: '2500.00' };
+  const run = {
+    id: 'run-1',
+    name: 'March',
+    agent: 'buyer',
+    mandateId: 'man-1',
+    by: { name: 'buyer' },
+    currency: 'EUR',
+    itemCount: 3,
+    createdAt: AT,
+    decision: { ...sum, verdict: 'HOLD', refusedCount: 1, causes: [] },
+    approvals: [{ ...sum, by: { name: 'Ann' }, isLast: true, itemsHash: 'abc' }],
+    end: { ...sum, status: 'stopped', by: { role: 'system' }, message: 'Its mandate was revoked.' },
+  };
+  const events = eventsOf(
+    ['outlay.run.opened.v1', {}],
+    ['outlay.payment.scheduled.v1', {}],
+    ['outlay.payment.approved.v3', {}],
+  );
+
+  it("is told in its item's trace, with the release", () => {
+    const text = printed({ run: { ...run, line: 7, retries: 'pay-0' }, events, releasedAt: AT });
+    expect(text).toMatch(/Line 7 of "March", run-1\s+Retries pay-0/);
+    expect(text.split('\n').flatMap((line) => line.split(`${AT}  `).slice(1))).toEqual([
+      'ALLOW for buyer',
+      'buyer sent 3 items.',
+      'The run was held for a person, with 2 items of 2,500.00 EUR in all, and 1 item refused.',
+      'Ann approved 2 items of 2,500.00 EUR in all.',
+      'Outlay stopped the run. Its mandate was revoked.',
+      'Released: its time had come, and its mandate still allowed it.',
+    ]);
+  });
+
+  it('has a trace of its own', () => {
+    const text = printed({ run, decision: null, paymentId: null, mandates: [] });
+    expect(text).toMatch(/^Run run-1: "March"[^]+Hash of its items: abc/);
+  });
+});

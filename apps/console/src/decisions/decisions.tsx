@@ -80,6 +80,7 @@ function detailOf({
   references,
   status,
   holdExpiresAt,
+  payAt,
   stop,
 }: Payment): ReactNode {
   if (rule)
@@ -93,7 +94,9 @@ function detailOf({
       ? `${reason ? `${reasonName(reason)}. ` : ''}Waits for an approver until ${when(holdExpiresAt)}`
       : undefined;
   const stopped = stop?.effect === 'wait' ? `Waits until the ${stop.cause} is lifted` : undefined;
-  const detail = waiting ?? stopped ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
+  const scheduled = status === 'scheduled' && payAt ? `To be sent ${when(payAt)}` : undefined;
+  const detail =
+    waiting ?? stopped ?? scheduled ?? statusDetail ?? (review && `Reviewed by ${review.by.name}`);
   return detail ? (
     <span className="brief detail">
       <Quoted text={detail} />

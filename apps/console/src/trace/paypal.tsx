@@ -30,7 +30,7 @@ export function AtPayPal({ trace }: { trace: Trace }): ReactNode {
     <Chapter title="At PayPal">
       {steps.length === 0 ? (
         <p className="muted">
-          {status === 'approved' || status === 'held'
+          {status === 'approved' || status === 'held' || status === 'scheduled'
             ? 'No call to PayPal is on record yet.'
             : 'Outlay did not call PayPal.'}
         </p>

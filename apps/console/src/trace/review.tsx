@@ -45,7 +45,9 @@ function Waiting({ paymentId }: { paymentId: string }): ReactNode {
 }
 
 function Answer({ trace }: { trace: Trace }): ReactNode {
-  const { review, status, paymentId, approvals } = trace;
+  const { review, status, paymentId, approvals, run } = trace;
+  if (!review && run && status === 'held')
+    return <Banner tone="waiting" title="Waiting for its run to be approved" />;
   if (!review) {
     return status === 'held' && paymentId ? (
       <Waiting paymentId={paymentId} />

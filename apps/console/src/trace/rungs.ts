@@ -6,6 +6,7 @@ import { when } from '../text/format.js';
 export interface Judged {
   readonly proposal: ProposalFacts;
   readonly decidedAt: string;
+  readonly payAt?: string | undefined;
   readonly hasEvidence: boolean;
   readonly terms: Terms | null;
   /** Just before the decision. */
@@ -23,7 +24,7 @@ export interface Rung {
   readonly messages: readonly string[];
 }
 
-function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule, string | undefined> {
+function proposedFor({ proposal, decidedAt, payAt, hasEvidence }: Judged): Record<Rule, string | undefined> {
   const { mandateId, amount, currency, payee, memo, audience, intent } = proposal;
   return {
     mandate: mandateId.length > 20 ? `${mandateId.slice(0, 16)}…` : mandateId,
@@ -31,7 +32,7 @@ function proposedFor({ proposal, decidedAt, hasEvidence }: Judged): Record<Rule,
     payee: payee && memo ? `${payee}, with a memo` : payee,
     audience,
     currency,
-    window: when(decidedAt),
+    window: when(payAt ?? decidedAt),
     intent,
     evidence: hasEvidence ? 'Given' : undefined,
   };

@@ -28,6 +28,7 @@ import { AtPayPal } from './paypal.js';
 import { Proof } from './proof.js';
 import { Review } from './review.js';
 import { RuleLadder } from './rule-ladder.js';
+import { RunSteps } from './run.js';
 
 interface Decided {
   readonly trace: Trace;
@@ -35,11 +36,13 @@ interface Decided {
 }
 
 export function Story({ trace }: { trace: Trace }): ReactNode {
-  const { decision, related } = trace;
+  const { decision, related, run } = trace;
   return (
     <article className="panel story">
       {decision ? (
         <Head trace={trace} decision={decision} />
+      ) : run ? (
+        <Banner tone="quiet" title="This is a run. Each of its items has a trace of its own" />
       ) : (
         <Banner tone="doubt" title="The ledger holds no decision for this reference">
           The records below mention it. Money that left without a decision is a finding in{' '}
@@ -72,8 +75,9 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
             <Similar of={trace.similar} />
           </Chapter>
         )}
-        {decision?.verdict === 'HOLD' && trace.status && <Review trace={trace} />}
-        <AtPayPal trace={trace} />
+        {run && <RunSteps run={run} />}
+        {(decision?.verdict === 'HOLD' || trace.review) && trace.status && <Review trace={trace} />}
+        {(decision || !run) && <AtPayPal trace={trace} />}
         <Proof trace={trace} />
       </div>
       <small className="print-only">
@@ -86,7 +90,7 @@ export function Story({ trace }: { trace: Trace }): ReactNode {
 function Head(decided: Decided): ReactNode {
   const {
     trace,
-    decision: { proposal, instruction, verdict, agent, task, decidedAt },
+    decision: { proposal, instruction, verdict, agent, task, decidedAt, payAt },
   } = decided;
   return (
     <header className="story-head">
@@ -108,6 +112,8 @@ function Head(decided: Decided): ReactNode {
           Agent: <Quoted text={agent} />,
           Task: task && <Quoted text={task} />,
           Decided: exactly(decidedAt),
+          'To be paid': payAt && exactly(payAt),
+          Released: trace.releasedAt && exactly(trace.releasedAt),
           "Outlay's id": trace.paymentId !== trace.reference && <code>{trace.paymentId}</code>,
           Ledger: <Badge {...proofLabelOf(trace)} />,
         }}

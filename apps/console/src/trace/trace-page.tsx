@@ -17,7 +17,12 @@ export function TracePage({ id: reference }: { id: string }): ReactNode {
   // A settled payment can still be reversed or contradicted, so it is only read less often.
   const trace = useResource(call, isSettled ? undefined : LIVE_MS);
   const { data } = trace;
-  const isMoving = !data || !data.proof.complete || data.status === 'held' || AT_PAYPAL.includes(data.status);
+  const isMoving =
+    !data ||
+    !data.proof.complete ||
+    data.status === 'held' ||
+    data.status === 'scheduled' ||
+    AT_PAYPAL.includes(data.status);
   if (isSettled === isMoving) setSettled(!isMoving);
   const actions = data && (
     <>

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeIn, InProcessOutlay, TEST_POSTGRES } from '#testing';
+import { verifyReceipt } from '#client';
+import { describeIn, eventually, InProcessOutlay, TEST_POSTGRES } from '#testing';
 import { suppliedAgent, supplier } from '../directory.fixture.js';
 import { change, expectHonestLedger, hasBudget, LARGE, reaches, read } from '../stops/stops.fixture.js';
 import {
@@ -34,9 +35,13 @@ describeIn('postgres')('a payment with a date', () => {
     const run = (await sendRun(payroll, itemsOf(3), { payAt: inDays(3) })).body;
     expect(payment).toMatchObject({ verdict: 'ALLOW', status: 'scheduled' });
     expect(await agent.budget()).toMatchObject({ reserved: '10.25' });
+    const keys = await outlay.admin.must('GET', '/.well-known/jwks.json');
+    expect(verifyReceipt(payment.receipt, keys)).toMatchObject({ paymentId: payment.id, verdict: 'ALLOW' });
     await pass(2);
     const approved = await approver.must('POST', `/v1/runs/${run.id}/approve`);
     expect(approved).toMatchObject({ status: 'scheduled', byStatus: { scheduled: { count: 3 } } });
+    for (const { id } of [payment, (await itemsIn(outlay, run))[0]])
+      expect(await outlay.admin.must('GET', `/v1/trace/${id}`)).toMatchObject({ status: 'scheduled' });
     await sleep(1_200);
     expect(await outlay.sql('SELECT FROM payment_executor.executions')).toEqual([]);
     await outlay.whileStopped(() => pass(30));
@@ -93,8 +98,26 @@ describeIn('postgres')('a payment with a date', () => {
       expect(await api.must('POST', `/v1/payments/${cancelled.id}/cancel`)).toMatchObject({
         status: 'rejected',
       });
+    const reconciled = ({ id }) =>
+      outlay.sql(`SELECT decision, approver, decided_at FROM reconciliation.payments WHERE id = '${id}'`);
+    await eventually(async () =>
+      expect(await Promise.all([held, cancelled, revoked].map(reconciled))).toMatchObject(
+        ['scheduled', 'rejected', 'scheduled'].map((decision) => [{ decision }]),
+      ),
+    );
     await pass(2);
     expect(await reaches(outlay, held, 'paid')).toMatchObject({ approvals: { given: 1 } });
+    const trace = await outlay.admin.must('GET', `/v1/trace/${held.id}`);
+    expect(trace).toMatchObject({
+      decision: { verdict: 'HOLD', payAt: held.payAt },
+      approvals: [{ at: trace.review.at }],
+    });
+    expect([trace.review.at < held.payAt, trace.releasedAt >= held.payAt]).toEqual([true, true]);
+    await eventually(async () =>
+      expect(await reconciled(held)).toEqual([
+        { decision: 'approved', approver: trace.review.by.name, decided_at: new Date(trace.releasedAt) },
+      ]),
+    );
     expect((await change(outlay, agent, 'revoke')).stopped.holds).toMatchObject([{ id: revoked.id }]);
     await hasBudget(agent, { reserved: '0.00', spent: '20.00' });
   });

@@ -142,6 +142,34 @@ describeIn('postgres')('a run', () => {
     await runReaches(outlay, body, { status: 'completed', count: 3 });
     expect(await timesPaid(outlay, agent)).toEqual([1, 0, 1, 1]);
     expect((await itemsIn(outlay, body))[0]).toMatchObject({ verdict: 'HOLD', approvals: { given: 2 } });
+
+    const traceOf = ({ id }) => agent.api.must('GET', `/v1/trace/${id}`);
+    const story = { id: body.id, decision: { verdict: 'HOLD', count: 4 }, end: { status: 'completed' } };
+    await eventually(async () => {
+      const [item, whole] = [await traceOf(first), await traceOf(body)];
+      expect(item).toMatchObject({
+        status: 'paid',
+        tiers: [],
+        approvals: [{}, { at: item.review.at }],
+        run: { ...story, line: 1, approvals: [{ isLast: false }, { itemsHash: struck.itemsHash }] },
+        proof: { verified: true, complete: true },
+      });
+      expect(whole).toMatchObject({ paymentId: null, run: story, proof: { verified: true } });
+      expect(whole.events.map(({ type }) => type.split('.')[2])).toEqual([
+        'opened',
+        'decided',
+        'approved',
+        'approved',
+        'completed',
+      ]);
+    });
+    expect(
+      (await agent.api.must('GET', `/v1/trace/${first.id}/bundle`)).match(/outlay\.run\./g),
+    ).toHaveLength(5);
+    expect(await traceOf((await itemsIn(outlay, body))[1])).toMatchObject({
+      status: 'rejected',
+      approvals: [],
+    });
   });
 
   it("holds a file that is sent twice, and not next month's", async () => {
@@ -308,6 +336,8 @@ describeIn('postgres')('a run', () => {
     const run = (await sendRun(agent, itemsOf(1))).body;
     for (const path of ['', '/items', '/results'])
       expect((await other.api.get(`/v1/runs/${run.id}${path}`)).status).toBe(404);
+    await outlay.admin.must('GET', `/v1/trace/${run.id}`);
+    expect((await other.api.get(`/v1/trace/${run.id}`)).status).toBe(404);
     for (const verb of ['stop', 'retry']) expect((await act(other.api, run, verb)).status).toBe(404);
     expect((await other.api.must('GET', '/v1/runs')).items).toEqual([]);
     expect((await approver.must('GET', `/v1/runs?mandateId=${agent.mandate.id}`)).items).toMatchObject([

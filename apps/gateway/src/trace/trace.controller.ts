@@ -16,7 +16,7 @@ import {
 import { bundleOf, isTextOf } from '#ledger-proofs';
 import { CallerOf, onProblem, Problem, Route } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
-import { withoutOthersPayments } from './own-records.js';
+import { forAgent } from './own-records.js';
 
 const { matchedPayments, trace: ledgerTrace } = INTERNAL_ROUTES;
 const NO_TEXT: PaymentText = { reasoning: null, evidence: [], salt: null, erased: false };
@@ -24,7 +24,7 @@ const NO_TEXT: PaymentText = { reasoning: null, evidence: [], salt: null, erased
 /** One answer for what is unknown and what is another agent's, so that neither can be told from the other. */
 const notFound = (): Problem =>
   Problem.notFound(
-    "The ledger has no record with this reference. Give a payment's id or a PayPal id, or an invoice number.",
+    "The ledger has no record with this reference. Give a payment's or a run's id, a PayPal id, or an invoice number.",
   );
 
 @Controller()
@@ -36,7 +36,7 @@ export class TraceController {
     const given = reference.trim();
     let trace = await this.find(given, caller);
     const known = trace.paymentId === null ? undefined : await this.fromPolicy(trace.paymentId, caller);
-    if (caller.role === 'agent' && !known) throw notFound();
+    if (caller.role === 'agent' && !known && !(await this.isOwnRun(trace, caller))) throw notFound();
     const [payment, text = NO_TEXT] = known ?? [];
     if (payment && isEarlierStatus(trace.status, payment.status))
       trace = {
@@ -47,10 +47,11 @@ export class TraceController {
     const hadText = Boolean(decision?.reasoningHash ?? decision?.evidenceHash ?? decision?.ap2);
     const isAtHand = known !== undefined && !text.erased && (text.salt !== null || !hadText);
     return {
-      ...(caller.role === 'agent' ? withoutOthersPayments(trace) : trace),
+      ...(caller.role === 'agent' ? forAgent(trace) : trace),
       ...text,
       reference: given,
       similar: payment?.similar,
+      retriedAs: payment?.retriedAs,
       related: caller.role === 'agent' ? [] : trace.related,
       textVerified: decision && isAtHand ? isTextOf(decision, text) : null,
       ...(known && !text.erased && !isAtHand && { textNotKept: true }),
@@ -114,6 +115,17 @@ export class TraceController {
     return this.upstreams.ask<LedgerTrace>('ledger', ledgerTrace, call).catch((error: unknown) => {
       throw error instanceof Problem && error.status === 404 ? notFound() : error;
     });
+  }
+
+  private async isOwnRun({ paymentId, run }: LedgerTrace, caller: Caller): Promise<boolean> {
+    if (paymentId !== null || !run) return false;
+    try {
+      await this.upstreams.askPolicy(API.runs.get({ id: run.id, query: { review: 'false' } }), { caller });
+      return true;
+    } catch (error) {
+      if (error instanceof Problem && error.status === 404) return false;
+      throw error;
+    }
   }
 
   /** People still get the ledger's part when mandate-policy is down. An agent's scope is known only there. */

@@ -3,6 +3,8 @@ import { eventNameOf, LIMITS, type CloudEvent } from '#contracts';
 /** What records are filed under. Terms are kept apart, so that no PayPal id can pass for a mandate. */
 export const idRef = (id: string): string => `i:${id}`;
 export const termsRef = (mandateId: string): string => `m:${mandateId}`;
+/** Only a run's own records are filed under it, and none of its items'. */
+export const runRef = (runId: string): string => `r:${runId}`;
 
 export const payeeRef = (id: string, version: number): string => `p:${version}:${id}`;
 
@@ -35,8 +37,11 @@ export function paypalIdsOf({ data }: CloudEvent): string[] {
 
 /** What an event can be found by. It goes by field names, so a new kind of event needs no change here. */
 export function refsOf(event: CloudEvent): string[] {
-  const { paymentId, checkId, fingerprint, findingId, mandateId, payeeId, version } = fieldsOf(event.data);
+  const { paymentId, checkId, fingerprint, findingId, mandateId, payeeId, version, runId } = fieldsOf(
+    event.data,
+  );
   const name = eventNameOf(event.type);
+  if (name?.startsWith('run.')) return isId(runId) ? [runRef(runId)] : [];
   if (name === 'payee.approved') return isId(payeeId) ? [payeeRef(payeeId, Number(version))] : [];
   if (name === 'mandate.registered' || name === 'task.opened')
     return isId(mandateId) ? [termsRef(mandateId)] : [];

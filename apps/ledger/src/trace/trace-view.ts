@@ -1,7 +1,5 @@
 import {
-  readEvent,
   STATUS_AFTER,
-  type CloudEvent,
   type EventType,
   type LedgerTrace,
   type OutlayEvent,
@@ -15,27 +13,19 @@ import {
 import { serviceOf } from '#ledger-proofs';
 import { inherit } from '#spending';
 import { paymentIdOf, payeeRef, paypalIdsOf, termsRef } from '../chain/refs.js';
-
-export interface ChainedEvent {
-  readonly index: number;
-  readonly event: CloudEvent;
-}
+import { ofType, type ChainedEvent } from './records.js';
+import { runApprovalsOfItem, runIn } from './run-view.js';
 
 const SYSTEM = { id: 'mandate-policy', name: 'mandate-policy', role: 'system' } as const;
 
-const DECISION_TYPES = ['payment.approved', 'payment.held', 'payment.denied', 'check.recorded'] as const;
+const DECISION_TYPES = [
+  'payment.approved',
+  'payment.scheduled',
+  'payment.held',
+  'payment.denied',
+  'check.recorded',
+] as const;
 type Decision = OutlayEvent<(typeof DECISION_TYPES)[number]>;
-
-/** The events of these types whose data can be read, by stream position. */
-function ofType<Type extends EventType>(
-  records: readonly ChainedEvent[],
-  ...types: Type[]
-): OutlayEvent<Type>[] {
-  return records
-    .map(({ event }) => readEvent(event))
-    .filter((event): event is OutlayEvent => typeof event === 'object' && types.includes(event.type as Type))
-    .sort((a, b) => a.streamposition - b.streamposition) as OutlayEvent<Type>[];
-}
 
 /** Only these two know which payment a PayPal id belongs to. Anyone can copy our id into a payment of their own. */
 export function isFirstHand({ event }: ChainedEvent): boolean {
@@ -109,8 +99,10 @@ export function traceView({
     terms: mandates.at(-1)?.terms ?? null,
     budget: mandates.at(-1)?.budget ?? null,
     mandates,
-    review: reviewIn(records),
-    ...holdIn(records),
+    review: decision ? reviewIn(records) : null,
+    ...(decision && holdIn(records, decision)),
+    releasedAt: ofType(records, 'payment.approved').find(({ data }) => data.payAt ?? data.run)?.time,
+    run: runIn(records, decision?.data.run),
     budgets: decision?.data.budgets,
     directoryPayee: directoryPayeeIn(terms),
     attempts: inTime.filter(({ event }) => /attempt|batch-left/.test(event.type)).map(toTraceEvent),
@@ -141,13 +133,18 @@ function toTraceEvent({ index, event }: ChainedEvent): TraceEvent {
 function statusOf(records: readonly ChainedEvent[]): PaymentStatus | null {
   const outcome = ofType(records, 'payment.outcome-recorded').at(-1)?.data.outcome;
   const decided = ofType(records, ...(Object.keys(STATUS_AFTER) as EventType[])).at(-1);
+  // A run's last approval schedules its held items, with no event of their own.
+  const isCleared =
+    decided?.type === 'payment.held' && runApprovalsOfItem(records).some(({ data }) => data.isLast);
+  if (isCleared && !outcome) return 'scheduled';
   return outcome?.status ?? (decided && STATUS_AFTER[decided.type]) ?? null;
 }
 
 /** A hold of an earlier release gets its allowance when it is approved. */
 const feeAllowanceIn = (records: readonly ChainedEvent[]): string | undefined =>
-  ofType(records, 'payment.held', 'payment.approved').find(({ data }) => data.feeAllowance)?.data
-    .feeAllowance;
+  ofType(records, 'payment.held', 'payment.scheduled', 'payment.approved').find(
+    ({ data }) => data.feeAllowance,
+  )?.data.feeAllowance;
 
 function describeDecision({ data, time }: Decision, records: readonly ChainedEvent[]): TraceDecision {
   const concerns = 'concerns' in data ? data.concerns : undefined;
@@ -162,6 +159,7 @@ function describeDecision({ data, time }: Decision, records: readonly ChainedEve
     addedAmount: 'addedAmount' in data ? data.addedAmount : undefined,
     feeAllowance: feeAllowanceIn(records),
     decidedAt: time,
+    payAt: data.payAt,
     agent: data.agent,
     task: data.task ?? null,
     proposal: data.proposal,
@@ -172,24 +170,44 @@ function describeDecision({ data, time }: Decision, records: readonly ChainedEve
   };
 }
 
-function reviewIn(records: readonly ChainedEvent[]): LedgerTrace['review'] {
-  const last = ofType(records, 'payment.approved', 'payment.rejected').at(-1);
-  if (!last?.data.review) return null;
-  const { by, note } = last.data.review;
-  const cause = 'breaches' in last.data ? last.data.breaches?.[0]?.message : undefined;
-  // Release 1 named the person who had tried to approve it.
-  if (cause !== undefined) return { by: SYSTEM, approved: false, at: last.time, cause };
-  return { by, note, approved: last.type === 'payment.approved', at: last.time };
+/** A release repeats the review, so the approval is the first record that has one. */
+function lastApprovalIn(
+  records: readonly ChainedEvent[],
+): OutlayEvent<'run.approved' | 'payment.scheduled' | 'payment.approved'> | undefined {
+  return (
+    runApprovalsOfItem(records).find(({ data }) => data.isLast) ??
+    ofType(records, 'payment.scheduled', 'payment.approved').find(({ data }) => data.review)
+  );
 }
 
-function holdIn(records: readonly ChainedEvent[]): Pick<LedgerTrace, 'tiers' | 'approvals'> {
-  const stated = ofType(records, 'payment.held', 'payment.hold-amended').at(-1)?.data;
-  if (!stated) return {};
-  const approvals = ofType(records, 'payment.approval-given', 'payment.approved').flatMap(
-    ({ data: { review }, time }) => (review ? { by: review.by, note: review.note, at: time } : []),
+function reviewIn(records: readonly ChainedEvent[]): LedgerTrace['review'] {
+  const last = ofType(records, 'payment.rejected').at(-1) ?? lastApprovalIn(records);
+  if (!last?.data.review) return null;
+  const { by, note } = last.data.review;
+  const breach = 'breaches' in last.data ? last.data.breaches?.[0] : undefined;
+  // Release 1 named the person who had tried to approve it.
+  if (breach)
+    return { by: SYSTEM, approved: false, at: last.time, cause: breach.message, reason: breach.reason };
+  return { by, note, approved: last.type !== 'payment.rejected', at: last.time };
+}
+
+function holdIn(
+  records: readonly ChainedEvent[],
+  decision: Decision,
+): Pick<LedgerTrace, 'tiers' | 'approvals'> {
+  const isItem = decision.data.run !== undefined;
+  const given = isItem
+    ? runApprovalsOfItem(records)
+    : [...ofType(records, 'payment.approval-given'), lastApprovalIn(records)];
+  const approvals = given.flatMap((each) =>
+    each?.data.review ? { by: each.data.review.by, note: each.data.review.note, at: each.time } : [],
   );
-  const above = ('approvalAbove' in stated ? stated.approvalAbove : undefined) ?? '0.00';
-  return { tiers: stated.tiers ?? [{ above, count: 1 }], approvals };
+  if (decision.type !== 'payment.held') return approvals.length > 0 ? { approvals } : {};
+  const { approvalAbove, tiers } = decision.data;
+  const amended = isItem ? undefined : ofType(records, 'payment.hold-amended').at(-1)?.data.tiers;
+  // An item may be held for its run alone, whose tiers are not its own.
+  const usual = isItem && approvalAbove === undefined ? [] : [{ above: approvalAbove ?? '0.00', count: 1 }];
+  return { tiers: amended ?? tiers ?? usual, approvals };
 }
 
 function directoryPayeeIn(terms: readonly ChainedEvent[]): LedgerTrace['directoryPayee'] {

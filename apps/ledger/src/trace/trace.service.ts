@@ -21,14 +21,14 @@ import { WitnessWorker } from '../witnesses/witness.worker.js';
 import { readAnnouncements, recordFinder } from '../chain/stored-records.js';
 import { MissingHash, readPlans } from '../chain/stored-tree.js';
 import { checkpointKeysOf, type LedgerSettings } from '../settings.js';
-import { fieldsOf, idRef, listedIn, paymentIdOf } from '../chain/refs.js';
+import { fieldsOf, idRef, listedIn, paymentIdOf, runRef } from '../chain/refs.js';
+import type { ChainedEvent } from './records.js';
 import {
   decisionIn,
   isFirstHand,
   ownReferencesIn,
   termsRefsOf,
   traceView,
-  type ChainedEvent,
   type Gathered,
 } from './trace-view.js';
 
@@ -61,7 +61,7 @@ export class TraceService {
       const isLate = Date.now() > deadline || this.shutdown.signal.aborted;
       if (
         !isLate &&
-        (awaitsDecision(gathered) || (expectedStatus && isEarlierStatus(view.status, expectedStatus)))
+        (awaitsDecision(gathered, view) || (expectedStatus && isEarlierStatus(view.status, expectedStatus)))
       )
         continue;
       if (rows.size === 0) throw Problem.notFound('No record has this reference.');
@@ -77,7 +77,7 @@ export class TraceService {
       for (const row of found) rows.set(row.index, row);
       return found.flatMap(toChained);
     };
-    const direct = await find([idRef(reference)]);
+    const direct = await find([idRef(reference), runRef(reference)]);
     const paymentId = direct
       .filter(isFirstHand)
       .map(({ event }) => paymentIdOf(event))
@@ -95,6 +95,8 @@ export class TraceService {
           listedIn(record.event).includes(paymentId),
       );
     }
+    const run = decisionIn(records)?.data.run;
+    if (run) records = [...records, ...(await find([runRef(run.id)]))];
     const terms = await find(termsRefsOf(records));
     return { reference, paymentId, records, terms, direct };
   }
@@ -136,12 +138,12 @@ function toChained({ index, record }: StoredRecord): ChainedEvent[] {
   return event ? [{ index, event }] : [];
 }
 
-/** An outcome or a webhook can be chained before the decision that it follows from. */
-function awaitsDecision({ records }: Gathered): boolean {
+/** An outcome or a webhook can be chained before the decision that it follows from, and an item always is before its run's. */
+function awaitsDecision({ records }: Gathered, { run }: Pick<LedgerTrace, 'run'>): boolean {
   const standsAlone = records.some(({ event }) => {
     const { checkId, findingId, expectedPaymentId } = fieldsOf(event.data);
     return checkId ?? findingId ?? expectedPaymentId;
   });
-  if (decisionIn(records) || standsAlone) return false;
+  if (run ? (run.decision ?? run.end) : decisionIn(records) || standsAlone) return false;
   return records.every(({ event }) => Date.now() - Date.parse(event.time) < FRESH_MS);
 }

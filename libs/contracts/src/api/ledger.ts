@@ -124,6 +124,9 @@ export const TraceDecision = z.object({
   addedAmount: Amount.optional().describe('For a hold: what earlier payments added, to pass a tier.'),
   feeAllowance: Amount.optional().describe("For a payout: what was reserved for PayPal's fee."),
   decidedAt: Instant,
+  payAt: Instant.optional().describe(
+    'When it is to be paid, if that is later. Limits state their use as of then.',
+  ),
   agent: z.string(),
   task: z.string().nullable(),
   proposal: ProposalFacts,
@@ -140,9 +143,48 @@ export const TraceMandate = BudgetSnapshot.extend({
 });
 export type TraceMandate = z.infer<typeof TraceMandate>;
 
+const runSum = { at: Instant, count: z.int(), total: Amount };
+
+export const TraceRun = z.object({
+  id: z.string(),
+  name: z.string(),
+  agent: z.string(),
+  by: Actor,
+  mandateId: z.string(),
+  currency: z.string(),
+  itemCount: z.int(),
+  payAt: Instant.optional(),
+  retryOf: z.string().optional(),
+  isDryRun: z.boolean(),
+  createdAt: Instant,
+  line: z.int().optional().describe('Of the item that is traced.'),
+  retries: z.string().optional().describe('The payment that this item takes the place of.'),
+  decision: z
+    .object({
+      verdict: z.enum(VERDICTS),
+      ...runSum,
+      refusedCount: z.int(),
+      tiers: z.array(Tier),
+      causes: z.array(z.string()).describe('Its breaches, shortfalls and concerns, as sentences.'),
+      itemsHash: z.string().optional(),
+    })
+    .nullable(),
+  approvals: z.array(Review.extend({ ...runSum, itemsHash: z.string(), isLast: z.boolean() })),
+  end: Review.partial()
+    .extend({
+      status: z.enum(['completed', 'rejected', 'expired', 'stopped']),
+      ...runSum,
+      message: z.string().optional().describe('Why, where no person ended it.'),
+      statuses: z.record(z.string(), z.int()).optional(),
+    })
+    .nullable()
+    .describe('For a completed run, `count` and `total` are of the items that were paid.'),
+});
+export type TraceRun = z.infer<typeof TraceRun>;
+
 function stageOf(status: PaymentStatus | null): number {
-  const waiting = [null, 'held', 'approved'].indexOf(status);
-  return waiting >= 0 || status === null ? waiting : isFinal(status) ? 4 : 3;
+  const waiting = [null, 'held', 'scheduled', 'approved'].indexOf(status);
+  return waiting >= 0 || status === null ? waiting : isFinal(status) ? 5 : 4;
 }
 
 /** Whether a trace with one status has yet to catch up with a payment that has the other. */
@@ -163,7 +205,12 @@ export const LedgerTrace = z.object({
     approved: z.boolean(),
     at: Instant,
     cause: z.string().optional().describe('Set when the mandate, and no person, ended the hold.'),
+    reason: z.string().optional().describe('The code of that cause.'),
   }).nullable(),
+  releasedAt: Instant.optional().describe(
+    'For a payment with a date, or an item: when the executor was told.',
+  ),
+  run: TraceRun.optional().describe('The run that the reference names, or that the payment is an item of.'),
   tiers: z.array(Tier).optional().describe('For a hold: those that it had to meet.'),
   approvals: z
     .array(Review.extend({ at: Instant }))
@@ -199,6 +246,10 @@ export const Trace = LedgerTrace.extend({
     .array(SimilarPayment)
     .optional()
     .describe('Payments that may be for the same bill, of those that you may read, as they stand now.'),
+  retriedAs: z
+    .string()
+    .optional()
+    .describe('The payment that took the place of this item. It is not part of the proof.'),
   textVerified: z
     .boolean()
     .nullable()
