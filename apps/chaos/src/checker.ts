@@ -7,7 +7,7 @@ import { StopChecks } from './stop-checks.js';
 
 class Checker extends Checks {
   private isEscalated(paymentId: string): boolean {
-    return this.eventsOf(paymentId).some(({ type }) => type === 'outlay.payment.escalated.v1');
+    return this.eventsOf(paymentId).some(({ type }) => type.startsWith('outlay.payment.escalated.'));
   }
 
   transfers(): void {

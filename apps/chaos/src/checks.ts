@@ -20,7 +20,7 @@ export const isDecision = ({ type, data }: LedgerEvent): boolean => DECISION.tes
 
 export function freesBudget({ type, data }: LedgerEvent): boolean {
   if (type.startsWith('outlay.payment.booked.')) return FREED.includes(data.outcome?.status ?? '');
-  return type === 'outlay.payment.rejected.v1' || type === 'outlay.payment.hold-expired.v1';
+  return type.startsWith('outlay.payment.rejected.') || type.startsWith('outlay.payment.hold-expired.');
 }
 
 /** The evidence of one run, by payment, and what has been found in it. */

@@ -169,7 +169,7 @@ async function drive(trial: Trial, context: FaultContext): Promise<TrialResult> 
     transfers: evidence.transfers.length,
     batched: paidAmong(sharingCalls(evidence.sends)),
     underAp2: paidAmong(evidence.answers.flatMap(({ id, company }) => (company ? id : []))),
-    escalated: evidence.events.filter(({ type }) => type === 'outlay.payment.escalated.v1').length,
+    escalated: evidence.events.filter(({ type }) => type.startsWith('outlay.payment.escalated.')).length,
     lost: lostDecisions(evidence).size,
     fired: schedule.fired,
     violations,
