@@ -57,9 +57,9 @@ export interface PayeeFilters {
 }
 
 const LONGEST_WAIT_SECONDS: typeof LIMITS.waitSeconds = 60;
-/** Outlay is at work on these. A hold and an order wait for a person. */
+/** Outlay is at work on these. A hold and an order wait for a person, and a scheduled payment for its time. */
 const UNDER_WAY: readonly PaymentStatus[] = ['approved', 'pending', 'unknown'];
-const OPEN: readonly PaymentStatus[] = [...UNDER_WAY, 'held', 'awaiting_payer'];
+const OPEN: readonly PaymentStatus[] = [...UNDER_WAY, 'held', 'scheduled', 'awaiting_payer'];
 
 export class OutlayClient {
   private readonly connection: Connection;
@@ -88,7 +88,7 @@ export class OutlayClient {
     return this.read(id, 0);
   }
 
-  /** Waits through a hold too, but returns when an order first needs its payer. */
+  /** Waits through a hold and for a date too, but returns when an order first needs its payer. */
   async waitForOutcome(
     id: string,
     { waitSeconds = LONGEST_WAIT_SECONDS, signal }: WaitOptions = {},
