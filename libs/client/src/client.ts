@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { API, itemsOf, type Call } from '#api';
 import type {
   Capture,
@@ -15,6 +16,11 @@ import type {
   PaymentStatus,
   Proposal,
   Rule,
+  Run,
+  RunCheck,
+  RunRequest,
+  RunStatus,
+  StopReport,
   TaskRequest,
   Verdict,
 } from '#contracts';
@@ -50,6 +56,12 @@ export interface PaymentFilters {
   readonly to?: string;
 }
 
+export interface RunFilters {
+  readonly status?: RunStatus;
+  /** An id or a name. */
+  readonly mandateId?: string;
+}
+
 export interface PayeeFilters {
   readonly search?: string;
   readonly group?: string;
@@ -57,9 +69,12 @@ export interface PayeeFilters {
 }
 
 const LONGEST_WAIT_SECONDS: typeof LIMITS.waitSeconds = 60;
-/** Outlay is at work on these. A hold and an order wait for a person, and a scheduled payment for its time. */
+/** Outlay is at work on these. A hold and an order wait for a person, and a scheduled payment for its date. */
 const UNDER_WAY: readonly PaymentStatus[] = ['approved', 'pending', 'unknown'];
 const OPEN: readonly PaymentStatus[] = [...UNDER_WAY, 'held', 'scheduled', 'awaiting_payer'];
+const RUN_UNDER_WAY: readonly RunStatus[] = ['deciding', 'paying'];
+const RUN_OPEN: readonly RunStatus[] = [...RUN_UNDER_WAY, 'held', 'scheduled'];
+const RUN_PAUSE_MS = { first: 200, longest: 3_000 };
 
 export class OutlayClient {
   private readonly connection: Connection;
@@ -68,7 +83,7 @@ export class OutlayClient {
     this.connection = new Connection(options);
   }
 
-  /** Resolves for every verdict, `DENY` too. It waits no further once a person has to act. */
+  /** Resolves for every verdict, `DENY` too. It waits neither for a person nor for a `payAt`. */
   async pay(
     proposal: Proposal,
     { idempotencyKey = randomUUID(), waitSeconds = 0, signal }: PayOptions = {},
@@ -88,7 +103,7 @@ export class OutlayClient {
     return this.read(id, 0);
   }
 
-  /** Waits through a hold and for a date too, but returns when an order first needs its payer. */
+  /** Waits through a hold and for a `payAt` too, but returns when an order first needs its payer. */
   async waitForOutcome(
     id: string,
     { waitSeconds = LONGEST_WAIT_SECONDS, signal }: WaitOptions = {},
@@ -109,9 +124,55 @@ export class OutlayClient {
     return this.connection.send(API.payments.events({ query: { cursor: cursor ?? '', wait } }), { signal });
   }
 
-  /** Cancels a payment that is held, or approved and not sent yet. One that PayPal may have is refused with 409. */
+  /** Cancels a payment that is held, scheduled, or approved and not sent yet. One that PayPal may have is refused with 409. */
   cancel(id: string, note?: string): Promise<Payment> {
     return this.connection.send(API.payments.cancel({ id, body: { note } }));
+  }
+
+  /** Proposes many payments as one run. As `pay`, it resolves for every verdict, and waits neither for a person nor for a date. */
+  createRun(request: RunRequest, { idempotencyKey = randomUUID(), ...wait }: PayOptions = {}): Promise<Run> {
+    return this.decideRun(
+      API.runs.create({ body: request, headers: { 'Idempotency-Key': idempotencyKey } }),
+      wait,
+    );
+  }
+
+  /** A dry run: what `createRun` would answer now. Nothing is reserved. */
+  checkRun(request: RunRequest): Promise<RunCheck> {
+    const headers = { 'Idempotency-Key': randomUUID() };
+    return this.connection.send(API.runs.create({ body: request, query: { dryRun: 'true' }, headers }));
+  }
+
+  run(id: string): Promise<Run> {
+    return this.connection.send(API.runs.get({ id }));
+  }
+
+  runs(filters: RunFilters = {}): AsyncGenerator<Run> {
+    return this.list(API.runs.list({ query: filters }));
+  }
+
+  /** Waits through a hold and for a date too. When the time is up, the run is returned as it stands. */
+  async waitForRun(
+    id: string,
+    { waitSeconds = LONGEST_WAIT_SECONDS, signal }: WaitOptions = {},
+  ): Promise<Run> {
+    const run = await this.connection.send(API.runs.get({ id }), { signal });
+    return this.followRun(run, RUN_OPEN, { waitSeconds, signal });
+  }
+
+  /** In the order of their lines. */
+  runItems(id: string, { status }: { readonly status?: PaymentStatus } = {}): AsyncGenerator<Payment> {
+    return this.list(API.runs.items({ id, query: { status, limit: 500 } }));
+  }
+
+  /** Ends every item that is unsent. `inFlight` lists those that PayPal may have. */
+  stopRun(id: string, note?: string): Promise<Run & StopReport> {
+    return this.connection.send(API.runs.stop({ id, body: { note } }));
+  }
+
+  /** Proposes the items that failed or came back as a new run, and gives that. */
+  retryRun(id: string, { idempotencyKey = randomUUID(), ...wait }: PayOptions = {}): Promise<Run> {
+    return this.decideRun(API.runs.retry({ id, headers: { 'Idempotency-Key': idempotencyKey } }), wait);
   }
 
   capture(id: string): Promise<Capture> {
@@ -167,6 +228,32 @@ export class OutlayClient {
       payment = await this.read(payment.id, Math.min(seconds, left, LONGEST_WAIT_SECONDS), signal);
     }
     return payment;
+  }
+
+  private async decideRun(call: Call<RunCheck>, wait: WaitOptions): Promise<Run> {
+    const decided = (await this.connection.send(call, { signal: wait.signal })) as Run;
+    // As in `pay`, the decision stands whatever happens to the wait.
+    return this.followRun(decided, RUN_UNDER_WAY, wait).catch(() => decided);
+  }
+
+  private async followRun(
+    first: Run,
+    statuses: readonly RunStatus[],
+    { waitSeconds = 0, signal }: WaitOptions,
+  ): Promise<Run> {
+    const deadline = Date.now() + 1_000 * waitSeconds;
+    const { id } = first;
+    let run = first;
+    for (
+      let pauseMs = RUN_PAUSE_MS.first;
+      statuses.includes(run.status) && Date.now() < deadline;
+      pauseMs *= 1.5
+    ) {
+      await sleep(Math.min(pauseMs, RUN_PAUSE_MS.longest, deadline - Date.now()), undefined, { signal });
+      run = await this.connection.send(API.runs.get({ id, query: { review: 'false' } }), { signal });
+    }
+    // The quick reading leaves out the refused lines.
+    return run === first ? run : this.connection.send(API.runs.get({ id }), { signal });
   }
 
   private list<Item>(list: Call<Page<Item>>): AsyncGenerator<Item> {

@@ -20,7 +20,7 @@ export class OutlayError extends Error {
     message: string,
     /** Undefined when the gateway did not answer. */
     readonly problem: ProblemBody | undefined,
-    /** For a payment: it may have been decided. Pay again with this key to find out without paying twice. */
+    /** For a payment or a run: it may have been decided. Send it again with this key to find out without paying twice. */
     readonly idempotencyKey: string | undefined,
     options?: ErrorOptions,
   ) {

@@ -16,9 +16,16 @@ export type {
   ProblemBody,
   Proposal,
   Rule,
+  Run,
+  RunCheck,
+  RunItemRequest,
+  RunRefusal,
+  RunRequest,
+  RunStatus,
   SimilarPayment,
   StatusChange,
   StatusChanges,
+  StopReport,
   TaskRequest,
   Verdict,
 } from '#contracts';
@@ -27,6 +34,7 @@ export {
   type PayeeFilters,
   type PaymentFilters,
   type PayOptions,
+  type RunFilters,
   type WaitOptions,
 } from './client.js';
 export { OutlayError, type ClientOptions } from './connection.js';
