@@ -41,13 +41,18 @@ it.each([
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).sort()).toEqual([
       'check_payment',
+      'check_run',
       'drift_check',
       'drift_explain',
       'drift_session',
       'get_payment',
+      'get_run',
       'list_mandates',
       'open_task',
       'pay',
+      'pay_run',
+      'retry_run',
+      'stop_run',
     ]);
     expect(tools.every((tool) => tool.outputSchema && tool.annotations)).toBe(true);
 

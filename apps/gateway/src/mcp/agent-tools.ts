@@ -71,6 +71,7 @@ export class AgentTools {
         'Send repeats, with the id in duplicateOf, only if a payment denied as possible_duplicate really is a second one. ' +
         'Never split a payment to get under a cap. Read statusMessage first. ' +
         'Verdict ALLOW: it is on its way, and the money has moved only when status is "paid". ' +
+        'With payAt, status "scheduled" means that nothing is paid yet and it goes by itself then: tell the user the date, and do not wait or pay again. ' +
         'HOLD: a person must approve it; tell the user, and follow it with get_payment. ' +
         'DENY: nothing was paid; do what "message" says. ' +
         'With status "awaiting_payer", give the user approvalUrl. With "unknown" or "pending", wait and do not pay again.',
@@ -95,12 +96,16 @@ export class AgentTools {
       title: 'Get a payment',
       description:
         'Gives the current status of a payment. "paid" means that the money moved; "denied", "rejected", "failed", "expired" ' +
-        'and "returned" that it did not. Any other status is still open: ask again later, and do not pay again.',
+        'and "returned" that it did not. "scheduled" is not paid, and goes by itself at payAt. ' +
+        'Any other status is still open: ask again later, and do not pay again.',
       inputSchema: published(PaymentLookup),
       outputSchema: published(Payment),
       annotations: READS,
-      run: ({ args, caller }: ToolCall): Promise<object> => {
+      run: async ({ args, caller }: ToolCall): Promise<object> => {
         const { id, wait = 0 } = valid(parseWith(PaymentLookup, args, 'arguments'));
+        const payment = await this.upstreams.askPolicy(API.payments.get({ id }), { caller });
+        const waitsForDate = payment.status === 'scheduled' && Date.parse(payment.payAt ?? '') > Date.now();
+        if (wait === 0 || waitsForDate) return payment;
         return this.upstreams.askPolicy(API.payments.get({ id, query: { wait } }), { caller });
       },
     },

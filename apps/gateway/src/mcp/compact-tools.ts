@@ -1,16 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { API, type Call } from '#api';
-import {
-  Capture,
-  LIMITS,
-  parseWith,
-  PAYMENT_STATUSES,
-  PayeeRequest,
-  type Caller,
-  type OpenedTask,
-} from '#contracts';
-import { valid } from '#service';
+import { Capture, LIMITS, PAYMENT_STATUSES, PayeeRequest, type Caller, type OpenedTask } from '#contracts';
 import { CapturesService } from '../payments/captures.service.js';
 import { ResolutionsService } from '../payments/resolutions.service.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
@@ -23,26 +14,11 @@ import {
   BriefPayee,
   BriefPayment,
 } from './compact-views.js';
-import { published, READS, RECORDS, type Tool } from './tool.js';
+import { published, READS, RECORDS, tool, type Tool } from './tool.js';
 
 const LISTED = 20;
 const Text = z.string().min(1).max(LIMITS.nameChars);
 const PaymentList = z.object({ items: z.array(BriefPayment), next: z.string().nullable() });
-
-/** A tool whose arguments are checked here. */
-function tool<Input extends z.ZodType>(
-  description: Pick<Tool, 'name' | 'title' | 'description' | 'annotations'>,
-  input: Input,
-  output: z.ZodType,
-  run: (args: z.infer<Input>, caller: Caller) => Promise<object>,
-): Tool {
-  return {
-    ...description,
-    inputSchema: published(input),
-    outputSchema: published(output),
-    run: ({ args, caller }) => run(valid(parseWith(input, args, 'arguments')), caller),
-  };
-}
 
 /** Tools with answers that fit a model's context, whatever the number of payees and amendments. */
 @Injectable()
@@ -118,7 +94,7 @@ export class CompactTools {
           name: 'cancel_payment',
           title: 'Cancel a payment',
           description:
-            'Cancels a payment of yours that is held, or approved and not sent yet. One that PayPal may have cannot be recalled.',
+            'Cancels a payment of yours that is held, scheduled, or approved and not sent yet. One that PayPal may have cannot be recalled.',
           annotations: { ...RECORDS, idempotentHint: true },
         },
         z.strictObject({ id: Text, note: z.string().max(LIMITS.noteChars).optional() }),

@@ -33,6 +33,9 @@ export const BriefPayment = Payment.pick({
   invoice: true,
   captureId: true,
   approvalUrl: true,
+  payAt: true,
+  runId: true,
+  retriedAs: true,
   decidedAt: true,
 });
 

@@ -8,6 +8,7 @@ import { AgentTools } from './agent-tools.js';
 import { withoutNullArguments } from './arguments.js';
 import { CompactTools } from './compact-tools.js';
 import { DriftTools } from './drift-tools.js';
+import { RunTools } from './run-tools.js';
 import type { Tool } from './tool.js';
 
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -19,6 +20,7 @@ export class McpController {
     private readonly agentTools: AgentTools,
     private readonly compactTools: CompactTools,
     private readonly driftTools: DriftTools,
+    private readonly runTools: RunTools,
     private readonly logger: Logger,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
@@ -54,8 +56,11 @@ export class McpController {
   }
 
   private toolsFor({ role }: Caller, isCompact: boolean): readonly Tool[] {
-    if (isCompact) return role === 'agent' ? this.compactTools.tools : [];
-    return [...(role === 'agent' ? this.agentTools.tools : []), ...this.driftTools.tools];
+    const { tools } = isCompact ? this.compactTools : this.agentTools;
+    return [
+      ...(role === 'agent' ? [...tools, ...this.runTools.tools] : []),
+      ...(isCompact ? [] : this.driftTools.tools),
+    ];
   }
 
   @Route(ROUTES.mcp.noStream)

@@ -1,6 +1,7 @@
 import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import type { Caller } from '#contracts';
+import { parseWith, type Caller } from '#contracts';
+import { valid } from '#service';
 
 export interface ToolCall {
   /** Not yet checked. */
@@ -56,3 +57,18 @@ export const RECORDS: ToolAnnotations = {
   idempotentHint: false,
   openWorldHint: false,
 };
+
+/** A tool whose arguments are checked here. */
+export function tool<Input extends z.ZodType>(
+  description: Pick<Tool, 'name' | 'title' | 'description' | 'annotations'>,
+  input: Input,
+  output: z.ZodType,
+  run: (args: z.infer<Input>, caller: Caller) => Promise<object>,
+): Tool {
+  return {
+    ...description,
+    inputSchema: published(input),
+    outputSchema: published(output),
+    run: ({ args, caller }) => run(valid(parseWith(input, args, 'arguments')), caller),
+  };
+}

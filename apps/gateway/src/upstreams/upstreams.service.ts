@@ -26,6 +26,8 @@ export interface Call {
   readonly idempotencyKey?: string | undefined;
   /** Whether sending it twice is harmless. A GET always is. */
   readonly repeatable?: boolean;
+  /** The route answers a denial with 403 and a `verdict`, which is then a result and no problem. */
+  readonly mayDeny?: boolean;
   readonly timeoutMs?: number;
   /** Closes the connection to the service, which so learns that nobody waits any more. */
   readonly signal?: AbortSignal;
@@ -113,8 +115,11 @@ export class UpstreamsService implements OnApplicationShutdown {
   async text(service: Upstream, call: Call): Promise<string> {
     const response = await this.send(service, call);
     try {
-      if (response.statusCode < 400) return await response.body.text();
-      throw Problem.from((await response.body.json()) as ProblemBody);
+      const text = await response.body.text();
+      if (response.statusCode < 400) return text;
+      const refusal = JSON.parse(text) as ProblemBody;
+      if (call.mayDeny && 'verdict' in refusal) return text;
+      throw Problem.from(refusal);
     } catch (error) {
       throw error instanceof Problem ? error : this.unreachable(service, call, error);
     }
