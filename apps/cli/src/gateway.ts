@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
 import { CallError, exchange, itemsOf, send, type Call } from '#api';
 import type { Page, ProblemBody } from '#contracts';
 import { messageOf, UsageError } from './failure.js';
 import { readTextFile } from './files.js';
-import type { JsonOption } from './terminal.js';
+import { printError, type JsonOption } from './terminal.js';
 
 export const DEFAULT_DATA_FOLDER = '.outlay';
 export const accessFileIn = (dataFolder: string): string => join(dataFolder, 'access.json');
@@ -49,6 +50,13 @@ export class GatewayError extends Error {
   }
 }
 
+const REPEATS = 7;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 15_000;
+
+const mayPass = (error: unknown): error is CallError =>
+  error instanceof CallError && !error.facts.isUnsent && [0, 429, 502, 503, 504].includes(error.status);
+
 /** The public API, as the commands use it. */
 export class Gateway {
   constructor(
@@ -76,6 +84,24 @@ export class Gateway {
   /** Throws the gateway's problem. A denial is no problem, and is returned. */
   send<Reply>(call: Call<Reply>): Promise<Reply> {
     return send(call, this).catch(this.explain);
+  }
+
+  /** For a call that is harmless to send twice. It outlasts a cut connection, or an outage of half a minute. */
+  async sendAndRepeat<Reply>(call: Call<Reply>): Promise<{ reply: Reply; isReplayed: boolean }> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await exchange(call, this, async (response) => ({
+          reply: (await response.json()) as Reply,
+          isReplayed: response.headers.get('idempotent-replayed') === 'true',
+        }));
+      } catch (error) {
+        if (!mayPass(error) || attempt === REPEATS) return this.explain(error);
+        if (attempt === 0) printError(`${error.message} Trying again.`);
+        await sleep(
+          Math.min(Math.max(error.facts.retryAfterMs ?? 0, FIRST_PAUSE_MS * 2 ** attempt), LONGEST_PAUSE_MS),
+        );
+      }
+    }
   }
 
   /** For a reply's status, headers or bytes. Reading its body may take any time. */

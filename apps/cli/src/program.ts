@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAp2 } from './commands/ap2.js';
 import { addApproval } from './commands/approval.js';
+import { addBalance } from './commands/balance.js';
 import { addBudget } from './commands/budget.js';
 import { addDemo } from './commands/demo.js';
 import { addDoctor } from './commands/doctor.js';
@@ -16,6 +17,7 @@ import { addMoveToKafka } from './commands/move-to-kafka.js';
 import { addPayee } from './commands/payee.js';
 import { addPayment } from './commands/payment.js';
 import { addReconcile } from './commands/reconcile.js';
+import { addRun } from './commands/run.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
 import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
@@ -34,6 +36,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addBudget,
   addApproval,
   addPayment,
+  addRun,
+  addBalance,
   addFreeze,
   addIssuer,
   addAp2,

@@ -23,7 +23,9 @@ it('outlay demo plays every scene in plain ASCII, whatever the shell has set', a
     '6. Out of register',
     '7. A changed account',
     '8. The same bill again',
+    '9. A payment run',
   ]);
+  expect(stdout).toMatch(/line 4 is refused by payee[^]+3 of 3 items are paid[^]+likely a duplicate/);
   expect(stdout).toMatch(/DENY by amount\/duplicate[^]+HOLD as possible_duplicate/);
   expect(stdout).toMatch(/not_verified[^]+verified_zero[^]+discrepancies: 250.00 EUR/);
 }, 180_000);

@@ -7,3 +7,6 @@ export { isKnownType, isRefundType, kindOfRow } from './rows/types.js';
 export * from './statement.js';
 export { withTables } from './files/open.js';
 export type { Line, Table } from './files/table.js';
+export { columnNamed } from './rows/columns.js';
+export { decimalMarkIn, readAmount, type DecimalMark } from './values/amounts.js';
+export { dictionary, keyOf, quoted as quotedCell } from './words.js';

@@ -2,15 +2,26 @@ import type { Command } from 'commander';
 import { API } from '#api';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
 import { describeHold, describeQueue, progressOf } from '../payments/hold-text.js';
-import { report } from '../terminal.js';
+import { describeRuns } from '../runs/run-text.js';
+import { report, section } from '../terminal.js';
 
 export function addApproval(program: Command): void {
   const approval = program.command('approval').description('answer payments that are held for a person');
   withGatewayOptions(approval.command('list'))
     .description('list what waits for you, nearest to expiry first')
     .action(async (options: GatewayOptions) => {
-      const items = await Gateway.from(options).list(API.payments.waiting());
-      report(options, { items }, describeQueue(items));
+      const gateway = Gateway.from(options);
+      const items = await gateway.list(API.payments.waiting());
+      const runs = await gateway.list(API.runs.list({ query: { status: 'held' } }));
+      report(
+        options,
+        { items, runs },
+        describeQueue(items),
+        section(
+          'Held runs, each answered as a whole. Begin with "outlay run show ID".',
+          runs.length > 0 ? describeRuns(runs) : [],
+        ),
+      );
     });
   withGatewayOptions(approval.command('show <id>'))
     .description('show why a payment is held, the payments that it resembles, and its evidence')
@@ -28,7 +39,8 @@ export function addApproval(program: Command): void {
         const payment = await Gateway.from(options).send(
           API.payments[answer]({ id, body: { note: options.note } }),
         );
-        report(options, payment, `${id} is ${payment.status}, with ${progressOf(payment)} approvals.`);
+        const date = payment.status === 'scheduled' && payment.payAt ? ` for ${payment.payAt}` : '';
+        report(options, payment, `${id} is ${payment.status}${date}, with ${progressOf(payment)} approvals.`);
       });
   }
 }

@@ -51,7 +51,7 @@ export function addPayment(program: Command): void {
   const payment = program.command('payment').description('list, cancel and settle payments');
   withGatewayOptions(payment.command('list'))
     .description('list payments, newest first')
-    .option('--status <status>', 'such as approved, held, unknown or paid')
+    .option('--status <status>', 'such as approved, held, scheduled, unknown or paid')
     .option('--waiting', 'only those that wait for a pause or the freeze to be lifted')
     .option('--agent <name>')
     .option('--mandate <id>', 'an id or a name, with all its versions and tasks')
@@ -71,7 +71,7 @@ export function addPayment(program: Command): void {
     .action(list);
   withGatewayOptions(payment.command('cancel <id>'))
     .description(
-      'cancel an approved payment that is unsent, or take back an unclaimed payout, and free its budget',
+      'cancel a scheduled or approved payment that is unsent, or take back an unclaimed payout, and free its budget',
     )
     .option('--note <text>', 'kept in the ledger')
     .action((id: string, options: GatewayOptions & { note?: string }) =>

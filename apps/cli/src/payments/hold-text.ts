@@ -32,9 +32,11 @@ export function describeQueue(items: readonly Payment[]): string[] {
     progressOf(each),
     each.holdExpiresAt ?? '',
     each.concerns?.map(({ reason }) => reason).join(', ') || 'amount',
+    each.payAt ?? '',
   ]);
+  const date = items.some(({ payAt }) => payAt) ? 'PAY AT' : '';
   return [
-    ...table([['ID', 'AMOUNT', 'PAYEE', 'AGENT', 'APPROVALS', 'EXPIRES', 'WHY'], ...rows]),
+    ...table([['ID', 'AMOUNT', 'PAYEE', 'AGENT', 'APPROVALS', 'EXPIRES', 'WHY', date], ...rows]),
     ...items
       .filter(({ concerns }) => concerns?.length)
       .flatMap((each) =>
@@ -51,11 +53,13 @@ export function describeHold(payment: Payment, { reasoning, evidence }: PaymentT
   const facts = {
     Agent: payment.agent,
     Task: payment.task,
+    Run: payment.runId && `${payment.runId}, line ${payment.line}; see "outlay run show ${payment.runId}"`,
     Invoice: payment.invoice,
     Capture: payment.captureId,
     Memo: payment.memo,
     'For the fee': feeAllowance && `${money(feeAllowance, currency)} reserved`,
     Proposed: payment.decidedAt,
+    'To be paid': payment.payAt,
     Expires: status === 'held' && payment.holdExpiresAt,
     Approvals: approvals && progressOf(payment),
     'Approved by': approvals?.by.map(({ by }) => by.name).join(', '),

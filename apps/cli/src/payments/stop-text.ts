@@ -18,9 +18,21 @@ export function describeRecall({ recall, inFlight, inFlightCount }: StopReport):
 const stopOf = ({ stop }: Payment): string =>
   stop ? `${stop.effect === 'wait' ? 'waits' : 'stopped'}: ${stop.cause.replace('_', ' ')}` : '';
 
-export const describePayments = (payments: readonly Payment[]): string[] =>
-  table([
-    ['ID', 'DECIDED', 'STATUS', 'AMOUNT', 'PAYEE', 'AGENT', 'STOP'],
+export function describePayments(payments: readonly Payment[]): string[] {
+  const hasDates = payments.some(({ payAt }) => payAt);
+  const hasRuns = payments.some(({ runId }) => runId);
+  return table([
+    [
+      'ID',
+      'DECIDED',
+      'STATUS',
+      'AMOUNT',
+      'PAYEE',
+      'AGENT',
+      ...(hasDates ? ['PAY AT'] : []),
+      ...(hasRuns ? ['RUN'] : []),
+      'STOP',
+    ],
     ...payments.map((payment) => [
       payment.id,
       payment.decidedAt,
@@ -28,6 +40,9 @@ export const describePayments = (payments: readonly Payment[]): string[] =>
       money(payment.amount, payment.currency),
       payment.payee ?? '',
       payment.agent,
+      ...(hasDates ? [payment.payAt ?? ''] : []),
+      ...(hasRuns ? [payment.runId ? `${payment.runId}, line ${payment.line}` : ''] : []),
       stopOf(payment),
     ]),
   ]);
+}

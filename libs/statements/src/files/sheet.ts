@@ -60,6 +60,7 @@ class SheetListener implements XmlListener {
   private readonly content = new CellText();
   private number = 0;
   private cells: string[] = [];
+  private numeric: number[] = [];
   private characters = 0;
   private column = -1;
   private cell: Attributes = {};
@@ -99,6 +100,7 @@ class SheetListener implements XmlListener {
     if (this.sparePlaces < 0) throw scattered(this.number);
     while (this.cells.length < place) this.cells.push('');
     this.cells[place] = text;
+    if ((this.cell.t ?? 'n') === 'n') this.numeric.push(place);
   }
 
   /** Far columns move up in the order in which they appear, so that a cell in the last one costs no more than another. */
@@ -111,8 +113,14 @@ class SheetListener implements XmlListener {
 
   private endRow(): void {
     this.allCharacters += this.characters;
-    this.lines.push({ number: this.number, cells: this.cells, ...(this.isHidden && { hidden: true }) });
-    [this.cells, this.characters] = [[], 0];
+    const { number, cells, numeric, isHidden } = this;
+    this.lines.push({
+      number,
+      cells,
+      ...(isHidden && { hidden: true }),
+      ...(numeric.length > 0 && { numeric }),
+    });
+    [this.cells, this.numeric, this.characters] = [[], [], 0];
   }
 
   private spell(stored: string): string {

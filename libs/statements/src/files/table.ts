@@ -5,6 +5,8 @@ export interface Line {
   readonly cells: readonly string[];
   /** A sheet does not show the row: it is hidden, or filtered out. */
   readonly hidden?: boolean;
+  /** The places of the cells that a sheet stores as numbers. Their spelling is ours, and says nothing of the author's. */
+  readonly numeric?: readonly number[];
 }
 
 /** A text file, a member of a zip or a sheet. It can be read more than once. */

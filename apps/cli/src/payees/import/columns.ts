@@ -52,7 +52,7 @@ const asTyped = (heading: string): string =>
 
 export const namesPayPal = (heading: string): boolean => folded(heading).includes('paypal');
 const namesMail = (heading: string): boolean => folded(heading).includes('mail');
-const placesOf = <Item>(items: readonly Item[], isWanted: (item: Item) => boolean): number[] =>
+export const placesOf = <Item>(items: readonly Item[], isWanted: (item: Item) => boolean): number[] =>
   items.flatMap((item, at) => (isWanted(item) ? [at] : []));
 
 export function readChoices(options: readonly string[]): Choices {
@@ -70,7 +70,7 @@ export function readChoices(options: readonly string[]): Choices {
   return choices;
 }
 
-function chosenColumns(cells: readonly string[], choice: string): number[] {
+export function chosenColumns(cells: readonly string[], choice: string): number[] {
   if (choice === '') return [];
   const named = placesOf(cells, (cell) => asTyped(cell) === asTyped(choice));
   const position = /^\d+$/.test(choice) ? Number(choice) - 1 : -1;

@@ -11,9 +11,9 @@ export type Row =
   | { readonly kind: 'left_out'; readonly reason: RowOmission; readonly text: string }
   | { readonly kind: 'bad'; readonly problem: string };
 
-const FORMULA_ERROR = /^#(?:N\/A|NV|[A-Z/0]+[!?])$/;
+export const FORMULA_ERROR = /^#(?:N\/A|NV|[A-Z/0]+[!?])$/;
 /** A report ends with a total, a page number or the time at which it was made. */
-const FOOTER =
+export const FOOTER =
   /^(?:(?:grand )?totals?(?::| for\b| \(?\d|$)|page \d|(?:generated|exported|printed) )|\d:\d\d|[ ./-]20\d\d$|^20\d\d-\d\d-\d\d$/i;
 
 const cellOf = (cells: readonly string[], { columns }: Header, field: Field): string =>
