@@ -6,6 +6,7 @@ import {
 } from '@modelcontextprotocol/sdk/client/auth.js';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { officeTerms, startOutlay, type Outlay } from '#testing';
+import { runReaches } from './runs/runs.fixture.js';
 
 const PEOPLE = 'admin approver auditor finance';
 const ALL = `${PEOPLE} agent`;
@@ -63,6 +64,18 @@ const ROLES_OF = {
   'POST /v1/payments/{id}/approve': 'admin approver',
   'POST /v1/payments/{id}/reject': 'admin approver',
   'POST /v1/payments/{id}/cancel': 'admin agent approver finance',
+  'POST /v1/runs': 'admin agent approver finance',
+  'GET /v1/runs': ALL,
+  'GET /v1/runs/{id}': ALL,
+  'GET /v1/runs/{id}/items': ALL,
+  'GET /v1/runs/{id}/results': ALL,
+  'POST /v1/runs/{id}/strike': 'admin approver',
+  'POST /v1/runs/{id}/approve': 'admin approver',
+  'POST /v1/runs/{id}/reject': 'admin approver',
+  'POST /v1/runs/{id}/stop': 'admin agent approver finance',
+  'POST /v1/runs/{id}/retry': 'admin agent finance',
+  'POST /v1/runs/{id}/take-back': 'admin finance',
+  'GET /v1/balance': PEOPLE,
   'GET /v1/approvals': 'admin approver',
   'GET /v1/events': ALL,
   'POST /v1/payments/{id}/resolve': 'admin',
@@ -142,6 +155,11 @@ afterAll(async () => {
 it("holds every route to its roles, and an agent's things to that agent", async () => {
   const owner = await outlay.newAgent();
   const payment = (await owner.pay('6.40', { reasoning: 'private' }, { wait: 30 })).body;
+  const { mandateId, currency, audience, intent, payee } = owner.proposal('1.00');
+  const items = [{ payee, amount: '1.00' }];
+  const request = { mandateId, currency, audience, intent, name: 'Own', items };
+  const run = (await owner.api.post('/v1/runs', request, { 'idempotency-key': 'own' })).body;
+  await runReaches(outlay, run, { status: 'completed' });
   const callers = {
     nobody: outlay.admin.withKey(undefined),
     agent: owner.api,
@@ -163,23 +181,27 @@ it("holds every route to its roles, and an agent's things to that agent", async 
   const wrong = [];
   for (const route of routes) {
     const [method, template] = route.split(' ');
-    const owned = { mandates: owner.mandate.id, payments: payment.id, trace: payment.references[0] }[
-      template.split('/')[2]
-    ];
-    const path = template.replace(/\{\w+\}/, owned ?? '0');
+    const owned = {
+      mandates: owner.mandate.id,
+      payments: payment.id,
+      runs: run.id,
+      trace: payment.references[0],
+    }[template.split('/')[2]];
+    const path =
+      template.replace(/\{\w+\}/, owned ?? '0') + (route === 'POST /v1/runs' ? '?dryRun=true' : '');
     for (const [who, api] of Object.entries(callers)) {
       const outsider = who === 'task' || who === 'stranger';
       // The body is invalid everywhere, so that a caller who is let in changes nothing. A payment that was never
-      // held cannot be cancelled, so that route gets a valid one and goes on to ask whose it is.
+      // held cannot be cancelled, so that route gets a valid one and goes on to ask whose it is. So does a run's stop.
       const { status, bytes } = await api.send(
         method,
         path,
-        method === 'POST' && !path.endsWith('/cancel') ? { invalid: true } : undefined,
+        method === 'POST' && !/\/(cancel|stop)$/.test(path) ? { invalid: true } : undefined,
       );
       const allowed = (outsider ? ['agent'] : who.split(' ')).some((role) =>
         ROLES_OF[route].split(' ').includes(role),
       );
-      const hidden = outsider && owned && path !== template;
+      const hidden = outsider && owned && template.includes('{');
       const refusal =
         ROLES_OF[route] === 'public'
           ? undefined
