@@ -79,7 +79,7 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
     'of docs/agents.md',
     () => {
       it('give the answers shown', async () => {
-        expect(await runPage('docs/agents.md')).toBe(8);
+        expect(await runPage('docs/agents.md')).toBe(9);
       });
     },
   );
