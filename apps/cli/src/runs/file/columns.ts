@@ -46,6 +46,8 @@ const OF_PAYPAL: Readonly<Record<string, string>> = {
 };
 /** A heading such as "Amount due" or "Nettobetrag". */
 const NAMES_AMOUNT = /amount|betrag|montant|bedrag|^import[eo]|^kwota/;
+/** Such a column, as "Tax amount", puts another in doubt, but is never taken for what is owed. */
+const NAMES_PART = /tax|vat|fee|paid|discount|original|mwst|steuer|skonto|tva|btw|iva$/;
 const METADATA = /^metadata\s*[.:]\s*(.+)$/is;
 const LONGEST_HEADING_CHARS = 80;
 
@@ -89,6 +91,7 @@ export function candidatesIn(cells: readonly string[], choices: Choices): Candid
   const found = new Map([...FIELDS, ...keys].map((field) => [field, meaning(field)]));
   if (meaning('payeeId').length > 0) found.set('payee', meaning('payeeId'));
   if (choices.get('name')) found.delete('payee');
+  if (meaning('amount').every((at) => NAMES_PART.test(keyOf(cells[at] ?? '')))) found.delete('amount');
   // A bare "ID" may number the rows or name the payees. A guess either way could pay the wrong one.
   if (meaning('id').length > 0) found.delete('name');
   for (const [field, places] of chosen) found.set(field, places);

@@ -36,6 +36,9 @@ const TOTAL = new RegExp(
 );
 const WITH_TOTAL = new RegExp(`^(?:${TOTAL_WORDS})[\\s:]|\\s(?:${TOTAL_WORDS}):?$`, 'iu');
 
+/** A Japanese or Chinese keyboard types wide digits. NFKC would also make 1999 of 19⁹⁹. */
+const narrowed = (text: string): string => text.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'));
+
 const bad = (problem: string): Row => ({ kind: 'bad', problem });
 
 export const amountCellOf = (
@@ -43,7 +46,7 @@ export const amountCellOf = (
   { columns }: Header,
 ): { text: string; isNumeric: boolean } => {
   const at = columns.get('amount') ?? -1;
-  return { text: unguarded(cells[at]), isNumeric: numeric?.includes(at) ?? false };
+  return { text: narrowed(unguarded(cells[at])), isNumeric: numeric?.includes(at) ?? false };
 };
 
 function textIn({ cells, numeric }: Line, { columns }: Header, field: Field): string {
@@ -91,7 +94,7 @@ function itemIn(
     text('currency'),
     text('memo')?.replace(/\s+/g, ' '),
   ];
-  if (stated && !standsFor(stated, currency))
+  if (stated && !standsFor(narrowed(stated), currency))
     return `its currency is ${quotedCell(stated)}, and the run's is ${currency}. Put this row in another run.`;
   const failed = [text('name'), payee, invoice, captureId, memo].find(
     (each) => each && FORMULA_ERROR.test(each),

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import writeXlsxFile from 'write-excel-file/node';
 import { describeReading, readRunFile } from './run-file.js';
 
@@ -30,6 +31,7 @@ it.each([
   '1\u202f234,50 €',
   "1'234.50",
   'EUR 1234,50',
+  '１，２３４．５０',
   '€1,234.50',
 ])('reads %s', async (amount) => {
   expect(await amountsIn(fileOf(amount))).toEqual(['1234.50']);
@@ -57,6 +59,7 @@ it.each([
   [fileOf('(5.00)'), /is negative/],
   [fileOf('5', ''), /line 3: "p1" has no amount/],
   ['payee,net,gross\na,1,2', /could be the amount: "net", "gross".*--column amount="net"/],
+  ['payee,Tax amount,Owed\na,1,6', /no column for the amount/],
   ['payee,Amount (USD)\na,1', /line 1: .*another currency/],
   ['payee,amount,currency\na,1,USD', /line 2: its currency is "USD"/],
   ['payee,amount\na,1,234.50', /more cells than the header/],
@@ -70,6 +73,24 @@ it.each([
   ['payee,amount\na,5\n,5', /line 3: the amount 5.00 has no payee/],
   ['payee,amount\n', /no payments below its header/],
 ])('refuses %j', (content, message) => expect(read(content)).rejects.toThrow(message));
+
+it('leaves out a hidden row, and says so', async () => {
+  const parts = unzipSync(
+    await workbook({
+      March: [
+        ['Payee', 'Amount'],
+        ['a', 1],
+        ['b', 2],
+      ],
+    }),
+  );
+  const sheet = 'xl/worksheets/sheet1.xml';
+  parts[sheet] = strToU8(strFromU8(parts[sheet]).replace('<row r="3"', '<row hidden="1" r="3"'));
+  expect(await read(zipSync(parts))).toMatchObject({
+    items: [{ payee: 'a' }],
+    reading: { leftOut: [{ reason: 'hidden_row', place: 'line 3' }] },
+  });
+});
 
 it('does not take a payment for the header when columns are chosen by position', () =>
   expect(read('a,1.00\nb,2.00', { columns: ['payee=1', 'amount=2'] })).rejects.toThrow('no header row'));
