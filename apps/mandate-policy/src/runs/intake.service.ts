@@ -12,7 +12,7 @@ import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.j
 import type { PolicySettings } from '../settings.js';
 import { callerStream } from '../streams.js';
 import type { Source } from './item-requests.js';
-import { readLastLine } from './items.js';
+import { readProgress } from './items.js';
 import { ReservingService } from './reserving.service.js';
 import type { Draft } from './run-body.js';
 import { readRuns, type StoredRun } from './run-rows.js';
@@ -153,8 +153,9 @@ export class IntakeService {
     mandate?: MandateRecord,
   ): Promise<RunState> {
     if (run.status !== 'deciding' || mandate?.rootId !== run.stream) return run;
-    const lastLine = await readLastLine(this.database, run.runId);
-    const rest = draft.items.filter(({ line }) => line > lastLine);
+    const { count, lastLine } = await readProgress(this.database, run.runId);
+    // A retry's items are read afresh, and more may have failed meanwhile.
+    const rest = draft.items.filter(({ line }) => line > lastLine).slice(0, run.itemCount - count);
     const source: Source = { header: run, mandate, caller, traceparent };
     return this.reserving.reserve(source, run, rest, (await this.surveys.survey(source, rest)).costs);
   }

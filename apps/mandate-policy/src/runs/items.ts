@@ -83,12 +83,11 @@ export async function sumByStatus(sql: Sql, runIds: readonly string[]): Promise<
   }));
 }
 
-/** The last line that was decided, or 0. */
-export async function readLastLine(sql: Sql, runId: string): Promise<number> {
-  const [line] = await readValues<number | null>(
-    sql,
-    'SELECT max(run_line) FROM payments WHERE run_id = $1',
+/** How many of its items are on the record, and the line of the last. */
+export async function readProgress(sql: Sql, runId: string): Promise<{ count: number; lastLine: number }> {
+  const [row] = await sql.query<{ count: number; lastLine: number }>(
+    'SELECT count(*)::int, coalesce(max(run_line), 0) AS "lastLine" FROM payments WHERE run_id = $1',
     [runId],
   );
-  return line ?? 0;
+  return row as { count: number; lastLine: number };
 }

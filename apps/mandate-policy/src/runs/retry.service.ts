@@ -39,16 +39,17 @@ export class RetryService {
   ): Promise<{ run: RunState; replayed: boolean }> {
     const run = await requireRun(this.database, id, caller);
     const earlier = await readRetries(this.database, id);
-    const nth = earlier.length + 1;
+    // One that was interrupted keeps its number, so that the same call finishes it.
+    const nth = earlier.filter(({ status }) => status !== 'deciding').length + 1;
     const idempotency = {
       keyHash: keyHashOf(caller, `retry ${id} ${key === undefined ? nth : `under ${key}`}`),
       bodyHash: sha256Hex(id),
     };
     const own = earlier.find((each) => each.idempotency?.keyHash === idempotency.keyHash);
     if (own && own.status !== 'deciding') return { run: own, replayed: true };
-    assertRetryable(run, earlier, caller);
+    if (!own) assertRetryable(run, earlier, caller);
     const items = await this.readItems(id);
-    if (items.length === 0) {
+    if (items.length === 0 && !own) {
       const last = earlier.findLast(({ status }) => status !== 'denied');
       throw Problem.conflict(
         `No item of this run is left to retry.${last ? ` It was last retried as ${last.runId}.` : ''}`,

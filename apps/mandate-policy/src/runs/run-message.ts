@@ -43,7 +43,7 @@ function progressOf({ byStatus, count, currency, unclaimedCount }: Run): string 
     `${paid?.count ?? 0} of ${items(count)} ${paid?.count === 1 ? 'is' : 'are'} paid${paid ? `, with ${paid.amount} ${currency}` : ''}.`,
     unpaid > 0 &&
       `${unpaid} failed, expired or came back; retry the run to propose those that have not been retried.`,
-    unclaimedCount > 0 && `${unclaimedCount} wait for their payees to claim them.`,
+    unclaimedCount > 0 && `Not claimed by the payee yet: ${items(unclaimedCount)}.`,
     unknown && `For ${unknown.count} the money may have moved, and Outlay is finding out.`,
   );
 }
@@ -83,7 +83,7 @@ const MESSAGES: Readonly<Record<RunStatus, (view: Run, run: RunState) => string>
       'It is completed.',
       progressOf(view),
       view.byStatus.rejected &&
-        `${view.byStatus.rejected.count} were struck out or ended before they were sent.`,
+        `Struck out, or ended before sending: ${items(view.byStatus.rejected.count)}.`,
       refusalsIn(view),
     ),
   rejected: () => 'No money moved: a person rejected the run. Do not send it again unless they ask you to.',
