@@ -17,7 +17,6 @@ import { TopicWatchWorker } from './events/topic-watch.worker.js';
 import { ClockWorker } from './health/clock.worker.js';
 import { FailoverRecovery } from './health/failover-recovery.js';
 import { HealthController } from './health/health.controller.js';
-import { HealthService } from './health/health.service.js';
 import { RestoreMonitor } from './health/restore-monitor.js';
 import { Shutdown } from './health/shutdown.js';
 import { BodyParser } from './http/body-parser.js';
@@ -59,7 +58,6 @@ export interface PlatformOptions {
     ),
     EventTransportStrategy,
     FailoverRecovery,
-    HealthService,
     HolesService,
     MetricsServer,
     OutboxWorker,

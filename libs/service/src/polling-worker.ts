@@ -5,7 +5,8 @@ import {
   type OnApplicationShutdown,
   type Type,
 } from '@nestjs/common';
-import { Loop } from '#eventing';
+import { Database, Lease, Loop, type RestoreStatus } from '#eventing';
+import { SETTINGS } from './definition.js';
 import { RestoreMonitor } from './health/restore-monitor.js';
 import { Logger } from './telemetry/logger.js';
 
@@ -16,12 +17,13 @@ import { Logger } from './telemetry/logger.js';
 export abstract class PollingWorker implements OnApplicationBootstrap, OnApplicationShutdown {
   @Inject(Logger) protected readonly logger!: Logger;
   @Inject(RestoreMonitor) private readonly restoreMonitor!: RestoreMonitor;
+  protected readonly runsWhile: RestoreStatus['state'] = 'fit';
   private loop: Loop | undefined;
 
   /** `activity` names the work in logs. An interval of 0 switches it off. */
   constructor(
     private readonly activity: string,
-    private readonly intervalMs: number,
+    protected readonly intervalMs: number,
   ) {}
 
   /** Answering true means that more is waiting, so it runs again at once. A failure is logged and retried. */
@@ -35,7 +37,7 @@ export abstract class PollingWorker implements OnApplicationBootstrap, OnApplica
   onApplicationBootstrap(): void {
     if (this.intervalMs === 0) return;
     const run = async (stopping: AbortSignal): Promise<boolean | void> =>
-      this.restoreMonitor.isFit && this.run(stopping);
+      this.restoreMonitor.status.state === this.runsWhile && this.run(stopping);
     this.loop = new Loop(this.activity, this.intervalMs, run, this.logger).start();
     this.restoreMonitor.onChange(() => this.wake());
   }
@@ -45,21 +47,34 @@ export abstract class PollingWorker implements OnApplicationBootstrap, OnApplica
   }
 }
 
-/** A worker that only repeats one call of a provider. List it among a module's providers. */
-export function repeating<Provided>(
+/**
+ * A worker that only repeats one call of a provider. List it among a module's providers. With `leaseName` the call is
+ * made by one replica in each interval, and not at the start.
+ */
+export function repeating<Provided, Settings>(
   activity: string,
-  intervalMs: number,
+  intervalMs: number | ((settings: Settings) => number),
   provider: Type<Provided>,
-  task: (provided: Provided) => Promise<boolean | void>,
+  task: (provided: Provided) => Promise<unknown>,
+  leaseName?: string,
 ): Type<PollingWorker> {
   @Injectable()
   class RepeatingWorker extends PollingWorker {
-    constructor(@Inject(provider) private readonly provided: Provided) {
-      super(activity, intervalMs);
+    private readonly lease = leaseName && new Lease(leaseName, this.intervalMs);
+    private readonly firstAt = Date.now() + this.intervalMs / 2;
+
+    constructor(
+      @Inject(provider) private readonly provided: Provided,
+      @Inject(SETTINGS) settings: Settings,
+      private readonly database: Database,
+    ) {
+      super(activity, typeof intervalMs === 'number' ? intervalMs : intervalMs(settings));
     }
 
-    protected run(): Promise<boolean | void> {
-      return task(this.provided);
+    protected async run(): Promise<boolean> {
+      if (this.lease && (Date.now() < this.firstAt || !(await this.lease.acquire(this.database))))
+        return false;
+      return (await task(this.provided)) === true;
     }
   }
   return RepeatingWorker;

@@ -16,7 +16,7 @@ import {
 import { causeOf } from '#eventing';
 import { CallerOf, Problem, Route, whenCallerLeaves } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
-import { WebhookRecoveryWorker } from './webhook-recovery.worker.js';
+import { WebhookRecoveryService } from './webhook-recovery.service.js';
 
 const RECOVERY_WAIT_MS = 10_000;
 
@@ -24,7 +24,7 @@ const RECOVERY_WAIT_MS = 10_000;
 export class ReconciliationController {
   constructor(
     private readonly upstreams: UpstreamsService,
-    private readonly recovery: WebhookRecoveryWorker,
+    private readonly recovery: WebhookRecoveryService,
   ) {}
 
   @Route(ROUTES.reconciliation.sync)

@@ -1,12 +1,25 @@
 import { Module } from '@nestjs/common';
+import { repeating } from '#service';
+import type { GatewaySettings } from '../settings.js';
 import { UpstreamsModule } from '../upstreams/upstreams.module.js';
 import { ReconciliationController } from './reconciliation.controller.js';
-import { WebhookRecoveryWorker } from './webhook-recovery.worker.js';
+import { WebhookRecoveryService } from './webhook-recovery.service.js';
 import { WebhooksController } from './webhooks.controller.js';
+
+const everyMs = (settings: GatewaySettings): number => settings.webhookRecoverySeconds * 1_000;
 
 @Module({
   imports: [UpstreamsModule],
   controllers: [ReconciliationController, WebhooksController],
-  providers: [WebhookRecoveryWorker],
+  providers: [
+    repeating(
+      'Recovering missed webhooks',
+      everyMs,
+      WebhookRecoveryService,
+      (recovery) => recovery.recover(),
+      'webhook-recovery',
+    ),
+    WebhookRecoveryService,
+  ],
 })
 export class ReconciliationModule {}

@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Database, EventStore, readValues, type Transaction } from '#eventing';
 import { PayPalClient, payPalConnectionOf, readWindowBalances, SEARCH_LIMITS } from '#paypal-client';
-import { SETTINGS, Shutdown } from '#service';
+import { Logger, SETTINGS, Shutdown } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import type { BalanceWindow } from '#statements';
 import { MatchingWorker } from '../matching/matching.worker.js';
@@ -31,9 +31,14 @@ export class SearchService implements SearchStore {
     private readonly eventStore: EventStore,
     private readonly matching: MatchingWorker,
     private readonly shutdown: Shutdown,
+    private readonly logger: Logger,
   ) {
     this.paypal = new PayPalClient(payPalConnectionOf(settings));
     shutdown.signal.addEventListener('abort', () => void this.paypal.close());
+  }
+
+  async fillGaps(): Promise<void> {
+    for (const problem of (await this.readDue()).problems) this.logger.warn({ problem }, 'Search left a gap');
   }
 
   /** Reads whatever is due, and all of `also`. Readings take turns; two replicas at once only repeat each other. */

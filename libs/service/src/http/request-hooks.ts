@@ -3,8 +3,8 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { SERVICE_DEFINITION, type ServiceDefinition } from '../definition.js';
 import { isProbe } from '../health/health.controller.js';
-import { HealthService } from '../health/health.service.js';
 import { RestoreMonitor } from '../health/restore-monitor.js';
+import { Shutdown } from '../health/shutdown.js';
 import { sendProblem } from './problem.filter.js';
 import { Problem } from './problem.js';
 
@@ -15,7 +15,7 @@ export class RequestHooks implements OnModuleInit {
     @Inject(SERVICE_DEFINITION) private readonly definition: ServiceDefinition,
     private readonly host: HttpAdapterHost,
     private readonly restoreMonitor: RestoreMonitor,
-    private readonly health: HealthService,
+    private readonly shutdown: Shutdown,
   ) {}
 
   onModuleInit(): void {
@@ -28,7 +28,7 @@ export class RequestHooks implements OnModuleInit {
     });
     fastify.addHook('onSend', (_request, reply, _payload, next) => {
       // A client that keeps its connection would otherwise hold up the shutdown, and race it with a new request.
-      if (this.health.isDraining) reply.header('connection', 'close');
+      if (this.shutdown.isDraining) reply.header('connection', 'close');
       next();
     });
   }

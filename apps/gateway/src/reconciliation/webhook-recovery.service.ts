@@ -1,9 +1,7 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import { INTERNAL_ROUTES, type Page } from '#contracts';
-import { Database, Lease } from '#eventing';
-import { PollingWorker, SETTINGS, Shutdown } from '#service';
+import { Shutdown } from '#service';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
-import type { GatewaySettings } from '../settings.js';
 
 const { uncheckedSpan, listWebhookEvents, takeListedEvents } = INTERNAL_ROUTES;
 
@@ -12,26 +10,13 @@ const { uncheckedSpan, listWebhookEvents, takeListedEvents } = INTERNAL_ROUTES;
  * can read the list, and those can spend, so the two services meet here.
  */
 @Injectable()
-export class WebhookRecoveryWorker extends PollingWorker {
-  private readonly lease: Lease;
-  private readonly firstAt: number;
+export class WebhookRecoveryService {
   private running: Promise<number> | undefined;
 
   constructor(
-    @Inject(SETTINGS) { webhookRecoverySeconds }: GatewaySettings,
     private readonly upstreams: UpstreamsService,
     private readonly shutdown: Shutdown,
-    private readonly database: Database,
-  ) {
-    const intervalMs = webhookRecoverySeconds * 1_000;
-    super('Recovering missed webhooks', intervalMs);
-    this.lease = new Lease('webhook-recovery', intervalMs);
-    this.firstAt = Date.now() + intervalMs / 2;
-  }
-
-  protected async run(): Promise<void> {
-    if (Date.now() >= this.firstAt && (await this.lease.acquire(this.database))) await this.recover();
-  }
+  ) {}
 
   /** Answers how many were taken. */
   recover(): Promise<number> {
