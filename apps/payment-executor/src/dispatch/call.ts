@@ -19,7 +19,7 @@ export function groupJobs(jobs: readonly Job[]): JobGroup[] {
 }
 
 /** `sendBy` is by this replica's clock, and `offsetMs` turns an instant by the database's into one that is no later by that. */
-export function callPayPal(
+export async function callPayPal(
   paypal: PayPalClient,
   jobs: JobGroup,
   { sendBy, offsetMs }: { sendBy: number; offsetMs: number },
@@ -34,7 +34,7 @@ export function callPayPal(
   if (step.kind === 'read') return rail.read(paypal, ids, members);
   const sends = jobs.flatMap((job) => (job.step.kind === 'send' ? job.step : []));
   const requests = sends.map((send) => send.request);
-  const request = batchId && rail.batching ? rail.batching.merge(batchId, requests) : step.request;
+  const request = batchId && rail.merge ? rail.merge(batchId, requests) : step.request;
   const notAfter = Math.min(sendBy, ...sends.map((send) => (send.notAfter ?? Infinity) + offsetMs));
   return rail.send(paypal, { operation: step.operation, request, ids, notAfter }, members);
 }

@@ -142,7 +142,9 @@ export class DispatchWorker extends PollingWorker {
     if (jobs.some(({ approval }) => clearance?.stopped.has(approval.paymentId)))
       return this.withhold(jobs, STOPPED);
     const done = this.telemetry.startCall(jobs);
-    const answer = await this.call(jobs, { ...window, ...clearance });
+    const answer = await callPayPal(this.paypal, jobs, { ...window, ...clearance }).catch(
+      (error: unknown): Answer => ({ kind: 'unknown', detail: causeOf(error) }),
+    );
     this.breaker.note(resultOfJob(answer, jobs[0]));
     done(jobs.map((job) => resultOfJob(answer, job)));
     return { jobs, answer };
@@ -151,14 +153,6 @@ export class DispatchWorker extends PollingWorker {
   private withhold(jobs: JobGroup, detail: string): FinishedCall {
     this.logger.warn({ paymentId: jobs[0].approval.paymentId, detail }, 'A call to PayPal was not made');
     return { jobs, answer: { kind: 'deferred', detail } };
-  }
-
-  private async call(jobs: JobGroup, window: Window): Promise<Answer> {
-    try {
-      return await callPayPal(this.paypal, jobs, window);
-    } catch (error) {
-      return { kind: 'unknown', detail: causeOf(error) };
-    }
   }
 
   async renewLeases(): Promise<void> {

@@ -10,6 +10,6 @@ export const railOf = ({ terms }: { readonly terms: ApprovedTerms }): PaymentRai
   PAYMENT_RAILS[terms.rail];
 
 export const isBatched = (approval: { readonly terms: ApprovedTerms }): boolean =>
-  railOf(approval).batching !== undefined;
+  railOf(approval).merge !== undefined;
 
-export const BATCHED_RAILS: readonly Rail[] = RAILS.filter((rail) => PAYMENT_RAILS[rail].batching);
+export const BATCHED_RAILS: readonly Rail[] = RAILS.filter((rail) => PAYMENT_RAILS[rail].merge);

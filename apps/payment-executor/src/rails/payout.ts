@@ -107,7 +107,7 @@ export const payout: PaymentRail = {
   feeField: 'fee',
   paysAccount: true,
   needsPayer: false,
-  batching: { merge: mergePayouts },
+  merge: mergePayouts,
 
   troubleIn: (code, namesItem) =>
     lowBalanceIn(code) ?? (!namesItem && BARRED.test(code) ? 'rail' : undefined),

@@ -28,12 +28,6 @@ export interface Members {
   readonly isMixed: boolean;
 }
 
-/** Such a rail's calls are made one at a time, under numbered keys, and an agent whose payments are refused is paused. */
-export interface Batching {
-  /** The payments of these requests, as one request under the batch's key. */
-  merge(batchId: string, requests: readonly PayPalRequest[]): PayPalRequest;
-}
-
 /** All that the executor does differently for one way of paying. */
 export interface PaymentRail {
   readonly firstOperation: Operation;
@@ -47,8 +41,11 @@ export interface PaymentRail {
   readonly paysAccount: boolean;
   /** Whether a person must approve it at PayPal, within a window of its own. */
   readonly needsPayer: boolean;
-  /** Set where PayPal takes many payments in one call, and limits those calls. */
-  readonly batching?: Batching;
+  /**
+   * Set where PayPal takes many payments in one call: it makes one request of these, under the batch's key. Such a rail's calls
+   * are made one at a time, under numbered keys, and an agent whose payments are refused is paused.
+   */
+  readonly merge?: (batchId: string, requests: readonly PayPalRequest[]) => PayPalRequest;
   /** Whether an error concerns the whole account, and not what was sent. `namesItem` says that it points to a payment. */
   troubleIn(code: string, namesItem: boolean): AccountTrouble | undefined;
   /** The request, or why none can be made. It calls nothing. */

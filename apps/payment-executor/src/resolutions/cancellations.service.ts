@@ -9,7 +9,6 @@ import { readRestores } from '../executions/payout-state.repository.js';
 import { ofMovement } from '../rails/call-result.js';
 import { applyResult, isUnclaimed } from '../rules/apply-result.js';
 import { statusOf, type Approval, type ExecutionState, type Status } from '../rules/execution-state.js';
-import type { PaymentExecution } from '../rules/payment-execution.js';
 import { presumeSentIfRestored } from '../rules/restores.js';
 import { endUnsent, isUnsent } from '../rules/stopping.js';
 
@@ -29,7 +28,14 @@ export class CancellationsService {
   ) {}
 
   async cancel(approval: Approval, by: Actor, note: string | undefined): Promise<Status> {
-    const { state } = await this.endIfUnsent(approval, by, note);
+    const restores = await readRestores(this.database);
+    // An attempt that is in flight counts as sent. A restore may have hidden one, which is then presumed.
+    const { state } = await this.executions.update(approval, (execution) => {
+      if (!isUnsent(execution)) return;
+      presumeSentIfRestored(execution, restores);
+      const message = `${by.name} cancelled it${note ? `: ${note}` : '.'}`;
+      endUnsent(execution, { cause: 'cancellation', by, message });
+    });
     if (state.wasStopped) return statusOf(state);
     const [status, itemId] = [statusOf(state), openItemOf(state)];
     if (itemId === undefined) {
@@ -51,24 +57,6 @@ export class CancellationsService {
         `Only an unclaimed payout can be cancelled, and PayPal shows this one as ${item.status}.`,
       );
     return execution.status;
-  }
-
-  /** An attempt that is in flight counts as sent. A restore may have hidden one, which is then presumed. */
-  private async endIfUnsent(
-    approval: Approval,
-    by: Actor,
-    note: string | undefined,
-  ): Promise<PaymentExecution> {
-    const restores = await readRestores(this.database);
-    return this.executions.update(approval, (execution) => {
-      if (!isUnsent(execution)) return;
-      presumeSentIfRestored(execution, restores);
-      endUnsent(execution, {
-        cause: 'cancellation',
-        by,
-        message: `${by.name} cancelled it${note ? `: ${note}` : '.'}`,
-      });
-    });
   }
 
   /** Before a person's word frees a payout, its payee must no longer be able to claim it. */

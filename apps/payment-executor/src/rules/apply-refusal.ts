@@ -1,4 +1,5 @@
 import type { Refusal } from '../rails/call-result.js';
+import { isBatched } from '../rails/index.js';
 import { isInDoubt } from './execution-state.js';
 import { accountTroubleIn } from './pauses.js';
 import type { PaymentExecution } from './payment-execution.js';
@@ -38,7 +39,7 @@ export function applyRefusal(execution: PaymentExecution, attempt: number, refus
     const hasExpired = code === 'ORDER_EXPIRED' && execution.status !== 'unknown';
     return execution.record({ status: hasExpired ? 'expired' : 'failed', detail });
   }
-  const maxItems = execution.rail.batching ? 1 : undefined;
+  const maxItems = isBatched(execution.approval) ? 1 : undefined;
   closeAttempt(execution, attempt, { detail, isTemporary: false, maxItems });
   execution.record({ status: 'unknown', detail });
   execution.escalate(

@@ -90,8 +90,8 @@ export function startPayouts(
 ): [PaymentExecution, Next][] {
   const batchId = key ?? nextBatchId;
   return members.map(({ execution, request }) => {
-    const { batching, firstOperation } = execution.rail;
-    const own = batching && request.requestId !== batchId ? batching.merge(batchId, [request]) : request;
+    const { merge, firstOperation } = execution.rail;
+    const own = merge && request.requestId !== batchId ? merge(batchId, [request]) : request;
     return [execution, startAttempt(execution, firstOperation, own, conditions)];
   });
 }

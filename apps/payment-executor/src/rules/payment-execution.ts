@@ -1,5 +1,5 @@
 import type { EventData, Outcome, PayPalIds } from '#contracts';
-import { railOf } from '../rails/index.js';
+import { isBatched, railOf } from '../rails/index.js';
 import type { PaymentRail } from '../rails/rail.js';
 import type { Directive } from './directive.js';
 import {
@@ -43,7 +43,7 @@ export class PaymentExecution {
   /** The `sender_batch_id` of a batch that holds it or may, unless that is its own id. */
   get batchId(): string | undefined {
     const { call, openAttempts } = this.state;
-    const isMember = call && this.rail.batching && (openAttempts.length > 0 || this.ids.payoutBatchId);
+    const isMember = call && isBatched(this.approval) && (openAttempts.length > 0 || this.ids.payoutBatchId);
     return isMember && call.request.requestId !== this.approval.paymentId
       ? call.request.requestId
       : undefined;

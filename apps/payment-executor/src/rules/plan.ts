@@ -1,5 +1,6 @@
 import { isFinal, isFreed } from '#contracts';
 import type { CallResult } from '../rails/call-result.js';
+import { isBatched } from '../rails/index.js';
 import { isOwnRefusal } from './apply-refusal.js';
 import { attempt, deadlineOf, expire, handOver, requestFor, STOP } from './attempt.js';
 import { isInDoubt } from './execution-state.js';
@@ -53,8 +54,8 @@ export function planWhenDue(execution: PaymentExecution, conditions: Conditions)
     });
   alertIfOverdue(execution, conditions);
   if (isReadable(execution)) return { kind: 'read', ids: execution.ids };
-  const { firstOperation, batching } = execution.rail;
-  if (!batching) return attempt(execution, firstOperation, conditions);
+  const { firstOperation } = execution.rail;
+  if (!isBatched(execution.approval)) return attempt(execution, firstOperation, conditions);
   if (mayBeInLostBatch(execution, conditions))
     return handOver(
       execution,
@@ -65,7 +66,7 @@ export function planWhenDue(execution: PaymentExecution, conditions: Conditions)
 
 /** Whether its next step is one of the calls that PayPal limits. */
 export function isPaced(execution: PaymentExecution): boolean {
-  return execution.rail.batching !== undefined && !isReadable(execution);
+  return isBatched(execution.approval) && !isReadable(execution);
 }
 
 /** Waits grow with a payment's age or its attempts. `jitter` lies in [0, 1). */
