@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, parseMessage } from '#eventing';
+import { Database, parseMessage, type SignedEvent } from '#eventing';
 import { FormatError, type OpenedSegment } from '#ledger-proofs';
 import { lockHead } from './head.js';
 import { Sequencer } from './sequencer.js';
@@ -42,12 +42,11 @@ export class Backlog {
         [wanted.map(({ id }) => id)],
       );
       const arrived = new Map(rows.map(({ id, message }) => [id, message]));
-      const messages = wanted.map(({ id, message }) => message ?? arrived.get(id));
-      const missingAt = messages.indexOf(undefined);
-      const ready = messages
-        .slice(0, missingAt < 0 ? undefined : missingAt)
-        .filter((message) => message !== undefined);
-      const events = ready.map((message) => parseMessage(message));
+      const events: SignedEvent[] = [];
+      for (const { id, message = arrived.get(id) } of wanted) {
+        if (message === undefined) break;
+        events.push(parseMessage(message));
+      }
       const hashes = await this.sequencer.append(tx, size, events);
       const wrong = hashes.findIndex((hash, offset) => hash !== wanted[offset]?.hash);
       if (wrong >= 0) throw new FormatError(`has another record ${size + wrong} than the ledger can make`);

@@ -1,11 +1,9 @@
 import kafkajs, { type Kafka, type KafkaConfig } from 'kafkajs';
 import type { EventingLogger } from '../logger.js';
-import { registerCodecs } from './kafka-codecs.js';
+import './kafka-codecs.js';
 import './kafka-patches.js';
 
 export type KafkaConnection = Pick<KafkaConfig, 'ssl' | 'sasl'> & { readonly brokers: string[] };
-
-registerCodecs();
 
 export function createKafka(connection: KafkaConnection, clientId: string, logger: EventingLogger): Kafka {
   return new kafkajs.Kafka({

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { Inject, Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
+import { collectDefaultMetrics } from 'prom-client';
 import { ConsumerLag, countDeadLetters, Database, listHoles, outboxState } from '#eventing';
 import { SETTINGS } from '../definition.js';
 import { RestoreMonitor } from '../health/restore-monitor.js';
@@ -24,8 +25,9 @@ export class MetricsServer implements OnApplicationBootstrap, OnApplicationShutd
     const { metricsPort, host, metricsHost = host } = this.settings;
     if (metricsPort === undefined) return;
     this.addEventingGauges();
-    this.metrics.includeProcessMetrics();
     const { registry } = this.metrics;
+    // The event-loop probe costs wake-ups, so it runs only where metrics are served.
+    collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
     this.server = createServer((request, response) => {
       if (request.url !== '/metrics') return void response.writeHead(404).end();
       registry.metrics().then(
