@@ -1,6 +1,7 @@
 import type { ExpectedPayment, Page, QueryOf, ROUTES } from '#contracts';
 import type { Sql } from '#eventing';
 import { centsRoundedUp, formatAmount } from '#money';
+import { Problem } from '#service';
 import { IS_STATED_AFTER } from '../findings/finding-view.js';
 import { LimitMeter } from '../matching/allocation.js';
 import { readUses } from '../matching/debit-queries.js';
@@ -18,12 +19,12 @@ const VIEW = `
       FROM findings WHERE status = 'expected' AND expected_id = expected_payments.id))) AS item
   FROM expected_payments`;
 
-export async function readExpectedPayments(sql: Sql, ids: readonly string[]): Promise<ExpectedPayment[]> {
+async function readExpectedPayments(sql: Sql, ids: readonly string[]): Promise<ExpectedPayment[]> {
   const now = Date.now();
   const items = await itemsWithIds<ExpectedPayment>(sql, VIEW, ids);
   const uses = await readUses(
     sql,
-    items.flatMap(({ id, limits }) => (limits?.length ? id : [])),
+    items.map((terms) => ({ id: terms.id, terms })),
     now,
   );
   return items.map((item) => {
@@ -40,6 +41,12 @@ export async function readExpectedPayments(sql: Sql, ids: readonly string[]): Pr
       use: { ...use, amount: formatAmount(centsRoundedUp(use.amount), currency), limits: usage },
     };
   });
+}
+
+export async function findExpectedPayment(sql: Sql, id: string): Promise<ExpectedPayment> {
+  const [found] = await readExpectedPayments(sql, [id]);
+  if (!found) throw Problem.notFound('There is no expected payment with this id.');
+  return found;
 }
 
 export async function listExpectedPayments(

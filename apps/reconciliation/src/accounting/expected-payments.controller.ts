@@ -5,7 +5,8 @@ import { Database } from '#eventing';
 import { CallerOf, Route, SETTINGS } from '#service';
 import { inAccountingZone } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { listExpectedPayments } from './expected-payment-view.js';
+import { iso } from '../spans.js';
+import { findExpectedPayment, listExpectedPayments } from './expected-payment-view.js';
 import { ExpectedPaymentsService } from './expected-payments.service.js';
 import { readExpectedTerms } from './expected-terms.js';
 
@@ -39,7 +40,7 @@ export class ExpectedPaymentsController {
 
   @Route(routes.read)
   read(@Param('id') id: string): Promise<ExpectedPayment> {
-    return this.expected.read(id);
+    return findExpectedPayment(this.database, id);
   }
 
   @Route(routes.confirm)
@@ -47,13 +48,14 @@ export class ExpectedPaymentsController {
     return this.expected.confirm(id, caller);
   }
 
+  /** Ends it before it began, so that it covers nothing and its name is free for all of its time. */
   @Route(routes.withdraw)
   withdraw(
     @Param('id') id: string,
     @Body() { reason }: BodyOf<typeof routes.withdraw>,
     @CallerOf() caller: Caller,
   ): Promise<ExpectedPayment> {
-    return this.expected.withdraw(id, reason, caller);
+    return this.expected.end(id, { at: iso(0), reason }, caller);
   }
 
   @Route(routes.end)

@@ -16,16 +16,10 @@ import { findingEvents, MATCHING_LOCK } from '../matching/finding-events.js';
 import { MatchingWorker } from '../matching/matching.worker.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso, wholeSecond } from '../spans.js';
-import { readExpectedPayments } from './expected-payment-view.js';
+import { findExpectedPayment } from './expected-payment-view.js';
 import { assertSecondPerson, needsSecondPerson } from './separation.js';
 
 const SETTLE_MS = 3_000;
-
-async function find(sql: Sql, id: string): Promise<ExpectedPayment> {
-  const [found] = await readExpectedPayments(sql, [id]);
-  if (!found) throw Problem.notFound('There is no expected payment with this id.');
-  return found;
-}
 
 /** Two of one name would double its bounds, so a retry gets the first, and other terms are refused. */
 async function findNamesake(sql: Sql, terms: ExpectedTerms): Promise<string | undefined> {
@@ -56,10 +50,6 @@ export class ExpectedPaymentsService {
     private readonly matching: MatchingWorker,
   ) {}
 
-  read(id: string): Promise<ExpectedPayment> {
-    return find(this.database, id);
-  }
-
   async state(terms: ExpectedTerms, caller: Caller): Promise<{ stated: ExpectedPayment; isNew: boolean }> {
     const newId = `exp-${randomBytes(12).toString('hex')}`;
     const stated = await this.change(async (tx) => {
@@ -75,7 +65,7 @@ export class ExpectedPaymentsService {
 
   confirm(id: string, caller: Caller): Promise<ExpectedPayment> {
     return this.change(async (tx) => {
-      const found = await find(tx, id);
+      const found = await findExpectedPayment(tx, id);
       if (found.confirmation) return id;
       if (found.status !== 'awaiting_confirmation')
         throw Problem.conflict(`This expected payment is ${found.status}, and waits for nobody.`);
@@ -92,7 +82,7 @@ export class ExpectedPaymentsService {
     caller: Caller,
   ): Promise<ExpectedPayment> {
     return this.change(async (tx) => {
-      const found = await find(tx, id);
+      const found = await findExpectedPayment(tx, id);
       const wanted =
         found.status === 'awaiting_confirmation' ? 0 : at === undefined ? Date.now() : Date.parse(at);
       const endsAt = Math.max(wholeSecond(wanted), Date.parse(found.validFrom));
@@ -102,11 +92,6 @@ export class ExpectedPaymentsService {
     });
   }
 
-  /** Ends it before it began, so that it covers nothing and its name is free for all of its time. */
-  withdraw(id: string, reason: string, caller: Caller): Promise<ExpectedPayment> {
-    return this.end(id, { at: iso(0), reason }, caller);
-  }
-
   /** `work` gives the id of the expected payment to answer with. */
   private async change(work: (tx: Transaction) => Promise<string>): Promise<ExpectedPayment> {
     const id = await this.database.transaction(async (tx) => {
@@ -114,7 +99,7 @@ export class ExpectedPaymentsService {
       return work(tx);
     });
     await this.matching.settle(SETTLE_MS);
-    return this.read(id);
+    return findExpectedPayment(this.database, id);
   }
 
   private async record(

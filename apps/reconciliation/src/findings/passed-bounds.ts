@@ -11,15 +11,12 @@ export async function withPassedBounds(sql: Sql, findings: Finding[]): Promise<F
   if (uncovered.length === 0) return findings;
   const expectations = (await readExpectations(sql)).filter(({ from, to }) => from < to);
   if (expectations.length === 0) return findings;
-  const limited = expectations.filter(({ terms }) => terms.limits?.length).map(({ id }) => id);
   const latest = uncovered.reduce((last, { at }) => Math.max(last, Date.parse(at)), 0);
+  const ids = uncovered.map(({ id }) => id);
   const misses = boundsPassed(
     expectations,
-    await readDebits(
-      sql,
-      uncovered.map(({ id }) => id),
-    ),
-    await readUses(sql, limited, latest + 1),
+    await readDebits(sql, ids),
+    await readUses(sql, expectations, latest + 1),
   );
   return findings.map((finding) => {
     const miss = misses.get(finding.id);

@@ -94,12 +94,13 @@ export function readExpectations(sql: Sql): Promise<Expectation[]> {
   );
 }
 
-/** What these expected payments cover from before an instant, oldest first. */
+/** What those of these expected payments that have limits cover from before an instant, oldest first. */
 export async function readUses(
   sql: Sql,
-  ids: readonly string[],
+  expectations: readonly Pick<Expectation, 'id' | 'terms'>[],
   before: number,
 ): Promise<Map<string, Use[]>> {
+  const ids = expectations.filter(({ terms }) => terms.limits?.length).map(({ id }) => id);
   const rows = await sql.query<{ id: string; at: number; amount: string }>(
     `SELECT expected_id AS id, ${epochMs('at')} AS at, amount FROM findings
      WHERE status = 'expected' AND expected_id = ANY($1) AND at < $2 ORDER BY 2`,

@@ -58,9 +58,8 @@ async function readAllocation(
   if (since === Infinity || !(await hasRows(sql, isInUse))) return { debits: [], covered: new Map() };
   const debits = await readDebitsSince(sql, since, openings);
   const expectations = (await readExpectations(sql)).filter(({ to }) => to > since);
-  const limited = expectations.filter(({ terms }) => terms.limits?.length).map(({ id }) => id);
   const unaccepted = debits.filter(({ acceptedBy }) => acceptedBy === 0);
-  return { debits, covered: allocate(expectations, unaccepted, await readUses(sql, limited, since)) };
+  return { debits, covered: allocate(expectations, unaccepted, await readUses(sql, expectations, since)) };
 }
 
 /**

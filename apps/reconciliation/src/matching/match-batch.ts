@@ -28,86 +28,81 @@ interface OpenFinding {
 const idOf = ({ kind, subject, variant = '' }: CandidateFinding): string =>
   `fnd-${sha256Hex(`${kind} ${subject} ${variant}`).slice(0, 24)}`;
 
-/** Judges one batch of the queue, and brings findings and matches level with the result. */
-export class MatchBatch {
-  constructor(
-    private readonly tx: Transaction,
-    private readonly eventStore: EventStore,
-    private readonly settings: ReconciliationSettings,
-    private readonly watermark: Date,
-  ) {}
-
-  /** Answers how many items it took. Whatever changes a record meanwhile leaves an item of its own. */
-  async run(): Promise<number> {
-    const { tx } = this;
-    // Two batches could otherwise write opposite conclusions about one transfer.
-    await this.eventStore.lock(tx, [MATCHING_LOCK]);
-    const taken = await tx.query<{ subject: string; isCaughtUp: boolean }>(
-      // From both ends, so that a webhook does not wait for a long statement to be judged.
-      `DELETE FROM queue WHERE id = ANY(
+/**
+ * Judges one batch of the queue, brings findings and matches level with the result, and answers how many items it took.
+ * Whatever changes a record meanwhile leaves an item of its own.
+ */
+export async function matchBatch(
+  tx: Transaction,
+  eventStore: EventStore,
+  settings: ReconciliationSettings,
+  watermark: Date,
+): Promise<number> {
+  // Two batches could otherwise write opposite conclusions about one transfer.
+  await eventStore.lock(tx, [MATCHING_LOCK]);
+  const taken = await tx.query<{ subject: string; isCaughtUp: boolean }>(
+    // From both ends, so that a webhook does not wait for a long statement to be judged.
+    `DELETE FROM queue WHERE id = ANY(
          ARRAY(SELECT id FROM queue WHERE ${DUE} ORDER BY id LIMIT $2) ||
          ARRAY(SELECT id FROM queue WHERE ${DUE} ORDER BY id DESC LIMIT $2))
        RETURNING subject, queued_at <= $1 AS "isCaughtUp"`,
-      [this.watermark, BATCH_SUBJECTS / 2],
-    );
-    if (taken.length === 0) return 0;
-    // Read before the rows, so that no period counts as covered whose rows were not there to be seen.
-    const covered = await readCoverage(tx);
-    const { subjects, payments, observations } = await readLinked(
-      tx,
-      taken.map(({ subject }) => subject),
-    );
-    const inFlight = await readInFlight(tx, observations);
-    const stuckAfterMs = this.settings.stuckAfterSeconds * SECOND_MS;
-    const judgement = judge({ payments, observations, inFlight, covered, now: Date.now(), stuckAfterMs });
-    await storeMatches(tx, payments, judgement);
-    await this.record(
-      judgement,
-      { subjects, payments, observations },
-      new Set(taken.flatMap(({ subject, isCaughtUp }) => (isCaughtUp ? subject : []))),
-    );
-    return taken.length;
-  }
+    [watermark, BATCH_SUBJECTS / 2],
+  );
+  if (taken.length === 0) return 0;
+  // Read before the rows, so that no period counts as covered whose rows were not there to be seen.
+  const covered = await readCoverage(tx);
+  const linked = await readLinked(
+    tx,
+    taken.map(({ subject }) => subject),
+  );
+  const { payments, observations } = linked;
+  const inFlight = await readInFlight(tx, observations);
+  const stuckAfterMs = settings.stuckAfterSeconds * SECOND_MS;
+  const judgement = judge({ payments, observations, inFlight, covered, now: Date.now(), stuckAfterMs });
+  await storeMatches(tx, payments, judgement);
+  const caughtUp = new Set(taken.flatMap(({ subject, isCaughtUp }) => (isCaughtUp ? subject : [])));
+  const { changes, since, openings, items } = await compareFindings(tx, judgement, linked, caughtUp);
+  await eventStore.record(tx, changes);
+  await eventStore.record(tx, await findingEvents(tx, settings, since, openings));
+  await enqueue(tx, items);
+  return taken.length;
+}
 
-  /** A finding opens only for a `caughtUp` subject: one queued before the last moment at which we had caught up. */
-  private async record(
-    { candidates, undecided }: Judgement,
-    { subjects, ...linked }: Linked,
-    caughtUp: Set<string>,
-  ): Promise<void> {
-    const { tx } = this;
-    const wanted = new Map(candidates.map((candidate) => [idOf(candidate), candidate]));
-    const open = await tx.query<OpenFinding>(
-      'SELECT id, kind, subject, payment_id AS "paymentId", at FROM findings WHERE subject = ANY($1) AND closed_at IS NULL',
-      [subjects],
-    );
-    const unsure = new Set(undecided.map(({ transactionId }) => transactionId));
-    const newEvents = open.flatMap((finding) =>
-      unsure.has(finding.subject) ? [] : changeOf(finding, wanted.get(finding.id)),
-    );
-    for (const { id } of open) wanted.delete(id);
-    const items = undecided.map(({ transactionId, at }): QueueItem => ({
-      subject: transactionId,
-      at: iso(at),
-      awaits: 'outcome',
-    }));
-    const openings: Opening[] = [];
-    for (const [id, candidate] of wanted) {
-      if (caughtUp.has(candidate.subject)) openings.push({ ...candidate, findingId: id });
-      else items.push({ subject: candidate.subject, at: iso(candidate.at), awaits: 'catch_up' });
-    }
-    await this.eventStore.record(tx, newEvents);
-    const found = [...candidates, ...open.map(({ kind, at }) => ({ kind, at: at.getTime() }))];
-    const since = earliestAffected(found, linked);
-    await this.eventStore.record(tx, await findingEvents(tx, this.settings, since, openings));
-    await enqueue(tx, items);
+/** A finding opens only for a `caughtUp` subject: one queued before the last moment at which we had caught up. */
+async function compareFindings(
+  tx: Sql,
+  { candidates, undecided }: Judgement,
+  linked: Linked,
+  caughtUp: Set<string>,
+) {
+  const wanted = new Map(candidates.map((candidate) => [idOf(candidate), candidate]));
+  const open = await tx.query<OpenFinding>(
+    'SELECT id, kind, subject, payment_id AS "paymentId", at FROM findings WHERE subject = ANY($1) AND closed_at IS NULL',
+    [linked.subjects],
+  );
+  const unsure = new Set(undecided.map(({ transactionId }) => transactionId));
+  const changes = open.flatMap((finding) =>
+    unsure.has(finding.subject) ? [] : changeOf(finding, wanted.get(finding.id)),
+  );
+  for (const { id } of open) wanted.delete(id);
+  const items = undecided.map(({ transactionId, at }): QueueItem => ({
+    subject: transactionId,
+    at: iso(at),
+    awaits: 'outcome',
+  }));
+  const openings: Opening[] = [];
+  for (const [id, candidate] of wanted) {
+    if (caughtUp.has(candidate.subject)) openings.push({ ...candidate, findingId: id });
+    else items.push({ subject: candidate.subject, at: iso(candidate.at), awaits: 'catch_up' });
   }
+  const found = [...candidates, ...open.map(({ kind, at }) => ({ kind, at: at.getTime() }))];
+  return { changes, since: earliestAffected(found, linked), openings, items };
 }
 
 /** The time of the earliest debit without a decision of which the batch may have changed anything. */
 function earliestAffected(
   findings: readonly Pick<CandidateFinding, 'kind' | 'at'>[],
-  { payments, observations }: Omit<Linked, 'subjects'>,
+  { payments, observations }: Linked,
 ): number {
   const ownIds = new Set(payments.map(({ transferId }) => transferId));
   const strayCaptures = observations.filter(

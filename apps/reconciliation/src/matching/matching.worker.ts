@@ -5,7 +5,7 @@ import { PollingWorker, SETTINGS, Shutdown, timeLimit } from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 import { SECOND_MS } from '../spans.js';
 import { Watermark } from './watermark.js';
-import { DUE, MatchBatch, BATCH_SUBJECTS } from './match-batch.js';
+import { BATCH_SUBJECTS, DUE, matchBatch } from './match-batch.js';
 
 /** Lets a busy worker gather a batch. */
 const PAUSE_MS = 300;
@@ -56,7 +56,7 @@ export class MatchingWorker extends PollingWorker {
 
   private runBatch(): Promise<number> {
     return this.database.transaction((tx) =>
-      new MatchBatch(tx, this.eventStore, this.settings, this.watermark.at).run(),
+      matchBatch(tx, this.eventStore, this.settings, this.watermark.at),
     );
   }
 

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { ConsumerLag, Database, readValues, type PartitionRange } from '#eventing';
+import { ConsumerLag, Database, hasLostTopic, readValues, type PartitionRange } from '#eventing';
 
 const COMPARE_EVERY_MS = 1_000;
 
@@ -42,10 +42,7 @@ export class Watermark {
   private async isGone(ends: readonly PartitionRange[]): Promise<boolean> {
     if (performance.now() - this.comparedAt < COMPARE_EVERY_MS) return false;
     this.comparedAt = performance.now();
-    const current = await this.consumption.ends();
-    return ends.some(({ topic, partition, high }) => {
-      const now = current.find((range) => range.topic === topic && range.partition === partition);
-      return (now?.high ?? 0) < high;
-    });
+    const offsets = ends.map((end) => ({ ...end, nextOffset: end.high }));
+    return hasLostTopic(offsets, await this.consumption.ends());
   }
 }
