@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import type { Caller, Role } from '#contracts';
+import type { Caller } from '#contracts';
 import { ASSERT_FIT, Database } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import type { GatewaySettings } from '../settings.js';
@@ -8,12 +8,7 @@ import { FIRST_ADMIN_ID, isStillAdmitted, isTokenOpener } from './openers.js';
 import { hashOfKey } from './secret.js';
 
 interface KnownKey {
-  readonly id: string;
-  readonly name: string;
-  readonly role: Role;
-  readonly roles: Role[] | null;
-  readonly groups: string[] | null;
-  readonly task_id: string | null;
+  readonly caller: Caller;
   /** Of the key or of any that it descends from. */
   readonly revoked: boolean;
   readonly expires_at: Date | null;
@@ -50,19 +45,11 @@ export class KeyVerifier {
     const found = await (this.known.get(hash) ?? this.lookUp(hash));
     if (!found) throw unauthenticated('This key is not known. Check that it was copied whole.');
     if (found.revoked) throw unauthenticated('This key has been revoked. Ask an admin for a new one.');
-    if (found.opener !== null && !isStillAdmitted(found.opener, found.name, this.settings))
+    if (found.opener !== null && !isStillAdmitted(found.opener, found.caller.name, this.settings))
       throw unauthenticated('Whoever opened this task no longer has access, so its key has ended.');
     if (this.expiryOf(found) <= Date.now() + this.clockBehindMs)
       throw unauthenticated('This key has expired. Ask an admin for a new one.');
-    const { id, name, role, roles, groups, task_id: taskId } = found;
-    return {
-      id,
-      name,
-      role,
-      roles: roles ?? undefined,
-      taskId: taskId ?? undefined,
-      groups: groups ?? undefined,
-    };
+    return { ...found.caller };
   }
 
   /** Release 1 gave no expiry to the key of a task that a token opened. */
@@ -96,7 +83,8 @@ export class KeyVerifier {
         `WITH RECURSIVE line AS (
            SELECT * FROM keys WHERE hash = $1 UNION ALL SELECT keys.* FROM keys JOIN line ON keys.id = line.parent_id
          )
-         SELECT id, name, role, roles, groups, task_id, (SELECT min(expires_at) FROM line) AS expires_at,
+         SELECT json_strip_nulls(json_build_object('id', id, 'name', name, 'role', role, 'roles', roles, 'taskId', task_id, 'groups', groups)) AS caller,
+           (SELECT min(expires_at) FROM line) AS expires_at,
            EXISTS (SELECT FROM line WHERE revoked_at IS NOT NULL) AS revoked, opener, opened_at
          FROM keys LEFT JOIN (
            SELECT parent_id AS opener, created_at AS opened_at FROM line WHERE parent_id NOT IN (SELECT id FROM line)

@@ -46,11 +46,8 @@ export class KeysController {
     @Body() { expiresAt }: BodyOf<typeof ROUTES.keys.expire>,
     @CallerOf() caller: Caller,
   ): Promise<ApiKey> {
-    return this.keys.expire(
-      id,
-      expiresAt ?? new Date(await readClockMs(this.database)).toISOString(),
-      caller,
-    );
+    const end = expiresAt ?? new Date(await readClockMs(this.database)).toISOString();
+    return this.keys.expire(id, end, caller);
   }
 
   @Route(ROUTES.keys.me)
