@@ -53,7 +53,8 @@ class Reading {
   async finish(): Promise<StatementSummary> {
     if (!this.kind) throw unknownHeader(this.likeliestHeader);
     this.clock.checkDates();
-    if (this.tally.waiting > 0) await this.options.onRows(this.tally.takeBatch());
+    const rest = this.tally.takeBatch();
+    if (rest.length > 0) await this.options.onRows(rest);
     if (this.kind === 'report') return this.tally.summary({ ...this.reports.finish(), balances: null });
     const { whyNotWhole, ends, seconds } = await this.downloads.balances.check();
     this.tally.doubt(whyNotWhole);

@@ -131,19 +131,14 @@ class SheetListener implements XmlListener {
 }
 
 /** A sheet's rows as text, with dates as ISO 8601 and numbers with a decimal point. */
-export async function* sheetLines(
+export function sheetLines(
   part: Member,
   book: Book,
   count: (charactersSoFar: number) => void,
 ): AsyncGenerator<Line[]> {
   const listener = new SheetListener(book);
-  const steps = stepThrough(part, listener);
-  try {
-    while (!(await steps.next()).done) {
-      count(listener.allCharacters);
-      yield listener.lines.splice(0);
-    }
-  } finally {
-    await steps.return(undefined);
-  }
+  return stepThrough(part, listener, () => {
+    count(listener.allCharacters);
+    return listener.lines.splice(0);
+  });
 }

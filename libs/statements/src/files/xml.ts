@@ -19,8 +19,12 @@ export const isSet = (flag: string | undefined): boolean => flag === '1' || flag
 
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-/** Feeds a part of a workbook to the listener, and pauses after each piece. */
-export async function* stepThrough(part: Member, listener: XmlListener): AsyncGenerator<void> {
+/** Feeds a part of a workbook to the listener, and gives what `take` gives after each piece. */
+export async function* stepThrough<Taken>(
+  part: Member,
+  listener: XmlListener,
+  take: () => Taken,
+): AsyncGenerator<Taken> {
   const parser = new SaxesParser();
   let depth = 0;
   let sinceElement = 0;
@@ -39,7 +43,7 @@ export async function* stepThrough(part: Member, listener: XmlListener): AsyncGe
     for await (const text of decodeStream(part.bytes())) {
       if ((sinceElement += text.length) > MAX_RUN_CHARACTERS) throw damagedArchive();
       parser.write(text);
-      yield;
+      yield take();
     }
     parser.close();
   } catch (error) {
@@ -49,6 +53,6 @@ export async function* stepThrough(part: Member, listener: XmlListener): AsyncGe
 
 export async function readXml(part: Member | undefined, listener: XmlListener): Promise<void> {
   if (!part) return;
-  const steps = stepThrough(part, listener);
+  const steps = stepThrough(part, listener, () => undefined);
   while (!(await steps.next()).done);
 }

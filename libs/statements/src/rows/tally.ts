@@ -60,10 +60,6 @@ export class Tally {
   private lastMs = -Infinity;
   private incomplete: string | null = null;
 
-  get waiting(): number {
-    return this.batch.length;
-  }
-
   get isBatchFull(): boolean {
     return this.batch.length >= BATCH.rows || this.batchCharacters >= BATCH.characters;
   }
