@@ -67,6 +67,8 @@ export function isNewerBundle(head: string): boolean {
 const UNCHECKED =
   'A bundle shows that its records are in the ledger. Only an export shows that there are no others, and audits the money.';
 
+const onLine = (line: number) => ({ line, lastLine: line });
+
 export function verifyBundle(
   lines: readonly string[],
   keys: readonly VerifierKey[],
@@ -76,7 +78,7 @@ export function verifyBundle(
     .map((text, at) => ({ text, line: at + 1 }))
     .filter(({ text }) => text !== '');
   const head = first && parseJsonAs(BundleHead, first.text);
-  const headLine = first?.line ?? 1;
+  const atHead = onLine(first?.line ?? 1);
   const opened = head && tryCheckpoint(head.checkpoint, keys);
   const checkpoint = opened instanceof FormatError ? undefined : opened;
   const writers = new Writers();
@@ -84,14 +86,14 @@ export function verifyBundle(
   if (head && checkpoint) {
     const events = checkRecords(head, checkpoint, rest, writers, faults);
     const message = faults.length === 0 ? textProblem(head, events) : undefined;
-    if (message) faults.push({ kind: 'text', message, line: headLine, lastLine: headLine });
+    if (message) faults.push({ kind: 'text', message, ...atHead });
   } else {
     const message =
       opened instanceof FormatError ? `The checkpoint ${opened.message}.` : "The bundle's head is damaged.";
-    faults.push({ kind: 'checkpoint', message, line: headLine, lastLine: headLine });
+    faults.push({ kind: 'checkpoint', message, ...atHead });
   }
   const cosigned = head && checkpoint && witnesses && witnessedBy([head.checkpoint], witnesses);
-  faults.push(...(cosigned?.faults ?? []).map((fault) => ({ ...fault, line: headLine, lastLine: headLine })));
+  faults.push(...(cosigned?.faults ?? []).map((fault) => ({ ...fault, ...atHead })));
   const lacksText = head?.paymentId && (!head.text || head.text.erased);
   return {
     intact: faults.length === 0,
@@ -119,12 +121,7 @@ function checkRecords(
     const record = fromRecord(text);
     const proof = record && proofs.get(record.index);
     if (!record || !proof) {
-      faults.push({
-        kind: 'inserted',
-        message: 'This line is not a record of the bundle.',
-        line,
-        lastLine: line,
-      });
+      faults.push({ kind: 'inserted', message: 'This line is not a record of the bundle.', ...onLine(line) });
       continue;
     }
     const place = { index: record.index, line };

@@ -56,10 +56,8 @@ export function witnessedBy(
     .slice(0, quorum);
   if (counted.length < quorum) {
     const message = `${counted.length} of the given witnesses cosigned this history, and the quorum is ${quorum}.`;
-    return {
-      witnessed: { quorum, records: 0, at: null, witnesses },
-      faults: [...faults, { kind: 'witness', message }],
-    };
+    faults.push({ kind: 'witness', message });
+    return { witnessed: { quorum, records: 0, at: null, witnesses }, faults };
   }
   const [at = null] = counted.map((witness) => witness.at).sort();
   return { witnessed: { quorum, records: counted.at(-1)?.records ?? 0, at, witnesses }, faults };

@@ -39,7 +39,9 @@ export class ProofsController {
 
   @Route(ROUTES.ledger.checkpoint)
   async checkpoint(@Query() { cosigned }: QueryOf<typeof ROUTES.ledger.checkpoint>): Promise<string> {
-    return (await (cosigned === 'true' ? this.cosignedCovering() : this.covering())).note;
+    const covering =
+      cosigned === 'true' ? this.witnesses.cosignedCovering() : this.checkpoints.checkpointCovering();
+    return signed(await covering).note;
   }
 
   @Route(ROUTES.ledger.cosigned)
@@ -53,7 +55,7 @@ export class ProofsController {
     const index = wholeNumber('index', text, 0);
     const size = await treeSize(this.database);
     if (index >= size) throw Problem.notFound(`The ledger has ${size} records, counted from 0.`);
-    const checkpoint = await this.cosignedCovering(index + 1);
+    const checkpoint = signed(await this.witnesses.cosignedCovering(index + 1));
     if (index >= checkpoint.size) throw Problem.unavailable(`No checkpoint covers record ${index} yet.`);
     return toTlogProof(index, await this.prove(planInclusion(index, checkpoint.size)), checkpoint.note);
   }
@@ -71,7 +73,7 @@ export class ProofsController {
   @Route(ROUTES.ledger.consistency)
   async consistency(@Query() query: QueryOf<typeof ROUTES.ledger.consistency>): Promise<ConsistencyProof> {
     const from = Number(query.from);
-    const { size } = await this.covering(1);
+    const { size } = signed(await this.checkpoints.checkpointCovering(1));
     const to = query.to === undefined ? size : wholeNumber('to', query.to, from);
     if (Math.max(from, to) > size)
       throw Problem.notFound(`The newest checkpoint covers only ${size} records.`);
@@ -80,7 +82,8 @@ export class ProofsController {
 
   @Route(ROUTES.ledger.export)
   async export(): Promise<StreamableFile> {
-    const lines = Readable.from(this.exportLines(await this.cosignedCovering()), { objectMode: false });
+    const checkpoint = signed(await this.witnesses.cosignedCovering());
+    const lines = Readable.from(this.exportLines(checkpoint), { objectMode: false });
     return new StreamableFile(lines, {
       type: 'application/jsonl; charset=utf-8',
       disposition: 'attachment; filename="ledger.jsonl"',
@@ -91,14 +94,6 @@ export class ProofsController {
     for await (const page of readRecords(this.database, 0, checkpoint.size))
       yield page.map(({ record }) => `${record}\n`).join('');
     yield `${await exportEndOf(this.database, checkpoint, EARLIER_CHECKPOINTS, this.witnesses.urls)}\n`;
-  }
-
-  private async covering(size?: number): Promise<StoredCheckpoint> {
-    return signed(await this.checkpoints.checkpointCovering(size));
-  }
-
-  private async cosignedCovering(size?: number): Promise<StoredCheckpoint> {
-    return signed(await this.witnesses.cosignedCovering(size));
   }
 
   private prove(plan: ProofPlan): Promise<Hash[]> {

@@ -69,12 +69,8 @@ export class IntegrityMonitor extends PollingWorker {
     const checkpoint = await this.checkpoints.checkpointCovering();
     if (!checkpoint && !this.latest && (await readHead(this.database)).haltedReason === null)
       throw Problem.unavailable('The ledger has not signed its first checkpoint yet. Ask again.');
-    const answered = new AbortController();
-    const patience = sleep(ANSWER_WITHIN_MS, undefined, answered).then(
-      () => this.latest,
-      () => undefined,
-    );
-    const verification = await Promise.race([this.nextPass(), patience]).finally(() => answered.abort());
+    const patience = sleep(ANSWER_WITHIN_MS, undefined, { ref: false }).then(() => this.latest);
+    const verification = await Promise.race([this.nextPass(), patience]);
     if (!verification)
       throw Problem.unavailable('The first pass over the ledger is still running. Ask again later.');
     return this.withLag(verification);

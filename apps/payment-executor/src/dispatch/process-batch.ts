@@ -81,9 +81,7 @@ export async function processBatch(
     conditions: { ...input.policy, ...facts, pauses: new Map(Object.entries(pauses ?? {})) },
   };
   const recorded =
-    finished.length > 0
-      ? await recordAnswers({ tx, eventStore, leased, leaseMs }, finished, first)
-      : undefined;
+    finished.length > 0 ? await recordAnswers(tx, eventStore, input, finished, first) : undefined;
   const round = recorded?.round ?? first;
 
   const debtBeforeMs = Math.max(oldDebtMs, debtAfterThrottling(finished, pace));

@@ -36,20 +36,14 @@ export interface Recorded {
   readonly alerts: readonly string[];
 }
 
-interface Context {
-  readonly tx: Transaction;
-  readonly eventStore: EventStore;
-  readonly leased: readonly string[];
-  readonly leaseMs: number;
-}
-
 /** Applies PayPal's answers to the batch number, the pauses and the payments. */
 export async function recordAnswers(
-  context: Context,
+  tx: Transaction,
+  eventStore: EventStore,
+  input: { readonly leased: readonly string[]; readonly leaseMs: number },
   calls: readonly FinishedCall[],
   before: Round,
 ): Promise<Recorded> {
-  const { tx, eventStore } = context;
   const answered = calls.flatMap(({ jobs, answer }) =>
     jobs.map((job) => ({ ...job, result: resultOfJob(answer, job) })),
   );
@@ -58,11 +52,11 @@ export async function recordAnswers(
       tx,
       answered.map(({ approval }) => approval.paymentId),
     ),
-    takenNumber(tx, calls, batchIdOf(before.number), context.leased),
+    takenNumber(tx, calls, batchIdOf(before.number), input.leased),
   ]);
   const inDoubt = taken?.inDoubt ?? [];
   const [{ round, alerts }, { executionOf, save }] = await Promise.all([
-    advance(context, calls, taken, before),
+    advance(tx, eventStore, calls, taken, before),
     lockExecutions(tx, eventStore, [...answered.map(({ approval }) => approval), ...inDoubt]),
   ]);
   // Shared, so that the members of a batch stay due together.
@@ -86,7 +80,7 @@ export async function recordAnswers(
     }),
   ];
   const stored = save();
-  const { jobs, saved } = schedule(tx, planned, leases, context.leaseMs);
+  const { jobs, saved } = schedule(tx, planned, leases, input.leaseMs);
   return { round, alerts, planned, jobs, saved: Promise.all([stored, saved]) };
 }
 
@@ -113,7 +107,8 @@ function lostPaymentsIn(
 }
 
 async function advance(
-  { tx, eventStore }: Context,
+  tx: Transaction,
+  eventStore: EventStore,
   calls: readonly FinishedCall[],
   taken: TakenNumber | undefined,
   { conditions, number, now }: Round,

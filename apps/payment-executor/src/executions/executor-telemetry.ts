@@ -85,16 +85,12 @@ export class ExecutorTelemetry {
   committed(executions: readonly PaymentExecution[]): void {
     for (const { approval, events } of executions) {
       for (const { type, data } of events) {
-        if (type === 'payment.outcome-recorded')
-          this.outcomes.inc({ rail: approval.terms.rail, status: data.outcome.status });
-        // An order that its payer let expire has an id.
-        if (
-          type === 'payment.outcome-recorded' &&
-          data.outcome.status === 'expired' &&
-          !data.outcome.paypalIds.orderId
-        )
-          this.expiredUnsent.inc();
         if (type === 'payment.escalated') this.logger.error(data, 'A payment needs a person');
+        if (type !== 'payment.outcome-recorded') continue;
+        const { status, paypalIds } = data.outcome;
+        this.outcomes.inc({ rail: approval.terms.rail, status });
+        // An order that its payer let expire has an id.
+        if (status === 'expired' && !paypalIds.orderId) this.expiredUnsent.inc();
       }
     }
   }
