@@ -7,67 +7,51 @@ import { DownloadReader } from './rows/download.js';
 import { unknownHeader } from './rows/headings.js';
 import { LayoutFinder, within, type Layout } from './rows/layout.js';
 import { ReportReader } from './rows/report.js';
-import { spellingOf, type Spelling } from './rows/spelling.js';
+import { spellingOf } from './rows/spelling.js';
 import { Tally } from './rows/tally.js';
 import { UnusableStatement, type ReadOptions, type StatementSummary } from './statement.js';
 
-/** One pass over the tables of an upload. */
-class Reading {
-  private readonly tally = new Tally();
-  private readonly clock: Clock;
-  private readonly downloads: DownloadReader;
-  private readonly reports: ReportReader;
-  private kind: Layout['kind'] | undefined;
-  private likeliestHeader: Line | undefined;
-  private lines = 0;
-
-  constructor(
-    { dateOrder, decimalMark }: Spelling,
-    private readonly options: ReadOptions,
-  ) {
-    this.clock = new Clock(dateOrder, options);
-    this.downloads = new DownloadReader(this.tally, this.clock, decimalMark);
-    this.reports = new ReportReader(this.tally, this.clock);
-  }
-
-  /** A few lines with no header and nothing like a row, such as a cover sheet, may stand beside a statement. */
-  async read(table: Table): Promise<void> {
-    this.tally.file = table.name;
+/** A few lines with no header and nothing like a row, such as a cover sheet, may stand beside a statement. */
+async function readTables(tables: readonly Table[], options: ReadOptions): Promise<StatementSummary> {
+  const { dateOrder, decimalMark } = await spellingOf(tables, options);
+  const tally = new Tally();
+  const clock = new Clock(dateOrder, options);
+  const downloads = new DownloadReader(tally, clock, decimalMark);
+  const reports = new ReportReader(tally, clock);
+  let kind: Layout['kind'] | undefined;
+  let likeliestHeader: Line | undefined;
+  let lineCount = 0;
+  const read = async (table: Table): Promise<void> => {
+    tally.file = table.name;
     const finder = new LayoutFinder();
     for await (const lines of table.lines()) {
-      checkLines((this.lines += lines.length));
+      checkLines((lineCount += lines.length));
       for (const line of lines) {
         if (!finder.isRow(line)) continue;
-        if (finder.layout?.kind === 'download') this.downloads.read(line, finder.layout);
-        else this.reports.read(line);
-        if (this.tally.isBatchFull) await this.options.onRows(this.tally.takeBatch());
+        if (finder.layout?.kind === 'download') downloads.read(line, finder.layout);
+        else reports.read(line);
+        if (tally.isBatchFull) await options.onRows(tally.takeBatch());
       }
     }
-    this.likeliestHeader ??= finder.likeliestHeader;
-    if (finder.layout && finder.layout.kind !== (this.kind ??= finder.layout.kind))
+    likeliestHeader ??= finder.likeliestHeader;
+    if (finder.layout && finder.layout.kind !== (kind ??= finder.layout.kind))
       throw new UnusableStatement(
         'STL or TRR reports are mixed with other downloads. Import each kind by itself.',
       );
-  }
+  };
+  for (const table of tables) await within(table, () => read(table));
 
-  async finish(): Promise<StatementSummary> {
-    if (!this.kind) throw unknownHeader(this.likeliestHeader);
-    this.clock.checkDates();
-    const rest = this.tally.takeBatch();
-    if (rest.length > 0) await this.options.onRows(rest);
-    if (this.kind === 'report') return this.tally.summary({ ...this.reports.finish(), balances: null });
-    const { whyNotWhole, ends, seconds } = await this.downloads.balances.check();
-    this.tally.doubt(whyNotWhole);
-    return this.tally.summary({ stated: null, balances: ends, countedSeconds: ends && seconds });
-  }
+  if (!kind) throw unknownHeader(likeliestHeader);
+  clock.checkDates();
+  const rest = tally.takeBatch();
+  if (rest.length > 0) await options.onRows(rest);
+  if (kind === 'report') return tally.summary({ ...reports.finish(), balances: null });
+  const { whyNotWhole, ends, seconds } = await downloads.balances.check();
+  tally.doubt(whyNotWhole);
+  return tally.summary({ stated: null, balances: ends, countedSeconds: ends && seconds });
 }
 
 /** Streams the rows of one of PayPal's files to `options.onRows`. Throws `UnusableStatement`. */
 export function readStatement(path: string, options: ReadOptions): Promise<StatementSummary> {
-  const read = async (tables: Table[]): Promise<StatementSummary> => {
-    const reading = new Reading(await spellingOf(tables, options), options);
-    for (const table of tables) await within(table, () => reading.read(table));
-    return reading.finish();
-  };
-  return withTables(path, read, knownColumnsIn, options.scratchFolder);
+  return withTables(path, (tables) => readTables(tables, options), knownColumnsIn, options.scratchFolder);
 }
