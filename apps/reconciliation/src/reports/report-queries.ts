@@ -1,11 +1,12 @@
-import type {
-  CurrencyTotals,
-  ExpectedTerms,
-  Finding,
-  Movement,
-  OutOfRegister,
-  ReconciliationReport,
-  ReportedPayment,
+import {
+  type CurrencyTotals,
+  type ExpectedTerms,
+  type Finding,
+  type Money,
+  type Movement,
+  type OutOfRegister,
+  type ReconciliationReport,
+  type ReportedPayment,
 } from '#contracts';
 import { readValues, type Sql } from '#eventing';
 import { findingsView } from '../findings/finding-view.js';
@@ -100,13 +101,11 @@ export class ReportQueries {
     }));
   }
 
-  async outOfRegisterTotals(): Promise<{ currency: string; count: number; amount: string }[]> {
-    const rows = await this.sql.query<{ currency: string; count: number; amount: string }>(
+  outOfRegisterTotals(): Promise<{ currency: string; count: number; amount: string }[]> {
+    return this.withAmounts(
       `SELECT currency, count(*)::int AS count, sum(amount::numeric) AS amount FROM findings
        WHERE ${LIVE_FINDINGS} AND kind = 'out_of_register' GROUP BY currency ORDER BY currency`,
-      this.bounds,
     );
-    return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));
   }
 
   /** A paid order that covered books lack was paid from another account. */
@@ -146,27 +145,23 @@ export class ReportQueries {
     );
   }
 
-  async movements(limit: number): Promise<Movement[]> {
-    const items = await this.items<Movement>(
-      `SELECT json_build_object('reference', transaction_id, 'at', ${instant('at')}, 'kind', kind, 'amount', amount::text,
-         'currency', currency, 'description', description) AS item
+  movements(limit: number): Promise<Movement[]> {
+    return this.withAmounts(
+      `SELECT transaction_id AS reference, ${instant('at')} AS at, kind, amount, currency, description
        FROM (${MOVEMENTS} ORDER BY at, transaction_id, amount LIMIT $3) AS listed`,
       limit,
     );
-    return items.map((item) => ({ ...item, amount: spelled(item.amount, item.currency) }));
   }
 
-  async outflows(): Promise<ReconciliationReport['outflows']> {
-    const rows = await this.sql.query<ReconciliationReport['outflows'][number]>(
+  outflows(): Promise<ReconciliationReport['outflows']> {
+    return this.withAmounts(
       // A deposit that is a debit was taken back.
       `SELECT replace(kind, 'funding', 'reversal') AS kind, currency, count(*)::int AS count, -sum(amount) AS amount
        FROM (${MOVEMENTS}) AS listed
        WHERE amount < 0 AND (kind IN ('withdrawal', 'reversal', 'funding') OR kind = 'unknown' AND transaction_id IN (
          SELECT subject FROM findings WHERE findings.kind = 'unknown_debit' AND status NOT IN ('open', 'closed') AND ${IN_PERIOD}))
        GROUP BY 1, 2 ORDER BY 1 DESC, 2`,
-      this.bounds,
     );
-    return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));
   }
 
   /** Each expected payment that covers a debit of the period, with the time of the first. */
@@ -188,6 +183,11 @@ export class ReportQueries {
        ) AS entries`,
     );
     return digest;
+  }
+
+  private async withAmounts<Row extends Money>(text: string, ...more: unknown[]): Promise<Row[]> {
+    const rows = await this.sql.query<Row>(text, [...this.bounds, ...more]);
+    return rows.map((row) => ({ ...row, amount: spelled(row.amount, row.currency) }));
   }
 
   private items<Item>(text: string, ...more: unknown[]): Promise<Item[]> {

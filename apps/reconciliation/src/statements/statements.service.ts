@@ -49,13 +49,9 @@ async function unchanged(sql: Sql, id: string, declaration: Declaration): Promis
   if (statement?.status !== 'imported') return undefined;
   if (!declaration.isComplete && declaration.dateOrder === undefined && statement.coverage) return statement;
   // What release 1 read is read again.
-  const current = 'SELECT FROM counted_loads WHERE statement_id = $1 AND review IS NULL';
-  if (!(await hasRows(sql, current, [id]))) return undefined;
-  const same = await sql.query('SELECT FROM statement_texts WHERE id = $1 AND declaration = $2', [
-    id,
-    canonicalJson(declaration),
-  ]);
-  return same.length > 0 ? statement : undefined;
+  const isSame = `SELECT FROM counted_loads JOIN statement_texts ON id = statement_id
+    WHERE id = $1 AND review IS NULL AND declaration = $2`;
+  return (await hasRows(sql, isSame, [id, canonicalJson(declaration)])) ? statement : undefined;
 }
 
 /** Another account's payments would all be false alarms. On the simulator, with no account named, such a report can be tried. */
@@ -88,22 +84,14 @@ export class StatementsService {
 
   async preview(body: Readable, declaration: Declaration, signal: AbortSignal): Promise<StatementPreview> {
     const file = await this.inTurn(body, (upload) => readFile(this.reader.of(upload, signal), declaration));
-    const { rows, payments, others, problems, problemCount, zones, span, stated, incomplete } = checkAccount(
-      file,
-      this.settings,
-    );
+    const { zones, span, stated, balances, countedSeconds, ...counted } = checkAccount(file, this.settings);
     const utcDays = span && { first: span.first.slice(0, 10), last: span.last.slice(0, 10) };
     return {
-      rows,
-      payments,
-      paidOut: file.paidOut,
-      others,
-      problems: [...problems],
-      problemCount,
+      ...counted,
+      problems: [...counted.problems],
       days: zones.length > 0 ? ownDays(zones) : utcDays,
       zones: [...new Set(zones.map(({ name }) => name).filter(Boolean))],
       statedPeriod: stated && { from: stated.from, to: stated.to },
-      incomplete,
     };
   }
 
