@@ -3,11 +3,10 @@ import { ExecutionsModule } from '../executions/executions.module.js';
 import { PayPalModule } from '../paypal/paypal.module.js';
 import { CancellationsService } from './cancellations.service.js';
 import { ResolutionsController } from './resolutions.controller.js';
-import { ResolutionsService } from './resolutions.service.js';
 
 @Module({
   imports: [ExecutionsModule, PayPalModule],
   controllers: [ResolutionsController],
-  providers: [CancellationsService, ResolutionsService],
+  providers: [CancellationsService],
 })
 export class ResolutionsModule {}

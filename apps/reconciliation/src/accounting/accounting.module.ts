@@ -2,11 +2,9 @@ import { Module } from '@nestjs/common';
 import { MatchingModule } from '../matching/matching.module.js';
 import { AcceptancesController } from './acceptances.controller.js';
 import { ExpectedPaymentsController } from './expected-payments.controller.js';
-import { ExpectedPaymentsService } from './expected-payments.service.js';
 
 @Module({
   imports: [MatchingModule],
   controllers: [AcceptancesController, ExpectedPaymentsController],
-  providers: [ExpectedPaymentsService],
 })
 export class AccountingModule {}

@@ -1,11 +1,24 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { constants, createGunzip, createGzip } from 'node:zlib';
 import { Controller, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { ROUTES, type JournalBalance, type QueryOf } from '#contracts';
+import { Database } from '#eventing';
 import { Route, SETTINGS } from '#service';
+import { boundedQueue } from '../bounded-queue.js';
 import { attachment, FILE_FORMATS } from '../files/formats.js';
-import { inAccountingZone, readPeriod } from '../periods.js';
+import { inAccountingZone, readPeriod, type Period } from '../periods.js';
+import { SnapshotsService } from '../reports/snapshots.service.js';
+import { SearchService } from '../search/search.service.js';
 import type { ReconciliationSettings } from '../settings.js';
-import { JournalService } from './journal.service.js';
+import { searchedSpans } from '../store/progress.js';
+import { searchedPartsOf } from './balance-check.js';
+import { openJournal, type JournalFormat } from './journal-content.js';
 
 const DIFFERENCES_IN_HEADER = 10;
 
@@ -18,20 +31,30 @@ const differencesIn = ({ checks }: JournalBalance): string =>
 
 @Controller()
 export class JournalController {
+  private readonly inTurn = boundedQueue(4, 'journals');
+
   constructor(
     @Inject(SETTINGS) private readonly settings: ReconciliationSettings,
-    private readonly journal: JournalService,
+    private readonly database: Database,
+    private readonly snapshots: SnapshotsService,
+    private readonly search: SearchService,
   ) {}
 
+  /** It goes through a packed temporary file, so that a slow reader holds neither memory nor a transaction. */
   @Route(ROUTES.reconciliation.journal)
-  download(
+  async download(
     @Query() query: QueryOf<typeof ROUTES.reconciliation.journal>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const { format = 'json' } = query;
     const period = readPeriod(inAccountingZone(query, this.settings), Date.now());
     const isSummary = format === 'json' && query.view === 'summary';
-    return this.journal.withJournal(period, isSummary ? 'summary' : format, async (facts, content) => {
+    const path = join(tmpdir(), `outlay-journal-${randomUUID()}`);
+    try {
+      const facts = await this.inTurn(() => this.write(period, isSummary ? 'summary' : format, path));
+      const content = createGunzip();
+      // A failure destroys `content`, which is how the reader learns of it.
+      pipeline(createReadStream(path), content).catch(() => undefined);
       await reply
         .type(format === 'json' ? 'application/json' : FILE_FORMATS[format].type)
         .headers({
@@ -46,6 +69,21 @@ export class JournalController {
           'outlay-balance-differences': differencesIn(facts.balance),
         })
         .send(content);
+    } finally {
+      await rm(path, { force: true });
+    }
+  }
+
+  /** PayPal is asked before the transaction begins. */
+  private async write(period: Period, format: JournalFormat, path: string) {
+    const windows = await this.search.readBalances(
+      searchedPartsOf(period, await searchedSpans(this.database)),
+    );
+    return this.snapshots.read(async (snapshot) => {
+      const { content, facts } = await openJournal(snapshot, period, format, windows);
+      const gzip = createGzip({ level: constants.Z_BEST_SPEED });
+      await pipeline(content, gzip, createWriteStream(path, { mode: 0o600 }));
+      return { ...facts(), bytes: gzip.bytesWritten };
     });
   }
 }

@@ -53,3 +53,7 @@ export async function readClosedPeriods(sql: Sql): Promise<ClosedPeriods> {
 export async function readClosedReport(sql: Sql, closeId: string): Promise<string | undefined> {
   return (await readValues(sql, 'SELECT report FROM closed_reports WHERE close_id = $1', [closeId]))[0];
 }
+
+export async function storeClosedReport(tx: Sql, closeId: string, text: string): Promise<void> {
+  await tx.query('INSERT INTO closed_reports (close_id, report) VALUES ($1, $2)', [closeId, text]);
+}
