@@ -5,12 +5,9 @@ export type TypeNames = Readonly<Partial<Record<Meaning, string>>>;
 
 /** English, German, Spanish, Italian, Dutch, Polish and Japanese. */
 export const OTHERS: TypeNames = {
-  payment: `Payment|General Payment|Website Payment|Web Accept Payment|Express Checkout Payment
-    PayPal Checkout Payment|PayPal Express Checkout Payment|Mobile Payment|Mass Payment|MassPay Payment|Payout
-    Payouts Payment|Subscription Payment|Recurring Payment|Preapproved Payment|PreApproved Payment Bill User Payment
-    Donation|Donation Payment|Gift Payment|eBay Auction Payment|eBay Payment|Shopping Cart Payment
-    Direct Credit Card Payment|Virtual Terminal Payment|Postage Payment|Send Money
-    General PayPal Debit Card Transaction|Debit Card Purchase|BillPay Transaction|Zahlung|Allgemeine Zahlung
+  payment: `Payment|Web Accept Payment|PayPal Checkout Payment|PayPal Express Checkout Payment|Payout|Payouts Payment
+    Recurring Payment|Donation|Gift Payment|eBay Payment|Shopping Cart Payment|Send Money|Debit Card Purchase|Zahlung
+    Allgemeine Zahlung
     Website-Zahlung|PayPal Express-Zahlung|Handyzahlung|Sammelzahlung|Abonnementzahlung
     Zahlung im Einzugsverfahren mit Zahlungsrechnung|eBay-Auktionszahlung|Spendenzahlung|Spende|Pago|Pago estándar
     Pago general|Pago en sitio web|Pago exprés|Pago con Pago exprés|Pago móvil|Pago por móvil|Pago en serie
@@ -25,41 +22,33 @@ export const OTHERS: TypeNames = {
     Płatność w witrynie|Płatność mobilna|Płatność zbiorcza|Płatność subskrypcji|Płatność za subskrypcję
     Wstępnie zatwierdzona płatność|Darowizna|支払い|一般の支払い|ウェブペイメント|エクスプレスチェックアウト支払い
     モバイル支払い|一括支払い|購読の支払い|事前承認支払い|寄付の支払い`,
-  refund: `Refund|Payment Refund|Rückzahlung|Rückerstattung|Reembolso|Reembolso de pago|Rimborso
+  refund: `Refund|Rückzahlung|Rückerstattung|Reembolso|Reembolso de pago|Rimborso
     Rimborso di pagamento|Terugbetaling|Terugbetaling van betaling|Zwrot płatności|返金|支払いの返金`,
-  withdrawal: `General Withdrawal|User Initiated Withdrawal|General Withdrawal - Bank Account|Auto-sweep
-    Transfer to Bank|Withdraw Funds to a Bank Account|Withdraw Funds to Bank Account|General Credit Card Withdrawal
+  withdrawal: `User Initiated Withdrawal|Transfer to Bank|Withdraw Funds to a Bank Account|Withdraw Funds to Bank Account
     Allgemeine Abbuchung|Von Nutzer eingeleitete Abbuchung|Allgemeine Abbuchung – Bankkonto|Abbuchung auf Bankkonto
     Allgemeine Abbuchung von Kreditkarte|Retirada general|Retirada iniciada por el usuario|Retiro general
     Prelievo generico|Prelievo avviato dall'utente|Trasferimento avviato dall'utente|Retiro general a cuenta bancaria
     Retiro general con tarjeta|Algemene opname|Door gebruiker gestarte opname|Algemene creditcardopname|Ogólna wypłata
     Wypłata ogólna|Wypłata zainicjowana przez użytkownika|一般の引き出し|銀行口座への引き出し`,
-  fee: `Fee|Payment Fee|Chargeback Fee|Dispute Fee|Partner Fee|Mass Pay Request Fee|Fee Reversal|Fee Refund
+  fee: `Fee
     Gebühr|Zahlungsgebühr|Rückbuchungsgebühr|Konfliktgebühr|Partnergebühr|Comisión|Tarifa|Comisión por disputa|Tariffa
     Tariffa chargeback|Reversión de comisión|Kosten|Chargebackkosten|Opłata|Opłata za obciążenie zwrotne|手数料
     チャージバック手数料`,
-  conversion: `Currency Conversion|General Currency Conversion|User Initiated Currency Conversion
-    Conversion to Cover Negative Balance|Währungsumrechnung|Allgemeine Währungsumrechnung
+  conversion: `Currency Conversion|Währungsumrechnung|Allgemeine Währungsumrechnung
     Von Nutzer eingeleitete Währungsumrechnung|Conversión de divisas|Conversión de divisas general
     Conversione di valuta|Conversione di valuta generica|Währungsumrechnung durch Nutzer|Algemene valutaomrekening
     Algemeen valutaomrekening|Ogólne przeliczenie waluty|Przeliczenie waluty|通貨換算|一般の通貨換算`,
-  funding: `Bank Deposit to PP Account|Bank Deposit to PayPal Account|General Credit Card Deposit
-    General Card Deposit|Charge From Credit Card|Charge From Debit Card|Add Funds from a Bank Account
+  funding: `Bank Deposit to PayPal Account|Charge From Credit Card|Charge From Debit Card|Add Funds from a Bank Account
     Bankgutschrift auf PayPal-Konto|Allgemeine Gutschrift auf Kreditkarte|Depósito bancario en cuenta PayPal
     Depósito general con tarjeta de crédito|Bonifico bancario sul conto PayPal|Versamento generico con carta
     Versamento generico con carta di credito|ACH-Überweisung als Zahlungsquelle für Ausgleich von Kontoguthaben
     Depósito bancario a una cuenta de PayPal|Depósito general a tarjeta|Bankstorting|Bankstorting naar PP-rekening
     Algemene kaartstorting|Algemene creditcardstorting|Ogólna wpłata z rachunku karty|クレジットカードによる一般の入金`,
-  reversal: `Reversal|Payment Reversal|Chargeback|Chargeback Reversal|Mass Pay Reversal|Mass Pay Refund
-    Reversal of ACH Deposit|Reversal of ACH Withdrawal Transaction|Rückbuchung|Zahlungsrückbuchung
+  reversal: `Reversal|Rückbuchung|Zahlungsrückbuchung
     Rückbuchung von ACH-Gutschrift|Rückbuchung von ACH-Abbuchung|Cancelación de pago|Contracargo|Devolución de cargo
     Storno di pagamento|Reversión de pago|Terugboeking van betaling|Obciążenie zwrotne|Cofnięcie płatności
     チャージバック|支払いの取り消し`,
-  hold: `Payment Hold|Payment Release|General Hold|General Hold Release|General Account Hold|Temporary Hold
-    Reserve Hold|Reserve Release|Account Hold for Open Authorization|Reversal of General Account Hold
-    Account Hold for ACH Deposit|Hold on Available Balance|Hold on Balance for Dispute Investigation
-    Cancellation of Hold for Dispute Resolution|Payment Review Hold|Payment Review Release|Authorization
-    General Authorization|Reauthorization|Void of Authorization|Einbehaltung für offene Autorisierung
+  hold: `Temporary Hold|Authorization|Einbehaltung für offene Autorisierung
     Rückbuchung allgemeiner Einbehaltung|Allgemeine Einbehaltung|Zahlungseinbehaltung|Zahlungsfreigabe|Autorisierung
     Allgemeine Autorisierung|Stornierung der Autorisierung|Autorización|Autorización general|Retención de pago
     Liberación de pago|Retención de cuenta para autorización abierta|Cancelación de retención de cuenta general
