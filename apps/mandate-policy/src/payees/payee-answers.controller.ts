@@ -1,20 +1,29 @@
-import { Injectable } from '@nestjs/common';
-import { actorOf, type Caller, type PayeeApprovals, type PayeeResults, type Review } from '#contracts';
+import { Body, Controller, Param } from '@nestjs/common';
+import {
+  actorOf,
+  ROUTES,
+  type BodyOf,
+  type Caller,
+  type DirectoryPayee,
+  type PayeeApprovals,
+  type PayeeResults,
+  type ReasonBody,
+  type Review,
+  type SuspendedPayee,
+} from '#contracts';
 import { isSamePerson, recipientOfAccount } from '#spending';
-import { Problem } from '#service';
+import { CallerOf, Problem, Route } from '#service';
 import { HoldsService, type AccountMove } from '../holds/holds.service.js';
 import { SeparationService } from '../holds/separation.service.js';
 import { lockNames, recipientLock } from '../locks.js';
+import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
-import { noSuchPayee } from './payee-query.service.js';
+import { noSuchPayee, PayeeQueryService } from './payee-query.service.js';
 import { accountToStop, askersOf, recipientsLeft, statusOf, type PayeeState } from './payee-state.js';
 import { cautionsOf } from './payee-view.js';
 
-export interface PayeeAnswer {
-  readonly note?: string | undefined;
-  readonly version?: number | undefined;
-}
+type PayeeAnswer = BodyOf<typeof ROUTES.payees.approve>;
 
 function openRequestOf(state: PayeeState | undefined, version: number | undefined): PayeeState | Problem {
   if (!state) return noSuchPayee();
@@ -33,15 +42,23 @@ function reasonToLook(state: PayeeState | undefined, matches: Matches = NO_MATCH
 }
 
 /** What people say of payees. */
-@Injectable()
-export class PayeeAnswersService {
+@Controller()
+export class PayeeAnswersController {
   constructor(
     private readonly changes: PayeeChanges,
     private readonly holds: HoldsService,
     private readonly separation: SeparationService,
+    private readonly payees: PayeeQueryService,
+    private readonly payments: PaymentQueryService,
   ) {}
 
-  async approve(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
+  @Route(ROUTES.payees.approve)
+  async approve(
+    @Param('id') id: string,
+    @Body() { note, version }: PayeeAnswer,
+    @CallerOf() caller: Caller,
+  ): Promise<DirectoryPayee> {
+    const { stillPaying } = await this.payees.get(id, caller);
     const moves: AccountMove[] = [];
     const refusal = await this.changes.run([id], async (change) => {
       const matches = await readMatches(change.tx, [...change.payees.values()]);
@@ -50,12 +67,14 @@ export class PayeeAnswersService {
     if (refusal) throw refusal;
     await this.holds.endForbiddenFor([id]);
     await this.holds.endHeldFor(moves);
+    return { ...(await this.payees.get(id, caller)), stillPaying };
   }
 
   /** Two requests that clash each see the other, whether it is open or approved by then, so they need no common lock. */
+  @Route(ROUTES.payees.approveMany)
   async approveMany(
-    { ids, versions, routineOnly, note }: PayeeApprovals,
-    caller: Caller,
+    @Body() { ids, versions, routineOnly, note }: PayeeApprovals,
+    @CallerOf() caller: Caller,
   ): Promise<PayeeResults> {
     if (versions && versions.length !== ids.length)
       throw Problem.invalidField('versions', 'must have one for each of ids');
@@ -110,8 +129,13 @@ export class PayeeAnswersService {
     return undefined;
   }
 
-  reject(id: string, { note, version }: PayeeAnswer, caller: Caller): Promise<void> {
-    return this.changes.run([id], ({ payees, add }) => {
+  @Route(ROUTES.payees.reject)
+  async reject(
+    @Param('id') id: string,
+    @Body() { note, version }: PayeeAnswer,
+    @CallerOf() caller: Caller,
+  ): Promise<DirectoryPayee> {
+    await this.changes.run([id], ({ payees, add }) => {
       const state = openRequestOf(payees.get(id), version);
       if (state instanceof Problem) throw state;
       add({
@@ -119,11 +143,17 @@ export class PayeeAnswersService {
         data: { payeeId: id, version: state.latest.version, review: reviewBy(caller, note) },
       });
     });
+    return this.payees.get(id, caller);
   }
 
   /** The account's lock waits for approvals in progress under any mandate, and all later ones see the suspension. */
-  suspend(id: string, reason: string | undefined, caller: Caller): Promise<void> {
-    return this.changes.run([id], async ({ tx, payees, add }) => {
+  @Route(ROUTES.payees.suspend)
+  async suspend(
+    @Param('id') id: string,
+    @Body() { reason }: ReasonBody,
+    @CallerOf() caller: Caller,
+  ): Promise<Omit<SuspendedPayee, 'recall'>> {
+    await this.changes.run([id], async ({ tx, payees, add }) => {
       const state = payees.get(id);
       if (!state) throw noSuchPayee();
       if (statusOf(state) === 'suspended') return;
@@ -131,10 +161,18 @@ export class PayeeAnswersService {
       await lockNames(tx, [recipientLock(recipientOfAccount(account))]);
       add({ type: 'payee.suspended', data: { payeeId: id, account, reason, by: actorOf(caller) } });
     });
+    const payee = await this.payees.get(id, caller);
+    const recipients = payee.suspension?.accounts.map(recipientOfAccount) ?? [];
+    return { ...payee, ...(await this.payments.inFlight({ recipients })) };
   }
 
-  erase(id: string, reason: string | undefined, caller: Caller): Promise<void> {
-    return this.changes.run([id], ({ payees, add }) => {
+  @Route(ROUTES.payees.erase)
+  async erase(
+    @Param('id') id: string,
+    @Body() { reason }: ReasonBody,
+    @CallerOf() caller: Caller,
+  ): Promise<DirectoryPayee> {
+    await this.changes.run([id], ({ payees, add }) => {
       const state = payees.get(id);
       if (!state) throw noSuchPayee();
       add({
@@ -142,6 +180,7 @@ export class PayeeAnswersService {
         data: { payeeId: id, version: state.latest.version, reason, by: actorOf(caller) },
       });
     });
+    return this.payees.get(id, caller);
   }
 }
 
