@@ -10,10 +10,11 @@ import {
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { LIMITS, ROUTES, type Caller, type RouteDefinition } from '#contracts';
+import { Database } from '#eventing';
 import { Problem, ROUTE_DEFINITION, SETTINGS, SMALL_BODY_BYTES } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { KeyVerifier, unauthenticated } from './key-verifier.js';
-import { MadeKeys } from './made-keys.js';
+import { keysMadeBy } from './made-keys.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { mcpAudienceOf, mcpChallengeOf } from './protected-resource.js';
 import { Pacer } from './pacer.js';
@@ -35,7 +36,7 @@ export class AccessGuard implements CanActivate, OnModuleInit {
     private readonly keys: KeyVerifier,
     private readonly oidc: OidcVerifier,
     private readonly rateLimiter: RateLimiter,
-    private readonly madeKeys: MadeKeys,
+    private readonly database: Database,
     private readonly revocations: RevocationsService,
     @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
@@ -78,8 +79,9 @@ export class AccessGuard implements CanActivate, OnModuleInit {
       ? this.mcpCallerOf(request)
       : this.callerOf(request));
     if (!request.caller) this.rateLimiter.take(caller);
+    const madeKeys = this.settings.separateDuties ? await keysMadeBy(this.database, caller) : undefined;
     // Not a copy: the verifier knows a token's rule by this object.
-    request.caller = Object.assign(caller, { madeKeys: await this.madeKeys.of(caller) });
+    request.caller = Object.assign(caller, { madeKeys });
   }
 
   private async callerOf({ headers }: FastifyRequest, resource?: string): Promise<Caller> {

@@ -6,7 +6,6 @@ import { AccessGuard } from './access.guard.js';
 import { KeyVerifier } from './key-verifier.js';
 import { KeysController } from './keys.controller.js';
 import { KeysService } from './keys.service.js';
-import { MadeKeys } from './made-keys.js';
 import { OidcController } from './oidc.controller.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { RateLimiter } from './rate-limiter.js';
@@ -18,7 +17,6 @@ import { RateLimiter } from './rate-limiter.js';
     { provide: APP_GUARD, useClass: AccessGuard },
     KeysService,
     KeyVerifier,
-    MadeKeys,
     OidcVerifier,
     RateLimiter,
   ],

@@ -1,6 +1,5 @@
 import kafkajs, { type Admin, type IResourceConfigEntry, type Kafka } from 'kafkajs';
 import type { Topic } from '#contracts';
-import { MAX_MESSAGE_BYTES, type PartitionRange } from './transport.js';
 
 export type TopicConfig = Readonly<Record<string, string>>;
 
@@ -36,7 +35,7 @@ export interface TopicDescription {
 }
 
 /** Undefined without the ACL for it, which a service need not have. */
-async function configsOf(admin: Admin, names: readonly string[]): Promise<TopicConfig[] | undefined> {
+export async function configsOf(admin: Admin, names: readonly string[]): Promise<TopicConfig[] | undefined> {
   const resources = names.map((name) => ({ type: kafkajs.ConfigResourceTypes.TOPIC, name }));
   const described = await admin.describeConfigs({ resources, includeSynonyms: false }).catch(() => undefined);
   return described?.resources.map(({ configEntries }) =>
@@ -73,29 +72,6 @@ export class KafkaTopics {
     private readonly kafka: Kafka,
     private readonly options: TopicOptions,
   ) {}
-
-  maxMessageBytes(topics: readonly Topic[]): Promise<number> {
-    return this.withAdmin(async (admin) => {
-      const names = (await this.existing(admin, topics)).map((topic) => this.nameOf(topic));
-      const configs = (names.length > 0 && (await configsOf(admin, names))) || [];
-      return Math.min(
-        MAX_MESSAGE_BYTES,
-        ...configs.map((config) => Number(config['max.message.bytes'] ?? Infinity)),
-      );
-    });
-  }
-
-  async ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
-    return this.withAdmin(async (admin) => {
-      const ranges: PartitionRange[] = [];
-      for (const topic of await this.existing(admin, topics)) {
-        for (const { partition, low, high } of await admin.fetchTopicOffsets(this.nameOf(topic))) {
-          ranges.push({ topic, partition, low: Number(low), high: Number(high) });
-        }
-      }
-      return ranges;
-    });
-  }
 
   /** Those of these topics that exist, and how many brokers the cluster has. */
   async describe(topics: readonly Topic[]): Promise<{ brokers: number; topics: TopicDescription[] }> {

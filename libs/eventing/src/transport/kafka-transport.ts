@@ -8,9 +8,10 @@ import { createKafka, type KafkaConnection } from './kafka-client.js';
 import { isTooLarge, withCoordinator } from './kafka-errors.js';
 import { readRanges } from './kafka-reader.js';
 import { KafkaSubscription } from './kafka-subscription.js';
-import { KafkaTopics, type TopicOptions } from './kafka-topics.js';
+import { configsOf, KafkaTopics, type TopicOptions } from './kafka-topics.js';
 import {
   BatchTooLarge,
+  MAX_MESSAGE_BYTES,
   type Acknowledged,
   type IncomingBatch,
   type OutgoingMessage,
@@ -61,7 +62,14 @@ export class KafkaTransport implements Transport {
   }
 
   maxMessageBytes(topics: readonly Topic[]): Promise<number> {
-    return this.topics.maxMessageBytes(topics);
+    return this.topics.withAdmin(async (admin) => {
+      const names = (await this.topics.existing(admin, topics)).map((topic) => this.topics.nameOf(topic));
+      const configs = (names.length > 0 && (await configsOf(admin, names))) || [];
+      return Math.min(
+        MAX_MESSAGE_BYTES,
+        ...configs.map((config) => Number(config['max.message.bytes'] ?? Infinity)),
+      );
+    });
   }
 
   /** The producer is not idempotent: kafkajs can then drop a different batch as a duplicate. Consumers deduplicate. */
@@ -130,7 +138,15 @@ export class KafkaTransport implements Transport {
   }
 
   ranges(topics: readonly Topic[]): Promise<PartitionRange[]> {
-    return this.topics.ranges(topics);
+    return this.topics.withAdmin(async (admin) => {
+      const ranges: PartitionRange[] = [];
+      for (const topic of await this.topics.existing(admin, topics)) {
+        for (const { partition, low, high } of await admin.fetchTopicOffsets(this.topics.nameOf(topic))) {
+          ranges.push({ topic, partition, low: Number(low), high: Number(high) });
+        }
+      }
+      return ranges;
+    });
   }
 
   async committed(topics: readonly Topic[]): Promise<PartitionOffset[]> {
