@@ -1,12 +1,9 @@
+import type { EventData } from '#contracts';
 import { formatAmount, toCents } from '#money';
 import { NOTE_BYTES, noteOf, type NoteText } from './note.js';
 
 /** A call that changes something, whole, so that it can be stored and sent again byte for byte. */
-export interface PayPalRequest {
-  readonly path: string;
-  readonly requestId: string;
-  readonly body: string;
-}
+export type PayPalRequest = Readonly<EventData<'payment.attempt-started'>['request']>;
 
 export interface PaymentTerms extends NoteText {
   /** At most 63 characters from A-Z, a-z, 0-9 and the hyphen. It goes in every field that PayPal gives back. */

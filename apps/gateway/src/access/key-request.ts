@@ -1,15 +1,7 @@
-import type { BodyOf, Role, ROUTES } from '#contracts';
+import type { BodyOf, Caller, ROUTES } from '#contracts';
 import { Problem } from '#service';
 
-export interface KeyRequest {
-  readonly name: string;
-  readonly role: Role;
-  /** Only where there are several. */
-  readonly roles?: Role[] | undefined;
-  readonly groups?: string[] | undefined;
-  readonly expiresAt?: string | undefined;
-  readonly taskId?: string;
-}
+export type KeyRequest = Omit<Caller, 'id' | 'madeKeys'> & { readonly expiresAt?: string | undefined };
 
 /** A caller's groups reach the services in a header. */
 const GROUPS_BYTES = 8_000;

@@ -127,14 +127,13 @@ function readPublicKey(key: unknown): IssuerJwk {
   const refuse = (message: string): Problem => Problem.invalidField('publicKey', message);
   if (/PRIVATE KEY|"d":/.test(JSON.stringify(key)))
     throw refuse('is a private key; send only the public half');
-  let jwk: IssuerJwk | undefined;
   try {
-    jwk = issuerJwkOf(
+    const jwk = issuerJwkOf(
       createPublicKey(typeof key === 'string' ? key : { format: 'jwk', key: key as JsonWebKey }),
     );
+    if (jwk) return jwk;
   } catch {
-    jwk = undefined;
+    // It is no key at all.
   }
-  if (!jwk) throw refuse('must be an Ed25519 or P-256 public key, as a JWK or in PEM form');
-  return jwk;
+  throw refuse('must be an Ed25519 or P-256 public key, as a JWK or in PEM form');
 }
