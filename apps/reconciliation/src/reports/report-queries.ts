@@ -1,12 +1,12 @@
-import {
-  type CurrencyTotals,
-  type ExpectedTerms,
-  type Finding,
-  type Money,
-  type Movement,
-  type OutOfRegister,
-  type ReconciliationReport,
-  type ReportedPayment,
+import type {
+  CurrencyTotals,
+  ExpectedTerms,
+  Finding,
+  Money,
+  Movement,
+  OutOfRegister,
+  ReconciliationReport,
+  ReportedPayment,
 } from '#contracts';
 import { readValues, type Sql } from '#eventing';
 import { findingsView } from '../findings/finding-view.js';
