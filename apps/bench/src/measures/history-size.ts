@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { until, type Agent, type SeparateOutlay } from '#testing';
-import { elapsedMs, interleave, median, showRatio, showSamples } from '../figures.js';
+import { elapsedMs, interleave, median, showRatio, showResult, showSamples } from '../figures.js';
 import { fillerId, fillWithCopies } from '../filler.js';
-import { metricOf } from '../gauges.js';
+import { metricOf, peakMegabytes } from '../gauges.js';
 import { invoiceNumber, TERMS } from '../load.js';
 import { deploy, type Measure } from '../rig.js';
 
@@ -67,4 +67,6 @@ export const historySize: Measure = async (rig, atEnd) => {
     showSamples(latencies, 'ms');
     showRatio(`${name}, ten times the history`, large, small, { atMost: 1.3 });
   }
+  const { pid } = (stocked.at(-1) as Stocked).outlay.replica('ledger');
+  showResult('ledger at its peak, having verified them all', peakMegabytes(pid), { atMost: 300 }, ' MB');
 };
