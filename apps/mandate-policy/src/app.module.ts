@@ -10,7 +10,7 @@ import { FeedModule } from './feed/feed.module.js';
 import { HoldsModule } from './holds/holds.module.js';
 import { IssuersModule } from './issuers/issuers.module.js';
 import { KeysModule } from './keys/keys.module.js';
-import { MandateChangesModule } from './mandates/mandate-changes.module.js';
+import { MandateChangesModule } from './mandate-changes/mandate-changes.module.js';
 import { MandatesModule } from './mandates/mandates.module.js';
 import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';

@@ -16,7 +16,7 @@ import { HoldsService } from '../holds/holds.service.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { ap2Lock, lockNames } from '../locks.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
-import { narrowed, sumOf, underOpenMandate } from '../stops/scopes.js';
+import { narrowed, sumOf, underOpenMandate } from '../state/scopes.js';
 import { stopPayments } from '../stops/stopping.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
 import { ReceiptsService } from './receipts.service.js';

@@ -6,8 +6,8 @@ import { checkTerms, type Bill, type MandateRecord, type Mark } from '#spending'
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
-import { readPayees } from '../payees/payee-rows.js';
-import type { PayeeState } from '../payees/payee-state.js';
+import { readPayees } from '../directory/payee-rows.js';
+import type { PayeeState } from '../directory/payee-state.js';
 import { readEvidenceMarks, readProposalText } from '../payments/proposal-texts.js';
 import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';

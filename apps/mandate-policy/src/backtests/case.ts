@@ -9,7 +9,7 @@ import type {
   Verdict,
 } from '#contracts';
 import type { Bill, BudgetDefinition, DecisionType, EarlierBill, FeePolicy, Mark } from '#spending';
-import type { PayeeState } from '../payees/payee-state.js';
+import type { PayeeState } from '../directory/payee-state.js';
 import type { History } from './history.js';
 
 export type Recorded = OutlayEvent<DecisionType | 'check.recorded'>;

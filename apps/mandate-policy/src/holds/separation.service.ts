@@ -3,7 +3,7 @@ import type { Actor, Caller } from '#contracts';
 import { readEvents, type Sql } from '#eventing';
 import { conflictOfDuties, type Party } from '#spending';
 import { SETTINGS } from '#service';
-import { payeeStream } from '../payees/payee-state.js';
+import { payeeStream } from '../directory/payee-state.js';
 import type { PolicySettings } from '../settings.js';
 import type { OpenHold } from './open-hold.js';
 

@@ -3,7 +3,7 @@ import type { Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { LISTED } from '../holds/ending.js';
 import { idFloor } from '../ids.js';
-import { statusOf, type PayeeState } from '../payees/payee-state.js';
+import { statusOf, type PayeeState } from '../directory/payee-state.js';
 import { paymentView, readDecidedPayments } from '../payments/payment-view.js';
 import { KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
 

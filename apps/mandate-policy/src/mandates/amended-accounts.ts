@@ -1,7 +1,7 @@
 import type { Payee } from '#contracts';
 import type { Sql } from '#eventing';
 import { recipientOf } from '#spending';
-import { linkAccounts } from '../payees/account-links.js';
+import { linkAccounts } from '../directory/account-links.js';
 
 /** Links the accounts of each payee that these amendments moved, as an approved change does in the directory. */
 export async function linkAmendedAccounts(sql: Sql, supersededIds: readonly string[]): Promise<void> {

@@ -9,7 +9,7 @@ import { Paging } from '#service';
 import { SNAPSHOT } from '../state/budget-rows.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import type { StoredState } from '../state/stored-state.js';
-import { waitingUnder } from '../stops/scopes.js';
+import { waitingUnder } from '../state/scopes.js';
 import { InForceService } from './in-force.service.js';
 import { MandateEntity } from './mandate.entity.js';
 import { MandateRepository } from './mandate.repository.js';

@@ -1,8 +1,8 @@
 import { OneWayMigration, parseStoredEvent, readValues, type Sql } from '#eventing';
 import { linkAmendedAccounts } from '../mandates/amended-accounts.js';
-import { addListedPayees, type ListingMandate } from '../payees/listed-payees.js';
-import { storePayees } from '../payees/payee-rows.js';
-import { evolve, type PayeeEvent, type PayeeState } from '../payees/payee-state.js';
+import { addListedPayees, type ListingMandate } from '../directory/listed-payees.js';
+import { storePayees } from '../directory/payee-rows.js';
+import { evolve, type PayeeEvent, type PayeeState } from '../directory/payee-state.js';
 
 const PAYEES_AT_ONCE = 2_000;
 /** Terms may take 256 KiB. */

@@ -2,15 +2,15 @@ import type { Actor, DirectoryPayee, PayeeMatch } from '#contracts';
 import { columnsOf, readClockMs, type Sql } from '#eventing';
 import { recipientOfAccount } from '#spending';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
-import { nameKeyOf } from './name-key.js';
-import { readPayees } from './payee-rows.js';
+import { nameKeyOf } from '../directory/name-key.js';
+import { readPayees } from '../directory/payee-rows.js';
 import {
   askersOf,
   isNewPairing,
   isSameAccount,
   rejectionRepeatedBy,
   type PayeeState,
-} from './payee-state.js';
+} from '../directory/payee-state.js';
 import { narrowed, type Reach } from './reach.js';
 
 /** What the rest of the directory, the mandates in force and the revoked keys say of one request. */

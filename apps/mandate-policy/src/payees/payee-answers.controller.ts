@@ -20,7 +20,13 @@ import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { NO_MATCHES, paidElsewhere, readMatches, type Matches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
 import { noSuchPayee, PayeeQueryService } from './payee-query.service.js';
-import { accountToStop, askersOf, recipientsLeft, statusOf, type PayeeState } from './payee-state.js';
+import {
+  accountToStop,
+  askersOf,
+  recipientsLeft,
+  statusOf,
+  type PayeeState,
+} from '../directory/payee-state.js';
 import { cautionsOf } from './payee-view.js';
 
 type PayeeAnswer = BodyOf<typeof ROUTES.payees.approve>;

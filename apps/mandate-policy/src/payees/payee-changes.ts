@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { DomainEvent } from '#contracts';
 import { Database, EventStore, readClockMs, type Transaction } from '#eventing';
 import { stopPayments } from '../stops/stopping.js';
-import { lockPayees, type Payees } from './payee-rows.js';
-import { payeeStream } from './payee-state.js';
+import { lockPayees, type Payees } from '../directory/payee-rows.js';
+import { payeeStream } from '../directory/payee-state.js';
 
 export interface PayeeChange {
   readonly tx: Transaction;

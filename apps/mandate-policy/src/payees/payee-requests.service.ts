@@ -13,7 +13,7 @@ import { Problem, StorageQuotaWorker } from '#service';
 import { hashText } from '../payments/proposal-texts.js';
 import { NO_MATCHES, paidElsewhere, readMatches } from './matches.js';
 import { PayeeChanges, type PayeeChange } from './payee-changes.js';
-import { askersOf, isSame, type PayeeState } from './payee-state.js';
+import { askersOf, isSame, type PayeeState } from '../directory/payee-state.js';
 import { groupsBeyond, mayAskFor, type Reach } from './reach.js';
 import { ReachService } from './reach.service.js';
 

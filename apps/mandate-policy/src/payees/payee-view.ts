@@ -8,7 +8,7 @@ import {
   stopsLeft,
   stopsOf,
   type PayeeState,
-} from './payee-state.js';
+} from '../directory/payee-state.js';
 
 const REJECTIONS_SHOWN = 10;
 

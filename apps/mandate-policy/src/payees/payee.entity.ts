@@ -1,5 +1,5 @@
 import { Column, Entity, PrimaryColumn } from 'typeorm';
-import type { PayeeState } from './payee-state.js';
+import type { PayeeState } from '../directory/payee-state.js';
 
 /** `state` is the payee. Lists search by other columns, which they never read. */
 @Entity('payees')

@@ -4,7 +4,7 @@ import { describeIn, until } from '#testing';
 import { PayeeAccounts1801000003000 } from '../migrations/1801000003000-payee-accounts.js';
 import { startPolicy } from '../policy.fixture.js';
 import { lockNames, recipientLock } from '../locks.js';
-import { AccountStandings } from './account-standings.js';
+import { AccountStandings } from '../directory/account-standings.js';
 
 const BOB = { id: 'key-bob', name: 'bob', role: 'approver' };
 const agentNamed = (name) => ({ id: `key-${name}`, name, role: 'agent' });

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Caller } from '#contracts';
 import { Database, readClockMs } from '#eventing';
 import { MandateRepository } from '../mandates/mandate.repository.js';
-import { readPayees } from './payee-rows.js';
+import { readPayees } from '../directory/payee-rows.js';
 import type { Reach } from './reach.js';
 
 @Injectable()

@@ -1,5 +1,5 @@
 import type { Caller, PayeeVersion } from '#contracts';
-import { askersOf, type PayeeState } from './payee-state.js';
+import { askersOf, type PayeeState } from '../directory/payee-state.js';
 
 /** The part of the directory that an agent may pay. */
 export interface Reach {

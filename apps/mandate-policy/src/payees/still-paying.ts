@@ -1,8 +1,8 @@
 import type { StillPaying } from '#contracts';
 import { readClockMs, type Sql } from '#eventing';
 import { recipientOfAccount } from '#spending';
-import { nameKeyOf } from './name-key.js';
-import type { PayeeState } from './payee-state.js';
+import { nameKeyOf } from '../directory/name-key.js';
+import type { PayeeState } from '../directory/payee-state.js';
 
 const SHOWN = 100;
 

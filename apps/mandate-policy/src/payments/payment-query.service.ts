@@ -27,7 +27,7 @@ import { idFloor } from '../ids.js';
 import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
-import { IS_WAITING } from '../stops/scopes.js';
+import { IS_WAITING } from '../state/scopes.js';
 import { readDecidedPayments, type DecidedPayment } from './payment-view.js';
 import { PaymentEntity } from './payment.entity.js';
 import { viewsWithSimilar } from './similar-payments.js';

@@ -15,7 +15,7 @@ import { givenFor, peopleRequired, type DecisionType, type PaymentRow } from '#s
 import { formatAmount } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON } from '../state/payment-rows.js';
-import { STOP_JSON } from '../stops/scopes.js';
+import { STOP_JSON } from '../state/scopes.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { statusMessageOf } from './status-message.js';
 

@@ -11,7 +11,7 @@ import {
 import { formatAmount } from '#money';
 import { readEarlierBills } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
-import { AccountStandings } from '../payees/account-standings.js';
+import { AccountStandings } from '../directory/account-standings.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Database, EventStore, type NewEvent } from '#eventing';
 import { PollingWorker, SETTINGS } from '#service';
 import { idFloor } from '../ids.js';
-import { payeeStream } from '../payees/payee-state.js';
+import { payeeStream } from '../directory/payee-state.js';
 import type { PolicySettings } from '../settings.js';
 import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';

@@ -23,8 +23,8 @@ import {
   usedIn,
 } from '#spending';
 import { readEarlierBills, readLinkedBills } from '../bills/earlier-payments.js';
-import { AccountStandings } from '../payees/account-standings.js';
-import { readPayees } from '../payees/payee-rows.js';
+import { AccountStandings } from '../directory/account-standings.js';
+import { readPayees } from '../directory/payee-rows.js';
 import { readBudgets } from './budget-rows.js';
 import { lockNames, payeeLock, recipientLock, type Guard } from '../locks.js';
 import { addMeters, readMeters } from './meters.js';

@@ -1,9 +1,9 @@
 import type { CoveredPayment, StopSubject } from '#contracts';
 import { hasRows, hasType, readStreams, seqAt, type Sql } from '#eventing';
-import { payeeStream } from '../payees/payee-state.js';
+import { payeeStream } from '../directory/payee-state.js';
 import { IN_FLIGHT_STATUSES } from '../state/payment-rows.js';
 import { DEPLOYMENT_STREAM } from '../streams.js';
-import { EFFECT, EVERY_PAYMENT, STOPPABLE } from './scopes.js';
+import { EFFECT, EVERY_PAYMENT, STOPPABLE } from '../state/scopes.js';
 import { STOPS } from './stopping.js';
 
 const IN_FORCE: Readonly<Record<StopSubject['cause'], string>> = {

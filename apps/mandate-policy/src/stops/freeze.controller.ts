@@ -4,7 +4,7 @@ import { Database, type Sql } from '#eventing';
 import { CallerOf, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { FreezeService } from './freeze.service.js';
-import { EVERY_PAYMENT, waitingIn } from './scopes.js';
+import { EVERY_PAYMENT, waitingIn } from '../state/scopes.js';
 import { nothingLifted } from './stopping.js';
 
 @Controller()

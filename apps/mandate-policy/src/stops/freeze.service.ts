@@ -11,7 +11,7 @@ import {
 import { Database, EventStore, hasRows, type Sql, type Transaction } from '#eventing';
 import { Metrics } from '#service';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
-import { EVERY_PAYMENT } from './scopes.js';
+import { EVERY_PAYMENT } from '../state/scopes.js';
 import { liftPayments } from './stopping.js';
 
 /** Conflicts with `respectFreeze`, and not with readers or `pg_dump`. */

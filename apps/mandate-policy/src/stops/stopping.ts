@@ -12,7 +12,7 @@ import {
   underMandate,
   underOpenMandate,
   type Scope,
-} from './scopes.js';
+} from '../state/scopes.js';
 
 const IDS_PER_EVENT = 1_000;
 

@@ -3,7 +3,7 @@ import { Database, EventStore, hasRows, type Sql } from '#eventing';
 import { RestoreMonitor } from '#service';
 import { DEPLOYMENT_STREAM, POLICY_ACTOR } from '../streams.js';
 import { isInForce } from './coverage.js';
-import { BUDGET_ID, EFFECT, IS_PAUSED, STOPPABLE } from './scopes.js';
+import { BUDGET_ID, EFFECT, IS_PAUSED, STOPPABLE } from '../state/scopes.js';
 import { stopPayments, stopScope, type ListedCause } from './stopping.js';
 
 const ORPHANED = `${STOPPABLE} AND ${EFFECT} = 'wait' AND NOT ${IS_PAUSED}`;

@@ -20,8 +20,8 @@ import { IssuersService } from '../issuers/issuers.service.js';
 import type { PolicySettings } from '../settings.js';
 import { StoredState } from '../state/stored-state.js';
 import { effectsOfAmendment } from './amendment.js';
-import { MandateQueryService, mandateView } from './mandate-query.service.js';
-import { MandateRepository } from './mandate.repository.js';
+import { MandateQueryService, mandateView } from '../mandates/mandate-query.service.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
 
 type Effects = Pick<Registration, 'isNew' | 'changes' | 'stopped' | 'warnings'>;
 

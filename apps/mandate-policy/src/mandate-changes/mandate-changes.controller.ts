@@ -11,7 +11,7 @@ import {
 import { CallerOf, JsonBody, Route } from '#service';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { nothingLifted } from '../stops/stopping.js';
-import { MandateQueryService } from './mandate-query.service.js';
+import { MandateQueryService } from '../mandates/mandate-query.service.js';
 import { MandateRegistrationService } from './mandate-registration.service.js';
 import { MandateStatusService, type StatusChange } from './mandate-status.service.js';
 

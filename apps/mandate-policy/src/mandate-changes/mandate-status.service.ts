@@ -5,10 +5,10 @@ import { Problem } from '#service';
 import type { MandateRecord } from '#spending';
 import { endingOf, NOTHING_STOPPED, stoppedHolds } from '../holds/ending.js';
 import { readHolds } from '../holds/open-hold.js';
-import { underMandate } from '../stops/scopes.js';
+import { underMandate } from '../state/scopes.js';
 import { liftPayments, stopPayments } from '../stops/stopping.js';
-import { InForceService } from './in-force.service.js';
-import { MandateRepository } from './mandate.repository.js';
+import { InForceService } from '../mandates/in-force.service.js';
+import { MandateRepository } from '../mandates/mandate.repository.js';
 
 const CHANGES = {
   revoke: { status: 'revoked', type: 'mandate.revoked' },

@@ -5,7 +5,7 @@ import { PaymentsModule } from '../payments/payments.module.js';
 import { MandateChangesController } from './mandate-changes.controller.js';
 import { MandateRegistrationService } from './mandate-registration.service.js';
 import { MandateStatusService } from './mandate-status.service.js';
-import { MandatesModule } from './mandates.module.js';
+import { MandatesModule } from '../mandates/mandates.module.js';
 
 /** Apart from `MandatesModule`, which payments and holds import. */
 @Module({
