@@ -5,7 +5,7 @@ import type { PaymentRow } from '#spending';
 import type { RunObstacle } from '../decisions/run-obstacle.js';
 import { DecisionWriter } from '../decisions/writer.js';
 import { rejectionOf } from '../holds/ending.js';
-import { inRun, narrowed, sumOf } from '../stops/scopes.js';
+import { inRun, narrowed, sumOf } from '../state/scopes.js';
 import { stopPayments, STOPS } from '../stops/stopping.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { sumUnreleased, UNRELEASED_ITEMS } from './items.js';

@@ -9,7 +9,7 @@ import { InForceService } from '../mandates/in-force.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { DROPPED, KEY_GONE, RELEASED_AT_ONCE, ReleaseService } from '../schedule/release.service.js';
 import { UNRELEASED_STATUSES } from '../state/payment-rows.js';
-import { BUDGET_ID, IS_HELD_BACK } from '../stops/scopes.js';
+import { BUDGET_ID, IS_HELD_BACK } from '../state/scopes.js';
 import { POLICY_ACTOR } from '../streams.js';
 import { EndingService, hasEnded } from './ending.service.js';
 import { IS_UNCLAIMED, sumByStatus, UNRELEASED_ITEMS } from './items.js';

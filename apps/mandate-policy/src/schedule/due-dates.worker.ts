@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { causeOf, Database, isDefect } from '#eventing';
 import { PollingWorker } from '#service';
-import { IS_HELD_BACK } from '../stops/scopes.js';
+import { IS_HELD_BACK } from '../state/scopes.js';
 import { RELEASED_AT_ONCE, ReleaseService } from './release.service.js';
 
 /** Releases single payments whose date has come, also long after. Mandates take turns. */
