@@ -23,7 +23,6 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
     GatewayTables1798000000001,
     Notifications1799000002000,
     People1799000003000,
-
     KeyMakersAndRevocations1801000007900,
   ],
   entities: [KeyEntity],

@@ -24,12 +24,9 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     PolicyTables1798000000001,
     Directory1799000002000,
     Ap2Mandates1799000005000,
-
     BillsAndFees1801000002000,
     PayeeAccounts1801000003000,
-
     FactsFromEvents1801000006000,
-
     StopsMetersAndLocks1801000008050,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],

@@ -17,7 +17,6 @@ export const paymentExecutor: ServiceDefinition<ExecutorSettings> = {
   migrations: [
     ExecutorTables1798000001000,
     PayoutBatches1799000004000,
-
     StopsAndBatchNumbers1801000005000,
     PaidExecutions1801000008200,
   ],

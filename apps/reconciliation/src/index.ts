@@ -23,12 +23,9 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     ReconciliationTables1798000001000,
     VerdictRules1800000000014,
     Accounting1800000000019,
-
     StatementReview1801000002000,
     PaymentsAndFindings1801000006000,
-
     BalancesAndTotals1801000007500,
-
     ShortHashes1801000008201,
   ],
   appendOnlyTables: ['closed_reports'],
