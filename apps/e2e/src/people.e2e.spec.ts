@@ -12,6 +12,7 @@ import {
 import { Visitor } from './console.fixture.js';
 import { IdentityProvider } from './identity-provider.fixture.js';
 import { activityFile, Books } from './reconciliation.fixture.js';
+import { sendRun } from './runs/runs.fixture.js';
 
 const PUBLIC_URL = 'https://outlay.example.com';
 let provider: IdentityProvider, outlay: Outlay;
@@ -97,6 +98,31 @@ describe('while duties are separated', () => {
     expect(await waitingFor(root)).not.toContain(id);
     expect(await waitingFor(ben)).toContain(id);
     expect((await approve(ben, id)).review.by.id).toBe('oidc:ben');
+  });
+
+  it('a run is approved by nobody who asked for one of its payees, or had a hand in it otherwise', async () => {
+    await ada.must('POST', '/v1/payees', payeeNamed('tutor'));
+    await ben.must('POST', '/v1/payees/tutor/approve');
+    const terms = officeTerms('payroll', {
+      name: 'payroll',
+      approvalAbove: '3.00',
+      payeeGroups: ['suppliers'],
+    });
+    const agent = new Agent(
+      await keyBy(root, 'payroll', 'agent'),
+      await outlay.admin.must('POST', '/v1/mandates', terms),
+    );
+    const { id } = (
+      await sendRun(
+        agent,
+        ['bookshop', 'tutor'].map((payee) => ({ payee, amount: '2.00' })),
+      )
+    ).body;
+    const answerTo = async (api: Api) => (await api.post(`/v1/runs/${id}/approve`)).body;
+    expect(await answerTo(outlay.admin)).toMatchObject(refusal('A key cannot'));
+    expect(await answerTo(root)).toMatchObject(refusal(MADE));
+    expect(await answerTo(ada)).toMatchObject(refusal('You asked for its payee'));
+    expect(await answerTo(ben)).toMatchObject({ approvals: { given: 1 } });
   });
 
   it('revoking the keys, or taking another name, clears nobody', async () => {

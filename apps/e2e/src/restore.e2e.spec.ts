@@ -15,6 +15,7 @@ import {
 import { suppliedAgent } from './directory.fixture.js';
 import { exportedEvents } from './ledger-export.fixture.js';
 import { activityFile, Books } from './reconciliation.fixture.js';
+import { inDays, sendRun } from './runs/runs.fixture.js';
 
 const SLOW_MS = 240_000;
 const MARCH = { from: '2025-03-01', to: '2025-03-31' };
@@ -63,6 +64,11 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
       );
       const held = (await supplied.pay('20.00', { invoice: 'A-1' })).body;
       await outlay.admin.must('POST', `/v1/payments/${held.id}/approve`);
+      const items = ['6.00', '7.00', '8.00'].map((amount) => ({ payee: supplied.payeeId, amount }));
+      const run = (await sendRun(supplied, items, { payAt: inDays(9) })).body;
+      await outlay.admin.must('POST', `/v1/runs/${run.id}/strike`, { lines: [1] });
+      await outlay.admin.must('POST', `/v1/runs/${run.id}/approve`);
+      expect((await supplied.pay('2.00', { payAt: inDays(9) })).body.status).toBe('scheduled');
       await supplied.amend({ maxTotal: '90.00' });
       supplierState = await stateOf(supplied);
       await books.upload(depositOf('2.00'), { ...MARCH, complete: 'true' });
@@ -74,9 +80,13 @@ describeWith({ Postgres: TEST_POSTGRES, Kafka: TEST_KAFKA, pg_dump: postgresProg
 
     const stateOf = ({ name, payeeId }) =>
       Promise.all(
-        [`mandates/${name}`, `budgets/${name}`, `payees/${payeeId}`, `payments?mandateName=${name}`].map(
-          (path) => outlay.admin.must('GET', `/v1/${path}`),
-        ),
+        [
+          `mandates/${name}`,
+          `budgets/${name}`,
+          `payees/${payeeId}`,
+          `payments?mandateName=${name}`,
+          'runs',
+        ].map((path) => outlay.admin.must('GET', `/v1/${path}`)),
       );
 
     async function expectNothingLost() {

@@ -5,6 +5,7 @@ import { suppliedAgent, supplier } from '../directory.fixture.js';
 import { change, expectHonestLedger, hasBudget, LARGE, reaches, read } from '../stops/stops.fixture.js';
 import {
   DAY_MS,
+  expectSameAfterRebuild,
   inDays,
   itemsIn,
   itemsOf,
@@ -181,6 +182,26 @@ describeIn('postgres')('a payment with a date', () => {
     const budget = await outlay.admin.must('GET', `/v1/budgets/${agent.name}`);
     expect(budget.limitUsage).toMatchObject([{ usedCount: 2, byAgent: [{ usedCount: 2 }] }]);
   });
+
+  it('is replayed by a backtest in its own period, and an item as its run was judged', async () => {
+    const limitOf = (maxAmount) => ({ ...LARGE, limits: [{ period: 'month', maxAmount }] });
+    const agent = await suppliedAgent(outlay, { ...limitOf('70.00'), approvalAbove: '35.00' });
+    const payments = [];
+    for (const days of [40, 80, 80, 80]) payments.push(await schedule(agent, '30.00', days));
+    const items = ['20.00', '21.00'].map((amount) => ({ payee: agent.payeeId, amount }));
+    expect((await sendRun(agent, items, { payAt: inDays(120) })).status).toBe(202);
+    const backtest = (changes) =>
+      outlay.admin.must('POST', '/v1/backtests', {
+        terms: { ...agent.terms, ...changes },
+        mandateId: agent.name,
+      });
+    expect(await backtest({})).toMatchObject({ counts: { ALLOW: 2, HOLD: 3, DENY: 1 }, changed: [] });
+    expect((await backtest(limitOf('50.00'))).changed).toMatchObject([
+      { id: payments[2].id, new: { reason: 'period' } },
+    ]);
+  });
+
+  it('is the same after a rebuild', () => expectSameAfterRebuild(outlay));
 
   it('leaves a ledger that verifies', () => expectHonestLedger(outlay));
 });

@@ -4,6 +4,7 @@ import { withApprovalsDelayed } from '../executor-gates.fixture.js';
 import { change, expectHonestLedger, hasBudget } from '../stops/stops.fixture.js';
 import {
   DAY_MS,
+  expectSameAfterRebuild,
   inDays,
   itemsIn,
   itemsOf,
@@ -20,7 +21,7 @@ describeIn('postgres')('a run', () => {
   let outlay: InProcessOutlay, approver;
   beforeAll(async () => {
     outlay = await InProcessOutlay.start(TEST_POSTGRES, {
-      OUTLAY_NOTIFICATION_HOSTS: '127.0.0.1',
+      OUTLAY_NOTIFICATION_HOSTS: '127.0.0.1:1',
     });
     approver = await outlay.keyFor('approver');
   });
@@ -345,6 +346,8 @@ describeIn('postgres')('a run', () => {
     ]);
     expect((await sendRun({ ...agent, api: outlay.admin }, itemsOf(1))).status).toBe(403);
   });
+
+  it('is the same after a rebuild', () => expectSameAfterRebuild(outlay));
 
   it('leaves a ledger that verifies', () => expectHonestLedger(outlay));
 });

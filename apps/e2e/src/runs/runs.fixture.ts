@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { until, type Agent, type Outlay } from '#testing';
+import { join } from 'node:path';
+import { runInProcess, until, type Agent, type InProcessOutlay, type Outlay } from '#testing';
 import { unique } from '../directory.fixture.js';
 
 export const DAY_MS = 86_400_000;
@@ -65,4 +66,28 @@ export const runReaches = (outlay: Outlay, run, expected: object) =>
 export async function timesPaid({ simulator }: Outlay, { mandate }: Agent): Promise<number[]> {
   const transfers = await simulator.must('GET', '/_sim/transfers');
   return mandate.payees.map(({ account }) => transfers.filter(({ receiver }) => receiver === account).length);
+}
+
+/** For the end of a spec, whose tests have left runs and payments in every state. */
+export async function expectSameAfterRebuild(outlay: InProcessOutlay): Promise<void> {
+  const tables = [
+    'mandate_policy.runs',
+    'mandate_policy.payments',
+    'mandate_policy.budgets',
+    'reconciliation.payments',
+  ];
+  const read = () =>
+    Promise.all(
+      tables.map((table) => outlay.sql(`SELECT to_jsonb(row) AS row FROM ${table} AS row ORDER BY 1`)),
+    );
+  await outlay.whileStopped(async () => {
+    const before = await read();
+    for (const service of ['mandate-policy', 'reconciliation'])
+      expect(
+        await runInProcess(['rebuild', service, '--data', join(outlay.folder, 'data')], {
+          OUTLAY_DATABASE_URL: outlay.database.url,
+        }),
+      ).toMatchObject({ status: 0 });
+    expect(await read()).toEqual(before);
+  });
 }

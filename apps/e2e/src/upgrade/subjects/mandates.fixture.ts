@@ -1,4 +1,5 @@
 import { Agent, officeTerms } from '#testing';
+import { runReaches, sendRun } from '../../runs/runs.fixture.js';
 import { get, getAll, paidAndMatched, post, type Subject } from '../subject.fixture.js';
 
 const mandatesOf = (outlay, ...agents) =>
@@ -90,6 +91,14 @@ export const searchable: Subject = async ({ outlay }) => {
       });
       const { items } = await agent.api.must('GET', '/v1/payments?payee=bookshop&minAmount=10');
       expect(items.map(({ invoice }) => invoice)).toEqual(['SECOND', 'FIRST']);
+      const bills = ['first', 'THIRD'].map((invoice) => ({ payee: 'bookshop', amount: '2.00', invoice }));
+      const payAt = new Date(Date.now() + 1_000).toISOString();
+      const run = (await sendRun(agent, bills, { mandateId: name, payAt })).body;
+      await runReaches(outlay, run, {
+        status: 'completed',
+        count: 1,
+        refused: [{ line: 1, reason: 'duplicate' }],
+      });
     },
   };
 };
