@@ -5,6 +5,7 @@ export * from './api/backtests.js';
 export * from './api/balance.js';
 export * from './api/budgets.js';
 export * from './api/captures.js';
+export * from './api/documents.js';
 export * from './api/execution.js';
 export * from './api/expected-payments.js';
 export * from './api/findings.js';

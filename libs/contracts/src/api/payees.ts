@@ -20,7 +20,7 @@ export type PayeeDetails = z.infer<typeof PayeeDetails>;
 
 export const PayeeRequest = PayeeDetails.extend({
   reasoning: Proposal.shape.reasoning.describe('Why this payee, or this change, is right.'),
-  evidence: Proposal.shape.evidence,
+  evidence: z.array(Evidence).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
 });
 export type PayeeRequest = z.infer<typeof PayeeRequest>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, Money, pageOf, PayPalIds, RAILS, RULES, VERDICTS } from '../values.js';
+import { DocumentReference, PaymentDocument } from './documents.js';
 import { Evidence } from './proposal.js';
 import { PaymentStop } from './stops.js';
 import { Tier } from './terms.js';
@@ -48,7 +49,7 @@ export const Concern = z.object({
   reason: z
     .string()
     .describe(
-      '`possible_duplicate`, `rejected_before` or `account_change`. An open hold may gain `suspended` and `approver_revoked`.',
+      'Such as `possible_duplicate`, `account_change` or `direct_debit`. An open hold may gain `suspended` and `approver_revoked`.',
     ),
   message: z.string(),
   duplicateOf,
@@ -102,6 +103,9 @@ export const Payment = z.object({
   audience: z.string().nullable(),
   intent: z.string().nullable(),
   invoice: z.string().optional(),
+  invoiceTotal: Amount.optional().describe('What payments for its invoice may add up to, where that is known.'),
+  invoiceRemaining: Amount.optional().describe('What is left of that now, after all that is paid or reserved.'),
+  documents: z.array(DocumentReference).optional(),
   repeats: z.string().optional(),
   payAt: Instant.optional().describe('When it is to be paid, if that is later than its decision.'),
   runId: z.string().optional(),
@@ -157,7 +161,8 @@ export type StatusChanges = z.infer<typeof StatusChanges>;
 /** The free text of a proposal. Its hashes in the decision are SHA-256 of the salt followed by canonical JSON. */
 export const PaymentText = z.object({
   reasoning: z.string().nullable(),
-  evidence: z.array(Evidence),
+  evidence: z.array(Evidence).describe('The texts that were quoted.'),
+  documents: z.array(PaymentDocument).optional(),
   ap2: z.string().optional().describe('The AP2 chain, as it was sent.'),
   salt: z.string().nullable(),
   erased: z.boolean(),

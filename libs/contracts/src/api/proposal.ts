@@ -10,6 +10,22 @@ export const Evidence = z.strictObject({
 });
 export type Evidence = z.infer<typeof Evidence>;
 
+/** One object and no union, so that an error names its field and every MCP host takes the schema. */
+export const EvidenceItem = Evidence.partial()
+  .extend({ documentId: Name.optional().describe('In place of source and text: a file that you have added.') })
+  .superRefine((item, context) => {
+    const isDocument = item.documentId !== undefined;
+    const message = isDocument ? 'cannot go with documentId; send it as an item of its own' : 'is required';
+    for (const field of ['source', 'text'] as const)
+      if (isDocument === (item[field] !== undefined)) context.addIssue({ code: 'custom', path: [field], message });
+  });
+export type EvidenceItem = z.infer<typeof EvidenceItem>;
+
+export const isQuoted = (item: EvidenceItem): item is Evidence => item.documentId === undefined;
+export const documentIdsIn = (evidence: readonly EvidenceItem[] = []): string[] => [
+  ...new Set(evidence.flatMap(({ documentId }) => documentId ?? [])),
+];
+
 const METADATA_KEY = new RegExp(
   `^[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_. -]{0,${LIMITS.metadataKeyChars - 1}}$`,
   'u',
@@ -43,9 +59,9 @@ const Memo = z
   );
 
 const PAY_AT = 'must be a day such as "2027-03-01", or a time with a zone such as "2027-03-01T09:00:00Z"';
-const PayAt = z
-  .string({ error: PAY_AT })
-  .refine((text) => Instant.safeParse(text).success || z.iso.date().safeParse(text).success, PAY_AT);
+const isTime = (text: string): boolean => Instant.safeParse(text).success || z.iso.date().safeParse(text).success;
+export const PayAt = z.string({ error: PAY_AT }).refine(isTime, PAY_AT);
+const PayAtOrDue = z.string({ error: PAY_AT }).refine((text) => text === 'due' || isTime(text), `${PAY_AT}, or "due"`);
 
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({
@@ -56,16 +72,17 @@ export const Proposal = z.strictObject({
   audience: Name.optional().describe("Who the payment is for: one of the mandate's audiences."),
   intent: Name.optional().describe("Why it is made: one of the mandate's intents."),
   reasoning: z.string().max(LIMITS.reasoningChars).optional().describe('Why this payment is right.'),
-  evidence: z.array(Evidence).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
+  evidence: z.array(EvidenceItem).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
   invoice: Name.regex(/\S/, { error: 'must not be blank' })
     .optional()
     .describe("The payee's invoice number, if there is one. One invoice is paid once."),
+  invoiceTotal: Amount.optional().describe('To pay an invoice in instalments: all that it asks for. An e-invoice states its own.'),
   repeats: Name.optional().describe(
     'The id of a recent payment of this amount to this payee, to say that this is another and no retry.',
   ),
   memo: Memo.optional().describe('One line that the payee sees, if the mandate has allowMemos.'),
-  payAt: PayAt.optional().describe(
-    'To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, or a time with a zone.',
+  payAt: PayAtOrDue.optional().describe(
+    'To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, a time with a zone, or "due" for an e-invoice\'s due date.',
   ),
   captureId: Name.optional().describe('For a refund: the PayPal capture to refund.'),
   ap2: z.string().max(LIMITS.ap2Chars).optional().describe('The AP2 chain, if the mandate has requireAp2.'),

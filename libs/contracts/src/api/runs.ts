@@ -4,13 +4,14 @@ import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, pageOf, RULES, VERDICTS } from '../values.js';
 import { RunCover } from './balance.js';
 import { Approvals, Concern, Review } from './payments.js';
-import { Proposal } from './proposal.js';
+import { PayAt, Proposal } from './proposal.js';
 import type { PaymentSum } from './stops.js';
 
 export const RunItemRequest = Proposal.pick({
   payee: true,
   amount: true,
   invoice: true,
+  invoiceTotal: true,
   memo: true,
   metadata: true,
   captureId: true,
@@ -30,8 +31,8 @@ export const RunRequest = Proposal.pick({
   currency: true,
   audience: true,
   intent: true,
-  payAt: true,
 }).extend({
+  payAt: PayAt.optional().describe('To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, or a time with a zone.'),
   name: z
     .string()
     .max(LIMITS.nameChars)

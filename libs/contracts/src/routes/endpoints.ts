@@ -55,6 +55,12 @@ export const ENDPOINTS = {
     retry: { method: 'POST', path: '/v1/runs/:id/retry', ...SLOW },
     takeBack: { method: 'POST', path: '/v1/runs/:id/take-back', ...SLOW },
   },
+  documents: {
+    add: { method: 'POST', path: '/v1/documents' },
+    get: { method: 'GET', path: '/v1/documents/:id' },
+    file: { method: 'GET', path: '/v1/documents/:id/file', isText: true },
+    erase: { method: 'POST', path: '/v1/documents/:id/erase' },
+  },
   balance: {
     read: { method: 'GET', path: '/v1/balance' },
   },

@@ -2,6 +2,7 @@ import { keys, mcp, notifications } from './access.js';
 import { ap2 } from './ap2.js';
 import { ledger, trace } from './ledger.js';
 import { budgets, payees } from './directory.js';
+import { documents } from './documents.js';
 import { backtests, freeze, issuers, mandates } from './mandates.js';
 import { payments, proposals, resolutions } from './payments.js';
 import { expectedPayments, findings } from './findings.js';
@@ -13,6 +14,7 @@ export const ROUTES = {
   proposals,
   payments,
   resolutions,
+  documents,
   runs,
   balance,
   mandates,

@@ -3,7 +3,7 @@ import * as v1 from '../v1/decision.js';
 import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
 import { Amount, Instant, Money } from '../v1/values.js';
 import { MANDATE_EVENTS as V2 } from '../v2/mandates.js';
-import { Terms } from '../v2/terms.js';
+import { TaskTerms, Terms } from '../v2/terms.js';
 
 const check = V2['outlay.check.recorded.v2'].shape;
 
@@ -30,7 +30,12 @@ const Resemblance = z.object({
 });
 
 const judgement = {
-  proposal: check.proposal.extend({ repeats: z.string().optional(), payAt: z.string().optional() }),
+  /** An e-invoice supplies `invoice` and `invoiceTotal` where they were left out, and the day for a `payAt` of `due`. */
+  proposal: check.proposal.extend({ repeats: z.string().optional(), payAt: z.string().optional(), invoiceTotal: Amount.optional() }),
+  /** The files among its evidence, which `evidenceHash` does not cover. */
+  documents: z.array(z.object({ id: z.string(), sha256: z.string() })).optional(),
+  /** Where its invoice's total is known: that, and what other payments had taken of it. */
+  instalment: z.object({ total: Amount, earlier: Amount }).optional(),
   /** When it is to be paid, if that is later than its decision. Limits count it, and state their use, as of then. */
   payAt: Instant.optional(),
   /** For an item of a run. `retries` is the payment of an earlier run that it takes the place of. */
@@ -44,10 +49,15 @@ const reservation = { ...judgement, feeAllowance: Amount.optional() };
 
 const approved = V2['outlay.payment.approved.v2'].extend(reservation);
 
+const requireEvidence = z.literal([true, false, 'document']).optional();
+
 export const MANDATE_EVENTS = {
   'outlay.mandate.registered.v3': V2['outlay.mandate.registered.v2'].extend({
-    terms: Terms.extend({ repeatWindow: z.string().optional() }),
+    terms: Terms.extend({ repeatWindow: z.string().optional(), requireEvidence }),
   }),
+  'outlay.task.opened.v3': V2['outlay.task.opened.v2'].extend({ terms: TaskTerms.extend({ requireEvidence }) }),
+  /** The file and all that was read of it are gone, unless it was added again later. */
+  'outlay.document.erased.v1': z.object({ documentId: z.string(), reason: z.string().optional(), by: Actor }),
   'outlay.budget.nearly-used.v2': V1['outlay.budget.nearly-used.v1'].extend({ budget: Budget }),
   /** With `payAt` or `run` it is never the decision: it releases a scheduled payment. */
   'outlay.payment.approved.v3': approved,
