@@ -274,8 +274,9 @@ describeIn('postgres')('a run', () => {
   });
 
   it('is approved beyond the balance only when that is confirmed, and a receiver hears of it ahead', async () => {
-    const agent = await payrollAgent(outlay, 3, { ...TIER, currency: 'USD' });
-    const run = (await sendRun(agent, itemsOf(3, '100.00'), { currency: 'USD', payAt: inDays(200) })).body;
+    const agent = await payrollAgent(outlay, 3, { ...TIER, currency: 'USD', timeZone: 'Europe/Berlin' });
+    const day = inDays(200).slice(0, 10);
+    const run = (await sendRun(agent, itemsOf(3, '100.00'), { currency: 'USD', payAt: day })).body;
     const dollars = async () =>
       (await approver.must('GET', '/v1/balance')).items.find(({ currency }) => currency === 'USD');
     expect(await dollars()).toMatchObject({
@@ -293,7 +294,7 @@ describeIn('postgres')('a run', () => {
     });
     expect(await dollars()).toMatchObject({
       available: '303.00',
-      shortOn: run.payAt.slice(0, 10),
+      shortOn: day,
       shortfall: '3.00',
     });
     expect((await readRun(outlay, run)).review.balance).toMatchObject({

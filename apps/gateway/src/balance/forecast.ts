@@ -4,7 +4,7 @@ import { centsRoundedUp, formatAmount, toCents, type Cents } from '#money';
 /** PayPal's balance and Outlay's open payments, read together. */
 export interface Reading {
   readonly balance: PayPalBalance;
-  /** By day. */
+  /** Earliest first. */
   readonly outflows: readonly Outflow[];
   readonly nowMs: number;
 }
@@ -32,7 +32,10 @@ function availableIn({ balance, nowMs }: Reading, currency: string) {
 /** It counts no money that is yet to come in. */
 export function forecastOf(reading: Reading, currency: string): CurrencyBalance {
   const { cents, said, known } = availableIn(reading, currency);
-  const outflows = reading.outflows.filter((each) => each.currency === currency);
+  // What has been sent matters only against a balance from before it.
+  const outflows = reading.outflows.filter(
+    (each) => each.currency === currency && (cents !== undefined || each.kind !== 'sent'),
+  );
   const format = (amount: Cents): string => formatAmount(amount, currency);
   const commitment = (kind: Outflow['kind']): CurrencyBalance['held'] => {
     const own = outflows.filter((each) => each.kind === kind);
@@ -48,7 +51,7 @@ export function forecastOf(reading: Reading, currency: string): CurrencyBalance 
   return {
     currency,
     ...known,
-    message: `${said} Payments will take ${format(needed)} of it, with their fees.${outcome}`,
+    message: `${said} Payments will take ${format(needed)}${cents === undefined ? '' : ' of it'}, with their fees.${outcome}`,
     sent: commitment('sent'),
     approved: commitment('approved'),
     held: commitment('held'),
@@ -66,9 +69,12 @@ export function coverOf(
 ): RunCover {
   const { cents, said, known } = availableIn(reading, currency);
   if (cents === undefined) return { ...known, message: said, isCovered: null, shortfall: null };
-  const day = new Date(Math.max(reading.nowMs, Date.parse(payAt ?? '') || 0)).toISOString().slice(0, 10);
+  // The outflows were read a moment after the clock.
+  const untilMs = Math.max(reading.nowMs + 60_000, Date.parse(payAt ?? '') || 0);
   const before = costOf(
-    reading.outflows.filter((each) => each.currency === currency && each.kind !== 'held' && each.day <= day),
+    reading.outflows.filter(
+      (each) => each.currency === currency && each.kind !== 'held' && each.atMs <= untilMs,
+    ),
   );
   const own = toCents(total) + toCents(fees);
   const isCovered = before + own <= cents;

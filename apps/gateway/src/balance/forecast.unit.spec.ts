@@ -4,6 +4,7 @@ const flow = (kind, day, euros) => ({
   currency: 'EUR',
   kind,
   day: `2027-03-${day}`,
+  atMs: Date.parse(`2027-03-${day}`),
   count: 1,
   cents: `${euros}00`,
   feeCents: '50',

@@ -9,6 +9,7 @@ import {
   nearlyUsedEvent,
   ruleInputOf,
   sharedBudgetId,
+  usedIn,
   snapshotOf,
   tiersPassed,
   type Link,
@@ -18,7 +19,7 @@ import {
 } from '#spending';
 import type { Breach, Stopped } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
-import { toCents } from '#money';
+import { formatAmount, toCents } from '#money';
 import { judgeHold } from '../holds/amended-hold.js';
 import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.js';
 import { readHolds, type OpenHold } from '../holds/open-hold.js';
@@ -77,6 +78,32 @@ export async function effectsOfAmendment(
       ...(isKept ? { tasks: [], taskCount: 0 } : await liveTasksOf(sql, amended)),
     },
   };
+}
+
+/** A run may be too large to judge under this lock, so its items are judged by the new terms only as they are released. */
+export async function warningsOfRuns(
+  sql: Sql,
+  state: StoredState,
+  amended: MandateRecord,
+  { terms }: MandateRecord,
+): Promise<string[]> {
+  const runs = await sql.query<{ id: string; name: string }>(
+    `SELECT id, state ->> 'name' AS name FROM runs WHERE stream = $1 AND status IN ('deciding', 'held', 'scheduled') ORDER BY id DESC LIMIT 20`,
+    [amended.rootId],
+  );
+  const fate =
+    amended.terms.name === undefined
+      ? 'It is stopped, because the amended mandate has no name.'
+      : 'When its items are due, those that the new terms do not allow end unpaid. If nobody approved it and it passes a new tier, it is stopped then.';
+  const excess = usedIn(state.budget(amended.rootId)) - toCents(terms.maxTotal);
+  return [
+    ...runs.map(({ id, name }) => `The run ${JSON.stringify(name)} (${id}) is open. ${fate}`),
+    ...(runs.length > 0 && excess > 0n && amended.terms.name !== undefined
+      ? [
+          `With its open runs, the mandate is ${formatAmount(excess, terms.currency)} ${terms.currency} over the new total. The items that are due first end until it fits, so stop the run that you can best do without.`,
+        ]
+      : []),
+  ];
 }
 
 async function liveTasksOf(

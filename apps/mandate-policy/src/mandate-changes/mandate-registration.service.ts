@@ -19,7 +19,7 @@ import { NOTHING_STOPPED } from '../holds/ending.js';
 import { IssuersService } from '../issuers/issuers.service.js';
 import type { PolicySettings } from '../settings.js';
 import { StoredState } from '../state/stored-state.js';
-import { effectsOfAmendment } from './amendment.js';
+import { effectsOfAmendment, warningsOfRuns } from './amendment.js';
 import { MandateQueryService, mandateView } from '../mandates/mandate-query.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 
@@ -91,7 +91,10 @@ export class MandateRegistrationService {
     const { events = [], stopped = NOTHING_STOPPED } = amended
       ? await effectsOfAmendment(tx, state, amended, draft)
       : {};
-    const warnings = await warningsAbout(tx, draft);
+    const warnings = [
+      ...(await warningsAbout(tx, draft)),
+      ...(amended ? await warningsOfRuns(tx, state, amended, draft) : []),
+    ];
     if (order) {
       const previousId = amended?.isByName ? amended.id : undefined;
       const data = { mandateId: id, rootId, ...order.signed, previousId, by: actorOf(order.caller) };

@@ -34,6 +34,8 @@ export class RunsAndDates1801000009000 extends OneWayMigration {
         currency text NOT NULL,
         -- Its date, or else when it was opened.
         due_at timestamptz NOT NULL,
+        -- When it ended, or its date if that is later. Infinity while it is open.
+        until timestamptz NOT NULL,
         retry_of text COLLATE "C",
         state json NOT NULL
       );
@@ -41,7 +43,7 @@ export class RunsAndDates1801000009000 extends OneWayMigration {
       CREATE INDEX runs_by_root ON runs (stream, id);
       CREATE INDEX runs_by_agent ON runs (agent, id);
       CREATE INDEX runs_by_status ON runs (status, id);
-      CREATE INDEX runs_by_date ON runs (due_at) WHERE status <> 'denied';
+      CREATE INDEX runs_by_end ON runs (until) WHERE status <> 'denied';
       CREATE INDEX runs_by_retried ON runs (retry_of) WHERE retry_of IS NOT NULL;
     `);
   }

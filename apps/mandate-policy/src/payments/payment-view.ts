@@ -30,7 +30,7 @@ export interface DecidedPayment {
 /** A column for a query on `payments`. A retry that was refused, or whose run nobody let through, takes nobody's place. */
 export const RETRIED_AS = `(
   SELECT max(successor.id) FROM payments AS successor WHERE successor.retries = payments.id AND successor.verdict <> 'DENY'
-    AND (SELECT status FROM runs WHERE id = successor.run_id) NOT IN ('denied', 'rejected', 'expired'))`;
+    AND (SELECT status IN ('deciding', 'held') OR state ->> 'clearedAt' IS NOT NULL FROM runs WHERE id = successor.run_id))`;
 
 export async function readDecidedPayments(
   sql: Sql,

@@ -22,7 +22,7 @@ import { Turns } from '../turns.js';
 import { EndingService } from './ending.service.js';
 import { sumUnreleased, UNRELEASED_ITEMS } from './items.js';
 import { readRun, requireRun, type StoredRun } from './run-rows.js';
-import { summaryOf } from './run-state.js';
+import { isOpen, summaryOf } from './run-state.js';
 import { statusOf } from './run-view.js';
 import { RunsWorker } from './runs.worker.js';
 import { readStanding } from './standing.js';
@@ -52,7 +52,7 @@ export class AnswersService {
     return this.whileHeld(id, caller, async (tx, run) => {
       if (run.given.length > 0)
         return Problem.conflict(
-          'The run has an approval, which is for exactly these items. Reject it, or approve it and stop it.',
+          'The run has an approval, which is for exactly these items. To leave any out, reject it and send the rest as a new run.',
         );
       const items = await tx.query<Item>(
         'SELECT id, stream, status, run_id, run_line FROM payments WHERE run_id = $1 AND run_line = ANY($2::bigint[]) ORDER BY run_line',
@@ -103,7 +103,7 @@ export class AnswersService {
   stop(id: string, note: string | undefined, caller: Caller): Promise<void> {
     return this.answer(id, caller, async (tx, run) => {
       if (run.status === 'stopped') return undefined;
-      if (!['deciding', 'held', 'scheduled'].includes(run.status))
+      if (!isOpen(run))
         return Problem.conflict(`The run is ${run.status}, so nothing of it is left to stop.`);
       return this.endings.end(tx, run, { status: 'stopped', review: { by: actorOf(caller), note } });
     });

@@ -128,7 +128,7 @@ export class IntakeService {
     const runs = await readRuns(
       sql,
       `key_hash = $1 OR (stream = $2 AND name_key = $3 AND status <> 'denied')`,
-      [idempotency?.keyHash, mandate?.rootId, nameKeyOf(draft.name)],
+      [idempotency?.keyHash, mandate?.rootId, draft.retryOf === undefined ? nameKeyOf(draft.name) : null],
     );
     const own = runs.find((run) => run.idempotency?.keyHash === idempotency?.keyHash);
     if (own && own.idempotency?.bodyHash !== idempotency?.bodyHash)

@@ -7,7 +7,6 @@ import type { MandateRecord } from '#spending';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { readDecidedPayments, RETRIED_AS } from '../payments/payment-view.js';
 import { readProposalText } from '../payments/proposal-texts.js';
-import { RUN_STOPPED } from './ending.service.js';
 import { IntakeService, keyHashOf } from './intake.service.js';
 import type { DraftItem } from './run-body.js';
 import { readRuns, requireRun, type StoredRun } from './run-rows.js';
@@ -15,10 +14,10 @@ import type { RunState } from './run-state.js';
 
 const READ_AT_ONCE = 200;
 
-/** The items that did not pay their payee, though they were let through. One that was cancelled by itself stays so. */
+/** The items that did not pay their payee, though they were let through. One that was struck out or cancelled stays so. */
 const RETRYABLE = `payments WHERE run_id = $1 AND ${RETRIED_AS} IS NULL AND (
   status IN ('failed', 'returned', 'expired') AND outcome #>> '{stop,cause}' IS DISTINCT FROM 'cancellation'
-  OR status = 'rejected' AND status_detail = '${RUN_STOPPED.message}')`;
+  OR status = 'rejected' AND status_detail IS NOT NULL)`;
 
 const readRetries = (sql: Sql, id: string): Promise<StoredRun[]> =>
   readRuns(sql, 'retry_of = $1 ORDER BY id', [id]);

@@ -3,7 +3,7 @@ import type { Sql } from '#eventing';
 import { Problem } from '#service';
 import { isReadableBy } from '#spending';
 import { UNRELEASED_STATUSES } from '../state/payment-rows.js';
-import { evolveRun, nameKeyOf, type RunEvent, type RunState } from './run-state.js';
+import { evolveRun, isOpen, nameKeyOf, type RunEvent, type RunState } from './run-state.js';
 
 export interface StoredRun extends RunState {
   /** Its root's and its tasks'. */
@@ -51,21 +51,27 @@ export async function applyRunEvent(sql: Sql, event: RunEvent): Promise<void> {
   const { runId, stream, status, idempotency, tiers, given } = run;
   if (!idempotency) return;
   await sql.query(
-    `INSERT INTO runs (id, stream, budget_ids, agent, name_key, key_hash, status, currency, due_at, retry_of, state)
-     VALUES ($1, $2, coalesce((SELECT root_id || chain[2:] FROM mandates WHERE id = $3 AND root_id = $2), '{}'), $4, $5, $6, $7, $8, $9, $10, $11)
-     ON CONFLICT (id) DO UPDATE SET status = $7, state = $11`,
+    `INSERT INTO runs (id, stream, budget_ids, agent, name_key, key_hash, status, currency, due_at, retry_of, state, until)
+     VALUES ($1, $2, coalesce((SELECT root_id || chain[2:] FROM mandates WHERE id = $3 AND root_id = $2), '{}'), $4, $5, $6, $7, $8, $9, $10, $11, greatest($9::timestamptz, $12))
+     ON CONFLICT (id) DO UPDATE SET status = $7, state = $11, until = excluded.until`,
     [
       ...[
         runId,
         stream,
         run.mandateId,
         run.agent,
-        nameKeyOf(run.name),
+        // Nobody chooses a retry's name, so it takes none.
+        run.retryOf === undefined ? nameKeyOf(run.name) : runId,
         idempotency.keyHash,
         status,
         run.currency,
       ],
-      ...[run.payAt ?? run.createdAt, run.retryOf, JSON.stringify(run)],
+      ...[
+        run.payAt ?? run.createdAt,
+        run.retryOf,
+        JSON.stringify(run),
+        isOpen(run) ? 'infinity' : event.time,
+      ],
     ],
   );
   // Held and scheduled payments count alike, so no budget changes, and one event serves any number of items.

@@ -34,6 +34,8 @@ export interface RunState extends RunHeader {
   readonly ending?: { readonly review: Review; readonly message?: string | undefined };
 }
 
+export const isOpen = ({ status }: RunState): boolean => ['deciding', 'held', 'scheduled'].includes(status);
+
 const DECIDED = { ALLOW: 'scheduled', HOLD: 'held', DENY: 'denied' } as const;
 
 function judged(

@@ -14,7 +14,12 @@ export const CurrencyBalance = z.object({
   held: Commitment,
   scheduled: Commitment,
   needed: Amount.describe('The sum of those four, with their fees.'),
-  shortOn: z.string().nullable().describe('The first day, in UTC, on which the balance falls short.'),
+  shortOn: z
+    .string()
+    .nullable()
+    .describe(
+      'The first day on which the balance falls short, in the time zone of the mandate that pays then.',
+    ),
   shortfall: Amount.nullable().describe(
     'What is missing for all of it. Null where the balance is not known.',
   ),
@@ -46,10 +51,12 @@ export interface PayPalBalance {
   readonly unknownBecause?: string;
 }
 
-/** What `mandate-policy` knows to be leaving the account, of one kind on one day in UTC. */
+/** What `mandate-policy` knows to be leaving the account, of one kind in one quarter of an hour. */
 export interface Outflow {
   readonly currency: string;
   readonly kind: 'sent' | 'approved' | 'held' | 'scheduled';
+  readonly atMs: number;
+  /** In its mandate's zone. */
   readonly day: string;
   readonly count: number;
   readonly cents: string;
