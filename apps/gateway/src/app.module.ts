@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AccessModule } from './access/access.module.js';
+import { DocumentsModule } from './documents/documents.module.js';
 import { HolesModule } from './holes/holes.module.js';
 import { McpModule } from './mcp/mcp.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
@@ -13,6 +14,7 @@ import { UpstreamsModule } from './upstreams/upstreams.module.js';
 @Module({
   imports: [
     AccessModule,
+    DocumentsModule,
     HolesModule,
     McpModule,
     NotificationsModule,

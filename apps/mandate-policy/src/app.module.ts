@@ -6,6 +6,7 @@ import { Ap2Module } from './ap2/ap2.module.js';
 import { BacktestsModule } from './backtests/backtests.module.js';
 import { BudgetsModule } from './budgets/budgets.module.js';
 import { DecisionsModule } from './decisions/decisions.module.js';
+import { DocumentsModule } from './documents/documents.module.js';
 import { FeedModule } from './feed/feed.module.js';
 import { HoldsModule } from './holds/holds.module.js';
 import { IssuersModule } from './issuers/issuers.module.js';
@@ -26,6 +27,7 @@ import { StopsModule } from './stops/stops.module.js';
     BacktestsModule,
     BudgetsModule,
     DecisionsModule,
+    DocumentsModule,
     FeedModule,
     HoldsModule,
     IssuersModule,
@@ -35,7 +37,6 @@ import { StopsModule } from './stops/stops.module.js';
     OutcomesModule,
     PayeesModule,
     PaymentsModule,
-
     RunsModule,
     ScheduleModule,
     StopsModule,

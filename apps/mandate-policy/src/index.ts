@@ -1,3 +1,4 @@
+import { ROUTES } from '#contracts';
 import type { ServiceDefinition } from '#service';
 import { AppModule } from './app.module.js';
 import { SharedBudgetEntity } from './budgets/shared-budget.entity.js';
@@ -7,6 +8,7 @@ import { PolicyTables1798000000001 } from './migrations/1798000000001-policy-tab
 import { Directory1799000002000 } from './migrations/1799000002000-directory.js';
 import { Ap2Mandates1799000005000 } from './migrations/1799000005000-ap2.js';
 import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-fees.js';
+import { Documents1801000010000 } from './migrations/1801000010000-documents.js';
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { FactsFromEvents1801000006000 } from './migrations/1801000006000-facts-from-events.js';
 import { StopsMetersAndLocks1801000008050 } from './migrations/1801000008050-stops-meters-and-locks.js';
@@ -30,9 +32,11 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     FactsFromEvents1801000006000,
     StopsMetersAndLocks1801000008050,
     RunsAndDates1801000009000,
+    Documents1801000010000,
   ],
   entities: [IssuerEntity, MandateEntity, PayeeEntity, PaymentEntity, SharedBudgetEntity],
   projection,
+  streamedRoutes: [ROUTES.documents.add.path],
   consumedTopics: ['payments', 'findings'],
   // No approval is in these, so approvals pass a flood of checks on their way to the broker.
   isDeferred: isCallerStream,

@@ -156,6 +156,9 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
         'INSERT INTO schedule_drops VALUES ($1, $2) ON CONFLICT (budget_id) DO UPDATE SET dropped_at = $2',
         [event.data.budgetId ?? '', event.time],
       );
+    case 'document.erased':
+      // A rebuild must spare a file that was added again.
+      return sql.query(`DELETE FROM documents WHERE id = $1 AND added_at < $2::timestamptz + interval '1 millisecond'`, [event.data.documentId, event.time]);
     case 'evidence.erased':
       // Deleting here means that a recovery also erases what a backup brought back.
       return sql.query(

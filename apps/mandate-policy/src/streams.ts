@@ -12,6 +12,8 @@ export const callerStream = (name: string): string => `caller/${name}`;
 /** Apart from the caller's other stream, whose lock a batch of everybody's decisions may need. */
 export const inlineCheckStream = (name: string): string => `checks/${name}`;
 
+export const documentStream = (id: string): string => `document/${id}`;
+
 export const isCallerStream = (stream: string): boolean => /^(caller|checks)\//.test(stream);
 
 export const POLICY_ACTOR: Actor = { id: 'mandate-policy', name: 'mandate-policy', role: 'system' };

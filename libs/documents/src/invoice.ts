@@ -36,11 +36,11 @@ function lacking(field: keyof typeof LABELS): never {
 
 /** XML's decimals may have a plus sign, and nothing before or after the point. */
 function amountOf(written: string, currency: string): string {
-  const [, sign, whole, fraction] = /^([+-]?)(?=\.?\d)0*(\d*)(?:\.(\d*))?$/.exec(written) ?? [];
+  const [, sign, whole, fraction] = /^([+-]?)(?=\.?\d)0*(\d{0,13})(?:\.(\d*))?$/.exec(written) ?? [];
   const plain = `${sign === '-' ? '-' : ''}${whole || '0'}.${fraction?.replace(/0+$/, '') || '0'}`;
   const cents = sign === undefined ? undefined : parseCents(plain);
   if (cents === undefined)
-    throw new Unreadable('damaged', `The invoice's amount ${shown(written)} is not a number of whole cents.`);
+    throw new Unreadable('damaged', `The invoice's amount ${shown(written)} is not a number of whole cents, with at most 13 digits before the point.`);
   return formatAmount(cents, currency);
 }
 

@@ -80,7 +80,7 @@ function ciiFields(document: string, agreement: string, settlement: string, sums
 const CII_NAMESPACES = /^urn:(un:unece:uncefact:data:standard:|ferd:CrossIndustryDocument:)/;
 
 /** By the root's namespace and local name. */
-export const SYNTAXES: ReadonlyMap<string, Syntax> = new Map([
+export const SYNTAXES: ReadonlyMap<string, Syntax> = new Map<string, Syntax>([
   ['urn:oasis:names:specification:ubl:schema:xsd:Invoice-2 Invoice', UBL],
   ['urn:oasis:names:specification:ubl:schema:xsd:CreditNote-2 CreditNote', { ...UBL, isCreditNote: true }],
   [

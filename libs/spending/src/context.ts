@@ -1,6 +1,7 @@
-import type { Breach, MandateStatus, Payee, Proposal, TermsInForce } from '#contracts';
+import type { Breach, Document, MandateStatus, Payee, Proposal, TermsInForce } from '#contracts';
 import type { Cents } from '#money';
 import type { Ap2Verdict } from './ap2/verdict.js';
+import type { Bill } from './bills/bill.js';
 import type { ResemblanceForReader } from './bills/resemblance.js';
 import type { AccountStanding } from './recipient.js';
 import type { Limited, Usage } from './usage.js';
@@ -28,6 +29,13 @@ export interface Listing extends Payee {
   readonly groups: readonly string[];
 }
 
+/** The files that a proposal gives as evidence. */
+export interface CitedDocuments {
+  readonly found: readonly Document[];
+  /** The ids that are unknown, erased or another agent's. */
+  readonly missing: readonly string[];
+}
+
 export interface RuleContext {
   readonly nowMs: number;
   /** For a payment with a date that is yet to come. Limits and the mandate's validity are judged as of then. */
@@ -39,6 +47,8 @@ export interface RuleContext {
   readonly feeAllowance?: Cents | undefined;
   /** Earlier payments that may be for the same bill, closest first. */
   readonly resemblances?: readonly ResemblanceForReader[] | undefined;
+  readonly bill?: Bill | undefined;
+  readonly documents?: CitedDocuments | undefined;
   readonly account?: AccountStanding | undefined;
   /** The proposal's payee, if the directory has it in a group of the mandate. */
   readonly listing?: Listing | undefined;

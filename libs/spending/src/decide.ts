@@ -21,6 +21,7 @@ export interface Subject {
   readonly mandate: MandateRecord;
   readonly facts: Omit<ProposalFacts, 'mandateId'>;
   readonly evidenceDigest?: string | undefined;
+  readonly documents?: Bill['documents'];
   /** The answer names only earlier payments that this caller may read. */
   readonly reader?: Caller | undefined;
   /** For a hold. */
@@ -51,6 +52,7 @@ export interface Judged extends RuleInput {
 export interface Proposed {
   readonly proposal: Proposal;
   readonly ap2: ReadChain | undefined;
+  readonly documents?: RuleContext['documents'];
   /** Undefined when the mandate is unknown or another's. */
   readonly subject: Resolved | undefined;
 }
@@ -70,6 +72,7 @@ export function decide(
   const currency = links[0]?.terms.currency ?? '';
   const context = {
     ...known,
+    documents: proposed.documents,
     feeAllowance: rail && feeAllowanceOf({ rail, amount: proposal.amount, currency }, settings),
     ap2: ap2Verdict(state, proposed, links, { nowMs, deployment: settings.deployment }),
   };
@@ -91,7 +94,7 @@ export function resolve<Given extends Subject>(
   subject: Given,
   nowMs: number,
 ): Given & Resolved {
-  const { mandate, facts, evidenceDigest } = subject;
+  const { mandate, facts, evidenceDigest, documents } = subject;
   const { rootId, terms } = rootOf(mandate);
   const entry = state.payees.get(facts.payee ?? '');
   const listing = entry && listingOf(entry, groupsFor(subject));
@@ -100,7 +103,7 @@ export function resolve<Given extends Subject>(
   const payAtMs = statedMs > nowMs ? statedMs : undefined;
   const repeatSpan = repeatSpanOf(terms, payAtMs ?? nowMs);
   const bill =
-    payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest, payAtMs, repeatSpan });
+    payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest, documents, payAtMs, repeatSpan });
   const target = { payee: facts.payee, captureId: facts.captureId, recipient: bill?.recipient, payAtMs };
   const shared = (terms.budgets ?? []).flatMap((name) => {
     const definition = state.definitions.get(name);
@@ -143,7 +146,7 @@ export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: numb
       rejectionNote: each.earlier.row.review?.note,
     }));
   const account = accounts.of(bill.recipient, bill.agent);
-  return { links, context: { nowMs, payAtMs, run, frozen, listing, budgets, resemblances, account } };
+  return { links, context: { nowMs, payAtMs, run, frozen, listing, budgets, bill, resemblances, account } };
 }
 
 function ap2Verdict(

@@ -1,7 +1,9 @@
 import type { Breach, Concern, Instruction, Proposal, Rule, Tier } from '#contracts';
 import { centsRoundedUp, formatAmount, toCents } from '#money';
-import { concernsIn, repeatBreaches } from './bills/duplicates.js';
+import { concernsIn, instalmentIn, repeatBreaches } from './bills/duplicates.js';
 import type { Link, RuleContext } from './context.js';
+import { documentConcerns } from './evidence/documents.js';
+import { strictestOf } from './terms/require-evidence.js';
 import { RULE_BOOK } from './rules.js';
 import { payeeIn } from './terms/payees.js';
 import { addedBy, tiersPassed } from './tiers.js';
@@ -53,8 +55,9 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
     account: payee.account,
     captureId: proposal.captureId,
   };
-  const tiers = tiersPassed(chain, cents, context.nowMs);
-  const concerns = concernsIn(context);
+  const instalment = instalmentIn(context);
+  const tiers = tiersPassed(chain, cents, context.nowMs, instalment?.totalCents);
+  const concerns = [...documentConcerns(context.documents, payee), ...concernsIn(context, instalment)];
   const [lowest] = tiers;
   if (!lowest)
     return concerns.length > 0 || context.run?.mustHold
@@ -62,7 +65,7 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
       : { verdict: 'ALLOW', instruction };
   const above = toCents(lowest.above);
   const addedAmount =
-    cents > above ? undefined : formatAmount(addedBy(lowest, chain, context.nowMs), currency);
+    (instalment?.totalCents ?? cents) > above ? undefined : formatAmount(addedBy(lowest, chain, context.nowMs), currency);
   return {
     verdict: 'HOLD',
     instruction,
@@ -88,7 +91,7 @@ export function breachesOf(
     const found: Breach[] = [];
     // Evidence is long, and the same for every link, so it is read once.
     const links =
-      rule === 'evidence' ? chain.filter(({ terms }) => terms.requireEvidence).slice(0, 1) : chain;
+      rule === 'evidence' ? strictestOf(chain) : chain;
     for (const link of links)
       for (const check of checks)
         for (const breach of check(link, proposal, link === chain[0] ? context : ofTasks, cost))

@@ -11,7 +11,7 @@ import {
   type Verdict,
 } from '#contracts';
 import { toCents } from '#money';
-import type { Bill, BillState } from './bills/bill.js';
+import type { Bill, BillDocument, BillState } from './bills/bill.js';
 import { readInvoiceNumber } from './bills/invoice-number.js';
 import { sharedBudgetId } from './budget.js';
 import { recipientOf } from './recipient.js';
@@ -34,6 +34,8 @@ export interface BillRow {
   /** The account or capture that it pays; null for a denial. */
   readonly recipient: string | null;
   readonly invoice: string | null;
+  readonly invoice_total: string | null;
+  readonly documents: readonly BillDocument[] | null;
   readonly repeats: string | null;
   /** When it is to be paid, if that is later than its decision. */
   readonly pay_at: string | Date | null;
@@ -48,7 +50,10 @@ export const billOf = ({
   stream,
   agent,
   cents,
+  currency,
   invoice,
+  invoice_total: total,
+  documents,
   repeats,
   pay_at,
 }: BillRow): Bill => ({
@@ -57,7 +62,10 @@ export const billOf = ({
   rootId: stream,
   agent,
   cents: BigInt(cents),
+  currency,
   invoice: readInvoiceNumber(invoice),
+  totalCents: total ? BigInt(total) : undefined,
+  documents: documents ?? undefined,
   repeats: repeats ?? undefined,
   payAtMs: payAtMsOf({ pay_at }),
 });
@@ -186,6 +194,8 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     audience: data.proposal.audience ?? null,
     capture_id: data.proposal.captureId ?? null,
     invoice: data.proposal.invoice ?? null,
+    invoice_total: data.instalment && !denied ? String(toCents(data.instalment.total)) : null,
+    documents: data.documents?.map(({ id, isInvoice }) => ({ id, isInvoice })) ?? null,
     amount: data.proposal.amount,
     approvals:
       event.type === 'payment.held' && event.data.tiers ? { tiers: event.data.tiers, given: [] } : null,

@@ -3,9 +3,8 @@ import { decimalsOf, hasValidPrecision, isPayPalCurrency } from '#money';
 import { AP2_REASONS } from './ap2/verdict.js';
 import { duplicateBreaches } from './bills/duplicates.js';
 import { when, type RuleCheck } from './context.js';
-import { EVIDENCE_REASONS, evidenceBreaches } from './evidence/rule.js';
+import { EVIDENCE_REASONS, judgeEvidence } from './evidence/rule.js';
 import { TERMS } from './terms/all.js';
-import { judgeEvidence } from './terms/require-evidence.js';
 
 const STOPS: Readonly<Record<Exclude<MandateStatus, 'active'>, string>> = {
   revoked: 'The mandate has been revoked for good. Ask its owner for a new one.',
@@ -57,11 +56,11 @@ const CAP_REASONS = ['per_payment', 'total', 'period', 'count', 'budget'];
 /** The order is the contract: the answer names the first rule that fails. */
 export const RULE_BOOK: readonly RuleDefinition[] = [
   define('mandate', ['revoked', 'superseded', 'paused', 'frozen', ...AP2_REASONS], inForce),
-  define('amount', ['not_positive', 'precision', ...CAP_REASONS, 'duplicate', 'possible_duplicate'], payable),
+  define('amount', ['not_positive', 'precision', ...CAP_REASONS, 'duplicate', 'invoice_total', 'possible_duplicate'], payable),
   define('payee', ['not_listed', 'suspended', 'pending', 'memo_not_allowed']),
   define('audience', ['not_listed']),
   define('currency', ['mismatch']),
   define('window', ['not_started', 'expired']),
   define('intent', ['not_listed']),
-  define('evidence', EVIDENCE_REASONS, judgeEvidence(evidenceBreaches)),
+  define('evidence', EVIDENCE_REASONS, judgeEvidence),
 ];

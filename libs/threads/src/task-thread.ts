@@ -6,8 +6,10 @@ import type { Finished, TaskMessage } from './task.js';
 export interface TaskLimits {
   /** Of one run. Time in which it waits for its turn, or for `onPart`, does not count. */
   readonly timeMs: number;
-  /** Of the thread's heap. Buffers lie outside it, so a task must bound those itself. */
+  /** Of the thread's heap. Buffers lie outside it, so a task must bound those itself, or have `growthMiB`. */
   readonly memoryMiB: number;
+  /** How much the whole process may grow during one run. It is for a library whose buffers nothing else can bound. */
+  readonly growthMiB?: number;
 }
 
 export interface RunOptions<Part> {
@@ -22,6 +24,7 @@ export class TaskLimitExceeded extends Error {}
 
 /** Starting a thread takes far longer than a small task, so it is kept this long for the next. */
 const IDLE_MS = 30_000;
+const WATCH_MS = 20;
 const YOUNG_HEAP_MIB = 12;
 
 /** Runs work on untrusted input away from the thread that answers requests, one run at a time. */
@@ -79,6 +82,15 @@ export class TaskThread<Input, Part, Result> {
     return worker.on('error', forget).on('exit', forget);
   }
 
+  private watchGrowth(onExceeded: (error: Error) => void): NodeJS.Timeout | undefined {
+    const { growthMiB } = this.limits;
+    if (growthMiB === undefined) return undefined;
+    const limitBytes = process.memoryUsage.rss() + growthMiB * 2 ** 20;
+    return setInterval(() => {
+      if (process.memoryUsage.rss() > limitBytes) onExceeded(new TaskLimitExceeded(`more than the limit of ${growthMiB} MiB of memory`));
+    }, WATCH_MS);
+  }
+
   private async follow(
     worker: Worker,
     input: Input,
@@ -93,6 +105,7 @@ export class TaskThread<Input, Part, Result> {
     const messages = on(worker, 'message', { signal: ending.signal }) as AsyncIterableIterator<
       [TaskMessage<Part, Result>]
     >;
+    const watch = this.watchGrowth((error) => ending.abort(error));
     signal.addEventListener('abort', leave);
     worker.once('exit', fail).ref();
     try {
@@ -108,6 +121,7 @@ export class TaskThread<Input, Part, Result> {
     } catch (error) {
       throw (error as Error).name === 'AbortError' ? ending.signal.reason : error;
     } finally {
+      clearInterval(watch);
       signal.removeEventListener('abort', leave);
       worker.off('exit', fail);
       await messages.return?.();

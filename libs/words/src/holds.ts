@@ -20,6 +20,7 @@ interface Held {
 export const RESEMBLANCE_NAMES: Readonly<Record<SimilarPayment['kind'], string>> = {
   same_invoice: 'The same invoice',
   similar_invoice: 'A similar invoice',
+  same_document: 'The same document',
   same_evidence: 'The same evidence and amount',
   same_amount: 'The same amount',
 };

@@ -51,6 +51,8 @@ const PASSED_BACK = [
   'content-type',
   'content-disposition',
   'content-length',
+  'content-security-policy',
+  'x-content-type-options',
   'retry-after',
   'idempotent-replayed',
   'outlay-verdict',

@@ -1,6 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   breachesOf,
+  DOCUMENT_CONCERNS,
+  documentConcerns,
+  invoiceFileOf,
+  strictestOf,
+  strictnessOf,
   listingOf,
   payeeIn,
   sharedBudgetId,
@@ -15,9 +20,9 @@ import {
   type Target,
   type Usage,
 } from '#spending';
-import type { Breach, TermsInForce } from '#contracts';
+import type { Breach, Concern, Payee, TermsInForce } from '#contracts';
 import { toCents } from '#money';
-import { breachesIn, isOfAp2, type Case, type Doubt, type Sources } from './case.js';
+import { breachesIn, concernsIn, isOfAp2, type Case, type Doubt, type Sources } from './case.js';
 import { changesTo, type History } from './history.js';
 
 // What a replay cannot work out from the mandate's own events, and takes from what each decision recorded.
@@ -106,32 +111,41 @@ export async function evidenceBreach(
   sources: Sources,
   doubts: Doubt[],
 ): Promise<Breach | undefined> {
-  const strict = draft.findIndex(({ requireEvidence }) => requireEvidence);
-  const link = links[strict];
-  if (!link) return undefined;
   const { data } = event;
+  const [strictest] = strictestOf(draft.map((terms, depth) => ({ terms, depth })));
+  const [before] = strictestOf(then.map((terms) => ({ terms })));
+  const link = links[strictest?.depth ?? 0] as Link;
+  const requireEvidence = strictest?.terms.requireEvidence;
+  const recorded = breachesIn(event).find(({ rule }) => rule === 'evidence');
+  if (recorded?.reason === 'document_not_found') return recorded;
+  if (!requireEvidence && !invoiceFileOf(data)) return undefined;
   const paymentId = 'paymentId' in data ? data.paymentId : undefined;
-  const isGone = data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId));
-  const before = then.find(({ requireEvidence }) => requireEvidence);
+  const documents = await sources.documents(event);
+  const isErased = Boolean(documents?.missing.length);
+  const isGone = isErased || (!invoiceFileOf(data) && data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId)));
   const nameIn = (terms: TermsInForce): string | undefined => payeeIn(terms, data.proposal.payee)?.name;
   const wasJudged =
     before !== undefined &&
-    nameIn(before) === nameIn(link.terms) &&
+    (invoiceFileOf(data) !== undefined || strictnessOf(before.terms.requireEvidence) === strictnessOf(requireEvidence)) &&
+    nameIn(before.terms) === nameIn(link.terms) &&
     (data.listing === undefined) === (context.listing === undefined);
   if (isGone && (paymentId || !wasJudged)) {
-    const cause = paymentId ? 'Its evidence was erased or not kept' : "A check's evidence is not kept";
+    const cause = paymentId || isErased ? 'Its evidence was erased or not kept' : "A check's evidence is not kept";
     doubts.push({
       rule: 'evidence',
       message: `${cause}, so ${wasJudged ? 'the recorded result of that rule stands' : 'that rule was left out'}.`,
     });
   }
-  if (wasJudged) return breachesIn(event).find(({ rule }) => rule === 'evidence');
+  if (wasJudged) return recorded;
   if (isGone) return undefined;
   const evidence = paymentId && data.evidenceHash ? await sources.evidence(paymentId) : undefined;
-  return breachesOf(
-    [{ ...link, terms: { ...link.terms, requireEvidence: true } }],
-    { ...data.proposal, evidence },
-    context,
-    ['evidence'],
-  )[0];
+  const strict = { ...link, terms: { ...link.terms, requireEvidence } };
+  return breachesOf([strict], { ...data.proposal, evidence }, { ...context, documents }, ['evidence'])[0];
+}
+
+/** Those that it had stand where a document has been erased since. */
+export async function concernsOfDocuments({ event }: Case, payee: Payee | undefined, sources: Sources): Promise<readonly Concern[]> {
+  const documents = await sources.documents(event);
+  if (documents?.missing.length) return concernsIn(event).filter(({ reason }) => DOCUMENT_CONCERNS.some((each) => each === reason));
+  return payee ? documentConcerns(documents, payee) : [];
 }

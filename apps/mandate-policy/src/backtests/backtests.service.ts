@@ -8,6 +8,7 @@ import { BudgetsService } from '../budgets/budgets.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { readPayees } from '../directory/payee-rows.js';
 import type { PayeeState } from '../directory/payee-state.js';
+import { readCited } from '../documents/document-rows.js';
 import { readEvidenceMarks, readProposalText } from '../payments/proposal-texts.js';
 import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';
@@ -83,6 +84,7 @@ export class BacktestsService {
       hasText: (id) => texts.has(id),
       evidenceMark: (id) => texts.get(id),
       elsewhere: (bill, event) => (others as OtherMandates).near(bill, event),
+      documents: ({ data }) => readCited(database, data.documents),
       evidence: async (id) => (await readProposalText(database, id)).evidence,
     });
     const pause = slicer();
@@ -95,7 +97,7 @@ export class BacktestsService {
       const proposals = events.filter(isProposal);
       texts = await readEvidenceMarks(
         database,
-        proposals.flatMap(({ data }) => (data.evidenceHash && 'paymentId' in data ? data.paymentId : [])),
+        proposals.flatMap(({ data }) => ((data.evidenceHash ?? data.documents) && 'paymentId' in data ? data.paymentId : [])),
       );
       const bills: (Bill | undefined)[] = [];
       for (const event of proposals) bills.push(await replay.billUnderDraft(event));

@@ -8,7 +8,7 @@ import type {
   TermsInForce,
   Verdict,
 } from '#contracts';
-import type { Bill, BudgetDefinition, DecisionType, EarlierBill, FeePolicy, Mark } from '#spending';
+import type { Bill, BudgetDefinition, DecisionType, CitedDocuments, EarlierBill, FeePolicy, Mark } from '#spending';
 import type { PayeeState } from '../directory/payee-state.js';
 import type { History } from './history.js';
 
@@ -33,6 +33,7 @@ export interface Sources {
   evidenceMark(paymentId: string): Mark | undefined;
   /** Other mandates' payments that may be for this bill. */
   elsewhere(bill: Bill, event: Recorded): Elsewhere;
+  documents(event: Recorded): Promise<CitedDocuments | undefined>;
   evidence(paymentId: string): Promise<Proposal['evidence']>;
 }
 

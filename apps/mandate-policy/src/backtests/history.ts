@@ -40,7 +40,7 @@ export interface Reservation {
 
 /** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share what values they can. */
 interface Filed
-  extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'repeats' | 'rootId' | 'agent'>, Omit<Charge, Changing> {
+  extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'totalCents' | 'documents' | 'repeats' | 'rootId' | 'agent'>, Omit<Charge, Changing> {
   readonly currency: string;
   readonly invoice: string | undefined;
   readonly feeAllowance: Cents;
@@ -76,6 +76,8 @@ export class History {
     const filed: Filed = {
       id,
       evidenceMark: bill.evidenceMark,
+      totalCents: bill.totalCents,
+      documents: bill.documents,
       repeats: bill.repeats,
       rootId: this.share(bill.rootId),
       agent: this.share(bill.agent),

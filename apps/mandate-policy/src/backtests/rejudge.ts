@@ -17,7 +17,7 @@ import {
 } from '#spending';
 import type { Payee } from '#contracts';
 import type { Cents } from '#money';
-import { ap2For, budgetFor, evidenceBreach, listingFor, runFor } from './as-recorded.js';
+import { ap2For, budgetFor, concernsOfDocuments, evidenceBreach, listingFor, runFor } from './as-recorded.js';
 import {
   answerOf,
   breachesIn,
@@ -48,6 +48,7 @@ export function billOfRecorded(event: Recorded, payee: Payee, sources: Sources):
     rootId: streamid,
     agent: data.agent,
     payAtMs: payAtMsIn(event),
+    documents: data.documents,
   });
   return 'paymentId' in data ? { ...bill, evidenceMark: sources.evidenceMark(data.paymentId) } : bill;
 }
@@ -71,7 +72,7 @@ export async function rejudge(subject: Case, sources: Sources): Promise<Rejudged
   )
     return result;
   // A denial's evidence has no mark, and is worth reading only now.
-  const digest = digestOfEvidence(await sources.evidence(event.data.paymentId));
+  const digest = digestOfEvidence([...((await sources.evidence(event.data.paymentId)) ?? []), ...(event.data.documents ?? []).map(({ id }) => ({ documentId: id }))]);
   return judgeBill(subject, sources, listing, {
     ...bill,
     evidenceMark: evidenceMarkOf(bill.recipient, bill.cents, digest),
@@ -110,6 +111,7 @@ async function judgeBill(
     feeAllowance:
       payee &&
       feeAllowanceOf({ rail: payee.rail, amount: proposal.amount, currency: root.currency }, sources.fees),
+    bill,
     resemblances: payee && bill && resemblancesFor(subject, sources, bill, payee, listing),
     account: {
       isSuspended: breachesIn(event).some(({ reason }) => reason === 'suspended'),
@@ -130,8 +132,8 @@ async function judgeBill(
       ? denial
       : ((await evidenceBreach(subject, links, context, sources, doubts)) ?? denial);
   if (breach) return { answer: answerOf('DENY', breach), doubts };
-  const [concern] = judgement.verdict === 'HOLD' ? judgement.concerns : [];
-  return { answer: answerOf(judgement.verdict, concern), doubts, bill, feeAllowance: context.feeAllowance };
+  const [concern] = [...(await concernsOfDocuments(subject, payee, sources)), ...(judgement.verdict === 'HOLD' ? judgement.concerns : [])];
+  return { answer: answerOf(concern ? 'HOLD' : judgement.verdict, concern), doubts, bill, feeAllowance: context.feeAllowance };
 }
 
 /** No real mark is negative. */

@@ -2,7 +2,7 @@ import { billOf, billStateOf, marksOf, type BillRow, type BillState, type Mark }
 import { columnsNamed, type Sql } from '#eventing';
 
 export const BILL_COLUMNS = `id, stream, budget_ids, agent, task, key_id, status, status_detail, review, cents, currency,
-  payee, recipient, invoice, repeats, pay_at`;
+  payee, recipient, invoice, invoice_total, documents, repeats, pay_at`;
 
 export interface RowChange<Row> {
   readonly before: Row | undefined;

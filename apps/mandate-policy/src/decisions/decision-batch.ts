@@ -112,10 +112,11 @@ export class DecisionBatch {
     ]);
     const subjects = await state.readSubjects(
       tx,
-      withMandates.map(({ mandate, facts, evidenceDigest, reader, run }) => ({
+      withMandates.map(({ mandate, facts, evidenceDigest, documents, reader, run }) => ({
         mandate: of(mandate),
         facts,
         evidenceDigest,
+        documents,
         reader,
         run,
       })),
@@ -169,11 +170,11 @@ export class DecisionBatch {
     const { proposal, ap2, run } = request;
     const errors = [
       ...request.errors,
-      ...(run ? [] : payAtErrors(proposal.payAt, subject?.mandate, state.nowMs)),
+      ...(run ? [] : payAtErrors(proposal.payAt, subject?.mandate, state.nowMs, request.isPaidWhenDue)),
     ];
     if (errors.length > 0) return { problem: Problem.invalid(errors).toBody() };
     const judged = {
-      ...decide(state, { proposal, ap2, subject }, state.nowMs, settings),
+      ...decide(state, { proposal, ap2, subject, documents: request.cited }, state.nowMs, settings),
       request: { ...request, mandate: subject?.mandate },
     };
     if (run) assertRunFits(judged, run);

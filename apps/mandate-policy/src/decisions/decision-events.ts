@@ -1,6 +1,8 @@
 import {
   budgetOf,
+  instalmentIn,
   limitUsageOf,
+  type RuleContext,
   needsOneApprover,
   rollingMsOf,
   snapshotOf,
@@ -28,11 +30,13 @@ export function recordOfListing(
   return { version, status, groups: [...groups], at: new Date(nowMs).toISOString() };
 }
 
-function recordOf({
-  request,
-  links,
-  context: { nowMs, payAtMs, listing, budgets, ap2, resemblances },
-}: JudgedRequest) {
+function recordOfInstalment(context: RuleContext): EventData<'check.recorded'>['instalment'] {
+  const [instalment, currency = ''] = [instalmentIn(context), context.bill?.currency];
+  return instalment && { total: formatAmount(instalment.totalCents, currency), earlier: formatAmount(instalment.earlierCents, currency) };
+}
+
+function recordOf({ request, links, context }: JudgedRequest) {
+  const { nowMs, payAtMs, listing, budgets, ap2, resemblances } = context;
   const { facts, run } = request;
   const atMs = payAtMs ?? nowMs;
   return {
@@ -53,6 +57,8 @@ function recordOf({
     resembles: resemblances?.length ? resemblances.slice(0, MAX_SIMILAR).map(referenceTo) : undefined,
     reasoningHash: request.textHashes.reasoningHash,
     evidenceHash: request.textHashes.evidenceHash,
+    documents: request.documents,
+    instalment: recordOfInstalment(context),
     ap2: ap2 && { ...ap2.record, chainHash: request.chainHash },
   };
 }

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import type { Counter } from 'prom-client';
 import {
+  documentIdsIn,
   ROUTES,
+  type Document,
   SHARED_BATCH_PATIENCE_MS,
   type Payment,
   type Submission,
@@ -10,6 +12,9 @@ import {
 } from '#contracts';
 import { causeOf, Database, EventTooLarge, isDefect, isTimeout, isUniqueViolation } from '#eventing';
 import { Batcher, forbiddenTo, Logger, Metrics, OwnBatches, Problem, problemFor, Tracing } from '#service';
+import type { MandateRecord } from '#spending';
+import { readDocuments, type StoredDocuments } from '../documents/document-rows.js';
+import { Turns } from '../turns.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
@@ -20,6 +25,11 @@ const MAX_WAITING = 8_192;
 /** Of the pool, for agents that are tried alone after a timeout, and for those that are known to be slow. */
 const CONNECTIONS = { alone: 3, apart: 3 };
 const IMPATIENT = `SET LOCAL statement_timeout = ${SHARED_BATCH_PATIENCE_MS}`;
+
+const SHORT_TEXT_BYTES = 16 * 1024;
+
+/** An e-invoice is judged by its fields. */
+const lacksText = (document: Document | undefined): boolean => document?.hasText === true && document.text === '' && !document.invoice;
 
 /** Decides all waiting proposals in one transaction, and answers none before it has committed. */
 @Injectable()
@@ -36,6 +46,7 @@ export class DecisionsService {
   });
   private readonly aloneLimit = pLimit(CONNECTIONS.alone);
   private readonly apartLimit = pLimit(CONNECTIONS.apart);
+  private readonly longTexts = new Turns(1);
   private readonly counter: Counter<'verdict' | 'rule'>;
 
   constructor(
@@ -58,30 +69,37 @@ export class DecisionsService {
   async decide(submissions: readonly Submission[]): Promise<SubmissionResult[]> {
     const [first] = submissions;
     // A call with `isApart` holds one agent's proposals only.
-    const queue = first?.isApart ? this.apart : this.batcher;
     const { jobs } = first?.isApart ? this.apart.waitingIn(first.caller.name) : this.batcher.waiting;
     if (jobs > MAX_WAITING)
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
-    const records = await this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId));
+    const [records, documents] = await Promise.all([
+      this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId)),
+      readDocuments(this.database, submissions.flatMap(({ proposal }) => documentIdsIn(proposal.evidence)), SHORT_TEXT_BYTES),
+    ]);
     return Promise.all(
-      submissions.map(async (submission) => {
-        const { roles } = ROUTES.proposals[submission.idempotencyKey === undefined ? 'check' : 'pay'];
-        const refusal = forbiddenTo(submission.caller, roles);
+      submissions.map(async (submission): Promise<SubmissionResult> => {
+        const { caller, proposal, idempotencyKey, isApart } = submission;
+        const refusal = forbiddenTo(caller, ROUTES.proposals[idempotencyKey === undefined ? 'check' : 'pay'].roles);
         if (refusal) return { problem: refusal.toBody() };
-        const span = this.tracing.span('decide', submission.traceparent);
-        // Its text and its idempotency key are hashed here, before any lock is taken.
-        const request = prepareRequest(
-          { ...submission, traceparent: span.traceparent },
-          records.get(submission.proposal.mandateId),
-        );
-        const result = await queue.submit(request, submission.caller.name).finally(() => span.end());
-        if ('payment' in result && !result.replayed)
-          this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
-        return 'payment' in result
-          ? { ...result, payment: await this.withSimilar(result.payment, submission) }
-          : result;
+        const mandate = records.get(proposal.mandateId);
+        const ids = documentIdsIn(proposal.evidence);
+        if (!ids.some((id) => lacksText(documents.get(id)))) return this.decideOne(submission, mandate, documents);
+        // A small request can name a long text, so these go one at a time, and in no call that other agents wait for.
+        if (!isApart) return { isSlow: true };
+        return this.longTexts.take(caller.name, async () => this.decideOne(submission, mandate, await readDocuments(this.database, ids)));
       }),
     );
+  }
+
+  private async decideOne(submission: Submission, mandate: MandateRecord | undefined, documents: StoredDocuments): Promise<SubmissionResult> {
+    const span = this.tracing.span('decide', submission.traceparent);
+    // Its text and its idempotency key are hashed here, before any lock is taken.
+    const request = prepareRequest({ ...submission, traceparent: span.traceparent }, mandate, documents);
+    const queue = submission.isApart ? this.apart : this.batcher;
+    const result = await queue.submit(request, submission.caller.name).finally(() => span.end());
+    if (!('payment' in result)) return result;
+    if (!result.replayed) this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
+    return { ...result, payment: await this.withSimilar(result.payment, submission) };
   }
 
   /** The decision stands whatever happens to this look-up, which only a few need. */

@@ -10,12 +10,14 @@ import {
   ruleInputOf,
   sharedBudgetId,
   snapshotOf,
+  strictnessOf,
   tiersAbove,
   tiersPassed,
   type Link,
   type PaymentRow,
   type Resolved,
 } from '#spending';
+import { readCited } from '../documents/document-rows.js';
 import { readProposalText } from '../payments/proposal-texts.js';
 import type { StoredState } from '../state/stored-state.js';
 import type { OpenHold } from './open-hold.js';
@@ -37,19 +39,23 @@ export async function judgeHold(
   const { row } = hold;
   const { links, context } = ruleInputOf(state, subject, state.nowMs);
   const added = context.budgets?.filter(({ name }) => !row.budget_ids.includes(sharedBudgetId(name))) ?? [];
-  const { evidence } = draft.terms.requireEvidence ? await readProposalText(sql, row.id) : {};
+  const { requireEvidence } = draft.terms;
+  const { evidence } = requireEvidence ? await readProposalText(sql, row.id) : {};
+  const documents = requireEvidence ? await readCited(sql, hold.held.data.documents) : undefined;
   // Evidence that passed the rule and was erased since is not missing.
-  const hasPassed = before.requireEvidence === true && evidence === undefined;
+  const isErased = row.erased || Boolean(documents?.missing.length) || (!evidence && !documents);
+  const hasPassed = isErased && strictnessOf(before.requireEvidence) >= strictnessOf(requireEvidence);
+  const [cents, totalCents] = [BigInt(row.cents), BigInt(row.invoice_total ?? row.cents)];
   const breaches = judgeAmended(
     links[0] as Link,
     { ...hold, proposal: { ...hold.proposal, evidence } },
-    { ...context, budgets: added, feeAllowance: BigInt(row.fee_cents) },
+    { ...context, documents, budgets: added, feeAllowance: BigInt(row.fee_cents) },
   ).filter((breach) => isLasting(breach) && !(hasPassed && breach.rule === 'evidence'));
   if (breaches.length > 0) return { breaches };
-  if (row.status === 'scheduled' && !row.review && tiersAbove(links, BigInt(row.cents)).length > 0)
+  if (row.status === 'scheduled' && !row.review && tiersAbove(links, totalCents).length > 0)
     return { breaches: [NEEDS_PERSON] };
   // An approval that is complete stands.
-  const newTiers = (row.status === 'held' ? tiersPassed(links, BigInt(row.cents), context.nowMs) : []).filter(
+  const newTiers = (row.status === 'held' ? tiersPassed(links, cents, context.nowMs, totalCents) : []).filter(
     (tier) => !hold.tiers.some((each) => implies(each, tier)),
   );
   const data = {

@@ -73,6 +73,7 @@ export class RecheckService {
       hold,
       mandate: mandates[index] as MandateRecord,
       facts: hold.proposal,
+      documents: hold.held.data.documents,
       paymentId: hold.row.id,
     }));
     const ap2 = holds.flatMap((hold) => hold.ap2?.verified ?? []);

@@ -1,18 +1,7 @@
-import type {
-  Approvals,
-  Breach,
-  Check,
-  Concern,
-  EventData,
-  OutlayEvent,
-  Payment,
-  PaymentStop,
-  Review,
-  Tier,
-} from '#contracts';
+import { BUDGET_USE, type Approvals, type Breach, type Check, type Concern, type EventData, type OutlayEvent, type Payment, type PaymentStop, type Review, type Tier } from '#contracts';
 import { parseStoredEvent, readAt, type Sql, type StoredEvent } from '#eventing';
-import { givenFor, peopleRequired, type DecisionType, type GivenApproval, type PaymentRow } from '#spending';
-import { formatAmount } from '#money';
+import { atLeastZero, givenFor, peopleRequired, type DecisionType, type GivenApproval, type PaymentRow } from '#spending';
+import { formatAmount, toCents, type Cents } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON } from '../state/payment-rows.js';
 import { STOP_JSON } from '../state/scopes.js';
@@ -111,13 +100,14 @@ function passingFields(message: string, concerns?: Concern[]): VerdictFields {
   };
 }
 
-function whoMustApprove({ approvalAbove, addedAmount, instruction, run }: EventData<'payment.held'>): string {
+function whoMustApprove({ approvalAbove, addedAmount, instruction, run, instalment }: EventData<'payment.held'>): string {
   const { currency } = instruction;
   if (approvalAbove === undefined) return `A person must approve ${run ? 'its run' : 'it'}.`;
   const added = addedAmount
     ? `, and ${addedAmount} ${currency} that recently went to this payee counts too`
     : '';
-  return `A person must approve payments above ${approvalAbove} ${currency}${added}.`;
+  const isByTotal = !added && instalment && toCents(instruction.amount) <= toCents(approvalAbove);
+  return `A person must approve payments above ${approvalAbove} ${currency}${isByTotal ? `, and its invoice's total is ${instalment.total}` : added}.`;
 }
 
 function verdictFields({ type, data }: OutlayEvent<DecisionType>): VerdictFields {
@@ -127,8 +117,12 @@ function verdictFields({ type, data }: OutlayEvent<DecisionType>): VerdictFields
     : passingFields('The mandate allows this payment. Follow its status to learn whether the money moved.');
 }
 
+/** Of an invoice, after this payment, if it still counts, and what others have taken. */
+export const remainingOf = ({ status, cents, currency }: PaymentRow, total: Cents, others: Cents): string =>
+  formatAmount(atLeastZero(total - others - (BUDGET_USE[status] === 'none' ? 0n : BigInt(cents))), currency);
+
 export function paymentView({ row, stop, retriedAs, decision: { event, signed } }: DecidedPayment): Payment {
-  const { proposal } = event.data;
+  const { proposal, instalment } = event.data;
   const instruction = event.type === 'payment.denied' ? undefined : event.data.instruction;
   const hold = event.type === 'payment.held' ? event.data : undefined;
   const paypalIds = row.outcome?.paypalIds ?? {};
@@ -164,6 +158,9 @@ export function paymentView({ row, stop, retriedAs, decision: { event, signed } 
     audience: proposal.audience ?? null,
     intent: proposal.intent ?? null,
     invoice: proposal.invoice,
+    invoiceTotal: instalment?.total,
+    invoiceRemaining: instalment && remainingOf(row, toCents(instalment.total), toCents(instalment.earlier)),
+    documents: event.data.documents?.map(({ id, sha256 }) => ({ id, sha256 })),
     repeats: proposal.repeats,
     payAt: event.data.payAt,
     runId: event.data.run?.id,

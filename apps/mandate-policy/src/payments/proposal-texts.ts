@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Proposal } from '#contracts';
+import type { Evidence, Proposal } from '#contracts';
 import { columnsNamed, type Sql } from '#eventing';
 import type { Mark } from '#spending';
 import { canonicalJson, sha256Hex } from '#signing';
 
-export type FreeText = Pick<Proposal, 'reasoning' | 'evidence' | 'ap2'>;
+export type FreeText = Pick<Proposal, 'reasoning' | 'ap2'> & { readonly evidence?: Evidence[] | undefined };
 
 export interface SaltedText {
   readonly salt: string;

@@ -3,6 +3,7 @@ import { readClockMs, type Sql } from '#eventing';
 import {
   ACCOUNT_CHANGE,
   billOf,
+  instalmentIn,
   isReadableBy,
   type AccountStanding,
   type Bill,
@@ -13,7 +14,7 @@ import { readEarlierBills } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
-import { paymentView, reviewOf, type DecidedPayment } from './payment-view.js';
+import { paymentView, remainingOf, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
 
 interface Found {
@@ -86,9 +87,11 @@ export async function viewsWithSimilar(
   const bills = new Map<string, Bill>(
     holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
   );
+  const instalments = payments.flatMap(({ row }) => (row.invoice_total === null ? [] : [[row.id, bills.get(row.id) ?? billOf(row)] as const]));
+  const billsWithTotal = new Map(instalments);
   const [recorded, others, accounts, revokedKeys] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
-    readEarlierBills(sql, [...bills.values()]),
+    readEarlierBills(sql, [...new Set([...bills.values(), ...billsWithTotal.values()])]),
     AccountStandings.read(
       sql,
       [...bills.values()].map(({ recipient }) => recipient),
@@ -121,8 +124,11 @@ export async function viewsWithSimilar(
       )
       .slice(0, 2 * MAX_SIMILAR)
       .map(similarView);
+    const own = billsWithTotal.get(view.id);
+    const now = own && instalmentIn({ bill: own, resemblances: others.resembling(own, comparison, view.id), nowMs: timeOfId(view.id) });
     return {
       ...view,
+      ...(now && { invoiceTotal: formatAmount(now.totalCents, view.currency), invoiceRemaining: remainingOf(payment.row, now.totalCents, now.earlierCents) }),
       similar: similar.length > 0 ? similar : undefined,
       concerns:
         bill && view.status === 'held'

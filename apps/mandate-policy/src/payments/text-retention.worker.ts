@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { Database, EventStore, type NewEvent } from '#eventing';
+import { Database, EventStore, readValues, type NewEvent } from '#eventing';
 import { PollingWorker, SETTINGS } from '#service';
+import { erasureOf } from '../documents/document-rows.js';
 import { idFloor } from '../ids.js';
 import { payeeStream } from '../directory/payee-state.js';
 import type { PolicySettings } from '../settings.js';
@@ -11,7 +12,7 @@ import { POLICY_ACTOR } from '../streams.js';
 const BATCH_PAYMENTS = 200;
 const DAY_MS = 86_400_000;
 
-/** Erases old reasoning and evidence as an admin would, on the record. A payment keeps its text while it is held or scheduled. */
+/** Erases old reasoning, evidence and documents as an admin would, on the record. A payment keeps its text while it is held or scheduled. */
 @Injectable()
 export class TextRetentionWorker extends PollingWorker {
   constructor(
@@ -60,7 +61,16 @@ export class TextRetentionWorker extends PollingWorker {
           data: { ...request, ...why },
         })),
       );
-      return old.length === BATCH_PAYMENTS || requests.length === BATCH_PAYMENTS;
+      const documents = await readValues(
+        tx,
+        `SELECT id FROM documents AS own WHERE added_at < now() - $1 * interval '1 day' AND NOT EXISTS (
+           SELECT FROM payments WHERE documents IS NOT NULL AND documents @> jsonb_build_array(jsonb_build_object('id', own.id))
+             AND (status IN ${UNRELEASED_STATUSES} OR decided_at >= now() - $1 * interval '1 day'))
+         ORDER BY added_at LIMIT ${BATCH_PAYMENTS} FOR UPDATE SKIP LOCKED`,
+        [days],
+      );
+      await this.eventStore.record(tx, documents.map((id) => erasureOf(id, why)));
+      return [old, requests, documents].some(({ length }) => length === BATCH_PAYMENTS);
     });
   }
 }

@@ -1,13 +1,15 @@
 import { Injectable } from '@nestjs/common';
+import { documentIdsIn, LIMITS } from '#contracts';
 import { countOf, Database, EventStore, type Transaction } from '#eventing';
 import { formatAmount, type Cents } from '#money';
 import { tiersAbove, type Sum } from '#spending';
 import { RunObstacle } from '../decisions/run-obstacle.js';
 import { DecisionWriter } from '../decisions/writer.js';
+import type { StoredDocuments } from '../documents/document-rows.js';
 import { InForceService } from '../mandates/in-force.service.js';
 import { KEY_REVOKED } from '../revoked-keys/revoked-keys.js';
 import { EndingService } from './ending.service.js';
-import { concernsOverItems, requestOf, type Source } from './item-requests.js';
+import { concernsOverItems, readDocumentsOf, requestOf, type Source } from './item-requests.js';
 import { readDemands, sumUnreleased } from './items.js';
 import { findRepeats } from './repeats.js';
 import type { DraftItem } from './run-body.js';
@@ -44,11 +46,11 @@ export class ReservingService {
     const { runId, mustHold = true, expiresAt = '' } = run;
     let rest: Sum = { cents: [...costs.values()].reduce((sum, each) => sum + each, 0n), count: costs.size };
     try {
-      for (let start = 0; start < items.length; start += DECIDED_AT_ONCE) {
-        const requests = items.slice(start, start + DECIDED_AT_ONCE).map((item) => {
+      for await (const [some, documents] of this.inSteps(items)) {
+        const requests = some.map((item) => {
           const cost = costs.get(item.line);
           if (cost !== undefined) rest = { cents: rest.cents - cost, count: rest.count - 1 };
-          return requestOf(source, item, { mustHold, expiresAt, rest });
+          return requestOf(source, item, { mustHold, expiresAt, rest }, documents);
         });
         const results = await this.writer.givingWay(() =>
           this.database.transaction(
@@ -69,6 +71,22 @@ export class ReservingService {
       else if (!(error instanceof NoLongerDeciding)) throw error;
     }
     return readRun(this.database, runId);
+  }
+
+  /** Documents' texts are read under the locks, so a step with long ones ends early. */
+  private async *inSteps(items: readonly DraftItem[]): AsyncGenerator<[DraftItem[], StoredDocuments]> {
+    for (let start = 0; start < items.length; start += DECIDED_AT_ONCE) {
+      const some = items.slice(start, start + DECIDED_AT_ONCE);
+      const documents = await readDocumentsOf(this.database, some);
+      while (some.length > 0) {
+        let chars = 0;
+        const last = some.findIndex(({ evidence }) => {
+          for (const id of documentIdsIn(evidence)) chars += documents.get(id)?.text.length ?? 0;
+          return chars > LIMITS.evidenceBytes;
+        });
+        yield [some.splice(0, last + 1 || some.length), documents];
+      }
+    }
   }
 
   private async decide({ mandate }: Source, run: RunState): Promise<void> {

@@ -79,19 +79,21 @@ export class RetryService {
         'id',
         ids.splice(-READ_AT_ONCE),
       )) {
-        const { proposal, evidenceHash } = decision.event.data;
-        const { payee, amount, invoice, memo, metadata, captureId } = proposal;
-        const { evidence } = evidenceHash ? await readProposalText(this.database, row.id) : {};
+        const { proposal, evidenceHash, documents = [] } = decision.event.data;
+        const { payee, amount, invoice, invoiceTotal, memo, metadata, captureId } = proposal;
+        const { evidence: quotes = [] } = evidenceHash ? await readProposalText(this.database, row.id) : {};
+        const evidence = [...quotes, ...documents.map(({ id: documentId }) => ({ documentId }))];
         items.push({
           line: row.run_line ?? 0,
           retries: row.id,
           payee,
           amount,
           invoice,
+          invoiceTotal,
           memo,
           metadata,
           captureId,
-          evidence,
+          evidence: evidence.length > 0 ? evidence : undefined,
         });
       }
     return items.sort((a, b) => a.line - b.line);

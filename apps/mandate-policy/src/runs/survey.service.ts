@@ -22,7 +22,7 @@ import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';
 import { SNAPSHOT } from '../state/budget-rows.js';
 import { StoredState } from '../state/stored-state.js';
-import { concernsOverItems, requestOf, type Source } from './item-requests.js';
+import { concernsOverItems, readDocumentsOf, requestOf, type Source } from './item-requests.js';
 import { findRepeats, type Fingerprint } from './repeats.js';
 import type { DraftItem } from './run-body.js';
 import type { RunJudgement } from './run-state.js';
@@ -105,7 +105,8 @@ export class SurveyService {
     state: StoredState,
     tally: Tally,
   ): Promise<void> {
-    const requests = items.map((item) => requestOf(source, item, ALONE));
+    const documents = await readDocumentsOf(this.database, items);
+    const requests = items.map((item) => requestOf(source, item, ALONE, documents));
     const subjects = await this.database.transaction(
       async (tx) => {
         const { of } = await this.inForce.read(tx, [source.mandate], state);
@@ -121,10 +122,10 @@ export class SurveyService {
     const lineOfId = new Map<string, number>();
     const pause = slicer();
     for (const [at, subject] of subjects.entries()) {
-      const { line, payee, amount, invoice } = items[at] as DraftItem;
+      const [{ line, payee, amount }, { invoice }] = [items[at] as DraftItem, subject.facts];
       const judged = decide(
         state,
-        { proposal: subject.proposal, ap2: undefined, subject },
+        { proposal: subject.proposal, ap2: undefined, subject, documents: subject.cited },
         state.nowMs,
         this.settings,
       );

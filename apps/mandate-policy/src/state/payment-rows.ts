@@ -4,7 +4,7 @@ import type { Sql } from '#eventing';
 
 /** As text, because JSON would carry the cents as a float. */
 export const PAYMENT_JSON = `to_jsonb(payments) || jsonb_build_object('cents', payments.cents::text, 'amount', payments.amount::text,
-  'fee_allowance', payments.fee_allowance::text, 'fee_cents', payments.fee_cents::text)`;
+  'fee_allowance', payments.fee_allowance::text, 'fee_cents', payments.fee_cents::text, 'invoice_total', payments.invoice_total::text)`;
 
 const sqlList = (statuses: readonly PaymentStatus[]): string =>
   `(${statuses.map((status) => `'${status}'`).join(', ')})`;
@@ -27,7 +27,7 @@ const COLUMNS = `id, stream, decision_position, approval_position, approved_at, 
   rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
   repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline,
-  pay_at, run_id, run_line, retries, concerns, sent_at`;
+  pay_at, run_id, run_line, retries, concerns, sent_at, invoice_total, documents`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;

@@ -2,6 +2,7 @@ import { Conflict, type Sql } from '#eventing';
 import {
   chainOf,
   groupsFor,
+  invoiceFileOf,
   isSharedBudgetId,
   isWhole,
   resolve,
@@ -216,7 +217,8 @@ export class StoredState extends SpendingState {
     const bills = subjects.flatMap(({ bill }) => bill ?? []);
     const recipients = bills.map(({ recipient }) => recipient);
     const [, earlier, accounts] = await Promise.all([
-      this.guard(sql, recipients.map(recipientLock)),
+      // An e-invoice is one bill even if it is proposed for two accounts.
+      this.guard(sql, [...recipients, ...bills.flatMap((bill) => invoiceFileOf(bill) ?? [])].map(recipientLock)),
       readEarlierBills(sql, bills),
       AccountStandings.read(sql, recipients, this.nowMs),
     ]);

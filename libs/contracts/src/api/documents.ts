@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import { LIMITS } from '../limits.js';
 import { Amount, Instant } from '../values.js';
+
+export const DOCUMENT_TOO_LARGE = `The file is larger than ${LIMITS.documentBytes / 2 ** 20} MiB. Add the invoice by itself.`;
 
 /** With the ending of a file's name. */
 export const DOCUMENT_TYPES = {

@@ -27,7 +27,7 @@ export const Review = z.object({ by: Actor, note: z.string().optional() });
 export type Review = z.infer<typeof Review>;
 
 /** Closest first. */
-export const RESEMBLANCES = ['same_invoice', 'similar_invoice', 'same_evidence', 'same_amount'] as const;
+export const RESEMBLANCES = ['same_invoice', 'similar_invoice', 'same_document', 'same_evidence', 'same_amount'] as const;
 
 /** Another payment that may be for the same bill, as it stands now. */
 export const SimilarPayment = z.object({

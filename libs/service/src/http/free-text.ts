@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { LIMITS, parseWith, type Proposal } from '#contracts';
+import { documentIdsIn, LIMITS, parseWith, type Proposal } from '#contracts';
 import { Problem, valid } from './problem.js';
 
 const tooMuchEvidence = (limit: string): Problem =>
@@ -16,7 +16,8 @@ export function readWithText<Body extends Pick<Proposal, 'reasoning' | 'evidence
   if (typeof reasoning === 'string' && reasoning.length > LIMITS.reasoningChars)
     throw Problem.tooLarge(`reasoning holds more than ${LIMITS.reasoningChars} characters. Shorten it.`);
   const body = valid(parseWith(schema, input));
-  const evidenceBytes = (body.evidence ?? []).reduce((bytes, { text }) => bytes + Buffer.byteLength(text), 0);
+  const evidenceBytes = (body.evidence ?? []).reduce((bytes, { text = '' }) => bytes + Buffer.byteLength(text), 0);
   if (evidenceBytes > LIMITS.evidenceBytes) throw tooMuchEvidence(`${LIMITS.evidenceBytes} bytes of text`);
+  if (documentIdsIn(body.evidence).length > LIMITS.evidenceDocuments) throw tooMuchEvidence(`${LIMITS.evidenceDocuments} documents`);
   return body;
 }

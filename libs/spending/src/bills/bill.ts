@@ -1,9 +1,14 @@
 import { LRUCache } from 'lru-cache';
-import type { Evidence, Payee, Proposal } from '#contracts';
+import type { EvidenceItem, Payee, Proposal } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 import { sha256Hex } from '#signing';
 import { recipientOf } from '../recipient.js';
 import { readInvoiceNumber, type InvoiceNumber } from './invoice-number.js';
+
+export interface BillDocument {
+  readonly id: string;
+  readonly isInvoice?: boolean | undefined;
+}
 
 /** What a payment is for, as far as it can be told from another. */
 export interface Bill {
@@ -13,7 +18,11 @@ export interface Bill {
   readonly agent: string;
   /** At face value, in any currency. */
   readonly cents: Cents;
+  readonly currency: string;
   readonly invoice: InvoiceNumber | undefined;
+  /** Of its invoice, where that is known. */
+  readonly totalCents?: Cents | undefined;
+  readonly documents?: readonly BillDocument[] | undefined;
   readonly evidenceMark?: Mark | undefined;
   /** Of a proposal, whose evidence may also be marked for another account. */
   readonly evidenceDigest?: string | undefined;
@@ -44,8 +53,8 @@ const lately = new LRUCache<string, Mark>({
 const markOf = (...parts: (string | bigint)[]): Mark => lately.memo(parts.join('\n'));
 
 /** The same for texts that differ in order, case or white space. */
-export function digestOfEvidence(evidence: readonly Evidence[] = []): string | undefined {
-  const texts = evidence.map(({ text }) => text.replace(/[\s\p{Cf}]+/gu, '').toLowerCase()).filter(Boolean);
+export function digestOfEvidence(evidence: readonly EvidenceItem[] = []): string | undefined {
+  const texts = evidence.map(({ documentId = '', text = documentId }) => text.replace(/[\s\p{Cf}]+/gu, '').toLowerCase()).filter(Boolean);
   return texts.length === 0 ? undefined : sha256Hex([...new Set(texts)].sort().join('\n'));
 }
 
@@ -58,14 +67,15 @@ export const evidenceMarkOf = (
 
 export function billFor(
   { id: payee, rail, account }: Payee,
-  { amount, invoice, captureId, repeats }: Pick<Proposal, 'amount' | 'invoice' | 'captureId' | 'repeats'>,
+  { amount, currency, invoice, invoiceTotal, captureId, repeats }: Omit<Proposal, 'mandateId'>,
   {
     rootId,
     agent,
     evidenceDigest,
     payAtMs,
     repeatSpan,
-  }: Pick<Bill, 'rootId' | 'agent' | 'evidenceDigest' | 'payAtMs' | 'repeatSpan'>,
+    documents,
+  }: Pick<Bill, 'documents' | 'rootId' | 'agent' | 'evidenceDigest' | 'payAtMs' | 'repeatSpan'>,
 ): Bill {
   const [recipient, cents] = [recipientOf({ rail, account, captureId }), centsRoundedUp(amount)];
   const evidenceMark = evidenceMarkOf(recipient, cents, evidenceDigest);
@@ -75,7 +85,10 @@ export function billFor(
     rootId,
     agent,
     cents,
+    currency,
     invoice: readInvoiceNumber(invoice),
+    totalCents: invoiceTotal === undefined ? undefined : centsRoundedUp(invoiceTotal),
+    documents,
     evidenceMark,
     evidenceDigest,
     repeats,
@@ -92,6 +105,19 @@ export const billTo = (recipient: string, bill: Bill): Bill => ({
 });
 
 export const isRefund = ({ recipient }: Pick<Bill, 'recipient'>): boolean => recipient.startsWith('capture ');
+
+export const invoiceFileOf = ({ documents }: Pick<Bill, 'documents'>): string | undefined =>
+  documents?.find(({ isInvoice }) => isInvoice)?.id;
+
+/** The files that say which bill it is. Beside an e-invoice, any other only supports it. */
+export function filesOf(bill: Pick<Bill, 'documents'>): string[] {
+  const invoiceFile = invoiceFileOf(bill);
+  return invoiceFile ? [invoiceFile] : (bill.documents?.map(({ id }) => id) ?? []);
+}
+
+/** An e-invoice is one bill whoever is paid, while any other file may list many payees. */
+const fileMarks = (bill: Bill): Mark[] =>
+  filesOf(bill).map((id) => markOf(invoiceFileOf(bill) ? '' : bill.recipient, 'file', id));
 
 /** Under which a bill with this very number is filed. A supplier's invoices stay paid when its account changes. */
 function numberMarks(bill: Bill): Mark[] {
@@ -130,7 +156,7 @@ export function marksOf(bill: Bill, state: BillState): Mark[] {
   const byAmount =
     payAtMs === undefined ? [amountMark(bill, invoice !== undefined)] : dateMarks(bill, payAtMs, payAtMs);
   const recent = state === 'rejected' ? [] : [...byAmount, ...repeatMarks(bill)];
-  return [...new Set([...numberMarks(bill), ...termMarks(bill, 'part', invoice?.parts), ...recent])];
+  return [...new Set([...numberMarks(bill), ...fileMarks(bill), ...termMarks(bill, 'part', invoice?.parts), ...recent])];
 }
 
 /** The newest `limit` bills with this mark. */
@@ -147,7 +173,7 @@ export function searchesFor(bill: Bill): Search[] {
   const { invoice, repeatSpan } = bill;
   const newest = (limit: number, marks: readonly Mark[]): Search[] => marks.map((mark) => ({ mark, limit }));
   return [
-    ...newest(SEARCH_LIMIT, numberMarks(bill)),
+    ...newest(SEARCH_LIMIT, [...numberMarks(bill), ...fileMarks(bill)]),
     // Numbers that are a part of this one, or that it is a part of. A year is a part of very many.
     ...newest(16, [...termMarks(bill, 'whole', invoice?.parts), ...termMarks(bill, 'part', invoice?.whole)]),
     // Two, since a replica's clock may file a repeat before the payment that it repeats.

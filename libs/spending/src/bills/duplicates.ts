@@ -1,3 +1,7 @@
+import { formatAmount } from '#money';
+import { atLeastZero } from '../usage.js';
+import { invoiceFileOf, type Bill } from './bill.js';
+import { instalmentOf, paysSameInvoice, type Instalment } from './instalments.js';
 import type { Concern, Proposal } from '#contracts';
 import { quoted, type RuleBreach, type RuleContext } from '../context.js';
 import {
@@ -7,27 +11,30 @@ import {
   type ResemblanceForReader,
 } from './resemblance.js';
 
-/** After this, a supplier may have begun its numbers again. */
-const YEAR_MS = 365 * 86_400_000;
-
 const idOf = ({ isReadable, earlier }: ResemblanceForReader): string | undefined =>
   isReadable ? earlier.id : undefined;
 const nameOf = (resemblance: ResemblanceForReader): string =>
   idOf(resemblance) ?? 'a payment of another agent or task';
 
-const isDuplicate = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
-  kind === 'same_invoice' &&
-  !isOfLinkedAccount &&
-  earlier.state !== 'rejected' &&
-  earlier.decidedAtMs >= nowMs - YEAR_MS;
+export const instalmentIn = ({ bill, resemblances = [], nowMs }: { bill?: Bill | undefined; resemblances?: readonly Resemblance[] | undefined; nowMs: number }): Instalment | undefined =>
+  instalmentOf(bill, resemblances, nowMs);
 
-export function duplicateBreaches(
-  { invoice }: Pick<Proposal, 'invoice'>,
-  { nowMs, resemblances = [] }: RuleContext,
-): RuleBreach[] {
-  const first = resemblances.find((each) => isDuplicate(each, nowMs));
+export function duplicateBreaches({ invoice }: Pick<Proposal, 'invoice'>, context: RuleContext): RuleBreach[] {
+  const { nowMs, bill, resemblances = [] } = context;
+  const first = resemblances.find((each) => paysSameInvoice(each, nowMs));
+  const instalment = instalmentIn(context);
+  if (bill && instalment && (instalment.roomCents > 0n || !first)) {
+    // The evidence rule says it for a first payment that is above its e-invoice.
+    if (bill.cents <= instalment.roomCents || (!first && invoiceFileOf(bill))) return [];
+    const remaining = formatAmount(atLeastZero(instalment.roomCents), bill.currency);
+    const taken = first ? `, after ${formatAmount(instalment.earlierCents, bill.currency)} that is paid or being paid` : '';
+    const message = `Only ${remaining} ${bill.currency} of invoice ${quoted(invoice)} is left to pay${taken}. Pay no more than that.`;
+    return [{ reason: 'invoice_total', message, remaining, duplicateOf: first && idOf(first) }];
+  }
   if (!first) return [];
-  const message = `Invoice ${quoted(invoice)} is already paid, or being paid, by ${nameOf(first)}. Do not pay it again.`;
+  const what = invoice === undefined ? 'This document' : `Invoice ${quoted(invoice)}`;
+  const mayBePart = !instalment && invoice !== undefined && bill?.totalCents === undefined;
+  const message = `${what} is already paid, or being paid, by ${nameOf(first)}. Do not pay it again${mayBePart ? '. If it is paid in instalments, state its invoiceTotal' : ''}.`;
   return [{ reason: 'duplicate', message, duplicateOf: idOf(first) }];
 }
 
@@ -72,6 +79,7 @@ function concernOver(resemblance: ResemblanceForReader): Concern {
     same_invoice: `this invoice number${isOfLinkedAccount ? '' : ', over a year ago'}`,
     similar_invoice: 'this invoice number, or nearly',
     same_evidence: 'this evidence and amount',
+    same_document: 'this document',
     same_amount: 'this amount and payee',
   }[kind];
   return {
@@ -87,8 +95,20 @@ export const ACCOUNT_CHANGE: Concern = {
     "A change of this payee's account was asked for, and this payment would go to the account from before that request.",
 };
 
+function overTotal({ totalCents, raisedFromCents }: Instalment, currency: string): Concern[] {
+  if (raisedFromCents === undefined) return [];
+  const [stated, fixed] = [totalCents, raisedFromCents].map((cents) => formatAmount(cents, currency));
+  const message = `It states ${stated} ${currency} as its invoice's total, but by the earlier payments for that invoice it is ${fixed}.`;
+  return [{ reason: 'higher_total', message }];
+}
+
 /** Why a payment that no rule denies must still wait for a person. Each reason is given once. */
-export function concernsIn({ resemblances = [], account }: RuleContext): Concern[] {
-  const concerns = [...resemblances.map(concernOver), ...(account?.isChanging ? [ACCOUNT_CHANGE] : [])];
+export function concernsIn(context: RuleContext, instalment = instalmentIn(context)): Concern[] {
+  const { resemblances = [], account, nowMs, bill } = context;
+  const concerns = [
+    ...(instalment && bill ? overTotal(instalment, bill.currency) : []),
+    ...resemblances.filter((each) => !(instalment && paysSameInvoice(each, nowMs))).map(concernOver),
+    ...(account?.isChanging ? [ACCOUNT_CHANGE] : []),
+  ];
   return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);
 }

@@ -1,6 +1,6 @@
 import { RESEMBLANCES, type Terms } from '#contracts';
 import { durationMsOf } from '../periods.js';
-import { billTo, isRefund, type Bill, type EarlierBill } from './bill.js';
+import { billTo, filesOf, invoiceFileOf, isRefund, type Bill, type EarlierBill } from './bill.js';
 import { likenessOf } from './likeness.js';
 
 type Kind = (typeof RESEMBLANCES)[number];
@@ -63,6 +63,17 @@ function kindByNumber(bill: Bill, earlier: EarlierBill): Kind | undefined {
   }
 }
 
+const isSameInvoiceFile = (bill: Bill, earlier: Bill): boolean =>
+  invoiceFileOf(bill) !== undefined && invoiceFileOf(bill) === invoiceFileOf(earlier);
+
+/** A statement may be the evidence for each of the invoices that it lists, so their numbers come first. */
+function kindByFile(bill: Bill, earlier: EarlierBill): Kind | undefined {
+  if (!bill.documents || (bill.invoice && earlier.invoice)) return undefined;
+  if (!filesOf(bill).some((id) => filesOf(earlier).includes(id))) return undefined;
+  const hasTotal = (bill.totalCents ?? earlier.totalCents) !== undefined;
+  return hasTotal || bill.cents === earlier.cents ? 'same_invoice' : 'same_document';
+}
+
 /** A payment with a date is compared by that date, so next month's rent is no repeat of this month's. */
 function isRecent(bill: Bill, { decidedAtMs, payAtMs }: EarlierBill, { nowMs, terms }: Comparison): boolean {
   const [windowMs, atMs] = [repeatWindowMsOf(terms), bill.payAtMs ?? nowMs];
@@ -100,7 +111,10 @@ function repeatedBy<Earlier extends EarlierBill>(
       each.cents === bill.cents,
   );
   const recent = alike.filter((each) => isRecent(bill, each, comparison));
-  if (recent.every(({ invoice }) => invoice && bill.invoice)) return undefined;
+  // Two invoice numbers tell two payments apart, but one number does not tell two instalments apart.
+  const mayBeInstalments = (each: Earlier): boolean =>
+    [bill, each].some(({ totalCents = 0n, cents }) => totalCents > cents) && kindByNumber(bill, each) === 'same_invoice';
+  if (recent.every((each) => each.invoice && bill.invoice && !mayBeInstalments(each))) return undefined;
   const open = recent.filter(({ id }) => !alike.some(({ repeats }) => repeats === id));
   return open.some(({ id }) => id === bill.repeats) ? undefined : (open[0] ?? recent[0]);
 }
@@ -116,7 +130,7 @@ export function resemblancesOf<Earlier extends EarlierBill>(
     earlier.payee === bill.payee &&
     (comparison.isOfDirectory || earlier.rootId === bill.rootId);
   const isToSame = (earlier: Earlier): boolean =>
-    earlier.recipient === bill.recipient || isSameSupplier(earlier);
+    earlier.recipient === bill.recipient || isSameSupplier(earlier) || isSameInvoiceFile(bill, earlier);
   const others = candidates
     .filter(
       (each) =>
@@ -126,7 +140,8 @@ export function resemblancesOf<Earlier extends EarlierBill>(
   const suspect = repeatedBy(bill, others, comparison);
   const found = others.flatMap((earlier): Resemblance<Earlier>[] => {
     const kind =
-      kindByNumber(bill, earlier) ??
+      (isSameInvoiceFile(bill, earlier) ? 'same_invoice' : kindByNumber(bill, earlier)) ??
+      kindByFile(bill, earlier) ??
       (hasSameEvidence(bill, earlier, comparison) ? 'same_evidence' : undefined);
     return kind ? [{ kind, earlier, isOfLinkedAccount: !isToSame(earlier) }] : [];
   });

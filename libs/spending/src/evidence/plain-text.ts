@@ -1,6 +1,7 @@
 import { withJsonFields, withoutJsonEscapes } from './fields.js';
 import { mailText } from './mail.js';
 import { markdownText } from './markdown.js';
+import { CLOSED, OPENED, POINT } from './markers.js';
 import { markupText } from './markup.js';
 
 /** Normalising sorts combining marks in quadratic time. No language needs more than Unicode's stream-safe 30 in a row. */
@@ -18,4 +19,14 @@ export const withPlainCharacters = (text: string): string =>
 export function plainText(source: string): string | undefined {
   const text = markupText(mailText(withoutJsonEscapes(source)));
   return text === undefined ? undefined : markdownText(withJsonFields(withPlainCharacters(text)));
+}
+
+/** What a reader sees of HTML, as text to keep and to show. Undefined if it is nested too deeply. */
+export function readableText(html: string): string | undefined {
+  return markupText(html)
+    ?.replace(new RegExp(`${OPENED}*${POINT}`, 'g'), '.')
+    .replaceAll(CLOSED + OPENED, ' ')
+    .replace(/[\ue001-\ue004]/g, '')
+    .replace(/[^\S\n\t]+/g, ' ')
+    .replace(/\s+/g, (gap) => (gap.includes('\n') ? '\n' : gap));
 }

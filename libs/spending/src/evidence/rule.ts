@@ -1,15 +1,22 @@
 import type { Payee, Proposal } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 import { readInvoiceNumber } from '../bills/invoice-number.js';
-import { quoted, when, type RuleBreach } from '../context.js';
+import { quoted, when, type RuleBreach, type RuleCheck } from '../context.js';
 import { Amounts } from './amounts.js';
 import { mentionsInvoice } from './invoices.js';
 import { MAX_MARKUP_DEPTH } from './markup.js';
 import { mentionsId, mentionsName, wordsOf } from './names.js';
-import { plainText } from './plain-text.js';
+import { INVOICE_REASONS, invoiceBreaches } from './documents.js';
+import { withoutMarkers } from './markers.js';
+import { payeeIn } from '../terms/payees.js';
+import { plainText, withPlainCharacters } from './plain-text.js';
 
 export const EVIDENCE_REASONS: readonly string[] = [
+  'document_not_found',
+  ...INVOICE_REASONS,
   'missing',
+  'no_document',
+  'no_text',
   'amount_not_found',
   'payee_not_found',
   'invoice_not_found',
@@ -18,6 +25,14 @@ export const EVIDENCE_REASONS: readonly string[] = [
 const MISSING: RuleBreach = {
   reason: 'missing',
   message: 'The mandate requires evidence. Send the text that shows the amount and the payee.',
+};
+const NO_DOCUMENT: RuleBreach = {
+  reason: 'no_document',
+  message: "The mandate requires the bill as a document. Add its file, and give the document's id as evidence.",
+};
+const NO_TEXT: RuleBreach = {
+  reason: 'no_text',
+  message: 'The document has no text, and may be a scan. Add the bill as an e-invoice, or as a PDF with text.',
 };
 const TOO_DEEP = ` A text whose markup is nested more than ${MAX_MARKUP_DEPTH} deep was not read; send it as plain text.`;
 
@@ -47,17 +62,17 @@ function adviceOn(finding: Finding, amount: string, currency: string): string {
   return `The amount ${amount} does not occur in the evidence. Pay the amount that it shows.`;
 }
 
-/** What a proposal says that its evidence does not. `payee` is undefined if the mandate does not list it. */
-export function evidenceBreaches(
-  proposal: Pick<Proposal, 'amount' | 'payee' | 'invoice' | 'evidence'>,
+/** What a proposal says that these texts do not. For an instalment they need show only the total. */
+function textBreaches(
+  proposal: Pick<Proposal, 'amount' | 'payee' | 'invoice' | 'invoiceTotal'>,
+  sources: readonly string[],
   currency: string,
-  payee: Pick<Payee, 'name' | 'rail'> | undefined,
+  payee: Payee | undefined,
 ): RuleBreach[] {
-  const sources = (proposal.evidence ?? []).filter(({ text }) => text.trim() !== '');
-  if (sources.length === 0) return [MISSING];
-  const texts = sources.flatMap(({ text }) => plainText(text) ?? []);
+  const texts = sources.flatMap((text) => plainText(text) ?? []);
   const unread = texts.length < sources.length ? TOO_DEEP : '';
-  const finding = findAmount(texts, centsRoundedUp(proposal.amount), currency, payee?.rail === 'refund');
+  const amount = proposal.invoiceTotal ?? proposal.amount;
+  const finding = findAmount(texts, centsRoundedUp(amount), currency, payee?.rail === 'refund');
   const namesPayee = (words: string): boolean =>
     mentionsName(words, payee?.name ?? '') || mentionsId(words, proposal.payee ?? '');
   const invoice = readInvoiceNumber(proposal.invoice);
@@ -65,7 +80,7 @@ export function evidenceBreaches(
     ...when(
       finding !== 'stated',
       'amount_not_found',
-      () => adviceOn(finding, proposal.amount, currency) + unread,
+      () => adviceOn(finding, amount, currency) + unread,
     ),
     ...when(
       !texts.some((text) => namesPayee(wordsOf(text))),
@@ -80,4 +95,29 @@ export function evidenceBreaches(
         `The invoice number ${quoted(proposal.invoice)} does not occur in the evidence. Give the number as the bill shows it, and send that text.${unread}`,
     ),
   ];
+}
+
+/** An e-invoice judges its payment under any terms. Texts are read only where the terms require evidence. */
+export const judgeEvidence: RuleCheck = ({ terms }, proposal, { listing, documents }) => {
+  const { requireEvidence, currency } = terms;
+  if (!requireEvidence && !documents) return [];
+  const { found = [], missing: [missing] = [] } = documents ?? {};
+  const payee = payeeIn(terms, proposal.payee, listing);
+  if (missing !== undefined) {
+    const message = `You have no document ${quoted(missing)}, or it was erased. Add the file, and give the id that you get.`;
+    return [{ reason: 'document_not_found', message }];
+  }
+  const invoices = found.flatMap(({ invoice }) => invoice ?? []);
+  if (invoices.length > 0 || !requireEvidence) return invoices.flatMap((invoice) => invoiceBreaches(invoice, proposal, payee));
+  if (requireEvidence === 'document' && found.length === 0) return [NO_DOCUMENT];
+  // What the agent quotes must not stand in for the document.
+  const quotes = requireEvidence === 'document' ? [] : (proposal.evidence ?? []);
+  const sources = [...found, ...quotes].map(({ text = '' }) => text).filter((text) => text.trim() !== '');
+  if (sources.length === 0) return [found.length > 0 ? NO_TEXT : MISSING];
+  return textBreaches(proposal, sources, currency, payee);
+};
+
+/** Whether a text shows this amount at all, in any currency and with any sign. */
+export function showsAmount(text: string, cents: Cents): boolean {
+  return !new Amounts(withPlainCharacters(withoutMarkers(text))).occurrences(cents).next().done;
 }

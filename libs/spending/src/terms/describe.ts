@@ -6,7 +6,7 @@ import { destinationOf } from './payees.js';
 import type { SpellInstant } from './term.js';
 
 export { describeAp2Term } from './require-ap2.js';
-export { EVIDENCE_REQUIRED } from './require-evidence.js';
+export { describeEvidence } from './require-evidence.js';
 export { destinationOf };
 
 type Described = Record<string, string | undefined>;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import * as v1 from '../v1/decision.js';
 import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
-import { Amount, Instant, Money } from '../v1/values.js';
+import { Actor, Amount, Instant, Money } from '../v1/values.js';
 import { MANDATE_EVENTS as V2 } from '../v2/mandates.js';
 import { TaskTerms, Terms } from '../v2/terms.js';
 
@@ -24,7 +24,7 @@ export const Concern = z.object({
 
 /** An earlier payment that may be for the same bill. The agent gets this event as its receipt, so the id is hashed. */
 const Resemblance = z.object({
-  kind: z.enum(['same_invoice', 'similar_invoice', 'same_evidence', 'same_amount']),
+  kind: z.enum(['same_invoice', 'similar_invoice', 'same_document', 'same_evidence', 'same_amount']),
   decidedAt: Instant,
   idHash: z.string(),
 });
@@ -33,7 +33,7 @@ const judgement = {
   /** An e-invoice supplies `invoice` and `invoiceTotal` where they were left out, and the day for a `payAt` of `due`. */
   proposal: check.proposal.extend({ repeats: z.string().optional(), payAt: z.string().optional(), invoiceTotal: Amount.optional() }),
   /** The files among its evidence, which `evidenceHash` does not cover. */
-  documents: z.array(z.object({ id: z.string(), sha256: z.string() })).optional(),
+  documents: z.array(z.object({ id: z.string(), sha256: z.string(), isInvoice: z.boolean().optional() })).optional(),
   /** Where its invoice's total is known: that, and what other payments had taken of it. */
   instalment: z.object({ total: Amount, earlier: Amount }).optional(),
   /** When it is to be paid, if that is later than its decision. Limits count it, and state their use, as of then. */

@@ -1,0 +1,7 @@
+import { Module } from '@nestjs/common';
+import { DocumentReader } from './document-reader.js';
+import { DocumentsController } from './documents.controller.js';
+import { DocumentsService } from './documents.service.js';
+
+@Module({ controllers: [DocumentsController], providers: [DocumentReader, DocumentsService] })
+export class DocumentsModule {}
