@@ -5,6 +5,7 @@ import { watchHost } from './figures.js';
 import { againstRelease2 } from './measures/against-release-2.js';
 import { decisions } from './measures/decisions.js';
 import { directory } from './measures/directory.js';
+import { documents } from './measures/documents.js';
 import { historySize } from './measures/history-size.js';
 import { journal } from './measures/journal.js';
 import { ledgerAppends } from './measures/ledger-appends.js';
@@ -31,6 +32,8 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   'history-size': historySize,
   statements,
   journal,
+  // Last, since PDF.js has this process's built-in objects patched.
+  documents,
 };
 
 const { values, positionals } = parseArgs({

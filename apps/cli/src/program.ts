@@ -5,6 +5,7 @@ import { addApproval } from './commands/approval.js';
 import { addBalance } from './commands/balance.js';
 import { addBudget } from './commands/budget.js';
 import { addDemo } from './commands/demo.js';
+import { addDocument } from './commands/document.js';
 import { addDoctor } from './commands/doctor.js';
 import { addFreeze } from './commands/freeze.js';
 import { addInit } from './commands/init.js';
@@ -36,6 +37,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addBudget,
   addApproval,
   addPayment,
+  addDocument,
   addRun,
   addBalance,
   addFreeze,

@@ -5,6 +5,7 @@ import type {
   Capture,
   Check,
   DirectoryPayee,
+  Document,
   PayeeRequest,
   StatusChanges,
   Jwks,
@@ -173,6 +174,15 @@ export class OutlayClient {
   /** Proposes the items that failed or came back as a new run, and gives that. */
   retryRun(id: string, { idempotencyKey = randomUUID(), ...wait }: PayOptions = {}): Promise<Run> {
     return this.decideRun(API.runs.retry({ id, headers: { 'Idempotency-Key': idempotencyKey } }), wait);
+  }
+
+  /** Has Outlay read a bill's file. Give `{ documentId: id }` as evidence. The same bytes always get the same id. */
+  addDocument(file: Uint8Array | Blob): Promise<Document> {
+    return this.connection.send(API.documents.add({ body: new Blob([file]) }));
+  }
+
+  document(id: string): Promise<Document> {
+    return this.connection.send(API.documents.get({ id }));
   }
 
   capture(id: string): Promise<Capture> {

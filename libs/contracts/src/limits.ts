@@ -1,9 +1,11 @@
+import { DOCUMENT_BYTES } from './routes/endpoints.js';
+
 /** Bounds on what callers send, all well above real use. `docs/limits.md` lists them. */
 export const LIMITS = {
   bodyBytes: 1024 * 1024,
   evidenceBytes: 256 * 1024,
   evidenceItems: 32,
-  documentBytes: 10 * 1024 * 1024,
+  documentBytes: DOCUMENT_BYTES,
   documentPages: 500,
   documentDepth: 64,
   documentTextBytes: 128 * 1024,

@@ -1,7 +1,7 @@
-import type { DOCUMENT_TYPES } from '#contracts';
+import type { DocumentContent } from '#contracts';
 import { decode } from '#text';
 
-export type MediaType = keyof typeof DOCUMENT_TYPES;
+export type MediaType = DocumentContent['mediaType'];
 
 const IMAGES: readonly [MediaType, string][] = [
   ['image/png', '\x89PNG'],

@@ -3,6 +3,7 @@ export * from './api.js';
 export * from './child.js';
 export * from './console/browser.js';
 export * from './console/office-day.js';
+export * from './natively.js';
 export * from './needs.js';
 export * from './network/namespace.js';
 export * from './outlay/agent.js';

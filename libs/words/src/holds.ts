@@ -15,6 +15,7 @@ interface Held {
   readonly tiers?: readonly Tier[];
   readonly concerns?: readonly Concern[];
   readonly addedAmount?: string;
+  readonly invoiceTotal?: string | undefined;
 }
 
 export const RESEMBLANCE_NAMES: Readonly<Record<SimilarPayment['kind'], string>> = {
@@ -31,10 +32,12 @@ export const tiersOfAmount = ({ tiers = [], concerns = [] }: Pick<Held, 'tiers' 
     ({ above, count, groups }) => concerns.length === 0 || toCents(above) > 0n || count > 1 || groups,
   );
 
-function causeOfTier(tier: Tier, { amount, currency, addedAmount }: Held): HoldCause {
+function causeOfTier(tier: Tier, { amount, currency, addedAmount, invoiceTotal }: Held): HoldCause {
   const threshold = money(tier.above, currency);
   if (toCents(amount) > toCents(tier.above))
     return { title: `Above ${threshold}`, text: `The agent may pay at most ${threshold} alone.` };
+  if (invoiceTotal && toCents(invoiceTotal) > toCents(tier.above))
+    return { title: `Its invoice is above ${threshold}`, text: `An instalment is judged by its invoice's total of ${money(invoiceTotal, currency)}.` };
   const earlier = addedAmount
     ? `Earlier payments add ${money(addedAmount, currency)}`
     : 'Earlier payments count';
@@ -66,7 +69,7 @@ const OF_RUN: HoldCause = {
 
 export function whyWasHeld({ decision, tiers, run }: Trace): HoldCause[] {
   if (!decision) return [];
-  const own = causesOf({ ...decision, ...decision.proposal, tiers });
+  const own = causesOf({ ...decision, ...decision.proposal, invoiceTotal: decision.instalment?.total, tiers });
   return own.length === 0 && run && decision.verdict === 'HOLD' ? [OF_RUN] : own;
 }
 

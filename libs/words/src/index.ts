@@ -1,3 +1,4 @@
+export * from './documents.js';
 export * from './events.js';
 export * from './figures.js';
 export * from './holds.js';

@@ -61,6 +61,7 @@ export function addLedger(program: Command): void {
     .description("tell a payment's story from its id or any of PayPal's")
     .argument('<reference>')
     .option('--bundle <file>', 'also write a file that "outlay verify" checks offline')
+    .option('--documents', "put the files of the payment's documents in the bundle")
     .action((reference: string, options: TraceOptions) => exitByVerdict(trace(reference, options)));
 }
 
@@ -113,15 +114,21 @@ async function audit(options: AuditOptions): Promise<boolean> {
 
 interface TraceOptions extends GatewayOptions {
   readonly bundle?: string;
+  readonly documents?: boolean;
 }
 
 async function trace(reference: string, options: TraceOptions): Promise<boolean> {
-  const found = await Gateway.from(options).send(API.trace.trace({ reference }));
+  if (options.documents && options.bundle === undefined) throw new UsageError('--documents needs --bundle.');
+  const gateway = Gateway.from(options);
+  const found = await gateway.send(API.trace.trace({ reference }));
   const { describeTrace } = await import('../ledger/trace-text.js');
   report(options, found, describeTrace(found));
   const { proof, textVerified } = found;
   if (options.bundle !== undefined) {
-    const bundle = (await import('#ledger-proofs')).bundleOf(found);
+    const files = new Map<string, Buffer>();
+    for (const { id, content } of options.documents ? (found.documents ?? []) : [])
+      if (content) files.set(id, Buffer.from(await (await gateway.open(API.documents.file({ id }))).arrayBuffer()));
+    const bundle = (await import('#ledger-proofs')).bundleOf(found, files);
     if (bundle === undefined) throw new Error('No bundle was written: not every record has its proof.');
     writePrivateFile(options.bundle, bundle);
   }

@@ -6,6 +6,7 @@ import { API, type Call } from '#api';
 import type { LedgerReport, Payment, ReconciliationReport } from '#contracts';
 import { describeReport } from '../ledger/report-text.js';
 import { verifyFile } from '../ledger/verify-file.js';
+import { invoiceAsFile } from './document-scene.js';
 import { paymentRun } from './run-scene.js';
 import { billOf, ensure, type Stage } from './stage.js';
 import { changedAccount } from './supplier-scene.js';
@@ -195,5 +196,6 @@ export const SCENES: readonly Scene[] = [
   { title: 'Out of register', play: outOfRegister },
   { title: 'A changed account', play: changedAccount },
   { title: 'The same bill again', play: billedAgain },
+  { title: 'An invoice as a file', play: invoiceAsFile },
   { title: 'A payment run', play: paymentRun },
 ];

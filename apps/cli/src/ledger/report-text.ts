@@ -32,6 +32,8 @@ export function describeReport(report: LedgerReport): string[] {
     : [`NOT INTACT: ${counted(faultCount, 'fault')} in ${counted(records, 'record')}.`];
   for (const fault of faults) lines.push(`  ${placeOf(fault)}[${fault.kind}] ${fault.message}`);
   if (faultCount > faults.length) lines.push(`  and ${faultCount - faults.length} more`);
+  for (const { id, isCarried } of report.documents ?? [])
+    if (isCarried) lines.push(`It carries the file of ${id}, which has the hash in the decision.`);
   lines.push(...describeWitnessed(report.witnessed));
   if (pending.length > 0)
     lines.push(

@@ -1,7 +1,10 @@
 import type { Actor, EventType, Trace, TraceDecision, TraceMandate } from '#contracts';
 import {
   byOnePayment,
+  describeInstalment,
   describeProof,
+  documentsIn,
+  proposedIn,
   describeReview,
   describeTier,
   describeUsage,
@@ -22,6 +25,7 @@ import {
   type NamedEvent,
 } from '#words';
 import { describeBudget, termRows } from '../mandates/mandate-text.js';
+import { describeDocuments } from '../payments/document-text.js';
 import { describeCauses, describeSimilar } from '../payments/hold-text.js';
 import { quoted, section, table } from '../terminal.js';
 
@@ -35,10 +39,12 @@ export function describeTrace(trace: Trace): string[] {
       'What the agent read',
       trace.evidence.flatMap(({ source, text }) => [source, ...quoted(text)]),
     ),
+    ...describeDocuments(documentsIn(trace), proposedIn(trace)),
     ...section('Its reasoning', trace.reasoning ? quoted(trace.reasoning) : []),
     ...section('AP2', describeAp2(trace)),
     ...section('Evidence and reasoning', decision ? textNotices(trace, decision) : []),
     ...section('Decision', decision ? describeDecision(decision) : []),
+    ...section("Its invoice's total", [describeInstalment(trace) ?? []].flat()),
     ...section('Why it needed a person', describeCauses(whyWasHeld(trace))),
     ...section('Payments that it resembles', describeSimilar(trace.similar)),
     ...trace.mandates.flatMap((mandate) =>
@@ -133,10 +139,10 @@ function headline(trace: Trace): string[] {
   ];
 }
 
-function textNotices(trace: Trace, { evidenceHash, reasoningHash }: TraceDecision): string[] {
+function textNotices(trace: Trace, { evidenceHash, reasoningHash, documents }: TraceDecision): string[] {
   return [
     ...(trace.textVerified === false ? ['ALTERED: this text is not what the decision was made on.'] : []),
-    ...(trace.evidence.length > 0 ? [] : [whyAbsent(trace, evidenceHash !== null, 'evidence')]),
+    ...(trace.evidence.length > 0 || (documents && evidenceHash === null) ? [] : [whyAbsent(trace, evidenceHash !== null, 'evidence')]),
     ...(trace.reasoning ? [] : [whyAbsent(trace, reasoningHash !== null, 'reasoning')]),
   ];
 }

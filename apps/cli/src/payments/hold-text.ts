@@ -1,5 +1,6 @@
+import { describeDocuments } from './document-text.js';
 import type { Payment, PaymentText, SimilarPayment } from '#contracts';
-import { describeTier, money, RESEMBLANCE_NAMES, tiersOfAmount, whyHeld, type HoldCause } from '#words';
+import { describeRemainder, describeTier, money, RESEMBLANCE_NAMES, tiersOfAmount, whyHeld, type HoldCause } from '#words';
 import { quoted, section, table } from '../terminal.js';
 
 export const progressOf = ({ approvals }: Payment): string => `${approvals?.given} of ${approvals?.required}`;
@@ -48,13 +49,14 @@ export function describeQueue(items: readonly Payment[]): string[] {
   ];
 }
 
-export function describeHold(payment: Payment, { reasoning, evidence }: PaymentText): string[] {
+export function describeHold(payment: Payment, { reasoning, evidence, documents }: PaymentText): string[] {
   const { status, currency, approvals, concerns, feeAllowance } = payment;
   const facts = {
     Agent: payment.agent,
     Task: payment.task,
     Run: payment.runId && `${payment.runId}, line ${payment.line}; see "outlay run show ${payment.runId}"`,
     Invoice: payment.invoice,
+    'Left of it': describeRemainder(payment),
     Capture: payment.captureId,
     Memo: payment.memo,
     'For the fee': feeAllowance && `${money(feeAllowance, currency)} reserved`,
@@ -73,6 +75,7 @@ export function describeHold(payment: Payment, { reasoning, evidence }: PaymentT
       tiersOfAmount({ tiers: approvals?.tiers, concerns }).map((tier) => describeTier(tier, currency)),
     ),
     ...section('Payments that it resembles', describeSimilar(payment.similar)),
+    ...describeDocuments(documents, payment),
     ...section(
       'What the agent read',
       evidence.flatMap(({ source, text }) => [source, ...quoted(text)]),

@@ -18,6 +18,7 @@ interface SampleOptions extends PeriodOptions {
   readonly count: number;
   readonly seed: string;
   readonly out?: string;
+  readonly documents?: boolean;
 }
 
 function asCount(text: string): number {
@@ -32,6 +33,7 @@ export function addSample(reconcile: Command): void {
     .requiredOption('--count <count>', `at most ${MAX_COUNT}`, asCount)
     .requiredOption('--seed <seed>', 'any text; the same seed picks the same payments')
     .option('--out <dir>', 'the folder (default: sample-, and a hash of the period, count and seed)')
+    .option('--documents', "put the files of each payment's documents in its bundle")
     .action(misuseApart(writeSample));
 }
 
@@ -56,7 +58,7 @@ async function writeSample(options: SampleOptions): Promise<void> {
   if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).every((name) => own.has(name))))
     throw new UsageError(`${out} is a file, or holds other files. Name a new folder with --out.`);
   for (const { paymentId, file } of items)
-    writePrivateFile(join(out, file), await gateway.send(API.trace.bundle({ reference: paymentId })));
+    writePrivateFile(join(out, file), await gateway.send(API.trace.bundle({ reference: paymentId, query: { documents: options.documents } })));
   const population = {
     count: paid.length,
     sha256: sha256(

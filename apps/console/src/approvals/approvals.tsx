@@ -2,13 +2,14 @@ import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import { API } from '#api';
 import type { Mandate, Payment } from '#contracts';
-import { money, STATUS_LABELS, whyHeld } from '#words';
+import { money, STATUS_LABELS, whyHeld, describeRemainder } from '#words';
 import { usePages } from '../api/use-pages.js';
 import { LIVE_MS, useResource } from '../api/use-resource.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
 import { linkTo } from '../shell/address.js';
 import { useMay } from '../shell/caller.js';
 import { when } from '../text/format.js';
+import { Documents } from '../trace/documents.js';
 import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
@@ -120,6 +121,7 @@ function Card({ payment }: { payment: Payment }): ReactNode {
               Agent: <Quoted text={task ? `${agent}, for ${task}` : agent} />,
               For: <Quoted text={`${payment.intent}, ${payment.audience}`} />,
               Invoice: invoice && <Quoted text={invoice} />,
+              'Left of it': describeRemainder(payment),
               'Memo to the payee': payment.memo,
               "For PayPal's fee": status === 'held' && feeAllowance && money(feeAllowance, payment.currency),
               Proposed: when(payment.decidedAt),
@@ -143,14 +145,15 @@ function Card({ payment }: { payment: Payment }): ReactNode {
                 <h3>The agent's reasoning</h3>
                 <Reasoning text={data} />
               </div>
-              <div className="stack close">
+              {(!data.documents || data.evidence.length > 0) && (<div className="stack close">
                 <h3>What it says it read</h3>
                 <Evidence text={data} sought={payment} />
-              </div>
+              </div>)}
             </>
           )}
         </Loaded>
       </div>
+      <Documents of={text.data?.documents} proposed={{ ...payment, account, payAt: payment.payAt && when(payment.payAt) }} />
       <footer>
         <Link to={linkTo('trace', id)}>See the whole trace</Link>
         {status === 'held' && mayApprove && <Verdicts payment={payment} />}

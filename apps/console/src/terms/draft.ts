@@ -22,7 +22,7 @@ type Typed =
 
 /** Terms as a form holds them: text as it was typed. */
 export interface Draft extends Record<Typed, string> {
-  readonly requireEvidence: boolean;
+  readonly requireEvidence: boolean | 'document';
   readonly allowMemos: boolean;
   readonly payees: readonly PayeeDraft[];
   readonly limits: readonly LimitDraft[];

@@ -48,7 +48,11 @@ export function TermsFields({
         <CheckField
           label="The amount and the payee must occur in what the agent read"
           {...bind('requireEvidence')}
+          value={bind('requireEvidence').value !== false}
         />
+        {bind('requireEvidence').value && (
+          <CheckField label="That must be a document, such as the invoice's file" value={bind('requireEvidence').value === 'document'} onChange={(isOn) => bind('requireEvidence').onChange(isOn ? 'document' : true)} />
+        )}
         <CheckField label="The agent may write a memo that the payee reads" {...bind('allowMemos')} />
       </Panel>
       <Panel title="Approval" about="A payment must meet every tier that its amount passes.">

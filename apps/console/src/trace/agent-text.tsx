@@ -19,7 +19,7 @@ function patternsFor({ amount, payeeName }: Sought): RegExp[] {
   return [new RegExp(`(?<![\\d.,])${figures}(?![.,]?\\d)`), ...(name ? [new RegExp(name, 'i')] : [])];
 }
 
-function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
+export function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
   const [isWhole, setWhole] = useState(false);
   const whole = withoutPadding(text.trimEnd());
   const isLong = openingOf(whole) !== whole;
@@ -64,12 +64,14 @@ export function Evidence({
   text,
   sought,
   wasGiven,
+  noun = 'evidence',
 }: {
   text: PaymentText;
   sought?: Sought;
   wasGiven?: boolean;
+  noun?: string;
 }): ReactNode {
-  if (text.evidence.length === 0) return <Absent text={text} wasGiven={wasGiven} noun="evidence" />;
+  if (text.evidence.length === 0) return <Absent text={text} wasGiven={wasGiven} noun={noun} />;
   return text.evidence.map((item, nth) => <Excerpt key={nth} {...item} sought={sought} />);
 }
 

@@ -1,5 +1,5 @@
 import type { Breach, BudgetSnapshot, LimitUsage, ProposalFacts, Rule, Terms } from '#contracts';
-import { EVIDENCE_REQUIRED } from '#spending/terms';
+import { describeEvidence } from '#spending/terms';
 import { describeLimit, describeUsage, listed, money, RULE_NAMES, withMoney, type Label } from '#words';
 import { when } from '../text/format.js';
 
@@ -57,7 +57,7 @@ function allowedBy(terms: Terms, { budget, limitUsage }: Judged): Record<Rule, s
     currency,
     window: `${when(terms.validFrom)} to ${when(terms.validUntil)}`,
     intent: listed(terms.intents),
-    evidence: terms.requireEvidence ? EVIDENCE_REQUIRED : 'With or without',
+    evidence: terms.requireEvidence ? describeEvidence(terms.requireEvidence) : 'With or without',
   };
 }
 

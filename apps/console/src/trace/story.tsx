@@ -13,6 +13,7 @@ import {
   standingOf,
   VERDICT_LABELS,
   withMoney,
+describeInstalment, documentsIn, proposedIn,
 } from '#words';
 import { Similar } from '../approvals/causes.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
@@ -21,6 +22,7 @@ import { linkTo } from '../shell/address.js';
 import { exactly } from '../text/format.js';
 import { Facts } from '../ui/layout.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
+import { Documents } from './documents.js';
 import { Evidence, Reasoning } from './agent-text.js';
 import { Ap2Facts } from './ap2.js';
 import { Chapter } from './chapter.js';
@@ -124,10 +126,15 @@ function Head(decided: Decided): ReactNode {
 
 function Proposed({
   trace,
-  decision: { proposal, instruction, evidenceHash, reasoningHash, ap2, feeAllowance },
+  decision: { proposal, instruction, documents, evidenceHash, reasoningHash, ap2, feeAllowance },
 }: Decided): ReactNode {
   return (
     <>
+      {documents && (
+        <Chapter title="Its documents">
+          <Documents of={documentsIn(trace)} proposed={proposedIn(trace)} />
+        </Chapter>
+      )}
       <Chapter title="What the agent read" aside="As the agent reported it">
         {trace.textVerified === false && (
           <Banner tone="bad" title="This is not the text that was decided on">
@@ -138,6 +145,7 @@ function Proposed({
         <Evidence
           text={trace}
           wasGiven={evidenceHash !== null}
+          noun={documents ? 'quoted text' : undefined}
           sought={{ amount: proposal.amount, payeeName: payeeNameOf(trace) }}
         />
       </Chapter>
@@ -151,6 +159,7 @@ function Proposed({
               />
             ),
             Invoice: proposal.invoice && <Quoted text={proposal.invoice} />,
+            'Its total': describeInstalment(trace),
             'Meant as a repeat of': proposal.repeats && (
               <Link to={linkTo('trace', proposal.repeats)}>
                 <Quoted text={proposal.repeats} />
@@ -198,7 +207,7 @@ function Rules({ trace, decision }: Decided): ReactNode {
           terms,
           budget,
           limitUsage: mandates.at(-1)?.limitUsage,
-          hasEvidence: decision.evidenceHash !== null && !(textVerified && evidence.length === 0),
+          hasEvidence: decision.documents !== undefined || (decision.evidenceHash !== null && !(textVerified && evidence.length === 0)),
         }}
       />
       {mandates.map((level) => (

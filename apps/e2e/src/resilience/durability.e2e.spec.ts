@@ -91,6 +91,14 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
       SLOW_MS,
     );
 
+    it("never passes an invoice's total with instalments at once on two replicas, under two mandates", async () => {
+      const agent = await outlay.newAgent({ maxTotal: '500.00' });
+      const twin = await outlay.newAgent({ maxTotal: '500.00', payees: agent.mandate.payees });
+      const part = { invoice: 'R-90', invoiceTotal: '100.00' };
+      const answers = await Promise.all(Array.from({ length: 60 }, (_, nth) => [agent, twin][nth % 2].pay('7.00', part)));
+      expect(allowedAmong(answers)).toHaveLength(14);
+    });
+
     it('allows one of two proposals of 80 when 400 of 500 is spent', async () => {
       const agent = await outlay.newAgent({ maxPerPayment: '400.00', maxTotal: '500.00' });
       const first = await agent.pay('400.00', {}, { wait: 60 });

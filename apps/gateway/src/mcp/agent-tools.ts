@@ -68,6 +68,7 @@ export class AgentTools {
         'Proposes a payment of real money through PayPal, and sends it if your mandate allows it. ' +
         'If a call fails or times out, call again with the same idempotencyKey and arguments: a new key makes a second payment. ' +
         'Send invoice whenever the bill has a number, exactly as printed; never make one up. ' +
+        'If you have the bill as a file, call add_document and give its id as evidence. For an instalment, send invoiceTotal. ' +
         'Send repeats, with the id in duplicateOf, only if a payment denied as possible_duplicate really is a second one. ' +
         'Never split a payment to get under a cap. Read statusMessage first. ' +
         'Verdict ALLOW: it is on its way, and the money has moved only when status is "paid". ' +

@@ -31,6 +31,7 @@ export const BriefPayment = Payment.pick({
   currency: true,
   payee: true,
   invoice: true,
+  invoiceRemaining: true,
   captureId: true,
   approvalUrl: true,
   payAt: true,

@@ -7,6 +7,7 @@ import type { GatewaySettings } from '../settings.js';
 import { AgentTools } from './agent-tools.js';
 import { withoutNullArguments } from './arguments.js';
 import { CompactTools } from './compact-tools.js';
+import { DocumentTools } from './document-tools.js';
 import { DriftTools } from './drift-tools.js';
 import { RunTools } from './run-tools.js';
 import type { Tool } from './tool.js';
@@ -19,6 +20,7 @@ export class McpController {
   constructor(
     private readonly agentTools: AgentTools,
     private readonly compactTools: CompactTools,
+    private readonly documentTools: DocumentTools,
     private readonly driftTools: DriftTools,
     private readonly runTools: RunTools,
     private readonly logger: Logger,
@@ -58,7 +60,7 @@ export class McpController {
   private toolsFor({ role }: Caller, isCompact: boolean): readonly Tool[] {
     const { tools } = isCompact ? this.compactTools : this.agentTools;
     return [
-      ...(role === 'agent' ? [...tools, ...this.runTools.tools] : []),
+      ...(role === 'agent' ? [...tools, ...this.runTools.tools, ...this.documentTools.tools] : []),
       ...(isCompact ? [] : this.driftTools.tools),
     ];
   }

@@ -1,4 +1,4 @@
-import { Controller, Param, Res } from '@nestjs/common';
+import { Controller, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { API } from '#api';
 import {
@@ -11,6 +11,7 @@ import {
   type Payment,
   type PaymentStatus,
   type PaymentText,
+  type QueryOf,
   type Trace,
 } from '#contracts';
 import { bundleOf, isTextOf } from '#ledger-proofs';
@@ -61,10 +62,15 @@ export class TraceController {
   @Route(ROUTES.trace.bundle)
   async bundle(
     @Param('reference') reference: string,
+    @Query() { documents }: QueryOf<typeof ROUTES.trace.bundle>,
     @CallerOf() caller: Caller,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const bundle = bundleOf(await this.trace(reference, caller));
+    const trace = await this.trace(reference, caller);
+    const files = new Map<string, Buffer>();
+    for (const { id, content } of documents === 'true' ? (trace.documents ?? []) : [])
+      if (content) files.set(id, await this.upstreams.bytes('mandate-policy', { ...API.documents.file({ id }), caller }));
+    const bundle = bundleOf(trace, files);
     if (bundle === undefined)
       throw Problem.conflict('Not every record has its proof, so there is no bundle.');
     await reply.type('application/jsonl').send(bundle);

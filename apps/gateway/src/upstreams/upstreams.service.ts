@@ -115,12 +115,16 @@ export class UpstreamsService implements OnApplicationShutdown {
   }
 
   async text(service: Upstream, call: Call): Promise<string> {
+    return (await this.bytes(service, call)).toString();
+  }
+
+  async bytes(service: Upstream, call: Call): Promise<Buffer> {
     const response = await this.send(service, call);
     try {
-      const text = await response.body.text();
-      if (response.statusCode < 400) return text;
-      const refusal = JSON.parse(text) as ProblemBody;
-      if (call.mayDeny && 'verdict' in refusal) return text;
+      const bytes = Buffer.from(await response.body.arrayBuffer());
+      if (response.statusCode < 400) return bytes;
+      const refusal = JSON.parse(bytes.toString()) as ProblemBody;
+      if (call.mayDeny && 'verdict' in refusal) return bytes;
       throw Problem.from(refusal);
     } catch (error) {
       throw error instanceof Problem ? error : this.unreachable(service, call, error);

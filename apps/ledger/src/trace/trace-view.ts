@@ -166,6 +166,8 @@ function describeDecision({ data, time }: Decision, records: readonly ChainedEve
     instruction: 'instruction' in data ? data.instruction : null,
     reasoningHash: data.reasoningHash ?? null,
     evidenceHash: data.evidenceHash ?? null,
+    documents: data.documents?.map(({ id, sha256 }) => ({ id, sha256 })),
+    instalment: data.instalment,
     ap2: data.ap2,
   };
 }

@@ -1,7 +1,8 @@
 import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { DOCUMENT_TYPES, ROUTES, type Caller, type Document, type DocumentReference, type QueryOf, type ReasonBody } from '#contracts';
+import { ROUTES, type Caller, type Document, type DocumentReference, type QueryOf, type ReasonBody } from '#contracts';
 import { CallerOf, Route, whenCallerLeaves } from '#service';
+import { documentFileName } from '#words';
 import { DocumentsService } from './documents.service.js';
 
 @Controller()
@@ -30,7 +31,7 @@ export class DocumentsController {
     const { document, bytes } = await this.documents.file(id, caller);
     await reply
       .type('application/octet-stream')
-      .header('content-disposition', `attachment; filename="${document.id}.${DOCUMENT_TYPES[document.mediaType]}"`)
+      .header('content-disposition', `attachment; filename="${documentFileName(document.id, document)}"`)
       .header('x-content-type-options', 'nosniff')
       .header('content-security-policy', "sandbox; default-src 'none'")
       .send(bytes);

@@ -4,17 +4,7 @@ import { Amount, Instant } from '../values.js';
 
 export const DOCUMENT_TOO_LARGE = `The file is larger than ${LIMITS.documentBytes / 2 ** 20} MiB. Add the invoice by itself.`;
 
-/** With the ending of a file's name. */
-export const DOCUMENT_TYPES = {
-  'application/pdf': 'pdf',
-  'application/xml': 'xml',
-  'message/rfc822': 'eml',
-  'text/html': 'html',
-  'text/plain': 'txt',
-  'image/png': 'png',
-  'image/jpeg': 'jpg',
-  'image/tiff': 'tiff',
-} as const;
+export const DOCUMENT_TYPES = ['application/pdf', 'application/xml', 'message/rfc822', 'text/html', 'text/plain', 'image/png', 'image/jpeg', 'image/tiff'] as const;
 
 export const Invoice = z.object({
   number: z.string(),
@@ -34,7 +24,7 @@ export type Invoice = z.infer<typeof Invoice>;
 
 /** What Outlay read in a file, but for its text. */
 export const DocumentContent = z.object({
-  mediaType: z.enum(Object.keys(DOCUMENT_TYPES) as (keyof typeof DOCUMENT_TYPES)[]),
+  mediaType: z.enum(DOCUMENT_TYPES),
   invoice: Invoice.nullable().describe('Null unless the file is, or holds, a UBL or CII invoice.'),
   hasText: z.boolean(),
   hidesTotal: z.boolean().describe("It is a PDF whose visible text lacks its XML's total."),

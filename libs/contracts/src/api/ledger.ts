@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DocumentReference } from './documents.js';
 import { Ap2Record } from './ap2.js';
 import { Instruction, Outcome } from './execution.js';
 import { PAYMENT_STATUSES, isFinal, type PaymentStatus } from '../payment-status.js';
@@ -68,6 +69,7 @@ export const LedgerReport = z.object({
     .array(z.object({ service: z.string(), kid: z.string(), x: z.string() }))
     .describe('The keys that the ledger vouches for.'),
   witnessed: Witnessed.optional().describe("When witnesses' keys were given."),
+  documents: z.array(DocumentReference.extend({ isCarried: z.boolean() })).optional().describe("For a bundle: its decision's documents, and whether it has their very files."),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;
 
@@ -133,6 +135,8 @@ export const TraceDecision = z.object({
   instruction: Instruction.nullable(),
   reasoningHash: z.string().nullable(),
   evidenceHash: z.string().nullable(),
+  documents: z.array(DocumentReference).optional(),
+  instalment: z.object({ total: Amount, earlier: Amount }).optional().describe("Its invoice's total, and what other payments had taken of that."),
   ap2: Ap2Record.optional(),
 });
 export type TraceDecision = z.infer<typeof TraceDecision>;

@@ -20,6 +20,8 @@ export const MANDATE_ID = /^(man-[0-9a-f]{40}|task-[0-9A-Z]{26})$/;
 /** Of an upload, and of what a zip or workbook unpacks to. */
 export const STATEMENT_BYTES: number = 200 * 1024 * 1024;
 
+export const DOCUMENT_BYTES: number = 10 * 1024 * 1024;
+
 /** Each entry of `ROUTES` is joined with the one of the same name here. */
 export const ENDPOINTS = {
   proposals: {
@@ -56,7 +58,7 @@ export const ENDPOINTS = {
     takeBack: { method: 'POST', path: '/v1/runs/:id/take-back', ...SLOW },
   },
   documents: {
-    add: { method: 'POST', path: '/v1/documents' },
+    add: { method: 'POST', path: '/v1/documents', timeoutMs: 60_000 },
     get: { method: 'GET', path: '/v1/documents/:id' },
     file: { method: 'GET', path: '/v1/documents/:id/file', isText: true },
     erase: { method: 'POST', path: '/v1/documents/:id/erase' },

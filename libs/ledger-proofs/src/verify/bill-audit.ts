@@ -3,8 +3,8 @@ import type { Decided, DecidedPayments } from './decided.js';
 import { faultAt, MAX_LISTED, type FaultList } from './faults.js';
 
 const YEAR_MS = 365 * 86_400_000;
-/** An honest number comes back once a year at most, or after a rejection. */
-const KEPT_PER_INVOICE = 16;
+/** An honest number comes back once a year at most, or after a rejection, or for each instalment. */
+const KEPT_PER_INVOICE = 64;
 
 type IsBare = (payment: Decided) => boolean;
 
@@ -34,6 +34,8 @@ function isRepeat(a: Decided, b: Decided, isBare: IsBare): boolean {
 /** What is wrong with two payments of one invoice, each of them paid or rejected, as a phrase. */
 function invoiceBreach(a: Decided, b: Decided): string | undefined {
   const isUnattended = ({ isCurrent, wasHeld }: Decided): boolean => isCurrent && !wasHeld;
+  // Instalments are added up instead, and one may be rejected after another was allowed.
+  if (a.total + b.total > 0n && (!a.isPaid || !b.isPaid || Math.abs(a.timeMs - b.timeMs) <= YEAR_MS)) return undefined;
   if (a.isPaid && b.isPaid) {
     if (Math.abs(a.timeMs - b.timeMs) < YEAR_MS)
       return a.isCurrent || b.isCurrent ? 'was paid twice to one recipient within a year' : undefined;
@@ -48,12 +50,21 @@ function invoiceBreach(a: Decided, b: Decided): string | undefined {
     : undefined;
 }
 
+/** Whether the paid payments of one invoice, in the year before the last of them, come to more than any of them states as its total. */
+function passTotal(payments: readonly Decided[]): boolean {
+  const paid = payments.filter(({ isPaid }) => isPaid);
+  const sinceMs = Math.max(...paid.map(({ timeMs }) => timeMs)) - YEAR_MS;
+  const parts = paid.filter(({ timeMs }) => timeMs > sinceMs);
+  const sum = parts.reduce((cents, each) => cents + each.cents, 0n);
+  return parts.some(({ total }) => total > 0n) && parts.every(({ total }) => sum > total);
+}
+
 /**
  * Finds bills that were paid twice, under any mandates. Streams are not ordered against each other and may lack their newest
  * events, so it compares only payments that were paid and never freed: each of those counted when the other was decided.
  */
 export class BillAudit {
-  /** The keys of payments, by invoice; by agent, recipient and amount; and by the payment that they repeat. */
+  /** The keys of payments, by invoice, each leading to the one before; by agent, recipient and amount; and by the payment that they repeat. */
   private readonly filed = new CompactMap();
   /** Pairs that are at fault unless a payment that one of them names is still to come. */
   private readonly doubts: { paymentId: string; payment: Decided; other: Decided }[] = [];
@@ -86,9 +97,15 @@ export class BillAudit {
 
   private compareInvoice(paymentId: string, key: string, payment: Decided): void {
     if (payment.invoice === '') return;
-    const keys = this.filed.get(payment.invoice)?.split(' ') ?? [];
-    this.filed.set(payment.invoice, [key, ...keys].slice(0, KEPT_PER_INVOICE).join(' '));
-    for (const other of keys.flatMap((each) => this.payments.get(each) ?? [])) {
+    const newest = this.filed.get(payment.invoice);
+    const others: Decided[] = [];
+    for (let each = newest, nth = 0; each && nth < KEPT_PER_INVOICE; each = this.filed.get(`before ${each}`), nth++)
+      others.push(this.payments.get(each) as Decided);
+    if (newest) this.filed.set(`before ${key}`, newest);
+    this.filed.set(payment.invoice, key);
+    if (others[0] && payment.isPaid && passTotal([payment, ...others]))
+      return this.report(payment, `The payments for the invoice of payment ${paymentId} add up to more than its total`, others[0]);
+    for (const other of others) {
       const breach = (payment.isPaid || other.isPaid) && invoiceBreach(payment, other);
       if (breach) return this.report(payment, `The invoice of payment ${paymentId} ${breach}`, other);
     }

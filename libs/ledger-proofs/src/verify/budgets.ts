@@ -10,6 +10,7 @@ import {
   isCurrent,
   isOver,
   scopesOf,
+  totalOf,
   type Caps,
   type Reservation,
 } from './caps.js';
@@ -118,7 +119,7 @@ export class Budgets {
         ? usesUnder(root, { rolling: within, per: 'payee' }).map((use) => use.cents)
         : [];
     };
-    const tiers = inForce.filter((tier) =>
+    const tiers = inForce.filter((tier) => isOver(totalOf(reservation), tier.above) ||
       [0n, ...addedBy(tier)].some((added) => isOver(cents + added, tier.above)),
     );
     const account =

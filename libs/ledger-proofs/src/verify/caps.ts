@@ -28,6 +28,12 @@ export function dueMsOf({ payAt }: Reservation, timeMs: number): number {
   return dueMs > timeMs ? dueMs : 0;
 }
 
+/** Of its invoice, or 0. */
+export function totalOf({ instalment, proposal }: Reservation): Cents {
+  const [recorded = 0n, stated = 0n] = [instalment?.total, proposal.invoiceTotal].map((each) => centsRoundedUp(each ?? '0'));
+  return recorded > stated ? recorded : stated;
+}
+
 export const allowanceOf = ({ feeAllowance = '0' }: Reservation): Cents => centsRoundedUp(feeAllowance);
 
 /**

@@ -46,7 +46,7 @@ describe('history that a newer release wrote', () => {
   });
 
   it('refuses a bundle of a later format without a verdict', async () => {
-    await expect(verify(['{"bundle":2,"parts":[]}'])).rejects.toThrow('written by a newer release');
+    await expect(verify(['{"bundle":3,"parts":[]}'])).rejects.toThrow('written by a newer release');
   });
 });
 

@@ -29,6 +29,8 @@ export interface Decided extends Place {
   /** Stands for its budgets and meters. */
   readonly account: number;
   readonly cents: Cents;
+  /** Of its invoice, or 0 if it states none. */
+  readonly total: Cents;
   readonly allowance: Cents;
   /** What it takes beside its amount while it counts. */
   readonly fee: Cents;
@@ -70,6 +72,7 @@ function decode(text: string): Decided {
     account: number(),
     turn: number(),
     cents: BigInt(next()),
+    total: BigInt(next()),
     allowance: BigInt(next()),
     fee: BigInt(next()),
     transfer: next(),
@@ -83,7 +86,7 @@ function decode(text: string): Decided {
 function encode(decided: Decided): string {
   const { isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice } = decided;
   const { index, line, root, position, timeMs, dueMs, run, windowMs, account, turn } = decided;
-  const { cents, allowance, fee, transfer, unattended, invoice, alike, repeats } = decided;
+  const { cents, total, allowance, fee, transfer, unattended, invoice, alike, repeats } = decided;
   const flags = [isCounted, isPaid, wasFreed, wasHeld, isCurrent, hasInvoice].reduce(
     (bits, flag, bit) => bits | (Number(flag) << bit),
     0,
@@ -93,7 +96,7 @@ function encode(decided: Decided): string {
   );
   // Padded, since a value that grows is stored anew and its old room is lost.
   const state = `${STAGES.indexOf(decided.stage)} ${flags.toString(36).padStart(2, '0')}`;
-  return [state, ...numbers, cents, allowance, fee, transfer, unattended, invoice, alike, repeats].join(' ');
+  return [state, ...numbers, cents, total, allowance, fee, transfer, unattended, invoice, alike, repeats].join(' ');
 }
 
 const DENIED = String(STAGES.indexOf('refused'));

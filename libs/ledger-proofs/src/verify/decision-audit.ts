@@ -4,7 +4,7 @@ import { ApprovalAudit, isPerson, ONE_APPROVER } from './approval-audit.js';
 import { BillAudit } from './bill-audit.js';
 import { foldInvoice, keyOf, recipientOf } from './bill-keys.js';
 import { Budgets } from './budgets.js';
-import { allowanceOf, dueMsOf, isCurrent, type Reservation } from './caps.js';
+import { allowanceOf, dueMsOf, isCurrent, totalOf, type Reservation } from './caps.js';
 import type { Decided, DecidedPayments } from './decided.js';
 import type { FaultList, Place } from './faults.js';
 import { RunAudit } from './run-audit.js';
@@ -134,6 +134,9 @@ export class DecisionAudit {
     const wasHeld = 'expiresAt' in data;
     const { breaches, tiers, ...counted } = this.budgets.reserve(data, timeMs);
     if (isCurrent(data) && lacksAllowance(data)) breaches.push(NO_ALLOWANCE);
+    const total = totalOf(data);
+    if (total > 0n && cents + centsRoundedUp(data.instalment?.earlier ?? '0') > total)
+      breaches.push("passes its invoice's total");
     breaches.push(...this.shared.charge(data, timeMs, place));
     const needed = wasHeld ? [...tiers, ...(data.tiers ?? [])] : undefined;
     const run = data.run && type !== 'payment.approved' ? this.runs.addItem(data, needed) : 0;
@@ -153,6 +156,7 @@ export class DecisionAudit {
       dueMs: dueMsOf(data, timeMs),
       run,
       cents,
+      total,
       allowance,
       fee: allowance,
       transfer: digestOf(instruction),

@@ -89,8 +89,11 @@ export function mentionsName(words: string, name: string): boolean {
   return pattern !== '' && standsIn(words, pattern);
 }
 
-const FORMS = 'kg kgaa ohg gbr ug haftungsbeschränkt mbh ek ev eg se sa sas sarl eurl sl srl spa bv nv ab as aps oy lp';
-const LEGAL_FORM = new RegExp(`(?: +(?:${[...SAME_WORDS.flat(), ...FORMS.split(' ')].filter((word) => !/^(?:bro|\\+)/.test(word)).join('|')})){1,6}$`);
+const FORMS = [
+  ...SAME_WORDS.flat().filter((word) => !['brothers', 'bros', '+'].includes(word)),
+  ...'kg kgaa ohg gbr ug haftungsbeschränkt mbh ek ev eg se sa sas sarl eurl sl srl spa bv nv ab as aps oy lp'.split(' '),
+];
+const LEGAL_FORM = new RegExp(`(?: +(?:${FORMS.join('|')})){1,6}$`);
 
 /** Whether two names are one company's. One may leave the legal form out, but two forms are two companies. */
 export function isSameName(...names: [string, string]): boolean {

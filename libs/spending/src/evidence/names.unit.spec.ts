@@ -1,3 +1,4 @@
+import { isSameName } from './names.js';
 import { breachesFor, finds } from './reasons.fixture.js';
 
 function expectOnly(found, present, absent) {
@@ -153,4 +154,17 @@ it.each([
   breachesFor({ text: run.repeat(30_000), payeeName, invoice: 'INV-3107' });
   // Quadratic time would be tens of seconds, so the bound can be generous to a busy machine.
   expect(performance.now() - startedAtMs).toBeLessThan(3_000);
+});
+
+it.each([
+  ['Müller & Söhne GmbH & Co. KG', 'MUELLER UND SOEHNE', true],
+  ['Alder Print Limited', 'The Alder Print Ltd.', true],
+  ['Au bon moulin S.A.R.L.', 'Au Bon Moulin', true],
+  ['[Seller name]', 'Seller name', true],
+  ['Alder Print Ltd', 'Alder Print GmbH', false],
+  ['Alder Print', 'Alder Print Services', false],
+  ['Alder Print', 'Not Alder Print', false],
+  ['Ltd', '', false],
+])('takes %s and %s for one company: %s', (a, b, isSame) => {
+  expect([isSameName(a, b), isSameName(b, a)]).toEqual([isSame, isSame]);
 });
