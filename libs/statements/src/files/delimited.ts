@@ -58,7 +58,7 @@ class Splitter {
     // A failure reaches `split` through the callback of the write.
     this.parser.on('error', () => undefined);
     this.parser.on('data', (cells: string[]) => {
-      this.lines.push({ number: this.next, cells });
+      this.lines.push({ number: this.next, cells, delimiter });
       this.next += 1 + lineEndsIn(cells);
     });
   }

@@ -7,6 +7,7 @@ import type { Member } from './zip.js';
 export type NumberStyle = (value: number) => string;
 
 const BUILT_IN_DATE_FORMAT = /^(1[4-9]|2[0-27-9]|3[0-6]|4[5-7]|5[0-8])$/;
+const BUILT_IN_PERCENT_FORMAT = /^(9|10|6[78])$/;
 /** Excel's limit. */
 const FORMAT_CHARACTERS = 255;
 /** Each cell costs as much as its format is long, and no id has a longer one. */
@@ -30,6 +31,9 @@ export function plainNumber(value: number): string {
   return /\.\d{3}$/.test(text) ? `${text}0` : text;
 }
 
+/** It spells the stored number too, and is a function of its own so that a sheet can tell such cells. */
+export const percentStyle: NumberStyle = (value) => plainNumber(value);
+
 const dateStyle =
   (epochMs: number): NumberStyle =>
   (value) =>
@@ -46,9 +50,15 @@ const paddedStyle =
 function styleOf(code: string, date: NumberStyle): NumberStyle {
   const marks = code.replace(LITERALS, '');
   if (/[dmyhs]/i.test(marks)) return date;
+  if (code.replace(/\[[^[\]]*\]|[_*]./g, '').includes('%')) return percentStyle;
   const [positive = ''] = marks.split(';');
-  const isPadded = code.length <= PADDING_CHARACTERS && /0.*0/.test(positive) && !/[.,%/e]/i.test(positive);
+  const isPadded = code.length <= PADDING_CHARACTERS && /0.*0/.test(positive) && !/[.,/e]/i.test(positive);
   return isPadded ? paddedStyle(code) : plainNumber;
+}
+
+function builtInStyle(id: string, date: NumberStyle): NumberStyle {
+  if (BUILT_IN_DATE_FORMAT.test(id)) return date;
+  return BUILT_IN_PERCENT_FORMAT.test(id) ? percentStyle : plainNumber;
 }
 
 /** By the number of a cell's style. `epochMs` is the day that is numbered 0. */
@@ -67,7 +77,7 @@ export async function numberStyles(part: Member | undefined, epochMs: number): P
           `The workbook has more than the limit of ${STATEMENT_LIMITS.numberFormats} number formats.`,
         );
       if (element === 'xf' && isInCellStyles)
-        styles.push(formats.get(numFmtId) ?? (BUILT_IN_DATE_FORMAT.test(numFmtId) ? date : plainNumber));
+        styles.push(formats.get(numFmtId) ?? builtInStyle(numFmtId, date));
     },
     close(element) {
       if (element === 'cellXfs') isInCellStyles = false;

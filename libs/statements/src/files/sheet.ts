@@ -1,6 +1,6 @@
 import { rowTooLong, STATEMENT_LIMITS } from '../limits.js';
 import { UnusableStatement } from '../statement.js';
-import { plainNumber, type NumberStyle } from './number-styles.js';
+import { percentStyle, plainNumber, type NumberStyle } from './number-styles.js';
 import type { Line } from './table.js';
 import { isSet, stepThrough, type Attributes, type XmlListener } from './xml.js';
 import { damagedArchive, type Member } from './zip.js';
@@ -61,6 +61,9 @@ class SheetListener implements XmlListener {
   private number = 0;
   private cells: string[] = [];
   private numeric: number[] = [];
+  private percentages: number[] = [];
+  private hiddenCells: number[] = [];
+  private hiddenColumns: Uint8Array | undefined;
   private characters = 0;
   private column = -1;
   private cell: Attributes = {};
@@ -78,7 +81,13 @@ class SheetListener implements XmlListener {
       this.number = /^[1-9]\d{0,6}$/.test(attributes.r ?? '') ? Number(attributes.r) : this.number + 1;
       [this.cells, this.characters, this.column] = [[], 0, -1];
       this.isHidden = isSet(attributes.hidden) || attributes.ht === '0';
-    } else this.content.mark(element, true);
+    } else if (element === 'col') this.noteColumns(attributes);
+    else this.content.mark(element, true);
+  }
+
+  private noteColumns({ min, max = min, hidden, width }: Attributes): void {
+    if (isSet(hidden) || parseFloat(width ?? '') === 0)
+      (this.hiddenColumns ??= new Uint8Array(MAX_COLUMNS)).fill(1, Number(min) - 1, Number(max));
   }
 
   text(text: string): void {
@@ -100,7 +109,10 @@ class SheetListener implements XmlListener {
     if (this.sparePlaces < 0) throw scattered(this.number);
     while (this.cells.length < place) this.cells.push('');
     this.cells[place] = text;
-    if ((this.cell.t ?? 'n') === 'n') this.numeric.push(place);
+    if (this.hiddenColumns?.[this.column]) this.hiddenCells.push(place);
+    if ((this.cell.t ?? 'n') !== 'n') return;
+    this.numeric.push(place);
+    if (this.book.styles[Number(this.cell.s ?? 0)] === percentStyle) this.percentages.push(place);
   }
 
   /** Far columns move up in the order in which they appear, so that a cell in the last one costs no more than another. */
@@ -113,14 +125,16 @@ class SheetListener implements XmlListener {
 
   private endRow(): void {
     this.allCharacters += this.characters;
-    const { number, cells, numeric, isHidden } = this;
+    const { number, cells, numeric, percentages, hiddenCells, isHidden } = this;
     this.lines.push({
       number,
       cells,
       ...(isHidden && { hidden: true }),
       ...(numeric.length > 0 && { numeric }),
+      ...(percentages.length > 0 && { percentages }),
+      ...(hiddenCells.length > 0 && { hiddenCells }),
     });
-    [this.cells, this.numeric, this.characters] = [[], [], 0];
+    [this.cells, this.numeric, this.percentages, this.hiddenCells, this.characters] = [[], [], [], [], 0];
   }
 
   private spell(stored: string): string {

@@ -7,6 +7,12 @@ export interface Line {
   readonly hidden?: boolean;
   /** The places of the cells that a sheet stores as numbers. Their spelling is ours, and says nothing of the author's. */
   readonly numeric?: readonly number[];
+  /** The places of the numbers that a sheet shows as percentages. The cell holds 0.15 for 15%. */
+  readonly percentages?: readonly number[];
+  /** The places of the filled cells whose columns a sheet hides. */
+  readonly hiddenCells?: readonly number[];
+  /** What parts the cells in a text file. */
+  readonly delimiter?: string;
 }
 
 /** A text file, a member of a zip or a sheet. It can be read more than once. */
