@@ -33,6 +33,13 @@ it.each([
   expect(rowsOf(await sample(name))).toEqual(rows);
 });
 
+it('refuses a stray quotation mark that takes in other rows, but not a note of several lines', async () => {
+  const file = (note) => `Name,Email,Note\nAnn,a@example.com,"5 inch\n${note}\n`;
+  for (const rest of ['Ben,b@example.com,7" disk', 'Ben,b@example.com,7"'])
+    await expect(read(file(rest))).rejects.toThrow('line 2: a quotation mark');
+  expect(rowsOf(await read(file('disks"')))).toEqual(['ann|Ann|a@example.com']);
+});
+
 it('refuses to choose between two accounts, and takes the one that a person chooses', async () => {
   await expect(sample('paypal-column.csv')).rejects.toThrow(
     'could be the account: "Email", "PayPal Address". Choose one, as in --column account="PayPal Address".',

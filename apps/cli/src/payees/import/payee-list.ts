@@ -10,7 +10,7 @@ import {
   type Field,
   type Header,
 } from './columns.js';
-import { readRow, type RowOmission } from './rows.js';
+import { readRow, swallowedRowsIn, type RowOmission } from './rows.js';
 
 /** The heading that was read for each field, or null. */
 export type ColumnsRead = Readonly<Record<Field, string | null>> & { readonly place: string };
@@ -63,7 +63,10 @@ export class PayeeList {
         const place = `${table.name ? `${nameOf(table)}, ` : ''}line ${line.number}`;
         const mayBeHeader = !holdsAddress(line) && (!header || mayRepeatHeader(line.cells, header));
         const found = mayBeHeader ? readHeader(line.cells, this.choices, place) : undefined;
-        if (found) this.noteColumns((header = found), place);
+        header = found ?? header;
+        const swallowed = header && swallowedRowsIn(line, header);
+        if (swallowed) this.problems.push(`${place}: ${swallowed}`);
+        else if (found) this.noteColumns(found, place);
         else if (header) this.take(line, header, place);
         else if (++titles > TITLE_ROWS) return false;
         else if (mayBeHeader) this.noteNearHeader(line.cells, place);

@@ -3,6 +3,7 @@ import { newAccountErrors } from '#spending';
 import type { Line } from '#statements';
 import { accountProblem, bareAccount, idFromName, isRoundedNumber, unguarded } from './cells.js';
 import type { Field, Header } from './columns.js';
+import { strayQuoteIn } from './quotes.js';
 
 export type RowOmission = 'hidden_row' | 'inactive' | 'no_account' | 'footer';
 
@@ -83,6 +84,9 @@ function payeeIn(cells: readonly string[], header: Header, defaultGroups: readon
       .join(' '),
   );
 }
+
+export const swallowedRowsIn = (line: Line, header: Header): string | undefined =>
+  strayQuoteIn(line, (cells) => /\S@\S|^[A-Z\d]{13}$/.test(cellOf(cells, header, 'account')));
 
 /** What a filled row below a header is. `groups` serves where it has none. */
 export function readRow(line: Line, header: Header, groups: readonly string[]): Row {
