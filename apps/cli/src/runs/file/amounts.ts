@@ -68,6 +68,13 @@ const digitsOf = (text: string): string =>
     .trim()
     .replace(/(?<=\d)([.,])[-–—]+$/, (_ending, mark: string) => `${mark}00`);
 
+/** Whether a cell is written as an amount, in any style and currency. */
+export const isFigure = (cell = ''): boolean =>
+  cell.length <= LONGEST_CHARS &&
+  /^[-(]?\d[\d.,'’\s]*\)?$/.test(digitsOf(cell)) &&
+  !/\d\.\d\d?\.\d/.test(cell) &&
+  (cell.match(WORD) ?? []).every(isCurrencySign);
+
 /** The decimal mark that this spelling shows its author to use, if it shows one. */
 export function markShownBy(text: string): DecimalMark | undefined {
   if (text.length > LONGEST_CHARS) return undefined;

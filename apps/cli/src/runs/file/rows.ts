@@ -1,168 +1,196 @@
-import { parseWith, RunItemRequest } from '#contracts';
-import { formatAmount, type Cents } from '#money';
-import { readInvoiceNumber } from '#spending';
+import type { RunItemRequest } from '#contracts';
+import type { Cents } from '#money';
 import { quotedCell, type DecimalMark, type Line } from '#statements';
-import { idFromName, isRoundedNumber, unguarded } from '../../payees/import/cells.js';
-import { FOOTER, FORMULA_ERROR } from '../../payees/import/rows.js';
-import { centsIn, standsFor, withoutSigns } from './amounts.js';
+import { idFromName } from '../../payees/import/cells.js';
+import { FOOTER } from '../../payees/import/rows.js';
+import { centsIn, isFigure, withoutSigns } from './amounts.js';
 import type { Field, Header } from './columns.js';
+import { amountCellOf, itemIn, textIn } from './item.js';
+import { isPlaceholder, labelOf, type Label } from './labels.js';
 
 export interface Reading {
   readonly header: Header;
   readonly currency: string;
   readonly mark: DecimalMark | undefined;
   readonly defaultPayee: string | undefined;
+  readonly listedPayees: ReadonlySet<string>;
 }
 
 export type Omission = 'hidden_row' | 'total' | 'zero' | 'no_payment';
 
+/** When a row with a payee may yet be a total: if it is the sum of other rows, if it is the last, both, or anywhere below a payment. */
+type Doubt = 'if_last_sum' | 'if_sum' | 'if_last_or_sum' | 'unless_first';
+
 export type Row =
-  /** `mayBeTotal` is for a payee such as "Ann Total", which is how Excel labels a subtotal. */
   | {
       readonly kind: 'item';
       readonly item: RunItemRequest;
+      readonly party: string;
       readonly cents: Cents;
-      readonly mayBeTotal: boolean;
+      readonly doubt: Doubt | undefined;
     }
-  | { readonly kind: 'total'; readonly cents: Cents; readonly isLabelled: boolean }
+  | {
+      readonly kind: 'total';
+      readonly party: string;
+      readonly cents: Cents;
+      readonly label: Exclude<Label, 'either'> | undefined;
+    }
   | { readonly kind: 'left_out'; readonly reason: Omission }
   | { readonly kind: 'bad'; readonly problem: string };
 
-const TOTAL_WORDS =
-  '(?:grand |sub[ -]?|sous-)?totals?|sum|(?:gesamt|zwischen|end)?summe|gesamt(?:betrag|ergebnis)?|ergebnis|insgesamt|totale|(?:sub|eind)?totaal|suma|somme|soma|razem|合計|小計|总计|合计|總計';
-const TOTAL = new RegExp(
-  `^(?:${TOTAL_WORDS})(?: (?:amount|due|to pay|général|general|geral|for .*))?(?:[\\s:(]\\P{L}*(?:(?:rows|items|payments)\\)?)?)?$`,
-  'iu',
-);
-const WITH_TOTAL = new RegExp(`^(?:${TOTAL_WORDS})[\\s:]|\\s(?:${TOTAL_WORDS}):?$`, 'iu');
+/** The last payment before a row. */
+interface Above {
+  readonly party: string;
+  readonly cells: readonly string[];
+  /** How many payments there are so far, and the sum of their invoice numbers. A totals row may give either in that column. */
+  readonly tallies: readonly [count: number, sum: number];
+}
 
-/** A Japanese or Chinese keyboard types wide digits. NFKC would also make 1999 of 19⁹⁹. */
-const narrowed = (text: string): string => text.replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize('NFKC'));
+/** Whom a row names, and what in it speaks of a total. */
+interface Subject {
+  /** The cell of its payee, or of its capture where the file has no payees. */
+  readonly party: string;
+  readonly payee: string | undefined;
+  readonly label: Label | undefined;
+  /** Another cell names a total, and not as the payment above does. */
+  readonly isMarked: boolean;
+  /** Its payee is several words, below one that is an id. */
+  readonly isUnlikeIds: boolean;
+  /** An invoice or a capture of its own. */
+  readonly document: string | undefined;
+}
 
 const bad = (problem: string): Row => ({ kind: 'bad', problem });
 
-export const amountCellOf = (
-  { cells, numeric }: Line,
-  { columns }: Header,
-): { text: string; isNumeric: boolean } => {
-  const at = columns.get('amount') ?? -1;
-  return { text: narrowed(unguarded(cells[at])), isNumeric: numeric?.includes(at) ?? false };
-};
-
-function textIn({ cells, numeric }: Line, { columns }: Header, field: Field): string {
-  const at = columns.get(field) ?? -1;
-  const text = unguarded(cells[at]);
-  // A sheet's 2027.001 is given a fourth decimal, so that no amount is misread.
-  return numeric?.includes(at) ? text.replace(/(?<=\.\d{3})0$/, '') : text;
-}
-
-/** An unquoted 1,234.50 becomes two cells, of which the first is a valid amount. */
-function isSplit({ cells, numeric }: Line, { headings, columns }: Header): boolean {
-  if (numeric || cells.length <= headings.length) return false;
-  const at = columns.get('amount') ?? -1;
-  const isCut =
-    /^\D*[\d.]+$/.test(cells[at] ?? '') &&
-    !/\.\d\d$/.test(cells[at] ?? '') &&
-    /^\d{1,3}(?:\.\d+)?\D{0,4}$/.test(cells[at + 1] ?? '');
-  return isCut || cells.slice(headings.length).some((cell) => cell.trim() !== '');
-}
-
-function metadataIn(line: Line, header: Header): unknown {
-  const pairs = [...header.columns.keys()]
-    .filter((field) => field.startsWith('metadata.'))
-    .map((field) => [field.slice('metadata.'.length), textIn(line, header, field)])
-    .filter(([, value]) => value !== '');
-  const json = textIn(line, header, 'metadata');
-  if (json === '') return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
-  try {
-    return json.startsWith('{') ? { ...(JSON.parse(json) as object), ...Object.fromEntries(pairs) } : null;
-  } catch {
-    return null;
-  }
-}
-
-function itemIn(
-  line: Line,
-  { header, currency }: Reading,
-  payee: string,
-  cents: Cents,
-): RunItemRequest | string {
-  const text = (field: Field): string | undefined => textIn(line, header, field) || undefined;
-  const [invoice, captureId, stated, memo] = [
-    text('invoice'),
-    text('captureId'),
-    text('currency'),
-    text('memo')?.replace(/\s+/g, ' '),
-  ];
-  if (stated && !standsFor(narrowed(stated), currency))
-    return `its currency is ${quotedCell(stated)}, and the run's is ${currency}. Put this row in another run.`;
-  const failed = [text('name'), payee, invoice, captureId, memo].find(
-    (each) => each && FORMULA_ERROR.test(each),
-  );
-  if (failed) return `it holds the spreadsheet's error ${failed}. Fix the formula.`;
-  const rounded = [payee, invoice, captureId].find((each) => each && isRoundedNumber(each));
-  if (rounded)
-    return `${rounded} is a number that a spreadsheet has rounded. Format the column as text, and enter it again.`;
-  if (invoice && !readInvoiceNumber(invoice))
-    return `invoice ${quotedCell(invoice)} is not the number of an invoice. Leave the cell empty if there is none.`;
-  const metadata = metadataIn(line, header);
-  if (metadata === null)
-    return 'its metadata is not a JSON object. To keep the column under one key, give --column metadata.KEY=HEADING.';
-  const parsed = parseWith(RunItemRequest, {
-    line: line.number,
-    payee,
-    amount: formatAmount(cents, currency),
-    ...(invoice && { invoice }),
-    ...(memo && { memo }),
-    ...(captureId && { captureId }),
-    ...(metadata !== undefined && { metadata }),
-  });
-  return parsed.ok
-    ? parsed.value
-    : parsed.errors.map(({ field, message }) => `${field} ${message}.`).join(' ');
-}
-
-/** What a filled row below the header is. */
-export function readRow(line: Line, reading: Reading): Row {
-  const { header, currency, mark, defaultPayee } = reading;
-  if (line.hidden) return { kind: 'left_out', reason: 'hidden_row' };
-  const text = (field: Field): string => textIn(line, header, field);
-  const amount = amountCellOf(line, header);
-  const party = text('payee') || text('name');
-  const filled = line.cells.map((cell) => cell.trim()).filter(Boolean);
-  const isLabelled = [party, text('invoice'), text('memo'), text('captureId'), filled[0] ?? ''].some(
-    (cell) => cell !== '' && TOTAL.test(withoutSigns(cell).trim()),
-  );
-  const isHeader = [...header.columns.values()].every(
-    (at) => line.cells[at]?.replace(/\s+/g, ' ').trim() === header.headings[at],
-  );
-  const isRemark =
-    amount.text === '' &&
-    (isLabelled ||
-      party + text('captureId') + text('invoice') === '' ||
-      (filled.length === 1 && FOOTER.test(filled[0] ?? '')));
-  if (isHeader || isRemark) return { kind: 'left_out', reason: 'no_payment' };
-  if (isSplit(line, header))
-    return bad(
-      'it has more cells than the header. Put a value with a comma in quotes, and give each column a heading.',
-    );
-  if (amount.text === '')
-    return bad(`${quotedCell(filled[0] ?? '')} has no amount. Give it one, or remove the row.`);
-  const cents = centsIn(amount.text, currency, amount.isNumeric ? '.' : mark);
-  if (typeof cents === 'string') return bad(`the amount ${quotedCell(amount.text)} ${cents}.`);
+function subjectOf(line: Line, { header, defaultPayee }: Reading, above: Above | undefined): Subject {
+  const text = (field: Field): string => {
+    const cell = textIn(line, header, field);
+    return isPlaceholder(cell) ? '' : cell;
+  };
   const hasPayeeColumn = header.columns.has('payee') || header.columns.has('name');
-  const payee = hasPayeeColumn
-    ? text('payee') || idFromName(text('name'))
-    : text('captureId') && defaultPayee;
-  if (isLabelled || !payee) return { kind: 'total', cents, isLabelled };
+  const party = hasPayeeColumn ? text('payee') || text('name') : text('captureId');
+  const documents = hasPayeeColumn ? [text('invoice'), text('captureId')] : [text('invoice')];
+  const label = labelOf(party, above);
+  const isTally = (cell: string): boolean =>
+    label !== 'either' &&
+    label !== undefined &&
+    above !== undefined &&
+    above.tallies[0] > 1 &&
+    above.tallies.includes(Number(cell));
+  return {
+    party,
+    payee: party && (hasPayeeColumn ? text('payee') || idFromName(party) : defaultPayee),
+    label,
+    // Only these rows can be totals by another cell, and reading each cell of each row would be slow.
+    isMarked:
+      (party === '' || party === above?.party || /^\d+$/.test(party)) &&
+      line.cells.some((cell, at) => {
+        const label = cell === above?.cells[at] ? undefined : labelOf(cell.trim(), above);
+        return label !== undefined && label !== 'either';
+      }),
+    isUnlikeIds: header.columns.has('payee') && /\s/.test(party) && /^\S+$/.test(above?.party ?? ''),
+    document: documents.find((each) => /\d/.test(each) && labelOf(each) !== 'phrase' && !isTally(each)),
+  };
+}
+
+/** A row without an amount is a remark only if it names no payee and no bill, and no amount has slipped into another column. */
+function isRemark({ cells }: Line, { party, label, isMarked, document }: Subject): boolean {
+  const filled = cells.map((cell) => cell.trim()).filter(Boolean);
+  if (document) return filled.length === 1 && /\s/.test(document) && FOOTER.test(document);
+  if (label === 'phrase' || label === 'word' || label === 'name') return true;
+  if (party === '') return isMarked || !filled.some((cell) => /[.,]\d\d$/.test(cell) && isFigure(cell));
+  return filled.length === 1 && FOOTER.test(party) && !/^\p{L}\S*$/u.test(party);
+}
+
+/** A row with an amount and no payee is a total if it says so, or if it says nothing else. */
+function withoutPayee(
+  { cells }: Line,
+  { party, isMarked, document }: Subject,
+  cents: Cents,
+): Row | undefined {
+  const hasWords = cells.some((cell) => /\p{L}/u.test(withoutSigns(cell)) && !isPlaceholder(cell.trim()));
+  if (document || (hasWords && !isMarked)) return undefined;
+  return { kind: 'total', party, cents, label: isMarked ? 'phrase' : undefined };
+}
+
+function doubtAbout(
+  { label, isMarked, isUnlikeIds, document }: Subject,
+  isListed: boolean,
+): Doubt | undefined {
+  if (label !== undefined && label !== 'either') return isListed ? 'if_sum' : 'if_last_or_sum';
+  if (document) return undefined;
+  if (label === 'either' && isUnlikeIds && !isListed) return 'unless_first';
+  if (label === 'either') return isListed ? 'if_last_sum' : 'if_last_or_sum';
+  return isMarked ? 'if_sum' : undefined;
+}
+
+function rowWithAmount(line: Line, reading: Reading, subject: Subject, cents: Cents): Row {
+  const { party, payee, label, document } = subject;
+  const amount = quotedCell(amountCellOf(line, reading.header).text);
+  if (!payee)
+    return (
+      withoutPayee(line, subject, cents) ??
+      bad(`the amount ${amount} has no payee. Give it one, or remove the row.`)
+    );
+  const isListed = reading.listedPayees.has(payee);
+  if (label !== undefined && label !== 'either' && !isListed) {
+    if (!document) return { kind: 'total', party, cents, label };
+    if (label === 'phrase')
+      return bad(
+        `${quotedCell(party)} looks like a total, but has ${quotedCell(document)} as a payment would. Remove the row, or give it its payee.`,
+      );
+  }
   // Paying the other rows without it would pay too much.
   if (cents < 0n)
     return bad(
-      `the amount ${quotedCell(amount.text)} is negative. Take a credit off the row that it belongs to, and remove this one.`,
+      `the amount ${amount} is negative. Take a credit off the row that it belongs to, and remove this one.`,
     );
+  // Among rows with commas, ben;20,00 would be the payee "ben;20" with nothing to pay.
+  if (cents === 0n && /[;\t|].*\d$/.test(party))
+    return bad('its cells are parted by another mark than those of the header. Use one mark throughout.');
   if (cents === 0n) return { kind: 'left_out', reason: 'zero' };
   const item = itemIn(line, reading, payee, cents);
   return typeof item === 'string'
     ? bad(item)
-    : { kind: 'item', item, cents, mayBeTotal: WITH_TOTAL.test(party) && !item.invoice };
+    : { kind: 'item', item, party, cents, doubt: doubtAbout(subject, isListed) };
+}
+
+function readRow(line: Line, reading: Reading, above: Above | undefined): Row {
+  const { header, currency, mark } = reading;
+  if (line.hidden) return { kind: 'left_out', reason: 'hidden_row' };
+  const amount = amountCellOf(line, header);
+  const subject = subjectOf(line, reading, above);
+  const isHeader = [...header.columns.values()].every(
+    (at) => line.cells[at]?.replace(/\s+/g, ' ').trim() === header.headings[at],
+  );
+  if (isHeader || (amount.text === '' && isRemark(line, subject)))
+    return { kind: 'left_out', reason: 'no_payment' };
+  if (!line.numeric && line.cells.slice(header.headings.length).some((cell) => cell.trim() !== ''))
+    return bad(
+      'it has more cells than the header. Put a value with a comma in quotes, and give each column a heading.',
+    );
+  if (amount.text === '') {
+    const first = line.cells.find((cell) => cell.trim() !== '') ?? '';
+    return bad(`${quotedCell(first.trim())} has no amount. Give it one, or remove the row.`);
+  }
+  const cents = centsIn(amount.text, currency, amount.isNumeric ? '.' : mark);
+  return typeof cents === 'string'
+    ? bad(`the amount ${quotedCell(amount.text)} ${cents}.`)
+    : rowWithAmount(line, reading, subject, cents);
+}
+
+/** What each filled row below the header is, before any sum is checked. */
+export function readRows(lines: readonly Line[], reading: Reading): Row[] {
+  let above: Above | undefined;
+  return lines.map((line) => {
+    const row = readRow(line, reading, above);
+    if (row.kind !== 'item') return row;
+    const [count, sum] = above?.tallies ?? [0, 0];
+    above = {
+      party: row.party,
+      cells: line.cells,
+      tallies: [count + 1, sum + Number(row.item.invoice ?? 0)],
+    };
+    return row;
+  });
 }

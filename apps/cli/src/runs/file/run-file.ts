@@ -1,11 +1,15 @@
 import { LIMITS, type RunItemRequest } from '#contracts';
-import { formatAmount, type Cents } from '#money';
 import { quotedCell, type DecimalMark, type Line } from '#statements';
 import { UsageError } from '../../failure.js';
-import { markShownBy, signsIn, standsFor } from './amounts.js';
+import { strayQuoteIn } from '../../payees/import/quotes.js';
+import { amountColumnProblems, type Problem } from './amount-column.js';
+import { isFigure, markShownBy, signsIn, standsFor } from './amounts.js';
 import { readChoices } from './columns.js';
-import { amountCellOf, readRow, type Omission, type Row } from './rows.js';
+import { amountCellOf } from './item.js';
+import { readRows, type Omission, type Reading, type Row } from './rows.js';
+import { splitAmountsIn } from './split-amounts.js';
 import { findPaymentTable, tooManyItems, type PaymentTable } from './table.js';
+import { settleTotals } from './totals.js';
 
 export interface RunFileOptions {
   readonly currency: string;
@@ -14,6 +18,8 @@ export interface RunFileOptions {
   readonly sheet?: string;
   /** For refunds under a mandate that has no other payee. */
   readonly defaultPayee?: string;
+  /** The ids that the mandate names. One of them is a payee, even if it reads like a total. */
+  readonly listedPayees?: readonly string[];
 }
 
 export interface LeftOut {
@@ -30,8 +36,6 @@ export interface FileReading {
   readonly unread: readonly string[];
   readonly leftOut: readonly LeftOut[];
 }
-
-type Problem = readonly [line: number, text: string];
 
 const PROBLEMS_SHOWN = 20;
 const PLACES_SHOWN = 10;
@@ -82,29 +86,28 @@ function styleOf({ header, rows }: PaymentTable): { mark: DecimalMark | undefine
   return { mark, problems };
 }
 
-/** A total is left out only if it is the sum of its section, of all rows above it, or of the whole file. Otherwise a row may be missing. */
-function settleTotals(rows: readonly Row[], currency: string): Row[] {
-  const whole = rows.reduce((sum, row) => sum + (row.kind === 'item' ? row.cents : 0n), 0n);
-  const amounts = new Set(rows.flatMap((row) => (row.kind === 'item' ? [row.cents] : [])));
-  let [above, section]: [Cents, Cents] = [0n, 0n];
-  return rows.map((row) => {
-    if (row.kind !== 'item' && row.kind !== 'total') return row;
-    const { cents } = row;
-    const isSum = cents === section || cents === above;
-    if (row.kind === 'item' && !(row.mayBeTotal && isSum)) {
-      [above, section] = [above + cents, section + cents];
-      return row;
-    }
-    const isBare = row.kind === 'total' && !row.isLabelled;
-    // With no label, the sum of one row may as well be an equal payment that has lost its payee.
-    const isEcho = isBare && amounts.has(cents);
-    section = 0n;
-    if ((isSum || cents === whole) && !isEcho) return { kind: 'left_out', reason: 'total' };
-    const [stated, sum] = [cents, above].map((each) => formatAmount(each, currency));
-    const problem = isBare
-      ? `the amount ${stated} has no payee. Give it one, or remove the row. If it is a total, the rows above come to ${sum}.`
-      : `it looks like a total of ${stated}, but the rows above come to ${sum}. Look for a missing or hidden row, and then correct this one or remove it.`;
-    return { kind: 'bad', problem };
+/** Each row as it is read. A row that a quotation mark or a comma has damaged is bad, whatever it seems to be. */
+function readUndamaged(table: PaymentTable, reading: Reading): Row[] {
+  const rows = readRows(table.rows, reading);
+  const payments = table.rows.filter((_line, at) => {
+    const row = rows[at] as Row;
+    return row.kind === 'left_out' ? row.reason === 'zero' : row.kind !== 'total';
+  });
+  const split = splitAmountsIn(table, payments);
+  return table.rows.map((line, at) => {
+    const problem = swallowedRowsIn(line, table) ?? split.get(line);
+    return problem ? { kind: 'bad', problem } : (rows[at] as Row);
+  });
+}
+
+function swallowedRowsIn(line: Line, { header }: PaymentTable): string | undefined {
+  return strayQuoteIn(line, (cells) => isFigure(amountCellOf({ ...line, cells }, header).text));
+}
+
+function headProblems(table: PaymentTable): Problem[] {
+  return table.head.flatMap((line) => {
+    const problem = swallowedRowsIn(line, table);
+    return problem ? [[line.number, problem] as const] : [];
   });
 }
 
@@ -141,22 +144,28 @@ function currencyProblems(
 /** Reads a run's items from CSV or xlsx, each with its line in the file. With one bad row it gives none, and names the rows. */
 export async function readRunFile(
   path: string,
-  { currency, columns = [], sheet, defaultPayee }: RunFileOptions,
+  { currency, columns = [], sheet, defaultPayee, listedPayees }: RunFileOptions,
 ): Promise<{ items: RunItemRequest[]; reading: FileReading }> {
+  const choices = readChoices(columns);
   const table = await findPaymentTable(path, {
-    choices: readChoices(columns),
+    choices,
     sheet,
     hasDefaultPayee: defaultPayee !== undefined,
   });
   const style = styleOf(table);
   const context = { header: table.header, currency, mark: style.mark, defaultPayee };
-  const read = table.rows.map((line) => readRow(line, context));
+  const read = readUndamaged(table, { ...context, listedPayees: new Set(listedPayees) });
   // No sum can be checked while an amount is in doubt.
   const rows =
     style.problems.length > 0 || read.some(({ kind }) => kind === 'bad')
       ? read
       : settleTotals(read, currency);
-  const problems = [...currencyProblems(table, currency), ...style.problems];
+  const problems = [
+    ...headProblems(table),
+    ...currencyProblems(table, currency),
+    ...(choices.has('amount') ? [] : amountColumnProblems(table, currency)),
+    ...style.problems,
+  ];
   const items: RunItemRequest[] = [];
   const leftOut: LeftOut[] = [];
   for (const [at, row] of rows.entries()) {

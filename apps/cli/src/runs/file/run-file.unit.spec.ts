@@ -95,7 +95,7 @@ it('leaves out a hidden row, and says so', async () => {
 it('does not take a payment for the header when columns are chosen by position', () =>
   expect(read('a,1.00\nb,2.00', { columns: ['payee=1', 'amount=2'] })).rejects.toThrow('no header row'));
 
-it.each(['Total,,3', 'Gesamtsumme:,,3', ',,3', 'b,Total,3', 'b Total,,3', 'Total (2 rows),,3'])(
+it.each(['Total,,3', 'Gesamtsumme:,,3', ',,3', 'b Total,,3', 'Total (2 rows),,3'])(
   'leaves out the row %s, and says so',
   async (row) => {
     const { items, reading } = await read(`payee,invoice,amount\na,,1\nb,,2\n${row}`);

@@ -13,6 +13,8 @@ export interface Search {
 export interface PaymentTable {
   readonly sheet: string | undefined;
   readonly header: Header;
+  /** The filled ones above the header, and last the header itself. */
+  readonly head: readonly Line[];
   /** The filled ones below the header. */
   readonly rows: readonly Line[];
   readonly otherSheets: readonly Pick<Table, 'name' | 'hidden'>[];
@@ -25,6 +27,11 @@ const HEADING_SHOWN_CHARS = 80;
 /** The reader's advice is for PayPal's own exports. */
 const ADVICE_ON_STATEMENTS = / (?:Download|Split the period)[^.]*\./g;
 
+const withOwnAdvice = (message: string): string =>
+  message
+    .replace(ADVICE_ON_STATEMENTS, '')
+    .replace(/(?<=is never closed),.*/, '. Remove it, or write it twice inside quotes, as in "5"" disk".');
+
 export const tooManyItems = (): UsageError =>
   new UsageError(`A run has at most ${LIMITS.runItems} items. Divide the file among several runs.`);
 
@@ -35,9 +42,9 @@ async function readTable(
   table: Table,
   { choices, hasDefaultPayee }: Search,
   titles: Line[],
-): Promise<Pick<PaymentTable, 'header' | 'rows'> | undefined> {
+): Promise<Pick<PaymentTable, 'header' | 'head' | 'rows'> | undefined> {
   let header: Header | undefined;
-  let titleCount = 0;
+  const head: Line[] = [];
   const rows: Line[] = [];
   for await (const lines of table.lines())
     for (const line of lines) {
@@ -50,11 +57,12 @@ async function readTable(
       const isHeader =
         missingFields(found, choices, hasDefaultPayee).length === 0 &&
         !holdsFigure(line.cells[found.get('amount')?.[0] ?? 0]);
+      head.push(line);
       if (isHeader) header = headerOf(line.number, line.cells, found);
-      else if (++titleCount > STATEMENT_LIMITS.titleRows) return undefined;
+      else if (head.length > STATEMENT_LIMITS.titleRows) return undefined;
       else titles.push(line);
     }
-  return header && { header, rows };
+  return header && { header, head, rows };
 }
 
 function missingHeader(
@@ -102,8 +110,8 @@ async function chooseTable(path: string, tables: readonly Table[], search: Searc
     );
   const chosen = filled[0] ?? found[0];
   if (!chosen) throw missingHeader(path, titles, search);
-  const { table, header, rows } = chosen;
-  return { sheet: table.name, header, rows, otherSheets: tables.filter((each) => each !== table) };
+  const { table, header, head, rows } = chosen;
+  return { sheet: table.name, header, head, rows, otherSheets: tables.filter((each) => each !== table) };
 }
 
 /** The one table of a file that lists payments. */
@@ -116,7 +124,7 @@ export async function findPaymentTable(path: string, search: Search): Promise<Pa
     );
   } catch (error) {
     if (error instanceof UnusableStatement || (error as NodeJS.ErrnoException).syscall)
-      throw new UsageError(`${path} cannot be read: ${messageOf(error).replace(ADVICE_ON_STATEMENTS, '')}`);
+      throw new UsageError(`${path} cannot be read: ${withOwnAdvice(messageOf(error))}`);
     throw error;
   }
 }
