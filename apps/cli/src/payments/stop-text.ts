@@ -1,15 +1,19 @@
-import type { Payment, StopReport } from '#contracts';
+import { isFinal, type Payment, type StopReport } from '#contracts';
 import { grouped, money, withMoney } from '#words';
 import { table } from '../terminal.js';
 
 const SHOWN = 50;
 
 export function describeRecall({ recall, inFlight, inFlightCount }: StopReport): string[] {
-  const shown = inFlight.slice(0, SHOWN);
+  const shown = inFlight
+    .toSorted((a, b) => Number(isFinal(a.status)) - Number(isFinal(b.status)))
+    .slice(0, SHOWN);
   return [
     withMoney(recall.message),
-    ...shown.map(
-      ({ id, amount, currency, status }) => `May still complete: ${id}, ${amount} ${currency}, ${status}`,
+    ...shown.map(({ id, amount, currency, status }) =>
+      isFinal(status)
+        ? `Already ${status}: ${id}, ${amount} ${currency}`
+        : `May still complete: ${id}, ${amount} ${currency}, ${status}`,
     ),
     ...(inFlightCount > shown.length ? [`And ${grouped(String(inFlightCount - shown.length))} more.`] : []),
   ];

@@ -111,7 +111,11 @@ function nextSteps({ id, status, byStatus, unclaimedCount, payAt }: Run): string
   );
   return [
     ...unpaid.map((each) => `${command('items', ` --status ${each}`)} says why items are ${each}.`),
-    ...(unpaid.length > 0 ? [`${command('retry')} proposes those again that have not been retried.`] : []),
+    ...(unpaid.length > 0
+      ? [
+          `${command('retry')} proposes those${status === 'stopped' ? ' and the stopped ones' : ''} again, unless they have been retried.`,
+        ]
+      : []),
     ...(unclaimedCount > 0 ? [`${command('take-back')} takes back what is unclaimed.`] : []),
   ];
 }

@@ -1,5 +1,6 @@
-import type { Run, RunCheck, RunStatus } from '#contracts';
+import type { PaymentStatus, Run, RunCheck, RunStatus, Tier } from '#contracts';
 import { describeTier, unmetTiers } from '#spending';
+import type { StoredRun } from './run-rows.js';
 import type { RunState } from './run-state.js';
 
 type Judged = Omit<RunCheck, 'statusMessage'>;
@@ -18,8 +19,19 @@ const refusalsIn = ({ refusedCount }: Judged): string | false =>
 const causeOfDenial = ({ judgement }: RunState): string =>
   (judgement?.breaches[0] ?? judgement?.shortfalls[0])?.message ?? 'No item is left that its mandate allows.';
 
+/** Whoever satisfies the first has satisfied the second. */
+const implies = ({ count, groups }: Tier, other: Tier): boolean =>
+  count >= other.count &&
+  (!other.groups || (groups?.every((group) => other.groups?.includes(group)) ?? false));
+
+/** Of tiers that ask the same, the first stays. */
+const strictestOf = (tiers: readonly Tier[]): Tier[] =>
+  tiers.filter(
+    (tier, at) => !tiers.some((other, nth) => implies(other, tier) && (nth < at || !implies(tier, other))),
+  );
+
 function needsOf({ concerns, tiers, given }: RunState): string {
-  const people = [...new Set(unmetTiers(tiers, given).map(describeTier))].join(', and ') || 'one person';
+  const people = strictestOf(unmetTiers(tiers, given)).map(describeTier).join(', and ') || 'one person';
   return sentences(...concerns.map(({ message }) => message), `It needs approval by ${people}.`);
 }
 
@@ -36,19 +48,38 @@ export function checkMessageOf(view: Judged, run: RunState): string {
   );
 }
 
-function progressOf({ byStatus, count, currency, unclaimedCount }: Run): string {
-  const { paid, failed, returned, expired, unknown } = byStatus;
-  const unpaid = (failed?.count ?? 0) + (returned?.count ?? 0) + (expired?.count ?? 0);
-  return sentences(
-    `${paid?.count ?? 0} of ${items(count)} ${paid?.count === 1 ? 'is' : 'are'} paid${paid ? `, with ${paid.amount} ${currency}` : ''}.`,
+const countIn = ({ byStatus }: Run, ...statuses: PaymentStatus[]): number =>
+  statuses.reduce((sum, status) => sum + (byStatus[status]?.count ?? 0), 0);
+
+function failuresIn(view: Run): string | false {
+  const unpaid = countIn(view, 'failed', 'returned', 'expired');
+  return (
     unpaid > 0 &&
-      `${unpaid} failed, expired or came back; retry the run to propose those that have not been retried.`,
+    `${unpaid} failed, expired or came back; retry the run to propose those that have not been retried.`
+  );
+}
+
+/** A stop fails the items that the executor had, and rejects the others. A retry takes both, but none before the run's date. */
+function stoppedIn(view: Run, isDue: boolean): string | false {
+  const unpaid = view.count - countIn(view, 'paid', 'approved', 'awaiting_payer', 'pending', 'unknown');
+  const advice = isDue
+    ? 'retry the run to propose those that have not been retried or cancelled'
+    : 'to pay them, send a new run';
+  return unpaid > 0 && `${unpaid} ${unpaid === 1 ? 'was' : 'were'} stopped, failed or came back; ${advice}.`;
+}
+
+function progressOf(view: Run, unpaid = failuresIn(view)): string {
+  const { byStatus, count, currency, unclaimedCount } = view;
+  const { paid, unknown } = byStatus;
+  return sentences(
+    `${paid?.count ?? 0} of ${items(count)} ${paid?.count === 1 || count === 1 ? 'is' : 'are'} paid${paid ? `, with ${paid.amount} ${currency}` : ''}.`,
+    unpaid,
     unclaimedCount > 0 && `Not claimed by the payee yet: ${items(unclaimedCount)}.`,
     unknown && `For ${unknown.count} the money may have moved, and Outlay is finding out.`,
   );
 }
 
-const MESSAGES: Readonly<Record<RunStatus, (view: Run, run: RunState) => string>> = {
+const MESSAGES: Readonly<Record<RunStatus, (view: Run, run: StoredRun) => string>> = {
   deciding: () =>
     'No money has moved. Its items are being decided. If the request that sent it was cut off, send it again with the same idempotency key.',
   denied: (view, run) =>
@@ -89,13 +120,13 @@ const MESSAGES: Readonly<Record<RunStatus, (view: Run, run: RunState) => string>
   rejected: () => 'No money moved: a person rejected the run. Do not send it again unless they ask you to.',
   expired: () =>
     'No money moved: nobody approved the run in time. If it is still owed, send it again with a new name and a new idempotency key.',
-  stopped: (view, { ending, clearedAt }) =>
+  stopped: (view, { ending, clearedAt, isDue }) =>
     sentences(
       'It was stopped, and nothing more of it is sent.',
       ending?.message,
-      clearedAt ? progressOf(view) : 'No money moved.',
+      clearedAt ? progressOf(view, stoppedIn(view, isDue)) : 'No money moved.',
     ),
 };
 
 /** True for the present status. */
-export const runMessageOf = (view: Run, run: RunState): string => MESSAGES[view.status](view, run);
+export const runMessageOf = (view: Run, run: StoredRun): string => MESSAGES[view.status](view, run);
