@@ -1,14 +1,23 @@
 import { createHash } from 'node:crypto';
 import { parse } from 'node:path';
 import { API, type Call } from '#api';
-import { LIMITS, parseWith, RunRequest, type Mandate, type Run, type RunCheck } from '#contracts';
+import {
+  LIMITS,
+  parseWith,
+  RunRequest,
+  type FieldError,
+  type Mandate,
+  type Run,
+  type RunCheck,
+} from '#contracts';
 import { UsageError } from '../failure.js';
 import { Gateway, GatewayError } from '../gateway.js';
 import { listed } from '../payees/import/columns.js';
-import { print, report } from '../terminal.js';
+import { print, printError, report } from '../terminal.js';
 import { instantOf } from '../terms-file.js';
 import { describeReading, readRunFile } from './file/run-file.js';
 import { followAndReport, whileDeciding, type FollowOptions } from './follow.js';
+import { describeOldRun } from './replay.js';
 import { describeCheck } from './run-text.js';
 
 export interface CreateOptions extends FollowOptions {
@@ -39,6 +48,23 @@ function onlyRefundPayee({ payees, payeeGroups = [], payeeIds = [] }: Mandate): 
     : undefined;
 }
 
+const flagErrorOf = (errors: readonly FieldError[]): UsageError =>
+  new UsageError(
+    errors
+      .map(
+        ({ field, message }) =>
+          `--${field.replace('payAt', 'pay-at').replace('mandateId', 'mandate')} ${message}.`,
+      )
+      .join('\n'),
+  );
+
+/** Only the gateway can judge a date by its clock, and it names the request's field. */
+function withFlags(error: unknown): never {
+  const errors = error instanceof GatewayError ? (error.problem.errors ?? []) : [];
+  const isOfFlag = ({ field }: FieldError): boolean => field !== 'items' && field in RunRequest.shape;
+  throw errors.length > 0 && errors.every(isOfFlag) ? flagErrorOf(errors) : error;
+}
+
 function headerOf(file: string, mandate: Mandate, options: CreateOptions): Omit<RunRequest, 'items'> {
   const { payAt } = options;
   const parsed = parseWith(RunRequest.omit({ items: true }), {
@@ -51,14 +77,7 @@ function headerOf(file: string, mandate: Mandate, options: CreateOptions): Omit<
     payAt: payAt?.includes(':') ? instantOf(payAt, 'start', mandate.timeZone) : payAt,
   });
   if (parsed.ok) return parsed.value;
-  throw new UsageError(
-    parsed.errors
-      .map(
-        ({ field, message }) =>
-          `--${field.replace('payAt', 'pay-at').replace('mandateId', 'mandate')} ${message}.`,
-      )
-      .join('\n'),
-  );
+  throw flagErrorOf(parsed.errors);
 }
 
 const creating = (body: RunRequest, key: string, dryRun?: boolean): Call<RunCheck> =>
@@ -87,7 +106,7 @@ function withAdvice(error: unknown): never {
     throw new Error(`${error.message}\nThe name is that of the file, unless you give --name.`, {
       cause: error,
     });
-  if (error instanceof GatewayError && error.problem.status < 500) throw error;
+  if (error instanceof GatewayError && error.problem.status < 500) withFlags(error);
   throw new Error(
     `${(error as Error).message}\nThe run may have been made. Send the same command again: it finds that run, and pays nobody twice.`,
     { cause: error },
@@ -103,6 +122,7 @@ export async function createRun(file: string, options: CreateOptions): Promise<v
     columns: options.column,
     sheet: options.sheet,
     defaultPayee: onlyRefundPayee(mandate),
+    listedPayees: [...mandate.payees.map(({ id }) => id), ...(mandate.payeeIds ?? [])],
   });
   const body = { ...header, items };
   if (Buffer.byteLength(JSON.stringify(body)) > LIMITS.runBytes)
@@ -111,7 +131,7 @@ export async function createRun(file: string, options: CreateOptions): Promise<v
     );
   if (!options.json) print(describeReading(reading));
   if (options.dryRun) {
-    const { reply: check } = await gateway.sendAndRepeat(creating(body, 'dry-run', true));
+    const { reply: check } = await gateway.sendAndRepeat(creating(body, 'dry-run', true)).catch(withFlags);
     if (check.verdict === 'DENY' || check.refusedCount > 0) process.exitCode = 1;
     return report(options, { ...check, file: reading }, describeCheck(check));
   }
@@ -122,9 +142,16 @@ export async function createRun(file: string, options: CreateOptions): Promise<v
     ({ name }) => name === header.name,
     sending,
   );
-  if (isReplayed && !options.json)
+  const oldRun = isReplayed
+    ? describeOldRun(run, Date.now(), options.idempotencyKey !== undefined)
+    : undefined;
+  if (isReplayed && !oldRun && !options.json)
     print(
       `This run was sent before, at ${run.createdAt}, and is not paid a second time. To pay the same file again, give another --name.`,
     );
   await followAndReport(gateway, run, options, { file: reading, replayed: isReplayed });
+  if (oldRun) {
+    printError(oldRun);
+    process.exitCode = 1;
+  }
 }

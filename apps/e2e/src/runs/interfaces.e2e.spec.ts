@@ -121,6 +121,11 @@ describe('the command', () => {
 
   it('returns at once from a run that is scheduled or held, which can be stopped or rejected', async () => {
     const agent = await payrollAgent(outlay, 2, { approvalAbove: '15.00' });
+    for (const flags of [[inDays(800).slice(0, 10)], [inDays(-9).slice(0, 10), '--dry-run']])
+      expect(await create(agent, ['p0;1'], '--pay-at', ...flags)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining('--pay-at '),
+      });
     const later = await create(agent, ['p0;1'], '--pay-at', inDays(9).slice(0, 10));
     expect(later).toMatchObject({ status: 0, stdout: expect.stringContaining('It is sent by itself at') });
     expect((await create(agent, ['p1;20'], '--name', 'Large')).status).toBe(0);
