@@ -14,7 +14,7 @@ it('outlay demo plays every scene in plain ASCII, whatever the shell has set', a
   const { status, stdout } = await runOutlay(['demo'], { LC_ALL: 'C', OUTLAY_PAYPAL_ENVIRONMENT: 'live' });
   expect(status).toBe(0);
   expect(stdout).toMatch(/^[ -~\n]+$/);
-  expect(stdout.match(/^\d\. .+/gm)).toEqual([
+  expect(stdout.match(/^\d+\. .+/gm)).toEqual([
     '1. Allowed',
     '2. Refused',
     '3. Injected page',
@@ -23,8 +23,10 @@ it('outlay demo plays every scene in plain ASCII, whatever the shell has set', a
     '6. Out of register',
     '7. A changed account',
     '8. The same bill again',
-    '9. A payment run',
+    '9. An invoice as a file',
+    '10. A payment run',
   ]);
+  expect(stdout).toMatch(/invoice CB-2291 from[^]+ALLOW, paid[^]+DENY: Invoice "CB-2291" is already paid/);
   expect(stdout).toMatch(/line 4 is refused by payee[^]+3 of 3 items are paid[^]+likely a duplicate/);
   expect(stdout).toMatch(/DENY by amount\/duplicate[^]+HOLD as possible_duplicate/);
   expect(stdout).toMatch(/not_verified[^]+verified_zero[^]+discrepancies: 250.00 EUR/);

@@ -84,6 +84,10 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
     },
   );
 
+  it('of docs/documents.md give the answers shown', async () => {
+    expect(await runPage('docs/documents.md')).toBe(2);
+  });
+
   it('of the README give the refusal shown', async () => {
     const [terms, request, answer] = examplesIn('README.md');
     writeFileSync(join(outlay.folder, 'readme.yaml'), terms.code.replace('name: office', 'name: readme'));

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { invoiceXml } from '#documents/sample';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
@@ -11,6 +13,7 @@ import {
   type Outlay,
 } from '#testing';
 import { ConsoleSuite, PHONE } from './console.fixture.js';
+import { billOf, citing, ROOMY } from './documents/documents.fixture.js';
 
 const NOTE = 'Never <b>ordered</b>\nAsk the shop';
 
@@ -174,6 +177,25 @@ describeWith({ Chromium: CHROMIUM })('the console', () => {
     expect(await approver.page.locator('main').innerText()).not.toContain('Above 0.00');
     await approver.open(`trace/${split.id}`);
     await approver.sees('Earlier payments add 12.00 EUR');
+  });
+
+  it("sets a held invoice's fields beside the payment's, and offers its file", async () => {
+    const agent = await suite.outlay.newAgent(ROOMY);
+    const file = invoiceXml(billOf({ number: '&lt;b>R-7', note: 'PayPal: thief@example.com' }));
+    const { id } = (await agent.pay('100.00', await citing(agent, file))).body;
+    const approver = await suite.as('approver', PHONE);
+    for (const page of [`approvals/${id}`, `trace/${id}`]) {
+      await approver.open(page);
+      const fields = approver.page.getByRole('table').filter({ hasText: 'Amount due' });
+      await fields.getByText(agent.receiver).waitFor();
+      expect(await fields.innerText()).toMatch(/<b>R-7[^]+119.00\sEUR[^]+100.00\sEUR[^]+thief@example.com/);
+      expect(await approver.violations()).toEqual([]);
+    }
+    const [download] = await Promise.all([
+      approver.page.waitForEvent('download'),
+      approver.button('Download the file').click(),
+    ]);
+    expect(readFileSync(await download.path(), 'utf8')).toBe(file);
   });
 
   it('keeps a repeat window and a tier of single payments through amendments, and can set both', async () => {

@@ -40,6 +40,7 @@ it.each([
     // Listing first makes the client hold each result to the tool's output schema.
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).sort()).toEqual([
+      'add_document',
       'check_payment',
       'check_run',
       'drift_check',

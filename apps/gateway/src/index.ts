@@ -30,7 +30,12 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
   consumedTopics: NOTIFIED_TOPICS,
   consumerGatherMs: 500,
   bodyLimitBytes: LIMITS.bodyBytes,
-  streamedRoutes: [ROUTES.documents.add.path, ROUTES.runs.create.path, ROUTES.statements.import.path, ROUTES.statements.preview.path],
+  streamedRoutes: [
+    ROUTES.documents.add.path,
+    ROUTES.runs.create.path,
+    ROUTES.statements.import.path,
+    ROUTES.statements.preview.path,
+  ],
   async configure(app) {
     await serveConsole(app);
     serveOpenApi(app);

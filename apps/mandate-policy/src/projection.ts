@@ -158,7 +158,10 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
       );
     case 'document.erased':
       // A rebuild must spare a file that was added again.
-      return sql.query(`DELETE FROM documents WHERE id = $1 AND added_at < $2::timestamptz + interval '1 millisecond'`, [event.data.documentId, event.time]);
+      return sql.query(
+        `DELETE FROM documents WHERE id = $1 AND added_at < $2::timestamptz + interval '1 millisecond'`,
+        [event.data.documentId, event.time],
+      );
     case 'evidence.erased':
       // Deleting here means that a recovery also erases what a backup brought back.
       return sql.query(

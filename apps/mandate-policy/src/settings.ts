@@ -41,7 +41,7 @@ export class PolicySettings extends StorageSettings {
 
   @OptionalSetting(
     'OUTLAY_TEXT_RETENTION_DAYS',
-    'After this, reasoning and evidence are erased, on the record; by default they are kept',
+    'After this, reasoning, evidence and documents are erased, on the record; by default they are kept',
   )
   @IsWholeNumber(1, 36_500)
   readonly textRetentionDays?: number;

@@ -6,7 +6,21 @@ import { Unreadable } from './unreadable.js';
 import type { Written } from './xml.js';
 
 /** Of UNTDID 1001. */
-const CREDIT_NOTES = ['81', '83', '261', '262', '296', '308', '381', '396', '420', '458', '502', '503', '532'];
+const CREDIT_NOTES = [
+  '81',
+  '83',
+  '261',
+  '262',
+  '296',
+  '308',
+  '381',
+  '396',
+  '420',
+  '458',
+  '502',
+  '503',
+  '532',
+];
 const SEPA_DIRECT_DEBIT = '59';
 const MOST_VALUES = 8;
 
@@ -26,7 +40,10 @@ const oneLine = (text: string): string => text.replace(/\s+/g, ' ').slice(0, LIM
 function single({ values }: Written, field: keyof typeof LABELS): string | undefined {
   const [first, second] = new Set(values.get(field));
   if (first !== undefined && second !== undefined)
-    throw new Unreadable('ambiguous', `The invoice gives its ${LABELS[field]} twice: ${shown(first)} and ${shown(second)}.`);
+    throw new Unreadable(
+      'ambiguous',
+      `The invoice gives its ${LABELS[field]} twice: ${shown(first)} and ${shown(second)}.`,
+    );
   return first;
 }
 
@@ -40,14 +57,18 @@ function amountOf(written: string, currency: string): string {
   const plain = `${sign === '-' ? '-' : ''}${whole || '0'}.${fraction?.replace(/0+$/, '') || '0'}`;
   const cents = sign === undefined ? undefined : parseCents(plain);
   if (cents === undefined)
-    throw new Unreadable('damaged', `The invoice's amount ${shown(written)} is not a number of whole cents, with at most 13 digits before the point.`);
+    throw new Unreadable(
+      'damaged',
+      `The invoice's amount ${shown(written)} is not a number of whole cents, with at most 13 digits before the point.`,
+    );
   return formatAmount(cents, currency);
 }
 
 function dateOf(written: string): string {
   const day = /^\d{4}-?\d\d-?\d\d/.exec(written)?.[0] ?? '';
   const date = DateTime.fromISO(day).toISODate();
-  if (date === null) throw new Unreadable('damaged', `The invoice's due date ${shown(written)} is not a date.`);
+  if (date === null)
+    throw new Unreadable('damaged', `The invoice's due date ${shown(written)} is not a date.`);
   return date;
 }
 
@@ -60,11 +81,16 @@ export function invoiceOf(written: Written): Invoice {
   if (!/^[A-Z]{3}$/.test(currency))
     throw new Unreadable('damaged', `The invoice's currency ${shown(currency)} is not a currency's code.`);
   if ((written.dueCurrency ?? currency) !== currency)
-    throw new Unreadable('ambiguous', `The invoice is in ${currency}, but its amount due is in ${shown(written.dueCurrency ?? '')}.`);
+    throw new Unreadable(
+      'ambiguous',
+      `The invoice is in ${currency}, but its amount due is in ${shown(written.dueCurrency ?? '')}.`,
+    );
   const [typeCode, total] = [single(written, 'typeCode'), single(written, 'total')];
   const [tradingName, payee] = [all('tradingName')[0], all('payee')[0]];
   const seller = oneLine(single(written, 'seller') ?? tradingName ?? lacking('seller'));
-  const due = single(written, 'amountDue') ?? (written.syntax.mayLackDue && all('prepaid').length === 0 ? total : undefined);
+  const due =
+    single(written, 'amountDue') ??
+    (written.syntax.mayLackDue && all('prepaid').length === 0 ? total : undefined);
   const means = all('paymentMeans');
   return {
     number,
@@ -77,8 +103,11 @@ export function invoiceOf(written: Written): Invoice {
     dueDate: all('dueDate').map(dateOf).sort().at(-1) ?? null,
     seller,
     tradingName: tradingName === seller ? undefined : tradingName,
-    sellerEmails: all('sellerAddress').filter((each) => each.includes('@')).slice(0, MOST_VALUES),
+    sellerEmails: all('sellerAddress')
+      .filter((each) => each.includes('@'))
+      .slice(0, MOST_VALUES),
     payTo: payee === seller ? undefined : payee,
-    paymentMeans: means.length === 0 && all('debitMandate').length > 0 ? [SEPA_DIRECT_DEBIT] : means.slice(0, 100),
+    paymentMeans:
+      means.length === 0 && all('debitMandate').length > 0 ? [SEPA_DIRECT_DEBIT] : means.slice(0, 100),
   };
 }

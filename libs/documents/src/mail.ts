@@ -19,7 +19,10 @@ export function htmlText(html: string): string {
 export async function readMail(bytes: Buffer): Promise<MailContent> {
   const options = { maxNestingDepth: LIMITS.documentDepth, maxPartCount: LIMITS.mailParts };
   const mail = await PostalMime.parse(bytes, options).catch(({ code, message }: NodeJS.ErrnoException) => {
-    throw new Unreadable(code?.startsWith('EMAX') ? 'too_large' : 'damaged', `The e-mail cannot be read: ${message}.`);
+    throw new Unreadable(
+      code?.startsWith('EMAX') ? 'too_large' : 'damaged',
+      `The e-mail cannot be read: ${message}.`,
+    );
   });
   const { headers, from, subject, text = '', html = '' } = mail;
   if (headers.some(({ key, value }) => key === 'content-type' && ENCRYPTED.test(value)))

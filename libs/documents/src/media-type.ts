@@ -11,8 +11,10 @@ const IMAGES: readonly [MediaType, string][] = [
 ];
 /** Headers, of which one is what only a mail has. A mailbox puts a line of its own before them. */
 const HEADERS = /^(?:From .*\r?\n)?[!-9;-~]+:/;
-const OF_A_MAIL = /^(?:from: .*@|(?:mime-version|received|message-id|return-path|delivered-to|dkim-signature):)/im;
-const HTML = /^(?:<\?xml[^>]*>\s*)?(?:<!--[^]*?-->\s*)*<(?:!doctype html|html|head|body|meta|div|table|p|h1)[\s>]/i;
+const OF_A_MAIL =
+  /^(?:from: .*@|(?:mime-version|received|message-id|return-path|delivered-to|dkim-signature):)/im;
+const HTML =
+  /^(?:<\?xml[^>]*>\s*)?(?:<!--[^]*?-->\s*)*<(?:!doctype html|html|head|body|meta|div|table|p|h1)[\s>]/i;
 /** Text has none of these but for tabs, line ends and page breaks. */
 const CONTROL = /[^\P{Cc}\t\n\v\f\r\x1b\x7f-\x9f]/u;
 

@@ -6,8 +6,14 @@ const AFTER_THE_WORD = new RegExp(
   String.raw`pay ?pal(?!\.(?:com|me)\b)(?:(?![.!?]\s+\p{L}{4})[^@\n]){0,100}?(?:\s*\n\s*(?:[^\n@]{0,30}?:\s*)?)?(?<![\p{L}\p{N}._%+-])(${EMAIL})`,
   'giu',
 );
-const BEFORE_THE_WORD = new RegExp(String.raw`(?<![\p{L}\p{N}._%+-])(${EMAIL})(?=[^@\n.,;|]{1,30}pay ?pal\b)`, 'giu');
-const NAMED_SO = new RegExp(String.raw`(?<![\p{L}\p{N}._%+-])(?=[^\s@]{0,58}paypal[^\s@]{0,58}@)(${EMAIL})`, 'giu');
+const BEFORE_THE_WORD = new RegExp(
+  String.raw`(?<![\p{L}\p{N}._%+-])(${EMAIL})(?=[^@\n.,;|]{1,30}pay ?pal\b)`,
+  'giu',
+);
+const NAMED_SO = new RegExp(
+  String.raw`(?<![\p{L}\p{N}._%+-])(?=[^\s@]{0,58}paypal[^\s@]{0,58}@)(${EMAIL})`,
+  'giu',
+);
 const LINK = /\b(paypal\.me\/[\p{L}\p{N}]{1,40}|paypal\.com\/paypalme\/[\p{L}\p{N}]{1,40})/giu;
 const OF_PAYPAL_ITSELF = /@(?:[^@]*\.)?paypal\.(?:com|[a-z]{2}|com?\.[a-z]{2})$/;
 export const MOST_ADDRESSES = 8;

@@ -29,9 +29,16 @@ const textPart = (text: string): Part => ({ text, invoices: [], paypalAddresses:
 function xmlPart(bytes: Buffer): Part {
   const written = readXml(bytes);
   if (!written)
-    return { ...textPart(decode(bytes)), notices: ['Its XML is no UBL or CII invoice, so it is read as text.'] };
+    return {
+      ...textPart(decode(bytes)),
+      notices: ['Its XML is no UBL or CII invoice, so it is read as text.'],
+    };
   const [notes = [], accounts] = [written.values.get('note'), written.values.get('account')];
-  return { text: '', invoices: [invoiceOf(written)], paypalAddresses: paypalAddressesIn(notes.join('\n'), accounts) };
+  return {
+    text: '',
+    invoices: [invoiceOf(written)],
+    paypalAddresses: paypalAddressesIn(notes.join('\n'), accounts),
+  };
 }
 
 /** The total will do for the amount due, if that is less. */
@@ -98,7 +105,13 @@ async function partOf(type: MediaType, bytes: Buffer, depth: number): Promise<Pa
 /** An invoice often comes twice in one e-mail: in its PDF, and beside it. Whichever says more of its payment counts. */
 function onlyInvoice([first, ...others]: readonly Invoice[]): Invoice | null {
   if (!first) return null;
-  const identity = ({ number, kind, currency, amountDue, seller }: Invoice): string[] => [number, kind, currency, amountDue, seller];
+  const identity = ({ number, kind, currency, amountDue, seller }: Invoice): string[] => [
+    number,
+    kind,
+    currency,
+    amountDue,
+    seller,
+  ];
   if (!others.every((each) => isDeepStrictEqual(identity(each), identity(first))))
     throw new Unreadable('ambiguous', 'It holds several invoices that differ. Add each by itself.');
   return others.reduce(
@@ -123,17 +136,30 @@ function shortened(text: string): string {
 export async function readDocument(bytes: Buffer): Promise<DocumentContent & { text: string }> {
   const mediaType = mediaTypeOf(bytes);
   if (!mediaType)
-    throw new Unreadable('unsupported', 'Outlay reads PDF, XML, e-mail (.eml), HTML and text, and this is none of them. Unpack or convert it.');
+    throw new Unreadable(
+      'unsupported',
+      'Outlay reads PDF, XML, e-mail (.eml), HTML and text, and this is none of them. Unpack or convert it.',
+    );
   const part = await partOf(mediaType, bytes, 0);
   const invoice = onlyInvoice(part.invoices);
   const whole = part.text.replaceAll('\0', '').toWellFormed().trim();
   const text = shortened(whole);
   const notices = [
-    ...(text === '' && !invoice ? ['It has no text. It may be a scan, and Outlay does not read images.'] : []),
+    ...(text === '' && !invoice
+      ? ['It has no text. It may be a scan, and Outlay does not read images.']
+      : []),
     ...(text === whole ? [] : ['Its text is long, so only the start and the end of it count as evidence.']),
     ...(part.hidesTotal ? ["The PDF's visible text does not show the total that its XML states."] : []),
     ...(part.notices ?? []).slice(0, LISTED_NOTICES),
   ];
   const paypalAddresses = part.paypalAddresses.slice(0, MOST_ADDRESSES);
-  return { mediaType, invoice, hasText: text !== '', hidesTotal: part.hidesTotal === true, paypalAddresses, notices, text };
+  return {
+    mediaType,
+    invoice,
+    hasText: text !== '',
+    hidesTotal: part.hidesTotal === true,
+    paypalAddresses,
+    notices,
+    text,
+  };
 }

@@ -10,8 +10,15 @@ const read = (file) => readDocument(Buffer.from(file));
 const BILL = { number: 'R-7', seller: 'Alder Print Ltd', total: '119.00' };
 const XML = invoiceXml(BILL);
 const PDF = pdfOf(['Alder Print Ltd', 'Total 119,00 EUR'], XML);
-const READ = { number: 'R-7', kind: 'invoice', currency: 'EUR', amountDue: '119.00', seller: 'Alder Print Ltd' };
-const edited = (pdf: Buffer, from: string, to: string) => Buffer.from(pdf.toString('latin1').replace(from, to), 'latin1');
+const READ = {
+  number: 'R-7',
+  kind: 'invoice',
+  currency: 'EUR',
+  amountDue: '119.00',
+  seller: 'Alder Print Ltd',
+};
+const edited = (pdf: Buffer, from: string, to: string) =>
+  Buffer.from(pdf.toString('latin1').replace(from, to), 'latin1');
 
 const SAMPLES = sharedData('e-invoices');
 describeWith({ 'shared data': SAMPLES })('public e-invoices', () => {
@@ -21,8 +28,19 @@ describeWith({ 'shared data': SAMPLES })('public e-invoices', () => {
     for (const row of rows) {
       const [file, number, typeCode, currency, amountDue, dueDate, means] = row.split('\t');
       const kind = typeCode === '381' ? 'credit_note' : 'invoice';
-      const invoice = { number, typeCode, kind, currency, amountDue, dueDate: dueDate || null, paymentMeans: means ? [means] : [] };
-      expect([file, await read(readFileSync(join(SAMPLES, file)))]).toMatchObject([file, { invoice, hidesTotal: false }]);
+      const invoice = {
+        number,
+        typeCode,
+        kind,
+        currency,
+        amountDue,
+        dueDate: dueDate || null,
+        paymentMeans: means ? [means] : [],
+      };
+      expect([file, await read(readFileSync(join(SAMPLES, file)))]).toMatchObject([
+        file,
+        { invoice, hidesTotal: false },
+      ]);
     }
   });
 });
@@ -36,13 +54,21 @@ describe('an e-invoice', () => {
     ['with other prefixes', XML.replaceAll('rsm', 'x')],
     ['with a sign and more zeros', XML.replaceAll('119.00', ' +0119.0000 ')],
     ['with CDATA', XML.replace('R-7', '<![CDATA[R-]]>7')],
-    ["in Peppol's envelope", `<StandardBusinessDocument xmlns="urn:x"><Header/>${undeclared}</StandardBusinessDocument>`],
-    ['with a foreign element of the same name', XML.replace('<TypeCode>', '<ID xmlns="urn:x">9</ID><TypeCode>')],
+    [
+      "in Peppol's envelope",
+      `<StandardBusinessDocument xmlns="urn:x"><Header/>${undeclared}</StandardBusinessDocument>`,
+    ],
+    [
+      'with a foreign element of the same name',
+      XML.replace('<TypeCode>', '<ID xmlns="urn:x">9</ID><TypeCode>'),
+    ],
     ['in a PDF', PDF],
     ['in a PDF with bytes before and after it', Buffer.concat([Buffer.from('\n\n'), PDF, Buffer.alloc(900)])],
     ['in an e-mail, as a PDF and beside it', mailOf('Hello', { 'a.pdf': PDF, 'a.xml': Buffer.from(XML) })],
     ['in a forwarded e-mail', mailOf('FYI', { 'a.eml': mailOf('Hello', { 'a.pdf': PDF }) })],
-  ])('is read %s', async (_how, file) => expect(await read(file)).toMatchObject({ invoice: READ, hidesTotal: false }));
+  ])('is read %s', async (_how, file) =>
+    expect(await read(file)).toMatchObject({ invoice: READ, hidesTotal: false }),
+  );
 
   it('is read in the encoding that it declares', async () => {
     const xml = invoiceXml({ ...BILL, seller: 'Müller' }).replace('UTF-8', 'ISO-8859-1');
@@ -54,7 +80,9 @@ describe('an e-invoice', () => {
     ['has no text', pdfOf([], XML)],
     ['shows it in letters too small to read', edited(PDF, '/F 12 Tf', '/F .5 Tf')],
     ['came by e-mail', mailOf('119.00 EUR', { 'a.pdf': pdfOf(['Total 19.00 EUR'], XML) })],
-  ])('hides its total in a PDF that %s', async (_how, file) => expect((await read(file)).hidesTotal).toBe(true));
+  ])('hides its total in a PDF that %s', async (_how, file) =>
+    expect((await read(file)).hidesTotal).toBe(true),
+  );
 });
 
 describe('any other file', () => {
@@ -74,7 +102,11 @@ describe('any other file', () => {
 
   it('keeps the start and the end of a long text', async () => {
     const { text } = await read(`First ${'é '.repeat(200_000)}Last`);
-    expect([text.slice(0, 5), text.slice(-4), Buffer.byteLength(text) <= 128 * 1024]).toEqual(['First', 'Last', true]);
+    expect([text.slice(0, 5), text.slice(-4), Buffer.byteLength(text) <= 128 * 1024]).toEqual([
+      'First',
+      'Last',
+      true,
+    ]);
   });
 
   it.each([
@@ -87,7 +119,8 @@ describe('any other file', () => {
     ['PayPal sent this from service@paypal.com', []],
     ['Write to help@alder.example', []],
   ])('finds the PayPal addresses in %j', async (note, paypalAddresses) => {
-    for (const file of [note, invoiceXml({ ...BILL, note })]) expect(await read(file)).toMatchObject({ paypalAddresses });
+    for (const file of [note, invoiceXml({ ...BILL, note })])
+      expect(await read(file)).toMatchObject({ paypalAddresses });
   });
 });
 
@@ -104,9 +137,17 @@ it.each([
   ['damaged', 'whole cents', XML.replaceAll('119.00', '119,00')],
   ['damaged', 'not a date', invoiceXml({ ...BILL, dueDate: '20270230' })],
   ['damaged', 'must be text', XML.replace('R-7', 'R<b/>-7')],
-  ['ambiguous', 'amount due twice', XML.replace('<DuePay', '<DuePayableAmount>1.00</DuePayableAmount><DuePay')],
+  [
+    'ambiguous',
+    'amount due twice',
+    XML.replace('<DuePay', '<DuePayableAmount>1.00</DuePayableAmount><DuePay'),
+  ],
   ['ambiguous', 'USD', XML.replace('<DuePayableAmount', '<DuePayableAmount currencyID="USD"')],
-  ['ambiguous', 'several', mailOf('', { 'a.pdf': PDF, 'b.xml': Buffer.from(invoiceXml({ ...BILL, number: 'R-8' })) })],
+  [
+    'ambiguous',
+    'several',
+    mailOf('', { 'a.pdf': PDF, 'b.xml': Buffer.from(invoiceXml({ ...BILL, number: 'R-8' })) }),
+  ],
   ['encrypted', 'password', edited(PDF, '/Root', LOCK)],
   ['encrypted', 'a.pdf', mailOf('', { 'a.pdf': edited(PDF, '/Root', LOCK) })],
   ['encrypted', 'e-mail', 'From: a@b.example\nContent-Type: multipart/encrypted; boundary=a\n\n--a--'],

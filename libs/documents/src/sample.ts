@@ -13,7 +13,16 @@ export interface SampleInvoice {
 }
 
 /** In CII, with few more fields than Factur-X's smallest profile. */
-export function invoiceXml({ number, seller, total, currency = 'EUR', typeCode = '380', means = '58', note = '', dueDate = '' }: SampleInvoice): string {
+export function invoiceXml({
+  number,
+  seller,
+  total,
+  currency = 'EUR',
+  typeCode = '380',
+  means = '58',
+  note = '',
+  dueDate = '',
+}: SampleInvoice): string {
   const standard = 'urn:un:unece:uncefact:data:standard';
   return `<?xml version="1.0" encoding="UTF-8"?>
 <rsm:CrossIndustryInvoice xmlns:rsm="${standard}:CrossIndustryInvoice:100" xmlns:udt="${standard}:UnqualifiedDataType:100"
@@ -33,7 +42,8 @@ export function invoiceXml({ number, seller, total, currency = 'EUR', typeCode =
 
 const LINES_A_PAGE = 36;
 
-const stream = (content: string, more = ''): string => `<< ${more}/Length ${content.length} >>\nstream\n${content}\nendstream`;
+const stream = (content: string, more = ''): string =>
+  `<< ${more}/Length ${content.length} >>\nstream\n${content}\nendstream`;
 
 /** Pages of text, with any e-invoice attached. */
 export function pdfOf(lines: readonly string[], xml?: string): Buffer {
@@ -58,7 +68,10 @@ export function pdfOf(lines: readonly string[], xml?: string): Buffer {
     table += `${String(pdf.length).padStart(10, '0')} 00000 n \n`;
     pdf += `${nth + 1} 0 obj\n${object}\nendobj\n`;
   }
-  return Buffer.from(`${pdf}${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${pdf.length}\n%%EOF\n`, 'latin1');
+  return Buffer.from(
+    `${pdf}${table}trailer\n<< /Size ${objects.length + 1} /Root 1 0 R >>\nstartxref\n${pdf.length}\n%%EOF\n`,
+    'latin1',
+  );
 }
 
 /** An e-mail with these files attached. */
@@ -67,6 +80,12 @@ export function mailOf(html: string, attachments: Readonly<Record<string, Buffer
     ([name, bytes]) =>
       `Content-Type: application/octet-stream\nContent-Disposition: attachment; filename="${name}"\nContent-Transfer-Encoding: base64\n\n${bytes.toString('base64').replace(/.{76}/g, '$&\n')}`,
   );
-  const head = 'From: Billing <billing@supplier.example>\nSubject: Your bill\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n';
-  return Buffer.from(`${[head, `Content-Type: text/html; charset=utf-8\n\n${html}`, ...parts].join('\n--part\n')}\n--part--\n`.replaceAll('\n', '\r\n'));
+  const head =
+    'From: Billing <billing@supplier.example>\nSubject: Your bill\nMIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=part\n';
+  return Buffer.from(
+    `${[head, `Content-Type: text/html; charset=utf-8\n\n${html}`, ...parts].join('\n--part\n')}\n--part--\n`.replaceAll(
+      '\n',
+      '\r\n',
+    ),
+  );
 }

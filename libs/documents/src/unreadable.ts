@@ -11,11 +11,17 @@ export class Unreadable extends Error {
 }
 
 /** Says which attachment a refusal is about. */
-export async function inAttachment<Result>(name: string, read: () => Result | Promise<Result>): Promise<Result> {
+export async function inAttachment<Result>(
+  name: string,
+  read: () => Result | Promise<Result>,
+): Promise<Result> {
   try {
     return await read();
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    throw new Unreadable(error.reason, `In its attachment ${JSON.stringify(name.slice(0, 100))}: ${error.message}`);
+    throw new Unreadable(
+      error.reason,
+      `In its attachment ${JSON.stringify(name.slice(0, 100))}: ${error.message}`,
+    );
   }
 }

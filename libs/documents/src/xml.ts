@@ -37,7 +37,8 @@ export function readXml(bytes: Buffer): Written | undefined {
     const [depth, parent] = [paths.length, paths.at(-1)];
     if (depth >= LIMITS.documentDepth)
       throw new Unreadable('too_large', `Its XML is nested more than ${LIMITS.documentDepth} deep.`);
-    if (field) throw new Unreadable('damaged', `Its XML has an element inside ${parent}, which must be text.`);
+    if (field)
+      throw new Unreadable('damaged', `Its XML has an element inside ${parent}, which must be text.`);
     isEnveloped ||= depth === 0 && local === ENVELOPE;
     const root = depth === (isEnveloped ? 1 : 0) && SYNTAXES.get(`${uri} ${local}`);
     if (root && syntax) throw new Unreadable('ambiguous', 'It holds several invoices. Add each by itself.');

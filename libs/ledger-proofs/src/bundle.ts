@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import {
-  DocumentReference, PaymentText,
+  DocumentReference,
+  PaymentText,
   type CloudEvent,
   type LedgerFault,
   type LedgerReport,
@@ -51,7 +52,9 @@ export interface Bundle extends Pick<BundleHead, 'checkpoint' | 'paymentId' | 't
 export function toBundleLines({ checkpoint, paymentId, text, records, files }: Bundle): string[] {
   const proofs = records.map(({ index, proof }) => ({ index, hashes: proof }));
   const head: BundleHead = { bundle: files?.size ? 2 : 1, checkpoint, paymentId, proofs, text };
-  const ofFiles = [...(files ?? [])].map(([document, bytes]) => JSON.stringify({ document, base64: bytes.toString('base64') }));
+  const ofFiles = [...(files ?? [])].map(([document, bytes]) =>
+    JSON.stringify({ document, base64: bytes.toString('base64') }),
+  );
   return [canonicalJson(head), ...records.map(({ record }) => record), ...ofFiles];
 }
 
@@ -114,7 +117,13 @@ export function verifyBundle(
     faults,
     faultCount: faults.length,
     pending: [],
-    unchecked: [UNCHECKED, ...(lacksText ? ['The reasoning and evidence were erased or left out.'] : []), ...(documents?.filter(({ isCarried }) => !isCarried).map(({ id }) => `The bundle has only the hash of the document ${id}.`) ?? [])],
+    unchecked: [
+      UNCHECKED,
+      ...(lacksText ? ['The reasoning and evidence were erased or left out.'] : []),
+      ...(documents
+        ?.filter(({ isCarried }) => !isCarried)
+        .map(({ id }) => `The bundle has only the hash of the document ${id}.`) ?? []),
+    ],
     ...(documents?.length && { documents }),
     checkpoint: checkpoint ?? null,
     writers: writers.list(),
@@ -152,7 +161,10 @@ function checkRecords(
   return events;
 }
 
-const decisionIn = (events: readonly CloudEvent[], paymentId: string | null): z.infer<typeof Decision> | undefined =>
+const decisionIn = (
+  events: readonly CloudEvent[],
+  paymentId: string | null,
+): z.infer<typeof Decision> | undefined =>
   events
     .filter((event) => serviceOf(event) === 'mandate-policy')
     .map((event) => Decision.safeParse(event.data).data)
@@ -167,13 +179,22 @@ function checkFiles(
   for (const { text, line } of lines) {
     const file = parseJsonAs(FileLine, text);
     const sha256 = file && hash('sha256', Buffer.from(file.base64, 'base64'));
-    if (file && decided.some((each) => each.id === file.document && each.sha256 === sha256)) carried.add(file.document);
-    else faults.push({ kind: 'text', message: 'This file is not one that the decision was made on.', ...onLine(line) });
+    if (file && decided.some((each) => each.id === file.document && each.sha256 === sha256))
+      carried.add(file.document);
+    else
+      faults.push({
+        kind: 'text',
+        message: 'This file is not one that the decision was made on.',
+        ...onLine(line),
+      });
   }
   return decided.map((each) => ({ ...each, isCarried: carried.has(each.id) }));
 }
 
-function textProblem({ text }: BundleHead, decision: z.infer<typeof Decision> | undefined): string | undefined {
+function textProblem(
+  { text }: BundleHead,
+  decision: z.infer<typeof Decision> | undefined,
+): string | undefined {
   if (
     !text ||
     (text.reasoning === null && text.evidence.length === 0 && text.ap2 === undefined && text.erased)

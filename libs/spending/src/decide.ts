@@ -103,7 +103,8 @@ export function resolve<Given extends Subject>(
   const payAtMs = statedMs > nowMs ? statedMs : undefined;
   const repeatSpan = repeatSpanOf(terms, payAtMs ?? nowMs);
   const bill =
-    payee && billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest, documents, payAtMs, repeatSpan });
+    payee &&
+    billFor(payee, facts, { rootId, agent: terms.agent, evidenceDigest, documents, payAtMs, repeatSpan });
   const target = { payee: facts.payee, captureId: facts.captureId, recipient: bill?.recipient, payAtMs };
   const shared = (terms.budgets ?? []).flatMap((name) => {
     const definition = state.definitions.get(name);

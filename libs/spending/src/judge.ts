@@ -65,7 +65,9 @@ export function judge(chain: readonly Link[], proposal: Proposal, context: RuleC
       : { verdict: 'ALLOW', instruction };
   const above = toCents(lowest.above);
   const addedAmount =
-    (instalment?.totalCents ?? cents) > above ? undefined : formatAmount(addedBy(lowest, chain, context.nowMs), currency);
+    (instalment?.totalCents ?? cents) > above
+      ? undefined
+      : formatAmount(addedBy(lowest, chain, context.nowMs), currency);
   return {
     verdict: 'HOLD',
     instruction,
@@ -90,8 +92,7 @@ export function breachesOf(
     if (only && !only.includes(rule)) continue;
     const found: Breach[] = [];
     // Evidence is long, and the same for every link, so it is read once.
-    const links =
-      rule === 'evidence' ? strictestOf(chain) : chain;
+    const links = rule === 'evidence' ? strictestOf(chain) : chain;
     for (const link of links)
       for (const check of checks)
         for (const breach of check(link, proposal, link === chain[0] ? context : ofTasks, cost))

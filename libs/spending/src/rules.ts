@@ -56,7 +56,11 @@ const CAP_REASONS = ['per_payment', 'total', 'period', 'count', 'budget'];
 /** The order is the contract: the answer names the first rule that fails. */
 export const RULE_BOOK: readonly RuleDefinition[] = [
   define('mandate', ['revoked', 'superseded', 'paused', 'frozen', ...AP2_REASONS], inForce),
-  define('amount', ['not_positive', 'precision', ...CAP_REASONS, 'duplicate', 'invoice_total', 'possible_duplicate'], payable),
+  define(
+    'amount',
+    ['not_positive', 'precision', ...CAP_REASONS, 'duplicate', 'invoice_total', 'possible_duplicate'],
+    payable,
+  ),
   define('payee', ['not_listed', 'suspended', 'pending', 'memo_not_allowed']),
   define('audience', ['not_listed']),
   define('currency', ['mismatch']),

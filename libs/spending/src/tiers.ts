@@ -69,7 +69,9 @@ export function addedBy(tier: Tier, [root]: readonly Link[], nowMs: number): Cen
 export function tiersPassed(chain: readonly Link[], cents: Cents, nowMs: number, totalCents = 0n): Tier[] {
   const passed = chain
     .flatMap(({ terms }) => tiersOf(terms))
-    .filter((tier) => totalCents > toCents(tier.above) || cents + addedBy(tier, chain, nowMs) > toCents(tier.above));
+    .filter(
+      (tier) => totalCents > toCents(tier.above) || cents + addedBy(tier, chain, nowMs) > toCents(tier.above),
+    );
   return distinctTiers(passed).sort((a, b) => Number(toCents(a.above) - toCents(b.above)));
 }
 

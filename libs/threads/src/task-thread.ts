@@ -87,7 +87,8 @@ export class TaskThread<Input, Part, Result> {
     if (growthMiB === undefined) return undefined;
     const limitBytes = process.memoryUsage.rss() + growthMiB * 2 ** 20;
     return setInterval(() => {
-      if (process.memoryUsage.rss() > limitBytes) onExceeded(new TaskLimitExceeded(`more than the limit of ${growthMiB} MiB of memory`));
+      if (process.memoryUsage.rss() > limitBytes)
+        onExceeded(new TaskLimitExceeded(`more than the limit of ${growthMiB} MiB of memory`));
     }, WATCH_MS);
   }
 

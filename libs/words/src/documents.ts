@@ -24,9 +24,11 @@ const KINDS: Readonly<Record<DocumentContent['mediaType'], readonly [name: strin
   'image/tiff': ['Image', 'tiff'],
 };
 
-export const documentName = ({ mediaType, invoice }: DocumentContent): string => `${KINDS[mediaType][0]}${invoice ? ' with an e-invoice' : ''}`;
+export const documentName = ({ mediaType, invoice }: DocumentContent): string =>
+  `${KINDS[mediaType][0]}${invoice ? ' with an e-invoice' : ''}`;
 
-export const documentFileName = (id: string, { mediaType }: DocumentContent): string => `${id}.${KINDS[mediaType][1]}`;
+export const documentFileName = (id: string, { mediaType }: DocumentContent): string =>
+  `${id}.${KINDS[mediaType][1]}`;
 
 /** Of UNTDID 4461. */
 const MEANS: ReadonlyMap<string, string> = new Map(
@@ -56,9 +58,18 @@ function invoiceFields(invoice: Invoice, proposed: Proposed | undefined): Compar
 }
 
 /** The fields that a document states, each beside the payment's. */
-export function comparedFields({ invoice, paypalAddresses }: DocumentContent, proposed?: Proposed): ComparedField[] {
-  const address: ComparedField = ['PayPal address', paypalAddresses.join(', '), proposed ? (proposed.account ?? "The payee's account") : ''];
-  return [...(invoice ? invoiceFields(invoice, proposed) : []), address].filter(([, stated]) => stated !== '');
+export function comparedFields(
+  { invoice, paypalAddresses }: DocumentContent,
+  proposed?: Proposed,
+): ComparedField[] {
+  const address: ComparedField = [
+    'PayPal address',
+    paypalAddresses.join(', '),
+    proposed ? (proposed.account ?? "The payee's account") : '',
+  ];
+  return [...(invoice ? invoiceFields(invoice, proposed) : []), address].filter(
+    ([, stated]) => stated !== '',
+  );
 }
 
 export const proposedIn = ({ decision }: Trace): Proposed | undefined =>
@@ -75,8 +86,14 @@ export const proposedIn = ({ decision }: Trace): Proposed | undefined =>
 export const documentsIn = ({ documents, decision }: Trace): PaymentDocument[] =>
   documents ?? decision?.documents?.map((each) => ({ ...each, content: null })) ?? [];
 
-export const describeRemainder = ({ invoiceTotal, invoiceRemaining, currency }: Payment): string | undefined =>
-  invoiceTotal && invoiceRemaining && `${money(invoiceRemaining, currency)} of ${money(invoiceTotal, currency)}`;
+export const describeRemainder = ({
+  invoiceTotal,
+  invoiceRemaining,
+  currency,
+}: Payment): string | undefined =>
+  invoiceTotal &&
+  invoiceRemaining &&
+  `${money(invoiceRemaining, currency)} of ${money(invoiceTotal, currency)}`;
 
 export const describeInstalment = ({ decision }: Trace): string | undefined =>
   decision?.instalment &&

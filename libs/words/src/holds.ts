@@ -37,7 +37,10 @@ function causeOfTier(tier: Tier, { amount, currency, addedAmount, invoiceTotal }
   if (toCents(amount) > toCents(tier.above))
     return { title: `Above ${threshold}`, text: `The agent may pay at most ${threshold} alone.` };
   if (invoiceTotal && toCents(invoiceTotal) > toCents(tier.above))
-    return { title: `Its invoice is above ${threshold}`, text: `An instalment is judged by its invoice's total of ${money(invoiceTotal, currency)}.` };
+    return {
+      title: `Its invoice is above ${threshold}`,
+      text: `An instalment is judged by its invoice's total of ${money(invoiceTotal, currency)}.`,
+    };
   const earlier = addedAmount
     ? `Earlier payments add ${money(addedAmount, currency)}`
     : 'Earlier payments count';
@@ -69,7 +72,12 @@ const OF_RUN: HoldCause = {
 
 export function whyWasHeld({ decision, tiers, run }: Trace): HoldCause[] {
   if (!decision) return [];
-  const own = causesOf({ ...decision, ...decision.proposal, invoiceTotal: decision.instalment?.total, tiers });
+  const own = causesOf({
+    ...decision,
+    ...decision.proposal,
+    invoiceTotal: decision.instalment?.total,
+    tiers,
+  });
   return own.length === 0 && run && decision.verdict === 'HOLD' ? [OF_RUN] : own;
 }
 

@@ -12,7 +12,8 @@ import { report, section } from '../terminal.js';
 
 function readFile(path: string): Blob {
   try {
-    if (path !== '-' && statSync(path).size > DOCUMENT_BYTES) throw new Error(`it is larger than ${DOCUMENT_BYTES / 2 ** 20} MiB`);
+    if (path !== '-' && statSync(path).size > DOCUMENT_BYTES)
+      throw new Error(`it is larger than ${DOCUMENT_BYTES / 2 ** 20} MiB`);
     return new Blob([readFileSync(path === '-' ? 0 : path)]);
   } catch (error) {
     throw new UsageError(`${path} cannot be read: ${messageOf(error)}`);
@@ -21,7 +22,10 @@ function readFile(path: string): Blob {
 
 const describe = (document: Document): string[] => [
   document.id,
-  ...section(`${documentName(document)}, with the SHA-256 ${document.sha256}`, describeContent(document.id, document)),
+  ...section(
+    `${documentName(document)}, with the SHA-256 ${document.sha256}`,
+    describeContent(document.id, document),
+  ),
 ];
 
 export function addDocument(program: Command): void {
@@ -42,7 +46,8 @@ export function addDocument(program: Command): void {
     .action(async (id: string, options: GatewayOptions & { out?: string }) => {
       const gateway = Gateway.from(options);
       const document = await gateway.send(API.documents.get({ id }));
-      if (options.out !== undefined) await saveAnswer(options.out, await gateway.open(API.documents.file({ id })));
+      if (options.out !== undefined)
+        await saveAnswer(options.out, await gateway.open(API.documents.file({ id })));
       report(options, document, describe(document));
     });
   withGatewayOptions(group.command('erase'))
@@ -50,7 +55,9 @@ export function addDocument(program: Command): void {
     .argument('<id>')
     .option('--reason <text>')
     .action(async (id: string, options: GatewayOptions & { reason?: string }) => {
-      const erased = await Gateway.from(options).send(API.documents.erase({ id, body: { reason: options.reason } }));
+      const erased = await Gateway.from(options).send(
+        API.documents.erase({ id, body: { reason: options.reason } }),
+      );
       report(options, erased, `Erased ${erased.id}. The ledger keeps its hash, ${erased.sha256}.`);
     });
 }

@@ -127,7 +127,8 @@ async function trace(reference: string, options: TraceOptions): Promise<boolean>
   if (options.bundle !== undefined) {
     const files = new Map<string, Buffer>();
     for (const { id, content } of options.documents ? (found.documents ?? []) : [])
-      if (content) files.set(id, Buffer.from(await (await gateway.open(API.documents.file({ id }))).arrayBuffer()));
+      if (content)
+        files.set(id, Buffer.from(await (await gateway.open(API.documents.file({ id }))).arrayBuffer()));
     const bundle = (await import('#ledger-proofs')).bundleOf(found, files);
     if (bundle === undefined) throw new Error('No bundle was written: not every record has its proof.');
     writePrivateFile(options.bundle, bundle);

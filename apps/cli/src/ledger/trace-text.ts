@@ -142,7 +142,9 @@ function headline(trace: Trace): string[] {
 function textNotices(trace: Trace, { evidenceHash, reasoningHash, documents }: TraceDecision): string[] {
   return [
     ...(trace.textVerified === false ? ['ALTERED: this text is not what the decision was made on.'] : []),
-    ...(trace.evidence.length > 0 || (documents && evidenceHash === null) ? [] : [whyAbsent(trace, evidenceHash !== null, 'evidence')]),
+    ...(trace.evidence.length > 0 || (documents && evidenceHash === null)
+      ? []
+      : [whyAbsent(trace, evidenceHash !== null, 'evidence')]),
     ...(trace.reasoning ? [] : [whyAbsent(trace, reasoningHash !== null, 'reasoning')]),
   ];
 }

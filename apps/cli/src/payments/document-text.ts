@@ -4,7 +4,11 @@ import { quoted, section, table } from '../terminal.js';
 
 const SHOWN_CHARS = 4_000;
 
-export function describeContent(id: string, content: DocumentContent & { text: string }, proposed?: Proposed): string[] {
+export function describeContent(
+  id: string,
+  content: DocumentContent & { text: string },
+  proposed?: Proposed,
+): string[] {
   const { invoice, notices, text } = content;
   const fields = comparedFields(content, proposed).map((row) => [...row]);
   // A person must be able to see what the XML's total was not found in.
@@ -18,7 +22,13 @@ export function describeContent(id: string, content: DocumentContent & { text: s
   ];
 }
 
-export const describeDocuments = (documents: readonly PaymentDocument[] = [], proposed?: Proposed): string[] =>
+export const describeDocuments = (
+  documents: readonly PaymentDocument[] = [],
+  proposed?: Proposed,
+): string[] =>
   documents.flatMap(({ id, sha256, content }) =>
-    section(`${content ? documentName(content) : 'Document'}, with the SHA-256 ${sha256}`, content ? describeContent(id, content, proposed) : [DOCUMENT_GONE]),
+    section(
+      `${content ? documentName(content) : 'Document'}, with the SHA-256 ${sha256}`,
+      content ? describeContent(id, content, proposed) : [DOCUMENT_GONE],
+    ),
   );

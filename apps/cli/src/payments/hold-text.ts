@@ -1,6 +1,14 @@
 import { describeDocuments } from './document-text.js';
 import type { Payment, PaymentText, SimilarPayment } from '#contracts';
-import { describeRemainder, describeTier, money, RESEMBLANCE_NAMES, tiersOfAmount, whyHeld, type HoldCause } from '#words';
+import {
+  describeRemainder,
+  describeTier,
+  money,
+  RESEMBLANCE_NAMES,
+  tiersOfAmount,
+  whyHeld,
+  type HoldCause,
+} from '#words';
 import { quoted, section, table } from '../terminal.js';
 
 export const progressOf = ({ approvals }: Payment): string => `${approvals?.given} of ${approvals?.required}`;

@@ -58,7 +58,10 @@ async function writeSample(options: SampleOptions): Promise<void> {
   if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).every((name) => own.has(name))))
     throw new UsageError(`${out} is a file, or holds other files. Name a new folder with --out.`);
   for (const { paymentId, file } of items)
-    writePrivateFile(join(out, file), await gateway.send(API.trace.bundle({ reference: paymentId, query: { documents: options.documents } })));
+    writePrivateFile(
+      join(out, file),
+      await gateway.send(API.trace.bundle({ reference: paymentId, query: { documents: options.documents } })),
+    );
   const population = {
     count: paid.length,
     sha256: sha256(

@@ -145,15 +145,20 @@ function Card({ payment }: { payment: Payment }): ReactNode {
                 <h3>The agent's reasoning</h3>
                 <Reasoning text={data} />
               </div>
-              {(!data.documents || data.evidence.length > 0) && (<div className="stack close">
-                <h3>What it says it read</h3>
-                <Evidence text={data} sought={payment} />
-              </div>)}
+              {(!data.documents || data.evidence.length > 0) && (
+                <div className="stack close">
+                  <h3>What it says it read</h3>
+                  <Evidence text={data} sought={payment} />
+                </div>
+              )}
             </>
           )}
         </Loaded>
       </div>
-      <Documents of={text.data?.documents} proposed={{ ...payment, account, payAt: payment.payAt && when(payment.payAt) }} />
+      <Documents
+        of={text.data?.documents}
+        proposed={{ ...payment, account, payAt: payment.payAt && when(payment.payAt) }}
+      />
       <footer>
         <Link to={linkTo('trace', id)}>See the whole trace</Link>
         {status === 'held' && mayApprove && <Verdicts payment={payment} />}

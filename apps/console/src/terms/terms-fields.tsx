@@ -51,7 +51,11 @@ export function TermsFields({
           value={bind('requireEvidence').value !== false}
         />
         {bind('requireEvidence').value && (
-          <CheckField label="That must be a document, such as the invoice's file" value={bind('requireEvidence').value === 'document'} onChange={(isOn) => bind('requireEvidence').onChange(isOn ? 'document' : true)} />
+          <CheckField
+            label="That must be a document, such as the invoice's file"
+            value={bind('requireEvidence').value === 'document'}
+            onChange={(isOn) => bind('requireEvidence').onChange(isOn ? 'document' : true)}
+          />
         )}
         <CheckField label="The agent may write a memo that the payee reads" {...bind('allowMemos')} />
       </Panel>

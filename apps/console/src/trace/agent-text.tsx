@@ -19,7 +19,15 @@ function patternsFor({ amount, payeeName }: Sought): RegExp[] {
   return [new RegExp(`(?<![\\d.,])${figures}(?![.,]?\\d)`), ...(name ? [new RegExp(name, 'i')] : [])];
 }
 
-export function Excerpt({ source, text, sought }: { source?: string; text: string; sought?: Sought }): ReactNode {
+export function Excerpt({
+  source,
+  text,
+  sought,
+}: {
+  source?: string;
+  text: string;
+  sought?: Sought;
+}): ReactNode {
   const [isWhole, setWhole] = useState(false);
   const whole = withoutPadding(text.trimEnd());
   const isLong = openingOf(whole) !== whole;

@@ -7,13 +7,24 @@ import { Quoted } from '../ui/marks.js';
 import { Table } from '../ui/table.js';
 import { Excerpt } from './agent-text.js';
 
-function Document({ of: { id, sha256, content }, proposed }: { of: PaymentDocument; proposed: Proposed | undefined }): ReactNode {
+function Document({
+  of: { id, sha256, content },
+  proposed,
+}: {
+  of: PaymentDocument;
+  proposed: Proposed | undefined;
+}): ReactNode {
   const hash = (
     <small>
       SHA-256 <code>{sha256}</code>
     </small>
   );
-  if (!content) return <p className="muted">{DOCUMENT_GONE} {hash}</p>;
+  if (!content)
+    return (
+      <p className="muted">
+        {DOCUMENT_GONE} {hash}
+      </p>
+    );
   const fields = comparedFields(content, proposed);
   const { invoice, hidesTotal, text, notices } = content;
   return (
@@ -47,6 +58,12 @@ function Document({ of: { id, sha256, content }, proposed }: { of: PaymentDocume
 }
 
 /** A file is only ever downloaded. Shown here, its sender's scripts could run in the console's origin. */
-export function Documents({ of = [], proposed }: { of: readonly PaymentDocument[] | undefined; proposed: Proposed | undefined }): ReactNode {
+export function Documents({
+  of = [],
+  proposed,
+}: {
+  of: readonly PaymentDocument[] | undefined;
+  proposed: Proposed | undefined;
+}): ReactNode {
   return of.map((each) => <Document key={each.id} of={each} proposed={proposed} />);
 }

@@ -13,7 +13,9 @@ import {
   standingOf,
   VERDICT_LABELS,
   withMoney,
-describeInstalment, documentsIn, proposedIn,
+  describeInstalment,
+  documentsIn,
+  proposedIn,
 } from '#words';
 import { Similar } from '../approvals/causes.js';
 import { BudgetBar } from '../mandates/budget-bar.js';
@@ -207,7 +209,9 @@ function Rules({ trace, decision }: Decided): ReactNode {
           terms,
           budget,
           limitUsage: mandates.at(-1)?.limitUsage,
-          hasEvidence: decision.documents !== undefined || (decision.evidenceHash !== null && !(textVerified && evidence.length === 0)),
+          hasEvidence:
+            decision.documents !== undefined ||
+            (decision.evidenceHash !== null && !(textVerified && evidence.length === 0)),
         }}
       />
       {mandates.map((level) => (

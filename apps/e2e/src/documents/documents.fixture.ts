@@ -12,12 +12,16 @@ export const billOf = (changes: Partial<SampleInvoice> = {}) => ({
   ...changes,
 });
 
-export const upload = (api: Api, file: string | Buffer, query = '') => api.post(`/v1/documents${query}`, Buffer.from(file));
+export const upload = (api: Api, file: string | Buffer, query = '') =>
+  api.post(`/v1/documents${query}`, Buffer.from(file));
 
 export async function citing({ api }: Agent, ...files: (string | Buffer | SampleInvoice)[]) {
   const evidence = [];
   for (const file of files) {
-    const { body } = await upload(api, typeof file === 'object' && 'number' in file ? invoiceXml(file) : file);
+    const { body } = await upload(
+      api,
+      typeof file === 'object' && 'number' in file ? invoiceXml(file) : file,
+    );
     evidence.push({ documentId: body.id });
   }
   return { evidence };

@@ -95,7 +95,9 @@ describeWith({ Postgres: TEST_POSTGRES, 'Java and Maven for a local Kafka': canR
       const agent = await outlay.newAgent({ maxTotal: '500.00' });
       const twin = await outlay.newAgent({ maxTotal: '500.00', payees: agent.mandate.payees });
       const part = { invoice: 'R-90', invoiceTotal: '100.00' };
-      const answers = await Promise.all(Array.from({ length: 60 }, (_, nth) => [agent, twin][nth % 2].pay('7.00', part)));
+      const answers = await Promise.all(
+        Array.from({ length: 60 }, (_, nth) => [agent, twin][nth % 2].pay('7.00', part)),
+      );
       expect(allowedAmong(answers)).toHaveLength(14);
     });
 

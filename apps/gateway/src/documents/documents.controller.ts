@@ -10,7 +10,10 @@ export class DocumentsController {
 
   @Route(ROUTES.documents.add)
   add(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    if (Number(request.headers['content-length']) > LIMITS.documentBytes) throw Problem.tooLarge(DOCUMENT_TOO_LARGE);
-    return this.upstreams.forwardStream('mandate-policy', request, reply, { signal: whenCallerLeaves(reply) });
+    if (Number(request.headers['content-length']) > LIMITS.documentBytes)
+      throw Problem.tooLarge(DOCUMENT_TOO_LARGE);
+    return this.upstreams.forwardStream('mandate-policy', request, reply, {
+      signal: whenCallerLeaves(reply),
+    });
   }
 }

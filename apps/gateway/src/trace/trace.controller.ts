@@ -69,7 +69,11 @@ export class TraceController {
     const trace = await this.trace(reference, caller);
     const files = new Map<string, Buffer>();
     for (const { id, content } of documents === 'true' ? (trace.documents ?? []) : [])
-      if (content) files.set(id, await this.upstreams.bytes('mandate-policy', { ...API.documents.file({ id }), caller }));
+      if (content)
+        files.set(
+          id,
+          await this.upstreams.bytes('mandate-policy', { ...API.documents.file({ id }), caller }),
+        );
     const bundle = bundleOf(trace, files);
     if (bundle === undefined)
       throw Problem.conflict('Not every record has its proof, so there is no bundle.');

@@ -122,15 +122,19 @@ export async function evidenceBreach(
   const paymentId = 'paymentId' in data ? data.paymentId : undefined;
   const documents = await sources.documents(event);
   const isErased = Boolean(documents?.missing.length);
-  const isGone = isErased || (!invoiceFileOf(data) && data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId)));
+  const isGone =
+    isErased ||
+    (!invoiceFileOf(data) && data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId)));
   const nameIn = (terms: TermsInForce): string | undefined => payeeIn(terms, data.proposal.payee)?.name;
   const wasJudged =
     before !== undefined &&
-    (invoiceFileOf(data) !== undefined || strictnessOf(before.terms.requireEvidence) === strictnessOf(requireEvidence)) &&
+    (invoiceFileOf(data) !== undefined ||
+      strictnessOf(before.terms.requireEvidence) === strictnessOf(requireEvidence)) &&
     nameIn(before.terms) === nameIn(link.terms) &&
     (data.listing === undefined) === (context.listing === undefined);
   if (isGone && (paymentId || !wasJudged)) {
-    const cause = paymentId || isErased ? 'Its evidence was erased or not kept' : "A check's evidence is not kept";
+    const cause =
+      paymentId || isErased ? 'Its evidence was erased or not kept' : "A check's evidence is not kept";
     doubts.push({
       rule: 'evidence',
       message: `${cause}, so ${wasJudged ? 'the recorded result of that rule stands' : 'that rule was left out'}.`,
@@ -144,8 +148,13 @@ export async function evidenceBreach(
 }
 
 /** Those that it had stand where a document has been erased since. */
-export async function concernsOfDocuments({ event }: Case, payee: Payee | undefined, sources: Sources): Promise<readonly Concern[]> {
+export async function concernsOfDocuments(
+  { event }: Case,
+  payee: Payee | undefined,
+  sources: Sources,
+): Promise<readonly Concern[]> {
   const documents = await sources.documents(event);
-  if (documents?.missing.length) return concernsIn(event).filter(({ reason }) => DOCUMENT_CONCERNS.some((each) => each === reason));
+  if (documents?.missing.length)
+    return concernsIn(event).filter(({ reason }) => DOCUMENT_CONCERNS.some((each) => each === reason));
   return payee ? documentConcerns(documents, payee) : [];
 }

@@ -97,7 +97,9 @@ export class BacktestsService {
       const proposals = events.filter(isProposal);
       texts = await readEvidenceMarks(
         database,
-        proposals.flatMap(({ data }) => ((data.evidenceHash ?? data.documents) && 'paymentId' in data ? data.paymentId : [])),
+        proposals.flatMap(({ data }) =>
+          (data.evidenceHash ?? data.documents) && 'paymentId' in data ? data.paymentId : [],
+        ),
       );
       const bills: (Bill | undefined)[] = [];
       for (const event of proposals) bills.push(await replay.billUnderDraft(event));

@@ -8,7 +8,15 @@ import type {
   TermsInForce,
   Verdict,
 } from '#contracts';
-import type { Bill, BudgetDefinition, DecisionType, CitedDocuments, EarlierBill, FeePolicy, Mark } from '#spending';
+import type {
+  Bill,
+  BudgetDefinition,
+  DecisionType,
+  CitedDocuments,
+  EarlierBill,
+  FeePolicy,
+  Mark,
+} from '#spending';
 import type { PayeeState } from '../directory/payee-state.js';
 import type { History } from './history.js';
 

@@ -40,7 +40,9 @@ export interface Reservation {
 
 /** Hundreds of thousands are kept, so the invoice stays text until it is compared, and they share what values they can. */
 interface Filed
-  extends Pick<EarlierBill, 'id' | 'evidenceMark' | 'totalCents' | 'documents' | 'repeats' | 'rootId' | 'agent'>, Omit<Charge, Changing> {
+  extends
+    Pick<EarlierBill, 'id' | 'evidenceMark' | 'totalCents' | 'documents' | 'repeats' | 'rootId' | 'agent'>,
+    Omit<Charge, Changing> {
   readonly currency: string;
   readonly invoice: string | undefined;
   readonly feeAllowance: Cents;

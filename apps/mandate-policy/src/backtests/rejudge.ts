@@ -72,7 +72,10 @@ export async function rejudge(subject: Case, sources: Sources): Promise<Rejudged
   )
     return result;
   // A denial's evidence has no mark, and is worth reading only now.
-  const digest = digestOfEvidence([...((await sources.evidence(event.data.paymentId)) ?? []), ...(event.data.documents ?? []).map(({ id }) => ({ documentId: id }))]);
+  const digest = digestOfEvidence([
+    ...((await sources.evidence(event.data.paymentId)) ?? []),
+    ...(event.data.documents ?? []).map(({ id }) => ({ documentId: id })),
+  ]);
   return judgeBill(subject, sources, listing, {
     ...bill,
     evidenceMark: evidenceMarkOf(bill.recipient, bill.cents, digest),
@@ -132,8 +135,16 @@ async function judgeBill(
       ? denial
       : ((await evidenceBreach(subject, links, context, sources, doubts)) ?? denial);
   if (breach) return { answer: answerOf('DENY', breach), doubts };
-  const [concern] = [...(await concernsOfDocuments(subject, payee, sources)), ...(judgement.verdict === 'HOLD' ? judgement.concerns : [])];
-  return { answer: answerOf(concern ? 'HOLD' : judgement.verdict, concern), doubts, bill, feeAllowance: context.feeAllowance };
+  const [concern] = [
+    ...(await concernsOfDocuments(subject, payee, sources)),
+    ...(judgement.verdict === 'HOLD' ? judgement.concerns : []),
+  ];
+  return {
+    answer: answerOf(concern ? 'HOLD' : judgement.verdict, concern),
+    doubts,
+    bill,
+    feeAllowance: context.feeAllowance,
+  };
 }
 
 /** No real mark is negative. */

@@ -32,7 +32,12 @@ export function recordOfListing(
 
 function recordOfInstalment(context: RuleContext): EventData<'check.recorded'>['instalment'] {
   const [instalment, currency = ''] = [instalmentIn(context), context.bill?.currency];
-  return instalment && { total: formatAmount(instalment.totalCents, currency), earlier: formatAmount(instalment.earlierCents, currency) };
+  return (
+    instalment && {
+      total: formatAmount(instalment.totalCents, currency),
+      earlier: formatAmount(instalment.earlierCents, currency),
+    }
+  );
 }
 
 function recordOf({ request, links, context }: JudgedRequest) {

@@ -29,7 +29,8 @@ const IMPATIENT = `SET LOCAL statement_timeout = ${SHARED_BATCH_PATIENCE_MS}`;
 const SHORT_TEXT_BYTES = 16 * 1024;
 
 /** An e-invoice is judged by its fields. */
-const lacksText = (document: Document | undefined): boolean => document?.hasText === true && document.text === '' && !document.invoice;
+const lacksText = (document: Document | undefined): boolean =>
+  document?.hasText === true && document.text === '' && !document.invoice;
 
 /** Decides all waiting proposals in one transaction, and answers none before it has committed. */
 @Injectable()
@@ -74,31 +75,46 @@ export class DecisionsService {
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
     const [records, documents] = await Promise.all([
       this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId)),
-      readDocuments(this.database, submissions.flatMap(({ proposal }) => documentIdsIn(proposal.evidence)), SHORT_TEXT_BYTES),
+      readDocuments(
+        this.database,
+        submissions.flatMap(({ proposal }) => documentIdsIn(proposal.evidence)),
+        SHORT_TEXT_BYTES,
+      ),
     ]);
     return Promise.all(
       submissions.map(async (submission): Promise<SubmissionResult> => {
         const { caller, proposal, idempotencyKey, isApart } = submission;
-        const refusal = forbiddenTo(caller, ROUTES.proposals[idempotencyKey === undefined ? 'check' : 'pay'].roles);
+        const refusal = forbiddenTo(
+          caller,
+          ROUTES.proposals[idempotencyKey === undefined ? 'check' : 'pay'].roles,
+        );
         if (refusal) return { problem: refusal.toBody() };
         const mandate = records.get(proposal.mandateId);
         const ids = documentIdsIn(proposal.evidence);
-        if (!ids.some((id) => lacksText(documents.get(id)))) return this.decideOne(submission, mandate, documents);
+        if (!ids.some((id) => lacksText(documents.get(id))))
+          return this.decideOne(submission, mandate, documents);
         // A small request can name a long text, so these go one at a time, and in no call that other agents wait for.
         if (!isApart) return { isSlow: true };
-        return this.longTexts.take(caller.name, async () => this.decideOne(submission, mandate, await readDocuments(this.database, ids)));
+        return this.longTexts.take(caller.name, async () =>
+          this.decideOne(submission, mandate, await readDocuments(this.database, ids)),
+        );
       }),
     );
   }
 
-  private async decideOne(submission: Submission, mandate: MandateRecord | undefined, documents: StoredDocuments): Promise<SubmissionResult> {
+  private async decideOne(
+    submission: Submission,
+    mandate: MandateRecord | undefined,
+    documents: StoredDocuments,
+  ): Promise<SubmissionResult> {
     const span = this.tracing.span('decide', submission.traceparent);
     // Its text and its idempotency key are hashed here, before any lock is taken.
     const request = prepareRequest({ ...submission, traceparent: span.traceparent }, mandate, documents);
     const queue = submission.isApart ? this.apart : this.batcher;
     const result = await queue.submit(request, submission.caller.name).finally(() => span.end());
     if (!('payment' in result)) return result;
-    if (!result.replayed) this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
+    if (!result.replayed)
+      this.counter.inc({ verdict: result.payment.verdict, rule: result.payment.rule ?? 'none' });
     return { ...result, payment: await this.withSimilar(result.payment, submission) };
   }
 

@@ -1,4 +1,14 @@
-import { documentIdsIn, isQuoted, type Caller, type EventData, type Evidence, type FieldError, type Proposal, type ProposalFacts, type Submission } from '#contracts';
+import {
+  documentIdsIn,
+  isQuoted,
+  type Caller,
+  type EventData,
+  type Evidence,
+  type FieldError,
+  type Proposal,
+  type ProposalFacts,
+  type Submission,
+} from '#contracts';
 import { parseCents } from '#money';
 import { canonicalJson, sha256Hex } from '#signing';
 import {
@@ -53,16 +63,30 @@ export interface DecisionRequest extends Submission, HashedText {
 }
 
 /** What is wrong with a proposal, beyond its schema and whatever the time. */
-export function errorsIn({ invoice, invoiceTotal, evidence, payAt, ap2 }: Omit<Proposal, 'mandateId' | 'currency'>): FieldError[] {
+export function errorsIn({
+  invoice,
+  invoiceTotal,
+  evidence,
+  payAt,
+  ap2,
+}: Omit<Proposal, 'mandateId' | 'currency'>): FieldError[] {
   return [
     ...errorIf(
       invoice !== undefined && !readInvoiceNumber(invoice),
       'invoice',
       'must be the number of an invoice; leave it out if there is none',
     ),
-    ...errorIf(invoiceTotal !== undefined && (parseCents(invoiceTotal) ?? 0n) <= 0n, 'invoiceTotal', 'must be more than zero, in whole cents'),
+    ...errorIf(
+      invoiceTotal !== undefined && (parseCents(invoiceTotal) ?? 0n) <= 0n,
+      'invoiceTotal',
+      'must be more than zero, in whole cents',
+    ),
     ...errorIf(invoiceTotal !== undefined && invoiceTotal.length > 16, 'invoiceTotal', 'is too large'),
-    ...errorIf(invoiceTotal !== undefined && invoice === undefined && documentIdsIn(evidence).length === 0, 'invoiceTotal', 'needs the number of its invoice, in invoice'),
+    ...errorIf(
+      invoiceTotal !== undefined && invoice === undefined && documentIdsIn(evidence).length === 0,
+      'invoiceTotal',
+      'needs the number of its invoice, in invoice',
+    ),
     ...errorIf(payAt !== undefined && ap2 !== undefined, 'payAt', 'cannot be used with an AP2 mandate'),
   ];
 }
@@ -94,7 +118,11 @@ function withInvoice(proposal: Proposal, cited: CitedDocuments | undefined): Pro
 }
 
 /** `stored` holds the documents that it names, as far as they exist. */
-export function prepareRequest(submission: Submission, named: MandateRecord | undefined, stored: StoredDocuments): DecisionRequest {
+export function prepareRequest(
+  submission: Submission,
+  named: MandateRecord | undefined,
+  stored: StoredDocuments,
+): DecisionRequest {
   const { caller, proposal, idempotencyKey, asSent } = submission;
   const cited = citedAmong(stored, documentIdsIn(proposal.evidence), caller);
   const filled = withInvoice(proposal, cited);
@@ -108,7 +136,9 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     proposal: filled,
     isPaidWhenDue,
     cited,
-    documents: cited?.found.length ? cited.found.map(({ id, sha256, invoice }) => ({ id, sha256, isInvoice: invoice ? true : undefined })) : undefined,
+    documents: cited?.found.length
+      ? cited.found.map(({ id, sha256, invoice }) => ({ id, sha256, isInvoice: invoice ? true : undefined }))
+      : undefined,
     mandate,
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,
@@ -118,7 +148,11 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
     errors: [
       ...errorsIn(proposal),
       // A document that is missing gets a denial, which says more.
-      ...errorIf(isPaidWhenDue && facts.payAt === undefined && !cited?.missing.length, 'payAt', 'can be "due" only with an e-invoice that states a due date; give a day, or leave it out to pay now'),
+      ...errorIf(
+        isPaidWhenDue && facts.payAt === undefined && !cited?.missing.length,
+        'payAt',
+        'can be "due" only with an e-invoice that states a due date; give a day, or leave it out to pay now',
+      ),
     ],
     ap2: ap2 === undefined ? undefined : readChain(ap2),
     hashAsSent: asSent && sha256Hex(`${idempotencyKey}${canonicalJson(asSent)}`),
@@ -130,7 +164,11 @@ export function prepareRequest(submission: Submission, named: MandateRecord | un
             // The key is stored nowhere, so it salts this hash: erased text cannot be confirmed by guessing it.
             bodyHash: sha256Hex(idempotencyKey + canonicalJson(proposal)),
           },
-    ...hashText({ reasoning, evidence: cited && quotes?.length === 0 ? undefined : (quotes as Evidence[] | undefined), ap2 }),
+    ...hashText({
+      reasoning,
+      evidence: cited && quotes?.length === 0 ? undefined : (quotes as Evidence[] | undefined),
+      ap2,
+    }),
   };
 }
 

@@ -10,7 +10,10 @@ const STATUSES = { unsupported: 415, too_large: 413, damaged: 422, encrypted: 42
 /** Reads files away from the thread that decides. */
 @Injectable()
 export class DocumentReader implements OnApplicationShutdown {
-  private readonly thread = new TaskThread<Uint8Array, never, Reading>(new URL('reading.task.js', import.meta.url), LIMITS);
+  private readonly thread = new TaskThread<Uint8Array, never, Reading>(
+    new URL('reading.task.js', import.meta.url),
+    LIMITS,
+  );
 
   /** It throws a problem for a file that cannot be used. */
   async read(bytes: Buffer, signal: AbortSignal): Promise<DocumentContent & { text: string }> {
@@ -21,7 +24,9 @@ export class DocumentReader implements OnApplicationShutdown {
     if (!('reason' in reading)) return reading;
     const { reason, message } = reading;
     const detail = `The file was not stored. ${message}`;
-    throw reason === 'too_large' ? Problem.tooLarge(detail) : new Problem(STATUSES[reason], `${reason}-document`, detail);
+    throw reason === 'too_large'
+      ? Problem.tooLarge(detail)
+      : new Problem(STATUSES[reason], `${reason}-document`, detail);
   }
 
   onApplicationShutdown(): Promise<void> {

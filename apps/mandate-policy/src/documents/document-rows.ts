@@ -1,4 +1,11 @@
-import type { Actor, Caller, Document, DocumentContent, DocumentReference, PaymentDocument } from '#contracts';
+import type {
+  Actor,
+  Caller,
+  Document,
+  DocumentContent,
+  DocumentReference,
+  PaymentDocument,
+} from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
 import type { CitedDocuments } from '#spending';
 import { documentStream } from '../streams.js';
@@ -19,7 +26,11 @@ export const NO_DOCUMENTS: StoredDocuments = new Map();
 export const documentIdOf = (sha256: string): string => `doc-${sha256.slice(0, 40)}`;
 
 /** With `maxTextBytes`, a longer text is left out, and `hasText` still tells of it. */
-export async function readDocuments(sql: Sql, ids: readonly string[], maxTextBytes?: number): Promise<StoredDocuments> {
+export async function readDocuments(
+  sql: Sql,
+  ids: readonly string[],
+  maxTextBytes?: number,
+): Promise<StoredDocuments> {
   if (ids.length === 0) return NO_DOCUMENTS;
   const rows = await sql.query<DocumentRow>(
     `SELECT id, sha256, agents, content, added_at, octet_length(file) AS size,
@@ -35,8 +46,10 @@ export async function readDocuments(sql: Sql, ids: readonly string[], maxTextByt
   );
 }
 
-export const mayRead = ({ role, name }: Pick<Caller, 'role' | 'name'>, { agents }: Pick<DocumentRow, 'agents'>): boolean =>
-  role !== 'agent' || agents.includes(name);
+export const mayRead = (
+  { role, name }: Pick<Caller, 'role' | 'name'>,
+  { agents }: Pick<DocumentRow, 'agents'>,
+): boolean => role !== 'agent' || agents.includes(name);
 
 /** Without a reader, they are those of a payment that has been decided. */
 export function citedAmong(
@@ -50,13 +63,23 @@ export function citedAmong(
 }
 
 /** Those that a decision records. */
-export async function readCited(sql: Sql, references: readonly { id: string }[] = []): Promise<CitedDocuments | undefined> {
+export async function readCited(
+  sql: Sql,
+  references: readonly { id: string }[] = [],
+): Promise<CitedDocuments | undefined> {
   const ids = references.map(({ id }) => id);
   return citedAmong(await readDocuments(sql, ids), ids);
 }
 
-export async function readPaymentDocuments(sql: Sql, references: readonly DocumentReference[], caller: Caller): Promise<PaymentDocument[]> {
-  const stored = await readDocuments(sql, references.map(({ id }) => id));
+export async function readPaymentDocuments(
+  sql: Sql,
+  references: readonly DocumentReference[],
+  caller: Caller,
+): Promise<PaymentDocument[]> {
+  const stored = await readDocuments(
+    sql,
+    references.map(({ id }) => id),
+  );
   return references.map(({ id, sha256 }) => {
     const document = stored.get(id);
     // Since it was erased, another agent may have added it.

@@ -1,6 +1,13 @@
 import { Body, Controller, Param, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { ROUTES, type Caller, type Document, type DocumentReference, type QueryOf, type ReasonBody } from '#contracts';
+import {
+  ROUTES,
+  type Caller,
+  type Document,
+  type DocumentReference,
+  type QueryOf,
+  type ReasonBody,
+} from '#contracts';
 import { CallerOf, Route, whenCallerLeaves } from '#service';
 import { documentFileName } from '#words';
 import { DocumentsService } from './documents.service.js';
@@ -38,7 +45,11 @@ export class DocumentsController {
   }
 
   @Route(ROUTES.documents.erase)
-  erase(@Param('id') id: string, @Body() { reason }: ReasonBody, @CallerOf() caller: Caller): Promise<DocumentReference> {
+  erase(
+    @Param('id') id: string,
+    @Body() { reason }: ReasonBody,
+    @CallerOf() caller: Caller,
+  ): Promise<DocumentReference> {
     return this.documents.erase(id, reason, caller);
   }
 }

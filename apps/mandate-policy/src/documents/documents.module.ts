@@ -4,5 +4,9 @@ import { DocumentReader } from './document-reader.js';
 import { DocumentsController } from './documents.controller.js';
 import { DocumentsService } from './documents.service.js';
 
-@Module({ imports: [StorageModule], controllers: [DocumentsController], providers: [DocumentReader, DocumentsService] })
+@Module({
+  imports: [StorageModule],
+  controllers: [DocumentsController],
+  providers: [DocumentReader, DocumentsService],
+})
 export class DocumentsModule {}

@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { Injectable } from '@nestjs/common';
-import { actorOf, DOCUMENT_TOO_LARGE, LIMITS, type Caller, type Document, type DocumentReference } from '#contracts';
+import {
+  actorOf,
+  DOCUMENT_TOO_LARGE,
+  LIMITS,
+  type Caller,
+  type Document,
+  type DocumentReference,
+} from '#contracts';
 import { Database, EventStore, readValues } from '#eventing';
 import { Problem, StorageQuotaWorker } from '#service';
 import { Turns } from '../turns.js';
@@ -39,7 +46,12 @@ export class DocumentsService {
     private readonly quota: StorageQuotaWorker,
   ) {}
 
-  add(body: Readable, agent: string | undefined, caller: Caller, signal: AbortSignal): Promise<{ document: Document; isNew: boolean }> {
+  add(
+    body: Readable,
+    agent: string | undefined,
+    caller: Caller,
+    signal: AbortSignal,
+  ): Promise<{ document: Document; isNew: boolean }> {
     const adding = this.turns.take(caller.name, async () => {
       if (caller.role === 'agent' && (agent ?? caller.name) !== caller.name)
         throw Problem.forbidden('An agent adds documents only for itself.');
@@ -67,19 +79,32 @@ export class DocumentsService {
 
   async erase(id: string, reason: string | undefined, caller: Caller): Promise<DocumentReference> {
     const { sha256 } = await this.get(id, caller);
-    await this.database.transaction((tx) => this.eventStore.record(tx, [erasureOf(id, { reason, by: actorOf(caller) })]));
+    await this.database.transaction((tx) =>
+      this.eventStore.record(tx, [erasureOf(id, { reason, by: actorOf(caller) })]),
+    );
     return { id, sha256 };
   }
 
   /** A file that only others have added is read and counted like a new one, so that no answer tells of them. */
-  private async store(bytes: Buffer, owners: string[], caller: Caller, signal: AbortSignal): Promise<{ document: Document; isNew: boolean }> {
+  private async store(
+    bytes: Buffer,
+    owners: string[],
+    caller: Caller,
+    signal: AbortSignal,
+  ): Promise<{ document: Document; isNew: boolean }> {
     const sha256 = createHash('sha256').update(bytes).digest('hex');
     const id = documentIdOf(sha256);
     // Its age starts again, so that it is not erased just before it is used.
-    const known = await this.database.query('UPDATE documents SET added_at = clock_timestamp() WHERE id = $1 AND agents @> $2 RETURNING id', [id, owners]);
+    const known = await this.database.query(
+      'UPDATE documents SET added_at = clock_timestamp() WHERE id = $1 AND agents @> $2 RETURNING id',
+      [id, owners],
+    );
     if (known.length === 0) {
       if (!this.quota.keepsText(caller.name, true))
-        throw Problem.tooManyRequests("This agent has used up today's storage, so the file was not stored. It is counted anew each UTC day.", 3_600);
+        throw Problem.tooManyRequests(
+          "This agent has used up today's storage, so the file was not stored. It is counted anew each UTC day.",
+          3_600,
+        );
       const { text, ...content } = await this.reader.read(bytes, signal);
       await this.database.query(
         `INSERT INTO documents (id, sha256, agents, added_at, content, text, file) VALUES ($1, $2, $3, clock_timestamp(), $4, $5, $6)

@@ -1,6 +1,25 @@
-import { BUDGET_USE, type Approvals, type Breach, type Check, type Concern, type EventData, type OutlayEvent, type Payment, type PaymentStop, type Review, type Tier } from '#contracts';
+import {
+  BUDGET_USE,
+  type Approvals,
+  type Breach,
+  type Check,
+  type Concern,
+  type EventData,
+  type OutlayEvent,
+  type Payment,
+  type PaymentStop,
+  type Review,
+  type Tier,
+} from '#contracts';
 import { parseStoredEvent, readAt, type Sql, type StoredEvent } from '#eventing';
-import { atLeastZero, givenFor, peopleRequired, type DecisionType, type GivenApproval, type PaymentRow } from '#spending';
+import {
+  atLeastZero,
+  givenFor,
+  peopleRequired,
+  type DecisionType,
+  type GivenApproval,
+  type PaymentRow,
+} from '#spending';
 import { formatAmount, toCents, type Cents } from '#money';
 import { toCompactJws } from '#signing';
 import { PAYMENT_JSON } from '../state/payment-rows.js';
@@ -100,7 +119,13 @@ function passingFields(message: string, concerns?: Concern[]): VerdictFields {
   };
 }
 
-function whoMustApprove({ approvalAbove, addedAmount, instruction, run, instalment }: EventData<'payment.held'>): string {
+function whoMustApprove({
+  approvalAbove,
+  addedAmount,
+  instruction,
+  run,
+  instalment,
+}: EventData<'payment.held'>): string {
   const { currency } = instruction;
   if (approvalAbove === undefined) return `A person must approve ${run ? 'its run' : 'it'}.`;
   const added = addedAmount

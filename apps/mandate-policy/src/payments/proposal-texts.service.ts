@@ -34,7 +34,8 @@ export class ProposalTextsService {
     const why = { reason, by: actorOf(caller) };
     const kept = await readDocuments(this.database, row.documents?.map((each) => each.id) ?? [], 0);
     const events: NewEvent[] = [...kept.keys()].map((documentId) => erasureOf(documentId, why));
-    if (!row.erased) events.push({ type: 'evidence.erased', stream: row.stream, data: { paymentId: id, ...why } });
+    if (!row.erased)
+      events.push({ type: 'evidence.erased', stream: row.stream, data: { paymentId: id, ...why } });
     await this.database.transaction((tx) => this.eventStore.record(tx, events));
     return this.read(id, caller);
   }

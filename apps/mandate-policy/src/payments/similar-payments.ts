@@ -87,7 +87,9 @@ export async function viewsWithSimilar(
   const bills = new Map<string, Bill>(
     holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
   );
-  const instalments = payments.flatMap(({ row }) => (row.invoice_total === null ? [] : [[row.id, bills.get(row.id) ?? billOf(row)] as const]));
+  const instalments = payments.flatMap(({ row }) =>
+    row.invoice_total === null ? [] : [[row.id, bills.get(row.id) ?? billOf(row)] as const],
+  );
   const billsWithTotal = new Map(instalments);
   const [recorded, others, accounts, revokedKeys] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
@@ -125,10 +127,19 @@ export async function viewsWithSimilar(
       .slice(0, 2 * MAX_SIMILAR)
       .map(similarView);
     const own = billsWithTotal.get(view.id);
-    const now = own && instalmentIn({ bill: own, resemblances: others.resembling(own, comparison, view.id), nowMs: timeOfId(view.id) });
+    const now =
+      own &&
+      instalmentIn({
+        bill: own,
+        resemblances: others.resembling(own, comparison, view.id),
+        nowMs: timeOfId(view.id),
+      });
     return {
       ...view,
-      ...(now && { invoiceTotal: formatAmount(now.totalCents, view.currency), invoiceRemaining: remainingOf(payment.row, now.totalCents, now.earlierCents) }),
+      ...(now && {
+        invoiceTotal: formatAmount(now.totalCents, view.currency),
+        invoiceRemaining: remainingOf(payment.row, now.totalCents, now.earlierCents),
+      }),
       similar: similar.length > 0 ? similar : undefined,
       concerns:
         bill && view.status === 'held'

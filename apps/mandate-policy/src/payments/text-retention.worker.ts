@@ -69,7 +69,10 @@ export class TextRetentionWorker extends PollingWorker {
          ORDER BY added_at LIMIT ${BATCH_PAYMENTS} FOR UPDATE SKIP LOCKED`,
         [days],
       );
-      await this.eventStore.record(tx, documents.map((id) => erasureOf(id, why)));
+      await this.eventStore.record(
+        tx,
+        documents.map((id) => erasureOf(id, why)),
+      );
       return [old, requests, documents].some(({ length }) => length === BATCH_PAYMENTS);
     });
   }

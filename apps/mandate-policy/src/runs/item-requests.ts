@@ -16,7 +16,10 @@ export interface Source {
 }
 
 export const readDocumentsOf = (sql: Sql, items: readonly DraftItem[]): Promise<StoredDocuments> =>
-  readDocuments(sql, items.flatMap(({ evidence }) => documentIdsIn(evidence)));
+  readDocuments(
+    sql,
+    items.flatMap(({ evidence }) => documentIdsIn(evidence)),
+  );
 
 /** An item as the ordinary proposal that it is. */
 export function requestOf(

@@ -218,7 +218,10 @@ export class StoredState extends SpendingState {
     const recipients = bills.map(({ recipient }) => recipient);
     const [, earlier, accounts] = await Promise.all([
       // An e-invoice is one bill even if it is proposed for two accounts.
-      this.guard(sql, [...recipients, ...bills.flatMap((bill) => invoiceFileOf(bill) ?? [])].map(recipientLock)),
+      this.guard(
+        sql,
+        [...recipients, ...bills.flatMap((bill) => invoiceFileOf(bill) ?? [])].map(recipientLock),
+      ),
       readEarlierBills(sql, bills),
       AccountStandings.read(sql, recipients, this.nowMs),
     ]);

@@ -4,7 +4,16 @@ import { Amount, Instant } from '../values.js';
 
 export const DOCUMENT_TOO_LARGE = `The file is larger than ${LIMITS.documentBytes / 2 ** 20} MiB. Add the invoice by itself.`;
 
-export const DOCUMENT_TYPES = ['application/pdf', 'application/xml', 'message/rfc822', 'text/html', 'text/plain', 'image/png', 'image/jpeg', 'image/tiff'] as const;
+export const DOCUMENT_TYPES = [
+  'application/pdf',
+  'application/xml',
+  'message/rfc822',
+  'text/html',
+  'text/plain',
+  'image/png',
+  'image/jpeg',
+  'image/tiff',
+] as const;
 
 export const Invoice = z.object({
   number: z.string(),
@@ -17,7 +26,10 @@ export const Invoice = z.object({
   seller: z.string(),
   tradingName: z.string().optional(),
   sellerEmails: z.array(z.string()),
-  payTo: z.string().optional().describe('Who is to be paid, where the invoice names somebody beside the seller.'),
+  payTo: z
+    .string()
+    .optional()
+    .describe('Who is to be paid, where the invoice names somebody beside the seller.'),
   paymentMeans: z.array(z.string()).describe('Codes of UNTDID 4461, such as "58" for a SEPA transfer.'),
 });
 export type Invoice = z.infer<typeof Invoice>;
@@ -28,7 +40,9 @@ export const DocumentContent = z.object({
   invoice: Invoice.nullable().describe('Null unless the file is, or holds, a UBL or CII invoice.'),
   hasText: z.boolean(),
   hidesTotal: z.boolean().describe("It is a PDF whose visible text lacks its XML's total."),
-  paypalAddresses: z.array(z.string()).describe('Those that it asks to be paid at. Outlay never pays to them.'),
+  paypalAddresses: z
+    .array(z.string())
+    .describe('Those that it asks to be paid at. Outlay never pays to them.'),
   notices: z.array(z.string()),
 });
 export type DocumentContent = z.infer<typeof DocumentContent>;

@@ -69,7 +69,10 @@ export const LedgerReport = z.object({
     .array(z.object({ service: z.string(), kid: z.string(), x: z.string() }))
     .describe('The keys that the ledger vouches for.'),
   witnessed: Witnessed.optional().describe("When witnesses' keys were given."),
-  documents: z.array(DocumentReference.extend({ isCarried: z.boolean() })).optional().describe("For a bundle: its decision's documents, and whether it has their very files."),
+  documents: z
+    .array(DocumentReference.extend({ isCarried: z.boolean() }))
+    .optional()
+    .describe("For a bundle: its decision's documents, and whether it has their very files."),
 });
 export type LedgerReport = z.infer<typeof LedgerReport>;
 
@@ -136,7 +139,10 @@ export const TraceDecision = z.object({
   reasoningHash: z.string().nullable(),
   evidenceHash: z.string().nullable(),
   documents: z.array(DocumentReference).optional(),
-  instalment: z.object({ total: Amount, earlier: Amount }).optional().describe("Its invoice's total, and what other payments had taken of that."),
+  instalment: z
+    .object({ total: Amount, earlier: Amount })
+    .optional()
+    .describe("Its invoice's total, and what other payments had taken of that."),
   ap2: Ap2Record.optional(),
 });
 export type TraceDecision = z.infer<typeof TraceDecision>;

@@ -27,7 +27,13 @@ export const Review = z.object({ by: Actor, note: z.string().optional() });
 export type Review = z.infer<typeof Review>;
 
 /** Closest first. */
-export const RESEMBLANCES = ['same_invoice', 'similar_invoice', 'same_document', 'same_evidence', 'same_amount'] as const;
+export const RESEMBLANCES = [
+  'same_invoice',
+  'similar_invoice',
+  'same_document',
+  'same_evidence',
+  'same_amount',
+] as const;
 
 /** Another payment that may be for the same bill, as it stands now. */
 export const SimilarPayment = z.object({
@@ -103,8 +109,12 @@ export const Payment = z.object({
   audience: z.string().nullable(),
   intent: z.string().nullable(),
   invoice: z.string().optional(),
-  invoiceTotal: Amount.optional().describe('What payments for its invoice may add up to, where that is known.'),
-  invoiceRemaining: Amount.optional().describe('What is left of that now, after all that is paid or reserved.'),
+  invoiceTotal: Amount.optional().describe(
+    'What payments for its invoice may add up to, where that is known.',
+  ),
+  invoiceRemaining: Amount.optional().describe(
+    'What is left of that now, after all that is paid or reserved.',
+  ),
   documents: z.array(DocumentReference).optional(),
   repeats: z.string().optional(),
   payAt: Instant.optional().describe('When it is to be paid, if that is later than its decision.'),

@@ -12,12 +12,15 @@ export type Evidence = z.infer<typeof Evidence>;
 
 /** One object and no union, so that an error names its field and every MCP host takes the schema. */
 export const EvidenceItem = Evidence.partial()
-  .extend({ documentId: Name.optional().describe('In place of source and text: a file that you have added.') })
+  .extend({
+    documentId: Name.optional().describe('In place of source and text: a file that you have added.'),
+  })
   .superRefine((item, context) => {
     const isDocument = item.documentId !== undefined;
     const message = isDocument ? 'cannot go with documentId; send it as an item of its own' : 'is required';
     for (const field of ['source', 'text'] as const)
-      if (isDocument === (item[field] !== undefined)) context.addIssue({ code: 'custom', path: [field], message });
+      if (isDocument === (item[field] !== undefined))
+        context.addIssue({ code: 'custom', path: [field], message });
   });
 export type EvidenceItem = z.infer<typeof EvidenceItem>;
 
@@ -59,9 +62,12 @@ const Memo = z
   );
 
 const PAY_AT = 'must be a day such as "2027-03-01", or a time with a zone such as "2027-03-01T09:00:00Z"';
-const isTime = (text: string): boolean => Instant.safeParse(text).success || z.iso.date().safeParse(text).success;
+const isTime = (text: string): boolean =>
+  Instant.safeParse(text).success || z.iso.date().safeParse(text).success;
 export const PayAt = z.string({ error: PAY_AT }).refine(isTime, PAY_AT);
-const PayAtOrDue = z.string({ error: PAY_AT }).refine((text) => text === 'due' || isTime(text), `${PAY_AT}, or "due"`);
+const PayAtOrDue = z
+  .string({ error: PAY_AT })
+  .refine((text) => text === 'due' || isTime(text), `${PAY_AT}, or "due"`);
 
 /** Payee, audience and intent may be absent: that is a denial on the record, not a malformed request. */
 export const Proposal = z.strictObject({
@@ -72,11 +78,17 @@ export const Proposal = z.strictObject({
   audience: Name.optional().describe("Who the payment is for: one of the mandate's audiences."),
   intent: Name.optional().describe("Why it is made: one of the mandate's intents."),
   reasoning: z.string().max(LIMITS.reasoningChars).optional().describe('Why this payment is right.'),
-  evidence: z.array(EvidenceItem).max(LIMITS.evidenceItems).optional().describe('What was read that led to it.'),
+  evidence: z
+    .array(EvidenceItem)
+    .max(LIMITS.evidenceItems)
+    .optional()
+    .describe('What was read that led to it.'),
   invoice: Name.regex(/\S/, { error: 'must not be blank' })
     .optional()
     .describe("The payee's invoice number, if there is one. One invoice is paid once."),
-  invoiceTotal: Amount.optional().describe('To pay an invoice in instalments: all that it asks for. An e-invoice states its own.'),
+  invoiceTotal: Amount.optional().describe(
+    'To pay an invoice in instalments: all that it asks for. An e-invoice states its own.',
+  ),
   repeats: Name.optional().describe(
     'The id of a recent payment of this amount to this payee, to say that this is another and no retry.',
   ),

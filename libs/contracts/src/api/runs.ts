@@ -32,7 +32,9 @@ export const RunRequest = Proposal.pick({
   audience: true,
   intent: true,
 }).extend({
-  payAt: PayAt.optional().describe('To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, or a time with a zone.'),
+  payAt: PayAt.optional().describe(
+    'To pay later, within a year: a day such as "2027-03-01" in the mandate\'s zone, or a time with a zone.',
+  ),
   name: z
     .string()
     .max(LIMITS.nameChars)

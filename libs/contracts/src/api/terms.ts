@@ -70,7 +70,9 @@ const narrowable = {
   validUntil: Instant,
   limits: z.array(Limit).max(LIMITS.periodLimits).optional(),
   approvalAbove: Amount.optional(),
-  requireEvidence: z.literal([true, false, 'document'], { error: 'must be true, false or "document"' }).optional(),
+  requireEvidence: z
+    .literal([true, false, 'document'], { error: 'must be true, false or "document"' })
+    .optional(),
   allowMemos: z.boolean().optional().describe("Lets a proposal's `memo` reach the payee."),
   payeeGroups: Groups.optional().describe("Allows the directory's approved payees in these groups."),
   approvals: z

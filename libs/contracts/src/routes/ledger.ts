@@ -23,7 +23,9 @@ export const trace = routes(ENDPOINTS.trace, {
     roles: EVERYONE,
     summary: 'The trace as a bundle, which `outlay verify` checks offline',
     description: '409 means that not every record has its proof.',
-    query: dto({ documents: choice(['true', 'false']).optional().describe("Carry the files of the payment's documents.") }),
+    query: dto({
+      documents: choice(['true', 'false']).optional().describe("Carry the files of the payment's documents."),
+    }),
     replies: { 200: { 'application/jsonl': null } },
   },
 });

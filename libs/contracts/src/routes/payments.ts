@@ -139,7 +139,8 @@ export const payments = routes(ENDPOINTS.payments, {
   erase: {
     roles: ADMIN,
     summary: "Erase a payment's reasoning and evidence",
-    description: 'Its documents go too, also for other payments that rest on them. The erasure is recorded, and the ledger still verifies.',
+    description:
+      'Its documents go too, also for other payments that rest on them. The erasure is recorded, and the ledger still verifies.',
     body: ReasonDto,
     replies: { 200: PaymentText },
     forward: { to: 'mandate-policy' },

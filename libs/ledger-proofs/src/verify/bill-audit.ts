@@ -35,7 +35,8 @@ function isRepeat(a: Decided, b: Decided, isBare: IsBare): boolean {
 function invoiceBreach(a: Decided, b: Decided): string | undefined {
   const isUnattended = ({ isCurrent, wasHeld }: Decided): boolean => isCurrent && !wasHeld;
   // Instalments are added up instead, and one may be rejected after another was allowed.
-  if (a.total + b.total > 0n && (!a.isPaid || !b.isPaid || Math.abs(a.timeMs - b.timeMs) <= YEAR_MS)) return undefined;
+  if (a.total + b.total > 0n && (!a.isPaid || !b.isPaid || Math.abs(a.timeMs - b.timeMs) <= YEAR_MS))
+    return undefined;
   if (a.isPaid && b.isPaid) {
     if (Math.abs(a.timeMs - b.timeMs) < YEAR_MS)
       return a.isCurrent || b.isCurrent ? 'was paid twice to one recipient within a year' : undefined;
@@ -99,12 +100,20 @@ export class BillAudit {
     if (payment.invoice === '') return;
     const newest = this.filed.get(payment.invoice);
     const others: Decided[] = [];
-    for (let each = newest, nth = 0; each && nth < KEPT_PER_INVOICE; each = this.filed.get(`before ${each}`), nth++)
+    for (
+      let each = newest, nth = 0;
+      each && nth < KEPT_PER_INVOICE;
+      each = this.filed.get(`before ${each}`), nth++
+    )
       others.push(this.payments.get(each) as Decided);
     if (newest) this.filed.set(`before ${key}`, newest);
     this.filed.set(payment.invoice, key);
     if (others[0] && payment.isPaid && passTotal([payment, ...others]))
-      return this.report(payment, `The payments for the invoice of payment ${paymentId} add up to more than its total`, others[0]);
+      return this.report(
+        payment,
+        `The payments for the invoice of payment ${paymentId} add up to more than its total`,
+        others[0],
+      );
     for (const other of others) {
       const breach = (payment.isPaid || other.isPaid) && invoiceBreach(payment, other);
       if (breach) return this.report(payment, `The invoice of payment ${paymentId} ${breach}`, other);

@@ -252,18 +252,38 @@ describe('the same amount', () => {
 });
 
 describe('instalments', () => {
-  const part = (earlier: string, more = {}) => ({ invoice: 'INV-7', instalment: { total: '10.00', earlier }, ...more });
+  const part = (earlier: string, more = {}) => ({
+    invoice: 'INV-7',
+    instalment: { total: '10.00', earlier },
+    ...more,
+  });
   audits({}, [
-    ['add up to their total', (b) => b.paid('A', '4.00', part('0.00')).paid('B', '6.00', part('4.00', { root: 'other' })), SILENT],
+    [
+      'add up to their total',
+      (b) => b.paid('A', '4.00', part('0.00')).paid('B', '6.00', part('4.00', { root: 'other' })),
+      SILENT,
+    ],
     [
       'are all added up, however many',
-      (b) => Array.from({ length: 41 }).reduce((history, _, nth) => history.paid(`P${nth}`, '0.25', part('0.00')), b),
+      (b) =>
+        Array.from({ length: 41 }).reduce(
+          (history, _, nth) => history.paid(`P${nth}`, '0.25', part('0.00')),
+          b,
+        ),
       /^[^\n]*P40 add up to more than its total[^\n]*$/,
     ],
-    ['do not pass it by their own figures', (b) => b.propose('A', '6.01', part('4.00')), /passes its invoice's total/],
+    [
+      'do not pass it by their own figures',
+      (b) => b.propose('A', '6.01', part('4.00')),
+      /passes its invoice's total/,
+    ],
     [
       'do not pass it by missing each other',
-      (b) => b.paid('A', '4.00', part('0.00')).paid('B', '3.00', part('4.00')).paid('C', '4.00', part('4.00', { root: 'other' })),
+      (b) =>
+        b
+          .paid('A', '4.00', part('0.00'))
+          .paid('B', '3.00', part('4.00'))
+          .paid('C', '4.00', part('4.00', { root: 'other' })),
       /add up to more than its total/,
     ],
   ]);

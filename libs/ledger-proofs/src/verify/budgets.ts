@@ -119,8 +119,10 @@ export class Budgets {
         ? usesUnder(root, { rolling: within, per: 'payee' }).map((use) => use.cents)
         : [];
     };
-    const tiers = inForce.filter((tier) => isOver(totalOf(reservation), tier.above) ||
-      [0n, ...addedBy(tier)].some((added) => isOver(cents + added, tier.above)),
+    const tiers = inForce.filter(
+      (tier) =>
+        isOver(totalOf(reservation), tier.above) ||
+        [0n, ...addedBy(tier)].some((added) => isOver(cents + added, tier.above)),
     );
     const account =
       scoped.size === 0 ? budget.number : this.accounts.push({ budget, scoped: [...scoped] }) - 1;

@@ -30,7 +30,9 @@ export function dueMsOf({ payAt }: Reservation, timeMs: number): number {
 
 /** Of its invoice, or 0. */
 export function totalOf({ instalment, proposal }: Reservation): Cents {
-  const [recorded = 0n, stated = 0n] = [instalment?.total, proposal.invoiceTotal].map((each) => centsRoundedUp(each ?? '0'));
+  const [recorded = 0n, stated = 0n] = [instalment?.total, proposal.invoiceTotal].map((each) =>
+    centsRoundedUp(each ?? '0'),
+  );
   return recorded > stated ? recorded : stated;
 }
 

@@ -96,7 +96,19 @@ function encode(decided: Decided): string {
   );
   // Padded, since a value that grows is stored anew and its old room is lost.
   const state = `${STAGES.indexOf(decided.stage)} ${flags.toString(36).padStart(2, '0')}`;
-  return [state, ...numbers, cents, total, allowance, fee, transfer, unattended, invoice, alike, repeats].join(' ');
+  return [
+    state,
+    ...numbers,
+    cents,
+    total,
+    allowance,
+    fee,
+    transfer,
+    unattended,
+    invoice,
+    alike,
+    repeats,
+  ].join(' ');
 }
 
 const DENIED = String(STAGES.indexOf('refused'));

@@ -16,8 +16,12 @@ export function readWithText<Body extends Pick<Proposal, 'reasoning' | 'evidence
   if (typeof reasoning === 'string' && reasoning.length > LIMITS.reasoningChars)
     throw Problem.tooLarge(`reasoning holds more than ${LIMITS.reasoningChars} characters. Shorten it.`);
   const body = valid(parseWith(schema, input));
-  const evidenceBytes = (body.evidence ?? []).reduce((bytes, { text = '' }) => bytes + Buffer.byteLength(text), 0);
+  const evidenceBytes = (body.evidence ?? []).reduce(
+    (bytes, { text = '' }) => bytes + Buffer.byteLength(text),
+    0,
+  );
   if (evidenceBytes > LIMITS.evidenceBytes) throw tooMuchEvidence(`${LIMITS.evidenceBytes} bytes of text`);
-  if (documentIdsIn(body.evidence).length > LIMITS.evidenceDocuments) throw tooMuchEvidence(`${LIMITS.evidenceDocuments} documents`);
+  if (documentIdsIn(body.evidence).length > LIMITS.evidenceDocuments)
+    throw tooMuchEvidence(`${LIMITS.evidenceDocuments} documents`);
   return body;
 }

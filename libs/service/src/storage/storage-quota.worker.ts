@@ -9,7 +9,7 @@ import { CommonSettings } from '../settings/common.js';
 export class StorageSettings extends CommonSettings {
   @Setting(
     'OUTLAY_AGENT_BYTES_PER_DAY',
-    "Text, refusals and checks that one agent may store in a UTC day. Past it a refusal's text is not kept, and past twice that refusals are slowed",
+    "Text, documents, refusals and checks that one agent may store in a UTC day. Past it a refusal's text is not kept, and past twice that refusals are slowed",
   )
   @IsWholeNumber(10_000, Number.MAX_SAFE_INTEGER)
   readonly bytesPerDay: number = 256 * 2 ** 20;

@@ -54,7 +54,9 @@ const markOf = (...parts: (string | bigint)[]): Mark => lately.memo(parts.join('
 
 /** The same for texts that differ in order, case or white space. */
 export function digestOfEvidence(evidence: readonly EvidenceItem[] = []): string | undefined {
-  const texts = evidence.map(({ documentId = '', text = documentId }) => text.replace(/[\s\p{Cf}]+/gu, '').toLowerCase()).filter(Boolean);
+  const texts = evidence
+    .map(({ documentId = '', text = documentId }) => text.replace(/[\s\p{Cf}]+/gu, '').toLowerCase())
+    .filter(Boolean);
   return texts.length === 0 ? undefined : sha256Hex([...new Set(texts)].sort().join('\n'));
 }
 
@@ -156,7 +158,14 @@ export function marksOf(bill: Bill, state: BillState): Mark[] {
   const byAmount =
     payAtMs === undefined ? [amountMark(bill, invoice !== undefined)] : dateMarks(bill, payAtMs, payAtMs);
   const recent = state === 'rejected' ? [] : [...byAmount, ...repeatMarks(bill)];
-  return [...new Set([...numberMarks(bill), ...fileMarks(bill), ...termMarks(bill, 'part', invoice?.parts), ...recent])];
+  return [
+    ...new Set([
+      ...numberMarks(bill),
+      ...fileMarks(bill),
+      ...termMarks(bill, 'part', invoice?.parts),
+      ...recent,
+    ]),
+  ];
 }
 
 /** The newest `limit` bills with this mark. */

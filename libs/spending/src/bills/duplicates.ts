@@ -16,10 +16,20 @@ const idOf = ({ isReadable, earlier }: ResemblanceForReader): string | undefined
 const nameOf = (resemblance: ResemblanceForReader): string =>
   idOf(resemblance) ?? 'a payment of another agent or task';
 
-export const instalmentIn = ({ bill, resemblances = [], nowMs }: { bill?: Bill | undefined; resemblances?: readonly Resemblance[] | undefined; nowMs: number }): Instalment | undefined =>
-  instalmentOf(bill, resemblances, nowMs);
+export const instalmentIn = ({
+  bill,
+  resemblances = [],
+  nowMs,
+}: {
+  bill?: Bill | undefined;
+  resemblances?: readonly Resemblance[] | undefined;
+  nowMs: number;
+}): Instalment | undefined => instalmentOf(bill, resemblances, nowMs);
 
-export function duplicateBreaches({ invoice }: Pick<Proposal, 'invoice'>, context: RuleContext): RuleBreach[] {
+export function duplicateBreaches(
+  { invoice }: Pick<Proposal, 'invoice'>,
+  context: RuleContext,
+): RuleBreach[] {
   const { nowMs, bill, resemblances = [] } = context;
   const first = resemblances.find((each) => paysSameInvoice(each, nowMs));
   const instalment = instalmentIn(context);
@@ -27,7 +37,9 @@ export function duplicateBreaches({ invoice }: Pick<Proposal, 'invoice'>, contex
     // The evidence rule says it for a first payment that is above its e-invoice.
     if (bill.cents <= instalment.roomCents || (!first && invoiceFileOf(bill))) return [];
     const remaining = formatAmount(atLeastZero(instalment.roomCents), bill.currency);
-    const taken = first ? `, after ${formatAmount(instalment.earlierCents, bill.currency)} that is paid or being paid` : '';
+    const taken = first
+      ? `, after ${formatAmount(instalment.earlierCents, bill.currency)} that is paid or being paid`
+      : '';
     const message = `Only ${remaining} ${bill.currency} of invoice ${quoted(invoice)} is left to pay${taken}. Pay no more than that.`;
     return [{ reason: 'invoice_total', message, remaining, duplicateOf: first && idOf(first) }];
   }

@@ -8,7 +8,10 @@ const YEAR_MS = 365 * 86_400_000;
 
 /** Whether an earlier payment has taken, or reserved, some of this very invoice. */
 export const paysSameInvoice = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
-  kind === 'same_invoice' && !isOfLinkedAccount && earlier.state !== 'rejected' && earlier.decidedAtMs >= nowMs - YEAR_MS;
+  kind === 'same_invoice' &&
+  !isOfLinkedAccount &&
+  earlier.state !== 'rejected' &&
+  earlier.decidedAtMs >= nowMs - YEAR_MS;
 
 /** How a payment stands to an invoice whose total is known. */
 export interface Instalment {
@@ -27,13 +30,18 @@ const highest = (amounts: readonly Cents[]): Cents => amounts.reduce((a, b) => (
 const totalOf = ({ totalCents, cents }: EarlierBill): Cents => totalCents ?? cents;
 
 /** Undefined where payments for the invoice cannot be added up, and then a second one is a duplicate. */
-export function instalmentOf(bill: Bill | undefined, resemblances: readonly Resemblance[], nowMs: number): Instalment | undefined {
+export function instalmentOf(
+  bill: Bill | undefined,
+  resemblances: readonly Resemblance[],
+  nowMs: number,
+): Instalment | undefined {
   if (!bill) return undefined;
   const ofInvoice = resemblances.filter(({ kind }) => kind === 'same_invoice');
   const parts = ofInvoice.filter((each) => paysSameInvoice(each, nowMs)).map(({ earlier }) => earlier);
   if ([bill, ...parts].every(({ totalCents }) => totalCents === undefined)) return undefined;
   // A search finds only so many, and a sum must miss none.
-  if (ofInvoice.length >= LIMITS.instalments || parts.some(({ currency }) => currency !== bill.currency)) return undefined;
+  if (ofInvoice.length >= LIMITS.instalments || parts.some(({ currency }) => currency !== bill.currency))
+    return undefined;
   // The first fixes it. A later one with a higher total counts only once a person has approved that.
   const fixing = parts.filter(({ state }, at) => state === 'counted' || at === parts.length - 1);
   const fixed = fixing.length > 0 ? highest(fixing.map(totalOf)) : (bill.totalCents ?? 0n);

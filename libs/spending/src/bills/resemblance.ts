@@ -113,7 +113,8 @@ function repeatedBy<Earlier extends EarlierBill>(
   const recent = alike.filter((each) => isRecent(bill, each, comparison));
   // Two invoice numbers tell two payments apart, but one number does not tell two instalments apart.
   const mayBeInstalments = (each: Earlier): boolean =>
-    [bill, each].some(({ totalCents = 0n, cents }) => totalCents > cents) && kindByNumber(bill, each) === 'same_invoice';
+    [bill, each].some(({ totalCents = 0n, cents }) => totalCents > cents) &&
+    kindByNumber(bill, each) === 'same_invoice';
   if (recent.every((each) => each.invoice && bill.invoice && !mayBeInstalments(each))) return undefined;
   const open = recent.filter(({ id }) => !alike.some(({ repeats }) => repeats === id));
   return open.some(({ id }) => id === bill.repeats) ? undefined : (open[0] ?? recent[0]);

@@ -79,7 +79,8 @@ const standsIn = (words: string, pattern: string): boolean =>
   new RegExp(`(?<![^ ${SEAM}])${pattern}(?![^ ${SEAM}])`).test(words);
 const partsOf = (name: string): string => wordsOf(withPlainCharacters(name)).replace(/['-]/g, ' ').trim();
 
-const withInitialsJoined = (name: string): string => partsOf(name).replace(/(?<=(?:^| )[a-z]) (?=[a-z](?: |$))/g, '');
+const withInitialsJoined = (name: string): string =>
+  partsOf(name).replace(/(?<=(?:^| )[a-z]) (?=[a-z](?: |$))/g, '');
 
 /** Whether the name stands as whole words in a text, which `wordsOf` has read. */
 export function mentionsName(words: string, name: string): boolean {
@@ -91,7 +92,9 @@ export function mentionsName(words: string, name: string): boolean {
 
 const FORMS = [
   ...SAME_WORDS.flat().filter((word) => !['brothers', 'bros', '+'].includes(word)),
-  ...'kg kgaa ohg gbr ug haftungsbeschränkt mbh ek ev eg se sa sas sarl eurl sl srl spa bv nv ab as aps oy lp'.split(' '),
+  ...'kg kgaa ohg gbr ug haftungsbeschränkt mbh ek ev eg se sa sas sarl eurl sl srl spa bv nv ab as aps oy lp'.split(
+    ' ',
+  ),
 ];
 const LEGAL_FORM = new RegExp(`(?: +(?:${FORMS.join('|')})){1,6}$`);
 

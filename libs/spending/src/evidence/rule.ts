@@ -28,11 +28,13 @@ const MISSING: RuleBreach = {
 };
 const NO_DOCUMENT: RuleBreach = {
   reason: 'no_document',
-  message: "The mandate requires the bill as a document. Add its file, and give the document's id as evidence.",
+  message:
+    "The mandate requires the bill as a document. Add its file, and give the document's id as evidence.",
 };
 const NO_TEXT: RuleBreach = {
   reason: 'no_text',
-  message: 'The document has no text, and may be a scan. Add the bill as an e-invoice, or as a PDF with text.',
+  message:
+    'The document has no text, and may be a scan. Add the bill as an e-invoice, or as a PDF with text.',
 };
 const TOO_DEEP = ` A text whose markup is nested more than ${MAX_MARKUP_DEPTH} deep was not read; send it as plain text.`;
 
@@ -77,11 +79,7 @@ function textBreaches(
     mentionsName(words, payee?.name ?? '') || mentionsId(words, proposal.payee ?? '');
   const invoice = readInvoiceNumber(proposal.invoice);
   return [
-    ...when(
-      finding !== 'stated',
-      'amount_not_found',
-      () => adviceOn(finding, amount, currency) + unread,
-    ),
+    ...when(finding !== 'stated', 'amount_not_found', () => adviceOn(finding, amount, currency) + unread),
     ...when(
       !texts.some((text) => namesPayee(wordsOf(text))),
       'payee_not_found',
@@ -108,7 +106,8 @@ export const judgeEvidence: RuleCheck = ({ terms }, proposal, { listing, documen
     return [{ reason: 'document_not_found', message }];
   }
   const invoices = found.flatMap(({ invoice }) => invoice ?? []);
-  if (invoices.length > 0 || !requireEvidence) return invoices.flatMap((invoice) => invoiceBreaches(invoice, proposal, payee));
+  if (invoices.length > 0 || !requireEvidence)
+    return invoices.flatMap((invoice) => invoiceBreaches(invoice, proposal, payee));
   if (requireEvidence === 'document' && found.length === 0) return [NO_DOCUMENT];
   // What the agent quotes must not stand in for the document.
   const quotes = requireEvidence === 'document' ? [] : (proposal.evidence ?? []);

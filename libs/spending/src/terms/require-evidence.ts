@@ -6,13 +6,18 @@ import { errorIf } from './values.js';
 
 type Requirement = TermsInForce['requireEvidence'];
 
-export const strictnessOf = (required: Requirement): number => (required === 'document' ? 2 : required ? 1 : 0);
+export const strictnessOf = (required: Requirement): number =>
+  required === 'document' ? 2 : required ? 1 : 0;
 
 /** The one level of a chain whose terms ask most of evidence. */
-export const strictestOf = <Level extends { readonly terms: TermsInForce }>(chain: readonly Level[]): Level[] =>
+export const strictestOf = <Level extends { readonly terms: TermsInForce }>(
+  chain: readonly Level[],
+): Level[] =>
   chain.length < 2
     ? [...chain]
-    : chain.toSorted((a, b) => strictnessOf(b.terms.requireEvidence) - strictnessOf(a.terms.requireEvidence)).slice(0, 1);
+    : chain
+        .toSorted((a, b) => strictnessOf(b.terms.requireEvidence) - strictnessOf(a.terms.requireEvidence))
+        .slice(0, 1);
 
 export const describeEvidence = (required: Requirement): string =>
   [
@@ -23,6 +28,10 @@ export const describeEvidence = (required: Requirement): string =>
 
 export const requireEvidence = {
   narrow: ({ requireEvidence: parent }, { requireEvidence: own = parent }) =>
-    errorIf(strictnessOf(own) < strictnessOf(parent), 'requireEvidence', own ? 'must stay "document" for a task' : 'cannot be turned off by a task'),
+    errorIf(
+      strictnessOf(own) < strictnessOf(parent),
+      'requireEvidence',
+      own ? 'must stay "document" for a task' : 'cannot be turned off by a task',
+    ),
   words: ['Evidence', (terms) => describeEvidence(terms.requireEvidence)],
 } satisfies Term;

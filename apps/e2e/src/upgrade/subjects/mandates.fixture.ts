@@ -1,4 +1,5 @@
 import { Agent, officeTerms } from '#testing';
+import { billOf, citing } from '../../documents/documents.fixture.js';
 import { runReaches, sendRun } from '../../runs/runs.fixture.js';
 import { get, getAll, paidAndMatched, post, type Subject } from '../subject.fixture.js';
 
@@ -70,6 +71,10 @@ export const amendments: Subject = async ({ outlay }) => {
         id: first.mandate.id,
         status: 'superseded',
       });
+    },
+    async useNewFeatures() {
+      const bill = await citing(second, billOf({ number: 'A-1', total: '1.00' }));
+      expect(await reasonFor(second, '1.00', bill)).toBe('duplicate');
     },
   };
 };

@@ -31,9 +31,15 @@ const Resemblance = z.object({
 
 const judgement = {
   /** An e-invoice supplies `invoice` and `invoiceTotal` where they were left out, and the day for a `payAt` of `due`. */
-  proposal: check.proposal.extend({ repeats: z.string().optional(), payAt: z.string().optional(), invoiceTotal: Amount.optional() }),
+  proposal: check.proposal.extend({
+    repeats: z.string().optional(),
+    payAt: z.string().optional(),
+    invoiceTotal: Amount.optional(),
+  }),
   /** The files among its evidence, which `evidenceHash` does not cover. */
-  documents: z.array(z.object({ id: z.string(), sha256: z.string(), isInvoice: z.boolean().optional() })).optional(),
+  documents: z
+    .array(z.object({ id: z.string(), sha256: z.string(), isInvoice: z.boolean().optional() }))
+    .optional(),
   /** Where its invoice's total is known: that, and what other payments had taken of it. */
   instalment: z.object({ total: Amount, earlier: Amount }).optional(),
   /** When it is to be paid, if that is later than its decision. Limits count it, and state their use, as of then. */
@@ -55,7 +61,9 @@ export const MANDATE_EVENTS = {
   'outlay.mandate.registered.v3': V2['outlay.mandate.registered.v2'].extend({
     terms: Terms.extend({ repeatWindow: z.string().optional(), requireEvidence }),
   }),
-  'outlay.task.opened.v3': V2['outlay.task.opened.v2'].extend({ terms: TaskTerms.extend({ requireEvidence }) }),
+  'outlay.task.opened.v3': V2['outlay.task.opened.v2'].extend({
+    terms: TaskTerms.extend({ requireEvidence }),
+  }),
   /** The file and all that was read of it are gone, unless it was added again later. */
   'outlay.document.erased.v1': z.object({ documentId: z.string(), reason: z.string().optional(), by: Actor }),
   'outlay.budget.nearly-used.v2': V1['outlay.budget.nearly-used.v1'].extend({ budget: Budget }),
