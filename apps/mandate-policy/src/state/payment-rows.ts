@@ -27,7 +27,7 @@ const COLUMNS = `id, stream, decision_position, approval_position, approved_at, 
   rule, status, cents, currency, decided_at, idempotency_key, hold_expires_at, review, outcome,
   outcome_position, status_detail, erased, version_id, payee, audience, capture_id, invoice, amount, approvals,
   repeat_positions, ap2_open_id, ap2_closed_id, fee_allowance, fee_cents, key_id, recipient, repeats, deadline,
-  pay_at, run_id, run_line, retries, concerns`;
+  pay_at, run_id, run_line, retries, concerns, sent_at`;
 
 export async function insertPaymentRows(sql: Sql, rows: readonly PaymentRow[]): Promise<void> {
   if (rows.length === 0) return;
