@@ -20,6 +20,7 @@ export class CapChecks extends Checks {
       );
       this.agreesWithPayPal(budget, under);
       this.keepsRollingLimit(budget, under);
+      this.reservesNothing(budget, under);
     }
     for (const { id, verdict, budgets, firstAskedAtMs } of this.payments) {
       const isLate = budgets.some(
@@ -71,6 +72,16 @@ export class CapChecks extends Checks {
       agrees,
       1,
       `PayPal moved ${moved} cents under ${id}, whose budget shows ${spent} spent and ${reserved} reserved`,
+    );
+  }
+
+  /** Only a payment that waits for a person to settle it may still hold a reservation. */
+  private reservesNothing({ id }: Budget, payments: readonly Answered[]): void {
+    const { reserved = '0' } = this.evidence.budgets[id] ?? {};
+    this.require(
+      centsOf(reserved) === 0 || payments.some((payment) => this.isOpen(payment.id)),
+      'unfinished',
+      `${id} has ${reserved} reserved, and no open payment`,
     );
   }
 

@@ -1,8 +1,9 @@
 import { lostDecisions, mayBeLost } from './allowed-loss.js';
 import { CapChecks } from './cap-checks.js';
-import { centsOf, Checks, FINAL_STATUSES, freesBudget, isDecision, type Violation } from './checks.js';
+import { centsOf, Checks, freesBudget, isDecision, type Violation } from './checks.js';
 import type { Evidence } from './evidence.js';
 import { groupBy } from './group-by.js';
+import { itemsIn, RunChecks } from './run-checks.js';
 import { StopChecks } from './stop-checks.js';
 
 class Checker extends Checks {
@@ -24,9 +25,10 @@ class Checker extends Checks {
         `Transfer ${id} of ${amount} to ${receiver} has no such approval`,
       );
     }
-    for (const { id } of this.payments) {
+    for (const { id, verdict } of this.payments) {
       const count = this.transfersOf(id).length;
       this.require(count <= 1, 2, `${id} was paid ${count} times`);
+      this.require(count === 0 || verdict !== 'DENY', 2, `${id} was denied, and its money moved`);
       this.require(
         count > 0 || this.evidence.statuses[id] !== 'paid',
         2,
@@ -50,6 +52,17 @@ class Checker extends Checks {
     }
   }
 
+  dates(): void {
+    const sendsOf = groupBy(this.evidence.sends, ({ paymentId }) => paymentId);
+    for (const { id, notBeforeMs = 0 } of this.payments)
+      for (const { atMs } of sendsOf(id))
+        this.require(
+          atMs >= notBeforeMs,
+          2,
+          `${id} was sent ${Math.ceil(notBeforeMs - atMs)} ms before its date`,
+        );
+  }
+
   decisions(): void {
     const { answers, events, statuses } = this.evidence;
     const withKey = groupBy(answers, ({ key }) => key);
@@ -66,7 +79,7 @@ class Checker extends Checks {
         `Key ${key} got two different answers`,
       );
       this.require(
-        FINAL_STATUSES.includes(statuses[id] ?? '') || this.isEscalated(id),
+        !this.isOpen(id) || this.isEscalated(id),
         'unfinished',
         `${id} is ${statuses[id]}, and nobody was told`,
       );
@@ -133,17 +146,25 @@ class Checker extends Checks {
 /** Holds a finished run to the promises. */
 export function check(evidence: Evidence): Violation[] {
   const lost = lostDecisions(evidence);
-  const kept = { ...evidence, answers: evidence.answers.filter(({ id }) => !lost.has(id)) };
+  const kept = {
+    ...evidence,
+    answers: [...evidence.answers.filter(({ id }) => !lost.has(id)), ...itemsIn(evidence)],
+  };
   const [capChecks, stopChecks, checker] = [new CapChecks(kept), new StopChecks(kept), new Checker(kept)];
+  const runChecks = new RunChecks(kept);
   capChecks.caps();
   capChecks.companyTerms();
   capChecks.asides();
   stopChecks.stops();
+  runChecks.decisions();
+  runChecks.lines();
+  runChecks.approvals();
   checker.transfers();
+  checker.dates();
   checker.bills();
   checker.decisions();
   checker.deadlines();
   checker.history();
   checker.bystanders();
-  return [...capChecks.violations, ...stopChecks.violations, ...checker.violations];
+  return [capChecks, stopChecks, runChecks, checker].flatMap(({ violations }) => violations);
 }

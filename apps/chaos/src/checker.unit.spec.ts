@@ -1,55 +1,16 @@
 import { check } from './checker.js';
+import {
+  answer,
+  budget,
+  event,
+  failed,
+  HONEST,
+  HONEST_RUN,
+  runApproved,
+  transfer,
+} from './evidence.fixture.js';
 
-const budget = { id: 'm', totalCents: 1000 };
-const answer = (id, more = {}) => ({
-  key: id,
-  id,
-  verdict: 'ALLOW',
-  cents: 600,
-  receiver: 'shop',
-  budgets: [budget],
-  firstAskedAtMs: 5,
-  span: { fromMs: 5, toMs: 6 },
-  ...more,
-});
-const event = (type, paymentId, streamposition, data = {}) => ({
-  id: `e${streamposition}`,
-  type: `outlay.${type}.v1`,
-  streamposition,
-  data: { paymentId, ...data },
-});
-const transfer = (reference, fee = '0.00') => ({
-  id: 't',
-  kind: 'payout',
-  amount: '6.00',
-  fee,
-  receiver: 'shop',
-  reference,
-});
-const failed = (id, position) => event('payment.booked', id, position, { outcome: { status: 'failed' } });
-
-/** The first payment failed, and only then was its budget used again. */
-const HONEST = {
-  answers: [answer('a'), answer('b')],
-  transfers: [transfer('b')],
-  events: [event('payment.approved', 'a', 1), failed('a', 2), event('payment.approved', 'b', 3)],
-  statuses: { a: 'failed', b: 'paid' },
-  budgets: { m: { reserved: '0.00', spent: '6.00' } },
-  refusedKeys: [],
-  failovers: [],
-  stops: [],
-  sends: [{ paymentId: 'b', atMs: 1_000 }],
-  asides: [],
-  floods: [{ isPaid: true, isFrozen: true }],
-  hasLostMessages: false,
-  endedAt: '2026-01-01T12:00:00.000Z',
-  rebuildChanged: false,
-  ledgerIsIntact: true,
-  exportVerifies: true,
-  editedExportVerifies: false,
-  verdictBeforeSearch: 'not_verified',
-  verdictAfterSearch: 'verified_zero',
-};
+const detailsOf = (evidence) => check(evidence).map(({ detail }) => detail);
 
 it('finds nothing in an honest run', () => {
   expect(check(HONEST)).toEqual([]);
@@ -207,4 +168,81 @@ it('holds payments to a rolling limit by the times at which they were asked for'
   const budgets = [{ ...budget, rolling: { ms: 10, cents: 500 } }];
   const answers = [answer('a', { budgets }), answer('b', { budgets })];
   expect(check({ ...HONEST, answers }).map(({ broken }) => broken)).toEqual([1]);
+});
+
+it.each([
+  [/b was denied, and its money moved/, { answers: [answer('a'), answer('b', { verdict: 'DENY' })] }],
+  [/b was sent 1 ms before its date/, { answers: [answer('a'), answer('b', { notBeforeMs: 1_001 })] }],
+  [/m has 0.25 reserved, and no open payment/, { budgets: { m: { reserved: '0.25', spent: '6.00' } } }],
+])('reports that %s', (detail, changes) => {
+  expect(detailsOf({ ...HONEST, ...changes })).toContainEqual(expect.stringMatching(detail));
+});
+
+it('takes the release of a dated payment for no second decision', () => {
+  const payAt = HONEST.endedAt;
+  const events = [
+    ...HONEST.events.with(2, event('payment.scheduled', 'b', 3, { payAt })),
+    event('payment.approved', 'b', 4, { payAt }),
+  ];
+  expect(check({ ...HONEST, events, answers: [answer('a'), answer('b', { notBeforeMs: 1_000 })] })).toEqual(
+    [],
+  );
+});
+
+describe('a run', () => {
+  const { events, runs, transfers, statuses } = HONEST_RUN;
+  const answered = (changes) => ({ runs: [{ ...runs[0], ...changes }] });
+  const failovers = [{ fromMs: 0, toMs: 9, published: [] }];
+  const forgotten = { ...HONEST, runs, failovers };
+  const retried = {
+    runs: [...runs, { ...runs[0], id: 'again', key: 'retry', verdict: 'ALLOW', itemCount: 1, tierCents: [] }],
+    events: [
+      ...events,
+      event('payment.scheduled', 'z', 20, { run: { id: 'again', line: 1 } }),
+      event('run.decided', undefined, 21, { runId: 'again' }),
+      event('payment.approved', 'z', 22, { run: { id: 'again', line: 1 } }),
+    ],
+    transfers: [...transfers, transfer('z')],
+    statuses: { ...statuses, z: 'paid' },
+  };
+  const stop = {
+    kind: 'stop_run',
+    budgetId: 'r',
+    isConfirmed: true,
+    span: runs[0].span,
+    liftedAtMs: Infinity,
+  };
+
+  it('is found honest when two people approved what was not struck out', () => {
+    expect(check(HONEST_RUN)).toEqual([]);
+  });
+
+  it('may be lost in a failover before its decision was published', () => {
+    expect(check(forgotten)).toEqual([]);
+  });
+
+  it.each([
+    [/x was paid 2 times/, { transfers: [transfer('x'), transfer('x')] }],
+    [/Line 1 of march was paid by x and by z/, retried],
+    [/Line 1 of march was struck out or rejected/, answered({ barredLines: [1] })],
+    [/x was denied/, answered({ refusedLines: [1] })],
+    [/x was denied/, answered({ verdict: 'DENY' })],
+    [/1 of its run's 2 approvers/, { events: events.with(5, runApproved(6, 'ann')) }],
+    [/1 of its run's 2 approvers/, { events: events.with(5, runApproved(9, 'bob')) }],
+    [/0 of its run's 2 approvers/, { ...answered({ verdict: 'ALLOW' }), events: events.toSpliced(4, 2) }],
+    [/x was sent 1 ms before its date/, answered({ notBeforeMs: 1_001 })],
+    [/x was sent \d+ ms after its confirmed stop_run/, { stops: [stop] }],
+    [/has no such approval/, { runs: [] }],
+    [/m had 1200 of 1199 cents in use/, answered({ budget: { id: 'm', totalCents: 1_199 } })],
+    [/r was answered, and its decision is in the ledger 0 times/, { events: events.toSpliced(2, 1) }],
+    [
+      /in the ledger 0 times/,
+      { ...forgotten, failovers: [{ ...failovers[0], published: ['decision of r'] }] },
+    ],
+    [/Key march got two different answers/, { runs: [{ ...runs[0], id: 'other' }, ...runs] }],
+    [/r has 3 items, and the ledger has decisions of 2/, answered({ itemCount: 3 })],
+    [/r is paying, and none of its items is open/, { runStatuses: { r: 'paying' } }],
+  ])('is reported as %s: case %#', (detail, changes) => {
+    expect(detailsOf({ ...HONEST_RUN, ...changes })).toContainEqual(expect.stringMatching(detail));
+  });
 });

@@ -12,11 +12,15 @@ export interface Violation {
 /** Spelled out, so that the checker does not share the product's definition. */
 const FREED = ['rejected', 'failed', 'expired', 'returned'];
 export const FINAL_STATUSES: readonly string[] = ['denied', 'paid', ...FREED];
-const DECISION = /^outlay\.payment\.(approved|held|denied)\.v\d+$/;
+const DECISION = /^outlay\.payment\.(approved|scheduled|held|denied)\.v\d+$/;
 
 export const centsOf = (amount: string): number => Number(amount.replace('.', ''));
 
-export const isDecision = ({ type, data }: LedgerEvent): boolean => DECISION.test(type) && !data.review;
+/** What follows a person's approval is no decision, and nor is the release of a payment that waited for its date or its run. */
+export function isDecision({ type, data }: LedgerEvent): boolean {
+  const isRelease = type.startsWith('outlay.payment.approved.') && (data.payAt ?? data.run) !== undefined;
+  return DECISION.test(type) && !data.review && !isRelease;
+}
 
 export function freesBudget({ type, data }: LedgerEvent): boolean {
   if (type.startsWith('outlay.payment.booked.')) return FREED.includes(data.outcome?.status ?? '');
@@ -34,6 +38,10 @@ export class Checks {
     this.payments = [...new Map(evidence.answers.map((answer) => [answer.id, answer])).values()];
     this.eventsOf = groupBy(evidence.events, ({ data }) => data.paymentId);
     this.transfersOf = groupBy(evidence.transfers, ({ reference }) => reference);
+  }
+
+  protected isOpen(paymentId: string): boolean {
+    return !FINAL_STATUSES.includes(this.evidence.statuses[paymentId] ?? '');
   }
 
   protected require(holds: boolean, broken: Violation['broken'], detail: string): void {

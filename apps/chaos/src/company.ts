@@ -20,6 +20,7 @@ export interface Purchase {
   readonly more?: object;
   readonly company?: CompanyTerms;
   readonly bill?: number;
+  readonly notBeforeMs?: number;
 }
 
 export const amountOf = (cents: number): string =>

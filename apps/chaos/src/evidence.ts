@@ -2,6 +2,7 @@
 export interface Evidence {
   /** What the agents were told. */
   readonly answers: readonly Answered[];
+  readonly runs: readonly AnsweredRun[];
   /** When each task was opened whose key was later refused. */
   readonly refusedKeys: readonly Span[];
   /** The simulator's books. */
@@ -10,6 +11,7 @@ export interface Evidence {
   readonly events: readonly LedgerEvent[];
   /** Each payment's status in the end, by its id. */
   readonly statuses: Readonly<Record<string, string>>;
+  readonly runStatuses: Readonly<Record<string, string>>;
   /** What each mandate's budget showed in the end, and whether a rebuild changed anything. */
   readonly budgets: Readonly<Record<string, Readonly<Record<'reserved' | 'spent' | 'fees', string>>>>;
   readonly rebuildChanged: boolean;
@@ -38,14 +40,17 @@ export interface Span {
 
 /** From before replication stalled until after the primary was killed. */
 export interface Failover extends Span {
-  /** The payments and revoked mandates that the broker was told of from then on, as read from its topics. */
+  /** The payments, revoked mandates, ended runs and runs' decisions that the broker was told of from then on, as read from its topics. */
   readonly published: string[];
 }
+
+/** A run's id alone stands for its end there. */
+export const decisionOfRun = (runId: string): string => `decision of ${runId}`;
 
 /** A stop that was answered. */
 export interface Stop {
   readonly kind: string;
-  /** The mandate or task whose payments it covers. Undefined means all. */
+  /** The mandate, task or run whose payments it covers. Undefined means all. */
   readonly budgetId: string | undefined;
   readonly isConfirmed: boolean;
   readonly span: Span;
@@ -104,9 +109,34 @@ export interface Answered {
   /** Root first. */
   readonly budgets: readonly Budget[];
   readonly company?: CompanyTerms | undefined;
+  readonly item?: { readonly runId: string; readonly line: number };
+  /** Its date, by the workload's clock. */
+  readonly notBeforeMs?: number | undefined;
   readonly firstAskedAtMs: number;
   /** The request that got this answer. */
   readonly span: Span;
+}
+
+export interface RunLine {
+  readonly line: number;
+  readonly cents: number;
+  readonly receiver: string;
+}
+
+export interface AskedRun extends Pick<Answered, 'key' | 'notBeforeMs'> {
+  /** The same for a run and its retries, which take some of its lines. */
+  readonly file: string;
+  readonly lines: readonly RunLine[];
+  /** Those that a person has since struck out, or rejected with the run. */
+  readonly barredLines: number[];
+  readonly budget: Budget;
+  /** Each that its total passes asks for one more person. */
+  readonly tierCents: readonly number[];
+}
+
+export interface AnsweredRun extends AskedRun, Pick<Answered, 'id' | 'verdict' | 'firstAskedAtMs' | 'span'> {
+  readonly itemCount: number;
+  readonly refusedLines: readonly number[];
 }
 
 export interface SimulatedTransfer {
@@ -125,6 +155,9 @@ export interface LedgerEvent {
   readonly data: {
     readonly paymentId?: string;
     readonly mandateId?: string;
+    readonly runId?: string;
+    readonly run?: { readonly id: string; readonly line: number; readonly retries?: string };
+    readonly payAt?: string;
     readonly deadline?: string;
     readonly review?: { readonly by?: { readonly name: string } };
     readonly outcome?: { readonly status: string };

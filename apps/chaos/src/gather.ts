@@ -6,6 +6,7 @@ import {
   type Mandate,
   type Payment,
   type ReconciliationReport,
+  type Run,
 } from '#contracts';
 import { runOutlay, until } from '#testing';
 
@@ -21,9 +22,11 @@ async function settle({ outlay, admin, workload }: FaultContext): Promise<boolea
   const isQuiet = async (): Promise<boolean> => {
     await workload.answerWaiting();
     await resolveHaltedPayments(outlay, admin);
-    const [open] = await outlay.sql('SELECT FROM mandate_policy.payments WHERE status <> ALL($1) LIMIT 1', [
-      FINAL_STATUSES,
-    ]);
+    const [open] = await outlay.sql(
+      `SELECT FROM mandate_policy.payments WHERE status <> ALL($1)
+       UNION ALL SELECT FROM mandate_policy.runs WHERE status IN ('deciding', 'held', 'scheduled') LIMIT 1`,
+      [FINAL_STATUSES],
+    );
     if (open) return false;
     const metrics = await Promise.all(SERVICES.map((service) => outlay.replica(service).metrics()));
     return !/^outlay_(outbox_events|consumer_lag_messages|ledger_waiting_events)\{.*\} [^0]/m.test(
@@ -48,16 +51,17 @@ export async function gatherEvidence(context: FaultContext, startedAt: Date): Pr
   await admin.send('POST', '/v1/reconciliation/sync');
   if (hasEnded) await settle(context);
 
-  const state = async (): Promise<[Payment[], Mandate[], string]> => [
+  const state = async (): Promise<[Payment[], Mandate[], Run[], string]> => [
     await admin.list('/v1/payments'),
     await admin.list('/v1/mandates'),
+    await admin.list('/v1/runs'),
     await verdict(),
   ];
-  const [payments, mandates, verdictAfterSearch] = await state();
+  const [payments, mandates, runs, verdictAfterSearch] = await state();
   const rebuilds = await Promise.all(SERVICES.map((service) => outlay.runAs(service, 'rebuild', service)));
   const rebuildChanged =
     rebuilds.some(({ status }) => status !== 0) ||
-    !isDeepStrictEqual(await state(), [payments, mandates, verdictAfterSearch]);
+    !isDeepStrictEqual(await state(), [payments, mandates, runs, verdictAfterSearch]);
 
   const exported = (await admin.send('GET', '/v1/ledger/export')).bytes.toString();
   const verifies = async (text: string, ...flags: string[]): Promise<boolean> =>
@@ -65,6 +69,7 @@ export async function gatherEvidence(context: FaultContext, startedAt: Date): Pr
   return {
     ...record,
     answers: workload.answers,
+    runs: workload.payroll.answers,
     stops: workload.stops.made,
     refusedKeys: workload.refusedKeys,
     endedAt: new Date().toISOString(),
@@ -74,6 +79,7 @@ export async function gatherEvidence(context: FaultContext, startedAt: Date): Pr
       .split('\n')
       .flatMap((line) => (JSON.parse(line) as { event?: LedgerEvent }).event ?? []),
     statuses: Object.fromEntries(payments.map(({ id, status }) => [id, status])),
+    runStatuses: Object.fromEntries(runs.map(({ id, status }) => [id, status])),
     budgets: Object.fromEntries(mandates.map(({ id, budget }) => [id, budget])),
     rebuildChanged,
     ledgerIsIntact: (await admin.body<LedgerVerification>('GET', '/v1/ledger/verify')).intact,

@@ -44,12 +44,18 @@ function describe({
   transfers,
   batched,
   underAp2,
+  inRuns,
+  retried,
+  dated,
+  runs,
   escalated,
   lost,
   fired,
   violations,
 }: TrialResult): string {
-  const counts = `${decisions} decisions, ${transfers} transfers (${batched} in batches, ${underAp2} under AP2), ${escalated} escalated, ${lost} lost in failovers, ${sum(Object.values(fired))} faults`;
+  const kinds = `${batched} in batches, ${underAp2} under AP2, ${inRuns} in runs, ${retried} retried, ${dated} dated`;
+  const endings = Object.entries(runs).map(([status, count]) => `${count} ${status}`);
+  const counts = `${decisions} decisions, ${transfers} transfers (${kinds}), ${sum(Object.values(runs))} runs (${endings.join(', ')}), ${escalated} escalated, ${lost} lost in failovers, ${sum(Object.values(fired))} faults`;
   const firstOfEach = new Map(
     violations.toReversed().map((violation) => [violation.broken, violation.detail]),
   );

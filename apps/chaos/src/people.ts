@@ -9,7 +9,8 @@ export async function answerWaitingPayments(
   approvers: readonly Caller[],
   simulator: Api,
 ): Promise<void> {
-  for (const { id, amount } of await admin.list<Payment>('/v1/payments?status=held')) {
+  for (const { id, amount, runId } of await admin.list<Payment>('/v1/payments?status=held')) {
+    if (runId) continue;
     const path = `/v1/payments/${id}/${/[0-2]$/.test(amount) ? 'reject' : 'approve'}`;
     await Promise.all(approvers.map((approver) => approver.send('POST', path)));
   }

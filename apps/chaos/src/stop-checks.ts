@@ -9,7 +9,10 @@ export class StopChecks extends Checks {
   stops(): void {
     const { stops, sends, events } = this.evidence;
     const budgetsOf = new Map(
-      this.payments.map(({ id, budgets }) => [id, budgets.map((budget) => budget.id)]),
+      this.payments.map(({ id, budgets, item }) => [
+        id,
+        [...budgets.map((budget) => budget.id), item?.runId],
+      ]),
     );
     const revoked = new Set(
       events.flatMap(({ type, data }) => (type.startsWith('outlay.mandate.revoked.') ? data.mandateId : [])),

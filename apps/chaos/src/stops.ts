@@ -2,13 +2,13 @@ import type { Lift, Recall } from '#contracts';
 import type { Caller } from './caller.js';
 import type { Span, Stop } from './evidence.js';
 
-export type StopKind = 'freeze' | 'pause' | 'revoke' | 'revoke_key';
+export type StopKind = 'freeze' | 'pause' | 'revoke' | 'revoke_key' | 'stop_run';
 
 export interface MadeStop {
   /** Absent if a failover has lost what was to be stopped. */
   readonly recall?: Recall | undefined;
   readonly span: Span;
-  /** Does nothing for a revocation. */
+  /** Does nothing for a revocation, or a run's stop. */
   readonly lift: (waiting: Lift) => Promise<void>;
 }
 
@@ -18,13 +18,14 @@ export class Stops {
 
   constructor(private readonly admin: Caller) {}
 
-  /** The key that `revoke_key` names must have made all the payments of that mandate. */
+  /** The key that `revoke_key` names must have made all the payments of that mandate. For `stop_run`, `budgetId` is the run's. */
   async make(kind: StopKind, budgetId: string, keyId = ''): Promise<MadeStop> {
     const [path, liftPath] = {
       freeze: ['/v1/freeze', '/v1/unfreeze'],
       pause: [`/v1/mandates/${budgetId}/pause`, `/v1/mandates/${budgetId}/resume`],
       revoke: [`/v1/mandates/${budgetId}/revoke`],
       revoke_key: [`/v1/keys/${keyId}/revoke`],
+      stop_run: [`/v1/runs/${budgetId}/stop`],
     }[kind] as [string, string?];
     const {
       body: { recall },

@@ -26,6 +26,7 @@ import { gatherEvidence } from './gather.js';
 import { groupBy } from './group-by.js';
 import { GUARDS, without } from './guards.js';
 import { Random } from './random.js';
+import { itemsIn } from './run-checks.js';
 import { tapSends } from './sends.js';
 import { Workload } from './workload.js';
 
@@ -41,6 +42,12 @@ export interface TrialResult {
   /** Those that shared their call to PayPal, and those under AP2, a tier and a shared budget. */
   readonly batched: number;
   readonly underAp2: number;
+  /** Those of runs' items, those of them that a retry made, and those that had a date. */
+  readonly inRuns: number;
+  readonly retried: number;
+  readonly dated: number;
+  /** How many runs ended in each status. */
+  readonly runs: Readonly<Record<string, number>>;
   readonly escalated: number;
   /** Decisions that a failover lost before they were published. */
   readonly lost: number;
@@ -164,11 +171,19 @@ async function drive(trial: Trial, context: FaultContext): Promise<TrialResult> 
     const wanted = new Set(ids);
     return evidence.transfers.filter(({ reference }) => wanted.has(reference)).length;
   };
+  const items = itemsIn(evidence);
+  const answers = [...evidence.answers, ...items];
+  const runs: Record<string, number> = {};
+  for (const status of Object.values(evidence.runStatuses).sort()) runs[status] = (runs[status] ?? 0) + 1;
   return {
-    decisions: new Set(evidence.answers.map(({ id }) => id)).size,
+    decisions: new Set(answers.map(({ id }) => id)).size,
     transfers: evidence.transfers.length,
     batched: paidAmong(sharingCalls(evidence.sends)),
     underAp2: paidAmong(evidence.answers.flatMap(({ id, company }) => (company ? id : []))),
+    inRuns: paidAmong(items.map(({ id }) => id)),
+    retried: paidAmong(evidence.events.flatMap(({ data }) => (data.run?.retries ? data.paymentId : []))),
+    dated: paidAmong(answers.flatMap(({ id, notBeforeMs }) => (notBeforeMs ? id : []))),
+    runs,
     escalated: evidence.events.filter(({ type }) => type.startsWith('outlay.payment.escalated.')).length,
     lost: lostDecisions(evidence).size,
     fired: schedule.fired,

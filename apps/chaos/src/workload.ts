@@ -5,8 +5,10 @@ import { Bills } from './bills.js';
 import type { Caller, TimedAnswer } from './caller.js';
 import type { Answered, Budget, Span } from './evidence.js';
 import { amountOf, Company, type Allowance, type Purchase } from './company.js';
+import { Payroll } from './payroll.js';
 import { answerWaitingPayments } from './people.js';
 import { Random } from './random.js';
+import { dateAhead } from './run-plans.js';
 import { Stops } from './stops.js';
 
 export interface Spender {
@@ -35,11 +37,12 @@ const ACCOUNTS: Readonly<Record<string, string>> = {
   closed: 'blocked@example.com',
 };
 
-/** Agents that spend mandates up to their caps in bursts, with tasks, holds, replays, duplicates and revocations, on all rails. */
+/** Agents that spend mandates up to their caps in bursts, with tasks, holds, dates, replays, duplicates and revocations, on all rails. */
 export class Workload {
   readonly answers: Answered[] = [];
   readonly refusedKeys: Span[] = [];
   readonly stops: Stops;
+  readonly payroll: Payroll;
   allowed = 0;
   private readonly revoking = new Set<Budget>();
   private newcomers = 0;
@@ -54,12 +57,14 @@ export class Workload {
   ) {
     this.company = new Company(admin);
     this.stops = new Stops(admin);
+    this.payroll = new Payroll(admin, this.stops, new Random(`${seed} payroll`));
   }
 
   /** Goes on until the faults are over and this many payments have been allowed. */
   async run(payments: number, slowPauseMs: number, areFaultsOver: () => boolean): Promise<void> {
     const isDone = (): boolean => areFaultsOver() && this.allowed >= payments;
     this.approvers = [await this.newCaller('ann', 'approver'), await this.newCaller('bob', 'approver')];
+    const payroll = this.payroll.run('payroll', await this.newCaller('payroll'), isDone);
     const agents = Array.from({ length: AGENTS }, async (_unused, index) => {
       const name = `agent-${index}`;
       const random = new Random(`${this.seed} ${name}`);
@@ -78,11 +83,12 @@ export class Workload {
     const people = (async () => {
       while (!isDone()) await Promise.all([this.answerWaiting(), sleep(1_000)]);
     })();
-    await Promise.all([...agents, people]);
+    await Promise.all([...agents, payroll, people]);
   }
 
-  answerWaiting(): Promise<void> {
-    return answerWaitingPayments(this.admin, this.approvers, this.simulator);
+  async answerWaiting(): Promise<void> {
+    const { admin, approvers, simulator, payroll } = this;
+    await Promise.all([answerWaitingPayments(admin, approvers, simulator), payroll.answerWaiting(approvers)]);
   }
 
   /** One more agent, with a mandate of its own. */
@@ -187,7 +193,10 @@ export class Workload {
     const cents = 100 + random.below(1_900);
     const payee = random.chance(85) ? 'bookshop' : random.pick(['stationers', 'customer']);
     const wanted = { cents, payee, more: payee === 'customer' ? { captureId } : {} };
-    const purchase = this.bills.attach(spender.allowance?.close(wanted, random) ?? wanted, random);
+    const billed = this.bills.attach(spender.allowance?.close(wanted, random) ?? wanted, random);
+    // An AP2 mandate cannot be used with a date.
+    const { payAt, notBeforeMs = 0 } = random.chance(15) && !spender.allowance ? dateAhead(random) : {};
+    const purchase = { ...billed, notBeforeMs, more: { ...billed.more, payAt } };
     const ask = async (): Promise<string> => (await this.ask(spender, key, purchase, 'send')).body.verdict;
     const [verdict = ''] = await Promise.all(random.chance(10) ? [ask(), ask()] : [ask()]);
     if (verdict === 'ALLOW') this.allowed++;
@@ -197,7 +206,7 @@ export class Workload {
   private async ask(
     { caller, budgets, opened }: Spender,
     key: string,
-    { cents, payee, more, company, bill }: Purchase,
+    { cents, payee, more, company, bill, notBeforeMs }: Purchase,
     how: 'send' | 'sendOnce',
   ): Promise<TimedAnswer<Payment>> {
     const body = {
@@ -226,6 +235,7 @@ export class Workload {
         budgets,
         company,
         bill,
+        notBeforeMs,
         firstAskedAtMs,
         span,
       });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SERVICES } from '#contracts';
 import { until, type Child, type SeparateOutlay } from '#testing';
-import type { Failover, LedgerEvent } from '../evidence.js';
+import { decisionOfRun, type Failover, type LedgerEvent } from '../evidence.js';
 import { replicated, schemaOf, type Fault } from './context.js';
 import { recovered, stallPublishing } from './recovery.js';
 
@@ -55,10 +55,12 @@ async function countEvents(outlay: SeparateOutlay): Promise<number> {
   return Number(row?.events);
 }
 
-/** The payment that a message is about, or the mandate that it revokes. Rubbish is about nothing. */
+/** The payment that a message is about, the mandate that it revokes, or the run that it decides or ends. Rubbish is about nothing. */
 function subjectOf(message: string): string[] {
   if (!message.startsWith('{')) return [];
   const { type, data } = (JSON.parse(message) as { event: LedgerEvent }).event;
+  if (/^outlay\.run\.(decided|checked)\./.test(type)) return [decisionOfRun(data.runId ?? '')];
+  if (type.startsWith('outlay.run.ended.')) return [data.runId ?? ''];
   const subject = type === 'outlay.mandate.revoked.v1' ? data.mandateId : data.paymentId;
   return subject === undefined ? [] : [subject];
 }
