@@ -1,214 +1,207 @@
 import fc from 'fast-check';
 import { describeIn } from '#testing';
+import {
+  allowanceFor,
+  among,
+  DAY_MS,
+  LIMITS,
+  MINUTE_MS,
+  Model,
+  OPEN,
+  WAITING,
+} from './model/model.fixture.js';
+import { catchUp, MINUTES_AHEAD, payAtOf, RUN_ACTIONS, statusesOf } from './model/run-actions.fixture.js';
 import { startPolicy } from './policy.fixture.js';
 
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
-const LIMITS = { total: 600, day: 150, perHour: 6, holdAbove: 38 };
-const allowanceFor = (euros) => Math.max(25, 2 * euros);
 const spelled = (cents) => (cents / 100).toFixed(2);
-const OPEN = ['approved', 'pending', 'unknown'];
 
-/** The rules again, the slow way: amounts in whole euros, fees in cents, and every sum taken afresh over all payments. */
-class Model {
-  nodes = [];
-  payments = [];
-  nowMs = Date.parse('2027-03-01T00:00:30Z');
+const SINGLES = 'pay pay pay pay pay race outcome outcome outcome review task wait wait revoke';
+const WITH_RUNS = `pay payLater payLater payLater cancel review review outcome outcome outcome task wait wait wait revoke
+  run run run run strike strike approveRun approveRun approveRun approveRun rejectRun stopRun`;
 
-  chainOf = (node) => (node.parent ? [...this.chainOf(node.parent), node] : [node]);
-  counted = (node, statuses = [...OPEN, 'held', 'paid']) =>
-    this.payments.filter(
-      (payment) => statuses.includes(payment.status) && this.chainOf(payment.node).includes(node),
-    );
-  sum = (payments) => payments.reduce((sum, { euros }) => sum + euros, 0);
-  cost = (payments) => payments.reduce((sum, { euros, feeCents }) => sum + 100 * euros + feeCents, 0);
+/** Together the two meet every answer that the last test lists. */
+const RUN_SEEDS = process.env.SEEDS?.split(',').map(Number) ?? [4, 7];
 
-  verdictFor(node, euros, invoice) {
-    const chain = this.chainOf(node);
-    const all = this.counted(chain[0]);
-    if (chain.some(({ revoked }) => revoked)) return 'revoked';
-    if (chain.some(({ total }) => euros > Math.min(40, total))) return 'per_payment';
-    const cost = 100 * euros + allowanceFor(euros);
-    if (chain.some((each) => this.cost(this.counted(each)) + cost > 100 * each.total)) return 'total';
-    const today = all.filter(({ atMs }) => atMs >= this.nowMs - (this.nowMs % DAY_MS));
-    if (this.cost(today) + cost > 100 * LIMITS.day) return 'period';
-    if (all.filter(({ atMs }) => atMs > this.nowMs - HOUR_MS).length >= LIMITS.perHour) return 'count';
-    if (invoice && all.some((payment) => payment.invoice === invoice)) return 'duplicate';
-    const lastHour = all.filter(({ atMs }) => atMs > this.nowMs - HOUR_MS);
-    if (lastHour.some((each) => each.euros === euros && !(each.invoice && invoice)))
-      return 'possible_duplicate';
-    if (invoice && this.payments.some((each) => each.wasRejected && each.invoice === invoice))
-      return 'rejected_before';
-    const unattended = all.filter(({ atMs, verdict }) => verdict === 'ALLOW' && atMs > this.nowMs - DAY_MS);
-    return this.sum(unattended) + euros > LIMITS.holdAbove ? 'HOLD' : 'ALLOW';
-  }
-}
-
-const step = fc.record({
-  kind: fc.constantFrom(
-    ...'pay pay pay pay pay race outcome outcome outcome review task wait wait revoke'.split(' '),
-  ),
-  pick: fc.noBias(fc.nat(1000)),
-  euros: fc.noBias(fc.integer({ min: 1, max: 42 })),
-});
-
-describeIn('postgres')('random proposals, outcomes, tasks and revocations on two replicas', () => {
-  let policy;
-  const met = new Set();
-  beforeAll(async () => {
-    policy = await startPolicy();
+const stepOf = (kinds) =>
+  fc.record({
+    kind: fc.constantFrom(...kinds.split(/\s+/)),
+    pick: fc.noBias(fc.nat(1000)),
+    euros: fc.noBias(fc.integer({ min: 1, max: 42 })),
   });
-  afterAll(() => policy?.stop());
 
-  const among = (items, pick) => items[pick % items.length];
-  const note = (model, node, euros, invoice, { id, status, verdict, amount }) =>
-    model.payments.push({
-      id,
-      amount,
-      node,
-      euros,
-      invoice,
-      status,
-      verdict,
-      feeCents: allowanceFor(euros),
-      atMs: model.nowMs,
+describeIn('postgres')(
+  'random proposals, dates, runs, outcomes, tasks and revocations on two replicas',
+  () => {
+    let policy;
+    let clock = {};
+    const met = new Set();
+    beforeAll(async () => {
+      policy = await startPolicy();
     });
+    afterAll(() => policy?.stop());
 
-  const ACTIONS = {
-    async pay(model, { pick, euros }) {
-      const node = among(model.nodes, pick);
-      const invoice = pick % 3 === 0 ? `INV-${pick % 2}` : undefined;
-      const payment = await policy.propose(node, `${euros}.00`, { invoice });
-      expect(payment.reason ?? payment.verdict).toBe(model.verdictFor(node, euros, invoice));
-      met.add(payment.reason ?? payment.verdict);
-      note(model, node, euros, invoice, payment);
-    },
-    async race(model, { pick, euros }) {
-      const nodes = [0, 1, 2, 3].map((offset) => among(model.nodes, pick + offset));
-      const amounts = [euros, euros, 1 + (pick % 40), 1 + (pick % 7)];
-      const payments = await Promise.all(
-        nodes.map((node, index) => policy.propose(node, `${amounts[index]}.00`)),
+    function note(model, draft, { id, status, verdict, reason, amount }) {
+      expect(reason ?? verdict).toBe(model.verdictFor(draft));
+      const isDated = draft.atMs > model.nowMs;
+      expect(status).toBe(
+        { ALLOW: isDated ? 'scheduled' : 'approved', HOLD: 'held', DENY: 'denied' }[verdict],
       );
-      const order = await policy.database.query(
-        'SELECT id FROM payments WHERE id = ANY($1) ORDER BY decision_position',
-        [payments.map(({ id }) => id)],
-      );
-      for (const { id } of order) {
-        const index = payments.findIndex((payment) => payment.id === id);
-        const { reason, verdict } = payments[index];
-        expect(reason ?? verdict).toBe(model.verdictFor(nodes[index], amounts[index]));
-        met.add(reason ?? verdict);
-        note(model, nodes[index], amounts[index], undefined, payments[index]);
-      }
-    },
-    async outcome(model, { pick, euros }) {
-      const payment = among(model.counted(model.nodes[0], OPEN), pick);
-      if (!payment) return;
-      payment.status = among(['paid', 'failed', 'pending', 'unknown', 'returned', 'failed'], euros);
-      // PayPal charges what was reserved, or less.
-      const feeCents = Math.floor(allowanceFor(payment.euros) / (1 + (pick % 3)));
-      payment.fee = { amount: spelled(feeCents), currency: 'EUR' };
-      if (payment.status === 'paid') payment.feeCents = feeCents;
-      await policy.report(payment, model.nodes[0].id, payment.status);
-    },
-    async review(model, { pick, euros }) {
-      const payment = among(model.counted(model.nodes[0], ['held']), pick);
-      if (!payment) return;
-      await policy.call('POST', `/v1/payments/${payment.id}/${euros % 3 ? 'approve' : 'reject'}`);
-      payment.status = euros % 3 ? 'approved' : 'rejected';
-      payment.wasRejected = payment.status === 'rejected';
-    },
-    async task(model, { pick, euros }) {
-      const parent = among(model.nodes, pick);
-      const total = Math.min(parent.total, 3 * euros);
-      const { id } = await policy.call('POST', `/v1/mandates/${parent.id}/tasks`, {
-        task: 'errand',
-        maxTotal: `${total}.00`,
-      });
-      expect(id !== undefined).toBe(
-        model.chainOf(parent).length < 5 && !model.chainOf(parent).some(({ revoked }) => revoked),
-      );
-      if (id) model.nodes.push({ id, parent, total });
-    },
-    async revoke(model, { pick }) {
-      const task = among(model.nodes.slice(1), pick);
-      if (!task || pick % 2) return;
-      await policy.call('POST', `/v1/mandates/${task.id}/revoke`);
-      task.revoked = true;
-      for (const payment of model.counted(task, ['held'])) payment.status = 'rejected';
-    },
-    // These steps never land on the edge of the rolling hour or day. Holds are rejected before they could expire.
-    async wait(model, { pick }) {
-      while (pick % 4 === 0 && model.counted(model.nodes[0], ['held']).length > 0)
-        await ACTIONS.review(model, { pick: 0, euros: 0 });
-      model.nowMs += pick % 4 === 0 ? DAY_MS + 60_000 : 23 * 60_000;
-    },
-  };
+      met.add(`${isDated ? 'dated ' : ''}${reason ?? verdict}`);
+      model.payments.push({ ...draft, id, amount, status, verdict });
+    }
+    const heldAlone = (model) => model.counted(model.nodes[0], ['held']).filter(({ run }) => !run);
 
-  async function snapshot() {
-    const tables = [
-      'SELECT * FROM mandates',
-      'SELECT id, cap, allowance, reserved, spent, fees FROM budgets',
-      'SELECT * FROM payments',
-      `SELECT payment_id || ' ' || mark AS id FROM bill_marks`,
-    ];
-    const rows = await Promise.all(tables.map((select) => policy.database.query(`${select} ORDER BY id`)));
-    return { rows, mandates: await policy.call('GET', '/v1/mandates?limit=500') };
-  }
-
-  it.each([1, 2, 3])(
-    'never pass a cap, fees included, and replay to the same state: seed %i',
-    async (seed) => {
-      const model = new Model();
-      await policy.travelTo(model.nowMs);
-      const root = await policy.register({
-        maxTotal: `${LIMITS.total}.00`,
-        repeatWindow: undefined,
-        payees: [{ id: 'bookshop', name: 'Shop', rail: 'payout', account: `${seed}@shop.example.com` }],
-        approvalAbove: `${LIMITS.holdAbove}.00`,
-        limits: [
-          { period: 'day', maxAmount: `${LIMITS.day}.00` },
-          { rolling: 'PT1H', maxCount: LIMITS.perHour },
-        ],
-      });
-      model.nodes.push({ id: root.id, total: LIMITS.total });
-      for (const each of [
-        ...fc.sample(step, { seed, numRuns: 200 }),
-        { kind: 'wait', pick: 0 },
-        { kind: 'pay', pick: 0, euros: 1 },
-      ]) {
-        await policy.travelTo(model.nowMs);
-        await ACTIONS[each.kind](model, each);
-      }
-      for (const node of model.nodes) {
-        const { budget } = await policy.call('GET', `/v1/mandates/${node.id}`);
-        const [open, paid] = [model.counted(node, [...OPEN, 'held']), model.counted(node, ['paid'])];
-        expect(budget).toMatchObject({
-          reserved: spelled(model.cost(open)),
-          spent: `${model.sum(paid)}.00`,
-          fees: spelled(model.cost(paid) - 100 * model.sum(paid)),
+    const ACTIONS = {
+      ...RUN_ACTIONS,
+      async pay({ model }, { pick, euros }, atMs = model.nowMs) {
+        const node = among(model.nodes, pick);
+        const invoice = pick % 3 === 0 ? `INV-${pick % 2}` : undefined;
+        const payment = await policy.propose(node, `${euros}.00`, { invoice, payAt: payAtOf(model, atMs) });
+        note(model, model.draft(node, euros, invoice, atMs), payment);
+      },
+      payLater: (world, step) =>
+        ACTIONS.pay(world, step, world.model.dateIn(among(MINUTES_AHEAD, step.pick))),
+      async race({ model }, { pick, euros }) {
+        const nodes = [0, 1, 2, 3].map((offset) => among(model.nodes, pick + offset));
+        const amounts = [euros, euros, 1 + (pick % 40), 1 + (pick % 7)];
+        const payments = await Promise.all(
+          nodes.map((node, index) => policy.propose(node, `${amounts[index]}.00`)),
+        );
+        const order = await policy.database.query(
+          'SELECT id FROM payments WHERE id = ANY($1) ORDER BY decision_position',
+          [payments.map(({ id }) => id)],
+        );
+        for (const { id } of order) {
+          const index = payments.findIndex((payment) => payment.id === id);
+          note(model, model.draft(nodes[index], amounts[index]), payments[index]);
+        }
+      },
+      async outcome({ model }, { pick, euros }) {
+        const payment = among(model.counted(model.nodes[0], OPEN), pick);
+        if (!payment) return;
+        payment.status = among(['paid', 'failed', 'pending', 'unknown', 'returned', 'failed'], euros);
+        // PayPal charges what was reserved, or less.
+        const feeCents = Math.floor(allowanceFor(payment.euros) / (1 + (pick % 3)));
+        payment.fee = { amount: spelled(feeCents), currency: 'EUR' };
+        if (payment.status === 'paid') payment.feeCents = feeCents;
+        await policy.report(payment, model.nodes[0].id, payment.status);
+      },
+      async review({ model }, { pick, euros }) {
+        const payment = among(heldAlone(model), pick);
+        if (!payment) return;
+        await policy.call('POST', `/v1/payments/${payment.id}/${euros % 3 ? 'approve' : 'reject'}`);
+        payment.status = euros % 3 === 0 ? 'rejected' : payment.atMs > model.nowMs ? 'scheduled' : 'approved';
+        payment.wasRejected = payment.status === 'rejected';
+      },
+      async task({ model }, { pick, euros }) {
+        const parent = among(model.nodes, pick);
+        const total = Math.min(parent.total, 3 * euros);
+        const { id } = await policy.call('POST', `/v1/mandates/${parent.id}/tasks`, {
+          task: 'errand',
+          maxTotal: `${total}.00`,
         });
-        expect(model.cost([...open, ...paid])).toBeLessThanOrEqual(100 * node.total);
-      }
-      const before = await snapshot();
-      await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
-      await policy.rebuild();
-      expect(await snapshot()).toEqual(before);
-    },
-  );
+        expect(id !== undefined).toBe(
+          model.chainOf(parent).length < 5 && !model.chainOf(parent).some(({ revoked }) => revoked),
+        );
+        if (id) model.nodes.push({ id, parent, total });
+      },
+      async revoke({ model }, { pick }) {
+        const task = among(model.nodes.slice(1), pick);
+        if (!task || pick % 2) return;
+        await policy.call('POST', `/v1/mandates/${task.id}/revoke`);
+        task.revoked = true;
+        for (const payment of model.counted(task, WAITING))
+          if (payment.run) model.endRun(payment.run, 'stopped');
+          else payment.status = 'rejected';
+      },
+      // These steps never land on the edge of the rolling hour or day. Holds are rejected before they could expire.
+      async wait(world, { pick }) {
+        const { model } = world;
+        while (pick % 4 === 0 && model.counted(model.nodes[0], ['held']).length > 0)
+          await ACTIONS[heldAlone(model).length > 0 ? 'review' : 'rejectRun'](world, { pick: 0, euros: 0 });
+        model.nowMs += pick % 4 === 0 ? DAY_MS + MINUTE_MS : 23 * MINUTE_MS;
+      },
+    };
 
-  it('met every kind of answer on the way', () => {
-    expect([...met].sort()).toEqual([
-      'ALLOW',
-      'HOLD',
-      'count',
-      'duplicate',
-      'per_payment',
-      'period',
-      'possible_duplicate',
-      'rejected_before',
-      'revoked',
-      'total',
-    ]);
-  });
-});
+    /** The database's clock runs on between steps, and is put back before it nears the edge of a minute. */
+    async function keepTime({ nowMs }) {
+      if (clock.nowMs === nowMs && performance.now() - clock.setAtMs < 10_000) return;
+      clock = { nowMs, setAtMs: performance.now() };
+      await policy.travelTo(nowMs);
+    }
+
+    async function snapshot() {
+      const tables = [
+        'SELECT * FROM mandates',
+        'SELECT id, cap, allowance, reserved, spent, fees FROM budgets',
+        'SELECT * FROM payments',
+        'SELECT id, status, state::jsonb FROM runs',
+        `SELECT payment_id || ' ' || mark AS id FROM bill_marks`,
+      ];
+      const rows = await Promise.all(tables.map((select) => policy.database.query(`${select} ORDER BY id`)));
+      return { rows, mandates: await policy.call('GET', '/v1/mandates?limit=500') };
+    }
+
+    it.each([
+      ...[1, 2, 3].map((seed) => ({ seed, kinds: SINGLES, total: 600 })),
+      ...RUN_SEEDS.map((seed) => ({ seed, kinds: WITH_RUNS, total: 1_000 })),
+    ])(
+      'never pass a cap, fees included, and replay to the same state: seed $seed',
+      async ({ seed, kinds, total }) => {
+        const model = new Model();
+        const world = { policy, model, met };
+        await keepTime(model);
+        const root = await policy.register({
+          maxTotal: `${total}.00`,
+          repeatWindow: undefined,
+          payees: [{ id: 'bookshop', name: 'Shop', rail: 'payout', account: `${seed}@shop.example.com` }],
+          approvalAbove: `${LIMITS.holdAbove}.00`,
+          approvals: [{ above: `${LIMITS.twoPeopleAbove}.00`, count: 2, within: 'PT0S' }],
+          limits: [
+            { period: 'day', maxAmount: `${LIMITS.day}.00` },
+            { rolling: 'PT1H', maxCount: LIMITS.perHour },
+          ],
+        });
+        model.nodes.push({ id: root.id, total });
+        for (const each of [
+          ...fc.sample(stepOf(kinds), { seed, numRuns: 200 }),
+          { kind: 'wait', pick: 0 },
+          { kind: 'pay', pick: 0, euros: 1 },
+        ]) {
+          await keepTime(model);
+          if (kinds === WITH_RUNS) await catchUp(world);
+          await ACTIONS[each.kind](world, each);
+        }
+        const { items: runs } = await policy.call('GET', `/v1/runs?mandateId=${root.id}&limit=500`);
+        expect(statusesOf(runs)).toEqual(statusesOf(model.runs));
+        for (const node of model.nodes) {
+          const { budget } = await policy.call('GET', `/v1/mandates/${node.id}`);
+          const [open, paid] = [model.counted(node, [...OPEN, ...WAITING]), model.counted(node, ['paid'])];
+          expect(budget).toMatchObject({
+            reserved: spelled(model.cost(open)),
+            spent: `${model.sum(paid)}.00`,
+            fees: spelled(model.cost(paid) - 100 * model.sum(paid)),
+          });
+          expect(model.cost([...open, ...paid])).toBeLessThanOrEqual(100 * node.total);
+        }
+        const before = await snapshot();
+        await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
+        await policy.rebuild();
+        expect(await snapshot()).toEqual(before);
+      },
+    );
+
+    it('met every kind of answer on the way', () => {
+      const expected = [
+        'ALLOW, HOLD, count, duplicate, per_payment, period, possible_duplicate, rejected_before, revoked, total',
+        'dated ALLOW, dated HOLD, dated count, dated duplicate, dated period, dated revoked, dated total',
+        'cancel while held, cancel while scheduled, released payment ALLOW, released payment HOLD',
+        'run ALLOW, run HOLD, run DENY, run count, run period, run total, run duplicate, run per_payment',
+        'approval 1 of 1, approval 2 of 2, approval by the same person, approval of other items',
+        'strike held, strike 409, stop while scheduled, stop while paying, run rejected, run completed',
+        'released item ALLOW, released item HOLD',
+      ].flatMap((line) => line.split(', '));
+      expect(expected.filter((each) => !met.has(each))).toEqual([]);
+    });
+  },
+);

@@ -17,7 +17,7 @@ import {
 import { mandatePolicy } from './index.js';
 
 const ADMIN = { id: 'key-admin', name: 'admin', role: 'admin' };
-const AGENT = { id: 'key-agent', name: 'buyer', role: 'agent' };
+export const AGENT = { id: 'key-agent', name: 'buyer', role: 'agent' };
 
 /** Two replicas in this process on real Postgres, so that a test can set the database's clock and speak as the executor. */
 export async function startPolicy() {
@@ -49,12 +49,13 @@ export async function startPolicy() {
   const positions = new Map();
   let turn = 0;
 
-  async function call(method, path, body, caller = ADMIN) {
+  async function call(method, path, body, caller = ADMIN, headers = {}) {
     const authorization = new InternalTokenSource(
       sourceOf('test', 'mandate-policy'),
       keyOf('gateway'),
     ).authorization();
     const answer = await new Api(replicas[turn++ % 2].url).send(method, path, body, {
+      ...headers,
       authorization,
       [CALLER_HEADER]: encodeCaller(caller),
     });
