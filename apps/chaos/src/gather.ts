@@ -42,6 +42,7 @@ async function settle({ outlay, admin, workload }: FaultContext): Promise<boolea
 export async function gatherEvidence(context: FaultContext, startedAt: Date): Promise<Evidence> {
   const { outlay, admin, workload, record } = context;
   const hasEnded = await settle(context);
+  context.log(hasEnded ? 'settled' : 'not settled');
   const period = `/v1/reconciliation?from=${startedAt.toISOString()}&to=${new Date().toISOString()}`;
   const verdict = async (): Promise<string> =>
     (await admin.body<ReconciliationReport>('GET', period)).verdict;
