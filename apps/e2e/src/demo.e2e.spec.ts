@@ -51,9 +51,9 @@ describeWith({ curl: findProgram('curl') })('outlay up --demo', () => {
       await outlay.start();
       expect(outlay.output).not.toContain('1. Allowed');
       expect(await paste()).toMatchObject({ status: 'paid', mandateId: first.mandateId });
-      // The demo's 6.40 and 12.50, and 6.40 for each start's line.
+      // The demo's 6.40, 12.50 and 11.90, and 6.40 for each start's line.
       expect((await runOutlay(['mandate', 'show', first.mandateId, '--data', folder])).stdout).toContain(
-        '31.70 spent',
+        '43.60 spent',
       );
     } finally {
       await outlay.kill();

@@ -100,3 +100,13 @@ export function peopleRequired(tiers: readonly Tier[], approvals: readonly Appro
 export function describeTier({ count, groups }: Pick<Tier, 'count' | 'groups'>): string {
   return `${count === 1 ? 'one person' : `${count} people`}${groups ? ` from ${groups.join(' or ')}` : ''}`;
 }
+
+/** Leaves out each that another implies. Of those that ask the same, the first stays. */
+export const describeTiers = (tiers: readonly Tier[]): string =>
+  tiers
+    .filter(
+      (tier, at) =>
+        !tiers.some((other, nth) => asksAsMuch(other, tier) && (nth < at || !asksAsMuch(tier, other))),
+    )
+    .map(describeTier)
+    .join(', and ');

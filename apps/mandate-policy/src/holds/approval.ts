@@ -1,7 +1,7 @@
 import { actorOf, type Caller, type DomainEvent, type EventData, type Tier } from '#contracts';
 import {
   countsFor,
-  describeTier,
+  describeTiers,
   isSamePerson,
   needsOneApprover,
   unmetTiers,
@@ -19,7 +19,7 @@ export function objectionTo(
   what = 'payment',
 ): Problem | undefined {
   const unmet = unmetTiers(tiers, given);
-  const needed = `It needs ${unmet.map(describeTier).join(', and ')}.`;
+  const needed = `It needs ${describeTiers(unmet)}.`;
   if (given.some(({ by }) => isSamePerson(by, caller)))
     return Problem.conflict(`You have approved this ${what} already, and count once. ${needed}`);
   if (!tiers.some((tier) => countsFor(tier, caller)))

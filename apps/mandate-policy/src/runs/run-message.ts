@@ -1,5 +1,5 @@
-import type { PaymentStatus, Run, RunCheck, RunStatus, Tier } from '#contracts';
-import { describeTier, unmetTiers } from '#spending';
+import type { PaymentStatus, Run, RunCheck, RunStatus } from '#contracts';
+import { describeTiers, unmetTiers } from '#spending';
 import type { StoredRun } from './run-rows.js';
 import type { RunState } from './run-state.js';
 
@@ -24,14 +24,8 @@ const implies = ({ count, groups }: Tier, other: Tier): boolean =>
   count >= other.count &&
   (!other.groups || (groups?.every((group) => other.groups?.includes(group)) ?? false));
 
-/** Of tiers that ask the same, the first stays. */
-const strictestOf = (tiers: readonly Tier[]): Tier[] =>
-  tiers.filter(
-    (tier, at) => !tiers.some((other, nth) => implies(other, tier) && (nth < at || !implies(tier, other))),
-  );
-
 function needsOf({ concerns, tiers, given }: RunState): string {
-  const people = strictestOf(unmetTiers(tiers, given)).map(describeTier).join(', and ') || 'one person';
+  const people = describeTiers(unmetTiers(tiers, given)) || 'one person';
   return sentences(...concerns.map(({ message }) => message), `It needs approval by ${people}.`);
 }
 
