@@ -153,7 +153,7 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
       return sql.query('DELETE FROM spending_freeze');
     case 'schedule.dropped':
       return sql.query(
-        'INSERT INTO schedule_drops VALUES ($1, $2) ON CONFLICT (budget_id) DO UPDATE SET dropped_at = $2',
+        'INSERT INTO schedule_drops (budget_id, dropped_at) VALUES ($1, $2) ON CONFLICT (budget_id) DO UPDATE SET dropped_at = $2',
         [event.data.budgetId ?? '', event.time],
       );
     case 'document.erased':

@@ -29,6 +29,7 @@ export * from './api/stop-updates.js';
 export * from './api/stops.js';
 export * from './api/submissions.js';
 export * from './api/terms.js';
+export * from './api/trace.js';
 export * from './api/webhooks.js';
 export * from './events/catalog.js';
 export * from './events/message.js';

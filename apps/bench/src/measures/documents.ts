@@ -12,7 +12,7 @@ import { peakMegabytes } from '../gauges.js';
 import { deploy, type Measure } from '../rig.js';
 import { DOWNSTREAM } from './decisions.js';
 
-type Parse = (bytes: Buffer) => Promise<unknown> | unknown;
+type Parse = (bytes: Buffer) => unknown;
 
 const parseXml: Parse = (bytes) => new SaxesParser({ xmlns: true }).write(bytes.toString()).close();
 
@@ -82,6 +82,6 @@ export const documents: Measure = async (rig, atEnd) => {
     );
   }
   console.log(
-    `  mandate-policy at its peak: ${Math.round(peakMegabytes(outlay.replica('mandate-policy')))} MB`,
+    `  mandate-policy at its peak: ${Math.round(peakMegabytes(outlay.replica('mandate-policy').pid))} MB`,
   );
 };

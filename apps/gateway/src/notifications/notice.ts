@@ -1,5 +1,5 @@
 import type { EventData, EventType, NotificationKind, OutlayEvent, Topic } from '#contracts';
-import { describeTier } from '#spending';
+import { describeTiers } from '#spending';
 import { RUN_TYPES } from './run-notices.js';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
@@ -77,7 +77,7 @@ const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told 
   'payment.held': ({ paymentId, agent, instruction, expiresAt, tiers, concerns = [], run }) => {
     if (run) return undefined;
     const why = concerns.map(({ message }) => ` ${message}`).join('');
-    const needs = tiers?.length ? ` It needs ${[...new Set(tiers.map(describeTier))].join(', and ')}.` : '';
+    const needs = tiers?.length ? ` It needs ${describeTiers(tiers)}.` : '';
     const { amount, currency, payeeName } = instruction;
     return {
       kind: 'hold',

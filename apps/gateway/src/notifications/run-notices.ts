@@ -1,5 +1,5 @@
 import type { EventData, EventType, NotificationKind, OutlayEvent } from '#contracts';
-import { describeTier } from '#spending';
+import { describeTiers } from '#spending';
 import type { Notice, NotificationTrigger } from './notice.js';
 
 export const RUN_TYPES: readonly EventType[] = [
@@ -30,7 +30,7 @@ export const sizeOfRun = ({ count, total, currency }: Summary): string =>
 function held(data: EventData<'run.decided'>): Told {
   const { agent, tiers, concerns, expiresAt } = data;
   const why = concerns.map(({ message }) => ` ${message}`).join('');
-  const needs = [...new Set(tiers.map(describeTier))].join(', and ') || 'one person';
+  const needs = describeTiers(tiers) || 'one person';
   return {
     kinds: ['hold'],
     type: 'run.held',

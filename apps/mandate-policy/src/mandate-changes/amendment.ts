@@ -1,29 +1,10 @@
-import {
-  asksAsMuch,
-  charge,
-  chargeOf,
-  distinctTiers,
-  implies,
-  isLasting,
-  judgeAmended,
-  nearlyUsedEvent,
-  ruleInputOf,
-  sharedBudgetId,
-  usedIn,
-  snapshotOf,
-  tiersPassed,
-  type Link,
-  type MandateRecord,
-  type PaymentRow,
-  type Resolved,
-} from '#spending';
+import { charge, chargeOf, nearlyUsedEvent, sharedBudgetId, usedIn, type MandateRecord } from '#spending';
 import type { Breach, Stopped } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
 import { formatAmount, toCents } from '#money';
 import { judgeHold } from '../holds/amended-hold.js';
 import { endingOf, LISTED, stoppedHolds, type EndedHold } from '../holds/ending.js';
-import { readHolds, type OpenHold } from '../holds/open-hold.js';
-import { readProposalText } from '../payments/proposal-texts.js';
+import { readHolds } from '../holds/open-hold.js';
 import { slicer } from '../slices.js';
 import type { StoredState } from '../state/stored-state.js';
 

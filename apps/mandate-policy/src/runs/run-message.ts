@@ -19,11 +19,6 @@ const refusalsIn = ({ refusedCount }: Judged): string | false =>
 const causeOfDenial = ({ judgement }: RunState): string =>
   (judgement?.breaches[0] ?? judgement?.shortfalls[0])?.message ?? 'No item is left that its mandate allows.';
 
-/** Whoever satisfies the first has satisfied the second. */
-const implies = ({ count, groups }: Tier, other: Tier): boolean =>
-  count >= other.count &&
-  (!other.groups || (groups?.every((group) => other.groups?.includes(group)) ?? false));
-
 function needsOf({ concerns, tiers, given }: RunState): string {
   const people = describeTiers(unmetTiers(tiers, given)) || 'one person';
   return sentences(...concerns.map(({ message }) => message), `It needs approval by ${people}.`);

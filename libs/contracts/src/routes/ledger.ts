@@ -1,10 +1,5 @@
-import {
-  ConsistencyProof,
-  CosignedCheckpoints,
-  LedgerVerification,
-  StoredRecord,
-  Trace,
-} from '../api/ledger.js';
+import { ConsistencyProof, CosignedCheckpoints, LedgerVerification, StoredRecord } from '../api/ledger.js';
+import { Trace } from '../api/trace.js';
 import { ENDPOINTS } from './endpoints.js';
 import { choice, dto, wholeNumber } from './fields.js';
 import { EVERYONE, READERS, routes } from './route.js';
