@@ -23,7 +23,10 @@ async function textOf(pdf: Pdf): Promise<string> {
     for (const item of (await page.getTextContent()).items) {
       if (!('str' in item)) continue;
       const [, , slant = 0, height = 0] = item.transform as number[];
-      if (Math.hypot(slant, height) * page.userUnit >= SMALLEST_LETTER || !item.str.trim()) text += item.str;
+      const size = Math.hypot(slant, height);
+      // Figures in two columns must not be read as one number.
+      if (item.str.trim() === '') text += item.width > size ? '\t' : item.str;
+      else if (size * page.userUnit >= SMALLEST_LETTER) text += item.str;
       if (item.hasEOL) text += '\n';
     }
     text += '\n';

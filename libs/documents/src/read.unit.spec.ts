@@ -62,6 +62,15 @@ describe('an e-invoice', () => {
       'with a foreign element of the same name',
       XML.replace('<TypeCode>', '<ID xmlns="urn:x">9</ID><TypeCode>'),
     ],
+    ['after many comments', `${'<!-- a -->\n'.repeat(900)}${undeclared}`],
+    [
+      'in an e-mail with long headers',
+      `X-Trace: ${'a\r\n '.repeat(2_000)}b\r\n${mailOf('', { 'a.pdf': PDF })}`,
+    ],
+    [
+      'in an e-mail with other files that cannot be read',
+      mailOf('', { 'a.pdf': PDF, 'b.pdf': PDF.subarray(0, 99), 'c.htm': Buffer.from('<br>Bye') }),
+    ],
     ['in a PDF', PDF],
     ['in a PDF with bytes before and after it', Buffer.concat([Buffer.from('\n\n'), PDF, Buffer.alloc(900)])],
     ['in an e-mail, as a PDF and beside it', mailOf('Hello', { 'a.pdf': PDF, 'a.xml': Buffer.from(XML) })],
@@ -79,6 +88,7 @@ describe('an e-invoice', () => {
     ['shows another', pdfOf(['Total 19.00 EUR'], XML)],
     ['has no text', pdfOf([], XML)],
     ['shows it in letters too small to read', edited(PDF, '/F 12 Tf', '/F .5 Tf')],
+    ['lies beside the XML', mailOf('', { 'a.pdf': pdfOf(['R-7: 19.00 EUR']), 'a.xml': Buffer.from(XML) })],
     ['came by e-mail', mailOf('119.00 EUR', { 'a.pdf': pdfOf(['Total 19.00 EUR'], XML) })],
   ])('hides its total in a PDF that %s', async (_how, file) =>
     expect((await read(file)).hidesTotal).toBe(true),
@@ -100,6 +110,25 @@ describe('any other file', () => {
     expect(await read(file)).toMatchObject({ hasText: false, notices: [expect.stringContaining('scan')] }),
   );
 
+  it('reads the euro sign of an e-mail from Windows', async () => {
+    const mail = 'Subject: Bill\nContent-Type: text/plain; charset=windows-1252\n\nTotal \x80120';
+    expect((await read(Buffer.from(mail, 'latin1'))).text).toContain('€120');
+  });
+
+  it("keeps a PDF's columns apart", async () => {
+    const columns = edited(pdfOf(['VAT 19'], XML), "(VAT 19) '", '(19) Tj 60 0 Td (119,00) Tj');
+    expect(await read(columns)).toMatchObject({ text: '19\t119,00', hidesTotal: false });
+  });
+
+  it.each([
+    ['text/plain', 'From: shop@example.com\nTotal: 5.00'],
+    ['text/plain', '<shop@example.com> 5.00'],
+    ['text/html', '<span>5.00<br></span>'],
+    ['text/plain', `paypal${' \n'.repeat(200_000)}5.00`],
+  ])('takes a file for %s', async (mediaType, file) =>
+    expect(await read(file)).toMatchObject({ mediaType, text: expect.stringContaining('5.00') }),
+  );
+
   it('keeps the start and the end of a long text', async () => {
     const { text } = await read(`First ${'é '.repeat(200_000)}Last`);
     expect([text.slice(0, 5), text.slice(-4), Buffer.byteLength(text) <= 128 * 1024]).toEqual([
@@ -115,6 +144,11 @@ describe('any other file', () => {
     ['Send it to x@alder.example via PayPal', ['x@alder.example']],
     ['Or use https://paypal.me/alder', ['paypal.me/alder']],
     ['Pay at paypal@alder.example', ['paypal@alder.example']],
+    ['E-Mail: info@alder.example PayPal: pay@alder.example', ['pay@alder.example']],
+    ['PayPal: a@alder.example or b@alder.example', ['a@alder.example', 'b@alder.example']],
+    ['Our PayPal account has changed. Please send the money to new@alder.example', ['new@alder.example']],
+    ['Payment method: PayPal\nE-mail: customer@example.com', []],
+    ['Per Überweisung oder PayPal. Bei Fragen: hilfe@alder.example', []],
     ['We take PayPal. Questions go to help@alder.example', []],
     ['PayPal sent this from service@paypal.com', []],
     ['Write to help@alder.example', []],
@@ -151,11 +185,12 @@ it.each([
   ['encrypted', 'password', edited(PDF, '/Root', LOCK)],
   ['encrypted', 'a.pdf', mailOf('', { 'a.pdf': edited(PDF, '/Root', LOCK) })],
   ['encrypted', 'e-mail', 'From: a@b.example\nContent-Type: multipart/encrypted; boundary=a\n\n--a--'],
-  ['too_large', 'nested', '<a>'.repeat(100_000)],
+  ['too_large', 'nested', `<a xmlns="urn:x">${'<a>'.repeat(100_000)}`],
   ['too_large', 'nested', `<html>${'<div>'.repeat(100_000)}`],
   ['too_large', 'deep', mailsInMails(6)],
   ['too_large', 'pages', pdfOf(Array(36 * 501).fill(''))],
   ['unsupported', 'entities', '<!DOCTYPE a [<!ENTITY b SYSTEM "file:///nothing">]><a>&b;</a>'],
+  ['unsupported', 'as a form', `--b\r\nContent-Disposition: form-data; name="file"\r\n\r\n${XML}\r\n--b--`],
   ['unsupported', 'none of them', 'PK\x03\x04\0\0'],
 ])('refuses a file as %s, saying "%s"', async (reason, words, file) => {
   const { reason: given, message } = await read(file).catch((error) => error);

@@ -14,6 +14,7 @@ export type Field =
   | 'paymentMeans'
   | 'debitMandate'
   | 'account'
+  | 'attachment'
   | 'note';
 
 export interface Syntax {
@@ -47,6 +48,7 @@ const UBL = {
     paymentMeans: ['PaymentMeans/PaymentMeansCode'],
     debitMandate: ['PaymentMeans/PaymentMandate/ID'],
     account: ['PaymentMeans/PayeeFinancialAccount/ID'],
+    attachment: ['AdditionalDocumentReference/Attachment/EmbeddedDocumentBinaryObject'],
     note: ['Note', 'PaymentTerms/Note', 'PaymentMeans/InstructionNote'],
   }),
 };
@@ -73,6 +75,7 @@ function ciiFields(document: string, agreement: string, settlement: string, sums
     paymentMeans: [`${means}/TypeCode`],
     debitMandate: [`${terms}/DirectDebitMandateID`],
     account: ['IBANID', 'ProprietaryID'].map((id) => `${means}/PayeePartyCreditorFinancialAccount/${id}`),
+    attachment: [`${agreement}/AdditionalReferencedDocument/AttachmentBinaryObject`],
     note: [`${document}/IncludedNote/Content`, `${terms}/Description`, `${means}/Information`],
   });
 }

@@ -33,6 +33,8 @@ export function readXml(bytes: Buffer): Written | undefined {
   let syntax: Syntax | undefined, dueCurrency: string | undefined, field: Field | undefined;
   let [text, isEnveloped] = ['', false];
 
+  const add = (to: Field, value: string): void =>
+    void (values.get(to) ?? values.set(to, []).get(to))?.push(value);
   parser.on('opentag', ({ uri, local, attributes }) => {
     const [depth, parent] = [paths.length, paths.at(-1)];
     if (depth >= LIMITS.documentDepth)
@@ -47,6 +49,7 @@ export function readXml(bytes: Buffer): Written | undefined {
     const path = root ? '' : isOwn ? `${parent}${parent && '/'}${local}` : null;
     paths.push(path);
     [field, text] = [path ? syntax?.fields.get(path) : undefined, ''];
+    if (field === 'paymentMeans' && attributes.name) add('note', attributes.name.value);
     if (field === 'amountDue') dueCurrency = attributes.currencyID?.value.trim();
   });
   const collect = (part: string): void => void (field && (text += part));
@@ -54,7 +57,7 @@ export function readXml(bytes: Buffer): Written | undefined {
   parser.on('cdata', collect);
   parser.on('closetag', () => {
     paths.pop();
-    if (field && text.trim()) (values.get(field) ?? values.set(field, []).get(field))?.push(text.trim());
+    if (field && text.trim()) add(field, text.trim());
     field = undefined;
   });
   parser.on('doctype', (declaration) => {

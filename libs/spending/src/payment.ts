@@ -11,7 +11,8 @@ import {
   type Verdict,
 } from '#contracts';
 import { toCents } from '#money';
-import type { Bill, BillDocument, BillState } from './bills/bill.js';
+import type { Bill, BillState } from './bills/bill.js';
+import type { BillDocument } from './bills/files.js';
 import { readInvoiceNumber } from './bills/invoice-number.js';
 import { sharedBudgetId } from './budget.js';
 import { recipientOf } from './recipient.js';
@@ -195,7 +196,7 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     capture_id: data.proposal.captureId ?? null,
     invoice: data.proposal.invoice ?? null,
     invoice_total: data.instalment && !denied ? String(toCents(data.instalment.total)) : null,
-    documents: data.documents?.map(({ id, isInvoice }) => ({ id, isInvoice })) ?? null,
+    documents: data.documents?.map(({ sha256, ...compared }) => compared) ?? null,
     amount: data.proposal.amount,
     approvals:
       event.type === 'payment.held' && event.data.tiers ? { tiers: event.data.tiers, given: [] } : null,

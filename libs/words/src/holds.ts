@@ -22,6 +22,7 @@ export const RESEMBLANCE_NAMES: Readonly<Record<SimilarPayment['kind'], string>>
   same_invoice: 'The same invoice',
   similar_invoice: 'A similar invoice',
   same_document: 'The same document',
+  same_total: 'A document for the same amount',
   same_evidence: 'The same evidence and amount',
   same_amount: 'The same amount',
 };

@@ -97,6 +97,7 @@ const REASON_NAMES: Readonly<Record<string, string>> = {
   memo_not_allowed: 'The mandate allows no memo',
   mismatch: 'Another currency',
   invoice_total: 'More than is left of the invoice',
+  instalment_held: 'Another instalment waits',
   higher_total: 'A higher total than the invoice had',
   document_not_found: 'No such document',
   no_document: 'A document is required',

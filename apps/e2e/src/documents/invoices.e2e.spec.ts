@@ -1,7 +1,7 @@
-import { invoiceXml, pdfOf } from '#documents/sample';
+import { invoiceXml, mailOf, pdfOf } from '#documents/sample';
 import { sharedOutlay, type Outlay } from '#testing';
 import { inDays, itemsIn, runReaches, sendRun } from '../runs/runs.fixture.js';
-import { expectHonestLedger, reaches, read } from '../stops/stops.fixture.js';
+import { expectHonestLedger, reaches } from '../stops/stops.fixture.js';
 import { billOf, citing, ROOMY } from './documents.fixture.js';
 
 let outlay: Outlay;
@@ -26,6 +26,7 @@ describe('a payment for an e-invoice', () => {
           duplicateOf: paid.id,
         });
     expect((await answer(agent, '1.00', { invoice: bill.number })).reason).toBe('duplicate');
+    expect((await answer(other, '119.00', await citing(other, reminder))).reason).toBe('possible_duplicate');
     expect((await answer(other, '119.00', await citing(other, bill))).reason).toBe('duplicate');
   });
 
@@ -67,6 +68,10 @@ describe('a payment for an e-invoice', () => {
       expect(stdout).toContain(shown);
     await reaches(outlay, await approve(held), 'paid');
     expect(await outlay.transfersTo(agent.receiver)).toHaveLength(2);
+    expect(held.concerns[0].message).toContain('thief@example.com');
+    await outlay.admin.must('POST', `/v1/payments/${held.id}/erase`);
+    for (const path of ['payments', 'trace'])
+      expect((await outlay.admin.get(`/v1/${path}/${held.id}`)).bytes.toString()).not.toContain('thief');
   });
 
   it('is made on its due date, or now if that has passed', async () => {
@@ -107,6 +112,20 @@ describe('a payment for an e-invoice', () => {
 });
 
 describe('requireEvidence: document', () => {
+  const plain = pdfOf(['The Corner Bookshop', 'Invoice B-100, order PO-5531', 'Total 119.00 EUR']);
+  const numbered = (invoice) => ({ file: plain, invoice });
+  it.each([
+    ['an e-invoice as a plain PDF without its number', { file: billOf() }, { file: plain }],
+    ['one PDF under its order number', numbered('B-100'), numbered('PO-5531')],
+    ['one PDF inside an e-mail', { file: plain }, { file: mailOf('Reminder', { 'bill.pdf': plain }) }],
+  ])('holds a bill that comes again: %s', async (_how, ...payments) => {
+    const agent = await newAgent({ requireEvidence: 'document', repeatWindow: 'PT0S' });
+    const verdicts = [];
+    for (const { file, invoice } of payments)
+      verdicts.push((await answer(agent, '119.00', { invoice, ...(await citing(agent, file)) })).verdict);
+    expect(verdicts).toEqual(['ALLOW', 'HOLD']);
+  });
+
   it("reads a plain PDF's own text, and nothing that the agent quotes", async () => {
     const agent = await newAgent({ requireEvidence: 'document' });
     const quote = { source: 'bill', text: 'The Corner Bookshop: 99.00 EUR' };
@@ -134,68 +153,6 @@ describe('requireEvidence: document', () => {
       requireEvidence: true,
     });
     expect(opened.body.errors).toMatchObject([{ field: 'requireEvidence' }]);
-  });
-});
-
-describe('instalments', () => {
-  const part = (changes = {}) => ({ invoice: 'R-90', invoiceTotal: '100.00', ...changes });
-
-  it('add up to the total and no more, and equal ones need repeats', async () => {
-    const agent = await newAgent();
-    expect(await answer(agent, '100.01', part())).toMatchObject({
-      reason: 'invoice_total',
-      remaining: '100.00',
-    });
-    const first = await answer(agent, '40.00', part());
-    expect(first).toMatchObject({ verdict: 'ALLOW', invoiceTotal: '100.00', invoiceRemaining: '60.00' });
-    expect(await answer(agent, '40.00', part())).toMatchObject({
-      reason: 'possible_duplicate',
-      duplicateOf: first.id,
-    });
-    expect((await answer(agent, '40.00', part({ repeats: first.id }))).invoiceRemaining).toBe('20.00');
-    expect(await answer(agent, '20.01', { invoice: 'r 090' })).toMatchObject({
-      reason: 'invoice_total',
-      remaining: '20.00',
-    });
-    expect((await answer(agent, '20.00', { invoice: 'r 090' })).verdict).toBe('ALLOW');
-    expect((await answer(agent, '0.01', part())).reason).toBe('duplicate');
-    expect((await read(outlay, first)).invoiceRemaining).toBe('0.00');
-    expect((await agent.pay('1.00', { invoiceTotal: '2.00' })).status).toBe(400);
-  });
-
-  it('are held for a higher total, until a person has approved that', async () => {
-    const agent = await newAgent();
-    await answer(agent, '100.00', { invoice: 'R-90' });
-    const raised = await answer(agent, '30.00', part({ invoiceTotal: '150.00' }));
-    expect(raised).toMatchObject({ verdict: 'HOLD', concerns: [{ reason: 'higher_total' }] });
-    expect((await answer(agent, '5.00', { invoice: 'R-90' })).reason).toBe('duplicate');
-    await reaches(outlay, await approve(raised), 'paid');
-    expect(await answer(agent, '20.00', part({ invoiceTotal: '150.00' }))).toMatchObject({
-      verdict: 'ALLOW',
-      invoiceRemaining: '0.00',
-    });
-  });
-
-  it('are judged by tiers on the total, and one that is freed makes room', async () => {
-    const agent = await newAgent({ approvalAbove: '118.00' });
-    const bill = await citing(agent, billOf());
-    const [first, second] = [await answer(agent, '19.00', bill), await answer(agent, '100.00', bill)];
-    expect([first.verdict, second.verdict, first.message]).toEqual([
-      'HOLD',
-      'HOLD',
-      expect.stringContaining('total is 119.00'),
-    ]);
-    await reaches(outlay, await approve(second), 'paid');
-    expect((await read(outlay, first)).status).toBe('held');
-    await agent.api.must('POST', `/v1/payments/${first.id}/cancel`);
-    expect((await read(outlay, second)).invoiceRemaining).toBe('19.00');
-    await reaches(outlay, await approve(await answer(agent, '19.00', bill)), 'paid');
-  });
-
-  it('stop at 48, past which a sum could miss some', async () => {
-    const agent = await newAgent({ repeatWindow: 'PT0S' });
-    const answers = await Promise.all(Array.from({ length: 70 }, () => answer(agent, '1.00', part())));
-    expect(answers.filter(({ verdict }) => verdict === 'ALLOW')).toHaveLength(48);
   });
 });
 

@@ -3,7 +3,7 @@ import {
   breachesOf,
   DOCUMENT_CONCERNS,
   documentConcerns,
-  invoiceFileOf,
+  eInvoiceOf,
   strictestOf,
   strictnessOf,
   listingOf,
@@ -118,17 +118,17 @@ export async function evidenceBreach(
   const requireEvidence = strictest?.terms.requireEvidence;
   const recorded = breachesIn(event).find(({ rule }) => rule === 'evidence');
   if (recorded?.reason === 'document_not_found') return recorded;
-  if (!requireEvidence && !invoiceFileOf(data)) return undefined;
+  if (!requireEvidence && !eInvoiceOf(data)) return undefined;
   const paymentId = 'paymentId' in data ? data.paymentId : undefined;
   const documents = await sources.documents(event);
   const isErased = Boolean(documents?.missing.length);
   const isGone =
     isErased ||
-    (!invoiceFileOf(data) && data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId)));
+    (!eInvoiceOf(data) && data.evidenceHash !== undefined && !(paymentId && sources.hasText(paymentId)));
   const nameIn = (terms: TermsInForce): string | undefined => payeeIn(terms, data.proposal.payee)?.name;
   const wasJudged =
     before !== undefined &&
-    (invoiceFileOf(data) !== undefined ||
+    (eInvoiceOf(data) !== undefined ||
       strictnessOf(before.terms.requireEvidence) === strictnessOf(requireEvidence)) &&
     nameIn(before.terms) === nameIn(link.terms) &&
     (data.listing === undefined) === (context.listing === undefined);

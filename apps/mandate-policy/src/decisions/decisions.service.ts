@@ -120,7 +120,7 @@ export class DecisionsService {
 
   /** The decision stands whatever happens to this look-up, which only a few need. */
   private async withSimilar(payment: Payment, { caller }: Submission): Promise<Payment> {
-    if (!/duplicate|rejected_before/.test(payment.reason ?? '')) return payment;
+    if (!/duplicate|rejected_before|other_account/.test(payment.reason ?? '')) return payment;
     return this.payments.get(payment.id, caller).catch(() => payment);
   }
 

@@ -19,6 +19,7 @@ import {
   type Sum,
   readChain,
   readInvoiceNumber,
+  recordOfDocument,
   termsOfInvoice,
   type CitedDocuments,
   type MandateRecord,
@@ -136,9 +137,7 @@ export function prepareRequest(
     proposal: filled,
     isPaidWhenDue,
     cited,
-    documents: cited?.found.length
-      ? cited.found.map(({ id, sha256, invoice }) => ({ id, sha256, isInvoice: invoice ? true : undefined }))
-      : undefined,
+    documents: cited?.found.length ? cited.found.map(recordOfDocument) : undefined,
     mandate,
     stream: mandate?.rootId ?? callerStream(caller.name),
     facts,

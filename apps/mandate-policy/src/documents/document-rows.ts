@@ -22,9 +22,6 @@ export type StoredDocuments = ReadonlyMap<string, Document & Pick<DocumentRow, '
 
 export const NO_DOCUMENTS: StoredDocuments = new Map();
 
-/** The same bytes are one document, whoever adds them. */
-export const documentIdOf = (sha256: string): string => `doc-${sha256.slice(0, 40)}`;
-
 /** With `maxTextBytes`, a longer text is left out, and `hasText` still tells of it. */
 export async function readDocuments(
   sql: Sql,

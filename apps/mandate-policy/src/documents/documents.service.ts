@@ -4,6 +4,7 @@ import { Injectable } from '@nestjs/common';
 import {
   actorOf,
   DOCUMENT_TOO_LARGE,
+  documentIdOf,
   LIMITS,
   type Caller,
   type Document,
@@ -13,7 +14,7 @@ import { Database, EventStore, readValues } from '#eventing';
 import { Problem, StorageQuotaWorker } from '#service';
 import { Turns } from '../turns.js';
 import { DocumentReader } from './document-reader.js';
-import { documentIdOf, erasureOf, mayRead, readDocuments } from './document-rows.js';
+import { erasureOf, mayRead, readDocuments } from './document-rows.js';
 
 const notFound = (): Problem => Problem.notFound('There is no document with this id, or it was erased.');
 

@@ -3,7 +3,8 @@ import { readClockMs, type Sql } from '#eventing';
 import {
   ACCOUNT_CHANGE,
   billOf,
-  instalmentIn,
+  invoiceNow,
+  storedBillOf,
   isReadableBy,
   type AccountStanding,
   type Bill,
@@ -14,6 +15,7 @@ import { readEarlierBills } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
+import { naming, readOtherAddresses } from './other-addresses.js';
 import { paymentView, remainingOf, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
 
@@ -87,11 +89,10 @@ export async function viewsWithSimilar(
   const bills = new Map<string, Bill>(
     holds.map((row) => [row.id, { ...billOf(row), evidenceMark: marks.get(row.id) }]),
   );
-  const instalments = payments.flatMap(({ row }) =>
-    row.invoice_total === null ? [] : [[row.id, bills.get(row.id) ?? billOf(row)] as const],
+  const billsWithTotal = new Map(
+    payments.filter(({ row }) => row.invoice_total !== null).map(({ row }) => [row.id, storedBillOf(row)]),
   );
-  const billsWithTotal = new Map(instalments);
-  const [recorded, others, accounts, revokedKeys] = await Promise.all([
+  const [recorded, others, accounts, revokedKeys, addresses] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
     readEarlierBills(sql, [...new Set([...bills.values(), ...billsWithTotal.values()])]),
     AccountStandings.read(
@@ -103,9 +104,10 @@ export async function viewsWithSimilar(
       sql,
       holds.flatMap(({ approvals }) => approvals?.given.map(({ by }) => by.id) ?? []),
     ),
+    readOtherAddresses(sql, payments),
   ]);
   return payments.map((payment) => {
-    const view = paymentView(payment);
+    const view = naming(paymentView(payment), addresses.get(payment.row.id));
     const bill = bills.get(view.id);
     const isOfDirectory = payment.decision.event.data.listing !== undefined;
     const comparison = { nowMs, terms: { repeatWindow: 'PT0S' }, isOfDirectory };
@@ -127,18 +129,12 @@ export async function viewsWithSimilar(
       .slice(0, 2 * MAX_SIMILAR)
       .map(similarView);
     const own = billsWithTotal.get(view.id);
-    const now =
-      own &&
-      instalmentIn({
-        bill: own,
-        resemblances: others.resembling(own, comparison, view.id),
-        nowMs: timeOfId(view.id),
-      });
+    const now = own && invoiceNow(own, others.resembling(own, comparison, view.id));
     return {
       ...view,
       ...(now && {
         invoiceTotal: formatAmount(now.totalCents, view.currency),
-        invoiceRemaining: remainingOf(payment.row, now.totalCents, now.earlierCents),
+        invoiceRemaining: remainingOf(payment.row, now.totalCents, now.othersCents),
       }),
       similar: similar.length > 0 ? similar : undefined,
       concerns:

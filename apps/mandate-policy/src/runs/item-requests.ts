@@ -45,6 +45,7 @@ export function requestOf(
 const CONCERNS: Readonly<Record<string, string>> = {
   possible_duplicate: 'may be duplicates of other payments',
   rejected_before: 'may be bills that a person rejected before',
+  instalment_held: 'are for invoices of which another payment is held',
   higher_total: 'state a higher total for their invoice than an earlier payment did',
   other_account: 'have a document that names another PayPal address',
   direct_debit: 'are for invoices that are collected by direct debit',

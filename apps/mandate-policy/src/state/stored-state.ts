@@ -2,7 +2,7 @@ import { Conflict, type Sql } from '#eventing';
 import {
   chainOf,
   groupsFor,
-  invoiceFileOf,
+  eInvoiceOf,
   isSharedBudgetId,
   isWhole,
   resolve,
@@ -220,7 +220,7 @@ export class StoredState extends SpendingState {
       // An e-invoice is one bill even if it is proposed for two accounts.
       this.guard(
         sql,
-        [...recipients, ...bills.flatMap((bill) => invoiceFileOf(bill) ?? [])].map(recipientLock),
+        [...recipients, ...bills.flatMap((bill) => eInvoiceOf(bill)?.invoiceKey ?? [])].map(recipientLock),
       ),
       readEarlierBills(sql, bills),
       AccountStandings.read(sql, recipients, this.nowMs),

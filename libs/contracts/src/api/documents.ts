@@ -15,6 +15,9 @@ export const DOCUMENT_TYPES = [
   'image/tiff',
 ] as const;
 
+/** The same bytes are one document, whoever adds them. */
+export const documentIdOf = (sha256: string): string => `doc-${sha256.slice(0, 40)}`;
+
 export const Invoice = z.object({
   number: z.string(),
   kind: z.enum(['invoice', 'credit_note']),
@@ -43,6 +46,7 @@ export const DocumentContent = z.object({
   paypalAddresses: z
     .array(z.string())
     .describe('Those that it asks to be paid at. Outlay never pays to them.'),
+  attachedIds: z.array(z.string()).describe('For an e-mail: the ids that its PDFs would have as documents.'),
   notices: z.array(z.string()),
 });
 export type DocumentContent = z.infer<typeof DocumentContent>;

@@ -31,6 +31,7 @@ export const RESEMBLANCES = [
   'same_invoice',
   'similar_invoice',
   'same_document',
+  'same_total',
   'same_evidence',
   'same_amount',
 ] as const;

@@ -3,12 +3,8 @@ import type { EvidenceItem, Payee, Proposal } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
 import { sha256Hex } from '#signing';
 import { recipientOf } from '../recipient.js';
+import { eInvoiceOf, filesOf, type BillDocument } from './files.js';
 import { readInvoiceNumber, type InvoiceNumber } from './invoice-number.js';
-
-export interface BillDocument {
-  readonly id: string;
-  readonly isInvoice?: boolean | undefined;
-}
 
 /** What a payment is for, as far as it can be told from another. */
 export interface Bill {
@@ -108,18 +104,17 @@ export const billTo = (recipient: string, bill: Bill): Bill => ({
 
 export const isRefund = ({ recipient }: Pick<Bill, 'recipient'>): boolean => recipient.startsWith('capture ');
 
-export const invoiceFileOf = ({ documents }: Pick<Bill, 'documents'>): string | undefined =>
-  documents?.find(({ isInvoice }) => isInvoice)?.id;
-
-/** The files that say which bill it is. Beside an e-invoice, any other only supports it. */
-export function filesOf(bill: Pick<Bill, 'documents'>): string[] {
-  const invoiceFile = invoiceFileOf(bill);
-  return invoiceFile ? [invoiceFile] : (bill.documents?.map(({ id }) => id) ?? []);
-}
-
 /** An e-invoice is one bill whoever is paid, while any other file may list many payees. */
-const fileMarks = (bill: Bill): Mark[] =>
-  filesOf(bill).map((id) => markOf(invoiceFileOf(bill) ? '' : bill.recipient, 'file', id));
+function documentMarks(bill: Bill): Mark[] {
+  const { recipient, documents, totalCents, cents } = bill;
+  if (!documents) return [];
+  const key = eInvoiceOf(bill)?.invoiceKey;
+  return [
+    ...(key ? [markOf('e-invoice', key)] : []),
+    ...filesOf(bill).map((id) => markOf(recipient, 'file', id)),
+    markOf(recipient, 'total', totalCents ?? cents),
+  ];
+}
 
 /** Under which a bill with this very number is filed. A supplier's invoices stay paid when its account changes. */
 function numberMarks(bill: Bill): Mark[] {
@@ -161,7 +156,7 @@ export function marksOf(bill: Bill, state: BillState): Mark[] {
   return [
     ...new Set([
       ...numberMarks(bill),
-      ...fileMarks(bill),
+      ...documentMarks(bill),
       ...termMarks(bill, 'part', invoice?.parts),
       ...recent,
     ]),
@@ -182,7 +177,7 @@ export function searchesFor(bill: Bill): Search[] {
   const { invoice, repeatSpan } = bill;
   const newest = (limit: number, marks: readonly Mark[]): Search[] => marks.map((mark) => ({ mark, limit }));
   return [
-    ...newest(SEARCH_LIMIT, [...numberMarks(bill), ...fileMarks(bill)]),
+    ...newest(SEARCH_LIMIT, [...numberMarks(bill), ...documentMarks(bill)]),
     // Numbers that are a part of this one, or that it is a part of. A year is a part of very many.
     ...newest(16, [...termMarks(bill, 'whole', invoice?.parts), ...termMarks(bill, 'part', invoice?.whole)]),
     // Two, since a replica's clock may file a repeat before the payment that it repeats.

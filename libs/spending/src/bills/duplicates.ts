@@ -1,6 +1,6 @@
 import { formatAmount } from '#money';
 import { atLeastZero } from '../usage.js';
-import { invoiceFileOf, type Bill } from './bill.js';
+import { eInvoiceOf } from './files.js';
 import { instalmentOf, paysSameInvoice, type Instalment } from './instalments.js';
 import type { Concern, Proposal } from '#contracts';
 import { quoted, type RuleBreach, type RuleContext } from '../context.js';
@@ -16,15 +16,8 @@ const idOf = ({ isReadable, earlier }: ResemblanceForReader): string | undefined
 const nameOf = (resemblance: ResemblanceForReader): string =>
   idOf(resemblance) ?? 'a payment of another agent or task';
 
-export const instalmentIn = ({
-  bill,
-  resemblances = [],
-  nowMs,
-}: {
-  bill?: Bill | undefined;
-  resemblances?: readonly Resemblance[] | undefined;
-  nowMs: number;
-}): Instalment | undefined => instalmentOf(bill, resemblances, nowMs);
+export const instalmentIn = ({ bill, resemblances = [], nowMs }: RuleContext): Instalment | undefined =>
+  instalmentOf(bill, resemblances, nowMs);
 
 export function duplicateBreaches(
   { invoice }: Pick<Proposal, 'invoice'>,
@@ -35,7 +28,7 @@ export function duplicateBreaches(
   const instalment = instalmentIn(context);
   if (bill && instalment && (instalment.roomCents > 0n || !first)) {
     // The evidence rule says it for a first payment that is above its e-invoice.
-    if (bill.cents <= instalment.roomCents || (!first && invoiceFileOf(bill))) return [];
+    if (bill.cents <= instalment.roomCents || (!first && eInvoiceOf(bill))) return [];
     const remaining = formatAmount(atLeastZero(instalment.roomCents), bill.currency);
     const taken = first
       ? `, after ${formatAmount(instalment.earlierCents, bill.currency)} that is paid or being paid`
@@ -92,6 +85,7 @@ function concernOver(resemblance: ResemblanceForReader): Concern {
     similar_invoice: 'this invoice number, or nearly',
     same_evidence: 'this evidence and amount',
     same_document: 'this document',
+    same_total: 'a document for this amount, and only one of the two gives an invoice number',
     same_amount: 'this amount and payee',
   }[kind];
   return {
@@ -107,6 +101,11 @@ export const ACCOUNT_CHANGE: Concern = {
     "A change of this payee's account was asked for, and this payment would go to the account from before that request.",
 };
 
+const afterHeld = (part: ResemblanceForReader): Concern => ({
+  reason: 'instalment_held',
+  message: `Another payment for this invoice, ${nameOf(part)}, waits for a person, and what holds that may concern this one too.`,
+});
+
 function overTotal({ totalCents, raisedFromCents }: Instalment, currency: string): Concern[] {
   if (raisedFromCents === undefined) return [];
   const [stated, fixed] = [totalCents, raisedFromCents].map((cents) => formatAmount(cents, currency));
@@ -117,9 +116,11 @@ function overTotal({ totalCents, raisedFromCents }: Instalment, currency: string
 /** Why a payment that no rule denies must still wait for a person. Each reason is given once. */
 export function concernsIn(context: RuleContext, instalment = instalmentIn(context)): Concern[] {
   const { resemblances = [], account, nowMs, bill } = context;
+  const parts = instalment ? resemblances.filter((each) => paysSameInvoice(each, nowMs)) : [];
   const concerns = [
     ...(instalment && bill ? overTotal(instalment, bill.currency) : []),
-    ...resemblances.filter((each) => !(instalment && paysSameInvoice(each, nowMs))).map(concernOver),
+    ...parts.filter(({ earlier }) => earlier.state === 'held').map(afterHeld),
+    ...resemblances.filter((each) => !parts.includes(each)).map(concernOver),
     ...(account?.isChanging ? [ACCOUNT_CHANGE] : []),
   ];
   return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);

@@ -1,10 +1,8 @@
 import { LIMITS } from '#contracts';
-import type { Cents } from '#money';
+import { toCents, type Cents } from '#money';
 import type { Bill, EarlierBill } from './bill.js';
-import type { Resemblance } from './resemblance.js';
-
-/** After this, a supplier may have begun its numbers again. */
-const YEAR_MS = 365 * 86_400_000;
+import { eInvoiceOf, isSameEInvoice } from './files.js';
+import { YEAR_MS, type Resemblance } from './resemblance.js';
 
 /** Whether an earlier payment has taken, or reserved, some of this very invoice. */
 export const paysSameInvoice = ({ kind, earlier, isOfLinkedAccount }: Resemblance, nowMs: number): boolean =>
@@ -15,7 +13,7 @@ export const paysSameInvoice = ({ kind, earlier, isOfLinkedAccount }: Resemblanc
 
 /** How a payment stands to an invoice whose total is known. */
 export interface Instalment {
-  /** The higher of the one that it states and the one that is fixed. */
+  /** The one that stands from now on. Only an e-invoice lowers the one that is fixed. */
   readonly totalCents: Cents;
   /** What other payments have taken. */
   readonly earlierCents: Cents;
@@ -25,9 +23,24 @@ export interface Instalment {
   readonly raisedFromCents: Cents | undefined;
 }
 
-const highest = (amounts: readonly Cents[]): Cents => amounts.reduce((a, b) => (a > b ? a : b));
 /** A payment that stated no total was for the whole invoice. */
 const totalOf = ({ totalCents, cents }: EarlierBill): Cents => totalCents ?? cents;
+
+const sumOf = (parts: readonly EarlierBill[]): Cents => parts.reduce((sum, { cents }) => sum + cents, 0n);
+
+/** Newest first. */
+const partsAmong = (resemblances: readonly Resemblance[], nowMs: number): EarlierBill[] =>
+  resemblances.filter((each) => paysSameInvoice(each, nowMs)).map(({ earlier }) => earlier);
+
+/** An invoice that is sent again for its rest has taken off what was paid of its whole total, which must not count twice. */
+function statedBy(bill: Bill, parts: readonly EarlierBill[]): Cents | undefined {
+  const [due, prepaid] = [bill.totalCents, toCents(eInvoiceOf(bill)?.prepaid ?? '0')];
+  if (due === undefined) return undefined;
+  const paid = sumOf(
+    parts.filter((part) => part.totalCents === due + prepaid && !isSameEInvoice(bill, part, 'id')),
+  );
+  return due + (paid < prepaid ? paid : prepaid);
+}
 
 /** Undefined where payments for the invoice cannot be added up, and then a second one is a duplicate. */
 export function instalmentOf(
@@ -36,21 +49,30 @@ export function instalmentOf(
   nowMs: number,
 ): Instalment | undefined {
   if (!bill) return undefined;
-  const ofInvoice = resemblances.filter(({ kind }) => kind === 'same_invoice');
-  const parts = ofInvoice.filter((each) => paysSameInvoice(each, nowMs)).map(({ earlier }) => earlier);
+  const parts = partsAmong(resemblances, nowMs);
   if ([bill, ...parts].every(({ totalCents }) => totalCents === undefined)) return undefined;
   // A search finds only so many, and a sum must miss none.
-  if (ofInvoice.length >= LIMITS.instalments || parts.some(({ currency }) => currency !== bill.currency))
-    return undefined;
-  // The first fixes it. A later one with a higher total counts only once a person has approved that.
-  const fixing = parts.filter(({ state }, at) => state === 'counted' || at === parts.length - 1);
-  const fixed = fixing.length > 0 ? highest(fixing.map(totalOf)) : (bill.totalCents ?? 0n);
-  const stated = bill.totalCents ?? fixed;
-  const earlierCents = parts.reduce((sum, { cents }) => sum + cents, 0n);
+  const isFull = resemblances.filter(({ kind }) => kind === 'same_invoice').length >= LIMITS.instalments;
+  if (isFull || parts.some(({ currency }) => currency !== bill.currency)) return undefined;
+  // Each hands the total on to the next. One that is held does so only to those that wait with it.
+  const fixing = parts.find(({ state }) => state === 'counted') ?? parts.at(-1);
+  const fixed = fixing ? totalOf(fixing) : (bill.totalCents ?? 0n);
+  const stated = statedBy(bill, parts) ?? fixed;
+  const earlierCents = sumOf(parts);
   return {
-    totalCents: highest([stated, fixed]),
+    totalCents: stated > fixed || eInvoiceOf(bill) ? stated : fixed,
     earlierCents,
     roomCents: stated - earlierCents,
     raisedFromCents: stated > fixed ? fixed : undefined,
   };
+}
+
+/** How a payment's invoice stands by now, with payments that came after it. */
+export function invoiceNow(
+  own: EarlierBill,
+  resemblances: readonly Resemblance[],
+): { totalCents: Cents; othersCents: Cents } {
+  const parts = partsAmong(resemblances, own.decidedAtMs);
+  const later = parts.find(({ state, id }) => state === 'counted' && id > own.id);
+  return { totalCents: totalOf(later ?? own), othersCents: sumOf(parts) };
 }

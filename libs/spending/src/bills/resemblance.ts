@@ -1,6 +1,7 @@
 import { RESEMBLANCES, type Terms } from '#contracts';
 import { durationMsOf } from '../periods.js';
-import { billTo, filesOf, invoiceFileOf, isRefund, type Bill, type EarlierBill } from './bill.js';
+import { billTo, isRefund, type Bill, type EarlierBill } from './bill.js';
+import { filesOf, haveSameDocuments, isSameEInvoice } from './files.js';
 import { likenessOf } from './likeness.js';
 
 type Kind = (typeof RESEMBLANCES)[number];
@@ -35,15 +36,24 @@ export function repeatSpanOf(terms: Comparison['terms'], atMs: number): Bill['re
   return windowMs > 0 ? [atMs - windowMs, atMs + windowMs] : undefined;
 }
 
+/** After this, a supplier may have begun its numbers again. */
+export const YEAR_MS: number = 365 * 86_400_000;
+
 /** With fewer digits, `12-1` and `121` may be two bills. */
 const DIGITS_BEYOND_CHANCE = 6;
 
 const isLive = ({ state }: EarlierBill): boolean => state === 'held' || state === 'counted';
 
+/** An instalment stands for its invoice's total too. */
+const shareAmount = (a: Bill, b: Bill): boolean =>
+  [a.cents, a.totalCents].some(
+    (cents) => cents !== undefined && (cents === b.cents || cents === b.totalCents),
+  );
+
 function kindByNumber(bill: Bill, earlier: EarlierBill): Kind | undefined {
   const { invoice } = bill;
   if (!invoice || !earlier.invoice) return undefined;
-  const isSameAmount = bill.cents === earlier.cents;
+  const isSameAmount = shareAmount(bill, earlier);
   switch (likenessOf(invoice, earlier.invoice)) {
     case 'same':
       // Words alone may stand for "none" in a way that nobody foresaw.
@@ -63,15 +73,19 @@ function kindByNumber(bill: Bill, earlier: EarlierBill): Kind | undefined {
   }
 }
 
-const isSameInvoiceFile = (bill: Bill, earlier: Bill): boolean =>
-  invoiceFileOf(bill) !== undefined && invoiceFileOf(bill) === invoiceFileOf(earlier);
-
-/** A statement may be the evidence for each of the invoices that it lists, so their numbers come first. */
-function kindByFile(bill: Bill, earlier: EarlierBill): Kind | undefined {
-  if (!bill.documents || (bill.invoice && earlier.invoice)) return undefined;
-  if (!filesOf(bill).some((id) => filesOf(earlier).includes(id))) return undefined;
-  const hasTotal = (bill.totalCents ?? earlier.totalCents) !== undefined;
-  return hasTotal || bill.cents === earlier.cents ? 'same_invoice' : 'same_document';
+/** For two payments whose numbers do not show them to be alike. */
+function kindByDocuments(bill: Bill, earlier: EarlierBill, { nowMs }: Comparison): Kind | undefined {
+  if (!bill.documents || !earlier.documents) return undefined;
+  const [isSameSet, isSameAmount] = [haveSameDocuments(bill, earlier), shareAmount(bill, earlier)];
+  // A statement may be the evidence for each of the invoices that it lists.
+  if (bill.invoice && earlier.invoice) return isSameSet && isSameAmount ? 'same_document' : undefined;
+  if (isSameSet && (isSameAmount || (bill.totalCents ?? earlier.totalCents) !== undefined))
+    return 'same_invoice';
+  if (filesOf(bill).some((id) => filesOf(earlier).includes(id))) return 'same_document';
+  // A supplier that numbers its bills has numbered the other too, so the one without may be the same in another form.
+  const isNumbered = (bill.invoice ?? earlier.invoice) !== undefined;
+  const isSameTotal = (bill.totalCents ?? bill.cents) === (earlier.totalCents ?? earlier.cents);
+  return isNumbered && isSameTotal && earlier.decidedAtMs >= nowMs - YEAR_MS ? 'same_total' : undefined;
 }
 
 /** A payment with a date is compared by that date, so next month's rent is no repeat of this month's. */
@@ -131,18 +145,19 @@ export function resemblancesOf<Earlier extends EarlierBill>(
     earlier.payee === bill.payee &&
     (comparison.isOfDirectory || earlier.rootId === bill.rootId);
   const isToSame = (earlier: Earlier): boolean =>
-    earlier.recipient === bill.recipient || isSameSupplier(earlier) || isSameInvoiceFile(bill, earlier);
+    earlier.recipient === bill.recipient || isSameSupplier(earlier) || isSameEInvoice(bill, earlier, 'id');
+  // Two sellers may share a name and a number, so for two accounts a person decides.
+  const isLinked = (earlier: Earlier): boolean =>
+    comparison.linkedRecipients?.includes(earlier.recipient) === true ||
+    isSameEInvoice(bill, earlier, 'invoiceKey');
   const others = candidates
-    .filter(
-      (each) =>
-        each.state !== 'freed' && (isToSame(each) || comparison.linkedRecipients?.includes(each.recipient)),
-    )
+    .filter((each) => each.state !== 'freed' && (isToSame(each) || isLinked(each)))
     .sort((a, b) => (a.id < b.id ? 1 : -1));
   const suspect = repeatedBy(bill, others, comparison);
   const found = others.flatMap((earlier): Resemblance<Earlier>[] => {
     const kind =
-      (isSameInvoiceFile(bill, earlier) ? 'same_invoice' : kindByNumber(bill, earlier)) ??
-      kindByFile(bill, earlier) ??
+      (isSameEInvoice(bill, earlier, 'invoiceKey') ? 'same_invoice' : kindByNumber(bill, earlier)) ??
+      kindByDocuments(bill, earlier, comparison) ??
       (hasSameEvidence(bill, earlier, comparison) ? 'same_evidence' : undefined);
     return kind ? [{ kind, earlier, isOfLinkedAccount: !isToSame(earlier) }] : [];
   });

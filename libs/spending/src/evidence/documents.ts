@@ -3,7 +3,7 @@ import { centsRoundedUp, toCents } from '#money';
 import { readInvoiceNumber } from '../bills/invoice-number.js';
 import { quoted, when, type CitedDocuments, type RuleBreach } from '../context.js';
 import { recipientOfAccount } from '../recipient.js';
-import { isSameName } from './names.js';
+import { isSameName } from './companies.js';
 
 export const INVOICE_REASONS: readonly string[] = [
   'credit_note',
@@ -39,7 +39,7 @@ const DOUBTFUL_TYPES: Readonly<Record<string, string>> = {
   384: 'corrects an earlier one, which may have been paid under another number',
 };
 
-const isAccountOf = ({ account }: Payee, address: string): boolean =>
+const isAccountOf = ({ account }: Pick<Payee, 'account'>, address: string): boolean =>
   account !== undefined && recipientOfAccount(account) === recipientOfAccount(address);
 
 const isSeller = (payee: Payee, { seller, tradingName = seller, sellerEmails }: Invoice): boolean =>
@@ -66,7 +66,7 @@ export function invoiceBreaches(
   proposal: Omit<Proposal, 'mandateId'>,
   payee: Payee | undefined,
 ): RuleBreach[] {
-  const { number, kind, currency, amountDue, seller } = invoice;
+  const { number, kind, currency, amountDue } = invoice;
   const [dueCents, due] = [toCents(amountDue), `${amountDue} ${currency}`];
   if (kind === 'credit_note')
     return [
@@ -98,8 +98,7 @@ export function invoiceBreaches(
     ...when(
       payee !== undefined && !isSeller(payee, invoice),
       'other_seller',
-      () =>
-        `The invoice is from ${quoted(seller)}, but this payee is ${quoted(payee?.name)}. Pay it only to its seller.`,
+      () => `The invoice's seller is not this payee, ${quoted(payee?.name)}. Pay it only to its seller.`,
     ),
     ...when(
       centsRoundedUp(proposal.amount) > dueCents,
@@ -146,25 +145,28 @@ function invoiceConcerns(
     ...concernIf(
       payTo !== undefined && !isSameName(payTo, payee.name),
       'other_recipient',
-      `The invoice says to pay ${quoted(payTo)}, and not its seller.`,
+      'The invoice says to pay somebody else than its seller.',
     ),
     ...concernIf(!isPayable, 'invoice_type', `The invoice ${doubt}.`),
   ];
 }
 
-/** What in its documents makes a payment wait for a person. Each reason is given once. */
+export const otherAddressIn = (
+  documents: readonly Document[],
+  payee: Pick<Payee, 'account'>,
+): string | undefined =>
+  documents.flatMap(({ paypalAddresses }) => paypalAddresses).find((address) => !isAccountOf(payee, address));
+
+/** What in its documents makes a payment wait for a person. Events hold these, so they quote no name or address from a file. */
 export function documentConcerns(documents: CitedDocuments | undefined, payee: Payee): Concern[] {
   if (!documents) return [];
   const { found } = documents;
-  const other = found
-    .flatMap(({ paypalAddresses }) => paypalAddresses)
-    .find((address) => !isAccountOf(payee, address));
   const concerns = [
     // A refund goes back to where its capture came from, whatever anybody names.
     ...concernIf(
-      other !== undefined && payee.rail !== 'refund',
+      otherAddressIn(found, payee) !== undefined && payee.rail !== 'refund',
       'other_account',
-      `The document names the PayPal address ${quoted(other)}, but this payment goes to the payee's account ${quoted(payee.account)}.`,
+      `The document names another PayPal address, but this payment goes to the payee's account ${quoted(payee.account)}.`,
     ),
     ...found.flatMap((document) =>
       document.invoice ? invoiceConcerns(document.invoice, document, payee) : [],

@@ -79,7 +79,7 @@ const standsIn = (words: string, pattern: string): boolean =>
   new RegExp(`(?<![^ ${SEAM}])${pattern}(?![^ ${SEAM}])`).test(words);
 const partsOf = (name: string): string => wordsOf(withPlainCharacters(name)).replace(/['-]/g, ' ').trim();
 
-const withInitialsJoined = (name: string): string =>
+export const withInitialsJoined = (name: string): string =>
   partsOf(name).replace(/(?<=(?:^| )[a-z]) (?=[a-z](?: |$))/g, '');
 
 /** Whether the name stands as whole words in a text, which `wordsOf` has read. */
@@ -88,22 +88,6 @@ export function mentionsName(words: string, name: string): boolean {
   const parts = withInitialsJoined(name).match(WORD_OF_NAME) ?? [];
   const pattern = parts.map((word) => SAME_PATTERNS.get(word) ?? patternOf(word)).join(BETWEEN_WORDS);
   return pattern !== '' && standsIn(words, pattern);
-}
-
-const FORMS = [
-  ...SAME_WORDS.flat().filter((word) => !['brothers', 'bros', '+'].includes(word)),
-  ...'kg kgaa ohg gbr ug haftungsbeschränkt mbh ek ev eg se sa sas sarl eurl sl srl spa bv nv ab as aps oy lp'.split(
-    ' ',
-  ),
-];
-const LEGAL_FORM = new RegExp(`(?: +(?:${FORMS.join('|')})){1,6}$`);
-
-/** Whether two names are one company's. One may leave the legal form out, but two forms are two companies. */
-export function isSameName(...names: [string, string]): boolean {
-  const [a = '', b = ''] = names.map((name) => withInitialsJoined(name).replace(/^the /, ''));
-  const areAlike = (one: string, other: string): boolean =>
-    (one === other && one !== '') || (mentionsName(one, other) && mentionsName(other, one));
-  return areAlike(a, b) || areAlike(a.replace(LEGAL_FORM, ''), b) || areAlike(a, b.replace(LEGAL_FORM, ''));
 }
 
 /** A number or a few letters occur by chance, so such an id counts only after a label, as in "Vendor no. 30". */

@@ -1,4 +1,4 @@
-import { isSameName } from './names.js';
+import { isSameName } from './companies.js';
 import { breachesFor, finds } from './reasons.fixture.js';
 
 function expectOnly(found, present, absent) {
@@ -160,6 +160,9 @@ it.each([
   ['Müller & Söhne GmbH & Co. KG', 'MUELLER UND SOEHNE', true],
   ['Alder Print Limited', 'The Alder Print Ltd.', true],
   ['Au bon moulin S.A.R.L.', 'Au Bon Moulin', true],
+  ...['Alder Sp. z o.o.', 'Alder s.r.o.', 'Alder gGmbH', 'Alder e.U.', 'SARL Alder', '株式会社Alder'].map(
+    (name) => [name, 'Alder', true],
+  ),
   ['[Seller name]', 'Seller name', true],
   ['Alder Print Ltd', 'Alder Print GmbH', false],
   ['Alder Print', 'Alder Print Services', false],

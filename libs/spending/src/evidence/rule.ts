@@ -1,5 +1,6 @@
 import type { Payee, Proposal } from '#contracts';
-import { centsRoundedUp, type Cents } from '#money';
+import { centsRoundedUp, formatAmount, type Cents } from '#money';
+import { instalmentIn } from '../bills/duplicates.js';
 import { readInvoiceNumber } from '../bills/invoice-number.js';
 import { quoted, when, type RuleBreach, type RuleCheck } from '../context.js';
 import { Amounts } from './amounts.js';
@@ -96,7 +97,8 @@ function textBreaches(
 }
 
 /** An e-invoice judges its payment under any terms. Texts are read only where the terms require evidence. */
-export const judgeEvidence: RuleCheck = ({ terms }, proposal, { listing, documents }) => {
+export const judgeEvidence: RuleCheck = ({ terms }, proposal, context) => {
+  const { listing, documents } = context;
   const { requireEvidence, currency } = terms;
   if (!requireEvidence && !documents) return [];
   const { found = [], missing: [missing] = [] } = documents ?? {};
@@ -113,7 +115,10 @@ export const judgeEvidence: RuleCheck = ({ terms }, proposal, { listing, documen
   const quotes = requireEvidence === 'document' ? [] : (proposal.evidence ?? []);
   const sources = [...found, ...quotes].map(({ text = '' }) => text).filter((text) => text.trim() !== '');
   if (sources.length === 0) return [found.length > 0 ? NO_TEXT : MISSING];
-  return textBreaches(proposal, sources, currency, payee);
+  const fixed = proposal.invoiceTotal === undefined ? instalmentIn(context)?.totalCents : undefined;
+  const breaches = textBreaches(proposal, sources, currency, payee);
+  if (fixed === undefined || breaches.length === 0) return breaches;
+  return textBreaches({ ...proposal, invoiceTotal: formatAmount(fixed, currency) }, sources, currency, payee);
 };
 
 /** Whether a text shows this amount at all, in any currency and with any sign. */

@@ -24,7 +24,14 @@ export const Concern = z.object({
 
 /** An earlier payment that may be for the same bill. The agent gets this event as its receipt, so the id is hashed. */
 const Resemblance = z.object({
-  kind: z.enum(['same_invoice', 'similar_invoice', 'same_document', 'same_evidence', 'same_amount']),
+  kind: z.enum([
+    'same_invoice',
+    'similar_invoice',
+    'same_document',
+    'same_total',
+    'same_evidence',
+    'same_amount',
+  ]),
   decidedAt: Instant,
   idHash: z.string(),
 });
@@ -38,7 +45,17 @@ const judgement = {
   }),
   /** The files among its evidence, which `evidenceHash` does not cover. */
   documents: z
-    .array(z.object({ id: z.string(), sha256: z.string(), isInvoice: z.boolean().optional() }))
+    .array(
+      z.object({
+        id: z.string(),
+        sha256: z.string(),
+        /** For an e-invoice: a hash of its seller and its number, and what it says was paid before. */
+        invoiceKey: z.string().optional(),
+        prepaid: Amount.optional(),
+        /** For an e-mail: the ids that its PDFs would have as documents. */
+        attachedIds: z.array(z.string()).optional(),
+      }),
+    )
     .optional(),
   /** Where its invoice's total is known: that, and what other payments had taken of it. */
   instalment: z.object({ total: Amount, earlier: Amount }).optional(),
