@@ -4,7 +4,8 @@ import { Unreadable } from './unreadable.js';
 
 export type MediaType = DocumentContent['mediaType'];
 
-const IMAGES: readonly [MediaType, string][] = [
+const MARKS: readonly [MediaType, string][] = [
+  ['application/pdf', '%PDF-'],
   ['image/png', '\x89PNG'],
   ['image/jpeg', '\xff\xd8\xff'],
   ['image/tiff', 'II*\0'],
@@ -27,8 +28,8 @@ const CONTROL = /[^\P{Cc}\t\n\v\f\r\x1b\x7f-\x9f]/u;
 /** By the first bytes, since an agent's label for a file is no more to be trusted than its reading of it. */
 export function mediaTypeOf(bytes: Buffer): MediaType | undefined {
   const start = bytes.toString('latin1', 0, 1_024);
-  const image = IMAGES.find(([, mark]) => start.startsWith(mark));
-  if (image) return image[0];
+  const marked = MARKS.find(([, mark]) => start.startsWith(mark));
+  if (marked) return marked[0];
   const text = decode(bytes.subarray(0, HEAD_BYTES)).trimStart();
   if (HEADERS.test(text) && OF_A_MAIL.test(text.split(/\r?\n\r?\n/)[0] ?? '')) return 'message/rfc822';
   if (FORM_PART.test(start))

@@ -1,4 +1,4 @@
-import { isAscii } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { analyse } from 'chardet';
 import iconv from 'iconv-lite';
 
@@ -21,6 +21,8 @@ const isUnmarkedUtf16 = ([a, b, c, d]: Buffer): boolean => (a === 0 && c === 0) 
 /** No detector tells the code pages apart on a few names: "Møller" comes out as "Mřller". So the caller names one. */
 export function encodingOf(bytes: Buffer, codePage?: CodePage): string {
   if (isUnmarkedUtf16(bytes)) return 'UTF-16';
+  // It takes a hundredth of the detector's time.
+  if (isUtf8(bytes)) return 'UTF-8';
   const allowed = codePage?.startsWith('windows') ? [...UNICODE, 'Shift_JIS'] : UNICODE;
   const matches = analyse(bytes.subarray(Math.max(0, firstNonAscii(bytes))).subarray(0, SAMPLE_BYTES));
   const match = matches.find(
