@@ -9,6 +9,7 @@ describeIn('separate')('payouts that PayPal refuses', () => {
   beforeAll(async () => {
     tap = await PayPalTap.start();
     outlay = await SeparateOutlay.start({
+      processes: [],
       settingsOf: { 'payment-executor': { OUTLAY_PAYPAL_URL: tap.url } },
     });
     tap.target = outlay.access.simulatorUrl;

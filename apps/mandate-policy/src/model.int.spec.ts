@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describeIn } from '#testing';
+import { describeIn, eventually } from '#testing';
 import {
   allowanceFor,
   among,
@@ -18,6 +18,12 @@ const spelled = (cents) => (cents / 100).toFixed(2);
 const SINGLES = 'pay pay pay pay pay race outcome outcome outcome review task wait wait revoke';
 const WITH_RUNS = `pay payLater payLater payLater cancel review review outcome outcome outcome task wait wait wait revoke
   run run run run strike strike approveRun approveRun approveRun approveRun rejectRun stopRun`;
+
+const APPROVED_FOR_LATER = [
+  { kind: 'payLater', pick: 0, euros: LIMITS.holdAbove + 1 },
+  { kind: 'review', pick: 0, euros: 1 },
+  { kind: 'wait', pick: 0 },
+];
 
 /** Together the two meet every answer that the last test lists. */
 const RUN_SEEDS = process.env.SEEDS?.split(',').map(Number) ?? [4, 7];
@@ -166,6 +172,8 @@ describeIn('postgres')(
         for (const each of [
           ...fc.sample(stepOf(kinds), { seed, numRuns: 200 }),
           { kind: 'wait', pick: 0 },
+          // A dated payment that a person approves is too rare to leave to chance.
+          ...(kinds === WITH_RUNS ? APPROVED_FOR_LATER : []),
           { kind: 'pay', pick: 0, euros: 1 },
         ]) {
           await keepTime(model);
@@ -188,6 +196,13 @@ describeIn('postgres')(
         await policy.database.query('UPDATE budgets SET reserved = 0, spent = 0');
         await policy.rebuild();
         expect(await snapshot()).toEqual(before);
+        // What waits would be released or expire at some moment of the next seed, perhaps between its snapshots.
+        await policy.call('POST', `/v1/mandates/${root.id}/revoke`);
+        await eventually(async () =>
+          expect(
+            await policy.database.query('SELECT id FROM payments WHERE status = ANY($1)', [WAITING]),
+          ).toEqual([]),
+        );
       },
     );
 

@@ -107,26 +107,29 @@ export class Model {
       kept.some(
         (each, at) => this.isRepeat(each, [...all, ...kept.slice(0, at)]) || this.wasRejected(each),
       ) ||
-      this.mostlyRepeatsRun(kept, drafts.length);
+      this.mostlyRepeatsRun(drafts);
     return { verdict: isHeld ? 'HOLD' : 'ALLOW', kept, refused, caps };
   }
 
-  /** Most of it is in the runs within five days of it, or most of one of those is in it. */
-  mostlyRepeatsRun(kept, itemCount) {
-    const near = this.runs.filter(({ atMs }) => Math.abs(atMs - kept[0].atMs) < 5 * DAY_MS);
+  /** Most of it is in the runs within five days of it, or most of one of those is in it. What a person refused still counts. */
+  mostlyRepeatsRun(drafts) {
+    const near = this.runs.filter(({ atMs }) => Math.abs(atMs - drafts[0].atMs) < 5 * DAY_MS);
     const twinsIn = (runs) => {
-      const items = this.counted(this.nodes[0]).filter(({ run }) => runs.includes(run));
-      return kept.filter((draft) => items.some((each) => this.isAlike(each, draft))).length;
+      const counted = this.counted(this.nodes[0]);
+      const items = this.payments.filter(
+        (each) => runs.includes(each.run) && (each.run.isRefused || counted.includes(each)),
+      );
+      return drafts.filter((draft) => items.some((each) => this.isAlike(each, draft))).length;
     };
-    return 2 * twinsIn(near) > itemCount || near.some((run) => 2 * twinsIn([run]) > run.itemCount);
+    return 2 * twinsIn(near) > drafts.length || near.some((run) => 2 * twinsIn([run]) > run.itemCount);
   }
 
   itemsOf = (run, statuses) =>
     this.payments.filter((each) => each.run === run && statuses.includes(each.status));
 
   /** What the executor has heard of is the executor's to end. */
-  endRun(run, status) {
-    run.status = status;
+  endRun(run, status, isRefused = false) {
+    Object.assign(run, { status, isRefused });
     for (const item of this.itemsOf(run, WAITING))
       Object.assign(item, { status: 'rejected', wasRejected: status === 'rejected' });
   }

@@ -120,14 +120,14 @@ export const RUN_ACTIONS = {
     const run = among(runsThatAre(model, 'held'), pick);
     if (!run) return;
     await policy.call('POST', `/v1/runs/${run.id}/reject`, {}, among(APPROVERS, pick));
-    model.endRun(run, 'rejected');
+    model.endRun(run, 'rejected', true);
   },
   async stopRun({ policy, model, met }, { pick, euros }) {
     const run = among(runsThatAre(model, ...WAITING, 'paying'), pick);
     if (!run) return;
     await policy.call('POST', `/v1/runs/${run.id}/stop`, {}, euros % 2 ? AGENT : APPROVERS[1]);
     met.add(`stop while ${run.status}`);
-    model.endRun(run, 'stopped');
+    model.endRun(run, 'stopped', euros % 2 === 0);
   },
   async cancel({ policy, model, met }, { pick }) {
     const singles = model.counted(model.nodes[0], WAITING).filter(({ run }) => !run);

@@ -47,7 +47,11 @@ export class BillIndex<Entry extends Pick<EarlierBill, 'id' | 'state' | 'evidenc
     for (const { mark, limit } of [...searches, ...byEvidence]) {
       // A bill that was read from the database while it was still in memory is filed twice, and counts once.
       const counted = new Set<Entry>();
-      for (let at = newest[mark % newest.length] ?? 0; at > 0 && counted.size < limit; at = filings[at + 2] ?? 0) {
+      for (
+        let at = newest[mark % newest.length] ?? 0;
+        at > 0 && counted.size < limit;
+        at = filings[at + 2] ?? 0
+      ) {
         const entry = this.entries[filings[at + 1] ?? 0] as Entry;
         if (filings[at] !== mark || entry.state === 'freed' || !accepts(entry)) continue;
         found.add(entry);
