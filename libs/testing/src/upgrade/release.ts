@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { mustRun, run, type Ran } from '../child.js';
 import { environmentWith, npmEnvironment, type Settings } from '../outlay/command.js';
@@ -65,13 +65,18 @@ async function build(commit: string, root: string): Promise<void> {
   mkdirSync(dirname(root), { recursive: true });
   const staging = mkdtempSync(`${root}.`);
   const options = { cwd: staging, env: npmEnvironment(), timeout: BUILD_TIMEOUT_MS };
+  const node = (...args: string[]): Promise<string> => mustRun(process.execPath, args, options);
   try {
     await mustRun('git', ['archive', '-o', join(staging, 'source.tar'), commit], { cwd: PROJECT_ROOT });
     await mustRun('tar', ['-xf', 'source.tar'], options);
-    await mustRun('npm', ['ci', '--omit=dev', '--ignore-scripts', '--prefer-offline', '--no-audit'], options);
-    // Today's transpiler takes a second, and needs none of the release's tools. No test opens a release's console.
-    copyFileSync(join(PROJECT_ROOT, '.swcrc'), join(staging, '.swcrc'));
-    await mustRun(process.execPath, [join(PROJECT_ROOT, 'apps/cli/bin/transpile.js')], options);
+    await mustRun(
+      'npm',
+      ['ci', '--include=dev', '--ignore-scripts', '--prefer-offline', '--no-audit'],
+      options,
+    );
+    // Its types were checked when it was released.
+    await node('node_modules/typescript/bin/tsc', '-b', 'apps/cli', 'libs/client', '--noCheck');
+    await node('node_modules/vite/bin/vite.js', 'build', 'apps/console');
     if (!existsSync(root)) renameSync(staging, root);
   } finally {
     removeFolder(staging);
