@@ -71,7 +71,7 @@ const narrowable = {
   limits: z.array(Limit).max(LIMITS.periodLimits).optional(),
   approvalAbove: Amount.optional(),
   requireEvidence: z
-    .literal([true, false, 'document'], { error: 'must be true, false or "document"' })
+    .union([z.boolean(), z.literal('document')], { error: 'must be true, false or "document"' })
     .optional(),
   allowMemos: z.boolean().optional().describe("Lets a proposal's `memo` reach the payee."),
   payeeGroups: Groups.optional().describe("Allows the directory's approved payees in these groups."),

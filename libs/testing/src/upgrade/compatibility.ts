@@ -67,6 +67,10 @@ class Comparison {
     if (Array.isArray(before)) return before.flatMap((item) => this.ofMember(item, listOf(after), place));
     if (!isFields(before) || !isFields(after))
       return before === after ? [] : changed(place.path, before, after);
+    // A field may gain named choices, as an enum may.
+    const [kept, ...added] = before.anyOf ? [] : listOf(after.anyOf);
+    if (kept && added.every((choice) => isFields(choice) && typeof choice.const === 'string'))
+      return this.of(before, kept, place);
     // Under `properties` the keys are names of fields, whatever they spell.
     if (place.path.endsWith('/properties'))
       return Object.keys(before).flatMap((key) =>

@@ -51,10 +51,20 @@ describe('an OpenAPI document', () => {
     return breaksIn(document(), after);
   };
 
+  it('breaks by a field that may now be null', () => {
+    const nullable = ({ Payment }) =>
+      (Payment.properties.status = { anyOf: [{ enum: ['paid'] }, { type: 'null' }] });
+    expect(breaksAfter(nullable)).not.toEqual([]);
+  });
+
   it.each([
     ['new wording', ({ operation }) => (operation.summary = 'Propose')],
     ['another order of roles', ({ operation }) => operation['x-roles'].reverse()],
     ['an optional parameter', ({ operation }) => operation.parameters.unshift({ name: 'new' })],
+    [
+      'a named choice beside a type',
+      ({ Proposal }) => (Proposal.properties.amount = { anyOf: [{ type: 'string' }, { const: 'all' }] }),
+    ],
     ['a wider limit', ({ Proposal }) => (Proposal.properties.title.maxLength = 10)],
     ['a field that is no longer demanded', ({ Proposal }) => delete Proposal.required],
     ['a new field in an answer', ({ Payment }) => Payment.required.push('new')],

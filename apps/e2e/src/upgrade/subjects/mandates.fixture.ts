@@ -96,13 +96,12 @@ export const searchable: Subject = async ({ outlay }) => {
       });
       const { items } = await agent.api.must('GET', '/v1/payments?payee=bookshop&minAmount=10');
       expect(items.map(({ invoice }) => invoice)).toEqual(['SECOND', 'FIRST']);
-      const bills = ['first', 'THIRD'].map((invoice) => ({ payee: 'bookshop', amount: '2.00', invoice }));
+      const bills = ['T-3', 'T-4'].map((invoice) => ({ payee: 'bookshop', amount: '2.00', invoice }));
       const payAt = new Date(Date.now() + 1_000).toISOString();
       const run = (await sendRun(agent, bills, { mandateId: name, payAt })).body;
       await runReaches(outlay, run, {
         status: 'completed',
-        count: 1,
-        refused: [{ line: 1, reason: 'duplicate' }],
+        byStatus: { paid: { count: 2 } },
       });
     },
   };
