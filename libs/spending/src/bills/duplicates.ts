@@ -4,12 +4,7 @@ import { eInvoiceOf } from './files.js';
 import { instalmentOf, paysSameInvoice, type Instalment } from './instalments.js';
 import type { Concern, Proposal } from '#contracts';
 import { quoted, type RuleBreach, type RuleContext } from '../context.js';
-import {
-  repeatWindowMsOf,
-  type Comparison,
-  type Resemblance,
-  type ResemblanceForReader,
-} from './resemblance.js';
+import { repeatWindowMsOf, type Comparison, type ResemblanceForReader } from './resemblance.js';
 
 const idOf = ({ isReadable, earlier }: ResemblanceForReader): string | undefined =>
   isReadable ? earlier.id : undefined;
