@@ -25,7 +25,7 @@ import { readRun, requireRun, type StoredRun } from './run-rows.js';
 import { isOpen, summaryOf } from './run-state.js';
 import { statusOf } from './run-view.js';
 import { RunsWorker } from './runs.worker.js';
-import { readStanding } from './standing.js';
+import { readRunRuleInput } from './run-rule-input.js';
 
 type Item = Pick<PaymentRow, 'id' | 'stream' | 'status' | 'run_id' | 'run_line'>;
 /** With a problem, the answer was not followed, but what was recorded is kept. */
@@ -116,7 +116,7 @@ export class AnswersService {
     caller: Caller,
   ): Promise<Problem | undefined> {
     const named = (await this.mandates.find([run.mandateId], tx)).get(run.mandateId) as MandateRecord;
-    const { links, breaches } = await readStanding(
+    const { links, breaches } = await readRunRuleInput(
       tx,
       this.inForce,
       { ...named, isByName: named.terms.name !== undefined },

@@ -16,7 +16,7 @@ import type { DraftItem } from './run-body.js';
 import { readRun } from './run-rows.js';
 import { summaryOf, type RunState } from './run-state.js';
 import { RunsWorker } from './runs.worker.js';
-import { readStanding } from './standing.js';
+import { readRunRuleInput } from './run-rule-input.js';
 
 /** Other agents may wait for a shared budget's lock meanwhile. */
 const DECIDED_AT_ONCE = 50;
@@ -100,7 +100,7 @@ export class ReservingService {
     await this.database.transaction(async (tx) => {
       await Promise.all([this.eventStore.lock(tx, [stream]), assertDeciding(tx, runId)]);
       const { cents, ...sums } = await sumUnreleased(tx, run);
-      const { links } = await readStanding(tx, this.inForce, mandate, run);
+      const { links } = await readRunRuleInput(tx, this.inForce, mandate, run);
       const concerns = [...repeats, ...concernsOverItems(demands.concerns)];
       const passed = tiersAbove(links, cents, demands.tiers);
       const isHeld = demands.isAnyHeld || passed.length + concerns.length > 0;

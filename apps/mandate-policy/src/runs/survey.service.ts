@@ -26,7 +26,7 @@ import { concernsOverItems, readDocumentsOf, requestOf, type Source } from './it
 import { findRepeats, type Fingerprint } from './repeats.js';
 import type { DraftItem } from './run-body.js';
 import type { RunJudgement } from './run-state.js';
-import { readStanding, type Standing } from './standing.js';
+import { readRunRuleInput, type RunRuleInput } from './run-rule-input.js';
 
 /** What a run's items would come to, were they decided now. */
 export interface Survey {
@@ -64,10 +64,10 @@ export class SurveyService {
 
   async survey(source: Source, items: readonly DraftItem[]): Promise<Survey> {
     const { header, mandate } = source;
-    const standing = (): Promise<Standing> =>
-      this.database.transaction((tx) => readStanding(tx, this.inForce, mandate, header), SNAPSHOT);
+    const readInput = (): Promise<RunRuleInput> =>
+      this.database.transaction((tx) => readRunRuleInput(tx, this.inForce, mandate, header), SNAPSHOT);
     const tally = new Tally();
-    const first = await standing();
+    const first = await readInput();
     let state = new StoredState(NO_GUARD);
     let lastPayees = new Set<string | undefined>();
     for (const chunk of first.breaches.length > 0 ? [] : await inChunks(items)) {
@@ -76,7 +76,7 @@ export class SurveyService {
       lastPayees = new Set(chunk.map(({ payee }) => payee));
       await this.writer.givingWay(() => this.judge(source, chunk, state, tally));
     }
-    const now = first.breaches.length > 0 ? first : await standing();
+    const now = first.breaches.length > 0 ? first : await readInput();
     const { costs, cents, feeCents, refusedCount } = tally;
     const { concern } = await findRepeats(this.database, header, tally.fingerprints);
     const shortfalls =

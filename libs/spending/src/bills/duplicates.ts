@@ -3,6 +3,7 @@ import { atLeastZero } from '../usage.js';
 import { eInvoiceOf } from './files.js';
 import { instalmentOf, paysSameInvoice, type Instalment } from './instalments.js';
 import type { Concern, Proposal } from '#contracts';
+import { firstOfEachReason } from '../concerns.js';
 import { quoted, type RuleBreach, type RuleContext } from '../context.js';
 import { repeatWindowMsOf, type Comparison, type ResemblanceForReader } from './resemblance.js';
 
@@ -118,5 +119,5 @@ export function concernsIn(context: RuleContext, instalment = instalmentIn(conte
     ...resemblances.filter((each) => !parts.includes(each)).map(concernOver),
     ...(account?.isChanging ? [ACCOUNT_CHANGE] : []),
   ];
-  return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);
+  return firstOfEachReason(concerns);
 }

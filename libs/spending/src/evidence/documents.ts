@@ -1,6 +1,7 @@
 import type { Concern, Document, Invoice, Payee, Proposal } from '#contracts';
 import { centsRoundedUp, toCents } from '#money';
 import { readInvoiceNumber } from '../bills/invoice-number.js';
+import { firstOfEachReason } from '../concerns.js';
 import { quoted, when, type CitedDocuments, type RuleBreach } from '../context.js';
 import { recipientOfAccount } from '../recipient.js';
 import { isSameName } from './companies.js';
@@ -172,5 +173,5 @@ export function documentConcerns(documents: CitedDocuments | undefined, payee: P
       document.invoice ? invoiceConcerns(document.invoice, document, payee) : [],
     ),
   ];
-  return concerns.filter(({ reason }, at) => concerns.findIndex((each) => each.reason === reason) === at);
+  return firstOfEachReason(concerns);
 }

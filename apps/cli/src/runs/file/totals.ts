@@ -5,7 +5,7 @@ import type { Row } from './rows.js';
 type Figure = Extract<Row, { kind: 'item' | 'total' }>;
 
 /** Where a row stands among the payments. */
-interface Standing {
+interface Position {
   /** How many payments it is the sum of: those of its section, all above it, or all in the file. Zero if it is no such sum. */
   readonly summed: number;
   readonly above: Cents;
@@ -34,8 +34,8 @@ const ambiguous = ({ party }: Figure, sum: string): Row => ({
   problem: `${quotedCell(party)} could be a payment or a total, and the rows above come to ${sum}. If it is a total, remove the row. If it is a payment, move it above the others, or send it in a run of its own.`,
 });
 
-function settleItem(row: Extract<Row, { kind: 'item' }>, standing: Standing, currency: string): Row {
-  const { summed, above, isFirst, isLast } = standing;
+function settleItem(row: Extract<Row, { kind: 'item' }>, position: Position, currency: string): Row {
+  const { summed, above, isFirst, isLast } = position;
   const isInDoubt =
     (row.doubt === 'unless_first' && !isFirst) ||
     (row.doubt === 'if_last_sum' && isLast && summed > 0) ||
@@ -44,9 +44,9 @@ function settleItem(row: Extract<Row, { kind: 'item' }>, standing: Standing, cur
   return isInDoubt ? ambiguous(row, formatAmount(above, currency)) : row;
 }
 
-function settleTotal(row: Extract<Row, { kind: 'total' }>, standing: Standing, currency: string): Row {
-  const { summed, isFirst, isClosed, isEcho } = standing;
-  const [stated, sum] = [formatAmount(row.cents, currency), formatAmount(standing.above, currency)];
+function settleTotal(row: Extract<Row, { kind: 'total' }>, position: Position, currency: string): Row {
+  const { summed, isFirst, isClosed, isEcho } = position;
+  const [stated, sum] = [formatAmount(row.cents, currency), formatAmount(position.above, currency)];
   // With no label, the sum of one row may as well be an equal payment that has lost its payee.
   if (row.label === undefined && (summed === 0 || isEcho))
     return {
@@ -84,7 +84,7 @@ export function settleTotals(rows: readonly Row[], currency: string): Row[] {
       row.kind === 'total'
         ? [section, above, whole]
         : [section, above, ...(isFirst ? [others] : []), ...(row.party === payee ? [ofPayee] : [])];
-    const standing = {
+    const position = {
       summed: Math.max(0, ...sums.filter((sum) => sum.cents === cents).map(({ count }) => count)),
       above: above.cents,
       isFirst,
@@ -93,7 +93,7 @@ export function settleTotals(rows: readonly Row[], currency: string): Row[] {
       isEcho: amounts.has(cents),
     };
     const settled =
-      row.kind === 'item' ? settleItem(row, standing, currency) : settleTotal(row, standing, currency);
+      row.kind === 'item' ? settleItem(row, position, currency) : settleTotal(row, position, currency);
     if (settled.kind !== 'item') section = new Sum();
     else {
       if (row.party !== payee) [ofPayee, payee] = [new Sum(), row.party];
