@@ -44,6 +44,20 @@ export function keyFromEnvironment(): string | undefined {
   return file ? readTextFile(file).trim() : process.env.OUTLAY_KEY || undefined;
 }
 
+/** The local admin key comes only with the address that was written beside it. */
+export function locateGateway(options: GatewayOptions): { url: string; adminKey?: string } {
+  const url = options.url ?? (options.data === undefined ? process.env.OUTLAY_URL : undefined);
+  if (url) {
+    if (!/^https?:\/\//.test(url) || !URL.canParse(url))
+      throw new UsageError('The URL must begin with http:// or https://.');
+    return { url: url.replace(/\/+$/, '') };
+  }
+  const file = accessFileIn(options.data ?? DEFAULT_DATA_FOLDER);
+  if (!existsSync(file))
+    throw new UsageError(`Set OUTLAY_URL and OUTLAY_KEY, or start "outlay up": there is no ${file}.`);
+  return JSON.parse(readFileSync(file, 'utf8')) as Access;
+}
+
 export class GatewayError extends Error {
   constructor(readonly problem: ProblemBody) {
     super(problem.detail);
@@ -64,21 +78,11 @@ export class Gateway {
     readonly key: string,
   ) {}
 
-  /** The local admin key is only ever sent to the address that was written beside it. */
   static from(options: GatewayOptions): Gateway {
-    const url = options.url ?? (options.data === undefined ? process.env.OUTLAY_URL : undefined);
-    const key = options.apiKey ?? keyFromEnvironment();
-    if (url) {
-      if (!/^https?:\/\//.test(url) || !URL.canParse(url))
-        throw new UsageError('The URL must begin with http:// or https://.');
-      if (!key) throw new UsageError('Give your key in OUTLAY_KEY or with --api-key.');
-      return new Gateway(url.replace(/\/+$/, ''), key);
-    }
-    const file = accessFileIn(options.data ?? DEFAULT_DATA_FOLDER);
-    if (!existsSync(file))
-      throw new UsageError(`Set OUTLAY_URL and OUTLAY_KEY, or start "outlay up": there is no ${file}.`);
-    const access = JSON.parse(readFileSync(file, 'utf8')) as Access;
-    return new Gateway(access.url, key ?? access.adminKey);
+    const { url, adminKey } = locateGateway(options);
+    const key = options.apiKey ?? keyFromEnvironment() ?? adminKey;
+    if (!key) throw new UsageError('Give your key in OUTLAY_KEY or with --api-key.');
+    return new Gateway(url, key);
   }
 
   /** Throws the gateway's problem. A denial is no problem, and is returned. */

@@ -17,6 +17,7 @@ import { addMandate } from './commands/mandate.js';
 import { addMoveToKafka } from './commands/move-to-kafka.js';
 import { addPayee } from './commands/payee.js';
 import { addPayment } from './commands/payment.js';
+import { addPayPalProxy } from './commands/paypal-proxy.js';
 import { addReconcile } from './commands/reconcile.js';
 import { addRun } from './commands/run.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
@@ -45,6 +46,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addAp2,
   addKey,
   addMcp,
+  addPayPalProxy,
   addLedger,
   addReconcile,
   addDoctor,

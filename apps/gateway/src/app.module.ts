@@ -5,6 +5,7 @@ import { HolesModule } from './holes/holes.module.js';
 import { McpModule } from './mcp/mcp.module.js';
 import { NotificationsModule } from './notifications/notifications.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
+import { PayPalModule } from './paypal/paypal.module.js';
 import { ReconciliationModule } from './reconciliation/reconciliation.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { TasksModule } from './tasks/tasks.module.js';
@@ -19,6 +20,7 @@ import { UpstreamsModule } from './upstreams/upstreams.module.js';
     McpModule,
     NotificationsModule,
     PaymentsModule,
+    PayPalModule,
     ReconciliationModule,
     RunsModule,
     TasksModule,

@@ -9,6 +9,7 @@ import { KeyMakersAndRevocations1801000007900 } from './migrations/1801000007900
 import { NOTIFIED_TOPICS } from './notifications/notice.js';
 import { serveConsole } from './pages/console-files.js';
 import { serveOpenApi } from './pages/openapi.js';
+import { PAYPAL_ROUTES } from './paypal/routes.js';
 import { projection } from './projection.js';
 import { checkGatewaySettings, GatewaySettings } from './settings.js';
 
@@ -30,6 +31,7 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
   consumedTopics: NOTIFIED_TOPICS,
   consumerGatherMs: 500,
   bodyLimitBytes: LIMITS.bodyBytes,
+  largerBodyLimits: { [PAYPAL_ROUTES.createBatch.path]: LIMITS.paypalBatchBytes },
   streamedRoutes: [
     ROUTES.documents.add.path,
     ROUTES.runs.create.path,

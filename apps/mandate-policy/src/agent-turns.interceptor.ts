@@ -12,6 +12,7 @@ const AT_ONCE = 2;
 const EXEMPT: readonly RouteDefinition[] = [
   INTERNAL_ROUTES.awaitPayment,
   INTERNAL_ROUTES.checkInline,
+  INTERNAL_ROUTES.createAddressedRun,
   INTERNAL_ROUTES.freeRun,
   ROUTES.payments.events,
   ROUTES.runs.create,

@@ -18,6 +18,7 @@ export * from './api/notifications.js';
 export * from './api/observation.js';
 export * from './api/payees.js';
 export * from './api/payments.js';
+export * from './api/paypal-front.js';
 export * from './api/problem.js';
 export * from './api/proposal.js';
 export * from './api/reconciliation.js';

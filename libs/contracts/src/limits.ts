@@ -34,6 +34,8 @@ export const LIMITS = {
   batchActions: 1_000,
   runItems: 50_000,
   runBytes: 16 * 1024 * 1024,
+  paypalItems: 15_000,
+  paypalBatchBytes: 4 * 1024 * 1024,
   payAtDays: 366,
   waitSeconds: 60,
   pageItems: 500,

@@ -37,6 +37,8 @@ export interface ServiceDefinition<
   readonly consumerGatherMs?: number;
   /** By default, enough for a batch from the gateway. */
   readonly bodyLimitBytes?: number;
+  /** By path, the routes that take more. */
+  readonly largerBodyLimits?: Readonly<Record<string, number>>;
   /** Routes whose body reaches the controller as a stream, with no size limit applied. */
   readonly streamedRoutes?: readonly string[];
   /** Runs before the routes are registered. */

@@ -1,3 +1,4 @@
+export * from './addressing.js';
 export { openMandateIdOf, readChain, type ReadChain } from './ap2/chain.js';
 export type { OpenMandateUsage } from './ap2/constraints.js';
 export * from './ap2/verdict.js';

@@ -9,7 +9,7 @@ import {
 } from '@nestjs/common';
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { LIMITS, ROUTES, type Caller, type RouteDefinition } from '#contracts';
+import { LIMITS, PAYPAL_FRONT_PATH, ROUTES, type Caller, type RouteDefinition } from '#contracts';
 import { Database } from '#eventing';
 import { Problem, ROUTE_DEFINITION, SETTINGS, SMALL_BODY_BYTES } from '#service';
 import type { GatewaySettings } from '../settings.js';
@@ -18,6 +18,7 @@ import { keysMadeBy } from './made-keys.js';
 import { OidcVerifier } from './oidc-verifier.js';
 import { mcpAudienceOf, mcpChallengeOf } from './protected-resource.js';
 import { Pacer } from './pacer.js';
+import { PayPalTokens } from './paypal-tokens.js';
 import { RateLimiter } from './rate-limiter.js';
 import { RevocationsService } from '../stops/revocations.service.js';
 import { KEY_PREFIX } from './secret.js';
@@ -35,6 +36,7 @@ export class AccessGuard implements CanActivate, OnModuleInit {
     private readonly host: HttpAdapterHost,
     private readonly keys: KeyVerifier,
     private readonly oidc: OidcVerifier,
+    private readonly paypalTokens: PayPalTokens,
     private readonly rateLimiter: RateLimiter,
     private readonly database: Database,
     private readonly revocations: RevocationsService,
@@ -84,8 +86,10 @@ export class AccessGuard implements CanActivate, OnModuleInit {
     request.caller = Object.assign(caller, { madeKeys });
   }
 
-  private async callerOf({ headers }: FastifyRequest, resource?: string): Promise<Caller> {
-    const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1];
+  private async callerOf(request: FastifyRequest, resource?: string): Promise<Caller> {
+    const token = request.routeOptions.url?.startsWith(PAYPAL_FRONT_PATH)
+      ? (await this.paypalTokens.credentialsIn(request)).secret
+      : /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token === undefined) throw unauthenticated('Send a key in the header "Authorization: Bearer <key>".');
     return token.startsWith(KEY_PREFIX) ? this.keys.callerFor(token) : this.oidc.callerFor(token, resource);
   }

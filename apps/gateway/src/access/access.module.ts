@@ -8,6 +8,7 @@ import { KeysController } from './keys.controller.js';
 import { KeysService } from './keys.service.js';
 import { OidcController } from './oidc.controller.js';
 import { OidcVerifier } from './oidc-verifier.js';
+import { PayPalTokens } from './paypal-tokens.js';
 import { RateLimiter } from './rate-limiter.js';
 
 @Module({
@@ -18,8 +19,9 @@ import { RateLimiter } from './rate-limiter.js';
     KeysService,
     KeyVerifier,
     OidcVerifier,
+    PayPalTokens,
     RateLimiter,
   ],
-  exports: [KeysService, RateLimiter],
+  exports: [KeysService, PayPalTokens, RateLimiter],
 })
 export class AccessModule {}

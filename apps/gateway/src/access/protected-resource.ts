@@ -3,7 +3,10 @@ import { ROUTES, type ResourceMetadata } from '#contracts';
 import type { GatewaySettings } from '../settings.js';
 
 /** The Host header only ever shapes what its sender is told. No token is accepted on its word. */
-function baseUrlOf({ headers: { host = '' } }: FastifyRequest, { publicUrl }: GatewaySettings): string {
+export function baseUrlOf(
+  { headers: { host = '' } }: FastifyRequest,
+  { publicUrl }: GatewaySettings,
+): string {
   return publicUrl ?? `http://${/^[\w.:[\]-]+$/.test(host) ? host : 'localhost'}`;
 }
 

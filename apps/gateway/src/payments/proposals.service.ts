@@ -8,7 +8,6 @@ import {
   type Caller,
   type Check,
   type Payment,
-  type Proposal,
   type Submission,
   type SubmissionResult,
 } from '#contracts';
@@ -28,7 +27,7 @@ export interface PaymentOptions extends Pick<Submission, 'asSent'> {
 
 const DECISION_CALL = { repeatable: true, timeoutMs: 15_000 };
 
-/** Takes proposals from REST and MCP alike, and hands them to `mandate-policy` in batches. */
+/** Takes proposals from REST, MCP and the PayPal front alike, and hands them to `mandate-policy` in batches. */
 @Injectable()
 export class ProposalsService {
   private readonly submissions: SubmissionQueue;
@@ -60,7 +59,7 @@ export class ProposalsService {
     caller: Caller,
     options: PaymentOptions,
   ): Promise<{ payment: Payment; replayed: boolean }> {
-    const proposal = await this.read(body, caller, 'payments');
+    const proposal = await this.read(body, caller, 'payments', readProposal);
     const idempotencyKey = readIdempotencyKey(options.idempotencyKey);
     const { payment, replayed } = await this.submit<{ payment: Payment; replayed: boolean }>({
       caller,
@@ -69,29 +68,40 @@ export class ProposalsService {
       traceparent: options.traceparent,
       asSent: options.asSent,
     });
-    // A person must act on a hold or an order, and the agent needs to hear that now.
-    const underWay = isInFlight(payment.status) && payment.status !== 'awaiting_payer';
-    if (options.waitSeconds === 0 || !underWay) return { payment, replayed };
-    // `since` is not public, so the route's query lacks it.
-    const wait = {
-      ...API.payments.get({ id: payment.id }),
-      query: { wait: options.waitSeconds, since: payment.status },
+    const { waitSeconds } = options;
+    return {
+      payment: waitSeconds === 0 ? payment : await this.awaitOutcome(payment, caller, waitSeconds),
+      replayed,
     };
+  }
+
+  async awaitOutcome(payment: Payment, caller: Caller, seconds: number): Promise<Payment> {
+    // A person must act on a hold or an order, and the agent needs to hear that now.
+    if (!isInFlight(payment.status) || payment.status === 'awaiting_payer') return payment;
+    // `since` is not public, so the route's query lacks it.
+    const wait = { ...API.payments.get({ id: payment.id }), query: { wait: seconds, since: payment.status } };
     // The decision stands whatever happens to the wait.
-    const latest = await this.upstreams.askPolicy(wait, { caller }).catch(() => payment);
-    return { payment: latest, replayed };
+    return this.upstreams.askPolicy(wait, { caller }).catch(() => payment);
   }
 
   async check(body: Buffer, caller: Caller): Promise<Check> {
     return (
-      await this.submit<{ check: Check }>({ caller, proposal: await this.read(body, caller, 'checks') })
+      await this.submit<{ check: Check }>({
+        caller,
+        proposal: await this.read(body, caller, 'checks', readProposal),
+      })
     ).check;
   }
 
   /** A body that cannot be read is on the record too, by its hash. */
-  private async read(body: Buffer, caller: Caller, route: string): Promise<Proposal> {
+  async read<Read>(
+    body: Buffer,
+    caller: Caller,
+    route: string,
+    reader: (body: Buffer) => Read,
+  ): Promise<Read> {
     try {
-      return readProposal(body);
+      return reader(body);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       const slowed = this.quota.refusalOf(caller.name);
@@ -106,7 +116,7 @@ export class ProposalsService {
     }
   }
 
-  private async submit<Expected extends SubmissionResult>(submission: Submission): Promise<Expected> {
+  async submit<Expected extends SubmissionResult>(submission: Submission): Promise<Expected> {
     const { name } = submission.caller;
     this.submissions.assertRoomFor(name);
     const span = this.tracing.span('propose', submission.traceparent);

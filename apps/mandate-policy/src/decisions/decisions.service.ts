@@ -12,11 +12,13 @@ import {
 } from '#contracts';
 import { causeOf, Database, EventTooLarge, isDefect, isTimeout, isUniqueViolation } from '#eventing';
 import { Batcher, forbiddenTo, Logger, Metrics, OwnBatches, Problem, problemFor, Tracing } from '#service';
-import type { MandateRecord } from '#spending';
+import type { Addressed, MandateRecord } from '#spending';
 import { readDocuments, type StoredDocuments } from '../documents/document-rows.js';
 import { Turns } from '../turns.js';
-import { MandateRepository } from '../mandates/mandate.repository.js';
+import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
+import { AddressingService, type ToAddress } from './addressing.service.js';
+import { readKeyUses, runKeyHashOf } from './idempotency.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
 import { DecisionWriter } from './writer.js';
 
@@ -31,6 +33,20 @@ const SHORT_TEXT_BYTES = 16 * 1024;
 /** An e-invoice is judged by its fields. */
 const lacksText = (document: Document | undefined): boolean =>
   document?.hasText === true && document.text === '' && !document.invoice;
+
+function toAddress(
+  { caller, proposal: { mandateId, captureId }, addressing }: Submission,
+  records: ReadonlyMap<string, MandateRecord>,
+): ToAddress | undefined {
+  const named = addressing && records.get(mandateId);
+  return (
+    addressing && { mandate: named && isVisibleTo(caller, named) ? named : undefined, addressing, captureId }
+  );
+}
+
+/** What its key would be filed under, had it come with several payouts. */
+const hashAsRun = ({ caller, addressing, idempotencyKey = '' }: Submission): string | undefined =>
+  addressing?.receiver && runKeyHashOf(caller, idempotencyKey);
 
 /** Decides all waiting proposals in one transaction, and answers none before it has committed. */
 @Injectable()
@@ -54,6 +70,7 @@ export class DecisionsService {
     private readonly database: Database,
     private readonly writer: DecisionWriter,
     private readonly mandates: MandateRepository,
+    private readonly addressing: AddressingService,
     private readonly payments: PaymentQueryService,
     private readonly tracing: Tracing,
     private readonly logger: Logger,
@@ -73,26 +90,36 @@ export class DecisionsService {
     const { jobs } = first?.isApart ? this.apart.waitingIn(first.caller.name) : this.batcher.waiting;
     if (jobs > MAX_WAITING)
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
-    const [records, documents] = await Promise.all([
+    const runKeys = submissions.map(hashAsRun);
+    const [records, documents, runs] = await Promise.all([
       this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId)),
       readDocuments(
         this.database,
         submissions.flatMap(({ proposal }) => documentIdsIn(proposal.evidence)),
         SHORT_TEXT_BYTES,
       ),
+      readKeyUses(
+        this.database,
+        'runs',
+        runKeys.flatMap((hash) => hash ?? []),
+      ),
     ]);
+    const wanted = submissions.map((submission) => toAddress(submission, records));
+    const address = await this.addressing.prepare(wanted.flatMap((each) => each ?? []));
     return Promise.all(
-      submissions.map(async (submission): Promise<SubmissionResult> => {
+      submissions.map(async (submission, at): Promise<SubmissionResult> => {
         const { caller, proposal, idempotencyKey, isApart } = submission;
         const refusal = forbiddenTo(
           caller,
           ROUTES.proposals[idempotencyKey === undefined ? 'check' : 'pay'].roles,
         );
         if (refusal) return { problem: refusal.toBody() };
+        const earlier = runs.get(runKeys[at] ?? '');
+        if (earlier) return { earlier };
         const mandate = records.get(proposal.mandateId);
         const ids = documentIdsIn(proposal.evidence);
         if (!ids.some((id) => lacksText(documents.get(id))))
-          return this.decideOne(submission, mandate, documents);
+          return this.decideOne(submission, mandate, documents, wanted[at] && address(wanted[at]));
         // A small request can name a long text, so these go one at a time, and in no call that other agents wait for.
         if (!isApart) return { isSlow: true };
         return this.longTexts.take(caller.name, async () =>
@@ -106,10 +133,16 @@ export class DecisionsService {
     submission: Submission,
     mandate: MandateRecord | undefined,
     documents: StoredDocuments,
+    addressed?: Addressed,
   ): Promise<SubmissionResult> {
     const span = this.tracing.span('decide', submission.traceparent);
     // Its text and its idempotency key are hashed here, before any lock is taken.
-    const request = prepareRequest({ ...submission, traceparent: span.traceparent }, mandate, documents);
+    const request = prepareRequest(
+      { ...submission, traceparent: span.traceparent },
+      mandate,
+      documents,
+      addressed,
+    );
     const queue = submission.isApart ? this.apart : this.batcher;
     const result = await queue.submit(request, submission.caller.name).finally(() => span.end());
     if (!('payment' in result)) return result;

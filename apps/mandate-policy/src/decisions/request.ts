@@ -21,6 +21,7 @@ import {
   readInvoiceNumber,
   recordOfDocument,
   termsOfInvoice,
+  type Addressed,
   type CitedDocuments,
   type MandateRecord,
   type ReadChain,
@@ -29,6 +30,7 @@ import { citedAmong, type StoredDocuments } from '../documents/document-rows.js'
 import { isVisibleTo } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
+import { paymentKeyHashOf } from './idempotency.js';
 
 export interface ItemOfRun {
   readonly id: string;
@@ -118,15 +120,19 @@ function withInvoice(proposal: Proposal, cited: CitedDocuments | undefined): Pro
   };
 }
 
-/** `stored` holds the documents that it names, as far as they exist. */
+/**
+ * `stored` holds the documents that it names, as far as they exist. The body's hash leaves out `addressed`: a retry may be
+ * addressed otherwise, and its key is on the record, so it could not salt the note.
+ */
 export function prepareRequest(
   submission: Submission,
   named: MandateRecord | undefined,
   stored: StoredDocuments,
+  addressed?: Addressed,
 ): DecisionRequest {
   const { caller, proposal, idempotencyKey, asSent } = submission;
   const cited = citedAmong(stored, documentIdsIn(proposal.evidence), caller);
-  const filled = withInvoice(proposal, cited);
+  const filled = withInvoice(addressed ? { ...proposal, ...addressed } : proposal, cited);
   const { reasoning, evidence, ap2, ...facts } = filled;
   const isPaidWhenDue = proposal.payAt === 'due';
   const quotes = cited ? evidence?.filter(isQuoted) : evidence;
@@ -159,7 +165,7 @@ export function prepareRequest(
       idempotencyKey === undefined
         ? undefined
         : {
-            keyHash: sha256Hex(JSON.stringify([scopeOf(caller), idempotencyKey])),
+            keyHash: paymentKeyHashOf(caller, idempotencyKey),
             // The key is stored nowhere, so it salts this hash: erased text cannot be confirmed by guessing it.
             bodyHash: sha256Hex(idempotencyKey + canonicalJson(proposal)),
           },
@@ -170,7 +176,3 @@ export function prepareRequest(
     }),
   };
 }
-
-/** By name and not by API key, so that a retry still replays after the agent's key was rotated. */
-export const scopeOf = ({ name, taskId }: Caller): string =>
-  taskId === undefined ? `agent ${name}` : `task ${taskId}`;

@@ -45,3 +45,19 @@ export async function storeAccounts(sql: Sql, states: readonly PayeeState[]): Pr
     linkAccounts(sql, moves),
   ]);
 }
+
+/** By recipient: the payees that have its account, or have asked for it. */
+export async function readPayeesWith(
+  sql: Sql,
+  recipients: readonly string[],
+): Promise<Map<string, PayeeState[]>> {
+  if (recipients.length === 0) return new Map();
+  const rows = await sql.query<{ recipient: string; states: PayeeState[] }>(
+    `SELECT wanted AS recipient, states FROM unnest($1::text[]) AS wanted, LATERAL (
+       SELECT json_agg((SELECT state FROM payees WHERE id = payee_id) ORDER BY payee_id) AS states
+       FROM payee_accounts WHERE recipient = wanted AND kind IN ('approved', 'pending')
+     ) AS found WHERE states IS NOT NULL`,
+    [[...new Set(recipients)]],
+  );
+  return new Map(rows.map(({ recipient, states }) => [recipient, states]));
+}

@@ -3,10 +3,9 @@ import { actorOf, type Caller, type DomainEvent } from '#contracts';
 import { Database, EventStore, isUniqueViolation, readClockMs, type Sql, type Transaction } from '#eventing';
 import { formatAmount } from '#money';
 import { Problem, SETTINGS, StorageQuotaWorker } from '#service';
-import { sha256Hex } from '#signing';
 import { payTimeOf, UNKNOWN_MANDATE, type MandateRecord } from '#spending';
 import { holdExpiryOf } from '../decisions/decision-events.js';
-import { payAtErrors, scopeOf } from '../decisions/request.js';
+import { payAtErrors } from '../decisions/request.js';
 import { newId } from '../ids.js';
 import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
 import type { PolicySettings } from '../settings.js';
@@ -30,9 +29,6 @@ export interface Submitted {
   /** Runs under the root's lock just before the run is opened, and refuses it by throwing. */
   readonly check?: (tx: Transaction) => Promise<void>;
 }
-
-export const keyHashOf = (caller: Caller, key: string): string =>
-  sha256Hex(JSON.stringify([caller.role, scopeOf(caller), 'run', key]));
 
 function unknownMandate(currency: string): Survey {
   const nothing = {

@@ -24,7 +24,7 @@ export const readDocumentsOf = (sql: Sql, items: readonly DraftItem[]): Promise<
 /** An item as the ordinary proposal that it is. */
 export function requestOf(
   { header, mandate, caller, traceparent }: Source,
-  { line, retries, ...item }: DraftItem,
+  { line, retries, reasoning, ...item }: DraftItem,
   run: Pick<ItemOfRun, 'mustHold' | 'expiresAt' | 'rest'>,
   documents: StoredDocuments,
 ): DecisionRequest {
@@ -32,7 +32,8 @@ export function requestOf(
   // From the run's key and not its id, so that a run which is sent again after a restore makes the same refunds.
   const idempotencyKey = sha256Hex(`${idempotency?.keyHash} ${idempotency?.bodyHash} ${line}`);
   const proposal = { ...item, mandateId, currency, audience, intent, payAt };
-  const request = prepareRequest({ caller, proposal, idempotencyKey, traceparent }, mandate, documents);
+  const note = reasoning === undefined ? undefined : { reasoning };
+  const request = prepareRequest({ caller, proposal, idempotencyKey, traceparent }, mandate, documents, note);
   return Object.assign(request, {
     run: { id: runId, line, retries, ...run },
     // Its agent reads the answers, also where a person retries the run.

@@ -4,10 +4,11 @@ import { Database, readValues, type Sql } from '#eventing';
 import { Problem } from '#service';
 import { sha256Hex } from '#signing';
 import type { MandateRecord } from '#spending';
+import { runKeyHashOf } from '../decisions/idempotency.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
 import { readDecidedPayments, RETRIED_AS } from '../payments/payment-view.js';
 import { readProposalText } from '../payments/proposal-texts.js';
-import { IntakeService, keyHashOf } from './intake.service.js';
+import { IntakeService } from './intake.service.js';
 import type { DraftItem } from './run-body.js';
 import { readRuns, requireRun, type StoredRun } from './run-rows.js';
 import type { RunState } from './run-state.js';
@@ -41,7 +42,7 @@ export class RetryService {
     // One that was interrupted keeps its number, so that the same call finishes it.
     const nth = earlier.filter(({ status }) => status !== 'deciding').length + 1;
     const idempotency = {
-      keyHash: keyHashOf(caller, `retry ${id} ${key === undefined ? nth : `under ${key}`}`),
+      keyHash: runKeyHashOf(caller, `retry ${id} ${key === undefined ? nth : `under ${key}`}`),
       bodyHash: sha256Hex(id),
     };
     const own = earlier.find((each) => each.idempotency?.keyHash === idempotency.keyHash);

@@ -9,6 +9,8 @@ import { slicer } from '../slices.js';
 export interface DraftItem extends RunItemRequest {
   readonly line: number;
   readonly retries?: string | undefined;
+  /** The note of a PayPal client's item. */
+  readonly reasoning?: string | undefined;
 }
 
 /** A run that is yet to be judged. */

@@ -88,6 +88,15 @@ export class RunQueryService {
     return paging.page(payments, ({ line }) => String(line));
   }
 
+  async itemsFrom(
+    id: string,
+    { offset, limit }: { offset: number; limit: number },
+    caller: Caller,
+  ): Promise<Payment[]> {
+    await requireRun(this.database, id, caller);
+    return this.readItems(id, undefined, 0, limit, offset);
+  }
+
   /** In the order of their lines, holding no connection in between. */
   async *allItems(id: string, status?: PaymentStatus): AsyncGenerator<Payment> {
     for (let after: number | undefined = 0; after !== undefined;) {
@@ -102,11 +111,12 @@ export class RunQueryService {
     status: PaymentStatus | undefined,
     after: number,
     limit: number,
+    offset = 0,
   ): Promise<Payment[]> {
     const ids = await readValues(
       this.database,
-      `SELECT id FROM payments WHERE run_id = $1 AND run_line > $2 AND status = coalesce($3, status) ORDER BY run_line LIMIT $4`,
-      [id, after, status, limit],
+      `SELECT id FROM payments WHERE run_id = $1 AND run_line > $2 AND status = coalesce($3, status) ORDER BY run_line LIMIT $4 OFFSET $5`,
+      [id, after, status, limit, offset],
     );
     const payments = await readDecidedPayments(this.database, 'id', ids);
     return payments.map(paymentView).sort((a, b) => (a.line ?? 0) - (b.line ?? 0));

@@ -3,6 +3,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import {
   INTERNAL_ROUTES,
   ROUTES,
+  type AddressedRun,
+  type AddressedRunResult,
   type BodyOf,
   type Caller,
   type NoteBody,
@@ -14,9 +16,11 @@ import {
 } from '#contracts';
 import { bytesOf, CallerOf, Problem, Route } from '#service';
 import { FILE_FORMATS } from '#sheets';
+import { runKeyHashOf } from '../decisions/idempotency.js';
+import { AddressedRunsService } from './addressed-runs.service.js';
 import { AnswersService } from './answers.service.js';
 import { EndingService } from './ending.service.js';
-import { IntakeService, keyHashOf } from './intake.service.js';
+import { IntakeService } from './intake.service.js';
 import { resultRows } from './results.js';
 import { RetryService } from './retry.service.js';
 import { readRunBody } from './run-body.js';
@@ -38,6 +42,7 @@ export class RunsController {
 
   constructor(
     private readonly intake: IntakeService,
+    private readonly addressed: AddressedRunsService,
     private readonly retries: RetryService,
     private readonly answers: AnswersService,
     private readonly endings: EndingService,
@@ -59,11 +64,19 @@ export class RunsController {
     const result = await this.turns.take(caller, body.length, async () => {
       const { draft, bodyHash } = await readRunBody(body, key ?? '');
       const idempotency =
-        key === undefined ? undefined : { keyHash: keyHashOf(caller, `new ${key}`), bodyHash };
+        key === undefined ? undefined : { keyHash: runKeyHashOf(caller, `new ${key}`), bodyHash };
       return this.intake.submit({ draft, caller, idempotency });
     });
     if (key === undefined) void reply.code(200).send(checkView(result.run));
     else await this.send(reply, result, caller);
+  }
+
+  @Route(INTERNAL_ROUTES.createAddressedRun)
+  createAddressed(@CallerOf() caller: Caller, @Req() request: FastifyRequest): Promise<AddressedRunResult> {
+    const body = bytesOf(request);
+    return this.turns.take(caller, body.length, () =>
+      this.addressed.submit(JSON.parse(body.toString()) as AddressedRun, caller),
+    );
   }
 
   @Route(ROUTES.runs.retry)
@@ -101,6 +114,15 @@ export class RunsController {
     @CallerOf() caller: Caller,
   ): Promise<Page<Payment>> {
     return this.runs.items(id, query, caller);
+  }
+
+  @Route(INTERNAL_ROUTES.runItemsFrom)
+  itemsFrom(
+    @Param('id') id: string,
+    @Query() range: QueryOf<typeof INTERNAL_ROUTES.runItemsFrom>,
+    @CallerOf() caller: Caller,
+  ): Promise<Payment[]> {
+    return this.runs.itemsFrom(id, range, caller);
   }
 
   @Route(ROUTES.runs.results)

@@ -4,6 +4,7 @@ import { DecisionsModule } from '../decisions/decisions.module.js';
 import { HoldsModule } from '../holds/holds.module.js';
 import { MandatesModule } from '../mandates/mandates.module.js';
 import { ScheduleModule } from '../schedule/schedule.module.js';
+import { AddressedRunsService } from './addressed-runs.service.js';
 import { AnswersService } from './answers.service.js';
 import { EndingService } from './ending.service.js';
 import { IntakeService } from './intake.service.js';
@@ -19,6 +20,7 @@ import { SurveyService } from './survey.service.js';
   imports: [DecisionsModule, HoldsModule, MandatesModule, ScheduleModule, StorageModule],
   controllers: [RunsController],
   providers: [
+    AddressedRunsService,
     AnswersService,
     EndingService,
     IntakeService,

@@ -1,7 +1,8 @@
-import { Controller, Param, Query } from '@nestjs/common';
+import { Controller, Inject, Param, Query } from '@nestjs/common';
 import { INTERNAL_ROUTES, type CaptureAtPayPal, type QueryOf } from '#contracts';
 import { isPayPalId, PayPalClient, type Reply, type WebhookEventPage } from '#paypal-client';
-import { Problem, Route } from '#service';
+import { Problem, Route, SETTINGS } from '#service';
+import type { ExecutorSettings } from '../settings.js';
 
 function valueOf<Value>(reply: Reply<Value>): Value {
   if (reply.kind === 'ok') return reply.value;
@@ -14,7 +15,15 @@ function valueOf<Value>(reply: Reply<Value>): Value {
 /** PayPal shows these only to credentials that can spend. The routes lend the calls, so that the credentials stay here. */
 @Controller()
 export class LookUpsController {
-  constructor(private readonly paypal: PayPalClient) {}
+  constructor(
+    private readonly paypal: PayPalClient,
+    @Inject(SETTINGS) private readonly settings: ExecutorSettings,
+  ) {}
+
+  @Route(INTERNAL_ROUTES.paypalEnvironment)
+  environment(): { environment: string } {
+    return { environment: this.settings.paypalEnvironment };
+  }
 
   /** The gateway has checked that its caller may refund it. */
   @Route(INTERNAL_ROUTES.capture)

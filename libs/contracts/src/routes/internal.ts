@@ -12,7 +12,7 @@ import { TOPICS } from '../topics.js';
 import { Instant } from '../values.js';
 import { mcp } from './access.js';
 import { CloseDto, NoteDto, RunApprovalDto } from './dtos.js';
-import type { Endpoint } from './endpoints.js';
+import { SLOW, type Endpoint } from './endpoints.js';
 import { payments, resolutions } from './payments.js';
 import { closes } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
@@ -83,6 +83,22 @@ export const INTERNAL_ROUTES = {
   withdraw: payments.cancel,
   /** `cover` is what the gateway knows of PayPal's balance. */
   approveRun: { ...runs.approve, body: RunApprovalDto.extend({ cover: RunCover }) },
+  /** Its body is an `AddressedRun`, which the gateway wrote itself. */
+  createAddressedRun: {
+    method: 'POST',
+    path: '/internal/addressed-runs',
+    roles: ['agent'],
+    replies: OK,
+    ...SLOW,
+  },
+  /** PayPal's clients ask for a page by its number. */
+  runItemsFrom: {
+    method: 'GET',
+    path: '/internal/runs/:id/items',
+    roles: runs.items.roles,
+    query: z.object({ offset: z.coerce.number(), limit: z.coerce.number() }),
+    replies: OK,
+  },
   /** Frees the items of a run that has ended. A worker does so too, so this is only to wait for it. */
   freeRun: { ...runs.stop, path: '/internal/runs/:id/free' },
   cancelPayout: {
@@ -99,6 +115,7 @@ export const INTERNAL_ROUTES = {
   /** The gateway narrows the answer to what its caller may see. */
   trace: { ...open('GET', '/internal/trace/:reference'), query: z.object({ status: Status }) },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
+  paypalEnvironment: open('GET', '/internal/paypal-environment'),
   paypalBalance: open('GET', '/internal/balance'),
   /** Of payments that were sent, it has those since `since`. */
   outflows: {

@@ -45,7 +45,8 @@ export class BodyParser implements OnModuleInit {
 
   private collect(request: FastifyRequest, payload: Readable, done: Done): void {
     const declared = Number(request.headers['content-length'] ?? 0);
-    const early = payload.destroyed ? cutOff() : this.refusalOf(request, declared, declared);
+    const limit = this.definition.largerBodyLimits?.[request.routeOptions.url ?? ''] ?? this.limit;
+    const early = payload.destroyed ? cutOff() : this.refusalOf(request, declared, declared, limit);
     if (early) return done(early);
     const chunks: Buffer[] = [];
     let size = 0;
@@ -57,7 +58,7 @@ export class BodyParser implements OnModuleInit {
     payload.on('data', (chunk: Buffer) => {
       if (isFinished) return;
       size += chunk.length;
-      const refusal = this.refusalOf(request, size, this.limit);
+      const refusal = this.refusalOf(request, size, limit, limit);
       if (refusal) finish(refusal);
       else chunks.push(chunk);
     });
@@ -66,8 +67,13 @@ export class BodyParser implements OnModuleInit {
   }
 
   /** A body that states no length is counted as the largest once it is not small. */
-  private refusalOf(request: FastifyRequest, size: number, expected: number): Problem | undefined {
-    if (size > this.limit) return Problem.tooLarge(`The body is larger than ${this.limit} bytes. Send less.`);
+  private refusalOf(
+    request: FastifyRequest,
+    size: number,
+    expected: number,
+    limit: number,
+  ): Problem | undefined {
+    if (size > limit) return Problem.tooLarge(`The body is larger than ${limit} bytes. Send less.`);
     if (size <= SMALL_BODY_BYTES || this.releases.has(request)) return undefined;
     const reserved = this.budget.reserve(request.caller?.name, expected);
     if (reserved instanceof Problem) return reserved;

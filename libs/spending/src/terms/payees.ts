@@ -61,8 +61,10 @@ const notListed = (message: string): RuleBreach[] => [{ reason: 'not_listed', me
 
 const judgePayee: RuleCheck = ({ terms }, { payee: id, captureId }, { listing, account, run }) => {
   const listed = payeeIn(terms, id, listing);
-  if (!listed)
-    return notListed(`The mandate does not list the payee ${quoted(id)}. Pay only the payees it lists.`);
+  if (!listed) {
+    const who = id === undefined ? 'whom this would pay' : `the payee ${quoted(id)}`;
+    return notListed(`The mandate does not list ${who}. Pay only the payees it lists.`);
+  }
   const status = account?.isSuspended ? 'suspended' : 'status' in listed ? listed.status : 'approved';
   if (status !== 'approved')
     return [{ reason: status, message: `The payee ${quoted(id)} ${UNPAYABLE[status]}` }];

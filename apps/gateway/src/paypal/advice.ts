@@ -1,0 +1,37 @@
+import type { Payment, Run } from '#contracts';
+
+const STOP = 'Do not retry or split it; tell a person.';
+
+/** A PayPal client cannot say `repeats` or state an invoice's total, so the usual advice on a duplicate would mislead it. */
+function repeatOf({ reason, duplicateOf, similar, resetsAt }: Payment): string {
+  const status = similar?.find(({ id }) => id === duplicateOf)?.status;
+  const first = duplicateOf
+    ? `The first was already made, as ${duplicateOf}${status ? `, and is ${status}` : ''}.`
+    : 'The first was already made, by another agent or task.';
+  const other =
+    reason === 'duplicate'
+      ? 'Both have the same invoice_id.'
+      : `If this is another bill for the same amount, tell a person; it would pass after ${resetsAt}.`;
+  return `${first} This repeat paid nothing. Do not send it again${duplicateOf ? '; read that id for its status' : ''}. ${other}`;
+}
+
+function causeOf({ rule, reason, message, metadata, captureId }: Payment): string {
+  if (rule !== 'payee' || reason !== 'not_listed') return message;
+  return captureId === undefined
+    ? `The mandate has no payee with the account ${JSON.stringify(metadata?.receiver)}.`
+    : `The mandate does not allow a refund of ${captureId}.`;
+}
+
+/** Why no money moved. A toolkit shows its model 200 characters, so what to do comes before the cause. */
+export function adviceOn(refused: Payment | Run): string {
+  if (refused.status !== 'denied') return refused.statusMessage ?? '';
+  if ('itemCount' in refused) {
+    const [first] = refused.rule === null ? refused.refused : [];
+    const cause = first
+      ? `Every item was refused. Item ${first.line}: ${first.message}`
+      : refused.statusMessage;
+    return `Not paid: Outlay refused the batch (${first?.rule ?? refused.rule}). ${STOP} ${cause}`;
+  }
+  if (refused.reason === 'duplicate' || refused.reason === 'possible_duplicate') return repeatOf(refused);
+  return `Not paid: Outlay refused it (${refused.rule}). ${STOP} ${causeOf(refused)}`;
+}
