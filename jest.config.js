@@ -11,6 +11,7 @@ const SLOW = [
   '**/apps/e2e/src/{deploy,infrastructure,upgrade}/**/*.spec.ts',
   '**/apps/e2e/src/resilience/{durability,failover,topics}.e2e.spec.ts',
   '**/apps/e2e/src/{runs,stops}/faults.e2e.spec.ts',
+  '**/apps/e2e/src/paypal-front/clients.e2e.spec.ts',
   '**/apps/chaos/src/**/*.e2e.spec.ts',
 ];
 const SUITES = { everyday: [...ALL, ...SLOW.map((pattern) => `!${pattern}`)], slow: SLOW };

@@ -12,6 +12,7 @@ import { ledgerAppends } from './measures/ledger-appends.js';
 import { noisyCaller } from './measures/noisy-caller.js';
 import { offlineCheck } from './measures/offline-check.js';
 import { payouts } from './measures/payouts.js';
+import { paypalFront } from './measures/paypal-front.js';
 import { runs } from './measures/runs.js';
 import { statements } from './measures/statements.js';
 import { storage } from './measures/storage.js';
@@ -22,6 +23,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   payouts,
   runs,
   decisions,
+  'paypal-front': paypalFront,
   'release-2': againstRelease2,
   'whole-system': wholeSystem,
   storage,

@@ -9,9 +9,11 @@ export interface Target {
   readonly key?: string | undefined;
   /** Taken in turn, each time with the next invoice number. */
   readonly bodies: readonly string[];
+  /** What an answer holds if the payment was allowed, where that is not a verdict. */
+  readonly allowed?: string;
 }
 
-const NUMBER = 'INV-2026-NNNNNNN';
+export const NUMBER = 'INV-2026-NNNNNNN';
 let invoices = 0;
 
 export const invoiceNumber = (nth: number): string => `INV-2026-${String(nth).padStart(7, '0')}`;
@@ -103,7 +105,7 @@ export async function drive(
     sampleInt: 100,
     ...(requests === undefined ? { duration: seconds } : { amount: requests }),
     verifyBody: (body) => {
-      const isAllowed = String(body).includes('"verdict":"ALLOW"');
+      const isAllowed = String(body).includes(target.allowed ?? '"verdict":"ALLOW"');
       if (!isAllowed) refusal = String(body);
       return isAllowed;
     },

@@ -1,4 +1,4 @@
-import { LIMITS, ROUTES } from '#contracts';
+import { LIMITS, pathsOf, ROUTES } from '#contracts';
 import type { ServiceDefinition } from '#service';
 import { KeyEntity } from './access/key.entity.js';
 import { AppModule } from './app.module.js';
@@ -31,7 +31,9 @@ export const gateway: ServiceDefinition<GatewaySettings> = {
   consumedTopics: NOTIFIED_TOPICS,
   consumerGatherMs: 500,
   bodyLimitBytes: LIMITS.bodyBytes,
-  largerBodyLimits: { [PAYPAL_ROUTES.createBatch.path]: LIMITS.paypalBatchBytes },
+  largerBodyLimits: Object.fromEntries(
+    pathsOf(PAYPAL_ROUTES.createBatch).map((path) => [path, LIMITS.paypalBatchBytes]),
+  ),
   streamedRoutes: [
     ROUTES.documents.add.path,
     ROUTES.runs.create.path,

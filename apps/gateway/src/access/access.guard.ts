@@ -9,7 +9,7 @@ import {
 } from '@nestjs/common';
 import { HttpAdapterHost, Reflector } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
-import { LIMITS, PAYPAL_FRONT_PATH, ROUTES, type Caller, type RouteDefinition } from '#contracts';
+import { LIMITS, paypalPathOf, ROUTES, type Caller, type RouteDefinition } from '#contracts';
 import { Database } from '#eventing';
 import { Problem, ROUTE_DEFINITION, SETTINGS, SMALL_BODY_BYTES } from '#service';
 import type { GatewaySettings } from '../settings.js';
@@ -87,7 +87,7 @@ export class AccessGuard implements CanActivate, OnModuleInit {
   }
 
   private async callerOf(request: FastifyRequest, resource?: string): Promise<Caller> {
-    const token = request.routeOptions.url?.startsWith(PAYPAL_FRONT_PATH)
+    const token = paypalPathOf(request.routeOptions.url)
       ? (await this.paypalTokens.credentialsIn(request)).secret
       : /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
     if (token === undefined) throw unauthenticated('Send a key in the header "Authorization: Bearer <key>".');

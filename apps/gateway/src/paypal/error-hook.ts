@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
-import { PAYPAL_FRONT_PATH, type ProblemBody } from '#contracts';
+import { paypalPathOf, type ProblemBody } from '#contracts';
 import { errorFor } from './errors.js';
 
 /** Gives every problem under the front PayPal's shape. A filter would miss those from before the handler, such as a body's size. */
@@ -13,16 +13,12 @@ export class ErrorHook implements OnModuleInit {
     this.host.httpAdapter
       .getInstance<FastifyInstance>()
       .addHook('onSend', ({ url }, reply, payload, next) => {
+        const path = reply.statusCode >= 400 && paypalPathOf(url);
         const isProblem =
-          reply.statusCode >= 400 &&
-          url.startsWith(`${PAYPAL_FRONT_PATH}/`) &&
-          String(reply.getHeader('content-type')).startsWith('application/problem+json');
+          path && String(reply.getHeader('content-type')).startsWith('application/problem+json');
         if (!isProblem || typeof payload !== 'string') return next();
         reply.type('application/json');
-        next(
-          null,
-          JSON.stringify(errorFor(JSON.parse(payload) as ProblemBody, url.slice(PAYPAL_FRONT_PATH.length))),
-        );
+        next(null, JSON.stringify(errorFor(JSON.parse(payload) as ProblemBody, path)));
       });
   }
 }

@@ -10,39 +10,45 @@ export interface PayPalReply {
 
 const debugId = (): string => randomBytes(7).toString('hex');
 
-/** The Payments API fixes each error's `message`, so there the cause stands in `details` or `error_description`. */
-const KINDS: Readonly<Record<number, readonly [name: string, fixedMessage?: string]>> = {
-  400: ['INVALID_REQUEST', 'Request is not well-formed, syntactically incorrect, or violates schema.'],
-  403: ['NOT_AUTHORIZED'],
-  404: ['RESOURCE_NOT_FOUND', 'The specified resource does not exist.'],
-  409: ['RESOURCE_CONFLICT'],
-  413: ['INVALID_REQUEST'],
-  429: ['RATE_LIMIT_REACHED'],
-  503: ['SERVICE_UNAVAILABLE'],
+const NAMES: Readonly<Record<number, string>> = {
+  400: 'INVALID_REQUEST',
+  401: 'AUTHENTICATION_FAILURE',
+  403: 'NOT_AUTHORIZED',
+  404: 'RESOURCE_NOT_FOUND',
+  409: 'RESOURCE_CONFLICT',
+  413: 'INVALID_REQUEST',
+  422: 'UNPROCESSABLE_ENTITY',
+  429: 'RATE_LIMIT_REACHED',
+  503: 'SERVICE_UNAVAILABLE',
+};
+
+/** The Payments API fixes each error's `message`. These keep it, since a model can act on them without the cause. */
+const FIXED_MESSAGES: Readonly<Record<number, string>> = {
+  400: 'Request is not well-formed, syntactically incorrect, or violates schema.',
+  401: 'Authentication failed due to missing authorization header, or invalid authentication credentials.',
+  404: 'The specified resource does not exist.',
+};
+
+const OAUTH_ERRORS: Readonly<Record<number, string>> = {
+  400: 'invalid_request',
+  401: 'invalid_client',
+  403: 'unauthorized_client',
 };
 
 /** `path` is PayPal's own. */
 export function errorFor({ status, detail, errors }: ProblemBody, path: string): object {
-  // OAuth's shape, which PayPal uses for a dead token too.
-  if (status === 401 || path.startsWith('/v1/oauth2/')) {
-    const error = { 400: 'invalid_request', 401: 'invalid_client', 403: 'unauthorized_client' }[status];
-    return {
-      error: path.startsWith('/v1/oauth2/') ? (error ?? 'temporarily_unavailable') : 'invalid_token',
-      error_description: detail,
-    };
-  }
-  const [name, fixedMessage] = KINDS[status] ?? [
-    status < 500 ? 'UNPROCESSABLE_ENTITY' : 'INTERNAL_SERVER_ERROR',
-  ];
+  if (path.startsWith('/v1/oauth2/token'))
+    return { error: OAUTH_ERRORS[status] ?? 'temporarily_unavailable', error_description: detail };
   const isPayouts = path.startsWith('/v1/');
   return {
-    name: isPayouts && status === 400 ? 'VALIDATION_ERROR' : name,
-    message: isPayouts ? detail : (fixedMessage ?? detail),
-    error_description: isPayouts || !fixedMessage ? undefined : detail,
+    name: isPayouts && status === 400 ? 'VALIDATION_ERROR' : (NAMES[status] ?? 'INTERNAL_SERVER_ERROR'),
+    message: isPayouts ? detail : (FIXED_MESSAGES[status] ?? detail),
+    // PayPal tells of a dead token in OAuth's shape.
+    error: status === 401 ? 'invalid_token' : undefined,
+    error_description: detail,
     debug_id: debugId(),
     details: errors?.map(({ field, message }) => ({
       field,
-      location: 'body',
       issue: message === 'is required' ? 'MISSING_REQUIRED_PARAMETER' : 'INVALID_PARAMETER_SYNTAX',
       description: `${field} ${message}.`,
     })),
@@ -64,6 +70,14 @@ export function refusal(refused: Payment | Run, issue: string, message = adviceO
     },
   };
 }
+
+/** PayPal would answer with the first, which a model would take for the one that it asked for. */
+export const requestIdReused = (first: Payment | Run, what: string, issue: string): PayPalReply =>
+  refusal(
+    first,
+    issue,
+    `Not paid: this PayPal-Request-Id was used for another ${what}, ${first.id}. Each ${what} needs an id of its own.`,
+  );
 
 export const unpaidItemError = (payment: Payment): object => ({
   name: payment.status === 'denied' ? 'PAYOUT_NOT_ALLOWED' : `PAYOUT_${payment.status.toUpperCase()}`,

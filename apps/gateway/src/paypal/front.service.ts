@@ -86,7 +86,7 @@ export class FrontService {
       if ('earlier' in result) return result;
       const { payment, replayed } = result;
       return replayed
-        ? { earlier: { id: payment.id, isDenied: payment.status === 'denied' } }
+        ? { earlier: { id: payment.id, isDenied: payment.status === 'denied', isSameRequest: true } }
         : { made: payment };
     } catch (error) {
       const { paymentId, paymentStatus } = error instanceof Problem ? error.extras : {};

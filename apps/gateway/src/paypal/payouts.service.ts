@@ -11,12 +11,13 @@ import {
 } from '#contracts';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import { attemptUnder, type Attempt } from './attempts.js';
-import { batchExists, refusal, type PayPalReply } from './errors.js';
+import { batchExists, refusal, requestIdReused, type PayPalReply } from './errors.js';
 import { FrontService, type Reader, type Spender } from './front.service.js';
 import type { Batch, PageQuery } from './requests.js';
 import { batchOf, batchPageOf, batchUrl, itemOf } from './resources.js';
 
 const NAME_CHARS = 150;
+const NOT_ALLOWED = 'PAYOUT_NOT_ALLOWED';
 
 /** A batch of one item is a payment, and a batch of several is a run. */
 @Injectable()
@@ -35,8 +36,10 @@ export class PayoutsService {
     if ('earlier' in result && senderBatchId !== undefined)
       return batchExists(result.earlier.id, batchUrl(base, result.earlier.id));
     const made = 'made' in result ? result.made : await this.find(result.earlier.id, caller);
+    if ('earlier' in result && !result.earlier.isSameRequest)
+      return requestIdReused(made, 'batch', NOT_ALLOWED);
     return made.status === 'denied'
-      ? refusal(made, 'PAYOUT_NOT_ALLOWED')
+      ? refusal(made, NOT_ALLOWED)
       : { status: 201, body: batchOf(made, senderBatchId, base) };
   }
 

@@ -1,5 +1,6 @@
 import { All, Controller, Param, Query, Req, Res, SetMetadata } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { pathsOf, paypalPathOf } from '#contracts';
 import { bytesOf, callerOf, Problem, Route, ROUTE_DEFINITION } from '#service';
 import { PayPalTokens } from '../access/paypal-tokens.js';
 import { CapturesService } from '../payments/captures.service.js';
@@ -34,15 +35,13 @@ export class PayPalController {
     if (new URLSearchParams(bytesOf(request).toString()).get('grant_type') !== 'client_credentials')
       throw Problem.invalidField('grant_type', 'must be client_credentials');
     const token = await this.tokens.seal(await this.tokens.credentialsIn(request));
-    void reply
-      .header('cache-control', 'no-store')
-      .send({
-        scope: SCOPE,
-        access_token: token,
-        token_type: 'Bearer',
-        app_id: 'outlay',
-        expires_in: TOKEN_SECONDS,
-      });
+    void reply.header('cache-control', 'no-store').send({
+      scope: SCOPE,
+      access_token: token,
+      token_type: 'Bearer',
+      app_id: 'outlay',
+      expires_in: TOKEN_SECONDS,
+    });
   }
 
   @Route(PAYPAL_ROUTES.createBatch)
@@ -86,7 +85,7 @@ export class PayPalController {
   }
 
   /** What would have changed something at PayPal, such as accepting a dispute, is on the record. */
-  @All(PAYPAL_ROUTES.other.path)
+  @All(pathsOf(PAYPAL_ROUTES.other))
   @SetMetadata(ROUTE_DEFINITION, PAYPAL_ROUTES.other)
   async other(@Req() request: FastifyRequest): Promise<never> {
     const refuse = (): never => {
@@ -96,7 +95,8 @@ export class PayPalController {
     };
     if (request.method === 'GET' || request.method === 'HEAD') refuse();
     // The rest of the path is the caller's own text, which stays out of events.
-    const api = /^\/paypal(\/v\d\/[a-z-]{1,30}\/[a-z-]{1,30})(?:[/?]|$)/.exec(request.url)?.[1] ?? '';
+    const api =
+      /^\/v\d\/[a-z-]{1,30}\/[a-z-]{1,30}(?=[/?]|$)/.exec(paypalPathOf(request.url) ?? '')?.[0] ?? '';
     return this.proposals.read(
       bytesOf(request),
       callerOf(request),

@@ -5,7 +5,7 @@ import { Problem } from '#service';
 import { CapturesService } from '../payments/captures.service.js';
 import { ProposalsService } from '../payments/proposals.service.js';
 import { attemptUnder } from './attempts.js';
-import { refusal, type PayPalReply } from './errors.js';
+import { refusal, requestIdReused, type PayPalReply } from './errors.js';
 import { FrontService, type Spender } from './front.service.js';
 import type { RefundOrder } from './requests.js';
 import { refundOf } from './resources.js';
@@ -65,13 +65,8 @@ export class RefundsService {
     if ('made' in result && instead) return refusal(result.made, ...instead);
     const decided =
       'made' in result ? result.made : await this.front.read(result.earlier.id, 'refund', caller);
-    // PayPal would answer with the first refund, which a model would take for this one.
     if ('earlier' in result && !isSameRefund(order, decided))
-      return refusal(
-        decided,
-        NOT_ALLOWED,
-        `Not paid: this PayPal-Request-Id was used for another refund, ${decided.id}. Each refund needs an id of its own.`,
-      );
+      return requestIdReused(decided, 'refund', NOT_ALLOWED);
     const payment = await this.proposals.awaitOutcome(decided, caller, WAIT_SECONDS);
     if (payment.status === 'denied' || isFreed(payment.status))
       return refusal(payment, payment.reason === 'duplicate' ? 'DUPLICATE_INVOICE_ID' : NOT_ALLOWED);

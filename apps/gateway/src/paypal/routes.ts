@@ -1,9 +1,10 @@
-import { PAYPAL_FRONT_PATH, ROUTES, type RouteDefinition } from '#contracts';
+import { PAYPAL_FRONT_PATH, paypalPathOf, ROUTES, type RouteDefinition } from '#contracts';
 import { PageQuery } from './requests.js';
 
 const route = (method: 'GET' | 'POST', path: string, status = 200): RouteDefinition => ({
   method,
   path: PAYPAL_FRONT_PATH + path,
+  alias: paypalPathOf(path),
   roles: ROUTES.proposals.pay.roles,
   replies: { [status]: null },
 });
@@ -17,5 +18,5 @@ export const PAYPAL_ROUTES = {
   createRefund: route('POST', '/v2/payments/captures/:id/refund', 201),
   capture: route('GET', '/v2/payments/captures/:id'),
   refund: route('GET', '/v2/payments/refunds/:id'),
-  other: route('POST', '/*'),
+  other: { ...route('POST', '/*'), alias: '/v1/payments/payouts-item/:id/cancel' },
 } satisfies Record<string, RouteDefinition>;

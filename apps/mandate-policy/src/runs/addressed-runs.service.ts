@@ -51,7 +51,7 @@ export class AddressedRunsService {
         idempotency: { keyHash, bodyHash },
       });
       return replayed
-        ? { earlier: { id: run.runId, isDenied: run.status === 'denied' } }
+        ? { earlier: { id: run.runId, isDenied: run.status === 'denied', isSameRequest: true } }
         : { run: await this.runs.get(run.runId, caller) };
     } catch (error) {
       const isReused = error instanceof Problem && error.code === 'idempotency-key-reused';

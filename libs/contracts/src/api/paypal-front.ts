@@ -3,6 +3,12 @@ import type { RunItemRequest, RunRequest, Run } from './runs.js';
 /** Where the gateway serves PayPal's own API. */
 export const PAYPAL_FRONT_PATH = '/paypal';
 
+/** PayPal's own path, if this one is the front's. Its Payouts SDK drops the path of a base URL, so what it calls is at the root too. */
+export const paypalPathOf = (path = ''): string | undefined =>
+  path.startsWith(`${PAYPAL_FRONT_PATH}/`)
+    ? path.slice(PAYPAL_FRONT_PATH.length)
+    : /^\/v1\/(oauth2\/token|payments\/payouts).*/.exec(path)?.[0];
+
 /** The hosts that PayPal's clients call, and that `outlay paypal-proxy` answers for. */
 export const PAYPAL_API_HOSTS: readonly string[] = [
   'api-m.paypal.com',
@@ -30,6 +36,8 @@ export interface AddressedRun extends Omit<RunRequest, 'items'> {
 export interface KeyUse {
   readonly id: string;
   readonly isDenied: boolean;
+  /** It came with the body that is sent now. */
+  readonly isSameRequest?: boolean;
 }
 
 export type AddressedRunResult = { readonly run: Run } | { readonly earlier: KeyUse };

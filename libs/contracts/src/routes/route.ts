@@ -19,12 +19,16 @@ export type Upstream = Exclude<ServiceName, 'gateway'>;
 export interface RouteDefinition extends Endpoint {
   /** `public` needs no caller. Behind the gateway, the gateway's own token is still required. */
   readonly roles: readonly Role[] | 'public';
+  /** A second path. */
+  readonly alias?: string | undefined;
   readonly query?: z.ZodObject;
   /** An empty body is checked as `{}`. */
   readonly body?: z.ZodType;
   /** The lowest status is the usual one. Any error is a problem and need not be listed. */
   readonly replies: Readonly<Record<number, Content | null>>;
 }
+
+export const pathsOf = ({ path, alias }: RouteDefinition): string[] => (alias ? [path, alias] : [path]);
 
 /** A route of the public API, with what the OpenAPI document says of it. */
 export interface ApiRoute extends RouteDefinition {
