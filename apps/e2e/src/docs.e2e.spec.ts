@@ -58,6 +58,7 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
     let printed;
     let answers = 0;
     for (const { language, code } of examplesIn(page)) {
+      if (language === 'text') continue;
       if (language === 'sh') printed = await inShell(code);
       else if (language === 'js') {
         writeFileSync(join(outlay.folder, 'example.mjs'), code);
@@ -86,6 +87,10 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
 
   it('of docs/documents.md give the answers shown', async () => {
     expect(await runPage('docs/documents.md')).toBe(2);
+  });
+
+  it('of docs/paypal-front.md give the answers shown', async () => {
+    expect(await runPage('docs/paypal-front.md')).toBe(2);
   });
 
   it('of the README give the refusal shown', async () => {

@@ -11,12 +11,12 @@ const PURPOSE = { mandateId: 'suppliers', audience: 'office', intent: 'purchase'
 
 const payeeOf = (nth: number): string => `payee-${nth % PAYEES}`;
 
-const batchOf = (id: string, amounts: readonly string[], first = 0): object => ({
+const batchOf = (id: string, amounts: readonly string[], first = 0, note?: string): object => ({
   sender_batch_header: { sender_batch_id: id },
   items: amounts.map((value, nth) => ({
     receiver: `${payeeOf(first + nth)}@example.com`,
     amount: { currency: 'EUR', value },
-    note: NOTE,
+    note,
   })),
 });
 
@@ -42,7 +42,7 @@ export const paypalFront: Measure = async (rig, atEnd) => {
   const paypal: Target = {
     url: `${front}/v1/payments/payouts`,
     key: token,
-    bodies: bodiesOf((nth) => batchOf(NUMBER, ['1.00'], nth)),
+    bodies: bodiesOf((nth) => batchOf(NUMBER, ['1.00'], nth, NOTE)),
     allowed: '"status":"approved"',
   };
 
