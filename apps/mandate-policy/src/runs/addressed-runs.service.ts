@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { AddressedRun, AddressedRunResult, Caller } from '#contracts';
+import type { AddressedRun, AddressedRunResult, Caller, KeyUse } from '#contracts';
 import { Database } from '#eventing';
 import { Problem } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
@@ -25,10 +25,15 @@ export class AddressedRunsService {
   async submit(batch: AddressedRun, caller: Caller): Promise<AddressedRunResult> {
     const { idempotencyKey, items: given, ...header } = batch;
     const keyHash = runKeyHashOf(caller, idempotencyKey);
-    const [payment] = (
-      await readKeyUses(this.database, 'payments', [paymentKeyHashOf(caller, idempotencyKey)])
-    ).values();
-    if (payment) return { earlier: payment };
+    const usedFor = async (table: 'payments' | 'runs', hash: string): Promise<KeyUse | undefined> =>
+      (await readKeyUses(this.database, table, [hash])).get(hash);
+    const [payment, earlierRun] = await Promise.all([
+      usedFor('payments', paymentKeyHashOf(caller, idempotencyKey)),
+      usedFor('runs', keyHash),
+    ]);
+    // A run that was not denied may have been cut off, and is then finished below.
+    const settled = payment ?? (earlierRun?.isDenied ? earlierRun : undefined);
+    if (settled) return { earlier: settled };
     const named = (await this.mandates.resolve([header.mandateId])).get(header.mandateId);
     const mandate = named && isVisibleTo(caller, named) ? named : undefined;
     const address = await this.addressing.prepare(given.map((addressing) => ({ mandate, addressing })));
@@ -55,7 +60,7 @@ export class AddressedRunsService {
         : { run: await this.runs.get(run.runId, caller) };
     } catch (error) {
       const isReused = error instanceof Problem && error.code === 'idempotency-key-reused';
-      const earlier = isReused && (await readKeyUses(this.database, 'runs', [keyHash])).get(keyHash);
+      const earlier = isReused && (await usedFor('runs', keyHash));
       if (!earlier) throw error;
       return { earlier };
     }
