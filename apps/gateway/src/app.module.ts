@@ -8,6 +8,7 @@ import { PaymentsModule } from './payments/payments.module.js';
 import { PayPalModule } from './paypal/paypal.module.js';
 import { ReconciliationModule } from './reconciliation/reconciliation.module.js';
 import { RunsModule } from './runs/runs.module.js';
+import { SpendModule } from './spend/spend.module.js';
 import { TasksModule } from './tasks/tasks.module.js';
 import { TraceModule } from './trace/trace.module.js';
 import { UpstreamsModule } from './upstreams/upstreams.module.js';
@@ -23,6 +24,7 @@ import { UpstreamsModule } from './upstreams/upstreams.module.js';
     PayPalModule,
     ReconciliationModule,
     RunsModule,
+    SpendModule,
     TasksModule,
     TraceModule,
     UpstreamsModule,

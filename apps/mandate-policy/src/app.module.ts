@@ -16,8 +16,10 @@ import { MandatesModule } from './mandates/mandates.module.js';
 import { OutcomesModule } from './outcomes/outcomes.module.js';
 import { PayeesModule } from './payees/payees.module.js';
 import { PaymentsModule } from './payments/payments.module.js';
+import { RatesModule } from './rates/rates.module.js';
 import { RunsModule } from './runs/runs.module.js';
 import { ScheduleModule } from './schedule/schedule.module.js';
+import { SpendModule } from './spend/spend.module.js';
 import { StopsModule } from './stops/stops.module.js';
 
 @Module({
@@ -37,8 +39,10 @@ import { StopsModule } from './stops/stops.module.js';
     OutcomesModule,
     PayeesModule,
     PaymentsModule,
+    RatesModule,
     RunsModule,
     ScheduleModule,
+    SpendModule,
     StopsModule,
   ],
   providers: [{ provide: APP_INTERCEPTOR, useClass: AgentTurnsInterceptor }],

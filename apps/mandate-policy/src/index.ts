@@ -11,6 +11,7 @@ import { BillsAndFees1801000002000 } from './migrations/1801000002000-bills-and-
 import { Documents1801000010000 } from './migrations/1801000010000-documents.js';
 import { PayeeAccounts1801000003000 } from './migrations/1801000003000-payee-accounts.js';
 import { FactsFromEvents1801000006000 } from './migrations/1801000006000-facts-from-events.js';
+import { RatesAndReport1801000006100 } from './migrations/1801000006100-rates-and-report.js';
 import { StopsMetersAndLocks1801000008050 } from './migrations/1801000008050-stops-meters-and-locks.js';
 import { RunsAndDates1801000009000 } from './migrations/1801000009000-runs-and-dates.js';
 import { PayeeEntity } from './payees/payee.entity.js';
@@ -30,6 +31,7 @@ export const mandatePolicy: ServiceDefinition<PolicySettings> = {
     BillsAndFees1801000002000,
     PayeeAccounts1801000003000,
     FactsFromEvents1801000006000,
+    RatesAndReport1801000006100,
     StopsMetersAndLocks1801000008050,
     RunsAndDates1801000009000,
     Documents1801000010000,

@@ -9,6 +9,7 @@ import type { PayeeEvent } from './directory/payee-state.js';
 import { storeRevokedKeys } from './revoked-keys/revoked-keys.js';
 import { applyRunEvent, isRunEvent } from './runs/run-rows.js';
 import { dropMeters } from './state/meters.js';
+import { storeRates } from './state/rate-rows.js';
 import { chargeBudgets, PaymentUpdate, type PaymentChange } from './state/save.js';
 import { ensureSharedAccounts, storeDefinition } from './state/shared-budgets.js';
 import { applySendingEvent, isSendingEvent } from './stops/sending-rows.js';
@@ -45,6 +46,7 @@ export const projection: Projection = {
     'bill_marks',
     'meters',
     'shared_budgets',
+    'rates',
     'payees',
     'payee_accounts',
     'account_links',
@@ -115,6 +117,8 @@ async function applyToTables(sql: Sql, event: OutlayEvent): Promise<unknown> {
       return setStatus(event.data.mandateId, 'revoked');
     case 'budget.set':
       return storeDefinition(sql, { ...event.data, at: event.time });
+    case 'rates.set':
+      return storeRates(sql, event.data);
     case 'payee.text-erased':
       return sql.query('DELETE FROM payee_texts WHERE payee_id = $1 AND version <= $2', [
         event.data.payeeId,

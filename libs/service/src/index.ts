@@ -1,3 +1,4 @@
+export * from './bounded-queue.js';
 export * from './batcher.js';
 export * from './definition.js';
 export * from './egress/egress.js';
@@ -7,6 +8,7 @@ export * from './http/caller-left.js';
 export * from './http/cursor.js';
 export * from './http/internal-api.module.js';
 export * from './http/internal-token.js';
+export * from './http/period.js';
 export * from './http/problem.js';
 export { problemFor } from './http/problem.filter.js';
 export * from './http/request.js';

@@ -1,8 +1,9 @@
-import type { Breach, Document, MandateStatus, Payee, Proposal, TermsInForce } from '#contracts';
+import type { Breach, Document, MandateStatus, Payee, Proposal, TermsInForce, Rate } from '#contracts';
 import type { Cents } from '#money';
 import type { Ap2Verdict } from './ap2/verdict.js';
 import type { Bill } from './bills/bill.js';
 import type { ResemblanceForReader } from './bills/resemblance.js';
+import type { Factor } from './rates.js';
 import type { AccountStanding } from './recipient.js';
 import type { Limited, Usage } from './usage.js';
 
@@ -20,6 +21,10 @@ export interface SharedBudgetState extends Limited {
   readonly name: string;
   readonly version: number;
   readonly usage: Usage;
+  /** For a mandate of another currency: the newest rates, however old. */
+  readonly rates?: readonly Rate[] | undefined;
+  /** What a payment of that mandate counts at. Undefined if it has no usable rate. */
+  readonly factor?: Factor | undefined;
 }
 
 /** A payee of the directory: its approved version, or the request that waits. */

@@ -3,14 +3,15 @@ import type { ReadChain } from './ap2/chain.js';
 import { judgeAp2, type Ap2Verdict } from './ap2/verdict.js';
 import { billFor, type Bill } from './bills/bill.js';
 import { repeatSpanOf } from './bills/resemblance.js';
-import { sharedBudgetId } from './budget.js';
-import type { Link, Listing, RuleContext } from './context.js';
+import { rateKey, sharedBudgetId } from './budget.js';
+import type { Link, Listing, RuleContext, SharedBudgetState } from './context.js';
 import { payTimeOf } from './dates.js';
 import { feeAllowanceOf, type FeePolicy } from './fees.js';
 import { judge, type Judgement } from './judge.js';
 import { listingOf } from './listing.js';
 import { chainOf, rootOf, type MandateRecord } from './mandate.js';
 import { isReadableBy } from './payment.js';
+import { dayOf, factorOf, usableUntil, type Factors } from './rates.js';
 import { spansOfChain, spansOfLimits } from './spans.js';
 import type { SpendingState } from './state.js';
 import { payeeIn } from './terms/payees.js';
@@ -27,6 +28,8 @@ export interface Subject {
   /** For a hold. */
   readonly paymentId?: string | undefined;
   readonly run?: RuleContext['run'];
+  /** For a payment that is reserved already, and keeps its rates. */
+  readonly factors?: Factors | null | undefined;
 }
 
 /** A subject with whom it would pay, and the sums that it is judged by. */
@@ -122,6 +125,24 @@ export function resolve<Given extends Subject>(
   };
 }
 
+function budgetFor(
+  state: SpendingState,
+  { mandate, spans, factors }: Resolved,
+  name: string,
+  nowMs: number,
+): SharedBudgetState {
+  const [id, { currency }] = [sharedBudgetId(name), rootOf(mandate).terms];
+  const budget = { ...state.definition(name), usage: state.usage(id, spans) };
+  if (budget.currency === currency) return budget;
+  const rates = state.rates.get(rateKey(name, currency));
+  const isUsable = rates && dayOf(nowMs) <= usableUntil(rates);
+  return {
+    ...budget,
+    rates,
+    factor: factors?.[id] ?? (isUsable ? factorOf(rates, budget.currency) : undefined),
+  };
+}
+
 export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: number): RuleInput {
   const { mandate, listing, payee, bill, spans, reader, paymentId, payAtMs, run } = subject;
   const { frozen, accounts } = state;
@@ -133,10 +154,7 @@ export function ruleInputOf(state: SpendingState, subject: Resolved, nowMs: numb
     successor: state.successor(member),
     usage: state.usage(member.budgetId, spans),
   }));
-  const budgets = terms.budgets?.map((name) => ({
-    ...state.definition(name),
-    usage: state.usage(sharedBudgetId(name), spans),
-  }));
+  const budgets = terms.budgets?.map((name) => budgetFor(state, subject, name, nowMs));
   if (!bill || !accounts) return { links, context: { nowMs, payAtMs, run, frozen, listing, budgets } };
   const linkedRecipients = accounts.linkedTo(bill.recipient);
   const resemblances = state.bills

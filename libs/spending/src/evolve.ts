@@ -1,5 +1,12 @@
-import { BUDGET_USE, isFinal, type OutlayEvent, type PaymentStatus } from '#contracts';
-import { sharedBudgetId } from './budget.js';
+import {
+  BUDGET_USE,
+  isFinal,
+  type OutlayEvent,
+  type PaymentStatus,
+  type SharedBudgetSnapshot,
+} from '#contracts';
+import { centsRoundedUp } from '#money';
+import { factorsOf, sharedBudgetId } from './budget.js';
 import { feeTaken } from './fees.js';
 import {
   feeColumnsOf,
@@ -9,8 +16,9 @@ import {
   type GivenApproval,
   type PaymentRow,
 } from './payment.js';
+import { converted } from './rates.js';
 import type { SpendingState } from './state.js';
-import type { Charge } from './windows.js';
+import { costIn, type Charge } from './windows.js';
 
 export type PaymentEventType =
   | DecisionType
@@ -48,6 +56,7 @@ export const chargeOf = (payment: PaymentRow): Charge => ({
   use: BUDGET_USE[payment.status],
   cents: BigInt(payment.cents),
   feeCents: BigInt(payment.fee_cents),
+  factors: payment.factors ?? undefined,
   decidedAtMs: Date.parse(payment.decided_at),
   payAtMs: payAtMsOf(payment),
   isUnattended: payment.verdict === 'ALLOW',
@@ -56,10 +65,11 @@ export const chargeOf = (payment: PaymentRow): Charge => ({
 /** Counts a payment in those of its budgets that the state has, or with a negative sign takes it out. */
 export function charge(state: SpendingState, taken: Charge, sign: 1 | -1): void {
   if (taken.use === 'none') return;
-  const [cents, feeCents] = [BigInt(sign) * taken.cents, BigInt(sign) * taken.feeCents];
   for (const id of taken.budgetIds) {
     const before = state.budgets.get(id);
     if (!before) continue;
+    const cents = BigInt(sign) * converted(taken.cents, taken.factors?.[id]);
+    const feeCents = BigInt(sign) * costIn(id, taken) - cents;
     const budget =
       (taken.payAtMs ?? 0) > (before.lastPayAtMs ?? 0) ? { ...before, lastPayAtMs: taken.payAtMs } : before;
     state.budgets.set(
@@ -105,6 +115,19 @@ function byLastApproval(
     review: { by: review.by, note: review.note },
     approvals: isListed ? withApproval(payment, { ...review, at: time }) : null,
     approved_at: time,
+    answered_at: time,
+  };
+}
+
+/** For the shared budgets that an amendment adds to a hold. */
+export function countedAlsoIn(
+  added: readonly SharedBudgetSnapshot[],
+  { budget_ids: ids, factors }: PaymentRow,
+): Pick<PaymentRow, 'budget_ids' | 'factors'> {
+  const more = factorsOf(added);
+  return {
+    budget_ids: [...ids, ...added.map(({ name }) => sharedBudgetId(name))],
+    factors: more ? { ...factors, ...more } : factors,
   };
 }
 
@@ -125,13 +148,19 @@ function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
         approvals: withApproval(payment, { ...event.data.review, at: event.time }),
       };
     case 'payment.hold-amended': {
-      const added = event.data.budgets.map(({ name }) => sharedBudgetId(name));
       const approvals = { tiers: event.data.tiers, given: payment.approvals?.given ?? [] };
-      return { budget_ids: [...payment.budget_ids, ...added], approvals };
+      return { ...countedAlsoIn(event.data.budgets, payment), approvals };
     }
     case 'payment.rejected': {
       const { review, breaches } = event.data;
-      return { status: 'rejected', review, status_detail: breaches?.[0]?.message ?? null };
+      const isAnswer =
+        payment.status === 'held' && !breaches?.length && !['agent', 'system'].includes(review.by.role);
+      return {
+        status: 'rejected',
+        review,
+        status_detail: breaches?.[0]?.message ?? null,
+        ...(isAnswer && { answered_at: event.time }),
+      };
     }
     case 'payment.hold-expired':
       return { status: 'expired', status_detail: 'No approver answered in time.' };
@@ -140,6 +169,8 @@ function changesBy(event: Change, payment: PaymentRow): Partial<PaymentRow> {
       const { status, repeat_positions: repeats, fee_allowance: allowance, currency } = payment;
       return {
         fee_cents: String(feeTaken(BigInt(allowance ?? 0), outcome.fee, currency, outcome.status === 'paid')),
+        charged_fee_cents:
+          outcome.fee?.currency === currency ? String(centsRoundedUp(outcome.fee.amount)) : null,
         repeat_positions: status === outcome.status ? [...(repeats ?? []), event.streamposition] : repeats,
         status: outcome.status,
         outcome: { ...outcome, stop, isUnclaimed },

@@ -34,6 +34,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   'amount period': "It does not fit in its mandate's new limit.",
   'amount count': "Its mandate's new limit allows fewer payments.",
   'amount budget': 'It does not fit in a shared budget that its mandate now names.',
+  'amount no_rate':
+    'Its mandate now names a shared budget in another currency, and there is no current rate.',
   'payee not_listed': 'Its mandate no longer allows this payee.',
   'payee suspended': 'Its payee is suspended.',
   'payee pending': 'Its payee waits for approval.',

@@ -14,7 +14,8 @@ import { toCents } from '#money';
 import type { Bill, BillState } from './bills/bill.js';
 import type { BillDocument } from './bills/files.js';
 import { readInvoiceNumber } from './bills/invoice-number.js';
-import { sharedBudgetId } from './budget.js';
+import { factorsOf, sharedBudgetId } from './budget.js';
+import type { Factors } from './rates.js';
 import { recipientOf } from './recipient.js';
 
 /** What a payment was for, and who may read it. */
@@ -93,11 +94,18 @@ export interface PaymentRow extends BillRow {
   readonly mandate_id: string;
   readonly verdict: Verdict;
   readonly rule: string | null;
+  /** Why it was denied, or the first concern of a hold. */
+  readonly reason: string | null;
   readonly decided_at: string;
+  /** For a hold: when a person gave the last approval, or rejected it. */
+  readonly answered_at: string | null;
   /** What was reserved for PayPal's fee. Null unless it is a payout, and for those of earlier releases. */
   readonly fee_allowance: string | null;
   /** What it takes from its budgets beside `cents`, while it counts. */
   readonly fee_cents: string;
+  /** The fee that PayPal has named in its currency. */
+  readonly charged_fee_cents: string | null;
+  readonly factors: Factors | null;
   readonly idempotency_key: string;
   readonly hold_expires_at: string | null;
   readonly outcome: (Outcome & Pick<EventData<'payment.booked'>, 'stop' | 'isUnclaimed'>) | null;
@@ -108,6 +116,8 @@ export interface PaymentRow extends BillRow {
   /** The root mandate's version that decided it. */
   readonly version_id: string | null;
   readonly audience: string | null;
+  readonly intent: string | null;
+  readonly metadata: Readonly<Record<string, string>> | null;
   readonly capture_id: string | null;
   /** As proposed, for a denial too. */
   readonly amount: string;
@@ -176,10 +186,15 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     task: data.task ?? null,
     verdict,
     rule: denied ? (event.data.breaches[0]?.rule ?? null) : null,
+    reason:
+      (denied ? event.data.breaches : 'concerns' in data ? data.concerns : undefined)?.[0]?.reason ?? null,
     status,
     cents: denied ? '0' : String(toCents(event.data.instruction.amount)),
     currency: data.proposal.currency,
     decided_at: event.time,
+    answered_at: null,
+    charged_fee_cents: null,
+    factors: (!denied && factorsOf(data.budgets)) || null,
     key_id: data.keyId,
     recipient: denied ? null : recipientOf(event.data.instruction),
     repeats: data.proposal.repeats ?? null,
@@ -193,6 +208,8 @@ export function rowOfDecision(event: OutlayEvent<DecisionType>): PaymentRow {
     version_id: data.standings[0]?.mandateId ?? null,
     payee: data.proposal.payee ?? null,
     audience: data.proposal.audience ?? null,
+    intent: data.proposal.intent ?? null,
+    metadata: data.proposal.metadata ?? null,
     capture_id: data.proposal.captureId ?? null,
     invoice: data.proposal.invoice ?? null,
     invoice_total: data.instalment && !denied ? String(toCents(data.instalment.total)) : null,

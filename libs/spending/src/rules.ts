@@ -51,7 +51,7 @@ const define = (rule: Rule, reasons: readonly string[], ...own: RuleCheck[]): Ru
   checks: [...own, ...Object.values(TERMS).flatMap(({ judge }) => judge?.[rule] ?? [])],
 });
 
-const CAP_REASONS = ['per_payment', 'total', 'period', 'count', 'budget'];
+const CAP_REASONS = ['per_payment', 'total', 'period', 'count', 'budget', 'no_rate'];
 
 /** The order is the contract: the answer names the first rule that fails. */
 export const RULE_BOOK: readonly RuleDefinition[] = [

@@ -1,8 +1,9 @@
 import type { Breach, LimitUsage, Rule, RunShortfall, Tier } from '#contracts';
 import { formatAmount, toCents, type Cents } from '#money';
-import { quoted, type Link } from './context.js';
+import { quoted, type Link, type SharedBudgetState } from './context.js';
 import type { RuleInput } from './decide.js';
 import { describePeriod } from './periods.js';
+import { converted } from './rates.js';
 import { distinctTiers, tiersOf } from './tiers.js';
 import { atLeastZero, limitUsageOf, usedIn } from './usage.js';
 import type { Sum } from './windows.js';
@@ -11,23 +12,37 @@ import type { Sum } from './windows.js';
 export const RULES_OF_RUNS: readonly Rule[] = ['mandate', 'audience', 'currency', 'window', 'intent'];
 export const isOfWholeRun = ({ rule }: Breach): boolean => RULES_OF_RUNS.includes(rule);
 
-/** The caps that payments of this cost do not fit together, the furthest passed first. Limits for each payee judge the items. */
-export function shortfallsOf({ links, context }: RuleInput, { cents, count }: Sum): RunShortfall[] {
-  const currency = links[0]?.terms.currency ?? '';
+/**
+ * The caps that payments of this cost do not fit together, the furthest passed first. Limits for each payee judge the items.
+ * Each payment is converted by itself, so without the `parts` of the sum, what it needs in another currency is a lower bound.
+ */
+export function shortfallsOf(
+  { links, context }: RuleInput,
+  { cents, count }: Sum,
+  parts: readonly Cents[] = [cents],
+): RunShortfall[] {
+  const own = links[0]?.terms.currency ?? '';
   const atMs = context.payAtMs ?? context.nowMs;
-  const overAmount = (reason: string, cap: string, room: Cents): RunShortfall[] => {
-    if (cents <= room) return [];
-    const [needed, remaining, missing] = [cents, atLeastZero(room), cents - room].map((each) =>
+  const overAmount = (
+    reason: string,
+    cap: string,
+    room: Cents,
+    budget?: SharedBudgetState,
+  ): RunShortfall[] => {
+    const { currency = own, factor } = budget ?? {};
+    const cost = factor ? parts.reduce((sum, part) => sum + converted(part, factor), 0n) : cents;
+    if (cost <= room) return [];
+    const [needed, remaining, missing] = [cost, atLeastZero(room), cost - room].map((each) =>
       formatAmount(each, currency),
     ) as [string, string, string];
     const message = `With fees the run needs ${needed} ${currency}, which is ${missing} more than ${cap} has left.`;
     return [{ reason, message, remaining, missing }];
   };
-  const overLimit = (limit: LimitUsage, budget?: string): RunShortfall[] => {
+  const overLimit = (limit: LimitUsage, budget?: SharedBudgetState): RunShortfall[] => {
     const { maxAmount, maxCount = Infinity, usedAmount, usedCount, per } = limit;
     if (per) return [];
     const cap = (most: string | number): string =>
-      `the limit of ${most} ${describePeriod(limit)}${budget ? ` of the shared budget ${quoted(budget)}` : ''}`;
+      `the limit of ${most} ${describePeriod(limit)}${budget ? ` of the shared budget ${quoted(budget.name)}` : ''}`;
     const missing = usedCount + count - maxCount;
     const byCount = {
       reason: budget ? 'budget' : 'count',
@@ -37,7 +52,12 @@ export function shortfallsOf({ links, context }: RuleInput, { cents, count }: Su
     };
     return [
       ...(maxAmount
-        ? overAmount(budget ? 'budget' : 'period', cap(maxAmount), toCents(maxAmount) - toCents(usedAmount))
+        ? overAmount(
+            budget ? 'budget' : 'period',
+            cap(maxAmount),
+            toCents(maxAmount) - toCents(usedAmount),
+            budget,
+          )
         : []),
       ...(missing > 0 ? [byCount] : []),
     ];
@@ -48,7 +68,7 @@ export function shortfallsOf({ links, context }: RuleInput, { cents, count }: Su
       ...limitUsageOf(terms, usage, atMs).flatMap((limit) => overLimit(limit)),
     ]),
     ...(context.budgets ?? []).flatMap((budget) =>
-      limitUsageOf(budget, budget.usage, atMs).flatMap((limit) => overLimit(limit, budget.name)),
+      limitUsageOf(budget, budget.usage, atMs).flatMap((limit) => overLimit(limit, budget)),
     ),
   ];
   return found

@@ -1,4 +1,4 @@
-import type { MandateStatus } from '#contracts';
+import type { MandateStatus, Rate } from '#contracts';
 import type { OpenMandateUsage } from './ap2/constraints.js';
 import { EarlierBills } from './bills/earlier-bills.js';
 import type { Budget, BudgetDefinition } from './budget.js';
@@ -42,6 +42,8 @@ export class SpendingState {
   readonly payments: Map<string, PaymentRow> = new Map();
   /** Of shared budgets, by name. */
   readonly definitions: Map<string, BudgetDefinition> = new Map();
+  /** By `rateKey`. Each is read under its budget's lock, so no budget may use what was read for another. */
+  readonly rates: Map<string, readonly Rate[] | undefined> = new Map();
   /** Undefined for an id that the directory does not have. */
   readonly payees: Map<string, DirectoryEntry | undefined> = new Map();
   bills: EarlierBills = new EarlierBills();

@@ -1,6 +1,7 @@
 import type { BudgetUse } from '#contracts';
 import type { Cents } from '#money';
 import type { Window } from './periods.js';
+import { converted, type Factors } from './rates.js';
 import { addTick, emptyTimeline, type Timeline } from './timeline.js';
 
 /** The payments that a limit or a tier adds up: those of one budget within a window, to anybody or to one payee. */
@@ -25,6 +26,7 @@ export interface Charge {
   readonly use: BudgetUse;
   readonly cents: Cents;
   readonly feeCents: Cents;
+  readonly factors?: Factors | undefined;
   readonly decidedAtMs: number;
   readonly payAtMs?: number | undefined;
   readonly isUnattended: boolean;
@@ -73,6 +75,10 @@ const PAYMENTS_WORTH_KEEPING = 32;
 export const isWhole = ({ payee, recipient }: Pick<Span, 'payee' | 'recipient'>): boolean =>
   (payee ?? recipient) === undefined;
 
+/** With its fee, in the budget's currency. */
+export const costIn = (budgetId: string, { cents, feeCents, factors }: Charge): Cents =>
+  converted(cents + feeCents, factors?.[budgetId]);
+
 /** What the charge adds to a meter, if it counts there at all. */
 export function amountIn(id: MeterId, charge: Charge): Cents | undefined {
   const isCounted =
@@ -81,7 +87,7 @@ export function amountIn(id: MeterId, charge: Charge): Cents | undefined {
     (id.measure !== 'unattended' || charge.isUnattended) &&
     charge.budgetIds.includes(id.budgetId);
   if (!isCounted) return undefined;
-  return id.measure === 'cost' ? charge.cents + charge.feeCents : charge.cents;
+  return id.measure === 'cost' ? costIn(id.budgetId, charge) : charge.cents;
 }
 
 export const emptyMeter = (startMs: number): Meter => ({ startMs, cents: 0n, count: 0, oldestMs: undefined });

@@ -88,6 +88,7 @@ const REASON_NAMES: Readonly<Record<string, string>> = {
   period: 'Above a limit over time',
   count: 'Too many payments',
   budget: 'Above a shared budget',
+  no_rate: 'No rate for a shared budget',
   duplicate: 'The invoice was paid before',
   possible_duplicate: 'Possible duplicate',
   rejected_before: 'Rejected before',

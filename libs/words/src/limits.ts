@@ -1,4 +1,4 @@
-import type { Limit, LimitUsage, Tier } from '#contracts';
+import type { Limit, LimitUsage, Rate, Tier } from '#contracts';
 import { counted, isNoTime, lengthOf, money } from './figures.js';
 
 export const peopleFrom = (count: number, groups: readonly string[] | undefined): string =>
@@ -34,3 +34,5 @@ export function describeUsage(usage: LimitUsage, currency: string): string {
   ];
   return `${describeLimit(usage, currency)}, ${used.filter(Boolean).join(' and ')} used`;
 }
+
+export const describeRate = ({ from, to, rate, day }: Rate): string => `1 ${from} = ${rate} ${to}, of ${day}`;

@@ -7,6 +7,7 @@ import {
   proposedIn,
   describeReview,
   describeTier,
+  describeRate,
   describeUsage,
   earlierApprovals,
   eventsIn,
@@ -53,11 +54,11 @@ export function describeTrace(trace: Trace): string[] {
         describeMandate(mandate, trace),
       ),
     ),
-    ...budgets.flatMap(({ name, limitUsage }) =>
-      section(
-        `Shared budget "${name}" at that instant`,
-        limitUsage.map((limit) => describeUsage(limit, trace.terms?.currency ?? '')),
-      ),
+    ...budgets.flatMap(({ name, currency = trace.terms?.currency ?? '', rates = [], limitUsage }) =>
+      section(`Shared budget "${name}" at that instant`, [
+        ...limitUsage.map((limit) => describeUsage(limit, currency)),
+        ...rates.map((rate) => `Counted at ${describeRate(rate)}`),
+      ]),
     ),
     ...section(
       'Payee, from the directory',

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, hasRows, Lease, readClockMs } from '#eventing';
+import { Database, Lease, readClockMs } from '#eventing';
 import { PollingWorker } from '#service';
 import { ReceiversService } from '../notifications/receivers.service.js';
 import { BalanceService } from './balance.service.js';
@@ -24,7 +24,7 @@ export class ShortfallWorker extends PollingWorker {
 
   protected async run(): Promise<void> {
     const { database } = this;
-    if (!(await hasRows(database, `SELECT FROM receivers WHERE 'budget' = ANY(kinds) LIMIT 1`))) return;
+    if (!(await this.receivers.anyWants('budget'))) return;
     if (!(await this.lease.acquire(database))) return;
     const atMs = await readClockMs(database);
     const occurredAt = new Date(atMs).toISOString();

@@ -1,5 +1,6 @@
 import type { EventData, EventType, NotificationKind, OutlayEvent, Topic } from '#contracts';
 import { describeTiers } from '#spending';
+import { describeLimit, describeUsage } from '#words';
 import { RUN_TYPES } from './run-notices.js';
 
 /** What people are told. It holds no reasoning or evidence, which could not be erased once sent. */
@@ -114,6 +115,22 @@ const NOTICES: { readonly [Type in EventType]?: (data: EventData<Type>) => Told 
     message: `${budget.remaining} of ${budget.total} ${currency} is left.`,
     page: `/mandates/${mandateId}`,
     facts: { mandateId, agent, currency, ...budget },
+  }),
+  'limit.nearly-used': ({ rootId, mandateId, agent, budget, currency, limit, at }) => ({
+    kind: 'budget',
+    // A rolling limit can cross the line again with every payment, so it is told of once a day.
+    subject: JSON.stringify([
+      budget ?? rootId,
+      describeLimit(limit, currency),
+      limit.period ? limit.resetsAt : at.slice(0, 10),
+    ]),
+    type: 'budget.nearly_used',
+    title: budget
+      ? `The shared budget ${JSON.stringify(budget)} is nearly used`
+      : `A limit of ${agent} is nearly used`,
+    message: `${describeUsage(limit, currency)}.${limit.period ? ` It resets at ${limit.resetsAt}.` : ''}`,
+    page: budget ? '/budgets' : `/mandates/${mandateId}`,
+    facts: { mandateId, agent, budget, currency, ...limit, resetsAt: limit.resetsAt ?? undefined },
   }),
   'payment.fee-exceeded': ({ paymentId, agent, allowance, fee, runId }) =>
     oncePerRun(runId, {

@@ -8,8 +8,17 @@ import {
   type Receiver,
   type ReceiverList,
   type ReceiverRequest,
+  type NotificationKind,
 } from '#contracts';
-import { Database, EventStore, readEvents, type Sql, type StoredEvent, type Transaction } from '#eventing';
+import {
+  Database,
+  hasRows,
+  EventStore,
+  readEvents,
+  type Sql,
+  type StoredEvent,
+  type Transaction,
+} from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import type { GatewaySettings } from '../settings.js';
@@ -174,5 +183,9 @@ export class ReceiversService {
     const [delivery] = await this.deliveries.add(this.database, [queued]);
     this.sender.wake();
     return delivery;
+  }
+
+  anyWants(kind: NotificationKind): Promise<boolean> {
+    return hasRows(this.database, 'SELECT FROM receivers WHERE $1 = ANY(kinds) LIMIT 1', [kind]);
   }
 }

@@ -4,6 +4,7 @@ import {
   DOCUMENT_CONCERNS,
   documentConcerns,
   eInvoiceOf,
+  factorOf,
   strictestOf,
   strictnessOf,
   listingOf,
@@ -88,11 +89,12 @@ export function budgetFor(
   if (!recorded) {
     doubts.push({
       rule: 'amount',
-      message: `The mandate did not count against the budget ${JSON.stringify(name)} then, so only its own use was judged.`,
+      message: `The mandate did not count against the budget ${JSON.stringify(name)} then, so only its own use was judged${definition.factor ? ", at today's rate" : ''}.`,
     });
     return { ...definition, usage: usageIn(supposed, definition) };
   }
-  const budget = { ...definition, timeZone: recorded.timeZone, limits: recorded.limitUsage };
+  const factor = recorded.rates && factorOf(recorded.rates, definition.currency);
+  const budget = { ...definition, factor, timeZone: recorded.timeZone, limits: recorded.limitUsage };
   const [was, wouldBe] = [usageIn(actual, budget), usageIn(supposed, budget, changesTo(id))];
   const meters = recorded.limitUsage.map((limit) => {
     const { key, startMs } = windowOf(limit, recorded.timeZone, target.payAtMs ?? nowMs);

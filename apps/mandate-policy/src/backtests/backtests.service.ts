@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { Backtest, BacktestRequest, Caller, OutlayEvent, Terms } from '#contracts';
 import { ASSERT_FIT, Database, parseStoredEvent, readClockMs, readStreams } from '#eventing';
-import { checkTerms, type Bill, type MandateRecord, type Mark } from '#spending';
+import { checkTerms, factorOf, type Bill, type MandateRecord, type Mark } from '#spending';
 import { Problem, SETTINGS, Shutdown } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
@@ -12,8 +12,9 @@ import { readCited } from '../documents/document-rows.js';
 import { readEvidenceMarks, readProposalText } from '../payments/proposal-texts.js';
 import type { PolicySettings } from '../settings.js';
 import { slicer } from '../slices.js';
+import { readRatesBetween } from '../state/rate-rows.js';
 import { readDefinitions } from '../state/shared-budgets.js';
-import type { Recorded } from './case.js';
+import type { Recorded, Sources } from './case.js';
 import { OtherMandates } from './other-mandates.js';
 import { Replay } from './replay.js';
 import pLimit from 'p-limit';
@@ -73,9 +74,7 @@ export class BacktestsService {
       toMs: to ? Date.parse(to) : undefined,
     };
     const replay = new Replay(draft, span, countChecks, {
-      budgets: new Map(
-        (await readDefinitions(database, draft.budgets ?? [])).map((budget) => [budget.name, budget]),
-      ),
+      budgets: await readBudgetsOf(database, draft),
       payee: async (id) => {
         if (!payees.has(id)) payees.set(id, { state: (await readPayees(database, [id])).get(id) });
         return payees.get(id)?.state;
@@ -140,4 +139,16 @@ export class BacktestsService {
       yield rows.map(({ message }) => message);
     }
   }
+}
+
+async function readBudgetsOf(
+  database: Database,
+  { budgets = [], currency }: Terms,
+): Promise<Sources['budgets']> {
+  const entries = (await readDefinitions(database, budgets)).map(async (budget) => {
+    const rates =
+      budget.currency === currency ? undefined : await readRatesBetween(database, currency, budget.currency);
+    return [budget.name, { ...budget, factor: rates && factorOf(rates, budget.currency) }] as const;
+  });
+  return new Map(await Promise.all(entries));
 }

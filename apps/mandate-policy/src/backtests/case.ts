@@ -14,6 +14,7 @@ import type {
   DecisionType,
   CitedDocuments,
   EarlierBill,
+  Factor,
   FeePolicy,
   Mark,
 } from '#spending';
@@ -34,7 +35,8 @@ export interface Elsewhere {
 
 /** What the replay reads beside the stream. */
 export interface Sources {
-  readonly budgets: ReadonlyMap<string, BudgetDefinition>;
+  /** Each with today's factor, if it is in another currency and has a rate. */
+  readonly budgets: ReadonlyMap<string, BudgetDefinition & { readonly factor: Factor | undefined }>;
   payee(id: string): Promise<PayeeState | undefined>;
   readonly fees: FeePolicy;
   hasText(paymentId: string): boolean;

@@ -3,6 +3,7 @@ import {
   amountIn,
   BillIndex,
   charge,
+  factorsOf,
   feeTaken,
   isWhole,
   marksOf,
@@ -14,6 +15,7 @@ import {
   type BillState,
   type Charge,
   type EarlierBill,
+  type Factors,
   type MeterEntry,
   type Span,
   type Tick,
@@ -34,6 +36,7 @@ export interface Reservation {
   readonly verdict: Verdict;
   readonly atMs: number;
   readonly budgetIds: readonly string[];
+  readonly factors: Factors | undefined;
   /** It was judged under the draft, which also chose its budgets. */
   readonly isReplayed: boolean;
 }
@@ -48,12 +51,13 @@ interface Filed
   readonly feeAllowance: Cents;
   readonly isReplayed: boolean;
   budgetIds: Charge['budgetIds'];
+  factors: Charge['factors'];
   use: Charge['use'];
   feeCents: Cents;
   state: BillState;
 }
 
-type Changing = 'budgetIds' | 'use' | 'feeCents';
+type Changing = 'budgetIds' | 'factors' | 'use' | 'feeCents';
 
 /** Stands for those of a shared budget's payments that the draft charges otherwise than was recorded. */
 export const changesTo = (budgetId: string): string => `changes/${budgetId}`;
@@ -74,7 +78,17 @@ export class History {
     return new History(new BillIndex(2 ** 20));
   }
 
-  reserve({ id, proposal, bill, feeAllowance, verdict, atMs, budgetIds, isReplayed }: Reservation): void {
+  reserve({
+    id,
+    proposal,
+    bill,
+    feeAllowance,
+    verdict,
+    atMs,
+    budgetIds,
+    factors,
+    isReplayed,
+  }: Reservation): void {
     const filed: Filed = {
       id,
       evidenceMark: bill.evidenceMark,
@@ -87,6 +101,7 @@ export class History {
       recipient: this.share(bill.recipient),
       currency: this.share(proposal.currency),
       budgetIds: this.share(budgetIds),
+      factors: this.share(factors),
       invoice: proposal.invoice,
       cents: this.share(bill.cents),
       feeCents: this.share(feeAllowance ?? 0n),
@@ -172,7 +187,10 @@ export class History {
     this.count(filed, -1);
     if (type === 'payment.hold-amended') {
       const added = data.budgets.map(({ name }) => sharedBudgetId(name));
-      if (!filed.isReplayed) filed.budgetIds = this.share([...filed.budgetIds, ...added]);
+      if (!filed.isReplayed) {
+        filed.budgetIds = this.share([...filed.budgetIds, ...added]);
+        filed.factors = this.share({ ...filed.factors, ...factorsOf(data.budgets) });
+      }
     } else if (type === 'payment.booked') {
       const { status, fee } = data.outcome;
       filed.feeCents = feeTaken(filed.feeAllowance, fee, filed.currency, status === 'paid');
@@ -198,7 +216,7 @@ export class History {
   }
 
   private share<Value>(value: Value): Value {
-    const key = Array.isArray(value) ? JSON.stringify(value) : value;
+    const key = typeof value === 'object' ? JSON.stringify(value) : value;
     if (!this.shared.has(key)) this.shared.set(key, value);
     return this.shared.get(key) as Value;
   }

@@ -7,9 +7,11 @@ import {
   payeeIn,
   repeatSpanOf,
   resemblancesOf,
+  sharedBudgetId,
   shortfallsOf,
   spansOfChain,
   type Bill,
+  type Factors,
   type Link,
   type Listing,
   type ResemblanceForReader,
@@ -38,6 +40,7 @@ export interface Rejudged {
   /** Unless it is denied. */
   readonly bill?: Bill | undefined;
   readonly feeAllowance?: Cents | undefined;
+  readonly factors?: Factors | undefined;
 }
 
 /** The bill of a recorded proposal, had it been for this payee. A payee of the directory is paid where it was then. */
@@ -139,11 +142,15 @@ async function judgeBill(
     ...(await concernsOfDocuments(subject, payee, sources)),
     ...(judgement.verdict === 'HOLD' ? judgement.concerns : []),
   ];
+  const factors = (context.budgets ?? []).flatMap(({ name, factor }) =>
+    factor ? [[sharedBudgetId(name), factor] as const] : [],
+  );
   return {
     answer: answerOf(concern ? 'HOLD' : judgement.verdict, concern),
     doubts,
     bill,
     feeAllowance: context.feeAllowance,
+    factors: factors.length > 0 ? Object.fromEntries(factors) : undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Backtest, OutlayEvent, Terms, TermsInForce } from '#contracts';
-import { inherit, isSharedBudgetId, isDecision, sharedBudgetId, type Bill } from '#spending';
+import { factorsOf, inherit, isSharedBudgetId, isDecision, sharedBudgetId, type Bill } from '#spending';
 import { toCents } from '#money';
 import { recordedAnswer, type Recorded, type Sources } from './case.js';
 import { changesTo, History, type Reservation } from './history.js';
@@ -101,10 +101,14 @@ export class Replay {
     if (recorded && event.data.budgets)
       this.actual.reserve({ ...recorded, budgetIds: recorded.budgetIds.filter(isSharedBudgetId) });
     if (!replayed) return;
-    const { id, budgetIds } = replayed;
+    const { id, budgetIds, factors } = replayed;
+    const ofChanges = Object.entries(factors ?? {}).map(
+      ([budgetId, factor]) => [changesTo(budgetId), factor] as const,
+    );
     this.reserve({
       ...replayed,
       budgetIds: [...budgetIds, ...budgetIds.filter(isSharedBudgetId).map(changesTo)],
+      factors: factors && { ...factors, ...Object.fromEntries(ofChanges) },
     });
     if (!recorded) this.supposed.close(id);
   }
@@ -121,6 +125,7 @@ export class Replay {
       verdict: recordedAnswer(event).verdict,
       atMs: Date.parse(event.time),
       budgetIds: [...ofMandates, ...(data.budgets ?? []).map(({ name }) => sharedBudgetId(name))],
+      factors: factorsOf(data.budgets),
       isReplayed: false,
     };
   }
@@ -139,7 +144,7 @@ export class Replay {
     const { proposal } = event.data;
     const id = 'paymentId' in event.data ? event.data.paymentId : event.data.checkId;
     const tasks = ofMandates.slice(1).flatMap((taskId) => this.tasks.get(taskId) ?? []);
-    const { answer, doubts, bill, feeAllowance } = await rejudge(
+    const { answer, doubts, bill, feeAllowance, factors } = await rejudge(
       {
         event,
         budgetIds: ofMandates,
@@ -163,7 +168,17 @@ export class Replay {
     if (!bill || (event.type === 'check.recorded' && !this.countsChecks)) return undefined;
     const budgetIds = [...ofMandates, ...(draft.budgets ?? []).map(sharedBudgetId)];
     const atMs = Date.parse(event.time);
-    return { id, proposal, bill, feeAllowance, verdict: answer.verdict, atMs, budgetIds, isReplayed: true };
+    return {
+      id,
+      proposal,
+      bill,
+      feeAllowance,
+      verdict: answer.verdict,
+      atMs,
+      budgetIds,
+      factors,
+      isReplayed: true,
+    };
   }
 
   private reserve(reservation: Reservation): void {

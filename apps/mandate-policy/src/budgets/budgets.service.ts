@@ -28,6 +28,7 @@ import { findMisdated } from '../state/misdated-payments.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import { readDefinitions } from '../state/shared-budgets.js';
 import { StoredState } from '../state/stored-state.js';
+import { costSql } from '../state/sums.js';
 import { SharedBudgetEntity } from './shared-budget.entity.js';
 
 const statedIn = ({ name, currency, limits, timeZone }: BudgetRequest): BudgetRequest => ({
@@ -70,16 +71,16 @@ export class BudgetsService implements OnModuleInit {
     });
   }
 
-  /** Budgets are never removed and keep their currency, so this needs no lock. */
-  async assertUsableBy({ budgets = [], currency }: Terms): Promise<void> {
+  /** Budgets are never removed, so this needs no lock. */
+  async assertUsableBy({ budgets = [] }: Terms): Promise<void> {
     const known = await readDefinitions(this.database, budgets);
-    const errors = budgets.flatMap((name, index) => {
-      const budget = known.find((each) => each.name === name);
-      const message = budget
-        ? `is in ${budget.currency}, and the mandate in ${currency}`
-        : 'must name a budget; GET /v1/budgets lists them';
-      return errorIf(budget?.currency !== currency, `budgets[${index}]`, message);
-    });
+    const errors = budgets.flatMap((name, index) =>
+      errorIf(
+        !known.some((each) => each.name === name),
+        `budgets[${index}]`,
+        'must name a budget; GET /v1/budgets lists them',
+      ),
+    );
     if (errors.length > 0) throw Problem.invalid(errors);
   }
 
@@ -109,9 +110,9 @@ export class BudgetsService implements OnModuleInit {
       for (const limit of budget.limitUsage) {
         const { startMs, endMs, rollingMs } = windowOf(limit, budget.timeZone, nowMs);
         const rows = await tx.query<{ agent: string; cents: string; count: number }>(
-          `SELECT agent, sum(cents + fee_cents)::text AS cents, count(*)::int FROM payments
+          `SELECT agent, sum(${costSql('$2')})::text AS cents, count(*)::int FROM payments
            WHERE (id >= $1 AND pay_at IS NULL OR pay_at >= $3 AND pay_at < coalesce($4::timestamptz, 'infinity'))
-             AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(cents + fee_cents) DESC, agent`,
+             AND $2 = ANY(budget_ids) AND status IN ${COUNTED_STATUSES} GROUP BY agent ORDER BY sum(${costSql('$2')}) DESC, agent`,
           [
             idFloor('pay', startMs),
             sharedBudgetId(name),

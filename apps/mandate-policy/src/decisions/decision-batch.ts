@@ -3,6 +3,7 @@ import {
   decide,
   evolve,
   nearlyUsedEvent,
+  nearlyUsedLimits,
   type Bill,
   type DecisionType,
   type Mark,
@@ -213,7 +214,10 @@ export class DecisionBatch {
     this.remember({ payment, bill });
     this.keepText(request, payment, bill?.evidenceMark);
     const warning = root && before && nearlyUsedEvent(root, before, state.budget(stream));
-    if (warning) this.streams.add({ ...warning, stream, causedBy: decision.event.id });
+    const { event } = decision;
+    const ofLimits = event.type === 'payment.denied' ? [] : nearlyUsedLimits(event);
+    for (const each of warning ? [warning, ...ofLimits] : ofLimits)
+      this.streams.add({ ...each, stream, causedBy: event.id });
     return payment;
   }
 

@@ -53,7 +53,7 @@ function recordOf({ request, links, context }: JudgedRequest) {
     payAt: payAtMs === undefined ? undefined : new Date(payAtMs).toISOString(),
     run: run && { id: run.id, line: run.line, retries: run.retries },
     listing: recordOfListing(listing, nowMs),
-    budgets: budgets?.map((budget) => snapshotOf(budget, atMs, facts)),
+    budgets: budgets?.map((budget) => snapshotOf(budget, atMs, facts, links[0]?.terms.currency ?? '')),
     standings: links.map(({ mandateId, terms, usage }) => ({
       mandateId,
       budget: budgetOf(terms, usage),

@@ -21,6 +21,7 @@ export interface PayeeState extends DirectoryEntry {
 export interface Move {
   readonly from: string;
   readonly to: string;
+  readonly at: string | Date;
 }
 
 type Details = Omit<PayeeDetails, 'id'>;
@@ -68,9 +69,13 @@ export function recipientsLeft(
   );
 }
 
-function movesAfter(state: PayeeState, otherAccounts: readonly string[] | undefined): PayeeState['moves'] {
+function movesAfter(
+  state: PayeeState,
+  otherAccounts: readonly string[] | undefined,
+  at: string,
+): PayeeState['moves'] {
   const to = recipientOfAccount(state.latest.account);
-  const added = recipientsLeft(state, otherAccounts).map((from) => ({ from, to }));
+  const added = recipientsLeft(state, otherAccounts).map((from) => ({ from, to, at }));
   return added.length === 0 ? state.moves : [...(state.moves ?? []), ...added];
 }
 
@@ -99,7 +104,7 @@ export function evolve(state: PayeeState | undefined, { type, data, time }: Paye
         suspension: null,
         rejected: others,
         stopped: stopsLeft(state),
-        moves: movesAfter(state, data.otherAccounts),
+        moves: movesAfter(state, data.otherAccounts, time),
       }
     : { ...answered, rejected: [latest, ...(others ?? [])] };
 }

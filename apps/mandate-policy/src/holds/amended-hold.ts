@@ -2,6 +2,7 @@ import type { Breach, TermsInForce } from '#contracts';
 import type { NewEvent, Sql } from '#eventing';
 import {
   asksAsMuch,
+  countedAlsoIn,
   distinctTiers,
   implies,
   isLasting,
@@ -63,12 +64,14 @@ export async function judgeHold(
     rootId: row.stream,
     mandateId: draft.id,
     tiers: distinctTiers([...hold.tiers, ...newTiers]),
-    budgets: added.map((budget) => snapshotOf(budget, context.payAtMs ?? context.nowMs, hold.proposal)),
+    budgets: added.map((budget) =>
+      snapshotOf(budget, context.payAtMs ?? context.nowMs, hold.proposal, row.currency),
+    ),
   };
   const asksMore =
     added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
   return {
-    row: { ...row, budget_ids: [...row.budget_ids, ...added.map(({ name }) => sharedBudgetId(name))] },
+    row: { ...row, ...countedAlsoIn(data.budgets, row) },
     events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
   };
 }

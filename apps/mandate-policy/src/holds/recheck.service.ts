@@ -75,6 +75,7 @@ export class RecheckService {
       facts: hold.proposal,
       documents: hold.held.data.documents,
       paymentId: hold.row.id,
+      factors: hold.row.factors,
     }));
     const ap2 = holds.flatMap((hold) => hold.ap2?.verified ?? []);
     return { state, subjects: await state.readSubjects(tx, subjects, { payments, ap2, guardsRecipients }) };

@@ -15,6 +15,7 @@ import { actorOf, type Caller, type Mandate, type Registration, type Terms } fro
 import { Database, EventStore, hasRows, readClockMs, type Sql, type Transaction } from '#eventing';
 import { Problem, SETTINGS } from '#service';
 import { BudgetsService } from '../budgets/budgets.service.js';
+import { warningsOfRates } from '../budgets/rate-warnings.js';
 import { NOTHING_STOPPED } from '../holds/ending.js';
 import { IssuersService } from '../issuers/issuers.service.js';
 import type { PolicySettings } from '../settings.js';
@@ -93,6 +94,7 @@ export class MandateRegistrationService {
       : {};
     const warnings = [
       ...(await warningsAbout(tx, draft)),
+      ...(await warningsOfRates(tx, terms)),
       ...(amended ? await warningsOfRuns(tx, state, amended, draft) : []),
     ];
     if (order) {

@@ -32,6 +32,8 @@ export class PayeeAccounts1801000003000 extends OneWayMigration {
       CREATE TABLE account_links (
         recipient text COLLATE "C" NOT NULL,
         linked text COLLATE "C" NOT NULL,
+        -- When a payee last moved to the first from the second, if one has.
+        moved_at timestamptz,
         PRIMARY KEY (recipient, linked)
       );
 

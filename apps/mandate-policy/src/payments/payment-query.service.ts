@@ -9,6 +9,7 @@ import {
   type SelectQueryBuilder,
 } from 'typeorm';
 import {
+  METADATA_PREFIX,
   PAYMENT_ID,
   type Caller,
   type InFlight,
@@ -40,10 +41,27 @@ type Sum = Record<'cents' | 'currency', string>;
 
 const IN_FLIGHT_LISTED = 1_000;
 const DAY_MS = 86_400_000;
-const EXACT_FILTERS = ['agent', 'keyId', 'invoice', 'payee', 'audience', 'captureId', 'runId'] as const;
+const EXACT_FILTERS = [
+  'agent',
+  'keyId',
+  'invoice',
+  'payee',
+  'audience',
+  'captureId',
+  'runId',
+  'reason',
+] as const;
 
 /** The first condition lets Postgres use the index of tasks' payments. */
 const underTask = (taskId: string): object => ({ task: Not(IsNull()), budgetIds: ArrayContains([taskId]) });
+
+function metadataIn(query: PaymentQuery): [key: string, value: string][] {
+  const pairs = Object.entries(query).flatMap(([name, value]): [string, string][] =>
+    name.startsWith(METADATA_PREFIX) ? [[name.slice(METADATA_PREFIX.length), value]] : [],
+  );
+  const [, key, value = ''] = /^([^:=]+)[:=](.*)$/s.exec(query.metadata ?? '') ?? [];
+  return key === undefined ? pairs : [...pairs, [key, value]];
+}
 
 @Injectable()
 export class PaymentQueryService {
@@ -128,6 +146,10 @@ export class PaymentQueryService {
     if (rootId !== undefined) builder.andWhere({ stream: named.get(rootId)?.rootId ?? '' });
     for (const field of EXACT_FILTERS)
       if (query[field] !== undefined) builder.andWhere({ [field]: query[field] });
+    for (const [at, pair] of metadataIn(query).entries())
+      builder.andWhere(`payment.metadata @> :pair${at}`, {
+        [`pair${at}`]: JSON.stringify(Object.fromEntries([pair])),
+      });
     if (minAmount) builder.andWhere({ amount: MoreThanOrEqual(minAmount) });
     if (maxAmount) builder.andWhere({ amount: LessThanOrEqual(maxAmount) });
     // These two add nothing but an index to search by.

@@ -13,6 +13,7 @@ export class PaymentEntity {
   @Column('text', { name: 'key_id' }) keyId!: string;
   @Column('text') verdict!: Verdict;
   @Column('text', { nullable: true }) rule!: Rule | null;
+  @Column('text', { nullable: true }) reason!: string | null;
   @Column('text') status!: PaymentStatus;
   @Column('text', { nullable: true }) payee!: string | null;
   @Column('text', { nullable: true }) audience!: string | null;

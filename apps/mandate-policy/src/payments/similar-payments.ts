@@ -18,6 +18,7 @@ import { revokedAmong } from '../revoked-keys/revoked-keys.js';
 import { naming, readOtherAddresses } from './other-addresses.js';
 import { paymentView, remainingOf, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
+import { readUnusual } from './unusual.js';
 
 interface Found {
   readonly kind: SimilarPayment['kind'];
@@ -92,7 +93,7 @@ export async function viewsWithSimilar(
   const billsWithTotal = new Map(
     payments.filter(({ row }) => row.invoice_total !== null).map(({ row }) => [row.id, storedBillOf(row)]),
   );
-  const [recorded, others, accounts, revokedKeys, addresses] = await Promise.all([
+  const [recorded, others, accounts, revokedKeys, addresses, unusual] = await Promise.all([
     readReferenced(sql, payments.flatMap(referencesIn)),
     readEarlierBills(sql, [...new Set([...bills.values(), ...billsWithTotal.values()])]),
     AccountStandings.read(
@@ -105,6 +106,13 @@ export async function viewsWithSimilar(
       holds.flatMap(({ approvals }) => approvals?.given.map(({ by }) => by.id) ?? []),
     ),
     readOtherAddresses(sql, payments),
+    // An agent would learn of others' payments, and what to stay under.
+    readUnusual(
+      sql,
+      holds
+        .filter((row) => caller.role !== 'agent' && row.status === 'held' && row.run_id === null)
+        .map(({ id }) => id),
+    ),
   ]);
   return payments.map((payment) => {
     const view = naming(paymentView(payment), addresses.get(payment.row.id));
@@ -136,6 +144,7 @@ export async function viewsWithSimilar(
         invoiceTotal: formatAmount(now.totalCents, view.currency),
         invoiceRemaining: remainingOf(payment.row, now.totalCents, now.othersCents),
       }),
+      unusual: unusual.get(view.id),
       similar: similar.length > 0 ? similar : undefined,
       concerns:
         bill && view.status === 'held'

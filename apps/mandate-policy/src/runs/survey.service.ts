@@ -80,7 +80,9 @@ export class SurveyService {
     const { costs, cents, feeCents, refusedCount } = tally;
     const { concern } = await findRepeats(this.database, header, tally.fingerprints);
     const shortfalls =
-      costs.size === 0 ? [] : shortfallsOf(now, { cents: cents + feeCents, count: costs.size });
+      costs.size === 0
+        ? []
+        : shortfallsOf(now, { cents: cents + feeCents, count: costs.size }, [...costs.values()]);
     const repeatConcerns = concern ? [concern] : [];
     const concerns = [...repeatConcerns, ...concernsOverItems(tally.concerns)];
     const tiers = tiersAbove(now.links, cents, tally.tiers);

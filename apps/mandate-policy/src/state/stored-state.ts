@@ -31,6 +31,7 @@ import { lockNames, payeeLock, recipientLock, type Guard } from '../locks.js';
 import { addMeters, readMeters } from './meters.js';
 import { ANY_MISDATED, sumMisdated } from './misdated-payments.js';
 import { readOpenMandates, type Ap2Ids } from './open-mandates.js';
+import { readRatesFor } from './rate-rows.js';
 import { readDefinitions } from './shared-budgets.js';
 import { shiftMeters } from './sums.js';
 import { readTimelines } from './timelines.js';
@@ -142,7 +143,11 @@ export class StoredState extends SpendingState {
     for (const definition of definitions) this.definitions.set(definition.name, definition);
     for (const id of unknown) this.payees.set(id, payees.get(id));
     const resolved = subjects.map((subject) => resolve(this, subject, this.nowMs));
-    await Promise.all([guardsRecipients && this.readRecipients(sql, resolved), this.readSums(sql, resolved)]);
+    await Promise.all([
+      guardsRecipients && this.readRecipients(sql, resolved),
+      this.readSums(sql, resolved),
+      names.length > 0 && readRatesFor(sql, this, subjects),
+    ]);
     return resolved;
   }
 

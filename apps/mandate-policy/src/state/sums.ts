@@ -1,5 +1,5 @@
 import { columnsOf, type Sql } from '#eventing';
-import { isWhole, type Meters, type Shift, type Span, type Tick } from '#spending';
+import { isWhole, type Factor, type Meters, type Shift, type Span, type Tick } from '#spending';
 import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES } from './payment-rows.js';
 
@@ -50,7 +50,17 @@ export const IS_COUNTED = `status || '' IN ${COUNTED_STATUSES} AND shift.budget_
   AND (shift.measure <> 'unattended' OR verdict = 'ALLOW')`;
 /** Those with a date count by it, in timelines. */
 const IS_METERED = `${IS_COUNTED} AND pay_at IS NULL`;
-export const AMOUNT = `cents + CASE shift.measure WHEN 'cost' THEN fee_cents ELSE 0 END`;
+
+/** It says in SQL what `converted` does, and is null without a factor. */
+export const convertedSql = (cents: string, factor: (part: keyof Factor) => string): string =>
+  `div((${cents}) * ${factor('times')} + ${factor('over')} - 1, ${factor('over')}) * ${factor('unit')}`;
+
+/** As `costIn`. */
+export const costSql = (budgetId: string): string =>
+  `CASE WHEN factors ? ${budgetId} THEN ${convertedSql('cents + fee_cents', (part) => `(factors -> ${budgetId} ->> '${part}')::numeric`)}
+    ELSE cents + fee_cents END`;
+
+export const AMOUNT = `CASE shift.measure WHEN 'cost' THEN ${costSql('shift.budget_id')} ELSE cents END`;
 
 /** `shift` is each row of `parametersOf`. */
 const SHIFTS = `unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::text[], $11::int[])

@@ -1,6 +1,7 @@
 import { columnsNamed, columnsOf, type Sql } from '#eventing';
 import {
   chargeOf,
+  costIn,
   emptyTimeline,
   leavingUntilMsOf,
   reachOf,
@@ -91,9 +92,14 @@ export async function writeDatedSums(sql: Sql, changes: readonly RowChange<Payme
     .filter(({ after }) => after.pay_at)
     .flatMap(({ before, after }) => [...(before ? [[before, -1] as const] : []), [after, 1] as const])
     .flatMap(([row, sign]) => {
-      const { use, budgetIds, payAtMs, cents, feeCents } = chargeOf(row);
-      const cost = BigInt(sign) * (cents + feeCents);
-      return use === 'none' ? [] : budgetIds.map((budgetId) => ({ budgetId, payAtMs, cost, sign }));
+      const charge = chargeOf(row);
+      const { use, budgetIds, payAtMs } = charge;
+      return (use === 'none' ? [] : budgetIds).map((budgetId) => ({
+        budgetId,
+        payAtMs,
+        cost: BigInt(sign) * costIn(budgetId, charge),
+        sign,
+      }));
     });
   if (differences.length === 0) return;
   await sql.query(

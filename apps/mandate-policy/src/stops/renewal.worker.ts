@@ -105,7 +105,13 @@ export class RenewalWorker extends PollingWorker {
         decidedAtMs: Date.parse(event.time),
         payAtMs: payAtMsOf(row),
       };
-      return { mandate: mandates[index] as MandateRecord, facts: { ...proposal, payAt }, row, approval };
+      return {
+        mandate: mandates[index] as MandateRecord,
+        facts: { ...proposal, payAt },
+        factors: row.factors,
+        row,
+        approval,
+      };
     });
     const judged = (await state.readSubjects(tx, subjects, { payments: rows })).map((subject) => {
       const { row, approval, mandate } = subject;

@@ -13,10 +13,9 @@ import {
   type QueryOf,
 } from '#contracts';
 import { Database, EventStore, type Transaction } from '#eventing';
-import { CallerOf, Problem, Route, SETTINGS } from '#service';
+import { CallerOf, inAccountingZone, Problem, Route, SETTINGS } from '#service';
 import { findingEvents, MATCHING_LOCK } from '../matching/finding-events.js';
 import { MatchingWorker } from '../matching/matching.worker.js';
-import { inAccountingZone } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso, wholeSecond } from '../spans.js';
 import { findExpectedPayment, listExpectedPayments } from './expected-payment-view.js';

@@ -2,8 +2,7 @@ import { RECONCILIATION_LIMITS, type BodyOf, type ExpectedTerms, type ROUTES } f
 import { countOf, type Sql } from '#eventing';
 import { errorIf, expectedBoundErrors } from '#spending';
 import { formatAmount, toCents } from '#money';
-import { Problem } from '#service';
-import { checkZone, readBound } from '../periods.js';
+import { checkZone, Problem, readBound } from '#service';
 import { iso, wholeSecond } from '../spans.js';
 
 /** The terms as they are recorded. PayPal dates to the second, so they begin on a whole one. */

@@ -14,9 +14,17 @@ import {
   type ReconciliationReport,
 } from '#contracts';
 import { Database, EventStore } from '#eventing';
-import { CallerOf, Paging, Problem, Route, SETTINGS, type PageQuery } from '#service';
+import {
+  CallerOf,
+  inAccountingZone,
+  Paging,
+  Problem,
+  readPeriod,
+  Route,
+  SETTINGS,
+  type PageQuery,
+} from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
-import { inAccountingZone, readPeriod } from '../periods.js';
 import { sendReportFile } from '../reports/report-file.js';
 import { ReportQueries } from '../reports/report-queries.js';
 import { ReportsService } from '../reports/reports.service.js';

@@ -1,9 +1,8 @@
 import { Body, Controller, Inject, Param, Query } from '@nestjs/common';
 import { actorOf, ROUTES, type BodyOf, type Caller, type Finding, type Page } from '#contracts';
 import { Database, EventStore, type Sql } from '#eventing';
-import { CallerOf, Problem, Route, SETTINGS } from '#service';
+import { CallerOf, checkZone, inAccountingZone, Problem, readBound, Route, SETTINGS } from '#service';
 import { findingStream } from '../matching/finding-events.js';
-import { checkZone, inAccountingZone, readBound } from '../periods.js';
 import type { ReconciliationSettings } from '../settings.js';
 import { iso } from '../spans.js';
 import { readGoLive } from '../store/progress.js';

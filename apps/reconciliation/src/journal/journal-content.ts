@@ -5,10 +5,9 @@ import {
   type ReconciliationVerdict,
   type REPORT_FORMATS,
 } from '#contracts';
-import { Problem } from '#service';
+import { Problem, type Period } from '#service';
 import type { BalanceWindow } from '#statements';
 import { FILE_FORMATS, type Row } from '#sheets';
-import type { Period } from '../periods.js';
 import type { Snapshot } from '../reports/snapshot.js';
 import { verdictOf } from '../reports/verdict.js';
 import { holds, isoSpan } from '../spans.js';

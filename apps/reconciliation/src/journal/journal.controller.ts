@@ -9,10 +9,16 @@ import { Controller, Inject, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { ROUTES, type JournalBalance, type QueryOf } from '#contracts';
 import { Database } from '#eventing';
-import { Route, SETTINGS } from '#service';
+import {
+  attachment,
+  boundedQueue,
+  inAccountingZone,
+  readPeriod,
+  Route,
+  SETTINGS,
+  type Period,
+} from '#service';
 import { FILE_FORMATS } from '#sheets';
-import { boundedQueue } from '../bounded-queue.js';
-import { attachment, inAccountingZone, readPeriod, type Period } from '../periods.js';
 import { SnapshotsService } from '../reports/snapshots.service.js';
 import { SearchService } from '../search/search.service.js';
 import type { ReconciliationSettings } from '../settings.js';

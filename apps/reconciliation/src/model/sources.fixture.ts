@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { BalancesReply, SearchReply, type ReportReader } from '#paypal-client';
+import { readPeriod } from '#service';
 import { readStatement, UnusableStatement } from '#statements';
-import { readPeriod } from '../periods.js';
 import { SearchPass, type SearchStore } from '../search/search-pass.js';
 import { searchedAfter, spansToRead, windowsOf } from '../search/search-plan.js';
 import { holds, isoSpan, type Span } from '../spans.js';

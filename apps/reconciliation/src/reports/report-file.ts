@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import type { FastifyReply } from 'fastify';
 import type { ReconciliationReport } from '#contracts';
+import { attachment } from '#service';
 import { FILE_FORMATS } from '#sheets';
-import { attachment } from '../periods.js';
 import { spanOf } from '../spans.js';
 import { sheetsOf } from './sheets.js';
 

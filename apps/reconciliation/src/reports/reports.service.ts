@@ -6,13 +6,11 @@ import {
   type ReconciliationReport,
 } from '#contracts';
 import { Database } from '#eventing';
-import { Problem, SETTINGS } from '#service';
-import { boundedQueue } from '../bounded-queue.js';
+import { boundedQueue, Problem, SETTINGS, type Period } from '#service';
 import { withPassedBounds } from '../findings/passed-bounds.js';
 import { concerns } from './adjustments.js';
 import { readAdjustments, viewOfClose } from './close-check.js';
 import { readClosedPeriods } from './closed-periods.js';
-import type { Period } from '../periods.js';
 import { accountOf, type ReconciliationSettings } from '../settings.js';
 import { iso, isoSpan, overlapOf } from '../spans.js';
 import { ReportQueries, type Counts } from './report-queries.js';

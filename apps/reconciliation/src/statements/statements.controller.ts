@@ -11,8 +11,16 @@ import {
   type StatementPreview,
 } from '#contracts';
 import { Database } from '#eventing';
-import { CallerOf, Problem, Route, SETTINGS, whenCallerLeaves, type PageQuery } from '#service';
-import { inAccountingZone, readGivenPeriod } from '../periods.js';
+import {
+  CallerOf,
+  inAccountingZone,
+  Problem,
+  readGivenPeriod,
+  Route,
+  SETTINGS,
+  whenCallerLeaves,
+  type PageQuery,
+} from '#service';
 import type { ReconciliationSettings } from '../settings.js';
 import type { Declaration } from './coverage.js';
 import { StatementsService } from './statements.service.js';

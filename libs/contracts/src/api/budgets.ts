@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits.js';
 import { Actor, Amount, Instant, pageOf } from '../values.js';
 import { LimitUsage } from './mandates.js';
+import { Rate } from './rates.js';
 import { Handle, Limit } from './terms.js';
 
 export const BudgetRequest = z.strictObject({
@@ -36,6 +37,8 @@ export const SharedBudgetSnapshot = z.object({
   name: z.string(),
   version: z.int(),
   timeZone: z.string().optional(),
+  currency: z.string().optional().describe("Where it is not the mandate's."),
+  rates: z.array(Rate).optional().describe('What the payment counts at.'),
   limitUsage: z.array(LimitUsage),
 });
 export type SharedBudgetSnapshot = z.infer<typeof SharedBudgetSnapshot>;

@@ -3,6 +3,7 @@ import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Actor, Amount, Instant, Money, pageOf, PayPalIds, RAILS, RULES, VERDICTS } from '../values.js';
 import { DocumentReference, PaymentDocument } from './documents.js';
 import { Evidence } from './proposal.js';
+import { Unusual } from './spend.js';
 import { PaymentStop } from './stops.js';
 import { Tier } from './terms.js';
 
@@ -127,6 +128,7 @@ export const Payment = z.object({
     .array(SimilarPayment)
     .optional()
     .describe('For a hold or a denial: payments that may be for the same bill, of those that you may read.'),
+  unusual: z.array(Unusual).optional().describe('For people, while it is held. These change no verdict.'),
   memo: z.string().optional(),
   captureId: z.string().optional().describe('For a refund: the capture that it returns.'),
   metadata: z.record(z.string(), z.string()).optional(),

@@ -19,6 +19,7 @@ import { KEY_EVENTS as KEY_EVENTS_3 } from './v3/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_3 } from './v3/mandates.js';
 import { PAYEE_EVENTS as PAYEE_EVENTS_3 } from './v3/payees.js';
 import { PAYMENT_EVENTS as PAYMENT_EVENTS_3 } from './v3/payments.js';
+import { RATE_EVENTS } from './v3/rates.js';
 import { RUN_EVENTS } from './v3/runs.js';
 import { STOP_EVENTS } from './v3/stops.js';
 
@@ -45,6 +46,7 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof PAYEE_EVENTS_3 &
   typeof KEY_EVENTS_3 &
   typeof PAYMENT_EVENTS_3 &
+  typeof RATE_EVENTS &
   typeof RUN_EVENTS &
   typeof STOP_EVENTS;
 
@@ -118,6 +120,7 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(3, 'mandates', MANDATE_EVENTS_3),
   ...entriesOf(3, 'mandates', PAYEE_EVENTS_3),
   ...entriesOf(3, 'mandates', KEY_EVENTS_3),
+  ...entriesOf(3, 'mandates', RATE_EVENTS),
   ...entriesOf(3, 'mandates', RUN_EVENTS),
   ...entriesOf(3, 'mandates', STOP_EVENTS),
   ...entriesOf(3, 'payments', PAYMENT_EVENTS_3),

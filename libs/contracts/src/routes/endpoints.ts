@@ -94,6 +94,13 @@ export const ENDPOINTS = {
     list: { method: 'GET', path: '/v1/budgets' },
     get: { method: 'GET', path: '/v1/budgets/:name' },
   },
+  rates: {
+    set: { method: 'POST', path: '/v1/rates' },
+    list: { method: 'GET', path: '/v1/rates' },
+  },
+  spend: {
+    report: { method: 'GET', path: '/v1/spend', ...SLOW },
+  },
   freeze: {
     read: { method: 'GET', path: '/v1/freeze' },
     freeze: { method: 'POST', path: '/v1/freeze' },

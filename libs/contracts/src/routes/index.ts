@@ -8,6 +8,7 @@ import { payments, proposals, resolutions } from './payments.js';
 import { expectedPayments, findings } from './findings.js';
 import { closes, reconciliation, statements, types, webhooks } from './reconciliation.js';
 import { balance, runs } from './runs.js';
+import { rates, spend } from './spend.js';
 
 /** The public API. A route's place here is its OpenAPI operation id, such as `payments.list`, so it never moves. */
 export const ROUTES = {
@@ -21,6 +22,8 @@ export const ROUTES = {
   backtests,
   payees,
   budgets,
+  rates,
+  spend,
   freeze,
   issuers,
   ap2,

@@ -115,6 +115,7 @@ export const INTERNAL_ROUTES = {
   /** The gateway narrows the answer to what its caller may see. */
   trace: { ...open('GET', '/internal/trace/:reference'), query: z.object({ status: Status }) },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
+  rates: open('GET', '/internal/rates'),
   paypalEnvironment: open('GET', '/internal/paypal-environment'),
   paypalBalance: open('GET', '/internal/balance'),
   /** Of payments that were sent, it has those since `since`. */

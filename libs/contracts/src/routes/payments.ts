@@ -1,7 +1,9 @@
+import { z } from 'zod';
 import { Capture } from '../api/captures.js';
 import { Check, Payment, PaymentPage, PaymentText, StatusChanges, Summary } from '../api/payments.js';
 import { Proposal } from '../api/proposal.js';
 import { Resolution } from '../api/resolution.js';
+import { METADATA_PREFIX } from '../api/spend.js';
 import { LIMITS } from '../limits.js';
 import { PAYMENT_STATUSES } from '../payment-status.js';
 import { Amount, RULES, VERDICTS } from '../values.js';
@@ -13,6 +15,22 @@ import { ADMIN, APPROVERS, EVERYONE, READERS, routes } from './route.js';
 const WaitQuery = dto({
   wait: wholeNumber(0, LIMITS.waitSeconds).optional().describe('Seconds to wait for the outcome.'),
 });
+
+const METADATA_FILTER = 'must be a key and its value, such as costCode:4711';
+
+/** As `dto`, with any `metadata.KEY` besides. */
+function withMetadataKeys<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const query = z.looseObject(shape).superRefine((given, context) => {
+    const keys = Object.entries(given)
+      .filter(
+        ([key, value]) =>
+          !Object.hasOwn(shape, key) && !(key.startsWith(METADATA_PREFIX) && typeof value === 'string'),
+      )
+      .map(([key]) => key);
+    if (keys.length > 0) context.addIssue({ code: 'unrecognized_keys', keys });
+  });
+  return query as unknown as z.ZodObject<Shape, z.core.$strict>;
+}
 
 export const proposals = routes(ENDPOINTS.proposals, {
   pay: {
@@ -39,7 +57,7 @@ export const payments = routes(ENDPOINTS.payments, {
   list: {
     roles: EVERYONE,
     summary: 'List payments, newest first',
-    query: dto({
+    query: withMetadataKeys({
       ...paging,
       agent: optionalText(),
       keyId: optionalText().describe('The key that proposed them.'),
@@ -59,6 +77,14 @@ export const payments = routes(ENDPOINTS.payments, {
       maxAmount: Amount.optional(),
       verdict: choice(VERDICTS).optional(),
       rule: choice(RULES).optional(),
+      reason: optionalText().describe('Why it was denied, or the first concern of a hold.'),
+      metadata: z
+        .string({ error: METADATA_FILTER })
+        .regex(/^[^:=]+[:=]/, METADATA_FILTER)
+        .optional()
+        .describe(
+          'A key and its value, as in `costCode:4711`. For several, write `metadata.costCode=4711` and so on.',
+        ),
       status: choice(PAYMENT_STATUSES).optional(),
       waiting: choice(['true'])
         .optional()

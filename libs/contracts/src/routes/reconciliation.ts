@@ -17,7 +17,10 @@ import { choice, dto, optionalText, paging, period, text } from './fields.js';
 import { FINANCE, READERS, routes } from './route.js';
 
 const format = choice(REPORT_FORMATS).optional();
-const FILES = { 'text/csv': null, 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet': null };
+export const FILES = {
+  'text/csv': null,
+  'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet': null,
+};
 
 export const reconciliation = routes(ENDPOINTS.reconciliation, {
   report: {

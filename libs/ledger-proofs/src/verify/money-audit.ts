@@ -26,6 +26,7 @@ const AUDITED = [
   'payment.hold-amended',
   'ap2.revoked',
   'budget.set',
+  'rates.set',
   'payee.approved',
   'payee.suspended',
   ...RUN_EVENTS,
@@ -115,12 +116,16 @@ export class MoneyAudit {
         return this.ap2.revoke(event.data.openMandateId, Date.parse(event.time));
       case 'budget.set':
         return shared.define(event.data);
+      case 'rates.set':
+        return shared.rates.set(event.data, Date.parse(event.time));
       case 'payee.approved':
       case 'payee.suspended':
         return this.directory.add(event, place);
       case 'payment.approval-given':
         return approvals.give(event.data.paymentId, event.data.review);
       case 'payment.hold-amended':
+        for (const { rates = [] } of event.data.budgets)
+          shared.rates.use(event.data.paymentId, rates, Date.parse(event.time), place);
         return this.decisions.amendHold(event.data);
       case 'run.opened':
       case 'run.decided':

@@ -4,6 +4,7 @@ import { MANDATE_EVENTS as V1 } from '../v1/mandates.js';
 import { Actor, Amount, Instant, Money } from '../v1/values.js';
 import { MANDATE_EVENTS as V2 } from '../v2/mandates.js';
 import { TaskTerms, Terms } from '../v2/terms.js';
+import { SharedBudget } from './rates.js';
 
 const check = V2['outlay.check.recorded.v2'].shape;
 
@@ -64,6 +65,7 @@ const judgement = {
   /** For an item of a run. `retries` is the payment of an earlier run that it takes the place of. */
   run: z.object({ id: z.string(), line: z.int(), retries: z.string().optional() }).optional(),
   standings: z.array(check.standings.element.extend({ budget: Budget })),
+  budgets: z.array(SharedBudget).optional(),
   resembles: z.array(Resemblance).optional(),
 };
 

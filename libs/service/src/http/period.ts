@@ -1,7 +1,6 @@
 import { DateTime, IANAZone } from 'luxon';
 import { Instant } from '#contracts';
-import { Problem } from '#service';
-import { wholeSecond, type Span } from './spans.js';
+import { Problem } from './problem.js';
 
 export interface PeriodQuery {
   readonly from?: string | undefined;
@@ -9,7 +8,10 @@ export interface PeriodQuery {
   readonly timeZone?: string | undefined;
 }
 
-export interface Period extends Span {
+/** In epoch milliseconds. `to` is left out. */
+export interface Period {
+  readonly from: number;
+  readonly to: number;
   readonly timeZone: string;
 }
 
@@ -62,7 +64,7 @@ export function readPeriod({ from, to, timeZone = 'UTC' }: PeriodQuery, now: num
       : readBound('from', from, timeZone);
   if (start < 0) throw Problem.invalidField('from', 'must be in 1970 or later');
   if (end <= start) throw Problem.invalidField('to', 'must be later than from');
-  return { from: wholeSecond(start), to: end, timeZone };
+  return { from: start - (start % 1_000), to: end, timeZone };
 }
 
 /** For a period that may be left out, but not by half. */

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { Problem } from '#service';
+import { Problem } from './http/problem.js';
 
 /** Runs work that takes much memory one at a time, and refuses it once too much waits. */
 export function boundedQueue(

@@ -1,0 +1,163 @@
+import { METADATA_PREFIX, type Spend, type SpendItem } from '#contracts';
+import type { Sql } from '#eventing';
+import { formatAmount } from '#money';
+import type { Period } from '#service';
+import { idFloor } from '../ids.js';
+import { readUnusual } from '../payments/unusual.js';
+import { convertedSql } from '../state/sums.js';
+import type { Conversion } from './conversion.js';
+
+export const MAX_GROUPS = 100_000;
+const LARGEST = 1_000;
+
+/** A hold or a scheduled payment counts when its money leaves. Releases 1 and 2 kept only the time of its approval. */
+const LEFT_AT = 'coalesce(sent_at, approved_at)';
+/** An unclaimed payout has left the account too. */
+const HAS_LEFT = `(status = 'paid' OR status = 'pending' AND outcome ->> 'isUnclaimed' = 'true')`;
+
+type Row = Record<string, unknown>;
+
+/** The statements of one report. Use it in a transaction with one snapshot. */
+export class SpendQueries {
+  constructor(
+    private readonly sql: Sql,
+    private readonly by: readonly string[],
+    private readonly period: Period,
+  ) {}
+
+  async spending(conversion: Conversion | undefined): Promise<Pick<Spend, 'items' | 'unconverted'>> {
+    const sums = (amount: string, total: string): string =>
+      `count(*)::int, sum(${amount})::text AS cents, sum(${total})::text AS total`;
+    const cost = 'cents + coalesce(charged_fee_cents, 0)';
+    const rows = await this.grouped(LEFT_AT, (value) => {
+      const where = this.leftInPeriod(value);
+      if (!conversion)
+        return { from: `payments WHERE ${where}`, groups: ['currency'], sums: sums('cents', cost) };
+      const own = conversion.budgetIds.map((id) => `factors -> ${value(id)}::text`);
+      const factor = (name: string): string =>
+        `coalesce(${[...own.map((each) => `(${each} ->> '${name}')::numeric`), `daily.${name}`].join()})`;
+      const inTarget = (cents: string): string => `coalesce(${convertedSql(cents, factor)}, ${cents})`;
+      return {
+        from: `payments LEFT JOIN json_to_recordset(${value(JSON.stringify(conversion.daily))}) AS daily (of text, day date, times numeric, "over" numeric, unit numeric)
+          ON daily.of = currency AND daily.day = (${LEFT_AT} AT TIME ZONE 'UTC')::date WHERE ${where}`,
+        groups: [`CASE WHEN ${factor('unit')} IS NULL THEN currency ELSE ${value(conversion.currency)} END`],
+        sums: sums(inTarget('cents'), inTarget(cost)),
+      };
+    });
+    const items = rows.map(({ cents, total, ...group }): SpendItem => {
+      const [amount, currency] = [BigInt(cents as string), group.currency as string];
+      const fees = formatAmount(BigInt(total as string) - amount, currency);
+      return {
+        ...group,
+        currency,
+        count: group.count as number,
+        amount: formatAmount(amount, currency),
+        fees,
+      };
+    });
+    const isApart = ({ currency }: SpendItem): boolean => currency !== (conversion?.currency ?? currency);
+    return { items: items.filter((item) => !isApart(item)), unconverted: items.filter(isApart) };
+  }
+
+  /** An amount that is refused may be negative, or have any number of decimals. */
+  async refusals(): Promise<Spend['refusals']> {
+    const rows = await this.grouped(
+      'decided_at',
+      (value) => ({
+        from: `payments WHERE status = 'denied' AND ${this.decidedInPeriod(value)}`,
+        groups: ['currency', 'rule', 'reason'],
+        sums: 'count(*)::int, round(sum(greatest(amount, 0)), 2)::text AS amount',
+      }),
+      ['rule', 'reason'],
+    );
+    return rows as Spend['refusals'];
+  }
+
+  async holds(): Promise<Spend['holds']> {
+    const seconds = 'extract(epoch FROM answered_at - decided_at)';
+    const counted = (condition: string, name: string): string =>
+      `count(*) FILTER (WHERE ${condition})::int AS ${name}`;
+    const rows = await this.grouped('decided_at', (value) => ({
+      from: `payments WHERE verdict = 'HOLD' AND run_id IS NULL AND ${this.decidedInPeriod(value)}`,
+      groups: ['currency'],
+      sums: `count(*)::int, sum(cents)::text AS amount,
+        ${counted('answered_at IS NOT NULL AND approved_at IS NOT NULL', 'approved')},
+        ${counted('answered_at IS NOT NULL AND approved_at IS NULL', 'rejected')},
+        ${counted(`status = 'held'`, 'open')}, ${counted(`answered_at IS NULL AND status <> 'held'`, 'unanswered')},
+        round(percentile_cont(0.5) WITHIN GROUP (ORDER BY ${seconds}))::int AS "medianSeconds", round(max(${seconds}))::int AS "longestSeconds"`,
+    }));
+    return (rows as Spend['holds']).map((row) => ({
+      ...row,
+      amount: formatAmount(BigInt(row.amount), row.currency),
+    }));
+  }
+
+  async unusual(): Promise<Spend['unusual']> {
+    const values: unknown[] = [];
+    const largest = await this.sql.query<Record<'id' | 'agent' | 'payee' | 'cents' | 'currency', string>>(
+      `SELECT id, agent, payee, cents::text, currency FROM (
+         SELECT id, agent, payee, cents, currency, row_number() OVER (PARTITION BY currency ORDER BY cents DESC, id) AS nth
+         FROM payments WHERE ${this.leftInPeriod((each) => `$${values.push(each)}`)}
+       ) AS ranked WHERE nth <= ${LARGEST} ORDER BY currency, nth`,
+      values,
+    );
+    const found = await readUnusual(
+      this.sql,
+      largest.map(({ id }) => id),
+    );
+    return largest.flatMap(({ cents, ...payment }) => {
+      const facts = found.get(payment.id) ?? [];
+      return facts.length > 0
+        ? { ...payment, amount: formatAmount(BigInt(cents), payment.currency), facts }
+        : [];
+    });
+  }
+
+  private leftInPeriod(value: (value: unknown) => string): string {
+    const [from, to] = [this.period.from, this.period.to].map((ms) => value(new Date(ms)));
+    return `${HAS_LEFT} AND ${LEFT_AT} >= ${from} AND ${LEFT_AT} < ${to}`;
+  }
+
+  private decidedInPeriod(value: (value: unknown) => string): string {
+    return `id >= ${value(idFloor('pay', this.period.from))} AND id < ${value(idFloor('pay', this.period.to))}`;
+  }
+
+  /**
+   * Each row has the keys of `by`, `currency`, the `more` that follow it in `groups`, and the sums. Whatever a caller wrote
+   * goes in as a parameter. Names and days are spelled after the grouping, once for each group.
+   */
+  private async grouped(
+    time: string,
+    partsOf: (value: (value: unknown) => string) => { from: string; groups: string[]; sums: string },
+    more: readonly string[] = [],
+  ): Promise<Row[]> {
+    const values: unknown[] = [];
+    const value = (each: unknown): string => `$${values.push(each)}`;
+    const keys = this.by.map((key): [group: string, spell?: (group: string) => string] => {
+      if (key.startsWith(METADATA_PREFIX))
+        return [`metadata ->> ${value(key.slice(METADATA_PREFIX.length))}::text`];
+      if (key === 'mandate')
+        return ['stream', (root) => `(SELECT coalesce(name, id) FROM mandates WHERE id = ${root})`];
+      if (key !== 'day' && key !== 'month') return [key];
+      const local = `${time} AT TIME ZONE ${value(this.period.timeZone)}`;
+      return key === 'day'
+        ? [`(${local})::date`, (day) => `${day}::text`]
+        : [`date_trunc('month', ${local})`, (month) => `to_char(${month}, 'YYYY-MM')`];
+    });
+    const { from, groups, sums } = partsOf(value);
+    const all = [...keys, ...groups.map((group) => [group] as const)];
+    const rows = await this.sql.query<Row>(
+      `SELECT ${all.map(([, spell], at) => `${spell?.(`g${at}`) ?? `g${at}`} AS k${at}`).join()}, to_jsonb(summed) AS summed FROM (
+         SELECT ${all.map(([group], at) => `${group} AS g${at}`).join()}, ${sums} FROM ${from}
+         GROUP BY ${all.map((_, at) => at + 1).join()} LIMIT ${MAX_GROUPS + 1}
+       ) AS summed ORDER BY ${all.map((_, at) => at + 1).join()}`,
+      values,
+    );
+    return rows.map(({ summed, ...row }) =>
+      Object.fromEntries([
+        ...[...this.by, 'currency', ...more].map((name, at): [string, unknown] => [name, row[`k${at}`]]),
+        ...Object.entries(summed as Row).filter(([name]) => !/^g\d+$/.test(name)),
+      ]),
+    );
+  }
+}
