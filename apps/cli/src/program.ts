@@ -18,6 +18,7 @@ import { addMoveToKafka } from './commands/move-to-kafka.js';
 import { addPayee } from './commands/payee.js';
 import { addPayment } from './commands/payment.js';
 import { addPayPalProxy } from './commands/paypal-proxy.js';
+import { addRate } from './commands/rate.js';
 import { addReconcile } from './commands/reconcile.js';
 import { addRun } from './commands/run.js';
 import { addSandboxCheck } from './commands/sandbox-check.js';
@@ -25,6 +26,7 @@ import { addMcp } from './commands/mcp.js';
 import { addServe } from './commands/serve.js';
 import { addSetAside } from './commands/set-aside.js';
 import { addSettings } from './commands/settings.js';
+import { addSpend } from './commands/spend.js';
 import { addUp } from './commands/up.js';
 
 /** Each imports what is heavy only when it runs, so that the command starts at once. */
@@ -36,6 +38,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addMandate,
   addPayee,
   addBudget,
+  addRate,
+  addSpend,
   addApproval,
   addPayment,
   addDocument,

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { isScalar, parseAllDocuments, visit, type Document, type Scalar } from 'yaml';
-import { BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#contracts';
+import { AccountMapping, BudgetRequest, parseWith, Terms, type FieldError, type Parsed } from '#contracts';
 import { budgetErrors, checkTerms, isTimeZone, newTermsErrors } from '#spending';
 import { JsonError, parseStrictJson } from '#signing';
 import { messageOf, UsageError } from './failure.js';
@@ -18,6 +18,8 @@ export const parseNewTerms = (source: string, fileName: string): Terms =>
   });
 export const parseBudget = (source: string, fileName: string): BudgetRequest =>
   parse(source, fileName, readBudget);
+export const parseAccounts = (source: string, fileName: string): AccountMapping =>
+  parse(source, fileName, (value) => parseWith(AccountMapping, value, 'the mapping'));
 
 /** A document with any of a mandate's own fields is a mandate, however little else it has. */
 export const parseTermsOrBudget = (source: string, fileName: string): Terms | BudgetRequest =>

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { InternalApiModule } from '#service';
 import { AccountingModule } from './accounting/accounting.module.js';
+import { BooksModule } from './books/books.module.js';
 import { ClosesModule } from './closes/closes.module.js';
 import { FindingsModule } from './findings/findings.module.js';
 import { JournalModule } from './journal/journal.module.js';
@@ -15,6 +16,7 @@ import { WebhooksModule } from './webhooks/webhooks.module.js';
   imports: [
     InternalApiModule,
     AccountingModule,
+    BooksModule,
     ClosesModule,
     FindingsModule,
     JournalModule,

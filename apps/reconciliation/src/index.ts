@@ -8,6 +8,7 @@ import { StatementReview1801000002000 } from './migrations/1801000002000-stateme
 import { PaymentsAndFindings1801000006000 } from './migrations/1801000006000-payments-and-findings.js';
 import { BalancesAndTotals1801000007500 } from './migrations/1801000007500-balances-and-totals.js';
 import { ShortHashes1801000008201 } from './migrations/1801000008201-short-hashes.js';
+import { Books1801000011000 } from './migrations/1801000011000-books.js';
 import { checkReconciliationSettings, ReconciliationSettings } from './settings.js';
 import { dropDeadLoads } from './statements/loads.js';
 import { projection } from './store/projection.js';
@@ -27,6 +28,7 @@ export const reconciliation: ServiceDefinition<ReconciliationSettings> = {
     PaymentsAndFindings1801000006000,
     BalancesAndTotals1801000007500,
     ShortHashes1801000008201,
+    Books1801000011000,
   ],
   appendOnlyTables: ['closed_reports'],
   projection,

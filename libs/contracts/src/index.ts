@@ -3,6 +3,7 @@ export * from './api/access.js';
 export * from './api/ap2.js';
 export * from './api/backtests.js';
 export * from './api/balance.js';
+export * from './api/books.js';
 export * from './api/budgets.js';
 export * from './api/captures.js';
 export * from './api/documents.js';

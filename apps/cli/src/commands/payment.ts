@@ -61,6 +61,8 @@ export function addPayment(program: Command): void {
     .option('--invoice <number>')
     .option('--verdict <verdict>', 'ALLOW, HOLD or DENY')
     .option('--rule <rule>', 'the first rule that failed')
+    .option('--reason <reason>', 'why it was denied or held, such as duplicate')
+    .option('--metadata <key:value>', 'such as costCode:4711')
     .option('--min-amount <amount>')
     .option('--max-amount <amount>')
     .option('--from <instant>', 'a day in UTC, or an instant')

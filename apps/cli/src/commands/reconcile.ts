@@ -3,6 +3,7 @@ import { API } from '#api';
 import type { RowType } from '#contracts';
 import { saveAnswer } from '../files.js';
 import { Gateway, withGatewayOptions, type GatewayOptions } from '../gateway.js';
+import { addAccounts } from '../reconcile/accounts.js';
 import { addCloses } from '../reconcile/closes.js';
 import { formatOf } from '../reconcile/download.js';
 import { addExpected } from '../reconcile/expected.js';
@@ -40,6 +41,7 @@ export function addReconcile(program: Command): void {
   addExpected(reconcile);
   addCloses(reconcile);
   addJournal(reconcile);
+  addAccounts(reconcile);
   addSample(reconcile);
 }
 

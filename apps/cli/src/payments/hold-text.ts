@@ -82,6 +82,7 @@ export function describeHold(payment: Payment, { reasoning, evidence, documents 
       'Tiers',
       tiersOfAmount({ tiers: approvals?.tiers, concerns }).map((tier) => describeTier(tier, currency)),
     ),
+    ...section('What is unusual', payment.unusual?.map(({ message }) => message) ?? []),
     ...section('Payments that it resembles', describeSimilar(payment.similar)),
     ...describeDocuments(documents, payment),
     ...section(

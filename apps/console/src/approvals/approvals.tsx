@@ -14,7 +14,7 @@ import { Evidence, Reasoning } from '../trace/agent-text.js';
 import { Empty, Facts, Screen } from '../ui/layout.js';
 import { Loaded, Paged } from '../ui/loaded.js';
 import { Badge, Banner, Quoted } from '../ui/marks.js';
-import { Causes, Similar } from './causes.js';
+import { Causes, Similar, UnusualFacts } from './causes.js';
 import { RefundFacts } from './refund.js';
 import { stillNeeded, Tiers } from './tiers.js';
 import { titleOf, Verdicts } from './verdicts.js';
@@ -112,6 +112,7 @@ function Card({ payment }: { payment: Payment }): ReactNode {
         <Badge {...STATUS_LABELS[status]} />
       </div>
       <Causes of={whyHeld(payment)} />
+      <UnusualFacts of={payment.unusual} />
       <Similar of={payment.similar} />
       <div className="columns roomy">
         <div className="stack">

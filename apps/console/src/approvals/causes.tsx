@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { SimilarPayment } from '#contracts';
+import type { SimilarPayment, Unusual } from '#contracts';
 import { money, RESEMBLANCE_NAMES, STATUS_LABELS, type HoldCause } from '#words';
 import { linkTo } from '../shell/address.js';
 import { when } from '../text/format.js';
@@ -13,6 +13,18 @@ export function Causes({ of }: { of: readonly HoldCause[] }): ReactNode {
       {text}
     </Banner>
   ));
+}
+
+export function UnusualFacts({ of = [] }: { of: readonly Unusual[] | undefined }): ReactNode {
+  if (of.length === 0) return null;
+  return (
+    <section className="stack close" aria-label="What is unusual">
+      <h3>What is unusual</h3>
+      {of.map(({ kind, message }) => (
+        <p key={kind}>{message}</p>
+      ))}
+    </section>
+  );
 }
 
 export function Similar({ of = [] }: { of: readonly SimilarPayment[] | undefined }): ReactNode {

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { repeating } from '#service';
 import type { GatewaySettings } from '../settings.js';
 import { UpstreamsModule } from '../upstreams/upstreams.module.js';
+import { JournalController } from './journal.controller.js';
 import { ReconciliationController } from './reconciliation.controller.js';
 import { WebhookRecoveryService } from './webhook-recovery.service.js';
 import { WebhooksController } from './webhooks.controller.js';
@@ -10,7 +11,7 @@ const everyMs = (settings: GatewaySettings): number => settings.webhookRecoveryS
 
 @Module({
   imports: [UpstreamsModule],
-  controllers: [ReconciliationController, WebhooksController],
+  controllers: [JournalController, ReconciliationController, WebhooksController],
   providers: [
     repeating(
       'Recovering missed webhooks',

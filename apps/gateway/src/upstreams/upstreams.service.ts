@@ -61,6 +61,9 @@ const PASSED_BACK = [
   'outlay-file-only-rows',
   'outlay-balance',
   'outlay-balance-differences',
+  'outlay-rows',
+  'outlay-suspense-rows',
+  'outlay-accounts-version',
 ];
 const NEVER_SENT = ['ECONNREFUSED', 'ENOTFOUND', 'EHOSTUNREACH', 'UND_ERR_CONNECT_TIMEOUT'];
 

@@ -1,32 +1,14 @@
 import { Readable } from 'node:stream';
-import {
-  RECONCILIATION_LIMITS,
-  type JournalBalance,
-  type ReconciliationVerdict,
-  type REPORT_FORMATS,
-} from '#contracts';
-import { Problem, type Period } from '#service';
-import type { BalanceWindow } from '#statements';
+import { RECONCILIATION_LIMITS, type REPORT_FORMATS } from '#contracts';
+import { Problem } from '#service';
 import { FILE_FORMATS, type Row } from '#sheets';
-import type { Snapshot } from '../reports/snapshot.js';
-import { verdictOf } from '../reports/verdict.js';
-import { holds, isoSpan } from '../spans.js';
-import { planJournal } from './balance-queries.js';
-import { JournalQueries } from './journal-queries.js';
+import { isoSpan } from '../spans.js';
 import { JournalTotals } from './journal-summary.js';
 import { JournalTable } from './journal-table.js';
+import type { OpenJournal } from './open-journal.js';
 
 /** A summary is JSON too. */
 export type JournalFormat = (typeof REPORT_FORMATS)[number] | 'summary';
-
-export interface JournalFacts {
-  readonly verdict: ReconciliationVerdict;
-  readonly gaps: number;
-  readonly balance: JournalBalance;
-  readonly unknownFees: number;
-  /** Rows that only a statement shows, although search covers their time. One of the two is wrong. */
-  readonly fileOnlyRows: number;
-}
 
 const { metadataColumns, workbookRows } = RECONCILIATION_LIMITS;
 
@@ -50,49 +32,32 @@ async function* sheetRowsOf(table: JournalTable, batches: AsyncIterable<Row[]>):
   for await (const rows of batches) yield* rows;
 }
 
-/** `facts` are whole once `content` has been read to its end. */
-export async function openJournal(
-  snapshot: Snapshot,
-  period: Period,
-  format: JournalFormat,
-  windows: readonly BalanceWindow[],
-): Promise<{ content: Readable; facts: () => JournalFacts }> {
-  const evidence = await snapshot.evidenceFor(period);
-  const { verdict } = verdictOf(evidence);
-  const { check, dates } = await planJournal(snapshot.sql, period, snapshot.sources, windows);
-  const queries = new JournalQueries(snapshot.sql, period, evidence.gaps, dates);
-  const table = new JournalTable(await queries.metadataKeys(metadataColumns + 1), period.timeZone);
-  const searched = snapshot.sources.filter(({ source }) => source === 'search');
-  const isSearched = (at: number): boolean => searched.some((span) => holds(span, at));
-  let [count, unknownFees, fileOnlyRows] = [0, 0, 0];
+/** The journal as one flat table. */
+export async function contentOf(journal: OpenJournal, format: JournalFormat): Promise<Readable> {
+  const { period, verdict } = journal;
+  const table = new JournalTable(await journal.metadataKeys(metadataColumns + 1), period.timeZone);
   async function* batches(): AsyncGenerator<Row[]> {
-    for await (const movements of queries.movements()) {
-      const rows = movements.flatMap((movement) => table.rowsOf(movement, check));
-      count += rows.length;
-      unknownFees += movements.filter(({ fee }) => fee === null).length;
-      fileOnlyRows += movements.filter(({ isFileOnly, at }) => isFileOnly && isSearched(at)).length;
+    let count = 0;
+    for await (const movements of journal.movements) {
+      count += movements.length;
       if (format === 'xlsx' && count > workbookRows)
         throw new Problem(
           422,
           'report-too-large',
           `A sheet holds ${workbookRows} rows. Ask for a shorter period, or for CSV.`,
         );
-      yield rows;
+      yield movements.map((movement) => table.rowOf(movement));
     }
   }
+  if (format === 'csv' || format === 'xlsx')
+    return FILE_FORMATS[format].write([{ name: 'Journal', rows: sheetRowsOf(table, batches()) }]);
   const head = { ...isoSpan(period), timeZone: period.timeZone, verdict };
-  const totals = new JournalTotals(table.columns);
-  const doubts = () => ({ gaps: evidence.gaps.length, unknownFees, fileOnlyRows });
-  const json = (): AsyncGenerator<string> =>
-    format === 'summary'
-      ? jsonOf(head, table, totals.firstOf(batches()), () => ({
-          balance: check.outcome,
-          summary: { ...totals.summary, ...doubts() },
-        }))
-      : jsonOf(head, table, batches(), () => ({ balance: check.outcome }));
-  const content =
-    format === 'json' || format === 'summary'
-      ? Readable.from(json(), { objectMode: false })
-      : FILE_FORMATS[format].write([{ name: 'Journal', rows: sheetRowsOf(table, batches()) }]);
-  return { content, facts: () => ({ verdict, ...doubts(), balance: check.outcome }) };
+  const totals = format === 'summary' ? new JournalTotals(table.columns) : undefined;
+  const tail = (): object => {
+    const { balance, gaps, unknownFees, fileOnlyRows } = journal.facts();
+    return { balance, summary: totals && { ...totals.summary, gaps, unknownFees, fileOnlyRows } };
+  };
+  return Readable.from(jsonOf(head, table, totals?.firstOf(batches()) ?? batches(), tail), {
+    objectMode: false,
+  });
 }

@@ -35,6 +35,7 @@ export interface StoredMovement extends Pick<
   /** Whether a statement shows it and search does not. */
   readonly isFileOnly: boolean;
   readonly metadata: Readonly<Record<string, string>> | null;
+  readonly documentIds: readonly string[] | null;
   /** Of its finding, if it had no decision. */
   readonly finding: (Pick<Finding, 'kind' | 'status'> & { accountedFor: AccountedFor | null }) | null;
   /** Where PayPal shows something else than was decided: whether people have explained all of it. */
@@ -141,7 +142,7 @@ export class JournalQueries {
          moved.currency, transaction_id AS "paypalId", kind, state AS status, description, finding,
          coalesce(payee_name, substring(accounts FROM '\\S+@\\S+'), nullif(name, ''), nullif(accounts, '')) AS counterparty,
          payment.id AS payment, invoice, audience, intent, agent, mandate_id AS mandate, approver AS approvers,
-         capture_id AS "refundedCapture", metadata, is_file_only AS "isFileOnly",
+         capture_id AS "refundedCapture", metadata, document_ids AS "documentIds", is_file_only AS "isFileOnly",
          payee_id AS "payeeId", coalesce(payment.account, substring(accounts FROM '\\S+@\\S+'), nullif(accounts, '')) AS account,
          CASE WHEN payment.id IS NOT NULL THEN (
            SELECT bool_and(status <> 'open') FROM findings

@@ -3,7 +3,6 @@ import { JournalRow, KINDS_TO_ACCEPT, RECONCILIATION_LIMITS } from '#contracts';
 import { centsRoundedUp, formatAmount } from '#money';
 import { money, type Row, type Value } from '#sheets';
 import { categoryOf, peopleOf } from '../reports/sheets.js';
-import type { BalanceCheck } from './balance-check.js';
 import type { StoredMovement } from './journal-queries.js';
 
 const OWN_COLUMNS = Object.keys(JournalRow.shape);
@@ -21,17 +20,6 @@ function accountingOf(movement: StoredMovement): JournalRow['accountedFor'] {
   return isDifferenceExplained ? 'explained' : 'decision';
 }
 
-/** A fee in another currency changes another balance, so it is a movement of its own. */
-function byCurrency(movement: StoredMovement): StoredMovement[] {
-  const { fee, currency, feeCurrency } = movement;
-  if (fee === null || feeCurrency === null || feeCurrency === currency || centsRoundedUp(fee) === 0n)
-    return [movement];
-  return [
-    { ...movement, fee: '0' },
-    { ...movement, gross: '0', currency: feeCurrency, kind: 'fee', finding: null },
-  ];
-}
-
 /** The journal's columns, and each movement in them. */
 export class JournalTable {
   readonly columns: readonly string[];
@@ -46,29 +34,26 @@ export class JournalTable {
     this.zone = IANAZone.create(timeZone);
   }
 
-  rowsOf(stored: StoredMovement, check: BalanceCheck): Row[] {
-    const time = DateTime.fromMillis(stored.at, { zone: this.zone });
-    return byCurrency(stored).map((movement) => {
-      const { currency, finding, metadata } = movement;
-      const [gross, fee] = [centsRoundedUp(movement.gross), centsRoundedUp(movement.fee ?? '0')];
-      check.add(stored.at, currency, gross + fee);
-      const amount = (cents: bigint): Value => money(formatAmount(cents, currency), currency);
-      const accounted = finding?.accountedFor ?? undefined;
-      const cells: Record<string, unknown> = {
-        date: { time, isDay: true },
-        gross: amount(gross),
-        fee: movement.fee === null ? undefined : amount(fee),
-        net: amount(gross + fee),
-        accountedFor: accountingOf(movement),
-        accountedBy: accounted && peopleOf(accounted),
-        category: accounted && categoryOf(accounted),
-        time: { time },
-      };
-      const own = OWN_COLUMNS.map(
-        (name) => (name in cells ? cells[name] : movement[name as keyof StoredMovement]) ?? undefined,
-      );
-      return [...(own as Value[]), ...this.metadataCells(metadata)];
-    });
+  rowOf(movement: StoredMovement): Row {
+    const time = DateTime.fromMillis(movement.at, { zone: this.zone });
+    const { currency, finding, metadata } = movement;
+    const [gross, fee] = [centsRoundedUp(movement.gross), centsRoundedUp(movement.fee ?? '0')];
+    const amount = (cents: bigint): Value => money(formatAmount(cents, currency), currency);
+    const accounted = finding?.accountedFor ?? undefined;
+    const cells: Record<string, unknown> = {
+      date: { time, isDay: true },
+      gross: amount(gross),
+      fee: movement.fee === null ? undefined : amount(fee),
+      net: amount(gross + fee),
+      accountedFor: accountingOf(movement),
+      accountedBy: accounted && peopleOf(accounted),
+      category: accounted && categoryOf(accounted),
+      time: { time },
+    };
+    const own = OWN_COLUMNS.map(
+      (name) => (name in cells ? cells[name] : movement[name as keyof StoredMovement]) ?? undefined,
+    );
+    return [...(own as Value[]), ...this.metadataCells(metadata)];
   }
 
   /** A row as `JournalRow` has it. */

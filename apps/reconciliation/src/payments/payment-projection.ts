@@ -27,8 +27,19 @@ function decisionIn({ type, time, data }: ProjectedEvent): object[] {
   if (type === 'payment.scheduled') return [{ ...common, decision: 'scheduled', ...data.instruction }];
   const approver = data.approvers?.map(({ name }) => name).join(', ') ?? data.review?.by.name;
   const { invoice, audience, intent, metadata } = proposal;
+  const documentIds = data.documents?.map((document) => document.id);
   return [
-    { ...common, decision: 'approved', approver, invoice, audience, intent, metadata, ...data.instruction },
+    {
+      ...common,
+      decision: 'approved',
+      documentIds,
+      approver,
+      invoice,
+      audience,
+      intent,
+      metadata,
+      ...data.instruction,
+    },
   ];
 }
 
@@ -37,18 +48,18 @@ async function storeDecisions(tx: Sql, decisions: readonly object[]): Promise<vo
   if (decisions.length === 0) return;
   await tx.query(
     `INSERT INTO payments (id, decision, decided_at, rule, agent, task, mandate_id, approver, amount, currency, rail,
-       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata)
+       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata, document_ids)
      SELECT DISTINCT ON (id) * FROM json_to_recordset($1) AS given (id text, decision text, "decidedAt" timestamptz,
        rule text, agent text, task text, "mandateId" text, approver text, amount text, currency text, rail text,
        "payeeId" text, "payeeName" text, account text, "captureId" text, invoice text, audience text, intent text,
-       metadata jsonb)
+       metadata jsonb, "documentIds" text[])
      ORDER BY id, decision = 'held', decision = 'scheduled'
      ON CONFLICT (id) DO UPDATE SET (decision, decided_at, rule, agent, task, mandate_id, approver, amount, currency, rail,
-       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata) = (excluded.decision,
+       payee_id, payee_name, account, capture_id, invoice, audience, intent, metadata, document_ids) = (excluded.decision,
        excluded.decided_at, excluded.rule, excluded.agent,
        excluded.task, excluded.mandate_id, excluded.approver, excluded.amount, excluded.currency, excluded.rail,
        excluded.payee_id, excluded.payee_name, excluded.account, excluded.capture_id, excluded.invoice,
-       excluded.audience, excluded.intent, excluded.metadata)
+       excluded.audience, excluded.intent, excluded.metadata, excluded.document_ids)
      WHERE coalesce(payments.decision, 'held') = 'held'
        OR (excluded.decision = 'approved' AND (payments.decision = 'scheduled' OR payments.intent IS NULL))`,
     [JSON.stringify(decisions)],

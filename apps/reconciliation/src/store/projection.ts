@@ -89,6 +89,11 @@ function statementFor(event: OutlayEvent): [text: string, parameters: unknown[]]
         [name, kind, storableJson({ note, by, at: time })],
       ];
     }
+    case 'accounts.set': {
+      const { version, mapping, by } = event.data;
+      const view = { mapping, version, setBy: by, setAt: time };
+      return ['INSERT INTO account_mappings (version, view) VALUES ($1, $2)', [version, view]];
+    }
     case 'period.closed': {
       const { closeId: id, ...facts } = event.data;
       return [
@@ -137,6 +142,14 @@ async function apply(tx: Transaction, stored: readonly StoredEvent[]): Promise<v
 }
 
 export const projection: Projection = {
-  tables: ['webhooks', 'statements', 'findings', 'closes', 'type_classes', 'expected_payments'],
+  tables: [
+    'webhooks',
+    'statements',
+    'findings',
+    'closes',
+    'type_classes',
+    'expected_payments',
+    'account_mappings',
+  ],
   apply,
 };

@@ -15,6 +15,7 @@ import { PAYOUT_EVENTS } from './v2/payouts.js';
 import { RECEIVER_EVENTS } from './v2/receivers.js';
 import { TYPE_EVENTS, WITHDRAWAL_EVENTS } from './v2/reconciliation.js';
 import { WITNESS_EVENTS } from './v2/witnesses.js';
+import { ACCOUNT_EVENTS } from './v3/accounts.js';
 import { KEY_EVENTS as KEY_EVENTS_3 } from './v3/keys.js';
 import { MANDATE_EVENTS as MANDATE_EVENTS_3 } from './v3/mandates.js';
 import { PAYEE_EVENTS as PAYEE_EVENTS_3 } from './v3/payees.js';
@@ -46,6 +47,7 @@ type Catalog = typeof ACCESS_EVENTS &
   typeof PAYEE_EVENTS_3 &
   typeof KEY_EVENTS_3 &
   typeof PAYMENT_EVENTS_3 &
+  typeof ACCOUNT_EVENTS &
   typeof RATE_EVENTS &
   typeof RUN_EVENTS &
   typeof STOP_EVENTS;
@@ -123,6 +125,7 @@ export const EVENT_CATALOG: ReadonlyMap<string, CatalogEntry> = new Map([
   ...entriesOf(3, 'mandates', RATE_EVENTS),
   ...entriesOf(3, 'mandates', RUN_EVENTS),
   ...entriesOf(3, 'mandates', STOP_EVENTS),
+  ...entriesOf(3, 'observations', ACCOUNT_EVENTS),
   ...entriesOf(3, 'payments', PAYMENT_EVENTS_3),
 ]);
 

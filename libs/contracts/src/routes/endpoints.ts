@@ -156,6 +156,10 @@ export const ENDPOINTS = {
     journal: { method: 'GET', path: '/v1/reconciliation/journal', ...SLOW },
     setup: { method: 'GET', path: '/v1/reconciliation/settings' },
   },
+  accounts: {
+    read: { method: 'GET', path: '/v1/reconciliation/accounts' },
+    set: { method: 'POST', path: '/v1/reconciliation/accounts' },
+  },
   findings: {
     list: { method: 'GET', path: '/v1/reconciliation/findings' },
     read: { method: 'GET', path: '/v1/reconciliation/findings/:id' },

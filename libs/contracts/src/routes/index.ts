@@ -6,7 +6,7 @@ import { documents } from './documents.js';
 import { backtests, freeze, issuers, mandates } from './mandates.js';
 import { payments, proposals, resolutions } from './payments.js';
 import { expectedPayments, findings } from './findings.js';
-import { closes, reconciliation, statements, types, webhooks } from './reconciliation.js';
+import { accounts, closes, reconciliation, statements, types, webhooks } from './reconciliation.js';
 import { balance, runs } from './runs.js';
 import { rates, spend } from './spend.js';
 
@@ -33,6 +33,7 @@ export const ROUTES = {
   trace,
   ledger,
   reconciliation,
+  accounts,
   findings,
   expectedPayments,
   closes,

@@ -1,5 +1,6 @@
 import { RunCover } from '../api/balance.js';
 import { z } from 'zod';
+import { Accounts, LAYOUTS } from '../api/books.js';
 import { Fill, Seq } from '../api/holes.js';
 import { InlineSession } from '../api/inline-checks.js';
 import { Resolution } from '../api/resolution.js';
@@ -14,7 +15,8 @@ import { mcp } from './access.js';
 import { CloseDto, NoteDto, RunApprovalDto } from './dtos.js';
 import { SLOW, type Endpoint } from './endpoints.js';
 import { payments, resolutions } from './payments.js';
-import { closes } from './reconciliation.js';
+import { period } from './fields.js';
+import { closes, reconciliation } from './reconciliation.js';
 import type { RouteDefinition } from './route.js';
 import { runs } from './runs.js';
 
@@ -115,6 +117,21 @@ export const INTERNAL_ROUTES = {
   /** The gateway narrows the answer to what its caller may see. */
   trace: { ...open('GET', '/internal/trace/:reference'), query: z.object({ status: Status }) },
   close: { ...closes.close, path: '/internal/closes', body: CloseDto.extend({ checkpoint: z.string() }) },
+  /** The journal in a layout. `groups` are those that the mapping's rules name. */
+  books: {
+    method: 'POST',
+    path: '/internal/books',
+    roles: reconciliation.journal.roles,
+    body: z.object({
+      ...period,
+      layout: z.enum(LAYOUTS),
+      currency: z.string().optional(),
+      withDocuments: z.boolean(),
+      accounts: Accounts,
+      groups: z.array(z.object({ name: z.string(), payeeIds: z.array(z.string()) })),
+    }),
+    replies: OK,
+  },
   rates: open('GET', '/internal/rates'),
   paypalEnvironment: open('GET', '/internal/paypal-environment'),
   paypalBalance: open('GET', '/internal/balance'),

@@ -1,3 +1,5 @@
+import { AccountMapping, Accounts, LAYOUTS } from '../api/books.js';
+import { Currency } from '../api/rates.js';
 import { z } from 'zod';
 import { Journal } from '../api/journal.js';
 import {
@@ -55,9 +57,17 @@ export const reconciliation = routes(ENDPOINTS.reconciliation, {
       view: choice(REPORT_VIEWS)
         .optional()
         .describe('`summary` cuts the JSON to 2,000 rows, and adds `summary`.'),
+      layout: choice(LAYOUTS)
+        .optional()
+        .describe(
+          'In place of `format`: a file for an accounting program. `Outlay-Suspense-Rows` counts the rows that no account took.',
+        ),
+      currency: Currency.optional().describe('With `layout`: only the rows in it.'),
+      documents: choice(['true'])
+        .optional()
+        .describe("With `layout`: a zip of that file and the invoices' files."),
     }),
-    replies: { 200: { 'application/json': Journal, ...FILES } },
-    forward: { to: 'reconciliation' },
+    replies: { 200: { 'application/json': Journal, ...FILES, 'text/plain': null, 'application/zip': null } },
   },
   setup: {
     roles: READERS,
@@ -83,6 +93,22 @@ export const types = routes(ENDPOINTS.types, {
     body: ExplanationDto.extend({ name: text(), kind: choice(MOVEMENT_KINDS) }),
     replies: { 200: RowType },
     forward: { to: 'reconciliation' },
+  },
+});
+
+export const accounts = routes(ENDPOINTS.accounts, {
+  read: {
+    roles: READERS,
+    summary: "The mapping from the journal's rows to the accounts of the books",
+    replies: { 200: Accounts },
+    forward: { to: 'reconciliation' },
+  },
+  set: {
+    roles: FINANCE,
+    summary: 'Replace that mapping',
+    body: AccountMapping,
+    replies: { 200: Accounts },
+    forward: { to: 'reconciliation', repeatable: true },
   },
 });
 

@@ -76,8 +76,13 @@ export function readGivenPeriod(query: PeriodQuery, now: number): Period | undef
   return readPeriod(query, now);
 }
 
-/** For `Content-Disposition`. */
-export function attachment(name: string, { from, to, timeZone }: Period, format: string): string {
+export function fileNameFor(name: string, { from, to, timeZone }: Period, extension: string): string {
   const days = [from, to - 1].map((at) => DateTime.fromMillis(at, { zone: timeZone }).toISODate());
-  return `attachment; filename="${name}-${days.join('-to-')}.${format}"`;
+  return `${name}-${days.join('-to-')}.${extension}`;
 }
+
+/** For `Content-Disposition`. */
+export const attachmentOf = (fileName: string): string => `attachment; filename="${fileName}"`;
+
+export const attachment = (...file: Parameters<typeof fileNameFor>): string =>
+  attachmentOf(fileNameFor(...file));
