@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import {
   discoverOAuthProtectedResourceMetadata,
-  extractResourceMetadataUrl,
+  extractWWWAuthenticateParams,
 } from '@modelcontextprotocol/sdk/client/auth.js';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { officeTerms, startOutlay, type Outlay } from '#testing';
@@ -274,10 +274,17 @@ it.each([
 
 it('leads the MCP SDK from a 401 to the issuer', async () => {
   const url = `${outlay.access.url}/mcp`;
-  const expected = { resource: url, authorization_servers: [issuerUrl] };
+  const expected = {
+    resource: url,
+    authorization_servers: [issuerUrl],
+    scopes_supported: ['openid', 'profile', 'email'],
+  };
   // A large body is refused before it is read, by other code.
   for (const body of ['{}', ' '.repeat(70_000)]) {
-    const resourceMetadataUrl = extractResourceMetadataUrl(await fetch(url, { method: 'POST', body }));
+    const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(
+      await fetch(url, { method: 'POST', body }),
+    );
+    expect(scope).toBe('openid profile email');
     expect(resourceMetadataUrl.href).toBe(`${outlay.access.url}/.well-known/oauth-protected-resource/mcp`);
   }
   expect(await discoverOAuthProtectedResourceMetadata(url)).toMatchObject(expected);

@@ -41,18 +41,20 @@ it.each([
     const { tools } = await client.listTools();
     expect(tools.map(({ name }) => name).sort()).toEqual([
       'add_document',
+      'cancel_payment',
       'check_payment',
       'check_run',
-      'drift_check',
-      'drift_explain',
-      'drift_session',
+      'get_capture',
       'get_payment',
       'get_run',
       'list_mandates',
+      'list_payments',
       'open_task',
       'pay',
       'pay_run',
+      'request_payee',
       'retry_run',
+      'search_payees',
       'stop_run',
     ]);
     expect(tools.every((tool) => tool.outputSchema && tool.annotations)).toBe(true);
@@ -64,14 +66,14 @@ it.each([
     expect(await call('pay', { ...agent.proposal('89.90'), idempotencyKey: 'printer' })).toMatchObject({
       verdict: 'DENY',
       rule: 'amount',
-      message: expect.stringContaining('Do not split it'),
+      statusMessage: expect.stringContaining('Do not split it'),
     });
     expect(await call('check_payment', agent.proposal('1.00'))).toMatchObject({ verdict: 'ALLOW' });
-    expect((await call('get_payment', { id: paid.id })).references).toEqual(paid.references);
-    expect((await call('list_mandates', {})).items).toMatchObject([{ budget: { remaining: '93.47' } }]);
+    expect(await call('get_payment', { id: paid.id })).toEqual(paid);
+    expect((await call('list_mandates', {})).items).toMatchObject([{ remaining: '93.47' }]);
     expect(
       await call('open_task', { mandateId: agent.mandate.id, task: 'toner', maxTotal: '10.00' }),
-    ).toMatchObject({ maxTotal: '10.00' });
+    ).toMatchObject({ remaining: '10.00', key: expect.any(String) });
     expect(await outlay.transfersTo(agent.receiver)).toHaveLength(1);
   } finally {
     await client.close();
@@ -172,11 +174,11 @@ describe('one plain call', () => {
     ]);
   });
 
-  it('gives a compact model the payment to name in a repeat, and the allowance for its fee', async () => {
+  it('gives a model the payment to name in a repeat, and the allowance for its fee', async () => {
     const buyer = await outlay.newAgent({ repeatWindow: undefined });
     const call = async (name, more) =>
-      (await buyer.api.post('/mcp?tools=compact', message(name, { ...buyer.proposal('3.00'), ...more }))).body
-        .result.structuredContent;
+      (await buyer.api.post('/mcp', message(name, { ...buyer.proposal('3.00'), ...more }))).body.result
+        .structuredContent;
     const first = await call('pay', { idempotencyKey: 'a' });
     expect(first).toMatchObject({ verdict: 'ALLOW', feeAllowance: '0.25' });
     const denial = { verdict: 'DENY', reason: 'possible_duplicate', duplicateOf: first.id };
@@ -209,8 +211,29 @@ describe('one plain call', () => {
     expect(answers.map(({ status }) => status)).toEqual([413, 403, 401]);
   });
 
+  it('has one set of tools, and adds the drift tools and receipts for all', async () => {
+    const list = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
+    const ask = async (query, body) => (await agent.api.must('POST', `/mcp${query}`, body)).result;
+    const namesAt = async (query) => (await ask(query, list)).tools.map(({ name }) => name);
+    expect(await ask('?tools=compact', list)).toEqual(await ask('', list));
+    expect(await ask('?tools=full', list)).toEqual(await ask('?tools=all', list));
+    expect(await namesAt('?tools=all')).toEqual([
+      ...(await namesAt('')),
+      ...['drift_check', 'drift_session', 'drift_explain'],
+    ]);
+    const check = message('check_payment', agent.proposal('1.00'));
+    expect((await ask('', check)).structuredContent).not.toHaveProperty('receipt');
+    expect((await ask('?tools=all', check)).structuredContent).toHaveProperty('receipt');
+    expect((await outlay.admin.must('POST', '/mcp', list)).result.tools).toEqual([]);
+    expect((await agent.api.post('/mcp?tools=some', list)).body.errors).toMatchObject([{ field: 'tools' }]);
+  });
+
   it("offers an admin's key nothing but the drift checks", async () => {
-    const { body } = await outlay.admin.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/list' });
+    const { body } = await outlay.admin.post('/mcp?tools=all', {
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/list',
+    });
     expect(body.result.tools.map(({ name }) => name)).toEqual([
       'drift_check',
       'drift_session',

@@ -210,7 +210,7 @@ describeIn('postgres')('an agent', () => {
       'may call $name as real clients do: %#',
       async ({ name, arguments: args }) => {
         const agent = await outlay.newAgent();
-        for (const path of ['/mcp', '/mcp?tools=compact']) {
+        for (const path of ['/mcp', '/mcp?tools=all']) {
           const result = await callTool(
             agent,
             name,
@@ -258,14 +258,14 @@ describeIn('postgres')('an agent', () => {
       expect(again.structuredContent.id).toBe(id);
     });
 
-    it('gets short answers from the compact tools, with 200 suppliers and 50 amendments', async () => {
+    it('gets short answers, with 200 suppliers and 50 amendments', async () => {
       const agent = await suppliedAgent(outlay, { approvalAbove: '10.00' });
       const payees = Array.from({ length: 200 }, (_, nth) => ({
         ...officeTerms('a').payees[0],
         id: `supplier-${nth}`,
       }));
       for (let nth = 1; nth <= 50; nth++) await agent.amend({ payees, maxTotal: `${100 + nth}.00` });
-      const call = (name, args) => callTool(agent, name, args, '/mcp?tools=compact');
+      const call = (name, args) => callTool(agent, name, args);
       const answers = [
         await call('list_mandates', {}),
         await call('pay', { ...agent.proposal('11.00'), idempotencyKey: 'one' }),

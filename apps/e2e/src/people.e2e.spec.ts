@@ -15,13 +15,21 @@ import { activityFile, Books } from './reconciliation.fixture.js';
 import { sendRun } from './runs/runs.fixture.js';
 
 const PUBLIC_URL = 'https://outlay.example.com';
+const MCP_SCOPE = `${PUBLIC_URL}/mcp/pay`;
+const CHAT = 'https://chat.example.com';
 let provider: IdentityProvider, outlay: Outlay;
 let ada: Api, ben: Api, root: Api;
 
 beforeAll(async () => {
   provider = await IdentityProvider.listen();
   outlay = await startOutlay({
-    settings: { ...provider.settings, OUTLAY_SEPARATE_DUTIES: 'true', OUTLAY_PUBLIC_URL: PUBLIC_URL },
+    settings: {
+      ...provider.settings,
+      OUTLAY_SEPARATE_DUTIES: 'true',
+      OUTLAY_PUBLIC_URL: PUBLIC_URL,
+      OUTLAY_MCP_SCOPE: MCP_SCOPE,
+      OUTLAY_MCP_ORIGINS: `${CHAT}/`,
+    },
   });
   await provider.serve(outlay.access.url);
   [ada, ben, root] = await Promise.all(['ada', 'ben', 'root'].map((person) => signedIn(person)));
@@ -54,6 +62,37 @@ it('knows a person by name, subject, roles and groups, and records the role that
   const { body: held } = await (await outlay.newAgent({ approvalAbove: '1.00' })).pay('2.00');
   const { review } = await ada.must('POST', `/v1/payments/${held.id}/approve`);
   expect(review.by).toEqual({ id: 'oidc:ada', name: 'Ada Lovelace', role: 'approver' });
+});
+
+it('lets a page of a listed origin find its scope and call /mcp, and nothing else', async () => {
+  const from = (origin, path, method, headers = {}, body?) =>
+    fetch(outlay.access.url + path, { method, headers: { origin, ...headers }, body });
+  const asking = {
+    'access-control-request-method': 'POST',
+    'access-control-request-headers': 'authorization,content-type,mcp-protocol-version,mcp-method',
+  };
+  const allowed = ({ status, headers }) => [status, headers.get('access-control-allow-origin')];
+
+  const preflight = await from(CHAT, '/mcp?tools=all', 'OPTIONS', asking);
+  expect(allowed(preflight)).toEqual([204, CHAT]);
+  expect(preflight.headers.get('access-control-allow-headers')).toBe(
+    asking['access-control-request-headers'],
+  );
+  const challenge = await from(CHAT, '/mcp', 'POST', {}, '{}');
+  expect(allowed(challenge)).toEqual([401, CHAT]);
+  expect(challenge.headers.get('access-control-expose-headers')).toContain('www-authenticate');
+  expect(challenge.headers.get('www-authenticate')).toContain(`scope="${MCP_SCOPE}"`);
+  const metadata = await from(CHAT, '/.well-known/oauth-protected-resource/mcp', 'GET');
+  expect(allowed(metadata)).toEqual([200, CHAT]);
+  expect((await metadata.json()).scopes_supported).toEqual([MCP_SCOPE]);
+
+  const key = { authorization: `Bearer ${outlay.admin.key}` };
+  const list = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' });
+  expect(allowed(await from(CHAT, '/mcp', 'POST', key, list))).toEqual([200, CHAT]);
+  expect(allowed(await from('https://other.example.com', '/mcp', 'OPTIONS', asking))).toEqual([204, null]);
+  expect(allowed(await from('https://other.example.com', '/mcp', 'POST', key, list))).toEqual([403, null]);
+  expect(allowed(await from(CHAT, '/v1/payments', 'OPTIONS', asking))).toEqual([404, null]);
+  expect(allowed(await from(CHAT, '/v1/me', 'GET', key))).toEqual([200, null]);
 });
 
 it('takes a token that was made out to /mcp there, and nowhere else', async () => {

@@ -43,6 +43,12 @@ function keySetIn(text: string): KeySet {
   return { keys };
 }
 
+/** The characters that OAuth allows, so that scopes can stand in a header's quoted text. */
+const IsScopes = (): PropertyDecorator =>
+  Matches(/^ *[!#-[\]-~][ !#-[\]-~]*$/, {
+    message: 'must be scopes with spaces between them, and no quotes',
+  });
+
 const REPLICAS = 'several, separated by commas, take turns';
 
 export class GatewaySettings extends StorageSettings {
@@ -86,6 +92,13 @@ export class GatewaySettings extends StorageSettings {
   @OptionalSetting('OUTLAY_MCP_ORIGINS', 'Web origins whose pages may call `/mcp`, separated by commas')
   @ParsedBy(urlsIn)
   readonly mcpOrigins?: string[];
+
+  @OptionalSetting(
+    'OUTLAY_MCP_SCOPE',
+    'The scopes that MCP clients are told to ask for; by default, `OUTLAY_OIDC_SCOPE`',
+  )
+  @IsScopes()
+  readonly mcpScope?: string;
 
   @OptionalSetting(
     'OUTLAY_PUBLIC_URL',
@@ -148,6 +161,7 @@ export class GatewaySettings extends StorageSettings {
   readonly oidcClientId?: string;
 
   @Setting('OUTLAY_OIDC_SCOPE', 'The scopes that the console asks for')
+  @IsScopes()
   readonly oidcScope: string = 'openid profile email';
 
   @OptionalSetting(

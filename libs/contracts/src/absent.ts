@@ -12,18 +12,30 @@ const unwrapped = (schema: z.ZodType): z.ZodType =>
     ? unwrapped(schema.unwrap() as z.ZodType)
     : schema;
 
-/** Applies `reading` to every field that the schema knows, at any depth. Unknown fields stay, so that a misspelt one is still an error. */
+/** What a value is held to in the end, after any look at it as it was sent. */
+const targetOf = (schema: z.ZodType): z.ZodType =>
+  schema instanceof z.ZodPipe && schema.in instanceof z.ZodTransform ? (schema.out as z.ZodType) : schema;
+
+function schemaOfField(parent: z.ZodObject | z.ZodRecord, name: string): z.ZodType | undefined {
+  if (parent instanceof z.ZodRecord) return parent.valueType as z.ZodType;
+  return Object.hasOwn(parent.shape, name) ? (parent.shape[name] as z.ZodType) : undefined;
+}
+
+function readValue(schema: z.ZodType, value: unknown, reading: Reading): unknown {
+  const inner = unwrapped(schema);
+  const target = targetOf(inner);
+  return readFields(target, reading(value, target, inner !== schema), reading);
+}
+
+/** Applies `reading` to every field and item that the schema knows, at any depth. Unknown fields stay, so that a misspelt one is still an error. */
 export function readFields(schema: z.ZodType, input: unknown, reading: Reading): unknown {
   if (schema instanceof z.ZodArray && Array.isArray(input))
-    return input.map((item) => readFields(schema.element as z.ZodType, item, reading));
-  if (!(schema instanceof z.ZodObject) || typeof input !== 'object' || input === null || Array.isArray(input))
-    return input;
+    return input.map((item) => readValue(schema.element as z.ZodType, item, reading));
+  const hasFields = schema instanceof z.ZodObject || schema instanceof z.ZodRecord;
+  if (!hasFields || typeof input !== 'object' || input === null || Array.isArray(input)) return input;
   const fields = Object.entries(input).map(([name, value]): [string, unknown] => {
-    if (!Object.hasOwn(schema.shape, name)) return [name, value];
-    const field = schema.shape[name] as z.ZodType;
-    const inner = unwrapped(field);
-    const isOptional = inner !== field;
-    return [name, readFields(inner, reading(value, inner, isOptional), reading)];
+    const field = schemaOfField(schema, name);
+    return [name, field ? readValue(field, value, reading) : value];
   });
   return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
 }

@@ -1,5 +1,5 @@
 import type { JSONRPCMessage } from '@modelcontextprotocol/server';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { API } from '#api';
 import { messageOf, UsageError } from '../failure.js';
 import { Gateway, keyFromEnvironment, withGatewayOptions, type GatewayOptions } from '../gateway.js';
@@ -8,15 +8,24 @@ import { printError } from '../terminal.js';
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
 const SERVER_ERROR = -32_000;
 
+interface Params {
+  readonly name?: string;
+  readonly taskId?: string;
+  readonly _meta?: Record<string, string>;
+}
+
 export function addMcp(program: Command): void {
   withGatewayOptions(program.command('mcp'))
     .description("serve MCP over stdio for a desktop client, by way of a gateway; it needs an agent's key")
-    .option('--compact', 'offer the tools with short answers, which suit a model better')
+    .addOption(
+      new Option('--all', 'give whole answers, with receipts, and list the drift tools').conflicts('compact'),
+    )
+    .option('--compact', 'give the short answers that suit a model; this is the default')
     .action(relayStdio);
 }
 
 /** Only a relay: the gateway answers every message, so stdio and HTTP cannot differ. */
-async function relayStdio(options: GatewayOptions & { compact?: boolean }): Promise<void> {
+async function relayStdio(options: GatewayOptions & { all?: boolean }): Promise<void> {
   if (!(options.apiKey ?? keyFromEnvironment())) throw new UsageError("Give the agent's key in OUTLAY_KEY.");
   const gateway = Gateway.from(options);
   const { StdioServerTransport } = await import('@modelcontextprotocol/server/stdio');
@@ -25,7 +34,8 @@ async function relayStdio(options: GatewayOptions & { compact?: boolean }): Prom
   transport.onmessage = (message) => {
     // The gateway keeps no session, so notifications and replies have nothing to act on.
     if (!('id' in message && 'method' in message)) return;
-    void forward(gateway, options.compact ? 'compact' : undefined, message)
+    // By the names that a gateway of 2.0.0 knows too.
+    void forward(gateway, options.all ? 'full' : 'compact', message)
       .catch((error: unknown) => ({
         jsonrpc: '2.0',
         id: message.id,
@@ -39,10 +49,10 @@ async function relayStdio(options: GatewayOptions & { compact?: boolean }): Prom
 
 function forward(
   gateway: Gateway,
-  tools: 'compact' | undefined,
+  tools: 'full' | 'compact',
   message: Extract<JSONRPCMessage, { method: string }>,
 ): Promise<unknown> {
-  const { name, _meta: meta } = (message.params ?? {}) as { name?: string; _meta?: Record<string, string> };
+  const { taskId, name = taskId, _meta: meta } = (message.params ?? {}) as Params;
   const version = meta?.[VERSION_KEY];
   const named: Record<string, string> = name === undefined ? {} : { 'mcp-name': name };
   const headers =

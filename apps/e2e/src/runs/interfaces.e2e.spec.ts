@@ -160,7 +160,7 @@ it('the client checks, pays, lists, stops and retries a run, and waits for a dat
   expect(await client.waitForOutcome(payment.id)).toMatchObject({ status: 'paid' });
 });
 
-it.each(['/mcp', '/mcp?tools=compact'])('%s has runs and dates', async (path) => {
+it.each(['/mcp', '/mcp?tools=all'])('%s has runs and dates', async (path) => {
   const agent = await payrollAgent(outlay, 2, {}, (nth) => ['paid', 'refused'][nth]);
   const client = new Client({ name: 'test', version: '1' });
   const requestInit = { headers: { authorization: `Bearer ${agent.api.key}` } };

@@ -11,6 +11,10 @@ function baseUrlOf({ headers: { host = '' } }: FastifyRequest, { publicUrl }: Ga
 export const mcpAudienceOf = ({ publicUrl }: GatewaySettings): string | undefined =>
   publicUrl && publicUrl + ROUTES.mcp.exchange.path;
 
+/** Entra ID and Okta refuse a client that asks for no scope, and a client asks for those that it is told. */
+const scopesOf = ({ mcpScope, oidcScope }: GatewaySettings): string[] =>
+  (mcpScope ?? oidcScope).split(' ').filter(Boolean);
+
 export function mcpMetadataOf(
   request: FastifyRequest,
   settings: GatewaySettings,
@@ -21,10 +25,12 @@ export function mcpMetadataOf(
     resource_name: 'Outlay',
     authorization_servers: [settings.oidcIssuer],
     bearer_methods_supported: ['header'],
+    scopes_supported: scopesOf(settings),
   };
 }
 
 export function mcpChallengeOf(request: FastifyRequest, settings: GatewaySettings): string | undefined {
   if (settings.oidcIssuer === undefined) return undefined;
-  return `Bearer resource_metadata="${baseUrlOf(request, settings)}${ROUTES.mcp.metadata.path}"`;
+  const metadataUrl = baseUrlOf(request, settings) + ROUTES.mcp.metadata.path;
+  return `Bearer resource_metadata="${metadataUrl}", scope="${scopesOf(settings).join(' ')}"`;
 }

@@ -18,7 +18,7 @@ import { Problem, valid } from '#service';
 import { Pacer } from '../access/pacer.js';
 import { RateLimiter } from '../access/rate-limiter.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
-import { published, READS, RECORDS, type Tool, type ToolCall } from './tool.js';
+import { READS, RECORDS, tool, uncheckedTool, type Tool } from './tool.js';
 
 const OneAction = z.object({ mandate: InlineMandate, action: InlineAction });
 
@@ -53,30 +53,33 @@ export class DriftTools {
   ) {}
 
   readonly tools: readonly Tool[] = [
-    {
-      name: 'drift_check',
-      title: 'Judge one action',
-      description:
-        'Judges one action against the mandate given in the call. It never reserves or pays. The verdict is recorded.',
-      inputSchema: published(OneAction),
-      outputSchema: published(InlineDecision.omit({ at: true }).extend({ report: InlineReport })),
-      annotations: RECORDS,
-      run: async ({ args, caller }: ToolCall): Promise<object> => {
-        const { mandate, action } = valid(parseWith(OneAction, args, 'arguments'));
+    tool(
+      {
+        name: 'drift_check',
+        title: 'Judge one action',
+        description:
+          'Judges one action against the mandate given in the call. It never reserves or pays. The verdict is recorded.',
+        annotations: RECORDS,
+      },
+      OneAction,
+      InlineDecision.omit({ at: true }).extend({ report: InlineReport }),
+      async ({ mandate, action }, caller) => {
         const { decisions, report } = await this.judge({ mandate, actions: [action] }, caller);
         return { verdict: decisions[0]?.verdict, rule: decisions[0]?.rule, report };
       },
-    },
-    {
-      name: 'drift_session',
-      title: 'Judge a batch of actions',
-      description:
-        'Judges each action by itself against the mandate given in the call, and answers in the order sent. ' +
-        'It never reserves or pays. The verdicts are recorded, and can be traced by the fingerprint.',
-      inputSchema: published(InlineSession),
-      outputSchema: published(InlineResult),
-      annotations: RECORDS,
-      run: ({ args, caller }: ToolCall): Promise<object> => {
+    ),
+    uncheckedTool(
+      {
+        name: 'drift_session',
+        title: 'Judge a batch of actions',
+        description:
+          'Judges each action by itself against the mandate given in the call, and answers in the order sent. ' +
+          'It never reserves or pays. The verdicts are recorded, and can be traced by the fingerprint.',
+        annotations: RECORDS,
+      },
+      InlineSession,
+      InlineResult,
+      (args, { caller }) => {
         if (Array.isArray(args.actions) && args.actions.length > LIMITS.batchActions) {
           throw Problem.tooLarge(
             `actions may hold ${LIMITS.batchActions} items. Send them in several calls.`,
@@ -84,16 +87,18 @@ export class DriftTools {
         }
         return this.judge(valid(parseWith(InlineSession, args, 'arguments')), caller);
       },
-    },
-    {
-      name: 'drift_explain',
-      title: 'Explain the rules',
-      description: 'Lists the six rules in the order in which they are checked.',
-      inputSchema: published(z.object({})),
-      outputSchema: published(Explanation),
-      annotations: READS,
-      run: () => EXPLANATION,
-    },
+    ),
+    tool(
+      {
+        name: 'drift_explain',
+        title: 'Explain the rules',
+        description: 'Lists the six rules in the order in which they are checked.',
+        annotations: READS,
+      },
+      z.object({}),
+      Explanation,
+      () => EXPLANATION,
+    ),
   ];
 
   private async judge(body: InlineSession, caller: Caller): Promise<InlineResult> {

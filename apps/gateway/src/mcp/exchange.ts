@@ -2,11 +2,17 @@ import {
   createMcpHandler,
   isLegacyRequest,
   McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
   WebStandardStreamableHTTPServerTransport,
   type CallToolResult,
 } from '@modelcontextprotocol/server';
-import { readArguments } from './arguments.js';
-import type { Tool, ToolCall } from './tool.js';
+import {
+  declaresTasksExtension,
+  TasksExtension,
+  type TaskStore,
+} from '@modelcontextprotocol/server/ext/tasks';
+import { resultOf, type Tool, type ToolCall } from './tool.js';
 
 const INSTRUCTIONS =
   'Outlay checks each payment against a mandate that a person signed. Call list_mandates to see what you may pay, then pay. ' +
@@ -14,29 +20,44 @@ const INSTRUCTIONS =
 
 export interface Exchange {
   readonly tools: readonly Tool[];
-  readonly context: Omit<ToolCall, 'args' | 'sent'>;
-  /** Turns a tool's failure into a sentence for the model. */
+  readonly context: Omit<ToolCall, 'sent'>;
+  /** Only an agent has any. */
+  readonly holds: TaskStore | undefined;
+  /** Turns a failure into a sentence for the model. */
   readonly explain: (error: unknown) => string;
 }
 
-function serverFor({ tools, context, explain }: Exchange): McpServer {
+/** The SDK would send the message of any error, a defect's too. */
+function explaining(store: TaskStore, explain: Exchange['explain']): TaskStore {
+  const fail = (error: unknown): never => {
+    throw new ProtocolError(ProtocolErrorCode.InternalError, explain(error));
+  };
+  return {
+    ...store,
+    get: (id) => store.get(id).catch(fail),
+    update: (id, responses) => store.update(id, responses).catch(fail),
+    cancel: (id) => store.cancel(id).catch(fail),
+  };
+}
+
+function serverFor({ tools, context, holds, explain }: Exchange): McpServer {
+  const tasks = holds && new TasksExtension(explaining(holds, explain));
   const server = new McpServer(
     { name: 'outlay', version: '1' },
-    { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: false } } },
+    {
+      instructions: INSTRUCTIONS,
+      capabilities: { tools: { listChanged: false } },
+      extensions: tasks ? [tasks] : [],
+    },
   );
-  for (const { name, run, ...description } of tools) {
-    server.registerTool(name, description, async (args): Promise<CallToolResult> => {
+  for (const { name, run, whole, ...description } of tools) {
+    server.registerTool(name, description, async (sent, request): Promise<CallToolResult> => {
       try {
-        const sent = args as ToolCall['args'];
-        const result = await run({
-          ...context,
-          sent,
-          args: readArguments(description.inputSchema.source, sent),
-        });
-        return {
-          content: [{ type: 'text', text: JSON.stringify(result) }],
-          structuredContent: { ...result },
-        };
+        const result = await run({ ...context, sent: sent as ToolCall['sent'] });
+        const isHeld = name === 'pay' && 'status' in result && result.status === 'held';
+        return isHeld && tasks && declaresTasksExtension(request)
+          ? await tasks.create(request, { context: result })
+          : resultOf(result);
       } catch (error) {
         return { content: [{ type: 'text', text: explain(error) }], isError: true };
       }

@@ -1,30 +1,23 @@
-import { Controller, Header, Inject, Query, Req, Res } from '@nestjs/common';
+import { Controller, Header, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ROUTES, type Caller, type QueryOf } from '#contracts';
 import { causeOf } from '#eventing';
-import { CallerOf, JsonBody, Logger, Problem, problemFor, Route, SETTINGS } from '#service';
-import type { GatewaySettings } from '../settings.js';
-import { AgentTools } from './agent-tools.js';
-import { withoutNullArguments } from './arguments.js';
-import { CompactTools } from './compact-tools.js';
-import { DocumentTools } from './document-tools.js';
-import { DriftTools } from './drift-tools.js';
-import { RunTools } from './run-tools.js';
-import type { Tool } from './tool.js';
+import { CallerOf, JsonBody, Logger, Problem, problemFor, Route } from '#service';
+import { withArgumentsAsObject } from './arguments.js';
+import { BriefPayment } from './brief-views.js';
+import { HoldTasks } from './hold-tasks.js';
+import { Origins } from './origins.js';
+import { ToolSets } from './tool-sets.js';
 
-const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 const PROTOCOL_HEADERS = ['mcp-protocol-version', 'mcp-method', 'mcp-name'];
 
 @Controller()
 export class McpController {
   constructor(
-    private readonly agentTools: AgentTools,
-    private readonly compactTools: CompactTools,
-    private readonly documentTools: DocumentTools,
-    private readonly driftTools: DriftTools,
-    private readonly runTools: RunTools,
+    private readonly toolSets: ToolSets,
+    private readonly holdTasks: HoldTasks,
+    private readonly origins: Origins,
     private readonly logger: Logger,
-    @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
   @Route(ROUTES.mcp.exchange)
@@ -35,14 +28,21 @@ export class McpController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    this.checkOrigin(request);
+    this.origins.check(request);
     // A batch would make many calls for the price of one against the rate limit. MCP itself dropped them in 2025.
     if (Array.isArray(message))
       throw Problem.invalidField('body', 'must be one JSON-RPC message, not a batch');
     const { answer } = await import('./exchange.js');
+    const wantsAll = tools === 'all' || tools === 'full';
+    const { listed, unlisted } = this.toolSets.of(caller, wantsAll);
+    const isCall = (message as { method?: unknown } | null)?.method === 'tools/call';
     let overLimit: Problem | undefined;
-    const { status, text } = await answer(webRequestOf(request), withoutNullArguments(message), {
-      tools: this.toolsFor(caller, tools === 'compact'),
+    const { status, text } = await answer(webRequestOf(request), withArgumentsAsObject(message), {
+      tools: isCall ? [...listed, ...unlisted] : listed,
+      holds:
+        caller.role === 'agent'
+          ? this.holdTasks.storeFor(caller, (payment) => (wantsAll ? payment : BriefPayment.parse(payment)))
+          : undefined,
       context: { caller, traceparent: request.headers.traceparent?.toString() },
       explain: (error) => {
         const problem = problemFor(error);
@@ -57,26 +57,9 @@ export class McpController {
       : reply.code(status).type('application/json').header('cache-control', 'no-store').send(text));
   }
 
-  private toolsFor({ role }: Caller, isCompact: boolean): readonly Tool[] {
-    const { tools } = isCompact ? this.compactTools : this.agentTools;
-    return [
-      ...(role === 'agent' ? [...tools, ...this.runTools.tools, ...this.documentTools.tools] : []),
-      ...(isCompact ? [] : this.driftTools.tools),
-    ];
-  }
-
   @Route(ROUTES.mcp.noStream)
   @Header('allow', 'POST')
   noStream(): void {}
-
-  /** An origin that merely equals the Host header is what DNS rebinding looks like, so only loopback passes that way. */
-  private checkOrigin({ headers: { origin, host = '' } }: FastifyRequest): void {
-    if (origin === undefined || this.settings.mcpOrigins?.includes(origin)) return;
-    if (LOOPBACK_HOST.test(host) && origin === `http://${host}`) return;
-    throw Problem.forbidden(
-      'Pages of this origin may not call MCP. An admin can list it in OUTLAY_MCP_ORIGINS.',
-    );
-  }
 }
 
 /** The SDK refuses a request unless it names these types, and every answer here is JSON anyway. */

@@ -7,7 +7,6 @@ import {
   PAYMENT_STATUSES,
   Run,
   RunCheck,
-  RunItemRequest,
   RunRefusal,
   RunRequest,
   type Caller,
@@ -15,27 +14,15 @@ import {
 import { readIdempotencyKey } from '../payments/read-proposal.js';
 import { RunsService } from '../runs/runs.service.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
-import { READS, RECORDS, tool, type Tool } from './tool.js';
+import { LISTED } from './brief-views.js';
+import { Name, PAYS, READS, RECORDS, tool, type Tool } from './tool.js';
 
-const LISTED = 20;
-const PAYS = { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: true };
-
-const Id = z.string().min(1).max(LIMITS.nameChars).describe("The run's id.");
+const Id = Name.describe("The run's id.");
 const Key = z
   .string()
   .min(1)
   .max(LIMITS.idempotencyKeyChars)
   .describe('A unique name for this one run, such as a UUID. Reuse it whenever you repeat the call.');
-
-// Here and in `byStatus`, a record would be published with `propertyNames`, which some models' APIs refuse.
-const Item = RunItemRequest.extend({
-  metadata: z
-    .object({})
-    .catchall(z.string())
-    .optional()
-    .describe('Texts for the books, such as a cost code.'),
-});
-const Request = RunRequest.extend({ items: z.array(Item).min(1) });
 
 const BriefRunCheck = RunCheck.pick({
   statusMessage: true,
@@ -53,8 +40,7 @@ const BriefRunCheck = RunCheck.pick({
 const BriefRun = BriefRunCheck.extend({
   ...Run.pick({ id: true, name: true, status: true, retryOf: true }).shape,
   byStatus: z
-    .object({})
-    .catchall(z.object({ count: z.int(), amount: z.string() }))
+    .record(z.string(), z.object({ count: z.int(), amount: z.string() }))
     .describe('Its items by their status. Only "paid" ones have moved money.'),
 });
 
@@ -80,7 +66,7 @@ const shortened = <Whole extends RunCheck>(run: Whole): Whole => ({
   refused: run.refused.slice(0, LISTED),
 });
 
-/** An agent's payment runs. Both tool sets have these, since a whole answer could list a thousand refusals. */
+/** An agent's payment runs. They have short answers at `?tools=all` too, since a whole answer could list a thousand refusals. */
 @Injectable()
 export class RunTools {
   constructor(
@@ -101,7 +87,7 @@ export class RunTools {
           '"scheduled": it goes by itself at payAt; do not wait. "denied": nothing was paid; once the cause is fixed, use a new key.',
         annotations: PAYS,
       },
-      Request.extend({ idempotencyKey: Key }),
+      RunRequest.extend({ idempotencyKey: Key }),
       BriefRun,
       async ({ idempotencyKey, ...body }, caller) =>
         BriefRun.parse(
@@ -119,7 +105,7 @@ export class RunTools {
           'Gives the verdict that pay_run would give now, and the lines that it would refuse. It pays and reserves nothing. The check is recorded.',
         annotations: RECORDS,
       },
-      Request,
+      RunRequest,
       BriefRunCheck,
       async (body, caller) => {
         const call = API.runs.create({

@@ -1,47 +1,37 @@
-import type { StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
+import type { CallToolResult, StandardSchemaWithJSON, ToolAnnotations } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { parseWith, type Caller } from '#contracts';
+import { LIMITS, parseWith, type Caller } from '#contracts';
 import { valid } from '#service';
+import { readArguments } from './arguments.js';
+import { inputSchemaOf, outputSchemaOf } from './schemas.js';
 
 export interface ToolCall {
-  /** Not yet checked. */
-  readonly args: Record<string, unknown>;
-  /** Before they were read leniently. */
+  /** As the client sent them. */
   readonly sent: Record<string, unknown>;
   readonly caller: Caller;
   readonly traceparent: string | undefined;
 }
 
-export type Published = StandardSchemaWithJSON & { readonly source: z.ZodType };
-
-export interface Tool {
+export interface Tool<Result extends object = object> {
   readonly name: string;
   readonly title: string;
   readonly description: string;
-  readonly inputSchema: Published;
+  readonly inputSchema: StandardSchemaWithJSON;
   readonly outputSchema: StandardSchemaWithJSON;
   readonly annotations: ToolAnnotations;
-  readonly run: (call: ToolCall) => Promise<object> | object;
+  readonly run: (call: ToolCall) => Promise<Result> | Result;
+  /** Takes its place at `?tools=all`, with the answer that REST gives. */
+  readonly whole?: Tool;
 }
 
-/**
- * Publishes a schema and leaves the checking to the code that REST runs, so that both give the same errors and put an
- * unreadable proposal on the record.
- */
-export function published(schema: z.ZodType): Published {
-  const json = z.toJSONSchema(schema, { io: 'input' });
-  // Older clients compile schemas as draft 7, and refuse one that names another dialect.
-  delete json.$schema;
-  return {
-    source: schema,
-    '~standard': {
-      version: 1,
-      vendor: 'outlay',
-      validate: (value) => ({ value }),
-      jsonSchema: { input: () => json, output: () => json },
-    },
-  };
-}
+type About = Pick<Tool, 'name' | 'title' | 'description' | 'annotations'>;
+
+export const Name = z.string().min(1).max(LIMITS.nameChars);
+
+export const resultOf = (answer: object): CallToolResult => ({
+  content: [{ type: 'text', text: JSON.stringify(answer) }],
+  structuredContent: { ...answer },
+});
 
 export const READS: ToolAnnotations = {
   readOnlyHint: true,
@@ -58,17 +48,49 @@ export const RECORDS: ToolAnnotations = {
   openWorldHint: false,
 };
 
-/** A tool whose arguments are checked here. */
-export function tool<Input extends z.ZodType>(
-  description: Pick<Tool, 'name' | 'title' | 'description' | 'annotations'>,
+export const PAYS: ToolAnnotations = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: true,
+  openWorldHint: true,
+};
+
+/** A tool that leaves the checking of its arguments to `run`. */
+export function uncheckedTool<Result extends object>(
+  about: About,
+  input: z.ZodType,
+  output: z.ZodType,
+  run: (args: Record<string, unknown>, call: ToolCall) => Promise<Result> | Result,
+): Tool<Result> {
+  return {
+    ...about,
+    inputSchema: inputSchemaOf(input),
+    outputSchema: outputSchemaOf(output),
+    run: (call) => run(readArguments(input, call.sent), call),
+  };
+}
+
+export function tool<Input extends z.ZodType, Result extends object>(
+  about: About,
   input: Input,
   output: z.ZodType,
-  run: (args: z.infer<Input>, caller: Caller) => Promise<object>,
+  run: (args: z.infer<Input>, caller: Caller) => Promise<Result> | Result,
+): Tool<Result> {
+  return uncheckedTool(about, input, output, (args, { caller }) =>
+    run(valid(parseWith(input, args, 'arguments')), caller),
+  );
+}
+
+/** The same tool, with an answer that fits a model's context. */
+export function shortened<Whole extends object>(
+  whole: Tool<Whole>,
+  output: z.ZodType<object>,
+  shorten = (result: Whole): object => output.parse(result),
 ): Tool {
   return {
-    ...description,
-    inputSchema: published(input),
-    outputSchema: published(output),
-    run: ({ args, caller }) => run(valid(parseWith(input, args, 'arguments')), caller),
+    ...whole,
+    outputSchema: outputSchemaOf(output),
+    run: async (call) => shorten(await whole.run(call)),
+    whole,
   };
 }

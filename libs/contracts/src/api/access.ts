@@ -73,6 +73,7 @@ export const ResourceMetadata = z.object({
   resource_name: z.string(),
   authorization_servers: z.array(z.string()),
   bearer_methods_supported: z.array(z.string()),
+  scopes_supported: z.array(z.string()),
 });
 export type ResourceMetadata = z.infer<typeof ResourceMetadata>;
 

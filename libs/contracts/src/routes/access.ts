@@ -108,9 +108,11 @@ export const mcp = routes(ENDPOINTS.mcp, {
     description:
       "A bare `tools/call` works too. Only an agent's key is offered the tools that pay or read payments.",
     query: z.object({
-      tools: choice(['full', 'compact'])
+      tools: choice(['all', 'full', 'compact'])
         .optional()
-        .describe('`compact` gives tools with short answers, which suit a model better.'),
+        .describe(
+          '`all` or `full` gives whole answers, with receipts, and lists the drift tools. `compact`, the default, suits a model.',
+        ),
     }),
     rawBody: JsonRpc,
     replies: { 200: JsonRpc, 202: null, 400: JsonRpc, 404: JsonRpc },

@@ -3,6 +3,8 @@ import { Check, DirectoryPayee, Mandate, Payment } from '#contracts';
 
 // What a model needs of each answer. Parsing an answer with one of these drops the rest.
 
+/** How many items of a list an answer holds. */
+export const LISTED = 20;
 const PAYEES_NAMED = 10;
 
 export const BriefCheck = Check.pick({
