@@ -154,6 +154,7 @@ describe('one plain call', () => {
     [{}, { currency: 'USDC' }, 'DENY currency'],
     [{ currency: 'JPY' }, { currency: 'JPY', amount_minor: 150 }, 'ALLOW -'],
     [{ allowed_intents: [] }, {}, 'DENY intent'],
+    [{ note: 'unknown' }, { note: 'unknown' }, 'ALLOW -'],
   ])('drift_check with %j and %j gives %s', async (terms, changes, expected) => {
     const { verdict, rule } = await resultOf('drift_check', {
       mandate: { ...mandate, ...terms },

@@ -22,7 +22,7 @@ import {
   type ReleaseNumber,
 } from '#testing';
 import { History, SLOW_MS } from './history.fixture.js';
-import { servedSurface } from './served-surface.fixture.js';
+import { breaksInTools, servedSurface } from './served-surface.fixture.js';
 import { Inbox, printedBy, WITNESS } from './subject.fixture.js';
 
 const SCHEMAS = SERVICES.map((service) => service.replace('-', '_'));
@@ -103,7 +103,10 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       bystander = await outlay.newAgent();
       history = await History.fill({ outlay, release, inbox }, number);
       await history.keepEvidence();
-      surface = await servedSurface(outlay, callers);
+      surface = await servedSurface(outlay, callers, [
+        '/mcp',
+        ...(number >= 2 ? ['/mcp?tools=compact'] : []),
+      ]);
 
       if (number >= 2) await history.leaveSplitBatch();
       await history.leaveUnanswered();
@@ -177,13 +180,12 @@ export function describeServicesUpgrade(number: ReleaseNumber) {
       ));
 
     it('keep their operations, MCP tools and metrics', async () => {
-      const now = await servedSurface(outlay, callers);
+      // What /mcp gave is now at ?tools=all, and the compact tools are the default.
+      const now = await servedSurface(outlay, callers, ['/mcp?tools=all', '/mcp']);
       // A second kind of key is described. It is listed only once terms ask for AP2, as the answers above show.
       const isOfAp2 = (line) => number === 1 && line.includes('jwks.json') && line.includes('/keys/items');
       expect(breaksIn(surface.openApi, now.openApi).filter((line) => !isOfAp2(line))).toEqual([]);
-      expect(
-        surface.tools.flatMap((tools, index) => breaksIn({ tools }, { tools: now.tools[index] })),
-      ).toEqual([]);
+      expect(surface.tools.flatMap((tools, index) => breaksInTools(tools, now.tools[index]))).toEqual([]);
       expect(surface.metrics).toContain('mandate-policy: outlay_decisions_total counter');
       expect(surface.metrics.filter((name) => !now.metrics.includes(name))).toEqual([]);
     });
