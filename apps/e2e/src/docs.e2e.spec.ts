@@ -76,10 +76,11 @@ describeWith({ bash: findProgram('bash'), curl: findProgram('curl') })('the exam
   }
 
   describeWith({ 'Python with httpx and mcp in .cache/python': existsSync(PYTHON) })(
-    'of docs/agents.md',
+    'of docs/agents.md and docs/mcp.md',
     () => {
       it('give the answers shown', async () => {
-        expect(await runPage('docs/agents.md')).toBe(9);
+        expect(await runPage('docs/agents.md')).toBe(6);
+        expect(await runPage('docs/mcp.md')).toBe(3);
       });
     },
   );

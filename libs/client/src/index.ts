@@ -42,3 +42,5 @@ export {
 } from './client.js';
 export { OutlayError, type ClientOptions } from './connection.js';
 export { ReceiptError, verifyReceipt, type SignedDecision } from './receipt.js';
+export { AgentRun, type AgentRunOptions, type PayAnswer } from './agent-run.js';
+export { PAY_TOOL, type PayArguments, type ToolDefinition } from './pay-tool.js';
