@@ -14,6 +14,7 @@ import { offlineCheck } from './measures/offline-check.js';
 import { payouts } from './measures/payouts.js';
 import { paypalFront } from './measures/paypal-front.js';
 import { runs } from './measures/runs.js';
+import { spend } from './measures/spend.js';
 import { statements } from './measures/statements.js';
 import { storage } from './measures/storage.js';
 import { wholeSystem } from './measures/whole-system.js';
@@ -34,6 +35,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   'history-size': historySize,
   statements,
   journal,
+  spend,
   // Last, since PDF.js has this process's built-in objects patched.
   documents,
 };

@@ -7,7 +7,8 @@ import { postgresFrom } from '#service';
 import { createScratchDatabase, describeIn, removeFolder, scratchFolder, TEST_POSTGRES } from '#testing';
 import { reconciliation } from '../index.js';
 import { searchedPartsOf } from '../journal/balance-check.js';
-import { openJournal } from '../journal/journal-content.js';
+import { contentOf } from '../journal/journal-content.js';
+import { openJournal } from '../journal/open-journal.js';
 import { withoutBrokenSeams } from '../reports/seams.js';
 import { Snapshot } from '../reports/snapshot.js';
 import { gapsIn, isoSpan } from '../spans.js';
@@ -48,7 +49,9 @@ async function journalOf(
     windows.push(await readWindowBalances(readerOf(search), span));
   const { summary, balance } = await database.transaction(async (tx) => {
     const snapshot = new Snapshot(tx, sources, 0, Infinity);
-    return json((await openJournal(snapshot, { ...period, timeZone: 'UTC' }, 'summary', windows)).content);
+    return json(
+      await contentOf(await openJournal(snapshot, { ...period, timeZone: 'UTC' }, windows), 'summary'),
+    );
   });
   const totals = summary.totals.filter(({ net }) => toCents(net) !== 0n);
   return {
