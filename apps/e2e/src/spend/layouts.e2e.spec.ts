@@ -71,7 +71,7 @@ describeWith({ hledger: findProgram('hledger'), python3: findProgram('python3') 
       { id: 'customer', name: 'A customer', rail: 'refund', captures: [sale.id] },
     ];
     const buyer = await outlay.newAgent({ payees });
-    xml = invoiceXml({ number: 'RE 17/(a)', seller: 'Mueller', total: '35.00', currency: 'EUR' });
+    xml = invoiceXml({ number: 'RE 17/(a)', seller: NAME, total: '35.00', currency: 'EUR' });
     const document = await buyer.api.must('POST', '/v1/documents', Buffer.from(xml));
     await pay(buyer, '35.00', { metadata: { costCode: '7' }, evidence: [{ documentId: document.id }] });
     await pay(buyer, '10.00', { payee: 'customer', captureId: sale.id });

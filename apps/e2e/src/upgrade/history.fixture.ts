@@ -28,6 +28,7 @@ import {
   text,
 } from './subjects/payments.fixture.js';
 import { close, excusedMonths, search, statements } from './subjects/reconciliation.fixture.js';
+import { report } from './subjects/report.fixture.js';
 import { revokedKeysHold, stoppedAccounts } from './subjects/stopped-accounts.fixture.js';
 
 export const SLOW_MS = 600_000;
@@ -55,6 +56,7 @@ const subjectsOf = (release: ReleaseNumber): Record<string, Subject>[] => [
     fees,
     refundAccount,
     revokedKeysHold,
+    report,
   },
   { rails },
   { pending },
