@@ -12,17 +12,29 @@ export type DatedRate = Required<RateRequest>;
 const BASE = 'EUR';
 const NO_RATE = ['', 'N/A', '-'];
 
-/** The daily file spells its month out. A spreadsheet's own order of day and month could mean two days, and is not read. */
-function dayIn(cell: string): string | undefined {
-  const formats = ['yyyy-MM-dd', 'd MMMM yyyy', 'd-MMM-yy', 'd-MMM-yyyy', 'dd.MM.yyyy'];
+/** The bank's own two, and what spreadsheets make of them. */
+const FORMATS = ['yyyy-MM-dd', 'd MMMM yyyy', 'yyyy/M/d', 'd MMM yyyy', 'd-MMM-yy', 'd-MMM-yyyy', 'd.M.yyyy'];
+const EITHER_ORDER = ['d/M/yyyy', 'M/d/yyyy'];
+
+function dayIn(cell: string, formats: readonly string[]): string | undefined {
   const text = cell.trim().replace(/[T ]00:00(:00)?(\.0+)?Z?$/, '');
-  const days = formats.map((format) => DateTime.fromFormat(text, format, { locale: 'en', zone: 'UTC' }));
-  return days.find(({ isValid }) => isValid)?.toISODate() ?? undefined;
+  for (const format of formats) {
+    const day = DateTime.fromFormat(text, format, { locale: 'en', zone: 'UTC' }).toISODate();
+    if (day) return day;
+  }
+  return undefined;
+}
+
+/** `1/4/2027` is read only where the file's other days leave one order of day and month. */
+function formatsFor(dates: readonly string[]): string[] {
+  const slashed = dates.filter((date) => /^\s*\d\d?\//.test(date));
+  const orders = EITHER_ORDER.filter((format) => slashed.every((date) => dayIn(date, [format])));
+  return orders.length === 1 ? [...orders, ...FORMATS] : FORMATS;
 }
 
 function rateOf(to: string, cell: string, day: string, where: string): DatedRate[] {
   const rate = cell.trim();
-  if (!isPayPalCurrency(to) || to === BASE || NO_RATE.includes(rate)) return [];
+  if (!isPayPalCurrency(to) || to === BASE || NO_RATE.includes(rate.toUpperCase())) return [];
   // The bank writes no separator of thousands, so a comma is a spreadsheet's decimal mark.
   if (!/^\d{1,9}([.,]\d{1,12})?$/.test(rate) || !/[1-9]/.test(rate))
     throw new UsageError(
@@ -35,10 +47,15 @@ const codesIn = (cells: readonly string[]): string[] => cells.map((cell) => cell
 const isHeader = (cells: readonly string[]): boolean =>
   codesIn(cells).includes('DATE') && codesIn(cells).some(isPayPalCurrency);
 
-function ratesInLine({ number, cells }: Line, codes: readonly string[], path: string): DatedRate[] {
+function ratesInLine(
+  { number, cells }: Line,
+  codes: readonly string[],
+  formats: readonly string[],
+  path: string,
+): DatedRate[] {
   if (cells.every((cell) => cell.trim() === '')) return [];
   const [where, date] = [`${path}, line ${number}`, cells[codes.indexOf('DATE')] ?? ''];
-  const day = dayIn(date);
+  const day = dayIn(date, formats);
   if (!day)
     throw new UsageError(`${where}: ${JSON.stringify(date.slice(0, 40))} is not a day such as 2027-01-31.`);
   // A row with a cell more or less would give one currency another's rate.
@@ -48,13 +65,14 @@ function ratesInLine({ number, cells }: Line, codes: readonly string[], path: st
 }
 
 async function ratesInTable(table: Table, path: string): Promise<DatedRate[]> {
-  const rates: DatedRate[] = [];
+  const rows: [line: Line, codes: string[]][] = [];
   let codes: string[] | undefined;
   for await (const lines of table.lines())
     for (const line of lines)
       if (isHeader(line.cells)) codes = codesIn(line.cells);
-      else if (codes) rates.push(...ratesInLine(line, codes, path));
-  return rates;
+      else if (codes) rows.push([line, codes]);
+  const formats = formatsFor(rows.map(([{ cells }, own]) => cells[own.indexOf('DATE')] ?? ''));
+  return rows.flatMap(([line, own]) => ratesInLine(line, own, formats, path));
 }
 
 function ratesInXml(text: string, path: string): DatedRate[] {
@@ -63,7 +81,7 @@ function ratesInXml(text: string, path: string): DatedRate[] {
   let day: string | undefined;
   parser.on('opentag', ({ attributes: { time, currency, rate = '' } }) => {
     const where = `${path}, line ${parser.line}`;
-    if (time !== undefined) day = dayIn(time);
+    if (time !== undefined) day = dayIn(time, FORMATS);
     if (currency === undefined) return;
     if (!day) throw new UsageError(`${where}: this rate has no day.`);
     rates.push(...rateOf(currency, rate, day, where));

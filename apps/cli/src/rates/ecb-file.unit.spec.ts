@@ -46,6 +46,13 @@ it('reads the history oldest first, without the days on which a currency had no 
   ]);
 });
 
+it('takes the order of day and month from the whole file', async () => {
+  expect(await read('Date,USD\n1/4/2027,1.08\n12/31/2026,1.07\n')).toEqual([
+    '2026-12-31 EUR USD 1.07',
+    '2027-01-04 EUR USD 1.08',
+  ]);
+});
+
 it.each([
   ['Date,USD\n1/4/2027,1.08\n', /line 2: "1\/4\/2027" is not a day/],
   ['Date,USD,GBP\n2027-01-04,1,08,0.85\n', /line 2 does not have one cell for each column/],

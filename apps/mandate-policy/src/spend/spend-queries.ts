@@ -15,6 +15,10 @@ const LEFT_AT = 'coalesce(sent_at, approved_at)';
 /** An unclaimed payout has left the account too. */
 const HAS_LEFT = `(status = 'paid' OR status = 'pending' AND outcome ->> 'isUnclaimed' = 'true')`;
 
+const COUNT = 'count(*)::int';
+
+/** SQL, by the name of its result. */
+type Sums = Readonly<Record<string, string>>;
 type Row = Record<string, unknown>;
 
 /** The statements of one report. Use it in a transaction with one snapshot. */
@@ -26,8 +30,11 @@ export class SpendQueries {
   ) {}
 
   async spending(conversion: Conversion | undefined): Promise<Pick<Spend, 'items' | 'unconverted'>> {
-    const sums = (amount: string, total: string): string =>
-      `count(*)::int, sum(${amount})::text AS cents, sum(${total})::text AS total`;
+    const sums = (amount: string, total: string): Sums => ({
+      count: COUNT,
+      cents: `sum(${amount})::text`,
+      total: `sum(${total})::text`,
+    });
     const cost = 'cents + coalesce(charged_fee_cents, 0)';
     const rows = await this.grouped(LEFT_AT, (value) => {
       const where = this.leftInPeriod(value);
@@ -66,7 +73,7 @@ export class SpendQueries {
       (value) => ({
         from: `payments WHERE status = 'denied' AND ${this.decidedInPeriod(value)}`,
         groups: ['currency', 'rule', 'reason'],
-        sums: 'count(*)::int, round(sum(greatest(amount, 0)), 2)::text AS amount',
+        sums: { count: COUNT, amount: 'round(sum(greatest(amount, 0)), 2)::text' },
       }),
       ['rule', 'reason'],
     );
@@ -75,16 +82,20 @@ export class SpendQueries {
 
   async holds(): Promise<Spend['holds']> {
     const seconds = 'extract(epoch FROM answered_at - decided_at)';
-    const counted = (condition: string, name: string): string =>
-      `count(*) FILTER (WHERE ${condition})::int AS ${name}`;
+    const counted = (condition: string): string => `count(*) FILTER (WHERE ${condition})::int`;
     const rows = await this.grouped('decided_at', (value) => ({
       from: `payments WHERE verdict = 'HOLD' AND run_id IS NULL AND ${this.decidedInPeriod(value)}`,
       groups: ['currency'],
-      sums: `count(*)::int, sum(cents)::text AS amount,
-        ${counted('answered_at IS NOT NULL AND approved_at IS NOT NULL', 'approved')},
-        ${counted('answered_at IS NOT NULL AND approved_at IS NULL', 'rejected')},
-        ${counted(`status = 'held'`, 'open')}, ${counted(`answered_at IS NULL AND status <> 'held'`, 'unanswered')},
-        round(percentile_cont(0.5) WITHIN GROUP (ORDER BY ${seconds}))::int AS "medianSeconds", round(max(${seconds}))::int AS "longestSeconds"`,
+      sums: {
+        count: COUNT,
+        amount: 'sum(cents)::text',
+        approved: counted('answered_at IS NOT NULL AND approved_at IS NOT NULL'),
+        rejected: counted('answered_at IS NOT NULL AND approved_at IS NULL'),
+        open: counted(`status = 'held'`),
+        unanswered: counted(`answered_at IS NULL AND status <> 'held'`),
+        medianSeconds: `round(percentile_cont(0.5) WITHIN GROUP (ORDER BY ${seconds}))::int`,
+        longestSeconds: `round(max(${seconds}))::int`,
+      },
     }));
     return (rows as Spend['holds']).map((row) => ({
       ...row,
@@ -128,7 +139,7 @@ export class SpendQueries {
    */
   private async grouped(
     time: string,
-    partsOf: (value: (value: unknown) => string) => { from: string; groups: string[]; sums: string },
+    partsOf: (value: (value: unknown) => string) => { from: string; groups: string[]; sums: Sums },
     more: readonly string[] = [],
   ): Promise<Row[]> {
     const values: unknown[] = [];
@@ -145,19 +156,15 @@ export class SpendQueries {
         : [`date_trunc('month', ${local})`, (month) => `to_char(${month}, 'YYYY-MM')`];
     });
     const { from, groups, sums } = partsOf(value);
-    const all = [...keys, ...groups.map((group) => [group] as const)];
+    const all = [...keys, ...[...groups, ...Object.values(sums)].map((each) => [each] as const)];
+    const places = [...keys, ...groups].map((_, at) => at + 1).join();
     const rows = await this.sql.query<Row>(
-      `SELECT ${all.map(([, spell], at) => `${spell?.(`g${at}`) ?? `g${at}`} AS k${at}`).join()}, to_jsonb(summed) AS summed FROM (
-         SELECT ${all.map(([group], at) => `${group} AS g${at}`).join()}, ${sums} FROM ${from}
-         GROUP BY ${all.map((_, at) => at + 1).join()} LIMIT ${MAX_GROUPS + 1}
-       ) AS summed ORDER BY ${all.map((_, at) => at + 1).join()}`,
+      `SELECT ${all.map(([, spell], at) => `${spell?.(`c${at}`) ?? `c${at}`} AS c${at}`).join()} FROM (
+         SELECT ${all.map(([each], at) => `${each} AS c${at}`).join()} FROM ${from} GROUP BY ${places} LIMIT ${MAX_GROUPS + 1}
+       ) AS summed ORDER BY ${places}`,
       values,
     );
-    return rows.map(({ summed, ...row }) =>
-      Object.fromEntries([
-        ...[...this.by, 'currency', ...more].map((name, at): [string, unknown] => [name, row[`k${at}`]]),
-        ...Object.entries(summed as Row).filter(([name]) => !/^g\d+$/.test(name)),
-      ]),
-    );
+    const names = [...this.by, 'currency', ...more, ...Object.keys(sums)];
+    return rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[`c${at}`]])));
   }
 }
