@@ -48,7 +48,7 @@ export const spend: Measure = async (rig, atEnd) => {
           timeZone: 'Europe/Berlin',
           ...more,
         });
-        const response = await fetch(`${outlay.access.url}/v1/spend?${query}`, {
+        const response = await fetch(`${outlay.access.url}/v1/spend?${query.toString()}`, {
           headers: { authorization: `Bearer ${outlay.access.adminKey}` },
         });
         const text = await response.text();

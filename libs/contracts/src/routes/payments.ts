@@ -20,7 +20,7 @@ const METADATA_FILTER = 'must be a key and its value, such as costCode:4711';
 
 /** As `dto`, with any `metadata.KEY` besides. */
 function withMetadataKeys<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const query = z.looseObject(shape).superRefine((given, context) => {
+  return z.looseObject(shape).superRefine((given, context) => {
     const keys = Object.entries(given)
       .filter(
         ([key, value]) =>
@@ -29,7 +29,6 @@ function withMetadataKeys<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObjec
       .map(([key]) => key);
     if (keys.length > 0) context.addIssue({ code: 'unrecognized_keys', keys });
   });
-  return query as unknown as z.ZodObject<Shape, z.core.$strict>;
 }
 
 export const proposals = routes(ENDPOINTS.proposals, {
