@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
+import { spawnSync, type SpawnOptions } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { mustRun, run, type Ran } from '../child.js';
 import { environmentWith, npmEnvironment, type Settings } from '../outlay/command.js';
@@ -60,23 +60,82 @@ export async function builtRelease(number: ReleaseNumber): Promise<Release> {
   return new Release(root);
 }
 
+const optionsIn = (cwd: string): SpawnOptions => ({ cwd, env: npmEnvironment(), timeout: BUILD_TIMEOUT_MS });
+
+/**
+ * With the release's own tsc, whose decorators it depends on. Its types were checked when it was released, and one
+ * program without declarations gives the same JavaScript as its projects do, in less than half the time.
+ */
+async function compile(folder: string): Promise<void> {
+  const tsc = (include: string[], options: object): Promise<string> => {
+    const config = {
+      extends: './tsconfig.base.json',
+      compilerOptions: {
+        composite: false,
+        tsBuildInfoFile: null,
+        noCheck: true,
+        rootDir: '.',
+        outDir: 'built',
+        ...options,
+      },
+      include,
+      exclude: [
+        '**/*.spec.ts',
+        '**/*.fixture.ts',
+        'apps/bench',
+        'apps/chaos',
+        'apps/console',
+        'apps/e2e',
+        'libs/testing',
+      ],
+    };
+    writeFileSync(join(folder, 'tsconfig.built.json'), JSON.stringify(config));
+    return mustRun(
+      process.execPath,
+      ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.built.json'],
+      optionsIn(folder),
+    );
+  };
+  await tsc(['apps/*/src', 'libs/*/src'], {});
+  // Only the names in the client's declarations are read.
+  await tsc(['libs/client/src'], {
+    declaration: true,
+    emitDeclarationOnly: true,
+    noResolve: true,
+    types: [],
+  });
+  for (const kind of ['apps', 'libs']) {
+    for (const name of readdirSync(join(folder, 'built', kind)))
+      renameSync(join(folder, 'built', kind, name, 'src'), join(folder, kind, name, 'dist'));
+  }
+}
+
+/** From a copy of today's packages, of which npm replaces those that the release locked otherwise. Most are the same. */
+async function installLocked(folder: string): Promise<void> {
+  const options = optionsIn(folder);
+  const todays = join(PROJECT_ROOT, 'node_modules');
+  // The other hidden entries are caches, which may change meanwhile.
+  const names = readdirSync(todays).filter((name) => name === '.bin' || !name.startsWith('.'));
+  mkdirSync(join(folder, 'node_modules'));
+  await mustRun('cp', ['-RP', ...names.map((name) => join(todays, name)), 'node_modules'], options);
+  await mustRun(
+    'npm',
+    ['install', '--no-save', '--include=dev', '--ignore-scripts', '--prefer-offline', '--no-audit'],
+    options,
+  );
+}
+
 /** Under another name first, so that a build that was cut short, or one beside it, is never taken for a whole one. */
 async function build(commit: string, root: string): Promise<void> {
   mkdirSync(dirname(root), { recursive: true });
   const staging = mkdtempSync(`${root}.`);
-  const options = { cwd: staging, env: npmEnvironment(), timeout: BUILD_TIMEOUT_MS };
-  const node = (...args: string[]): Promise<string> => mustRun(process.execPath, args, options);
+  const options = optionsIn(staging);
   try {
     await mustRun('git', ['archive', '-o', join(staging, 'source.tar'), commit], { cwd: PROJECT_ROOT });
     await mustRun('tar', ['-xf', 'source.tar'], options);
-    await mustRun(
-      'npm',
-      ['ci', '--include=dev', '--ignore-scripts', '--prefer-offline', '--no-audit'],
-      options,
-    );
-    // Its types were checked when it was released.
-    await node('node_modules/typescript/bin/tsc', '-b', 'apps/cli', 'libs/client', '--noCheck');
-    await node('node_modules/vite/bin/vite.js', 'build', 'apps/console');
+    await installLocked(staging);
+    await compile(staging);
+    await mustRun(process.execPath, ['node_modules/vite/bin/vite.js', 'build', 'apps/console'], options);
     if (!existsSync(root)) renameSync(staging, root);
   } finally {
     removeFolder(staging);
