@@ -1,17 +1,21 @@
-import { IsIn, isObject, IsString, Matches, ValidateIf } from 'class-validator';
 import { ROLES, type Role } from '#contracts';
 import { SeparateDuties, StorageSettings } from '#service';
 import {
   httpUrlIn,
   IsHttpUrl,
+  IsIn,
   IsList,
+  isObject,
+  IsString,
   IsTrueOrFalse,
   IsWholeNumber,
   itemsAs,
   listIn,
+  Matches,
   OptionalSetting,
   ParsedBy,
   Setting,
+  ValidateIf,
 } from '#settings';
 import { hostsIn } from './notifications/hosts.js';
 

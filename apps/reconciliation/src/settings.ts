@@ -1,10 +1,17 @@
 import type { X509Certificate } from 'node:crypto';
-import { ArrayNotEmpty } from 'class-validator';
 import { Instant } from '#contracts';
 import { isTimeZone } from '#spending';
 import { checkPayPalSettings, PayPalServiceSettings } from '#paypal-client';
 import { SeparateDuties } from '#service';
-import { IsTrueOrFalse, IsWholeNumber, OptionalSetting, ParsedBy, Satisfies, Setting } from '#settings';
+import {
+  ArrayNotEmpty,
+  IsTrueOrFalse,
+  IsWholeNumber,
+  OptionalSetting,
+  ParsedBy,
+  Satisfies,
+  Setting,
+} from '#settings';
 import { certificatesIn } from './webhooks/certificate-check.js';
 
 const DAY_SECONDS = 86_400;

@@ -1,15 +1,6 @@
 import { plainToInstance, Transform } from 'class-transformer';
-import {
-  IsBoolean,
-  IsIn,
-  IsInt,
-  Matches,
-  Max,
-  Min,
-  ValidateBy,
-  validateSync,
-  type ValidatorOptions,
-} from 'class-validator';
+import type { ValidatorOptions } from 'class-validator';
+import { IsBoolean, IsIn, IsInt, Matches, Max, Min, ValidateBy, validateSync } from './validators.js';
 
 // Each message continues a sentence that begins with the setting's name, and never quotes the value.
 

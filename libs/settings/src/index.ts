@@ -1,2 +1,3 @@
 export * from './checks.js';
 export * from './read.js';
+export * from './validators.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { plainToInstance } from 'class-transformer';
-import { IsOptional, validateSync } from 'class-validator';
+import { IsOptional, validateSync } from './validators.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 export type SettingsClass<Settings extends object = object> = new () => Settings;

@@ -17,14 +17,15 @@ export function addServe(program: Command): void {
     .action(async (name: ServiceName | 'all' | 'paypal-simulator') => {
       const stopping = stopRequested();
       const stop = await (name === 'paypal-simulator' ? serveSimulator() : serve(name));
+      // On a machine with much memory, V8 would let the heap grow to four times what is alive before it collects.
+      // It is set after the start, because V8 refuses code that was cached under other flags.
+      setFlagsFromString('--heap-growing-percent=60');
       await stopping;
       await shutDown(stop);
     });
 }
 
 async function serve(name: ServiceName | 'all'): Promise<() => Promise<void>> {
-  // On a machine with much memory, V8 would let the heap grow to four times what is alive before it collects.
-  setFlagsFromString('--heap-growing-percent=60');
   if (name === 'all') return (await import('../single-process/serve-all.js')).serveAll(process.env);
   const { startService } = await import('#service');
   const { servedInfrastructure } = await import('../served.js');

@@ -1,4 +1,5 @@
-import { isFinal, type Payment, type StopReport } from '#contracts';
+import type { Payment, StopReport } from '#contracts';
+import { isFinal } from '#contracts/payment-status';
 import { grouped, money, withMoney } from '#words';
 import { table } from '../terminal.js';
 

@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Matches } from 'class-validator';
 import type { ServiceName } from '#contracts';
 import { DatabaseSettings } from '#service';
-import { OptionalSetting, readSettings, Setting, SettingsError, type Environment } from '#settings';
+import { Matches, OptionalSetting, readSettings, Setting, SettingsError, type Environment } from '#settings';
 import { roleOf } from '../grants.js';
 
 import { SecretsFolder } from '../secrets.js';

@@ -1,7 +1,6 @@
 import { createPrivateKey, generateKeyPair, randomBytes, type KeyObject } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { promisify } from 'node:util';
-import forge from 'node-forge';
 
 const SUBJECT = 'messageverificationcerts.sandbox.paypal.com';
 const AUTHORITY = 'Outlay PayPal simulator CA';
@@ -24,7 +23,13 @@ async function newKeyPem(): Promise<string> {
   return privateKey.export({ type: 'pkcs1', format: 'pem' }).toString();
 }
 
-function certify(name: string, keyPem: string, authorityKeyPem: string, extensions: object[]): string {
+async function certify(
+  name: string,
+  keyPem: string,
+  authorityKeyPem: string,
+  extensions: object[],
+): Promise<string> {
+  const { default: forge } = await import('node-forge');
   const { n, e } = forge.pki.privateKeyFromPem(keyPem);
   const certificate = forge.pki.createCertificate();
   certificate.publicKey = forge.pki.setRsaPublicKey(n, e);
@@ -45,11 +50,11 @@ async function createIdentity(): Promise<StoredIdentity> {
   return {
     id: `CERT-${[0, 1, 2].map(() => randomBytes(4).toString('hex')).join('-')}`,
     keyPem,
-    authorityPem: certify(AUTHORITY, authorityKeyPem, authorityKeyPem, [
+    authorityPem: await certify(AUTHORITY, authorityKeyPem, authorityKeyPem, [
       { name: 'basicConstraints', cA: true, critical: true },
       { name: 'keyUsage', keyCertSign: true, critical: true },
     ]),
-    certificatePem: certify(SUBJECT, keyPem, authorityKeyPem, [
+    certificatePem: await certify(SUBJECT, keyPem, authorityKeyPem, [
       { name: 'basicConstraints', cA: false },
       { name: 'keyUsage', digitalSignature: true, critical: true },
       { name: 'subjectAltName', altNames: [{ type: 2, value: SUBJECT }] },

@@ -1,14 +1,17 @@
 import { applyDecorators } from '@nestjs/common';
-import { Equals, IsIn, Length, Matches } from 'class-validator';
 import { SERVICES, type ServiceName } from '#contracts';
 import type { TrustedKey } from '#eventing';
 import {
+  Equals,
   IsHttpUrl,
+  IsIn,
   IsOneOf,
   IsPem,
   IsTrueOrFalse,
   IsWholeNumber,
   itemsAs,
+  Length,
+  Matches,
   OptionalSetting,
   ParsedBy,
   Satisfies,

@@ -1,4 +1,3 @@
-import { Matches } from 'class-validator';
 import {
   IsHttpUrl,
   IsList,
@@ -7,6 +6,7 @@ import {
   IsTrueOrFalse,
   IsWholeNumber,
   listIn,
+  Matches,
   OptionalSetting,
   ParsedBy,
   Setting,
