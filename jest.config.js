@@ -25,6 +25,7 @@ export default {
   workerGracefulExitTimeout: 40_000,
   openHandlesTimeout: 40_000,
   testSequencer: '<rootDir>/jest.sequencer.js',
+  testEnvironment: '<rootDir>/jest.environment.js',
   extensionsToTreatAsEsm: ['.ts'],
   modulePathIgnorePatterns: ['<rootDir>/.nx', '<rootDir>/.cache'],
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1', ...Object.fromEntries(librarySources) },

@@ -1,4 +1,4 @@
-import { request } from 'undici';
+import { undici } from './lazily.js';
 
 export interface Answer<Body = unknown> {
   readonly status: number;
@@ -52,7 +52,7 @@ export class Api {
     body?: unknown,
     headers: Headers = {},
   ): Promise<Answer<Body>> {
-    const response = await request(this.url + path, {
+    const response = await undici().request(this.url + path, {
       method,
       headers: {
         ...(this.key === undefined ? {} : { authorization: `Bearer ${this.key}` }),

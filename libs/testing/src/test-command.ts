@@ -53,6 +53,7 @@ try {
       stdio: 'inherit',
       env: {
         ...process.env,
+        NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('short-lived.js', import.meta.url).href}`,
         OUTLAY_TEST_SUITE: suite,
         OUTLAY_TEST_DATABASE_URL: announce('Postgres', stack.postgres),
         OUTLAY_TEST_KAFKA_BROKERS: announce('Kafka', stack.kafka),

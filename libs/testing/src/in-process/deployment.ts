@@ -80,7 +80,7 @@ export class Deployment {
   }
 }
 
-async function stopShared(): Promise<void> {
+export async function stopShared(): Promise<void> {
   const stopping = shared;
   shared = undefined;
   await (await stopping?.catch(() => undefined))?.remove();

@@ -8,10 +8,13 @@ export type Settings = Record<string, string | undefined>;
 
 export const OUTLAY_BIN: string = join(PROJECT_ROOT, 'apps/cli/bin/outlay.js');
 
-/** The developer's own `OUTLAY_*` settings never reach a process under test. */
+/**
+ * The developer's own `OUTLAY_*` settings never reach a process under test. Nor do the machine's extra certificates, which
+ * Node would parse at every start.
+ */
 export function environmentWith(settings: Settings): Settings {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !name.startsWith('OUTLAY_') && name !== 'NODE_ENV',
+    ([name]) => !name.startsWith('OUTLAY_') && name !== 'NODE_ENV' && name !== 'NODE_EXTRA_CA_CERTS',
   );
   return { ...Object.fromEntries(inherited), ...settings };
 }
@@ -19,7 +22,7 @@ export function environmentWith(settings: Settings): Settings {
 /** For npm in another project: without what `npm test` tells its children about this checkout. */
 export function npmEnvironment(): Settings {
   return Object.fromEntries(
-    Object.entries(environmentWith({})).filter(
+    Object.entries(environmentWith({ NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS })).filter(
       ([name]) => !/^npm_(package|lifecycle|config_(local_)?prefix)/.test(name),
     ),
   );

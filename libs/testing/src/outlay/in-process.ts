@@ -8,8 +8,10 @@ import { answerCheckOf, Outlay } from './outlay.js';
 
 type Deployment = Deployments.Deployment;
 
-const deployments = async (): Promise<typeof Deployments.Deployment> =>
-  (await natively<typeof Deployments>('in-process/deployment.js')).Deployment;
+/** From `jest.environment.js`. */
+type JestGlobal = { afterSpec?: (ending: () => Promise<void>) => void };
+
+const deployments = (): Promise<typeof Deployments> => natively('in-process/deployment.js');
 
 /** The built services and the simulator in the test's process. Its commands run there too. */
 export class InProcessOutlay extends Outlay {
@@ -25,11 +27,15 @@ export class InProcessOutlay extends Outlay {
 
   /** Without a URL it runs on PGlite. */
   static async start(postgresUrl: string | undefined, settings: Settings = {}): Promise<InProcessOutlay> {
-    return InProcessOutlay.over(await (await deployments()).create(postgresUrl, settings), false);
+    const { Deployment } = await deployments();
+    return InProcessOutlay.over(await Deployment.create(postgresUrl, settings), false);
   }
 
   static async shared(postgresUrl: string | undefined): Promise<InProcessOutlay> {
-    return InProcessOutlay.over(await (await deployments()).shared(postgresUrl), true);
+    const { Deployment, stopShared } = await deployments();
+    // An idle deployment costs as much in twenty seconds as starting the next one.
+    (globalThis as JestGlobal).afterSpec?.(stopShared);
+    return InProcessOutlay.over(await Deployment.shared(postgresUrl), true);
   }
 
   private static async over(deployment: Deployment, isShared: boolean): Promise<InProcessOutlay> {
@@ -70,6 +76,6 @@ export class InProcessOutlay extends Outlay {
   }
 
   private assertOwn(): void {
-    if (this.isShared) throw new Error('Other specs use this deployment: start one of its own');
+    if (this.isShared) throw new Error('This deployment is shared: start one with `startOutlay`');
   }
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVICES, type ServiceName } from '#contracts';
+import { SERVICES, type ServiceName } from '#contracts/topics';
 import type { AnswerCheck } from '../api.js';
 import type { Ran } from '../child.js';
 import { freePort, removeFolder, scratchFolder } from '../scratch.js';

@@ -34,7 +34,7 @@ export function startOutlay({
     : InProcessOutlay.start(postgresUrl, settings);
 }
 
-/** The Jest worker's deployment, for a spec whose tests touch only agents of their own. It is not theirs to stop. */
+/** One deployment for all of a spec's tests, which touch only agents of their own. It stops when the spec has ended. */
 export function sharedOutlay(): Promise<Outlay> {
   return InProcessOutlay.shared(TEST_POSTGRES);
 }

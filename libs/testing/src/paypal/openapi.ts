@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Ajv } from 'ajv';
-import formats from 'ajv-formats';
+import type * as Ajv from 'ajv';
+import type formats from 'ajv-formats';
+import { lazily } from '../lazily.js';
 
 interface Parameter {
   readonly $ref?: string;
@@ -35,6 +36,9 @@ export interface SentRequest {
   readonly body: string;
 }
 
+const ajv = lazily<typeof Ajv>('ajv');
+const ajvFormats = lazily<typeof formats>('ajv-formats');
+
 /** The files describe neither the token call nor the parameter that PayPal's own `next` links carry. */
 const TOKEN_PATH = '/v1/oauth2/token';
 const LINK_PARAMETER = 'index_id';
@@ -42,8 +46,8 @@ const LINK_PARAMETER = 'index_id';
 /** PayPal's own OpenAPI files, as a judge of requests and replies. */
 export class PayPalOpenApi {
   readonly documents: readonly PayPalDocument[];
-  private readonly ajv = formats.default(
-    new Ajv({ strict: false, logger: false, unicodeRegExp: false, validateSchema: false }),
+  private readonly ajv = ajvFormats().default(
+    new (ajv().Ajv)({ strict: false, logger: false, unicodeRegExp: false, validateSchema: false }),
   );
   private readonly rooted = new Map<object, object>();
 

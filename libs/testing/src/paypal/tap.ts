@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { Agent, request } from 'undici';
+import { undici } from '../lazily.js';
 import { sharedData } from '../shared-data.js';
 import { PayPalOpenApi, type SentRequest } from './openapi.js';
 
@@ -18,7 +18,7 @@ export class PayPalTap {
   readonly calls: TappedCall[] = [];
   target = '';
   intercept: Interceptor = () => true;
-  private readonly agent = new Agent();
+  private readonly agent = new (undici().Agent)();
   private readonly server = createServer((incoming, response) => {
     this.pass(incoming, response).catch(() => response.destroy());
   });
@@ -50,7 +50,7 @@ export class PayPalTap {
     const call: TappedCall = { method, path, headers, body: await text(incoming) };
     this.calls.push(call);
     if (!(await this.intercept(call))) return void response.destroy();
-    const answer = await request(this.target + path, {
+    const answer = await undici().request(this.target + path, {
       method,
       headers,
       body: call.body || undefined,

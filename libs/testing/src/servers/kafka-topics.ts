@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import kafkajs, { type Admin, type Kafka } from 'kafkajs';
+import type * as KafkaJs from 'kafkajs';
+import type { Admin, Kafka } from 'kafkajs';
+import { lazily } from '../lazily.js';
 import { until } from '../until.js';
 
 export interface PartitionRange {
@@ -7,6 +9,8 @@ export interface PartitionRange {
   readonly low: number;
   readonly high: number;
 }
+
+const kafkajs = lazily<typeof KafkaJs>('kafkajs');
 
 /** Brokers may be restarting meanwhile. */
 const PATIENCE = { timeoutMs: 120_000 };
@@ -17,9 +21,9 @@ export class KafkaTopics {
 
   /** `brokers` is a list with commas. */
   constructor(brokers: string) {
-    this.kafka = new kafkajs.Kafka({
+    this.kafka = new (kafkajs().Kafka)({
       brokers: brokers.split(','),
-      logLevel: kafkajs.logLevel.NOTHING,
+      logLevel: kafkajs().logLevel.NOTHING,
       retry: { retries: 2 },
     });
   }
@@ -102,12 +106,12 @@ export class KafkaTopics {
 
   /** Keeps the topic's other settings, which this request would otherwise reset. */
   async setMaxMessageBytes(topic: string, bytes: number): Promise<void> {
-    const resource = { type: kafkajs.ConfigResourceTypes.TOPIC, name: topic };
+    const resource = { type: kafkajs().ConfigResourceTypes.TOPIC, name: topic };
     const limit = { name: 'max.message.bytes', value: `${bytes}` };
     await this.withAdmin(async (admin) => {
       const { resources } = await admin.describeConfigs({ resources: [resource], includeSynonyms: false });
       const own = (resources[0]?.configEntries ?? [])
-        .filter(({ configSource }) => configSource === kafkajs.ConfigSource.TOPIC_CONFIG)
+        .filter(({ configSource }) => configSource === kafkajs().ConfigSource.TOPIC_CONFIG)
         .map(({ configName: name, configValue: value }) => ({ name, value }));
       if (own.some(({ name, value }) => name === limit.name && value === limit.value)) return true;
       const configEntries = [...own.filter(({ name }) => name !== limit.name), limit];
