@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { AgentRun, OutlayClient } from '#client';
+import { AgentRun, OutlayClient, OutlayError } from '#client';
 import { LIMITS } from '#contracts';
 import {
   Child,
@@ -29,7 +29,7 @@ describe('an AgentRun', () => {
     const agent = await outlay.newAgent(terms);
     const client = new OutlayClient({ url: agent.api.url, key: agent.api.key });
     const options = { mandateId: agent.mandate.id, audience: 'office', intent: 'purchase' };
-    return { agent, runOf: (id) => new AgentRun(client, { id, ...options }) };
+    return { agent, runOf: (id, more = {}) => new AgentRun(client, { id, ...options, ...more }) };
   }
 
   it('pays once when its job is retried with other call ids, words and evidence', async () => {
@@ -49,6 +49,28 @@ describe('an AgentRun', () => {
     await runOf('another ticket').pay(bill, 'call-1');
     await retried.pay({ ...bill, repeats: first.id }, 'call-3');
     expect(await outlay.transfersTo(agent.receiver)).toHaveLength(3);
+  });
+
+  it("does not answer with another purpose's payment, and takes a page with control characters", async () => {
+    const { runOf } = await buyer({ intents: ['purchase', 'gift'] });
+    const run = runOf('ticket');
+    run.record('scan', `A bill \0 ${'\x01'.repeat(300_000)}`);
+    expect((await run.pay(bill, 'call-1')).status).toBe('paid');
+    await expect(runOf('ticket', { intent: 'gift' }).pay(bill, 'call-1')).rejects.toThrow(
+      'give it another id',
+    );
+  });
+
+  it('goes on waiting for a review through an outage', async () => {
+    const answers = [
+      new OutlayError('No answer', undefined, undefined),
+      { status: 'held' },
+      { status: 'paid' },
+    ];
+    const waitForOutcome = async () =>
+      answers[0] instanceof Error ? Promise.reject(answers.shift()) : answers.shift();
+    await new AgentRun({ waitForOutcome }, { id: 'ticket' }).waitForReview('pay-1');
+    expect(answers).toEqual([]);
   });
 
   it("is judged anew after a denial, on what its tools read and never on the model's word", async () => {

@@ -1,4 +1,7 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { CallError } from '#api';
 import type { Evidence, LIMITS, Payment, Proposal } from '#contracts';
 import type { OutlayClient, WaitOptions } from './client.js';
 import { OutlayError } from './connection.js';
@@ -21,10 +24,14 @@ const NAME_CHARS: typeof LIMITS.nameChars = 200;
 const EVIDENCE_BYTES = 256 * 1024;
 const SOURCE_CHARS = 2_000;
 const MOST_DENIALS = 20;
+const OUTAGE_PAUSE_MS = 1_000;
 
 /** Whole characters only. */
 const startOf = (text: string, bytes: number): string =>
   text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+
+/** The gateway refuses a NUL, and JSON spells each control character in six bytes. */
+const readable = (text: string): string => text.replace(/[^\P{Cc}\t\n\r]/gu, ' ').toWellFormed();
 
 const bytesIn = (evidence: readonly Evidence[]): number =>
   evidence.reduce((bytes, { text }) => bytes + Buffer.byteLength(text), 0);
@@ -59,8 +66,8 @@ export class AgentRun {
   /** Call it in each tool that reads, and give the model what it returns: the text, cut to what evidence may hold. */
   record(source: string, text: string): string {
     const item = {
-      source: source.slice(0, SOURCE_CHARS).toWellFormed(),
-      text: startOf(text, EVIDENCE_BYTES).toWellFormed(),
+      source: readable(source.slice(0, SOURCE_CHARS)),
+      text: readable(startOf(text, EVIDENCE_BYTES)),
     };
     const others = this.recorded.filter((each) => each.source !== item.source || each.text !== item.text);
     const kept = [...others, item].slice(-EVIDENCE_ITEMS);
@@ -88,9 +95,19 @@ export class AgentRun {
     return { statusMessage: note + statusMessage, status, id, duplicateOf, approvalUrl };
   }
 
-  /** Resolves once a person has approved or rejected the payment, or its hold has expired. */
+  /** Resolves once a person has approved or rejected the payment, or its hold has expired. It outlasts an outage of the gateway. */
   async waitForReview(paymentId: string, { signal }: Pick<WaitOptions, 'signal'> = {}): Promise<void> {
-    while ((await this.outlay.waitForOutcome(paymentId, { waitSeconds: 5, signal })).status === 'held');
+    for (;;) {
+      try {
+        if ((await this.outlay.waitForOutcome(paymentId, { waitSeconds: 5, signal })).status !== 'held')
+          return;
+      } catch (error) {
+        const wasSent = error instanceof OutlayError && !(error.cause instanceof CallError);
+        const status = wasSent ? (error.problem?.status ?? 503) : 0;
+        if (status < 500 && status !== 429) throw error;
+        await sleep(OUTAGE_PAUSE_MS, undefined, { signal });
+      }
+    }
   }
 
   /**
@@ -104,7 +121,7 @@ export class AgentRun {
     const proposal = {
       ...{ mandateId, audience, intent, amount, currency, payee, invoice, repeats, reasoning },
       evidence: [...this.recorded],
-      metadata: { run, toolCall },
+      metadata: { run, toolCall, mandate: mandateId },
     };
     const facts = [run, withoutTrailingZeros(amount), currency, payee, invoice, repeats];
     const digest = createHash('sha256').update(JSON.stringify(facts)).digest('hex');
@@ -115,6 +132,17 @@ export class AgentRun {
         const earlierId = error instanceof OutlayError ? error.problem?.paymentId : undefined;
         if (earlierId === undefined) throw error;
         const earlier = await this.outlay.payment(earlierId);
+        const purposeThen = [
+          earlier.metadata?.mandate,
+          earlier.audience ?? undefined,
+          earlier.intent ?? undefined,
+        ];
+        // A key that held these would pay again once an amendment has given the mandate another id.
+        if (earlier.status !== 'denied' && !isDeepStrictEqual(purposeThen, [mandateId, audience, intent]))
+          throw new Error(
+            `The job ${run} has proposed this payment under another mandate, audience or intent, as ${earlierId}. If this is another job, give it another id.`,
+            { cause: error },
+          );
         // A denial moved no money, and its cause may be gone, so a new call is judged anew under the next key.
         if (earlier.status !== 'denied' || denials === MOST_DENIALS) return earlier;
       }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../failure.js';
 import { DEFAULT_DATA_FOLDER, locateGateway, type GatewayOptions } from '../gateway.js';
-import { stopRequested } from '../signals.js';
+import { shutDown, stopRequested } from '../signals.js';
 import { printError, report } from '../terminal.js';
 
 interface Options extends GatewayOptions {
@@ -57,5 +57,5 @@ async function serve(options: Options): Promise<void> {
     `Answering for PayPal's API from ${url}. Set these for the agent's process alone, and list its other hosts, such as its model's, in NO_PROXY.`,
   );
   await stopped;
-  await stop();
+  await shutDown(stop);
 }

@@ -1,6 +1,6 @@
 import 'reflect-metadata';
 import { KeyObject, webcrypto } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSecureContext, rootCertificates, type SecureContext } from 'node:tls';
 import { AsnConvert } from '@peculiar/asn1-schema';
@@ -84,6 +84,8 @@ export async function loadCertificates(folder: string): Promise<Certificates> {
   const [file, authorityFile, bundleFile] = ['server.pem', 'ca.pem', 'bundle.pem'].map((name) =>
     join(folder, name),
   ) as [string, string, string];
+  // The agent may run as another user, and must read the CA.
+  mkdirSync(folder, { recursive: true });
   if (!existsSync(file)) writePrivateFile(file, await createPem());
   const pem = readTextFile(file);
   let identity: SecureContext;
@@ -93,7 +95,7 @@ export async function loadCertificates(folder: string): Promise<Certificates> {
     throw new UsageError(`${file} cannot be used: ${messageOf(error)}. Delete it, and a new one is made.`);
   }
   const authority = pem.slice(pem.lastIndexOf('-----BEGIN CERTIFICATE'));
-  writePrivateFile(authorityFile, authority);
-  writePrivateFile(bundleFile, [...rootCertificates, authority].join('\n'));
+  writeFileSync(authorityFile, authority);
+  writeFileSync(bundleFile, [...rootCertificates, authority].join('\n'));
   return { identity, authorityFile, bundleFile };
 }

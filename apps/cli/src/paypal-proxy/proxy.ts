@@ -4,13 +4,12 @@ import type { AddressInfo, Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
 import { TLSSocket, type SecureContext } from 'node:tls';
 import { Agent, request } from 'undici';
-import { PAYPAL_API_HOSTS, PAYPAL_FRONT_PATH, PAYPAL_HOST_HEADER, SLOW } from '#contracts';
+import { LIMITS, PAYPAL_API_HOSTS, PAYPAL_FRONT_PATH, PAYPAL_HOST_HEADER, SLOW } from '#contracts';
 import { messageOf, UsageError } from '../failure.js';
 import { printError } from '../terminal.js';
 
 const PASSED_ON = [
   'authorization',
-  'content-length',
   'content-type',
   'paypal-auth-assertion',
   'paypal-request-id',
@@ -29,6 +28,15 @@ function refusalOf(target: string): string {
   return JSON.stringify({ name: 'NOT_AUTHORIZED', message });
 }
 
+/** Undefined if it is larger than the gateway takes. It is read to its end even then, so that its sender hears why. */
+async function bodyOf(incoming: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of incoming as AsyncIterable<Buffer>)
+    if ((bytes += chunk.length) <= LIMITS.paypalBatchBytes) chunks.push(chunk);
+  return bytes > LIMITS.paypalBatchBytes ? undefined : Buffer.concat(chunks);
+}
+
 /** A proxy that ends each tunnel to PayPal's API itself, and asks the gateway. It opens no connection to anywhere else. */
 export async function startProxy(
   gatewayUrl: string,
@@ -45,10 +53,15 @@ export async function startProxy(
     const target = URL.parse(url, `https://${tunnels.get(socket) ?? 'localhost'}`);
     if (!target || !PAYPAL_API_HOSTS.includes(target.host))
       return void response.writeHead(403, json).end(refusalOf(target?.host ?? ''));
+    const body = await bodyOf(incoming);
+    if (!body) {
+      const message = `The body is larger than ${LIMITS.paypalBatchBytes} bytes. Send less.`;
+      return void response.writeHead(413, json).end(JSON.stringify({ name: 'INVALID_REQUEST', message }));
+    }
     const reply = await request(gatewayUrl + PAYPAL_FRONT_PATH + target.pathname + target.search, {
       method,
       headers: { ...only(PASSED_ON, headers), [PAYPAL_HOST_HEADER]: target.host },
-      body: method === 'GET' || method === 'HEAD' ? undefined : incoming,
+      body: body.length > 0 ? body : undefined,
       dispatcher,
     }).catch((error: unknown) =>
       printError(`The gateway at ${gatewayUrl} did not answer: ${messageOf(error)}`),
@@ -65,7 +78,10 @@ export async function startProxy(
   server.on('connect', ({ url = '' }, socket: Socket, head: Buffer) => {
     socket.on('error', () => socket.destroy());
     const host = PAYPAL_API_HOSTS.find((each) => `${each}:443` === url.toLowerCase());
-    if (!host) return void socket.end(`HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n${refusalOf(url)}`);
+    if (!host)
+      return void socket.end(`HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n${refusalOf(url)}`, () =>
+        socket.destroy(),
+      );
     socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
     socket.unshift(head);
     const secure = new TLSSocket(socket, {

@@ -263,6 +263,46 @@ describe('a repeat', () => {
     expect(await paidTo(receiver)).toHaveLength(length);
   });
 
+  it('of a sender_batch_id is paid once when one item and several come at the same time', async () => {
+    const { front, receiver } = await agentWith();
+    for (const id of ['1', '2', '3']) {
+      const several = [item(receiver, `1.1${id}`), item(receiver, `1.2${id}`)];
+      const answers = await Promise.all([
+        front.pay(several, id),
+        front.pay([item(receiver, `1.3${id}`)], id),
+      ]);
+      expect(answers.map(({ status }) => status).sort()).toEqual([201, 400]);
+    }
+  });
+
+  it.each([1, 2])(
+    'of the PayPal-Request-Id of %i items pays nothing under another batch id, or none',
+    async (length) => {
+      const { front, receiver } = await agentWith();
+      const send = (id, count) =>
+        front.pay(
+          Array.from({ length: count }, (_, at) => item(receiver, `${at + 1}.00`)),
+          id,
+          { 'PayPal-Request-Id': 'r1' },
+        );
+      const first = await send('n1', length);
+      for (const again of [await send('n2', 1), await send('n3', 2), await send(null, 1)])
+        expect([again.status, forModel(again)]).toEqual([422, expect.stringContaining(idOf(first))]);
+      await front.batchWhen(first, 'SUCCESS');
+      expect(await paidTo(receiver)).toHaveLength(length);
+    },
+  );
+
+  it('of a PayPal-Request-Id is paid once when all come at the same time', async () => {
+    const { front, receiver } = await agentWith();
+    const answers = await Promise.all(
+      ['a', 'b', 'c', 'd'].map((id) =>
+        front.pay([item(receiver, '1.00')], id, { 'PayPal-Request-Id': 'r1' }),
+      ),
+    );
+    expect(answers.map(({ status }) => status).sort()).toEqual([201, 422, 422, 422]);
+  });
+
   it('of a PayPal-Request-Id gets the first batch, and one with no key meets the repeat window', async () => {
     const { front, receiver } = await agentWith({ repeatWindow: undefined });
     const send = (headers, value = '7.00') => front.pay([item(receiver, value)], null, headers);

@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import {
   Child,
@@ -12,6 +13,7 @@ import {
   run,
   runOutlay,
   sharedOutlay,
+  until,
 } from '#testing';
 import { item } from './front.fixture.js';
 
@@ -107,6 +109,16 @@ describeWith({ curl: findProgram('curl'), openssl: findProgram('openssl') })('ou
     expect(statSync(server).mode & 0o777).toBe(0o600);
   });
 
+  it('names a body that is too large', async () => {
+    writeFileSync(join(folder, 'large'), Buffer.alloc(5 * 1024 * 1024, ' '));
+    const { stdout } = await curl(
+      'https://api.paypal.com/v1/payments/payouts',
+      '--data-binary',
+      `@${join(folder, 'large')}`,
+    );
+    expect(JSON.parse(stdout).message).toContain('larger than');
+  });
+
   it('names a port that is taken', async () => {
     expect(await runOutlay(argsFor(outlay.access.url).slice(1))).toMatchObject({
       status: 2,
@@ -116,7 +128,17 @@ describeWith({ curl: findProgram('curl'), openssl: findProgram('openssl') })('ou
 
   it('keeps its CA over a restart, and says so when the gateway is down', async () => {
     const before = readFileSync(join(folder, 'ca.pem'), 'utf8');
+    const stalled = [
+      'CONNECT localhost:443 HTTP/1.1\r\n\r\n',
+      'POST https://api.paypal.com/v1/payments/payouts HTTP/1.1\r\nhost: x\r\ncontent-length: 9\r\n\r\n{',
+    ].map((text) => {
+      const socket = connect({ port, host: '127.0.0.1', allowHalfOpen: true }).on('error', () => undefined);
+      socket.write(text);
+      return socket;
+    });
+    await until(() => proxy.output.includes('Refused localhost:443'));
     expect(await proxy.stop()).toBe(0);
+    for (const socket of stalled) socket.destroy();
     proxy.args = argsFor(`http://127.0.0.1:${elsewhere}`);
     await proxy.start();
     expect(readFileSync(join(folder, 'ca.pem'), 'utf8')).toBe(before);

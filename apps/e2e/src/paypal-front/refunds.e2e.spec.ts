@@ -1,4 +1,4 @@
-import { eventually, sharedOutlay } from '#testing';
+import { eventually, sharedOutlay, until } from '#testing';
 import { appAt } from '../paypal.fixture.js';
 import { euros, forModel, Front, newSale } from './front.fixture.js';
 
@@ -62,7 +62,7 @@ it.each([euros('5.00'), {}])(
     expect(refused.status).toBe(422);
     expect(forModel(refused)).toMatch(/^Not paid.*Do not retry/);
     const denial = await outlay.admin.must('GET', `/v1/payments/${refused.body.debug_id}`);
-    expect(denial).toMatchObject({ verdict: 'DENY', captureId: other.id });
+    expect(denial).toMatchObject({ rule: 'payee', captureId: other.id });
     expect(denial.amount).not.toBe('123.45');
     expect((await front.call('GET', `/v2/payments/captures/${other.id}`)).status).toBe(404);
   },
@@ -77,7 +77,7 @@ describe.each([
     const first = await front.refund(id, body, 'request-1');
     expect(await front.refund(id, body, 'request-1')).toEqual(first);
     expect(forModel(await front.refund(id, euros('1.00'), 'request-1'))).toContain(
-      `another refund, ${first.body.id}`,
+      `for the refund ${first.body.id}`,
     );
     expect(await refunded()).toEqual(once);
   });
@@ -91,6 +91,27 @@ describe.each([
     );
     expect(await refunded()).toEqual(once);
   });
+});
+
+it('does not take a reused PayPal-Request-Id for a retry if it asks for the rest, or for another invoice', async () => {
+  const { front, id } = await refunder();
+  await front.refund(id, euros('10.00'), 'k1');
+  for (const other of [{}, { ...euros('10.00'), invoice_id: 'CN-2' }])
+    expect((await front.refund(id, other, 'k1')).status).toBe(422);
+});
+
+it('shows approvers a retry that came after the repeat window, while the first was held', async () => {
+  const { front, id } = await refunder({ approvalAbove: '10.00', repeatWindow: 'PT1S' });
+  const first = (await front.refund(id, euros('12.00'))).body;
+  const second = await until(async () => (await front.refund(id, euros('12.00'))).body.id);
+  const expectFlagged = async (own, other) =>
+    expect(await outlay.admin.must('GET', `/v1/payments/${own}`)).toMatchObject({
+      concerns: [{ reason: 'possible_duplicate' }],
+      similar: [{ id: other, kind: 'same_amount' }],
+    });
+  await expectFlagged(first.id, second);
+  await outlay.admin.must('POST', `/v1/payments/${first.id}/approve`);
+  await expectFlagged(second, first.id);
 });
 
 it.each([

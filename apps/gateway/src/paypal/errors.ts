@@ -76,7 +76,7 @@ export const requestIdReused = (first: Payment | Run, what: string, issue: strin
   refusal(
     first,
     issue,
-    `Not paid: this PayPal-Request-Id was used for another ${what}, ${first.id}. Each ${what} needs an id of its own.`,
+    `Nothing more was paid: this PayPal-Request-Id was used already, for the ${what} ${first.id}. If this is a retry, read that one. Another ${what} needs an id of its own.`,
   );
 
 export const unpaidItemError = (payment: Payment): object => ({

@@ -20,6 +20,7 @@ import { ProposalsService } from '../payments/proposals.service.js';
 import type { GatewaySettings } from '../settings.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 import type { Attempt } from './attempts.js';
+import { requestIdIn } from './requests.js';
 
 export interface Reader {
   readonly caller: Caller;
@@ -67,7 +68,7 @@ export class FrontService {
       caller,
       base,
       client: (await this.tokens.credentialsIn(request)).client,
-      requestId: headers['paypal-request-id']?.toString() || undefined,
+      requestId: requestIdIn(request),
       traceparent: headers.traceparent?.toString(),
     };
   }

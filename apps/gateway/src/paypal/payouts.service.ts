@@ -33,7 +33,7 @@ export class PayoutsService {
     const id =
       senderBatchId === undefined ? requestId && `payout request ${requestId}` : `batch ${senderBatchId}`;
     const result = await attemptUnder(id, (key) => this.submit(batch, spender, key));
-    if ('earlier' in result && senderBatchId !== undefined)
+    if ('earlier' in result && senderBatchId !== undefined && !result.earlier.isByRequestId)
       return batchExists(result.earlier.id, batchUrl(base, result.earlier.id));
     const made = 'made' in result ? result.made : await this.find(result.earlier.id, caller);
     if ('earlier' in result && !result.earlier.isSameRequest)

@@ -9,7 +9,7 @@ import type { PayPalReply } from './errors.js';
 import { FrontService } from './front.service.js';
 import { PayoutsService } from './payouts.service.js';
 import { RefundsService } from './refunds.service.js';
-import { readBatch, readRefund, type PageQuery } from './requests.js';
+import { readBatch, readRefund, requestIdIn, type PageQuery } from './requests.js';
 import { captureOf, refundOf } from './resources.js';
 import { PAYPAL_ROUTES } from './routes.js';
 
@@ -46,7 +46,9 @@ export class PayPalController {
 
   @Route(PAYPAL_ROUTES.createBatch)
   async createBatch(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    const batch = await this.proposals.read(bytesOf(request), callerOf(request), 'paypal payouts', readBatch);
+    const batch = await this.proposals.read(bytesOf(request), callerOf(request), 'paypal payouts', (body) =>
+      readBatch(body, requestIdIn(request)),
+    );
     send(reply, await this.payouts.create(batch, await this.front.spenderOf(request)));
   }
 

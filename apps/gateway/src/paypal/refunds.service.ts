@@ -4,6 +4,7 @@ import { formatAmount, isSameAmount, toCents } from '#money';
 import { Problem } from '#service';
 import { CapturesService } from '../payments/captures.service.js';
 import { ProposalsService } from '../payments/proposals.service.js';
+import { firstOf } from './advice.js';
 import { attemptUnder } from './attempts.js';
 import { refusal, requestIdReused, type PayPalReply } from './errors.js';
 import { FrontService, type Spender } from './front.service.js';
@@ -12,17 +13,19 @@ import { refundOf } from './resources.js';
 
 /** PayPal answers a refund with its outcome, and the SDKs wait a minute at most. */
 const WAIT_SECONDS = 10;
+/** As ISO 4217 has it. No mandate can be in it. */
+const NO_CURRENCY = 'XXX';
 const NOT_ALLOWED = 'REFUND_NOT_ALLOWED';
 
-/** Where no amount can be found, zero is proposed, so that the refusal is on the record. `instead` then explains it. */
+/** Where there is nothing to refund, what is proposed is sure to be denied, so that the refusal is on the record. */
 interface Sum {
   readonly amount: string;
   readonly currency: string;
+  /** What the client is told in place of that denial. */
   readonly instead?: readonly [issue: string, message: string];
 }
 
-/** XXX is ISO 4217's code for no currency. */
-const noAmount = (cause: string, currency = 'XXX'): Sum => ({
+const noAmount = (cause: string, currency = NO_CURRENCY): Sum => ({
   amount: '0',
   currency,
   instead: [NOT_ALLOWED, `Not paid: ${cause}`],
@@ -38,13 +41,15 @@ function leftOf({ amount, currency, status, refunded, refunds }: Capture): Sum {
     );
   const cents = status === 'REFUNDED' ? 0n : toCents(amount) - toCents(refunded ?? '0');
   if (cents > 0n) return { amount: formatAmount(cents, currency), currency };
-  const first = last ? `A refund was already made, as ${last.id}, and is ${last.status}. ` : '';
+  const first = last ? `${firstOf(last)} ` : '';
   const message = `${first}Nothing is left of this capture, so this request paid nothing. Do not send it again.`;
   return { amount: '0', currency, instead: ['CAPTURE_FULLY_REFUNDED', message] };
 }
 
-const isSameRefund = ({ captureId, money }: RefundOrder, earlier: Payment): boolean =>
+const isSameRefund = ({ captureId, money, invoice, metadata }: RefundOrder, earlier: Payment): boolean =>
   captureId === earlier.captureId &&
+  invoice === earlier.invoice &&
+  metadata?.refund === earlier.metadata?.refund &&
   (!money || (money.currency === earlier.currency && isSameAmount(money.amount, earlier.amount)));
 
 @Injectable()
@@ -78,7 +83,8 @@ export class RefundsService {
       return leftOf(await this.captures.read(captureId, caller));
     } catch (error) {
       if (!(error instanceof Problem && error.status === 404)) throw error;
-      return noAmount(`Outlay refused it. Do not retry; tell a person. ${error.message}`);
+      // More than zero, so that the rule which is named is the one that forbids this capture.
+      return { ...noAmount(`Outlay refused it. Do not retry; tell a person. ${error.message}`), amount: '1' };
     }
   }
 }

@@ -1,6 +1,16 @@
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { Amount, LIMITS, parseWith, type AddressedRun } from '#contracts';
+import { Amount, LIMITS, parseWith, REQUEST_ID_KEY, type AddressedRun } from '#contracts';
 import { parseJsonBody, Problem, valid } from '#service';
+
+const REQUEST_ID_CHARS = 256;
+
+export function requestIdIn({ headers }: FastifyRequest): string | undefined {
+  const id = headers['paypal-request-id']?.toString() || undefined;
+  if (id && id.length > REQUEST_ID_CHARS)
+    throw Problem.invalidField('PayPal-Request-Id', `must be at most ${REQUEST_ID_CHARS} characters`);
+  return id;
+}
 
 /** A model, or a form that was left blank, sends an empty text for what it leaves out. */
 const text = (maxChars: number) =>
@@ -45,7 +55,7 @@ export interface Batch extends Pick<AddressedRun, 'currency' | 'items'> {
 }
 
 /** PayPal's own names are kept in `metadata`, since later reads must give them back. */
-export function readBatch(body: Buffer): Batch {
+export function readBatch(body: Buffer, requestId: string | undefined): Batch {
   const input = parseJsonBody(body) as { items?: unknown[] } | null;
   if (Array.isArray(input?.items) && input.items.length > LIMITS.paypalItems)
     throw Problem.invalidField(
@@ -67,7 +77,12 @@ export function readBatch(body: Buffer): Batch {
       amount: amount.value,
       receiver,
       note,
-      metadata: withoutAbsent({ receiver, sender_batch_id: header.sender_batch_id, sender_item_id }),
+      metadata: withoutAbsent({
+        receiver,
+        sender_batch_id: header.sender_batch_id,
+        sender_item_id,
+        [REQUEST_ID_KEY]: requestId,
+      }),
     })),
   };
 }
@@ -101,7 +116,11 @@ export function readRefund(captureId: string, body: Buffer): RefundOrder {
     captureId,
     money: amount && { amount: amount.value, currency: amount.currency_code },
     invoice: invoice_id,
-    metadata: custom_id === undefined ? undefined : { custom_id },
+    // A retry is told from another refund by this too.
+    metadata:
+      custom_id === undefined && amount
+        ? undefined
+        : withoutAbsent({ custom_id, refund: amount ? undefined : 'all that is left' }),
     note: note_to_payer,
   };
 }

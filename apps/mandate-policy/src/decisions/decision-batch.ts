@@ -27,6 +27,7 @@ import { respectFreeze } from '../locks.js';
 import { takeDecisions } from '../state/save.js';
 import type { StoredState } from '../state/stored-state.js';
 import { checkEvent, decisionEvent, type JudgedRequest } from './decision-events.js';
+import { OtherKeys } from './other-keys.js';
 import { payAtErrors, type DecisionRequest } from './request.js';
 import { assertRunFits } from './run-obstacle.js';
 
@@ -74,6 +75,7 @@ export class DecisionBatch {
   private readonly texts: StoredText[] = [];
   private readonly charged: [agent: string, bytes: number][] = [];
   private streams!: OpenStreams;
+  private otherKeys!: OtherKeys;
 
   constructor(
     private readonly services: BatchServices,
@@ -94,7 +96,7 @@ export class DecisionBatch {
     const withMandates = requests.filter(hasMandate);
     // One round trip, in the order of the locks: it keeps the keys from being revoked, opens the streams, finds each mandate's
     // version in force with `state.readMandates`, and reads the payments that these idempotency keys have made already.
-    const [revokedKeys, streams, { of }, prior] = await Promise.all([
+    const [revokedKeys, streams, { of }, prior, otherKeys] = await Promise.all([
       guardKeys(
         tx,
         requests.map(({ caller }) => caller.id),
@@ -110,6 +112,7 @@ export class DecisionBatch {
         'idempotency_key',
         requests.flatMap(({ idempotency }) => idempotency?.keyHash ?? []),
       ),
+      OtherKeys.read(tx, requests),
     ]);
     const subjects = await state.readSubjects(
       tx,
@@ -127,6 +130,7 @@ export class DecisionBatch {
       },
     );
     this.streams = streams;
+    this.otherKeys = otherKeys;
     for (const each of unsaved) this.remember(each);
     for (const payment of prior) this.remember({ payment, bill: undefined });
     const subjectOf = new Map<DecisionRequest, Resolved | undefined>(
@@ -164,6 +168,8 @@ export class DecisionBatch {
       const same = bodyHash === idempotency?.bodyHash || bodyHash === request.hashAsSent;
       return same ? { payment: paymentView(earlier), replayed: true } : keyReused(earlier);
     }
+    const other = this.otherKeys.useBy(request);
+    if (other) return { earlier: other };
     const {
       state,
       services: { settings, quota },
@@ -223,6 +229,7 @@ export class DecisionBatch {
 
   private remember({ payment, bill }: Unsaved): void {
     this.priorPayments.set(payment.row.idempotency_key, payment);
+    this.otherKeys.add(payment.row);
     if (bill) this.state.bills.add(payment.row, bill);
   }
 

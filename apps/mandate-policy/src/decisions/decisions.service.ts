@@ -15,10 +15,9 @@ import { Batcher, forbiddenTo, Logger, Metrics, OwnBatches, Problem, problemFor,
 import type { Addressed, MandateRecord } from '#spending';
 import { readDocuments, type StoredDocuments } from '../documents/document-rows.js';
 import { Turns } from '../turns.js';
-import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
+import { ifVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
 import { PaymentQueryService } from '../payments/payment-query.service.js';
 import { AddressingService, type ToAddress } from './addressing.service.js';
-import { readKeyUses, runKeyHashOf } from './idempotency.js';
 import { prepareRequest, type DecisionRequest } from './request.js';
 import { DecisionWriter } from './writer.js';
 
@@ -38,15 +37,8 @@ function toAddress(
   { caller, proposal: { mandateId, captureId }, addressing }: Submission,
   records: ReadonlyMap<string, MandateRecord>,
 ): ToAddress | undefined {
-  const named = addressing && records.get(mandateId);
-  return (
-    addressing && { mandate: named && isVisibleTo(caller, named) ? named : undefined, addressing, captureId }
-  );
+  return addressing && { mandate: ifVisibleTo(caller, records.get(mandateId)), addressing, captureId };
 }
-
-/** What its key would be filed under, had it come with several payouts. */
-const hashAsRun = ({ caller, addressing, idempotencyKey = '' }: Submission): string | undefined =>
-  addressing?.receiver && runKeyHashOf(caller, idempotencyKey);
 
 /** Decides all waiting proposals in one transaction, and answers none before it has committed. */
 @Injectable()
@@ -90,18 +82,12 @@ export class DecisionsService {
     const { jobs } = first?.isApart ? this.apart.waitingIn(first.caller.name) : this.batcher.waiting;
     if (jobs > MAX_WAITING)
       throw Problem.unavailable('Too many proposals are waiting. Send the same request again.');
-    const runKeys = submissions.map(hashAsRun);
-    const [records, documents, runs] = await Promise.all([
+    const [records, documents] = await Promise.all([
       this.mandates.resolve(submissions.map(({ proposal }) => proposal.mandateId)),
       readDocuments(
         this.database,
         submissions.flatMap(({ proposal }) => documentIdsIn(proposal.evidence)),
         SHORT_TEXT_BYTES,
-      ),
-      readKeyUses(
-        this.database,
-        'runs',
-        runKeys.flatMap((hash) => hash ?? []),
       ),
     ]);
     const wanted = submissions.map((submission) => toAddress(submission, records));
@@ -114,8 +100,6 @@ export class DecisionsService {
           ROUTES.proposals[idempotencyKey === undefined ? 'check' : 'pay'].roles,
         );
         if (refusal) return { problem: refusal.toBody() };
-        const earlier = runs.get(runKeys[at] ?? '');
-        if (earlier) return { earlier };
         const mandate = records.get(proposal.mandateId);
         const ids = documentIdsIn(proposal.evidence);
         if (!ids.some((id) => lacksText(documents.get(id))))

@@ -27,7 +27,7 @@ import {
   type ReadChain,
 } from '#spending';
 import { citedAmong, type StoredDocuments } from '../documents/document-rows.js';
-import { isVisibleTo } from '../mandates/mandate.repository.js';
+import { ifVisibleTo } from '../mandates/mandate.repository.js';
 import { hashText, type HashedText } from '../payments/proposal-texts.js';
 import { callerStream } from '../streams.js';
 import { paymentKeyHashOf } from './idempotency.js';
@@ -136,7 +136,7 @@ export function prepareRequest(
   const { reasoning, evidence, ap2, ...facts } = filled;
   const isPaidWhenDue = proposal.payAt === 'due';
   const quotes = cited ? evidence?.filter(isQuoted) : evidence;
-  const mandate = named && isVisibleTo(caller, named) ? named : undefined;
+  const mandate = ifVisibleTo(caller, named);
 
   return {
     ...submission,

@@ -23,6 +23,10 @@ export function isVisibleTo({ role, name, taskId }: Caller, mandate: MandateReco
   );
 }
 
+/** Another's mandate is as unknown as one that does not exist. */
+export const ifVisibleTo = (caller: Caller, mandate: MandateRecord | undefined): MandateRecord | undefined =>
+  mandate && isVisibleTo(caller, mandate) ? mandate : undefined;
+
 /** Terms are immutable, so they are cached and read outside any lock. */
 @Injectable()
 export class MandateRepository {

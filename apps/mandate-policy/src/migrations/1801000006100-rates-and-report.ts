@@ -31,6 +31,7 @@ export class RatesAndReport1801000006100 extends OneWayMigration {
       WHERE id = event #>> '{data,paymentId}' AND event #> '{data,breaches,0}' IS NULL
         AND event #>> '{data,review,by,role}' NOT IN ('agent', 'system');
       CREATE INDEX payments_by_reason ON payments (reason, id) WHERE reason IS NOT NULL;
+      CREATE INDEX payments_by_request_id ON payments ((metadata ->> 'paypal_request_id')) WHERE metadata ->> 'paypal_request_id' IS NOT NULL;
       CREATE INDEX payments_by_metadata ON payments USING gin (metadata jsonb_path_ops) WHERE metadata IS NOT NULL;
     `);
   }

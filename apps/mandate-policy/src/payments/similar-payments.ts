@@ -15,6 +15,7 @@ import { readEarlierBills } from '../bills/earlier-payments.js';
 import { MAX_SIMILAR, readReferenced, type Reference } from '../bills/references.js';
 import { AccountStandings } from '../directory/account-standings.js';
 import { revokedAmong } from '../revoked-keys/revoked-keys.js';
+import { readHeldTwins } from './held-twins.js';
 import { naming, readOtherAddresses } from './other-addresses.js';
 import { paymentView, remainingOf, reviewOf, type DecidedPayment } from './payment-view.js';
 import { readEvidenceMarks } from './proposal-texts.js';
@@ -53,18 +54,30 @@ const SUSPENDED: Concern = {
   message: 'Its account is suspended now, so it cannot be approved until that is lifted.',
 };
 
+const TWIN: Concern = {
+  reason: 'possible_duplicate',
+  message:
+    'Its agent asked for this amount for this payee twice, while one of the two waited for a person. It may be a retry.',
+};
+
 /** An open hold's concerns, with what has happened since it was decided. */
 function concernsNow(
   { concerns = [], approvals }: Payment,
   { isSuspended, isChanging }: AccountStanding,
   revokedKeys: ReadonlySet<string>,
+  hasTwin: boolean,
 ): Concern[] | undefined {
   const names = (approvals?.by ?? []).filter(({ by }) => revokedKeys.has(by.id)).map(({ by }) => by.name);
   const revoked = {
     reason: 'approver_revoked',
     message: `The key that ${names.join(' and ')} approved it with has since been revoked. That approval still counts, so reject the payment if you doubt it.`,
   };
-  const news = [isSuspended && SUSPENDED, isChanging && ACCOUNT_CHANGE, names.length > 0 && revoked]
+  const news = [
+    hasTwin && TWIN,
+    isSuspended && SUSPENDED,
+    isChanging && ACCOUNT_CHANGE,
+    names.length > 0 && revoked,
+  ]
     .filter((each) => each !== false)
     .filter(({ reason }) => !concerns.some((each) => each.reason === reason));
   return concerns.length + news.length > 0 ? [...concerns, ...news] : undefined;
@@ -114,6 +127,7 @@ export async function viewsWithSimilar(
         .map(({ id }) => id),
     ),
   ]);
+  const twins = await readHeldTwins(sql, holds, bills, others);
   return payments.map((payment) => {
     const view = naming(paymentView(payment), addresses.get(payment.row.id));
     const bill = bills.get(view.id);
@@ -128,6 +142,7 @@ export async function viewsWithSimilar(
         kind,
         row: earlier.row,
       })),
+      ...(twins.get(view.id) ?? []).map(({ row }): Found => ({ kind: 'same_amount', row })),
     ];
     const similar = found
       .filter(
@@ -148,7 +163,7 @@ export async function viewsWithSimilar(
       similar: similar.length > 0 ? similar : undefined,
       concerns:
         bill && view.status === 'held'
-          ? concernsNow(view, accounts.of(bill.recipient, bill.agent), revokedKeys)
+          ? concernsNow(view, accounts.of(bill.recipient, bill.agent), revokedKeys, twins.has(view.id))
           : view.concerns,
     };
   });

@@ -1,15 +1,33 @@
 import { Injectable } from '@nestjs/common';
-import type { AddressedRun, AddressedRunResult, Caller, KeyUse } from '#contracts';
-import { Database } from '#eventing';
+import {
+  REQUEST_ID_KEY,
+  type AddressedRun,
+  type AddressedRunResult,
+  type Caller,
+  type KeyUse,
+} from '#contracts';
+import { Database, type Sql } from '#eventing';
 import { Problem } from '#service';
 import { canonicalJson, sha256Hex } from '#signing';
 import { AddressingService } from '../decisions/addressing.service.js';
-import { paymentKeyHashOf, readKeyUses, runKeyHashOf } from '../decisions/idempotency.js';
-import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
+import {
+  paymentKeyHashOf,
+  readKeyUses,
+  readRequested,
+  runKeyHashOf,
+  useOfRequestId,
+} from '../decisions/idempotency.js';
+import { ifVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
 import { slicer } from '../slices.js';
 import { IntakeService } from './intake.service.js';
 import type { DraftItem } from './run-body.js';
 import { RunQueryService } from './run-query.service.js';
+
+class Repeated extends Error {
+  constructor(readonly earlier: KeyUse) {
+    super('The batch repeats an earlier request');
+  }
+}
 
 /** Makes an ordinary run of a batch that came through the PayPal front. */
 @Injectable()
@@ -25,17 +43,23 @@ export class AddressedRunsService {
   async submit(batch: AddressedRun, caller: Caller): Promise<AddressedRunResult> {
     const { idempotencyKey, items: given, ...header } = batch;
     const keyHash = runKeyHashOf(caller, idempotencyKey);
-    const usedFor = async (table: 'payments' | 'runs', hash: string): Promise<KeyUse | undefined> =>
-      (await readKeyUses(this.database, table, [hash])).get(hash);
-    const [payment, earlierRun] = await Promise.all([
-      usedFor('payments', paymentKeyHashOf(caller, idempotencyKey)),
-      usedFor('runs', keyHash),
-    ]);
-    // A run that was not denied may have been cut off, and is then finished below.
-    const settled = payment ?? (earlierRun?.isDenied ? earlierRun : undefined);
-    if (settled) return { earlier: settled };
+    const runUnderKey = async (): Promise<KeyUse | undefined> =>
+      (await readKeyUses(this.database, 'runs', [keyHash])).get(keyHash);
+    // One that was not denied may have been cut off, and is then finished below.
+    const before = await runUnderKey();
+    if (before?.isDenied) return { earlier: before };
+    // Under the root's lock, which a single payout's decision respects too.
+    const check = async (tx: Sql): Promise<void> => {
+      const requestId = given[0]?.metadata?.[REQUEST_ID_KEY];
+      const [payment] = (
+        await readKeyUses(tx, 'payments', [paymentKeyHashOf(caller, idempotencyKey)])
+      ).values();
+      const earlier =
+        payment ?? useOfRequestId(await readRequested(tx, requestId ? [requestId] : []), caller, requestId);
+      if (earlier) throw new Repeated(earlier);
+    };
     const named = (await this.mandates.resolve([header.mandateId])).get(header.mandateId);
-    const mandate = named && isVisibleTo(caller, named) ? named : undefined;
+    const mandate = ifVisibleTo(caller, named);
     const address = await this.addressing.prepare(given.map((addressing) => ({ mandate, addressing })));
     const items: DraftItem[] = [];
     const pause = slicer();
@@ -54,13 +78,15 @@ export class AddressedRunsService {
         draft,
         caller,
         idempotency: { keyHash, bodyHash },
+        check,
       });
       return replayed
         ? { earlier: { id: run.runId, isDenied: run.status === 'denied', isSameRequest: true } }
         : { run: await this.runs.get(run.runId, caller) };
     } catch (error) {
+      if (error instanceof Repeated) return { earlier: error.earlier };
       const isReused = error instanceof Problem && error.code === 'idempotency-key-reused';
-      const earlier = isReused && (await usedFor('runs', keyHash));
+      const earlier = isReused && (await runUnderKey());
       if (!earlier) throw error;
       return { earlier };
     }

@@ -7,7 +7,7 @@ import { payTimeOf, UNKNOWN_MANDATE, type MandateRecord } from '#spending';
 import { holdExpiryOf } from '../decisions/decision-events.js';
 import { payAtErrors } from '../decisions/request.js';
 import { newId } from '../ids.js';
-import { isVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
+import { ifVisibleTo, MandateRepository } from '../mandates/mandate.repository.js';
 import type { PolicySettings } from '../settings.js';
 import { callerStream } from '../streams.js';
 import type { Source } from './item-requests.js';
@@ -58,7 +58,7 @@ export class IntakeService {
   async submit(submitted: Submitted): Promise<{ run: RunState; replayed: boolean }> {
     const { draft, caller, idempotency, traceparent } = submitted;
     const named = submitted.mandate ?? (await this.mandates.resolve([draft.mandateId])).get(draft.mandateId);
-    const mandate = named && isVisibleTo(caller, named) ? named : undefined;
+    const mandate = ifVisibleTo(caller, named);
     const earlier = await this.findEarlier(this.database, submitted, mandate);
     if (earlier) return { run: await this.resume(earlier, submitted, mandate), replayed: true };
     const slowed = this.quota.refusalOf(caller.name, draft.items.length);

@@ -20,6 +20,9 @@ export const PAYPAL_API_HOSTS: readonly string[] = [
 /** How the proxy tells the gateway which of them was called. */
 export const PAYPAL_HOST_HEADER = 'outlay-paypal-host';
 
+/** The key of `metadata` that holds a payout's `PayPal-Request-Id`, which is a second idempotency key beside its batch's id. */
+export const REQUEST_ID_KEY = 'paypal_request_id';
+
 /** What a PayPal client sends in place of `payee`, `memo` and `reasoning`. A refund has no receiver. */
 export interface Addressing {
   readonly receiver?: string | undefined;
@@ -36,6 +39,8 @@ export interface AddressedRun extends Omit<RunRequest, 'items'> {
 export interface KeyUse {
   readonly id: string;
   readonly isDenied: boolean;
+  /** Only its `PayPal-Request-Id` was the same. */
+  readonly isByRequestId?: boolean;
   /** It came with the body that is sent now. */
   readonly isSameRequest?: boolean;
 }

@@ -22,7 +22,7 @@ export type SubmissionResult =
   | { readonly payment: Payment; readonly replayed: boolean }
   | { readonly check: Check }
   | { readonly problem: ProblemBody }
-  /** Only with `addressing`: its key has made a run. */
+  /** Only with `addressing`: its key has made a run, or its request id any payout. */
   | { readonly earlier: KeyUse }
   /** It would have held up other agents, and nothing was recorded. Send it again with `isApart`. */
   | { readonly isSlow: true };
