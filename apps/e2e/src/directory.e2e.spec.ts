@@ -408,7 +408,7 @@ describe('budgets and limits', () => {
     expect(await answerTo(second.pay('34.01'))).toBe('ALLOW');
     expect(
       (await register(officeTerms('x', { currency: 'USD', budgets: [first.name, 'none'] }))).body.errors,
-    ).toHaveLength(2);
+    ).toMatchObject([{ field: 'budgets[1]' }]);
   });
 
   it('count by payee and by capture', async () => {

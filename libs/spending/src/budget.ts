@@ -63,12 +63,11 @@ const isNearLimit = ({ maxAmount, maxCount, usedAmount, usedCount }: LimitUsage)
   (maxCount !== undefined && isNear(BigInt(usedCount), BigInt(maxCount)));
 
 /** The same for its limits over time, and for its shared budgets'. A limit for each payee says nothing of the whole. */
-export function nearlyUsedLimits({
-  data,
-  time,
-}: OutlayEvent<
-  'payment.approved' | 'payment.scheduled' | 'payment.held'
->): DomainEvent<'limit.nearly-used'>[] {
+export function nearlyUsedLimits(
+  { data, time }: OutlayEvent<'payment.approved' | 'payment.scheduled' | 'payment.held'>,
+  /** Those that an amendment adds to this payment. Only they are looked at then. */
+  added?: readonly SharedBudgetSnapshot[],
+): DomainEvent<'limit.nearly-used'>[] {
   const {
     standings: [root],
     budgets = [],
@@ -78,9 +77,12 @@ export function nearlyUsedLimits({
     agent,
     payAt: at = time,
   } = data;
-  if (!root || (!root.limitUsage && budgets.length === 0)) return [];
+  if (!root || (!root.limitUsage && (added ?? budgets).length === 0)) return [];
   const cost = toCents(instruction.amount) + toCents(feeAllowance);
-  const owners: readonly Partial<SharedBudgetSnapshot>[] = [{ limitUsage: root.limitUsage }, ...budgets];
+  const owners: readonly Partial<SharedBudgetSnapshot>[] = added ?? [
+    { limitUsage: root.limitUsage },
+    ...budgets,
+  ];
   return owners.flatMap(({ name: budget, currency = instruction.currency, rates, limitUsage = [] }) =>
     limitUsage.flatMap((before) => {
       if (before.per) return [];

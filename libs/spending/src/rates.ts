@@ -15,7 +15,7 @@ export type Factors = Readonly<Record<string, Factor>>;
 export const CROSS_CURRENCY = 'EUR';
 export const MAX_RATE_DAYS = 31;
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 export const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
 
@@ -30,14 +30,15 @@ export const pairsFor = (from: string, to: string): string[] => [
     : [from, to].map((each) => pairOf({ from: each, to: CROSS_CURRENCY }))),
 ];
 
-const oldestDayOf = (rates: readonly Rate[]): string => rates.map(({ day }) => day).sort()[0] ?? '';
+const oldestDayOf = (rates: readonly Pick<Rate, 'day'>[]): string =>
+  rates.map(({ day }) => day).sort()[0] ?? '';
 
 /** The rate between the two, or their rates against the euro if both of those are newer. */
-export function ratesBetween(
-  inForce: (pair: string) => Rate | undefined,
+export function ratesBetween<Given extends Pick<Rate, 'day'>>(
+  inForce: (pair: string) => Given | undefined,
   from: string,
   to: string,
-): Rate[] | undefined {
+): Given[] | undefined {
   const [direct, first, second] = pairsFor(from, to).map(inForce);
   const cross = first && second && [first, second];
   return direct && (!cross || direct.day >= oldestDayOf(cross)) ? [direct] : cross;

@@ -167,6 +167,11 @@ export const EVENT_CODES: readonly { code: string; meaning: Meaning; names: stri
 
 const MEANINGS = new Map(EVENT_CODES.map(({ code, meaning }) => [code, meaning]));
 
+const NAMES = new Map(EVENT_CODES.map(({ code, names }) => [code, names.split('|')[0]]));
+
+/** A code's name. A type that is a name already stays as it is. */
+export const nameOfType = (type: string): string => NAMES.get(type) ?? type;
+
 export const isCode = (text: string): boolean => /^T\d{4}$/.test(text);
 
 export function kindOf(meaning: Meaning | undefined, isDebit: boolean): MovementKind {

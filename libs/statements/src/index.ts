@@ -1,5 +1,5 @@
 export * from './balance-check.js';
-export { isCode, kindOfCode, stateOfLetter, type MovementKind } from './codes.js';
+export { isCode, kindOfCode, nameOfType, stateOfLetter, type MovementKind } from './codes.js';
 export * from './held-period.js';
 export { STATEMENT_LIMITS } from './limits.js';
 export * from './read.js';

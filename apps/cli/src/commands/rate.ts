@@ -7,7 +7,7 @@ import { report, section, table } from '../terminal.js';
 type SetOptions = GatewayOptions & { confirm?: boolean; day?: string };
 
 const IN_ONE_CALL = 1_000;
-const CONFIRM = 'take a rate that is more than a tenth from the one in force';
+const CONFIRM = 'take a rate that is more than a tenth from the last';
 
 export function addRate(program: Command): void {
   const rate = program
@@ -47,10 +47,10 @@ async function importFile(file: string, { confirm, ...options }: SetOptions): Pr
   const { readEcbFile } = await import('../rates/ecb-file.js');
   const rates = await readEcbFile(file);
   const [total, first, last] = [rates.length, rates[0]?.day, rates.at(-1)?.day];
-  // The newest go first: only they can need confirming, and no old rate is ever in force on the way.
+  // The newest go first: only they need confirming, and no old rate is ever in force on the way.
   let set = await send(gateway, { rates: rates.splice(-IN_ONE_CALL), confirm });
   while (rates.length > 0) {
-    const more = await send(gateway, { rates: rates.splice(-IN_ONE_CALL), confirm });
+    const more = await send(gateway, { rates: rates.splice(-IN_ONE_CALL), confirm: true });
     set = { ...more, count: set.count + more.count };
   }
   report(
@@ -62,10 +62,12 @@ async function importFile(file: string, { confirm, ...options }: SetOptions): Pr
 }
 
 function describeRates({ items, needed }: Rates): string[] {
+  const until = (day: string): string =>
+    day < new Date().toISOString().slice(0, 10) ? `${day} (ran out)` : day;
   const rows = items.map(({ from, to, rate, day, usableUntil }) => [
     `1 ${from} = ${rate} ${to}`,
     day,
-    usableUntil,
+    until(usableUntil),
   ]);
   return [
     ...(rows.length > 0 ? table([['RATE', 'OF', 'USABLE UNTIL'], ...rows]) : ['No rate is set.']),
@@ -73,7 +75,7 @@ function describeRates({ items, needed }: Rates): string[] {
       'Mandates need',
       needed.map(
         ({ from, to, usableUntil }) =>
-          `${from} to ${to}: ${usableUntil ? `usable until ${usableUntil}` : 'no rate, so their payments are denied'}`,
+          `${from} to ${to}: ${usableUntil ? `usable until ${until(usableUntil)}` : 'no rate, so their payments are denied'}`,
       ),
     ),
   ];

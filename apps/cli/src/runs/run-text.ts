@@ -201,6 +201,7 @@ function describeReview({ review, currency, approvals, concerns }: Run): string[
     ...sample('Likely duplicates', review.likelyDuplicates),
     ...sample('Accounts with a change waiting', review.changingAccounts),
     ...sample('Accounts paid for the first time', review.firstTimeAccounts),
+    ...sample('Unusual items', review.unusual),
     ...section('Largest items', rows(review.largest)),
     ...describeLastRun(review, currency),
   ];

@@ -77,6 +77,16 @@ describeIn('postgres')('a company that pays in several currencies', () => {
       expect((await setRate('USD', 'EUR', '0.8', more)).body.errors).toMatchObject([{ field }]);
   });
 
+  it('asks too before a far rate of another day, and before a far cross rate that displaces a direct one', async () => {
+    expect((await setRate('GBP', 'EUR', '125', { day: dayIn(-90) })).status).toBe(409);
+    expect((await setRate('GBP', 'EUR', '1.26', { day: dayIn(-90) })).status).toBe(201);
+    expect((await setRate('USD', 'TWD', '32', { day: dayIn(-1) })).status).toBe(201);
+    expect((await setRate('EUR', 'TWD', '0.025')).body.detail).toContain('the last rate, 1 USD = 32 TWD');
+    expect((await setRate('EUR', 'TWD', '40')).status).toBe(201);
+    await setRate('EUR', 'SEK', '11', { day: '2020-01-01' });
+    expect((await outlay.run('rate', 'list')).stdout).toMatch(/11 SEK.*2020-02-01 \(ran out\)/);
+  });
+
   it('counts each at its rate with its fee, frees what was taken, and warns when it is nearly used', async () => {
     const name = await budgetOf('50.00');
     const [dollars, pounds] = await Promise.all(
@@ -128,6 +138,16 @@ describeIn('postgres')('a company that pays in several currencies', () => {
     const items = Array(3).fill({ payee: 'bookshop', amount: '0.18' });
     const { body } = await sendRun(agent, items, { mandateId: name, currency: 'USD' });
     expect(body.shortfalls).toMatchObject([{ reason: 'budget', missing: '0.03' }]);
+    expect(
+      (await spend({ by: 'agent,payee,day' })).refusals.filter((row) => row.agent === name),
+    ).toMatchObject([
+      { payee: null, day: dayIn(0), rule: 'amount', reason: 'budget', count: 1, amount: '0.54' },
+    ]);
+    const small = await budgetOf('1.10');
+    await outlay.admin.must('POST', '/v1/mandates', { ...terms, budgets: [budget, small], supersedes: name });
+    await until(() =>
+      notices.find(({ type, data }) => type === 'budget.nearly_used' && data.budget === small),
+    );
   });
 
   describe('its report', () => {
@@ -250,6 +270,32 @@ describeIn('postgres')('a company that pays in several currencies', () => {
     expect(unusual.find((each) => each.id === first.id).facts[0].kind).toBe('first_payment');
   });
 
+  it("takes what is usual from no open hold, and tells a run's approver too", async () => {
+    const account = `${unique('new')}@example.com`;
+    const agent = await outlay.newAgent({
+      approvalAbove: '3.00',
+      payees: [{ id: 'bookshop', name: 'Shop', rail: 'payout', account }],
+    });
+    const kindsOf = async (amount) => {
+      const { id } = (await agent.pay(amount)).body;
+      return (await finance.must('GET', `/v1/payments/${id}`)).unusual.map(({ kind }) => kind);
+    };
+    for (const amount of ['4.00', '4.01']) expect(await kindsOf(amount)).toEqual(['first_payment']);
+    for (const amount of ['0.10', '0.11', '0.12']) await paid(agent, amount);
+    for (const amount of ['4.02', '4.03']) expect(await kindsOf(amount)).toEqual(['above_usual_amount']);
+    const run = (await sendRun(agent, [{ payee: 'bookshop', amount: '5.50' }])).body;
+    expect((await outlay.run('run', 'show', run.id)).stdout).toMatch(
+      /Unusual items[^]*50 times this payee's usual 0.11/,
+    );
+  });
+
+  it('gives refusals in yen without decimals', async () => {
+    const agent = await outlay.newAgent({ currency: 'JPY', maxPerPayment: '40', maxTotal: '100' });
+    await agent.pay('41');
+    const { refusals } = await spend({});
+    expect(refusals.find(({ currency }) => currency === 'JPY').amount).toBe('41');
+  });
+
   it('warns a week before a rate runs out, denies after it, and lets a hold keep its own', async () => {
     const agent = await outlay.newAgent({
       currency: 'GBP',
@@ -270,6 +316,22 @@ describeIn('postgres')('a company that pays in several currencies', () => {
     });
     await outlay.admin.must('POST', `/v1/payments/${held.id}/approve`);
     expect((await agent.api.must('GET', `/v1/payments/${held.id}?wait=30`)).status).toBe('paid');
+  });
+
+  it('names the day and the month of a summer night as the time zone does', async () => {
+    const night = Date.parse(`${new Date().getUTCFullYear() + 1}-06-30T22:30:00Z`);
+    await outlay.advanceClock(night - Date.now());
+    const agent = await outlay.newAgent();
+    await paid(agent, '1.00');
+    for (const [timeZone, day] of [
+      ['CET', '07-01'],
+      ['+02:00', '07-01'],
+      ['Europe/London', '06-30'],
+    ]) {
+      const { items } = await spend({ by: 'day,month', from: dayIn(-2), timeZone });
+      const year = dayIn(0).slice(0, 4);
+      expect(items).toMatchObject([{ day: `${year}-${day}`, month: `${year}-${day.slice(0, 2)}` }]);
+    }
   });
 
   it('passes the offline audit', async () => {

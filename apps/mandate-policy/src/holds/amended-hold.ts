@@ -7,6 +7,7 @@ import {
   implies,
   isLasting,
   judgeAmended,
+  nearlyUsedLimits,
   rootOf,
   ruleInputOf,
   sharedBudgetId,
@@ -72,6 +73,10 @@ export async function judgeHold(
     added.length > 0 || newTiers.some((tier) => !hold.tiers.some((each) => asksAsMuch(each, tier)));
   return {
     row: { ...row, ...countedAlsoIn(data.budgets, row) },
-    events: asksMore ? [{ type: 'payment.hold-amended', data, ...hold.place }] : [],
+    events: asksMore
+      ? [{ type: 'payment.hold-amended' as const, data }, ...nearlyUsedLimits(hold.held, data.budgets)].map(
+          (event) => ({ ...event, ...hold.place }),
+        )
+      : [],
   };
 }

@@ -1,11 +1,15 @@
 import type { Terms, Unusual } from '#contracts';
 import { columnsOf, type Sql } from '#eventing';
-import { dayOf, tiersOf, unusualIn, USUAL } from '#spending';
+import { DAY_MS, dayOf, tiersOf, unusualIn, USUAL } from '#spending';
 import { idFloor } from '../ids.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 
-const DAY_MS = 86_400_000;
+/** Of a report or a run, so many payments are looked at. */
+export const LARGEST = 1_000;
+
 const COUNTS = `status || '' IN ${COUNTED_STATUSES}`;
+/** What is usual comes only from payments that were let through. With open holds, an agent could set it at will. */
+const IS_CLEARED = `${COUNTS} AND status <> 'held'`;
 
 interface Row {
   readonly id: string;
@@ -22,12 +26,12 @@ interface Row {
 
 const BACKGROUND = `
   SELECT id, agent, cents::text, currency, decided_at AS "decidedAt", capture_id IS NOT NULL AS "isRefund",
-    NOT EXISTS (SELECT FROM payments WHERE recipient = own.recipient AND id < own.id AND ${COUNTS}) AS "isFirst",
+    NOT EXISTS (SELECT FROM payments WHERE recipient = own.recipient AND id < own.id AND ${IS_CLEARED}) AS "isFirst",
     (SELECT substr(linked, length('account ') + 1) FROM account_links
      WHERE recipient = own.recipient AND moved_at <= own.decided_at
        AND moved_at > own.decided_at - interval '${USUAL.changeDays} days' ORDER BY moved_at DESC LIMIT 1) AS "formerAccount",
     (SELECT array_agg(cents::text) FROM (
-      SELECT cents FROM payments WHERE recipient = own.recipient AND id < own.id AND currency = own.currency AND ${COUNTS}
+      SELECT cents FROM payments WHERE recipient = own.recipient AND id < own.id AND currency = own.currency AND ${IS_CLEARED}
       ORDER BY id DESC LIMIT ${USUAL.payments.most}
     ) AS last) AS earlier,
     (SELECT json_agg(json_strip_nulls(json_build_object('approvals', terms -> 'approvals', 'approvalAbove', terms -> 'approvalAbove')))
@@ -37,14 +41,14 @@ const BACKGROUND = `
 /** One pass over each agent's payments gives both its days, and how far its day had come with each of these. */
 const DAYS = `
   WITH counted AS (
-    SELECT id, agent, currency, (decided_at AT TIME ZONE 'UTC')::date AS day, cents, ${COUNTS} AS counts
+    SELECT id, agent, currency, (decided_at AT TIME ZONE 'UTC')::date AS day, cents, ${COUNTS} AS counts, ${IS_CLEARED} AS is_cleared
     FROM unnest($1::text[], $2::text[], $3::text[]) AS wanted (name, low, high)
     JOIN payments ON agent = name AND id >= low AND id <= high AND verdict <> 'DENY'
   ), running AS (
     SELECT *, coalesce(sum(cents) FILTER (WHERE counts) OVER (PARTITION BY agent, currency, day ORDER BY id), 0) AS so_far
     FROM counted
   )
-  SELECT NULL AS id, agent, currency, day::text, sum(cents)::text AS cents FROM counted WHERE counts GROUP BY agent, currency, day
+  SELECT NULL AS id, agent, currency, day::text, sum(cents)::text AS cents FROM counted WHERE is_cleared GROUP BY agent, currency, day
   UNION ALL
   SELECT id, NULL, NULL, NULL, (so_far + CASE WHEN counts THEN 0 ELSE cents END)::text FROM running WHERE id = ANY($4)`;
 

@@ -3,7 +3,7 @@ import { actorOf, type Caller, type Rate, type RateRequest, type Rates, type Rat
 import { columnsOf, Database, EventStore, readClockMs, readValues, type Sql } from '#eventing';
 import { PAYPAL_CURRENCIES } from '#money';
 import { Problem } from '#service';
-import { dayOf, errorIf, factorOf, isFarFrom, pairOf, ratesBetween, usableUntil } from '#spending';
+import { dayOf, errorIf, factorOf, isFarFrom, pairOf, pairsFor, ratesBetween, usableUntil } from '#spending';
 import { lockSharedBudgets, RATE_COLUMNS, readRatesInForce } from '../state/rate-rows.js';
 
 type NewRate = Omit<Rate, 'version'>;
@@ -35,19 +35,43 @@ function readRates({ rates, confirm, ...one }: RatesRequest, nowMs: number): New
   return given;
 }
 
-/** Only a rate that comes into force is compared. A wrong one for a past day changes a report, and no budget. */
+function farFrom(before: readonly NewRate[] | undefined, after: readonly NewRate[], to: string): string[] {
+  const [old, next] = [before ?? [], after].map((rates) => rates.map(inWords).join(' and '));
+  return before && isFarFrom(factorOf(before, to), factorOf(after, to))
+    ? [`${next} is more than a tenth from the last rate, ${old}.`]
+    : [];
+}
+
+/** Of a file's many days for two currencies, the newest is compared. */
 async function assertNear(sql: Sql, rates: readonly NewRate[]): Promise<void> {
-  const inForce = await readRatesInForce(sql, ALL_PAIRS);
   const newest = new Map(
     rates.toSorted((a, b) => a.day.localeCompare(b.day)).map((rate) => [pairOf(rate), rate]),
   );
-  const far = [...newest].flatMap(([pair, rate]) => {
-    const before = ratesBetween((each) => inForce.get(each), rate.from, rate.to);
-    const comesIntoForce = rate.day >= (inForce.get(pair)?.day ?? '');
-    return before && comesIntoForce && isFarFrom(factorOf(before, rate.to), factorOf([rate], rate.to))
-      ? `${inWords(rate)} is more than a tenth from the last rate, ${before.map(inWords).join(' and ')}.`
-      : [];
-  });
+  const far: string[] = [];
+  for (const rate of newest.values()) {
+    const { from, to, day } = rate;
+    const then = await readRatesInForce(sql, pairsFor(from, to), day);
+    far.push(
+      ...farFrom(
+        ratesBetween((pair) => then.get(pair), from, to),
+        [rate],
+        to,
+      ),
+    );
+  }
+  // Two rates against the euro can take the place of a direct one, though each is the first of its kind.
+  const inForce = await readRatesInForce(sql, ALL_PAIRS);
+  const next = (pair: string): NewRate | undefined => {
+    const [old, given] = [inForce.get(pair), newest.get(pair)];
+    return given && given.day >= (old?.day ?? '') ? given : old;
+  };
+  for (const { from, to } of inForce.values()) {
+    const [before, after] = [
+      ratesBetween((pair) => inForce.get(pair), from, to),
+      ratesBetween(next, from, to),
+    ];
+    if (before?.length === 1 && after?.length === 2) far.push(...farFrom(before, after, to));
+  }
   if (far.length > 0)
     throw new Problem(
       409,

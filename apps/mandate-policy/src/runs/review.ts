@@ -1,6 +1,7 @@
 import type { PayeeChange, ReviewedItem, RunReview } from '#contracts';
-import type { Sql } from '#eventing';
+import { readValues, type Sql } from '#eventing';
 import { formatAmount } from '#money';
+import { LARGEST, readUnusual } from '../payments/unusual.js';
 import { COUNTED_STATUSES } from '../state/payment-rows.js';
 import { UNRELEASED_ITEMS } from './items.js';
 import { findRepeats } from './repeats.js';
@@ -44,6 +45,18 @@ const DIFFERENCES = `
     WHERE kind IS NOT NULL
   ) AS changes WHERE nth <= ${SHOWN} ORDER BY nth`;
 
+/** By item. The other facts would mark every item of a large run, or have a list of their own. */
+async function readUnusualNotes(sql: Sql, runId: string): Promise<Record<string, string>> {
+  const largest = `SELECT id FROM ${UNRELEASED_ITEMS} ORDER BY cents DESC, run_line LIMIT ${LARGEST}`;
+  const found = await readUnusual(sql, await readValues(sql, largest, [runId]));
+  return Object.fromEntries(
+    [...found].flatMap(([id, facts]) => {
+      const told = facts.filter(({ kind }) => kind === 'above_usual_amount' || kind === 'account_changed');
+      return told.length > 0 ? [[id, told.map(({ message }) => message).join(' ')]] : [];
+    }),
+  );
+}
+
 /** What an approver should look at in a run, without reading every line. */
 export async function reviewOf(sql: Sql, run: StoredRun): Promise<RunReview> {
   const { runId, currency } = run;
@@ -74,6 +87,11 @@ export async function reviewOf(sql: Sql, run: StoredRun): Promise<RunReview> {
     likelyDuplicates: await sample(`${DUPLICATE_NOTE} IS NOT NULL`, DUPLICATE_NOTE, lines),
     changingAccounts: await sample(`${CHANGE_NOTE} IS NOT NULL`, CHANGE_NOTE),
     firstTimeAccounts: await sample(IS_FIRST, 'NULL', runId.replace('run', 'pay')),
+    unusual: await sample(
+      '$2::jsonb ? id',
+      '$2::jsonb ->> id',
+      JSON.stringify(await readUnusualNotes(sql, runId)),
+    ),
     lastRun: await compareWithLast(sql, run),
   };
 }

@@ -2,6 +2,7 @@ import type { Rate } from '#contracts';
 import { readValues, type Sql } from '#eventing';
 import type { Period } from '#service';
 import {
+  DAY_MS,
   dayOf,
   factorOf,
   MAX_RATE_DAYS,
@@ -13,8 +14,6 @@ import {
   type Factor,
 } from '#spending';
 import { RATE_COLUMNS } from '../state/rate-rows.js';
-
-const DAY_MS = 86_400_000;
 
 /** How a report turns other currencies into one. */
 export interface Conversion {

@@ -1,19 +1,26 @@
 import { METADATA_PREFIX, type Spend, type SpendItem } from '#contracts';
 import type { Sql } from '#eventing';
 import { formatAmount } from '#money';
-import type { Period } from '#service';
+import { calendarOf, type Period } from '#service';
+import { DAY_MS } from '#spending';
 import { idFloor } from '../ids.js';
-import { readUnusual } from '../payments/unusual.js';
+import { LARGEST, readUnusual } from '../payments/unusual.js';
 import { convertedSql } from '../state/sums.js';
 import type { Conversion } from './conversion.js';
 
 export const MAX_GROUPS = 100_000;
-const LARGEST = 1_000;
 
 /** A hold or a scheduled payment counts when its money leaves. Releases 1 and 2 kept only the time of its approval. */
 const LEFT_AT = 'coalesce(sent_at, approved_at)';
 /** An unclaimed payout has left the account too. */
 const HAS_LEFT = `(status = 'paid' OR status = 'pending' AND outcome ->> 'isUnclaimed' = 'true')`;
+
+/** A run that is denied as a whole has no payments to show it, so it stands as one of its total. */
+const DENIED_RUNS = `
+  SELECT (state ->> 'createdAt')::timestamptz, agent, stream, state ->> 'task', NULL, state ->> 'intent', state ->> 'audience', NULL,
+    currency, coalesce(cause ->> 'rule', 'amount'), cause ->> 'reason', (state ->> 'total')::numeric
+  FROM runs, coalesce(state #> '{judgement,breaches,0}', state #> '{judgement,shortfalls,0}', state #> '{refused,0}') AS cause
+  WHERE status = 'denied' AND cause IS NOT NULL`;
 
 const COUNT = 'count(*)::int';
 
@@ -21,12 +28,21 @@ const COUNT = 'count(*)::int';
 type Sums = Readonly<Record<string, string>>;
 type Row = Record<string, unknown>;
 
+/** In place of its cents. */
+const withAmount = <Group extends { amount: string; currency: string }>(group: Group): Group => ({
+  ...group,
+  amount: formatAmount(BigInt(group.amount), group.currency),
+});
+
 /** The statements of one report. Use it in a transaction with one snapshot. */
 export class SpendQueries {
+  private readonly calendars: Partial<Record<'day' | 'month', ReturnType<typeof calendarOf>>> = {};
+
   constructor(
     private readonly sql: Sql,
     private readonly by: readonly string[],
     private readonly period: Period,
+    private readonly nowMs: number,
   ) {}
 
   async spending(conversion: Conversion | undefined): Promise<Pick<Spend, 'items' | 'unconverted'>> {
@@ -71,13 +87,17 @@ export class SpendQueries {
     const rows = await this.grouped(
       'decided_at',
       (value) => ({
-        from: `payments WHERE status = 'denied' AND ${this.decidedInPeriod(value)}`,
+        from: `(
+          SELECT decided_at, agent, stream, task, payee, intent, audience, metadata, currency, rule, reason, amount
+          FROM payments WHERE status = 'denied' AND ${this.decidedInPeriod(value)}
+          UNION ALL ${DENIED_RUNS} AND ${this.decidedInPeriod(value, 'run')}
+        ) AS refused`,
         groups: ['currency', 'rule', 'reason'],
-        sums: { count: COUNT, amount: 'round(sum(greatest(amount, 0)), 2)::text' },
+        sums: { count: COUNT, amount: 'round(100 * sum(greatest(amount, 0)))::text' },
       }),
       ['rule', 'reason'],
     );
-    return rows as Spend['refusals'];
+    return (rows as Spend['refusals']).map(withAmount);
   }
 
   async holds(): Promise<Spend['holds']> {
@@ -97,10 +117,7 @@ export class SpendQueries {
         longestSeconds: `round(max(${seconds}))::int`,
       },
     }));
-    return (rows as Spend['holds']).map((row) => ({
-      ...row,
-      amount: formatAmount(BigInt(row.amount), row.currency),
-    }));
+    return (rows as Spend['holds']).map(withAmount);
   }
 
   async unusual(): Promise<Spend['unusual']> {
@@ -129,8 +146,8 @@ export class SpendQueries {
     return `${HAS_LEFT} AND ${LEFT_AT} >= ${from} AND ${LEFT_AT} < ${to}`;
   }
 
-  private decidedInPeriod(value: (value: unknown) => string): string {
-    return `id >= ${value(idFloor('pay', this.period.from))} AND id < ${value(idFloor('pay', this.period.to))}`;
+  private decidedInPeriod(value: (value: unknown) => string, kind: 'pay' | 'run' = 'pay'): string {
+    return `id >= ${value(idFloor(kind, this.period.from))} AND id < ${value(idFloor(kind, this.period.to))}`;
   }
 
   /**
@@ -150,10 +167,16 @@ export class SpendQueries {
       if (key === 'mandate')
         return ['stream', (root) => `(SELECT coalesce(name, id) FROM mandates WHERE id = ${root})`];
       if (key !== 'day' && key !== 'month') return [key];
-      const local = `${time} AT TIME ZONE ${value(this.period.timeZone)}`;
-      return key === 'day'
-        ? [`(${local})::date`, (day) => `${day}::text`]
-        : [`date_trunc('month', ${local})`, (month) => `to_char(${month}, 'YYYY-MM')`];
+      // Postgres reads some zones' names otherwise than the journal does: to it, CET has no summer time.
+      const to = Math.min(this.period.to, this.nowMs + DAY_MS);
+      const calendar = (this.calendars[key] ??= calendarOf({ ...this.period, to }, key));
+      const [starts, names] = [calendar.map(({ start }) => start), calendar.map(({ name }) => name)].map(
+        value,
+      );
+      return [
+        `width_bucket(${time}, ${starts}::timestamptz[])`,
+        (nth) => `(${names}::text[])[greatest(${nth}, 1)]`,
+      ];
     });
     const { from, groups, sums } = partsOf(value);
     const all = [...keys, ...[...groups, ...Object.values(sums)].map((each) => [each] as const)];

@@ -25,7 +25,7 @@ export class SpendService {
     const parts = await this.inTurn(() =>
       this.database.transaction(
         async (tx) => {
-          const queries = new SpendQueries(tx, by, period);
+          const queries = new SpendQueries(tx, by, period, nowMs);
           const { currency } = query;
           const conversion =
             currency === undefined ? undefined : await readConversion(tx, currency, period, nowMs);

@@ -14,13 +14,18 @@ import { lockNames } from '../locks.js';
 
 export const RATE_COLUMNS = 'from_currency AS "from", to_currency AS "to", rate, day::text, version';
 
-/** By pair, the newest of each. */
-export async function readRatesInForce(sql: Sql, pairs: readonly string[]): Promise<Map<string, Rate>> {
+/** By pair, the newest of each. With a `day`, the last up to that day, or else the first after it. */
+export async function readRatesInForce(
+  sql: Sql,
+  pairs: readonly string[],
+  day?: string,
+): Promise<Map<string, Rate>> {
   if (pairs.length === 0) return new Map();
+  const order = day ? 'rates.day > $2::date, abs(rates.day - $2::date)' : 'rates.day DESC';
   const rates = await sql.query<Rate>(
-    `SELECT newest.* FROM unnest($1::text[]) AS wanted,
-       LATERAL (SELECT ${RATE_COLUMNS} FROM rates WHERE pair = wanted ORDER BY rates.day DESC LIMIT 1) AS newest`,
-    [[...new Set(pairs)]],
+    `SELECT found.* FROM unnest($1::text[]) AS wanted,
+       LATERAL (SELECT ${RATE_COLUMNS} FROM rates WHERE pair = wanted ORDER BY ${order} LIMIT 1) AS found`,
+    [[...new Set(pairs)], ...(day ? [day] : [])],
   );
   return new Map(rates.map((rate) => [pairOf(rate), rate]));
 }

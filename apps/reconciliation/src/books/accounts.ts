@@ -1,5 +1,5 @@
 import type { AccountMapping, AccountRule, Layout } from '#contracts';
-import { isRefundType } from '#statements';
+import { isRefundType, nameOfType } from '#statements';
 import type { StoredMovement } from '../journal/journal-queries.js';
 
 /** The payees in each group that a rule names. */
@@ -14,6 +14,8 @@ export const defaultMappingFor = (layout: Layout): AccountMapping =>
 /** What reverses a refund of Outlay's is booked where the refund was. */
 export const isRefund = ({ refundedCapture, gross, description }: StoredMovement): boolean =>
   refundedCapture !== null || (gross.startsWith('-') && isRefundType(description ?? ''));
+
+const TRANSFER_REVERSALS = ['T1101', 'T1104'].map(nameOfType);
 
 function fits(
   rule: AccountRule,
@@ -38,12 +40,17 @@ export function accountFor(
   mapping: AccountMapping,
   groups: Groups,
 ): string | undefined {
-  const { kind, gross } = movement;
+  const { kind, gross, description } = movement;
   if (kind === 'fee') return mapping.fees;
   if (isRefund(movement)) return mapping.refunds;
   const rule = mapping.rules?.find((each) => fits(each, movement, groups));
   if (rule) return rule.account;
   if (kind === 'conversion') return mapping.conversions;
-  if (kind === 'withdrawal' || kind === 'funding') return mapping.transfers;
+  if (
+    kind === 'withdrawal' ||
+    kind === 'funding' ||
+    TRANSFER_REVERSALS.includes(nameOfType(description ?? ''))
+  )
+    return mapping.transfers;
   return kind === 'payment' && !gross.startsWith('-') ? mapping.sales : undefined;
 }

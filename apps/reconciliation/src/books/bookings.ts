@@ -1,6 +1,7 @@
 import { DateTime, IANAZone } from 'luxon';
 import type { AccountMapping } from '#contracts';
 import { centsRoundedUp, type Cents } from '#money';
+import { nameOfType } from '#statements';
 import type { StoredMovement } from '../journal/journal-queries.js';
 import { accountFor, isRefund, type Groups } from './accounts.js';
 
@@ -30,17 +31,16 @@ const KINDS: Readonly<Record<string, string>> = {
   conversion: 'Currency conversion',
   withdrawal: 'Withdrawal',
   funding: 'Deposit',
-  reversal: 'Reversal',
 };
+
+const oneLine = (text: string | null): string => (text ?? '').replace(/[\s\p{C}]+/gu, ' ').trim();
 
 function describe(movement: StoredMovement): string {
   const isDebit = movement.gross.startsWith('-');
   if (isRefund(movement) && isDebit) return 'Refund to customer';
   if (movement.kind === 'payment') return isDebit ? 'Payment' : 'Payment received';
-  return KINDS[movement.kind] ?? 'Other';
+  return KINDS[movement.kind] ?? (oneLine(nameOfType(movement.description ?? '')) || 'Other');
 }
-
-const oneLine = (text: string | null): string => (text ?? '').replace(/[\s\p{C}]+/gu, ' ').trim();
 
 export function bookingsOf(
   movement: StoredMovement,

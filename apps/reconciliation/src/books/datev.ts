@@ -100,7 +100,7 @@ export function datevHeader(
 }
 
 export function datevLine(booking: Booking): Buffer {
-  const { cents, currency, what, counterparty, paypalId, paymentId } = booking;
+  const { cents, currency, what, counterparty, paypalId, paymentId, invoice } = booking;
   const given: Readonly<Record<string, string>> = {
     // With two decimals in every currency.
     'Umsatz (ohne Soll/Haben-Kz)': formatAmount(cents < 0n ? -cents : cents, 'EUR').replace('.', ','),
@@ -109,10 +109,11 @@ export function datevLine(booking: Booking): Buffer {
     Konto: booking.paypalAccount,
     'Gegenkonto (ohne BU-Schlüssel)': booking.account,
     Belegdatum: booking.time.toFormat('ddMM'),
-    'Belegfeld 1': text(voucherNumberOf(booking.invoice), 36),
+    'Belegfeld 1': text(voucherNumberOf(invoice), 36),
     Buchungstext: text(counterparty ? `${what}: ${counterparty}` : what, 60),
     ...(paypalId && { 'Beleginfo – Art 1': '"PayPal"', 'Beleginfo – Inhalt 1': text(paypalId) }),
     ...(paymentId && { 'Beleginfo – Art 2': '"Outlay"', 'Beleginfo – Inhalt 2': text(paymentId) }),
+    ...(invoice && { 'Beleginfo – Art 3': '"Invoice"', 'Beleginfo – Inhalt 3': text(invoice) }),
     Festschreibung: '0',
   };
   return encoded(FIELDS.map((name) => given[name] ?? ''));

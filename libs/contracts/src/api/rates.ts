@@ -32,7 +32,7 @@ export const RatesRequest = RateRequest.partial()
       .max(LIMITS.listItems)
       .optional()
       .describe('Many, in place of the one.'),
-    confirm: z.boolean().optional().describe('For a rate that is more than a tenth from the one in force.'),
+    confirm: z.boolean().optional().describe('For a rate that is more than a tenth from the last.'),
   })
   .superRefine((request, context) => {
     const isMany = request.rates !== undefined;

@@ -126,6 +126,9 @@ export const RunReview = z.object({
   likelyDuplicates: sampleOf(ReviewedItem),
   changingAccounts: sampleOf(ReviewedItem).describe('A change of their account waits for approval.'),
   firstTimeAccounts: sampleOf(ReviewedItem),
+  unusual: sampleOf(ReviewedItem).describe(
+    "Of the 1,000 largest: far above the payee's usual amount, or to a changed account.",
+  ),
   lastRun: z
     .object({
       id: z.string(),
