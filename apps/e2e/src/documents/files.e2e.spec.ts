@@ -9,11 +9,10 @@ import { DAY_MS, expectSameAfterRebuild } from '../runs/runs.fixture.js';
 import { expectHonestLedger, reaches } from '../stops/stops.fixture.js';
 import { billOf, citing, ROOMY, upload } from './documents.fixture.js';
 
-/** A page of a few kilobytes that unpacks to 2 GB. */
+/** A page of a few kilobytes that unpacks to 2 GB. Run lengths unpack quickest, so it meets the limit of memory well before that of time. */
 function swellingPdf() {
-  const half = deflateSync(Buffer.alloc(2 ** 24, ' '), { finishFlush: 2 });
-  const packed = deflateSync(Buffer.concat([half, ...Array(127).fill(half.subarray(2))]));
-  const content = `<< /Filter [/FlateDecode /FlateDecode] /Length ${packed.length} >>\nstream\n${packed.toString('latin1')}\nendstream`;
+  const packed = deflateSync(Buffer.alloc(2 ** 25, Buffer.of(129, 32)));
+  const content = `<< /Filter [/FlateDecode /RunLengthDecode] /Length ${packed.length} >>\nstream\n${packed.toString('latin1')}\nendstream`;
   return Buffer.from(
     pdfOf([])
       .toString('latin1')

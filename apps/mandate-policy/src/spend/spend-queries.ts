@@ -1,11 +1,11 @@
 import { METADATA_PREFIX, type Spend, type SpendItem } from '#contracts';
 import type { Sql } from '#eventing';
 import { formatAmount } from '#money';
-import { calendarOf, type Period } from '#service';
-import { DAY_MS } from '#spending';
+import type { Period } from '#service';
 import { idFloor } from '../ids.js';
 import { LARGEST, readUnusual } from '../payments/unusual.js';
 import { convertedSql } from '../state/sums.js';
+import type { Calendar } from './calendar.js';
 import type { Conversion } from './conversion.js';
 
 export const MAX_GROUPS = 100_000;
@@ -36,13 +36,11 @@ const withAmount = <Group extends { amount: string; currency: string }>(group: G
 
 /** The statements of one report. Use it in a transaction with one snapshot. */
 export class SpendQueries {
-  private readonly calendars: Partial<Record<'day' | 'month', ReturnType<typeof calendarOf>>> = {};
-
   constructor(
     private readonly sql: Sql,
     private readonly by: readonly string[],
     private readonly period: Period,
-    private readonly nowMs: number,
+    private readonly calendars: ReadonlyMap<string, Calendar>,
   ) {}
 
   async spending(conversion: Conversion | undefined): Promise<Pick<Spend, 'items' | 'unconverted'>> {
@@ -166,13 +164,9 @@ export class SpendQueries {
         return [`metadata ->> ${value(key.slice(METADATA_PREFIX.length))}::text`];
       if (key === 'mandate')
         return ['stream', (root) => `(SELECT coalesce(name, id) FROM mandates WHERE id = ${root})`];
-      if (key !== 'day' && key !== 'month') return [key];
-      // Postgres reads some zones' names otherwise than the journal does: to it, CET has no summer time.
-      const to = Math.min(this.period.to, this.nowMs + DAY_MS);
-      const calendar = (this.calendars[key] ??= calendarOf({ ...this.period, to }, key));
-      const [starts, names] = [calendar.map(({ start }) => start), calendar.map(({ name }) => name)].map(
-        value,
-      );
+      const calendar = this.calendars.get(key);
+      if (!calendar) return [key];
+      const [starts, names] = [calendar.starts, calendar.names].map(value);
       return [
         `width_bucket(${time}, ${starts}::timestamptz[])`,
         (nth) => `(${names}::text[])[greatest(${nth}, 1)]`,

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { QueryOf, ROUTES, Spend } from '#contracts';
 import { Database, readClockMs } from '#eventing';
 import { boundedQueue, Problem, readPeriod, type Period } from '#service';
+import { DAY_MS } from '#spending';
 import { SNAPSHOT } from '../state/budget-rows.js';
+import { calendarsFor } from './calendar.js';
 import { readConversion } from './conversion.js';
 import { MAX_GROUPS, SpendQueries } from './spend-queries.js';
 
@@ -22,10 +24,11 @@ export class SpendService {
     const by = query.by?.split(',').map((key) => key.trim()) ?? [];
     const nowMs = await readClockMs(this.database);
     const period = readPeriod(query, nowMs + 1);
+    const calendars = await calendarsFor(by, { ...period, to: Math.min(period.to, nowMs + DAY_MS) });
     const parts = await this.inTurn(() =>
       this.database.transaction(
         async (tx) => {
-          const queries = new SpendQueries(tx, by, period, nowMs);
+          const queries = new SpendQueries(tx, by, period, calendars);
           const { currency } = query;
           const conversion =
             currency === undefined ? undefined : await readConversion(tx, currency, period, nowMs);

@@ -76,21 +76,6 @@ export function readGivenPeriod(query: PeriodQuery, now: number): Period | undef
   return readPeriod(query, now);
 }
 
-/** The days or months that it touches, each with its name and its first instant. */
-export function calendarOf(
-  { from, to, timeZone }: Period,
-  unit: 'day' | 'month',
-): { name: string; start: Date }[] {
-  const parts = [];
-  for (
-    let at = DateTime.fromMillis(from, { zone: timeZone }).startOf(unit);
-    at.toMillis() < to;
-    at = at.plus({ [unit]: 1 }).startOf(unit)
-  )
-    parts.push({ name: at.toFormat(unit === 'day' ? 'yyyy-MM-dd' : 'yyyy-MM'), start: at.toJSDate() });
-  return parts;
-}
-
 export function fileNameFor(name: string, { from, to, timeZone }: Period, extension: string): string {
   const days = [from, to - 1].map((at) => DateTime.fromMillis(at, { zone: timeZone }).toISODate());
   return `${name}-${days.join('-to-')}.${extension}`;
