@@ -155,8 +155,12 @@ describeWith({ Postgres: TEST_POSTGRES })('tables that a superuser has tampered 
     'a line removed': (index) => spliceRow(index, 1).then(() => [`removed ${index}-${index}`]),
     'a line added': (index) =>
       spliceRow(index, 0, edited(index)).then(() => expect.arrayContaining(['inserted'])),
-    'a bit flipped': damage(
-      'UPDATE record_batches SET records = set_bit(records, 999, 1 - get_bit(records, 999))',
+    // A flipped bit of the compressed text now and then unpacks to the same lines, which is no damage.
+    'a bit of its checksum flipped': damage(
+      'UPDATE record_batches SET records = set_byte(records, length(records) - 8, get_byte(records, length(records) - 8) # 1)',
+    ),
+    'bytes in its middle overwritten': damage(
+      `UPDATE record_batches SET records = overlay(records PLACING sha256('x') FROM 125)`,
     ),
     'its bytes cut short': damage('UPDATE record_batches SET records = substring(records for 100)'),
   };

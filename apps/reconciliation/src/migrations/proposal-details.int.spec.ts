@@ -6,6 +6,7 @@ import { ReconciliationTables1798000001000 } from './1798000001000-reconciliatio
 import { VerdictRules1800000000014 } from './1800000000014-verdict-rules.js';
 import { Accounting1800000000019 } from './1800000000019-accounting.js';
 import { StatementReview1801000002000 } from './1801000002000-statement-review.js';
+import { Books1801000011000 } from './1801000011000-books.js';
 
 const BEFORE = [ReconciliationTables1798000001000, VerdictRules1800000000014, Accounting1800000000019];
 const DETAILS = { invoice: 'R-1', audience: 'office', intent: 'purchase' };
@@ -37,7 +38,7 @@ describeIn('postgres')('a payment that release 1 stored without its details', ()
   });
 
   it('has its decision sent again', async () => {
-    await migrateWith([...BEFORE, StatementReview1801000002000]);
+    await migrateWith([...BEFORE, StatementReview1801000002000, Books1801000011000]);
     expect(await listHoles(database)).toMatchObject([{ topic: 'mandates', filledThrough: '0' }]);
     await projectPayments(database, [APPROVAL]);
     expect(await details()).toEqual([DETAILS]);
