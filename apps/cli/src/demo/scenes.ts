@@ -31,9 +31,7 @@ const allowed: Scene['play'] = async (stage) => {
   });
   const reference = payment.paypalIds.transactionId;
   ensure(payment.status === 'paid' && reference, 'the paper is paid for');
-  const { evidence, reasoning, decision, terms, budget, proof } = await stage.admin.send(
-    API.trace.trace({ reference }),
-  );
+  const { evidence, reasoning, decision, terms, budget, proof } = await stage.trace(reference);
   ensure(decision && terms && budget && proof.verified, "PayPal's reference leads to the decision");
   return [
     ['Agent asks', `${asked(payment)} for a ream of paper, invoice ${payment.invoice}`],

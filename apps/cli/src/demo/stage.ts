@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { API, type Call } from '#api';
-import type { Evidence, Mandate, Payment, Proposal, Terms } from '#contracts';
-import { Gateway, type Access } from '../gateway.js';
+import type { Evidence, Mandate, Payment, Proposal, Terms, Trace } from '#contracts';
+import { Gateway, GatewayError, type Access } from '../gateway.js';
 
 const SHOP_PAGE: Evidence = {
   source: 'https://bookshop.example/office',
@@ -15,6 +16,7 @@ export const billOf = (invoice: string): Evidence[] => [
 
 const AGENT = 'office-buyer';
 const YEAR_MS = 365 * 86_400_000;
+const LEDGER_WAIT_MS = 60_000;
 
 /** What a later start needs to offer a payment to try. */
 export interface DemoAgent {
@@ -87,6 +89,17 @@ export class Stage {
     return this.agent.send(proposing(proposal));
   }
 
+  /** The route waits two seconds for the ledger. On a busy machine, one that has just started can be further behind. */
+  async trace(reference: string): Promise<Trace> {
+    for (const deadline = Date.now() + LEDGER_WAIT_MS; ; await sleep(200)) {
+      const trace = await this.admin.send(API.trace.trace({ reference })).catch((error: unknown) => {
+        if (!(error instanceof GatewayError && error.problem.status === 404)) throw error;
+      });
+      if (trace?.decision && trace.proof.verified) return trace;
+      ensure(Date.now() < deadline, `the ledger proves the decision behind ${reference}`);
+    }
+  }
+
   simulate<Reply>(method: Call['method'], control: string, body?: object): Promise<Reply> {
     return this.simulator.send({ method, path: `/_sim/${control}`, body });
   }
@@ -103,7 +116,7 @@ export class Stage {
     try {
       const payment = await this.propose(amount, rest);
       // By the time the ledger has the decision, the executor would have had an approval too.
-      await this.admin.send(API.trace.trace({ reference: payment.id }));
+      await this.trace(payment.id);
       return { payment, attempts: (await declined()) - before };
     } finally {
       await this.simulator.open({ method: 'DELETE', path: '/_sim/faults' });

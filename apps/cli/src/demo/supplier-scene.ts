@@ -12,7 +12,8 @@ const SUPPLIER = {
 } as const;
 const LOOKALIKE = 'billing@t0ner.example';
 
-export const changedAccount: Scene['play'] = async ({ admin, agent, access, mandate }) => {
+export const changedAccount: Scene['play'] = async (stage) => {
+  const { admin, agent, access, mandate } = stage;
   const { key } = await admin.send(API.keys.create({ body: { name: 'approver', role: 'approver' } }));
   await admin.send(API.payees.ask({ body: SUPPLIER }));
   await new Gateway(access.url, key).send(API.payees.approve({ id: SUPPLIER.id }));
@@ -36,8 +37,7 @@ export const changedAccount: Scene['play'] = async ({ admin, agent, access, mand
   const request = await agent.send(API.payees.ask({ body: { ...SUPPLIER, account: LOOKALIKE, evidence } }));
   const proposal = { ...purchaseUnder(name, '24.00'), payee: SUPPLIER.id, invoice: '88', evidence };
   const payment = await agent.send(proposing(proposal));
-  const heldFor = (await admin.send(API.trace.trace({ reference: payment.id }))).decision?.instruction
-    ?.account;
+  const heldFor = (await stage.trace(payment.id)).decision?.instruction?.account;
   ensure(request.status === 'pending' && request.changesAccount, 'the changed account waits for a person');
   ensure(
     payment.reason === 'account_change' && heldFor === SUPPLIER.account,
