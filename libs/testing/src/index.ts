@@ -35,3 +35,4 @@ export * from './stored-events.js';
 export * from './until.js';
 export * from './upgrade/compatibility.js';
 export * from './upgrade/release.js';
+export * from './swollen-pdf.js';

@@ -1,25 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { deflateSync } from 'node:zlib';
 import { OutlayClient } from '#client';
 import { invoiceXml, pdfOf } from '#documents/sample';
-import { describeIn, eventually, InProcessOutlay, runInProcess, TEST_POSTGRES } from '#testing';
+import { describeIn, eventually, InProcessOutlay, runInProcess, swollen, TEST_POSTGRES } from '#testing';
 import { DAY_MS, expectSameAfterRebuild } from '../runs/runs.fixture.js';
 import { expectHonestLedger, reaches } from '../stops/stops.fixture.js';
 import { billOf, citing, ROOMY, upload } from './documents.fixture.js';
-
-/** A page of a few kilobytes that unpacks to 2 GB. Run lengths unpack quickest, so it meets the limit of memory well before that of time. */
-function swellingPdf() {
-  const packed = deflateSync(Buffer.alloc(2 ** 25, Buffer.of(129, 32)));
-  const content = `<< /Filter [/FlateDecode /RunLengthDecode] /Length ${packed.length} >>\nstream\n${packed.toString('latin1')}\nendstream`;
-  return Buffer.from(
-    pdfOf([])
-      .toString('latin1')
-      .replace(/(?<=6 0 obj\n)[^]*?endstream/, () => content),
-    'latin1',
-  );
-}
 
 describeIn('postgres')('a document', () => {
   let outlay: InProcessOutlay;
@@ -69,7 +56,8 @@ describeIn('postgres')('a document', () => {
   it('is refused with its cause, while decisions go on', async () => {
     const [agent, other] = [await newAgent(), await newAgent()];
     const refusals = [
-      [swellingPdf(), 413, 'memory'],
+      // Which limit it meets first depends on the machine's load. The reader's own spec holds it to that of memory.
+      [swollen(pdfOf([])), 413, 'Reading it took'],
       [Buffer.alloc(10 * 2 ** 20 + 1), 413, '10 MiB'],
       [billPdf().subarray(0, 900), 422, 'cut off'],
       [Buffer.from('PK\x03\x04\0'), 415, 'none of them'],

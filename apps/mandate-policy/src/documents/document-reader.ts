@@ -1,10 +1,10 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import type { DocumentContent } from '#contracts';
 import { Problem } from '#service';
-import { TaskLimitExceeded, TaskThread } from '#threads';
+import { TaskLimitExceeded, TaskThread, type TaskLimits } from '#threads';
 import type { Reading } from './reading.task.js';
 
-const LIMITS = { timeMs: 10_000, memoryMiB: 192, growthMiB: 320 };
+export const READING_LIMITS: TaskLimits = { timeMs: 10_000, memoryMiB: 192, growthMiB: 320 };
 const STATUSES = { unsupported: 415, too_large: 413, damaged: 422, encrypted: 422, ambiguous: 422 };
 
 /** Reads files away from the thread that decides. */
@@ -12,7 +12,7 @@ const STATUSES = { unsupported: 415, too_large: 413, damaged: 422, encrypted: 42
 export class DocumentReader implements OnApplicationShutdown {
   private readonly thread = new TaskThread<Uint8Array, never, Reading>(
     new URL('reading.task.js', import.meta.url),
-    LIMITS,
+    READING_LIMITS,
   );
 
   /** It throws a problem for a file that cannot be used. */
