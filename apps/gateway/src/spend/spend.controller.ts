@@ -18,13 +18,9 @@ export class SpendController {
   ): Promise<void> {
     const setup =
       given.timeZone === undefined
-        ? await this.upstreams.ask<ReconciliationSetup>(
-            'reconciliation',
-            ROUTES.reconciliation.setup,
-            {
-              caller: request.caller,
-            },
-          )
+        ? await this.upstreams.ask<ReconciliationSetup>('reconciliation', ROUTES.reconciliation.setup, {
+            caller: request.caller,
+          })
         : undefined;
     const query = inAccountingZone(given, { accountingZone: setup?.timeZone ?? undefined });
     await this.upstreams.forward('mandate-policy', request, reply, {
