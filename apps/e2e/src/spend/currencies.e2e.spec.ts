@@ -325,7 +325,7 @@ describeIn('postgres')('a company that pays in several currencies', () => {
     await paid(agent, '1.00');
     for (const [timeZone, day] of [
       ['CET', '07-01'],
-      ['+02:00', '07-01'],
+      ['Etc/GMT-2', '07-01'],
       ['Europe/London', '06-30'],
     ]) {
       const { items } = await spend({ by: 'day,month', from: dayIn(-2), timeZone });
