@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { INTERNAL_ROUTES, type Rates } from '#contracts';
 import { Database, Lease, readClockMs } from '#eventing';
 import { PollingWorker } from '#service';
-import { dayOf } from '#spending';
+import { DAY_MS, dayOf } from '#spending';
 import { ReceiversService } from '../notifications/receivers.service.js';
 import { UpstreamsService } from '../upstreams/upstreams.service.js';
 
 const LOOK_MS = 10_000;
-const WARNING_MS = 7 * 86_400_000;
+const WARNING_MS = 7 * DAY_MS;
 
 /** Tells receivers a week before a rate that a mandate needs runs out, once for each rate. */
 @Injectable()

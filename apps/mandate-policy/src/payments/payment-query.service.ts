@@ -24,7 +24,7 @@ import {
 import { Database, readAt, readClockMs, type Sql } from '#eventing';
 import { formatAmount } from '#money';
 import { Metrics, Paging, Problem } from '#service';
-import { isReadableBy, type MandateRecord } from '#spending';
+import { DAY_MS, isReadableBy, type MandateRecord } from '#spending';
 import { idFloor } from '../ids.js';
 import { ROOTS_NAMED } from '../mandates/mandate-query.service.js';
 import { MandateRepository } from '../mandates/mandate.repository.js';
@@ -40,7 +40,6 @@ type InFlightScope = { under?: MandateRecord; recipients?: readonly string[]; op
 type Sum = Record<'cents' | 'currency', string>;
 
 const IN_FLIGHT_LISTED = 1_000;
-const DAY_MS = 86_400_000;
 const EXACT_FILTERS = [
   'agent',
   'keyId',

@@ -1,6 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Database, EventStore, readValues, type NewEvent } from '#eventing';
 import { PollingWorker, SETTINGS } from '#service';
+import { DAY_MS } from '#spending';
 import { erasureOf } from '../documents/document-rows.js';
 import { idFloor } from '../ids.js';
 import { payeeStream } from '../directory/payee-state.js';
@@ -10,7 +11,6 @@ import { lockRoots } from '../state/root-locks.js';
 import { POLICY_ACTOR } from '../streams.js';
 
 const BATCH_PAYMENTS = 200;
-const DAY_MS = 86_400_000;
 
 /** Erases old reasoning, evidence and documents as an admin would, on the record. A payment keeps its text while it is held or scheduled. */
 @Injectable()

@@ -51,13 +51,8 @@ async function assertNear(sql: Sql, rates: readonly NewRate[]): Promise<void> {
   for (const rate of newest.values()) {
     const { from, to, day } = rate;
     const then = await readRatesInForce(sql, pairsFor(from, to), day);
-    far.push(
-      ...farFrom(
-        ratesBetween((pair) => then.get(pair), from, to),
-        [rate],
-        to,
-      ),
-    );
+    const before = ratesBetween((pair) => then.get(pair), from, to);
+    far.push(...farFrom(before, [rate], to));
   }
   // Two rates against the euro can take the place of a direct one, though each is the first of its kind.
   const inForce = await readRatesInForce(sql, ALL_PAIRS);
